@@ -1,0 +1,1 @@
+"""What a breakpoint is, how it is written down, and where in a program it lands."""

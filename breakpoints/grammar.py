@@ -1,0 +1,127 @@
+"""One breakpoint as text: `[off] LOCATION [if CONDITION] [hits N] [log MESSAGE]`."""
+
+import re
+from dataclasses import dataclass, replace
+
+from .model import Breakpoint, Entry
+from .syntax import expression_problem
+
+MAX_LINE_LENGTH = 2000
+MAX_NUMBER = 2**31 - 1  # an int32 on the wire
+
+_CLAUSE = r"(?:(?:if|hits|log)\b|#)"
+_OFF = re.compile(rf"off\s+(?!{_CLAUSE}\s)", re.IGNORECASE)
+_NAME = r"(?:[^\W\d]\w*|<locals>)"
+_FUNCTION = re.compile(rf"({_NAME}(?:\.{_NAME})*)(?:\(\))?(?=\s*$|\s*#|\s+{_CLAUSE}(?![./\\]))", re.I)
+_FILE_LINE = re.compile(r"(.+?)\s*:\s*([0-9]+)(?::[0-9]+)?:?(?=[\s#]|$)")  # an editor may add a column
+_KEYWORD = re.compile(r"(if|hits|log)\b\s*", re.IGNORECASE)
+_CONDITION_END = re.compile(r"\s(?:hits|log)(?:\s|$)|#|$", re.IGNORECASE)
+_HITS = re.compile(r"[0-9]+(?=[\s#]|$)")
+_FIELD_SUFFIX = re.compile(r"(?:!([rsa]))?(?::([^{}]*))?\}")
+_FORM = "write FILE:LINE or a function's name, such as player.py:42 or Player.jump"
+
+
+class SpecError(ValueError):
+    """The text is no breakpoint. The message names the cause."""
+
+
+@dataclass(frozen=True, slots=True)
+class Field:
+    """A `{expression!r:format}` in a log message."""
+
+    expression: str
+    conversion: str
+    format: str
+
+
+def parse_entry(text: str) -> Entry:
+    return parse_commented_entry(text)[0]
+
+
+def parse_commented_entry(text: str) -> tuple[Entry, str]:
+    """The entry, and the comment that follows it."""
+    text = text.strip()
+    if len(text) > MAX_LINE_LENGTH:
+        raise SpecError(f"the line is longer than {MAX_LINE_LENGTH} characters")
+    if re.search("[\0\r\n\ud800-\udfff]", text):
+        raise SpecError("the line is not UTF-8 text; save the file as UTF-8")
+    off = _OFF.match(text)
+    breakpoint, rest = _parse_location(text[off.end() :] if off else text)
+    while (rest := rest.lstrip()) and not rest.startswith("#"):
+        breakpoint, rest = _parse_clause(breakpoint, rest)
+    return Entry(breakpoint, enabled=not off), rest
+
+
+def _parse_location(text: str) -> tuple[Breakpoint, str]:
+    if function := _FUNCTION.match(text):
+        if function[1].lower().endswith((".py", ".pyw")):
+            raise SpecError(f"{function[1]} needs a line number, such as {function[1]}:42")
+        return Breakpoint(function[1]), text[function.end() :]
+    if not (place := _FILE_LINE.match(text)):
+        raise SpecError(f"no line number or function in {text!r}; {_FORM}")
+    path = place[1].strip("\"'“”‘’ \t")
+    if not path.strip("/\\.") or path.startswith("#"):
+        raise SpecError(f"no file name in {text!r}; {_FORM}")
+    return Breakpoint(path, _number(place[2], "a line number")), text[place.end() :]
+
+
+def _parse_clause(breakpoint: Breakpoint, text: str) -> tuple[Breakpoint, str]:
+    if not (keyword := _KEYWORD.match(text)):
+        raise SpecError(f"expected if, hits or log, not {text.split()[0]!r}")
+    word, rest = keyword[1].lower(), text[keyword.end() :]
+    if word == "log":
+        if not rest:
+            raise SpecError("log needs a message")
+        parse_log_message(rest)
+        return replace(breakpoint, log=rest), ""
+    if breakpoint.hits if word == "hits" else breakpoint.condition:
+        raise SpecError(f"{word} appears twice")
+    if word == "hits":
+        if not (count := _HITS.match(rest)):
+            raise SpecError("hits needs a whole number, such as hits 3")
+        return replace(breakpoint, hits=_number(count[0], "a hit count")), rest[count.end() :]
+    condition = _leading_condition(rest)
+    return replace(breakpoint, condition=condition.strip()), rest[len(condition) :]
+
+
+def _leading_condition(text: str) -> str:
+    """`hits` and `log` are good variable names too, so only Python's grammar can tell where it ends."""
+    problem = None
+    for end in _CONDITION_END.finditer(text):
+        problem = expression_problem(text[: end.start()])
+        if problem is None:
+            return text[: end.start()]
+    raise SpecError(
+        f"the condition is not a Python expression: {problem}" if text else "if needs a condition"
+    )
+
+
+def _number(digits: str, what: str) -> int:
+    if not 1 <= int(digits) <= MAX_NUMBER:
+        raise SpecError(f"{what} must be from 1 to {MAX_NUMBER}, not {digits}")
+    return int(digits)
+
+
+def parse_log_message(text: str) -> list[str | Field]:
+    """Split a message as an f-string would. Doubled braces stand for themselves."""
+    parts: list[str | Field] = []
+    position = 0
+    while brace := re.compile(r"\{\{|\}\}|\{").search(text, position):
+        parts.append(text[position : brace.start()])
+        if brace[0] == "{":
+            field, position = _parse_field(text, brace.end())
+            parts.append(field)
+        else:
+            parts.append(brace[0][0])
+            position = brace.end()
+    return [*parts, text[position:]]
+
+
+def _parse_field(text: str, start: int) -> tuple[Field, int]:
+    for end in range(start, len(text)):
+        suffix = _FIELD_SUFFIX.match(text, end)
+        if suffix and expression_problem(text[start:end]) is None:
+            return Field(text[start:end].strip(), suffix[1] or "", suffix[2] or ""), suffix.end()
+    raise SpecError(
+        f"{text[start - 1 :]!r} does not start with a Python expression in braces; {{{{ is a brace"
+    )

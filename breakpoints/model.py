@@ -1,0 +1,35 @@
+"""A breakpoint as the user wrote it. Where it lands in a game is the agent's business."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, slots=True)
+class Breakpoint:
+    source: str  # a path, or a function's dotted name when `line` is 0
+    line: int = 0
+    condition: str = ""
+    hits: int = 0
+    log: str = ""
+
+    @property
+    def is_function(self) -> bool:
+        return self.line == 0
+
+    @property
+    def location(self) -> str:
+        return self.source if self.is_function else f"{self.source}:{self.line}"
+
+    def __str__(self) -> str:
+        clauses = (("if", self.condition), ("hits", self.hits), ("log", self.log))
+        return " ".join([self.location, *(f"{word} {value}" for word, value in clauses if value)])
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """One line of the breakpoints file."""
+
+    breakpoint: Breakpoint
+    enabled: bool = True
+
+    def __str__(self) -> str:
+        return str(self.breakpoint) if self.enabled else f"off {self.breakpoint}"
