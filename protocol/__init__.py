@@ -1,0 +1,1 @@
+"""The link between a game and a host: typed messages, sealed, over ENet."""

@@ -1,0 +1,54 @@
+"""The shared secret: from the environment, or from a per-user file that is made on first use."""
+
+import hashlib
+import os
+import secrets
+from contextlib import suppress
+from pathlib import Path
+
+from platformdirs import user_config_path
+
+from .errors import LocalError
+
+VARIABLE = "HITSTOP_KEY"
+MIN_LENGTH = 32
+
+
+def key_path() -> Path:
+    return user_config_path("hitstop", appauthor=False) / "key"
+
+
+def load_key() -> str:
+    if VARIABLE in os.environ:
+        return _checked(os.environ[VARIABLE], VARIABLE)
+    path = key_path()
+    try:
+        if not path.exists():
+            _create(path)
+        return _checked(path.read_text("utf-8-sig"), f"the key in {path}")
+    except (OSError, UnicodeError) as error:
+        raise LocalError(f"cannot use the key file {path} ({error}); set {VARIABLE} instead") from error
+
+
+def preshared_key(key: str) -> bytes:
+    return hashlib.sha256(b"hitstop key\0" + key.encode("utf-8", "surrogateescape")).digest()
+
+
+def _checked(text: str, origin: str) -> str:
+    key = text.strip()
+    if len(key) < MIN_LENGTH:
+        raise LocalError(f"{origin} has {len(key)} characters, and needs {MIN_LENGTH} or more")
+    return key
+
+
+def _create(path: Path) -> None:
+    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    draft = path.with_name(f"key.{secrets.token_hex(8)}")
+    try:
+        with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "w") as file:
+            file.write(secrets.token_hex(32) + "\n")
+        # A game and a host may both get here first. A link appears whole, and only one wins.
+        with suppress(FileExistsError):
+            os.link(draft, path)
+    finally:
+        draft.unlink(missing_ok=True)

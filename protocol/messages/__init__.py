@@ -1,0 +1,13 @@
+"""The typed messages, one module for each topic. Importing a module registers its ids.
+
+-1 to -112     the core table
+-200 to -202   the link's own pieces
+-210 to -299   further core messages
+-300 to -399   logs, checks and errors
+-400 to -499   ticks
+-500 to -599   reload, watchpoints and the recording
+"""
+
+from . import breakpoints, control, inspection, logs, output, session, sources, ticks
+
+__all__ = ["breakpoints", "control", "inspection", "logs", "output", "session", "sources", "ticks"]

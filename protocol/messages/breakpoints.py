@@ -1,0 +1,46 @@
+"""Setting breakpoints, and hearing where they landed."""
+
+from dataclasses import dataclass, field
+
+from ...breakpoints.model import Breakpoint
+from .base import Message, Request, message
+
+
+@dataclass(frozen=True)
+class Edit:
+    sets: bool
+    breakpoint: Breakpoint
+
+
+@message(-111)
+class EditBreakpoints(Message):
+    edits: list[Edit]
+
+
+@dataclass(frozen=True)
+class Placement:
+    file: str
+    line: int
+    function: str
+    method: str  # compiled, events, or both
+
+
+@dataclass(frozen=True)
+class BreakpointState:
+    spec: str
+    placements: list[Placement] = field(default_factory=list)
+    pending: str = ""  # why it has no placement
+    problem: str = ""  # what its condition raised
+    hits: int = 0
+
+
+@message(-220)
+class BreakpointStates(Message):
+    """Those that changed."""
+
+    states: list[BreakpointState]
+
+
+@message(-221)
+class RequestBreakpointStates(Request):
+    """Asks for all, with their hit counts and the nearest loaded name of each pending one."""

@@ -1,0 +1,47 @@
+"""Joining and leaving."""
+
+from dataclasses import dataclass
+
+from .base import Message, Request, message
+
+LAUNCH_VARIABLE = "HITSTOP_LAUNCH"  # set by a host for the process that it starts
+
+
+@dataclass(frozen=True)
+class GameInfo:
+    name: str
+    pid: int
+    python: str
+    engine: str
+    root: str = ""  # the folder of the game's own code
+    held: bool = False  # it waits before its first line
+    launch: str = ""  # LAUNCH_VARIABLE's value
+
+
+@message(-1)
+class Connect(Message):
+    identity: str
+    peer: str = ""  # the identity that this side last spoke to
+    received: int = 0
+    game: GameInfo | None = None
+    reads_output: bool = False  # the host holds the game's stdout and stderr already
+
+
+@message(-2)
+class Disconnect(Message):
+    """From a game: exit, detach or fault. From a host: detach (for good) or quit (await the next host)."""
+
+    reason: str
+    code: int | None = None
+    detail: str = ""
+
+
+@message(-212)
+class Notice(Message):
+    text: str
+    is_error: bool = False
+
+
+@message(-213)
+class Sync(Request):
+    """Its reply shows that all earlier messages have been acted on."""
