@@ -1,0 +1,5 @@
+"""python -m hitstop.game_agent (SCRIPT | -m MODULE) [ARGS...] [+FLAGS...]"""
+
+from .launcher import main
+
+main()

@@ -1,0 +1,10 @@
+"""The agent's own words, on the game's standard error."""
+
+import os
+from contextlib import suppress
+
+
+def say(text: str) -> None:
+    # Straight to the descriptor: the game may have replaced or locked `sys.stderr`, or have none.
+    with suppress(OSError):
+        os.write(2, f"hitstop: {text}\n".encode(errors="backslashreplace"))

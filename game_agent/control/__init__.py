@@ -1,0 +1,1 @@
+"""When the game stops, what a stopped thread does, and how it goes on."""

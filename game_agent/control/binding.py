@@ -1,0 +1,97 @@
+"""Where a breakpoint lands among the scripts that are loaded, or why it does not."""
+
+import difflib
+import os
+from collections.abc import Iterable, Iterator
+from types import CodeType
+
+from ...breakpoints.lines import Target
+from ...breakpoints.matching import AmbiguousCase, match_path, split_path
+from ...breakpoints.model import Breakpoint
+from ..tracing.code_index import CodeIndex
+from ..tracing.project import Owner, Project
+from ..tracing.script import Script, scope_of
+
+Landing = tuple[Script, Target]
+
+
+class Binder:
+    def __init__(self, index: CodeIndex, project: Project) -> None:
+        self._index = index
+        self._project = project
+
+    def spellings(self, path: str) -> list[str]:
+        """The path as written and, where it is a symlink here, what it leads to."""
+        here = os.path.join(self._project.root, path)
+        return [path, os.path.realpath(here)] if os.path.exists(here) else [path]
+
+    def scripts_at(self, path: str) -> list[Script]:
+        """Raises AmbiguousCase."""
+        for spelling in self.spellings(path):
+            if found := match_path(spelling, self._index.scripts_named(spelling), self._project.has_file):
+                return found
+        return []
+
+    def land_line(self, point: Breakpoint) -> list[Landing]:
+        try:
+            scripts = self.scripts_at(point.source)
+        except AmbiguousCase:
+            return []
+        return [(script, target) for script in scripts if (target := self.snap(script, point.line))]
+
+    def snap(self, script: Script, line: int) -> Target | None:
+        return self._first_with_code(script, script.outline.candidates(line))
+
+    def land_function(self, point: Breakpoint, script: Script, code: CodeType) -> Landing | None:
+        """A library's function has to be named with its module, or `update` would stop everywhere."""
+        wanted, name = _name_parts(point.source), _name_parts(code.co_qualname)
+        module = [part.removesuffix(".py") for part in script.spellings.relative if part != "__init__.py"]
+        if [*module, *name][-len(wanted) :] != wanted:
+            return None
+        if script.owner is not Owner.GAME and len(wanted) <= len(name):
+            return None
+        target = self._first_with_code(script, script.outline.calls_of(scope_of(code)))
+        return (script, target) if target else None
+
+    def _first_with_code(self, script: Script, targets: Iterable[Target]) -> Target | None:
+        codes = script.codes()
+        for target in targets:
+            infos = (self._index.info(code, script) for code in codes if scope_of(code) == target.scope)
+            if any(target.line in info.entries.values() for info in infos):
+                return target
+        return None
+
+    def why_pending(self, point: Breakpoint, *, with_nearest: bool) -> str:
+        if point.is_function:
+            reason = f"no loaded function is named {point.source}"
+            return reason + (_nearest(point.source, self._function_names()) if with_nearest else "")
+        try:
+            scripts = self.scripts_at(point.source)
+        except AmbiguousCase as error:
+            return str(error)
+        if not scripts:
+            reason = f"no loaded file matches {point.source}"
+            wanted = "/".join(split_path(point.source)[-2:])
+            return reason + (
+                _nearest(wanted, (script.name for script in self._own())) if with_nearest else ""
+            )
+        length = max((scope.last for scope in scripts[-1].outline.scopes.values()), default=0)
+        if point.line > length:
+            return f"{scripts[-1].name} has only {length} lines"
+        return f"no code is left to run at or after line {point.line} of {scripts[-1].name}"
+
+    def _own(self) -> list[Script]:
+        return [script for script in self._index.scripts() if script.owner is Owner.GAME]
+
+    def _function_names(self) -> Iterator[str]:
+        names = (code.co_qualname for script in self._own() for code in script.codes())
+        return (".".join(_name_parts(name)) for name in names if not name.endswith(">"))
+
+
+def _name_parts(name: str) -> list[str]:
+    return [part for part in name.split(".") if part != "<locals>"]
+
+
+def _nearest(wanted: str, names: Iterable[str]) -> str:
+    close = difflib.get_close_matches(wanted, set(names), n=1, cutoff=0)
+    return f"; the nearest is {close[0]}" if close else ""

@@ -1,0 +1,99 @@
+"""The rule for when a breakpoint is due. Events and compiled-in triggers share it."""
+
+import sys
+from dataclasses import dataclass
+from types import FrameType
+from typing import Protocol
+
+from ...breakpoints.grammar import Field, parse_log_message
+from ...breakpoints.lines import Target
+from ...breakpoints.model import Breakpoint
+from ..inspection.evaluate import Snippet, describe_error
+from ..tracing.script import Script
+from ..tracing.triggers import CONDITION_ERRORS
+
+_MOST_FIELD_CHARACTERS = 10_000
+
+
+class Probe:
+    """A breakpoint in this game: its count and its condition, shared by all of its sites."""
+
+    __slots__ = ("__weakref__", "breakpoint", "condition", "count", "is_temporary", "message", "problem")
+
+    def __init__(self, breakpoint: Breakpoint, *, is_temporary: bool = False) -> None:
+        self.breakpoint = breakpoint
+        self.is_temporary = is_temporary  # the end of an `until`
+        self.count = 0  # of times that the condition held
+        self.problem = ""
+        self.condition = Snippet(breakpoint.condition) if breakpoint.condition else None
+        parts = parse_log_message(breakpoint.log) if breakpoint.log else []
+        self.message = [part if isinstance(part, str) else (part, Snippet(part.expression)) for part in parts]
+
+    def judge(self, frame: FrameType) -> "Hit | None":
+        try:
+            if self.condition and not self.condition.run(frame):
+                return None
+        except CONDITION_ERRORS as error:
+            return self.failed(error)
+        self.count += 1
+        return Hit(self) if self.count >= self.breakpoint.hits else None
+
+    def failed(self, error: BaseException) -> "Hit | None":
+        """Only the first failure stops, or a hot line could never be left."""
+        if self.problem or isinstance(error, RecursionError):
+            return None
+        self.problem = f"the condition `{self.breakpoint.condition}` raised {describe_error(error)}"
+        return Hit(self, self.problem)
+
+    def render(self, frame: FrameType) -> str:
+        return "".join(
+            part if isinstance(part, str) else _render_field(*part, frame) for part in self.message
+        )
+
+
+def _render_field(field: Field, snippet: Snippet, frame: FrameType) -> str:
+    try:
+        value = snippet.run(frame)
+        if field.conversion:
+            value = {"r": repr, "s": str, "a": ascii}[field.conversion](value)
+        return format(value, field.format)[:_MOST_FIELD_CHARACTERS]
+    except CONDITION_ERRORS as error:
+        return f"<{describe_error(error)}>"
+
+
+@dataclass(frozen=True)
+class Hit:
+    probe: Probe
+    problem: str = ""
+
+
+class TriggerListener(Protocol):
+    def on_trigger(
+        self, site: "Site", frame: FrameType, error: BaseException | None, is_due: bool
+    ) -> None: ...
+
+
+class Site:
+    """A probe at one statement. The game's code calls the methods, where the site is compiled in."""
+
+    __slots__ = ("__weakref__", "_listener", "live", "may_inline", "probe", "script", "target")
+
+    def __init__(
+        self, probe: Probe, script: Script, target: Target, may_inline: bool, listener: TriggerListener
+    ) -> None:
+        self.probe = probe
+        self.script = script
+        self.target = target
+        self.may_inline = may_inline
+        self.live = False
+        self._listener = listener
+
+    def fire(self) -> None:
+        self._listener.on_trigger(self, sys._getframe(1), None, True)
+
+    def fail(self) -> None:
+        if not self.probe.problem:
+            self._listener.on_trigger(self, sys._getframe(1), sys.exception(), False)
+
+    def judge(self) -> None:
+        self._listener.on_trigger(self, sys._getframe(1), None, False)

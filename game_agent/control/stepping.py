@@ -1,0 +1,73 @@
+"""Where a step ends. It is written once, above both engines, and goes by frame identity, never by depth."""
+
+import inspect
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from types import FrameType
+
+from ..threads import stack_of
+from ..tracing.code_index import CodeIndex
+from ..tracing.engine import Exit, Reach
+from ..tracing.entries import is_in_trigger
+from ..tracing.project import Owner
+
+
+class Goal(Enum):
+    ANY_LINE = auto()  # of the game's own code; a pause
+    IN = auto()
+    OVER = auto()
+    OUT = auto()
+
+
+@dataclass
+class Step:
+    goal: Goal
+    thread: int | None = None  # None for whichever comes first
+    frame: FrameType | None = None
+    libraries: bool = False
+    line: int = 0  # an `until` goes OVER all others
+    reason: str = "step"
+    message: str = ""
+    returned: list[tuple[str, str, object]] = field(default_factory=list)  # name, preview, weak reference
+    waited: float = 0.0
+    stands_at_a_line: bool = False  # its thread is parked in a line's event, which is not the next line
+
+    @property
+    def reach(self) -> Reach:
+        if self.goal not in (Goal.ANY_LINE, Goal.IN):
+            return Reach.NONE
+        return Reach.LIBRARIES if self.libraries else Reach.GAME
+
+    def ends_at_line(self, index: CodeIndex, frame: FrameType, offset: int, thread: int) -> bool:
+        info = index.info(frame.f_code)
+        if frame is self.frame and self.goal is not Goal.OUT:
+            return offset in info.entries and self.line in (0, info.entries[offset])
+        if not self.reach or self.thread not in (None, thread) or not self._shows(index, frame):
+            return False
+        return (self.goal is Goal.ANY_LINE or offset in info.entries) and not is_in_trigger(frame)
+
+    def ends_at_exit(self, index: CodeIndex, frame: FrameType, how: Exit, thread: int) -> bool:
+        """The stepped frame is leaving. True to stop in its caller now; otherwise the step moves on."""
+        if how is Exit.YIELD and not (self.goal is Goal.OUT and frame.f_code.co_flags & inspect.CO_GENERATOR):
+            return False  # it will be back
+        caller = frame.f_back
+        self.thread, self.frame, self.line = thread, caller, 0
+        shown = [each for each in stack_of(caller) if self._shows(index, each)]
+        is_direct = bool(shown) and shown[0] is caller
+        if self.goal is Goal.OUT and shown and not _is_coroutine(frame, is_direct):
+            if how is Exit.RAISE and is_direct:
+                self.goal = Goal.OVER  # to its handler
+                return False
+            return is_direct and bool(index.info(shown[0].f_code).entries)
+        if not is_direct:
+            self.goal, self.frame = Goal.IN, None
+        return False
+
+    def _shows(self, index: CodeIndex, frame: FrameType) -> bool:
+        owner = index.info(frame.f_code).script.owner
+        return owner is Owner.GAME or (owner is Owner.LIBRARY and self.libraries)
+
+
+def _is_coroutine(frame: FrameType, has_shown_caller: bool) -> bool:
+    """A task's caller is the event loop, which does not return to the game."""
+    return bool(frame.f_code.co_flags & inspect.CO_COROUTINE) and not has_shown_caller

@@ -1,0 +1,46 @@
+"""One stop, from the moment that a thread takes it until the game runs again."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from queue import SimpleQueue
+from threading import Event
+from types import FrameType
+
+from ...protocol.messages.control import SendErrorMessage
+from ..inspection.handles import Handles
+from .stepping import Step
+
+Stack = list[tuple[FrameType, int]]  # innermost first, each frame with the line to show
+HOLD = "hold"  # the reason of the wait before the first line
+
+
+@dataclass
+class Stop:
+    reason: str
+    thread: int
+    stack: Stack
+    message: str = ""
+    error: SendErrorMessage | None = None
+    breakpoints: list[str] = field(default_factory=list)
+    returned: list[tuple[str, str, object]] = field(default_factory=list)
+    at_line: bool = False  # the top frame is in a line's event, so it can jump
+    number: int = 0
+    handles: Handles = field(default_factory=Handles)
+    scratch: dict[str, object] = field(default_factory=dict)  # names that the user made up
+    parked: set[int] = field(default_factory=set)  # other threads, as of the callstack
+    next_step: Step | None = None
+    is_ending: bool = False
+    tasks: SimpleQueue[Callable[[], object]] = field(default_factory=SimpleQueue)
+    over: Event = field(default_factory=Event)
+
+    def is_on(self, number: int) -> bool:
+        return number == self.number and not self.is_ending
+
+    def end(self, step: Step | None = None) -> None:
+        """From any thread."""
+        self.next_step, self.is_ending = step, True
+        self.tasks.put(lambda: None)
+
+    def let_go(self) -> None:
+        """Objects that were looked at must die when they would in a plain run."""
+        self.handles, self.stack, self.returned, self.scratch, self.next_step = Handles(), [], [], {}, None

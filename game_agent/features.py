@@ -1,0 +1,21 @@
+"""Everything that plugs into the agent. Each registers for its own messages and hooks."""
+
+from collections.abc import Callable
+
+from . import breakpoint_requests, output, sources
+from .agent import Agent
+from .control import commands, errors
+from .inspection import requests
+from .logs import feature as logs
+from .ticks import feature as ticks
+
+FEATURES: list[Callable[[Agent], None]] = [
+    breakpoint_requests.install,
+    commands.install,
+    errors.install,
+    output.install,
+    requests.install,
+    sources.install,
+    logs.install,
+    ticks.install,
+]

@@ -1,0 +1,43 @@
+"""The moments at which features can act."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Generic, ParamSpec
+
+if TYPE_CHECKING:
+    from .control.stop import Stop
+
+_Arguments = ParamSpec("_Arguments")
+
+
+class Hook(Generic[_Arguments]):
+    def __init__(self) -> None:
+        self._listeners: tuple[Callable[_Arguments, object], ...] = ()
+
+    def add(self, listener: Callable[_Arguments, object]) -> None:
+        self._listeners += (listener,)
+
+    def remove(self, listener: Callable[_Arguments, object]) -> None:
+        self._listeners = tuple(each for each in self._listeners if each != listener)
+
+    def __call__(self, *args: _Arguments.args, **kwargs: _Arguments.kwargs) -> None:
+        for listener in self._listeners:
+            listener(*args, **kwargs)
+
+
+class Hooks:
+    def __init__(self) -> None:
+        # On the link's thread.
+        self.host_joined: Hook[[bool]] = Hook()  # True for a new host, False for one that was only away
+        self.host_left: Hook[[]] = Hook()
+        self.poll: Hook[[float]] = Hook()  # every 50 ms and at each wake, with the seconds since the last
+        # On the thread that serves a stop. `stop_begins` comes before the host hears of it.
+        self.stop_begins: Hook[[Stop]] = Hook()
+        self.stop_ends: Hook[[Stop]] = Hook()
+        # On each game thread that a stop holds: the one that stopped, and those that reached a line since.
+        self.thread_halts: Hook[[]] = Hook()
+        self.thread_idles: Hook[[]] = Hook()  # every 30 ms
+        self.thread_resumes: Hook[[]] = Hook()
+        # On the main thread, while the link is still up.
+        self.exiting: Hook[[]] = Hook()
+        # On any thread: undo everything.
+        self.detached: Hook[[]] = Hook()

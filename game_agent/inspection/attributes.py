@@ -1,0 +1,127 @@
+"""An object's attributes, read so that none of the game's code runs: no property, no `__getattr__`."""
+
+import ast
+import builtins
+from dataclasses import dataclass
+from types import (
+    BuiltinFunctionType,
+    ClassMethodDescriptorType,
+    FrameType,
+    FunctionType,
+    GetSetDescriptorType,
+    MemberDescriptorType,
+    MethodDescriptorType,
+    WrapperDescriptorType,
+)
+from typing import Any
+
+from ...breakpoints.syntax import BAD_SOURCE, parse_expression
+from ...protocol.errors import LocalError
+from .evaluate import enclosing_class, main_globals, mangle
+from .frame_locals import read_locals
+
+_METHODS = (
+    *(FunctionType, BuiltinFunctionType, MethodDescriptorType, WrapperDescriptorType),
+    *(ClassMethodDescriptorType, classmethod, staticmethod),
+)
+_mro_of = type.__dict__["__mro__"].__get__
+_namespace_of = type.__dict__["__dict__"].__get__
+type_name = type.__dict__["__name__"].__get__
+MISSING = object()
+
+
+@dataclass(frozen=True)
+class Property:
+    """An attribute that takes code to read."""
+
+    owner: object
+    name: str
+
+
+def is_a(value: object, kinds: type | tuple[type, ...]) -> bool:
+    """`isinstance` would ask the object for its `__class__`."""
+    return issubclass(type(value), kinds)
+
+
+def class_attribute(kind: type, name: str) -> Any:
+    return next((space[name] for space in map(_namespace_of, _mro_of(kind)) if name in space), MISSING)
+
+
+def class_attributes(kind: type) -> dict[str, Any]:
+    return {name: value for base in reversed(_mro_of(kind)) for name, value in _namespace_of(base).items()}
+
+
+def instance_dict(value: object) -> dict[Any, Any]:
+    descriptor = class_attribute(type(value), "__dict__")
+    if not is_a(descriptor, (GetSetDescriptorType, MemberDescriptorType)):
+        return {}
+    namespace = descriptor.__get__(value)
+    return namespace if type(namespace) is dict else dict(namespace or {})
+
+
+def attributes(value: object, *, with_methods: bool = False) -> dict[str, Any]:
+    """Its own first, then its class's. What would run code is a `Property`."""
+    is_class = is_a(value, type)
+    own = {} if is_class else dict(instance_dict(value))
+    found = {name: item for name, item in own.items() if type(name) is str and not _is_special(name)}
+    for name, item in class_attributes(value if is_class else type(value)).items():  # type: ignore[arg-type]
+        if type(name) is not str or _is_special(name) or name == "_abc_impl":
+            continue
+        if is_class or class_attribute(type(item), "__get__") is MISSING:
+            if with_methods or not is_a(item, _METHODS):
+                found.setdefault(name, item)
+        elif type(item) is MemberDescriptorType:
+            try:
+                found[name] = item.__get__(value)
+            except (AttributeError, TypeError):  # an empty slot
+                continue
+        elif not is_a(item, _METHODS):
+            if name not in found or class_attribute(type(item), "__set__") is not MISSING:
+                found[name] = Property(value, name)
+        elif with_methods:
+            found.setdefault(name, item)
+    return found
+
+
+def _is_special(name: str) -> bool:
+    return name.startswith("__") and name.endswith("__")
+
+
+def visible_names(frame: FrameType | None) -> dict[str, Any]:
+    return vars(builtins) | (frame.f_globals | read_locals(frame) if frame else main_globals())
+
+
+def read_passively(text: str, frame: FrameType | None) -> Any:
+    """The value of a chain of names, attributes and items, or a `Property` if only its last link is one."""
+    try:
+        tree = parse_expression(text).body
+    except BAD_SOURCE as error:
+        raise LocalError(f"{text!r} is no expression") from error
+    return _read(tree, visible_names(frame), enclosing_class(frame.f_code) if frame else "")
+
+
+def _read(node: ast.expr, names: dict[str, Any], owner: str) -> Any:
+    value = MISSING
+    if isinstance(node, ast.Name):
+        if (value := names.get(mangle(node.id, owner), MISSING)) is MISSING:
+            raise LocalError(f"NameError: name {node.id!r} is not defined")
+    elif isinstance(node, ast.Attribute):
+        holder = _read(node.value, names, owner)
+        if type(holder) is not Property:
+            value = attributes(holder, with_methods=True).get(mangle(node.attr, owner), MISSING)
+    elif isinstance(node, ast.Subscript):
+        holder, key = _read(node.value, names, owner), _read(node.slice, names, owner)
+        plain = next((kind for kind in (dict, list, tuple, str) if is_a(holder, kind)), None)
+        if plain and type(key) in (int, str, bool, float, bytes, tuple, type(None)):
+            try:
+                value = dict.get(holder, key, MISSING) if plain is dict else plain.__getitem__(holder, key)
+            except (IndexError, TypeError):
+                value = MISSING
+    else:
+        try:
+            value = ast.literal_eval(node)
+        except (ValueError, TypeError):
+            value = MISSING
+    if value is MISSING:
+        raise LocalError(f"{ast.unparse(node)} cannot be read without running the game's code")
+    return value

@@ -1,0 +1,46 @@
+"""The things that a host can ask about, by number, for as long as one stop lasts."""
+
+from dataclasses import dataclass
+from types import FrameType
+
+from ...protocol.errors import LocalError
+
+
+@dataclass(frozen=True)
+class FrameNode:
+    frame: FrameType
+    thread: int
+
+
+@dataclass(frozen=True)
+class ScopeNode:
+    frame: FrameType
+    is_global: bool
+
+
+@dataclass(frozen=True)
+class ValueNode:
+    value: object
+    expression: str
+
+
+Node = FrameNode | ScopeNode | ValueNode
+
+
+class Handles:
+    def __init__(self) -> None:
+        self._nodes: list[Node] = []
+
+    def add(self, node: Node) -> int:
+        self._nodes.append(node)
+        return len(self._nodes)
+
+    def get(self, handle: int) -> Node:
+        if not 0 < handle <= len(self._nodes):
+            raise LocalError(f"this stop has no handle {handle}")
+        return self._nodes[handle - 1]
+
+    def frame(self, handle: int) -> FrameNode:
+        if not isinstance(node := self.get(handle), FrameNode):
+            raise LocalError(f"handle {handle} is not a frame")
+        return node

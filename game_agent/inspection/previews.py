@@ -1,0 +1,128 @@
+"""A value as a short text, in bounded time, however large, cyclic or badly behaved it is."""
+
+from collections import deque
+from collections.abc import Iterable
+from itertools import islice
+from time import monotonic
+from types import BuiltinFunctionType, FunctionType, MethodType, ModuleType, NoneType, WrapperDescriptorType
+from typing import Any
+
+from .attributes import Property, attributes, class_attribute, instance_dict, is_a, type_name
+from .guarded_repr import TooSlow, guarded_repr
+
+SHORT = 120
+LONG = 10_000
+_SAFE = (NoneType, bool, float, complex, range, type, FunctionType, BuiltinFunctionType)
+_BRACKETS: dict[type, str] = {list: "[]", tuple: "()", set: "{}", frozenset: "{}", dict: "{}", deque: "[]"}
+_LARGEST_INT_BITS = 14_000  # Python refuses to print more digits
+
+
+def container_kind(value: object) -> Any:
+    return next((kind for kind in _BRACKETS if is_a(value, kind)), None)
+
+
+class Previewer:
+    """One for each reply: the values in it share a time budget."""
+
+    def __init__(self, patience: float = 0.25) -> None:
+        self._patience = patience
+        self._deadline = monotonic() + 3 * patience
+        self._slow: set[int] = set()
+        self._open: list[int] = []
+        self._is_bad = False
+
+    def text(self, value: object, room: int = SHORT) -> tuple[str, bool]:
+        """The text, and whether some of the value could not be read."""
+        self._is_bad = False
+        try:
+            text = self._text(value, room)
+        except RuntimeError:  # another thread is changing it, or it is nested past the stack's end
+            return f"<{type_name(type(value))}: unreadable>", True
+        return text if len(text) <= room else text[: room - 1] + "…", self._is_bad
+
+    def _text(self, value: Any, room: int) -> str:
+        kind = type(value)
+        if kind is str or kind is bytes or kind is bytearray:
+            return repr(value[: max(room, 0) + 1])
+        if kind is int:
+            return (
+                repr(value)
+                if value.bit_length() < _LARGEST_INT_BITS
+                else f"<int of {value.bit_length()} bits>"
+            )
+        if any(kind is safe for safe in _SAFE):
+            return repr(value)
+        if kind is ModuleType:
+            return f"<module {vars(value).get('__name__')!r}>"
+        if kind is MethodType and type(value.__func__) is FunctionType:
+            return f"<method {value.__func__.__qualname__}>"
+        own_repr = class_attribute(kind, "__repr__")
+        if (base := container_kind(value)) and type(own_repr) is WrapperDescriptorType:
+            return self._container(value, base, room)
+        if own_repr is object.__repr__:
+            return self._plain_object(value, room)
+        return self._own_repr(value)
+
+    def _container(self, value: Any, base: Any, room: int) -> str:
+        left, right = _BRACKETS[base][0], _BRACKETS[base][1]
+        if id(value) in self._open:
+            return f"{left}...{right}"
+        length = base.__len__(value)
+        items = list(
+            islice(dict.items(value) if base is dict else base.__iter__(value), max(room, 0) // 2 + 1)
+        )
+        if base is dict:
+            parts = (f"{self._text(key, room)}: {self._text(item, room - 5)}" for key, item in items)
+        else:
+            parts = (self._text(item, room - 2) for item in items)
+        text = (
+            left
+            + self._join(value, parts, length, room)
+            + ("," if base is tuple and length == 1 else "")
+            + right
+        )
+        if type(value) is base and base not in (frozenset, deque) and (length or base is not set):
+            return text
+        return f"{type_name(type(value))}({text if length else ''})"
+
+    def _plain_object(self, value: object, room: int) -> str:
+        """An address tells a game's author nothing, so show what it holds."""
+        name = type_name(type(value))
+        if self._open:
+            return f"<{name}>"
+        fields = dict(islice(instance_dict(value).items(), 50)) or attributes(value)
+        shown = {
+            key: item for key, item in fields.items() if str(key)[:1] != "_" and type(item) is not Property
+        }
+        parts = (f"{key}={self._text(item, room // 2)}" for key, item in shown.items())
+        return f"<{name} {self._join(value, parts, len(shown), room - len(name))}>" if shown else f"<{name}>"
+
+    def _join(self, value: object, parts: Iterable[str], length: int, room: int) -> str:
+        shown: list[str] = []
+        if room > 0 and len(self._open) < (3 if room <= SHORT else 20):
+            self._open.append(id(value))
+            try:
+                for part in parts:
+                    room -= len(part) + 2
+                    if room < 1 and shown and len(shown) < length - 1:
+                        break
+                    shown.append(part)
+                    if room < 1:
+                        break
+            finally:
+                self._open.pop()
+        return ", ".join(shown + ["…"] * (len(shown) < length))
+
+    def _own_repr(self, value: object) -> str:
+        name = type_name(type(value))
+        if id(type(value)) not in self._slow:
+            if monotonic() > self._deadline:
+                return f"<{name}>"
+            try:
+                text, failed = guarded_repr(value, self._patience)
+                self._is_bad |= failed
+                return f"<{name}: {text}>" if failed else text[: LONG + 1]
+            except TooSlow:
+                self._slow.add(id(type(value)))
+        self._is_bad = True
+        return f"<{name}: its repr did not finish>"

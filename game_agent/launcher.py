@@ -1,0 +1,125 @@
+"""Runs an unchanged game as `python` would, with the agent in place before its first line."""
+
+import builtins
+import os
+import runpy
+import sys
+from collections.abc import Callable
+from importlib.machinery import SourceFileLoader, SourcelessFileLoader
+from types import CodeType, ModuleType, TracebackType
+from typing import TYPE_CHECKING, Any
+
+from .flags import take_flags
+from .isolation import give_way, own_imports
+
+if TYPE_CHECKING:
+    from .lifecycle import Launch
+
+_USAGE = "usage: python -m hitstop.game_agent (SCRIPT | -m MODULE) [ARGS...] [+debuggerport N ...]"
+_runpy: Any = runpy  # its public functions do not run code in the real `__main__`
+
+
+def main() -> None:
+    flags = take_flags(sys.argv)
+    arguments = sys.argv[1:]
+    as_module = arguments[:1] == ["-m"]
+    if len(arguments) <= as_module or arguments[as_module].startswith("-"):
+        _fail(_USAGE, 2)
+    target = arguments[as_module]
+    sys.argv[:] = ["-m" if as_module else target, *arguments[as_module + 1 :]]
+    if not as_module and not os.path.exists(target):
+        _fail(f"{sys.executable}: can't open file {os.path.abspath(target)!r}: No such file or directory", 2)
+    launch = None
+    if flags.wants_host:
+        with own_imports():
+            from .lifecycle import Launch
+        launch = Launch(flags)
+    try:
+        namespace = _fresh_main()
+        if as_module:
+            _run_module(target, namespace, launch)
+        else:
+            _run_path(os.path.join(os.getcwd(), target), namespace, launch)
+    except BaseException as error:
+        if launch:
+            launch.ended(error)
+        _hide_our_frames()
+        raise
+    if launch:
+        launch.ended(None)
+
+
+def _fail(message: str, code: int) -> None:
+    print(message, file=sys.stderr)
+    raise SystemExit(code)
+
+
+def _fresh_main() -> dict[str, Any]:
+    module = ModuleType("__main__")
+    vars(module)["__builtins__"] = builtins
+    if sys.version_info < (3, 14):
+        module.__annotations__ = {}
+    sys.modules["__main__"] = module
+    return vars(module)
+
+
+def _run_module(name: str, namespace: dict[str, Any], launch: "Launch | None") -> None:
+    if launch:
+        launch.join(module=name)
+    _run_found(lambda: _runpy._get_module_details(name, _runpy._Error), namespace, launch, names_argv=True)
+
+
+def _run_path(path: str, namespace: dict[str, Any], launch: "Launch | None") -> None:
+    is_bundle = os.path.isdir(path) or path.endswith((".zip", ".pyz"))
+    if is_bundle or not sys.flags.safe_path:
+        sys.path[: not sys.flags.safe_path] = [path if is_bundle else os.path.dirname(os.path.realpath(path))]
+        give_way(sys.path[:1])
+    if is_bundle:
+        if launch:
+            launch.join(script=os.path.join(path, "__main__.py"))
+        _run_found(
+            lambda: _runpy._get_main_module_details(_runpy._Error), namespace, launch, names_argv=False
+        )
+        return
+    loader = (SourcelessFileLoader if path.endswith(".pyc") else SourceFileLoader)("__main__", path)
+    namespace.update(__file__=path, __loader__=loader, __cached__=None)
+    if isinstance(loader, SourceFileLoader):  # its `get_code` would write a .pyc, which a script never gets
+        code = compile(loader.get_data(path), path, "exec", dont_inherit=True)
+    else:
+        code = loader.get_code("__main__")  # type: ignore[assignment]
+    if launch:
+        launch.join(script=path, code=code)
+    exec(_prepared(code, launch), namespace)
+
+
+def _run_found(
+    find: Callable[[], Any], namespace: dict[str, Any], launch: "Launch | None", *, names_argv: bool
+) -> None:
+    try:
+        _, spec, code = find()
+    except _runpy._Error as error:
+        sys.exit(f"{sys.executable}: {error}")
+    if names_argv:
+        sys.argv[0] = spec.origin
+    _runpy._run_code(_prepared(code, launch), namespace, None, "__main__", spec)
+
+
+def _prepared(code: CodeType, launch: "Launch | None") -> CodeType:
+    return launch.prepare(code) if launch else code
+
+
+def _hide_our_frames() -> None:
+    """The interpreter reports the error, so the exit code is a plain run's, but from the game down."""
+    game_hook = sys.excepthook
+
+    def report(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
+        sys.excepthook = game_hook
+        rest = trace
+        while rest:
+            if rest.tb_frame.f_globals is globals():
+                trace = rest.tb_next
+            rest = rest.tb_next
+        game_hook(kind, error.with_traceback(trace), trace)
+
+    if not isinstance(sys.exception(), SystemExit):
+        sys.excepthook = report

@@ -1,0 +1,1 @@
+"""Logs, checks and the on-screen log."""

@@ -1,0 +1,1 @@
+"""Game frames, which Hitstop calls ticks."""

@@ -1,0 +1,187 @@
+"""Every script that the game has loaded, and what we know of each code object."""
+
+import gc
+import operator
+import os
+import sys
+from collections import defaultdict
+from collections.abc import Callable
+from functools import cached_property
+from itertools import chain, compress, repeat, tee
+from types import CodeType, FrameType, FunctionType
+from typing import TYPE_CHECKING, Any
+from weakref import ref
+
+from ...breakpoints.matching import folded_name
+from ..hooks import Hook
+from ..threads import game_frames, stack_of
+from .entries import TRIGGER_LINES, statement_entries
+from .project import Owner, Project
+from .script import Script, read_file, scope_from_code, scope_of
+
+if TYPE_CHECKING:
+    from ..control.hits import Site
+
+_MOST_TEXTS = 1000  # compiled, and not yet run
+_SCRIPTS_BEFORE_SWEEP = 64
+
+
+class CodeInfo:
+    def __init__(self, code: CodeType, script: Script, on_death: Callable[[Any], object]) -> None:
+        self.code = ref(code, on_death)
+        self.script = script
+        self.sites: dict[int, list[Site]] = {}  # placed by events, by offset
+
+    @cached_property
+    def entries(self) -> dict[int, int]:
+        code = self.code()
+        assert code, "only asked about live code"
+        is_generated = code.co_name[0] == "<" or code.co_name == "__annotate__"
+        if is_generated and code.co_name not in ("<module>", "<lambda>"):
+            return {}  # a comprehension or the like is part of the statement around it
+        scope = self.script.outline.scopes.get(scope_of(code)) or scope_from_code(code)
+        return statement_entries(code, scope)
+
+
+class CodeIndex:
+    def __init__(self, project: Project) -> None:
+        self.loading: Hook[[Script, CodeType]] = Hook()  # on the thread that is about to run that code
+        self._project = project
+        self._by_filename: dict[str, list[Script]] = {}
+        self._by_name: dict[str, list[Script]] = defaultdict(list)
+        self._infos: dict[int, CodeInfo] = {}  # equal code from two files hashes alike, so by id
+        self._texts: dict[str, bytes] = {}
+        self._generated = 0
+        self._sweep_at = _SCRIPTS_BEFORE_SWEEP
+
+    def scripts(self) -> list[Script]:
+        everything = chain.from_iterable(list(self._by_filename.values()))
+        return [script for script in everything if script.owner is not Owner.HIDDEN]
+
+    def scripts_named(self, path: str) -> list[Script]:
+        """Those with the same file name, in any letter case."""
+        return list(self._by_name.get(folded_name(path), ()))
+
+    def info(self, code: CodeType, script: Script | None = None) -> CodeInfo:
+        key, infos = id(code), self._infos
+        if key not in infos:
+            infos[key] = CodeInfo(code, script or self._script_of(code), lambda _: infos.pop(key, None))
+        return infos[key]
+
+    def is_game_code(self, code: CodeType) -> bool:
+        return self.info(code).script.owner is Owner.GAME
+
+    def is_hidden(self, code: CodeType) -> bool:
+        return self.info(code).script.owner is Owner.HIDDEN
+
+    def line_of(self, frame: FrameType) -> int:
+        return (frame.f_lineno or frame.f_code.co_firstlineno) % TRIGGER_LINES
+
+    def on_compile(self, source: object, filename: object) -> None:
+        if type(source) is bytes and type(filename) is str and filename != "<hitstop>":
+            if len(self._texts) > _MOST_TEXTS:
+                self._texts.clear()
+            self._texts[filename] = source
+
+    def on_exec(self, code: object) -> None:
+        if type(code) is not CodeType or code.co_name != "<module>" or code.co_filename == "<hitstop>":
+            return
+        if code.co_filename == "<string>" and b"\n" not in self._texts.get("<string>", b""):
+            self._texts.pop("<string>", None)  # a game may `eval` thousands of these in a tick
+            return
+        script = self.add(code)
+        script.runs += 1
+        self.loading(script, code)
+
+    def add(self, root: CodeType) -> Script:
+        if known := self._infos.get(id(root)):
+            return known.script
+        filename = root.co_filename
+        path = _absolute(filename)
+        owner = self._project.owner_of(filename, path)
+        data = self._texts.pop(filename, None)
+        if owner is not Owner.GAME:
+            data = None
+        elif filename.startswith("<"):
+            owner = Owner.GAME if self._is_run_by_game() else Owner.LIBRARY
+        elif data is None:
+            data = read_file(path)  # now, before the user edits it
+        scripts = self._by_filename.get(filename, ())
+        script = next((each for each in scripts if each.data == data and each.path == path), None)
+        script = script or self._new_script(filename, path, owner, data)
+        script.add_load([root])
+        return self.info(root, script).script
+
+    def add_loaded_code(self) -> None:
+        """What was loaded before the agent started."""
+        running = (frame.f_code for top in game_frames().values() for frame in stack_of(top))
+        by_filename = defaultdict(list)
+        for code in (*running, *map(operator.attrgetter("__code__"), all_functions())):
+            by_filename[code.co_filename].append(code)
+        for filename, codes in by_filename.items():
+            if filename not in self._by_filename:
+                script = self._found_script(filename)
+                script.add_load(codes)
+                script.runs = 1
+
+    def _found_script(self, filename: str) -> Script:
+        path = _absolute(filename)
+        owner = self._project.owner_of(filename, path)
+        if owner is Owner.GAME and filename.startswith("<") and filename != "<stdin>":
+            owner = Owner.LIBRARY  # most likely a dataclass's or a named tuple's
+        return self._new_script(filename, path, owner, read_file(path) if owner is Owner.GAME else None)
+
+    def _new_script(self, filename: str, path: str, owner: Owner, data: bytes | None) -> Script:
+        if filename.startswith("<") or filename in self._by_filename:
+            self._generated += 1
+            if self._generated > self._sweep_at:
+                self._sweep()
+        script = Script(self._project, filename, path, owner, data)
+        self._by_filename.setdefault(filename, []).append(script)
+        if owner is not Owner.HIDDEN:
+            for name in script.file_names:
+                self._by_name[name].append(script)
+        return script
+
+    def _sweep(self) -> None:
+        """Forget generated and superseded scripts that the game has dropped."""
+        dead = set()
+        for filename, scripts in list(self._by_filename.items()):
+            for script in scripts if filename.startswith("<") else scripts[:-1]:
+                script.add_load([])
+                if not script.codes():
+                    dead.add(script)
+        for table in (self._by_filename, self._by_name):
+            for key, scripts in list(table.items()):
+                scripts[:] = [script for script in scripts if script not in dead]
+                if not scripts:
+                    del table[key]
+        self._generated = 0
+        self._sweep_at = max(_SCRIPTS_BEFORE_SWEEP, len(self._by_name) + len(self._by_name["<string>"]))
+
+    def _script_of(self, code: CodeType) -> Script:
+        scripts = self._by_filename.get(code.co_filename, [])
+        if len(scripts) == 1 and not code.co_filename.startswith("<"):
+            return scripts[0]
+        for script in reversed(scripts):
+            if any(each is code for each in script.codes()):
+                return script
+        # Code that was copied or unpickled, and so never went through `exec`.
+        is_file = scripts and not code.co_filename.startswith("<")
+        script = scripts[-1] if is_file else self._found_script(code.co_filename)
+        script.remember([code])
+        return script
+
+    def _is_run_by_game(self) -> bool:
+        callers = (self.info(frame.f_code).script.owner for frame in stack_of(sys._getframe(1)))
+        return next((owner for owner in callers if owner is not Owner.HIDDEN), Owner.GAME) is Owner.GAME
+
+
+def _absolute(filename: str) -> str:
+    return filename if filename.startswith("<") else os.path.abspath(filename)
+
+
+def all_functions() -> list[FunctionType]:
+    # All in C: while we hold every object, another thread that is building a tuple could not resize it.
+    objects, same = tee(chain.from_iterable(map(gc.get_objects, [None])))
+    return list(compress(objects, map(operator.is_, map(type, same), repeat(FunctionType))))

@@ -1,0 +1,104 @@
+"""Where each statement begins in a code object.
+
+Line events are too many: a wrapped call and a `with` come back to their first line, and a
+comprehension loops on it. Breakpoints and steps only count an event at one of these offsets.
+"""
+
+import dis
+from collections import defaultdict
+from types import CodeType, FrameType
+
+from ...breakpoints.lines import Scope, Statement
+
+TRIGGER_LINES = 1_000_000  # added to the line of compiled-in code, so that it is never taken for the game's
+
+_RETURNS = ("RETURN_VALUE", "RETURN_CONST")
+_JUMPS = ("JUMP_FORWARD", "JUMP_BACKWARD", "JUMP_BACKWARD_NO_INTERRUPT")
+_NO_FALL_THROUGH = frozenset((*_RETURNS, *_JUMPS, "RAISE_VARARGS", "RERAISE"))
+_BRANCHES = frozenset((*dis.hasjrel, *dis.hasjabs))
+_OUTSIDE = Statement(0, 0)
+
+
+def current_operation(frame: FrameType) -> str:
+    return dis.opname[frame.f_code.co_code[max(frame.f_lasti, 0)]]
+
+
+def has_returned(frame: FrameType) -> bool:
+    return current_operation(frame) in _RETURNS
+
+
+def is_in_trigger(frame: FrameType | None) -> bool:
+    """Whether this frame or a caller is running a compiled-in condition."""
+    while frame:
+        if (frame.f_lineno or 0) >= TRIGGER_LINES:
+            return True
+        frame = frame.f_back
+    return False
+
+
+def statement_entries(code: CodeType, scope: Scope) -> dict[int, int]:
+    """Offsets at which a statement starts to run, each with the statement's first line."""
+    flow = _Flow(code, scope)
+    entries: dict[int, int] = {}
+    signatures: dict[int, object] = {}
+    for instruction in flow.instructions:
+        statement = flow.statements[instruction.offset]
+        if statement is None or statement is _OUTSIDE or not flow.enters(instruction.offset, statement):
+            continue
+        # The compiler copies `finally` blocks, and a copy starts as the first does. A way back in does not.
+        signature = flow.signature(instruction.offset)
+        is_start = signatures.setdefault(statement.first, signature) == signature
+        if is_start or statement.loops or instruction.opname == "FOR_ITER":
+            entries[instruction.offset] = statement.first
+    # A turn of a loop that jumps from one of its entries to another is one turn.
+    for instruction in flow.instructions:
+        if instruction.opname == "JUMP_BACKWARD" and instruction.offset in entries:
+            target = instruction.argval
+            if target != instruction.offset and entries.get(target) == entries[instruction.offset]:
+                del entries[instruction.offset]
+    return entries
+
+
+class _Flow:
+    def __init__(self, code: CodeType, scope: Scope) -> None:
+        self.instructions = list(dis.get_instructions(code))
+        self._at = {instruction.offset: instruction for instruction in self.instructions}
+        by_line = {line: each for each in scope.statements for line in range(each.first, each.last + 1)}
+        start = next((each.offset for each in self.instructions if each.opname == "RESUME"), -1)
+        self.statements: dict[int, Statement | None] = {}  # None where an instruction has no line
+        self._sources: dict[int, list[int]] = defaultdict(list)
+        before = None
+        for instruction in self.instructions:
+            offset = instruction.offset
+            line = instruction.positions.lineno if instruction.positions else None
+            if offset <= start or (line is None and instruction.opname == "PUSH_EXC_INFO"):
+                self.statements[offset] = _OUTSIDE
+            else:
+                self.statements[offset] = None if line is None else by_line.get(line, _OUTSIDE)
+            if before and before.opname not in _NO_FALL_THROUGH:
+                self._sources[offset].append(before.offset)
+            if instruction.opcode in _BRANCHES:
+                self._sources[instruction.argval].append(offset)
+            before = instruction
+
+    def enters(self, offset: int, statement: Statement) -> bool:
+        waiting, seen = list(self._sources[offset]), set()
+        while waiting:
+            source = waiting.pop()
+            if source in seen:
+                continue
+            seen.add(source)
+            if self.statements[source] is None:
+                waiting += self._sources[source]
+            elif self.statements[source] is not statement:
+                return True
+            elif statement.loops and statement.holds_body and source >= offset:
+                if "NO_INTERRUPT" not in self._at[source].opname:  # that one is an `await`
+                    return True
+        return False
+
+    def signature(self, offset: int) -> object:
+        while self._at[offset].opname == "EXTENDED_ARG":
+            offset += 2
+        instruction = self._at[offset]
+        return instruction.opname.split("_")[:2], instruction.positions

@@ -1,0 +1,128 @@
+"""One text of one file, and the code objects that the game made from it."""
+
+import inspect
+import itertools
+import linecache
+import os
+import zipimport
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from functools import cached_property
+from importlib.util import decode_source
+from types import CodeType
+from weakref import WeakValueDictionary
+
+from ...breakpoints.lines import MODULE, Outline, Scope, ScopeKey, Statement, split_lines
+from ...breakpoints.matching import Spellings, folded_name, split_path
+from ...breakpoints.syntax import BAD_SOURCE
+from .project import Owner, Project
+
+_numbers = itertools.count(1)
+
+
+def scope_of(code: CodeType) -> ScopeKey:
+    return MODULE if code.co_name == "<module>" else (code.co_name, code.co_firstlineno)
+
+
+def nested_codes(code: CodeType) -> list[CodeType]:
+    return [constant for constant in code.co_consts if type(constant) is CodeType]
+
+
+def walk_codes(roots: Iterable[CodeType]) -> Iterator[CodeType]:
+    seen = set()
+    waiting = list(roots)
+    while waiting:
+        code = waiting.pop()
+        if id(code) not in seen:
+            seen.add(id(code))
+            yield code
+            waiting += nested_codes(code)
+
+
+def read_file(path: str) -> bytes | None:
+    with suppress(OSError, ValueError), open(path, "rb", buffering=0) as file:
+        return file.readall()
+    return None
+
+
+class Script:
+    def __init__(self, project: Project, filename: str, path: str, owner: Owner, data: bytes | None) -> None:
+        self.number = next(_numbers)
+        self.filename = filename  # as its code objects have it
+        self.path = path  # absolute as of its loading, unless it is a name like <string>
+        self.owner = owner
+        self.data = data
+        self.runs = 0
+        self.roots: list[
+            CodeType
+        ] = []  # the newest load; the code of earlier ones lives while the game has it
+        self._others: WeakValueDictionary[int, CodeType] | None = None
+        self._project = project
+
+    def __hash__(self) -> int:
+        return self.number
+
+    def add_load(self, roots: list[CodeType]) -> None:
+        if self.roots:
+            self.remember(walk_codes(self.roots))
+        self.roots = roots
+
+    def remember(self, codes: Iterable[CodeType]) -> None:
+        if self._others is None:
+            self._others = WeakValueDictionary()
+        self._others.update((id(code), code) for code in codes)
+
+    def codes(self) -> list[CodeType]:
+        others = (code for ref in self._others.valuerefs() if (code := ref())) if self._others else ()
+        return list(walk_codes([*self.roots, *others]))
+
+    @cached_property
+    def name(self) -> str:
+        return self.path if self.path.startswith("<") else self._project.short_name(self.path)
+
+    @cached_property
+    def file_names(self) -> set[str]:
+        is_link = self.owner is Owner.GAME and os.path.islink(self.path)
+        return set(map(folded_name, [self.path, os.path.realpath(self.path)] if is_link else [self.path]))
+
+    @cached_property
+    def spellings(self) -> Spellings:
+        full = {self.path} if self.path.startswith("<") else {self.path, os.path.realpath(self.path)}
+        relative = self._project.import_relative(self.path)
+        return Spellings(tuple(map(split_path, full)), relative, self.owner is not Owner.GAME)
+
+    @cached_property
+    def text(self) -> str | None:
+        data = self.data or read_file(self.path)
+        if data is None:
+            with suppress(ImportError, OSError):
+                data = zipimport.zipimporter(os.path.dirname(self.path)).get_data(self.path)
+        if data is None:
+            cached = linecache.cache.get(self.filename, ())  # where generated code leaves its text
+            return "".join(cached[2]) if len(cached) == 4 else None
+        with suppress(*BAD_SOURCE, LookupError):
+            return decode_source(data)
+        return None
+
+    @cached_property
+    def lines(self) -> list[str]:
+        return split_lines(self.text or "")
+
+    @cached_property
+    def outline(self) -> Outline:
+        if self.text is not None:
+            with suppress(*BAD_SOURCE):
+                return Outline.of_text(self.text)
+        named = (code for code in self.codes() if code.co_name == "<module>" or code.co_name[0] != "<")
+        return Outline(map(scope_from_code, named))
+
+
+def scope_from_code(code: CodeType) -> Scope:
+    """Without source, each line has to count as a statement."""
+    key = scope_of(code)
+    lines = sorted({line for _, _, line in code.co_lines() if line})
+    body = [line for line in lines if key == MODULE or line != code.co_firstlineno] or lines
+    last = max((line for inner in walk_codes([code]) for _, _, line in inner.co_lines() if line), default=0)
+    is_function = bool(code.co_flags & inspect.CO_OPTIMIZED)
+    header_last = 0 if key == MODULE else code.co_firstlineno
+    return Scope(key, last, header_last, is_function, [Statement(line, line) for line in body])

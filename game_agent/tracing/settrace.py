@@ -1,0 +1,194 @@
+"""The engine on `sys.settrace`. Tracing slows every call, so it is off whenever there is nothing to watch."""
+
+import _thread
+import sys
+import threading
+from collections.abc import Callable
+from functools import partial
+from threading import get_ident
+from types import CodeType, FrameType
+from typing import Any
+from weakref import ref
+
+from ..threads import game_frames, own, stack_of
+from .all_threads import trace_threads
+from .engine import Engine, Exit, Listener
+from .entries import current_operation, has_returned
+
+
+class SettraceEngine(Engine):
+    name = "settrace"
+    watching_is_free = False
+
+    def __init__(self, listener: Listener) -> None:
+        super().__init__(listener)
+        self._is_needed = False
+        self._tracers: dict[int, ref[Any]] = {}  # of the threads that are traced
+        self._asked: set[int] = set()  # threads that will be, from their next event
+        self._displaced: dict[int, Any] = {}  # other tools' trace functions
+        self._watched_lines: frozenset[int | None] = frozenset()
+        self._thrown_into: FrameType | None = None
+        self._local = self._on_local_event
+        self._plain_start = _thread.start_new_thread
+        self._thread_hook: Any = None
+
+    def _apply(self, changed: list[CodeType]) -> None:
+        focus = self._focus
+        if changed:
+            codes = self._watched_codes()
+            lines = {line for code in codes for _, _, line in code.co_lines()}
+            self._watched_lines = frozenset(lines | {code.co_firstlineno for code in codes})
+        is_needed = bool(self._watched or focus.frames or focus.reach or focus.raises)
+        if is_needed != self._is_needed:
+            self._is_needed = is_needed
+            self._catch_new_threads(is_needed)
+        if not is_needed:
+            self._leave_this_thread()  # the others do at their next event
+            return
+        for frame in focus.frames:
+            frame.f_trace = self._local
+        if changed or focus.reach or focus.raises:
+            for top in game_frames().values():
+                for frame in stack_of(top):
+                    if self._wants(frame):
+                        frame.f_trace = self._local
+        self._enter_all_threads()
+
+    def poll(self, elapsed: float) -> None:
+        """Threads that native code starts give no sign."""
+        with self._lock:
+            if self._is_needed and game_frames().keys() - self._tracers.keys() - self._asked:
+                self._apply(self._watched_codes())
+            elif not self._is_needed and (self._asked or self._tracers) and sys.version_info >= (3, 12):
+                # While one sleeping thread has a trace function, all threads run instrumented code.
+                if not self._displaced:
+                    self._asked.clear()
+                    self._tracers.clear()
+                    sys._settraceallthreads(None)  # type: ignore[attr-defined]
+
+    def _enter_all_threads(self) -> None:
+        others = game_frames().keys() - self._tracers.keys() - self._asked - {get_ident()}
+        if others:
+            self._asked |= others
+            trace_threads(others, self._on_first_event)
+        self._enter_this_thread()
+
+    def _enter_this_thread(self) -> None:
+        ident, current = get_ident(), sys.gettrace()
+        self._asked.discard(ident)
+        is_ours = current is None or current == self._on_first_event
+        if ident in own or not self._is_needed:
+            if current is not None and is_ours:
+                sys.settrace(None)
+        elif is_ours or ident not in self._tracers:
+            if not is_ours:
+                self._displaced[ident] = current
+                self._listener.on_clash(f"{_describe(current)} sees nothing while Hitstop is tracing")
+            tracer = partial(self._on_call)
+            self._tracers[ident] = ref(tracer, partial(self._on_tracer_dropped, ident))
+            sys.settrace(tracer)
+
+    def _leave_this_thread(self) -> None:
+        ident = get_ident()
+        if (tracer := self._tracers.pop(ident, None)) and sys.gettrace() is tracer():
+            del tracer
+            for frame in stack_of(sys._getframe()):
+                if frame.f_trace is self._local:
+                    frame.f_trace = None
+            sys.settrace(self._displaced.pop(ident, None))
+            if self._is_needed:  # again, since we looked
+                self._apply(self._watched_codes())
+
+    def _on_tracer_dropped(self, ident: int, weak: ref[Any]) -> None:
+        """Python drops a trace function that raises, as ours does when Ctrl-C lands in it. Put it back."""
+        if self._tracers.get(ident) is not weak:
+            return
+        frame = sys._getframe().f_back
+        current = sys.gettrace()
+        if ident != get_ident() or frame is None or not self._is_needed:  # replaced, or its thread has ended
+            del self._tracers[ident]
+        elif current is None:
+            self._enter_this_thread()
+            # Python clears the frame's own trace function next, so leave one whose end we hear of too.
+            decoy = partial(self._local)
+            self._decoy = ref(decoy, lambda _: self._restore_caller())
+            frame.f_trace = decoy
+        elif current != self._on_first_event:
+            self._listener.on_clash(f"{_describe(current)} has taken over tracing, so stops may be missed")
+
+    def _restore_caller(self) -> None:
+        if (frame := sys._getframe(1).f_back) and frame.f_trace is None:
+            frame.f_trace = self._local
+
+    def _catch_new_threads(self, on: bool) -> None:
+        if on:
+            self._thread_hook = threading.gettrace()
+        threading.settrace(self._on_first_event if on else self._thread_hook)
+        _thread.start_new_thread = self._start_traced_thread if on else self._plain_start
+
+    def _start_traced_thread(self, function: Callable[..., object], *arguments: Any) -> int:
+        def run(*args: Any, **kwargs: Any) -> None:
+            self._enter_this_thread()
+            function(*args, **kwargs)
+
+        return self._plain_start(run, *arguments)
+
+    def _wants(self, frame: FrameType) -> bool:
+        code, focus = frame.f_code, self._focus
+        return focus.raises or id(code) in self._watched or self._listener.reaches(code, focus.reach)
+
+    def _on_first_event(self, frame: FrameType, event: str, argument: Any) -> Any:
+        self._enter_this_thread()
+        if get_ident() in own:
+            return None
+        if event == "call":
+            return self._on_call(frame, event, argument)
+        return self._on_local_event(frame, event, argument) if frame.f_trace else None
+
+    def _on_call(self, frame: FrameType, event: str, argument: None) -> Any:
+        focus = self._focus
+        try:
+            # The line comes first: reading `f_code` raises an audit event, which costs as much as this call.
+            if (frame.f_lineno in self._watched_lines or focus.reach or focus.raises) and self._wants(frame):
+                return self._local
+            if focus.frames and frame.f_back in focus.frames and frame not in focus.frames:
+                return self._local
+            if not self._is_needed:
+                self._leave_this_thread()
+        except RecursionError:
+            pass
+        return None
+
+    def _on_local_event(self, frame: FrameType, event: str, argument: Any) -> None:
+        focus = self._focus
+        try:
+            if not self._is_needed:
+                self._leave_this_thread()
+            elif event == "line":
+                self._thrown_into = None
+                if focus.reach or frame in focus.frames or frame.f_lineno in self._watched_lines:
+                    self._listener.on_line(frame, frame.f_lasti)
+            elif event == "exception":
+                if frame in focus.frames and current_operation(frame) in _SUSPENDED:
+                    self._thrown_into = frame
+                if focus.raises:
+                    self._listener.on_raise(frame, argument[1])
+            elif event == "return" and (frame in focus.frames or frame.f_back in focus.frames):
+                self._listener.on_exit(frame, self._kind_of_exit(frame), argument)
+        except RecursionError:
+            pass
+
+    def _kind_of_exit(self, frame: FrameType) -> Exit:
+        """A return, a yield and an exception on its way out are all one event."""
+        was_thrown_into, self._thrown_into = self._thrown_into is frame, None
+        if has_returned(frame):
+            return Exit.RETURN
+        return Exit.YIELD if current_operation(frame) in _SUSPENDED and not was_thrown_into else Exit.RAISE
+
+
+_SUSPENDED = ("YIELD_VALUE", "RESUME")
+
+
+def _describe(tracer: object) -> str:
+    module = getattr(tracer, "__module__", None) or type(tracer).__module__
+    return f"another tool on sys.settrace ({module.partition('.')[0]})"
