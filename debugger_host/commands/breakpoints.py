@@ -1,0 +1,178 @@
+"""Commands that edit and list breakpoints."""
+
+import re
+from contextlib import suppress
+from dataclasses import asdict
+
+from ...breakpoints.grammar import SpecError, parse_entry
+from ...breakpoints.model import Entry
+from ...protocol.messages.breakpoints import BreakpointState, RequestBreakpointStates
+from ..breakpoint_store import is_in_file, is_same_place
+from ..debugger import Debugger
+from ..errors import CommandError
+from ..events import Result
+from ..game import Game
+from ..text import counted, safe_line
+from .table import Takes, command
+
+
+def live_game(debugger: Debugger) -> Game | None:
+    return debugger.current if debugger.current and debugger.current.is_live else None
+
+
+def all_entries(debugger: Debugger) -> list[Entry]:
+    """The host's, then those that only the game's own file has."""
+    entries, game = debugger.breakpoints.entries, live_game(debugger)
+    known = {str(entry.breakpoint) for entry in entries}
+    for spec in game.breakpoint_states if game else ():
+        with suppress(SpecError):
+            entries += [] if spec in known else [parse_entry(spec)]
+    return entries
+
+
+def state_of(debugger: Debugger, entry: Entry) -> BreakpointState | None:
+    game = live_game(debugger)
+    return game.breakpoint_states.get(str(entry.breakpoint)) if game and entry.enabled else None
+
+
+def entries_at(debugger: Debugger, file: str, line: int) -> list[Entry]:
+    """Those written for that line of a game's file, and those that have landed on it."""
+
+    def is_there(entry: Entry) -> bool:
+        state = state_of(debugger, entry)
+        if state and any((place.file, place.line) == (file, line) for place in state.placements):
+            return True
+        return entry.breakpoint.line == line and is_in_file(entry.breakpoint, file)
+
+    return list(filter(is_there, all_entries(debugger)))
+
+
+def describe(debugger: Debugger, entry: Entry) -> str:
+    state, game = state_of(debugger, entry), live_game(debugger)
+    if not entry.enabled:
+        return "disabled"
+    if not state or not game:
+        return "pending: no game has it yet"
+    if not state.placements:
+        return f"pending: {state.pending}"
+    places = [
+        f"{game.short_name(each.file)}:{each.line} in {each.function} ({each.method})"
+        for each in state.placements
+    ]
+    hits = counted(state.hits, "hit") if state.hits else ""
+    return ", ".join(filter(None, ["at " + " and ".join(places), hits, state.problem]))
+
+
+async def _refresh(debugger: Debugger) -> None:
+    if (game := live_game(debugger)) and not game.is_silent:
+        with suppress(CommandError):  # it has ended meanwhile
+            await game.tell(RequestBreakpointStates())
+
+
+async def _parse(debugger: Debugger, text: str) -> Entry:
+    """At a stop the file can be left out, and so can the line."""
+    game = live_game(debugger)
+    if short := re.match(r":?([0-9]+)(?=\s|$)|(?=(if|hits|log)\s|$)", text):
+        if not (game and game.frame):
+            raise CommandError("the game is not stopped in a file, so write FILE:LINE or a function's name")
+        name = (await debugger.sources.of_script(game, game.frame.script)).name
+        text = f"{name}:{short[1] or game.frame.line} {text[short.end() :]}"
+    try:
+        return parse_entry(text)
+    except SpecError as error:
+        raise CommandError(str(error)) from error
+
+
+async def _chosen(debugger: Debugger, text: str) -> list[Entry]:
+    entries = all_entries(debugger)
+    if text == "all":
+        return entries
+    if re.fullmatch("[0-9]{1,9}", text):
+        if not 0 < int(text) <= len(entries):
+            raise CommandError(f"there is no breakpoint number {text}; `breakpoints` lists them")
+        return [entries[int(text) - 1]]
+    wanted = (await _parse(debugger, text)).breakpoint
+
+    def has_landed_there(entry: Entry) -> bool:
+        state = state_of(debugger, entry)
+        return any(
+            is_in_file(wanted, at.file) and at.line == wanted.line
+            for at in (state.placements if state else ())
+        )
+
+    found = (
+        [entry for entry in entries if entry.breakpoint == wanted and str(wanted) != wanted.location]
+        or [entry for entry in entries if is_same_place(entry.breakpoint, wanted)]
+        or list(filter(has_landed_there, entries))
+    )
+    if not found:
+        raise CommandError(f"there is no breakpoint at {wanted.location}")
+    return found
+
+
+def remove(debugger: Debugger, entries: list[Entry]) -> None:
+    saved = debugger.breakpoints.entries
+    debugger.breakpoints.remove(entries)
+    if game := live_game(debugger):
+        game.edit_breakpoints([entry.breakpoint for entry in entries if entry not in saved], [])
+
+
+@command("break", "[SPEC]", aliases=("b",), takes=Takes.PLACE, needs_game=False)
+async def break_(debugger: Debugger, argument: str) -> Result:
+    """Set a breakpoint, and save it in the breakpoints file.
+
+    break player.py:42                 break Player.jump
+    break boss.py:17 if self.hp < 10   break level.py:30 hits 3
+    break level.py:64 log spawned {kind} at {pos}
+    At a stop, `break 42` means this file, and `break` this line.
+    """
+    entry = await _parse(debugger, argument)
+    debugger.breakpoints.add(entry)
+    await _refresh(debugger)
+    return Result(safe_line(f"{entry}: {describe(debugger, entry)}"), _as_json(debugger, entry))
+
+
+@command("delete", "SPEC|NUMBER|all", aliases=("d", "clear"), takes=Takes.BREAKPOINT, needs_game=False)
+async def delete(debugger: Debugger, argument: str) -> str:
+    """Remove breakpoints."""
+    entries = await _chosen(debugger, argument)
+    remove(debugger, entries)
+    await _refresh(debugger)
+    return "\n".join(f"deleted {entry}" for entry in entries)
+
+
+async def _switch(debugger: Debugger, argument: str, enabled: bool) -> str:
+    entries = await _chosen(debugger, argument or "all")
+    for entry in entries:
+        if entry not in debugger.breakpoints.entries:  # from the game's own file, which the host cannot edit
+            debugger.breakpoints.add(entry)
+    debugger.breakpoints.set_enabled(entries, enabled)
+    await _refresh(debugger)
+    return "\n".join(f"{'enabled' if enabled else 'disabled'} {entry.breakpoint}" for entry in entries)
+
+
+@command("enable", "[SPEC|NUMBER]", takes=Takes.BREAKPOINT, needs_game=False)
+async def enable(debugger: Debugger, argument: str) -> str:
+    """Switch a breakpoint on, or all of them."""
+    return await _switch(debugger, argument, True)
+
+
+@command("disable", "[SPEC|NUMBER]", takes=Takes.BREAKPOINT, needs_game=False)
+async def disable(debugger: Debugger, argument: str) -> str:
+    """Switch a breakpoint off, or all of them, and keep it in the file."""
+    return await _switch(debugger, argument, False)
+
+
+@command("breakpoints", needs_game=False)
+async def breakpoints(debugger: Debugger, _: str) -> Result:
+    """List the breakpoints: where each landed and how, or why it is pending."""
+    await _refresh(debugger)
+    entries = all_entries(debugger)
+    rows = [f"{number:>2}  {entry}: {describe(debugger, entry)}" for number, entry in enumerate(entries, 1)]
+    text = "\n".join(map(safe_line, [*(rows or ["no breakpoints"]), *debugger.breakpoints.problems]))
+    return Result(text, {"breakpoints": [_as_json(debugger, entry) for entry in entries]})
+
+
+def _as_json(debugger: Debugger, entry: Entry) -> dict[str, object]:
+    state = state_of(debugger, entry) or BreakpointState(str(entry.breakpoint))
+    return asdict(state) | {"enabled": entry.enabled}

@@ -1,0 +1,139 @@
+"""Declaring, finding and running a command."""
+
+import difflib
+import inspect
+import re
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, replace
+from enum import Enum, auto
+
+from ..debugger import Debugger
+from ..errors import CommandError
+from ..events import Result
+
+Action = Callable[[Debugger, str], Awaitable[Result | str | None]]
+
+
+class Takes(Enum):
+    """What follows the command's name, for completion."""
+
+    NOTHING = auto()
+    TEXT = auto()
+    PLACE = auto()  # a file or a function
+    BREAKPOINT = auto()  # one that is set
+    PYTHON = auto()
+    COMMAND = auto()
+
+
+@dataclass(frozen=True)
+class Command:
+    name: str  # may be two words, such as "break slow"
+    action: Action
+    arguments: str
+    aliases: tuple[str, ...]
+    takes: Takes
+    runs: bool  # it sets the game going, so line mode then waits for a stop
+    repeats: bool  # Enter on an empty prompt gives it again
+    needs_game: bool  # line mode first waits for one
+
+    @property
+    def usage(self) -> str:
+        return f"{self.name}{'' if self.name == '!' else ' '}{self.arguments}".strip()
+
+    @property
+    def help(self) -> str:
+        return inspect.getdoc(self.action) or ""
+
+    @property
+    def summary(self) -> str:
+        return self.help.partition("\n")[0]
+
+
+@dataclass(frozen=True)
+class Invocation:
+    command: Command
+    argument: str
+    in_background: bool = False  # it ended in `&`
+
+
+COMMANDS: dict[str, Command] = {}  # by name and by alias
+
+
+def command(
+    name: str,
+    arguments: str = "",
+    *,
+    aliases: tuple[str, ...] = (),
+    takes: Takes = Takes.TEXT,
+    runs: bool = False,
+    repeats: bool = False,
+    needs_game: bool = True,
+) -> Callable[[Action], Action]:
+    """The action's docstring is the command's help."""
+
+    def register(action: Action) -> Action:
+        entry = Command(
+            name, action, arguments, aliases, takes if arguments else Takes.NOTHING, runs, repeats, needs_game
+        )
+        for key in (name, *aliases):
+            if COMMANDS.setdefault(key, entry) is not entry:
+                raise ValueError(f"two commands are named {key}")
+        return action
+
+    return register
+
+
+def find(name: str) -> Command:
+    if name in COMMANDS:
+        return COMMANDS[name]
+    starting = sorted(
+        {each.name for each in COMMANDS.values() if each.name.startswith(name) and " " not in each.name}
+    )
+    if len(starting) == 1 and len(name) > 2:
+        return COMMANDS[starting[0]]
+    close = starting or difflib.get_close_matches(name, [key for key in COMMANDS if len(key) > 2], n=1)
+    advice = (
+        f"did you mean {' or '.join(close)}?" if close else "try help, or print to evaluate an expression"
+    )
+    raise CommandError(f"unknown command {name!r}; {advice}")
+
+
+def parse(line: str) -> Invocation:
+    line = line.strip()
+    if line.startswith("!"):
+        return Invocation(COMMANDS["!"], line[1:].strip())
+    word, second, *_ = [*re.split(r"[\s&]+", line), ""]
+    is_pair = f"{word} {second}" in COMMANDS
+    found = COMMANDS[f"{word} {second}"] if is_pair else find(word or line)
+    argument = line.removeprefix(word).lstrip().removeprefix(second if is_pair else "").strip()
+    in_background = found.runs and argument.endswith("&")
+    argument = argument.removesuffix("&").rstrip() if in_background else argument
+    if argument and not found.arguments:
+        raise CommandError(f"{found.name} takes no argument")
+    return Invocation(found, argument, in_background)
+
+
+async def execute(debugger: Debugger, invocation: Invocation) -> Result | None:
+    """Raises CommandError. A command that runs the game returns once it runs, and with no result."""
+    found = invocation.command
+    if not invocation.argument and found.arguments and not found.arguments.startswith("["):
+        raise CommandError(f"usage: {found.usage}")
+    debugger.breakpoints.refresh()  # so that a save just before a command always counts
+    answer = await found.action(debugger, invocation.argument)
+    if answer is None and found.runs:
+        return None
+    return replace(answer if isinstance(answer, Result) else Result(answer or ""), command=found.name)
+
+
+def whole_number(text: str, what: str, default: int | None = None) -> int:
+    if not text and default is not None:
+        return default
+    if not re.fullmatch(r"[0-9]{1,9}", text) or not int(text):
+        raise CommandError(f"{what} must be a whole number from 1 up, not {text!r}")
+    return int(text)
+
+
+def on_or_off(text: str) -> bool:
+    if text.lower() not in ("on", "off"):
+        raise CommandError(f"expected on or off, not {text!r}")
+    return text.lower() == "on"

@@ -1,0 +1,5 @@
+"""The Debug Adapter Protocol face."""
+
+
+def serve() -> int:
+    raise NotImplementedError

@@ -1,0 +1,283 @@
+"""The host's model: its games, its breakpoints, and the events that its faces show."""
+
+import asyncio
+import importlib
+import pkgutil
+import traceback
+from collections.abc import Callable, Coroutine
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, TypeVar
+
+from ..protocol.key import load_key
+from ..protocol.messages.base import Message, Reply
+from ..protocol.messages.breakpoints import BreakpointStates
+from ..protocol.messages.control import DebugResume, Resumed, SendCallstack, SendErrorMessage
+from ..protocol.messages.session import Disconnect, Notice
+from . import features, liveness
+from .breakpoint_store import POLL_SECONDS, BreakpointStore
+from .errors import CommandError
+from .events import Changed, Event, Exited, Joined, Listening, Noticed, Printed
+from .game import Game, Phase
+from .launch import LaunchPlan, Process, describe_end
+from .server import Remote, Server
+from .sources import Sources
+
+_Message = TypeVar("_Message", bound=Message)
+_State = TypeVar("_State")
+_GOODBYE_SECONDS = 1.0
+_MOST_ENDED_GAMES = 16
+
+
+class Debugger:
+    """Everything here runs on the event loop's thread."""
+
+    def __init__(self, breakpoints: Path, *, holds_games: bool) -> None:
+        self.holds_games = holds_games  # otherwise a game runs as soon as its breakpoints are in place
+        self.steps_into_libraries = False
+        self.games: list[Game] = []
+        self.current: Game | None = None
+        self.process: Process | None = None  # the last that the host started
+        self.exit_code = 0
+        self.has_quit = asyncio.Event()
+        self.breakpoints = BreakpointStore(breakpoints, self._on_breakpoints_changed, self.on_complaint)
+        self.sources = Sources([Path.cwd(), self.breakpoints.path.parent])
+        self._listeners: list[Callable[[Event], object]] = []
+        self._handlers: dict[type[Message], list[Callable[[Any, Any], object]]] = {}
+        self._by_remote: dict[Remote, Game] = {}
+        self._processes: dict[Game, Any] = {}  # of games that the host did not start
+        self._states: dict[object, object] = {}
+        self._tasks: set[asyncio.Task[object]] = set()
+        self._something_happened = asyncio.Event()
+        self.handle(SendErrorMessage, Game.on_error)
+        self.handle(SendCallstack, self._on_callstack)
+        self.handle(Resumed, Game.on_resumed)
+        self.handle(BreakpointStates, Game.on_breakpoint_states)
+        self.handle(Notice, lambda _, notice: self.emit(Noticed(notice.text, notice.is_error)))
+        self.handle(Disconnect, self._on_disconnect)
+        for module in pkgutil.iter_modules(features.__path__, features.__name__ + "."):
+            importlib.import_module(module.name).install(self)
+
+    # What faces and features call.
+
+    def subscribe(self, listener: Callable[[Event], object]) -> None:
+        self._listeners.append(listener)
+
+    def emit(self, event: Event) -> None:
+        self._something_happened.set()
+        for listener in self._listeners:
+            listener(event)
+
+    def handle(self, kind: type[_Message], handler: Callable[[Game, _Message], object]) -> None:
+        self._handlers.setdefault(kind, []).append(handler)
+
+    def state(self, kind: Callable[[], _State]) -> _State:
+        """A feature's own record, shared by all games, made on first use."""
+        if kind not in self._states:
+            self._states[kind] = kind()
+        return self._states[kind]  # type: ignore[return-value]
+
+    def spawn(self, work: Coroutine[Any, Any, object]) -> asyncio.Task[object]:
+        """Run in the background. A failure becomes an error event."""
+
+        def done(task: asyncio.Task[object]) -> None:
+            self._tasks.discard(task)
+            if not task.cancelled() and (error := task.exception()):
+                self.report_failure(error)
+
+        task = asyncio.create_task(work)
+        self._tasks.add(task)
+        task.add_done_callback(done)
+        return task
+
+    def report_failure(self, error: BaseException) -> None:
+        fault = "a fault in the host, which goes on\n" + "".join(traceback.format_exception(error))
+        self.on_complaint(str(error) if isinstance(error, CommandError) else fault)
+
+    @property
+    def live_games(self) -> list[Game]:
+        return [game for game in self.games if game.is_live]
+
+    @property
+    def game(self) -> Game:
+        """The current one, for a command that needs it alive."""
+        if not self.current:
+            raise CommandError(
+                "the game ended before it joined" if self.process else "no game has joined yet"
+            )
+        if not self.current.is_live:
+            raise CommandError(f"the game has {self.current.phase.value}")
+        return self.current
+
+    def choose(self, game: Game) -> None:
+        self.current = game
+        self.emit(Changed("games"))
+
+    async def until(self, condition: Callable[[], object]) -> None:
+        """Returns once `condition` holds. It is tried after each event."""
+        while not condition():
+            self._something_happened.clear()
+            await self._something_happened.wait()
+
+    async def wait(self) -> None:
+        """Until the current game stops or ends."""
+
+        def is_at_rest() -> bool:
+            game = self.current
+            if game and game.phase is Phase.DETACHED and game.process:
+                return False  # we still hear of its end
+            return not game or game.phase is not Phase.RUNNING
+
+        await self.until(is_at_rest)
+
+    # Its life.
+
+    def listen(self, address: str, port: int) -> None:
+        """Raises LocalError."""
+        self.server = Server(address, port, load_key(), self, asyncio.get_running_loop().call_soon_threadsafe)
+        self.emit(Listening(self.server.address, self.server.port))
+        self.breakpoints.refresh()
+        self._keeper = self.spawn(self._keep_house())
+
+    def launch(self, plan: LaunchPlan) -> None:
+        process = Process(plan, lambda stream, text: self.emit(Printed(self._game_of(process), stream, text)))
+        self.server.launches.add(process.token)
+        process.start(self.server.address, self.server.port)
+        self.process, self.exit_code = process, 0
+        process.ended.add_done_callback(lambda _: self._on_process_end(process))
+
+    @property
+    def is_launching(self) -> bool:
+        return bool(self.process and not self.process.ended.done() and not self._game_of(self.process))
+
+    async def restart(self) -> None:
+        if not self.process:
+            raise CommandError(
+                "only a game that `hitstop run` started can be restarted; start it again yourself"
+            )
+        await self.process.kill()
+        self.launch(self.process.plan)
+        await self.until(lambda: not self.is_launching)
+
+    async def detach(self, game: Game, reason: str = "detach") -> None:
+        game.send(Disconnect(reason))
+        for _ in range(int(_GOODBYE_SECONDS / 0.005)):
+            if game.remote.is_flushed:
+                break
+            await asyncio.sleep(0.005)
+        if game.is_live:
+            self._leave(game, Phase.DETACHED)
+
+    async def close(self) -> None:
+        """Ends the game that the host started, unless it was detached, and lets any other run on."""
+        if self.process and not ((game := self._game_of(self.process)) and game.phase is Phase.DETACHED):
+            await self.process.kill()
+        await asyncio.gather(*(self.detach(game, "quit") for game in self.live_games))
+        for task in self._tasks:
+            task.cancel()
+        self.server.close()
+
+    # What the server calls.
+
+    def on_join(self, remote: Remote) -> None:
+        game = Game(self.games[-1].number + 1 if self.games else 1, remote, self.emit)
+        if self.is_launching and self.process and remote.info.launch == self.process.token:
+            game.process, game.is_local = self.process, True
+        elif process := liveness.find_process(remote):
+            self._processes[game], game.is_local = process, True
+        is_first = not self.live_games
+        ended = [each for each in self.games if each.phase is Phase.ENDED][:-_MOST_ENDED_GAMES]
+        self.games = [*(each for each in self.games if each not in ended), game]
+        self._by_remote[remote] = game
+        if is_first or game.process:
+            self.current = game
+        self.breakpoints.refresh()
+        game.use_breakpoints(self.breakpoints.active)
+        self.emit(Joined(game))  # features send their settings now, before the game's first line
+        if game.phase is Phase.HELD and not (self.holds_games and game is self.current):
+            self.spawn(_let_run(game))
+
+    def on_message(self, remote: Remote, message: Message) -> None:
+        if not (game := self._by_remote.get(remote)):
+            return
+        if isinstance(message, Reply):
+            self._drain()
+            game.on_reply(message)
+        for handler in self._handlers.get(type(message), ()):
+            try:
+                handler(game, message)
+            except Exception as error:
+                self.report_failure(error)
+
+    def on_complaint(self, text: str) -> None:
+        self.emit(Noticed(text, is_error=True))
+
+    def _on_callstack(self, game: Game, callstack: SendCallstack) -> None:
+        self._drain()
+        if not self.current or self.current.phase is not Phase.STOPPED:
+            self.current = game
+        game.on_callstack(callstack)
+
+    def _on_disconnect(self, game: Game, goodbye: Disconnect) -> None:
+        if goodbye.reason != "exit":
+            self.on_complaint(f"the agent in {game.info.name} had a fault and detached\n{goodbye.detail}")
+            self._leave(game, Phase.DETACHED)
+        elif not game.process:  # otherwise the process's own code follows
+            self._end(game, goodbye.code)
+
+    def _on_process_end(self, process: Process) -> None:
+        process.drain()
+        code, how = describe_end(process.ended.result())
+        if process.was_killed:
+            code, how = 0, "was ended by the host"
+        if process is self.process:
+            self.exit_code = code
+        self._end(self._game_of(process), None if process.was_killed else code, how)
+
+    def _end(self, game: Game | None, code: int | None, how: str = "") -> None:
+        if game:
+            game.exit_code = code
+            self._leave(game, Phase.ENDED)
+        self.emit(Exited(game, code, how))
+
+    def _leave(self, game: Game, phase: Phase) -> None:
+        self._by_remote.pop(game.remote, None)
+        self._processes.pop(game, None)
+        game.leave(phase)
+        if game is self.current and (others := self.live_games):
+            self.choose(next((each for each in others if each.phase is Phase.STOPPED), others[0]))
+
+    def _game_of(self, process: Process) -> Game | None:
+        return next((game for game in self.games if game.process is process), None)
+
+    def _drain(self) -> None:
+        if self.process:
+            self.process.drain()
+
+    def _on_breakpoints_changed(self) -> None:
+        for game in self.live_games:
+            game.use_breakpoints(self.breakpoints.active)
+        self.emit(Changed("breakpoints"))
+
+    async def _keep_house(self) -> None:
+        while True:
+            await asyncio.sleep(POLL_SECONDS)
+            self.breakpoints.poll()
+            for game in self.live_games:
+                self._check_on(game)
+
+    def _check_on(self, game: Game) -> None:
+        silence, process = game.remote.silence, self._processes.get(game)
+        if silence > liveness.CHECK_SECONDS and process and not liveness.is_alive(process):
+            self._end(game, None, "ended without a goodbye: it crashed, was killed, or called os._exit")
+        elif silence > liveness.LOST_SECONDS and not (process or game.process):
+            self._end(game, None, f"was lost after {liveness.LOST_SECONDS:.0f} s of silence")
+        elif game.is_silent != (silence > liveness.SILENT_SECONDS):
+            game.is_silent = not game.is_silent
+            news = "is silent: busy in native code, suspended or cut off" if game.is_silent else "is back"
+            self.emit(Noticed(f"{game.info.name} {news}"))
+
+
+async def _let_run(game: Game) -> None:
+    with suppress(CommandError):  # it has been paused, or has ended
+        await game.go(DebugResume(0))

@@ -1,0 +1,170 @@
+"""What the model tells its faces. Line mode prints those that have a JSON or a text form."""
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+from ..protocol.messages.control import SendCallstack, SendErrorMessage
+from .text import safe_line
+
+if TYPE_CHECKING:
+    from .game import Game
+
+Json = dict[str, Any]
+
+
+class Event:
+    def as_json(self) -> Json | None:
+        return None
+
+    def as_text(self) -> str | None:
+        """A face makes it safe to show."""
+        return None
+
+
+@dataclass(frozen=True)
+class Listening(Event):
+    address: str
+    port: int
+
+    def as_json(self) -> Json:
+        return {"event": "listening", "port": self.port, "address": self.address}
+
+    def as_text(self) -> str:
+        return f"listening on {self.address}:{self.port}"
+
+
+@dataclass(frozen=True)
+class Joined(Event):
+    game: "Game"
+
+    def as_json(self) -> Json:
+        info = self.game.info
+        return {
+            "event": "joined",
+            "game": self.game.number,
+            "name": info.name,
+            "pid": info.pid,
+            "engine": info.engine,
+        }
+
+    def as_text(self) -> str:
+        info = self.game.info
+        details = f"pid {info.pid}, Python {info.python}, {info.engine}"
+        return safe_line(f"game {self.game.number} joined: {info.name} ({details})")
+
+
+@dataclass(frozen=True)
+class Stopped(Event):
+    game: "Game"
+    callstack: SendCallstack
+    error: SendErrorMessage | None = None
+
+    def _place(self) -> tuple[str, int, str]:
+        frames = self.callstack.threads[0].frames[self.callstack.frame :]
+        return (frames[0].file, frames[0].line, frames[0].function) if frames else ("", 0, "")
+
+    def as_json(self) -> Json:
+        stop, (file, line, function) = self.callstack, self._place()
+        place = {"file": file, "line": line, "function": function, "tick": stop.tick}
+        extras = {
+            "message": stop.message,
+            "traceback": self.error and self.error.traceback,
+            "returned": [{"function": each.name, "value": each.value} for each in stop.returned],
+        }
+        whose = {"game": self.game.number, "thread": stop.threads[0].number}
+        return {"event": "stopped", "reason": stop.reason, **place, **whose} | {
+            k: v for k, v in extras.items() if v
+        }
+
+    def as_text(self) -> str:
+        stop, (file, line, function) = self.callstack, self._place()
+        why = stop.reason + (f", tick {stop.tick}" if stop.tick else "")
+        lines = [f"{each.name} returned {each.value}" for each in stop.returned]
+        lines.append(f"stopped at {self.game.short_name(file)}:{line} in {function} ({why})")
+        lines += [f"{line:>6}  {stop.source_line}"] if stop.source_line else []
+        return "\n".join([*map(safe_line, lines), *filter(None, [stop.message])])
+
+
+@dataclass(frozen=True)
+class Running(Event):
+    game: "Game"
+
+
+@dataclass(frozen=True)
+class Changed(Event):
+    """Something that a face may be showing is out of date."""
+
+    what: str  # breakpoints, selection, values, games, or a feature's own word
+
+
+@dataclass(frozen=True)
+class Exited(Event):
+    game: "Game | None"  # None for a process that never joined
+    code: int | None  # None where nobody can know it
+    how: str = ""
+
+    def as_json(self) -> Json:
+        extras = {"game": self.game and self.game.number, "message": self.how}
+        return {"event": "exited", "code": self.code} | {key: value for key, value in extras.items() if value}
+
+    def as_text(self) -> str:
+        name = safe_line(self.game.info.name) if self.game else "the game"
+        return f"{name} {self.how or ('exited' if self.code is None else f'exited with code {self.code}')}"
+
+
+@dataclass(frozen=True)
+class Printed(Event):
+    game: "Game | None"
+    stream: str
+    text: str
+
+    def as_json(self) -> Json:
+        return {"event": "output", "stream": self.stream, "text": self.text}
+
+
+@dataclass(frozen=True)
+class Logged(Event):
+    game: "Game"
+    level: str
+    category: str
+    message: str
+    file: str = ""
+    line: int = 0
+    tick: int = 0
+    time: float = 0.0
+    thread: str = ""
+    stack: str = ""
+
+    def as_json(self) -> Json:
+        return {"event": "log", **vars(self), "game": self.game.number}
+
+    def as_text(self) -> str:
+        head = safe_line(f"[{self.category.upper()} -> {self.level.upper()}]")
+        return "\n".join(filter(None, (f"{head} {self.message}", self.stack.rstrip())))
+
+
+@dataclass(frozen=True)
+class Noticed(Event):
+    message: str
+    is_error: bool = False
+
+    def as_json(self) -> Json:
+        return {"event": "error" if self.is_error else "notice", "message": self.message}
+
+    def as_text(self) -> str:
+        return f"error: {self.message}" if self.is_error else self.message
+
+
+@dataclass(frozen=True)
+class Result(Event):
+    """A command's answer. It goes to whoever gave the command, not to every face."""
+
+    value: str = ""
+    data: Json = field(default_factory=dict)
+    command: str = ""
+
+    def as_json(self) -> Json:
+        return {"event": "result", "command": self.command, "value": self.value, **self.data}
+
+    def as_text(self) -> str | None:
+        return self.value or None

@@ -1,0 +1,1 @@
+"""Each module here has an `install(debugger)`, and is found without being listed anywhere."""

@@ -1,0 +1,32 @@
+"""What a game prints, and what its log breakpoints say."""
+
+from typing import TYPE_CHECKING
+
+from ...protocol.messages.output import BreakpointLogs, Output
+from ..events import Logged, Noticed, Printed
+from ..game import Game
+from ..text import counted
+
+if TYPE_CHECKING:
+    from ..debugger import Debugger
+
+
+def install(debugger: "Debugger") -> None:
+    def note_dropped(number: int, noun: str) -> None:
+        if number:
+            debugger.emit(
+                Noticed(f"dropped {counted(number, noun)} that came faster than the link takes them")
+            )
+
+    def on_output(game: Game, output: Output) -> None:
+        note_dropped(output.dropped, "printed character")
+        for stream, text in output.chunks:
+            debugger.emit(Printed(game, "stderr" if stream == "stderr" else "stdout", text))
+
+    def on_logs(game: Game, logs: BreakpointLogs) -> None:
+        note_dropped(logs.dropped, "breakpoint message")
+        for message, file, line, tick in logs.entries:
+            debugger.emit(Logged(game, "info", "breakpoint", message, file, line, tick))
+
+    debugger.handle(Output, on_output)
+    debugger.handle(BreakpointLogs, on_logs)

@@ -1,0 +1,233 @@
+"""The host's model of one game."""
+
+import asyncio
+import itertools
+from collections.abc import Callable
+from dataclasses import replace
+from enum import Enum
+from typing import TypeVar
+
+from ..breakpoints.matching import split_path
+from ..breakpoints.model import Breakpoint
+from ..protocol.errors import LocalError
+from ..protocol.messages.base import Done, Failure, Message, Reply, Request
+from ..protocol.messages.breakpoints import BreakpointState, BreakpointStates, Edit, EditBreakpoints
+from ..protocol.messages.control import Frame, Go, Pause, Resumed, SendCallstack, SendErrorMessage, Thread
+from ..protocol.messages.inspection import (
+    PAGE_SIZE,
+    Cancel,
+    Evaluate,
+    Evaluated,
+    RequestTable,
+    SendTable,
+    Variable,
+)
+from .errors import CommandError
+from .events import Changed, Event, Noticed, Running, Stopped
+from .launch import Process
+from .server import Remote
+
+_Reply = TypeVar("_Reply", bound=Reply)
+_State = TypeVar("_State")
+
+
+class Phase(Enum):
+    HELD = "held before its first line"
+    RUNNING = "running"
+    STOPPED = "stopped"
+    DETACHED = "detached"
+    ENDED = "ended"
+
+
+class Game:
+    def __init__(self, number: int, remote: Remote, emit: Callable[[Event], None]) -> None:
+        self.number = number
+        self.info = remote.info
+        self.remote = remote
+        self.phase = Phase.HELD if remote.info.held else Phase.RUNNING
+        self.process: Process | None = None  # if the host started it
+        self.is_local = False  # the same user's process on this machine
+        self.is_silent = False
+        self.exit_code: int | None = None
+        self.callstack: SendCallstack | None = None  # of the stop that is on
+        self.error: SendErrorMessage | None = None
+        self.thread_index = self.frame_index = 0
+        self.breakpoint_states: dict[str, BreakpointState] = {}  # by spec
+        self._emit = emit
+        self._sent: dict[str, Breakpoint] = {}
+        self._removed: set[str] = set()
+        self._numbers = itertools.count(1)
+        self._waiting: dict[int, asyncio.Future[Reply]] = {}
+        self._states: dict[object, object] = {}
+
+    @property
+    def is_live(self) -> bool:
+        return self.phase not in (Phase.DETACHED, Phase.ENDED)
+
+    @property
+    def is_answering(self) -> bool:
+        """A request is under way."""
+        return bool(self._waiting)
+
+    @property
+    def stop_number(self) -> int:
+        return self.callstack.stop if self.callstack else 0
+
+    @property
+    def thread(self) -> Thread | None:
+        return self.callstack.threads[self.thread_index] if self.callstack else None
+
+    @property
+    def frame(self) -> Frame | None:
+        """The chosen one."""
+        return thread.frames[self.frame_index] if (thread := self.thread) and thread.frames else None
+
+    def state(self, kind: Callable[[], _State]) -> _State:
+        """A feature's own record of this game, made on first use."""
+        if kind not in self._states:
+            self._states[kind] = kind()
+        return self._states[kind]  # type: ignore[return-value]
+
+    def short_name(self, file: str) -> str:
+        parts, root = split_path(file), split_path(self.info.root)
+        if "site-packages" in parts[len(root) :] or parts[: len(root)] != root:
+            return "/".join(parts[-2:])
+        return "/".join(parts[len(root) :])
+
+    def select(self, thread_index: int, frame_index: int) -> None:
+        self.thread_index, self.frame_index = thread_index, frame_index
+        self._emit(Changed("selection"))
+
+    # Asking.
+
+    def send(self, message: Message) -> None:
+        if not self.is_live:
+            raise CommandError(f"the game has {self.phase.value}")
+        try:
+            self.remote.send(message)
+        except (LocalError, OverflowError) as error:
+            raise CommandError(str(error)) from error
+
+    async def ask(self, request: Request, kind: type[_Reply]) -> _Reply:
+        number = next(self._numbers)
+        self.send(replace(request, request=number))
+        self._waiting[number] = asyncio.get_running_loop().create_future()
+        try:
+            reply = await self._waiting[number]
+        finally:
+            del self._waiting[number]
+        if not isinstance(reply, kind):
+            raise CommandError(reply.message if isinstance(reply, Failure) else "the game gave a wrong reply")
+        return reply
+
+    async def tell(self, request: Request) -> None:
+        await self.ask(request, Done)
+
+    async def go(self, request: Go) -> None:
+        """Returns once the game is running; `Debugger.wait` waits for its next stop."""
+        if self.phase is Phase.RUNNING:
+            raise CommandError("the game is running; pause it first")
+        await self.tell(request)
+        self._on_resumed(request.stop)
+
+    def pause(self) -> None:
+        self.send(Pause())
+        self._on_resumed(0)
+
+    def cancel(self) -> None:
+        self.send(Cancel())
+
+    async def evaluate(
+        self, text: str, *, statements: bool = False, passive: bool = False, frame: int | None = None
+    ) -> Variable | None:
+        """In the chosen frame, or the one with the handle given; in `__main__` unless the game is stopped."""
+        request = Evaluate(self.stop_number, self.frame_handle(frame), text, statements, passive)
+        try:
+            return (await self.ask(request, Evaluated)).result
+        finally:
+            if statements:
+                self._forget_scopes()
+
+    def frame_handle(self, given: int | None = None) -> int:
+        return given if given is not None else self.frame.handle if self.frame else 0
+
+    async def children(
+        self, stop: int, handle: int, start: int = 0, count: int = PAGE_SIZE, filter: str = ""
+    ) -> SendTable:
+        """`stop` is the number of the stop that gave out `handle`, so a stale handle is an error."""
+        return await self.ask(RequestTable(stop, handle, start, count, filter), SendTable)
+
+    async def scopes(self, frame: Frame) -> list[Variable]:
+        return frame.scopes or (await self.children(self.stop_number, frame.handle)).children
+
+    def _forget_scopes(self) -> None:
+        for thread in self.callstack.threads if self.callstack else ():
+            thread.frames[:] = [
+                replace(frame, scopes=[]) if frame.scopes else frame for frame in thread.frames
+            ]
+        self._emit(Changed("values"))
+
+    def use_breakpoints(self, points: list[Breakpoint]) -> None:
+        """Sends the difference."""
+        wanted = {str(point): point for point in points}
+        removed = [point for spec, point in self._sent.items() if spec not in wanted]
+        added = [point for spec, point in wanted.items() if spec not in self._sent]
+        self._sent = wanted
+        self.edit_breakpoints(removed, added)
+
+    def edit_breakpoints(self, removed: list[Breakpoint], added: list[Breakpoint]) -> None:
+        self._removed = self._removed.union(map(str, removed)).difference(map(str, added))
+        for point in removed:
+            self.breakpoint_states.pop(str(point), None)
+        if removed or added:
+            self.send(
+                EditBreakpoints(
+                    [*(Edit(False, each) for each in removed), *(Edit(True, each) for each in added)]
+                )
+            )
+
+    # Hearing.
+
+    def on_reply(self, reply: Reply) -> None:
+        if (future := self._waiting.get(reply.request)) and not future.done():
+            future.set_result(reply)
+
+    def on_error(self, error: SendErrorMessage) -> None:
+        self.error = error
+
+    def on_callstack(self, callstack: SendCallstack) -> None:
+        if callstack.threads and 0 <= callstack.frame < max(len(callstack.threads[0].frames), 1):
+            self.phase, self.callstack = Phase.STOPPED, callstack
+            self.thread_index, self.frame_index = 0, callstack.frame
+            self._emit(Stopped(self, callstack, self.error))
+
+    def on_resumed(self, message: Resumed) -> None:
+        self._on_resumed(message.stop)
+
+    def _on_resumed(self, stop: int) -> None:
+        if self.phase in (Phase.HELD, Phase.STOPPED) and stop == self.stop_number:
+            self.phase, self.callstack, self.error = Phase.RUNNING, None, None
+            self._emit(Running(self))
+
+    def on_breakpoint_states(self, message: BreakpointStates) -> None:
+        for state in message.states:
+            if state.spec in self._removed:
+                continue
+            before = self.breakpoint_states.get(state.spec) or BreakpointState(state.spec)
+            self.breakpoint_states[state.spec] = state
+            point, lines = self._sent.get(state.spec), [place.line for place in state.placements]
+            if point and point.line and lines and point.line not in lines and not before.placements:
+                self._emit(Noticed(f"{point.location} moved to the statement at line {lines[0]}"))
+            if state.problem and not before.problem:
+                self._emit(
+                    Noticed(f"{point.location if point else state.spec}: {state.problem}", is_error=True)
+                )
+        self._emit(Changed("breakpoints"))
+
+    def leave(self, phase: Phase) -> None:
+        self.phase, self.callstack, self.is_silent = phase, None, False
+        self.remote.is_forgotten = True
+        self.breakpoint_states.clear()
+        for number in list(self._waiting):
+            self.on_reply(Failure(f"the game has {phase.value}", request=number))
+        self._emit(Changed("games"))

@@ -1,0 +1,93 @@
+"""The face for scripts and pipes: one command a line in, plain text or JSON out."""
+
+import asyncio
+import json
+import os
+import signal
+import sys
+import threading
+from contextlib import suppress
+
+from .commands import execute, parse
+from .debugger import Debugger
+from .errors import CommandError
+from .events import Event, Printed
+from .game import Phase
+from .text import safe_lines
+
+
+class LineMode:
+    def __init__(self, debugger: Debugger, *, as_json: bool) -> None:
+        self._debugger = debugger
+        self._as_json = as_json
+        self._is_mid_line = False
+        self._is_flush_due = False
+        sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+        debugger.subscribe(self.show)
+
+    def show(self, event: Event) -> None:
+        if self._as_json:
+            if plain := event.as_json():
+                self._write(json.dumps(plain) + "\n")
+        elif isinstance(event, Printed):
+            self._write(safe_lines(event.text))
+            self._is_mid_line = not event.text.endswith("\n")
+        elif text := event.as_text():
+            self._write("\n" * self._is_mid_line + safe_lines(text) + "\n")
+            self._is_mid_line = False
+
+    def _write(self, text: str) -> None:
+        with suppress(OSError):  # the flush finds out
+            sys.stdout.write(text)
+        if not self._is_flush_due:
+            self._is_flush_due = True
+            asyncio.get_running_loop().call_soon(self._flush)
+
+    def _flush(self) -> None:
+        self._is_flush_due = False
+        try:
+            sys.stdout.flush()
+        except OSError:  # nobody reads us any more, as after `| head`
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            self._debugger.has_quit.set()
+
+    async def run(self) -> None:
+        loop = asyncio.get_running_loop()
+        signal.signal(signal.SIGINT, lambda *_: loop.call_soon_threadsafe(self._on_interrupt))
+        lines: asyncio.Queue[str | None] = asyncio.Queue()
+        threading.Thread(target=_read_lines, args=(loop, lines), daemon=True).start()
+        while not self._debugger.has_quit.is_set() and (line := await lines.get()) is not None:
+            if line.strip() and not line.lstrip().startswith("#"):
+                await self.give(line)
+
+    async def give(self, line: str) -> None:
+        debugger = self._debugger
+        try:
+            invocation = parse(line)
+            await debugger.until(lambda: not debugger.is_launching)
+            if invocation.command.needs_game:
+                await debugger.until(lambda: debugger.games or debugger.process)
+            if result := await execute(debugger, invocation):
+                self.show(result)
+            if invocation.command.runs and not invocation.in_background and not debugger.has_quit.is_set():
+                await debugger.wait()
+        except Exception as error:
+            debugger.report_failure(error)
+
+    def _on_interrupt(self) -> None:
+        """Ctrl-C cancels an evaluation, or else pauses the game, or else quits."""
+        with suppress(CommandError):
+            game = self._debugger.game
+            if not game.is_silent and (game.is_answering or game.phase is Phase.RUNNING):
+                game.cancel() if game.is_answering else game.pause()
+                return
+        self._debugger.has_quit.set()
+
+
+def _read_lines(loop: asyncio.AbstractEventLoop, lines: asyncio.Queue[str | None]) -> None:
+    with suppress(RuntimeError):  # the host has gone first
+        # A file of our own, since Python aborts at exit if a thread is still inside `sys.stdin`.
+        with suppress(OSError), open(0, encoding="utf-8-sig", errors="replace", closefd=False) as commands:
+            for line in commands:
+                loop.call_soon_threadsafe(lines.put_nowait, line)
+        loop.call_soon_threadsafe(lines.put_nowait, None)

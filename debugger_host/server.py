@@ -1,0 +1,178 @@
+"""The host's end of the links: a thread that takes games, checks their key, and keeps each link alive."""
+
+import socket
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Protocol
+
+from ..protocol.connection import Connection, Refusal, Refused
+from ..protocol.enet_transport import Closed, Opened, Received, Transport
+from ..protocol.errors import LocalError, PeerError
+from ..protocol.link import Link
+from ..protocol.messages.base import Message
+from ..protocol.messages.session import Connect, GameInfo
+from ..protocol.wire import BUSY_POLL_SECONDS, SILENCE_SECONDS, Stopwatch, Wire
+
+MAX_GAMES = 32
+MAX_STRANGERS = 16  # peers that have not proved the key; ENet may hold 32 MiB for each
+STRANGER_SECONDS = 3.0
+_IDLE_POLL_SECONDS = 0.25
+_MOST_UNREAD_BYTES = 1024 * 1024  # that the model has not taken yet
+
+
+@dataclass(eq=False)
+class Remote:
+    """One game, for as long as it lives, over however many connections."""
+
+    identity: str
+    info: GameInfo
+    address: str
+    link: Link
+    wake: Callable[[], None]
+    wire: Wire | None = None
+    silence: float = 0.0
+    is_forgotten: bool = False
+
+    def send(self, message: Message) -> None:
+        self.link.send(message)
+        self.wake()
+
+    @property
+    def is_flushed(self) -> bool:
+        return self.link.is_drained or not self.wire
+
+
+class Owner(Protocol):
+    """Called through `post`, so on the model's thread."""
+
+    def on_join(self, remote: Remote) -> None: ...
+    def on_message(self, remote: Remote, message: Message) -> None: ...
+    def on_complaint(self, text: str) -> None: ...
+
+
+class Server:
+    def __init__(
+        self, address: str, port: int, key: str, owner: Owner, post: Callable[[Callable[[], None]], object]
+    ) -> None:
+        try:
+            self.address = socket.gethostbyname(address) if address else ""
+        except (OSError, UnicodeError) as error:
+            raise LocalError(f"cannot listen on {address}: it is no IPv4 address or known name") from error
+        if not self.address:
+            raise LocalError("the address to listen on is empty; 0.0.0.0 means every interface")
+        self.launches: set[str] = set()  # the tokens of processes whose output the host reads itself
+        self._transport = Transport(self.address, port, MAX_GAMES + 2 * MAX_STRANGERS)
+        self.port = self._transport.port
+        self._key, self._owner, self._post = key, owner, post
+        self._wires: dict[int, Wire] = {}
+        self._remotes: dict[str, Remote] = {}
+        self._by_peer: dict[int, Remote] = {}
+        self._outbox: list[Callable[[], None]] = []
+        self._received_bytes = self._read_bytes = 0
+        self._complaints: set[str] = set()
+        self._is_closing = False
+        self._thread = threading.Thread(target=self._run, name="hitstop server", daemon=True)
+        self._thread.start()
+
+    def close(self) -> None:
+        self._is_closing = True
+        self._transport.wake()
+        self._thread.join()
+
+    def _run(self) -> None:
+        watch = Stopwatch()
+        while not self._is_closing:
+            is_busy = any(
+                not remote.is_flushed or remote.link.is_swamped for remote in self._remotes.values()
+            )
+            for event in self._transport.poll(BUSY_POLL_SECONDS if is_busy else _IDLE_POLL_SECONDS):
+                self._on_event(event)
+            if self._outbox:  # before the acknowledgement, on which a game may exit
+                self._post(partial(self._deliver, self._outbox, self._received_bytes))
+                self._outbox = []
+            self._keep_alive(watch.lap())
+        for wire in list(self._wires.values()):
+            self._drop(wire)
+        self._transport.close()
+
+    def _deliver(self, calls: list[Callable[[], None]], received_bytes: int) -> None:
+        self._read_bytes = received_bytes
+        for call in calls:
+            call()
+
+    def _keep_alive(self, elapsed: float) -> None:
+        for remote in list(self._remotes.values()):
+            remote.silence += elapsed
+            remote.link.is_swamped = self._received_bytes - self._read_bytes > _MOST_UNREAD_BYTES
+        for wire in list(self._wires.values()):
+            wire.pump(elapsed)
+            if wire.silence > (SILENCE_SECONDS if wire.link else STRANGER_SECONDS):
+                self._drop(wire)
+        self._transport.flush()
+        # A game that has left keeps its wire until it hangs up, in case our last acknowledgement is lost.
+        self._remotes = {
+            key: each for key, each in self._remotes.items() if each.wire or not each.is_forgotten
+        }
+
+    def _on_event(self, event: Opened | Received | Closed) -> None:
+        if isinstance(event, Opened):
+            strangers = [wire for wire in self._wires.values() if not wire.link]
+            if len(strangers) >= MAX_STRANGERS:
+                self._drop(strangers[0])
+            connection = Connection(self._key, initiator=False)
+            self._wires[event.peer] = Wire(self._transport, event.peer, connection, event.address)
+        elif wire := self._wires.get(event.peer):
+            try:
+                self._on_packet(wire, event.packet) if isinstance(event, Received) else self._drop(wire)
+            except PeerError as error:
+                self._complain(f"{'dropped' if wire.link else 'refused'} a game at {wire.address}: {error}")
+                self._drop(wire, error.refusal if isinstance(error, Refused) else Refusal.NONE)
+
+    def _on_packet(self, wire: Wire, packet: bytes) -> None:
+        if wire.link:
+            remote, piece = self._by_peer[wire.peer], wire.open(packet)
+            remote.silence = 0.0
+            self._received_bytes += len(piece)
+            if message := wire.link.receive(piece):
+                self._outbox.append(partial(self._owner.on_message, remote, message))
+        elif wire.connection.is_sealed:  # a handshake can be replayed; only a sealed message proves the key
+            self._welcome(wire, wire.open_connect(packet))
+        else:
+            wire.connection.read_handshake(packet)
+            wire.send_handshake()
+
+    def _welcome(self, wire: Wire, hello: Connect) -> None:
+        if hello.game is None:
+            raise PeerError("its CONNECT does not say which game it is")
+        remote = self._remotes.get(hello.identity)
+        if remote and remote.wire:
+            self._drop(remote.wire)
+        if remote and not remote.is_forgotten:
+            remote.link.resume(hello.received if hello.peer == remote.link.identity else 0)
+        elif sum(not each.is_forgotten for each in self._remotes.values()) >= MAX_GAMES:
+            raise Refused(Refusal.FULL, f"this host already has its limit of {MAX_GAMES} games")
+        else:
+            remote = Remote(hello.identity, hello.game, wire.address, Link(), self._transport.wake)
+            self._remotes[hello.identity] = remote
+            self._outbox.append(partial(self._owner.on_join, remote))
+        reads_output = hello.game.launch in self.launches
+        wire.send_connect(
+            Connect(remote.link.identity, hello.identity, remote.link.received, None, reads_output)
+        )
+        wire.link, wire.silence = remote.link, 0.0
+        remote.wire, remote.silence = wire, 0.0
+        self._by_peer[wire.peer] = remote
+
+    def _drop(self, wire: Wire, refusal: Refusal = Refusal.NONE) -> None:
+        del self._wires[wire.peer]
+        if remote := self._by_peer.pop(wire.peer, None):
+            remote.wire = None
+        self._transport.drop(wire.peer, refusal)
+
+    def _complain(self, text: str) -> None:
+        """Once each, since a refused game keeps trying."""
+        if text not in self._complaints and len(self._complaints) < 100:
+            self._complaints.add(text)
+            self._outbox.append(partial(self._owner.on_complaint, text))

@@ -1,0 +1,76 @@
+import os
+import sys
+
+import pytest
+from hypothesis import settings
+
+from support.host import GAMES, Host
+
+settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=100)
+settings.load_profile("seeded")
+
+ENGINES = ["settrace", "monitoring"] if sys.version_info >= (3, 12) else ["settrace"]
+
+
+@pytest.fixture(autouse=True)
+def private_machine(tmp_path_factory, monkeypatch):
+    """No test sees the user's key, history or screen."""
+    home = tmp_path_factory.mktemp("home")
+    for name in ("XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME", "XDG_CACHE_HOME"):
+        monkeypatch.setenv(name, str(home / name))
+    for name in ("DISPLAY", "WAYLAND_DISPLAY", "NO_COLOR", "HITSTOP_PLACEMENT", "PYTHONUNBUFFERED"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("HITSTOP_KEY", os.urandom(20).hex())
+    monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
+    monkeypatch.setenv("SDL_AUDIODRIVER", "dummy")
+    monkeypatch.setenv("PYGAME_HIDE_SUPPORT_PROMPT", "1")
+
+
+@pytest.fixture
+def start_host(tmp_path):
+    """start_host() waits for games; start_host("run", "game.py") starts one. It works in tmp_path."""
+    hosts = []
+
+    def start(action=None, *arguments, env=None, folder=tmp_path, port=0):
+        words = [*filter(None, [action]), "--json", "--port", str(port), *map(str, arguments)]
+        hosts.append(Host(words, folder, env))
+        return hosts[-1]
+
+    yield start
+    for host in hosts:
+        host.close()
+
+
+def _debugger(start_host, options, base_env):
+    def debug(game, *arguments, at=None, env=None):
+        host = start_host("run", *options, GAMES / game, *arguments, env=base_env | (env or {}))
+        host.script = GAMES / game
+        if at:
+            host.set(at)
+            assert host.go() == at
+            host.do(f"delete {host.spec(at)}")
+        return host
+
+    return debug
+
+
+@pytest.fixture
+def run(start_host):
+    """run("calls.py", at="call") debugs a game of tests/games with default settings, up to a marker."""
+    return _debugger(start_host, [], {})
+
+
+@pytest.fixture(
+    params=[f"{engine}-{placement}" for engine in ENGINES for placement in ("compiled", "events")]
+)
+def tracing(request):
+    """Each engine, with breakpoints compiled in and by events alone."""
+    engine, placement = request.param.split("-")
+    return engine, placement
+
+
+@pytest.fixture
+def debug(start_host, tracing):
+    """As `run`, for the conformance suite: the test runs once for each way of tracing."""
+    engine, placement = tracing
+    return _debugger(start_host, ["--engine", engine], {"HITSTOP_PLACEMENT": placement})

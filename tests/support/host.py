@@ -1,0 +1,164 @@
+"""A real `hitstop --json` process, and games that join it."""
+
+import json
+import os
+import queue
+import re
+import subprocess
+import sys
+import threading
+from pathlib import Path
+
+GAMES = Path(__file__).parent.parent / "games"
+HITSTOP = [sys.executable, "-m", "hitstop.debugger_host"]
+PATIENCE = 60  # only a failing test ever waits this long
+
+
+def markers(path):
+    """`# @name` comments, by name, so that no test holds a line number."""
+    lines = Path(path).read_text("utf-8").split("\n")
+    return {name: number for number, line in enumerate(lines, 1) for name in re.findall(r"# @(\w+)", line)}
+
+
+class Host:
+    def __init__(self, arguments, folder, env=None):
+        self.folder = Path(folder)
+        self.env = os.environ | (env or {})
+        self.events = []  # all that have been read, in order
+        self.stop = None  # the last `stopped` event
+        self.script = None  # whose markers `spec` and `line` use
+        self.games = []
+        self._unread = queue.SimpleQueue()
+        self.process = subprocess.Popen(
+            [*HITSTOP, *arguments], cwd=folder, env=self.env, stdin=subprocess.PIPE, stdout=subprocess.PIPE
+        )
+        threading.Thread(target=self._read, daemon=True).start()
+        self.port = self.wait_for("listening")["port"]
+
+    def _read(self):
+        with self.process.stdout as lines:
+            for line in lines:
+                self._unread.put(line)
+        self._unread.put(None)
+
+    def send(self, command):
+        self.process.stdin.write(command.encode() + b"\n")
+        self.process.stdin.flush()
+
+    def wait_for(self, *kinds, where=lambda event: True):
+        """The next event of one of these kinds."""
+        while True:
+            try:
+                line = self._unread.get(timeout=PATIENCE)
+            except queue.Empty:
+                line = None
+            assert line, f"no {kinds} event came; the last were {self.events[-8:]}"
+            event = json.loads(line)
+            self.events.append(event)
+            assert "a fault in" not in line.decode() or (where(event) and "error" in kinds), event
+            if event["event"] == "stopped":
+                self.stop = event
+            if event["event"] in kinds and where(event):
+                return event
+
+    def seen(self, kind, where=lambda event: True):
+        """The first such event, whether or not it has come yet."""
+        return next(filter(where, self.all(kind)), None) or self.wait_for(kind, where=where)
+
+    def all(self, kind):
+        return [event for event in self.events if event["event"] == kind]
+
+    def result(self, command):
+        """The `result` event of a command that must succeed."""
+        event = self._answer(command)
+        assert event["event"] == "result", event
+        return event
+
+    def do(self, command):
+        return self.result(command)["value"]
+
+    def error(self, command):
+        """The message of a command that must fail."""
+        event = self._answer(command)
+        assert event["event"] == "error", event
+        return event["message"]
+
+    def _answer(self, command):
+        start = len(self.events)
+        self.send(command)
+        self.send("sleep 0")
+        self.wait_for("result", where=lambda event: event["command"] == "sleep")
+        answers = [event for event in self.events[start:-1] if event["event"] in ("result", "error")]
+        assert answers, f"{command} gave no answer: {self.events[start:]}"
+        return answers[-1]
+
+    def value(self, expression):
+        return self.do(f"print {expression}")
+
+    def go(self, command="continue"):
+        """Run the game. Returns the marker where it stopped, `FILE:LINE` if there is none, or "exit"."""
+        self.send(command)
+        return self.landing()
+
+    def landing(self):
+        event = self.wait_for("stopped", "exited")
+        if event["event"] == "exited":
+            return "exit"
+        path = Path(event["file"])
+        names = {number: name for name, number in markers(path).items()} if path.is_file() else {}
+        return names.get(event["line"], f"{path.name}:{event['line']}")
+
+    def walk(self, *commands):
+        return [self.go(command) for command in commands]
+
+    def stops(self):
+        """Every stop from here to the game's end."""
+        return list(iter(self.go, "exit"))
+
+    def line(self, marker):
+        return markers(self.script)[marker]
+
+    def spec(self, marker):
+        return f"{self.script.name}:{self.line(marker)}"
+
+    def set(self, marker, clauses=""):
+        return self.result(f"break {self.spec(marker)} {clauses}")
+
+    def output(self, stream="stdout"):
+        return "".join(event["text"] for event in self.all("output") if event["stream"] == stream)
+
+    def wait_for_output(self, text, stream="stdout"):
+        if text not in self.output(stream):
+            self.wait_for("output", where=lambda _: text in self.output(stream))
+
+    def logs(self):
+        return [event["message"] for event in self.all("log")]
+
+    @property
+    def flags(self):
+        return ["+debuggerhostname", "localhost", "+debuggerport", str(self.port)]
+
+    def start_game(self, *arguments, launcher=True, env=None, flags=None, **popen):
+        """A game that this host did not start, as from another terminal."""
+        command = [sys.executable, *(["-m", "hitstop.game_agent"] * launcher), *map(str, arguments)]
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+        options = {"cwd": self.folder, "env": self.env | (env or {}), "text": True} | pipes | popen
+        self.games.append(subprocess.Popen([*command, *(flags or self.flags)], **options))
+        return self.games[-1]
+
+    def quit(self):
+        """End the input, read to the end, and return the host's exit code."""
+        self.process.stdin.close()
+        while line := self._unread.get(timeout=PATIENCE):
+            self.events.append(json.loads(line))
+        return self.process.wait(PATIENCE)
+
+    def close(self):
+        self.process.terminate()
+        for game in self.games:
+            game.kill()
+            game.wait()
+        try:
+            self.process.wait(10)
+        finally:
+            self.process.kill()
