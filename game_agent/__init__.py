@@ -4,9 +4,10 @@ import sys
 
 from .flags import take_flags
 from .isolation import own_imports
+from .logs.hud import hud
 from .ticks.counter import tick
 
-__all__ = ["attach", "tick"]
+__all__ = ["attach", "hud", "tick"]
 
 
 def attach(hostname: str | None = None, port: int | None = None) -> None:
