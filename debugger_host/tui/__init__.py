@@ -1,10 +1,5 @@
 """The full-screen face."""
 
-from ..debugger import Debugger
+from .app import TerminalUi
 
-
-class TerminalUi:
-    def __init__(self, debugger: Debugger) -> None: ...
-
-    async def run(self) -> None:
-        raise NotImplementedError
+__all__ = ["TerminalUi"]

@@ -1,0 +1,90 @@
+"""Everything above the prompt: title bars, panes, what lies over them, and the status line."""
+
+from collections.abc import Callable
+from functools import partial
+
+from .canvas import Put
+from .desk import Box, Slot
+from .lines import Line, fit, note, width_of
+from .status import status_line
+from .ui import Ui
+
+_RULE = ("class:border", "─")
+
+
+class Painter:
+    def __init__(self, ui: Ui) -> None:
+        self._ui = ui
+        self._targets: list[tuple[Box, Callable[[], object]]] = []  # what a click does; the last is on top
+        self._overlay = Box(0, 0, 0, 0)
+
+    def paint(self, put: Put, width: int, height: int) -> None:
+        ui, self._targets = self._ui, []
+        ui.desk.arrange((width, max(height - 1, 1)))
+        for slot in ui.desk.slots:
+            self._paint_slot(put, slot)
+        rows = ui.overlay.draw(width, height - 1) if ui.overlay else []
+        self._overlay = Box(0, height - 1 - len(rows), width, len(rows))
+        for y, row in enumerate(rows, self._overlay.y):
+            put(0, y, fit(row, width), width)
+        line, hints = status_line(ui, width)
+        put(0, height - 1, line, width)
+        self._targets += [(Box(x, height - 1, size, 1), partial(ui.press, name)) for x, size, name in hints]
+
+    def click(self, x: int, y: int) -> None:
+        ui = self._ui
+        if ui.overlay and self._overlay.holds(x, y):
+            ui.overlay.on_click(y - self._overlay.y)
+        elif action := next((action for box, action in self._targets if box.holds(x, y)), None):
+            action()
+        elif slot := self._slot_at(x, y):
+            ui.dismiss()
+            ui.desk.show(slot.pane, focus=True)
+            if y > slot.box.y:
+                slot.pane.on_click(x - slot.box.x, y - slot.box.y - 1)
+
+    def scroll(self, x: int, y: int, rows: int) -> None:
+        if self._ui.overlay and self._overlay.holds(x, y):
+            self._ui.overlay.on_scroll(rows)
+        elif slot := self._slot_at(x, y):
+            slot.pane.on_scroll(rows)
+
+    def _slot_at(self, x: int, y: int) -> Slot | None:
+        return next((slot for slot in self._ui.desk.slots if slot.box.holds(x, y)), None)
+
+    def _paint_slot(self, put: Put, slot: Slot) -> None:
+        box = slot.box
+        try:
+            rows, caption = slot.pane.draw(), slot.pane.caption()
+        except Exception as error:  # the other panes, and the prompt, must go on working
+            rows, caption = note(f"a fault in this pane: {error!r}", box.width), []
+        put(box.x, box.y, self._title_bar(slot, caption), box.width)
+        for y, row in enumerate(rows[: box.height - 1], box.y + 1):
+            put(box.x, y, row, box.width)
+        if box.x:
+            is_below_another = any(each.box.x == box.x and each.box.y < box.y for each in self._ui.desk.slots)
+            for y in range(box.height):
+                edge = "│" if y else "┼" if is_below_another else "┬"
+                put(box.x - 1, box.y + y, [("class:border", edge)], 1)
+
+    def _title_bar(self, slot: Slot, caption: Line) -> Line:
+        desk, box = self._ui.desk, slot.box
+        caption = [("", " "), *caption, ("", " ")] if caption else []
+        spare = box.width - width_of(caption) - 2 - sum(len(pane.title) + 4 for pane in slot.tabs)
+        named = list(slot.tabs)
+        for pane in reversed(slot.tabs):  # the last tabs shrink to their digits first
+            if spare < 0 and pane is not slot.pane and desk.digit(pane):
+                named.remove(pane)
+                spare += len(pane.title) + 2
+        line = [_RULE]
+        for pane in slot.tabs:
+            title = f" {pane.title} " if pane in named else ""
+            tab = [
+                ("class:dim", " " + desk.digit(pane)),
+                ("bold" if pane is slot.pane else "class:dim", title),
+            ]
+            target = Box(box.x + width_of(line), box.y, width_of(tab), 1)
+            self._targets.append((target, partial(desk.show, pane, focus=True)))
+            line += [("class:tab-focused", text) for _, text in tab] if pane.has_focus else tab
+        line += [] if slot.tabs[-1] in named else [("", " ")]
+        return fit([*line, _RULE, *caption], box.width, _RULE)

@@ -1,0 +1,60 @@
+"""Pictures in half blocks: a cell shows two pixels, one above the other, and they are about square."""
+
+from collections.abc import Sequence
+from itertools import groupby, zip_longest
+
+from ...protocol.messages.inspection import Picture
+from .lines import Fragment, Line
+from .theme import has_colour
+
+Colour = tuple[int, int, int]
+Pixels = Sequence[Sequence[Colour | None]]  # rows; None lets the background through
+_SHADES = "░▒▓█"
+
+
+def half_blocks(pixels: Pixels) -> list[Line]:
+    """Pixel (x, y) lands in cell (x, y // 2)."""
+    draw = _coloured if has_colour() else _shaded
+    pairs = zip_longest(pixels[::2], pixels[1::2], fillvalue=())
+    return [
+        [
+            (style, text * len(list(run)))
+            for (style, text), run in groupby(draw(*each) for each in zip_longest(*pair))
+        ]
+        for pair in pairs
+    ]
+
+
+def draw_picture(picture: Picture, width: int, height: int) -> list[Line]:
+    """As large as fits in so many cells. It grows by whole factors only, so pixel art stays crisp."""
+    if min(picture.width, picture.height) < 1 or len(picture.rgba) != picture.width * picture.height * 4:
+        return []
+    scale = min(width / picture.width, height * 2 / picture.height)
+    scale = int(scale) or scale
+
+    def pixel(x: int, y: int) -> Colour | None:
+        at = (int(y / scale) * picture.width + int(x / scale)) * 4
+        red, green, blue, alpha = picture.rgba[at : at + 4]
+        return (red, green, blue) if alpha >= 96 else None
+
+    columns, rows = range(int(picture.width * scale)), range(int(picture.height * scale))
+    return half_blocks([[pixel(x, y) for x in columns] for y in rows])
+
+
+def _coloured(upper: Colour | None, lower: Colour | None) -> Fragment:
+    if upper and lower:
+        return f"fg:{_hex(upper)} bg:{_hex(lower)}", "▀"
+    if upper:
+        return f"fg:{_hex(upper)}", "▀"
+    return (f"fg:{_hex(lower)}", "▄") if lower else ("", " ")
+
+
+def _shaded(upper: Colour | None, lower: Colour | None) -> Fragment:
+    if upper and lower:
+        return "", _SHADES[(sum(upper) + sum(lower)) * len(_SHADES) // (6 * 256)]
+    return "", "▀" if upper else "▄" if lower else " "
+
+
+def _hex(colour: Colour) -> str:
+    """Sixteen levels a channel, since prompt_toolkit works out and keeps an entry for each colour."""
+    return "#" + "".join(f"{round(channel / 17) * 17:02x}" for channel in colour)

@@ -1,0 +1,64 @@
+"""The status line: the game, what it is doing and why, and the keys that apply now."""
+
+from ..debugger import Debugger
+from ..game import Phase
+from ..viewpoint import Viewpoint
+from .keys import label
+from .lines import Line, as_bar, cut, spread, width_of
+from .ui import Ui
+
+Hint = tuple[int, int, str]  # its column, its width, and the key that a click on it presses
+
+
+def status_line(ui: Ui, width: int) -> tuple[Line, list[Hint]]:
+    badge, words, detail = _state(ui)
+    left: Line = [("bold", f" {words}"), ("class:dim", detail and f" · {detail}")]
+    if ui.message:
+        left = [(ui.message[0], " " + ui.message[1])]
+    room = width - width_of(badge)
+    spare = room - (width_of(left) if ui.message else min(width_of(left), max(room // 3, len(words) + 1))) - 1
+    shown: list[tuple[str, Line]] = []
+    *hints, last = ui.hints()
+    for name, hint in [last, *hints]:  # the last one always has a place
+        piece = [("class:key", f" {label(name)}"), ("", f" {hint} ")]
+        if (spare := spare - width_of(piece)) < 0:
+            break
+        shown.insert(max(len(shown) - 1, 0), (name, piece))
+    right = [fragment for _, piece in shown for fragment in piece]
+    if width_of(left) > room - width_of(right) - 1:
+        left = left[:1]
+    places, x = [], width - width_of(right)
+    for name, piece in shown:
+        places.append((x, width_of(piece), name))
+        x += width_of(piece)
+    return cut([*badge, *as_bar(spread(left, right, room), "class:status", room)], width), places
+
+
+def _state(ui: Ui) -> tuple[Line, str, str]:
+    """A badge, the words that must show, and those that may."""
+    debugger, game = ui.debugger, ui.debugger.current
+    if debugger.is_launching:
+        return _badge("idle", "STARTING"), "", ""
+    if ui.ending and not (game and game.is_live):
+        return _badge("error" if ui.ending.code else "idle", "ENDED"), ui.ending.as_text(), ""
+    if not game:
+        return _badge("idle", "WAITING"), f"on port {debugger.server.port}", ""
+    name = game.info.name + _among_others(debugger)
+    if (tick := debugger.state(Viewpoint).tick) is not None:
+        return _badge("rewind", f"◀◀ RECORDING, TICK {tick}"), name, "not the present"
+    if stop := game.callstack:
+        badge = _badge("error" if stop.reason == "error" else "stopped", "STOPPED")
+        why = game.error.type if game.error else stop.reason
+        return badge, f"{name} · {why}", f"tick {stop.tick}" if stop.tick else ""
+    if game.is_silent:
+        return _badge("idle", "SILENT"), name, "busy in native code, suspended or cut off"
+    return _badge("running" if game.phase is Phase.RUNNING else "idle", game.phase.name), name, ""
+
+
+def _among_others(debugger: Debugger) -> str:
+    games = debugger.live_games
+    return f" (game {debugger.current.number})" if debugger.current and len(games) > 1 else ""
+
+
+def _badge(kind: str, text: str) -> Line:
+    return [(f"class:badge-{kind}", f" {text} ")]

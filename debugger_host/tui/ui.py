@@ -1,0 +1,243 @@
+"""What a pane can ask of the screen around it."""
+
+import asyncio
+import inspect
+from collections.abc import Awaitable, Callable, Coroutine
+from dataclasses import dataclass
+from typing import Any
+
+from ..debugger import Debugger
+from ..errors import CommandError
+from ..events import Event, Exited, Joined
+from ..game import Game
+from .desk import Desk
+from .global_keys import GlobalKeys
+from .keys import Key, keys_of, works_at_prompt
+from .lines import Fragment, Line
+from .overlays import Choice, Picker, Sheet
+from .pacing import Pacer
+from .prompt import Prompt, Question
+from .runner import Runner
+
+_MESSAGE_SECONDS = 5.0
+
+
+# What one pane wants of another travels as an event, so that none imports another.
+
+
+@dataclass(frozen=True)
+class OpenValue(Event):
+    expression: str
+    title: str
+    is_live: bool
+
+
+@dataclass(frozen=True)
+class OpenSource(Event):
+    file: str
+    line: int
+    game: Game | None
+
+
+@dataclass(frozen=True)
+class Asked(Event):
+    line: str
+
+
+@dataclass(frozen=True)
+class Answered(Event):
+    line: str
+    text: str
+    is_error: bool
+
+
+class Ui:
+    def __init__(self, debugger: Debugger, draw: Callable[[], None]) -> None:
+        self.debugger = debugger
+        self.desk = Desk(debugger)
+        self.pacer = Pacer(draw)
+        self.runner = Runner(debugger)
+        self.prompt = Prompt(debugger, self._on_command)
+        self.overlay: Sheet | Picker | None = None
+        self.message: Fragment | None = None
+        self.ending: Exited | None = None
+        self.global_keys = keys_of(GlobalKeys(self))
+
+    # For panes.
+
+    def redraw(self) -> None:
+        """Cheap, and at most 30 times a second. A key or a click is followed by one anyway."""
+        self.pacer.soon()
+
+    def load(self, work: Coroutine[Any, Any, object]) -> asyncio.Task[object]:
+        """Runs `work` and then redraws. A CommandError shows in the status line."""
+
+        async def guarded() -> None:
+            try:
+                await work
+            except CommandError as error:
+                self._on_failure(error)
+
+        task = self.debugger.spawn(guarded())
+        task.add_done_callback(lambda _: work.close())  # it may be cancelled before it starts
+        self.pacer.after(task)
+        return task
+
+    def run(self, command: str) -> None:
+        """As if typed at the prompt, but the answer shows in the status line."""
+        self.pacer.after(self.runner.give(command, lambda text, is_error: self.say(text, is_error=is_error)))
+
+    def say(self, text: str, *, is_error: bool = False) -> None:
+        """In the status line, until the next key."""
+
+        def expire() -> None:
+            if self.message is message:
+                self.message = None
+                self.redraw()
+
+        self.message = message = ("class:error" if is_error else "bold", text.partition("\n")[0])
+        asyncio.get_running_loop().call_later(_MESSAGE_SECONDS, expire)
+        self.redraw()
+
+    def show_sheet(self, title: str, lines: list[Line]) -> None:
+        """Text over the panes, until Esc."""
+        if not self.prompt.question:
+            self.overlay = Sheet(title, lines)
+            self.redraw()
+
+    def ask(
+        self,
+        label: str,
+        on_answer: Callable[[str], object],
+        text: str = "",
+        *,
+        on_change: Callable[[str], object] = lambda _: None,
+        on_cancel: Callable[[], object] = lambda: None,
+        is_python: bool = False,
+    ) -> None:
+        """One line of input in the prompt's place. `on_answer` may be async."""
+        self.dismiss()
+        self.prompt.ask(Question(label, on_answer, on_change, on_cancel, is_python), text)
+
+    def choose(
+        self,
+        title: str,
+        choices: Callable[[], Awaitable[list[Choice]]],
+        takes_text: Callable[[str], bool] = lambda _: False,
+    ) -> None:
+        """A list that typing narrows. `takes_text` gets the typed text first, and says if it has used it."""
+
+        async def fill() -> None:
+            picker.offer(await choices())
+
+        async def take(text: str) -> None:
+            if not takes_text(text):
+                await asyncio.wait([filling])
+                if not picker.chosen:
+                    raise CommandError(f"nothing matches {text!r}")
+                self.call(picker.chosen.take)
+
+        picker, filling = Picker(title, self.answer), self.load(fill())
+        self.ask(title.lower(), take, on_change=picker.narrow)
+        self.overlay = picker
+
+    def inspect(self, expression: str, title: str = "", *, is_live: bool = True) -> None:
+        """Opens it in the tree. A live one is read again twice a second while the game runs."""
+        self.tell_panes(OpenValue(expression, title or expression, is_live))
+
+    def open_source(self, file: str, line: int = 0, game: Game | None = None) -> None:
+        self.tell_panes(OpenSource(file, line, game))
+
+    # For the application.
+
+    def tell_panes(self, event: Event) -> None:
+        if isinstance(event, Exited | Joined):
+            self.ending = event if isinstance(event, Exited) else None
+        for pane in self.desk.panes:
+            try:
+                pane.on_event(event)
+            except Exception as error:  # not through the debugger, which would tell this pane again
+                self.say(f"a fault in the {pane.title} pane: {error!r}", is_error=True)
+
+    def call(self, action: Callable[[], object]) -> None:
+        """Does what a key or a click asks for."""
+        try:
+            if inspect.iscoroutine(outcome := action()):
+                self.load(outcome)
+        except Exception as error:
+            self._on_failure(error)
+        self.pacer.now()
+
+    def active_keys(self) -> list[tuple[str, Key]]:
+        """By name. The first of a name wins."""
+        focus = self.desk.focus
+        shared = [key for pane in self.desk.panes for key in pane.keys if key.everywhere]
+        keys = [
+            *(key for key in (focus.keys if focus else ()) if not key.everywhere),
+            *self.global_keys,
+            *shared,
+        ]
+        is_typing = self.prompt.question or not focus
+        return [(name, key) for key in keys for name in key.names if not is_typing or works_at_prompt(name)]
+
+    def hints(self) -> list[tuple[str, str]]:
+        """Key names and what they do, the most useful first. The last is the way out or to help."""
+        if self.prompt.question:
+            return [("enter", "accept"), ("escape", "cancel")]
+        if isinstance(self.overlay, Sheet):
+            return [*([("pagedown", "more"), ("pageup", "back")] * self.overlay.is_long), ("escape", "close")]
+        if self.runner.under_way and not self.runner.under_way.command.runs:
+            return [("c-c", "cancel")]
+        winners = dict(reversed(self.active_keys()))
+        hints: dict[str, str] = {}
+        for name, key in self.active_keys():
+            if key.hint and winners[name] is key and key.applies:
+                hints.setdefault(key.hint, name)
+        found = [(name, hint) for hint, name in hints.items()]
+        if self.desk.focus:
+            return [*found, ("?", "help")]
+        return [*found[:3], ("tab", "panes"), *found[3:], ("f1", "help")]
+
+    def press(self, name: str) -> None:
+        self.message = None
+        self.call(lambda: self._press(name))
+
+    def _press(self, name: str) -> object:
+        overlay, is_asking = self.overlay, bool(self.prompt.question)
+        if overlay and name in ("up", "down", "pageup", "pagedown"):
+            overlay.on_scroll((overlay.page if "page" in name else 1) * (-1 if "up" in name else 1))
+        elif name in ("escape", "c-c") and (is_asking or (overlay and name == "escape")):
+            self.dismiss()
+        elif name == "enter" and is_asking:
+            self.answer()
+        else:
+            self.dismiss()
+            keys = self.active_keys() + [(name, key) for key in self.global_keys if name in key.names]
+            if found := next((key for each, key in keys if each == name), None):
+                return found.action()
+            if pane := next((pane for pane in self.desk.panes if self.desk.digit(pane) == name), None):
+                self.desk.show(pane, focus=True)
+        return None
+
+    def answer(self) -> None:
+        self.overlay = None
+        self.call(self.prompt.answer)
+
+    def dismiss(self) -> None:
+        self.overlay = None
+        self.prompt.withdraw()
+
+    def _on_command(self, line: str) -> None:
+        self.overlay = self.message = None
+        if line.strip():
+            self.tell_panes(Asked(line))
+            self.pacer.after(self.runner.give(line, lambda *answer: self.tell_panes(Answered(line, *answer))))
+        elif self.runner.repeatable:
+            self.run(self.runner.repeatable)
+        self.pacer.now()
+
+    def _on_failure(self, error: BaseException) -> None:
+        if isinstance(error, CommandError):
+            self.say(str(error), is_error=True)
+        else:
+            self.debugger.report_failure(error)

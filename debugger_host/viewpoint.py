@@ -1,0 +1,10 @@
+"""The moment that the user is looking at."""
+
+from dataclasses import dataclass
+
+
+@dataclass
+class Viewpoint:
+    """Kept in `debugger.state(Viewpoint)`. Whoever sets it emits `Changed("viewpoint")`."""
+
+    tick: int | None = None  # of the recording; None for the present
