@@ -1,0 +1,20 @@
+"""The overlays are plain RGBA pictures, so that an engine needs only to draw a picture."""
+
+from dataclasses import dataclass
+
+BACKGROUND = bytes((16, 16, 24, 224))
+
+
+@dataclass(frozen=True, eq=False)
+class Patch:
+    """In window pixels from the top left. The top row comes first, and alpha is not premultiplied."""
+
+    x: int
+    y: int
+    width: int
+    height: int
+    rgba: bytes
+
+
+def pixel(rgb: int) -> bytes:
+    return rgb.to_bytes(3) + b"\xff"
