@@ -57,7 +57,7 @@ class Ui:
         self.desk = Desk(debugger)
         self.pacer = Pacer(draw)
         self.runner = Runner(debugger)
-        self.prompt = Prompt(debugger, self._on_command)
+        self.prompt = Prompt(debugger, self.give)
         self.overlay: Sheet | Picker | None = None
         self.message: Fragment | None = None
         self.ending: Exited | None = None
@@ -69,8 +69,8 @@ class Ui:
         """Cheap, and at most 30 times a second. A key or a click is followed by one anyway."""
         self.pacer.soon()
 
-    def load(self, work: Coroutine[Any, Any, object]) -> asyncio.Task[object]:
-        """Runs `work` and then redraws. A CommandError shows in the status line."""
+    def load(self, work: Coroutine[Any, Any, object], *, holds_screen: bool = True) -> asyncio.Task[object]:
+        """Runs `work`, and holds the next redraw a moment for it. A CommandError shows in the status line."""
 
         async def guarded() -> None:
             try:
@@ -80,11 +80,22 @@ class Ui:
 
         task = self.debugger.spawn(guarded())
         task.add_done_callback(lambda _: work.close())  # it may be cancelled before it starts
-        self.pacer.after(task)
+        if holds_screen:
+            self.pacer.after(task)
         return task
 
+    def give(self, line: str) -> None:
+        """As if typed at the prompt."""
+        self.overlay = self.message = None
+        if line.strip():
+            self.tell_panes(Asked(line))
+            self.pacer.after(self.runner.give(line, lambda *answer: self.tell_panes(Answered(line, *answer))))
+        elif self.runner.repeatable:
+            self.run(self.runner.repeatable)
+        self.pacer.now()
+
     def run(self, command: str) -> None:
-        """As if typed at the prompt, but the answer shows in the status line."""
+        """A command whose answer is short, and shows in the status line."""
         self.pacer.after(self.runner.give(command, lambda text, is_error: self.say(text, is_error=is_error)))
 
     def say(self, text: str, *, is_error: bool = False) -> None:
@@ -226,15 +237,6 @@ class Ui:
     def dismiss(self) -> None:
         self.overlay = None
         self.prompt.withdraw()
-
-    def _on_command(self, line: str) -> None:
-        self.overlay = self.message = None
-        if line.strip():
-            self.tell_panes(Asked(line))
-            self.pacer.after(self.runner.give(line, lambda *answer: self.tell_panes(Answered(line, *answer))))
-        elif self.runner.repeatable:
-            self.run(self.runner.repeatable)
-        self.pacer.now()
 
     def _on_failure(self, error: BaseException) -> None:
         if isinstance(error, CommandError):

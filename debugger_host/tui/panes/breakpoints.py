@@ -1,13 +1,120 @@
-"""The breakpoints pane."""
+"""The list of breakpoints."""
 
-from ..lines import Line
-from ..pane import Pane, Place
+import asyncio
+
+from ....breakpoints.model import Entry
+from ....protocol.messages.breakpoints import RequestBreakpointStates
+from ...commands.breakpoints import all_entries, remove, state_of
+from ...errors import CommandError
+from ...events import Changed, Event, Stopped
+from ...game import Game
+from ...text import counted
+from ..editor import edit
+from ..gutter import ask_condition, sign_of, switch
+from ..keys import key
+from ..lines import Line, note, spread, width_of
+from ..listing import ListPane
+from ..pane import Place
+from ..ui import Ui
+
+_COUNT_SECONDS = 1.0
 
 
-class BreakpointsPane(Pane):
+class BreakpointsPane(ListPane):
     title = "Breakpoints"
     place = Place.CORNER
     order = 40
 
+    def __init__(self, ui: Ui) -> None:
+        super().__init__(ui)
+        self._entries: list[Entry] = []
+        self._has_run = True  # since the hits were last counted
+
+    def on_event(self, event: Event) -> None:
+        self._has_run |= isinstance(event, Stopped)
+        if isinstance(event, Changed) and event.what in ("breakpoints", "games"):
+            self._entries = all_entries(self.debugger)
+
+    async def watch(self, game: Game) -> None:
+        while True:
+            if self._entries and (self._has_run or not game.callstack):
+                self._has_run = False
+                await game.tell(RequestBreakpointStates())
+            await asyncio.sleep(_COUNT_SECONDS)
+
+    def count(self) -> int:
+        return len(self._entries) + len(self.debugger.breakpoints.problems)
+
     def draw(self) -> list[Line]:
-        return []
+        if not self.count():
+            return note("None yet. F9 sets one at the source's cursor.", self.width)
+        return super().draw()
+
+    def draw_row(self, index: int) -> Line:
+        if index >= len(self._entries):
+            return [("class:error", " ! " + self.debugger.breakpoints.problems[index - len(self._entries)])]
+        entry, game = self._entries[index], self.debugger.current
+        point, state = entry.breakpoint, state_of(self.debugger, entry)
+        is_hit = bool(game and game.callstack and str(point) in game.callstack.breakpoints)
+        line = [
+            ("", " "),
+            sign_of(self.debugger, entry),
+            ("class:pointer" if is_hit else "" if entry.enabled else "class:dim", f" {point.location}"),
+            ("class:builtin" if entry.enabled else "class:dim", str(point)[len(point.location) :]),
+        ]
+        if not entry.enabled:
+            remark = "class:dim", "disabled"
+        elif not state or not state.placements:
+            remark = "class:dim", f"pending: {state.pending}" if state and state.pending else "pending"
+        else:
+            remark = (
+                ("class:error", state.problem) if state.problem else ("class:dim", counted(state.hits, "hit"))
+            )
+        line, right = [*line, ("", "  ")], [remark, ("", " ")]
+        return spread(line, right, self.width) if width_of(line + right) <= self.width else line + right
+
+    def _has_entry(self) -> bool:
+        return self.cursor < len(self._entries)
+
+    @property
+    def _entry(self) -> Entry:
+        if not self._has_entry():
+            raise CommandError("there is no breakpoint here")
+        return self._entries[self.cursor]
+
+    def on_click(self, x: int, y: int) -> None:
+        super().on_click(x, y)
+        if self.top + y < len(self._entries):
+            self.disable() if x < 3 else self.show_source()
+
+    @key("enter", hint="source", when=_has_entry)
+    def show_source(self) -> None:
+        """Show its line"""
+        point, state = self._entry.breakpoint, state_of(self.debugger, self._entry)
+        if state and state.placements:
+            self.ui.open_source(state.placements[0].file, state.placements[0].line)
+        elif point.is_function:
+            raise CommandError(f"no loaded file has {point.source}")
+        else:
+            self.ui.open_source(point.source, point.line)
+
+    @key("space", hint="on/off", when=_has_entry)
+    def disable(self) -> None:
+        """Disable or enable it"""
+        switch(self.ui, self._entry)
+
+    @key("x", "delete", hint="delete", when=_has_entry)
+    def delete(self) -> None:
+        """Delete it"""
+        remove(self.debugger, [self._entry])
+
+    @key("e", "B", hint="condition", when=_has_entry)
+    def condition(self) -> None:
+        """Give it a condition, a hit count or a log message"""
+        ask_condition(self.ui, self._entry.breakpoint.location, self._entry)
+
+    @key("E", everywhere=True)
+    async def edit_file(self) -> None:
+        """Open the breakpoints file in $EDITOR"""
+        await edit(self.debugger.breakpoints.path)
+        self.debugger.breakpoints.refresh()

@@ -1,13 +1,285 @@
-"""The stack pane."""
+"""The callstack as a tree: threads, frames, scopes and variables, beneath the pinned values."""
 
-from ..lines import Line
-from ..pane import Pane, Place
+import asyncio
+
+from ....protocol.messages.inspection import PAGE_SIZE, Variable
+from ...commands.table import whole_number
+from ...errors import CommandError
+from ...events import Changed, Event, Running, Stopped
+from ...game import Game, Phase
+from ..keys import key
+from ..lines import Line, note
+from ..listing import ListPane
+from ..pane import Place
+from ..tree import Kind, Path, Pin, Row, Tree
+from ..tree_rows import draw_tree_row
+from ..ui import OpenValue, Ui
+
+_LIVE_SECONDS = 0.5
+_PATIENCE_SECONDS = 0.1  # after that, the tree shows with gaps for what has not come
 
 
-class StackPane(Pane):
+class StackPane(ListPane):
     title = "Stack"
     place = Place.SIDE
     order = 20
 
+    def __init__(self, ui: Ui) -> None:
+        super().__init__(ui)
+        self._tree = Tree()
+        self._rows: list[Row] = []
+        self._stop = 0  # that the rows belong to
+        self._chosen: Path | None = None
+        self._sought: Path | None = None  # where the cursor goes once the rows are there
+        self._building: asyncio.Task[object] | None = None
+
+    # Keeping up.
+
+    def on_event(self, event: Event) -> None:
+        what = event.what if isinstance(event, Changed) else ""
+        if isinstance(event, OpenValue):
+            self._pin(Pin(event.expression, event.title, event.is_live))
+        elif isinstance(event, Stopped | Running) and event.game is not self.debugger.current:
+            return
+        elif isinstance(event, Stopped | Running) or what in ("selection", "values", "games"):
+            if isinstance(event, Stopped):
+                self._tree.turn()
+            if what != "values":
+                self._tree.follow_selection()
+            self._tree.forget_answers([pin.path for pin in self._tree.pins] if what == "selection" else None)
+            self._rebuild(delay=_PATIENCE_SECONDS if isinstance(event, Running) else 0)
+
+    def on_show(self) -> None:
+        self._rebuild()
+
+    def on_resize(self) -> None:
+        self._rebuild()
+
+    async def watch(self, game: Game) -> None:
+        while True:
+            await asyncio.sleep(_LIVE_SECONDS)
+            live = [pin.path for pin in self._tree.pins if pin.is_live]
+            if live and game.phase is Phase.RUNNING and not self._tree.pending:
+                self._tree.turn()
+                self._tree.forget_answers(live)
+                self._rebuild(patience=_LIVE_SECONDS)
+
+    def _rebuild(self, delay: float = 0, patience: float = _PATIENCE_SECONDS) -> None:
+        if self._building:
+            self._building.cancel()
+        if self.is_visible and (game := self.debugger.current):
+            self._tree.picture_size = self.width, max(self.height * 2 // 3, 4)
+            work = self._build(game, delay, patience)
+            self._building = self.ui.load(work, holds_screen=not delay and patience == _PATIENCE_SECONDS)
+
+    async def _build(self, game: Game, delay: float, patience: float) -> None:
+        if delay:  # a step is usually over by then
+            await asyncio.sleep(delay)
+        while True:
+            rows = self._tree.rows(game)
+            if not (pending := self._tree.pending):
+                self._publish(game, rows)
+                return
+            if (await asyncio.wait(pending, timeout=patience))[1]:
+                self._publish(game, self._tree.rows(game))
+                await asyncio.wait(pending, return_when=asyncio.FIRST_COMPLETED)
+
+    def _publish(self, game: Game, rows: list[Row]) -> None:
+        if self._rows and not self._sought:
+            self._sought = self._rows[min(self.cursor, len(self._rows) - 1)].path
+        place = (game.thread_index, game.frame_index)
+        at = next(
+            (index for index, row in enumerate(rows) if row.kind is Kind.FRAME and row.place == place), None
+        )
+        if at is not None and rows[at].path != self._chosen:
+            self._chosen, self._sought = rows[at].path, rows[at].path
+            self.top = 0 if at < self.height // 2 else at - self.height // 5
+        self.cursor = next((index for index, row in enumerate(rows) if row.path == self._sought), self.cursor)
+        self._sought = self._sought if self._tree.pending else None
+        self._rows, self._stop = rows, game.stop_number
+        self.ui.redraw()
+
+    # Drawing.
+
+    @property
+    def is_idle(self) -> bool:
+        return not self.debugger.live_games and not self.debugger.is_launching
+
+    def count(self) -> int:
+        return len(self._rows)
+
     def draw(self) -> list[Line]:
-        return []
+        game = self.debugger.current
+        if game and game.phase is Phase.RUNNING:
+            return [*super().draw(), *note("The game is running. F6 pauses it.", self.width)]
+        return super().draw() or note("The callstack shows here at a stop.", self.width)
+
+    def draw_row(self, index: int) -> Line:
+        assert self.debugger.current
+        return draw_tree_row(self._rows[index], self.debugger.current, self.width)
+
+    # Keys.
+
+    @property
+    def _row(self) -> Row:
+        if not self._rows:
+            raise CommandError("the tree is empty until the game stops")
+        return self._rows[min(self.cursor, len(self._rows) - 1)]
+
+    def _is_value(self) -> bool:
+        return bool(self._rows and self._row.variable and self._row.variable.expression)
+
+    @property
+    def _variable(self) -> Variable:
+        if not (self._is_value() and self._row.variable):
+            raise CommandError("no expression reaches this row")
+        return self._row.variable
+
+    def _parent_index(self) -> int:
+        above = range(self.cursor - 1, -1, -1)
+        return next((index for index in above if self._rows[index].depth < self._row.depth), self.cursor)
+
+    def _container(self) -> Row:
+        """The open one at the cursor, or the one that the cursor is in. A frame stands for its locals."""
+        row = self._row if self._row.is_open else self._rows[self._parent_index()]
+        if row.kind is Kind.FRAME and row.is_open:
+            row = next(
+                (each for each in self._rows if each.kind is Kind.SCOPE and each.frame is row.frame), row
+            )
+        if not (row.is_open and row.variable) or row.kind is Kind.THREAD:
+            raise CommandError("open a value first")
+        return row
+
+    def move_to(self, index: int) -> None:
+        self._sought = None
+        super().move_to(index)
+
+    def on_click(self, x: int, y: int) -> None:
+        if self.top + y < len(self._rows):
+            super().on_click(x, y)
+            self.toggle()
+
+    @key("enter", "space", hint="open", when=lambda self: self._rows)
+    def toggle(self) -> None:
+        """Open or close; choose a frame; run a property; turn a page"""
+        row, game = self._row, self.debugger.current
+        if row.kind in (Kind.EARLIER, Kind.LATER):
+            self._turn_page(1 if row.kind is Kind.LATER else -1)
+        elif row.kind is Kind.FRAME and game and row.place != (game.thread_index, game.frame_index):
+            if game.stop_number == self._stop:
+                game.select(*row.place)
+        else:
+            self._set_open(not row.is_open)
+
+    @key("right", "l")
+    def expand(self) -> None:
+        """Open"""
+        self.down() if self._row.is_open else self._set_open(True)
+
+    @key("left", "h")
+    def collapse(self) -> None:
+        """Close, or go to what holds it"""
+        self._set_open(False) if self._row.is_open else self.move_to(self._parent_index())
+
+    def _set_open(self, is_open: bool) -> None:
+        if self._row.is_open is not None:
+            self._tree.set_open(self._row, is_open)
+            if is_open and self.cursor - self.top > self.height // 2:  # make room for what it holds
+                self.top = self.cursor - self.height // 4
+            self._rebuild()
+
+    @key("e", "=", hint="edit", when=_is_value)
+    def edit(self) -> None:
+        """Give it a new value"""
+        variable, frame, stop, game = self._variable, self._row.frame, self._stop, self.debugger.game
+
+        async def assign(text: str) -> None:
+            if game.stop_number != stop:
+                raise CommandError("the game has run since then, so nothing was changed")
+            try:
+                await game.evaluate(
+                    f"{variable.expression} = {text}", statements=True, frame=frame.handle if frame else None
+                )
+            except CommandError:
+                self.ui.ask(f"{variable.expression} =", assign, text, is_python=True)
+                raise
+
+        is_literal = not (variable.lazy or variable.bad or "…" in variable.value or "<" in variable.value)
+        self.ui.ask(f"{variable.expression} =", assign, variable.value * is_literal, is_python=True)
+
+    @key("w", hint="pin", when=_is_value)
+    def pin(self) -> None:
+        """Pin it to the top, or take a pin away"""
+        if self._row.kind is Kind.PIN:
+            self._tree.pins = [pin for pin in self._tree.pins if pin.path != self._row.path]
+            self._rebuild()
+        else:
+            self._pin(Pin(self._variable.expression, self._variable.expression, is_live=False))
+
+    @key("a")
+    def pin_expression(self) -> None:
+        """Pin an expression that you type"""
+
+        def add(text: str) -> None:
+            if text.strip():
+                self.ui.inspect(text.strip(), is_live=False)
+
+        self.ui.ask("pin", add, is_python=True)
+
+    def _pin(self, pin: Pin) -> None:
+        """There is one live one at a time: the object that another pane last opened."""
+        others = [
+            each for each in self._tree.pins if each.path != pin.path and not (each.is_live and pin.is_live)
+        ]
+        self._tree.pins = [*others, pin]
+        self._tree.forget_answers([pin.path])
+        if pin.is_live:
+            self._tree.view(pin.path).is_open, self._sought = True, pin.path
+        self.ui.desk.show(self, focus=True)
+        self._rebuild()
+
+    @key("/", hint="filter", when=lambda self: self._rows)
+    def filter(self) -> None:
+        """Show only the names that hold some text"""
+        row = self._container()
+        view = self._tree.view(row.path)
+
+        def apply(text: str) -> None:
+            view.filter, view.start, self._sought = text.strip(), 0, row.path
+            self._rebuild()
+
+        self.ui.ask("filter", apply, view.filter)
+
+    @key("]")
+    def next_page(self) -> None:
+        """Show a big container's next hundred"""
+        self._turn_page(1)
+
+    @key("[")
+    def previous_page(self) -> None:
+        """Show its previous hundred"""
+        self._turn_page(-1)
+
+    @key("#")
+    def go_to_item(self) -> None:
+        """Show its items from a number on"""
+        row = self._container()
+        self.ui.ask(
+            "from item",
+            lambda text: self._show_from(row, 0 if text == "0" else whole_number(text, "the item")),
+        )
+
+    def _turn_page(self, step: int) -> None:
+        row = self._container()
+        self._show_from(row, max(self._tree.view(row.path).start + step * PAGE_SIZE, 0))
+
+    def _show_from(self, row: Row, start: int) -> None:
+        if row.variable and start >= row.variable.count:
+            raise CommandError(f"it has only {row.variable.count:,} items")
+        self._tree.view(row.path).start, self._sought = start, row.path
+        self._rebuild()
+
+    @key("v")
+    def view_whole(self) -> None:
+        """Print the whole value"""
+        self.ui.give(f"print {self._variable.expression}")

@@ -1,0 +1,58 @@
+"""What the source pane shows at a stop's line: its variables' values, and why the game stopped."""
+
+import asyncio
+import re
+from contextlib import suppress
+
+from ...protocol.messages.inspection import Variable
+from ..errors import CommandError
+from ..game import Game
+from .lines import Line, cut, fit, wrap
+
+_MOST_VALUES = 8
+_MOST_BANNER_ROWS = 3
+_DEFINITIONS = {"module", "type", "function", "builtin_function_or_method", "method", "property"}
+_CAUSE = re.compile(r"^(\S.*)\n\n(?:The above exception was the direct|During handling of the)", re.MULTILINE)
+
+
+async def read_values(game: Game, names: list[str]) -> list[Variable]:
+    """Without running any of the game's code."""
+
+    async def read(name: str) -> Variable | None:
+        with suppress(CommandError):  # unassigned as yet, or a property
+            return await game.evaluate(name, passive=True)
+        return None
+
+    found = await asyncio.gather(*map(read, names[:_MOST_VALUES]))
+    return [each for each in found if each and each.type not in _DEFINITIONS]
+
+
+def draw_values(values: list[Variable], width: int) -> Line:
+    """The long ones are cut, so that all have a place."""
+    pieces = [f"{each.name} = {each.value[:200]}" for each in values]
+    most = max(map(len, pieces), default=0)
+    while most > 16 and sum(min(len(piece), most) + 2 for piece in pieces) - 2 > width:
+        most -= 1
+    parts = (cut([("class:inline", piece)], most) for piece in pieces)
+    return [fragment for part in parts for fragment in (("", "  "), *part)][1:]
+
+
+def draw_banner(game: Game, width: int) -> list[Line]:
+    stop, error = game.callstack, game.error
+    if not stop or game.thread_index or game.frame_index != stop.frame:
+        return []
+    if error:
+        causes = [f"caused by {cause}" for cause in reversed(_CAUSE.findall(error.traceback))]
+        head = f"{error.type}: {error.message}".removesuffix(": ").splitlines() or [""]
+        texts, style = [*head[:_MOST_BANNER_ROWS], *causes[:2]], "class:failure"
+    elif stop.message:
+        texts, style = stop.message.splitlines()[:_MOST_BANNER_ROWS], "class:selected"
+    else:
+        returns = stop.returned[-_MOST_BANNER_ROWS:]
+        return [
+            [("class:good", f"{each.name}() returned "), ("class:good bold", each.value)] for each in returns
+        ]
+    rows = [
+        row for text in texts for row in wrap([("", f" {text[:1000]}")], width - 1, 1)[:_MOST_BANNER_ROWS]
+    ]
+    return [[(style, text) for _, text in fit(row, width)] for row in rows]

@@ -1,0 +1,276 @@
+"""The callstack and the pinned values as rows. What is open is kept by name, so it outlasts a stop."""
+
+import asyncio
+from collections.abc import Callable, Coroutine, Iterator
+from dataclasses import dataclass, field, replace
+from enum import Enum, auto
+from functools import partial
+from typing import Any, TypeVar
+
+from ...protocol.messages.control import Frame, Thread
+from ...protocol.messages.inspection import (
+    PAGE_SIZE,
+    DebugPointerInfo,
+    DebugPointerInfoRequest,
+    RequestTable,
+    SendTable,
+    Variable,
+)
+from ..errors import CommandError
+from ..game import Game
+from .lines import Line
+from .picture import draw_picture
+
+_Answer = TypeVar("_Answer")
+Path = tuple[Any, ...]  # a thread's number, a frame's depth, its function, and then names
+_MOST_REMEMBERED = 50_000
+
+
+class Kind(Enum):
+    THREAD = auto()
+    FRAME = auto()
+    SCOPE = auto()
+    VALUE = auto()
+    RETURNED = auto()
+    PIN = auto()
+    EARLIER = auto()
+    LATER = auto()
+    TEXT = auto()
+
+
+@dataclass(slots=True)
+class Row:
+    kind: Kind
+    path: Path
+    depth: int
+    is_open: bool | None = None  # None where there is nothing to open
+    variable: Variable | None = None
+    frame: Frame | None = None
+    place: tuple[int, int] = (0, 0)  # the indexes of its thread and frame
+    text: Line | None = None
+    is_changed: bool = False
+    is_stale: bool = False
+
+
+@dataclass(frozen=True)
+class Pin:
+    expression: str
+    title: str
+    is_live: bool
+
+    @property
+    def path(self) -> Path:
+        return 0, 0, self.expression
+
+
+@dataclass
+class View:
+    """How the user has left a container."""
+
+    is_open: bool | None = None
+    start: int = 0
+    filter: str = ""
+
+
+@dataclass
+class Tree:
+    pins: list[Pin] = field(default_factory=list)
+    picture_size: tuple[int, int] = (40, 8)
+    _views: dict[Path, View] = field(default_factory=dict)
+    _requested: set[Path] = field(
+        default_factory=set
+    )  # properties; one runs only at the stop where it is asked
+    _answers: dict[tuple[Path, object], asyncio.Task[Any]] = field(default_factory=dict)
+    _before: dict[Path, str] = field(default_factory=dict)
+    _now: dict[Path, str] = field(default_factory=dict)
+
+    def view(self, path: Path) -> View:
+        """A function's variables look the same from whichever call."""
+        return self._views.setdefault(path[2:] if len(path) > 3 else path, View())
+
+    def _peek(self, path: Path) -> View:
+        return self._views.get(path[2:] if len(path) > 3 else path, _UNTOUCHED)
+
+    def set_open(self, row: Row, is_open: bool) -> None:
+        if row.variable and row.variable.lazy:
+            self._requested.add(row.path)
+        self.view(row.path).is_open = is_open
+
+    def follow_selection(self) -> None:
+        """Threads and frames go back to their default: open where they hold the chosen frame."""
+        self._views = {path: view for path, view in self._views.items() if not _is_frame(path)}
+
+    def forget_answers(self, under: list[Path] | None = None) -> None:
+        for key in [key for key in self._answers if under is None or key[0][:3] in under]:
+            self._answers.pop(key).cancel()
+        self._requested = {path for path in self._requested if under is not None and path[:3] not in under}
+
+    def turn(self) -> None:
+        """What shows now becomes what changes are measured from."""
+        self._before = self._before | self._now if len(self._before) < _MOST_REMEMBERED else self._now
+        self._now = {}
+
+    @property
+    def pending(self) -> list[asyncio.Task[Any]]:
+        return [task for task in self._answers.values() if not task.done()]
+
+    def rows(self, game: Game) -> list[Row]:
+        """Asks the game for whatever is missing. Call it again when nothing is `pending`."""
+        rows = [row for pin in self.pins for row in self._pin(game, pin)]
+        threads = game.callstack.threads if game.callstack else []
+        for index, thread in enumerate(threads):
+            path = (thread.number,)
+            is_open = _either(self._peek(path).is_open, index == game.thread_index)
+            if len(threads) > 1:
+                name = Variable(thread.name, f"thread {thread.number}")
+                rows.append(Row(Kind.THREAD, path, 0, is_open, name, place=(index, 0)))
+            if is_open:
+                rows += self._frames(game, index, thread, int(len(threads) > 1))
+        return rows
+
+    def _ask(
+        self, path: Path, what: object, ask: Callable[[], Coroutine[Any, Any, _Answer]]
+    ) -> _Answer | str:
+        """The answer, or words to show in its place."""
+
+        async def attempt() -> _Answer | str:
+            try:
+                return await ask()
+            except CommandError as error:
+                return str(error)
+
+        if not (task := self._answers.get((path, what))):
+            task = self._answers[path, what] = asyncio.create_task(attempt())
+        return task.result() if task.done() else "…"
+
+    def _evaluated(self, game: Game, path: Path, name: str, expression: str, frame: Frame | None) -> Variable:
+        found = self._ask(
+            path, "value", partial(game.evaluate, expression, frame=frame.handle if frame else None)
+        )
+        return (
+            replace(found, name=name)
+            if isinstance(found, Variable)
+            else Variable(name, found or "", bad=True)
+        )
+
+    def _pin(self, game: Game, pin: Pin) -> Iterator[Row]:
+        last = self._now.get(pin.path, self._before.get(pin.path))
+        is_asked = (pin.path, "value") in self._answers
+        if last is not None and not is_asked and not (game.callstack or (pin.is_live and game.is_live)):
+            yield Row(Kind.PIN, pin.path, 0, None, Variable(pin.title, last), is_stale=True)
+        else:
+            variable = self._evaluated(game, pin.path, pin.title, pin.expression, game.frame)
+            yield from self._value(game, Row(Kind.PIN, pin.path, 0, None, variable, game.frame))
+
+    def _frames(self, game: Game, thread_index: int, thread: Thread, depth: int) -> Iterator[Row]:
+        chosen = game.frame_index if thread_index == game.thread_index else -1
+        for index, frame in enumerate(thread.frames):
+            path = (thread.number, len(thread.frames) - index, (frame.file, frame.function))
+            is_open = _either(self._peek(path).is_open, index == chosen)
+            yield Row(Kind.FRAME, path, depth, is_open, None, frame, (thread_index, index))
+            if not is_open:
+                continue
+            if game.callstack and (thread_index, index) == (0, game.callstack.frame):
+                for number, value in enumerate(game.callstack.returned):
+                    row = Row(Kind.RETURNED, (*path, number, value.name), depth + 1, None, value, frame)
+                    yield from self._value(game, row)
+            scopes = frame.scopes or self._ask(path, "scopes", partial(game.scopes, frame))
+            if isinstance(scopes, str):
+                yield _remark(path, depth + 1, scopes)
+                continue
+            for scope in scopes:
+                row = Row(Kind.SCOPE, (*path, scope.name), depth + 1, None, scope, frame)
+                yield from self._value(game, row, is_open=scope is scopes[0])
+        if thread.omitted:
+            yield _remark((thread.number,), depth, f"{thread.omitted:,} frames from the middle are left out")
+
+    def _value(self, game: Game, row: Row, *, is_open: bool = False, is_new: bool = False) -> Iterator[Row]:
+        variable, path = row.variable, row.path
+        assert variable
+        if variable.lazy and path in self._requested:
+            row.variable = variable = self._property(game, row, variable)
+        if row.kind in (Kind.VALUE, Kind.PIN) and not variable.lazy and variable.value != "…":
+            row.is_changed = is_new or self._before.get(path, variable.value) != variable.value
+            self._now[path] = variable.value
+        if variable.count or variable.native:
+            row.is_open = not variable.lazy and _either(self._peek(path).is_open, is_open)
+        yield row
+        if row.is_open:
+            yield from self._picture(game, row, variable) if variable.native else ()
+            yield from self._children(game, row, variable)
+
+    def _property(self, game: Game, row: Row, variable: Variable) -> Variable:
+        if not variable.handle:
+            return self._evaluated(game, row.path, variable.name, variable.expression, row.frame)
+        table = self._ask(row.path, "value", partial(game.children, game.stop_number, variable.handle))
+        return Variable(variable.name, table, bad=True) if isinstance(table, str) else table.children[0]
+
+    def _picture(self, game: Game, row: Row, variable: Variable) -> Iterator[Row]:
+        width, height = max(self.picture_size[0] - row.depth * 2 - 5, 4), self.picture_size[1]
+
+        async def ask() -> list[Line]:
+            request = DebugPointerInfoRequest(
+                game.stop_number, variable.handle, width, height * 2, variable.expression, _handle(row)
+            )
+            picture = (await game.ask(request, DebugPointerInfo)).picture
+            return draw_picture(picture, width, height) if picture else []
+
+        lines = self._ask(row.path, (width, height), ask)
+        for number, line in enumerate([] if isinstance(lines, str) else lines):
+            yield Row(Kind.TEXT, (*row.path, number), row.depth + 1, text=line)
+
+    def _children(self, game: Game, row: Row, variable: Variable) -> Iterator[Row]:
+        path, depth, view = row.path, row.depth + 1, self._peek(row.path)
+        start = view.start if view.start < variable.count else 0
+        table: SendTable | str
+        if variable.children and not (start or view.filter):
+            table = SendTable(variable.children, variable.count)
+        elif variable.handle or variable.expression:
+            request = RequestTable(
+                game.stop_number,
+                variable.handle,
+                start,
+                PAGE_SIZE,
+                view.filter,
+                variable.expression,
+                _handle(row),
+            )
+            table = self._ask(path, (start, view.filter), partial(game.ask, request, SendTable))
+        else:
+            table = "pause the game to look inside"
+        if isinstance(table, str):
+            yield _remark(path, depth, table)
+            return
+        if view.filter:
+            yield _remark(path, depth, f"{table.total:,} of {variable.count:,} match {view.filter!r}")
+        if start:
+            yield replace(_remark((*path, None), depth, f"↑ {start:,} before"), kind=Kind.EARLIER)
+        listing = (*path, ...)
+        self._now[listing] = f"{start} {view.filter}"
+        was_listed = self._before.get(listing) == self._now[listing]
+        for child in table.children:
+            at = (*path, child.name)
+            is_new = was_listed and at not in self._before
+            yield from self._value(game, Row(Kind.VALUE, at, depth, None, child, row.frame), is_new=is_new)
+        if (left := table.total - start - len(table.children)) > 0:
+            yield replace(_remark((*path, True), depth, f"↓ {left:,} more"), kind=Kind.LATER)
+
+
+_UNTOUCHED = View()
+
+
+def _is_frame(path: Path) -> bool:
+    """Or a thread. A pin's starts with 0, and a variable's with its function."""
+    return isinstance(path[0], int) and path[0] > 0
+
+
+def _either(chosen: bool | None, default: bool) -> bool:
+    return default if chosen is None else chosen
+
+
+def _handle(row: Row) -> int:
+    return row.frame.handle if row.frame else 0
+
+
+def _remark(path: Path, depth: int, text: str) -> Row:
+    return Row(Kind.TEXT, (*path, None), depth, text=[("class:dim", text)])
