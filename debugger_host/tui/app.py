@@ -122,9 +122,9 @@ class TerminalUi:
     def _placeholder(self) -> str:
         if self._ui.desk.focus:
             return "press : to type a command"
-        if again := self._ui.runner.repeatable:
-            return f"Enter repeats {safe_line(again)}"
-        return "type a command, or help"
+        again = self._ui.runner.repeatable
+        first = f"Enter repeats {safe_line(again)}" if again else "type a command, or help"
+        return f"{first} · Tab goes to the panes"
 
 
 class _CommandControl(BufferControl):

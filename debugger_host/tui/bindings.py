@@ -28,7 +28,7 @@ def make_bindings(ui: Ui) -> KeyBindings:
             return NotImplemented  # the pacer redraws
 
         # In a pane no key begins a longer one, though Emacs's Ctrl-X does at the prompt.
-        bindings.add(*keys, filter=Condition(when), eager=in_pane)(handle)
+        bindings.add(*keys, filter=Condition(when), eager=Keys.Any not in keys and in_pane)(handle)
 
     def is_ours(name: str) -> bool:
         if in_pane() or (works_at_prompt(name) and not is_searching()):

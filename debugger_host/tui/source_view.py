@@ -16,7 +16,7 @@ from ..game import Game
 from ..sources import Source
 from .annotations import draw_banner, draw_values, read_values
 from .gutter import entries_by_line, sign_of
-from .lines import Line, as_bar, between, mark, note, width_of
+from .lines import Line, as_bar, between, mark, note, text_of, width_of
 from .listing import ListPane
 from .project_files import read_source
 from .syntax import Highlighter, names_in
@@ -194,7 +194,7 @@ class SourceView(ListPane):
 
     @property
     def gutter_width(self) -> int:
-        return len(str(self.count())) + 4
+        return len(str(self.count())) + 5
 
     def draw_row(self, index: int) -> Line:
         line = self._draw_code(index, " ")
@@ -206,7 +206,7 @@ class SourceView(ListPane):
         code = mark(self.file.highlighter.line(index), self.wanted)
         return [
             sign_of(self.debugger, max(entries, key=lambda each: each.enabled)) if entries else ("", " "),
-            ("bold" if index == self.cursor else "class:dim", f"{index + 1:>{self.gutter_width - 3}} "),
+            ("bold" if index == self.cursor else "class:dim", f"{index + 1:>{self.gutter_width - 4}} "),
             ("class:pointer", f"{pointer} "),
             *(between(code, self.left, self.left + self.width) if self.left else code),
         ]
@@ -215,8 +215,10 @@ class SourceView(ListPane):
         """The current line, and the rows beneath it."""
         line = self._draw_code(frame.line - 1, "▷" if game.frame_index else "▶")
         values = self._values[1] if self._values[0] == (game.stop_number, frame.handle) else []
-        margin, room = self.gutter_width, self.width - width_of(line) - 3
-        below = draw_values(values, self.width - margin)
+        code = text_of(line[3:])
+        margin = self.gutter_width + min(len(code) - len(code.lstrip()), self.width // 8)
+        room = self.width - width_of(line) - 4
+        below = draw_values(values, self.width - margin - 1)
         if width_of(below) <= room or room >= 48:
             line, below = [*line, ("", "   "), *draw_values(values, room)], []
         has_cursor = self.has_focus and self.cursor == frame.line - 1

@@ -75,6 +75,6 @@ def make_style() -> Style:
         return Style.from_dict(rules | {"completion-menu.completion.current": "noreverse bold"})
     rules = {name: f"{_TONES[tone][0]} {extra}" for name, (tone, extra) in _TEXT.items()}
     for bar, background in _BARS.items():
-        rules[bar] = f"#eeeeee bg:{background}"
+        rules[bar] = f"#eeeeee bg:{background} noreverse"
         rules |= {f"{bar} {name}": _TONES[tone][1] for name, (tone, _) in _TEXT.items()}
     return Style.from_dict(rules | _BLOCKS | {f"{bar} match": _BLOCKS["match"] for bar in _BARS})

@@ -2,6 +2,7 @@
 
 from ...protocol.messages.inspection import Variable
 from ..game import Game
+from ..text import counted
 from .lines import Line, cut, spread, width_of
 from .tree import Kind, Row
 
@@ -54,7 +55,9 @@ def _remark(row: Row, variable: Variable) -> str:
         return variable.value
     if row.kind is Kind.PIN:
         return "at the last stop" if row.is_stale else "pinned"
-    is_plain = variable.lazy or variable.type in variable.value or variable.type == "NoneType"
+    if variable.type in ("list", "tuple", "dict", "set"):
+        return counted(variable.count, "item") if variable.count else ""
+    is_plain = variable.lazy or variable.type in variable.value or variable.type in _VALUE_STYLES
     return "" if is_plain else variable.type
 
 

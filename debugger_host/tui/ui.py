@@ -205,9 +205,7 @@ class Ui:
             if key.hint and winners[name] is key and key.applies:
                 hints.setdefault(key.hint, name)
         found = [(name, hint) for hint, name in hints.items()]
-        if self.desk.focus:
-            return [*found, ("?", "help")]
-        return [*found[:3], ("tab", "panes"), *found[3:], ("f1", "help")]
+        return [*found, ("?" if self.desk.focus else "f1", "help")]
 
     def press(self, name: str) -> None:
         self.message = None
