@@ -190,7 +190,7 @@ class Finder:
             return lambda mapping: _items(dict.values(mapping))
         for base in _COLLECTIONS:
             if issubclass(kind, base):
-                return lambda items: _items(base.__iter__(items))  # type: ignore[attr-defined]
+                return lambda items: _items(base.__iter__(items))
         if issubclass(kind, type):
             return lambda each: dict(vars(each)) if ownership.has_class(each) else {}
         is_holder = kind is SimpleNamespace or any(issubclass(kind, each.holder_types) for each in engines)
