@@ -1,13 +1,29 @@
 """What a game imports. Without Hitstop's flags on the command line, `attach` does nothing."""
 
 import sys
+from importlib import import_module
+from typing import TYPE_CHECKING
 
 from .flags import take_flags
 from .isolation import own_imports
-from .logs.hud import hud
 from .ticks.counter import tick
 
-__all__ = ["attach", "hud", "tick"]
+if TYPE_CHECKING:
+    from .logs.category import LoggedError, log
+    from .logs.checks import check
+    from .logs.hud import hud
+    from .logs.settings import configure
+
+__all__ = ["LoggedError", "attach", "check", "configure", "hud", "log", "tick"]
+
+# A game pays only for the names that it imports.
+_HOMES = {
+    "LoggedError": ".logs.category",
+    "check": ".logs.checks",
+    "configure": ".logs.settings",
+    "hud": ".logs.hud",
+    "log": ".logs.category",
+}
 
 
 def attach(hostname: str | None = None, port: int | None = None) -> None:
@@ -17,3 +33,17 @@ def attach(hostname: str | None = None, port: int | None = None) -> None:
         with own_imports():
             from .lifecycle import attach_running_game
         attach_running_game(flags, sys._getframe(1))
+
+
+if not TYPE_CHECKING:  # or a type checker would pass any misspelt name
+
+    def __getattr__(name: str) -> object:
+        if name not in _HOMES:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        with own_imports():
+            from .logs.settings import settings
+
+            home = import_module(_HOMES[name], __name__)
+        settings.load()
+        globals()[name] = getattr(home, name)
+        return globals()[name]

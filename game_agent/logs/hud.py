@@ -1,13 +1,12 @@
 """The on-screen log: a few rows of text, each of which lives for some ticks."""
 
 from collections.abc import Hashable, Sequence
-from itertools import count
 from math import inf
 from typing import NamedTuple
 
 from ..ticks.counter import ticks as counter
+from .settings import settings
 
-DEFAULT_ROWS = 16
 DEFAULT_TICKS = 120
 MOST_CHARACTERS = 200
 MOST_INDENT = 32
@@ -32,11 +31,9 @@ class ScreenLog:
     """It takes no lock, because a `__del__` or a signal handler may write in the middle of a write."""
 
     def __init__(self) -> None:
-        self.most_rows = DEFAULT_ROWS
         self._entries: dict[Hashable, _Entry] = {}
-        self._order = count()
-        self._rows: tuple[Row, ...] = ()
-        self._good_until = inf
+        self._writes = 0
+        self._seen: tuple[int, int, float, tuple[Row, ...]] = (0, 0, inf, ())  # and for which ticks it holds
 
     def write(self, key: Hashable, row: Row, ticks: int) -> None:
         now = counter.count
@@ -45,11 +42,11 @@ class ScreenLog:
             self._entries.pop(key, None)
             before = None
         if ticks and (before or self._make_room()):
-            self._entries[key] = _Entry(row, now + ticks if ticks > 0 else inf, next(self._order))
-        self._good_until = 0
+            self._entries[key] = _Entry(row, now + ticks if ticks > 0 else inf, self._writes)
+        self._writes += 1
 
     def _make_room(self) -> bool:
-        while len(entries := self._entries.copy()) >= self.most_rows:
+        while len(entries := self._entries.copy()) >= settings.hud_rows:
             passing = [key for key, entry in entries.items() if entry.ends != inf]
             if not passing:
                 return False
@@ -57,17 +54,17 @@ class ScreenLog:
             self._entries.pop(oldest, None)
         return True
 
-    def rows(self) -> tuple[Row, ...]:
-        """The same object for as long as nothing has changed."""
-        now = counter.count
-        if now >= self._good_until:
-            self._good_until = inf
+    def rows(self, tick: int | None = None) -> tuple[Row, ...]:
+        """Now, or for the tick that has just ended. The same object for as long as nothing has changed."""
+        now, writes = counter.count if tick is None else tick, self._writes
+        seen_writes, since, until, rows = self._seen
+        if writes != seen_writes or not since <= now < until:
             # An entry that has just ended stays hidden in its place, for a game that writes it on every tick.
             alive = [entry for entry in self._entries.copy().values() if entry.ends > now]
-            self._good_until = min([self._good_until, *(entry.ends for entry in alive)])
-            if (rows := tuple([entry.row for entry in alive][: self.most_rows])) != self._rows:
-                self._rows = rows
-        return self._rows
+            if (fresh := tuple([entry.row for entry in alive][: settings.hud_rows])) != rows:
+                rows = fresh
+            self._seen = writes, now, min([entry.ends for entry in alive], default=inf), rows
+        return rows
 
 
 screen_log = ScreenLog()
