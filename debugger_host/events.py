@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
+from ..protocol.log_rules import heading
 from ..protocol.messages.control import SendCallstack, SendErrorMessage
 from .text import safe_line
 
@@ -139,7 +140,7 @@ class Logged(Event):
         return {"event": "log", **vars(self), "game": self.game.number}
 
     def as_text(self) -> str:
-        head = safe_line(f"[{self.category.upper()} -> {self.level.upper()}]")
+        head = safe_line(heading(self.category, self.level))
         return "\n".join(filter(None, (f"{head} {self.message}", self.stack.rstrip())))
 
 
@@ -153,6 +154,16 @@ class Noticed(Event):
 
     def as_text(self) -> str:
         return f"error: {self.message}" if self.is_error else self.message
+
+
+@dataclass(frozen=True)
+class Dropped(Noticed):
+    """Log entries were lost to a flood."""
+
+    counts: dict[str, int] = field(default_factory=dict)  # by level
+
+    def as_json(self) -> Json:
+        return super().as_json() | {"dropped": sum(self.counts.values()), "levels": self.counts}
 
 
 @dataclass(frozen=True)

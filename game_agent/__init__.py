@@ -13,16 +13,31 @@ if TYPE_CHECKING:
     from .logs.checks import check
     from .logs.hud import hud
     from .logs.settings import configure
+    from .ticks.api import Engine, add_engine, minimap
 
-__all__ = ["LoggedError", "attach", "check", "configure", "hud", "log", "tick"]
+__all__ = [
+    "Engine",
+    "LoggedError",
+    "add_engine",
+    "attach",
+    "check",
+    "configure",
+    "hud",
+    "log",
+    "minimap",
+    "tick",
+]
 
 # A game pays only for the names that it imports.
 _HOMES = {
+    "Engine": ".ticks.api",
     "LoggedError": ".logs.category",
+    "add_engine": ".ticks.api",
     "check": ".logs.checks",
     "configure": ".logs.settings",
     "hud": ".logs.hud",
     "log": ".logs.category",
+    "minimap": ".ticks.api",
 }
 
 

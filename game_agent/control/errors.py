@@ -1,49 +1,82 @@
 """An uncaught exception stops the game at its raise. Afterwards the game fails as it would have."""
 
+import sys
 import threading
 import traceback
 from types import TracebackType
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from ...protocol.messages.control import SendErrorMessage
-from ..inspection.evaluate import describe_error, error_text
-from ..threads import Inside
-from .stop import Stack
+from ...protocol.messages.logs import SetErrorStops
+from ..ticks.imports import ImportWatch
+from .catching import Catcher
+from .error_stops import name_the_error, stop_on_error, was_thrown_at_a_stop
+from .task_errors import watch_tasks
 
 if TYPE_CHECKING:
     from ..agent import Agent
 
 
 def install(agent: "Agent") -> None:
-    # The audit event comes whatever the game has made of `sys.excepthook`.
-    agent.listen("sys.excepthook", lambda hook, kind, error, trace: stop_on_uncaught(agent, error, trace))
-    thread_hook = threading.excepthook
+    uncaught, catcher = _Uncaught(agent), Catcher(agent)
 
-    def on_thread_error(failure: threading.ExceptHookArgs) -> None:
-        agent.guarded(stop_on_uncaught)(agent, failure.exc_value, failure.exc_traceback)
-        thread_hook(failure)
+    def choose(stops: SetErrorStops) -> None:
+        uncaught.is_wanted = stops.uncaught
+        catcher.choose(stops.raised)
 
-    agent.replace(threading, "excepthook", on_thread_error)
-
-
-def stop_on_uncaught(agent: "Agent", error: BaseException | None, trace: TracebackType | None) -> None:
-    if error is None or isinstance(error, SystemExit | KeyboardInterrupt) or not agent.control.may_stop:
-        return
-    if stack := stack_of_traceback(agent, trace):
-        with Inside():
-            text = "".join(traceback.format_exception(type(error), error, _below_the_agent(agent, trace)))
-            report = SendErrorMessage(type(error).__qualname__, error_text(error), text)
-            summary = describe_error(error)
-        agent.control.stop_now(stack, "error", summary, report)
+    agent.handle(SetErrorStops, choose)
+    agent.hooks.stop_begins.add(name_the_error)
+    agent.hooks.host_joined.add(lambda is_new: choose(SetErrorStops([], True)) if is_new else None)
 
 
-def stack_of_traceback(agent: "Agent", trace: TracebackType | None) -> Stack:
-    """The frames have unwound, but the traceback keeps them and their locals."""
-    unwound = list(traceback.walk_tb(trace))[::-1]
-    return unwound + agent.control.stack_at(unwound[-1][0].f_back) if unwound else []
+class _Uncaught:
+    def __init__(self, agent: "Agent") -> None:
+        self.is_wanted = True
+        self._agent = agent
+        self._stop = agent.guarded(self._stop_at_raise)
+        # These audit events come whatever the game has made of the hooks. The second one is for what has
+        # no caller to raise to: a callback from C, a `__del__`, a thread of `_thread`, an `atexit` function.
+        agent.listen("sys.excepthook", lambda hook, kind, error, trace: self._stop(error, trace))
+        agent.listen("sys.unraisablehook", lambda _, lost: self._stop_if_games(lost.exc_value, lost.exc_traceback))
+        self._watch_threads()
+        imports = ImportWatch()
+        imports.after(
+            "asyncio.base_events", agent.guarded(lambda module: watch_tasks(agent, module, self._stop_if_games))
+        )
+        imports.after("tkinter", agent.guarded(self._watch_tk_callbacks))
+        agent.hooks.detached.add(imports.close)
 
+    def _stop_at_raise(self, error: object, trace: TracebackType | None = None, remark: str = "") -> None:
+        if not isinstance(error, BaseException) or not (self.is_wanted and self._agent.control.may_stop):
+            return
+        if not isinstance(error, SystemExit | KeyboardInterrupt) and not was_thrown_at_a_stop(error):
+            trace = trace or error.__traceback__
+            stop_on_error(self._agent, error, trace, is_uncaught=True, remark=remark)
 
-def _below_the_agent(agent: "Agent", trace: TracebackType | None) -> TracebackType | None:
-    while trace and agent.index.is_hidden(trace.tb_frame.f_code):
-        trace = trace.tb_next
-    return trace
+    def _stop_if_games(self, error: object, trace: TracebackType | None = None, remark: str = "") -> None:
+        """The game outlives these errors, so one in a library's own affairs is not worth a stop."""
+        if isinstance(error, BaseException):
+            passed = traceback.walk_tb(trace or error.__traceback__)
+            if any(self._agent.index.is_game_code(frame.f_code) for frame, _ in passed):
+                self._stop(error, trace, remark)
+
+    def _watch_threads(self) -> None:
+        """Below `threading.excepthook`, which the game may replace."""
+
+        def invoke(thread: threading.Thread) -> None:
+            self._stop(sys.exception())
+            vars(thread)["_invoke_excepthook"](thread)
+
+        def write(thread: threading.Thread, hook: object) -> None:
+            vars(thread)["_invoke_excepthook"] = hook
+
+        threading.Thread._invoke_excepthook = property(lambda _: invoke, write)  # type: ignore[attr-defined]
+        self._agent.hooks.detached.add(lambda: delattr(threading.Thread, "_invoke_excepthook"))
+
+    def _watch_tk_callbacks(self, tkinter: Any) -> None:
+        if plain_report := getattr(getattr(tkinter, "Misc", None), "_report_exception", None):
+
+            def report(widget: object) -> None:
+                self._stop(sys.exception())
+                plain_report(widget)
+
+            self._agent.replace(tkinter.Misc, "_report_exception", report)

@@ -8,6 +8,7 @@ from types import FrameType
 from typing import Any, NoReturn
 
 from ...protocol.log_rules import DEBUG, ERROR, EXCEPTION, FATAL, INFO, LEVELS, WARN
+from ..ticks.api import count_ticks
 from .journal import journal
 from .settings import settings
 
@@ -116,8 +117,10 @@ def log(category: str = "game") -> Category:
         pass
     if not isinstance(category, str):
         raise TypeError(f"log takes the name of a category, not a {type(category).__name__}")
-    logging.getLogger(LOGGER_NAME).propagate = False  # a `basicConfig` would show each entry twice
-    journal.keep_file()
+    if not _categories:
+        logging.getLogger(LOGGER_NAME).propagate = False  # a `basicConfig` would show each entry twice
+        journal.keep_file()
+        count_ticks()
     return _categories.setdefault(category, Category(category))
 
 

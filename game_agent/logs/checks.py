@@ -9,6 +9,7 @@ from types import FrameType
 
 from ...protocol.log_rules import ERROR
 from ..isolation import own_imports
+from ..ticks.api import show_message_box
 from .category import formatted
 from .journal import journal
 from .settings import settings
@@ -44,6 +45,7 @@ def _on_failure(frame: FrameType, message: object, arguments: tuple[object, ...]
     if __debug__:
         return report
     muted.add(site)
+    show_message_box("Check failed", report)
     return None
 
 

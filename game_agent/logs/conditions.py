@@ -15,7 +15,15 @@ from ..inspection.attributes import Property, is_a, read_passively
 from ..inspection.previews import Previewer
 
 _MOST_VALUES = 20
-_NO_NEWS = (type, ModuleType, FunctionType, BuiltinFunctionType, MethodDescriptorType, staticmethod, classmethod)
+_NO_NEWS = (
+    type,
+    ModuleType,
+    FunctionType,
+    BuiltinFunctionType,
+    MethodDescriptorType,
+    staticmethod,
+    classmethod,
+)
 
 
 def describe_condition(frame: FrameType, source: str) -> tuple[str, list[str]]:

@@ -4,6 +4,7 @@ from collections.abc import Hashable, Sequence
 from math import inf
 from typing import NamedTuple
 
+from ..ticks.api import start_overlays
 from ..ticks.counter import ticks as counter
 from .settings import settings
 
@@ -36,6 +37,8 @@ class ScreenLog:
         self._seen: tuple[int, int, float, tuple[Row, ...]] = (0, 0, inf, ())  # and for which ticks it holds
 
     def write(self, key: Hashable, row: Row, ticks: int) -> None:
+        if not self._writes:
+            start_overlays()
         now = counter.count
         before = self._entries.get(key)
         if ticks == 0 or (before and before.ends < now):

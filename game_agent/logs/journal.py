@@ -5,7 +5,7 @@ import os
 import sys
 import traceback
 from contextlib import suppress
-from threading import current_thread
+from threading import RLock, current_thread
 from time import time
 from types import FrameType, TracebackType
 from typing import NoReturn, Protocol
@@ -41,6 +41,7 @@ class Journal:
 
     def _start_afresh(self) -> None:
         self._file: LogFile | None = None
+        self._opening = RLock()
         self._to_file, self._to_console = Writer(self._write_file), Writer(_write_console)
 
     def record(self, level: int, category: str, message: str, stack: str, file: str, line: int) -> None:
@@ -87,15 +88,14 @@ class Journal:
             self._to_file.add(make_entry(FATAL, "uncaught", type(error).__name__, text, file, line))
 
     def _follow_settings(self) -> None:
-        if self._file and self._file.folder != settings.log_folder:
-            self._to_file.flush()
-            self._file.remove_if_empty()
-            self._file.close()
-            self._file = None
-        if self._file:
-            self._file.files_kept = settings.log_files
-        elif self._wants_file and settings.log_folder:
-            self._file = LogFile(settings.log_folder, settings.log_files)
+        with self._opening:
+            if self._file and self._file.folder != settings.log_folder:
+                self._to_file.flush()
+                self._file.remove_if_empty()
+                self._file.close()
+                self._file = None
+            if not self._file and self._wants_file and settings.log_folder:
+                self._file = LogFile(settings.log_folder)
 
     def _write_file(self, entries: list[Entry], dropped: dict[str, int]) -> None:
         if not self._file:

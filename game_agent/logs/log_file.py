@@ -10,6 +10,7 @@ from time import strftime
 
 from ..console import say
 from .crashes import crash_reports
+from .settings import settings
 
 MOST_BYTES = 32 * 1024 * 1024  # then the file becomes the run's one older part, and starts afresh
 
@@ -21,9 +22,8 @@ _NAME = re.compile(r".*-\d{8}-\d{6}-(?P<pid>\d{1,9})(\.\d+)?" + re.escape(_SUFFI
 class LogFile:
     """Its first failure costs one warning, and after that it does nothing."""
 
-    def __init__(self, folder: str, files_kept: int) -> None:
+    def __init__(self, folder: str) -> None:
         self.folder = folder
-        self.files_kept = files_kept
         self._path = ""
         self._file: FileIO | None = None
         self._has_made_folder = self._is_written = False
@@ -66,7 +66,7 @@ class LogFile:
         if not self._is_written:
             self._is_written = True
             with suppress(OSError):
-                _prune(os.path.dirname(self._path), self.files_kept)
+                _prune(os.path.dirname(self._path), settings.log_files)
 
     def close(self) -> None:
         if file := self._file:

@@ -3,12 +3,7 @@
 from typing import TYPE_CHECKING
 
 from ...protocol.log_rules import LEVELS
-from ...protocol.messages.logs import (
-    LogEntries,
-    LogsDropped,
-    LogsShown,
-    Origin
-)
+from ...protocol.messages.logs import LogEntries, LogsDropped, LogsShown, Origin
 from ..control.stop import Stop
 from ..output import LINK_BACKLOG_BYTES
 from .entries import Backlog, Entry

@@ -1,0 +1,52 @@
+"""A game's log entries, and the rules that switch them."""
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from ...protocol.log_rules import LEVELS, Rule, with_rule
+from ...protocol.messages.logs import LogEntries, LogsDropped, LogsShown, SetLogRules
+from ..events import Dropped, Event, Joined, Logged
+from ..game import Game
+
+if TYPE_CHECKING:
+    from ..debugger import Debugger
+
+
+@dataclass
+class LogRules:
+    rules: list[Rule] = field(default_factory=list)
+
+    def send_to(self, game: Game) -> None:
+        game.send(SetLogRules(list(map(str, self.rules))))
+
+
+def install(debugger: "Debugger") -> None:
+    def on_entries(game: Game, batch: LogEntries) -> None:
+        if game.is_live:
+            game.send(LogsShown(len(batch.entries)))
+        for origin, message, tick, time, stack in batch.entries:
+            level, category, file, line, thread = batch.origins[origin]
+            debugger.emit(Logged(game, level, category, message, file, line, tick, time, thread, stack))
+
+    def on_dropped(game: Game, dropped: LogsDropped) -> None:
+        counts = {level: dropped.counts[level] for level in LEVELS if level in dropped.counts}
+        levels = ", ".join(f"{count:,} {level}" for level, count in counts.items())
+        debugger.emit(
+            Dropped(f"dropped log entries that came faster than the host takes them: {levels}", counts=counts)
+        )
+
+    def on_event(event: Event) -> None:
+        if isinstance(event, Joined):
+            debugger.state(LogRules).send_to(event.game)
+
+    debugger.handle(LogEntries, on_entries)
+    debugger.handle(LogsDropped, on_dropped)
+    debugger.subscribe(on_event)
+
+
+def add_log_rule(debugger: "Debugger", rule: Rule) -> None:
+    """For present and future games. Raises ValueError."""
+    state = debugger.state(LogRules)
+    state.rules = with_rule(state.rules, rule)
+    for game in debugger.live_games:
+        state.send_to(game)

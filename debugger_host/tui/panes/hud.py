@@ -1,0 +1,44 @@
+"""The game's on-screen log."""
+
+from ....protocol.colors import rgb_of
+from ....protocol.messages.logs import HudRow
+from ...events import Changed, Event
+from ...features.hud import HudHistory
+from ..lines import Line, note, spread, width_of
+from ..listing import ListPane
+from ..pane import Place
+
+
+class HudPane(ListPane):
+    title = "HUD"
+    place = Place.CORNER
+    order = 45
+
+    @property
+    def rows(self) -> list[HudRow]:
+        return game.state(HudHistory).rows if (game := self.debugger.current) else []
+
+    @property
+    def is_idle(self) -> bool:
+        return not self.rows
+
+    def count(self) -> int:
+        return len(self.rows)
+
+    def caption(self) -> Line:
+        hidden = self.count() - self.top - self.height
+        return [("class:dim", f"{hidden} more below")] if hidden > 0 else []
+
+    def draw(self) -> list[Line]:
+        return super().draw() or note("Rows that the game writes with hud(key, text) show here.", self.width)
+
+    def draw_row(self, index: int) -> Line:
+        text, indent, color, key = self.rows[index]
+        rgb = None if color == "white" else rgb_of(color)  # the terminal's own ink suits a light one too
+        row = [("" if rgb is None else f"fg:#{rgb:06x}", " " * (1 + 2 * indent) + text)]
+        label = [("class:dim", f"  {key} ")]
+        return spread(row, label, self.width) if width_of(row + label) <= self.width else row
+
+    def on_event(self, event: Event) -> None:
+        if event == Changed("hud") and self.is_visible:
+            self.ui.redraw()

@@ -1,0 +1,58 @@
+"""Errors in asyncio's tasks and callbacks, which reach no `excepthook`."""
+
+import atexit
+from collections.abc import Callable
+from functools import wraps
+from typing import TYPE_CHECKING, Any
+from weakref import WeakSet, ref
+
+if TYPE_CHECKING:
+    from ..agent import Agent
+
+# asyncio speaks of a failed task only when it is freed, which for one that the game keeps is never.
+_AWAIT_SECONDS = 1.0
+_UNAWAITED = "nothing has awaited this task"
+_HAS_STOPPED = "_hitstop_has_stopped"
+
+
+def watch_tasks(agent: "Agent", base_events: Any, stop: Callable[..., None]) -> None:
+    loop_type = base_events.BaseEventLoop
+    plain_handle, plain_create = loop_type.call_exception_handler, loop_type.create_task
+    stop = agent.guarded(stop)
+    failed: WeakSet[Any] = WeakSet()
+
+    def is_unheard(task: Any) -> bool:
+        """Reading a task's exception through its methods would count as having heard it."""
+        return bool(getattr(task, "_log_traceback", False)) and not hasattr(task, _HAS_STOPPED)
+
+    def stop_if_unheard(task: Any) -> None:
+        if is_unheard(task):
+            setattr(task, _HAS_STOPPED, True)
+            stop(task._exception, None, _UNAWAITED)
+
+    @agent.guarded
+    def on_done(task: Any) -> None:
+        if is_unheard(task) and agent.link.has_host:
+            failed.add(task)
+            weak = ref(task)
+            task.get_loop().call_later(_AWAIT_SECONDS, agent.guarded(lambda: stop_if_unheard(weak())))
+
+    @wraps(plain_create)
+    def create_task(loop: Any, *args: Any, **kwargs: Any) -> Any:
+        task = plain_create(loop, *args, **kwargs)
+        task.add_done_callback(on_done)
+        return task
+
+    @wraps(plain_handle)
+    def call_exception_handler(loop: Any, context: dict[str, Any]) -> None:
+        if not hasattr(context.get("future"), _HAS_STOPPED):
+            stop(context.get("exception"))
+        plain_handle(loop, context)
+
+    def before_exit() -> None:
+        for task in list(failed):
+            stop_if_unheard(task)
+
+    agent.replace(loop_type, "create_task", create_task)
+    agent.replace(loop_type, "call_exception_handler", call_exception_handler)
+    atexit.register(before_exit)  # not `hooks.exiting`, in which the game can no longer stop

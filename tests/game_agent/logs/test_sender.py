@@ -1,0 +1,48 @@
+import pytest
+
+
+
+def messages(host, category):
+    return [entry["message"] for entry in host.all("log") if entry["category"] == category]
+
+
+@pytest.mark.parametrize(("ending", "landing"), [("exit", "exited"), ("raise", "stopped")])
+def test_a_burst_arrives_whole_and_in_order_before_the_end(run, ending, landing):
+    host = run("logs/burst.py", ending)
+    host.go()
+    assert host.events[-1]["event"] == landing
+    assert messages(host, "a") == messages(host, "b") == [str(number) for number in range(10_000)]
+    if ending == "raise":
+        host.go()
+    assert messages(host, "end") == ["last words"]
+
+
+def test_a_flood_loses_low_levels_first_and_says_how_many(run):
+    host = run("logs/flood.py")
+    assert host.go() == "exit"
+    levels = [entry["level"] for entry in host.all("log")]
+    dropped = [notice for notice in host.all("notice") if "dropped" in notice]
+    assert (levels.count("info"), levels.count("error")) == (1, 5)
+    assert {level for notice in dropped for level in notice["levels"]} == {"debug"}
+    assert levels.count("debug") + sum(notice["dropped"] for notice in dropped) == 5000
+    assert host.logs()[-1].startswith("4999 ")
+
+
+def test_a_pause_is_answered_during_an_endless_flood(start_host, tmp_path):
+    (tmp_path / "game.py").write_text(
+        "from hitstop.game_agent import log\nwhile True:\n    log('flood').error('the same')\n"
+    )
+    host = start_host("run", "game.py")
+    host.send("continue &")
+    host.wait_for("log")
+    assert host.go("pause").startswith("game.py")
+
+
+def test_a_game_that_attaches_itself_sends_its_last_words(start_host, tmp_path):
+    (tmp_path / "game.py").write_text(
+        "from hitstop.game_agent import attach, log\nlog('a')\nattach()\nlog('a').info('bye')\n"
+    )
+    host = start_host()
+    host.start_game("game.py", launcher=False)
+    assert host.go() == "exit"
+    assert host.logs() == ["bye"]
