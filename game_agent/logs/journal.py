@@ -5,6 +5,7 @@ import os
 import sys
 import traceback
 from contextlib import suppress
+from io import FileIO
 from threading import RLock, current_thread
 from time import time
 from types import FrameType, TracebackType
@@ -124,7 +125,7 @@ def make_entry(level: int, category: str, message: str, stack: str, file: str, l
 def _write_console(entries: list[Entry], dropped: dict[str, int]) -> None:
     # Past `sys.stderr`, which may be the game's own code, and whose lock our thread must not hold at exit.
     if console := sys.__stderr__:
-        with suppress(OSError, ValueError), open(2, "wb", buffering=0, closefd=False) as raw:
+        with suppress(OSError, ValueError), FileIO(2, "w", closefd=False) as raw:
             write_all(raw, short_form(entries, dropped).encode(console.encoding, "backslashreplace"))
 
 

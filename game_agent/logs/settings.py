@@ -65,7 +65,8 @@ class Settings:
             return
         self._is_loaded = True
         script = getattr(sys.modules.get("__main__"), "__file__", None) or ""
-        for path in (*_project_files(folder or os.path.dirname(script)), *_project_files("")):
+        paths = *_project_files(folder or os.path.dirname(script)), *_project_files("")
+        for path in dict.fromkeys(paths):
             if (table := _read_table(path)) is not None:
                 for name, value in table.items():
                     try:

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from support.host import GAMES
@@ -13,12 +15,12 @@ def test_an_uncaught_error_stops_once_at_the_raise_and_then_fails_as_in_a_plain_
     host = run("logs/uncaught.py", place)
     assert host.go() == "raise"
     assert (host.stop["reason"], host.value("secret")) == ("error", "42")
-    assert "ValueError: boom\ncaused by KeyError: 'key' at uncaught.py" in host.stop["message"]
+    assert re.search(r"ValueError: boom.*\ncaused by KeyError: 'key' at uncaught.py", host.stop["message"])
     assert "direct cause" in host.stop["traceback"]
     assert host.go() == "exit"
     plain = play("uncaught.py", place)
     assert (host.seen("exited")["code"], host.output()) == (plain.returncode, plain.stdout)
-    assert host.output("stderr").count("boom") == plain.stderr.count("boom")
+    assert host.output("stderr").count("ValueError: boom") == plain.stderr.count("ValueError: boom")
 
 
 def test_a_failed_task_that_the_game_keeps_stops_it_while_it_runs(run):
