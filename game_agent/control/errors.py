@@ -36,11 +36,14 @@ class _Uncaught:
         # These audit events come whatever the game has made of the hooks. The second one is for what has
         # no caller to raise to: a callback from C, a `__del__`, a thread of `_thread`, an `atexit` function.
         agent.listen("sys.excepthook", lambda hook, kind, error, trace: self._stop(error, trace))
-        agent.listen("sys.unraisablehook", lambda _, lost: self._stop_if_games(lost.exc_value, lost.exc_traceback))
+        agent.listen(
+            "sys.unraisablehook", lambda _, lost: self._stop_if_games(lost.exc_value, lost.exc_traceback)
+        )
         self._watch_threads()
         imports = ImportWatch()
         imports.after(
-            "asyncio.base_events", agent.guarded(lambda module: watch_tasks(agent, module, self._stop_if_games))
+            "asyncio.base_events",
+            agent.guarded(lambda module: watch_tasks(agent, module, self._stop_if_games)),
         )
         imports.after("tkinter", agent.guarded(self._watch_tk_callbacks))
         agent.hooks.detached.add(imports.close)

@@ -1,28 +1,25 @@
 """Where `faulthandler` leaves the Python stack of a crash in native code. It takes only one file."""
 
 import faulthandler
+import os
 import sys
 from contextlib import suppress
 from io import FileIO
 
-from ..hooks import Hook
-
 
 class CrashReports:
+    """The log file if there is one, else the file that the host offers, else an agent's standard error."""
+
     def __init__(self) -> None:
-        self.log_file: FileIO | None = None
-        self.moved: Hook[[]] = Hook()  # `log_file` has changed
+        self._log_file: FileIO | None = None
         self._hosts_file: FileIO | None = None
-        self._has_agent = False
-        self._is_ours = False
+        self._has_agent = self._is_ours = False
 
     def use_log_file(self, file: FileIO | None) -> None:
-        self.log_file = file
+        self._log_file = file
         self._aim()
-        self.moved()
 
     def use_agent(self, has_agent: bool, hosts_path: str = "") -> None:
-        """With no log file the stack goes to the file that the host offers, or else to standard error."""
         before, self._hosts_file, self._has_agent = self._hosts_file, None, has_agent
         if hosts_path:
             with suppress(OSError, ValueError):
@@ -34,11 +31,16 @@ class CrashReports:
     def _aim(self) -> None:
         if faulthandler.is_enabled() and not self._is_ours:
             return  # the game has chosen a place of its own
-        if file := self.log_file or self._hosts_file or (sys.__stderr__ if self._has_agent else None):
-            with suppress(OSError, ValueError):
+        log_file, hosts_file = self._log_file, self._hosts_file
+        with suppress(OSError, ValueError):
+            if file := log_file or hosts_file or (sys.__stderr__ if self._has_agent else None):
                 faulthandler.enable(file, all_threads=False)
-        else:
-            faulthandler.disable()
+            else:
+                faulthandler.disable()
+            if hosts_file:  # a message could still be in the game's queue when it crashes
+                hosts_file.seek(0)
+                hosts_file.write(os.fsencode(str(log_file.name) if log_file else "") + b"\0")
+                hosts_file.truncate()
         self._is_ours = faulthandler.is_enabled()
 
 

@@ -82,16 +82,7 @@ def _take_mutes(agent: "Agent") -> None:
 
 
 def _report_crashes(agent: "Agent") -> None:
-    def name_log_file() -> None:
-        agent.send(CrashFile(str(file.name) if (file := crash_reports.log_file) else ""))
-
-    def on_detached() -> None:
-        crash_reports.moved.remove(name_log_file)
-        crash_reports.use_agent(False)
-
     crash_reports.use_agent(True)
-    crash_reports.moved.add(name_log_file)
     agent.handle(CrashFile, lambda offer: crash_reports.use_agent(True, offer.path))
-    agent.hooks.host_joined.add(lambda _: name_log_file())
     agent.hooks.host_left.add(lambda: crash_reports.use_agent(True))
-    agent.hooks.detached.add(on_detached)
+    agent.hooks.detached.add(lambda: crash_reports.use_agent(False))

@@ -13,6 +13,7 @@ from typing import NoReturn, Protocol
 
 from ...protocol.log_rules import FATAL
 from ..ticks.counter import ticks
+from .crashes import crash_reports
 from .entries import Entry, next_number, shortened
 from .forms import full_form, short_form
 from .log_file import LogFile, write_all
@@ -112,6 +113,7 @@ class Journal:
 
     def _after_fork(self) -> None:
         """The parent writes what was waiting. The child gets a file of its own if it logs."""
+        crash_reports.use_agent(False)
         if self._file:
             self._file.close()
         self._start_afresh()

@@ -50,7 +50,10 @@ class UnmuteChecks(Request):
 
 @message(-313)
 class CrashFile(Message):
-    """Where a native crash leaves its stack. A host offers one; a game that has a log file names that."""
+    """From a host on the same machine. The game keeps the path of its log file in it, ended by a NUL.
+
+    A native crash leaves its stack in that log file or, if there is none, after the NUL.
+    """
 
     path: str
 

@@ -26,4 +26,6 @@ def play(tmp_path):
 @pytest.fixture
 def saved(tmp_path):
     """The texts of the log files."""
-    return lambda folder="Saved": [path.read_text("utf-8") for path in sorted((tmp_path / folder).glob("*.log"))]
+    return lambda folder="Saved": [
+        path.read_text("utf-8") for path in sorted((tmp_path / folder).glob("*.log"))
+    ]

@@ -36,7 +36,8 @@ def test_a_host_gets_each_entry_once_with_all_its_fields(run, saved):
     assert (host.stop["reason"], host.stop["message"]) == ("error", "LoggedError: fell 7 m")
     assert host.value("depth") == "7"
     entries = host.all("log")
-    assert [each["level"] for each in entries] == "debug info warn error error fatal exception".split()
+    levels = [each["level"] for each in entries]
+    assert levels == ["debug", "info", "warn", "error", "error", "fatal", "exception"]
     assert [bool(each["stack"]) for each in entries] == [False] * 4 + [True] * 3
     warning = entries[2]
     assert (warning["category"], warning["tick"], warning["thread"]) == ("physics", 1, "MainThread")
@@ -118,7 +119,7 @@ def test_with_no_host_the_network_stack_is_not_imported(play):
         try:
             check(not sys.argv)
         except AssertionError:
-            print(sorted({"enet", "msgpack", "noise", "socket", "hitstop.protocol.messages"} & set(sys.modules)))
+            print(sorted({"enet", "msgpack", "noise", "socket"} & set(sys.modules)))
     """)
     assert game.stdout == "[]\n"
 

@@ -50,7 +50,11 @@ def test_the_text_is_what_the_game_loaded_even_beside_a_breakpoint(start_host, t
 @pytest.mark.parametrize(
     ("call", "text", "values"),
     [
-        ("check(\n    hp > 0  # alive\n    and (\n        hp < top\n    ),\n)", "hp > 0 and (hp < top)", "hp=-1 top=9"),
+        (
+            "check(\n    hp > 0  # alive\n    and (\n        hp < top\n    ),\n)",
+            "hp > 0 and (hp < top)",
+            "hp=-1 top=9",
+        ),
         ("check(hp < 0); check(top < 0); check(hp)", "top < 0", "top=9"),
         ("check(message='', condition='é#' == name)", "'é#' == name", "name='Ann'"),
         ("check(len(grid[top - 9]) == 5)", "len(grid[top - 9]) == 5", "grid=[[1]] top=9"),

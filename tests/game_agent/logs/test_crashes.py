@@ -11,18 +11,14 @@ def test_with_no_host_the_stack_is_in_the_log_file(play, saved):
     assert PLACE in saved()[0]
 
 
-def test_a_game_that_the_host_started_shows_its_stack(run):
-    host = run("logs/crash.py")
-    assert host.go() == "exit"
-    assert PLACE in host.output("stderr")
-
-
-def test_the_stack_reaches_both_the_host_and_the_log_file(run, saved):
-    host = run("logs/crash.py", "log")
+@pytest.mark.parametrize("arguments", [[], ["log"]])
+def test_the_stack_reaches_the_host_and_the_log_file_if_there_is_one(run, saved, arguments):
+    host = run("logs/crash.py", *arguments)
     assert host.go() == "exit"
     [report] = host.all("log")
     assert (report["level"], report["line"]) == ("fatal", host.line("crash"))
-    assert PLACE in report["stack"] and PLACE in saved()[0]
+    assert PLACE in report["stack"]
+    assert [PLACE in text for text in saved()] == [True] * len(arguments)
 
 
 @pytest.mark.parametrize("arguments", [[], ["log"]])

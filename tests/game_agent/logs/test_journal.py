@@ -104,6 +104,8 @@ def test_a_forked_child_gets_a_file_of_its_own(play, saved):
 
 
 def test_a_console_that_nobody_reads_holds_up_neither_the_game_nor_the_file(saved, tmp_path):
-    with subprocess.Popen([sys.executable, GAMES / "logs/burst.py"], cwd=tmp_path, stderr=subprocess.PIPE) as game:
+    with subprocess.Popen(
+        [sys.executable, GAMES / "logs/burst.py"], cwd=tmp_path, stderr=subprocess.PIPE
+    ) as game:
         assert game.wait(PATIENCE) == 0
     assert messages(saved()[0], "A") == BURST

@@ -1,7 +1,6 @@
 import pytest
 
 
-
 def messages(host, category):
     return [entry["message"] for entry in host.all("log") if entry["category"] == category]
 

@@ -15,4 +15,4 @@ def load_level():
     ctypes.memset(0, 0, 1)  # @crash
 
 
-load_level()  # @load
+load_level()

@@ -7,7 +7,7 @@ physics.info("%(who)s landed", {"who": "Ann"})
 physics.warn("tunnelled %d px", 3)  # @warn
 physics.error("100% stuck")
 try:
-    1 / 0
+    divmod(1, 0)
 except ZeroDivisionError:
     physics.exception("no mass")
 

@@ -11,11 +11,11 @@ private.addHandler(logging.NullHandler())
 paths.debug("below its level")
 paths.info("found %d", 3)  # @info
 private.warning("not propagated")
-warnings.warn("old call", UserWarning)  # @warning
+warnings.warn("old call", stacklevel=1)  # @warning
 try:
     {}["key"]
 except KeyError:
     paths.exception("lost")
 paths.critical("no way")
 logging.captureWarnings(True)
-warnings.warn("captured", UserWarning)
+warnings.warn("captured", stacklevel=1)

@@ -1,6 +1,7 @@
 """Fails in the place that its argument names."""
 import _thread
 import asyncio
+import contextlib
 import ctypes
 import sys
 import threading
@@ -9,7 +10,7 @@ import threading
 def fail(*_):
     secret = 42
     try:
-        {}["key"]
+        {secret: 1}["key"]
     except KeyError as error:
         raise ValueError("boom") from error  # @raise
 
@@ -51,7 +52,7 @@ async def settle():
 
 
 async def dropped_task():
-    asyncio.create_task(failing())
+    asyncio.create_task(failing())  # noqa: RUF006
     await settle()
 
 
@@ -83,10 +84,8 @@ async def loop_callback():
 async def handled_task():
     task = asyncio.create_task(failing())
     await settle()
-    try:
+    with contextlib.suppress(ValueError):
         await task
-    except ValueError:
-        pass
 
 
 def exits():
