@@ -60,7 +60,11 @@ def game_frames() -> dict[int, FrameType]:
     frames = sys._current_frames()
     for ident in tuple(own):
         frames.pop(ident, None)
-    return frames
+    # A frame of ours that held this result would be a cycle, and keep the game's values past their time.
+    frame = frames.pop(get_ident(), None)
+    while frame and str(frame.f_globals.get("__name__")).startswith(__package__):
+        frame = frame.f_back
+    return frames | {get_ident(): frame} if frame else frames
 
 
 def stack_of(frame: FrameType | None) -> list[FrameType]:

@@ -1,6 +1,7 @@
 """The engine on `sys.settrace`. Tracing slows every call, so it is off whenever there is nothing to watch."""
 
 import _thread
+import dis
 import sys
 import threading
 from collections.abc import Callable
@@ -14,6 +15,9 @@ from ..threads import game_frames, own, stack_of
 from .all_threads import trace_threads
 from .engine import Engine, Exit, Listener
 from .entries import current_operation, has_returned
+
+_SUSPENDED = ("YIELD_VALUE", "RESUME")
+_JUMP_TO_ITSELF = bytes([dis.opmap["JUMP_BACKWARD"], 1])
 
 
 class SettraceEngine(Engine):
@@ -46,13 +50,18 @@ class SettraceEngine(Engine):
             self._leave_this_thread()  # the others do at their next event
             return
         for frame in focus.frames:
-            frame.f_trace = self._local
+            self._trace_running(frame)
         if changed or focus.reach or focus.raises:
             for top in game_frames().values():
                 for frame in stack_of(top):
                     if self._wants(frame):
-                        frame.f_trace = self._local
+                        self._trace_running(frame)
         self._enter_all_threads()
+
+    def _trace_running(self, frame: FrameType) -> None:
+        frame.f_trace = self._local
+        if sys.version_info < (3, 12) and _JUMP_TO_ITSELF in frame.f_code.co_code:
+            frame.f_trace_opcodes = True  # on 3.11 `while True: pass` gives no line events
 
     def poll(self, elapsed: float) -> None:
         """Threads that native code starts give no sign."""
@@ -164,7 +173,7 @@ class SettraceEngine(Engine):
         try:
             if not self._is_needed:
                 self._leave_this_thread()
-            elif event == "line":
+            elif event == "line" or (event == "opcode" and _is_spinning(frame)):
                 self._thrown_into = None
                 if focus.reach or frame in focus.frames or frame.f_lineno in self._watched_lines:
                     self._listener.on_line(frame, frame.f_lasti)
@@ -186,7 +195,8 @@ class SettraceEngine(Engine):
         return Exit.YIELD if current_operation(frame) in _SUSPENDED and not was_thrown_into else Exit.RAISE
 
 
-_SUSPENDED = ("YIELD_VALUE", "RESUME")
+def _is_spinning(frame: FrameType) -> bool:
+    return frame.f_code.co_code.startswith(_JUMP_TO_ITSELF, frame.f_lasti)
 
 
 def _describe(tracer: object) -> str:

@@ -10,8 +10,8 @@ import threading
 from pathlib import Path
 
 GAMES = Path(__file__).parent.parent / "games"
-HITSTOP = [sys.executable, "-m", "hitstop.debugger_host"]
-PATIENCE = 60  # only a failing test ever waits this long
+HITSTOP = [sys.executable, "-P", "-m", "hitstop.debugger_host"]
+PATIENCE = int(os.environ.get("HITSTOP_PATIENCE", 60))  # only a failing test ever waits this long
 
 
 def markers(path):

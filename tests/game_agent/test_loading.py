@@ -1,0 +1,97 @@
+"""However code is loaded, it stops and its source shows."""
+
+import zipfile
+
+import pytest
+
+ENEMY = "def attack():\n    return 'bite'\n"
+
+
+@pytest.fixture
+def play(start_host, tracing, tmp_path):
+    def start(main, spec):
+        (tmp_path / "main.py").write_text(main, "utf-8")
+        (tmp_path / "breakpoints.txt").write_text(spec, "utf-8")
+        return start_host("run", "--engine", tracing[0], "main.py", env={"HITSTOP_PLACEMENT": tracing[1]})
+
+    return start
+
+
+def assert_stops_in_attack(game):
+    game.go()
+    assert (game.stop["function"], game.stop["line"]) == ("attack", 2)
+    assert "return 'bite'" in game.do("list")
+    assert game.go() == "exit"
+
+
+@pytest.mark.parametrize("written", ["enemy.py", "shared/real.py"])
+def test_a_symlink_under_either_name(play, tmp_path, written):
+    (tmp_path / "shared").mkdir()
+    (tmp_path / "shared/real.py").write_text(ENEMY)
+    (tmp_path / "enemy.py").symlink_to("shared/real.py")
+    assert_stops_in_attack(play("import enemy\nenemy.attack()\n", f"{written}:2"))
+
+
+def test_accents_and_chinese(play, tmp_path):
+    (tmp_path / "niveaué").mkdir()
+    (tmp_path / "niveaué/敌人.py").write_text(ENEMY)
+    assert_stops_in_attack(play("from niveaué import 敌人\n敌人.attack()\n", "niveaue\u0301/敌人.py:2"))
+
+
+@pytest.mark.parametrize(("name", "spec"), [("level.py", "level.py:2"), ("<level>", "<level>:2"), (None, "attack")])
+def test_exec_of_text_that_is_in_no_file(play, name, spec):
+    code = f"compile({ENEMY!r}, {name!r}, 'exec')" if name else repr(ENEMY)
+    assert_stops_in_attack(play(f"exec({code})\nattack()\n", spec))
+
+
+def test_a_script_that_is_run_again_and_again(play):
+    main = f"for n in range(12):\n    exec(compile({ENEMY!r}, 'level.py', 'exec'))\n    attack()\n"
+    assert len(play(main, "level.py:2").stops()) == 12
+
+
+def test_a_zip(play, tmp_path):
+    with zipfile.ZipFile(tmp_path / "mods.zip", "w") as archive:
+        archive.writestr("enemy.py", ENEMY)
+    assert_stops_in_attack(play("import sys\nsys.path.append('mods.zip')\nimport enemy\nenemy.attack()\n", "enemy.py:2"))
+
+
+def test_a_relative_path_before_a_chdir(play, tmp_path):
+    (tmp_path / "enemy.py").write_text(ENEMY)
+    main = "import os, runpy\nattack = runpy.run_path('enemy.py')['attack']\nos.chdir('/')\nattack()\n"
+    assert_stops_in_attack(play(main, f"{tmp_path}/enemy.py:2"))
+
+
+@pytest.mark.parametrize("spec", [r"C:\Users\me\game\foes\enemy.py:2", "/home/me/game/foes/enemy.py:2", r"Foes\ENEMY.py:2"])
+def test_another_project_root(play, tmp_path, spec):
+    (tmp_path / "foes").mkdir()
+    (tmp_path / "foes/enemy.py").write_text(ENEMY)
+    (tmp_path / "enemy.py").write_text("def decoy():\n    return 0\n")
+    main = "import enemy\nenemy.decoy()\nfrom foes import enemy\nenemy.attack()\n"
+    assert_stops_in_attack(play(main, spec))
+
+
+def test_the_top_level_of_an_imported_module(play, tmp_path):
+    (tmp_path / "enemy.py").write_text("hp = 1\nhp = 2\n")
+    assert play("import enemy\n", "enemy.py:2").stops() == ["enemy.py:2"]
+
+
+def test_a_library_file_does_not_catch_a_breakpoint_meant_for_the_game(play, tmp_path):
+    (tmp_path / "foes").mkdir()
+    (tmp_path / "foes/decoder.py").write_text(ENEMY)
+    assert_stops_in_attack(play("import json\nfrom foes import decoder\ndecoder.attack()\n", "decoder.py:2"))
+
+
+def test_the_game_may_name_its_modules_as_it_likes(play, tmp_path):
+    names = ["protocol", "breakpoints", "platform", "queue", "select", "noise", "token", "random"]
+    for name in names:
+        (tmp_path / f"{name}.py").write_text(ENEMY)
+    game = play("".join(f"import {name}\n{name}.attack()\n" for name in names), "attack")
+    assert game.stops() == [f"{name}.py:2" for name in names]
+
+
+def test_the_source_shown_is_what_the_game_runs(play, tmp_path):
+    (tmp_path / "enemy.py").write_text(ENEMY)
+    game = play("import enemy\nopen('enemy.py', 'w').write('# rewritten')\nenemy.attack()\n", "enemy.py:2")
+    game.go()
+    assert "return 'bite'" in game.do("list")
+    assert "differs from what the game runs" in game.do("list")

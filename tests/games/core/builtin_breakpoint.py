@@ -1,0 +1,7 @@
+def play():
+    hp = 4
+    breakpoint()  # @call
+    print(hp)  # @next
+
+
+play()

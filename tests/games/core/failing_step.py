@@ -1,0 +1,12 @@
+def explode():
+    raise KeyError("boom")  # @raise
+
+
+def survive():
+    try:
+        explode()  # @call
+    except KeyError:  # @except
+        print("caught")  # @handler
+
+
+survive()

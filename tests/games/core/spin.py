@@ -1,0 +1,2 @@
+print("spinning", flush=True)
+while True: pass  # @spin
