@@ -1,4 +1,4 @@
-"""One breakpoint as text: `[off] LOCATION [if CONDITION] [hits N] [log MESSAGE]`."""
+"""One breakpoint as text: `[off] LOCATION [if CONDITION] [hits [only|every] N] [log MESSAGE]`."""
 
 import re
 from dataclasses import dataclass, replace
@@ -16,7 +16,7 @@ _FUNCTION = re.compile(rf"({_NAME}(?:\.{_NAME})*)(?:\(\))?(?=\s*$|\s*#|\s+{_CLAU
 _FILE_LINE = re.compile(r"(.+?)\s*:\s*([0-9]+)(?::[0-9]+)?:?(?=[\s#]|$)")  # an editor may add a column
 _KEYWORD = re.compile(r"(if|hits|log)\b\s*", re.IGNORECASE)
 _CONDITION_END = re.compile(r"\s(?:hits|log)(?:\s|$)|#|$", re.IGNORECASE)
-_HITS = re.compile(r"[0-9]+(?=[\s#]|$)")
+_HITS = re.compile(r"(?:(only|every)\s+)?([0-9]+)(?=[\s#]|$)", re.IGNORECASE)
 _FIELD_SUFFIX = re.compile(r"(?:!([rsa]))?(?::([^{}]*))?\}")
 _FORM = "write FILE:LINE or a function's name, such as player.py:42 or Player.jump"
 
@@ -79,7 +79,8 @@ def _parse_clause(breakpoint: Breakpoint, text: str) -> tuple[Breakpoint, str]:
     if word == "hits":
         if not (count := _HITS.match(rest)):
             raise SpecError("hits needs a whole number, such as hits 3")
-        return replace(breakpoint, hits=_number(count[0], "a hit count")), rest[count.end() :]
+        hits, rule = _number(count[2], "a hit count"), (count[1] or "").lower()
+        return replace(breakpoint, hits=hits, hit_rule=rule), rest[count.end() :]
     condition = _leading_condition(rest)
     return replace(breakpoint, condition=condition.strip()), rest[len(condition) :]
 

@@ -10,6 +10,12 @@ class Breakpoint:
     condition: str = ""
     hits: int = 0
     log: str = ""
+    hit_rule: str = ""  # `only` at that hit, or at `every` multiple of it; otherwise from that hit on
+
+    def is_due(self, count: int) -> bool:
+        if self.hit_rule == "every":
+            return count % self.hits == 0
+        return count == self.hits if self.hit_rule == "only" else count >= self.hits
 
     @property
     def is_function(self) -> bool:
@@ -20,7 +26,8 @@ class Breakpoint:
         return self.source if self.is_function else f"{self.source}:{self.line}"
 
     def __str__(self) -> str:
-        clauses = (("if", self.condition), ("hits", self.hits), ("log", self.log))
+        hits = f"{self.hit_rule} {self.hits}" if self.hit_rule else self.hits
+        clauses = (("if", self.condition), ("hits", hits), ("log", self.log))
         return " ".join([self.location, *(f"{word} {value}" for word, value in clauses if value)])
 
 

@@ -25,8 +25,11 @@ class BreakpointStore:
 
     @property
     def entries(self) -> list[Entry]:
-        unsaved = (Entry(point) for points in self._unsaved.values() for point in points)
-        return list(dict.fromkeys([*self._document.entries, *unsaved]))
+        return list(dict.fromkeys([*self._document.entries, *map(Entry, self.unsaved)]))
+
+    @property
+    def unsaved(self) -> list[Breakpoint]:
+        return [point for points in self._unsaved.values() for point in points]
 
     @property
     def active(self) -> list[Breakpoint]:
@@ -39,12 +42,12 @@ class BreakpointStore:
 
     def poll(self) -> None:
         """A change counts once it has stood still for one poll, so a half-saved file is never read."""
-        before, self._seen_stamp = self._seen_stamp, self._stamp()
+        before, self._seen_stamp = self._seen_stamp, file_stamp(self.path)
         if before == self._seen_stamp:
             self.refresh()
 
     def refresh(self) -> None:
-        if (stamp := self._stamp()) == self._loaded_stamp:
+        if (stamp := file_stamp(self.path)) == self._loaded_stamp:
             return
         self._loaded_stamp, known = stamp, self.problems
         try:
@@ -90,17 +93,19 @@ class BreakpointStore:
             if self._failure:
                 raise FileError(self._failure)
             write_document(self.path, document)
-            self._loaded_stamp = self._stamp()
+            self._loaded_stamp = file_stamp(self.path)
         except FileError as error:
             self._complain(f"{error}; the change holds, but is not saved")
         self._changed()
 
-    def _stamp(self) -> object:
-        try:
-            status = os.stat(self.path)
-        except OSError as error:
-            return error.errno
-        return status.st_ino, status.st_mtime_ns, status.st_ctime_ns, status.st_size
+
+def file_stamp(path: Path) -> object:
+    """Differs after any save, also one that replaces the file by a rename."""
+    try:
+        status = os.stat(path)
+    except OSError as error:
+        return error.errno
+    return status.st_ino, status.st_mtime_ns, status.st_ctime_ns, status.st_size
 
 
 def is_same_place(one: Breakpoint, other: Breakpoint) -> bool:

@@ -186,6 +186,12 @@ class Game:
                 )
             )
 
+    def forget_breakpoints(self, specs: list[str]) -> None:
+        """The game has moved these itself."""
+        for spec in specs:
+            self._sent.pop(spec, None)
+            self.breakpoint_states.pop(spec, None)
+
     # Hearing.
 
     def on_reply(self, reply: Reply) -> None:

@@ -16,6 +16,7 @@ from .control.table import BreakpointTable
 from .dispatch import Dispatcher, On
 from .flags import Flags
 from .hooks import Hooks
+from .inspection.cancellable import Cancellable
 from .link import GameLink
 from .threads import Inside
 from .tracing.choice import choose_engine
@@ -38,9 +39,10 @@ class Agent:
         self.launch = os.environ.pop(LAUNCH_VARIABLE, "")
         self.names: dict[str, object] = {}  # that features add to every expression from the host
         self.hooks = Hooks()
+        self.evaluations = Cancellable()  # the host's Cancel ends what runs in it
         self.index = CodeIndex(project)
         self.control = Control(self)
-        self.engine = choose_engine(flags.engine, self.control)
+        self.engine = choose_engine(flags.engine, self.control.hearing)
         self.breakpoints = BreakpointTable(self)
         self.link = GameLink(flags.hostname, flags.port, key, self)
         self._dispatcher = Dispatcher(self)

@@ -26,6 +26,7 @@ def install(agent: "Agent") -> None:
     agent.handle(RequestBreakpointStates, lambda _: agent.breakpoints.report(in_full=True))
     agent.hooks.host_joined.add(wanted.on_host)
     agent.hooks.host_left.add(agent.breakpoints.suspend)  # with no host, nothing may stop or slow the game
+    agent.breakpoints.moved.add(wanted.move)
     _Logs(agent)
 
 
@@ -44,6 +45,10 @@ class _Wanted:
                 self._agent.notify(problem, is_error=True)
         self._agent.breakpoints.use(self._breakpoints)
 
+    def move(self, moves: dict[Breakpoint, Breakpoint]) -> None:
+        self._own = [moves.get(point, point) for point in self._own]
+        self._breakpoints = {moves.get(point, point): None for point in self._breakpoints}
+
     def edit(self, message: EditBreakpoints) -> None:
         for edit in message.edits:
             try:
@@ -54,7 +59,7 @@ class _Wanted:
                     self._breakpoints.pop(edit.breakpoint, None)
             except SpecError as error:
                 self._agent.notify(f"{edit.breakpoint}: {error}", is_error=True)
-        self._agent.breakpoints.use(self._breakpoints)
+        self._agent.breakpoints.use(self._breakpoints, asked_for=[edit.breakpoint for edit in message.edits])
 
 
 def _read_own(name: str | None) -> tuple[list[Breakpoint], list[str]]:

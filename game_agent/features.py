@@ -6,6 +6,7 @@ from . import breakpoint_requests, output, sources
 from .agent import Agent
 from .control import commands, errors
 from .inspection import requests
+from .live import feature as live
 from .logs import feature as logs
 from .ticks import feature as ticks
 
@@ -16,6 +17,7 @@ FEATURES: list[Callable[[Agent], None]] = [
     output.install,
     requests.install,
     sources.install,
+    live.install,
     logs.install,
     ticks.install,
 ]

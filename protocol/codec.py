@@ -17,7 +17,7 @@ MAX_ITEMS = 1_000_000  # lists and maps in one message; each costs far more memo
 INT32 = struct.Struct("<i")
 
 _SET = 1
-_OPTIONS = ("condition", "hits", "log")
+_OPTIONS = ("condition", "hits", "log", "hit_rule")
 _ANY_STRING = "surrogatepass"  # file names and game strings need not be valid Unicode
 
 

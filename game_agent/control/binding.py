@@ -3,6 +3,7 @@
 import difflib
 import os
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from types import CodeType
 
 from ...breakpoints.lines import Target
@@ -10,7 +11,7 @@ from ...breakpoints.matching import AmbiguousCase, match_path, split_path
 from ...breakpoints.model import Breakpoint
 from ..tracing.code_index import CodeIndex
 from ..tracing.project import Owner, Project
-from ..tracing.script import Script, scope_of
+from ..tracing.script import Script, read_file, scope_of
 
 Landing = tuple[Script, Target]
 
@@ -29,7 +30,7 @@ class Binder:
         """Raises AmbiguousCase."""
         for spelling in self.spellings(path):
             if found := match_path(spelling, self._index.scripts_named(spelling), self._project.has_file):
-                return found
+                return [script for script in found if not _is_another_file(path, script)]
         return []
 
     def land_line(self, point: Breakpoint) -> list[Landing]:
@@ -37,7 +38,19 @@ class Binder:
             scripts = self.scripts_at(point.source)
         except AmbiguousCase:
             return []
-        return [(script, target) for script in scripts if (target := self.snap(script, point.line))]
+        landings = [
+            (each, target)
+            for each in scripts
+            if not each.successor and (target := self.snap(each, point.line))
+        ]
+        # Frames that were running at a reload stop at the same statement of their own text.
+        for old in (script for script in scripts if script.successor):
+            line = old.own_line(landings[-1][1].line if landings else point.line)
+            if line and (target := self.snap(old, line)) and (not landings or target.line == line):
+                landings.append(
+                    (old, replace(target, once_a_call=landings[0][1].once_a_call) if landings else target)
+                )
+        return landings
 
     def snap(self, script: Script, line: int) -> Target | None:
         return self._first_with_code(script, script.outline.candidates(line))
@@ -86,6 +99,13 @@ class Binder:
     def _function_names(self) -> Iterator[str]:
         names = (code.co_qualname for script in self._own() for code in script.codes())
         return (".".join(_name_parts(name)) for name in names if not name.endswith(">"))
+
+
+def _is_another_file(path: str, script: Script) -> bool:
+    """A full path that exists here is no other machine's, so it must be this script or a copy of it."""
+    if not (os.path.isabs(path) and os.path.isfile(path) and os.path.isfile(script.path)):
+        return False
+    return not os.path.samefile(path, script.path) and read_file(path) != read_file(script.path)
 
 
 def _name_parts(name: str) -> list[str]:

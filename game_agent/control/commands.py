@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 
 def install(agent: "Agent") -> None:
     commands = _Commands(agent)
-    agent.handle(Pause, lambda _: agent.control.stop_soon("pause"))
+    agent.handle(Pause, commands.pause)
     agent.handle(DebugResume, lambda _: commands.stop.end(), On.STOP)
     agent.handle(DebugStep, lambda go: commands.step(go, Goal.OVER), On.STOP)
     agent.handle(DebugStepIn, lambda go: commands.step(go, Goal.IN), On.STOP)
@@ -52,6 +52,9 @@ class _Commands:
     def stop(self) -> Stop:
         assert self._agent.control.stop, "the dispatcher has checked"
         return self._agent.control.stop
+
+    def pause(self, _: Pause) -> None:
+        self._agent.control.stop_soon("pause")
 
     def step(self, go: Go, goal: Goal, line: int = 0) -> None:
         stop = self.stop

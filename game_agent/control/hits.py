@@ -36,7 +36,7 @@ class Probe:
         except CONDITION_ERRORS as error:
             return self.failed(error)
         self.count += 1
-        return Hit(self) if self.count >= self.breakpoint.hits else None
+        return Hit(self) if self.breakpoint.is_due(self.count) else None
 
     def failed(self, error: BaseException) -> "Hit | None":
         """Only the first failure stops, or a hot line could never be left."""

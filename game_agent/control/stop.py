@@ -21,6 +21,7 @@ class Stop:
     stack: Stack
     message: str = ""
     error: SendErrorMessage | None = None
+    details: dict[str, str] = field(default_factory=dict)
     breakpoints: list[str] = field(default_factory=list)
     returned: list[tuple[str, str, object]] = field(default_factory=list)
     at_line: bool = False  # the top frame is in a line's event, so it can jump

@@ -13,6 +13,7 @@ from ...breakpoints.lines import Target
 from ...breakpoints.matching import folded_name
 from ...breakpoints.model import Breakpoint
 from ...protocol.messages.breakpoints import BreakpointState, BreakpointStates, Placement
+from ..hooks import Hook
 from ..threads import Inside
 from ..tracing.placement import Placer
 from ..tracing.script import Script, scope_of
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
 class BreakpointTable:
     def __init__(self, agent: "Agent") -> None:
         self.binder = Binder(agent.index, agent.project)
+        self.moved: Hook[[dict[Breakpoint, Breakpoint]]] = Hook()
         self._agent = agent
         self._placer = Placer(agent.index, agent.engine)
         self._lock = RLock()
@@ -42,8 +44,8 @@ class BreakpointTable:
         agent.index.loading.add(self._on_load)
         agent.hooks.poll.add(self._poll)
 
-    def use(self, breakpoints: Iterable[Breakpoint]) -> None:
-        """Make these the breakpoints. Those that stay keep their counts."""
+    def use(self, breakpoints: Iterable[Breakpoint], *, asked_for: Iterable[Breakpoint] = ()) -> None:
+        """Make these the breakpoints. Those that stay keep their counts. The host hears of `asked_for`."""
         with self._lock, Inside():
             before = self._probes
             self._probes = {point: before.get(point) or self._new_probe(point) for point in breakpoints}
@@ -58,16 +60,34 @@ class BreakpointTable:
             )
             if had_counts != bool(self._counted):  # which decides what may be inlined
                 added = list(self._probes.values())
+            for probe in (unreported := [before[point] for point in asked_for if point in before]):
+                self._reported.pop(probe, None)
             self._bind(landings | self._land(added))
+            self.report(unreported)
 
     def suspend(self) -> None:
         self.end_run_to()
         self.use([])
 
-    def rebind(self) -> None:
-        """After a script's code has changed."""
+    @contextmanager
+    def changing_code(self) -> Iterator[dict[Breakpoint, Breakpoint]]:
+        """Nothing is placed during the block. It says which breakpoints move; they keep their counts."""
+        moves: dict[Breakpoint, Breakpoint] = {}
         with self._lock, Inside():
-            self._bind(self._land(list(self._probes.values())))
+            yield moves
+            counts = {moves.get(point, point): probe.count for point, probe in self._probes.items()}
+            self.use([])
+            self.use(counts)
+            for point, count in counts.items():
+                self._probes[point].count = count
+            self.moved(moves)
+
+    def bound_in(self, script: Script) -> list[Breakpoint]:
+        """Line breakpoints that mean this file."""
+        named = {probe.breakpoint for name in script.file_names for probe in self._by_file.get(name, ())}
+        return [
+            point for point in named if any(at.path == script.path for at, _ in self.binder.land_line(point))
+        ]
 
     def run_to(self, script: Script, target: Target) -> None:
         with self._lock:
@@ -186,11 +206,15 @@ class BreakpointTable:
     def _site(self, probe: Probe, script: Script, target: Target) -> Site:
         # A compiled-in counter cannot tell a call made by a compiled-in condition from the game's own.
         may_inline = not (self._counted and re.search(r"[\w\])]\s*\(", probe.breakpoint.condition))
-        site = Site(probe, script, target, may_inline, self._agent.control)
+        site = Site(probe, script, target, may_inline, self._agent.control.hearing)
         return self._known_sites.setdefault((id(probe), script.number, target, may_inline), site)
 
     def _state_of(self, probe: Probe, in_full: bool) -> BreakpointState:
-        placements = [self._placement_of(site) for site in self._sites.get(probe, ())]
+        sites = self._sites.get(probe, [])
+        placements = [
+            self._placement_of(site)
+            for site in [each for each in sites if not each.script.successor] or sites
+        ]
         pending = "" if placements else self.binder.why_pending(probe.breakpoint, with_nearest=in_full)
         unique = list(dict.fromkeys(placements))
         return BreakpointState(str(probe.breakpoint), unique, pending, probe.problem, probe.count)

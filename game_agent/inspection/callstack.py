@@ -48,7 +48,16 @@ def describe_stop(agent: "Agent", stop: "Stop") -> SendCallstack:
     returned = [_returned(inspector, *each) for each in stop.returned]
     line = _source_line(agent, stop, frames[first]) if frames else ""
     return SendCallstack(
-        stop.number, stop.reason, ticks.count, threads, first, stop.message, stop.breakpoints, returned, line
+        stop.number,
+        stop.reason,
+        ticks.count,
+        threads,
+        first,
+        stop.message,
+        stop.breakpoints,
+        returned,
+        stop.details,
+        line,
     )
 
 

@@ -15,9 +15,9 @@ from typing import Any
 
 _IS_SNAPSHOT = sys.version_info < (3, 13)
 if _IS_SNAPSHOT:
-    _write_back = ctypes.PYFUNCTYPE(None, ctypes.py_object, ctypes.c_int)(
-        ("PyFrame_LocalsToFast", ctypes.pythonapi)
-    )
+    # No argument types: their converters would turn a RecursionError into an ArgumentError.
+    _write_back = ctypes.pythonapi["PyFrame_LocalsToFast"]
+    _write_back.restype = None
 _REFERENCES_IF_UNSHARED = 3  # the frame's, ours, and getrefcount's
 
 
@@ -48,7 +48,7 @@ def _exchange(frame: FrameType, changes: dict[str, object]) -> dict[str, Any]:
     steps: Any = (
         snapshot.clear,
         partial(snapshot.update, changes),
-        partial(_write_back, frame, 0),
+        partial(_write_back, ctypes.py_object(frame), 0),
         snapshot.clear,
     )
     deque(map(operator.call, steps), 0)

@@ -10,9 +10,21 @@ from typing import Any
 
 FirstEvent = Callable[[FrameType, str, Any], Any]
 
-_EVENTS = ("call", "exception", "line", "return")
+_EVENTS = {0: "call", 1: "exception", 2: "line", 3: "return", 7: "opcode"}
 _State = ctypes.c_void_p
 _TraceFunction = ctypes.PYFUNCTYPE(ctypes.c_int, ctypes.py_object, ctypes.py_object, ctypes.c_int, _State)
+
+
+def set_trace(function: Any) -> None:
+    """3.11 refuses while any other thread is inside `sys.settrace`."""
+    for _ in range(100):
+        try:
+            return sys.settrace(function)
+        except RecursionError:
+            raise
+        except RuntimeError:
+            sleep(0.001)
+    return sys.settrace(function)
 
 
 def trace_threads(idents: set[int], first_event: FirstEvent) -> None:
@@ -46,7 +58,7 @@ class _ThreadState(ctypes.Structure):
 @_TraceFunction  # type: ignore[untyped-decorator]
 def _on_first_event(first_event: FirstEvent, frame: FrameType, what: int, argument: int | None) -> int:
     value = ctypes.cast(argument, ctypes.py_object).value if argument else None
-    if what < len(_EVENTS) and (local := first_event(frame, _EVENTS[what], value)):
+    if what in _EVENTS and (local := first_event(frame, _EVENTS[what], value)):
         frame.f_trace = local
     return 0
 
@@ -58,7 +70,7 @@ def _walk_thread_states(waiting: set[int], first_event: FirstEvent) -> bool:
     until one switch interval after we got it, so get it afresh and use at most half of that.
     """
     head = _api("PyInterpreterState_ThreadHead", _State, _State)
-    set_trace = _api("_PyEval_SetTrace", ctypes.c_int, _State, _TraceFunction, ctypes.py_object)
+    set_trace_of = _api("_PyEval_SetTrace", ctypes.c_int, _State, _TraceFunction, ctypes.py_object)
     interpreter = _api("PyInterpreterState_Get", _State)()
     interval, collecting = sys.getswitchinterval(), gc.isenabled()
     sys.setswitchinterval(max(interval, 0.005))
@@ -72,10 +84,12 @@ def _walk_thread_states(waiting: set[int], first_event: FirstEvent) -> bool:
                 return False
             state = _ThreadState.from_address(address)
             if state.thread_id in waiting:
+                set_trace_of(address, _on_first_event, first_event)
                 waiting.remove(state.thread_id)
-                set_trace(address, _on_first_event, first_event)
             address = state.next
         return True
+    except RuntimeError:  # another thread is inside `sys.settrace`
+        return False
     finally:
         sys.setswitchinterval(interval)
         if collecting:

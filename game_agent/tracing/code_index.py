@@ -1,13 +1,12 @@
 """Every script that the game has loaded, and what we know of each code object."""
 
-import gc
 import operator
 import os
 import sys
 from collections import defaultdict
 from collections.abc import Callable
 from functools import cached_property
-from itertools import chain, compress, repeat, tee
+from itertools import chain
 from types import CodeType, FrameType, FunctionType
 from typing import TYPE_CHECKING, Any
 from weakref import ref
@@ -17,7 +16,8 @@ from ..hooks import Hook
 from ..threads import game_frames, stack_of
 from .entries import TRIGGER_LINES, statement_entries
 from .project import Owner, Project
-from .script import Script, read_file, scope_from_code, scope_of
+from .replace import all_of_type
+from .script import Script, read_file, scope_from_code, scope_of, walk_codes
 
 if TYPE_CHECKING:
     from ..control.hits import Site
@@ -107,16 +107,37 @@ class CodeIndex:
         elif data is None:
             data = read_file(path)  # now, before the user edits it
         scripts = self._by_filename.get(filename, ())
-        script = next((each for each in scripts if each.data == data and each.path == path), None)
+        script = next(
+            (each for each in scripts if (each.data, each.path, each.successor) == (data, path, None)), None
+        )
         script = script or self._new_script(filename, path, owner, data)
         script.add_load([root])
         return self.info(root, script).script
+
+    def add_successor(self, old: Script, text: str, root: CodeType, new_lines: dict[int, int]) -> Script:
+        """For a reload. The old script lives on while frames or closures run its code."""
+        new = self._new_script(old.filename, old.path, old.owner, None)
+        new.text, new.runs = text, 1
+        new.add_load([root])
+        for code in walk_codes([root]):
+            self.info(code, new)
+        old.add_load([])
+        old.successor, old.new_lines = new, new_lines
+        old.is_foreign = lambda code: id(code) in self._infos and self._infos[id(code)].script is not old
+        return new
+
+    def codes_of_file(self, script: Script) -> list[CodeType]:
+        """Of every text that the file has had."""
+        texts = (
+            [script] if script.filename.startswith("<") else self._by_filename.get(script.filename, [script])
+        )
+        return [code for each in texts for code in each.codes()]
 
     def add_loaded_code(self) -> None:
         """What was loaded before the agent started."""
         running = (frame.f_code for top in game_frames().values() for frame in stack_of(top))
         by_filename = defaultdict(list)
-        for code in (*running, *map(operator.attrgetter("__code__"), all_functions())):
+        for code in (*running, *map(operator.attrgetter("__code__"), all_of_type(FunctionType))):
             by_filename[code.co_filename].append(code)
         for filename, codes in by_filename.items():
             if filename not in self._by_filename:
@@ -179,9 +200,3 @@ class CodeIndex:
 
 def _absolute(filename: str) -> str:
     return filename if filename.startswith("<") else os.path.abspath(filename)
-
-
-def all_functions() -> list[FunctionType]:
-    # All in C: while we hold every object, another thread that is building a tuple could not resize it.
-    objects, same = tee(chain.from_iterable(map(gc.get_objects, [None])))
-    return list(compress(objects, map(operator.is_, map(type, same), repeat(FunctionType))))

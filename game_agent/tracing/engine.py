@@ -30,6 +30,7 @@ class Focus:
     frames: tuple[FrameType, ...] = ()  # their lines and exits, and the returns of what they call
     reach: Reach = Reach.NONE
     raises: bool = False
+    exits: bool = False  # of all code within reach
 
 
 class Listener(Protocol):

@@ -50,12 +50,13 @@ def statement_entries(code: CodeType, scope: Scope) -> dict[int, int]:
         is_start = signatures.setdefault(statement.first, signature) == signature
         if is_start or statement.loops or instruction.opname == "FOR_ITER":
             entries[instruction.offset] = statement.first
-    # A turn of a loop that jumps from one of its entries to another is one turn.
-    for instruction in flow.instructions:
-        if instruction.opname == "JUMP_BACKWARD" and instruction.offset in entries:
-            target = instruction.argval
-            if target != instruction.offset and entries.get(target) == entries[instruction.offset]:
-                del entries[instruction.offset]
+    for jump in flow.instructions:
+        statement = flow.statements[jump.offset]
+        if jump.opname == "JUMP_BACKWARD" and statement and entries.get(jump.argval) == statement.first:
+            if statement.holds_body:  # from 3.12, settrace reports a one-line loop's turn at the jump
+                entries[jump.offset] = statement.first
+            elif jump.argval != jump.offset:  # from one of a loop's entries to another is one turn
+                entries.pop(jump.offset, None)
     return entries
 
 

@@ -24,7 +24,8 @@ class MonitoringEngine(Engine):
         super().__init__(listener)
         events = _monitoring.events
         self._tool = tool
-        self._lines = events.LINE | events.JUMP  # LINE misses the turns of a one-line loop
+        # LINE misses the turns of a one-line loop and, unless PY_START is on, the body of a one-line `def`.
+        self._lines = events.LINE | events.JUMP | events.PY_START
         self._epoch = 0
         self._global_events = 0
         self._applied = Focus()
@@ -69,7 +70,8 @@ class MonitoringEngine(Engine):
             _monitoring.restart_events()
         self._set_global_events(
             (self._lines if focus.reach else 0)
-            | (events.PY_UNWIND if focus.frames else 0)
+            | (events.PY_UNWIND if focus.frames or focus.exits else 0)
+            | (events.PY_RETURN | events.PY_YIELD if focus.exits else 0)
             | (events.RAISE if focus.raises else 0)
         )
         self._applied = focus
@@ -125,8 +127,8 @@ class MonitoringEngine(Engine):
 
     def _exit_callback(self, how: Exit) -> Any:
         def on_exit(code: CodeType, offset: int, value: object) -> None:
-            frame, frames = sys._getframe(1), self._focus.frames
-            if frame in frames or frame.f_back in frames:
+            frame, focus = sys._getframe(1), self._focus
+            if focus.exits or frame in focus.frames or frame.f_back in focus.frames:
                 self._listener.on_exit(frame, how, value)
 
         return on_exit

@@ -48,7 +48,7 @@ class Placer:
         swaps = []
         for script, sites in wanted.items():
             own = self._swaps(script, sites, [code for code in script.codes() if scope_of(code) != MODULE])
-            replace_in_parents(own, script.codes())
+            replace_in_parents(own, self._index.codes_of_file(script) if own else ())
             has_no_functions_yet = loading and script.runs == 1 and self._index.info(loading).script is script
             if not has_no_functions_yet:
                 swaps += own

@@ -3,13 +3,16 @@
 import ctypes
 import gc
 import inspect
+import operator
 from collections.abc import Iterable
+from itertools import chain, compress, repeat, tee
 from types import AsyncGeneratorType, CodeType, CoroutineType, FunctionType, GeneratorType
 from typing import Any
 
 Swaps = list[tuple[CodeType, CodeType]]  # old, new
 
 _RESUMABLE = inspect.CO_GENERATOR | inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
+_FEW = 30  # `get_referrers` compares every reference in the heap with each of its arguments
 _FROZEN_BY_PYTHON = 1000  # 3.12 freezes a few hundred objects of its own
 _FRAME_NAMES = {GeneratorType: "gi_frame", CoroutineType: "cr_frame", AsyncGeneratorType: "ag_frame"}
 _increase, _decrease = (
@@ -37,13 +40,31 @@ def replace_in_functions(swaps: Swaps) -> list[Any]:
     """Returns the generators and coroutines that keep the old code. Free variables must match."""
     new_by_old = {id(old): new for old, new in swaps}
     olds = [old for old, _ in swaps]
-    holders = gc.get_referrers(*olds)
+    holders = holders_of(olds)
     for holder in holders:
         if type(holder) is FunctionType and (new := new_by_old.get(id(holder.__code__))):
             holder.__code__ = new
     if any(old.co_flags & _RESUMABLE for old in olds):
-        holders = gc.get_referrers(*olds)  # another thread may have made one since
+        holders = holders_of(olds)  # another thread may have made one since
     return [holder for holder in holders if suspended_frame(holder)]
+
+
+def holders_of(codes: list[CodeType]) -> list[Any]:
+    """The functions, generators and coroutines that have this code, among other things."""
+    if len(codes) <= _FEW:
+        return gc.get_referrers(*codes) if codes else []
+    wanted = set(map(id, codes))
+    functions = [each for each in all_of_type(FunctionType) if id(each.__code__) in wanted]
+    resumable = [code for code in codes if code.co_flags & _RESUMABLE]
+    return functions + [
+        each for each in (gc.get_referrers(*resumable) if resumable else ()) if suspended_frame(each)
+    ]
+
+
+def all_of_type(kind: type) -> list[Any]:
+    # All in C: while we hold every object, another thread that is building a tuple could not resize it.
+    objects, same = tee(chain.from_iterable(map(gc.get_objects, [None])))
+    return list(compress(objects, map(operator.is_, map(type, same), repeat(kind))))
 
 
 def suspended_frame(holder: Any) -> Any:

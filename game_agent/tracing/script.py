@@ -5,7 +5,7 @@ import itertools
 import linecache
 import os
 import zipimport
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
 from importlib.util import decode_source
@@ -28,12 +28,14 @@ def nested_codes(code: CodeType) -> list[CodeType]:
     return [constant for constant in code.co_consts if type(constant) is CodeType]
 
 
-def walk_codes(roots: Iterable[CodeType]) -> Iterator[CodeType]:
+def walk_codes(
+    roots: Iterable[CodeType], skips: Callable[[CodeType], bool] = lambda _: False
+) -> Iterator[CodeType]:
     seen = set()
     waiting = list(roots)
     while waiting:
         code = waiting.pop()
-        if id(code) not in seen:
+        if id(code) not in seen and not skips(code):
             seen.add(id(code))
             yield code
             waiting += nested_codes(code)
@@ -58,13 +60,19 @@ class Script:
         ] = []  # the newest load; the code of earlier ones lives while the game has it
         self._others: WeakValueDictionary[int, CodeType] | None = None
         self._project = project
+        # After a reload: the script that took its place, and the line there of each line here.
+        self.successor: Script | None = None
+        self.new_lines: dict[int, int] = {}
+        self.is_foreign: Callable[[CodeType], bool] = lambda _: (
+            False
+        )  # a successor's code among its constants
 
     def __hash__(self) -> int:
         return self.number
 
     def add_load(self, roots: list[CodeType]) -> None:
         if self.roots:
-            self.remember(walk_codes(self.roots))
+            self.remember(walk_codes(self.roots, self.is_foreign))
         self.roots = roots
 
     def remember(self, codes: Iterable[CodeType]) -> None:
@@ -74,7 +82,17 @@ class Script:
 
     def codes(self) -> list[CodeType]:
         others = (code for ref in self._others.valuerefs() if (code := ref())) if self._others else ()
-        return list(walk_codes([*self.roots, *others]))
+        return list(walk_codes([*self.roots, *others], self.is_foreign))
+
+    def newest_line(self, line: int) -> int:
+        return self.successor.newest_line(self.new_lines.get(line, line)) if self.successor else line
+
+    def own_line(self, newest_line: int) -> int | None:
+        """The line here that has become that line of the newest text."""
+        if not self.successor:
+            return newest_line
+        line = self.successor.own_line(newest_line)
+        return max((old for old, new in self.new_lines.items() if new == line), default=None)
 
     @cached_property
     def name(self) -> str:

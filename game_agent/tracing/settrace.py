@@ -12,7 +12,7 @@ from typing import Any
 from weakref import ref
 
 from ..threads import game_frames, own, stack_of
-from .all_threads import trace_threads
+from .all_threads import set_trace, trace_threads
 from .engine import Engine, Exit, Listener
 from .entries import current_operation, has_returned
 
@@ -78,7 +78,7 @@ class SettraceEngine(Engine):
     def _enter_all_threads(self) -> None:
         others = game_frames().keys() - self._tracers.keys() - self._asked - {get_ident()}
         if others:
-            self._asked |= others
+            self._asked |= others if sys.version_info < (3, 12) else game_frames().keys()
             trace_threads(others, self._on_first_event)
         self._enter_this_thread()
 
@@ -88,14 +88,14 @@ class SettraceEngine(Engine):
         is_ours = current is None or current == self._on_first_event
         if ident in own or not self._is_needed:
             if current is not None and is_ours:
-                sys.settrace(None)
+                set_trace(None)
         elif is_ours or ident not in self._tracers:
             if not is_ours:
                 self._displaced[ident] = current
                 self._listener.on_clash(f"{_describe(current)} sees nothing while Hitstop is tracing")
             tracer = partial(self._on_call)
             self._tracers[ident] = ref(tracer, partial(self._on_tracer_dropped, ident))
-            sys.settrace(tracer)
+            set_trace(tracer)
 
     def _leave_this_thread(self) -> None:
         ident = get_ident()
@@ -104,7 +104,7 @@ class SettraceEngine(Engine):
             for frame in stack_of(sys._getframe()):
                 if frame.f_trace is self._local:
                     frame.f_trace = None
-            sys.settrace(self._displaced.pop(ident, None))
+            set_trace(self._displaced.pop(ident, None))
             if self._is_needed:  # again, since we looked
                 self._apply(self._watched_codes())
 
@@ -117,8 +117,8 @@ class SettraceEngine(Engine):
         if ident != get_ident() or frame is None or not self._is_needed:  # replaced, or its thread has ended
             del self._tracers[ident]
         elif current is None:
-            self._enter_this_thread()
-            # Python clears the frame's own trace function next, so leave one whose end we hear of too.
+            # 3.11 takes no new one just now. It clears the frame's own next, so leave one to hear that by.
+            del self._tracers[ident]
             decoy = partial(self._local)
             self._decoy = ref(decoy, lambda _: self._restore_caller())
             frame.f_trace = decoy
@@ -126,6 +126,7 @@ class SettraceEngine(Engine):
             self._listener.on_clash(f"{_describe(current)} has taken over tracing, so stops may be missed")
 
     def _restore_caller(self) -> None:
+        self._enter_this_thread()
         if (frame := sys._getframe(1).f_back) and frame.f_trace is None:
             frame.f_trace = self._local
 
@@ -181,8 +182,8 @@ class SettraceEngine(Engine):
                 if frame in focus.frames and current_operation(frame) in _SUSPENDED:
                     self._thrown_into = frame
                 if focus.raises:
-                    self._listener.on_raise(frame, argument[1])
-            elif event == "return" and (frame in focus.frames or frame.f_back in focus.frames):
+                    self._listener.on_raise(frame, BaseException.with_traceback(*argument[1:]))
+            elif event == "return" and (focus.exits or frame in focus.frames or frame.f_back in focus.frames):
                 self._listener.on_exit(frame, self._kind_of_exit(frame), argument)
         except RecursionError:
             pass

@@ -30,7 +30,8 @@ if {site}.live:
         except {errors}:
             pass
 """
-_COUNT = "{probe}.count += 1\n{indent}if {probe}.count >= {hits}: {site}.fire()"
+_COUNT = "{probe}.count += 1\n{indent}if {probe}.count {due}: {site}.fire()"
+_DUE = {"": ">= {}", "only": "== {}", "every": "% {} == 0"}
 _CHANGES_THE_SCOPE = (
     *(ast.Await, ast.Yield, ast.YieldFrom, ast.NamedExpr, ast.Lambda),
     *(ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp),
@@ -154,7 +155,8 @@ class _Insertion:
             test, condition = "{site}.judge()".format(**names), None
         else:
             indent = " " * (12 if condition else 8)
-            test = _COUNT.format(probe=self._stand_in(site.probe), hits=point.hits, indent=indent, **names)
+            due = _DUE[point.hit_rule].format(point.hits)
+            test = _COUNT.format(probe=self._stand_in(site.probe), due=due, indent=indent, **names)
             test = f"if ...:\n{indent}{test}" if condition else test
         trigger: Any = parse_module(_TRIGGER.format(test=test, **names)).body[0]
         if condition:

@@ -8,6 +8,6 @@
 -500 to -599   reload, watchpoints and the recording
 """
 
-from . import breakpoints, control, inspection, logs, output, session, sources, ticks
+from . import breakpoints, control, inspection, live, logs, output, session, sources, ticks
 
-__all__ = ["breakpoints", "control", "inspection", "logs", "output", "session", "sources", "ticks"]
+__all__ = ["breakpoints", "control", "inspection", "live", "logs", "output", "session", "sources", "ticks"]

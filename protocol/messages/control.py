@@ -35,6 +35,7 @@ class SendCallstack(Message):
     message: str = ""
     breakpoints: list[str] = field(default_factory=list)
     returned: list[Variable] = field(default_factory=list)  # by the calls that the step ran
+    details: dict[str, str] = field(default_factory=dict)  # such as a watch's old and new value
     source_line: str = ""  # of the frame to show first
 
 

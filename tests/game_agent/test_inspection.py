@@ -58,7 +58,11 @@ def test_hostile_values_show_at_once_and_run_nothing(debug):
 
 def test_what_was_inspected_is_freed_as_in_a_plain_run(debug):
     game = debug("core/lifetimes.py", at="made")
-    assert (game.go("next"), game.value("bullet"), children(game, "bullet")["name"]) == ("look", "Bullet(first)", "'first'")
+    assert (game.go("next"), game.value("bullet"), children(game, "bullet")["name"]) == (
+        "look",
+        "Bullet(first)",
+        "'first'",
+    )
     assert game.go() == "exit"
     assert game.output() == "flying\nfreed first\nfreed second\nafter\nend\n"
 

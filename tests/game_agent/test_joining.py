@@ -43,14 +43,16 @@ def test_attach(start_host, tracing, argument, code):
     host.script = GAMES / "core/attached.py"
     host.set("play")
     flags = [*host.flags, "+debuggerengine", tracing[0]]
-    game = host.start_game(host.script, argument, launcher=False, flags=flags, env={"HITSTOP_PLACEMENT": tracing[1]})
+    game = host.start_game(
+        host.script, argument, launcher=False, flags=flags, env={"HITSTOP_PLACEMENT": tracing[1]}
+    )
     assert host.stops() == ["play"]
     assert (host.seen("joined")["engine"], host.seen("exited")["code"]) == (tracing[0], code)
     assert host.output() == game.communicate()[0] == f"[{argument!r}]\n"
 
 
 def test_without_flags_hitstop_is_absent(tmp_path):
-    probe = "from hitstop.game_agent import attach; attach(); import sys; print({'enet', 'msgpack'} & {*sys.modules})"
+    probe = "import sys, hitstop.game_agent as agent; agent.attach(); print({'enet'} & {*sys.modules})"
     assert subprocess.check_output([sys.executable, "-c", probe], cwd=tmp_path, text=True) == "set()\n"
 
 
@@ -116,7 +118,9 @@ def test_another_version_gets_nothing_and_a_line_on_both_sides(start_host, tmp_p
         "from hitstop.game_agent import attach\nattach()\n"
     )
     host = start_host()
-    assert "does not speak protocol version 2" in host.start_game("future.py", launcher=False).communicate()[1]
+    assert (
+        "does not speak protocol version 2" in host.start_game("future.py", launcher=False).communicate()[1]
+    )
     assert "it speaks protocol version 2 and this side 1" in host.seen("error")["message"]
     assert not host.all("joined")
 

@@ -38,7 +38,9 @@ def test_accents_and_chinese(play, tmp_path):
     assert_stops_in_attack(play("from niveaué import 敌人\n敌人.attack()\n", "niveaue\u0301/敌人.py:2"))
 
 
-@pytest.mark.parametrize(("name", "spec"), [("level.py", "level.py:2"), ("<level>", "<level>:2"), (None, "attack")])
+@pytest.mark.parametrize(
+    ("name", "spec"), [("level.py", "level.py:2"), ("<level>", "<level>:2"), (None, "attack")]
+)
 def test_exec_of_text_that_is_in_no_file(play, name, spec):
     code = f"compile({ENEMY!r}, {name!r}, 'exec')" if name else repr(ENEMY)
     assert_stops_in_attack(play(f"exec({code})\nattack()\n", spec))
@@ -52,7 +54,9 @@ def test_a_script_that_is_run_again_and_again(play):
 def test_a_zip(play, tmp_path):
     with zipfile.ZipFile(tmp_path / "mods.zip", "w") as archive:
         archive.writestr("enemy.py", ENEMY)
-    assert_stops_in_attack(play("import sys\nsys.path.append('mods.zip')\nimport enemy\nenemy.attack()\n", "enemy.py:2"))
+    assert_stops_in_attack(
+        play("import sys\nsys.path.append('mods.zip')\nimport enemy\nenemy.attack()\n", "enemy.py:2")
+    )
 
 
 def test_a_relative_path_before_a_chdir(play, tmp_path):
@@ -61,7 +65,9 @@ def test_a_relative_path_before_a_chdir(play, tmp_path):
     assert_stops_in_attack(play(main, f"{tmp_path}/enemy.py:2"))
 
 
-@pytest.mark.parametrize("spec", [r"C:\Users\me\game\foes\enemy.py:2", "/home/me/game/foes/enemy.py:2", r"Foes\ENEMY.py:2"])
+@pytest.mark.parametrize(
+    "spec", [r"C:\Users\me\game\foes\enemy.py:2", "/home/me/game/foes/enemy.py:2", r"Foes\ENEMY.py:2"]
+)
 def test_another_project_root(play, tmp_path, spec):
     (tmp_path / "foes").mkdir()
     (tmp_path / "foes/enemy.py").write_text(ENEMY)
@@ -95,3 +101,9 @@ def test_the_source_shown_is_what_the_game_runs(play, tmp_path):
     game.go()
     assert "return 'bite'" in game.do("list")
     assert "differs from what the game runs" in game.do("list")
+
+
+def test_a_full_path_to_another_game_on_this_machine_does_not_match(play, tmp_path, tmp_path_factory):
+    other = tmp_path_factory.mktemp("other") / "main.py"
+    other.write_text("print('another game')\n")
+    assert play("print('this game')\n", f"{other}:1").stops() == []

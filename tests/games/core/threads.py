@@ -15,6 +15,7 @@ def play():
     threading.Thread(target=heart, name="heart", daemon=True).start()
     beating.wait()
     print("playing")  # @play
+    threading.Event().wait()
 
 
 play()

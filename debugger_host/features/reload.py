@@ -1,0 +1,139 @@
+"""Sends edited source to the games, on request or at every save."""
+
+import asyncio
+import zlib
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ...breakpoints.matching import ends_with, split_path
+from ...breakpoints.model import Entry
+from ...protocol.messages.live import Reload, Reloaded, Remark, RequestLoaded, SendLoaded
+from ..breakpoint_store import file_stamp, is_in_file
+from ..errors import CommandError
+from ..events import Changed, Noticed
+from ..game import Game
+from ..sources import read_text
+from ..text import safe_line
+
+if TYPE_CHECKING:
+    from ..debugger import Debugger
+
+_POLL_SECONDS = 0.025
+_POLLS_BETWEEN_LISTS = 40  # of the files that the games have loaded
+
+
+@dataclass
+class _Auto:
+    task: "asyncio.Task[object] | None" = None
+    lock: asyncio.Lock = field(default_factory=asyncio.Lock)
+
+
+@dataclass(frozen=True)
+class _Loaded:
+    game: Game
+    file: str
+    checksum: int
+
+
+def install(debugger: "Debugger") -> None:
+    """It only asks, so there is no message to register for."""
+
+
+async def _loaded(debugger: "Debugger") -> dict[Path, list[_Loaded]]:
+    """By the host's copy. Games that share a file share its breakpoints, so they reload together."""
+    found: dict[Path, list[_Loaded]] = {}
+    for game in debugger.live_games:
+        with suppress(CommandError):  # it has just ended
+            for file, checksum in (
+                () if game.is_silent else (await game.ask(RequestLoaded(), SendLoaded)).files
+            ):
+                if path := debugger.sources.local_copy(game, file):
+                    found.setdefault(path, []).append(_Loaded(game, file, checksum))
+    return found
+
+
+async def reload(debugger: "Debugger", name: str = "", only: set[Path] | None = None) -> list[str]:
+    """Reload what differs from the host's copy, and report. One bad file does not hold up the rest."""
+    async with debugger.state(_Auto).lock:
+        loaded = await _loaded(debugger)
+        paths = [path for path in loaded if not name or ends_with(split_path(str(path)), split_path(name))]
+        if name and not paths:
+            raise CommandError(f"the game has loaded no file {name} that this folder has a copy of")
+        report, failures = [], []
+        for path in (path for path in paths if only is None or path in only):
+            try:
+                report += await _reload_file(debugger, path, loaded[path])
+            except CommandError as error:
+                failures.append(safe_line(f"{path.name}, {error}; the game is as it was"))
+        if failures:
+            raise CommandError("\n".join([*failures, *report]))
+        return report
+
+
+async def _reload_file(debugger: "Debugger", path: Path, copies: list[_Loaded]) -> list[str]:
+    text = read_text(path)
+    if text is None:
+        raise CommandError("it cannot be read as Python source")
+    report: list[str] = []
+    fixed = [str(point) for point in debugger.breakpoints.unsaved]
+    done = []
+    try:
+        for copy in copies:
+            if copy.checksum != zlib.crc32(text.encode(errors="replace")):
+                done.append((copy, await copy.game.ask(Reload(copy.file, text, fixed), Reloaded)))
+    finally:
+        for copy, reply in done:
+            copy.game.forget_breakpoints(reply.moved)
+        for copy, reply in done[:1]:
+            _move_breakpoints(debugger, copy.file, reply)
+            debugger.emit(Changed("sources"))
+            report = [
+                f"reloaded {copy.game.short_name(copy.file)}",
+                *(_row("", each) for each in reply.changed),
+            ]
+            report += [_row("waits: ", each) for each in reply.waiting]
+    return list(map(safe_line, report))
+
+
+def _row(lead: str, remark: Remark) -> str:
+    return f"  {lead}{remark.text}" + (f" (line {remark.line})" if remark.line else "")
+
+
+def _move_breakpoints(debugger: "Debugger", file: str, reply: Reloaded) -> None:
+    def moved(entry: Entry) -> Entry:
+        point = entry.breakpoint
+        is_here = str(point) in reply.moved if entry.enabled else is_in_file(point, file)
+        if is_here and 0 < point.line <= len(reply.lines) and 0 < reply.lines[point.line - 1] < 2**31:
+            return replace(entry, breakpoint=replace(point, line=reply.lines[point.line - 1]))
+        return entry
+
+    debugger.breakpoints.edit(moved)
+
+
+def set_auto(debugger: "Debugger", on: bool) -> None:
+    auto = debugger.state(_Auto)
+    if auto.task:
+        auto.task.cancel()
+    auto.task = debugger.spawn(_reload_at_saves(debugger)) if on else None
+
+
+async def _reload_at_saves(debugger: "Debugger") -> None:
+    seen: dict[Path, object] = {}
+    tried: dict[Path, object] = {}
+    while True:
+        paths = list(await _loaded(debugger))
+        for _ in range(_POLLS_BETWEEN_LISTS):
+            before, seen = seen, {path: file_stamp(path) for path in paths}
+            # A save counts once it has stood still for one poll, so a half-written file is never sent.
+            if saved := {
+                path for path, stamp in seen.items() if stamp == before.get(path) != tried.get(path)
+            }:
+                tried |= {path: seen[path] for path in saved}
+                try:
+                    if report := await reload(debugger, only=saved):
+                        debugger.emit(Noticed("\n".join(report)))
+                except CommandError as error:
+                    debugger.report_failure(error)
+            await asyncio.sleep(_POLL_SECONDS)

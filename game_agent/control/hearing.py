@@ -1,0 +1,182 @@
+"""Hears the engine and the triggers, and decides whether the game stops."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from threading import get_ident
+from types import CodeType, FrameType
+from typing import TYPE_CHECKING
+from weakref import ref
+
+from ..inspection.previews import Previewer
+from ..threads import inside
+from ..tracing.engine import Exit, Reach
+from ..tracing.entries import TRIGGER_LINES, is_in_trigger
+from ..tracing.project import Owner
+from .hits import Hit, Site
+from .stepping import Goal, Step
+from .stop import Stack, Stop
+
+if TYPE_CHECKING:
+    from ..agent import Agent
+    from .control import Control
+
+_MOST_RETURNS = 12
+
+
+class Hearing:
+    def __init__(self, agent: "Agent", control: "Control") -> None:
+        self._agent = agent
+        self._control = control
+        self._index = agent.index
+        self._clashes: set[str] = set()
+        self._due: dict[FrameType, list[Hit]] = {}  # from triggers, until the frame's next statement
+        self._entered: set[FrameType] = set()  # calls in which a once-a-call site has been seen
+
+    @property
+    def frames(self) -> tuple[FrameType, ...]:
+        """Those that it needs to follow."""
+        return (*self._due, *self._entered)
+
+    def forget_frames(self) -> None:
+        self._due.clear()
+        self._entered.clear()
+
+    def reaches(self, code: CodeType, reach: Reach) -> bool:
+        if not reach:
+            return False
+        try:
+            owner = self._index.info(code).script.owner
+        except RecursionError:
+            return True
+        return owner is Owner.GAME or (owner is Owner.LIBRARY and reach is Reach.LIBRARIES)
+
+    def on_line(self, frame: FrameType, offset: int) -> None:
+        self._hear(self._at_line, frame, offset)
+
+    def on_exit(self, frame: FrameType, how: Exit, value: object) -> None:
+        self._hear(self._at_exit, frame, how, value)
+
+    def on_raise(self, frame: FrameType, error: BaseException) -> None:
+        if get_ident() not in inside:
+            self._agent.guarded(self._control.raised)(frame, error)
+
+    def on_trigger(self, site: Site, frame: FrameType, error: BaseException | None, is_due: bool) -> None:
+        self._hear(self._at_trigger, site, frame, error, is_due)
+
+    def on_clash(self, text: str) -> None:
+        if text not in self._clashes:
+            self._clashes.add(text)
+            advice = "from Python 3.12 the monitoring engine works beside it"
+            self._agent.notify(f"{text}; {advice}", is_error=True)
+
+    def _hear(self, handler: Callable[..., None], *arguments: object) -> None:
+        ident = get_ident()
+        if ident in inside:
+            return
+        try:
+            inside.add(ident)
+            handler(*arguments)
+        except Exception as error:
+            with suppress(RecursionError):
+                self._agent.fault(error)
+        finally:
+            inside.discard(ident)
+
+    def _at_line(self, frame: FrameType, offset: int) -> None:
+        control, info, was_parked = self._control, self._index.info(frame.f_code), False
+        if info.script.owner is Owner.GAME and (frame.f_lineno or 0) < TRIGGER_LINES:
+            was_parked = control.halting.park()
+            if observer := control.observer:
+                observer.on_line(frame)
+            if control.visits.takes_any_line:
+                control.serve_visits()
+        hits = self._due.pop(frame, None) if offset in (info.entries if frame in self._due else ()) else None
+        if (sites := info.sites.get(offset)) and not is_in_trigger(frame):
+            hits = (hits or []) + [hit for site in sites if (hit := self._judge(site, frame))]
+        step = control.step
+        if step and step.stands_at_a_line and was_parked and step.thread == get_ident():
+            step.stands_at_a_line, step = False, None
+        if step and not step.ends_at_line(self._index, frame, offset, get_ident()):
+            step = None
+        if hits or step:
+            stack = control.stack_at(frame)
+            stack[0] = frame, info.entries.get(offset, stack[0][1])
+            self._halt_at_line(stack, hits or [], step)
+
+    def _judge(self, site: Site, frame: FrameType) -> Hit | None:
+        if not site.live:
+            return None
+        if site.target.once_a_call:
+            if frame in self._entered:
+                return None
+            self._entered.add(frame)
+            self._control.refocus()
+        with self._agent.breakpoints.uncounted(but=site.probe):
+            return self._unless_logged(site.probe.judge(frame), site, frame)
+
+    def _unless_logged(self, hit: Hit | None, site: Site, frame: FrameType) -> Hit | None:
+        if hit and site.probe.message and not hit.problem:
+            self._control.logged(site.probe.render(frame), site.script.path, site.target.line)
+            return None
+        return hit
+
+    def _at_trigger(self, site: Site, frame: FrameType, error: BaseException | None, is_due: bool) -> None:
+        if is_in_trigger(frame.f_back):
+            return
+        probe = site.probe
+        with self._agent.breakpoints.uncounted(but=probe):
+            hit = Hit(probe) if is_due else probe.failed(error) if error else probe.judge(frame)
+            hit = self._unless_logged(hit, site, frame)
+        if hit:
+            self._due.setdefault(frame, []).append(hit)
+            self._control.refocus()
+
+    def _at_exit(self, frame: FrameType, how: Exit, value: object) -> None:
+        control = self._control
+        if (observer := control.observer) and self._index.is_game_code(frame.f_code):
+            observer.on_exit(frame)
+        step = control.step
+        is_stepped = step is not None and frame is step.frame
+        is_followed = is_stepped or frame in self._entered or frame in self._due
+        if how is not Exit.YIELD:
+            self._entered.discard(frame)
+            self._due.pop(frame, None)
+        if step and how is Exit.RETURN:
+            if is_stepped or (step.goal is not Goal.OUT and step.frame and frame.f_back is step.frame):
+                self._note_return(step, frame, value)
+        if step and is_stepped and step.ends_at_exit(self._index, frame, how, get_ident()):
+            control.halt(
+                Stop(step.reason, get_ident(), control.stack_at(frame.f_back), returned=step.returned)
+            )
+        if is_followed:
+            control.refocus()
+
+    def _note_return(self, step: Step, frame: FrameType, value: object) -> None:
+        """Keeping the value would put off its `__del__`, so keep its text, and the value only weakly."""
+        code = frame.f_code
+        is_news = value is not None or (frame is step.frame and step.goal is Goal.OUT)
+        if is_news and len(step.returned) < _MOST_RETURNS and not code.co_name.startswith("<"):
+            if not self._index.is_hidden(code) and not is_in_trigger(frame):
+                weak = None
+                with suppress(TypeError):
+                    weak = ref(value)
+                with self._agent.breakpoints.uncounted():
+                    step.returned.append((code.co_qualname, Previewer().text(value)[0], weak))
+
+    def _halt_at_line(self, stack: Stack, hits: list[Hit], step: Step | None) -> None:
+        control, table = self._control, self._agent.breakpoints
+        if control.halting.park():  # another thread stopped first, and the user may have changed things
+            step = step if step is control.step else None
+        hits = [hit for hit in hits if table.is_set(hit.probe)]
+        real = [hit for hit in hits if not hit.probe.is_temporary]
+        if not hits and not step:
+            control.refocus()
+            return
+        stop = Stop(
+            "breakpoint" if real else step.reason if step else "step", get_ident(), stack, at_line=True
+        )
+        stop.breakpoints = [str(hit.probe.breakpoint) for hit in real]
+        stop.message = "; ".join(hit.problem for hit in real if hit.problem) or (step.message if step else "")
+        stop.returned = step.returned if step else []
+        table.report(hit.probe for hit in real)
+        control.halt(stop)

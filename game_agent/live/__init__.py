@@ -1,0 +1,1 @@
+"""Reloading source into a running game, and watchpoints."""

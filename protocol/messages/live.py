@@ -1,0 +1,65 @@
+"""Changing a running game, and watching its values."""
+
+from dataclasses import dataclass, field
+
+from .base import Message, Reply, Request, message
+
+
+@message(-500)
+class RequestLoaded(Request):
+    pass
+
+
+@message(-501)
+class SendLoaded(Reply):
+    """The game's own files that can be reloaded."""
+
+    files: list[tuple[str, int]]  # path, and the CRC-32 of the text that it runs, as UTF-8
+
+
+@message(-502)
+class Reload(Request):
+    file: str
+    text: str
+    fixed: list[str] = field(default_factory=list)  # breakpoints that an editor has moved already
+
+
+@dataclass(frozen=True)
+class Remark:
+    line: int
+    text: str
+
+
+@message(-503)
+class Reloaded(Reply):
+    changed: list[Remark]
+    waiting: list[Remark]  # what keeps its old behaviour for now, and why
+    lines: list[int]  # the new line of each old one
+    moved: list[str]  # breakpoints that the game has moved by `lines`
+
+
+@message(-510)
+class Watch(Request):
+    stop: int
+    frame: int
+    number: int
+    expression: str
+    condition: str = ""
+    logs: bool = False  # and does not stop
+
+
+@message(-511)
+class Watching(Reply):
+    value: str
+    slow: str = ""  # why it has to look after every line
+
+
+@message(-512)
+class Unwatch(Request):
+    number: int
+
+
+@message(-513)
+class WatchEnded(Message):
+    number: int
+    reason: str
