@@ -22,11 +22,11 @@ class LogRules:
 
 def install(debugger: "Debugger") -> None:
     def on_entries(game: Game, batch: LogEntries) -> None:
-        if game.is_live:
-            game.send(LogsShown(len(batch.entries)))
         for origin, message, tick, time, stack in batch.entries:
             level, category, file, line, thread = batch.origins[origin]
             debugger.emit(Logged(game, level, category, message, file, line, tick, time, thread, stack))
+        if game.is_live:
+            game.send(LogsShown(len(batch.entries)))
 
     def on_dropped(game: Game, dropped: LogsDropped) -> None:
         counts = {level: dropped.counts[level] for level in LEVELS if level in dropped.counts}

@@ -3,11 +3,14 @@
 import itertools
 from collections import deque
 from operator import itemgetter
+from time import sleep
 
 from ...protocol.log_rules import LEVELS
 
 MOST_CHARACTERS = 100_000  # in a message, and in a stack
 _MOST_WAITING_BYTES = 32 * 1024 * 1024
+_FLOOD_BYTES = 8 * 1024 * 1024
+_ENTRIES_IN_A_TURN = 128
 _ENTRY_BYTES = 300  # what one takes beside its text
 
 # A plain tuple is the quickest to make, and the collector soon stops looking at it.
@@ -49,6 +52,8 @@ class Backlog:
         self._queues[entry[1]].append(entry)
         if self._bytes > self.most_bytes:
             self._shed()
+        if self._bytes > _FLOOD_BYTES and not entry[0] % _ENTRIES_IN_A_TURN:
+            sleep(0)  # else each system call of the link's thread costs it a 5 ms wait for the GIL
 
     def _shed(self) -> None:
         for level, queue in enumerate(self._queues):

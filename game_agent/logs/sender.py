@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from ..agent import Agent
 
 _BATCH_BYTES = 128 * 1024  # as `Backlog` counts them: about 400 short entries
-_MOST_UNSHOWN = 1200
+_MOST_UNSHOWN = 800
 _KEPT_FOR_A_LATE_HOST_BYTES = 512 * 1024
 _DROP_REPORT_SECONDS = 1.0
 
