@@ -12,7 +12,7 @@ import threading
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import IO
+from typing import IO, Protocol
 
 from ..protocol.messages.session import LAUNCH_VARIABLE
 from .errors import CommandError
@@ -21,16 +21,30 @@ _POLITE_SECONDS = 0.3
 _PIPE_BYTES = 64 * 1024
 
 
+Environment = dict[str, str | None]  # changes to the one that is inherited; None removes a name
+
+
+class Child(Protocol):
+    def wait(self) -> int:
+        """Called once, on a thread of its own."""
+
+    def end(self, *, forcefully: bool) -> None: ...
+
+
 @dataclass(frozen=True)
 class LaunchPlan:
     target: list[str]  # SCRIPT or -m MODULE, and the game's arguments
     python: str = sys.executable
     engine: str | None = None
     cwd: str | None = None
-    env: dict[str, str] = field(default_factory=dict)  # added to the host's
+    env: Environment = field(default_factory=dict)
     python_arguments: list[str] = field(default_factory=list)
+    has_agent: bool = True
+    start_elsewhere: Callable[[list[str], Environment], Child] | None = None  # as in an editor's terminal
 
     def command(self, address: str, port: int) -> list[str]:
+        if not self.has_agent:
+            return [self.python, *self.python_arguments, *self.target]
         flags = [
             "+debuggerhostname",
             "127.0.0.1" if address == "0.0.0.0" else address,
@@ -42,8 +56,6 @@ class LaunchPlan:
 
 
 class Process:
-    """It gets no terminal and a session of its own, so it can neither draw on ours nor take our keys."""
-
     def __init__(self, plan: LaunchPlan, on_output: Callable[[str, str], None]) -> None:
         self.plan = plan
         self.token = secrets.token_hex(8)
@@ -53,26 +65,19 @@ class Process:
         self._pipes: list[_Pipe] = []
 
     def start(self, address: str, port: int) -> None:
-        try:
-            self._popen = subprocess.Popen(
-                self.plan.command(address, port),
-                cwd=self.plan.cwd,
-                env=os.environ | self.plan.env | {LAUNCH_VARIABLE: self.token},
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.PIPE,
-                start_new_session=True,
-                creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
-            )
-        except (OSError, ValueError) as error:
-            raise CommandError(f"cannot start {self.plan.python}: {error}") from error
-        for name, pipe in (("stdout", self._popen.stdout), ("stderr", self._popen.stderr)):
-            assert pipe
-            self._pipes.append(_Pipe(pipe, name, self._on_output))
+        start = self.plan.start_elsewhere or self._start_here
+        self._child = start(self.plan.command(address, port), self.plan.env | {LAUNCH_VARIABLE: self.token})
         threading.Thread(target=self._wait, args=(asyncio.get_running_loop(),), daemon=True).start()
 
+    def _start_here(self, command: list[str], env: Environment) -> Child:
+        child = _OwnChild(command, env, self.plan.cwd)
+        for name, pipe in (("stdout", child.popen.stdout), ("stderr", child.popen.stderr)):
+            assert pipe
+            self._pipes.append(_Pipe(pipe, name, self._on_output))
+        return child
+
     def _wait(self, loop: asyncio.AbstractEventLoop) -> None:
-        code = self._popen.wait()
+        code = self._child.wait()
         with suppress(RuntimeError):  # the host has gone first
             loop.call_soon_threadsafe(self.ended.set_result, code)
 
@@ -85,15 +90,39 @@ class Process:
         if self.ended.done():
             return
         self.was_killed = True
-        if sys.platform == "win32":
-            self._popen.kill()
-        else:
-            # SDL turns SIGTERM into an event, which a stopped game never reads.
-            for number in (signal.SIGTERM, signal.SIGKILL):
-                with suppress(ProcessLookupError, PermissionError):
-                    os.killpg(self._popen.pid, number)
-                await asyncio.wait([self.ended], timeout=_POLITE_SECONDS)
+        for forcefully in (False, True):  # SDL turns SIGTERM into an event, which a stopped game never reads
+            self._child.end(forcefully=forcefully)
+            await asyncio.wait([self.ended], timeout=_POLITE_SECONDS)
         await asyncio.shield(self.ended)
+
+
+class _OwnChild:
+    """It gets no terminal and a session of its own, so it can neither draw on ours nor take our keys."""
+
+    def __init__(self, command: list[str], env: Environment, cwd: str | None) -> None:
+        try:
+            self.popen = subprocess.Popen(
+                command,
+                cwd=cwd,
+                env={name: value for name, value in {**os.environ, **env}.items() if value is not None},
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE,
+                start_new_session=True,
+                creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
+            )
+        except (OSError, ValueError) as error:
+            raise CommandError(f"cannot start {command[0]}: {error}") from error
+
+    def wait(self) -> int:
+        return self.popen.wait()
+
+    def end(self, *, forcefully: bool) -> None:
+        if sys.platform == "win32":
+            self.popen.kill()
+        else:
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(self.popen.pid, signal.SIGKILL if forcefully else signal.SIGTERM)
 
 
 def describe_end(returncode: int) -> tuple[int, str]:

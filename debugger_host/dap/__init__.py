@@ -1,5 +1,25 @@
-"""The Debug Adapter Protocol face."""
+"""The Debug Adapter Protocol face. Importing one of its modules adds that module's requests."""
+
+import asyncio
+import signal
+
+from . import breakpoints, console, lifecycle, running, stack, variables
+from .session import Session
+
+__all__ = ["breakpoints", "console", "lifecycle", "running", "serve", "stack", "variables"]
 
 
 def serve() -> int:
-    raise NotImplementedError
+    asyncio.run(_serve())
+    return 0
+
+
+async def _serve() -> None:
+    session, loop = Session(), asyncio.get_running_loop()
+    for name in ("SIGINT", "SIGTERM", "SIGHUP"):
+        if hasattr(signal, name):
+            signal.signal(getattr(signal, name), lambda *_: loop.call_soon_threadsafe(session.is_over.set))
+    try:
+        await session.is_over.wait()
+    finally:
+        await session.close()

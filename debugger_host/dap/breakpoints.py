@@ -1,0 +1,176 @@
+"""The editor's breakpoints and exception filters. The editor keeps them, so none is saved to a file."""
+
+import asyncio
+import itertools
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+
+from ...breakpoints.grammar import SpecError, parse_entry
+from ...breakpoints.model import Breakpoint
+from ...protocol.messages.session import Sync
+from ..errors import CommandError
+from ..features.errors import set_error_stops
+from ..text import safe_line
+from .arguments import Arguments
+from .framing import Json
+from .session import Session, request
+from .sources import describe_source, file_of, learn_path
+
+_FUNCTIONS = ""  # the owner of function breakpoints; a line breakpoint's is its file
+_HIT_CONDITION = re.compile(r"(==|=|>=|>|%|)\s*([0-9]{1,9})(\s*==\s*0)?")
+_HIT_RULES = {"": "only", "=": "only", "==": "only", "%": "every", ">=": "", ">": ""}
+_BINDING_SECONDS = 2.0  # a game that is busy in native code binds later, and an event says so
+_FILTERS = [
+    {
+        "filter": "raised",
+        "label": "Raised Exceptions",
+        "default": False,
+        "supportsCondition": True,
+        "conditionDescription": "Names of types, such as KeyError, ValueError",
+    },
+    {"filter": "uncaught", "label": "Uncaught Exceptions", "default": True},
+]
+
+
+@dataclass
+class Wish:
+    """One breakpoint as the editor asked for it."""
+
+    point: Breakpoint | None
+    problem: str = ""  # why there is no `point`
+    path: str = ""  # of the editor's own file
+    number: int = 0
+    told: Json | None = None  # what the editor was last told of it
+
+
+@dataclass
+class _Wishes:
+    by_owner: dict[str, list[Wish]] = field(default_factory=dict)
+    by_spec: dict[str, list[Wish]] = field(default_factory=dict)
+    error_stops: tuple[list[str], bool] | None = None
+    numbers: Iterator[int] = field(default_factory=lambda: itertools.count(1))
+
+
+def start(session: Session) -> None:
+    """Gives the model those that came before `launch` or `attach`."""
+    wishes = session.state(_Wishes)
+    for owner in wishes.by_owner:
+        _use(session, owner)
+    if wishes.error_stops:
+        set_error_stops(session.debugger, *wishes.error_stops)
+
+
+def among(session: Session, specs: list[str]) -> list[Wish]:
+    return [wish for spec in specs for wish in session.state(_Wishes).by_spec.get(spec, ())]
+
+
+def report_changes(session: Session) -> None:
+    if not session.debugger.live_games:
+        return  # they stay as they were through a restart
+    for wish in itertools.chain(*session.state(_Wishes).by_owner.values()):
+        if (now := _describe(session, wish)) != wish.told and wish.told:
+            wish.told = now
+            session.event("breakpoint", reason="changed", breakpoint=now)
+
+
+@request(
+    "setBreakpoints",
+    supportsConditionalBreakpoints=True,
+    supportsHitConditionalBreakpoints=True,
+    supportsLogPoints=True,
+)
+async def set_breakpoints(session: Session, arguments: Arguments) -> Json:
+    source = arguments.part("source")
+    file, path = file_of(session, source), "" if source.number("sourceReference", 0) else source.text("path")
+    given = arguments.parts("breakpoints") or [Arguments({"line": n}) for n in arguments.items("lines", int)]
+    wishes = [_wish(f"{file}:{session.game_line(each.number('line'))}", each) for each in given]
+    return await _replace(session, f"file {file}", [replace(wish, path=path) for wish in wishes])
+
+
+@request("setFunctionBreakpoints", supportsFunctionBreakpoints=True)
+async def set_function_breakpoints(session: Session, arguments: Arguments) -> Json:
+    wishes = [_wish(each.text("name"), each) for each in arguments.parts("breakpoints")]
+    return await _replace(session, _FUNCTIONS, wishes)
+
+
+@request("setExceptionBreakpoints", exceptionBreakpointFilters=_FILTERS, supportsExceptionFilterOptions=True)
+async def set_exception_breakpoints(session: Session, arguments: Arguments) -> Json:
+    chosen = [(name, "") for name in arguments.items("filters", str)]
+    chosen += [(each.text("filterId"), each.text("condition", "")) for each in arguments.parts("filterOptions")]
+    conditions = (condition for name, condition in chosen if name == "raised")
+    raised = [name for each in conditions for name in re.findall(r"[\w.]+", each) or ["BaseException"]]
+    session.state(_Wishes).error_stops = stops = raised, any(name == "uncaught" for name, _ in chosen)
+    if session.model:
+        set_error_stops(session.model, *stops)
+    known = [each["filter"] for each in _FILTERS]
+    unknown = {"verified": False, "message": f"the filters are {' and '.join(map(str, known))}"}
+    return {"breakpoints": [{"verified": True} if name in known else unknown for name, _ in chosen]}
+
+
+def _wish(location: str, given: Arguments) -> Wish:
+    condition, log = (given.text(name, "").strip() for name in ("condition", "logMessage"))
+    try:
+        hits, rule = _read_hits(given.text("hitCondition", "").strip())
+        clauses = Breakpoint(location, 0, " ".join(condition.splitlines()), hits, " ".join(log.splitlines()), rule)
+        return Wish(parse_entry(str(clauses)).breakpoint)
+    except SpecError as error:
+        return Wish(None, str(error))
+
+
+def _read_hits(text: str) -> tuple[int, str]:
+    """As debugpy reads it: a bare number means that hit alone."""
+    if not text:
+        return 0, ""
+    if not (found := _HIT_CONDITION.fullmatch(text)) or (found[3] and found[1] != "%"):
+        raise SpecError(f"a hit condition is N, >= N, > N or % N, not {text!r}")
+    hits, rule = int(found[2]) + (found[1] == ">"), _HIT_RULES[found[1]]
+    if rule and not hits:
+        raise SpecError("hits are counted from 1")
+    return hits, rule
+
+
+async def _replace(session: Session, owner: str, wishes: list[Wish]) -> Json:
+    state = session.state(_Wishes)
+    numbers = {wish.point: wish.number for wish in state.by_owner.get(owner, ()) if wish.point}
+    for wish in wishes:
+        wish.number = (numbers.pop(wish.point, 0) if wish.point else 0) or next(state.numbers)
+    state.by_owner[owner], state.by_spec = wishes, {}
+    for wish in itertools.chain(*state.by_owner.values()):
+        state.by_spec.setdefault(str(wish.point), []).append(wish)
+    if session.model:
+        _use(session, owner)
+        await session.await_launch()
+        with suppress(TimeoutError, CommandError):
+            async with asyncio.timeout(_BINDING_SECONDS):
+                for game in session.model.live_games:
+                    await game.tell(Sync())
+    for wish in wishes:
+        wish.told = _describe(session, wish)
+    return {"breakpoints": [wish.told for wish in wishes]}
+
+
+def _use(session: Session, owner: str) -> None:
+    points = [wish.point for wish in session.state(_Wishes).by_owner[owner] if wish.point]
+    session.debugger.breakpoints.set_unsaved(owner, points)
+
+
+def _describe(session: Session, wish: Wish) -> Json:
+    unbound: Json = {"id": wish.number, "verified": False}
+    if not wish.point:
+        return unbound | {"reason": "failed", "message": safe_line(wish.problem)}
+    pending = "no game has it yet"
+    for game in session.model.live_games if session.model else ():
+        if not (state := game.breakpoint_states.get(str(wish.point))):
+            continue
+        pending = state.pending
+        for place in state.placements[-1:]:
+            if wish.path:
+                learn_path(game, place.file, wish.path)
+            bound = {"id": wish.number, "verified": True, "line": session.editor_line(place.line)}
+            if wish.path or wish.point.is_function:
+                bound["source"] = describe_source(session, game, place.file)
+            return bound | ({"message": safe_line(state.problem)} if state.problem else {})
+    line = {} if wish.point.is_function else {"line": session.editor_line(wish.point.line)}
+    return unbound | line | {"reason": "pending", "message": safe_line(pending)}

@@ -1,0 +1,109 @@
+"""A launch or attach configuration, in debugpy's names."""
+
+import os
+import shlex
+import sys
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from ..errors import CommandError
+from ..launch import Environment, LaunchPlan
+from .arguments import Arguments
+
+_TERMINALS = {"internalConsole": "", "integratedTerminal": "integrated", "externalTerminal": "external"}
+_ENGINES = ("settrace", "monitoring")
+
+
+@dataclass
+class Settings:
+    """What `launch` and `attach` share."""
+
+    just_my_code: bool = True
+    stop_on_entry: bool = False
+    shows_returns: bool = True
+    breakpoints_file: Path = Path("breakpoints.txt")
+    roots: list[Path] = field(default_factory=list)  # where the editor keeps the project
+
+    def read(self, arguments: Arguments, folder: str) -> None:
+        self.just_my_code = arguments.flag("justMyCode", True)
+        self.stop_on_entry = arguments.flag("stopOnEntry")
+        self.shows_returns = arguments.flag("showReturnValue", True)
+        self.breakpoints_file = Path(folder, arguments.text("breakpointsFile", "breakpoints.txt"))
+        mapped = (each.text("localRoot", "") for each in arguments.parts("pathMappings"))
+        self.roots = [Path(folder, each) for each in (*mapped, "")]
+
+
+def read_address(arguments: Arguments) -> tuple[str, int]:
+    """The game always dials the editor, so a `connect` gives only the port."""
+    listen = arguments.part("listen")
+    port = next((each for each in (listen, arguments.part("connect")) if "port" in each), arguments)
+    return arguments.text("bind", listen.text("host", "127.0.0.1")), port.number("port", 8000, most=65535)
+
+
+def read_folder(arguments: Arguments, default: str = "") -> str:
+    folder = os.path.abspath(arguments.text("cwd", "") or default)
+    if not os.path.isdir(folder):
+        raise CommandError(f"cwd: there is no folder {folder}")
+    return folder
+
+
+def read_terminal(arguments: Arguments) -> str:
+    """The kind of terminal, or nothing for the debug console."""
+    if (console := arguments.text("console", "internalConsole")) not in _TERMINALS:
+        raise CommandError(f"console must be {' or '.join(_TERMINALS)}, not {console!r}")
+    return _TERMINALS[console]
+
+
+def read_plan(arguments: Arguments) -> LaunchPlan:
+    program, module = _one_or_many(arguments, "program"), _one_or_many(arguments, "module")
+    if bool(program) == bool(module):
+        raise CommandError("launch needs either program or module")
+    if program:
+        program[0] = os.path.abspath(os.path.join(read_folder(arguments), program[0]))
+        if not os.path.exists(program[0]):
+            raise CommandError(f"program: there is no file {program[0]}")
+    folder = read_folder(arguments, os.path.dirname(program[0]) if program else "")
+    python = _one_or_many(arguments, "python") or _one_or_many(arguments, "pythonPath") or [sys.executable]
+    if (engine := arguments.text("engine", "")) not in ("", *_ENGINES):
+        raise CommandError(f"engine must be {' or '.join(_ENGINES)}, not {engine!r}")
+    return LaunchPlan(
+        [*(program or ["-m", *module]), *_game_arguments(arguments)],
+        python[0],
+        engine or None,
+        folder,
+        _environment(arguments, folder),
+        [*python[1:], *_one_or_many(arguments, "pythonArgs")],
+        has_agent=not arguments.flag("noDebug"),
+    )
+
+
+def _one_or_many(arguments: Arguments, name: str) -> list[str]:
+    if isinstance(value := arguments.values.get(name), str):
+        return [value] if value else []
+    return arguments.items(name, str)
+
+
+def _game_arguments(arguments: Arguments) -> list[str]:
+    if not isinstance(text := arguments.values.get("args"), str):
+        return arguments.items("args", str)
+    words = shlex.shlex(text, posix=True)
+    words.whitespace_split, words.commenters = True, ""
+    if sys.platform == "win32":
+        words.escape = ""  # there a backslash belongs to a path
+    try:
+        return list(words)
+    except ValueError as error:
+        raise CommandError(f"args: {str(error).lower()}") from error
+
+
+def _environment(arguments: Arguments, folder: str) -> Environment:
+    env = arguments.part("env")
+    changes = {name: env.text(name) if name in env else None for name in env.values}
+    if name := arguments.text("envFile", ""):
+        from dotenv import dotenv_values  # here, so that other launches do not wait for it
+
+        try:
+            changes = dotenv_values(os.path.join(folder, name), encoding="utf-8-sig") | changes
+        except (OSError, ValueError) as error:
+            raise CommandError(f"envFile: cannot read {name}: {error}") from error
+    return {name.upper() if sys.platform == "win32" else name: value for name, value in changes.items()}

@@ -1,0 +1,214 @@
+"""From `initialize` to `disconnect`."""
+
+import os
+import secrets
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import partial
+
+from ...protocol.key import VARIABLE
+from ...protocol.messages.control import DebugResume, DebugStepIn
+from ..debugger import Debugger
+from ..errors import CommandError
+from ..events import Changed, Event, Exited, Joined
+from ..game import Game, Phase
+from ..launch import LaunchPlan, describe_end
+from ..text import counted
+from . import breakpoints, reporting
+from .arguments import Arguments
+from .configuration import Settings, read_address, read_folder, read_plan, read_terminal
+from .framing import Json
+from .session import CAPABILITIES, Session, request
+
+_ONLY_AFTER_LAUNCH = ("supportsRestartRequest", "supportsTerminateRequest", "supportTerminateDebuggee")
+
+
+@dataclass
+class _Life:
+    launch: Arguments | None = None
+    is_configured: bool = False
+    has_terminated: bool = False
+
+
+@request("initialize", leads_events=True)
+async def initialize(session: Session, arguments: Arguments) -> Json:
+    if arguments.text("pathFormat", "path") != "path":
+        raise CommandError('Hitstop takes only "pathFormat": "path"')
+    session.first_line = int(arguments.flag("linesStartAt1", True))
+    session.first_column = int(arguments.flag("columnsStartAt1", True))
+    session.editor = arguments
+    session.event("initialized")  # breakpoints may come before or after `launch`
+    return CAPABILITIES
+
+
+@request("launch")
+async def launch(session: Session, arguments: Arguments) -> None:
+    plan = read_plan(arguments)
+    _refuse_a_second_start(session)
+    # A key for this session alone works whatever the game's or the terminal's environment says.
+    os.environ[VARIABLE] = secrets.token_hex(32)
+    session.state(Settings).read(arguments, plan.cwd or "")
+    read_terminal(arguments)
+    _open(session, "127.0.0.1", 0)
+    await _start(session, arguments, plan)
+
+
+@request("attach")
+async def attach(session: Session, arguments: Arguments) -> None:
+    address, port = read_address(arguments)
+    _refuse_a_second_start(session)
+    session.state(Settings).read(arguments, read_folder(arguments))
+    _open(session, address, port)
+    server = session.debugger.server
+    flags = f"+debuggerhostname {'HOST' if server.address == '0.0.0.0' else server.address}"
+    advice = f"start one with: python -m hitstop.game_agent GAME.py {flags} +debuggerport {server.port}"
+    session.output("console", f"waiting for a game on {server.address}:{server.port}; {advice}\n")
+    session.event("capabilities", capabilities=dict.fromkeys(_ONLY_AFTER_LAUNCH, False))
+
+
+@request("configurationDone", leads_events=True, supportsConfigurationDoneRequest=True)
+async def configuration_done(session: Session, _: Arguments) -> None:
+    session.state(_Life).is_configured = True
+    for game in session.model.live_games if session.model else ():
+        _release(session, game)
+
+
+@request("restart", supportsRestartRequest=True)
+async def restart(session: Session, arguments: Arguments) -> None:
+    debugger, life = session.debugger, session.state(_Life)
+    if not (debugger.process and life.launch) or session.has_left_games:
+        raise CommandError("only a game that this session launched can be restarted")
+    newest = arguments.part("arguments") if "arguments" in arguments else life.launch
+    plan = read_plan(newest)
+    read_terminal(newest)
+    session.state(Settings).read(newest, plan.cwd or "")
+    await debugger.process.kill()
+    life.has_terminated = False
+    _use_settings(session)
+    try:
+        await _start(session, newest, plan)
+    except CommandError:
+        _terminate(session)
+        raise
+
+
+@request("terminate", leads_events=True, supportsTerminateRequest=True)
+async def terminate(session: Session, _: Arguments) -> None:
+    await _leave(session)
+
+
+@request("disconnect", supportTerminateDebuggee=True)
+async def disconnect(session: Session, arguments: Arguments) -> None:
+    if not arguments.flag("terminateDebuggee", True) and session.model:
+        await session.await_launch()
+        for game in session.model.live_games:
+            if game.process:
+                await session.model.detach(game)
+    await _leave(session)
+    session.is_over.set()
+
+
+def _refuse_a_second_start(session: Session) -> None:
+    if session.model:
+        raise CommandError("this session has had its launch or attach")
+
+
+def _open(session: Session, address: str, port: int) -> None:
+    debugger = Debugger(session.state(Settings).breakpoints_file, holds_games=True)
+    debugger.subscribe(partial(_on_event, session))
+    debugger.listen(address, port)
+    session.model = debugger
+    _use_settings(session)
+    if saved := debugger.breakpoints.active:
+        where = f"{debugger.breakpoints.path} adds {counted(len(saved), 'breakpoint')}"
+        session.output("console", f"{where}; /breakpoints lists them\n")
+    breakpoints.start(session)
+    debugger.spawn(_await_quit(session))
+
+
+def _use_settings(session: Session) -> None:
+    settings = session.state(Settings)
+    session.debugger.steps_into_libraries = not settings.just_my_code
+    session.debugger.sources.roots = settings.roots
+
+
+async def _start(session: Session, arguments: Arguments, plan: LaunchPlan) -> None:
+    debugger, kind = session.debugger, read_terminal(arguments)
+    session.state(_Life).launch = arguments
+    plan = replace(plan, env=plan.env | {VARIABLE: os.environ[VARIABLE]})
+    until_open: Callable[[], Awaitable[None]] | None = None
+    if kind and session.editor.flag("supportsRunInTerminalRequest"):
+        from .terminal import Terminal  # here, so that other launches do not wait for its imports
+
+        terminal = Terminal(session, kind, plan.cwd or "")
+        plan, until_open = replace(plan, start_elsewhere=terminal.start), terminal.until_open
+    elif kind:
+        session.output("console", "this editor offers no terminal, so the game's output comes here\n")
+    debugger.launch(plan)
+    if until_open:
+        if arguments.flag("redirectOutput"):
+            debugger.server.launches.clear()  # so the game sends a copy over the link
+        await until_open()
+
+
+def _release(session: Session, game: Game) -> None:
+    async def go() -> None:
+        kind = DebugResume
+        if session.state(Settings).stop_on_entry:
+            game.state(reporting.NextStop).reason, kind = "entry", DebugStepIn  # type: ignore[assignment]
+        with suppress(CommandError):  # it has been paused, or has ended
+            await game.go(kind(0))
+
+    if game.phase is Phase.HELD and game is session.debugger.current and session.state(_Life).is_configured:
+        session.debugger.spawn(go())
+
+
+def _on_event(session: Session, event: Event) -> None:
+    if not (debugger := session.model):  # it is still being opened
+        reporting.say(session, event)
+        return
+    reporting.report(session, event)
+    process = debugger.process
+    if isinstance(event, Joined):
+        _release(session, event.game)
+    elif isinstance(event, Exited) and process and not (event.game and not event.game.process):
+        if not event.game and not process.was_killed and process.plan.has_agent:
+            advice = f"if the error is not the game's own, install Hitstop for {process.plan.python}"
+            session.output("console", f"the game ended before it joined; {advice}\n")
+        if not process.was_killed:  # otherwise it is being restarted, or we are leaving anyway
+            session.event("exited", exitCode=event.code)
+    elif isinstance(event, Exited) and not process and event.code is not None and not debugger.live_games:
+        session.event("exited", exitCode=event.code)
+    if (isinstance(event, Exited) or _is_a_detach(debugger, event)) and _has_no_game_left(debugger):
+        _terminate(session)
+
+
+def _is_a_detach(debugger: Debugger, event: Event) -> bool:
+    return event == Changed("games") and bool(debugger.current and debugger.current.phase is Phase.DETACHED)
+
+
+def _has_no_game_left(debugger: Debugger) -> bool:
+    is_restarting = debugger.process and (debugger.process.was_killed or debugger.is_launching)
+    return not debugger.live_games and not is_restarting
+
+
+async def _await_quit(session: Session) -> None:
+    await session.debugger.has_quit.wait()
+    _terminate(session)  # the editor answers with `disconnect`
+
+
+async def _leave(session: Session) -> None:
+    process = session.model.process if session.model else None
+    was_running = process and not process.ended.done() and not process.was_killed
+    await session.leave_games()
+    if process and was_running and process.was_killed:
+        session.event("exited", exitCode=describe_end(process.ended.result())[0])
+    _terminate(session)
+
+
+def _terminate(session: Session) -> None:
+    life = session.state(_Life)
+    if not life.has_terminated:
+        life.has_terminated = True
+        session.event("terminated")

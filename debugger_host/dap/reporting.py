@@ -1,0 +1,119 @@
+"""The model's events as the editor's."""
+
+from dataclasses import dataclass
+
+from ..events import Changed, Event, Exited, Joined, Listening, Logged, Noticed, Printed, Running, Stopped
+from ..game import Game
+from ..text import safe_line
+from . import breakpoints, stack
+from .framing import Json
+from .references import Containers, Frames
+from .session import Session
+from .sources import describe_source, warn_if_edited
+
+_REASONS = {"error": "exception", "watch": "data breakpoint"}
+_CATEGORIES = {"error": "stderr", "fatal": "stderr", "throw": "stderr"}  # by a log's level
+
+
+@dataclass
+class NextStop:
+    reason: str = ""  # what the editor calls the step that is under way
+
+
+def report(session: Session, event: Event) -> None:
+    match event:
+        case Printed():
+            session.output(event.stream, event.text)
+        case Logged():
+            _on_log(session, event)
+        case Joined(game):
+            _on_join(session, game)
+        case Stopped():
+            _on_stop(session, event)
+        case Running(game):
+            _on_run(session, game)
+        case Changed("breakpoints"):
+            breakpoints.report_changes(session)
+        case Changed("games"):
+            for game in session.debugger.games:
+                if not game.is_live:
+                    _on_run(session, game)
+                    stack.report_threads(session, game, {})
+        case Changed("values") if session.editor.flag("supportsInvalidatedEvent"):
+            session.event("invalidated", areas=["variables"])
+        case Exited() if not event.how:
+            session.confess_drops()
+        case _:
+            say(session, event)
+
+
+def say(session: Session, event: Event) -> None:
+    if not isinstance(event, Listening) and (text := event.as_text()):
+        session.output("stderr" if isinstance(event, Noticed) and event.is_error else "console", text + "\n")
+
+
+def _on_log(session: Session, log: Logged) -> None:
+    place: Json = {}
+    if log.file and log.line:
+        place = {"source": describe_source(session, log.game, log.file), "line": session.editor_line(log.line)}
+    if log.category == "breakpoint":
+        session.output("stdout", log.message + "\n", **place)
+    else:
+        session.output(_CATEGORIES.get(log.level, "console"), log.as_text() + "\n", **place)
+
+
+def _on_join(session: Session, game: Game) -> None:
+    if len(session.debugger.live_games) == 1:
+        session.event(
+            "process",
+            name=safe_line(game.info.name),
+            systemProcessId=game.info.pid,
+            isLocalProcess=game.is_local,
+            startMethod="launch" if game.process else "attach",
+        )
+    if not game.process:
+        say(session, Joined(game))
+    stack.report_threads(session, game, {stack.MAIN_THREAD: "MainThread"})
+
+
+def _on_stop(session: Session, event: Stopped) -> None:
+    game, stop = event.game, event.callstack
+    stack.report_threads(session, game, {thread.number: thread.name for thread in stop.threads})
+    hit = breakpoints.among(session, stop.breakpoints)
+    reason = game.state(NextStop).reason if stop.reason == "step" else ""
+    reason = reason or _REASONS.get(stop.reason, stop.reason)
+    game.state(NextStop).reason = ""
+    if hit and all(each.point and each.point.is_function for each in hit):
+        reason = "function breakpoint"
+    details: Json = {"hitBreakpointIds": [each.number for each in hit]} if hit else {}
+    if stop.message:
+        details["text"] = safe_line(stop.message)
+        if not event.error:  # editors show only an exception's text by themselves
+            session.output("console", stop.message + "\n")
+    session.confess_drops()
+    session.event(
+        "stopped",
+        reason=reason,
+        description=f"Paused on {reason}" + (f" at tick {stop.tick}" if stop.tick else ""),
+        threadId=session.state(stack.Threads).number((game, stop.threads[0].number)),
+        allThreadsStopped=len(session.debugger.live_games) == 1,
+        **details,
+    )
+    game.state(_LastStop).thread = session.state(stack.Threads).number((game, stop.threads[0].number))
+    if game.frame:
+        session.debugger.spawn(warn_if_edited(session, game, game.frame))
+
+
+@dataclass
+class _LastStop:
+    thread: int = 0  # which the editor has been told is stopped
+
+
+def _on_run(session: Session, game: Game) -> None:
+    session.state(Frames).forget(lambda place: place.game is game)
+    session.state(Containers).forget(lambda container: container.place.game is game)
+    last = game.state(_LastStop)
+    if last.thread:
+        is_alone = all(each is game for each in session.debugger.live_games)
+        session.event("continued", threadId=last.thread, allThreadsContinued=is_alone)
+        last.thread = 0

@@ -1,0 +1,89 @@
+"""Steps, pause and goto, which are the command table's."""
+
+import os
+from functools import partial
+
+from ..commands import execute, parse
+from ..errors import CommandError
+from ..game import Phase
+from .arguments import Arguments
+from .framing import Json
+from .references import Place
+from .reporting import NextStop
+from .session import Session, request
+from .sources import editor_path, file_of
+from .stack import Threads, shown_places
+from .turns import interrupt, turn
+
+
+def choose(session: Session, place: Place) -> None:
+    """Commands act on the chosen frame."""
+    if session.debugger.current is not place.game:
+        session.debugger.choose(place.game)
+    if place.frame and place.frame_index is not None:
+        place.game.select(place.thread_index, place.frame_index)
+
+
+async def _give(command: str, session: Session, arguments: Arguments) -> None:
+    places = shown_places(session, arguments.number("threadId"))
+    if not places:
+        raise CommandError("that thread is not running any Python")
+    async with turn(session, places[0]):
+        choose(session, places[0])
+        await execute(session.debugger, parse(command))
+
+
+for _name, _command in {"next": "next", "stepIn": "step", "stepOut": "finish"}.items():
+    request(_name, leads_events=True)(partial(_give, _command))
+
+
+def _place_of_thread(session: Session, arguments: Arguments) -> Place:
+    """All threads of a game stop and go together, so with one game any number will do."""
+    number, games = arguments.number("threadId", 0), session.debugger.live_games
+    game = session.state(Threads)[number][0] if len(games) > 1 else session.debugger.game
+    return Place(game, game.stop_number)
+
+
+@request("continue", leads_events=True)
+async def continue_(session: Session, arguments: Arguments) -> Json:
+    place = _place_of_thread(session, arguments)
+    async with turn(session, place):
+        choose(session, place)
+        await execute(session.debugger, parse("continue"))
+    return {"allThreadsContinued": len(session.debugger.live_games) <= 1}
+
+
+@request("pause", leads_events=True)
+async def pause(session: Session, arguments: Arguments) -> None:
+    await session.await_launch()
+    game = _place_of_thread(session, arguments).game
+    if game.phase is Phase.STOPPED:
+        interrupt(session, game)  # an endless evaluation is all that can be running
+    else:
+        game.pause()
+
+
+@request("gotoTargets", supportsGotoTargetsRequest=True)
+async def goto_targets(session: Session, arguments: Arguments) -> Json:
+    file, line = file_of(session, arguments.part("source")), arguments.number("line")
+    for game in session.debugger.live_games:
+        for frame in game.callstack.threads[0].frames[:1] if game.callstack else ():
+            if _is_same_file(file, frame.file) or _is_same_file(file, editor_path(session, game, frame.file)):
+                target = {"id": session.game_line(line), "label": f"line {session.game_line(line)}"}
+                return {"targets": [target | {"line": line}]}
+    return {"targets": []}
+
+
+def _is_same_file(one: str, other: str) -> bool:
+    return os.path.normcase(os.path.realpath(one)) == os.path.normcase(os.path.realpath(other))
+
+
+@request("goto", leads_events=True)
+async def goto(session: Session, arguments: Arguments) -> None:
+    next_stop = session.state(Threads)[arguments.number("threadId")][0].state(NextStop)
+    next_stop.reason = "goto"
+    try:
+        await _give(f"jump {arguments.number('targetId')}", session, arguments)
+    except CommandError:
+        next_stop.reason = ""
+        raise

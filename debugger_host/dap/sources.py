@@ -1,0 +1,74 @@
+"""A game's files as the editor's sources: its own file where it has one, and else a reference to the text."""
+
+import os
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from ...breakpoints.matching import split_path
+from ...protocol.messages.control import Frame
+from ..errors import CommandError
+from ..game import Game
+from ..text import safe_line
+from .arguments import Arguments
+from .framing import Json
+from .references import Numbering
+from .session import Session, request
+
+
+class _References(Numbering[tuple[Game, str, int]]):
+    missing = "there is no sourceReference {}"
+
+
+@dataclass
+class _Files:
+    paths: dict[str, str] = field(default_factory=dict)  # the editor's, by the game's; empty where it has none
+    stamps: dict[int, float] = field(default_factory=dict)  # of the file when it was compared, by script
+
+
+def learn_path(game: Game, file: str, path: str) -> None:
+    """A breakpoint that has landed shows which of the editor's files a game's file is."""
+    game.state(_Files).paths[file] = path
+
+
+def editor_path(session: Session, game: Game, file: str) -> str:
+    paths = game.state(_Files).paths
+    if file not in paths:
+        is_here = game.is_local and os.path.isfile(file)
+        paths[file] = file if is_here else str(session.debugger.sources.local_copy(game, file) or "")
+    return paths[file]
+
+
+def describe_source(session: Session, game: Game, file: str, script: int = 0) -> Json:
+    name = safe_line("".join(split_path(file)[-1:]) or file)
+    if path := editor_path(session, game, file):
+        return {"name": name, "path": path}
+    number = session.state(_References).number((game, file, script))
+    return {"name": name, "sourceReference": number, "origin": "as the game runs it"}
+
+
+def file_of(session: Session, source: Arguments) -> str:
+    """A name for the source that a game can match."""
+    if number := source.number("sourceReference", 0):
+        return session.state(_References)[number][1]
+    return source.text("path")
+
+
+async def warn_if_edited(session: Session, game: Game, frame: Frame) -> None:
+    stamps, path = game.state(_Files).stamps, editor_path(session, game, frame.file)
+    with suppress(OSError, CommandError):
+        if stamps.get(frame.script) != (stamp := os.path.getmtime(path)):
+            stamps[frame.script] = stamp
+            if (await session.debugger.sources.of_script(game, frame.script)).differs_from_disk():
+                text = f"{path} is not the text that this call runs, so its lines may be off; /list shows it"
+                session.output("console", text + "\n")
+
+
+@request("source")
+async def source(session: Session, arguments: Arguments) -> Json:
+    sources, given = session.debugger.sources, arguments.part("source")
+    if number := given.number("sourceReference", 0) or arguments.number("sourceReference", 0):
+        game, file, script = session.state(_References)[number]
+    else:
+        game, file, script = session.debugger.game, given.text("path"), 0
+    found = await (sources.of_script(game, script) if script else sources.of_file(game, file))
+    return {"content": found.text, "mimeType": "text/x-python"}

@@ -1,0 +1,100 @@
+"""Threads, their frames, and the exception of a stop."""
+
+from ...protocol.messages.control import Frame
+from ..errors import CommandError
+from ..game import Game
+from ..text import safe_line, safe_lines
+from .arguments import Arguments
+from .framing import Json
+from .references import Frames, Numbering, Place
+from .session import Session, request
+from .sources import describe_source
+
+MAIN_THREAD = 1
+
+
+class Threads(Numbering[tuple[Game, int]]):
+    """A game names its threads at each stop. While it runs, these are those of the last."""
+
+    missing = "there is no thread {}"
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.names: dict[int, str] = {}
+
+
+def report_threads(session: Session, game: Game, names: dict[int, str]) -> None:
+    threads = session.state(Threads)
+    for number in threads.forget(lambda each: each[0] is game and each[1] not in names):
+        del threads.names[number]
+        session.event("thread", reason="exited", threadId=number)
+    for own_number, name in names.items():
+        if (number := threads.number((game, own_number))) not in threads.names:
+            session.event("thread", reason="started", threadId=number)
+        threads.names[number] = name
+
+
+def shown_places(session: Session, thread_id: int) -> list[Place]:
+    """The frames of a thread that the editor sees, innermost first."""
+    game, number = session.state(Threads)[thread_id]
+    if not (stop := game.callstack):
+        raise CommandError(f"the game is {game.phase.value}; pause it first")
+    index, thread = next((index, each) for index, each in enumerate(stop.threads) if each.number == number)
+    shown = list(range(len(thread.frames)))
+    if not session.debugger.steps_into_libraries:
+        stopped_in = stop.frame if index == 0 else None
+        shown = [each for each in shown if each == stopped_in or not thread.frames[each].library] or shown
+    return [Place(game, stop.stop, index, each) for each in shown]
+
+
+def place_of(session: Session, arguments: Arguments) -> Place:
+    """The frame that a request names, or else the current game's `__main__`."""
+    if number := arguments.number("frameId", 0):
+        return session.state(Frames)[number]
+    return Place(session.debugger.game, session.debugger.game.stop_number)
+
+
+@request("threads")
+async def threads(session: Session, _: Arguments) -> Json:
+    await session.await_launch()
+    known = session.state(Threads)
+    has_several_games = len({game for game, _ in known.numbers}) > 1
+
+    def name(game: Game, number: int) -> str:
+        whose = f" in {game.info.name} (pid {game.info.pid})" if has_several_games else ""
+        return safe_line(known.names[number] + whose)
+
+    return {"threads": [{"id": number, "name": name(game, number)} for (game, _), number in known.numbers.items()]}
+
+
+@request("stackTrace", supportsDelayedStackTraceLoading=True)
+async def stack_trace(session: Session, arguments: Arguments) -> Json:
+    places = shown_places(session, arguments.number("threadId"))
+    page = places[arguments.number("startFrame", 0) :][: arguments.number("levels", 0) or None]
+    frames = [_describe(session, place, frame) for place in page if (frame := place.frame)]
+    return {"stackFrames": frames, "totalFrames": len(places)}
+
+
+def _describe(session: Session, place: Place, frame: Frame) -> Json:
+    return {
+        "id": session.state(Frames).number(place),
+        "name": safe_line(frame.function),
+        "source": describe_source(session, place.game, frame.file, frame.script),
+        "line": session.editor_line(frame.line),
+        "column": session.first_column,
+        "presentationHint": "subtle" if frame.library else "normal",
+    }
+
+
+@request("exceptionInfo", supportsExceptionInfoRequest=True)
+async def exception_info(session: Session, arguments: Arguments) -> Json:
+    game, number = session.state(Threads)[arguments.number("threadId")]
+    if not (game.error and game.callstack and game.callstack.threads[0].number == number):
+        raise CommandError("that thread is not stopped on an exception")
+    name, message = safe_line(game.error.type), safe_lines(game.error.message)
+    return {
+        "exceptionId": name,
+        "description": message,
+        "breakMode": "unhandled" if game.error.uncaught else "always",
+        "details": {"typeName": name, "message": message, "stackTrace": safe_lines(game.error.traceback)},
+    }
