@@ -98,7 +98,9 @@ async def set_function_breakpoints(session: Session, arguments: Arguments) -> Js
 @request("setExceptionBreakpoints", exceptionBreakpointFilters=_FILTERS, supportsExceptionFilterOptions=True)
 async def set_exception_breakpoints(session: Session, arguments: Arguments) -> Json:
     chosen = [(name, "") for name in arguments.items("filters", str)]
-    chosen += [(each.text("filterId"), each.text("condition", "")) for each in arguments.parts("filterOptions")]
+    chosen += [
+        (each.text("filterId"), each.text("condition", "")) for each in arguments.parts("filterOptions")
+    ]
     conditions = (condition for name, condition in chosen if name == "raised")
     raised = [name for each in conditions for name in re.findall(r"[\w.]+", each) or ["BaseException"]]
     session.state(_Wishes).error_stops = stops = raised, any(name == "uncaught" for name, _ in chosen)
@@ -110,11 +112,12 @@ async def set_exception_breakpoints(session: Session, arguments: Arguments) -> J
 
 
 def _wish(location: str, given: Arguments) -> Wish:
-    condition, log = (given.text(name, "").strip() for name in ("condition", "logMessage"))
+    condition, log = (" ".join(given.text(name, "").splitlines()) for name in ("condition", "logMessage"))
     try:
         hits, rule = _read_hits(given.text("hitCondition", "").strip())
-        clauses = Breakpoint(location, 0, " ".join(condition.splitlines()), hits, " ".join(log.splitlines()), rule)
-        return Wish(parse_entry(str(clauses)).breakpoint)
+        # In two steps, since a comment at the condition's end would swallow the rest.
+        point = parse_entry(f"{location} if {condition}" if condition.strip() else location).breakpoint
+        return Wish(parse_entry(str(replace(point, hits=hits, hit_rule=rule, log=log.strip()))).breakpoint)
     except SpecError as error:
         return Wish(None, str(error))
 
@@ -168,7 +171,7 @@ def _describe(session: Session, wish: Wish) -> Json:
         for place in state.placements[-1:]:
             if wish.path:
                 learn_path(game, place.file, wish.path)
-            bound = {"id": wish.number, "verified": True, "line": session.editor_line(place.line)}
+            bound: Json = {"id": wish.number, "verified": True, "line": session.editor_line(place.line)}
             if wish.path or wish.point.is_function:
                 bound["source"] = describe_source(session, game, place.file)
             return bound | ({"message": safe_line(state.problem)} if state.problem else {})

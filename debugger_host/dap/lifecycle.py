@@ -154,11 +154,10 @@ async def _start(session: Session, arguments: Arguments, plan: LaunchPlan) -> No
 
 def _release(session: Session, game: Game) -> None:
     async def go() -> None:
-        kind = DebugResume
-        if session.state(Settings).stop_on_entry:
-            game.state(reporting.NextStop).reason, kind = "entry", DebugStepIn  # type: ignore[assignment]
+        stops = session.state(Settings).stop_on_entry
+        game.state(reporting.NextStop).reason = "entry" if stops else ""
         with suppress(CommandError):  # it has been paused, or has ended
-            await game.go(kind(0))
+            await game.go(DebugStepIn(0) if stops else DebugResume(0))
 
     if game.phase is Phase.HELD and game is session.debugger.current and session.state(_Life).is_configured:
         session.debugger.spawn(go())
@@ -169,28 +168,27 @@ def _on_event(session: Session, event: Event) -> None:
         reporting.say(session, event)
         return
     reporting.report(session, event)
-    process = debugger.process
     if isinstance(event, Joined):
         _release(session, event.game)
-    elif isinstance(event, Exited) and process and not (event.game and not event.game.process):
-        if not event.game and not process.was_killed and process.plan.has_agent:
-            advice = f"if the error is not the game's own, install Hitstop for {process.plan.python}"
-            session.output("console", f"the game ended before it joined; {advice}\n")
-        if not process.was_killed:  # otherwise it is being restarted, or we are leaving anyway
-            session.event("exited", exitCode=event.code)
-    elif isinstance(event, Exited) and not process and event.code is not None and not debugger.live_games:
-        session.event("exited", exitCode=event.code)
-    if (isinstance(event, Exited) or _is_a_detach(debugger, event)) and _has_no_game_left(debugger):
+    elif isinstance(event, Exited):
+        _on_exit(session, event)
+    elif event == Changed("games") and debugger.current and debugger.current.phase is Phase.DETACHED:
+        if not debugger.live_games:
+            _terminate(session)
+
+
+def _on_exit(session: Session, end: Exited) -> None:
+    process, others = session.debugger.process, session.debugger.live_games
+    if process and process.was_killed:  # for a restart, or because the editor is leaving
+        return
+    if process and not end.game and process.plan.has_agent:
+        advice = f"if the error is not the game's own, install Hitstop for {process.plan.python}"
+        session.output("console", f"the game ended before it joined; {advice}\n")
+    is_the_main_one = (not end.game or end.game.process) if process else not others
+    if is_the_main_one and end.code is not None:
+        session.event("exited", exitCode=end.code)
+    if not others and (not process or process.ended.done()):
         _terminate(session)
-
-
-def _is_a_detach(debugger: Debugger, event: Event) -> bool:
-    return event == Changed("games") and bool(debugger.current and debugger.current.phase is Phase.DETACHED)
-
-
-def _has_no_game_left(debugger: Debugger) -> bool:
-    is_restarting = debugger.process and (debugger.process.was_killed or debugger.is_launching)
-    return not debugger.live_games and not is_restarting
 
 
 async def _await_quit(session: Session) -> None:

@@ -20,6 +20,11 @@ class NextStop:
     reason: str = ""  # what the editor calls the step that is under way
 
 
+@dataclass
+class _LastStop:
+    thread: int = 0  # which the editor has been told is stopped
+
+
 def report(session: Session, event: Event) -> None:
     match event:
         case Printed():
@@ -55,7 +60,10 @@ def say(session: Session, event: Event) -> None:
 def _on_log(session: Session, log: Logged) -> None:
     place: Json = {}
     if log.file and log.line:
-        place = {"source": describe_source(session, log.game, log.file), "line": session.editor_line(log.line)}
+        place = {
+            "source": describe_source(session, log.game, log.file),
+            "line": session.editor_line(log.line),
+        }
     if log.category == "breakpoint":
         session.output("stdout", log.message + "\n", **place)
     else:
@@ -91,22 +99,19 @@ def _on_stop(session: Session, event: Stopped) -> None:
         if not event.error:  # editors show only an exception's text by themselves
             session.output("console", stop.message + "\n")
     session.confess_drops()
+    thread = game.state(_LastStop).thread = session.state(stack.Threads).number(
+        (game, stop.threads[0].number)
+    )
     session.event(
         "stopped",
         reason=reason,
         description=f"Paused on {reason}" + (f" at tick {stop.tick}" if stop.tick else ""),
-        threadId=session.state(stack.Threads).number((game, stop.threads[0].number)),
+        threadId=thread,
         allThreadsStopped=len(session.debugger.live_games) == 1,
         **details,
     )
-    game.state(_LastStop).thread = session.state(stack.Threads).number((game, stop.threads[0].number))
     if game.frame:
         session.debugger.spawn(warn_if_edited(session, game, game.frame))
-
-
-@dataclass
-class _LastStop:
-    thread: int = 0  # which the editor has been told is stopped
 
 
 def _on_run(session: Session, game: Game) -> None:

@@ -33,7 +33,9 @@ _HANDLERS: dict[str, _Handler] = {}
 CAPABILITIES: Json = {}
 
 
-def request(command: str, *, leads_events: bool = False, **capabilities: object) -> Callable[[Action], Action]:
+def request(
+    command: str, *, leads_events: bool = False, **capabilities: object
+) -> Callable[[Action], Action]:
     """With `leads_events` the response goes out before the events that the request causes."""
 
     def register(action: Action) -> Action:
@@ -84,7 +86,7 @@ class Session:
     def game_line(self, line: int) -> int:
         return line + 1 - self.first_line
 
-    def event(self, name: str, *, at_once: bool = False, **body: object) -> None:
+    def event(self, name: str, /, *, at_once: bool = False, **body: object) -> None:
         message = {"type": "event", "event": name, "body": body}
         if self._leaders and not at_once:
             self._held_events.append(message)

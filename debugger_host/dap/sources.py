@@ -21,7 +21,9 @@ class _References(Numbering[tuple[Game, str, int]]):
 
 @dataclass
 class _Files:
-    paths: dict[str, str] = field(default_factory=dict)  # the editor's, by the game's; empty where it has none
+    paths: dict[str, str] = field(
+        default_factory=dict
+    )  # the editor's, by the game's; empty where it has none
     stamps: dict[int, float] = field(default_factory=dict)  # of the file when it was compared, by script
 
 

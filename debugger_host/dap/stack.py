@@ -64,7 +64,9 @@ async def threads(session: Session, _: Arguments) -> Json:
         whose = f" in {game.info.name} (pid {game.info.pid})" if has_several_games else ""
         return safe_line(known.names[number] + whose)
 
-    return {"threads": [{"id": number, "name": name(game, number)} for (game, _), number in known.numbers.items()]}
+    return {
+        "threads": [{"id": number, "name": name(game, number)} for (game, _), number in known.numbers.items()]
+    }
 
 
 @request("stackTrace", supportsDelayedStackTraceLoading=True)

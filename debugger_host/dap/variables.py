@@ -71,7 +71,9 @@ async def variables(session: Session, arguments: Arguments) -> Json:
     return {"variables": rows}
 
 
-async def _children(session: Session, parent: Container, start: int, count: int) -> tuple[list[Variable], int]:
+async def _children(
+    session: Session, parent: Container, start: int, count: int
+) -> tuple[list[Variable], int]:
     place, frame = parent.place, parent.place.frame
     sent = frame.scopes[0] if frame and frame.scopes else None  # with the stop, unasked
     if sent and sent.handle == parent.handle and len(sent.children) == sent.count:
@@ -92,7 +94,11 @@ def _returned(session: Session, container: Container) -> list[Variable]:
     place, stop = container.place, container.place.check()
     if not stop or (place.thread_index, place.frame_index) != (0, stop.frame):
         return []
-    wanted = stop.returned if container.variable.type == _OWN_SCOPE and session.state(Settings).shows_returns else []
+    wanted = (
+        stop.returned
+        if container.variable.type == _OWN_SCOPE and session.state(Settings).shows_returns
+        else []
+    )
     return [replace(each, name=f"(return) {each.name}") for each in wanted]
 
 

@@ -1,0 +1,3 @@
+def arrive():
+    # @comment
+    return "here"  # @arrive
