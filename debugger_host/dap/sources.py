@@ -1,6 +1,7 @@
 """A game's files as the editor's sources: its own file where it has one, and else a reference to the text."""
 
 import os
+import re
 from contextlib import suppress
 from dataclasses import dataclass, field
 
@@ -52,7 +53,9 @@ def file_of(session: Session, source: Arguments) -> str:
     """A name for the source that a game can match."""
     if number := source.number("sourceReference", 0):
         return session.state(_References)[number][1]
-    return source.text("path")
+    if re.search("[\0\ud800-\udfff]", path := source.text("path")):
+        raise CommandError(f"{path!r} is no path")
+    return path
 
 
 async def warn_if_edited(session: Session, game: Game, frame: Frame) -> None:
