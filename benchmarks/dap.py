@@ -5,7 +5,9 @@ Step: from sending `next` to holding the new stop's frames, scopes and local var
 requests and an event. Each figure is a median, with the lowest and highest of the runs.
 """
 
+import os
 import statistics
+import subprocess
 import sys
 import tempfile
 from pathlib import Path
@@ -39,8 +41,10 @@ FIRST_LINE = GAME.splitlines().index("    travelled = 0.0") + 1
 
 def measure(adapter: list[str], game: Path) -> tuple[float, float]:
     """Milliseconds to the first stop, and for a step."""
+    # Both get cached bytecode, as after an ordinary install, whatever this machine is set to.
+    env = os.environ | {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(game.parent / "cache")}
     start = perf_counter()
-    with Client(adapter, cwd=game.parent) as client:
+    with Client(adapter, cwd=game.parent, env=env, stderr=subprocess.DEVNULL) as client:
         client.launch({"program": str(game)}, {game: [FIRST_LINE]})
         thread = client.wait_for("stopped")["threadId"]
         first_stop, steps, line = perf_counter() - start, [], FIRST_LINE

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from jsonschema import Draft4Validator
 
-from benchmarks.dap_client import HITSTOP, Client
+from benchmarks.dap_client import DEBUGPY, HITSTOP, Client
 
 from .host import GAMES, markers
 from .needs import need_module
@@ -69,7 +69,7 @@ class Editor(Client):
         _definitions()
         super().__init__(command, cwd=folder, env=env)
         self.folder = folder
-        self.is_ours = command == HITSTOP
+        self.is_ours = command != DEBUGPY
         self.script = None
         self.stop = None  # the last `stopped` event's body
         self.children = []
@@ -92,6 +92,7 @@ class Editor(Client):
         """Each of `at` is a marker, or a marker and the rest of a SourceBreakpoint."""
         self.script = DAP_GAMES / game
         configuration = {"program": str(self.script), "cwd": str(self.folder)} | configuration
+        configuration = {name: value for name, value in configuration.items() if value is not None}
         self.launch(configuration, {self.script: self.points(*at)}, functions=functions, filters=filters)
         return self
 

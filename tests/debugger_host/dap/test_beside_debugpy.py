@@ -1,5 +1,6 @@
 """The same scripts against both adapters. Every difference that they meet is listed in docs/editors.md."""
 
+import re
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
@@ -59,7 +60,7 @@ def test_steps_values_and_assignments_agree(both):
         [target] = editor.request("gotoTargets", source=source, line=editor.line("hurt"))["targets"]
         editor.request("goto", threadId=editor.thread, targetId=target["id"])
         seen += [stop(editor, editor.landing()), stop(editor, editor.go("stepOut"))]
-        seen += [plain(editor.locals()["(return) Player.hurt"]), editor.request("threads"), editor.go()]
+        seen += [editor.locals()["(return) Player.hurt"]["value"], editor.request("threads"), editor.go()]
         seen[4].sort()
         return [*seen, editor.output("stdout"), editor.output("stderr"), editor.bodies("exited")]
 
@@ -76,8 +77,7 @@ def test_breakpoints_agree(both):
             ("hurt", {"logMessage": "hp {self.hp}"}),
         ]
         editor.start("arena.py", *points)
-        logs = lambda: [each for each in editor.output("stdout").splitlines() if each.startswith("hp")]  # noqa: E731
-        return stops(editor), logs()
+        return stops(editor), re.findall(r"hp \d+", editor.output("stdout"))
 
     ours, theirs = both(script)
     assert ours == theirs
