@@ -66,7 +66,7 @@ def main():
         with Terminal(["run", "-m", "pygame.examples.aliens"], folder, (132, 38), env) as terminal:
             terminal.wait_for("STOPPED", "self = ")
             terminal.click_on("self = <")
-            terminal.click_on("image = ")
+            terminal.click_on("image = <")
             terminal.wait_for("▀")
             terminal.press("n")
             terminal.wait_for("· step")

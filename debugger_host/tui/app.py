@@ -133,6 +133,8 @@ class _CommandControl(BufferControl):
         self._ui = ui
 
     def mouse_handler(self, mouse_event: MouseEvent) -> Any:
-        if mouse_event.event_type is MouseEventType.MOUSE_DOWN:
-            self._ui.desk.focus = None
+        """A click takes the focus and places the cursor. A selection would swallow what is typed next."""
+        if mouse_event.event_type is not MouseEventType.MOUSE_DOWN:
+            return NotImplemented
+        self._ui.desk.focus = None
         return super().mouse_handler(mouse_event)

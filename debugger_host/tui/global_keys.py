@@ -92,7 +92,7 @@ class GlobalKeys:
 
         self._ui.choose("Game", choices)
 
-    @key(":", hint="prompt")
+    @key(":")
     def to_prompt(self) -> None:
         """Go to the prompt"""
         self._ui.desk.focus = None
@@ -129,7 +129,7 @@ class GlobalKeys:
         else:
             desk.focus = desk.slots[0].pane
 
-    @key("z", "f2", hint="zoom", when=lambda self: self._ui.desk.focus)
+    @key("z", "f2", hint="all panes", when=lambda self: self._ui.desk.is_zoomed)
     def zoom(self) -> None:
         """Let this pane fill the screen, or give the screen back"""
         self._ui.desk.is_zoomed = not self._ui.desk.is_zoomed

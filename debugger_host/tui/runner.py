@@ -24,6 +24,8 @@ class Runner:
 
     def give(self, line: str, on_answer: Callable[[str, bool], None]) -> asyncio.Task[object]:
         """`on_answer` gets the command's text, and whether that is an error."""
+        with suppress(CommandError):
+            self.repeatable = line if parse(line).command.repeats else self.repeatable
         task = self._debugger.spawn(self._give(line, on_answer))
         self._waiting.append(task)
         task.add_done_callback(self._waiting.remove)
@@ -48,8 +50,6 @@ class Runner:
                 return
             if len(self._waiting) > _MOST_WAITING:
                 raise CommandError("too many commands are waiting; Ctrl-C drops them")
-            if invocation.command.repeats:
-                self.repeatable = line
             async with self._turn:
                 self.under_way = invocation
                 try:

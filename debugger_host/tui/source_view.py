@@ -86,6 +86,7 @@ class SourceView(ListPane):
         self.follow()
 
     def on_resize(self) -> None:
+        self.top = self.cursor
         self.reveal(self.cursor)
 
     def follow(self) -> None:
@@ -157,11 +158,11 @@ class SourceView(ListPane):
     # Drawing.
 
     @property
-    def _is_waiting(self) -> bool:
+    def is_waiting(self) -> bool:
         return not (self.debugger.live_games or self.debugger.process or self.has_focus)
 
     def caption(self) -> Line:
-        if not self.file or self._is_waiting:
+        if not self.file or self.is_waiting:
             return []
         frame = self.frame
         line: Line = [("bold", self.file.source.name)]
@@ -177,7 +178,7 @@ class SourceView(ListPane):
 
     def draw(self) -> list[Line]:
         game, frame, self.rows = self.debugger.current, self.frame, []
-        if not self.file or self._is_waiting:
+        if not self.file or self.is_waiting:
             if game and game.frame:
                 return [*note(self._problem, self.width), [], *draw_banner(game, self.width)]
             return welcome(self.debugger, self.width)

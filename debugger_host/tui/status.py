@@ -39,7 +39,7 @@ def _state(ui: Ui) -> tuple[Line, str, str]:
     debugger, game = ui.debugger, ui.debugger.current
     if debugger.is_launching:
         return _badge("idle", "STARTING"), "", ""
-    if ui.ending and not (game and game.is_live):
+    if ui.ending and ui.ending.game in (game, None) and not (game and game.is_live):
         return _badge("error" if ui.ending.code else "idle", "ENDED"), ui.ending.as_text(), ""
     if not game:
         return _badge("idle", "WAITING"), f"on port {debugger.server.port}", ""

@@ -16,6 +16,7 @@ from .keys import Key, keys_of, works_at_prompt
 from .lines import Fragment, Line
 from .overlays import Choice, Picker, Sheet
 from .pacing import Pacer
+from .pane import Place
 from .prompt import Prompt, Question
 from .runner import Runner
 
@@ -142,14 +143,13 @@ class Ui:
             picker.offer(await choices())
 
         async def take(text: str) -> None:
-            if not takes_text(text):
-                await asyncio.wait([filling])
-                if not picker.chosen:
-                    raise CommandError(f"nothing matches {text!r}")
-                self.call(picker.chosen.take)
+            await asyncio.wait([filling])
+            if not picker.chosen:
+                raise CommandError(f"nothing matches {text!r}")
+            self.call(picker.chosen.take)
 
         picker, filling = Picker(title, self.answer), self.load(fill())
-        self.ask(title.lower(), take, on_change=picker.narrow)
+        self.ask(title.lower(), lambda text: takes_text(text) or take(text), on_change=picker.narrow)
         self.overlay = picker
 
     def inspect(self, expression: str, title: str = "", *, is_live: bool = True) -> None:
@@ -199,9 +199,12 @@ class Ui:
             return [*([("pagedown", "more"), ("pageup", "back")] * self.overlay.is_long), ("escape", "close")]
         if self.runner.under_way and not self.runner.under_way.command.runs:
             return [("c-c", "cancel")]
-        winners = dict(reversed(self.active_keys()))
+        keys, focus = self.active_keys(), self.desk.focus
+        winners = dict(reversed(keys))
+        if focus and focus.place is Place.MAIN:  # there, stepping is what one came for
+            keys.sort(key=lambda each: each[1].owner is focus and not each[1].everywhere)
         hints: dict[str, str] = {}
-        for name, key in self.active_keys():
+        for name, key in keys:
             if key.hint and winners[name] is key and key.applies:
                 hints.setdefault(key.hint, name)
         found = [(name, hint) for hint, name in hints.items()]

@@ -26,11 +26,11 @@ class SourcePane(SourceView):
     order = 10
 
     def _has_file(self) -> bool:
-        return bool(self.file)
+        return bool(self.file) and not self.is_waiting
 
     @property
     def _source(self) -> Source:
-        if not self.file:
+        if not self.file or self.is_waiting:
             raise CommandError("no file is open; Ctrl-O opens one")
         return self.file.source
 
@@ -51,10 +51,11 @@ class SourcePane(SourceView):
     @key("b", "f9", hint="break", when=_has_file, everywhere=True)
     def toggle(self) -> None:
         """Set or remove a breakpoint at the source's cursor"""
+        location = self._location
         if self._entries_here:
             remove(self.debugger, self._entries_here)
         else:
-            self.ui.run(f"break {self._location}")
+            self.ui.run(f"break {location}")
 
     @key("o", "c-o", hint="open", everywhere=True)
     def open_file(self) -> None:

@@ -31,7 +31,7 @@ class StackPane(ListPane):
         self._stop = 0  # that the rows belong to
         self._chosen: Path | None = None
         self._sought: Path | None = None  # where the cursor goes once the rows are there
-        self._building: asyncio.Task[object] | None = None
+        self._building: asyncio.Task[object] | asyncio.TimerHandle | None = None
 
     # Keeping up.
 
@@ -47,7 +47,7 @@ class StackPane(ListPane):
             if what != "values":
                 self._tree.follow_selection()
             self._tree.forget_answers([pin.path for pin in self._tree.pins] if what == "selection" else None)
-            self._rebuild(delay=_PATIENCE_SECONDS if isinstance(event, Running) else 0)
+            self._rebuild_if_still_running() if isinstance(event, Running) else self._rebuild()
 
     def on_show(self) -> None:
         self._rebuild()
@@ -64,25 +64,33 @@ class StackPane(ListPane):
                 self._tree.forget_answers(live)
                 self._rebuild(patience=_LIVE_SECONDS)
 
-    def _rebuild(self, delay: float = 0, patience: float = _PATIENCE_SECONDS) -> None:
+    def _rebuild(self, patience: float = _PATIENCE_SECONDS) -> None:
         if self._building:
             self._building.cancel()
-        if self.is_visible and (game := self.debugger.current):
-            self._tree.picture_size = self.width, max(self.height * 2 // 3, 4)
-            work = self._build(game, delay, patience)
-            self._building = self.ui.load(work, holds_screen=not delay and patience == _PATIENCE_SECONDS)
+        if self.is_visible and (game := self.debugger.current) and not self._publish_if_whole(game):
+            work = self._finish(game, patience)
+            self._building = self.ui.load(work, holds_screen=patience == _PATIENCE_SECONDS)
 
-    async def _build(self, game: Game, delay: float, patience: float) -> None:
-        if delay:  # a step is usually over by then
-            await asyncio.sleep(delay)
+    def _rebuild_if_still_running(self) -> None:
+        """A step is soon over, and the tree should not blink meanwhile."""
+        if self._building:
+            self._building.cancel()
+        self._building = asyncio.get_running_loop().call_later(_PATIENCE_SECONDS, self._rebuild)
+
+    def _publish_if_whole(self, game: Game) -> bool:
+        self._tree.picture_size = self.width, max(self.height * 2 // 3, 4)
+        rows = self._tree.rows(game)
+        if is_whole := not self._tree.pending:
+            self._publish(game, rows)
+        return is_whole
+
+    async def _finish(self, game: Game, patience: float) -> None:
         while True:
-            rows = self._tree.rows(game)
-            if not (pending := self._tree.pending):
-                self._publish(game, rows)
-                return
-            if (await asyncio.wait(pending, timeout=patience))[1]:
+            if (pending := self._tree.pending) and (await asyncio.wait(pending, timeout=patience))[1]:
                 self._publish(game, self._tree.rows(game))
-                await asyncio.wait(pending, return_when=asyncio.FIRST_COMPLETED)
+                await asyncio.wait(self._tree.pending, return_when=asyncio.FIRST_COMPLETED)
+            if self._publish_if_whole(game):
+                return
 
     def _publish(self, game: Game, rows: list[Row]) -> None:
         if self._rows and not self._sought:
