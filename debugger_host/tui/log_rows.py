@@ -1,5 +1,6 @@
 """How a row of the log looks."""
 
+from ...protocol.log_rules import heading
 from .lines import Line, mark, spread, width_of, wrap
 from .logbook import LogRow
 
@@ -20,7 +21,7 @@ _ROOMY = 70  # from this width on, ticks and places show too
 def head_of(row: LogRow) -> str:
     origin = row.origin
     if origin.category:
-        return f"[{origin.category.upper()} -> {origin.level.upper()}]"
+        return heading(origin.category, origin.level)
     return "›" if origin.level == "command" else ""
 
 

@@ -59,7 +59,7 @@ class SourceView(ListPane):
         self.rows: list[int] = []  # the index of the line on each row of the pane
         self._recent: list[OpenFile] = []
         self._problem = ""
-        self._values: tuple[tuple[int, int] | None, list[Variable]] = (None, [])
+        self._values: tuple[object, list[Variable]] = (None, [])
         self._loading: asyncio.Task[object] | None = None
 
     @property
@@ -75,8 +75,12 @@ class SourceView(ListPane):
         if isinstance(event, OpenSource):
             self.ui.desk.show(self, focus=True)
             self.open(partial(read_source, self.debugger, event.file, event.game), event.line)
+        elif isinstance(event, Stopped) and event.game is not self.debugger.current:
+            return
         elif isinstance(event, Stopped) or what in ("selection", "games", "values"):
             self.follow()
+        elif what == "sources" and self.file and not self.frame:  # a frame goes on with its old text
+            self.open(partial(read_source, self.debugger, self.file.source.file), 0)
         elif isinstance(event, Joined) and event.game is self.debugger.current:
             self._start(partial(self._open_first, event.game))
         if what in ("breakpoints", "games") or isinstance(event, Exited):
@@ -116,7 +120,7 @@ class SourceView(ListPane):
             return
         if game.stop_number == stop and 0 < frame.line <= self.count():
             names = names_in(file.highlighter.line(frame.line - 1))
-            self._values = (stop, frame.handle), await read_values(game, names)
+            self._values = (game, stop, frame.handle), await read_values(game, names)
 
     async def _open_first(self, game: Game) -> None:
         """The file that was open, as this game has it; or else the one that it starts with."""
@@ -215,7 +219,7 @@ class SourceView(ListPane):
     def _draw_stop(self, game: Game, frame: Frame) -> list[Line]:
         """The current line, and the rows beneath it."""
         line = self._draw_code(frame.line - 1, "▷" if game.frame_index else "▶")
-        values = self._values[1] if self._values[0] == (game.stop_number, frame.handle) else []
+        values = self._values[1] if self._values[0] == (game, game.stop_number, frame.handle) else []
         code = text_of(line[3:])
         margin = self.gutter_width + min(len(code) - len(code.lstrip()), self.width // 8)
         room = self.width - width_of(line) - 4

@@ -81,6 +81,7 @@ class Tree:
         default_factory=set
     )  # properties; one runs only at the stop where it is asked
     _answers: dict[tuple[Path, object], asyncio.Task[Any]] = field(default_factory=dict)
+    _game: Game | None = None
     _before: dict[Path, str] = field(default_factory=dict)
     _now: dict[Path, str] = field(default_factory=dict)
 
@@ -116,6 +117,8 @@ class Tree:
 
     def rows(self, game: Game) -> list[Row]:
         """Asks the game for whatever is missing. Call it again when nothing is `pending`."""
+        if game is not self._game:
+            self._game, self._before, self._now = game, {}, {}
         rows = [row for pin in self.pins for row in self._pin(game, pin)]
         threads = game.callstack.threads if game.callstack else []
         for index, thread in enumerate(threads):

@@ -108,14 +108,21 @@ class Terminal:
             return True
         except self._pexpect.EOF:
             return False
+        self.feed(data)
+        return True
+
+    def feed(self, data):
         self.raw += data
         self._stream.feed(data)
-        return True
+
+    @property
+    def is_whole(self):
+        """A redraw ends by resetting the colours and perhaps showing the cursor."""
+        return bool(re.search(rb"\x1b\[0m(\x1b\[\?\d+[hl])*$", self.raw[-40:]))
 
     def wait_until(self, condition, what="the condition"):
         deadline, is_alive = time.monotonic() + PATIENCE, True
-        # A redraw ends by resetting the colours and perhaps showing the cursor; half of one is never judged.
-        while not (re.search(rb"\x1b\[0m(\x1b\[\?\d+[hl])*$", self.raw[-40:]) and (found := condition())):
+        while not (self.is_whole and (found := condition())):
             assert is_alive and time.monotonic() < deadline, f"waited in vain for {what}:\n{self.text}"
             is_alive = self.read(0.1)
         assert "a fault in" not in self.text, self.text

@@ -1,12 +1,13 @@
-"""The list of breakpoints."""
+"""The list of breakpoints, then the watches, then the lines of the file that cannot be read."""
 
 import asyncio
 
 from ....breakpoints.model import Entry
 from ....protocol.messages.breakpoints import RequestBreakpointStates
-from ...commands.breakpoints import all_entries, remove, state_of
+from ...commands.breakpoints import all_entries, live_game, remove, state_of
 from ...errors import CommandError
 from ...events import Changed, Event, Stopped
+from ...features.watch import Watchpoint, watchpoints
 from ...game import Game
 from ...text import counted
 from ..editor import edit
@@ -42,8 +43,13 @@ class BreakpointsPane(ListPane):
                 await game.tell(RequestBreakpointStates())
             await asyncio.sleep(_COUNT_SECONDS)
 
+    @property
+    def _others(self) -> list[Watchpoint | str]:
+        game = live_game(self.debugger)
+        return [*(watchpoints(game) if game else ()), *self.debugger.breakpoints.problems]
+
     def count(self) -> int:
-        return len(self._entries) + len(self.debugger.breakpoints.problems)
+        return len(self._entries) + len(self._others)
 
     def draw(self) -> list[Line]:
         if not self.count():
@@ -52,7 +58,9 @@ class BreakpointsPane(ListPane):
 
     def draw_row(self, index: int) -> Line:
         if index >= len(self._entries):
-            return [("class:error", " ! " + self.debugger.breakpoints.problems[index - len(self._entries)])]
+            if isinstance(other := self._others[index - len(self._entries)], Watchpoint):
+                return [("class:breakpoint", " ◎"), ("class:dim", " watch "), ("", str(other))]
+            return [("class:error", f" ! {other}")]
         entry, game = self._entries[index], self.debugger.current
         point, state = entry.breakpoint, state_of(self.debugger, entry)
         is_hit = bool(game and game.callstack and str(point) in game.callstack.breakpoints)
@@ -106,7 +114,13 @@ class BreakpointsPane(ListPane):
     @key("x", "delete", hint="delete", when=_has_entry)
     def delete(self) -> None:
         """Delete it"""
-        remove(self.debugger, [self._entry])
+        other = (
+            None if self._has_entry() else next(iter(self._others[self.cursor - len(self._entries) :]), None)
+        )
+        if isinstance(other, Watchpoint):
+            self.ui.run(f"unwatch {other.number}")
+        else:
+            remove(self.debugger, [self._entry])
 
     @key("e", "B", hint="condition", when=_has_entry)
     def condition(self) -> None:

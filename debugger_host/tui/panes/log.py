@@ -6,7 +6,7 @@ from functools import partial
 from itertools import chain
 
 from ...errors import CommandError
-from ...events import Changed, Event, Exited, Logged, Noticed, Printed, Stopped
+from ...events import Changed, Dropped, Event, Exited, Logged, Noticed, Printed, Stopped
 from ...viewpoint import Viewpoint
 from ..keys import key
 from ..lines import Line, as_bar, search_pattern, wrap
@@ -37,6 +37,7 @@ class LogPane(ListPane):
         self._muted: set[str] = set()
         self._tick = 0  # the latest heard of
         self._game_spoke = 0.0
+        self._lost = 0  # on the way from the game
 
     # Listening.
 
@@ -50,6 +51,9 @@ class LogPane(ListPane):
             self._book.print(Origin(event.stream, game=event.game), event.text, self._tick)
         elif isinstance(event, Stopped):
             self._on_stop(event)
+        elif isinstance(event, Dropped):
+            self._lost += sum(event.counts.values())
+            self._book.add(Origin("warn"), event.message)
         elif isinstance(event, Asked):
             self._book.add(Origin("command"), event.line)
             self._held = None
@@ -71,6 +75,8 @@ class LogPane(ListPane):
 
     def _on_stop(self, event: Stopped) -> None:
         self._tick, self._game_spoke = event.callstack.tick, 0.0
+        if event.game is not self.debugger.current:
+            self._book.add(Origin("warn", game=event.game), event.as_text())
         if event.error:
             text = event.error.traceback or f"{event.error.type}: {event.error.message}"
             self._book.add(Origin("stderr", game=event.game), text.rstrip("\n"), self._tick)
@@ -110,7 +116,8 @@ class LogPane(ListPane):
             self._threshold and f"{_THRESHOLDS[self._threshold]} and up",
             self._needed and f"with {self._needed!r}",
             self._muted and f"without {', '.join(sorted(self._muted))}",
-            self._book.dropped and f"{self._book.dropped:,} oldest dropped",
+            self._lost and f"{self._lost:,} dropped",
+            self._book.dropped and f"{self._book.dropped:,} oldest gone",
             behind > 0 and f"↓ {behind:,}",
         ]
         text = " · ".join(word for word in words if isinstance(word, str) and word)
@@ -262,4 +269,4 @@ class LogPane(ListPane):
     def clear(self) -> None:
         """Empty the log"""
         self._book.clear()
-        self._held = None
+        self._held, self._lost = None, 0

@@ -224,6 +224,11 @@ class StackPane(ListPane):
         else:
             self._pin(Pin(self._variable.expression, self._variable.expression, is_live=False))
 
+    @key("W")
+    def watch_value(self) -> None:
+        """Stop the game where it changes"""
+        self._give_about_value("watch")
+
     @key("a")
     def pin_expression(self) -> None:
         """Pin an expression that you type"""
@@ -290,4 +295,16 @@ class StackPane(ListPane):
     @key("v")
     def view_whole(self) -> None:
         """Print the whole value"""
-        self.ui.give(f"print {self._variable.expression}")
+        self._give_about_value("print")
+
+    def _give_about_value(self, command: str) -> None:
+        """A command reads its expression in the chosen frame, so the row's frame is chosen first."""
+        row, expression, game = self._row, self._variable.expression, self.debugger.game
+        if game.stop_number != self._stop:
+            raise CommandError("the game has run since then")
+        holder = next(
+            (each for each in self._rows if each.kind is Kind.FRAME and each.frame is row.frame), None
+        )
+        if holder and holder.place != (game.thread_index, game.frame_index):
+            game.select(*holder.place)
+        self.ui.give(f"{command} {expression}")

@@ -42,7 +42,7 @@ def test_resizing_lays_the_panes_out_again(play):
     terminal = play(at="call")
     assert "1 hit" not in terminal.text
     terminal.resize(*WIDE)
-    terminal.wait_for("1 hit", "class Player:", "rounds = 2")
+    terminal.wait_for("1 hit", "def power", "rounds = 2")
     for size in [(30, 8), (12, 4), (80, 24)]:
         terminal.resize(*size)
         terminal.wait_for("STOPPED", "▶")

@@ -14,10 +14,8 @@ for number in range(300):
     hit(number)
 for _ in range(50):
     heal()
+sys.stdout.write("in two ")  # @half
+print("pieces", flush=True)
 print("to stderr", file=sys.stderr)
-sys.stdout.write("in two ")
-sys.stdout.flush()
-done = True  # @half
-print("pieces")
 while True:
     time.sleep(0.01)
