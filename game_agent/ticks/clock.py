@@ -56,21 +56,21 @@ class GameClock:
         self._holds = 0
         self._lock = RLock()
 
-    def dial(self, true: Callable[[], Any]) -> Callable[[], Any]:
+    def dial(self, true: Callable[[], Any]) -> Dial:
         """The game's view of a clock."""
         self._dials.append(Dial(true))
-        return self._dials[-1].read
+        return self._dials[-1]
 
     def install(self, patcher: Patcher, ownership: Ownership) -> None:
         for name in _STEADY:
-            patcher.stand_in(time, name, _as_function(self.dial(getattr(time, name))))
+            patcher.stand_in(time, name, _as_function(self.dial(getattr(time, name)).read))
         for name in _CALENDAR:
             patcher.stand_in(time, name, self._for_game_only(getattr(time, name), ownership))
         if hasattr(os, "register_at_fork"):
             os.register_at_fork(after_in_child=self._run_on)
 
     def _for_game_only(self, true: Callable[[], Any], ownership: Ownership) -> Callable[[], Any]:
-        read = self.dial(true)
+        read = self.dial(true).read
 
         def clock() -> Any:
             if self.is_behind and (caller := sys._getframe().f_back):
@@ -81,6 +81,10 @@ class GameClock:
             return true()
 
         return clock
+
+    @property
+    def is_held(self) -> bool:
+        return self._holds > 0
 
     def hold(self, freezes_game_time: bool) -> bool:
         """Holds nest. True if this one has frozen game time."""
@@ -124,6 +128,11 @@ class GameClock:
     def is_waiting(self) -> bool:
         return self._waits_since is not None
 
+    def worked(self) -> float:
+        """Seconds in all that the game has neither been held nor waited."""
+        since = self._waits_since
+        return (self.running() if since is None else since) - self.waited
+
     def wait_begins(self) -> None:
         self._waits_since = self.running()
 
@@ -133,6 +142,8 @@ class GameClock:
             self._waits_since = None
 
     def waiting(self, function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
+        if self._waits_since is not None:
+            return function(*args, **kwargs)
         self.wait_begins()
         try:
             return function(*args, **kwargs)

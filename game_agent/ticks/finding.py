@@ -35,6 +35,7 @@ class Group:
     value: object = None  # what the inspector shows for it
     members: list[Any] = field(default_factory=list)
     groups: "list[Group]" = field(default_factory=list)
+    key: int = 0  # where its name may not be its own alone
 
 
 @dataclass(frozen=True)
@@ -44,8 +45,14 @@ class Actor:
     value: object
     key: int  # the same for as long as it lives
     name: str
-    kind: type | str
+    kind: str
     box: Box | None
+
+
+def flatten(groups: list[Group]) -> Iterator[Group]:
+    for group in groups:
+        yield group
+        yield from flatten(group.groups)
 
 
 def key_of(entity: object) -> int:
@@ -77,7 +84,7 @@ class Finder:
         self._forget_if_stale()
         groups, lone = [], []
         for name, value, members in self._walk():
-            if members:
+            if members or any(issubclass(type(value), each.group_types) for each in self._stage.engines):
                 groups.append(Group(name, value, members))
             elif self._is_entity(value):
                 lone.append(value)
@@ -99,7 +106,7 @@ class Finder:
             self._measures = {Actor: self._measures[Actor]}
 
     def _walk(self, also: type | tuple[()] = ()) -> Iterator[tuple[str, Any, list[Any]]]:
-        """Breadth first, so that each thing gets its shortest name."""
+        """Breadth first, so that each thing gets its shortest name; a key is a better one than an index."""
         seen: dict[int, object] = {}
         level = list(self._roots())
         for _ in range(_MOST_DEPTH):
@@ -115,16 +122,16 @@ class Finder:
                 seen[id(value)] = value
                 members: list[Any] = []
                 try:
-                    inner = opener(value) if opener else {}
+                    inner: Any = opener(value) if opener else {}
                 except RuntimeError:  # another thread is changing it
                     continue
                 if type(inner) is dict:
                     deeper += _named(f"{name}.", inner)
                 else:
                     members, others = self._sort_out(inner, also)
-                    deeper += [(f"{name}[…]", each) for each in others]
+                    deeper += _indexed(name, value, inner, others) if others else []
                 yield name, value, members
-            level = deeper[: 10 * _MOST_VISITS]
+            level = sorted(deeper[: 10 * _MOST_VISITS], key=lambda each: type(each[1]) is not dict)
 
     def _roots(self) -> Iterator[Named]:
         ownership = self._stage.ownership
@@ -201,7 +208,16 @@ def _named(prefix: str, namespace: dict[Any, Any]) -> list[Named]:
     return [
         (prefix + name, value)
         for name, value in list(namespace.items())
-        if type(value) not in _PLAIN and type(name) is str and not name.startswith(("__", "_Sprite__"))
+        if type(value) not in _PLAIN and type(name) is str and not name.startswith("__")
+    ]
+
+
+def _indexed(name: str, collection: Any, items: Collection[Any], wanted: list[Any]) -> list[Named]:
+    keys = list(dict.keys(collection)) if issubclass(type(collection), dict) else []
+    labels = dict(zip(map(id, items), keys or range(len(items)), strict=False))
+    return [
+        (f"{name}[{repr(label) if type(label := labels.get(id(each))) in (str, int) else '…'}]", each)
+        for each in wanted
     ]
 
 

@@ -2,8 +2,10 @@
 
 import math
 from array import array
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain, repeat
 from operator import add
 from typing import TYPE_CHECKING, Any
 
@@ -12,7 +14,7 @@ from ..threads import Inside
 from .canvas import BACKGROUND, Patch, pixel
 from .clock import true_time
 from .counter import ticks
-from .finding import Actor, Finder, Group, key_of
+from .finding import Actor, Finder, flatten, key_of
 from .seam import Box
 
 if TYPE_CHECKING:
@@ -38,9 +40,8 @@ class Survey:
     tick: int
     level: Box
     y_is_up: bool
-    kinds: list[tuple[str, int]]  # name and colour
+    kinds: list[tuple[str, int, int]]  # name, colour, and how many of the boxes in turn are its
     boxes: "array[float]"  # four numbers for each entity
-    kind_indexes: "array[int]"
     keys: "array[int]"
 
 
@@ -96,7 +97,7 @@ class Minimap:
 
     def _on_tick(self) -> None:
         if self.report and (self.is_watched or self.is_shown):
-            self._stage.safely(self._advance, ticks.count)
+            self._stage.clock.waiting(self._stage.safely, self._advance, ticks.count)
 
     def _advance(self, tick: int) -> None:
         """Spend this tick's share of time. A large level is refreshed less often, not more slowly."""
@@ -122,28 +123,42 @@ class Minimap:
     def survey(self, tick: int) -> Survey:
         found, room = [], MOST_BOXES
         with Inside():  # a `rect` may be a property of the game's, with a breakpoint in it
-            for kind, entities in _by_kind(self.finder.groups()).items():
-                if room and (color := self._color_of(kind)) is not None:
-                    entities, numbers = _measured(entities[:room], self.finder.measure_of(type(entities[0])))
+            for (name, kind), entities in self._by_kind().items():
+                if room and (color := self._color_of(name, kind)) is not None:
+                    entities, numbers = measured(entities[:room], self.finder.measure_of(type(entities[0])))
                     room -= len(entities)
-                    found += [(_name_of(kind), color, entities, numbers)] if entities else []
+                    found += [(name, color, entities, numbers)] if entities else []
         found.sort(key=lambda each: -each[3][2] * each[3][3])  # so that ground does not hide what is on it
-        boxes, kind_indexes, keys = array("f"), array("H"), array("Q")
-        for index, (_, _, entities, numbers) in enumerate(found):
+        boxes, keys = array("f"), array("Q")
+        for _, _, entities, numbers in found:
             boxes += numbers
-            kind_indexes += array("H", [index]) * len(entities)
             keys.extend(map(key_of if type(entities[0]) is Actor else id, entities))
-        kinds = [(name, color) for name, color, _, _ in found]
+        kinds = [(name, color, len(entities)) for name, color, entities, _ in found]
         y_is_up = any(engine.y_is_up for engine in self._stage.engines)
-        return Survey(tick, self._level(boxes), y_is_up, kinds, boxes, kind_indexes, keys)
+        return Survey(tick, self._level(boxes), y_is_up, kinds, boxes, keys)
 
-    def _color_of(self, kind: type | str) -> int | None:
+    def _by_kind(self) -> dict[tuple[str, type], list[Any]]:
+        """Each entity once. Where its class is the engine's, which tells nothing, its group is its kind."""
+        by_kind: dict[tuple[str, type], dict[int, Any]] = defaultdict(dict)
+        unnamed: set[int] = set()
+        for group in sorted(flatten(self.finder.groups()), key=lambda group: len(group.members)):
+            for kind, members in _by_type(group.members).items():
+                if kind is Actor:
+                    for actor in members:
+                        by_kind[actor.kind, type(actor.value)][actor.key] = actor
+                elif self._colors or group.value is None or self._stage.ownership.has_class(kind):
+                    by_kind[kind.__name__, kind].update(zip(map(id, members), members, strict=True))
+                elif fresh := {id(each): each for each in members if id(each) not in unnamed}:
+                    unnamed.update(fresh)
+                    by_kind[group.name.rpartition(".")[2], kind].update(fresh)
+        return {kind: list(entities.values()) for kind, entities in by_kind.items()}
+
+    def _color_of(self, name: str, kind: type) -> int | None:
         if self._colors:
-            bases = () if isinstance(kind, str) else kind.__mro__
-            return next((self._colors[base] for base in bases if base in self._colors), None)
+            return next((self._colors[base] for base in kind.__mro__ if base in self._colors), None)
         if len(self._automatic) > MOST_BOXES:
             self._automatic.clear()
-        return self._automatic.setdefault(_name_of(kind), _AUTOMATIC[len(self._automatic) % len(_AUTOMATIC)])
+        return self._automatic.setdefault(name, _AUTOMATIC[len(self._automatic) % len(_AUTOMATIC)])
 
     @property
     def _unit(self) -> float:
@@ -168,12 +183,12 @@ class Minimap:
         scale = min(self._scale * self._unit, most_width / level_width, most_height / level_height)
         width, height = max(math.ceil(level_width * scale), 1), max(math.ceil(level_height * scale), 1)
         rows = [bytearray(BACKGROUND * width) for _ in range(height)]
-        inks = [pixel(color) for _, color in survey.kinds]
+        inks = chain.from_iterable(repeat(pixel(color), count) for _, color, count in survey.kinds)
         numbers = [iter(survey.boxes)] * 4
-        for number, (x, y, w, h, kind) in enumerate(zip(*numbers, survey.kind_indexes, strict=True)):
+        for number, (x, y, w, h, ink) in enumerate(zip(*numbers, inks, strict=True)):
             column, row = min(int((x - left) * scale), width - 1), min(int((y - top) * scale), height - 1)
             end = min(max(int((x + w - left) * scale), column + 1), width)
-            run = inks[kind] * (end - column)
+            run = ink * (end - column)
             for line in rows[row : max(int((y + h - top) * scale), row + 1)]:
                 line[4 * column : 4 * end] = run
             if number % _BOXES_A_STEP == _BOXES_A_STEP - 1:
@@ -181,28 +196,14 @@ class Minimap:
         self._patch = Patch(*self._offset, width, height, b"".join(rows[::-1] if survey.y_is_up else rows))
 
 
-def _name_of(kind: type | str) -> str:
-    return kind if isinstance(kind, str) else kind.__name__
+def _by_type(entities: list[Any]) -> dict[type, list[Any]]:
+    by_type = defaultdict(list)
+    for entity in entities:
+        by_type[type(entity)].append(entity)
+    return by_type
 
 
-def _by_kind(groups: list[Group]) -> dict[type | str, list[Any]]:
-    """Each entity once."""
-    unique: dict[int, Any] = {}
-    pending = list(groups)
-    for group in pending:
-        unique.update(zip(map(id, group.members), group.members, strict=True))
-        pending += group.groups
-    by_kind: dict[type | str, list[Any]] = {}
-    for entity in unique.values():
-        kind = entity.kind if type(entity) is Actor else type(entity)
-        if kind in by_kind:
-            by_kind[kind].append(entity)
-        else:
-            by_kind[kind] = [entity]
-    return by_kind
-
-
-def _measured(entities: list[Any], measure: Callable[[Any], Any]) -> tuple[list[Any], "array[float]"]:
+def measured(entities: list[Any], measure: Callable[[Any], Any]) -> tuple[list[Any], "array[float]"]:
     """Those that have a box, and their boxes. One that is half made, or lost at infinity, has none."""
     try:
         numbers = [number for entity in entities for number in measure(entity)]
@@ -212,7 +213,7 @@ def _measured(entities: list[Any], measure: Callable[[Any], Any]) -> tuple[list[
         pass
     kept, boxes = [], array("f")
     for entity in entities if len(entities) > 1 else ():
-        one, box = _measured([entity], measure)
+        one, box = measured([entity], measure)
         kept += one
         boxes += box
     return kept, boxes

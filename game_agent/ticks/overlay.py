@@ -25,6 +25,8 @@ class Overlay:
     def patches(self, width: int, height: int) -> list[Patch]:
         rows, left, top = hud_rows(), MARGIN, MARGIN
         picture = self.minimap.patch()
+        if not rows:
+            return [picture] if picture else []
         if picture and picture.y < top + len(rows) * ROW_HEIGHT:
             below = picture.y + picture.height + MARGIN
             if picture.x > width // 2:

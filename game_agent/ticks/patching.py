@@ -1,5 +1,7 @@
 """Replacing an engine's or Python's functions, in a way that can be undone."""
 
+import ctypes
+import gc
 from collections.abc import Callable
 from functools import update_wrapper
 from types import FunctionType
@@ -8,6 +10,8 @@ from typing import Any
 from .ownership import Ownership
 
 _MISSING = object()
+_IMMUTABLE_TYPE = 1 << 8
+_type_modified = ctypes.PYFUNCTYPE(None, ctypes.py_object)(("PyType_Modified", ctypes.pythonapi))
 
 
 class StandIn(staticmethod):  # type: ignore[type-arg]
@@ -19,15 +23,20 @@ class StandIn(staticmethod):  # type: ignore[type-arg]
 
 class Patcher:
     def __init__(self) -> None:
-        self._undo: list[tuple[Any, str, object, object]] = []
+        self._undo: list[Callable[[], object]] = []
         self._replaced: dict[int, tuple[object, object]] = {}
 
     def replace(self, owner: Any, name: str, value: object) -> None:
-        self._undo.append((owner, name, value, vars(owner).get(name, _MISSING)))
-        setattr(owner, name, value)
+        """On `undo`, what the game has replaced since then stays."""
+        before = vars(owner).get(name, _MISSING)
+        self.on_undo(lambda: vars(owner).get(name) is value and _assign(owner, name, before))
+        _assign(owner, name, value)
+
+    def on_undo(self, step: Callable[[], object]) -> None:
+        self._undo.append(step)
 
     def wrap(self, owner: Any, name: str, around: Callable[..., Any]) -> None:
-        """Calls of a module's function, or of a method written in Python, go to `around(original, ...)`."""
+        """Calls of a module's function, or of a class's method, go to `around(original, ...)`."""
         original = getattr(owner, name)
 
         def wrapper(*args: Any, **kwargs: Any) -> Any:
@@ -54,9 +63,18 @@ class Patcher:
                         self.replace(holder, name, value)
 
     def undo(self) -> None:
-        """What the game has replaced since then stays."""
         self._replaced.clear()
         while self._undo:
-            owner, name, value, before = self._undo.pop()
-            if vars(owner).get(name) is value:
-                delattr(owner, name) if before is _MISSING else setattr(owner, name, before)
+            self._undo.pop()()
+
+
+def _assign(owner: Any, name: str, value: object) -> object:
+    if value is _MISSING:
+        delattr(owner, name)
+    elif isinstance(owner, type) and owner.__flags__ & _IMMUTABLE_TYPE:
+        # A class written in C. A subclass would miss the objects that exist, and change `type()` of the rest.
+        gc.get_referents(vars(owner))[0][name] = value
+        _type_modified(owner)
+    else:
+        setattr(owner, name, value)
+    return value

@@ -10,7 +10,7 @@ from ..console import say
 from ..hooks import Hook
 from .clock import GameClock
 from .counter import ticks
-from .engines import BUILT_IN
+from .engines import BUILT_IN, built_in
 from .imports import ImportWatch
 from .ownership import Ownership
 from .patching import Patcher
@@ -54,11 +54,19 @@ class Stage:
         self.size = width, height
         return (self.overlay and self.safely(self.overlay.patches, width, height)) or ()
 
+    def instances(self, kind: type) -> list[Any]:
+        """Those that the game's variables lead to."""
+        return self.show_overlay().minimap.finder.instances(kind)
+
     def wrap(self, owner: object, name: str, around: Callable[..., Any]) -> None:
         self.patcher.wrap(owner, name, around)
 
     def after_import(self, name: str, listener: Callable[[Any], object]) -> None:
-        self._imports.after(name, lambda module: self.safely(listener, module))
+        def tell(module: object) -> None:
+            self.safely(lambda: listener(module))
+            self.patcher.catch_up(self.ownership)
+
+        self._imports.after(name, tell)
 
     def safely(self, function: Callable[..., _Result], *arguments: object) -> _Result | None:
         """A fault costs the game one message, and us that one function."""
@@ -79,8 +87,8 @@ class Stage:
     def start(self) -> None:
         if not self._is_started:
             self._is_started = True
-            for name, make in BUILT_IN.items():
-                self.after_import(name, lambda module, make=make: self._install(make(), module))  # type: ignore[misc]
+            for name in BUILT_IN:
+                self.after_import(name, lambda module: self._install(built_in(module.__name__), module))
 
     def add(self, engine: Engine) -> None:
         self.after_import(engine.module, lambda module: self._install(engine, module))
@@ -90,7 +98,6 @@ class Stage:
         self.engines.append(engine)
         if self._is_debugged:
             self.safely(engine.prepare_stops)
-        self.patcher.catch_up(self.ownership)
 
     def start_debugging(self, ownership: Ownership) -> None:
         self.ownership = ownership

@@ -1,0 +1,87 @@
+"""Commands that show what is in the game's level."""
+
+import re
+from itertools import chain
+from string import ascii_letters
+
+from ...protocol.messages.ticks import (
+    ENTITY_FUNCTION,
+    EntityRow,
+    RequestEntities,
+    RequestMinimap,
+    SendEntities,
+    SendMinimap,
+)
+from ..charts import boxes_of, plot
+from ..debugger import Debugger
+from ..errors import CommandError
+from ..events import Result
+from ..features.ticks import change
+from ..text import safe_line
+from .table import command, on_or_off
+from .ticks import recorded
+
+_MAP_COLUMNS, _MAP_ROWS = 72, 24
+NO_ENTITIES = "no entities: sprites, scene nodes, or objects with a rect that the game's variables lead to"
+
+
+def describe(row: EntityRow) -> str:
+    """What follows its name."""
+    if row.count is not None:
+        return f"({row.count:,})"
+    return "at {:g}, {:g}  {:g}×{:g}".format(*(round(each, 1) for each in row.box)) if row.box else ""
+
+
+@command("entities", "[GROUP[/GROUP...]] [@START]")
+async def entities(debugger: Debugger, argument: str) -> Result:
+    """List the game's groups or scene nodes, or what is in one, each with an expression for `print`."""
+    paged = re.fullmatch(r"(.*?)\s*@([0-9]{1,9})", argument)
+    name, start = (paged[1], int(paged[2])) if paged else (argument, 0)
+    path = re.findall(r"(?:\[.*?\]|[^/])+", name)  # a key in brackets may hold a slash
+    page = await debugger.game.ask(RequestEntities(path, start), SendEntities)
+    rows = [safe_line(f"{row.name} {describe(row)}  {row.expression}").rstrip() for row in page.rows]
+    left = page.total - start - len(rows)
+    rows += [f"… {left:,} more"] if left > 0 else []
+    text = "\n".join(rows) or ("nothing" if page.total else NO_ENTITIES)
+    return Result(text, {"entities": [vars(row) for row in page.rows], "total": page.total})
+
+
+@command("minimap", "[on|off]")
+async def minimap(debugger: Debugger, argument: str) -> Result | str:
+    """Draw the minimap here; or turn it on or off in the game's window."""
+    if argument:
+        change(debugger, shows_minimap=on_or_off(argument))
+        return f"the minimap is {argument.lower()} in the game's window"
+    game, history, viewed = await recorded(debugger)
+    if game.is_live and viewed is None:
+        await game.ask(RequestMinimap(), SendMinimap)
+    if not (picture := history.minimap_at(viewed)):
+        raise CommandError("the minimap was not on at that time")
+    return Result(_as_text(picture) if picture.kinds else NO_ENTITIES, _as_json(picture))
+
+
+def _as_text(picture: SendMinimap) -> str:
+    letters: list[str] = []
+    for name, _, _ in picture.kinds:
+        choices = chain(name[:1].upper(), name.lower(), ascii_letters)
+        letters.append(next((each for each in choices if each in ascii_letters and each not in letters), "#"))
+    grid = plot(picture, _MAP_COLUMNS, _MAP_ROWS, aspect=2)
+    rows = ["".join(letters[box.kind] if box else "·" for box in row) for row in grid]
+    legend = (
+        f"{letter} {name} ({count:,})"
+        for letter, (name, _, count) in zip(letters, picture.kinds, strict=True)
+    )
+    return "\n".join([*rows, safe_line("  ".join(legend))])
+
+
+def _as_json(picture: SendMinimap) -> dict[str, object]:
+    boxes = [
+        {
+            "class": picture.kinds[box.kind][0],
+            "color": f"#{picture.kinds[box.kind][1]:06x}",
+            "box": box[2:],
+            "expression": f"{ENTITY_FUNCTION}({box.key})",
+        }
+        for box in boxes_of(picture)
+    ]
+    return {"tick": picture.tick, "level": picture.level, "y_is_up": picture.y_is_up, "boxes": boxes}

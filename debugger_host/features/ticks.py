@@ -1,0 +1,121 @@
+"""The user's settings for ticks, and what each game has reported of its last ones."""
+
+from bisect import bisect_right
+from collections import deque
+from dataclasses import replace
+from operator import attrgetter
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+
+from ...protocol.messages.ticks import TICKS_KEPT, SendMinimap, TickReport, TickSettings
+from ..events import Changed, Event, Joined
+from ..game import Game
+
+if TYPE_CHECKING:
+    from ..debugger import Debugger
+
+_MOST_MINIMAP_BYTES = 32 * 1024 * 1024
+_tick_of = attrgetter("tick")
+
+
+class TickTime(NamedTuple):
+    tick: int
+    start: float  # true seconds since 1970, as a log entry's time is
+    seconds: float  # without stops
+    work: float  # of those, what the engine did not spend waiting for the next frame
+
+
+class Reading(NamedTuple):
+    tick: int
+    text: str
+    number: float | None
+
+
+_Record = TypeVar("_Record", TickTime, Reading, SendMinimap)
+
+
+class TickHistory:
+    """Kept in `game.state(TickHistory)`, so it outlives the game. A `tick` of None means the present."""
+
+    def __init__(self) -> None:
+        self.times: deque[TickTime] = deque(maxlen=TICKS_KEPT)
+        self.displays: dict[str, deque[Reading]] = {}
+        self.minimaps: deque[SendMinimap] = deque()  # each holds until the next
+        self._minimap_bytes = 0
+
+    @property
+    def last_tick(self) -> int:
+        return self.times[-1].tick if self.times else 0
+
+    def times_until(self, tick: int | None) -> list[TickTime]:
+        return _until(self.times, tick)
+
+    def readings_until(self, expression: str, tick: int | None) -> list[Reading]:
+        return _until(self.displays.get(expression, deque()), tick)
+
+    def minimap_at(self, tick: int | None) -> SendMinimap | None:
+        return next(reversed(_until(self.minimaps, tick)), None)
+
+    def add_report(self, report: TickReport, wanted: list[str]) -> None:
+        self.times.extend(map(TickTime._make, report.times))
+        self.displays = {text: self.displays.get(text, deque(maxlen=TICKS_KEPT)) for text in wanted}
+        for expression, *reading in report.values:
+            if expression in self.displays:
+                self.displays[expression].append(Reading._make(reading))
+
+    def add_minimap(self, minimap: SendMinimap) -> None:
+        count = len(minimap.keys) // 8
+        if len(minimap.boxes) != 16 * count or len(minimap.keys) % 8 or not min(minimap.level[2:]) > 0:
+            return
+        maps = self.minimaps
+        while maps and maps[-1].tick >= minimap.tick:
+            self._minimap_bytes -= _size(maps.pop())
+        maps.append(minimap)
+        self._minimap_bytes += _size(minimap)
+        while len(maps) > 1 and (
+            maps[1].tick <= minimap.tick - TICKS_KEPT or self._minimap_bytes > _MOST_MINIMAP_BYTES
+        ):
+            self._minimap_bytes -= _size(maps.popleft())
+
+
+def _size(minimap: SendMinimap) -> int:
+    return len(minimap.boxes) + len(minimap.keys) + sum(100 + len(name) for name, _, _ in minimap.kinds)
+
+
+def _until(records: deque[_Record], tick: int | None) -> list[_Record]:
+    everything = list(records)
+    return everything if tick is None else everything[: bisect_right(everything, tick, key=_tick_of)]
+
+
+class _Chosen:
+    """They hold for every game, so that they are still there after a restart."""
+
+    settings = TickSettings(keys=["f9", "f10"])
+
+
+def settings_of(debugger: "Debugger") -> TickSettings:
+    return debugger.state(_Chosen).settings
+
+
+def change(debugger: "Debugger", **changes: Any) -> None:
+    debugger.state(_Chosen).settings = settings = replace(settings_of(debugger), **changes)
+    for game in debugger.live_games:
+        game.send(settings)
+    debugger.emit(Changed("tick settings"))
+
+
+def install(debugger: "Debugger") -> None:
+    def on_event(event: Event) -> None:
+        if isinstance(event, Joined):
+            event.game.send(settings_of(debugger))
+
+    def on_report(game: Game, report: TickReport) -> None:
+        game.state(TickHistory).add_report(report, settings_of(debugger).displays)
+        debugger.emit(Changed("ticks"))
+
+    def on_minimap(game: Game, minimap: SendMinimap) -> None:
+        game.state(TickHistory).add_minimap(minimap)
+        debugger.emit(Changed("minimap"))
+
+    debugger.subscribe(on_event)
+    debugger.handle(TickReport, on_report)
+    debugger.handle(SendMinimap, on_minimap)

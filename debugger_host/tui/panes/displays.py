@@ -1,0 +1,56 @@
+"""Values that are read at each tick's end, with their history."""
+
+from ...charts import sparkline
+from ...events import Changed, Event
+from ...features.ticks import TickHistory, settings_of
+from ...viewpoint import Viewpoint
+from ..keys import key
+from ..lines import Line, fit, note
+from ..listing import ListPane
+from ..pane import Place
+
+
+class DisplaysPane(ListPane):
+    title = "Displays"
+    place = Place.CORNER
+    order = 60
+    _known = 0
+
+    @property
+    def _expressions(self) -> list[str]:
+        return settings_of(self.debugger).displays
+
+    def on_event(self, event: Event) -> None:
+        if isinstance(event, Changed) and event.what in ("ticks", "tick settings"):
+            known, self._known = self._known, self.count()
+            if self._known > known:
+                self.ui.desk.show(self)
+            if self.is_visible:
+                self.ui.redraw()
+
+    def count(self) -> int:
+        return len(self._expressions)
+
+    def draw(self) -> list[Line]:
+        return super().draw() or note("`display EXPR` shows a value here, live and with no stop", self.width)
+
+    def draw_row(self, index: int) -> Line:
+        expression, game = self._expressions[index], self.debugger.current
+        viewed = self.debugger.state(Viewpoint).tick
+        readings = game.state(TickHistory).readings_until(expression, viewed) if game else []
+        line = [("class:name", f" {expression}"), ("class:dim", " = ")]
+        line.append(("", readings[-1].text) if readings else ("class:dim", "…"))
+        room = max(self.width * 2 // 5, 1)
+        history = sparkline([each.number for each in readings[-room:]])
+        return [*fit(line, self.width - room - 1), ("class:good", f" {history:>{room}}")] if history else line
+
+    @key("a", hint="add")
+    def add(self) -> None:
+        """Display another expression."""
+        self.ui.ask("display", lambda text: self.ui.run(f"display {text}"), is_python=True)
+
+    @key("delete", "x", hint="remove", when=lambda pane: pane.count())
+    def remove(self) -> None:
+        """Take this one down."""
+        if self.count():
+            self.ui.run(f"undisplay {self.cursor + 1}")

@@ -1,0 +1,1 @@
+"""Panda3D, as `ShowBase` runs it."""

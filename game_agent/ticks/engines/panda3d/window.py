@@ -1,0 +1,138 @@
+"""A Panda3D window during a stop."""
+
+import sys
+from collections.abc import Callable
+from contextlib import ExitStack
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from ..backlog import Backlog
+from ..x11 import keep_picture
+
+if TYPE_CHECKING:
+    from ...stage import Stage
+
+_CLOSE_EVENT = "hitstop-close"
+
+
+class _Button(NamedTuple):
+    """Panda's own event does not outlive its list."""
+
+    type: int
+    name: str
+    keycode: int
+
+
+class Window:
+    def __init__(self, core: Any, stage: "Stage") -> None:
+        self._core, self._stage = core, stage
+        self._backlog: Backlog[_Button] = Backlog()
+        self._restore = ExitStack()
+        self._window: Any = None  # while it is held
+        self._listener = sys.modules["direct.showbase.DirectObject"].DirectObject()
+        for name in (f"f{number}" for number in range(1, 13)):
+            self._listener.accept(name, self._on_key, [name])
+        stage.patcher.on_undo(self._listener.ignoreAll)
+        self._true_pointer = core.GraphicsWindow.getPointer
+        self._shown_pointer: Any = None  # to the game, for as long as the real one rests where a stop left it
+        self._rests_at: tuple[float, float] | None = None
+        for name in ("getPointer", "get_pointer"):
+            stage.wrap(core.GraphicsWindow, name, self._on_get_pointer)
+
+    def _on_get_pointer(self, get_pointer: Callable[..., Any], window: Any, device: int) -> Any:
+        pointer = get_pointer(window, device)
+        if self._shown_pointer and device == 0:
+            if self._window or (pointer.getX(), pointer.getY()) == self._rests_at:
+                return self._shown_pointer
+            self._shown_pointer = None
+        return pointer
+
+    def _on_key(self, name: str) -> None:
+        if name in self._stage.keys:
+            self._stage.key_pressed(name)
+
+    def hold(self, base: Any) -> None:
+        core, window, later = self._core, base.win, self._restore.callback
+        if not isinstance(window, core.GraphicsWindow) or window.isClosed():
+            return
+        self._shown_pointer = window.getPointer(0)
+        self._window, self._device = window, window.getInputDevice(0)
+        for event in self._read_buttons():
+            self._backlog.keep(event)
+        if not window.getCloseRequestEvent():  # or Panda would close it under the stopped game
+            window.setCloseRequestEvent(_CLOSE_EVENT)
+            later(window.setCloseRequestEvent, "")
+            self._listener.acceptOnce(
+                _CLOSE_EVENT, window.requestProperties, [core.WindowProperties(open=False)]
+            )
+        if "x11" in window.getWindowHandle().getOsHandle().getType().getName().lower():
+            later(keep_picture(window.getWindowHandle().getIntHandle()))
+        self._free_pointer(window)
+        self.idle()
+
+    def _free_pointer(self, window: Any) -> None:
+        make, later = self._core.WindowProperties, self._restore.callback
+        now, pointer = window.getProperties(), self._shown_pointer
+        if pointer.getInWindow():
+            later(self._device.setPointerInWindow, pointer.getX(), pointer.getY())
+        if now.getCursorHidden() or now.getMouseMode() != make.M_absolute:
+            later(self.idle)
+            if pointer.getInWindow():  # such a game reads how far the pointer is from where it put it
+                later(window.movePointer, 0, int(pointer.getX()), int(pointer.getY()))
+            later(self.idle)
+            later(
+                window.requestProperties,
+                make(cursor_hidden=now.getCursorHidden(), mouse_mode=now.getMouseMode()),
+            )
+            window.requestProperties(make(cursor_hidden=False, mouse_mode=make.M_absolute))
+
+    def idle(self) -> None:
+        if not self._window:
+            return
+        self._pump()
+        kinds = self._core.ButtonEvent
+        for event in self._read_buttons():
+            name = event.name
+            if name in self._stage.keys:
+                if event.type == kinds.T_down:
+                    self._stage.key_pressed(name)
+            elif event.type in (kinds.T_down, kinds.T_resume_down, kinds.T_up):
+                self._backlog.toggle(name, event.type != kinds.T_up, event)
+            elif event.type in (kinds.T_raw_down, kinds.T_raw_up):
+                self._backlog.toggle(("raw", name), event.type == kinds.T_raw_down, event)
+
+    def _pump(self) -> None:
+        """A frame in which nothing is drawn and no time passes."""
+        engine, clock = self._window.getEngine(), self._core.ClockObject.getGlobalClock()
+        with ExitStack() as restore:
+            restore.callback(clock.setMode, clock.getMode())
+            clock.setMode(clock.MSlave)
+            for output in engine.getWindows():
+                if output.isActive():
+                    restore.callback(output.setActive, True)
+                    output.setActive(False)
+            engine.renderFrame()
+
+    def _read_buttons(self) -> list[_Button]:
+        events = self._device.getButtonEvents()
+        return [_Button(each.type, each.button.getName(), each.keycode) for each in events.events]
+
+    def release(self) -> None:
+        if not self._window:
+            return
+        self.idle()
+        self._restore.close()
+        pointer = self._true_pointer(self._window, 0)
+        self._rests_at = pointer.getX(), pointer.getY()
+        kinds, device, self._window = self._core.ButtonEvent, self._device, None
+        replay = {
+            kinds.T_down: device.buttonDown,
+            kinds.T_resume_down: device.buttonResumeDown,
+            kinds.T_up: device.buttonUp,
+            kinds.T_raw_down: device.rawButtonDown,
+            kinds.T_raw_up: device.rawButtonUp,
+        }
+        for event in self._backlog.take():
+            if event.type == kinds.T_keystroke:
+                device.keystroke(event.keycode)
+            elif event.type in replay:
+                replay[event.type](self._core.ButtonRegistry.ptr().getButton(event.name))

@@ -1,0 +1,141 @@
+"""Where a pygame frame ends, and the overlay that is in the picture only while it is being shown."""
+
+import sys
+from collections.abc import Callable, Sequence
+from types import CodeType
+from typing import TYPE_CHECKING, Any
+
+from ...canvas import Patch
+from ..lead_window import LeadWindow
+
+if TYPE_CHECKING:
+    from ...stage import Stage
+
+_Call = Callable[..., Any]
+_BLEND = 1
+_WRAPPER_DEPTH = 2
+
+
+class Frames:
+    def __init__(self, pygame: Any, stage: "Stage") -> None:
+        self.native_handle = 0  # of the `Window` object that was drawn last
+        self.get_events = pygame.event.get  # without counting as a turn of the game's loop
+        self._pygame, self._stage = pygame, stage
+        self._lead = LeadWindow()
+        self._images: dict[Patch, Any] = {}
+        self._covered: list[Any] = []  # in the last frame
+        self._has_turned: bool | None = None  # None until the game has read events or waited, ever
+        self._site: tuple[CodeType, int] | None = None
+        stage.wrap(pygame.display, "flip", self._flip)
+        stage.wrap(pygame.display, "update", self._update)
+        for name in ("get", "poll", "wait", "pump"):
+            stage.wrap(pygame.event, name, self._turn)
+        for name in ("wait", "delay"):
+            stage.wrap(pygame.time, name, self._turn)
+        for name in ("tick", "tick_busy_loop"):
+            stage.wrap(type(pygame.time.Clock()), name, self._turn)
+        if hasattr(pygame, "Window"):
+            stage.wrap(pygame.Window, "flip", self._flip_window)
+        stage.after_import("pygame._sdl2.video", lambda it: stage.wrap(it.Renderer, "present", self._present))
+
+    def _turn(self, call: _Call, /, *args: Any, **kwargs: Any) -> Any:
+        self._has_turned = True
+        return call(*args, **kwargs)
+
+    def _flip(self, flip: _Call, /, *args: Any, **kwargs: Any) -> None:
+        self._on_display(lambda _: flip(*args, **kwargs), is_partial=False)
+
+    def _update(self, update: _Call, /, *args: Any, **kwargs: Any) -> None:
+        def show(ours: list[Any]) -> None:
+            update(self._rectangles(args) + ours) if args and ours else update(*args, **kwargs)
+
+        self._on_display(show, is_partial=bool(args))
+
+    def _rectangles(self, args: tuple[Any, ...]) -> list[Any]:
+        try:
+            return [self._pygame.Rect(*args)]
+        except TypeError:
+            return [] if args[0] is None else list(args[0])
+
+    def _on_display(self, show: Callable[[list[Any]], object], *, is_partial: bool) -> None:
+        """A frame may be shown in pieces. The next begins when the game has read events or waited."""
+        caller = sys._getframe(_WRAPPER_DEPTH).f_back
+        site, self._site = self._site, caller and (caller.f_code, caller.f_lasti)
+        is_new = self._has_turned is not False or (site == self._site and not is_partial)
+        self._has_turned = self._has_turned and False
+        self._stage.clock.waiting(self._show, self._pygame.display.get_surface(), show)
+        if is_new:
+            self._stage.end_tick()
+
+    def _flip_window(self, flip: _Call, window: Any) -> None:
+        if not self._lead.is_next(window):
+            flip(window)
+            return
+        surface = self._stage.safely(self._surface_of, window)
+        self._stage.clock.waiting(self._show, surface, lambda _: flip(window))
+        self._stage.end_tick()
+
+    def _surface_of(self, window: Any) -> Any:
+        try:
+            self.native_handle = getattr(window, "handle", 0)
+            return None if window.opengl else window.get_surface()
+        except self._pygame.error:  # it has been destroyed, as `flip` is about to say
+            return None
+
+    def _show(self, surface: Any, show: Callable[[list[Any]], object]) -> None:
+        patches = self._stage.patches(*surface.get_size()) if surface else ()
+        if not patches and not self._covered:
+            show([])
+            return
+        under = (surface and self._stage.safely(self._draw, surface, patches)) or []
+        before, self._covered = self._covered, [area for _, area in under]
+        try:
+            show(before + self._covered)
+        finally:
+            if under:
+                _blit_unclipped(surface, under)
+
+    def _draw(self, surface: Any, patches: Sequence[Patch]) -> list[tuple[Any, Any]]:
+        """Returns the pixels that it covered."""
+        if surface.get_locked():
+            return []
+        images = self._images_of(patches)
+        areas = [surface.get_rect().clip(each.x, each.y, each.width, each.height) for each in patches]
+        under = [(surface.subsurface(area).copy(), area) for area in areas if area]
+        for pixels, _ in under:
+            pixels.set_colorkey(None)
+            pixels.set_alpha(None)
+        _blit_unclipped(surface, [(images[each], (each.x, each.y)) for each in patches])
+        return under
+
+    def _images_of(self, patches: Sequence[Patch]) -> dict[Patch, Any]:
+        self._images = {each: self._images.get(each) or self._image_of(each) for each in patches}
+        return self._images
+
+    def _image_of(self, patch: Patch) -> Any:
+        """In the byte order of a display, from which SDL blends several times faster."""
+        bgra = bytearray(patch.rgba)
+        bgra[0::4], bgra[2::4] = bgra[2::4], bgra[0::4]
+        return self._pygame.image.frombuffer(bgra, (patch.width, patch.height), "BGRA")
+
+    def _present(self, present: _Call, renderer: Any) -> None:
+        if not self._lead.is_next(renderer):
+            present(renderer)
+            return
+        self._stage.clock.waiting(self._stage.safely, self._render, renderer)
+        self._stage.clock.waiting(present, renderer)
+        self._stage.end_tick()
+
+    def _render(self, renderer: Any) -> None:
+        if renderer.target is None:
+            for patch, image in self._images_of(self._stage.patches(*renderer.get_viewport().size)).items():
+                texture = sys.modules["pygame._sdl2.video"].Texture.from_surface(renderer, image)
+                texture.blend_mode = _BLEND
+                texture.draw(dstrect=(patch.x, patch.y, patch.width, patch.height))
+
+
+def _blit_unclipped(surface: Any, pictures: list[tuple[Any, Any]]) -> None:
+    clip = surface.get_clip()
+    surface.set_clip(None)
+    surface.blits(pictures, False)
+    surface.set_clip(clip)

@@ -1,0 +1,1 @@
+"""pyglet, and so arcade's windows too."""

@@ -1,0 +1,123 @@
+"""pyglet's windows during a stop: their events are held back, and what matters is told afterwards."""
+
+import sys
+from collections import deque
+from collections.abc import Callable
+from contextlib import ExitStack
+from typing import TYPE_CHECKING, Any
+
+from ..backlog import Backlog
+from ..x11 import keep_picture
+
+if TYPE_CHECKING:
+    from ...stage import Stage
+
+_Call = Callable[..., Any]
+_DROPPED = (
+    *("on_mouse_motion", "on_mouse_drag", "on_mouse_scroll"),
+    *("on_text", "on_text_motion", "on_text_motion_select"),
+)
+_PAIRS = (  # down, up, and which part of the event names the button
+    ("on_key_press", "on_key_release", slice(1, 2)),
+    ("on_mouse_press", "on_mouse_release", slice(3, 4)),
+    ("on_activate", "on_deactivate", slice(0)),
+    ("on_mouse_enter", "on_mouse_leave", slice(0)),
+)
+_TOGGLES = {name: (down, button) for down, up, button in _PAIRS for name in (down, up)}
+
+
+def open_windows() -> list[Any]:
+    app = sys.modules.get("pyglet.app")
+    return [window for window in app.windows if window.context] if app else []
+
+
+class Windows:
+    def __init__(self, module: Any, stage: "Stage") -> None:
+        self._stage = stage
+        self._platform = module.Window  # whose methods we call, since a game may have overridden them
+        self._true_pump = module.Window.dispatch_events
+        self._key_names = {getattr(module.key, f"F{number}"): f"f{number}" for number in range(1, 13)}
+        self._backlog: Backlog[tuple[Any, tuple[Any, ...]]] = Backlog()
+        self._restore = ExitStack()
+        self._is_pumping = self._is_held = False
+        stage.wrap(module.BaseWindow, "dispatch_event", self._on_event)
+        stage.wrap(module.Window, "dispatch_events", self._on_pump)
+        stage.after_import("pyglet.app", lambda app: stage.wrap(app.PlatformEventLoop, "step", self._on_step))
+
+    def _on_event(self, dispatch: _Call, window: Any, *event: Any) -> Any:
+        own_key = self._key_names.get(event[1]) if event[0] == "on_key_press" else None
+        if own_key and own_key in self._stage.keys:
+            self._stage.key_pressed(own_key)
+            if self._is_pumping:
+                return None
+        if self._is_pumping:
+            return self._file(window, event)
+        self._stage.clock.wait_ends()
+        if event[0] in _TOGGLES:
+            self._replay()  # a release must not overtake its press
+        return dispatch(window, *event)
+
+    def _on_pump(self, pump: _Call, window: Any) -> None:
+        self._replay()
+        pump(window)
+
+    def _on_step(self, step: _Call, /, *args: Any, **kwargs: Any) -> Any:
+        self._stage.between_ticks()
+        self._replay()
+        return self._stage.clock.waiting(step, *args, **kwargs)
+
+    def _replay(self) -> None:
+        if self._backlog and not self._is_held:
+            for window, event in self._backlog.take():
+                if window.context:
+                    window.dispatch_event(*event)
+
+    def _file(self, window: Any, event: tuple[Any, ...]) -> None:
+        name = event[0]
+        if name in _TOGGLES:
+            down, button = _TOGGLES[name]
+            self._backlog.toggle((id(window), down, event[button]), name == down, (window, event))
+        elif name not in _DROPPED:
+            self._backlog.keep_last((id(window), name), (window, event))
+
+    def hold(self) -> None:
+        self._is_held = True
+        platform, later = self._platform, self._restore.callback
+        for window in open_windows():
+            if window._mouse_exclusive:
+                later(_if_open, platform.set_exclusive_mouse, window, True)
+                platform.set_exclusive_mouse(window, False)
+            if window._keyboard_exclusive:
+                later(_if_open, platform.set_exclusive_keyboard, window, True)
+                platform.set_exclusive_keyboard(window, False)
+            if not window._mouse_visible or window._mouse_cursor.gl_drawable:
+                later(_if_open, platform.set_mouse_platform_visible, window, None)
+                platform.set_mouse_platform_visible(window, True)
+            if hasattr(window, "_x_display"):
+                later(keep_picture(window._window))
+        self.idle()
+
+    def idle(self) -> None:
+        for window in open_windows():
+            if hasattr(window, "_x_display"):
+                sys.modules["pyglet.window.xlib"].xlib.XSync(window._x_display, False)
+            # Events that were queued before the stop would go straight to the game's handlers.
+            before = window._event_queue, window._allow_dispatch_event
+            window._event_queue, self._is_pumping = deque(), True
+            try:
+                self._true_pump(window)
+            finally:
+                before[0].extend(window._event_queue)
+                (window._event_queue, window._allow_dispatch_event), self._is_pumping = before, False
+
+    def release(self) -> None:
+        try:
+            self._restore.close()
+            self.idle()
+        finally:
+            self._is_held = False
+
+
+def _if_open(method: _Call, window: Any, value: bool | None) -> None:
+    if window.context:
+        method(window, value)

@@ -1,0 +1,58 @@
+"""`break slow`: a thread that wakes when a tick has used its time, and stops it where it is."""
+
+from threading import Event, Lock
+from typing import TYPE_CHECKING
+
+from ...protocol.messages.ticks import TickSettings
+from ..threads import inside, spawn
+from .clock import GameClock
+from .counter import ticks
+from .recorder import Recorder
+
+if TYPE_CHECKING:
+    from ..agent import Agent
+
+_LEAST_NAP_SECONDS = 0.001
+_LINE_WAIT_SECONDS = 0.002  # after which the tick is in one long call, and is shown there
+
+
+class Overruns:
+    def __init__(self, agent: "Agent", clock: GameClock, recorder: Recorder) -> None:
+        self.budget = 0.0
+        self._agent, self._control, self._clock, self._recorder = agent, agent.control, clock, recorder
+        self._excused = 0  # a tick that has stopped once, or that the debugger itself has slowed
+        self._changed = Event()
+        self._watching = Lock()
+        agent.hooks.stop_ends.add(lambda _: self._excuse())
+
+    def use(self, settings: TickSettings) -> None:
+        if settings.budget != self.budget:
+            self._excuse()
+            self.budget = settings.budget
+            self._changed.set()
+            spawn(self._agent.guarded(lambda: self._watch(settings.budget)))
+
+    def end_tick(self, work: float) -> None:
+        """For an overrun so small, or in a call so jealous of the GIL, that our thread never got its turn."""
+        if work > self.budget > 0 and self._excused < ticks.count and not self._control.is_stepping:
+            took = f"tick {ticks.count} took {work * 1000:.1f} ms, over {self.budget * 1000:g} ms"
+            self._control.stop_soon(
+                "breakpoint", f"{took}; it ended before it could be stopped", ticks.thread
+            )
+
+    def _excuse(self) -> None:
+        self._excused = ticks.count + 1
+
+    def _watch(self, budget: float) -> None:
+        with self._watching:
+            self._changed.clear()
+            while self.budget == budget > 0:
+                tick, left = ticks.count + 1, budget - self._recorder.work_so_far()
+                if left > 0 or self._excused >= tick or self._clock.is_waiting or self._control.stop:
+                    self._changed.wait(max(left if left > 0 else budget / 2, _LEAST_NAP_SECONDS))
+                    self._changed.clear()
+                    continue
+                self._excused = tick
+                if tick == ticks.count + 1 and ticks.thread not in inside and not self._control.is_stepping:
+                    message = f"tick {tick} has run over {budget * 1000:g} ms"
+                    self._control.stop_within(_LINE_WAIT_SECONDS, "breakpoint", message, ticks.thread)

@@ -1,0 +1,94 @@
+"""Samples the thread that ticks. It sets no trace or profile function, so the game runs as it does."""
+
+import sys
+from collections import Counter, defaultdict
+from threading import Event, main_thread
+from types import CodeType
+from typing import TYPE_CHECKING
+
+from ...protocol.errors import LocalError
+from ...protocol.messages.ticks import EndProfile, Profile, Share, StartProfile
+from ..threads import game_frames, inside, spawn, stack_of
+from .clock import GameClock
+from .counter import ticks
+
+if TYPE_CHECKING:
+    from ..agent import Agent
+
+_SAMPLE_SECONDS = 0.002
+# Python's own 5 ms would let a short tick finish first, and we would see the game only where it sleeps.
+_SWITCH_SECONDS = 0.0001
+_MOST_SHARES = 200
+
+_Function = tuple[str, str, int]  # name, file, first line
+
+
+class _Run:
+    def __init__(self) -> None:
+        self.samples = self.waiting = 0
+        self.own: Counter[_Function] = Counter()
+        self.lines: dict[_Function, Counter[int]] = defaultdict(Counter)
+        self.is_over, self.has_ended = Event(), Event()
+
+
+class Profiler:
+    def __init__(self, agent: "Agent", clock: GameClock) -> None:
+        self._agent, self._clock = agent, clock
+        self._run: _Run | None = None
+        agent.handle(StartProfile, lambda _: self._start())
+        agent.handle(EndProfile, lambda _: self._result())
+        agent.hooks.host_left.add(self._end)
+        agent.hooks.detached.add(self._end)
+
+    def _start(self) -> None:
+        self._end()
+        self._run = run = _Run()
+        spawn(self._agent.guarded(lambda: self._sample_until_over(run)))
+
+    def _end(self) -> _Run | None:
+        run, self._run = self._run, None
+        if run:
+            run.is_over.set()
+            run.has_ended.wait()
+        return run
+
+    def _result(self) -> Profile:
+        if not (run := self._end()):
+            raise LocalError("no profile is being taken")
+        shares = [
+            Share(function[0], function[1], lines.most_common(1)[0][0], run.own[function], lines.total())
+            for function, lines in run.lines.items()
+        ]
+        shares.sort(key=lambda share: (-share.own, -share.total))
+        return Profile(run.samples, run.waiting, shares[:_MOST_SHARES])
+
+    def _sample_until_over(self, run: _Run) -> None:
+        before = sys.getswitchinterval()
+        sys.setswitchinterval(_SWITCH_SECONDS)
+        ours = sys.getswitchinterval()
+        try:
+            while not run.is_over.wait(_SAMPLE_SECONDS):
+                self._sample(run)
+        finally:
+            if sys.getswitchinterval() == ours:
+                sys.setswitchinterval(before)
+            run.has_ended.set()
+
+    def _sample(self, run: _Run) -> None:
+        thread, index = ticks.thread or main_thread().ident or 0, self._agent.index
+        if self._clock.is_held or thread in inside:
+            return
+        is_waiting = self._clock.is_waiting
+        places = [(frame.f_code, index.line_of(frame)) for frame in stack_of(game_frames().get(thread))]
+        places = [(code, line) for code, line in places if not index.is_hidden(code)]
+        run.samples += 1
+        if is_waiting:
+            run.waiting += 1
+        elif places:
+            run.own[_function(places[0][0])] += 1
+            for function, line in {_function(code): line for code, line in reversed(places)}.items():
+                run.lines[function][line] += 1
+
+
+def _function(code: CodeType) -> _Function:
+    return code.co_qualname, code.co_filename, code.co_firstlineno

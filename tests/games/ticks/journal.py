@@ -1,0 +1,29 @@
+"""What the window games share: each notes what its engine tells it, in the same words."""
+
+import sys
+
+from hitstop.game_agent import hud, minimap
+
+SIZE = 640, 480
+GROUND = 0, 0, 200
+GRABS = "grab" in sys.argv
+events, steps, alarms = [], [], []
+travel = 0
+
+
+def note(event):
+    events.append(event)
+    print(event, flush=True)
+
+
+def moved(x, y):
+    global travel
+    travel += abs(x) + abs(y)
+
+
+def show_overlays(colors, **options):
+    if "overlays" in sys.argv:
+        minimap(colors, **options)
+    if "overlays" in sys.argv or "hud" in sys.argv:
+        hud("first", "HHH", ticks=-1, color="yellow")
+        hud("second", "HHH", ticks=-1, indent=2, color="#ff00ff")
