@@ -3,10 +3,21 @@
 import asyncio
 import signal
 
-from . import breakpoints, console, lifecycle, running, stack, variables
+from . import breakpoints, console, lifecycle, running, sources, stack, turns, variables, watchpoints
 from .session import Session
 
-__all__ = ["breakpoints", "console", "lifecycle", "running", "serve", "stack", "variables"]
+__all__ = [
+    "breakpoints",
+    "console",
+    "lifecycle",
+    "running",
+    "serve",
+    "sources",
+    "stack",
+    "turns",
+    "variables",
+    "watchpoints",
+]
 
 
 def serve() -> int:

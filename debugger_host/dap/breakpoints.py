@@ -62,6 +62,10 @@ def start(session: Session) -> None:
         set_error_stops(session.debugger, *wishes.error_stops)
 
 
+def new_id(session: Session) -> int:
+    return next(session.state(_Wishes).numbers)
+
+
 def among(session: Session, specs: list[str]) -> list[Wish]:
     return [wish for spec in specs for wish in session.state(_Wishes).by_spec.get(spec, ())]
 
@@ -138,7 +142,7 @@ async def _replace(session: Session, owner: str, wishes: list[Wish]) -> Json:
     state = session.state(_Wishes)
     numbers = {wish.point: wish.number for wish in state.by_owner.get(owner, ()) if wish.point}
     for wish in wishes:
-        wish.number = (numbers.pop(wish.point, 0) if wish.point else 0) or next(state.numbers)
+        wish.number = (numbers.pop(wish.point, 0) if wish.point else 0) or new_id(session)
     state.by_owner[owner], state.by_spec = wishes, {}
     for wish in itertools.chain(*state.by_owner.values()):
         state.by_spec.setdefault(str(wish.point), []).append(wish)

@@ -16,8 +16,7 @@ _ENGINES = ("settrace", "monitoring")
 
 @dataclass
 class Settings:
-    """What `launch` and `attach` share."""
-
+    terminal: str = ""  # its kind; nothing for the debug console
     just_my_code: bool = True
     stop_on_entry: bool = False
     shows_returns: bool = True
@@ -25,6 +24,9 @@ class Settings:
     roots: list[Path] = field(default_factory=list)  # where the editor keeps the project
 
     def read(self, arguments: Arguments, folder: str) -> None:
+        if (console := arguments.text("console", "internalConsole")) not in _TERMINALS:
+            raise CommandError(f"console must be {' or '.join(_TERMINALS)}, not {console!r}")
+        self.terminal = _TERMINALS[console]
         self.just_my_code = arguments.flag("justMyCode", True)
         self.stop_on_entry = arguments.flag("stopOnEntry")
         self.shows_returns = arguments.flag("showReturnValue", True)
@@ -45,13 +47,6 @@ def read_folder(arguments: Arguments, default: str = "") -> str:
     if not os.path.isdir(folder):
         raise CommandError(f"cwd: there is no folder {folder}")
     return folder
-
-
-def read_terminal(arguments: Arguments) -> str:
-    """The kind of terminal, or nothing for the debug console."""
-    if (console := arguments.text("console", "internalConsole")) not in _TERMINALS:
-        raise CommandError(f"console must be {' or '.join(_TERMINALS)}, not {console!r}")
-    return _TERMINALS[console]
 
 
 def read_plan(arguments: Arguments) -> LaunchPlan:

@@ -1,10 +1,12 @@
 """Hovers, watches and the debug console, where a line that starts with / goes to the command table."""
 
 import textwrap
+from contextlib import suppress
 
 from ...protocol.messages.inspection import Complete, Completions, Variable
 from ..commands import COMMANDS, execute, parse
 from ..commands.table import Takes
+from ..errors import CommandError
 from ..text import safe_line, safe_lines
 from .arguments import Arguments
 from .framing import Json
@@ -32,13 +34,11 @@ async def evaluate(session: Session, arguments: Arguments) -> Json:
 
 async def _give(session: Session, arguments: Arguments, line: str) -> str:
     invocation = parse(line or "help")
-    if invocation.command.takes is Takes.PYTHON:
-        waiting = turn(session, place_of(session, arguments))
-    else:
-        waiting = cancellable(session)
-    async with waiting:
+    runs_python = invocation.command.takes is Takes.PYTHON
+    async with turn(session, place_of(session, arguments)) if runs_python else cancellable(session):
         if arguments.number("frameId", 0):
-            choose(session, place_of(session, arguments))
+            with suppress(CommandError):  # some editors keep naming the frame of an earlier stop
+                choose(session, place_of(session, arguments))
         result = await execute(session.debugger, invocation)
     return result.value if result else ""
 

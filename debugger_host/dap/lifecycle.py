@@ -1,8 +1,8 @@
 """From `initialize` to `disconnect`."""
 
+import asyncio
 import os
 import secrets
-from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
@@ -17,7 +17,7 @@ from ..launch import LaunchPlan, describe_end
 from ..text import counted
 from . import breakpoints, reporting
 from .arguments import Arguments
-from .configuration import Settings, read_address, read_folder, read_plan, read_terminal
+from .configuration import Settings, read_address, read_folder, read_plan
 from .framing import Json
 from .session import CAPABILITIES, Session, request
 
@@ -29,6 +29,7 @@ class _Life:
     launch: Arguments | None = None
     is_configured: bool = False
     has_terminated: bool = False
+    quitting: asyncio.Task[None] | None = None
 
 
 @request("initialize", leads_events=True)
@@ -37,7 +38,7 @@ async def initialize(session: Session, arguments: Arguments) -> Json:
         raise CommandError('Hitstop takes only "pathFormat": "path"')
     session.first_line = int(arguments.flag("linesStartAt1", True))
     session.first_column = int(arguments.flag("columnsStartAt1", True))
-    session.editor = arguments
+    session.editor_supports = {name for name, value in arguments.values.items() if value is True}
     session.event("initialized")  # breakpoints may come before or after `launch`
     return CAPABILITIES
 
@@ -46,10 +47,9 @@ async def initialize(session: Session, arguments: Arguments) -> Json:
 async def launch(session: Session, arguments: Arguments) -> None:
     plan = read_plan(arguments)
     _refuse_a_second_start(session)
+    session.state(Settings).read(arguments, plan.cwd or "")
     # A key for this session alone works whatever the game's or the terminal's environment says.
     os.environ[VARIABLE] = secrets.token_hex(32)
-    session.state(Settings).read(arguments, plan.cwd or "")
-    read_terminal(arguments)
     _open(session, "127.0.0.1", 0)
     await _start(session, arguments, plan)
 
@@ -81,7 +81,6 @@ async def restart(session: Session, arguments: Arguments) -> None:
         raise CommandError("only a game that this session launched can be restarted")
     newest = arguments.part("arguments") if "arguments" in arguments else life.launch
     plan = read_plan(newest)
-    read_terminal(newest)
     session.state(Settings).read(newest, plan.cwd or "")
     await debugger.process.kill()
     life.has_terminated = False
@@ -124,7 +123,7 @@ def _open(session: Session, address: str, port: int) -> None:
         where = f"{debugger.breakpoints.path} adds {counted(len(saved), 'breakpoint')}"
         session.output("console", f"{where}; /breakpoints lists them\n")
     breakpoints.start(session)
-    debugger.spawn(_await_quit(session))
+    session.state(_Life).quitting = asyncio.create_task(_await_quit(session))  # it outlives the model's tasks
 
 
 def _use_settings(session: Session) -> None:
@@ -134,22 +133,21 @@ def _use_settings(session: Session) -> None:
 
 
 async def _start(session: Session, arguments: Arguments, plan: LaunchPlan) -> None:
-    debugger, kind = session.debugger, read_terminal(arguments)
+    debugger, kind = session.debugger, session.state(Settings).terminal
     session.state(_Life).launch = arguments
     plan = replace(plan, env=plan.env | {VARIABLE: os.environ[VARIABLE]})
-    until_open: Callable[[], Awaitable[None]] | None = None
-    if kind and session.editor.flag("supportsRunInTerminalRequest"):
+    if kind and "supportsRunInTerminalRequest" in session.editor_supports:
         from .terminal import Terminal  # here, so that other launches do not wait for its imports
 
         terminal = Terminal(session, kind, plan.cwd or "")
-        plan, until_open = replace(plan, start_elsewhere=terminal.start), terminal.until_open
-    elif kind:
-        session.output("console", "this editor offers no terminal, so the game's output comes here\n")
-    debugger.launch(plan)
-    if until_open:
+        debugger.launch(replace(plan, start_elsewhere=terminal.start))
         if arguments.flag("redirectOutput"):
             debugger.server.launches.clear()  # so the game sends a copy over the link
-        await until_open()
+        await asyncio.shield(terminal.opening)
+    else:
+        if kind:
+            session.output("console", "this editor offers no terminal, so the game's output comes here\n")
+        debugger.launch(plan)
 
 
 def _release(session: Session, game: Game) -> None:
@@ -193,7 +191,7 @@ def _on_exit(session: Session, end: Exited) -> None:
 
 async def _await_quit(session: Session) -> None:
     await session.debugger.has_quit.wait()
-    _terminate(session)  # the editor answers with `disconnect`
+    await _leave(session)
 
 
 async def _leave(session: Session) -> None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from ..events import Changed, Event, Exited, Joined, Listening, Logged, Noticed, Printed, Running, Stopped
 from ..game import Game
 from ..text import safe_line
-from . import breakpoints, stack
+from . import breakpoints, stack, watchpoints
 from .framing import Json
 from .references import Containers, Frames
 from .session import Session
@@ -39,14 +39,17 @@ def report(session: Session, event: Event) -> None:
             _on_run(session, game)
         case Changed("breakpoints"):
             breakpoints.report_changes(session)
+        case Changed("watches"):
+            watchpoints.report_ends(session)
         case Changed("games"):
+            watchpoints.report_ends(session)
             for game in session.debugger.games:
                 if not game.is_live:
                     _on_run(session, game)
                     stack.report_threads(session, game, {})
-        case Changed("values") if session.editor.flag("supportsInvalidatedEvent"):
+        case Changed("values") if "supportsInvalidatedEvent" in session.editor_supports:
             session.event("invalidated", areas=["variables"])
-        case Exited() if not event.how:
+        case Exited() if not event.how:  # the editor shows a plain exit itself
             session.confess_drops()
         case _:
             say(session, event)
@@ -93,7 +96,8 @@ def _on_stop(session: Session, event: Stopped) -> None:
     game.state(NextStop).reason = ""
     if hit and all(each.point and each.point.is_function for each in hit):
         reason = "function breakpoint"
-    details: Json = {"hitBreakpointIds": [each.number for each in hit]} if hit else {}
+    ids = [each.number for each in hit] + watchpoints.among(session, game, stop.details.get("watch", ""))
+    details: Json = {"hitBreakpointIds": ids} if ids else {}
     if stop.message:
         details["text"] = safe_line(stop.message)
         if not event.error:  # editors show only an exception's text by themselves

@@ -40,7 +40,7 @@ for _name, _command in {"next": "next", "stepIn": "step", "stepOut": "finish"}.i
 def _place_of_thread(session: Session, arguments: Arguments) -> Place:
     """All threads of a game stop and go together, so with one game any number will do."""
     number, games = arguments.number("threadId", 0), session.debugger.live_games
-    game = session.state(Threads)[number][0] if len(games) > 1 else session.debugger.game
+    game = session.state(Threads)[number][0] if len(games) > 1 else session.game
     return Place(game, game.stop_number)
 
 

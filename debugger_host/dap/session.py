@@ -10,6 +10,7 @@ from typing import TypeVar
 from ...protocol.errors import LocalError
 from ..debugger import Debugger
 from ..errors import CommandError
+from ..game import Game
 from ..text import counted, safe_lines
 from .arguments import Arguments
 from .channel import MAX_UNREAD_BYTES, Channel
@@ -48,7 +49,7 @@ def request(
 
 class Session:
     def __init__(self) -> None:
-        self.editor = Arguments({})  # those of `initialize`
+        self.editor_supports: set[str] = set()
         self.first_line = self.first_column = 1
         self.model: Debugger | None = None  # from `launch` or `attach` on
         self.is_over = asyncio.Event()
@@ -66,6 +67,13 @@ class Session:
         if not self.model:
             raise CommandError("there is no game yet; send launch or attach first")
         return self.model
+
+    @property
+    def game(self) -> Game:
+        """The current one."""
+        if self.debugger.process and not self.debugger.process.plan.has_agent:
+            raise CommandError("this game was started without debugging")
+        return self.debugger.game
 
     def state(self, kind: Callable[[], _State]) -> _State:
         """A module's own record, made on first use."""

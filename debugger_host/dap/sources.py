@@ -64,7 +64,7 @@ async def warn_if_edited(session: Session, game: Game, frame: Frame) -> None:
         if stamps.get(frame.script) != (stamp := os.path.getmtime(path)):
             stamps[frame.script] = stamp
             if (await session.debugger.sources.of_script(game, frame.script)).differs_from_disk():
-                text = f"{path} is not the text that this call runs, so its lines may be off; /list shows it"
+                text = f"{path} is not the text that this call runs, so lines may be off; see /list, /reload"
                 session.output("console", text + "\n")
 
 
@@ -74,6 +74,6 @@ async def source(session: Session, arguments: Arguments) -> Json:
     if number := given.number("sourceReference", 0) or arguments.number("sourceReference", 0):
         game, file, script = session.state(_References)[number]
     else:
-        game, file, script = session.debugger.game, given.text("path"), 0
+        game, file, script = session.game, given.text("path"), 0
     found = await (sources.of_script(game, script) if script else sources.of_file(game, file))
     return {"content": found.text, "mimeType": "text/x-python"}

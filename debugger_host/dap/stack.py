@@ -51,7 +51,7 @@ def place_of(session: Session, arguments: Arguments) -> Place:
     """The frame that a request names, or else the current game's `__main__`."""
     if number := arguments.number("frameId", 0):
         return session.state(Frames)[number]
-    return Place(session.debugger.game, session.debugger.game.stop_number)
+    return Place(session.game, session.game.stop_number)
 
 
 @request("threads")

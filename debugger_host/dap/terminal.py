@@ -4,7 +4,6 @@ Editors type a `runInTerminal` request, its `env` too, into a shell, where any u
 request only starts `terminal_runner.py`, which gets the rest over a private socket or pipe.
 """
 
-import asyncio
 import json
 import sys
 from contextlib import suppress
@@ -38,9 +37,6 @@ class Terminal:
         except Exception:
             child.end(forcefully=True)
             raise
-
-    async def until_open(self) -> None:
-        await asyncio.shield(self.opening)
 
 
 class _Child:

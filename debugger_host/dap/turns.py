@@ -45,7 +45,7 @@ async def turn(session: Session, place: Place) -> AsyncIterator[None]:
 
     def show_progress() -> None:  # whose button is the only way to cancel in VS Code
         nonlocal is_shown
-        if is_shown := session.editor.flag("supportsProgressReporting"):
+        if is_shown := "supportsProgressReporting" in session.editor_supports:
             details = {"title": "Waiting for the game", "requestId": number, "cancellable": True}
             session.event("progressStart", at_once=True, progressId=str(number), **details)
 

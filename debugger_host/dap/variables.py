@@ -109,16 +109,19 @@ def _row(session: Session, place: Place, variable: Variable) -> Json:
     return row | {"presentationHint": row.get("presentationHint", {}) | {"attributes": ["readOnly"]}}
 
 
+async def child_named(session: Session, container: Container, name: str) -> Variable:
+    if name not in container.seen:
+        await _children(session, container, container.start, MAX_PAGE_SIZE)
+    return container.seen.get(name) or Variable(name)
+
+
 @request("setVariable", supportsSetVariable=True)
 async def set_variable(session: Session, arguments: Arguments) -> Json:
     container = session.state(Containers)[arguments.number("variablesReference")]
-    if (name := arguments.text("name")) not in container.seen:
-        await _children(session, container, container.start, MAX_PAGE_SIZE)
-    if name not in container.seen:
-        raise CommandError(f"there is no variable {name} there")
-    if not container.seen[name].expression:
-        raise CommandError(f"no expression leads to {name}, so it cannot be set")
-    return await _assign(session, container.place, container.seen[name].expression, arguments.text("value"))
+    child = await child_named(session, container, arguments.text("name"))
+    if not child.expression:
+        raise CommandError(f"no expression leads to {child.name}, so it cannot be set")
+    return await _assign(session, container.place, child.expression, arguments.text("value"))
 
 
 @request("setExpression", supportsSetExpression=True)

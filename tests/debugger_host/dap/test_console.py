@@ -28,8 +28,11 @@ def test_a_slash_gives_a_command_in_the_editors_frame(editor):
         editor.value("/whree", "repl")
     editor.value("/next", "repl")
     assert editor.landing() == "store"
-    editor.value("/quit", "repl")
+    editor.value("/next", "repl")
+    editor.wait_for("stopped")
+    editor.value("/quit", "repl")  # with the frame of the stop before
     assert editor.landing() == "exit"
+    assert editor.bodies("exited")
 
 
 def test_tick_runs_game_frames_and_logs_have_their_line(editor):
@@ -97,3 +100,14 @@ def test_an_evaluation_can_be_ended_the_moment_that_it_is_sent(editor, command):
         with pytest.raises(Refused, match="cancelled"):
             editor.response(endless)
     assert editor.value("damage") == "1"
+
+
+def test_reload_keeps_a_breakpoint_that_the_editor_has_moved(editor, tmp_path):
+    game = tmp_path / "game.py"
+    text = "def speed():\n    return 1  # @speed\n\nwhile True:\n    speed()  # @call\n"
+    game.write_text(text)
+    editor.start(game, "call").landing()
+    game.write_text(text.replace("    return 1", "    bonus = 1\n    return 1 + bonus"))
+    editor.set_breakpoints(game, editor.points("speed"))
+    assert "reloaded game.py" in editor.value("/reload", "repl")
+    assert (editor.go(), editor.value("bonus")) == ("speed", "1")

@@ -211,3 +211,11 @@ def test_an_editor_that_does_not_read_holds_up_no_game(tmp_path):
     dropped = sum(int(each.replace(",", "")) for each in re.findall(r"dropped ([\d,]+)", notes))
     assert dropped > 0
     assert shown + dropped == 400 * 50_001
+
+
+def test_a_game_with_no_debugging_says_so_and_can_be_ended(editor):
+    editor.start("endless.py", noDebug=True).wait_for_output("running")
+    with pytest.raises(Refused, match="without debugging"):
+        editor.request("pause", threadId=1)
+    editor.request("terminate")
+    assert editor.landing() == "exit"

@@ -57,10 +57,12 @@ def test_no_wrong_argument_is_a_fault(editor):
         "setExceptionBreakpoints": {"filters": [], "filterOptions": []},
         "gotoTargets": {"source": source, "line": 1},
         "source": {"source": source, "sourceReference": 0},
+        "dataBreakpointInfo": {"variablesReference": reference, "name": "damage", "frameId": frame},
+        "setDataBreakpoints": {"breakpoints": []},
         "exceptionInfo": {"threadId": 1},
         "cancel": {"requestId": 1, "progressId": "1"},
     }
-    odd = {"path": "\0\ud800", "line": 0, "name": "\0", "filterId": "\ud800"}
+    odd = {"path": "\0\ud800", "line": 0, "name": "\0", "filterId": "\ud800", "dataId": "²"}
     numbers = [
         editor.send_unchecked(command, **arguments | {name: wrong})
         for command, arguments in good.items()

@@ -50,7 +50,10 @@ def test_assignments_hold(editor):
     assert editor.locals()["damage"]["value"] == "4"
     bag = editor.children_of(editor.locals()["self"])["bag"]
     assert editor.children_of(assign(bag, "[1]", "[7]"))["[0]"]["value"] == "7"
-    for name, value, cause in [("damage", "", "SyntaxError"), ("absent", "1", "no variable absent")]:
+    for name, value, cause in [
+        ("damage", "", "SyntaxError"),
+        ("absent", "1", "no expression leads to absent"),
+    ]:
         with pytest.raises(Refused, match=cause):
             assign(editor.scope(), name, value)
     caller = editor.frames[1]["id"]
