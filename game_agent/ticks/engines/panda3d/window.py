@@ -61,13 +61,17 @@ class Window:
         if not window.getCloseRequestEvent():  # or Panda would close it under the stopped game
             window.setCloseRequestEvent(_CLOSE_EVENT)
             later(window.setCloseRequestEvent, "")
-            self._listener.acceptOnce(
-                _CLOSE_EVENT, window.requestProperties, [core.WindowProperties(open=False)]
-            )
+            self._listener.acceptOnce(_CLOSE_EVENT, self._close, [base])
         if "x11" in window.getWindowHandle().getOsHandle().getType().getName().lower():
             later(keep_picture(window.getWindowHandle().getIntHandle()))
         self._free_pointer(window)
         self.idle()
+
+    def _close(self, base: Any) -> None:
+        window = base.win
+        window.requestProperties(self._core.WindowProperties(open=False))
+        base.graphicsEngine.openWindows()
+        base.messenger.send(window.getWindowEvent(), [window])
 
     def _free_pointer(self, window: Any) -> None:
         make, later = self._core.WindowProperties, self._restore.callback

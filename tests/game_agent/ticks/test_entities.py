@@ -1,0 +1,106 @@
+"""Finding entities, and the minimap."""
+
+import textwrap
+
+import pytest
+
+
+@pytest.fixture
+def level(start_host, tmp_path):
+    def level(text):
+        (tmp_path / "game.py").write_text(textwrap.dedent(text) + "\nbreakpoint()\npass\n")
+        game = start_host("run", "game.py")
+        game.go()
+        return game
+
+    return level
+
+
+def groups(game):
+    return {row["name"]: row["count"] for row in game.result("entities")["entities"]}
+
+
+def test_plain_objects_need_no_set_up(run):
+    game = run("ticks/loop.py")
+    game.go("tick")
+    assert groups(game) == {"world.walls": 2, "(in no group)": 1}
+    wall, door = game.result("entities world.walls")["entities"]
+    assert (wall["name"], door["name"], door["box"]) == ("Wall", "Door", [450, 450, 50, 50])
+    assert game.value(f"{door['expression']} is world.walls[1]") == "True"
+    assert len({box["color"] for box in game.result("minimap")["boxes"]}) == 3
+    rows = game.do("minimap").split("\n")
+    assert "P" in rows[0]
+    assert rows[-3].startswith("W")
+    assert "D" in rows[-3]
+
+
+def test_chosen_classes_and_their_subclasses_alone_show(run):
+    game = run("ticks/loop.py")
+    game.go("tick")
+    game.do("!from hitstop.game_agent import minimap; minimap({Wall: 'gray'})")
+    boxes = game.result("minimap")["boxes"]
+    assert {box["class"]: box["color"] for box in boxes} == {"Wall": "#909090", "Door": "#909090"}
+
+
+def test_entities_are_found_wherever_a_game_keeps_them(level):
+    game = level("""
+        class Slotted:
+            __slots__ = ("rect",)
+            def __init__(self): self.rect = 0, 0, 1, 1
+        class Ship(Slotted):
+            fleet = set()
+            __slots__ = ("shots",)
+        Ship.fleet.add(Ship())
+        next(iter(Ship.fleet)).shots = [Slotted(), Slotted()]
+        rooms = {"cave": {"bats": (Slotted(),)}}
+        grid = [[None] * 30 + [Slotted()] for _ in range(40)]
+        rooms["self"] = rooms
+    """)
+    found = groups(game)
+    assert (found["Ship.fleet"], found["Ship.fleet[0].shots"], found["rooms['cave']['bats']"]) == (1, 2, 1)
+    assert len(game.result("minimap")["boxes"]) == 44
+
+
+def test_looking_runs_no_game_code_and_keeps_nothing_alive(level):
+    game = level("""
+        import weakref
+        class Touchy:
+            rect = property(lambda self: calls.append("rect"))
+            def __getattr__(self, name): calls.append(name)
+            def __eq__(self, other): calls.append("eq")
+        class Rock:
+            def __init__(self, *rect): self.rect = rect
+        calls, touchy = [], [Touchy()]
+        rocks = [Rock(1, 2, 3, 4), Rock(float("nan"), 0, 1, 1), Rock(1e300, 0, 1, 1), Rock("half made")]
+        watch = weakref.ref(rocks[0])
+    """)
+    assert [box["box"] for box in game.result("minimap")["boxes"]] == [[1, 2, 3, 4]]
+    assert groups(game) == {"rocks": 4}
+    game.do("!rocks.clear()")
+    assert game.value("calls, watch()") == "([], None)"
+
+
+def test_a_large_level_shrinks_to_fit(level):
+    game = level("""
+        from hitstop.game_agent import hud, minimap
+        from hitstop.game_agent.ticks.stage import stage
+        class Rock:
+            def __init__(self, *rect): self.rect = rect
+        rocks = [Rock(-50_000, 0, 10, 10), Rock(50_000, 90_000, 10, 10)]
+        minimap({Rock: (255, 0, 0)})
+        for number in range(16):
+            hud(number, "a row that is far too long for its window " * 4)
+        chart, *rows = stage.patches(500, 400)
+    """)
+    assert game.value("chart.x, chart.y, chart.width <= 200, chart.height") == "(16, 16, True, 160)"
+    assert game.value(r"chart.rgba.count(b'\xff\0\0\xff')") == "2"
+    assert (
+        game.value("all(chart.x + chart.width < row.x <= row.x + row.width <= 492 for row in rows)") == "True"
+    )
+    assert game.value("[row.y for row in rows] == list(range(8, 328, 20))") == "True"
+
+
+def test_a_bad_colour_or_class_is_named(level):
+    game = level("from hitstop.game_agent import minimap")
+    assert "'blurple' is no colour" in game.error("!minimap({int: 'blurple'})")
+    assert "classes as keys" in game.error("!minimap({'Wall': 'red'})")

@@ -1,0 +1,26 @@
+import sys
+
+import pygame
+
+from hitstop.game_agent import attach, tick
+
+pygame.init()
+pygame.display.set_mode((64, 64))
+clock = pygame.time.Clock()
+attach()
+
+hum = pygame.mixer.Sound(buffer=bytes(400_000))
+playing, paused = hum.play(), hum.play()
+paused.pause()
+pygame.time.set_timer(pygame.USEREVENT, 50)
+pygame.time.set_timer(pygame.USEREVENT + 1, 1000, 1)
+start, alarms, steps, once = pygame.time.get_ticks(), 0, [], []
+while playing.get_busy():
+    steps.append(clock.tick(50))
+    alarms += len(pygame.event.get(pygame.USEREVENT))
+    once += [pygame.time.get_ticks() - start for _ in pygame.event.get(pygame.USEREVENT + 1)]
+    pygame.display.update((0, 0, 8, 8))
+    pygame.display.update((8, 8, 8, 8))
+    tick()
+elapsed = pygame.time.get_ticks() - start
+sys.exit()  # @end
