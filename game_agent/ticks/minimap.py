@@ -1,12 +1,14 @@
 """The minimap: every entity's box, read now and then, and drawn a little at a time."""
 
 import math
+import sys
 from array import array
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import chain, repeat
+from itertools import chain, islice, repeat
 from operator import add
+from time import thread_time
 from typing import TYPE_CHECKING, Any
 
 from ...protocol.colors import NAMES, rgb_of
@@ -21,12 +23,14 @@ if TYPE_CHECKING:
     from .stage import Stage
 
 MOST_BOXES = 10_000
-_SECONDS_A_TICK = 0.00035
+_SECONDS_A_TICK = 0.00022
 _MOST_DEBT = 120 * _SECONDS_A_TICK
 _BOXES_A_STEP = 250
 _SHARE_OF_WINDOW = 0.4
 _GRID = 128  # the level's edges move in steps of this many pixels, so that the picture does not shiver
 _FARTHEST = 1e9
+# Time lost to other programs is not ours to pay back. Windows counts a thread's own in steps of 16 ms.
+_effort = true_time if sys.platform == "win32" else thread_time
 _AUTOMATIC = [
     NAMES[name]
     for name in ("green", "red", "cyan", "yellow", "violet", "orange", "blue", "white", "tan", "teal", "pink")
@@ -106,9 +110,9 @@ class Minimap:
         self._worked_at = tick
         self._credit = min(max(self._credit, -_MOST_DEBT), 0) + _SECONDS_A_TICK
         while self._credit > 0:
-            started, self._work = true_time(), self._work or self._refresh(tick)
+            started, self._work = _effort(), self._work or self._refresh(tick)
             is_done = next(self._work, True)
-            self._credit -= true_time() - started
+            self._credit -= _effort() - started
             if is_done:
                 self._work = None
                 return
@@ -184,14 +188,17 @@ class Minimap:
         width, height = max(math.ceil(level_width * scale), 1), max(math.ceil(level_height * scale), 1)
         rows = [bytearray(BACKGROUND * width) for _ in range(height)]
         inks = chain.from_iterable(repeat(pixel(color), count) for _, color, count in survey.kinds)
-        numbers = [iter(survey.boxes)] * 4
-        for number, (x, y, w, h, ink) in enumerate(zip(*numbers, inks, strict=True)):
-            column, row = min(int((x - left) * scale), width - 1), min(int((y - top) * scale), height - 1)
-            end = min(max(int((x + w - left) * scale), column + 1), width)
-            run = ink * (end - column)
-            for line in rows[row : max(int((y + h - top) * scale), row + 1)]:
-                line[4 * column : 4 * end] = run
-            if number % _BOXES_A_STEP == _BOXES_A_STEP - 1:
+        boxes = zip(*[iter(survey.boxes)] * 4, inks, strict=True)
+        while step := list(islice(boxes, _BOXES_A_STEP)):
+            for x, y, w, h, ink in step:  # calls of min and max would double the time
+                x, y = (x - left) * scale, (y - top) * scale
+                column = int(x) if x < width else width - 1
+                row = int(y) if y < height else height - 1
+                run = ink * (int(x + w * scale) - column) or ink
+                span = slice(4 * column, 4 * column + len(run))
+                for line in rows[row : int(y + h * scale) * (h > 0)] or rows[row : row + 1]:
+                    line[span] = run
+            if len(step) == _BOXES_A_STEP:
                 yield
         self._patch = Patch(*self._offset, width, height, b"".join(rows[::-1] if survey.y_is_up else rows))
 
@@ -207,7 +214,7 @@ def measured(entities: list[Any], measure: Callable[[Any], Any]) -> tuple[list[A
     """Those that have a box, and their boxes. One that is half made, or lost at infinity, has none."""
     try:
         numbers = [number for entity in entities for number in measure(entity)]
-        if len(numbers) == 4 * len(entities) and sum(map(abs, numbers)) < _FARTHEST * len(entities):
+        if len(numbers) == 4 * len(entities) and math.hypot(*numbers) < _FARTHEST:
             return entities, array("f", numbers)
     except Exception:
         pass

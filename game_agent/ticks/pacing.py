@@ -74,6 +74,8 @@ class Pacing:
         self._last_tick = None
 
     def _on_key(self, name: str) -> None:
+        if name not in self._stage.keys:
+            return
         if name in self._stage.keys[1:]:
             self._run(1)
         elif stop := self._stop:

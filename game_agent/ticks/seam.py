@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from .finding import Group
     from .stage import Stage
 
+FUNCTION_KEYS = tuple(f"f{number}" for number in range(1, 13))  # those that the debugger may use
 Box = tuple[float, float, float, float]  # least x, least y, width, height
 
 

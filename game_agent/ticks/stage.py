@@ -4,6 +4,7 @@ import traceback
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from threading import get_ident, main_thread
+from types import ModuleType
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from ..console import say
@@ -64,7 +65,7 @@ class Stage:
     def after_import(self, name: str, listener: Callable[[Any], object]) -> None:
         def tell(module: object) -> None:
             self.safely(lambda: listener(module))
-            self.patcher.catch_up(self.ownership)
+            self.safely(self.patcher.catch_up, self.ownership)
 
         self._imports.after(name, tell)
 
@@ -88,10 +89,14 @@ class Stage:
         if not self._is_started:
             self._is_started = True
             for name in BUILT_IN:
-                self.after_import(name, lambda module: self._install(built_in(module.__name__), module))
+                self.after_import(name, self._install_built_in)
 
     def add(self, engine: Engine) -> None:
         self.after_import(engine.module, lambda module: self._install(engine, module))
+
+    def _install_built_in(self, module: ModuleType) -> None:
+        if BUILT_IN[module.__name__] in vars(module):
+            self._install(built_in(module.__name__), module)
 
     def _install(self, engine: Engine, module: object) -> None:
         engine.install(module, self)
@@ -106,7 +111,7 @@ class Stage:
             self.clock.install(self.patcher, ownership)
             self.tell(lambda engine: engine.prepare_stops)
             self.start()
-            self.patcher.catch_up(ownership)
+            self.safely(self.patcher.catch_up, ownership)
 
     def stop_debugging(self) -> None:
         """A clock that is behind has to stay, or the game would see all its stops at once."""

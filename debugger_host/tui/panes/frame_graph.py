@@ -26,6 +26,10 @@ class FrameGraphPane(Pane):
     def _times(self) -> list[TickTime]:
         return list(game.state(TickHistory).times) if (game := self.debugger.current) else []
 
+    @property
+    def can_step(self) -> bool:
+        return bool((game := self.debugger.current) and game.callstack and game.callstack.tick)
+
     def shown(self) -> list[TickTime]:
         """One for each column after the axis: the newest, or those around the tick that is looked at."""
         times, viewed, room = self._times(), self.debugger.state(Viewpoint).tick, max(self.width - _AXIS, 1)
@@ -66,7 +70,7 @@ class FrameGraphPane(Pane):
             lines.append(line)
         return lines
 
-    @key("t", hint="tick", everywhere=True, when=lambda pane: pane.has_focus)
+    @key("t", hint="tick", everywhere=True, when=lambda pane: pane.can_step)
     def tick(self) -> None:
         """Run one game frame."""
         self.ui.run("tick")

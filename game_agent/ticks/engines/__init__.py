@@ -3,7 +3,13 @@
 from ...isolation import own_imports
 from ..seam import Engine
 
-BUILT_IN = ("pygame", "pyglet.window", "arcade", "direct.showbase.ShowBase")
+# Each module with a name that it has, since a game may have an `arcade.py` of its own.
+BUILT_IN = {
+    "pygame": "display",
+    "pyglet": "app",
+    "arcade": "BasicSprite",
+    "direct.showbase.ShowBase": "ShowBase",
+}
 
 
 def built_in(module: str) -> Engine:
@@ -12,7 +18,7 @@ def built_in(module: str) -> Engine:
             from .pygame.engine import Pygame
 
             return Pygame()
-        if module == "pyglet.window":
+        if module == "pyglet":
             from .pyglet.engine import Pyglet
 
             return Pyglet()

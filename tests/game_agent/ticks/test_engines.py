@@ -108,3 +108,11 @@ def test_only_a_keys_net_change_outlives_a_stop(was_down, moves, told):
     for move in moves:
         backlog.toggle("key", move == "d", move, was_down=was_down)
     assert "".join(backlog.take()) == told
+
+
+def test_a_games_own_module_may_have_an_engines_name(start_host, tmp_path):
+    (tmp_path / "arcade.py").write_text("print('mine')")
+    (tmp_path / "game.py").write_text("import arcade")
+    game = start_host("run", "game.py")
+    assert game.go() == "exit"
+    assert (game.output(), game.output("stderr")) == ("mine\n", "")

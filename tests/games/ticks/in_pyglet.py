@@ -1,5 +1,5 @@
 import journal
-import pyglet
+import pyglet.shapes  # which imports pyglet.window halfway through
 from pyglet.window import key
 
 

@@ -36,7 +36,7 @@ def think():
 
 
 def search():
-    while trouble == "search": pass  # @search  # noqa: E701
+    while trouble == "search": pass  # @search
 
 
 def load():

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from ...seam import FUNCTION_KEYS
 from ..backlog import Backlog
 from ..x11 import keep_picture
 
@@ -29,8 +30,8 @@ class Window:
         self._restore = ExitStack()
         self._window: Any = None  # while it is held
         self._listener = sys.modules["direct.showbase.DirectObject"].DirectObject()
-        for name in (f"f{number}" for number in range(1, 13)):
-            self._listener.accept(name, self._on_key, [name])
+        for name in FUNCTION_KEYS:
+            self._listener.accept(name, stage.key_pressed, [name])
         stage.patcher.on_undo(self._listener.ignoreAll)
         self._true_pointer = core.GraphicsWindow.getPointer
         self._shown_pointer: Any = None  # to the game, for as long as the real one rests where a stop left it
@@ -45,10 +46,6 @@ class Window:
                 return self._shown_pointer
             self._shown_pointer = None
         return pointer
-
-    def _on_key(self, name: str) -> None:
-        if name in self._stage.keys:
-            self._stage.key_pressed(name)
 
     def hold(self, base: Any) -> None:
         core, window, later = self._core, base.win, self._restore.callback

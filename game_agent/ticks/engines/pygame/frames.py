@@ -33,7 +33,7 @@ class Frames:
         for name in ("wait", "delay"):
             stage.wrap(pygame.time, name, self._turn)
         for name in ("tick", "tick_busy_loop"):
-            stage.wrap(type(pygame.time.Clock()), name, self._turn)
+            stage.wrap(pygame.time.Clock, name, self._turn)
         if hasattr(pygame, "Window"):
             stage.wrap(pygame.Window, "flip", self._flip_window)
         stage.after_import("pygame._sdl2.video", lambda it: stage.wrap(it.Renderer, "present", self._present))

@@ -37,7 +37,7 @@ class Timing:
         self._ticks = stage.clock.dial(pygame.time.get_ticks)
         self._paces: dict[int, _Pace] = {}
         self.timers = Timers(pygame, stage, self._seconds)
-        clock = type(pygame.time.Clock())
+        clock = pygame.time.Clock
         self._true_fps = clock.get_fps
         stage.wrap(pygame.time, "get_ticks", lambda _: self._ticks.read())
         stage.wrap(pygame, "quit", self._quit)

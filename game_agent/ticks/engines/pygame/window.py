@@ -4,6 +4,7 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from typing import TYPE_CHECKING, Any
 
+from ...seam import FUNCTION_KEYS
 from ..backlog import Backlog
 from ..x11 import keep_picture
 
@@ -37,7 +38,7 @@ class Window:
         self._dropped = {getattr(pygame, name) for name in _DROPPED}
         self._states = {getattr(pygame, name) for name in _STATES}
         self._pairs = {getattr(pygame, name): getattr(pygame, pair[0]) for pair in _PAIRS for name in pair}
-        self._key_names = {getattr(pygame, f"K_F{number}"): f"f{number}" for number in range(1, 13)}
+        self._key_names = {getattr(pygame, f"K_{name.upper()}"): name for name in FUNCTION_KEYS}
         self._backlog: Backlog[Any] = Backlog()
         self._restore: ExitStack | None = None
         self._keys_before: Any = None  # the stop

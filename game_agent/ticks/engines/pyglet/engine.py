@@ -19,11 +19,11 @@ class Pyglet(Engine):
     y_is_up = True
 
     def install(self, module: Any, stage: "Stage") -> None:
-        self._module, self._stage = module, stage
+        self._stage = stage
         self._lead = LeadWindow()
         self._painters: WeakKeyDictionary[Any, Painter] = WeakKeyDictionary()  # by GL context
         self._players: WeakSet[Any] = WeakSet()
-        stage.wrap(module.Window, "flip", self._flip)
+        stage.after_import("pyglet.window", lambda window: stage.wrap(window.Window, "flip", self._flip))
         stage.after_import("pyglet.sprite", lambda sprite: self._know(sprite.Sprite))
         stage.after_import("pyglet.shapes", lambda shapes: self._know(shapes.ShapeBase))
 
@@ -55,7 +55,7 @@ class Pyglet(Engine):
         return painter
 
     def prepare_stops(self) -> None:
-        self._windows = Windows(self._module, self._stage)
+        self._windows = Windows(self._stage)
         self._stage.after_import("pyglet.clock", self._use_game_time)
         self._stage.after_import(
             "pyglet.media.player", lambda it: self._stage.wrap(it.Player, "play", self._play)

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from typing import TYPE_CHECKING, Any
 
+from ...seam import FUNCTION_KEYS
 from ..backlog import Backlog
 from ..x11 import keep_picture
 
@@ -32,17 +33,20 @@ def open_windows() -> list[Any]:
 
 
 class Windows:
-    def __init__(self, module: Any, stage: "Stage") -> None:
+    def __init__(self, stage: "Stage") -> None:
         self._stage = stage
-        self._platform = module.Window  # whose methods we call, since a game may have overridden them
-        self._true_pump = module.Window.dispatch_events
-        self._key_names = {getattr(module.key, f"F{number}"): f"f{number}" for number in range(1, 13)}
         self._backlog: Backlog[tuple[Any, tuple[Any, ...]]] = Backlog()
         self._restore = ExitStack()
         self._is_pumping = self._is_held = False
-        stage.wrap(module.BaseWindow, "dispatch_event", self._on_event)
-        stage.wrap(module.Window, "dispatch_events", self._on_pump)
+        stage.after_import("pyglet.window", self._hook)
         stage.after_import("pyglet.app", lambda app: stage.wrap(app.PlatformEventLoop, "step", self._on_step))
+
+    def _hook(self, module: Any) -> None:
+        self._platform = module.Window  # whose methods we call, since a game may have overridden them
+        self._true_pump = module.Window.dispatch_events
+        self._key_names = {getattr(module.key, name.upper()): name for name in FUNCTION_KEYS}
+        self._stage.wrap(module.BaseWindow, "dispatch_event", self._on_event)
+        self._stage.wrap(module.Window, "dispatch_events", self._on_pump)
 
     def _on_event(self, dispatch: _Call, window: Any, *event: Any) -> Any:
         own_key = self._key_names.get(event[1]) if event[0] == "on_key_press" else None
@@ -82,8 +86,8 @@ class Windows:
 
     def hold(self) -> None:
         self._is_held = True
-        platform, later = self._platform, self._restore.callback
         for window in open_windows():
+            platform, later = self._platform, self._restore.callback
             if window._mouse_exclusive:
                 later(_if_open, platform.set_exclusive_mouse, window, True)
                 platform.set_exclusive_mouse(window, False)
