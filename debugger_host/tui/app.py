@@ -25,7 +25,6 @@ from prompt_toolkit.mouse_events import MouseButton, MouseEvent, MouseEventType
 from prompt_toolkit.widgets import SearchToolbar
 
 from ..debugger import Debugger
-from ..events import Event, Logged, Printed, Stopped
 from ..text import safe_line
 from .bindings import make_bindings
 from .canvas import Canvas
@@ -55,7 +54,7 @@ class TerminalUi:
         )
         self._app.ttimeoutlen = self._app.timeoutlen = _ESCAPE_SECONDS
         ui.prompt.on_switch = self._app.layout.focus
-        debugger.subscribe(self._on_event)
+        debugger.subscribe(ui.on_event)
 
     async def run(self) -> None:
         asyncio.get_running_loop().set_exception_handler(self._on_fault)
@@ -64,14 +63,6 @@ class TerminalUi:
 
     def _on_fault(self, loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
         self._ui.debugger.report_failure(context.get("exception") or RuntimeError(context["message"]))
-
-    def _on_event(self, event: Event) -> None:
-        self._ui.tell_panes(event)
-        if isinstance(event, Stopped):
-            self._ui.message = None
-            self._ui.pacer.now()
-        elif not isinstance(event, Logged | Printed):  # those concern the log alone
-            self._ui.redraw()
 
     def _on_mouse(self, event: MouseEvent) -> Any:
         x, y = event.position

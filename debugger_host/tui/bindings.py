@@ -41,7 +41,9 @@ def make_bindings(ui: Ui) -> KeyBindings:
             return at_command() and is_empty()
         if name in ("pageup", "pagedown"):
             return bool(ui.overlay)
-        return name == "escape" or (name == "enter" and bool(prompt.question))
+        if name == "enter":
+            return bool(prompt.question or (ui.overlay and is_empty()))
+        return name in ("escape", "c-z")  # a suspended host would leave a game blocked on its output
 
     def press(name: str, _: KeyPressEvent) -> None:
         ui.press(name)
@@ -62,6 +64,8 @@ def make_bindings(ui: Ui) -> KeyBindings:
     bind("escape", when=has_completions, action=lambda event: event.current_buffer.cancel_completion())
     bind("escape", "enter", when=at_command, action=lambda event: event.current_buffer.newline())
     bind("c-d", when=at_command & is_empty, action=lambda _: ui.run("quit"))
+    for name in "1234567890:":  # no command starts with these
+        bind(name, when=at_command & is_empty, action=partial(press, name))
     for key in Keys:
         name = _NAMES.get(key.value, key.value)
         if not name.startswith("<"):

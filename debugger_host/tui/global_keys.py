@@ -11,6 +11,8 @@ from .overlays import Choice
 if TYPE_CHECKING:
     from .ui import Ui
 
+_STEPPING_KEYS = 6  # the first so many; the help puts the source's after them
+
 
 class GlobalKeys:
     def __init__(self, ui: "Ui") -> None:
@@ -52,7 +54,7 @@ class GlobalKeys:
 
     @key("c-c")
     def interrupt(self) -> None:
-        """Cancel an evaluation, or else pause, or else clear the prompt"""
+        """Cancel an evaluation, or pause, or clear the prompt"""
         ui = self._ui
         if ui.runner.interrupt():
             return
@@ -120,7 +122,7 @@ class GlobalKeys:
 
     @key("escape")
     def back(self) -> None:
-        """Leave the full screen, or go between the source and the prompt"""
+        """Bring all panes back, or go between source and prompt"""
         desk = self._ui.desk
         if desk.is_zoomed:
             desk.is_zoomed = False
@@ -148,7 +150,8 @@ class GlobalKeys:
         """This list; `help` at the prompt lists the commands"""
         ui = self._ui
         shared = [each for pane in ui.desk.panes for each in pane.keys if each.everywhere]
-        groups = [("Everywhere (at the prompt, only the F and Ctrl keys)", ui.global_keys + shared)]
+        stepping, others = ui.global_keys[:_STEPPING_KEYS], ui.global_keys[_STEPPING_KEYS:]
+        groups = [("Everywhere (at the prompt, only the F and Ctrl keys)", [*stepping, *shared, *others])]
         for pane in ui.desk.panes:
             own = [each for each in pane.keys if not each.everywhere]
             groups.insert(0 if pane.has_focus else len(groups), (f"{ui.desk.digit(pane)} {pane.title}", own))

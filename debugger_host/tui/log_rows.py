@@ -1,7 +1,9 @@
 """How a row of the log looks."""
 
+import re
+
 from ...protocol.log_rules import heading
-from .lines import Line, mark, spread, width_of, wrap
+from .lines import Line, cut, mark, spread, width_of, wrap
 from .logbook import LogRow
 
 _STYLES = {  # of the head, and of the text
@@ -15,6 +17,8 @@ _STYLES = {  # of the head, and of the text
     "notice": ("", "class:dim"),
     "command": ("class:accent", "bold"),
 }
+IN_TRACEBACK = re.compile(r'File "(.+)", line (\d{1,9})')
+_UNDERLINE = re.compile(r" +[~^]+")
 _ROOMY = 70  # from this width on, ticks and places show too
 
 
@@ -28,7 +32,12 @@ def head_of(row: LogRow) -> str:
 def draw_log_row(row: LogRow, width: int, wanted: str, upto: int | None, names_game: bool) -> list[Line]:
     origin = row.origin
     head_style, style = _STYLES.get(origin.level, ("", ""))
-    line: Line = [(style, row.text.expandtabs(4))]
+    text = row.text.expandtabs(4)
+    if origin.game and (found := IN_TRACEBACK.search(text)):
+        text = text.replace(found[1], origin.game.short_name(found[1]), 1)
+    line: Line = [(style, text)]
+    if _UNDERLINE.fullmatch(text):  # wrapped, it would point at nothing
+        line = cut(line, width - 3)
     if head := head_of(row):
         line = [(head_style, head), ("", " "), *line] if row.is_first else [("", "  "), *line]
     if names_game and origin.game and row.is_first:

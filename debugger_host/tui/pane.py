@@ -25,6 +25,7 @@ class Pane:
     title = ""
     place = Place.BOTTOM
     order = 100
+    hears_output = False  # whether it is told of `Logged` and `Printed`, which come in floods
 
     def __init__(self, ui: "Ui") -> None:
         self.ui = ui
@@ -66,7 +67,7 @@ class Pane:
         pass
 
     def on_event(self, event: Event) -> None:
-        """Every event of the debugger, while hidden too. Call `ui.redraw` if it changes the picture."""
+        """The debugger's events, while hidden too. Call `ui.redraw` if it changes the picture."""
 
     def on_click(self, x: int, y: int) -> None:
         """In cells from the pane's top left."""

@@ -59,6 +59,7 @@ class SourceView(ListPane):
         self.rows: list[int] = []  # the index of the line on each row of the pane
         self._recent: list[OpenFile] = []
         self._problem = ""
+        self._is_behind = False  # the game moved while the pane was hidden
         self._values: tuple[object, list[Variable]] = (None, [])
         self._loading: asyncio.Task[object] | None = None
 
@@ -87,13 +88,15 @@ class SourceView(ListPane):
             self._place_breakpoints()
 
     def on_show(self) -> None:
-        self.follow()
+        if self._is_behind:
+            self.follow()
 
     def on_resize(self) -> None:
         self.top = self.cursor
         self.reveal(self.cursor)
 
     def follow(self) -> None:
+        self._is_behind = not self.is_visible
         if self.is_visible and (game := self.debugger.current) and (frame := game.frame):
             self._start(partial(self._follow, game, frame))
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from ..debugger import Debugger
 from ..errors import CommandError
-from ..events import Event, Exited, Joined
+from ..events import Event, Exited, Joined, Logged, Printed, Stopped
 from ..game import Game
 from .desk import Desk
 from .global_keys import GlobalKeys
@@ -20,6 +20,7 @@ from .pane import Place
 from .prompt import Prompt, Question
 from .runner import Runner
 
+_OUTPUT = (Logged, Printed)
 _MESSAGE_SECONDS = 5.0
 
 
@@ -161,12 +162,24 @@ class Ui:
 
     # For the application.
 
+    def on_event(self, event: Event) -> None:
+        if isinstance(event, Stopped):
+            self.message = None
+            if isinstance(self.overlay, Sheet) and not self.overlay.is_long:  # a long one is being read
+                self.overlay = None
+            self.pacer.now()
+        elif not isinstance(event, _OUTPUT):
+            self.redraw()
+            if isinstance(event, Exited | Joined):
+                self.ending = event if isinstance(event, Exited) else None
+        self.tell_panes(event)
+
     def tell_panes(self, event: Event) -> None:
-        if isinstance(event, Exited | Joined):
-            self.ending = event if isinstance(event, Exited) else None
+        is_output = isinstance(event, _OUTPUT)
         for pane in self.desk.panes:
             try:
-                pane.on_event(event)
+                if pane.hears_output or not is_output:
+                    pane.on_event(event)
             except Exception as error:  # not through the debugger, which would tell this pane again
                 self.say(f"a fault in the {pane.title} pane: {error!r}", is_error=True)
 
@@ -222,6 +235,8 @@ class Ui:
             self.dismiss()
         elif name == "enter" and is_asking:
             self.answer()
+        elif name == "enter" and overlay:
+            self.dismiss()
         else:
             self.dismiss()
             keys = self.active_keys() + [(name, key) for key in self.global_keys if name in key.names]

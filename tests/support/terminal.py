@@ -160,7 +160,6 @@ class Terminal:
 
     def show(self, title):
         """Brings a pane to the front and gives it the focus."""
-        self.click(0, 0)
         for digit in "1234567890":
             self.type(digit)
             self.wait_until(lambda digit=digit: self.focused.startswith(digit), f"pane {digit}")

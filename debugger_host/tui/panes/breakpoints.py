@@ -1,12 +1,14 @@
 """The list of breakpoints, then the watches, then the lines of the file that cannot be read."""
 
 import asyncio
+from contextlib import suppress
+from functools import partial
 
 from ....breakpoints.model import Entry
 from ....protocol.messages.breakpoints import RequestBreakpointStates
 from ...commands.breakpoints import all_entries, live_game, remove, state_of
 from ...errors import CommandError
-from ...events import Changed, Event, Stopped
+from ...events import Changed, Event
 from ...features.watch import Watchpoint, watchpoints
 from ...game import Game
 from ...text import counted
@@ -19,6 +21,7 @@ from ..pane import Place
 from ..ui import Ui
 
 _COUNT_SECONDS = 1.0
+_SETTLE_SECONDS = 0.1  # so that counting is no part of a step's time
 
 
 class BreakpointsPane(ListPane):
@@ -29,19 +32,21 @@ class BreakpointsPane(ListPane):
     def __init__(self, ui: Ui) -> None:
         super().__init__(ui)
         self._entries: list[Entry] = []
-        self._has_run = True  # since the hits were last counted
 
     def on_event(self, event: Event) -> None:
-        self._has_run |= isinstance(event, Stopped)
         if isinstance(event, Changed) and event.what in ("breakpoints", "games"):
             self._entries = all_entries(self.debugger)
 
     async def watch(self, game: Game) -> None:
+        """Counts the hits at each stop, and now and then while the game runs."""
         while True:
-            if self._entries and (self._has_run or not game.callstack):
-                self._has_run = False
+            stop = game.stop_number
+            if self._entries:
                 await game.tell(RequestBreakpointStates())
-            await asyncio.sleep(_COUNT_SECONDS)
+            with suppress(TimeoutError):
+                async with asyncio.timeout(None if stop else _COUNT_SECONDS):
+                    await self.debugger.until(partial(_has_moved, game, stop))
+            await asyncio.sleep(_SETTLE_SECONDS)
 
     @property
     def _others(self) -> list[Watchpoint | str]:
@@ -79,7 +84,8 @@ class BreakpointsPane(ListPane):
                 ("class:error", state.problem) if state.problem else ("class:dim", counted(state.hits, "hit"))
             )
         line, right = [*line, ("", "  ")], [remark, ("", " ")]
-        return spread(line, right, self.width) if width_of(line + right) <= self.width else line + right
+        has_room = width_of(line + right) <= self.width or width_of(right) < self.width // 3
+        return spread(line, right, self.width) if has_room else line + right
 
     def _has_entry(self) -> bool:
         return self.cursor < len(self._entries)
@@ -132,3 +138,7 @@ class BreakpointsPane(ListPane):
         """Open the breakpoints file in $EDITOR"""
         await edit(self.debugger.breakpoints.path)
         self.debugger.breakpoints.refresh()
+
+
+def _has_moved(game: Game, stop: int) -> bool:
+    return game.stop_number != stop

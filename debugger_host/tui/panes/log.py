@@ -1,6 +1,5 @@
 """The log: the game's entries and output, the host's notices, and the commands given with their answers."""
 
-import re
 import time
 from functools import partial
 from itertools import chain
@@ -11,14 +10,13 @@ from ...viewpoint import Viewpoint
 from ..keys import key
 from ..lines import Line, as_bar, search_pattern, wrap
 from ..listing import ListPane
-from ..log_rows import draw_log_row, head_of
+from ..log_rows import IN_TRACEBACK, draw_log_row, head_of
 from ..logbook import LogBook, LogRow, Origin
 from ..pane import Place
 from ..ui import Answered, Asked, Ui
 
 _THRESHOLDS = ("debug", "info", "warn", "error")
 _RANKS = {"debug": 0, "info": 1, "stdout": 1, "warn": 2, "stderr": 2}  # all others always show
-_IN_TRACEBACK = re.compile(r'File "(.+)", line (\d{1,9})')
 _QUIET_SECONDS = 2.0
 
 
@@ -26,6 +24,7 @@ class LogPane(ListPane):
     title = "Log"
     place = Place.BOTTOM
     order = 30
+    hears_output = True
 
     def __init__(self, ui: Ui) -> None:
         super().__init__(ui)
@@ -189,8 +188,8 @@ class LogPane(ListPane):
         """Go to the line that logged it, or that a traceback names"""
         row = self._row
         above = self._book.shown[max(self._index - 1, 0)]
-        found = _IN_TRACEBACK.search(row.text) or (
-            row.text.startswith("    ") and _IN_TRACEBACK.search(above.text)
+        found = IN_TRACEBACK.search(row.text) or (
+            row.text.startswith("    ") and IN_TRACEBACK.search(above.text)
         )
         if found:
             self.ui.open_source(found[1], int(found[2]), row.origin.game)

@@ -90,7 +90,7 @@ def test_the_terminal_is_restored(play, how):
     while terminal.read(0.1):
         pass
     assert terminal.process.getecho()
-    last = {mode: state for mode, state in re.findall(rb"\x1b\[\?(\d+)([hl])", terminal.raw)}
+    last = dict(re.findall(rb"\x1b\[\?(\d+)([hl])", terminal.raw))
     assert [last[mode] for mode in (b"1049", b"1000", b"1006", b"2004", b"25", b"7")] == [b"l"] * 4 + [
         b"h"
     ] * 2

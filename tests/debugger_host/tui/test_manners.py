@@ -33,7 +33,7 @@ def test_wide_characters_line_up(play):
 
 def test_no_color_leaves_every_state_readable(play):
     terminal = play(at="call", env={"NO_COLOR": "1"})
-    terminal.press("2", "backspace", "tab", "2")
+    terminal.press("2")
     terminal.wait_until(lambda: terminal.cell("▾ fight").reverse)
     assert terminal.cell("STOPPED").reverse and terminal.cell("left = player").bold
     assert not re.search(rb"\x1b\[[\d;]*\b(3\d|4\d|9\d|10\d)\b[\d;]*m", terminal.raw)

@@ -111,3 +111,14 @@ def test_a_surface_previews_in_half_blocks(play, size):
     column = [terminal.screen.buffer[row][x] for row in range(y, size[1])]
     colours = [colour for cell in column if cell.data == "▀" for colour in (cell.fg, cell.bg)]
     assert colours == ["ff0000"] * (len(colours) // 2) + ["0000ff"] * (len(colours) // 2)
+
+
+def test_a_watch_is_set_from_the_tree_and_listed(tree):
+    tree.click_on(" hp = 10")
+    tree.press("W")
+    tree.wait_for("◎ watch player.hp")
+    tree.press("c")
+    tree.wait_for("· watch", " in Player.hurt")
+    tree.show("Breakpoints")
+    tree.press("end", "x")
+    tree.wait_until_gone("◎")
