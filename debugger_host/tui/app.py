@@ -111,6 +111,10 @@ class TerminalUi:
         return [("class:dim" if self._ui.desk.focus else "class:accent", " › ")]
 
     def _placeholder(self) -> str:
+        """It never takes a second row."""
+        return self._advice()[: max(self._app.output.get_size().columns - 4, 0)]
+
+    def _advice(self) -> str:
         if self._ui.desk.focus:
             return "press : to type a command"
         again = self._ui.runner.repeatable

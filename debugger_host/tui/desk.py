@@ -54,12 +54,10 @@ class Desk:
         return "1234567890"[(index := self.panes.index(pane)) : index + 1]
 
     def show(self, pane: Pane, *, focus: bool = False) -> None:
-        """Brings it to the front of its tabs."""
+        """Brings it to the front of its tabs, though never over the pane that has the focus."""
         self._raised.sort(key=lambda each: each is not pane)
         self.focus = pane if focus else self.focus
         self.arrange()
-        if self.focus and not self.focus.is_visible:
-            self.focus = pane
 
     def cycle(self, step: int) -> None:
         """Through the visible panes and the prompt; through all panes while one has the screen."""

@@ -16,7 +16,9 @@ def status_line(ui: Ui, width: int) -> tuple[Line, list[Hint]]:
     if ui.message:
         left = [(ui.message[0], " " + ui.message[1])]
     room = width - width_of(badge)
-    spare = room - (width_of(left) if ui.message else min(width_of(left), max(room // 3, len(words) + 1))) - 1
+    spare = (
+        room - (width_of(left) if ui.message else min(width_of(left), max(room // 3, width_of(left[:1])))) - 1
+    )
     shown: list[tuple[str, Line]] = []
     *hints, last = ui.hints()
     for name, hint in [last, *hints]:  # the last one always has a place

@@ -52,6 +52,7 @@ class Terminal:
         self._pexpect = pexpect
         self.screen = pyte.Screen(*size)
         self.raw = b""  # all that the program has written
+        self._lines = {}
         self._stream = pyte.ByteStream(self.screen)
         self.process = pexpect.spawn(
             program[0],
@@ -73,8 +74,12 @@ class Terminal:
 
     @property
     def lines(self):
-        columns = range(self.screen.columns)
-        return ["".join(self.screen.buffer[y][x].data for x in columns) for y in range(self.screen.lines)]
+        columns, rows = range(self.screen.columns), range(self.screen.lines)
+        for y in self.screen.dirty:
+            row = self.screen.buffer[y]
+            self._lines[y] = "".join([row[x].data for x in columns])
+        self.screen.dirty.clear()
+        return [self._lines[y] for y in rows]
 
     @property
     def text(self):

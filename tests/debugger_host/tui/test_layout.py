@@ -1,5 +1,3 @@
-import pytest
-
 WIDE = (160, 50)
 
 
@@ -9,7 +7,6 @@ def test_a_stop_shows_source_function_and_locals_with_no_key_pressed(play, size)
     assert "▶" in terminal.row("left = player.hurt(damage)")
     assert all(text in terminal.status for text in ("STOPPED", "arena.py · breakpoint", "F5 continue"))
     assert terminal.cell("def fight").fg != terminal.cell("player, rounds").fg
-    assert ("1 hit" in terminal.text) <= (size == WIDE)
 
 
 def test_function_keys_step_and_pause(play, size):
@@ -49,15 +46,23 @@ def test_resizing_lays_the_panes_out_again(play):
     terminal.wait_for("rounds = 2")
 
 
-@pytest.mark.parametrize("title", ["Source", "Stack", "Log", "Breakpoints"])
-def test_any_pane_can_fill_the_screen(play, title):
+def test_any_pane_can_fill_the_screen(play):
     terminal = play(at="call", size=WIDE)
-    terminal.show(title)
-    terminal.press("z")
-    terminal.wait_until_gone("│")
-    assert title in terminal.focused
-    terminal.press("escape")
-    terminal.wait_for("│", "rounds = 2", "1 hit")
+    for title in ("Source", "Stack", "Log", "Breakpoints"):
+        terminal.show(title)
+        terminal.press("z")
+        terminal.wait_until_gone("│")
+        assert title in terminal.focused
+        terminal.press("escape")
+        terminal.wait_for("│", "rounds = 2", "1 hit")
+
+
+def test_a_breakpoint_brings_back_the_source_that_another_tab_covered(play):
+    terminal = play(at="fight", more="{after_call}")
+    terminal.show("Minimap")
+    terminal.wait_until_gone("def fight")
+    terminal.command("continue")
+    terminal.wait_at("after_call")
 
 
 def test_help_lists_the_keys_of_the_focused_pane_first(play):

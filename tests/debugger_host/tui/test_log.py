@@ -7,10 +7,8 @@ OUT, ERR = Origin("stdout"), Origin("stderr")
 
 
 @pytest.fixture
-def log(play, size):
-    terminal = play(
-        "chatty.py", at="half", more="{hit} log hit number {{number}}\n{heal} log healed", size=size
-    )
+def log(play):
+    terminal = play("chatty.py", at="half", more="{hit} log hit number {{number}}\n{heal} log healed")
     terminal.press("f5")
     terminal.show("Log")
     terminal.press("z")

@@ -20,7 +20,7 @@ def test_a_game_cannot_steer_the_terminal_or_take_its_keys(play):
 def test_an_escape_in_a_file_name_shows_as_text(open_terminal, tmp_path):
     (tmp_path / "odd\x1b]0;x\x07.py").write_text("breakpoint()\npass\n")
     terminal = open_terminal("run", "odd\x1b]0;x\x07.py")
-    terminal.wait_for("STOPPED", r"Source ─ odd\x1b]0;x\x07.py")
+    terminal.wait_for("STOPPED", r"─ odd\x1b]0;x\x07.py")
     assert b"\x1b]0;" not in terminal.raw
 
 

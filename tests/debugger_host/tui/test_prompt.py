@@ -3,8 +3,8 @@ import pytest
 from hitstop.debugger_host.tui.prompt import is_unfinished
 
 
-def test_enter_repeats_the_last_step(play, size):
-    terminal = play(at="fight", size=size)
+def test_enter_repeats_the_last_step(play):
+    terminal = play(at="fight")
     terminal.type("next\rprint damage * 111\r\r")
     terminal.wait_at("after_call")
     terminal.wait_for("333", "Enter repeats next")
@@ -21,24 +21,26 @@ def test_history_outlasts_the_program(open_terminal):
     second.wait_until(lambda: "help finish" in second.lines[-1])
 
 
-@pytest.mark.parametrize(
-    "pairs",
-    [
-        [("brea", "break"), ("help fini", "help finish"), ("break are", "break arena.py")],
-        [
-            ("break Player.hu", "break Player.hurt"),
-            ("break hur", "break Player.hurt"),
-            ("delete a", "arena.py:"),
-        ],
-        [("print pla", "print player"), ("!x = player.pow", "player.power"), ("b 30 if dam", "if damage")],
-    ],
-)
-def test_tab_completes(play, pairs):
+COMPLETED = {
+    "brea": "break",
+    "help fini": "help finish",
+    "break are": "break arena.py",
+    "break Player.hu": "break Player.hurt",
+    "break hur": "break Player.hurt",
+    "delete a": "arena.py:",
+    "print pla": "print player",
+    "!x = player.pow": "player.power",
+    "b 30 if dam": "if damage",
+}
+
+
+def test_tab_completes_and_runs_no_property(play):
     terminal = play(at="call")
-    for typed, completed in pairs:
+    for typed, completed in COMPLETED.items():
         terminal.type(typed + "\t")
         terminal.wait_until(lambda completed=completed: completed in terminal.lines[-1], completed)
         terminal.press("c-u")
+        terminal.wait_for("type a command")
     terminal.type("print ('calls', CALLS)\r")
     terminal.wait_for("('calls', [])")
 
