@@ -3,7 +3,7 @@
 from enum import Enum, auto
 from typing import TYPE_CHECKING
 
-from ..events import Event, Stopped
+from ..events import Event
 from ..game import Game
 from .keys import keys_of
 from .lines import Line
@@ -42,11 +42,6 @@ class Pane:
     def is_idle(self) -> bool:
         """It has nothing to show, so its neighbour may have the room."""
         return False
-
-    def come_forward_for(self, event: Event) -> None:
-        """For the panes that explain a stop which the user did not ask for."""
-        if isinstance(event, Stopped) and event.callstack.reason in ("breakpoint", "watch", "error"):
-            self.ui.desk.show(self)
 
     def caption(self) -> Line:
         """Shown in its title bar."""

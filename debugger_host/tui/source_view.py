@@ -80,7 +80,6 @@ class SourceView(ListPane):
             return
         elif isinstance(event, Stopped) or what in ("selection", "games", "values"):
             self.follow()
-            self.come_forward_for(event)
         elif what == "sources" and self.file and not self.frame:  # a frame goes on with its old text
             self.open(partial(read_source, self.debugger, self.file.source.file), 0)
         elif isinstance(event, Joined) and event.game is self.debugger.current:

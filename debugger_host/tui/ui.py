@@ -167,6 +167,9 @@ class Ui:
             self.message = None
             if isinstance(self.overlay, Sheet) and not self.overlay.is_long:  # a long one is being read
                 self.overlay = None
+            if event.callstack.reason in ("breakpoint", "watch", "error"):  # not one that the user asked for
+                for place in (Place.SIDE, Place.MAIN):
+                    self.desk.show(next(pane for pane in self.desk.panes if pane.place is place))
             self.pacer.now()
         elif not isinstance(event, _OUTPUT):
             self.redraw()

@@ -48,7 +48,6 @@ class StackPane(ListPane):
                 self._tree.follow_selection()
             self._tree.forget_answers([pin.path for pin in self._tree.pins] if what == "selection" else None)
             self._rebuild_if_still_running() if isinstance(event, Running) else self._rebuild()
-            self.come_forward_for(event)
 
     def on_show(self) -> None:
         self._rebuild()
