@@ -148,3 +148,14 @@ def test_looking_differs(both):
         (["Globals"], ["[0]", "[1]"], "0"),
         (["Locals", "Globals"], ["0", "1", "len()"], "2"),
     ]
+
+
+def test_a_file_that_is_not_loaded_and_control_characters_differ(both):
+    def script(editor):
+        editor.start("arena.py", "hurt").landing()
+        [point] = editor.set_breakpoints(editor.script.with_name("late.py"), [3])
+        editor.value("print(chr(27) + '[31mred', flush=True)", "repl")
+        editor.wait_for_output("red")
+        return point["verified"], editor.output("stdout").strip()
+
+    assert both(script) == [(False, "\\x1b[31mred"), (True, "\x1b[31mred")]
