@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 
-BACKGROUND = bytes((16, 16, 24, 224))
+BACKGROUND = bytes((16, 16, 24, 255))
 
 
 @dataclass(frozen=True, eq=False)
 class Patch:
-    """In window pixels from the top left. The top row comes first, and alpha is not premultiplied."""
+    """In window pixels from the top left. The top row comes first, and every pixel is opaque."""
 
     x: int
     y: int

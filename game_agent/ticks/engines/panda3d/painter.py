@@ -38,7 +38,6 @@ class Painter:
         self._root = core.NodePath("hitstop")
         self._root.setDepthTest(False)
         self._root.setDepthWrite(False)
-        self._root.setTransparency(core.TransparencyAttrib.MAlpha)
         self._lens = core.OrthographicLens()
         self._lens.setNearFar(-1, 1)
         self._region = window.makeMonoDisplayRegion()

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from ...stage import Stage
 
 _CLOSE_EVENT = "hitstop-close"
+_FIRST = -100  # before any task of the game's meets the closed window
 
 
 class _Button(NamedTuple):
@@ -67,8 +68,14 @@ class Window:
     def _close(self, base: Any) -> None:
         window = base.win
         window.requestProperties(self._core.WindowProperties(open=False))
-        base.graphicsEngine.openWindows()
-        base.messenger.send(window.getWindowEvent(), [window])
+
+        def announce(task: Any) -> Any:  # Panda does so only where the user has closed it
+            if window.getProperties().getOpen():
+                return task.cont
+            base.messenger.send(window.getWindowEvent(), [window])
+            return task.done
+
+        base.taskMgr.add(announce, _CLOSE_EVENT, sort=_FIRST)
 
     def _free_pointer(self, window: Any) -> None:
         make, later = self._core.WindowProperties, self._restore.callback

@@ -12,7 +12,6 @@ if TYPE_CHECKING:
     from ...stage import Stage
 
 _Call = Callable[..., Any]
-_BLEND = 1
 _WRAPPER_DEPTH = 2
 
 
@@ -99,24 +98,19 @@ class Frames:
         """Returns the pixels that it covered."""
         if surface.get_locked():
             return []
-        images = self._images_of(patches)
+        self._images = {
+            each: self._images.get(each) or self._image_of(each).convert(surface) for each in patches
+        }
         areas = [surface.get_rect().clip(each.x, each.y, each.width, each.height) for each in patches]
         under = [(surface.subsurface(area).copy(), area) for area in areas if area]
         for pixels, _ in under:
             pixels.set_colorkey(None)
             pixels.set_alpha(None)
-        _blit_unclipped(surface, [(images[each], (each.x, each.y)) for each in patches])
+        _blit_unclipped(surface, [(self._images[each], (each.x, each.y)) for each in patches])
         return under
 
-    def _images_of(self, patches: Sequence[Patch]) -> dict[Patch, Any]:
-        self._images = {each: self._images.get(each) or self._image_of(each) for each in patches}
-        return self._images
-
     def _image_of(self, patch: Patch) -> Any:
-        """In the byte order of a display, from which SDL blends several times faster."""
-        bgra = bytearray(patch.rgba)
-        bgra[0::4], bgra[2::4] = bgra[2::4], bgra[0::4]
-        return self._pygame.image.frombuffer(bgra, (patch.width, patch.height), "BGRA")
+        return self._pygame.image.frombuffer(patch.rgba, (patch.width, patch.height), "RGBX")
 
     def _present(self, present: _Call, renderer: Any) -> None:
         if not self._lead.is_next(renderer):
@@ -128,9 +122,10 @@ class Frames:
 
     def _render(self, renderer: Any) -> None:
         if renderer.target is None:
-            for patch, image in self._images_of(self._stage.patches(*renderer.get_viewport().size)).items():
-                texture = sys.modules["pygame._sdl2.video"].Texture.from_surface(renderer, image)
-                texture.blend_mode = _BLEND
+            for patch in self._stage.patches(*renderer.get_viewport().size):
+                texture = sys.modules["pygame._sdl2.video"].Texture.from_surface(
+                    renderer, self._image_of(patch)
+                )
                 texture.draw(dstrect=(patch.x, patch.y, patch.width, patch.height))
 
 

@@ -59,7 +59,6 @@ class Painter:
             gl.glCopyTexImage2D(gl.GL_TEXTURE_2D, 0, gl.GL_RGB, left, bottom, right - left, top - bottom, 0)
             for patch in self._textures.keys() - patches:
                 gl.glDeleteTextures(1, gl.GLuint(self._textures.pop(patch)))
-            gl.glEnable(gl.GL_BLEND)
             for patch, (left, bottom, right, top) in zip(patches, areas, strict=True):
                 self._bind_patch(patch)
                 self._draw((left, height - top, right, height - bottom))  # its top row comes first
@@ -97,9 +96,10 @@ class Painter:
         gl = self._gl
         with ExitStack() as restore:
 
-            def change(setter: Any, lead: tuple[int, ...], names: str, *values: int) -> None:
-                before = [value for name in names.split() for value in self._get(name)]
-                restore.callback(setter, *lead, *before)
+            def change(setter: Any, lead: tuple[int, ...], name: str, *values: int) -> None:
+                before = (gl.GLint * 4)()
+                gl.glGetIntegerv(getattr(gl, f"GL_{name}"), before)
+                restore.callback(setter, *lead, *before[: len(values)])
                 setter(*lead, *values)
 
             change(gl.glUseProgram, (), "CURRENT_PROGRAM", self._program)
@@ -111,25 +111,12 @@ class Painter:
             change(gl.glBindTexture, (gl.GL_TEXTURE_2D,), "TEXTURE_BINDING_2D", 0)
             change(gl.glViewport, (), "VIEWPORT", 0, 0, *self._size)
             change(gl.glColorMask, (), "COLOR_WRITEMASK", 1, 1, 1, 0)
-            change(
-                gl.glBlendEquationSeparate,
-                (),
-                "BLEND_EQUATION_RGB BLEND_EQUATION_ALPHA",
-                *[gl.GL_FUNC_ADD] * 2,
-            )
-            factors = "BLEND_SRC_RGB BLEND_DST_RGB BLEND_SRC_ALPHA BLEND_DST_ALPHA"
-            change(gl.glBlendFuncSeparate, (), factors, *[gl.GL_SRC_ALPHA, gl.GL_ONE_MINUS_SRC_ALPHA] * 2)
             for name, value in _UNPACKING.items():
                 change(gl.glPixelStorei, (getattr(gl, f"GL_UNPACK_{name}"),), f"UNPACK_{name}", value)
             for switch in (getattr(gl, f"GL_{name}") for name in _SWITCHES):
                 restore.callback(gl.glEnable if gl.glIsEnabled(switch) else gl.glDisable, switch)
                 gl.glDisable(switch)
             yield
-
-    def _get(self, name: str) -> list[int]:
-        values = (self._gl.GLint * 4)()
-        self._gl.glGetIntegerv(getattr(self._gl, f"GL_{name}"), values)
-        return list(values)[: 4 if name in ("VIEWPORT", "COLOR_WRITEMASK") else 1]
 
     def _make(self, generate: Any) -> int:
         name = self._gl.GLuint()
