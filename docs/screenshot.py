@@ -65,11 +65,12 @@ def main():
         env |= {"HITSTOP_KEY": os.urandom(20).hex(), "NO_COLOR": ""}
         with Terminal(["run", "-m", "pygame.examples.aliens"], folder, (132, 38), env) as terminal:
             terminal.wait_for("STOPPED", "self = ")
-            terminal.click_on("self = <")
-            terminal.click_on("image = <")
-            terminal.wait_for("▀")
+            terminal.click_on("▸ self = ")
+            terminal.wait_for("facing = ")
             terminal.press("n")
             terminal.wait_for("· step")
+            terminal.click_on("▸ image = ")
+            terminal.wait_for("▀", " 1 hit ")
             terminal.command("print self.rect.center")
             terminal.wait_for_match(r"^ \(\d+, \d+\)")
             render(terminal.screen, Path(__file__).parent / "images" / "terminal.png")

@@ -78,7 +78,8 @@ class TerminalUi:
         is_asking = Condition(lambda: bool(ui.prompt.question))
         in_pane = Condition(lambda: bool(ui.desk.focus))
         placeholder = ConditionalProcessor(
-            AfterInput(self._placeholder, "class:dim"), Condition(lambda: not ui.prompt.command.text)
+            AfterInput(self._placeholder, "class:dim"),
+            Condition(lambda: not ui.prompt.command.text) & ~is_searching,
         )
         command = _CommandControl(
             ui, ui.prompt.command, input_processors=[placeholder], search_buffer_control=search.control

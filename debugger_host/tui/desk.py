@@ -3,14 +3,12 @@
 import asyncio
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import TypeVar
 
 from ..debugger import Debugger
 from ..errors import CommandError
 from ..game import Game
 from .pane import Pane, Place
 
-_Pane = TypeVar("_Pane", bound=Pane)
 _WIDE = 110
 _SMALLEST = (40, 9)  # below this one pane has the screen
 
@@ -46,9 +44,6 @@ class Desk:
 
     def fill(self, panes: list[Pane]) -> None:
         self.panes, self._raised = panes, list(panes)
-
-    def find(self, kind: type[_Pane]) -> _Pane:
-        return next(pane for pane in self.panes if isinstance(pane, kind))
 
     def digit(self, pane: Pane) -> str:
         return "1234567890"[(index := self.panes.index(pane)) : index + 1]

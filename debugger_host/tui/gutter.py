@@ -1,7 +1,6 @@
 """How a breakpoint looks and is edited, in the source and in the list alike."""
 
 import re
-from typing import TYPE_CHECKING
 
 from ...breakpoints.grammar import SpecError, parse_entry
 from ...breakpoints.model import Entry
@@ -10,9 +9,7 @@ from ..commands.breakpoints import all_entries, remove, state_of
 from ..debugger import Debugger
 from ..errors import CommandError
 from .lines import Fragment
-
-if TYPE_CHECKING:
-    from .ui import Ui
+from .ui import Ui
 
 
 def sign_of(debugger: Debugger, entry: Entry) -> Fragment:
@@ -37,12 +34,12 @@ def entries_by_line(debugger: Debugger, file: str) -> dict[int, list[Entry]]:
     return found
 
 
-def switch(ui: "Ui", entry: Entry) -> None:
+def switch(ui: Ui, entry: Entry) -> None:
     number = all_entries(ui.debugger).index(entry) + 1
     ui.run(f"{'disable' if entry.enabled else 'enable'} {number}")
 
 
-def ask_condition(ui: "Ui", location: str, old: Entry | None) -> None:
+def ask_condition(ui: Ui, location: str, old: Entry | None) -> None:
     def apply(clauses: str) -> None:
         needs_if = clauses.strip() and not re.match(r"\s*(if|hits|log)(\s|$)", clauses)
         try:

@@ -5,7 +5,6 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, partial
-from typing import TYPE_CHECKING
 
 from ...breakpoints.model import Entry
 from ...protocol.messages.control import Frame
@@ -20,11 +19,8 @@ from .lines import Line, as_bar, between, mark, note, text_of, width_of
 from .listing import ListPane
 from .project_files import read_source
 from .syntax import Highlighter, names_in
-from .ui import OpenSource
+from .ui import OpenSource, Ui
 from .welcome import welcome
-
-if TYPE_CHECKING:
-    from .ui import Ui
 
 _DISK_SECONDS = 1.0
 _KEPT_FILES = 16
@@ -50,7 +46,7 @@ class OpenFile:
 
 
 class SourceView(ListPane):
-    def __init__(self, ui: "Ui") -> None:
+    def __init__(self, ui: Ui) -> None:
         super().__init__(ui)
         self.file: OpenFile | None = None
         self.entries: dict[int, list[Entry]] = {}

@@ -56,7 +56,7 @@ class Row:
 class Pin:
     expression: str
     title: str
-    is_live: bool
+    live_in: Game | None = None  # whose object it is, if it is read while that game runs
 
     @property
     def path(self) -> Path:
@@ -119,7 +119,7 @@ class Tree:
         """Asks the game for whatever is missing. Call it again when nothing is `pending`."""
         if game is not self._game:
             self._game, self._before, self._now = game, {}, {}
-        rows = [row for pin in self.pins for row in self._pin(game, pin)]
+        rows = [row for pin in self.pins if pin.live_in in (None, game) for row in self._pin(game, pin)]
         threads = game.callstack.threads if game.callstack else []
         for index, thread in enumerate(threads):
             path = (thread.number,)
@@ -159,7 +159,7 @@ class Tree:
     def _pin(self, game: Game, pin: Pin) -> Iterator[Row]:
         last = self._now.get(pin.path, self._before.get(pin.path))
         is_asked = (pin.path, "value") in self._answers
-        if last is not None and not is_asked and not (game.callstack or (pin.is_live and game.is_live)):
+        if last is not None and not is_asked and not (game.callstack or (pin.live_in and game.is_live)):
             yield Row(Kind.PIN, pin.path, 0, None, Variable(pin.title, last), is_stale=True)
         else:
             variable = self._evaluated(game, pin.path, pin.title, pin.expression, game.frame)

@@ -1,132 +1,18 @@
 """The callstack as a tree: threads, frames, scopes and variables, beneath the pinned values."""
 
-import asyncio
-
 from ....protocol.messages.inspection import PAGE_SIZE, Variable
 from ...commands.table import whole_number
 from ...errors import CommandError
-from ...events import Changed, Event, Running, Stopped
-from ...game import Game, Phase
 from ..keys import key
-from ..lines import Line, note
-from ..listing import ListPane
 from ..pane import Place
-from ..tree import Kind, Path, Pin, Row, Tree
-from ..tree_rows import draw_tree_row
-from ..ui import OpenValue, Ui
-
-_LIVE_SECONDS = 0.5
-_PATIENCE_SECONDS = 0.1  # after that, the tree shows with gaps for what has not come
+from ..tree import Kind, Pin, Row
+from ..tree_view import TreeView
 
 
-class StackPane(ListPane):
+class StackPane(TreeView):
     title = "Stack"
     place = Place.SIDE
     order = 20
-
-    def __init__(self, ui: Ui) -> None:
-        super().__init__(ui)
-        self._tree = Tree()
-        self._rows: list[Row] = []
-        self._stop = 0  # that the rows belong to
-        self._chosen: Path | None = None
-        self._sought: Path | None = None  # where the cursor goes once the rows are there
-        self._building: asyncio.Task[object] | asyncio.TimerHandle | None = None
-
-    # Keeping up.
-
-    def on_event(self, event: Event) -> None:
-        what = event.what if isinstance(event, Changed) else ""
-        if isinstance(event, OpenValue):
-            self._pin(Pin(event.expression, event.title, event.is_live))
-        elif isinstance(event, Stopped | Running) and event.game is not self.debugger.current:
-            return
-        elif isinstance(event, Stopped | Running) or what in ("selection", "values", "games"):
-            if isinstance(event, Stopped):
-                self._tree.turn()
-            if what != "values":
-                self._tree.follow_selection()
-            self._tree.forget_answers([pin.path for pin in self._tree.pins] if what == "selection" else None)
-            self._rebuild_if_still_running() if isinstance(event, Running) else self._rebuild()
-
-    def on_show(self) -> None:
-        self._rebuild()
-
-    def on_resize(self) -> None:
-        self._rebuild()
-
-    async def watch(self, game: Game) -> None:
-        while True:
-            await asyncio.sleep(_LIVE_SECONDS)
-            live = [pin.path for pin in self._tree.pins if pin.is_live]
-            if live and game.phase is Phase.RUNNING and not self._tree.pending:
-                self._tree.turn()
-                self._tree.forget_answers(live)
-                self._rebuild(patience=_LIVE_SECONDS)
-
-    def _rebuild(self, patience: float = _PATIENCE_SECONDS) -> None:
-        if self._building:
-            self._building.cancel()
-        if self.is_visible and (game := self.debugger.current) and not self._publish_if_whole(game):
-            work = self._finish(game, patience)
-            self._building = self.ui.load(work, holds_screen=patience == _PATIENCE_SECONDS)
-
-    def _rebuild_if_still_running(self) -> None:
-        """A step is soon over, and the tree should not blink meanwhile."""
-        if self._building:
-            self._building.cancel()
-        self._building = asyncio.get_running_loop().call_later(_PATIENCE_SECONDS, self._rebuild)
-
-    def _publish_if_whole(self, game: Game) -> bool:
-        self._tree.picture_size = self.width, max(self.height * 2 // 3, 4)
-        rows = self._tree.rows(game)
-        if is_whole := not self._tree.pending:
-            self._publish(game, rows)
-        return is_whole
-
-    async def _finish(self, game: Game, patience: float) -> None:
-        while True:
-            if (pending := self._tree.pending) and (await asyncio.wait(pending, timeout=patience))[1]:
-                self._publish(game, self._tree.rows(game))
-                await asyncio.wait(self._tree.pending, return_when=asyncio.FIRST_COMPLETED)
-            if self._publish_if_whole(game):
-                return
-
-    def _publish(self, game: Game, rows: list[Row]) -> None:
-        if self._rows and not self._sought:
-            self._sought = self._rows[min(self.cursor, len(self._rows) - 1)].path
-        place = (game.thread_index, game.frame_index)
-        at = next(
-            (index for index, row in enumerate(rows) if row.kind is Kind.FRAME and row.place == place), None
-        )
-        if at is not None and rows[at].path != self._chosen:
-            self._chosen, self._sought = rows[at].path, rows[at].path
-            self.top = 0 if at < self.height // 2 else at - self.height // 5
-        self.cursor = next((index for index, row in enumerate(rows) if row.path == self._sought), self.cursor)
-        self._sought = self._sought if self._tree.pending else None
-        self._rows, self._stop = rows, game.stop_number
-        self.ui.redraw()
-
-    # Drawing.
-
-    @property
-    def is_idle(self) -> bool:
-        return not self.debugger.live_games and not self.debugger.is_launching
-
-    def count(self) -> int:
-        return len(self._rows)
-
-    def draw(self) -> list[Line]:
-        game = self.debugger.current
-        if game and game.phase is Phase.RUNNING:
-            return [*super().draw(), *note("The game is running. F6 pauses it.", self.width)]
-        return super().draw() or note("The callstack shows here at a stop.", self.width)
-
-    def draw_row(self, index: int) -> Line:
-        assert self.debugger.current
-        return draw_tree_row(self._rows[index], self.debugger.current, self.width)
-
-    # Keys.
 
     @property
     def _row(self) -> Row:
@@ -157,10 +43,6 @@ class StackPane(ListPane):
         if not (row.is_open and row.variable) or row.kind is Kind.THREAD:
             raise CommandError("open a value first")
         return row
-
-    def move_to(self, index: int) -> None:
-        self._sought = None
-        super().move_to(index)
 
     def on_click(self, x: int, y: int) -> None:
         if self.top + y < len(self._rows):
@@ -215,14 +97,14 @@ class StackPane(ListPane):
         is_literal = not (variable.lazy or variable.bad or "…" in variable.value or "<" in variable.value)
         self.ui.ask(f"{variable.expression} =", assign, variable.value * is_literal, is_python=True)
 
-    @key("w", hint="pin", when=_is_value)
+    @key("w", hint="pin/unpin", when=lambda self: self._is_value() or self._tree.pins)
     def pin(self) -> None:
         """Pin it to the top, or take a pin away"""
         if self._row.kind is Kind.PIN:
             self._tree.pins = [pin for pin in self._tree.pins if pin.path != self._row.path]
             self._rebuild()
         else:
-            self._pin(Pin(self._variable.expression, self._variable.expression, is_live=False))
+            self._pin(Pin(self._variable.expression, self._variable.expression))
 
     @key("W")
     def watch_value(self) -> None:
@@ -238,18 +120,6 @@ class StackPane(ListPane):
                 self.ui.inspect(text.strip(), is_live=False)
 
         self.ui.ask("pin", add, is_python=True)
-
-    def _pin(self, pin: Pin) -> None:
-        """There is one live one at a time: the object that another pane last opened."""
-        others = [
-            each for each in self._tree.pins if each.path != pin.path and not (each.is_live and pin.is_live)
-        ]
-        self._tree.pins = [*others, pin]
-        self._tree.forget_answers([pin.path])
-        if pin.is_live:
-            self._tree.view(pin.path).is_open, self._sought = True, pin.path
-        self.ui.desk.show(self, focus=True)
-        self._rebuild()
 
     @key("/", hint="filter", when=lambda self: self._rows)
     def filter(self) -> None:

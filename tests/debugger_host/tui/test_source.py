@@ -132,3 +132,11 @@ def test_the_list_of_breakpoints_edits_them(play, tmp_path):
     terminal.wait_until(lambda: terminal.cell("# @idle").bg == "005f87")
     terminal.press("space")
     terminal.wait_until(lambda: sign(terminal, "idle") == "●")
+
+
+def test_a_file_with_spaces_tabs_and_a_very_long_line(open_terminal, tmp_path):
+    (tmp_path / "my game.py").write_text(f"def f():\n\tbreakpoint()\n\tx = {[7] * 50_000}\n\treturn x\nf()\n")
+    terminal = open_terminal("run", "my game.py")
+    terminal.wait_for("STOPPED", "    x = [7, 7,")
+    terminal.press("c-g", "4", "enter", "b", "c")
+    terminal.wait_for("my game.py:4 in f", "x = [7, 7,")

@@ -122,3 +122,14 @@ def test_a_watch_is_set_from_the_tree_and_listed(tree):
     tree.show("Breakpoints")
     tree.press("end", "x")
     tree.wait_until_gone("◎")
+
+
+def test_the_cursor_is_where_it_was_after_the_game_has_run(play):
+    terminal = play(at="idle")
+    terminal.click_on("▸ Globals")
+    terminal.click_on("CALLS = []")
+    terminal.press("b", "c")
+    terminal.wait_for("The game is running")
+    terminal.press("b")
+    terminal.wait_for("STOPPED")
+    assert terminal.cell("CALLS = []").bg == "005f87"
