@@ -1,7 +1,71 @@
-"""`hitstop demo`."""
+"""`hitstop demo`: a scratch copy of the game that ships in the package, under the debugger."""
 
 import argparse
+import asyncio
+import os
+import secrets
+import shutil
+import sys
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from importlib.resources import files
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from ..protocol.errors import LocalError
+from . import cli
+from .debugger import Debugger
+from .launch import LaunchPlan
+from .tour import Tour
+
+_DEFAULT_PORT = 8000
+_INPUT_SECONDS = 1.0  # for an open pipe to show that it holds commands
 
 
 def run_demo(options: argparse.Namespace) -> int:
-    raise NotImplementedError
+    os.environ.setdefault("HITSTOP_KEY", secrets.token_hex(32))  # so that no key file is made
+    make_face = Tour if _wants_tour(options) else None
+    with TemporaryDirectory(prefix="hitstop-demo-", ignore_cleanup_errors=True) as folder:
+        shutil.copytree(str(files("hitstop.demo")), Path(folder, "demo"), copy_function=shutil.copyfile)
+        options.breakpoints = options.breakpoints or Path(folder, cli.DEFAULT_BREAKPOINTS)
+        python = os.path.abspath(found) if (found := shutil.which(options.python)) else options.python
+        plan = LaunchPlan(["-m", "demo"], python, options.engine, folder, {"PYTHONSAFEPATH": ""})
+        return _host(options, plan, make_face)
+
+
+def _host(
+    options: argparse.Namespace, plan: LaunchPlan, make_face: Callable[[Debugger], cli.Face] | None
+) -> int:
+    if options.port == _DEFAULT_PORT:
+        with suppress(LocalError):  # it is taken, and the demo has no need of it
+            return asyncio.run(cli.host(options, plan, make_face))
+        options.port = 0
+    return asyncio.run(cli.host(options, plan, make_face))
+
+
+def _wants_tour(options: argparse.Namespace) -> bool:
+    if options.json:
+        return False
+    return not os.isatty(1) if os.isatty(0) else not _has_input()
+
+
+def _has_input() -> bool:
+    """Not every system can peek at a pipe, so what is read goes on through a new one."""
+    if sys.stdin is None:
+        return False
+    source, (reading, writing) = os.dup(0), os.pipe()
+    os.dup2(reading, 0)
+    has_data, is_known = threading.Event(), threading.Event()
+
+    def relay() -> None:
+        with suppress(OSError), open(writing, "wb", buffering=0) as commands:
+            while data := os.read(source, 4096):
+                has_data.set()
+                is_known.set()
+                commands.write(data)
+        is_known.set()
+
+    threading.Thread(target=relay, daemon=True).start()
+    is_known.wait(_INPUT_SECONDS)
+    return has_data.is_set()

@@ -1,1 +1,1 @@
-"""A small game that ships with Hitstop."""
+"""Crater, the game that `hitstop demo` debugs. It has one planted bug, which docs/tutorial.md hunts down."""
