@@ -27,7 +27,10 @@ def run_demo(options: argparse.Namespace) -> int:
     os.environ.setdefault("HITSTOP_KEY", secrets.token_hex(32))  # so that no key file is made
     make_face = Tour if _wants_tour(options) else None
     with TemporaryDirectory(prefix="hitstop-demo-", ignore_cleanup_errors=True) as folder:
-        shutil.copytree(str(files("hitstop.demo")), Path(folder, "demo"), copy_function=shutil.copyfile)
+        Path(folder, "demo").mkdir()
+        for file in files("hitstop.demo").iterdir():
+            if file.name.endswith(".py"):
+                Path(folder, "demo", file.name).write_bytes(file.read_bytes())
         options.breakpoints = options.breakpoints or Path(folder, cli.DEFAULT_BREAKPOINTS)
         python = os.path.abspath(found) if (found := shutil.which(options.python)) else options.python
         plan = LaunchPlan(["-m", "demo"], python, options.engine, folder, {"PYTHONSAFEPATH": ""})

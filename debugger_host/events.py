@@ -73,9 +73,9 @@ class Stopped(Event):
             "returned": [{"function": each.name, "value": each.value} for each in stop.returned],
         }
         whose = {"game": self.game.number, "thread": stop.threads[0].number}
-        return {"event": "stopped", "reason": stop.reason, **place, **whose} | {
-            k: v for k, v in extras.items() if v
-        }
+        own = {"event": "stopped", "reason": stop.reason, **place, **whose}
+        own |= {key: value for key, value in extras.items() if value}
+        return own | {key: value for key, value in stop.details.items() if key not in own}
 
     def as_text(self) -> str:
         stop, (file, line, function) = self.callstack, self._place()

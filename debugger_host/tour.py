@@ -34,14 +34,14 @@ class Tour:
         self._say("Break where the tank fires, and let the game run.")
         await self._give(f"break {_BREAKPOINT}", "continue")
         self._say("Step, and look around.")
-        await self._give("next", "next", "where", "print self.rect", "print world.saucers[0]", "hud")
+        await self._give("next", "next", "where", "print self.rect", "print world.saucers[0]")
         await self._give(f"delete {_BREAKPOINT}")
         self._say(f"Add the line {_FILE_LINE} to {path.name}, as an editor would, and resume.")
         with path.open("a", encoding="utf-8") as file:
             file.write(f"\n{_FILE_LINE}\n")
         await self._give("breakpoints", "continue", "print saucer", "finish", "print self.score")
         self._say("Run 30 game frames.")
-        await self._give(f"delete {_FILE_LINE}", "tick 30", "print world.missiles")
+        await self._give(f"delete {_FILE_LINE}", "tick 30", "hud")
         self._say("That is the tour. docs/tutorial.md hunts down the game's one bug.")
 
     def _say(self, text: str) -> None:

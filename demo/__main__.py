@@ -25,6 +25,8 @@ def play_in_a_window() -> bool:
     if not (window := Window.open()):
         return False
     while window.read_events(world):
+        if world.is_over and not window.has_player:
+            world.start()
         world.update(window.controls() if window.has_player else autopilot(world))
         window.draw(world)  # Hitstop counts pygame's frames by itself
     return True

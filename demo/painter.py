@@ -13,7 +13,10 @@ from .shapes import CELL, EMPTY, Bitmap, Rect
 from .world import World
 
 _SKY = ("#1b1b45", "#3b2d69", "#7b4585", "#d0698a", "#f7a878", "#ffd79a")
-_RIDGES = (("#a85c86", 0.15, 104, 15, 23), ("#6f4678", 0.35, 118, 10, 15))  # color, parallax, y, swell, length
+_RIDGES = (
+    ("#a85c86", 0.15, 104, 15, 23),
+    ("#6f4678", 0.35, 118, 10, 15),
+)  # color, parallax, y, swell, length
 _FIRE = ("#fff8d8", "#ffd75e", "#ff9040", "#d9574a", "#5a4460")
 _DIRT = ("#a9744a", "#8c5a3c", "#704634")
 

@@ -17,9 +17,9 @@ combat = log("combat")
 
 class World:
     def __init__(self) -> None:
-        self.start(seed=1)
+        self.start()
 
-    def start(self, seed: int) -> None:
+    def start(self, seed: int = 1) -> None:
         self.random = Random(seed)
         self.terrain = Terrain(self.random)
         self.tank = Tank(900, self.terrain.ground.top_at(920) - 6)

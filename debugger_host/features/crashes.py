@@ -3,8 +3,9 @@
 import os
 import re
 from contextlib import suppress
-from pathlib import Path
-from tempfile import TemporaryDirectory
+from io import FileIO
+from secrets import token_hex
+from tempfile import gettempdir
 from time import time
 from typing import TYPE_CHECKING
 
@@ -15,38 +16,42 @@ from ..game import Game
 if TYPE_CHECKING:
     from ..debugger import Debugger
 
-_FILE_NAME = "crash.txt"
 _TAIL_BYTES = 128 * 1024
 _REPORT_START = re.compile(r"^(?:Fatal Python error|Windows fatal exception): .*", re.MULTILINE)
 _PLACE = re.compile(r'^  File "(.*)", line (\d{1,9}) in ', re.MULTILINE)
 
 
 def install(debugger: "Debugger") -> None:
-    folders: dict[Game, TemporaryDirectory[str]] = {}
+    files: dict[Game, FileIO] = {}
 
     def on_event(event: Event) -> None:
         # A path means nothing on another machine, and is not another user's to name.
         if isinstance(event, Joined) and event.game.is_local:
             with suppress(OSError):
-                folders[event.game] = TemporaryDirectory(prefix="hitstop-", ignore_cleanup_errors=True)
-                path = Path(folders[event.game].name, _FILE_NAME)
-                path.touch()
-                event.game.send(CrashFile(str(path)))
-        elif isinstance(event, Exited) and event.game and event.game in folders:
-            with folders.pop(event.game) as folder:
-                log_file, _, text = _tail(os.path.join(folder, _FILE_NAME)).partition("\0")
-            if event.code != 0 and (report := _report_in(event.game, _tail(log_file) + text)):
+                path = os.path.join(gettempdir(), f"hitstop-crash-{token_hex(8)}")
+                files[event.game] = FileIO(path, "x+", opener=_open_temporary)
+                event.game.send(CrashFile(path))
+        elif isinstance(event, Exited) and event.game and event.game in files:
+            with files.pop(event.game) as file:
+                log_file, _, text = _tail(file).partition("\0")
+            with suppress(OSError):
+                os.remove(file.name)  # if the game ended before it could
+            if event.code != 0 and os.path.isfile(log_file):
+                with suppress(OSError), FileIO(log_file) as file:
+                    text = _tail(file)
+            if event.code != 0 and (report := _report_in(event.game, text)):
                 debugger.emit(report)
 
     debugger.subscribe(on_event)
 
 
-def _tail(path: str) -> str:
-    if os.path.isfile(path):
-        with suppress(OSError), open(path, "rb") as file:
-            file.seek(max(os.path.getsize(path) - _TAIL_BYTES, 0))
-            return file.read(_TAIL_BYTES).decode(errors="surrogateescape")
-    return ""
+def _open_temporary(path: str, flags: int) -> int:
+    return os.open(path, flags | getattr(os, "O_TEMPORARY", 0), 0o600)
+
+
+def _tail(file: FileIO) -> str:
+    file.seek(max(file.seek(0, os.SEEK_END) - _TAIL_BYTES, 0))
+    return file.read(_TAIL_BYTES).decode(errors="surrogateescape")
 
 
 def _report_in(game: Game, text: str) -> Logged | None:

@@ -6,6 +6,8 @@ import sys
 from contextlib import suppress
 from io import FileIO
 
+_WINDOWS_FLAGS = getattr(os, "O_TEMPORARY", 0)
+
 
 class CrashReports:
     """The log file if there is one, else the file that the host offers, else an agent's standard error."""
@@ -23,7 +25,10 @@ class CrashReports:
         before, self._hosts_file, self._has_agent = self._hosts_file, None, has_agent
         if hosts_path:
             with suppress(OSError, ValueError):
-                self._hosts_file = FileIO(hosts_path, "r+")
+                # Both sides now have it open, so it needs no name, and is gone however they end.
+                self._hosts_file = FileIO(os.open(hosts_path, os.O_RDWR | _WINDOWS_FLAGS), "r+")
+                if not _WINDOWS_FLAGS:
+                    os.remove(hosts_path)
         self._aim()
         if before:
             before.close()
