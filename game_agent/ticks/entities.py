@@ -16,9 +16,9 @@ from ..dispatch import On
 from ..inspection.attributes import instance_dict
 from .counter import ticks
 from .finding import Actor, Group, flatten, key_of
-from .minimap import Survey, measured
 from .recorder import MOST_BACKLOG
 from .stage import Stage
+from .survey import Survey, measured
 
 if TYPE_CHECKING:
     from ..agent import Agent
@@ -32,7 +32,7 @@ class Entities:
         self._agent, self._stage = agent, stage
         self._minimap = stage.show_overlay().minimap
         self._minimap.report = self._report
-        self._finder = self._minimap.finder
+        self._finder = self._minimap.surveyor.finder
         self._reported: object = None
         agent.names[ENTITY_FUNCTION] = self._find
         agent.handle(RequestEntities, self._list, On.GAME)
@@ -51,7 +51,7 @@ class Entities:
             link.send(_as_message(survey))
 
     def _survey(self, _: RequestMinimap) -> SendMinimap:
-        if not (survey := self._stage.safely(self._minimap.survey, ticks.count)):
+        if not (survey := self._stage.safely(self._minimap.surveyor.survey, ticks.count)):
             raise LocalError("the minimap could not be read; the game's standard error says why")
         self._reported = None
         return _as_message(survey)

@@ -28,6 +28,7 @@ class _Run:
         self.samples = self.waiting = 0
         self.own: Counter[_Function] = Counter()
         self.lines: dict[_Function, Counter[int]] = defaultdict(Counter)
+        self.games_own: set[_Function] = set()
         self.is_over, self.has_ended = Event(), Event()
 
 
@@ -58,6 +59,7 @@ class Profiler:
         shares = [
             Share(function[0], function[1], lines.most_common(1)[0][0], run.own[function], lines.total())
             for function, lines in run.lines.items()
+            if run.own[function] or function in run.games_own  # an engine's chain of callers says nothing
         ]
         shares.sort(key=lambda share: (-share.own, -share.total))
         return Profile(run.samples, run.waiting, shares[:_MOST_SHARES])
@@ -85,6 +87,7 @@ class Profiler:
         if is_waiting:
             run.waiting += 1
         elif places:
+            run.games_own.update(_function(code) for code, _ in places if index.is_game_code(code))
             run.own[_function(places[0][0])] += 1
             for function, line in {_function(code): line for code, line in reversed(places)}.items():
                 run.lines[function][line] += 1

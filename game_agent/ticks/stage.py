@@ -57,7 +57,7 @@ class Stage:
 
     def instances(self, kind: type) -> list[Any]:
         """Those that the game's variables lead to."""
-        return self.show_overlay().minimap.finder.instances(kind)
+        return self.show_overlay().minimap.surveyor.finder.instances(kind)
 
     def wrap(self, owner: object, name: str, around: Callable[..., Any]) -> None:
         self.patcher.wrap(owner, name, around)

@@ -5,7 +5,7 @@ from ...events import Changed, Event
 from ...features.ticks import TickHistory, settings_of
 from ...viewpoint import Viewpoint
 from ..keys import key
-from ..lines import Line, fit, note
+from ..lines import Line, cut, fit, note, width_of
 from ..listing import ListPane
 from ..pane import Place
 
@@ -38,11 +38,12 @@ class DisplaysPane(ListPane):
         expression, game = self._expressions[index], self.debugger.current
         viewed = self.debugger.state(Viewpoint).tick
         readings = game.state(TickHistory).readings_until(expression, viewed) if game else []
-        line = [("class:name", f" {expression}"), ("class:dim", " = ")]
-        line.append(("", readings[-1].text) if readings else ("class:dim", "…"))
-        room = max(self.width * 2 // 5, 1)
+        value = [("class:dim", " = "), ("", readings[-1].text) if readings else ("class:dim", "…")]
+        room = max(self.width // 3, 1)
         history = sparkline([each.number for each in readings[-room:]])
-        return [*fit(line, self.width - room - 1), ("class:good", f" {history:>{room}}")] if history else line
+        width = self.width - (room + 1 if history else 0)
+        name = cut([("class:name", f" {expression}")], max(width - width_of(value), width // 3))
+        return [*fit(name + value, width), ("class:good", f" {history:>{room}}" if history else "")]
 
     @key("a", hint="add")
     def add(self) -> None:

@@ -62,7 +62,7 @@ class FrameGraphPane(Pane):
             line = [("class:dim", f"{label:>{_AXIS - 1}}┤")]
             for each in shown:
                 eighths = min(max(round((each.seconds / top * rows - row) * 8), int(row == 0)), 8)
-                is_work = each.work / top * rows > row
+                is_work = (each.work / top * rows - row) * 8 > eighths / 2
                 tone = "error" if each.seconds > summary.median * _SLOW else "good" if is_work else "dim"
                 line.append(
                     (f"class:{'current class:pointer' if each.tick == viewed else tone}", BLOCKS[eighths])

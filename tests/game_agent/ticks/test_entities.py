@@ -4,6 +4,8 @@ import textwrap
 
 import pytest
 
+from support.needs import need_module
+
 
 @pytest.fixture
 def level(start_host, tmp_path):
@@ -104,3 +106,22 @@ def test_a_bad_colour_or_class_is_named(level):
     game = level("from hitstop.game_agent import minimap")
     assert "'blurple' is no colour" in game.error("!minimap({int: 'blurple'})")
     assert "classes as keys" in game.error("!minimap({'Wall': 'red'})")
+
+
+@pytest.mark.parametrize(
+    ("model", "box"),
+    [("loader.loadModel('models/box').node()", [1, 2, 1, 1]), ("CardMaker('card').generate()", [1, 3, 1, 1])],
+    ids=["solids from above", "cards from the front"],
+)
+def test_a_scene_node_under_the_camera_and_with_a_ray_has_its_box(level, model, box):
+    need_module("panda3d")
+    game = level(f"""
+        from direct.showbase.ShowBase import ShowBase
+        from panda3d.core import *
+        loadPrcFileData("", "load-display p3tinydisplay\\\\naudio-library-name null\\\\nmodel-cache-dir")
+        ShowBase(windowType="offscreen")
+        thing = camera.attachNewNode({model})
+        thing.setPos(1, 2, 3)
+        thing.attachNewNode(CollisionNode("ray")).node().addSolid(CollisionRay(0, 0, 0, 0, 0, -1))
+    """)
+    assert [each["box"] for each in game.result("minimap")["boxes"]] == [pytest.approx(box)]

@@ -114,4 +114,4 @@ class Panda3D(Engine):
         return [("base", show_base())]
 
     def arrange(self, groups: list[Group]) -> list[Group]:
-        return [self._scene.read(base.render, groups)] if (base := show_base()) else groups
+        return [self._scene.read(base, groups)] if (base := show_base()) else groups
