@@ -15,7 +15,7 @@ _NAME = r"(?:[^\W\d]\w*|<locals>)"
 _FUNCTION = re.compile(rf"({_NAME}(?:\.{_NAME})*)(?:\(\))?(?=\s*$|\s*#|\s+{_CLAUSE}(?![./\\]))", re.I)
 _FILE_LINE = re.compile(r"(.+?)\s*:\s*([0-9]+)(?::[0-9]+)?:?(?=[\s#]|$)")  # an editor may add a column
 _KEYWORD = re.compile(r"(if|hits|log)\b\s*", re.IGNORECASE)
-_CONDITION_END = re.compile(r"\s(?:hits|log)(?:\s|$)|#|$", re.IGNORECASE)
+_CONDITION_END = re.compile(r"\s(?=(?:hits|log)(?:\s|$))|#|$", re.IGNORECASE)
 _HITS = re.compile(r"(?:(only|every)\s+)?([0-9]+)(?=[\s#]|$)", re.IGNORECASE)
 _FIELD_SUFFIX = re.compile(r"(?:!([rsa]))?(?::([^{}]*))?\}")
 _FORM = "write FILE:LINE or a function's name, such as player.py:42 or Player.jump"

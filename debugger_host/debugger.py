@@ -126,7 +126,7 @@ class Debugger:
             game = self.current
             if game and game.phase is Phase.DETACHED and game.process:
                 return False  # we still hear of its end
-            return not game or game.phase is not Phase.RUNNING
+            return not game or (game.phase is not Phase.RUNNING and not game.is_following)
 
         await self.until(is_at_rest)
 
@@ -214,7 +214,9 @@ class Debugger:
 
     def _on_callstack(self, game: Game, callstack: SendCallstack) -> None:
         self._drain()
-        if not self.current or self.current.phase is not Phase.STOPPED:
+        current = self.current
+        is_taken = current and current.phase is Phase.STOPPED and not current.is_following
+        if not is_taken and not (game.is_following and callstack.reason == "pause"):
             self.current = game
         game.on_callstack(callstack)
 

@@ -48,6 +48,7 @@ class Game:
         self.process: Process | None = None  # if the host started it
         self.is_local = False  # the same user's process on this machine
         self.is_silent = False
+        self.is_following = False  # paused only because another game has stopped
         self.exit_code: int | None = None
         self.callstack: SendCallstack | None = None  # of the stop that is on
         self.error: SendErrorMessage | None = None
@@ -204,6 +205,7 @@ class Game:
     def on_callstack(self, callstack: SendCallstack) -> None:
         if callstack.threads and 0 <= callstack.frame < max(len(callstack.threads[0].frames), 1):
             self.phase, self.callstack = Phase.STOPPED, callstack
+            self.is_following &= callstack.reason == "pause"
             self.thread_index, self.frame_index = 0, callstack.frame
             self._emit(Stopped(self, callstack, self.error))
 
@@ -213,6 +215,7 @@ class Game:
     def _on_resumed(self, stop: int) -> None:
         if self.phase in (Phase.HELD, Phase.STOPPED) and stop == self.stop_number:
             self.phase, self.callstack, self.error = Phase.RUNNING, None, None
+            self.is_following = False
             self._emit(Running(self))
 
     def on_breakpoint_states(self, message: BreakpointStates) -> None:
@@ -231,7 +234,8 @@ class Game:
         self._emit(Changed("breakpoints"))
 
     def leave(self, phase: Phase) -> None:
-        self.phase, self.callstack, self.is_silent = phase, None, False
+        self.phase, self.callstack = phase, None
+        self.is_silent = self.is_following = False
         self.remote.is_forgotten = True
         self.breakpoint_states.clear()
         for number in list(self._waiting):

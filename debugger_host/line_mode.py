@@ -22,7 +22,7 @@ class LineMode:
         self._as_json = as_json
         self._is_mid_line = False
         self._is_flush_due = False
-        sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+        sys.stdout.reconfigure(errors="backslashreplace", write_through=False)  # type: ignore[union-attr]
         debugger.subscribe(self.show)
 
     def show(self, event: Event) -> None:

@@ -34,6 +34,7 @@ class Agent:
         self.flags = flags
         self.project = project
         self.key = key
+        self.pid = os.getpid()
         self.exit_code: int | None = None
         self.is_detached = False
         self.launch = os.environ.pop(LAUNCH_VARIABLE, "")
@@ -95,9 +96,24 @@ class Agent:
 
     # Its life.
 
-    def join(self) -> None:
+    def join(self, *, waits: bool = True) -> None:
         """Wait for a host, and then for its word to run."""
-        self.control.hold(self._dial)
+        self.control.hold(self._dial) if waits else self.link.start()
+
+    def after_fork(self, *, joins: bool) -> None:
+        had_host = self.link.has_host
+        self.link.abandon()
+        self.link = GameLink(self.flags.hostname, self.flags.port, self.key, self)
+        self.pid, self.project.name = os.getpid(), self.project.for_child().name
+        self.engine.after_fork()
+        self.breakpoints.after_fork()
+        self.control.reset()
+        if not joins:
+            self.detach(None)
+        elif not self.is_detached:
+            self.hooks.forked()
+            self.hooks.host_left()
+            self.join(waits=had_host)
 
     def _dial(self) -> bool:
         self.link.start()
@@ -106,6 +122,8 @@ class Agent:
         return self.link.has_host
 
     def exit(self) -> None:
+        if os.getpid() != self.pid:  # a fork that native code made, which our thread did not survive
+            return
         with Inside():
             if not self.is_detached:
                 self.guarded(self.hooks.exiting)()
@@ -144,7 +162,7 @@ class Agent:
     def describe_game(self) -> GameInfo:
         return GameInfo(
             name=self.project.name,
-            pid=os.getpid(),
+            pid=self.pid,
             python=sys.version.split()[0],
             engine=self.engine.name,
             root=self.project.root,

@@ -83,6 +83,7 @@ class _Logs:
         self._waiting: deque[tuple[str, str, int, int]] = deque()
         self._dropped = 0
         agent.control.logged.add(self._add)
+        agent.hooks.forked.add(self._waiting.clear)
         agent.hooks.poll.add(lambda _: self._send(LINK_BACKLOG_BYTES))
         agent.hooks.stop_begins.add(lambda _: self._send(None))
         agent.hooks.exiting.add(lambda: self._send(None))

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from . import breakpoint_requests, output, sources
+from . import breakpoint_requests, children, output, sources
 from .agent import Agent
 from .control import commands, errors
 from .inspection import requests
@@ -12,6 +12,7 @@ from .ticks import feature as ticks
 
 FEATURES: list[Callable[[Agent], None]] = [
     breakpoint_requests.install,
+    children.install,
     commands.install,
     errors.install,
     output.install,

@@ -39,5 +39,7 @@ class Hooks:
         self.thread_resumes: Hook[[]] = Hook()
         # On the main thread, while the link is still up.
         self.exiting: Hook[[]] = Hook()
+        # In a forked child, whose only thread is the one that forked. It then joins as a new game.
+        self.forked: Hook[[]] = Hook()
         # On any thread: undo everything.
         self.detached: Hook[[]] = Hook()

@@ -8,6 +8,7 @@ from typing import NoReturn
 
 from ..protocol.errors import LocalError
 from ..protocol.key import load_key
+from ..protocol.messages.session import LAUNCH_VARIABLE
 from .agent import Agent
 from .console import say
 from .features import FEATURES
@@ -33,7 +34,26 @@ def start(flags: Flags, project: Project) -> Agent | None:
     for install in FEATURES:
         install(agent)
     atexit.register(agent.exit)
+    plain_exit = os._exit
+
+    def _exit(status: int) -> NoReturn:
+        """It skips `atexit`, and is how every child of `multiprocessing` ends."""
+        try:
+            agent.exit_code = _exit_code(SystemExit(status))
+            agent.exit()
+        finally:
+            plain_exit(status)
+
+    agent.replace(os, "_exit", _exit)
     return agent
+
+
+def join_as_spawned_child(flags: Flags, project: Project, launch: str, waits: bool) -> None:
+    os.environ[LAUNCH_VARIABLE] = launch  # it prints to its parent's pipes
+    if agent := start(flags, project):
+        _learn_exit_code(agent, sys._getframe())
+        agent.join(waits=waits)
+    os.environ.pop(LAUNCH_VARIABLE, None)
 
 
 class Launch:

@@ -3,7 +3,7 @@
 import encodings.idna  # noqa: F401  (a name look-up would import it on the link's thread)
 import socket
 from contextlib import suppress
-from threading import Event, RLock
+from threading import Event, RLock, get_ident
 from typing import Protocol
 
 from ..protocol.connection import VERSION, Connection, Refusal
@@ -50,6 +50,7 @@ class GameLink:
         self._host_identity = ""
         self._transport: Transport | None = None
         self._wire: Wire | None = None
+        self._thread = 0
         self._is_open = False
         self._numeric_address = ""
         self._until_dial = 0.0
@@ -72,7 +73,8 @@ class GameLink:
             self.wake()
 
     def wake(self) -> None:
-        if transport := self._transport:
+        # On its own thread the queue is sent next anyway, and each system call costs a wait for the GIL.
+        if (transport := self._transport) and get_ident() != self._thread:
             transport.wake()
 
     def close(self, goodbye: Disconnect | None) -> None:
@@ -97,7 +99,7 @@ class GameLink:
         self._transport = None
 
     def _run(self) -> None:
-        watch = Stopwatch()
+        watch, self._thread = Stopwatch(), get_ident()
         try:
             while not self._is_closing or (self.has_host and not self._link.is_drained):
                 self._turn(watch)

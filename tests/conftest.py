@@ -12,6 +12,10 @@ settings.load_profile("seeded")
 ENGINES = ["settrace", "monitoring"] if sys.version_info >= (3, 12) else ["settrace"]
 
 
+def pytest_collection_modifyitems(items):
+    items.sort(key=lambda item: not item.get_closest_marker("first"))
+
+
 @pytest.fixture(autouse=True)
 def private_machine(tmp_path_factory, monkeypatch):
     """No test sees the user's key, history or screen."""

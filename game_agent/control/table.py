@@ -30,7 +30,7 @@ class BreakpointTable:
         self.moved: Hook[[dict[Breakpoint, Breakpoint]]] = Hook()
         self._agent = agent
         self._placer = Placer(agent.index, agent.engine)
-        self._lock = RLock()
+        self.lock = RLock()
         self._probes: dict[Breakpoint, Probe] = {}
         self._by_file: dict[str, list[Probe]] = {}
         self._by_function: dict[str, list[Probe]] = {}
@@ -46,7 +46,7 @@ class BreakpointTable:
 
     def use(self, breakpoints: Iterable[Breakpoint], *, asked_for: Iterable[Breakpoint] = ()) -> None:
         """Make these the breakpoints. Those that stay keep their counts. The host hears of `asked_for`."""
-        with self._lock, Inside():
+        with self.lock, Inside():
             before = self._probes
             self._probes = {point: before.get(point) or self._new_probe(point) for point in breakpoints}
             added = [probe for point, probe in self._probes.items() if point not in before]
@@ -73,7 +73,7 @@ class BreakpointTable:
     def changing_code(self) -> Iterator[dict[Breakpoint, Breakpoint]]:
         """Nothing is placed during the block. It says which breakpoints move; they keep their counts."""
         moves: dict[Breakpoint, Breakpoint] = {}
-        with self._lock, Inside():
+        with self.lock, Inside():
             yield moves
             counts = {moves.get(point, point): probe.count for point, probe in self._probes.items()}
             self.use([])
@@ -90,17 +90,17 @@ class BreakpointTable:
         ]
 
     def run_to(self, script: Script, target: Target) -> None:
-        with self._lock:
+        with self.lock:
             self._bind({Probe(Breakpoint(script.name, target.line), is_temporary=True): [(script, target)]})
 
     def end_run_to(self) -> None:
-        with self._lock:
+        with self.lock:
             if temporary := [probe for probe in self._sites if probe.is_temporary]:
                 self._bind({probe: [] for probe in temporary})
 
     def prepare_main(self, root: CodeType) -> CodeType:
         try:
-            with self._lock, Inside():
+            with self.lock, Inside():
                 script = self._agent.index.add(root)
                 self._on_load(script, None)
                 root = self._placer.place_in_main(root, script, list(self._in_script.get(script, ())))
@@ -123,7 +123,7 @@ class BreakpointTable:
                 probe.count = count
 
     def report(self, probes: Iterable[Probe] | None = None, *, in_full: bool = False) -> None:
-        with self._lock:
+        with self.lock:
             states = []
             for probe in dict.fromkeys(self._probes.values() if probes is None else probes):
                 if self._probes.get(probe.breakpoint) is not probe:
@@ -135,7 +135,7 @@ class BreakpointTable:
                 self._agent.send(BreakpointStates(states))
 
     def after_fork(self) -> None:
-        self._lock = RLock()
+        self.lock = RLock()
 
     def _new_probe(self, point: Breakpoint) -> Probe:
         probe = self._known_probes.get(point) or self._known_probes.setdefault(point, Probe(point))
@@ -174,7 +174,7 @@ class BreakpointTable:
     def _on_load(self, script: Script, root: CodeType | None) -> None:
         if not self._probes:
             return
-        with self._lock, Inside():
+        with self.lock, Inside():
             named = (probe for name in script.file_names for probe in self._by_file.get(name, ()))
             landings = {probe: self.binder.land_line(probe.breakpoint) for probe in named}
             for probe, landing in self._land_functions(script):
@@ -225,5 +225,5 @@ class BreakpointTable:
         return Placement(site.script.path, site.target.line, name, self._placer.methods(site))
 
     def _poll(self, elapsed: float) -> None:
-        with self._lock:
+        with self.lock:
             self._placer.poll()

@@ -27,6 +27,7 @@ _METHODS = (
 _mro_of = type.__dict__["__mro__"].__get__
 _namespace_of = type.__dict__["__dict__"].__get__
 type_name = type.__dict__["__name__"].__get__
+_PLAIN_GETTER = (lambda self: self.name).__code__.co_code
 MISSING = object()
 
 
@@ -75,6 +76,10 @@ def attributes(value: object, *, with_methods: bool = False) -> dict[str, Any]:
                 found[name] = item.__get__(value)
             except (AttributeError, TypeError):  # an empty slot
                 continue
+        elif (backing := _backing_name(value, item)) in own:
+            found[name] = own[backing]
+            if not with_methods:
+                found.pop(backing, None)
         elif not is_a(item, _METHODS):
             if name not in found or class_attribute(type(item), "__set__") is not MISSING:
                 found[name] = Property(value, name)
@@ -87,41 +92,11 @@ def _is_special(name: str) -> bool:
     return name.startswith("__") and name.endswith("__")
 
 
-def visible_names(frame: FrameType | None) -> dict[str, Any]:
-    return vars(builtins) | (frame.f_globals | read_locals(frame) if frame else main_globals())
-
-
-def read_passively(text: str, frame: FrameType | None) -> Any:
-    """The value of a chain of names, attributes and items, or a `Property` if only its last link is one."""
-    try:
-        tree = parse_expression(text).body
-    except BAD_SOURCE as error:
-        raise LocalError(f"{text!r} is no expression") from error
-    return _read(tree, visible_names(frame), enclosing_class(frame.f_code) if frame else "")
-
-
-def _read(node: ast.expr, names: dict[str, Any], owner: str) -> Any:
-    value = MISSING
-    if isinstance(node, ast.Name):
-        if (value := names.get(mangle(node.id, owner), MISSING)) is MISSING:
-            raise LocalError(f"NameError: name {node.id!r} is not defined")
-    elif isinstance(node, ast.Attribute):
-        holder = _read(node.value, names, owner)
-        if type(holder) is not Property:
-            value = attributes(holder, with_methods=True).get(mangle(node.attr, owner), MISSING)
-    elif isinstance(node, ast.Subscript):
-        holder, key = _read(node.value, names, owner), _read(node.slice, names, owner)
-        plain = next((kind for kind in (dict, list, tuple, str) if is_a(holder, kind)), None)
-        if plain and type(key) in (int, str, bool, float, bytes, tuple, type(None)):
-            try:
-                value = dict.get(holder, key, MISSING) if plain is dict else plain.__getitem__(holder, key)
-            except (IndexError, TypeError):
-                value = MISSING
-    else:
-        try:
-            value = ast.literal_eval(node)
-        except (ValueError, TypeError):
-            value = MISSING
-    if value is MISSING:
-        raise LocalError(f"{ast.unparse(node)} cannot be read without running the game's code")
-    return value
+def _backing_name(value: object, descriptor: object) -> str:
+    """The attribute behind a property that only returns it, as pygame-ce's `Sprite.rect` does."""
+    getter = descriptor.fget if type(descriptor) is property else None
+    if type(getter) is not FunctionType or getter.__code__.co_code != _PLAIN_GETTER:
+        return ""
+    name, kind = getter.__code__.co_names[0], type(value)
+    is_plain = class_attribute(kind, "__getattribute__") is object.__getattribute__
+    return name if is_plain and class_attribute(type(class_attribute(kind, name)), "__set__") is MISSING else ""

@@ -18,7 +18,8 @@ from ...protocol.messages.inspection import (
     SendTable,
 )
 from ..dispatch import On
-from .attributes import Property, attributes, read_passively, visible_names
+from .attributes import Property, attributes
+from .passive import read_passively, visible_names
 from .context import frame_of, handles_of, scratch_of
 from .evaluate import Snippet
 from .guarded_repr import end_workers

@@ -78,6 +78,7 @@ class Watches:
         self._slow: list[_Watch] = []
         self._hooks = WriteHooks(agent.guarded(self._on_write))
         self._last_lines: dict[int, tuple[FrameType, int]] = {}  # what each thread is running
+        agent.hooks.forked.add(lambda: setattr(self, "_lock", RLock()))
         agent.hooks.stop_ends.add(lambda _: self._accept_changes())
 
     def add(self, request: Watch) -> Watching:

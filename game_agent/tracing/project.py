@@ -73,6 +73,9 @@ class Project:
             return cls.of_module(spec.name)
         return cls.of_script(script)
 
+    def for_child(self) -> "Project":
+        return Project(self.name.removesuffix(" (child)") + " (child)", self.root, self._installed_at)
+
     def owner_of(self, filename: str, path: str) -> Owner:
         if filename.startswith(("<frozen importlib", "<frozen runpy", "<frozen zipimport", "<hitstop>")):
             return Owner.HIDDEN

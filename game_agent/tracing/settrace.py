@@ -11,11 +11,13 @@ from types import CodeType, FrameType
 from typing import Any
 from weakref import ref
 
+from .. import audit
 from ..threads import game_frames, own, stack_of
 from .all_threads import set_trace, trace_threads
 from .engine import Engine, Exit, Listener
 from .entries import current_operation, has_returned
 
+_NO_RIVALS = ("hitstop", "threading")
 _SUSPENDED = ("YIELD_VALUE", "RESUME")
 _JUMP_TO_ITSELF = bytes([dis.opmap["JUMP_BACKWARD"], 1])
 
@@ -35,6 +37,20 @@ class SettraceEngine(Engine):
         self._local = self._on_local_event
         self._plain_start = _thread.start_new_thread
         self._thread_hook: Any = None
+        self._rival = ""  # another tool that has used `sys.settrace`
+        audit.listen("sys.settrace", self._on_settrace)
+
+    def _on_settrace(self) -> None:
+        if caller := sys._getframe(1).f_back:
+            package = str(caller.f_globals.get("__name__")).partition(".")[0]
+            if package == "coverage" or ("settrace" in caller.f_code.co_names and package not in _NO_RIVALS):
+                self._rival = package
+                self._name_clash()
+
+    def _name_clash(self) -> None:
+        if self._rival and self._is_needed:
+            tool = f"another tool on sys.settrace ({self._rival})"
+            self._listener.on_clash(f"{tool} shares it with Hitstop, so either may miss lines")
 
     def _apply(self, changed: list[CodeType]) -> None:
         focus = self._focus
@@ -46,6 +62,7 @@ class SettraceEngine(Engine):
         if is_needed != self._is_needed:
             self._is_needed = is_needed
             self._catch_new_threads(is_needed)
+            self._name_clash()
         if not is_needed:
             self._leave_this_thread()  # the others do at their next event
             return
@@ -75,6 +92,11 @@ class SettraceEngine(Engine):
                     self._tracers.clear()
                     sys._settraceallthreads(None)  # type: ignore[attr-defined]
 
+    def after_fork(self) -> None:
+        super().after_fork()
+        self._asked.clear()
+        self._tracers = {ident: weak for ident, weak in self._tracers.items() if ident == get_ident()}
+
     def _enter_all_threads(self) -> None:
         others = game_frames().keys() - self._tracers.keys() - self._asked - {get_ident()}
         if others:
@@ -92,7 +114,8 @@ class SettraceEngine(Engine):
         elif is_ours or ident not in self._tracers:
             if not is_ours:
                 self._displaced[ident] = current
-                self._listener.on_clash(f"{_describe(current)} sees nothing while Hitstop is tracing")
+                self._rival = self._rival or type(current).__module__.partition(".")[0]
+                self._name_clash()
             tracer = partial(self._on_call)
             self._tracers[ident] = ref(tracer, partial(self._on_tracer_dropped, ident))
             set_trace(tracer)
@@ -122,8 +145,6 @@ class SettraceEngine(Engine):
             decoy = partial(self._local)
             self._decoy = ref(decoy, lambda _: self._restore_caller())
             frame.f_trace = decoy
-        elif current != self._on_first_event:
-            self._listener.on_clash(f"{_describe(current)} has taken over tracing, so stops may be missed")
 
     def _restore_caller(self) -> None:
         self._enter_this_thread()
@@ -198,8 +219,3 @@ class SettraceEngine(Engine):
 
 def _is_spinning(frame: FrameType) -> bool:
     return frame.f_code.co_code.startswith(_JUMP_TO_ITSELF, frame.f_lasti)
-
-
-def _describe(tracer: object) -> str:
-    module = getattr(tracer, "__module__", None) or type(tracer).__module__
-    return f"another tool on sys.settrace ({module.partition('.')[0]})"

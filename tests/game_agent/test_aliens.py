@@ -14,6 +14,7 @@ def test_aliens(start_host, tmp_path, tracing):
     host.go()
     assert (host.stop["function"], host.stop["file"]) == ("Alien.update", aliens.__file__)
     assert host.value("self.rect").startswith(("Rect(", "<rect("))
+    assert f"rect = {host.value('self.rect')}" in host.do("expand self")
     before, facing = int(host.value("self.rect.x")), int(host.value("self.facing"))
     host.go("next")
     assert int(host.value("self.rect.x")) == before + facing

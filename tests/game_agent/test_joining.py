@@ -2,13 +2,12 @@
 
 import os
 import shutil
-import socket
 import subprocess
 import sys
 
 import pytest
 
-from support.host import GAMES, HITSTOP, markers
+from support.host import GAMES, HITSTOP, free_port, markers
 
 
 def outcome(process):
@@ -76,12 +75,6 @@ def test_the_games_own_breakpoints_add_to_the_hosts(start_host, tmp_path):
     assert "own.txt, line 2" in host.seen("error")["message"]
     host.do(f"delete {host.spec('end')}")
     assert host.go() == "exit"
-
-
-def free_port():
-    with socket.socket(type=socket.SOCK_DGRAM) as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
 
 
 def test_with_no_host_the_game_runs_on_and_joins_later(start_host, tmp_path):

@@ -4,6 +4,7 @@ import json
 import os
 import queue
 import re
+import socket
 import subprocess
 import sys
 import threading
@@ -20,6 +21,12 @@ def markers(path):
     return {name: number for number, line in enumerate(lines, 1) for name in re.findall(r"# @(\w+)", line)}
 
 
+def free_port():
+    with socket.socket(type=socket.SOCK_DGRAM) as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
 class Host:
     def __init__(self, arguments, folder, env=None):
         self.folder = Path(folder)
@@ -28,6 +35,7 @@ class Host:
         self.stop = None  # the last `stopped` event
         self.script = None  # whose markers `spec` and `line` use
         self.games = []
+        self.patience = PATIENCE
         self._unread = queue.SimpleQueue()
         self.process = subprocess.Popen(
             [*HITSTOP, *arguments], cwd=folder, env=self.env, stdin=subprocess.PIPE, stdout=subprocess.PIPE
@@ -45,17 +53,17 @@ class Host:
         self.process.stdin.write(command.encode() + b"\n")
         self.process.stdin.flush()
 
-    def wait_for(self, *kinds, where=lambda event: True):
+    def wait_for(self, *kinds, where=lambda event: True, expects_fault=False):
         """The next event of one of these kinds."""
         while True:
             try:
-                line = self._unread.get(timeout=PATIENCE)
+                line = self._unread.get(timeout=self.patience)
             except queue.Empty:
                 line = None
             assert line, f"no {kinds} event came; the last were {self.events[-8:]}"
             event = json.loads(line)
             self.events.append(event)
-            assert "a fault in" not in line.decode() or (where(event) and "error" in kinds), event
+            assert expects_fault or b"a fault in" not in line, event
             if event["event"] == "stopped":
                 self.stop = event
             if event["event"] in kinds and where(event):

@@ -1,0 +1,56 @@
+"""Reading an expression without running any of the game's code, for hovers and completion."""
+
+import ast
+import builtins
+from types import FrameType, GetSetDescriptorType
+from typing import Any
+
+from ...breakpoints.syntax import BAD_SOURCE, parse_expression
+from ...protocol.errors import LocalError
+from .attributes import MISSING, Property, attributes, class_attribute, is_a
+from .evaluate import enclosing_class, main_globals, mangle
+from .frame_locals import read_locals
+from .native import native_of
+
+
+def visible_names(frame: FrameType | None) -> dict[str, Any]:
+    return vars(builtins) | (frame.f_globals | read_locals(frame) if frame else main_globals())
+
+
+def read_passively(text: str, frame: FrameType | None) -> Any:
+    """The value of a chain of names, attributes and items, or a `Property` if only its last link is one."""
+    try:
+        tree = parse_expression(text).body
+    except BAD_SOURCE as error:
+        raise LocalError(f"{text!r} is no expression") from error
+    return _read(tree, visible_names(frame), enclosing_class(frame.f_code) if frame else "")
+
+
+def _read(node: ast.expr, names: dict[str, Any], owner: str) -> Any:
+    value = MISSING
+    if isinstance(node, ast.Name):
+        if (value := names.get(mangle(node.id, owner), MISSING)) is MISSING:
+            raise LocalError(f"NameError: name {node.id!r} is not defined")
+    elif isinstance(node, ast.Attribute):
+        holder = _read(node.value, names, owner)
+        if type(holder) is not Property:
+            value = attributes(holder, with_methods=True).get(mangle(node.attr, owner), MISSING)
+            is_in_c = type(class_attribute(type(holder), node.attr)) is GetSetDescriptorType
+            if is_in_c and native_of(holder):
+                value = getattr(holder, node.attr)
+    elif isinstance(node, ast.Subscript):
+        holder, key = _read(node.value, names, owner), _read(node.slice, names, owner)
+        plain = next((kind for kind in (dict, list, tuple, str) if is_a(holder, kind)), None)
+        if plain and type(key) in (int, str, bool, float, bytes, tuple, type(None)):
+            try:
+                value = dict.get(holder, key, MISSING) if plain is dict else plain.__getitem__(holder, key)
+            except (IndexError, TypeError):
+                value = MISSING
+    else:
+        try:
+            value = ast.literal_eval(node)
+        except (ValueError, TypeError):
+            value = MISSING
+    if value is MISSING:
+        raise LocalError(f"{ast.unparse(node)} cannot be read without running the game's code")
+    return value

@@ -1,0 +1,120 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from hitstop.protocol.codec import INT32
+from hitstop.protocol.connection import Connection, Refusal, Refused
+from hitstop.protocol.enet_transport import Opened, Received, Transport
+from hitstop.protocol.errors import LocalError, PeerError
+from hitstop.protocol.link import PIECE_BYTES, WINDOW_BYTES, Link
+from hitstop.protocol.messages.base import MESSAGE_TYPES, Delivery
+from hitstop.protocol.messages.session import Notice
+from hitstop.protocol.wire import Wire
+
+KEY = "k" * 32
+
+
+def carry(sender, receiver, most=None):
+    return list(filter(None, map(receiver.receive, sender.outgoing()[:most])))
+
+
+@given(st.lists(st.integers(0, 5 * PIECE_BYTES), max_size=8), st.lists(st.integers(0, 5), max_size=8))
+def test_messages_arrive_once_and_in_order_however_often_the_connection_falls(sizes, falls):
+    sender, receiver, arrived = Link(), Link(), []
+    sent = [Notice(str(number) * size) for number, size in enumerate(sizes)]
+    for message in sent:
+        sender.send(message)
+    for pieces_before_the_fall in falls:
+        arrived += carry(sender, receiver, pieces_before_the_fall)
+        sender.resume(receiver.received)
+        receiver.resume(sender.received)
+    while not sender.is_drained:
+        arrived += carry(sender, receiver)
+        carry(receiver, sender)
+    assert arrived == sent
+
+
+def test_a_swamped_receiver_holds_the_sender_to_one_window():
+    sender, receiver = Link(), Link()
+    receiver.is_swamped = True
+    for _ in range(100):
+        sender.send(Notice("x" * 10_000))
+    arrived = []
+    for _ in range(5):
+        arrived += carry(sender, receiver)
+        carry(receiver, sender)
+    assert len(arrived) == WINDOW_BYTES // 10_000 + 1
+    assert sender.backlog > 900_000
+
+
+def test_both_delivery_classes_over_real_enet(monkeypatch):
+    class Live(Notice):
+        ID, DELIVERY = -999, Delivery.SEQUENCED
+
+    monkeypatch.setitem(MESSAGE_TYPES, Live.ID, Live)
+    here, there = Transport("127.0.0.1", 0, 1), Transport("127.0.0.1", 0, 1)
+    here.connect("127.0.0.1", there.port)
+    links, wires, arrived = {here: Link(), there: Link()}, {}, []
+    for number in "123":
+        links[here].send(Live(number))
+        links[here].send(Notice(number * 100_000))
+    while len(arrived) < 4:
+        for side in (here, there):
+            for event in side.poll(0.001):
+                if isinstance(event, Opened):
+                    wires[side] = Wire(
+                        side, event.peer, Connection(KEY, initiator=side is here), event.address
+                    )
+                    wires[side].send_handshake() if side is here else None
+                elif isinstance(event, Received) and wires[side].link:
+                    arrived += filter(None, [links[side].receive(wires[side].open(event.packet))])
+                elif isinstance(event, Received):
+                    wires[side].connection.read_handshake(event.packet)
+                    wires[side].send_handshake() if side is there else None
+                    wires[side].link = links[side]
+            wires[side].pump(0) if side in wires else None
+    assert arrived == [Live("3"), *(Notice(number * 100_000) for number in "123")]
+    with pytest.raises(LocalError, match="the port is in use"):
+        Transport("127.0.0.1", there.port, 1)
+    here.close()
+    there.close()
+
+
+def test_an_endless_message_is_refused_at_the_limit():
+    receiver = Link()
+    with pytest.raises(PeerError, match="limit of 16 MiB"):
+        for _ in range(2000):
+            receiver.receive(INT32.pack(-201) + bytes(PIECE_BYTES))
+
+
+def sealed_pair():
+    game, host = Connection(KEY, initiator=True), Connection(KEY, initiator=False)
+    host.read_handshake(game.write_handshake())
+    game.read_handshake(host.write_handshake())
+    return game, host
+
+
+def test_the_seal_hides_a_message_and_refuses_a_replay():
+    game, host = sealed_pair()
+    packet = game.seal(b"print(secret)")
+    assert (b"secret" in packet, host.open(packet)) == (False, b"print(secret)")
+    with pytest.raises(PeerError, match="altered or replayed"):
+        host.open(packet)
+
+
+def test_a_replayed_handshake_proves_nothing():
+    game, host, second = (Connection(KEY, initiator=first) for first in (True, False, False))
+    hello = game.write_handshake()
+    host.read_handshake(hello)
+    game.read_handshake(host.write_handshake())
+    second.read_handshake(hello)
+    second.write_handshake()
+    with pytest.raises(PeerError):
+        second.open(game.seal(b"connect"))
+
+
+@given(st.binary(max_size=80))
+def test_a_handshake_without_the_key_is_refused(body):
+    with pytest.raises(Refused) as refused:
+        Connection(KEY, initiator=False).read_handshake(b"HITSTOP\1" + body)
+    assert refused.value.refusal is Refusal.KEY
