@@ -52,6 +52,13 @@ def first_line(node: ast.AST) -> int:
     return min(int(part.lineno) for part in (node, *getattr(node, "decorator_list", ())))  # type: ignore[union-attr]
 
 
+def is_declaration(node: ast.AST) -> bool:
+    """A docstring or a future import: it has to come first, and there is nothing in it to stop at."""
+    if isinstance(node, ast.Expr):
+        return isinstance(node.value, ast.Constant) and isinstance(node.value.value, str)
+    return isinstance(node, ast.ImportFrom) and node.module == "__future__"
+
+
 def scope_key(node: Definition) -> ScopeKey:
     return node.name, first_line(node)
 
@@ -101,6 +108,8 @@ class Outline:
 def _fill(scope: Scope, block: list[ast.stmt], lines: list[str]) -> Iterator[Scope]:
     """Add a block's statements to `scope`, and yield the scopes that they define."""
     for node in block:
+        if is_declaration(node):
+            continue
         statement = Statement(first_line(node), _header_last(node, lines), isinstance(node, Loop))
         if scope.statements and statement.first <= (shared := scope.statements[-1]).last:
             shared.last, shared.holds_body = max(shared.last, statement.last), True

@@ -22,6 +22,7 @@ def silence() -> None:
     _listeners.clear()
 
 
-def _hook(event: str, arguments: tuple[Any, ...]) -> None:
-    if event in _listeners:
-        _listeners[event](*arguments)
+def _hook(event: str, arguments: tuple[Any, ...], listeners: dict[str, Any] = _listeners) -> None:
+    # An argument, because the hook outlives this module's globals.
+    if event in listeners:
+        listeners[event](*arguments)

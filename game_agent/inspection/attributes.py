@@ -1,12 +1,9 @@
 """An object's attributes, read so that none of the game's code runs: no property, no `__getattr__`."""
 
-import ast
-import builtins
 from dataclasses import dataclass
 from types import (
     BuiltinFunctionType,
     ClassMethodDescriptorType,
-    FrameType,
     FunctionType,
     GetSetDescriptorType,
     MemberDescriptorType,
@@ -14,11 +11,6 @@ from types import (
     WrapperDescriptorType,
 )
 from typing import Any
-
-from ...breakpoints.syntax import BAD_SOURCE, parse_expression
-from ...protocol.errors import LocalError
-from .evaluate import enclosing_class, main_globals, mangle
-from .frame_locals import read_locals
 
 _METHODS = (
     *(FunctionType, BuiltinFunctionType, MethodDescriptorType, WrapperDescriptorType),
@@ -99,4 +91,6 @@ def _backing_name(value: object, descriptor: object) -> str:
         return ""
     name, kind = getter.__code__.co_names[0], type(value)
     is_plain = class_attribute(kind, "__getattribute__") is object.__getattribute__
-    return name if is_plain and class_attribute(type(class_attribute(kind, name)), "__set__") is MISSING else ""
+    return (
+        name if is_plain and class_attribute(type(class_attribute(kind, name)), "__set__") is MISSING else ""
+    )

@@ -19,12 +19,12 @@ from ...protocol.messages.inspection import (
 )
 from ..dispatch import On
 from .attributes import Property, attributes
-from .passive import read_passively, visible_names
 from .context import frame_of, handles_of, scratch_of
 from .evaluate import Snippet
 from .guarded_repr import end_workers
 from .handles import Handles, Node, ValueNode
 from .native import native_of
+from .passive import read_passively, visible_names
 from .previews import LONG, Previewer
 from .values import Inspector
 

@@ -11,7 +11,7 @@ from collections.abc import Iterable
 from types import CodeType
 from typing import TYPE_CHECKING, Any
 
-from ...breakpoints.lines import MODULE, Definition, Loop, ScopeKey, blocks, first_line, scope_key
+from ...breakpoints.lines import MODULE, Definition, Loop, ScopeKey, blocks, first_line, is_declaration, scope_key
 from ...breakpoints.syntax import BAD_SOURCE, compile_tree, parse_expression, parse_module
 from .entries import TRIGGER_LINES
 from .script import nested_codes, scope_of, walk_codes
@@ -112,7 +112,7 @@ class _Insertion:
     def _insert_into(self, block: list[ast.stmt], scope: ScopeKey) -> None:
         rewritten: list[ast.stmt] = []
         for node in block:
-            sites = self._waiting.pop((scope, first_line(node)), [])
+            sites = [] if is_declaration(node) else self._waiting.pop((scope, first_line(node)), [])
             for nested in blocks(node):
                 self._insert_into(nested, scope_key(node) if isinstance(node, Definition) else scope)
             if sites and isinstance(node, ast.stmt):  # not an `except` or a `case`
