@@ -6,8 +6,6 @@ import secrets
 from contextlib import suppress
 from pathlib import Path
 
-from platformdirs import user_config_path
-
 from .errors import LocalError
 
 VARIABLE = "HITSTOP_KEY"
@@ -15,6 +13,8 @@ MIN_LENGTH = 32
 
 
 def key_path() -> Path:
+    from platformdirs import user_config_path  # slow to import, and not needed with the key in the variable
+
     return user_config_path("hitstop", appauthor=False) / "key"
 
 

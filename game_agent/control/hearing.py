@@ -10,7 +10,7 @@ from weakref import ref
 from ..inspection.previews import Previewer
 from ..threads import inside
 from ..tracing.engine import Exit, Reach
-from ..tracing.entries import TRIGGER_LINES, is_in_trigger
+from ..tracing.entries import TRIGGER_LINES, current_operation, is_in_trigger
 from ..tracing.project import Owner
 from .hits import Hit, Site
 from .stepping import Goal, Step
@@ -156,7 +156,7 @@ class Hearing:
         code = frame.f_code
         is_news = value is not None or (frame is step.frame and step.goal is Goal.OUT)
         if is_news and len(step.returned) < _MOST_RETURNS and not code.co_name.startswith("<"):
-            if not self._index.is_hidden(code) and not is_in_trigger(frame):
+            if not self._index.is_hidden(code) and not is_in_trigger(frame) and not _is_implied(step, frame):
                 weak = None
                 with suppress(TypeError):
                     weak = ref(value)
@@ -180,3 +180,10 @@ class Hearing:
         stop.returned = step.returned if step else []
         table.report(hit.probe for hit in real)
         control.halt(stop)
+
+
+def _is_implied(step: Step, frame: FrameType) -> bool:
+    """A property's getter or a `__len__`, which the line did not call in so many words."""
+    if frame is step.frame or not frame.f_back:
+        return False
+    return current_operation(frame.f_back).startswith(("LOAD_", "TO_BOOL", "POP_JUMP", "GET_", "BEFORE_"))

@@ -11,7 +11,16 @@ from collections.abc import Iterable
 from types import CodeType
 from typing import TYPE_CHECKING, Any
 
-from ...breakpoints.lines import MODULE, Definition, Loop, ScopeKey, blocks, first_line, is_declaration, scope_key
+from ...breakpoints.lines import (
+    MODULE,
+    Definition,
+    Loop,
+    ScopeKey,
+    blocks,
+    first_line,
+    is_declaration,
+    scope_key,
+)
 from ...breakpoints.syntax import BAD_SOURCE, compile_tree, parse_expression, parse_module
 from .entries import TRIGGER_LINES
 from .script import nested_codes, scope_of, walk_codes

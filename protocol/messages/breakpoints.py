@@ -1,12 +1,12 @@
 """Setting breakpoints, and hearing where they landed."""
 
-from dataclasses import dataclass, field
+from dataclasses import field
 
 from ...breakpoints.model import Breakpoint
-from .base import Message, Request, message
+from .base import Message, Request, message, record
 
 
-@dataclass(frozen=True)
+@record
 class Edit:
     sets: bool
     breakpoint: Breakpoint
@@ -17,7 +17,7 @@ class EditBreakpoints(Message):
     edits: list[Edit]
 
 
-@dataclass(frozen=True)
+@record
 class Placement:
     file: str
     line: int
@@ -25,7 +25,7 @@ class Placement:
     method: str  # compiled, events, or both
 
 
-@dataclass(frozen=True)
+@record
 class BreakpointState:
     spec: str
     placements: list[Placement] = field(default_factory=list)

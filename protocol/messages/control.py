@@ -1,12 +1,12 @@
 """Stopping and going."""
 
-from dataclasses import dataclass, field
+from dataclasses import field
 
-from .base import Message, Request, message
+from .base import Message, Request, message, record
 from .inspection import Variable
 
 
-@dataclass(frozen=True)
+@record
 class Frame:
     handle: int
     function: str
@@ -17,7 +17,7 @@ class Frame:
     scopes: list[Variable] = field(default_factory=list)  # else ask for the children of `handle`
 
 
-@dataclass(frozen=True)
+@record
 class Thread:
     number: int
     name: str
@@ -49,7 +49,7 @@ class SendErrorMessage(Message):
     uncaught: bool = True
 
 
-@dataclass(frozen=True)
+@record
 class Go(Request):
     """Ends a stop. `stop=0` ends the hold before the first line."""
 

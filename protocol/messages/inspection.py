@@ -1,14 +1,14 @@
 """Looking at values. A handle belongs to one stop; `stop=0` means `__main__` outside a stop."""
 
-from dataclasses import dataclass, field
+from dataclasses import field
 
-from .base import Message, Reply, Request, message
+from .base import Message, Reply, Request, message, record
 
 PAGE_SIZE = 100
 MAX_PAGE_SIZE = 1000
 
 
-@dataclass(frozen=True)
+@record
 class Variable:
     name: str
     value: str = ""
@@ -41,7 +41,7 @@ class SendTable(Reply):
     total: int
 
 
-@dataclass(frozen=True)
+@record
 class Picture:
     width: int
     height: int

@@ -1,8 +1,8 @@
 """Changing a running game, and watching its values."""
 
-from dataclasses import dataclass, field
+from dataclasses import field
 
-from .base import Message, Reply, Request, message
+from .base import Message, Reply, Request, message, record
 
 
 @message(-500)
@@ -24,7 +24,7 @@ class Reload(Request):
     fixed: list[str] = field(default_factory=list)  # breakpoints that an editor has moved already
 
 
-@dataclass(frozen=True)
+@record
 class Remark:
     line: int
     text: str

@@ -1,13 +1,11 @@
 """Joining and leaving."""
 
-from dataclasses import dataclass
-
-from .base import Message, Request, message
+from .base import Message, Request, message, record
 
 LAUNCH_VARIABLE = "HITSTOP_LAUNCH"  # set by a host for the process that it starts
 
 
-@dataclass(frozen=True)
+@record
 class GameInfo:
     name: str
     pid: int

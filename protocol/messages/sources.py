@@ -1,8 +1,8 @@
 """The text that the game runs."""
 
-from dataclasses import dataclass, field
+from dataclasses import field
 
-from .base import Reply, Request, message
+from .base import Reply, Request, message, record
 
 
 @message(-250)
@@ -19,7 +19,7 @@ class SendSource(Reply):
     text: str | None = None  # None in a frozen game
 
 
-@dataclass(frozen=True)
+@record
 class SourceFile:
     file: str
     name: str  # the short path that a breakpoint would use
