@@ -39,6 +39,9 @@ def install(agent: "Agent") -> None:
             stage.clock.waiting(displays.read)
         pacing.end_tick(seconds)
 
+    def reset() -> None:
+        use(TickSettings(real_time=harmless.real_time))
+
     def remove() -> None:
         use(TickSettings())
         ticks.ended.remove(on_tick)
@@ -46,5 +49,6 @@ def install(agent: "Agent") -> None:
 
     ticks.ended.add(on_tick)
     agent.handle(TickSettings, use)
-    agent.hooks.host_left.add(lambda: use(TickSettings(real_time=harmless.real_time)))
+    agent.hooks.host_left.add(reset)
+    agent.hooks.host_joined.add(lambda is_new: reset() if is_new else None)
     agent.hooks.detached.add(remove)

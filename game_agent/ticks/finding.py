@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 MOST_ENTITIES = 20_000  # in one collection
 _MOST_VISITS = 4000
+_MOST_ITEMS = 100_000
 _MOST_DEPTH = 8
 _MOST_KNOWN_TYPES = 2000
 _GLANCE = 16  # items that tell what a long collection holds
@@ -60,7 +61,7 @@ def key_of(entity: object) -> int:
 
 
 def box_of_rect(entity: Any) -> Box:
-    rect = entity.rect
+    rect = getattr(entity, "rect", entity)
     try:
         return rect.x, rect.y, rect.w, rect.h
     except AttributeError:
@@ -108,16 +109,15 @@ class Finder:
     def _walk(self, also: type | tuple[()] = ()) -> Iterator[tuple[str, Any, list[Any]]]:
         """Breadth first, so that each thing gets its shortest name; a key is a better one than an index."""
         seen: dict[int, object] = {}
+        items = 0
         level = list(self._roots())
         for _ in range(_MOST_DEPTH):
             deeper: list[Named] = []
             for name, value in level:
-                opener = self._opener(type(value))
-                if id(value) in seen or not (
-                    opener or issubclass(type(value), also) or self._is_entity(value)
-                ):
+                opener, is_sought = self._opener(type(value)), issubclass(type(value), also)
+                if id(value) in seen or not (opener or is_sought or self._is_entity(value)):
                     continue
-                if len(seen) >= _MOST_VISITS:
+                if len(seen) >= _MOST_VISITS or items > _MOST_ITEMS:
                     return
                 seen[id(value)] = value
                 members: list[Any] = []
@@ -128,6 +128,7 @@ class Finder:
                 if type(inner) is dict:
                     deeper += _named(f"{name}.", inner)
                 else:
+                    items += len(inner)
                     members, others = self._sort_out(inner, also)
                     deeper += _indexed(name, value, inner, others) if others else []
                 yield name, value, members
@@ -161,9 +162,7 @@ class Finder:
         """False for a row of numbers or a particle, of which a game may have thousands."""
         opener = self._opener(type(value))
         inner = opener(value) if opener else [value]
-        return not opener or not _PLAIN.issuperset(
-            map(type, inner.values() if type(inner) is dict else inner)
-        )
+        return not _PLAIN.issuperset(map(type, inner.values())) if type(inner) is dict else bool(inner)
 
     def _is_entity(self, value: object) -> bool:
         kind = type(value)

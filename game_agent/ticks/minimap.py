@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 _SECONDS_A_TICK = 0.0002
 _MOST_DEBT = 120 * _SECONDS_A_TICK
 _BOXES_A_STEP = 250
+_SMALLEST = 2  # pixels across, or nobody would see it
 _SHARE_OF_WINDOW = 0.4
 # Time lost to other programs is not ours to pay back. Windows counts a thread's own in steps of 16 ms.
 _effort = true_time if sys.platform == "win32" else thread_time
@@ -91,18 +92,20 @@ class Minimap:
         left, top, level_width, level_height = survey.level
         most_width, most_height = (side * _SHARE_OF_WINDOW for side in self._stage.size)
         scale = min(self._scale * self.surveyor.unit, most_width / level_width, most_height / level_height)
-        width, height = max(math.ceil(level_width * scale), 1), max(math.ceil(level_height * scale), 1)
+        width, height = (max(math.ceil(side * scale), _SMALLEST) for side in (level_width, level_height))
+        last_column, last_row = width - _SMALLEST, height - _SMALLEST
         rows = [bytearray(BACKGROUND * width) for _ in range(height)]
         inks = chain.from_iterable(repeat(pixel(color), count) for _, color, count in survey.kinds)
         boxes = zip(*[iter(survey.boxes)] * 4, inks, strict=True)
         while step := list(islice(boxes, _BOXES_A_STEP)):
             for x, y, w, h, ink in step:  # calls of min and max would double the time
                 x, y = (x - left) * scale, (y - top) * scale
-                column = int(x) if x < width else width - 1
-                row = int(y) if y < height else height - 1
-                run = ink * (int(x + w * scale) - column) or ink
+                column = int(x) if x < last_column else last_column
+                row = int(y) if y < last_row else last_row
+                columns, end = int(x + w * scale) - column, int(y + h * scale)
+                run = ink * (columns if columns > _SMALLEST else _SMALLEST)
                 span = slice(4 * column, 4 * column + len(run))
-                for line in rows[row : int(y + h * scale) * (h > 0)] or rows[row : row + 1]:
+                for line in rows[row : end if end > row + _SMALLEST else row + _SMALLEST]:
                     line[span] = run
             if len(step) == _BOXES_A_STEP:
                 yield

@@ -1,6 +1,6 @@
 """`break slow`: a thread that wakes when a tick has used its time, and stops it where it is."""
 
-from threading import Event, Lock
+from threading import Event
 from typing import TYPE_CHECKING
 
 from ...protocol.messages.ticks import TickSettings
@@ -21,16 +21,17 @@ class Overruns:
         self.budget = 0.0
         self._agent, self._control, self._clock, self._recorder = agent, agent.control, clock, recorder
         self._excused = 0  # a tick that has stopped once, or that the debugger itself has slowed
-        self._changed = Event()
-        self._watching = Lock()
+        self._is_over = Event()
         agent.hooks.stop_ends.add(lambda _: self._excuse())
 
     def use(self, settings: TickSettings) -> None:
         if settings.budget != self.budget:
             self._excuse()
             self.budget = settings.budget
-            self._changed.set()
-            spawn(self._agent.guarded(lambda: self._watch(settings.budget)))
+            self._is_over.set()
+            self._is_over = is_over = Event()
+            if self.budget > 0:
+                spawn(self._agent.guarded(lambda: self._watch(settings.budget, is_over)))
 
     def end_tick(self, work: float) -> None:
         """For an overrun so small, or in a call so jealous of the GIL, that our thread never got its turn."""
@@ -43,15 +44,14 @@ class Overruns:
     def _excuse(self) -> None:
         self._excused = ticks.count + 1
 
-    def _watch(self, budget: float) -> None:
-        with self._watching:
-            self._changed.clear()
-            while self.budget == budget > 0:
-                tick, left = ticks.count + 1, budget - self._recorder.work_so_far()
-                if left > 0 or self._excused >= tick or self._clock.is_waiting or self._control.stop:
-                    self._changed.wait(max(left if left > 0 else budget / 2, _LEAST_NAP_SECONDS))
-                    self._changed.clear()
-                    continue
+    def _watch(self, budget: float, is_over: Event) -> None:
+        nap = 0.0
+        while not is_over.wait(max(nap, _LEAST_NAP_SECONDS)):
+            tick, nap = ticks.count + 1, budget - self._recorder.work_so_far()
+            if nap > 0:
+                continue
+            nap = budget / 2
+            if self._excused < tick and not self._clock.is_waiting and not self._control.stop:
                 self._excused = tick
                 if tick == ticks.count + 1 and ticks.thread not in inside and not self._control.is_stepping:
                     message = f"tick {tick} has run over {budget * 1000:g} ms"

@@ -56,6 +56,8 @@ def test_entities_are_found_wherever_a_game_keeps_them(level):
         next(iter(Ship.fleet)).shots = [Slotted(), Slotted()]
         rooms = {"cave": {"bats": (Slotted(),)}}
         grid = [[None] * 30 + [Slotted()] for _ in range(40)]
+        grid += [[None] * 31 for _ in range(400)]
+        grid.reverse()
         rooms["self"] = rooms
     """)
     found = groups(game)
@@ -95,7 +97,7 @@ def test_a_large_level_shrinks_to_fit(level):
         chart, *rows = stage.patches(500, 400)
     """)
     assert game.value("chart.x, chart.y, chart.width <= 200, chart.height") == "(16, 16, True, 160)"
-    assert game.value(r"chart.rgba.count(b'\xff\0\0\xff')") == "2"
+    assert game.value(r"chart.rgba.count(b'\xff\0\0\xff')") == "8"
     assert (
         game.value("all(chart.x + chart.width < row.x <= row.x + row.width <= 492 for row in rows)") == "True"
     )

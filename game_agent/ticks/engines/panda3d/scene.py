@@ -41,7 +41,7 @@ class Scene:
             if (is_bare or child == base.camera) and child.getNumChildren() and depth < _MOST_DEPTH:
                 group.groups.append(self._group(child, base, own, depth + 1))
             else:
-                kind = type(own[key]).__name__ if key in own else name.rstrip("0123456789-_ ") or name
+                kind = type(own[key]).__name__ if key in own else _kind_of(child)
                 box = self._box(child, key, base.render)
                 group.members.append(Actor(own.get(key, child), key, name, kind, box))
         return group
@@ -63,3 +63,9 @@ class Scene:
         low, extent = box.getMin(), box.getMax() - box.getMin()
         self._cards_lead += 1 if extent.y < extent.z * _THINNEST else -1
         return (low.x, low.z, extent.x, extent.z) if self._is_upright else (low.x, low.y, extent.x, extent.y)
+
+
+def _kind_of(path: Any) -> str:
+    """Many things may share a model and differ by texture. `rock1` and `rock2` are one kind."""
+    name: str = (path.hasTexture() and path.getTexture().getName()) or path.getName()
+    return name.rstrip("0123456789-_ ") or name
