@@ -57,13 +57,13 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "breakpoints.txt").write_text(
             "Alien.__init__ log a new alien\n"
-            "Bomb.__init__ log bomb dropped from {alien.rect.midbottom}\n"
+            "Bomb.__init__ log bomb at {alien.rect.x}\n"
             "Alien.update if self.frame == 90\n"
             "off Player.move\n"
         )
         env = {"SDL_VIDEODRIVER": "dummy", "SDL_AUDIODRIVER": "dummy", "XDG_STATE_HOME": folder}
         env |= {"HITSTOP_KEY": os.urandom(20).hex(), "NO_COLOR": ""}
-        with Terminal(["run", "-m", "pygame.examples.aliens"], folder, (132, 38), env) as terminal:
+        with Terminal(["run", "-m", "pygame.examples.aliens"], folder, (132, 36), env) as terminal:
             terminal.wait_for("STOPPED", "self = ")
             terminal.click_on("▸ self = ")
             terminal.wait_for("facing = ")

@@ -87,4 +87,5 @@ class Painter:
             self._targets.append((target, partial(desk.show, pane, focus=True)))
             line += [("class:tab-focused", text) for _, text in tab] if pane.has_focus else tab
         line += [] if slot.tabs[-1] in named else [("", " ")]
-        return fit([*line, _RULE, *caption], box.width, _RULE)
+        gap = max(box.width - width_of(line + caption) - 1, 1) if len(slot.tabs) > 1 else 1
+        return fit([*line, (_RULE[0], _RULE[1] * gap), *caption], box.width, _RULE)

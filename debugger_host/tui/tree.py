@@ -253,7 +253,7 @@ class Tree:
         was_listed = self._before.get(listing) == self._now[listing]
         for child in table.children:
             at = (*path, child.name)
-            is_new = was_listed and at not in self._before
+            is_new = was_listed and at not in self._before and not child.lazy
             yield from self._value(game, Row(Kind.VALUE, at, depth, None, child, row.frame), is_new=is_new)
         if (left := table.total - start - len(table.children)) > 0:
             yield replace(_remark((*path, True), depth, f"↓ {left:,} more"), kind=Kind.LATER)

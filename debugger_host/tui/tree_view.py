@@ -70,7 +70,7 @@ class TreeView(ListPane):
         self._building = asyncio.get_running_loop().call_later(_PATIENCE_SECONDS, self._rebuild)
 
     def _publish_if_whole(self, game: Game) -> bool:
-        self._tree.picture_size = self.width, max(self.height * 2 // 3, 4)
+        self._tree.picture_size = self.width, max(self.height // 2, 4)
         rows = self._tree.rows(game)
         if is_whole := not self._tree.pending:
             self._publish(game, rows)

@@ -83,7 +83,7 @@ class BreakpointsPane(ListPane):
             remark = (
                 ("class:error", state.problem) if state.problem else ("class:dim", counted(state.hits, "hit"))
             )
-        line, right = [*line, ("", "  ")], [remark, ("", " ")]
+        right = [("", "  "), remark, ("", " ")]
         has_room = width_of(line + right) <= self.width or width_of(right) < self.width // 3
         return spread(line, right, self.width) if has_room else line + right
 

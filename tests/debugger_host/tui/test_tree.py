@@ -35,10 +35,12 @@ def test_what_was_open_stays_open_and_what_changed_is_marked(tree):
 
 
 def test_a_property_runs_only_on_request_and_only_once(tree):
-    tree.click_on("power = property")
-    tree.wait_for("power = 70")
     tree.press("n")
-    tree.wait_for(" hp = 7", "power = property")
+    tree.wait_for(" hp = 7")
+    tree.click_on("power = property")
+    assert not is_marked(tree, "power = 49")
+    tree.press("n")
+    tree.wait_for("   damage = 6", "power = property")
     tree.command("print CALLS")
     tree.wait_for("['power']")
 
