@@ -32,12 +32,12 @@ def game(lines: int = 0, depth: int = 0, log_rows: int = 0) -> str:
     )
     steps = "".join(f"    score = max(score + 1, {n})  # step {n}\n" for n in range(STEPS + 1))
     return (
-        f"import time\n{filler}"
+        f"import time\nfrom hitstop.game_agent import tick\n{filler}"
         f"def play(score, name='Ada', at=(3, 4)):\n{steps}\n"
         "def dive(depth):\n    return dive(depth - 1) if depth else play(0)\n\n"
         f"for row in range({log_rows}):\n    print('row', row)\n"
         f"dive({depth})\n"
-        "while True:\n    time.sleep(1 / 60)\n"
+        "while True:\n    time.sleep(1 / 60)\n    tick()\n"
     )
 
 
@@ -96,7 +96,9 @@ def main() -> None:
         print(f"idle at a stop: {idle_share(terminal):.1%} of a core (target 1%)")
         terminal.press("f5")
         terminal.wait_for("RUNNING", "The game is running")
-        print(f"idle while the game runs: {idle_share(terminal):.1%} of a core (target 1%)")
+        print(
+            f"idle while the game runs at 60 ticks a second: {idle_share(terminal):.1%} of a core (target 1%)"
+        )
 
 
 if __name__ == "__main__":

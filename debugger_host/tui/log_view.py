@@ -2,7 +2,8 @@
 
 import time
 
-from ..events import Changed, Dropped, Event, Exited, Logged, Noticed, Printed, Stopped
+from ..events import Changed, Dropped, Event, Exited, Joined, Logged, Noticed, Printed, Stopped
+from ..features.ticks import TickHistory
 from ..viewpoint import Viewpoint
 from .lines import Line, as_bar, search_pattern, wrap
 from .listing import ListPane
@@ -39,12 +40,16 @@ class LogView(ListPane):
             self._book.add(origin, f"{event.message}\n{event.stack}".rstrip("\n"), event.tick)
         elif isinstance(event, Printed):
             self._game_spoke = time.monotonic()
-            self._book.print(Origin(event.stream, game=event.game), event.text, self._tick)
+            reported = event.game.state(TickHistory).last_tick if event.game else 0
+            self._book.print(Origin(event.stream, game=event.game), event.text, max(self._tick, reported))
         elif isinstance(event, Stopped):
             self._on_stop(event)
         elif isinstance(event, Dropped):
             self._lost += sum(event.counts.values())
             self._book.add(Origin("warn"), event.message)
+        elif isinstance(event, Joined):
+            self._tick = 0
+            self._book.add(Origin("notice"), event.as_text())
         elif isinstance(event, Asked):
             self._book.add(Origin("command"), event.line)
             self._held = None

@@ -8,7 +8,7 @@ from typing import Any
 
 from ..debugger import Debugger
 from ..errors import CommandError
-from ..events import Event, Exited, Joined, Logged, Printed, Stopped
+from ..events import Changed, Event, Exited, Joined, Logged, Printed, Stopped
 from ..game import Game
 from .desk import Desk
 from .global_keys import GlobalKeys
@@ -21,6 +21,8 @@ from .prompt import Prompt, Question
 from .runner import Runner
 
 _OUTPUT = (Logged, Printed)
+# These come steadily, so the pane that shows one asks for the redraw.
+_STREAMS = [Changed(what) for what in ("ticks", "minimap", "hud", "breakpoints")]
 _MESSAGE_SECONDS = 5.0
 
 
@@ -171,7 +173,7 @@ class Ui:
                 for place in (Place.SIDE, Place.MAIN):
                     self.desk.show(next(pane for pane in self.desk.panes if pane.place is place))
             self.pacer.now()
-        elif not isinstance(event, _OUTPUT):
+        elif not (isinstance(event, _OUTPUT) or event in _STREAMS):
             self.redraw()
             if isinstance(event, Exited | Joined):
                 self.ending = event if isinstance(event, Exited) else None

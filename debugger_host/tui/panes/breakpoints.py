@@ -32,10 +32,16 @@ class BreakpointsPane(ListPane):
     def __init__(self, ui: Ui) -> None:
         super().__init__(ui)
         self._entries: list[Entry] = []
+        self._known: object = None
 
     def on_event(self, event: Event) -> None:
         if isinstance(event, Changed) and event.what in ("breakpoints", "games"):
             self._entries = all_entries(self.debugger)
+            # Most counts bring no news. The gutter shows these too, so redraw even while hidden.
+            known = [(entry, state_of(self.debugger, entry)) for entry in self._entries], self._others
+            if known != self._known:
+                self._known = known
+                self.ui.redraw()
 
     async def watch(self, game: Game) -> None:
         """Counts the hits at each stop, and now and then while the game runs."""
