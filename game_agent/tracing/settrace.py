@@ -14,7 +14,7 @@ from weakref import ref
 from .. import audit
 from ..threads import game_frames, own, stack_of
 from .all_threads import set_trace, trace_threads
-from .engine import Engine, Exit, Listener
+from .engine import Engine, Exit, Focus, Listener
 from .entries import current_operation, has_returned
 
 _NO_RIVALS = ("hitstop", "threading")
@@ -52,13 +52,17 @@ class SettraceEngine(Engine):
             tool = f"another tool on sys.settrace ({self._rival})"
             self._listener.on_clash(f"{tool} shares it with Hitstop, so either may miss lines")
 
+    @property
+    def _has_work(self) -> bool:
+        return bool(self._watched) or self._focus != Focus()
+
     def _apply(self, changed: list[CodeType]) -> None:
         focus = self._focus
         if changed:
             codes = self._watched_codes()
             lines = {line for code in codes for _, _, line in code.co_lines()}
             self._watched_lines = frozenset(lines | {code.co_firstlineno for code in codes})
-        is_needed = bool(self._watched or focus.frames or focus.reach or focus.raises)
+        is_needed = self._has_work
         if is_needed != self._is_needed:
             self._is_needed = is_needed
             self._catch_new_threads(is_needed)
@@ -81,9 +85,11 @@ class SettraceEngine(Engine):
             frame.f_trace_opcodes = True  # on 3.11 `while True: pass` gives no line events
 
     def poll(self, elapsed: float) -> None:
-        """Threads that native code starts give no sign."""
+        """Threads that native code starts give no sign, and neither does watched code that dies."""
         with self._lock:
-            if self._is_needed and game_frames().keys() - self._tracers.keys() - self._asked:
+            if self._is_needed and (
+                not self._has_work or game_frames().keys() - self._tracers.keys() - self._asked
+            ):
                 self._apply(self._watched_codes())
             elif not self._is_needed and (self._asked or self._tracers) and sys.version_info >= (3, 12):
                 # While one sleeping thread has a trace function, all threads run instrumented code.
