@@ -5,7 +5,7 @@ from dataclasses import dataclass
 BACKGROUND = bytes((16, 16, 24, 255))
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False, repr=False)
 class Patch:
     """In window pixels from the top left. The top row comes first, and every pixel is opaque."""
 

@@ -102,8 +102,8 @@ class GameClock:
     def release(self) -> bool:
         """True if game time goes on again."""
         with self._lock:
-            self._holds -= 1
-            if self._holds:
+            self._holds, was_last = max(self._holds - 1, 0), self._holds == 1
+            if not was_last:
                 return False
             self._running.thaw()
             was_frozen, self.is_frozen = self.is_frozen, False

@@ -50,5 +50,4 @@ def install(agent: "Agent") -> None:
     ticks.ended.add(on_tick)
     agent.handle(TickSettings, use)
     agent.hooks.host_left.add(reset)
-    agent.hooks.host_joined.add(lambda is_new: reset() if is_new else None)
     agent.hooks.detached.add(remove)

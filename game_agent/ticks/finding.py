@@ -30,8 +30,10 @@ Measure = Callable[[Any], Box | None]
 Named = tuple[str, Any]
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Group:
+    """A collection of the game's, or a node of its scene."""
+
     name: str
     value: object = None  # what the inspector shows for it
     members: list[Any] = field(default_factory=list)
@@ -39,7 +41,7 @@ class Group:
     key: int = 0  # where its name may not be its own alone
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Actor:
     """An entity for which an engine speaks, because its class does not say what it is."""
 

@@ -27,6 +27,7 @@ class Harmless:
         hooks.thread_halts.add(self._hold_window)
         hooks.thread_idles.add(self._idle)
         hooks.thread_resumes.add(self._release_window)
+        hooks.forked.add(lambda: setattr(self, "_lock", RLock()))
         stage.between_ticks.add(wait_out)
         hooks.detached.add(lambda: stage.between_ticks.remove(wait_out))
 

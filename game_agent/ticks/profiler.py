@@ -18,7 +18,6 @@ if TYPE_CHECKING:
 _SAMPLE_SECONDS = 0.002
 # Python's own 5 ms would let a short tick finish first, and we would see the game only where it sleeps.
 _SWITCH_SECONDS = 0.0001
-_END_SECONDS = 2.0  # a forked child has no sampler to wait for
 _MOST_SHARES = 200
 
 _Function = tuple[str, str, int]  # name, file, first line
@@ -41,6 +40,7 @@ class Profiler:
         agent.handle(EndProfile, lambda _: self._result())
         agent.hooks.host_left.add(self._end)
         agent.hooks.detached.add(self._end)
+        agent.hooks.forked.add(lambda: setattr(self, "_run", None))
 
     def _start(self) -> None:
         self._end()
@@ -51,7 +51,7 @@ class Profiler:
         run, self._run = self._run, None
         if run:
             run.is_over.set()
-            run.has_ended.wait(_END_SECONDS)
+            run.has_ended.wait()
         return run
 
     def _result(self) -> Profile:

@@ -26,7 +26,7 @@ _AUTOMATIC = [
 ]
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Survey:
     """Plain numbers, which keep no entity alive."""
 

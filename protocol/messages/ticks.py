@@ -1,8 +1,8 @@
 """Game frames: their times, displays, profiles, entities and the minimap."""
 
-from dataclasses import dataclass, field
+from dataclasses import field
 
-from .base import Message, Reply, Request, message
+from .base import Message, Reply, Request, message, record
 from .control import Go
 
 TICKS_KEPT = 600
@@ -53,7 +53,7 @@ class EndProfile(Request):
     pass
 
 
-@dataclass(frozen=True)
+@record
 class Share:
     function: str
     file: str
@@ -76,7 +76,7 @@ class RequestEntities(Request):
     count: int = ENTITY_PAGE_SIZE
 
 
-@dataclass(frozen=True)
+@record
 class EntityRow:
     key: str
     name: str
