@@ -3,7 +3,7 @@
 The real `hitstop run` works in a pseudo-terminal of 160 x 50. A step's time runs from the write of F10 to
 the read of the bytes that complete the new stop: its line, the values beside it, and the tree. The bytes are
 stamped as they come and given to the terminal emulator afterwards, so the emulator's own time is left out.
-Idle cost is the host's CPU time over five seconds. It needs the test extra and a POSIX system.
+Idle cost is the host's CPU time over ten seconds. It needs the test extra and a POSIX system.
 """
 
 import os
@@ -23,7 +23,7 @@ from support.terminal import Terminal
 
 STEPS = 50
 QUIET_SECONDS = 0.08
-IDLE_SECONDS = 5
+IDLE_SECONDS = 10
 
 
 def game(lines: int = 0, depth: int = 0, log_rows: int = 0) -> str:

@@ -27,7 +27,7 @@ async def read_values(game: Game, names: list[str]) -> list[Variable]:
     return [each for each in found if each and each.type not in _DEFINITIONS]
 
 
-def draw_values(values: list[Variable], width: int) -> Line:
+def _draw_values(values: list[Variable], width: int) -> Line:
     """The long ones are cut, so that all have a place."""
     pieces = [f"{each.name} = {each.value[:200]}" for each in values]
     most = max(map(len, pieces), default=0)
@@ -35,6 +35,13 @@ def draw_values(values: list[Variable], width: int) -> Line:
         most -= 1
     parts = (cut([("class:inline", piece)], most) for piece in pieces)
     return [fragment for part in parts for fragment in (("", "  "), *part)][1:]
+
+
+def draw_value_rows(values: list[Variable], width: int) -> list[Line]:
+    """On one row if they fit whole, or else on two."""
+    is_crowded = sum(len(each.name) + len(each.value) + 5 for each in values) - 2 > width
+    split = (len(values) + 1) // 2 if is_crowded else len(values)
+    return [_draw_values(part, width) for part in (values[:split], values[split:]) if part]
 
 
 def draw_banner(game: Game, width: int) -> list[Line]:

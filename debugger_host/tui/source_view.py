@@ -13,9 +13,9 @@ from ..errors import CommandError
 from ..events import Changed, Event, Exited, Joined, Stopped
 from ..game import Game
 from ..sources import Source
-from .annotations import draw_banner, draw_values, read_values
+from .annotations import draw_banner, draw_value_rows, read_values
 from .gutter import entries_by_line, sign_of
-from .lines import Line, as_bar, between, mark, note, text_of, width_of
+from .lines import Line, as_bar, between, cut, mark, note, text_of, width_of
 from .listing import ListPane
 from .project_files import read_source
 from .syntax import Highlighter, names_in
@@ -222,10 +222,10 @@ class SourceView(ListPane):
         code = text_of(line[3:])
         margin = self.gutter_width + min(len(code) - len(code.lstrip()), self.width // 8)
         room = self.width - width_of(line) - 4
-        below = draw_values(values, self.width - margin - 1)
-        if width_of(below) <= room or room >= 48:
-            line, below = [*line, ("", "   "), *draw_values(values, room)], []
+        below = draw_value_rows(values, self.width - margin - 1)
+        if len(below) == 1 and (width_of(below[0]) <= room or (len(values) == 1 and room >= 40)):
+            line, below = [*line, ("", "   "), *cut(below[0], room)], []
         has_cursor = self.has_focus and self.cursor == frame.line - 1
         rows = [as_bar(line, "class:selected" if has_cursor else "class:current", self.width)]
-        rows += [as_bar([("", " " * margin), *below], "class:current", self.width)] if below else []
+        rows += [as_bar([("", " " * margin), *row], "class:current", self.width) for row in below]
         return rows + [[("", " " * margin), *row] for row in draw_banner(game, self.width - margin)]

@@ -79,6 +79,7 @@ def names_in(line: Line) -> list[str]:
     for found in _DOTTED.finditer(code):
         name, after = found.groups()
         is_keyword_argument = after == "=" and code[: found.start()].rstrip().endswith(("(", ","))
-        if not is_keyword_argument:
+        is_constant = "." in name and name.rpartition(".")[2].isupper()  # as in pygame.K_LEFT
+        if not (is_keyword_argument or is_constant):
             names.append(name.rpartition(".")[0] if after == "(" else name)
     return list(dict.fromkeys(filter(None, names)))

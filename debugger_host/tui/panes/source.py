@@ -106,7 +106,7 @@ class SourcePane(SourceView):
         if self.ui.runner.repeatable:
             self.ui.run(self.ui.runner.repeatable)
 
-    @key("t")
+    @key("r")
     def until(self) -> None:
         """Run to the cursor"""
         self._give_line("until")

@@ -41,6 +41,7 @@ def test_lines_inside_long_strings_are_those_that_python_finds(text):
         ("self.rect.move_ip(self.facing, 0)  # not this", ["self.rect", "self.facing"]),
         ("x = spawn(kind='orc', at=pos).y + 1e3", ["x", "pos"]),
         ("if hp == limit and items[i].alive:", ["hp", "limit", "items", "i"]),
+        ("keys[pygame.K_LEFT] * SPEED", ["keys", "SPEED"]),
         ('print(f"{score} left")', ["score"]),
     ],
 )

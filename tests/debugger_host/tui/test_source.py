@@ -72,7 +72,7 @@ def test_search_moves_as_it_is_typed_and_wraps_around(play):
 
 def test_run_to_the_cursor(play):
     terminal = play(at="fight")
-    terminal.press("tab", "down", "down", "t")
+    terminal.press("tab", "down", "down", "r")
     terminal.wait_at("after_call")
 
 
