@@ -1,0 +1,106 @@
+"""Commands that look at the recording, and save it."""
+
+import json
+import re
+from pathlib import Path
+
+from ..charts import boxes_of, milliseconds
+from ..chrome_trace import chrome_trace
+from ..debugger import Debugger
+from ..errors import CommandError
+from ..events import Json, Result
+from ..features.rewind import Recording, look_at, recording_of, return_to_present
+from ..text import safe_line, safe_lines
+from ..viewpoint import Viewpoint
+from .table import command, whole_number
+
+_MOST_BOXES_AS_TEXT = 20
+_ENTRY_FIELDS = ("level", "category", "message", "file", "line", "time", "thread", "stack")
+
+
+@command("rewind", "[N|off]", repeats=True)
+async def rewind(debugger: Debugger, argument: str) -> Result:
+    """Look at the recording N ticks back; alone, one tick further back each time.
+
+    The game does not run backward. `rewind off`, or any command that runs the game, returns to the present.
+    """
+    if argument in ("off", "0"):
+        return_to_present(debugger)
+        return Result("back in the present", {"recording": False})
+    back = whole_number(argument, "the count", 0)
+    recording, viewed = await recording_of(debugger), debugger.state(Viewpoint).tick
+    return _show(debugger, recording, viewed - 1 if viewed and not back else recording.last - back)
+
+
+@command("rewind to", "TICK")
+async def rewind_to(debugger: Debugger, argument: str) -> Result:
+    """Look at the recording of the tick with this number."""
+    tick = whole_number(argument, "the tick")
+    return _show(debugger, await recording_of(debugger), tick)
+
+
+@command("rewind save", "FILE [FIRST-LAST]")
+async def rewind_save(debugger: Debugger, argument: str) -> Result:
+    """Save the recording, or a range of its ticks, as a Chrome trace file that Perfetto opens."""
+    recording = await recording_of(debugger)
+    name, first, last = argument, recording.first, recording.last
+    if found := re.fullmatch(r"(.+?)\s+([0-9]{1,9})(?:\s*-\s*|\.\.|\s+)([0-9]{1,9})", argument):
+        name, (first, last) = found[1], sorted(recording.check(int(each)) for each in found.groups()[1:])
+    text = json.dumps(chrome_trace(recording, first, last))
+    try:
+        path = Path(name.strip("\"'")).expanduser()
+        with path.open("x", encoding="utf-8") as file:
+            file.write(text)
+    except FileExistsError:
+        raise CommandError(f"{name} exists already; choose another name") from None
+    except (OSError, ValueError, RuntimeError) as error:
+        raise CommandError(f"cannot write {name}: {getattr(error, 'strerror', None) or error}") from error
+    saved = f"saved ticks {first} to {last} in {path}, which ui.perfetto.dev opens"
+    return Result(saved, {"file": str(path.absolute()), "first": first, "last": last})
+
+
+def _show(debugger: Debugger, recording: Recording, tick: int) -> Result:
+    look_at(debugger, recording, tick)
+    plain = _as_json(recording, tick)
+    rows = [f"RECORDING of tick {tick}, {recording.last - tick} back; `rewind off` returns to the present"]
+    if time := recording.time_of(tick):
+        rows.append(f"frame     {milliseconds(time.seconds)}, of which work {milliseconds(time.work)}")
+    rows += [safe_line(f"display   {each['expression']} = {each['value']}") for each in plain["displays"]]
+    rows += [safe_line(f"hud       {'  ' * each['indent']}{each['text']}") for each in plain["hud"]]
+    rows += [safe_lines(f"log       {each.as_text()}") for each in recording.logs.get(tick, ())]
+    rows += ["log       (a flood of later entries has pushed some out)"] * (not plain["logs_are_whole"])
+    if boxes := plain["boxes"]:
+        rows.append(f"entities  {len(boxes):,}, as read at tick {plain['boxes_tick']}")
+        for each in boxes[-_MOST_BOXES_AS_TEXT:]:  # the smallest kinds come last, and are the ones that move
+            rows.append(
+                safe_line("          {} at {:g}, {:g}  {:g}×{:g}".format(each["class"], *each["box"]))
+            )
+        rows += ["          … `minimap` draws them all"] * (len(boxes) > _MOST_BOXES_AS_TEXT)
+    return Result("\n".join(rows), plain)
+
+
+def _as_json(recording: Recording, tick: int) -> Json:
+    history, time = recording.history, recording.time_of(tick)
+    minimap = history.minimap_at(tick)
+    boxes = boxes_of(minimap) if minimap else ()
+    return {
+        "recording": True,
+        "tick": tick,
+        "first": recording.first,
+        "last": recording.last,
+        "seconds": time and time.seconds,
+        "work": time and time.work,
+        "displays": [
+            {"expression": expression, "value": each.text, "number": each.number}
+            for expression, readings in history.displays.items()
+            for each in readings
+            if each.tick == tick
+        ],
+        "hud": [
+            dict(zip(("text", "indent", "color", "key"), row, strict=True)) for row in recording.hud[tick]
+        ],
+        "logs": [{key: getattr(each, key) for key in _ENTRY_FIELDS} for each in recording.logs.get(tick, ())],
+        "logs_are_whole": tick >= recording.logs_whole_from,
+        "boxes": [{"class": minimap.kinds[box.kind][0], "box": box[2:]} for box in boxes if minimap],
+        "boxes_tick": minimap and minimap.tick,
+    }

@@ -1,0 +1,141 @@
+"""The recording: a still copy of a game's last ticks, and which of them the user looks at.
+
+Tick N is the game's Nth frame. What is written during it carries N - 1, the count of ticks that had ended.
+"""
+
+from bisect import bisect_left
+from collections import defaultdict, deque
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from ...protocol.messages.logs import HudRow
+from ...protocol.messages.session import Sync
+from ...protocol.messages.ticks import TICKS_KEPT, FlushTicks
+from ..errors import CommandError
+from ..events import Changed, Event, Logged, Running, Stopped
+from ..game import Game, Phase
+from ..viewpoint import Viewpoint
+from .hud import HudHistory
+from .ticks import TickHistory, TickTime
+
+if TYPE_CHECKING:
+    from ..debugger import Debugger
+
+_MOST_LOG_BYTES = 16 * 1024 * 1024
+_BYTES_AN_ENTRY = 400  # beside its text
+
+
+class RecentLogs:
+    def __init__(self) -> None:
+        self.entries: deque[Logged] = deque()
+        self.whole_from = 1  # a flood has pushed out entries of the ticks before this
+        self._bytes = 0
+
+    def add(self, entry: Logged) -> None:
+        entries = self.entries
+        entries.append(entry)
+        self._bytes += _BYTES_AN_ENTRY + len(entry.message) + len(entry.stack)
+        while self._bytes > _MOST_LOG_BYTES or entries[0].tick < entry.tick - 2 * TICKS_KEPT:
+            gone = entries.popleft()
+            self._bytes -= _BYTES_AN_ENTRY + len(gone.message) + len(gone.stack)
+            self.whole_from = gone.tick + 2
+
+
+class Recording:
+    """A copy, so that it stands still while the game runs on."""
+
+    def __init__(self, game: Game, history: TickHistory) -> None:
+        self.game, self.history = game, history
+        self.last = history.last_tick
+        self.was_running = game.phase is Phase.RUNNING
+        # The first tick has no time, being mostly loading, but it has all the rest.
+        self.first = max(
+            1 if history.times[0].tick == 2 else history.times[0].tick, self.last - TICKS_KEPT + 1
+        )
+        logs, hud = game.state(RecentLogs), game.state(HudHistory)
+        self.logs_whole_from = logs.whole_from
+        self.hud = {tick: hud.rows_at(tick - 1) for tick in range(self.first, self.last + 1)}
+        self.logs: dict[int, list[Logged]] = defaultdict(list)
+        for entry in logs.entries:
+            self.logs[entry.tick + 1].append(entry)
+
+    def time_of(self, tick: int) -> TickTime | None:
+        times = self.history.times
+        index = bisect_left(times, tick, key=lambda each: each.tick)
+        return times[index] if index < len(times) and times[index].tick == tick else None
+
+    def check(self, tick: int) -> int:
+        if not self.first <= tick <= self.last:
+            most = self.last - self.first
+            raise CommandError(f"the recording has ticks {self.first} to {self.last}, which is {most} back")
+        return tick
+
+
+@dataclass
+class _Viewed:
+    recording: Recording | None = None
+
+
+async def recording_of(debugger: "Debugger") -> Recording:
+    """The one that the user is looking at, or else the current game's as of now."""
+    if recording := debugger.state(_Viewed).recording:
+        return recording
+    game = debugger.current or debugger.game
+    may_lag = game.phase is Phase.RUNNING and not game.is_silent
+    await _catch_up(game, FlushTicks(), may_lag)
+    history = _copy(game.state(TickHistory))
+    await _catch_up(game, Sync(), may_lag)  # by then it has sent the logs of those ticks too
+    if not history.times:
+        raise CommandError("nothing is recorded yet; a loop that no known engine drives calls tick()")
+    return debugger.state(_Viewed).recording or Recording(game, history)
+
+
+async def _catch_up(game: Game, request: FlushTicks | Sync, may_lag: bool) -> None:
+    with suppress(CommandError):  # it has just ended
+        if may_lag:
+            await game.tell(request)
+
+
+def _copy(history: TickHistory) -> TickHistory:
+    still = TickHistory()
+    still.times, still.minimaps = history.times.copy(), history.minimaps.copy()
+    still.displays = {expression: readings.copy() for expression, readings in history.displays.items()}
+    return still
+
+
+def look_at(debugger: "Debugger", recording: Recording, tick: int) -> None:
+    debugger.state(Viewpoint).tick = recording.check(tick)
+    debugger.state(_Viewed).recording = recording
+    debugger.emit(Changed("viewpoint"))
+
+
+def return_to_present(debugger: "Debugger") -> None:
+    if debugger.state(_Viewed).recording:
+        debugger.state(Viewpoint).tick = debugger.state(_Viewed).recording = None
+        debugger.emit(Changed("viewpoint"))
+
+
+def viewed_history(debugger: "Debugger", game: Game) -> TickHistory:
+    """What panes and commands draw from."""
+    recording = debugger.state(_Viewed).recording
+    return recording.history if recording and recording.game is game else game.state(TickHistory)
+
+
+def viewed_hud(debugger: "Debugger", game: Game) -> list[HudRow]:
+    recording, tick = debugger.state(_Viewed).recording, debugger.state(Viewpoint).tick
+    return recording.hud[tick] if recording and tick else game.state(HudHistory).rows
+
+
+def install(debugger: "Debugger") -> None:
+    viewed = debugger.state(_Viewed)
+
+    def on_event(event: Event) -> None:
+        if type(event) is Logged:
+            event.game.state(RecentLogs).add(event)
+        elif recording := viewed.recording:
+            has_moved = isinstance(event, Running | Stopped) and event.game is recording.game
+            if has_moved or debugger.current is not recording.game:
+                return_to_present(debugger)
+
+    debugger.subscribe(on_event)
