@@ -3,15 +3,18 @@ import re
 import pytest
 
 from support.host import GAMES
+from support.needs import need_module
 
 PLACES = [
-    *("main", "thread", "bare_thread", "c_callback", "finalizer"),
+    *("main", "thread", "bare_thread", "c_callback", "tk_callback", "finalizer"),
     *("dropped_task", "kept_task", "awaited_task", "task_group", "loop_callback"),
 ]
 
 
 @pytest.mark.parametrize("place", PLACES)
 def test_an_uncaught_error_stops_once_at_the_raise_and_then_fails_as_in_a_plain_run(run, play, place):
+    if place == "tk_callback":
+        need_module("_tkinter")
     host = run("logs/uncaught.py", place)
     assert host.go() == "raise"
     assert (host.stop["reason"], host.value("secret")) == ("error", "42")

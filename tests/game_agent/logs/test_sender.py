@@ -1,3 +1,5 @@
+import subprocess
+
 import pytest
 
 
@@ -45,3 +47,25 @@ def test_a_game_that_attaches_itself_sends_its_last_words(start_host, tmp_path):
     host.start_game("game.py", launcher=False)
     assert host.go() == "exit"
     assert host.logs() == ["bye"]
+
+
+def test_a_host_that_joins_late_gets_the_newest_entries(start_host, tmp_path):
+    (tmp_path / "game.py").write_text(
+        "from hitstop.game_agent import log\n"
+        "input()\n"
+        "for number in range(5000): log('a').info('%d', number)\n"
+        "print(flush=True)\n"
+        "input()\n"
+    )
+    first = start_host()
+    game = first.start_game("game.py", stderr=subprocess.DEVNULL)
+    first.send("continue &")
+    first.do("print 1")
+    first.quit()
+    game.stdin.write("\n")
+    game.stdin.flush()
+    game.stdout.readline()
+    second = start_host(port=first.port)
+    second.wait_for("log", where=lambda entry: entry["message"] == "4999")
+    assert 1000 < len(second.logs()) < 2000
+    assert not [notice for notice in second.all("notice") if "dropped" in notice]

@@ -46,6 +46,14 @@ def finalizer():
     type("Doomed", (), {"__del__": fail})()
 
 
+def tk_callback():
+    import tkinter
+
+    root = tkinter.Tcl()
+    root.after(0, fail)
+    root.update()
+
+
 async def settle():
     for _ in range(5):
         await asyncio.sleep(0)

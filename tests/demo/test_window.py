@@ -1,0 +1,24 @@
+from contextlib import closing
+
+from support.needs import need_module
+from support.screen import Screen, eventually
+
+
+def test_with_a_screen_it_plays_the_same_game_in_a_window_until_the_player_takes_over(start_host):
+    need_module("pygame")
+    with closing(Screen()) as screen:
+        host = start_host("demo", env=screen.env)
+        host.do("break Tank.hurt")
+        host.go()
+        assert (host.stop["tick"], host.value("damage")) == (185, "-12")
+        screen.window()
+        host.do("delete Tank.hurt")
+        host.do("break Tank.drive if step > 0 and self.rect.x == 900")
+        host.send("continue &")
+        eventually(lambda: host.value("world.tank.armour") != "100", "the game runs again")
+        screen.do("key", "Return", "keydown", "d")
+        host.seen("stopped", where=lambda stop: stop["function"] == "Tank.drive")
+        host.do("delete Tank.drive")
+        host.send("continue")
+        screen.ask_to_close()
+        assert host.wait_for("exited")["code"] == 0
