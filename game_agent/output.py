@@ -31,6 +31,7 @@ def install(agent: "Agent") -> None:
     agent.hooks.poll.add(lambda _: forwarder.send(LINK_BACKLOG_BYTES))
     agent.hooks.stop_begins.add(lambda _: forwarder.flush())
     agent.hooks.exiting.add(forwarder.flush)
+    agent.hooks.forked.add(forwarder.start_afresh)
 
 
 def _act_like_a_terminal(stream: Any) -> None:
@@ -51,6 +52,9 @@ def _act_like_a_terminal(stream: Any) -> None:
 class _Forwarder:
     def __init__(self, agent: "Agent") -> None:
         self._agent = agent
+        self.start_afresh()
+
+    def start_afresh(self) -> None:
         self._waiting: deque[tuple[str, str]] = deque()
         self._added = self._taken = self._dropped = 0
 

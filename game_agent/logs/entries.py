@@ -39,6 +39,9 @@ class Backlog:
 
     def __init__(self, most_bytes: int = _MOST_WAITING_BYTES) -> None:
         self.most_bytes = most_bytes
+        self.clear()
+
+    def clear(self) -> None:
         self._queues: list[deque[Entry]] = [deque() for _ in LEVELS]
         self._dropped = [0] * len(LEVELS)
         self._bytes = 0

@@ -84,4 +84,5 @@ def _take_mutes(agent: "Agent") -> None:
 def _report_crashes(agent: "Agent") -> None:
     crash_reports.use_agent(True)
     agent.handle(CrashFile, lambda offer: crash_reports.use_agent(True, offer.path))
+    agent.hooks.forked.add(lambda: crash_reports.use_agent(True))
     agent.hooks.detached.add(lambda: crash_reports.use_agent(False))

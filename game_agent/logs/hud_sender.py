@@ -28,6 +28,7 @@ class HudSender:
         agent.hooks.poll.add(self._poll)
         agent.hooks.stop_begins.add(lambda _: self._flush())
         agent.hooks.exiting.add(self._flush)
+        agent.hooks.forked.add(self._changes.clear)
 
     def _on_tick(self) -> None:
         self._seconds_in_tick = 0.0

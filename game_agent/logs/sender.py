@@ -32,6 +32,7 @@ class LogSender:
         agent.hooks.poll.add(self._poll)
         agent.hooks.stop_begins.add(self._before_stop)
         agent.hooks.exiting.add(self._flush)
+        agent.hooks.forked.add(self._backlog.clear)  # the parent sends those
 
     def _on_host(self, is_new: bool) -> None:
         self._backlog.most_bytes, self._unshown = self._full_size, 0

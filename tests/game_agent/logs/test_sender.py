@@ -1,4 +1,5 @@
 import subprocess
+import sys
 
 import pytest
 
@@ -69,3 +70,21 @@ def test_a_host_that_joins_late_gets_the_newest_entries(start_host, tmp_path):
     second.wait_for("log", where=lambda entry: entry["message"] == "4999")
     assert 1000 < len(second.logs()) < 2000
     assert not [notice for notice in second.all("notice") if "dropped" in notice]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it has no fork")
+def test_a_forked_child_sends_its_own_entries_and_not_its_parents(start_host, tmp_path):
+    (tmp_path / "game.py").write_text(
+        "import os\n"
+        "from hitstop.game_agent import log\n"
+        "log('a').info('parent'); print('parent')\n"
+        "if not os.fork():\n"
+        "    log('a').info('child')\n"
+        "    os._exit(0)\n"
+        "os.wait()\n"
+    )
+    host = start_host()
+    host.start_game("game.py")
+    host.send("continue")
+    host.wait_for("exited", where=lambda event: event["game"] == 1)
+    assert (sorted(host.logs()), host.output()) == (["child", "parent"], "parent\n")
