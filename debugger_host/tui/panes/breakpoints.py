@@ -1,7 +1,6 @@
 """The list of breakpoints, then the watches, then the lines of the file that cannot be read."""
 
 import asyncio
-from contextlib import suppress
 from functools import partial
 
 from ....breakpoints.model import Entry
@@ -21,7 +20,7 @@ from ..pane import Place
 from ..ui import Ui
 
 _COUNT_SECONDS = 1.0
-_SETTLE_SECONDS = 0.1  # so that counting is no part of a step's time
+_SETTLE_SECONDS = 0.3  # so that counting never delays one of a run of steps
 
 
 class BreakpointsPane(ListPane):
@@ -44,15 +43,15 @@ class BreakpointsPane(ListPane):
                 self.ui.redraw()
 
     async def watch(self, game: Game) -> None:
-        """Counts the hits at each stop, and now and then while the game runs."""
+        """Counts the hits once a stop has lasted a moment, and now and then while the game runs."""
         while True:
             stop = game.stop_number
-            if self._entries:
-                await game.tell(RequestBreakpointStates())
-            with suppress(TimeoutError):
-                async with asyncio.timeout(None if stop else _COUNT_SECONDS):
+            await asyncio.sleep(_SETTLE_SECONDS if stop else _COUNT_SECONDS)
+            if game.stop_number == stop:
+                if self._entries:
+                    await game.tell(RequestBreakpointStates())
+                if stop:
                     await self.debugger.until(partial(_has_moved, game, stop))
-            await asyncio.sleep(_SETTLE_SECONDS)
 
     @property
     def _others(self) -> list[Watchpoint | str]:
