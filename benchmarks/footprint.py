@@ -20,11 +20,12 @@ MODULE = (
     "".join(map(FUNCTION.format, range(20))) + "class Thing:\n    def update(self):\n        return f1(2)\n"
 )
 IMPORTER = """\
-import importlib, resource, sys, time
+import importlib, sys, time
 start = time.perf_counter()
 modules = [importlib.import_module(f"part{number}") for number in range(int(sys.argv[2]))]
 seconds = time.perf_counter() - start
-megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+import psutil
+megabytes = psutil.Process().memory_info().rss / 1e6
 open(sys.argv[1], "w").write(repr(megabytes if "memory" in sys.argv else seconds))
 modules[0].f0(-1)
 """

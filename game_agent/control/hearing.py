@@ -84,13 +84,14 @@ class Hearing:
 
     def _at_line(self, frame: FrameType, offset: int) -> None:
         control, info, was_parked = self._control, self._index.info(frame.f_code), False
-        if info.script.owner is Owner.GAME and (frame.f_lineno or 0) < TRIGGER_LINES:
+        is_awaited = control.halting.stop or control.observer or control.visits.tasks
+        if is_awaited and info.script.owner is Owner.GAME and (frame.f_lineno or 0) < TRIGGER_LINES:
             was_parked = control.halting.park()
             if observer := control.observer:
                 observer.on_line(frame)
             if control.visits.takes_any_line:
                 control.serve_visits()
-        hits = self._due.pop(frame, None) if offset in (info.entries if frame in self._due else ()) else None
+        hits = self._due.pop(frame, None) if frame in self._due and offset in info.entries else None
         if (sites := info.sites.get(offset)) and not is_in_trigger(frame):
             hits = (hits or []) + [hit for site in sites if (hit := self._judge(site, frame))]
         step = control.step

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from threading import RLock
 from types import CodeType
 from typing import TYPE_CHECKING
@@ -22,6 +22,18 @@ from .hits import Probe, Site
 
 if TYPE_CHECKING:
     from ..agent import Agent
+
+_NOTHING_TO_KEEP = nullcontext()
+
+
+@contextmanager
+def _counts_kept(probes: list[Probe]) -> Iterator[None]:
+    counts = [probe.count for probe in probes]
+    try:
+        yield
+    finally:
+        for probe, count in zip(probes, counts, strict=True):
+            probe.count = count
 
 
 class BreakpointTable:
@@ -112,15 +124,10 @@ class BreakpointTable:
     def is_set(self, probe: Probe) -> bool:
         return probe in self._sites
 
-    @contextmanager
-    def uncounted(self, but: Probe | None = None) -> Iterator[None]:
+    def uncounted(self, but: Probe | None = None) -> AbstractContextManager[None]:
         """What the user's own expressions call is no hit, though a compiled-in counter would count it."""
-        counts = [(probe, probe.count) for probe in self._counted if probe is not but]
-        try:
-            yield
-        finally:
-            for probe, count in counts:
-                probe.count = count
+        probes = [probe for probe in self._counted if probe is not but] if self._counted else None
+        return _counts_kept(probes) if probes else _NOTHING_TO_KEEP
 
     def report(self, probes: Iterable[Probe] | None = None, *, in_full: bool = False) -> None:
         with self.lock:
