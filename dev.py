@@ -12,7 +12,7 @@ ENVIRONMENT = ROOT / f".venv-{sys.version_info.major}.{sys.version_info.minor}"
 PYTHON = str(ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python"))
 TASKS = {  # the extras that each needs, and what it runs
     "demo": ("demo", ["-m", "hitstop.debugger_host", "demo"]),
-    "test": ("test", ["-m", "pytest", "-n", "auto"]),
+    "test": ("test", ["-m", "pytest", "-n", str(2 * (os.cpu_count() or 1))]),
     "lint": ("lint", [str(ROOT / ".ci" / "lint.py")]),
     "bench": ("test,peers,bench", ["-m", "benchmarks"]),
 }

@@ -8,6 +8,7 @@ import statistics
 import subprocess
 import sys
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 from time import perf_counter
 
@@ -79,8 +80,9 @@ def main() -> None:
         hitstop(imports)  # fills the bytecode cache
         added = [hitstop(memory) - plain(memory) for _ in range(RUNS)]
         print(f"memory that the agent adds: {spread(added)} MB; target under 25")
-        ratios = [hitstop(imports) / plain(imports) for _ in range(3 * RUNS)]
-        print(f"importing 500 modules, one with a breakpoint: {spread(ratios, 2)} times; target 1.15")
+        for what, run in (("attached", replace(imports, points=[])), ("one with a breakpoint", imports)):
+            ratios = [hitstop(run) / plain(run) for _ in range(3 * RUNS)]
+            print(f"importing 500 modules, {what}: {spread(ratios, 2)} times; target 1.15")
 
         saves = [time_to_stop(folder, 50, 0, 1, by_saving=True) for _ in range(RUNS)]
         print(f"from saving the breakpoints file to the stop: {spread(saves)} ms; target 200")

@@ -50,6 +50,7 @@ class Agent:
         self.handle(Sync, lambda _: None)
         self.handle(Disconnect, lambda _: self.detach(None))
         self.hooks.poll.add(self.engine.poll)
+        self.hooks.poll.add(self.index.poll)
         self.listen("compile", self.index.on_compile)
         self.listen("exec", self.index.on_exec)
         self.index.add_loaded_code()
@@ -105,6 +106,7 @@ class Agent:
         self.link.abandon()
         self.link = GameLink(self.flags.hostname, self.flags.port, self.key, self)
         self.pid, self.project.name = os.getpid(), self.project.for_child().name
+        self.index.after_fork()
         self.engine.after_fork()
         self.breakpoints.after_fork()
         self.control.reset()

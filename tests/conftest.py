@@ -1,3 +1,4 @@
+import compileall
 import os
 import sys
 
@@ -10,6 +11,13 @@ settings.register_profile("seeded", derandomize=True, database=None, deadline=No
 settings.load_profile("seeded")
 
 ENGINES = ["settrace", "monitoring"] if sys.version_info >= (3, 12) else ["settrace"]
+
+
+def pytest_configure(config):
+    """Hundreds of processes import the source, and none writes bytecode under PYTHONDONTWRITEBYTECODE."""
+    if not hasattr(config, "workerinput"):
+        for package in ("breakpoints", "debugger_host", "demo", "game_agent", "protocol"):
+            compileall.compile_dir(config.rootpath / package, quiet=1)
 
 
 def pytest_collection_modifyitems(items):

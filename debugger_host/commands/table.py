@@ -10,6 +10,7 @@ from enum import Enum, auto
 from ..debugger import Debugger
 from ..errors import CommandError
 from ..events import Result
+from ..features.rewind import return_to_present
 
 Action = Callable[[Debugger, str], Awaitable[Result | str | None]]
 
@@ -120,6 +121,8 @@ async def execute(debugger: Debugger, invocation: Invocation) -> Result | None:
         raise CommandError(f"usage: {found.usage}")
     debugger.breakpoints.refresh()  # so that a save just before a command always counts
     answer = await found.action(debugger, invocation.argument)
+    if found.runs:
+        return_to_present(debugger)
     if answer is None and found.runs:
         return None
     return replace(answer if isinstance(answer, Result) else Result(answer or ""), command=found.name)

@@ -9,6 +9,7 @@ from ..charts import milliseconds, sparkline, summarise
 from ..debugger import Debugger
 from ..errors import CommandError
 from ..events import Result
+from ..features.rewind import viewed_history
 from ..features.ticks import TickHistory, change, settings_of
 from ..game import Game, Phase
 from ..text import counted, safe_line
@@ -28,7 +29,7 @@ async def recorded(debugger: Debugger) -> tuple[Game, TickHistory, int | None]:
     game = debugger.current or debugger.game
     if game.is_live and not game.is_silent:
         await game.tell(FlushTicks())
-    return game, game.state(TickHistory), debugger.state(Viewpoint).tick
+    return game, viewed_history(debugger, game), debugger.state(Viewpoint).tick
 
 
 def _seconds(text: str, usual_unit: str) -> float:

@@ -67,9 +67,8 @@ class Binder:
         return (script, target) if target else None
 
     def _first_with_code(self, script: Script, targets: Iterable[Target]) -> Target | None:
-        codes = script.codes()
         for target in targets:
-            infos = (self._index.info(code, script) for code in codes if scope_of(code) == target.scope)
+            infos = (self._index.info(code, script) for code in script.codes_of(target.scope))
             if any(target.line in info.entries.values() for info in infos):
                 return target
         return None

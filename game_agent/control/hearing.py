@@ -126,7 +126,7 @@ class Hearing:
             return
         probe = site.probe
         with self._agent.breakpoints.uncounted(but=probe):
-            hit = Hit(probe) if is_due else probe.failed(error) if error else probe.judge(frame)
+            hit = probe.hit() if is_due else probe.failed(error) if error else probe.judge(frame)
             hit = self._unless_logged(hit, site, frame)
         if hit:
             self._due.setdefault(frame, []).append(hit)

@@ -2,6 +2,8 @@
 
 import sys
 from dataclasses import dataclass
+from itertools import repeat
+from operator import length_hint
 from types import FrameType
 from typing import Protocol
 
@@ -18,16 +20,41 @@ _MOST_FIELD_CHARACTERS = 10_000
 class Probe:
     """A breakpoint in this game: its count and its condition, shared by all of its sites."""
 
-    __slots__ = ("__weakref__", "breakpoint", "condition", "count", "is_temporary", "message", "problem")
+    __slots__ = (
+        "__weakref__",
+        "_ahead",
+        "breakpoint",
+        "condition",
+        "is_temporary",
+        "message",
+        "problem",
+        "skips",
+    )
 
     def __init__(self, breakpoint: Breakpoint, *, is_temporary: bool = False) -> None:
         self.breakpoint = breakpoint
         self.is_temporary = is_temporary  # the end of an `until`
-        self.count = 0  # of times that the condition held
+        self.count = 0
         self.problem = ""
         self.condition = Snippet(breakpoint.condition) if breakpoint.condition else None
         parts = parse_log_message(breakpoint.log) if breakpoint.log else []
         self.message = [part if isinstance(part, str) else (part, Snippet(part.expression)) for part in parts]
+
+    @property
+    def count(self) -> int:
+        """Of times that the condition held."""
+        return self._ahead - length_hint(self.skips)
+
+    @count.setter
+    def count(self, count: int) -> None:
+        # `None in probe.skips` takes one and is true until the next hit is due: the cheapest counter.
+        skipped = _hits_to_skip(self.breakpoint, count)
+        self.skips, self._ahead = repeat(None, skipped), count + skipped
+
+    def hit(self) -> "Hit":
+        """Once `skips` has run out."""
+        self.count += 1
+        return Hit(self)
 
     def judge(self, frame: FrameType) -> "Hit | None":
         try:
@@ -35,8 +62,7 @@ class Probe:
                 return None
         except CONDITION_ERRORS as error:
             return self.failed(error)
-        self.count += 1
-        return Hit(self) if self.breakpoint.is_due(self.count) else None
+        return None if None in self.skips else self.hit()
 
     def failed(self, error: BaseException) -> "Hit | None":
         """Only the first failure stops, or a hot line could never be left."""
@@ -49,6 +75,14 @@ class Probe:
         return "".join(
             part if isinstance(part, str) else _render_field(*part, frame) for part in self.message
         )
+
+
+def _hits_to_skip(point: Breakpoint, count: int) -> int:
+    if point.hit_rule == "every":
+        return (point.hits - 1 - count) % point.hits
+    if point.hit_rule == "only" and count >= point.hits:
+        return sys.maxsize
+    return max(point.hits - 1 - count, 0)
 
 
 def _render_field(field: Field, snippet: Snippet, frame: FrameType) -> str:

@@ -1,5 +1,6 @@
 """The breakpoints of this game, kept bound as the host edits them and the game loads code."""
 
+import os
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -16,7 +17,7 @@ from ...protocol.messages.breakpoints import BreakpointState, BreakpointStates, 
 from ..hooks import Hook
 from ..threads import Inside
 from ..tracing.placement import Placer
-from ..tracing.script import Script, scope_of
+from ..tracing.script import Script, walk_codes
 from .binding import Binder, Landing
 from .hits import Probe, Site
 
@@ -53,6 +54,7 @@ class BreakpointTable:
         # A frame that is running a copy with triggers can use them again when their breakpoint returns.
         self._known_probes: WeakValueDictionary[Breakpoint, Probe] = WeakValueDictionary()
         self._known_sites: WeakValueDictionary[tuple[int, int, Target, bool], Site] = WeakValueDictionary()
+        agent.index.is_awaited = self._awaits
         agent.index.loading.add(self._on_load)
         agent.hooks.poll.add(self._poll)
 
@@ -132,6 +134,8 @@ class BreakpointTable:
     def report(self, probes: Iterable[Probe] | None = None, *, in_full: bool = False) -> None:
         with self.lock:
             states = []
+            if in_full:
+                self._placer.look_at_frames()
             for probe in dict.fromkeys(self._probes.values() if probes is None else probes):
                 if self._probes.get(probe.breakpoint) is not probe:
                     self._reported.pop(probe, None)
@@ -177,6 +181,16 @@ class BreakpointTable:
             for probe in self._by_function.get(code.co_name, ()):
                 if landing := self.binder.land_function(probe.breakpoint, script, code):
                     yield probe, landing
+
+    def _awaits(self, name: str, root: CodeType) -> bool:
+        """A quick look at a module that is about to run: might a breakpoint be in it?"""
+        if name.lower() in self._by_file or not name.isascii():
+            return True
+        if len(self._sites) != len(self._probes) and os.path.islink(root.co_filename):
+            return True  # a pending one may name the link's target
+        return bool(self._by_function) and any(
+            code.co_name in self._by_function for code in walk_codes([root])
+        )
 
     def _on_load(self, script: Script, root: CodeType | None) -> None:
         if not self._probes:
@@ -227,8 +241,8 @@ class BreakpointTable:
         return BreakpointState(str(probe.breakpoint), unique, pending, probe.problem, probe.count)
 
     def _placement_of(self, site: Site) -> Placement:
-        scope = site.target.scope
-        name = next((code.co_qualname for code in site.script.codes() if scope_of(code) == scope), scope[0])
+        codes = site.script.codes_of(site.target.scope)
+        name = codes[0].co_qualname if codes else site.target.scope[0]
         return Placement(site.script.path, site.target.line, name, self._placer.methods(site))
 
     def _poll(self, elapsed: float) -> None:

@@ -40,7 +40,8 @@ def describe_stop(agent: "Agent", stop: "Stop") -> SendCallstack:
     in_game = (number for number, frame in enumerate(frames) if not frame.library)
     first = 0 if stop.at_line or stop.reason == "step" else next(in_game, 0)
     for number, frame in enumerate(frames[first : first + _FRAMES_WITH_SCOPES], first):
-        if number == first or not frame.library:
+        # A module's globals can be thousands, so they wait to be asked for unless it is the frame shown.
+        if number == first or not (frame.library or frame.function == "<module>"):
             frames[number] = replace(frame, scopes=inspector.scopes(stop.handles.frame(frame.handle).frame))
     threads[1:] = sorted(
         (thread for thread in threads[1:] if thread.frames), key=lambda thread: thread.number

@@ -31,6 +31,14 @@ _LEAVES = (
 _LITERAL_KEYS = (NoneType, bool, int, str, bytes)
 _DEFINITIONS = (ModuleType, FunctionType, BuiltinFunctionType, type)
 
+_MODULE_NAMES = frozenset(
+    f"__{name}__"
+    for name in (
+        *("annotate", "annotations", "builtins", "cached", "class", "conditional_annotations", "doc", "file"),
+        *("loader", "name", "package", "path", "spec", "warningregistry"),
+    )
+)
+
 Child = tuple[str, object, str]  # name, value, expression
 
 
@@ -82,7 +90,7 @@ class Inspector:
         children, count = self.page(first, 0, PAGE_SIZE)
         scopes = [Variable("Globals" if is_top_level else "Locals", "", "scope", self._handle(first), count)]
         if not is_top_level:
-            count = sum(map(_is_shown, list(frame.f_globals)))
+            count = len(frame.f_globals) - len(frame.f_globals.keys() & _MODULE_NAMES)
             scopes.append(Variable("Globals", "", "scope", self._handle(ScopeNode(frame, True)), count))
         return [replace(scopes[0], children=children), *scopes[1:]]
 
@@ -149,7 +157,7 @@ def _attribute(expression: str, name: str) -> str:
 
 
 def _is_shown(name: object) -> bool:
-    return type(name) is str and name.isidentifier() and not (name.startswith("__") and name.endswith("__"))
+    return type(name) is str and name not in _MODULE_NAMES and name[:1] != "."  # a comprehension's iterator
 
 
 def _children_of_scope(scope: ScopeNode) -> _Children:

@@ -3,10 +3,11 @@
 import operator
 import os
 import sys
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Callable
 from functools import cached_property
 from itertools import chain
+from threading import RLock
 from types import CodeType, FrameType, FunctionType
 from typing import TYPE_CHECKING, Any
 from weakref import ref
@@ -24,6 +25,9 @@ if TYPE_CHECKING:
 
 _MOST_TEXTS = 1000  # compiled, and not yet run
 _SCRIPTS_BEFORE_SWEEP = 64
+_QUIET_SECONDS = 0.2  # with no new module
+_MOST_UNREAD = 5000
+_READS_IN_A_POLL = 50
 
 
 class CodeInfo:
@@ -45,7 +49,13 @@ class CodeInfo:
 
 class CodeIndex:
     def __init__(self, project: Project) -> None:
-        self.loading: Hook[[Script, CodeType]] = Hook()  # on the thread that is about to run that code
+        # On the thread that is about to run that code. A file of the game's comes only if it `is_awaited`.
+        self.loading: Hook[[Script, CodeType]] = Hook()
+        self.is_awaited: Callable[[str, CodeType], bool] = lambda name, root: False
+        self._lock = RLock()
+        self._backlog: deque[tuple[CodeType, bytes | None]] = deque()  # to read once the game has started up
+        self._quiet_seconds = 0.0
+        self._game_folders: set[str] = set()
         self._project = project
         self._by_filename: dict[str, list[Script]] = {}
         self._by_name: dict[str, list[Script]] = defaultdict(list)
@@ -55,11 +65,13 @@ class CodeIndex:
         self._sweep_at = _SCRIPTS_BEFORE_SWEEP
 
     def scripts(self) -> list[Script]:
+        self._catch_up()
         everything = chain.from_iterable(list(self._by_filename.values()))
         return [script for script in everything if script.owner is not Owner.HIDDEN]
 
     def scripts_named(self, path: str) -> list[Script]:
         """Those with the same file name, in any letter case."""
+        self._catch_up()
         return list(self._by_name.get(folded_name(path), ()))
 
     def info(self, code: CodeType, script: Script | None = None) -> CodeInfo:
@@ -84,28 +96,54 @@ class CodeIndex:
             self._texts[filename] = source
 
     def on_exec(self, code: object) -> None:
-        if type(code) is not CodeType or code.co_name != "<module>" or code.co_filename == "<hitstop>":
+        if type(code) is not CodeType or code.co_name != "<module>":
             return
-        if code.co_filename == "<string>" and b"\n" not in self._texts.get("<string>", b""):
-            self._texts.pop("<string>", None)  # a game may `eval` thousands of these in a tick
-            return
-        script = self.add(code)
-        script.runs += 1
-        self.loading(script, code)
+        filename = code.co_filename
+        data = self._texts.pop(filename, None)
+        if filename == "<hitstop>" or (filename == "<string>" and b"\n" not in (data or b"")):
+            return  # a game may `eval` thousands of one-line strings in a tick
+        folder, _, name = filename.rpartition(os.sep)
+        can_wait = folder in self._game_folders and len(self._backlog) < _MOST_UNREAD
+        self._backlog.append((code, data))  # first, so that a breakpoint which is set just now finds it
+        self._quiet_seconds = 0.0
+        if not can_wait or filename in self._by_filename or self.is_awaited(name, code):
+            self._catch_up(only=code)
+            script = self.add(code)
+            if script.owner is Owner.GAME and script.path == filename and folder:
+                self._game_folders.add(folder)
+            self.loading(script, code)
+
+    def poll(self, elapsed: float) -> None:
+        self._quiet_seconds += elapsed
+        if self._backlog and self._quiet_seconds > _QUIET_SECONDS:
+            self._catch_up(most=_READS_IN_A_POLL)
+
+    def after_fork(self) -> None:
+        self._lock = RLock()
+
+    def _catch_up(self, *, only: CodeType | None = None, most: int = sys.maxsize) -> None:
+        with self._lock:
+            while self._backlog and most:
+                root, data = self._backlog.pop() if only else self._backlog.popleft()
+                self._add(root, data).runs += 1
+                most = 0 if root is only else most - 1
 
     def add(self, root: CodeType) -> Script:
+        with self._lock:
+            return self._add(root, self._texts.pop(root.co_filename, None))
+
+    def _add(self, root: CodeType, data: bytes | None) -> Script:
         if known := self._infos.get(id(root)):
             return known.script
         filename = root.co_filename
         path = _absolute(filename)
         owner = self._project.owner_of(filename, path)
-        data = self._texts.pop(filename, None)
         if owner is not Owner.GAME:
             data = None
         elif filename.startswith("<"):
             owner = Owner.GAME if self._is_run_by_game() else Owner.LIBRARY
         elif data is None:
-            data = read_file(path)  # now, before the user edits it
+            data = read_file(path)  # before the user edits it
         scripts = self._by_filename.get(filename, ())
         script = next(
             (each for each in scripts if (each.data, each.path, each.successor) == (data, path, None)), None
@@ -181,6 +219,8 @@ class CodeIndex:
         self._sweep_at = max(_SCRIPTS_BEFORE_SWEEP, len(self._by_name) + len(self._by_name["<string>"]))
 
     def _script_of(self, code: CodeType) -> Script:
+        if code.co_filename not in self._by_filename:
+            self._catch_up()
         scripts = self._by_filename.get(code.co_filename, [])
         if len(scripts) == 1 and not code.co_filename.startswith("<"):
             return scripts[0]

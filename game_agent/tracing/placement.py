@@ -41,6 +41,7 @@ class Placer:
         self._engine = engine
         self._may_compile = os.environ.get("HITSTOP_PLACEMENT") != "events"
         self._states: WeakKeyDictionary[CodeInfo, _State] = WeakKeyDictionary()
+        self._last_running: set[int] = set()
         self._lingering: dict[int, ref[CodeType]] = {}  # watched only until its frames end
 
     def place(self, wanted: dict[Script, list["Site"]], loading: CodeType | None = None) -> None:
@@ -68,14 +69,17 @@ class Placer:
         return root
 
     def methods(self, site: "Site") -> str:
-        running = _running()
-        codes = [code for code in site.script.codes() if scope_of(code) == site.target.scope]
+        codes = site.script.codes_of(site.target.scope)
         current = [code for code in codes if not self._state(code).is_superseded]
         if not current or any(site not in self._state(code).compiled for code in current):
             return "events"
         older = (code for code in codes if site not in self._state(code).compiled)
-        is_mixed = any(self._is_running(code, running) for code in older)
+        is_mixed = any(self._is_running(code, self._last_running) for code in older)
         return "compiled, and events in calls that had begun" if is_mixed else "compiled"
+
+    def look_at_frames(self) -> None:
+        """`methods` goes by the frames that were running at the last look, or the last `place`."""
+        self._last_running = _running()
 
     def poll(self) -> None:
         if self._lingering:
@@ -144,7 +148,7 @@ class Placer:
         return swaps
 
     def _watch(self, wanted: dict[Script, list["Site"]]) -> None:
-        running = _running()
+        running = self._last_running = _running()
         changes = []
         for script, sites in wanted.items():
             by_scope = _by_scope(sites)

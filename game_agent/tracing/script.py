@@ -5,12 +5,13 @@ import itertools
 import linecache
 import os
 import zipimport
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
 from importlib.util import decode_source
 from types import CodeType
-from weakref import WeakValueDictionary
+from weakref import WeakValueDictionary, ref
 
 from ...breakpoints.lines import MODULE, Outline, Scope, ScopeKey, Statement, split_lines
 from ...breakpoints.matching import Spellings, folded_name, split_path
@@ -59,6 +60,7 @@ class Script:
             CodeType
         ] = []  # the newest load; the code of earlier ones lives while the game has it
         self._others: WeakValueDictionary[int, CodeType] | None = None
+        self._by_scope: dict[ScopeKey, list[ref[CodeType]]] | None = None
         self._project = project
         # After a reload: the script that took its place, and the line there of each line here.
         self.successor: Script | None = None
@@ -73,12 +75,13 @@ class Script:
     def add_load(self, roots: list[CodeType]) -> None:
         if self.roots:
             self.remember(walk_codes(self.roots, self.is_foreign))
-        self.roots = roots
+        self.roots, self._by_scope = roots, None
 
     def remember(self, codes: Iterable[CodeType]) -> None:
         if self._others is None:
             self._others = WeakValueDictionary()
         self._others.update((id(code), code) for code in codes)
+        self._by_scope = None
 
     def codes(self) -> list[CodeType]:
         others = (code for ref in self._others.valuerefs() if (code := ref())) if self._others else ()
@@ -93,6 +96,14 @@ class Script:
             return newest_line
         line = self.successor.own_line(newest_line)
         return max((old for old, new in self.new_lines.items() if new == line), default=None)
+
+    def codes_of(self, scope: ScopeKey) -> list[CodeType]:
+        if self._by_scope is None:
+            by_scope = defaultdict(list)
+            for code in self.codes():
+                by_scope[scope_of(code)].append(ref(code))
+            self._by_scope = by_scope
+        return [live for weak in self._by_scope.get(scope, ()) if (live := weak())]
 
     @cached_property
     def name(self) -> str:

@@ -39,8 +39,6 @@ if {site}.live:
         except {errors}:
             pass
 """
-_COUNT = "{probe}.count += 1\n{indent}if {probe}.count {due}: {site}.fire()"
-_DUE = {"": ">= {}", "only": "== {}", "every": "% {} == 0"}
 _CHANGES_THE_SCOPE = (
     *(ast.Await, ast.Yield, ast.YieldFrom, ast.NamedExpr, ast.Lambda),
     *(ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp),
@@ -163,13 +161,10 @@ class _Insertion:
         if condition and not (self._inline and site.may_inline and _keeps_the_scope(condition)):
             test, condition = "{site}.judge()".format(**names), None
         else:
-            indent = " " * (12 if condition else 8)
-            due = _DUE[point.hit_rule].format(point.hits)
-            test = _COUNT.format(probe=self._stand_in(site.probe), due=due, indent=indent, **names)
-            test = f"if ...:\n{indent}{test}" if condition else test
+            test = f"if ... and None not in {self._stand_in(site.probe)}.skips: {names['site']}.fire()"
         trigger: Any = parse_module(_TRIGGER.format(test=test, **names)).body[0]
-        if condition:
-            trigger.body[0].body[0].test = condition
+        if isinstance(inline := trigger.body[0].body[0], ast.If) and isinstance(inline.test, ast.BoolOp):
+            inline.test.values[0] = condition or ast.Constant(True)
         return _placed(trigger, site.target.line + TRIGGER_LINES)
 
     def _stand_in(self, value: object) -> str:

@@ -38,6 +38,10 @@ def random_breakpoints(chance, files):
     return points
 
 
+def is_the_same_in_every_run(value):
+    return type(value) in (str, bool, type(None)) or (type(value) is int and value < 2**32)  # no address
+
+
 def main(engine, seed, workload, *files):
     chance, seen = random.Random(seed), []
     agent = Agent(Flags({"+debuggerengine": engine}), Project.of_script(workload), "")
@@ -49,9 +53,7 @@ def main(engine, seed, workload, *files):
         if frame.f_globals is globals():
             return stop.end()
         values = read_locals(frame).items()
-        plain = {
-            name: repr(value)[:40] for name, value in values if type(value) in (int, str, bool, type(None))
-        }
+        plain = {name: repr(value)[:40] for name, value in values if is_the_same_in_every_run(value)}
         seen.append([stop.reason, frame.f_code.co_qualname, line, sorted(stop.breakpoints), plain])
         goal = chance.choice([None, None, None, Goal.OVER, Goal.IN, Goal.OUT])
         stop.end(Step(goal, stop.thread, frame, libraries=len(files) > 1) if goal else None)

@@ -2,7 +2,8 @@
 
 from ...charts import sparkline
 from ...events import Changed, Event
-from ...features.ticks import TickHistory, settings_of
+from ...features.rewind import viewed_history
+from ...features.ticks import settings_of
 from ...viewpoint import Viewpoint
 from ..keys import key
 from ..lines import Line, cut, fit, note, width_of
@@ -37,7 +38,7 @@ class DisplaysPane(ListPane):
     def draw_row(self, index: int) -> Line:
         expression, game = self._expressions[index], self.debugger.current
         viewed = self.debugger.state(Viewpoint).tick
-        readings = game.state(TickHistory).readings_until(expression, viewed) if game else []
+        readings = viewed_history(self.debugger, game).readings_until(expression, viewed) if game else []
         value = [("class:dim", " = "), ("", readings[-1].text) if readings else ("class:dim", "…")]
         room = max(self.width // 3, 1)
         history = sparkline([each.number for each in readings[-room:]])

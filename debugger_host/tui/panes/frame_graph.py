@@ -3,18 +3,20 @@
 from ...charts import BLOCKS, milliseconds, summarise
 from ...commands.ticks import NO_TICKS
 from ...events import Changed, Event
-from ...features.ticks import TickHistory, TickTime, settings_of
+from ...features.rewind import viewed_history
+from ...features.ticks import TickTime, settings_of
 from ...viewpoint import Viewpoint
 from ..keys import key
 from ..lines import Line, note
 from ..pane import Pane, Place
+from .rewinding import RewindKeys
 
 _AXIS = 7  # cells
 _HEADROOM = 1.5  # above the median, so that a steady game does not fill the pane
 _SLOW = 1.5  # times the median
 
 
-class FrameGraphPane(Pane):
+class FrameGraphPane(RewindKeys, Pane):
     title = "Graph"
     place = Place.BOTTOM
     order = 50
@@ -24,7 +26,7 @@ class FrameGraphPane(Pane):
             self.ui.redraw()
 
     def _times(self) -> list[TickTime]:
-        return list(game.state(TickHistory).times) if (game := self.debugger.current) else []
+        return list(viewed_history(self.debugger, game).times) if (game := self.debugger.current) else []
 
     @property
     def can_step(self) -> bool:
@@ -69,6 +71,10 @@ class FrameGraphPane(Pane):
                 )
             lines.append(line)
         return lines
+
+    def on_click(self, x: int, y: int) -> None:
+        if y and 0 <= x - _AXIS < len(shown := self.shown()):
+            self.ui.load(self.move(to=shown[x - _AXIS].tick))
 
     @key("t", hint="tick", everywhere=True, when=lambda pane: pane.can_step)
     def tick(self) -> None:

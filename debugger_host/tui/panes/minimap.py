@@ -7,7 +7,8 @@ from ....protocol.messages.ticks import ENTITY_FUNCTION, RequestMinimap, SendMin
 from ...charts import MapBox, boxes_of, plot
 from ...commands.entities import NO_ENTITIES
 from ...events import Changed, Event, Stopped
-from ...features.ticks import TickHistory, change, settings_of
+from ...features.rewind import viewed_history
+from ...features.ticks import change, settings_of
 from ...game import Game
 from ...viewpoint import Viewpoint
 from ..keys import key
@@ -53,7 +54,7 @@ class MinimapPane(Pane):
 
     def draw(self) -> list[Line]:
         game, viewed = self.debugger.current, self.debugger.state(Viewpoint).tick
-        self._drawn = minimap = game.state(TickHistory).minimap_at(viewed) if game else None
+        self._drawn = minimap = viewed_history(self.debugger, game).minimap_at(viewed) if game else None
         if not minimap or not minimap.kinds:
             self._grid = []
             return note(NO_ENTITIES if viewed is None else "the minimap was not on at this tick", self.width)
