@@ -96,7 +96,7 @@ class LogView(ListPane):
             return (
                 _RANKS.get(row.origin.level, len(THRESHOLDS)) >= self._threshold
                 and row.origin.category not in self._muted
-                and (upto is None or row.tick <= upto)
+                and (upto is None or row.tick < upto)
                 and (not self._needed or bool(pattern.search(f"{head_of(row)} {row.text}")))
             )
 

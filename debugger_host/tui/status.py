@@ -41,13 +41,14 @@ def _state(ui: Ui) -> tuple[Line, str, str]:
     debugger, game = ui.debugger, ui.debugger.current
     if debugger.is_launching:
         return _badge("idle", "STARTING"), "", ""
+    if game and (tick := debugger.state(Viewpoint).tick) is not None:
+        present = f"the game {'is' if game.is_live else 'has'} {game.phase.value}"
+        return _badge("rewind", f"◀◀ RECORDING, TICK {tick}"), game.info.name, present
     if ui.ending and ui.ending.game in (game, None) and not (game and game.is_live):
         return _badge("error" if ui.ending.code else "idle", "ENDED"), ui.ending.as_text(), ""
     if not game:
         return _badge("idle", "WAITING"), f"on port {debugger.server.port}", ""
     name = game.info.name + _among_others(debugger)
-    if (tick := debugger.state(Viewpoint).tick) is not None:
-        return _badge("rewind", f"◀◀ RECORDING, TICK {tick}"), name, "not the present"
     if stop := game.callstack:
         badge = _badge("error" if stop.reason == "error" else "stopped", "STOPPED")
         why = game.error.type if game.error else stop.reason
