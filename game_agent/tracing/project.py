@@ -1,9 +1,12 @@
 """Which files are the game's own, which a library's, and which ours."""
 
+import enum
 import os
 import sys
 from collections.abc import Iterator
+from contextlib import suppress
 from enum import Enum, auto
+from functools import cache
 from importlib.util import find_spec
 from itertools import islice
 from typing import Any
@@ -13,6 +16,8 @@ from ...breakpoints.matching import Parts, ends_with, split_path
 _ENGINES = ("arcade", "direct", "panda3d", "pygame", "pyglet")  # their examples are games; the rest is not
 _PACKAGE_FOLDERS = ("site-packages", "dist-packages")
 _MOST_FOLDERS = 2000  # a game started from a home folder must not make us walk all of it
+_BUNDLE: str = getattr(sys, "_MEIPASS", "")  # where PyInstaller has unpacked a frozen game
+LIBRARY_LIST = "hitstop-libraries.txt"  # in that folder
 
 
 class Owner(Enum):
@@ -27,12 +32,35 @@ def _folder_of(path: str, up: int = 1) -> str:
     return os.path.join(path, "")
 
 
-_HITSTOP = _folder_of(os.path.abspath(_folder_of.__code__.co_filename), 3)
+def absolute_path(filename: str) -> str:
+    """Of a code object's file. In a frozen game that is relative to the bundle, as its `__file__` shows."""
+    return filename if filename.startswith("<") else os.path.abspath(os.path.join(_BUNDLE, filename))
+
+
+_HITSTOP = _folder_of(absolute_path(_folder_of.__code__.co_filename), 3)
 _AGENT_FOLDERS = tuple(_HITSTOP + name + os.sep for name in ("breakpoints", "game_agent", "protocol"))
-_STANDARD_LIBRARY = _folder_of(os.__file__)
+_STANDARD_LIBRARY = _folder_of(enum.__file__)  # `os` has no file where the library is a zip
+
+
+def installed_names() -> list[str]:
+    from pkgutil import iter_modules  # only a build needs it
+
+    folders = [folder for folder in sys.path if os.path.basename(folder) in _PACKAGE_FOLDERS]
+    return [module.name for module in iter_modules(folders)]
+
+
+@cache
+def _frozen_libraries() -> set[str]:
+    names = {*sys.stdlib_module_names, *_ENGINES}
+    with suppress(OSError), open(os.path.join(_BUNDLE, LIBRARY_LIST), encoding="utf-8") as file:
+        names.update(file.read().split())
+    return names
 
 
 def _is_installed(path: str) -> bool:
+    if _BUNDLE and path.startswith(os.path.join(_BUNDLE, "")):
+        top = path[len(_BUNDLE) + 1 :].partition(os.sep)[0].removesuffix(".py")
+        return top in _frozen_libraries() or top.startswith(("pyimod", "pyiboot", "pyi_", "_pyi_"))
     return path.startswith(_STANDARD_LIBRARY) or any(name in path for name in _PACKAGE_FOLDERS)
 
 
@@ -85,10 +113,6 @@ class Project:
             return Owner.GAME
         if filename.startswith("<frozen ") or _is_installed(path):
             return Owner.LIBRARY
-        if getattr(sys, "frozen", False):  # a frozen game's file names are relative to no folder
-            top = split_path(filename)[0].removesuffix(".py")
-            if top in sys.stdlib_module_names or top in _ENGINES or top.startswith(("pyi", "PyInstaller")):
-                return Owner.LIBRARY
         return Owner.GAME
 
     def import_relative(self, path: str) -> Parts:

@@ -1,0 +1,7 @@
+"""What PyInstaller finds through our entry point."""
+
+import os
+
+
+def hook_folders() -> list[str]:
+    return [os.path.dirname(__file__)]

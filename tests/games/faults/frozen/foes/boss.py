@@ -1,0 +1,3 @@
+def strike(health):
+    damage = 3  # @strike
+    return health - damage  # @hurt

@@ -1,0 +1,13 @@
+"""A game of two files, to be frozen or to run on another machine."""
+
+import json
+
+from foes.boss import strike
+
+from hitstop.game_agent import attach, log
+
+attach()
+health = 10  # @first
+health = strike(health)  # @call
+log("fight").warn("health is %d", health)  # @after
+print(json.dumps(health))  # @last
