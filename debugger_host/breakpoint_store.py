@@ -49,7 +49,7 @@ class BreakpointStore:
     def refresh(self) -> None:
         if (stamp := file_stamp(self.path)) == self._loaded_stamp:
             return
-        self._loaded_stamp, known = stamp, self.problems
+        self._loaded_stamp, known = stamp, set(self.problems)
         try:
             self._document, self._failure = read_document(self.path), ""
         except FileError as error:
@@ -76,10 +76,12 @@ class BreakpointStore:
             self._save(self._document.with_entry(entry))
 
     def remove(self, entries: list[Entry]) -> None:
-        self.edit(lambda each: None if each in entries else each)
+        chosen = set(entries)
+        self.edit(lambda each: None if each in chosen else each)
 
     def set_enabled(self, entries: list[Entry], enabled: bool) -> None:
-        self.edit(lambda each: replace(each, enabled=enabled) if each in entries else each)
+        chosen = set(entries)
+        self.edit(lambda each: replace(each, enabled=enabled) if each in chosen else each)
 
     def edit(self, change: Callable[[Entry], Entry | None]) -> None:
         self.refresh()

@@ -186,8 +186,10 @@ class Debugger:
         elif process := liveness.find_process(remote):
             self._processes[game], game.is_local = process, True
         is_first = not self.live_games
-        ended = [each for each in self.games if each.phase is Phase.ENDED][:-_MOST_ENDED_GAMES]
-        self.games = [*(each for each in self.games if each not in ended), game]
+        gone = [
+            each for each in self.games if each.phase is Phase.ENDED or not (each.is_live or each.process)
+        ][:-_MOST_ENDED_GAMES]
+        self.games = [*(each for each in self.games if each not in gone), game]
         self._by_remote[remote] = game
         if is_first or game.process:
             self.current = game

@@ -7,6 +7,7 @@ from dataclasses import replace
 from enum import Enum
 from typing import TypeVar
 
+from ..breakpoints.grammar import MAX_LINE_LENGTH
 from ..breakpoints.matching import split_path
 from ..breakpoints.model import Breakpoint
 from ..protocol.errors import LocalError
@@ -27,6 +28,7 @@ from .events import Changed, Event, Noticed, Running, Stopped
 from .launch import Process
 from .server import Remote
 
+_MOST_OWN_BREAKPOINTS = 10_000
 _Reply = TypeVar("_Reply", bound=Reply)
 _State = TypeVar("_State")
 
@@ -220,7 +222,8 @@ class Game:
 
     def on_breakpoint_states(self, message: BreakpointStates) -> None:
         for state in message.states:
-            if state.spec in self._removed:
+            is_known = state.spec in self._sent or state.spec in self.breakpoint_states
+            if state.spec in self._removed or not (is_known or self._has_room_for(state.spec)):
                 continue
             before = self.breakpoint_states.get(state.spec) or BreakpointState(state.spec)
             self.breakpoint_states[state.spec] = state
@@ -232,6 +235,11 @@ class Game:
                     Noticed(f"{point.location if point else state.spec}: {state.problem}", is_error=True)
                 )
         self._emit(Changed("breakpoints"))
+
+    def _has_room_for(self, spec: str) -> bool:
+        """For one of the game's own, as from its `+breakpointsfile`."""
+        own = len(self.breakpoint_states) - len(self._sent)
+        return own < _MOST_OWN_BREAKPOINTS and len(spec) <= 2 * MAX_LINE_LENGTH
 
     def leave(self, phase: Phase) -> None:
         self.phase, self.callstack = phase, None

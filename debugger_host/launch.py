@@ -70,10 +70,13 @@ class Process:
         threading.Thread(target=self._wait, args=(asyncio.get_running_loop(),), daemon=True).start()
 
     def _start_here(self, command: list[str], env: Environment) -> Child:
-        child = _OwnChild(command, env, self.plan.cwd)
+        environment = {name: value for name, value in {**os.environ, **env}.items() if value is not None}
+        if sys.platform == "win32":  # a console takes any character, but a pipe only those of the code page
+            environment.setdefault("PYTHONIOENCODING", "utf-8")
+        child = _OwnChild(command, environment, self.plan.cwd)
         for name, pipe in (("stdout", child.popen.stdout), ("stderr", child.popen.stderr)):
             assert pipe
-            self._pipes.append(_Pipe(pipe, name, self._on_output))
+            self._pipes.append(_Pipe(pipe, name, _encoding_in(environment), self._on_output))
         return child
 
     def _wait(self, loop: asyncio.AbstractEventLoop) -> None:
@@ -99,12 +102,12 @@ class Process:
 class _OwnChild:
     """It gets no terminal and a session of its own, so it can neither draw on ours nor take our keys."""
 
-    def __init__(self, command: list[str], env: Environment, cwd: str | None) -> None:
+    def __init__(self, command: list[str], env: dict[str, str], cwd: str | None) -> None:
         try:
             self.popen = subprocess.Popen(
                 command,
                 cwd=cwd,
-                env={name: value for name, value in {**os.environ, **env}.items() if value is not None},
+                env=env,
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.PIPE,
@@ -127,16 +130,28 @@ class _OwnChild:
 
 def describe_end(returncode: int) -> tuple[int, str]:
     """The exit code as a shell gives it, and the signal's story if there was one."""
+    if returncode >> 28 == 0xC:  # Windows has no signals, but ends a crashed process with such a status
+        return returncode, f"crashed with status 0x{returncode:08X}"
     if returncode >= 0:
         return returncode, ""
     name = next((each.name for each in signal.Signals if each == -returncode), f"signal {-returncode}")
     return 128 - returncode, f"was killed by {name} ({signal.strsignal(-returncode)})"
 
 
+def _encoding_in(environment: dict[str, str]) -> str:
+    """Of what a game prints."""
+    try:
+        return codecs.lookup(environment["PYTHONIOENCODING"].partition(":")[0]).name
+    except LookupError:
+        return locale.getpreferredencoding(False)
+
+
 class _Pipe:
-    def __init__(self, file: IO[bytes], name: str, on_output: Callable[[str, str], None]) -> None:
+    def __init__(
+        self, file: IO[bytes], name: str, encoding: str, on_output: Callable[[str, str], None]
+    ) -> None:
         self._file, self._name, self._on_output = file, name, on_output
-        self._decoder = codecs.getincrementaldecoder(locale.getpreferredencoding(False))("replace")
+        self._decoder = codecs.getincrementaldecoder(encoding)("replace")
         self._loop = asyncio.get_running_loop()
         if sys.platform == "win32":  # its event loop cannot watch a pipe that Popen made
             threading.Thread(target=self._read_until_closed, daemon=True).start()

@@ -11,7 +11,7 @@ from contextlib import suppress
 from .commands import execute, parse
 from .debugger import Debugger
 from .errors import CommandError
-from .events import Event, Printed
+from .events import Event, Json, Printed, Stopped
 from .game import Phase
 from .text import safe_lines
 
@@ -22,13 +22,17 @@ class LineMode:
         self._as_json = as_json
         self._is_mid_line = False
         self._is_flush_due = False
-        sys.stdout.reconfigure(errors="backslashreplace", write_through=False)  # type: ignore[union-attr]
+        self._is_interrupted = False  # by a Ctrl-C that has had no effect yet
+        sys.stdout.reconfigure(  # type: ignore[union-attr]
+            encoding=None if sys.stdout.isatty() else "utf-8", errors="backslashreplace", write_through=False
+        )
         debugger.subscribe(self.show)
 
     def show(self, event: Event) -> None:
+        self._is_interrupted &= not isinstance(event, Stopped)
         if self._as_json:
             if plain := event.as_json():
-                self._write(json.dumps(plain) + "\n")
+                self._write(_strict_json(plain) + "\n")
         elif isinstance(event, Printed):
             self._write(safe_lines(event.text))
             self._is_mid_line = not event.text.endswith("\n")
@@ -73,15 +77,26 @@ class LineMode:
                 await debugger.wait()
         except Exception as error:
             debugger.report_failure(error)
+        self._is_interrupted = False
 
     def _on_interrupt(self) -> None:
-        """Ctrl-C cancels an evaluation, or else pauses the game, or else quits."""
+        """Ctrl-C cancels an evaluation, or else pauses the game, or else quits; so does a second."""
         with suppress(CommandError):
             game = self._debugger.game
-            if not game.is_silent and (game.is_answering or game.phase is Phase.RUNNING):
+            is_busy = game.is_answering or game.phase is Phase.RUNNING
+            if is_busy and not game.is_silent and not self._is_interrupted:
+                self._is_interrupted = True
                 game.cancel() if game.is_answering else game.pause()
                 return
         self._debugger.has_quit.set()
+
+
+def _strict_json(plain: Json) -> str:
+    """JSON has no NaN and no infinity, so they become null."""
+    try:
+        return json.dumps(plain, allow_nan=False)
+    except ValueError:
+        return json.dumps(json.loads(json.dumps(plain), parse_constant=lambda _: None))
 
 
 def _read_lines(loop: asyncio.AbstractEventLoop, lines: asyncio.Queue[str | None]) -> None:

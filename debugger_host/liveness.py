@@ -17,8 +17,10 @@ def find_process(remote: Remote) -> Any:
     try:
         process = psutil.Process(remote.info.pid)
         is_ours = process.username() == psutil.Process(os.getpid()).username()
-        # A game in a container reports a number that may be anyone's here.
-        has_a_link = remote.address.startswith("127.") and process.net_connections("udp4")
+        # The number is only the game's word, and from a container it may be anyone's here.
+        has_a_link = remote.address.startswith("127.") and any(
+            each.laddr == (remote.address, remote.port) for each in process.net_connections("udp4")
+        )
     except (psutil.Error, ValueError, OverflowError):
         return None
     return process if is_ours and has_a_link else None

@@ -19,7 +19,8 @@ MAX_GAMES = 32
 MAX_STRANGERS = 16  # peers that have not proved the key; ENet may hold 32 MiB for each
 STRANGER_SECONDS = 3.0
 _IDLE_POLL_SECONDS = 0.25
-_MOST_UNREAD_BYTES = 1024 * 1024  # that the model has not taken yet
+_MOST_UNREAD_BYTES = 1024 * 1024  # that the model has not taken yet, or that a game has not
+_BYTES_OF_AN_OBJECT = 256
 
 
 @dataclass(eq=False)
@@ -29,6 +30,7 @@ class Remote:
     identity: str
     info: GameInfo
     address: str
+    port: int
     link: Link
     wake: Callable[[], None]
     wire: Wire | None = None
@@ -103,9 +105,10 @@ class Server:
             call()
 
     def _keep_alive(self, elapsed: float) -> None:
+        unread = self._received_bytes - self._read_bytes
         for remote in list(self._remotes.values()):
             remote.silence += elapsed
-            remote.link.is_swamped = self._received_bytes - self._read_bytes > _MOST_UNREAD_BYTES
+            remote.link.is_swamped = max(unread, remote.link.backlog) > _MOST_UNREAD_BYTES
         for wire in list(self._wires.values()):
             wire.pump(elapsed)
             if wire.silence > (SILENCE_SECONDS if wire.link else STRANGER_SECONDS):
@@ -122,7 +125,7 @@ class Server:
             if len(strangers) >= MAX_STRANGERS:
                 self._drop(strangers[0])
             connection = Connection(self._key, initiator=False)
-            self._wires[event.peer] = Wire(self._transport, event.peer, connection, event.address)
+            self._wires[event.peer] = Wire(self._transport, event.peer, connection, event.address, event.port)
         elif wire := self._wires.get(event.peer):
             try:
                 self._on_packet(wire, event.packet) if isinstance(event, Received) else self._drop(wire)
@@ -134,8 +137,8 @@ class Server:
         if wire.link:
             remote, piece = self._by_peer[wire.peer], wire.open(packet)
             remote.silence = 0.0
-            self._received_bytes += len(piece)
             if message := wire.link.receive(piece):
+                self._received_bytes += wire.link.last_size + _BYTES_OF_AN_OBJECT
                 self._outbox.append(partial(self._owner.on_message, remote, message))
         elif wire.connection.is_sealed:  # a handshake can be replayed; only a sealed message proves the key
             self._welcome(wire, wire.open_connect(packet))
@@ -154,7 +157,7 @@ class Server:
         elif sum(not each.is_forgotten for each in self._remotes.values()) >= MAX_GAMES:
             raise Refused(Refusal.FULL, f"this host already has its limit of {MAX_GAMES} games")
         else:
-            remote = Remote(hello.identity, hello.game, wire.address, Link(), self._transport.wake)
+            remote = Remote(hello.identity, hello.game, wire.address, wire.port, Link(), self._transport.wake)
             self._remotes[hello.identity] = remote
             self._outbox.append(partial(self._owner.on_join, remote))
         reads_output = hello.game.launch in self.launches

@@ -13,6 +13,8 @@ from ..protocol.messages.sources import RequestFiles, RequestSource, SendFiles, 
 from .errors import CommandError
 from .game import Game
 
+_LONGEST_PATH = 1024
+
 
 @dataclass(frozen=True)
 class Source:
@@ -71,7 +73,7 @@ class Sources:
 
         The exception is a game of the same user on this machine, which could read the file itself.
         """
-        if not file.endswith((".py", ".pyw")) or "\0" in file:
+        if not file.endswith((".py", ".pyw")) or "\0" in file or len(file) > _LONGEST_PATH:
             return None
         with suppress(OSError, ValueError):
             if game.is_local and Path(file).is_file():

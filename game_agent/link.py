@@ -121,6 +121,8 @@ class GameLink:
             for event in self._transport.poll(BUSY_POLL_SECONDS if is_busy else IDLE_POLL_SECONDS):
                 if self._wire and event.peer == self._wire.peer:
                     self._on_event(self._wire, event)
+                else:  # a game takes no calls, and this one would hold its only slot
+                    self._transport.drop(event.peer)
         elapsed = watch.lap()
         self._owner.on_poll(elapsed)
         self._until_dial -= elapsed
@@ -143,7 +145,8 @@ class GameLink:
         except (OSError, UnicodeError, MemoryError, LocalError) as error:
             self._complain(f"cannot reach {self.address}: {error}", _LOOK_UP_SECONDS)
             return
-        self._wire = Wire(self._transport, peer, Connection(self._key, initiator=True), self._numeric_address)
+        connection = Connection(self._key, initiator=True)
+        self._wire = Wire(self._transport, peer, connection, self._numeric_address, self._port)
 
     def _on_event(self, wire: Wire, event: Opened | Received | Closed) -> None:
         try:

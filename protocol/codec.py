@@ -13,9 +13,11 @@ from .records import from_plain, to_plain
 
 MAX_MESSAGE_BYTES = 16 * 1024 * 1024
 MAX_NESTING = 32
-MAX_ITEMS = 1_000_000  # lists and maps in one message; each costs far more memory than bytes
+MAX_ITEMS = 500_000  # in all the lists and maps of one message; each costs far more memory than bytes
+MAX_EDITS = 150_000  # more than it takes to swap one full breakpoints file for another
 INT32 = struct.Struct("<i")
 
+_TOO_DEEP = f"a message is nested more than {MAX_NESTING} deep"
 _SET = 1
 _OPTIONS = ("condition", "hits", "log", "hit_rule")
 _ANY_STRING = "surrogatepass"  # file names and game strings need not be valid Unicode
@@ -50,19 +52,31 @@ def _pack(value: object) -> bytes:
 
 
 def _unpack(body: bytes) -> Any:
-    containers = 0
+    containers = items = 0
 
     def counted(container: Any) -> Any:
-        nonlocal containers
+        nonlocal containers, items
         containers += 1
-        if containers > MAX_ITEMS:
-            raise PeerError(f"a message holds more than {MAX_ITEMS} lists and maps")
+        items += len(container)
+        if items > MAX_ITEMS:
+            raise PeerError(f"a message holds more than the limit of {MAX_ITEMS} items")
         return container
 
     try:
-        value = msgpack.unpackb(body, unicode_errors=_ANY_STRING, list_hook=counted, object_hook=counted)
+        # msgpack makes room for all that a list claims to hold, so first see that it is all there.
+        dry_run = msgpack.Unpacker(read_size=len(body) + 1, max_buffer_size=len(body) + 1)
+        dry_run.feed(body)
+        dry_run.skip()
+        limits = {"max_array_len": MAX_ITEMS, "max_map_len": MAX_ITEMS, "max_ext_len": 0}
+        value = msgpack.unpackb(
+            body, unicode_errors=_ANY_STRING, list_hook=counted, object_hook=counted, **limits
+        )
+    except msgpack.StackError as error:
+        raise PeerError(_TOO_DEEP) from error
     except (ValueError, TypeError, OverflowError, msgpack.UnpackException) as error:
-        raise PeerError(f"a message body is not msgpack: {error!r}") from error
+        raise PeerError(
+            f"a message body is not msgpack within the limits: {type(error).__name__} {error}"
+        ) from error
     if containers > MAX_NESTING:
         _check_nesting(value)
     return value
@@ -75,7 +89,7 @@ def _check_nesting(value: Any) -> None:
         level = [item for items in inside for item in items if type(item) in (list, dict)]
         if not level:
             return
-    raise PeerError(f"a message is nested more than {MAX_NESTING} deep")
+    raise PeerError(_TOO_DEEP)
 
 
 def _encode_edits(edits: list[Edit]) -> bytes:
@@ -91,7 +105,7 @@ def _encode_edits(edits: list[Edit]) -> bytes:
 
 def _decode_edits(data: bytes, position: int) -> list[Edit]:
     count, position = read_int32(data, position)
-    if not 0 <= count <= MAX_ITEMS:
+    if not 0 <= count <= MAX_EDITS:
         raise PeerError(f"EDITBREAKPOINTS has a count of {count}")
     places = []
     for _ in range(count):

@@ -12,6 +12,7 @@ from .key import preshared_key
 VERSION = 1
 _MAGIC = b"HITSTOP"
 _PATTERN = b"Noise_NNpsk0_25519_ChaChaPoly_SHA256"
+_HANDSHAKE_BYTES = 32 + 16  # an ephemeral key and a tag
 _NOT_AUTHENTIC = (InvalidTag, NoiseInvalidMessage, NoiseValueError, ValueError)
 
 
@@ -57,6 +58,8 @@ class Connection:
             versions = f"it speaks protocol version {header[-1]} and this side {self._header[-1]}"
             raise Refused(Refusal.VERSION, f"{versions}; install the same Hitstop on both")
         try:
+            if len(body) != _HANDSHAKE_BYTES:  # the library would take a payload of any size
+                raise ValueError(f"a handshake of {len(body)} bytes")
             self._noise.read_message(body)
         except _NOT_AUTHENTIC as error:
             advice = "set HITSTOP_KEY for the game to what `hitstop key` prints"

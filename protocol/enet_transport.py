@@ -12,12 +12,15 @@ import enet
 from .errors import LocalError
 
 _EVENTS_PER_POLL = 256  # a flood must not keep the caller from its timers
+# Not kqueue, which a forked child on macOS does not inherit and so cannot close.
+_Selector = getattr(selectors, "PollSelector", selectors.SelectSelector)
 
 
 @dataclass(frozen=True)
 class Opened:
     peer: int
     address: str
+    port: int
 
 
 @dataclass(frozen=True)
@@ -39,7 +42,7 @@ class Transport:
     """One thread owns it; only `wake` is for the others.
 
     Peers are numbers that are never reused, because ENet's own peer objects point at whoever takes their
-    slot next, and crash the process once their host is freed.
+    slot next, and crash the process once their host is freed. A call is never taken into the last free slot.
     """
 
     def __init__(self, address: str, port: int, slots: int) -> None:
@@ -48,6 +51,7 @@ class Transport:
         except (MemoryError, OSError) as error:  # the binding's word for a failed bind
             cause = "the port is in use, or the address is not this machine's"
             raise LocalError(f"cannot listen on {address}:{port}: {cause}") from error
+        self._slots: list[Any] = self._host.peers
         self._peers: dict[int, Any] = {}
         self._by_slot: dict[int, int] = {}
         self._numbers = itertools.count(1)
@@ -57,7 +61,7 @@ class Transport:
         self.port: int = borrowed.getsockname()[1]
         self._wake_in, self._wake_out = socket.socketpair()
         self._wake_out.setblocking(False)
-        self._selector = selectors.DefaultSelector()
+        self._selector = _Selector()
         self._selector.register(borrowed.detach(), selectors.EVENT_READ)
         self._selector.register(self._wake_in, selectors.EVENT_READ)
 
@@ -101,14 +105,25 @@ class Transport:
                 self._more = False
                 break
             events += self._translate(native)
+        self._make_room()
         return events
+
+    def _make_room(self) -> None:
+        """A call that nobody completes gives no event, and holds its slot for up to 30 s.
+
+        A host that was suspended wakes to one for each second that each game has been dialling.
+        """
+        if all(slot.state != enet.PEER_STATE_DISCONNECTED for slot in reversed(self._slots)):
+            for slot in self._slots:
+                if slot.state == enet.PEER_STATE_ACKNOWLEDGING_CONNECT:
+                    slot.disconnect_now()
 
     def _translate(self, event: Any) -> list[Event]:
         # A packet leaks unless it is read, so read it even for a peer that we have dropped.
         packet = event.packet.data if event.type == enet.EVENT_TYPE_RECEIVE else b""
         peer = self._by_slot.get(event.peer.incomingPeerID)
         if event.type == enet.EVENT_TYPE_CONNECT:
-            return [Opened(peer or self._adopt(event.peer), event.peer.address.host)]
+            return [Opened(peer or self._adopt(event.peer), event.peer.address.host, event.peer.address.port)]
         if peer is None:
             return []
         if event.type == enet.EVENT_TYPE_RECEIVE:
@@ -125,6 +140,7 @@ class Transport:
     def close(self) -> None:
         """Sends nothing, so a forked child may close its copy."""
         self._peers.clear()
+        self._slots.clear()
         self._host = None
         self._selector.close()
         self._wake_in.close()

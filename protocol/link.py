@@ -26,8 +26,10 @@ class Link:
     def __init__(self) -> None:
         self.identity = os.urandom(16).hex()
         self.received = 0
+        self.last_size = 0  # of the message that `receive` gave last, in bytes
         self.is_swamped = False  # while it is, nothing more is acknowledged, so the sender's window fills
         self._acknowledged = 0
+        self._unacknowledged_bytes = 0
         self._reliable: deque[bytes] = deque()
         self._newest: dict[Hashable, bytes] = {}
         self._cut: deque[bytes] = deque()  # pieces of the message under way, or to be sent again
@@ -61,6 +63,8 @@ class Link:
         count = self._acknowledged if self.is_swamped else self.received
         if heartbeat or count != self._acknowledged:
             self._acknowledged = count
+            if count == self.received:
+                self._unacknowledged_bytes = 0
             pieces.append(INT32.pack(_ACK) + _COUNT.pack(count))
         # One round of live values goes first, so a flood cannot starve them, nor they the rest.
         live = deque(self._newest)
@@ -84,9 +88,12 @@ class Link:
                 raise PeerError("an acknowledgement has the wrong size")
             self._confirm(_COUNT.unpack_from(piece, start)[0])
             return None
+        if self._unacknowledged_bytes >= WINDOW_BYTES:
+            raise PeerError(f"it sent more than the window of {WINDOW_BYTES >> 10} KiB ahead")
+        self._unacknowledged_bytes += len(piece)
         self.received += 1
         if identifier not in (_PART, _LAST_PART):
-            return decode(piece)
+            return self._decode(piece)
         self._parts += piece[start:]
         if len(self._parts) > MAX_MESSAGE_BYTES:
             self._parts.clear()
@@ -94,12 +101,16 @@ class Link:
         if identifier == _PART:
             return None
         whole, self._parts = bytes(self._parts), bytearray()
-        return decode(whole)
+        return self._decode(whole)
+
+    def _decode(self, data: bytes) -> Message:
+        self.last_size = len(data)
+        return decode(data)
 
     def resume(self, peer_received: int) -> None:
         """Start on a new connection."""
         self._confirm(peer_received)
-        self._acknowledged = self.received
+        self._acknowledged, self._unacknowledged_bytes = self.received, 0
         self._cut.extendleft(reversed(self._in_flight))
         self._in_flight.clear()
         self._in_flight_bytes = 0

@@ -29,9 +29,11 @@ class Stopwatch:
 
 
 class Wire:
-    def __init__(self, transport: Transport, peer: int, connection: Connection, address: str) -> None:
+    def __init__(
+        self, transport: Transport, peer: int, connection: Connection, address: str, port: int
+    ) -> None:
         self.peer = peer
-        self.address = address
+        self.address, self.port = address, port
         self.connection = connection
         self.link: Link | None = None
         self.silence = 0.0

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hitstop.protocol.codec import INT32
+from hitstop.protocol.codec import INT32, encode
 from hitstop.protocol.connection import Connection, Refusal, Refused
 from hitstop.protocol.enet_transport import Opened, Received, Transport
 from hitstop.protocol.errors import LocalError, PeerError
@@ -52,7 +52,7 @@ def test_both_delivery_classes_over_real_enet(monkeypatch):
         ID, DELIVERY = -999, Delivery.SEQUENCED
 
     monkeypatch.setitem(MESSAGE_TYPES, Live.ID, Live)
-    here, there = Transport("127.0.0.1", 0, 1), Transport("127.0.0.1", 0, 1)
+    here, there = Transport("127.0.0.1", 0, 1), Transport("127.0.0.1", 0, 2)
     here.connect("127.0.0.1", there.port)
     links, wires, arrived = {here: Link(), there: Link()}, {}, []
     for number in "123":
@@ -63,7 +63,7 @@ def test_both_delivery_classes_over_real_enet(monkeypatch):
             for event in side.poll(0.001):
                 if isinstance(event, Opened):
                     wires[side] = Wire(
-                        side, event.peer, Connection(KEY, initiator=side is here), event.address
+                        side, event.peer, Connection(KEY, initiator=side is here), event.address, event.port
                     )
                     wires[side].send_handshake() if side is here else None
                 elif isinstance(event, Received) and wires[side].link:
@@ -85,6 +85,17 @@ def test_an_endless_message_is_refused_at_the_limit():
     with pytest.raises(PeerError, match="limit of 16 MiB"):
         for _ in range(2000):
             receiver.receive(INT32.pack(-201) + bytes(PIECE_BYTES))
+            receiver.outgoing()
+
+
+def test_a_sender_that_ignores_the_window_is_refused():
+    receiver, piece = Link(), encode(Notice("x" * 10_000))
+    receiver.is_swamped = True
+    with pytest.raises(PeerError, match="window of 64 KiB"):
+        for _ in range(100):
+            receiver.receive(piece)
+            receiver.outgoing(heartbeat=True)
+    assert receiver.received == WINDOW_BYTES // 10_000 + 1
 
 
 def sealed_pair():
