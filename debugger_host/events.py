@@ -70,6 +70,7 @@ class Stopped(Event):
         extras = {
             "message": stop.message,
             "traceback": self.error and self.error.traceback,
+            "uncaught": self.error and self.error.uncaught,
             "returned": [{"function": each.name, "value": each.value} for each in stop.returned],
         }
         whose = {"game": self.game.number, "thread": stop.threads[0].number}
@@ -83,7 +84,8 @@ class Stopped(Event):
         lines = [f"{each.name} returned {each.value}" for each in stop.returned]
         lines.append(f"stopped at {self.game.short_name(file)}:{line} in {function} ({why})")
         lines += [f"{line:>6}  {stop.source_line}"] if stop.source_line else []
-        return "\n".join([*map(safe_line, lines), *filter(None, [stop.message])])
+        fate = "nothing catches it" if self.error and self.error.uncaught else ""
+        return "\n".join([*map(safe_line, lines), *filter(None, [stop.message, fate])])
 
 
 @dataclass(frozen=True)

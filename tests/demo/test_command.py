@@ -39,7 +39,9 @@ def test_with_no_terminal_it_plays_the_tour_and_leaves_no_file(tmp_path, monkeyp
 def test_the_tour_takes_its_options_and_gives_the_breakpoints_file_back(tmp_path):
     (tmp_path / "mine.txt").write_bytes(b"# mine\r\noff Tank.hurt")
     python = os.path.relpath(sys.executable, tmp_path)
-    text = demo(tmp_path, "--port", "0", "--engine", "settrace", "--python", python, "--breakpoints", "mine.txt")
+    text = demo(
+        tmp_path, "--port", "0", "--engine", "settrace", "--python", python, "--breakpoints", "mine.txt"
+    )
     assert "settrace)" in text and "Tank.hurt" in text and len(stops(text)) == 6
     assert (tmp_path / "mine.txt").read_bytes() == b"# mine\r\noff Tank.hurt"
 

@@ -17,7 +17,7 @@ def test_an_uncaught_error_stops_once_at_the_raise_and_then_fails_as_in_a_plain_
         need_module("_tkinter")
     host = run("logs/uncaught.py", place)
     assert host.go() == "raise"
-    assert (host.stop["reason"], host.value("secret")) == ("error", "42")
+    assert (host.stop["reason"], host.stop["uncaught"], host.value("secret")) == ("error", True, "42")
     assert re.search(r"ValueError: boom.*\ncaused by KeyError: 'key' at uncaught.py", host.stop["message"])
     assert "direct cause" in host.stop["traceback"]
     assert host.go() == "exit"

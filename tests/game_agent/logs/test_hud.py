@@ -1,9 +1,14 @@
+import asyncio
+
 import pytest
 
+from hitstop.debugger_host.debugger import Debugger
 from hitstop.debugger_host.features.hud import HudHistory
+from hitstop.debugger_host.launch import LaunchPlan
 from hitstop.game_agent.logs import hud as module
 from hitstop.game_agent.logs.hud import Row, ScreenLog, hud
 from hitstop.game_agent.ticks.counter import TickCounter
+from support.host import GAMES
 
 
 @pytest.fixture
@@ -75,8 +80,16 @@ def test_the_host_has_the_rows_at_a_stop(run):
     assert host.do("hud") == "Level 1\ncount 2"
 
 
-def test_the_host_knows_the_rows_of_past_ticks():
-    history = HudHistory()
-    for tick, text in [(3, "a"), (5, "half done"), (5, "b"), *((tick, "c") for tick in range(6, 600))]:
-        history.add(tick, [text])
-    assert [history.rows_at(tick) for tick in (2, 3, 4, 5, 900)] == [[], ["a"], ["a"], ["b"], ["c"]]
+def test_the_host_knows_the_rows_of_each_of_the_last_600_ticks(tmp_path):
+    async def history_of_a_run():
+        debugger = Debugger(tmp_path / "breakpoints.txt", holds_games=False)
+        debugger.listen("127.0.0.1", 0)
+        debugger.launch(LaunchPlan([str(GAMES / "logs/rows.py")]))
+        await debugger.until(lambda: debugger.games and not debugger.live_games)
+        await debugger.close()
+        return debugger.current.state(HudHistory)
+
+    history = asyncio.run(history_of_a_run())
+    for tick in range(100, 700):
+        assert [row[0] for row in history.rows_at(tick)] == ["Level 1", f"count {tick}"]
+    assert [row[0] for row in history.rows] == ["Level 1"]

@@ -5,4 +5,3 @@ hud("hint", "jump!", ticks=2, indent=1, color=(255, 0, 128))
 for number in range(700):
     hud("count", f"count {number}", ticks=1)
     tick()  # @tick
-print("done")  # @done
