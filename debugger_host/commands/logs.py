@@ -4,8 +4,8 @@ from ...protocol.log_rules import parse_rule
 from ..debugger import Debugger
 from ..errors import CommandError
 from ..events import Result
-from ..features.hud import HudHistory
 from ..features.logs import LogRules, add_log_rule
+from ..features.rewind import viewed_hud
 from ..text import safe_line
 from .table import command
 
@@ -30,7 +30,7 @@ async def log(debugger: Debugger, argument: str) -> Result:
 @command("hud")
 async def hud(debugger: Debugger, _: str) -> Result:
     """Show the rows of the on-screen log."""
-    rows = (debugger.current or debugger.game).state(HudHistory).rows
+    rows = viewed_hud(debugger, debugger.current or debugger.game)
     text = "\n".join(safe_line("  " * indent + text) for text, indent, _, _ in rows)
     plain = [dict(zip(("text", "indent", "color", "key"), row, strict=True)) for row in rows]
     return Result(text or "the on-screen log is empty", {"rows": plain})

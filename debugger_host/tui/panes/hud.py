@@ -3,7 +3,7 @@
 from ....protocol.colors import rgb_of
 from ....protocol.messages.logs import HudRow
 from ...events import Changed, Event
-from ...features.hud import HudHistory
+from ...features.rewind import viewed_hud
 from ..lines import Line, note, spread, width_of
 from ..listing import ListPane
 from ..pane import Place
@@ -16,7 +16,7 @@ class HudPane(ListPane):
 
     @property
     def rows(self) -> list[HudRow]:
-        return game.state(HudHistory).rows if (game := self.debugger.current) else []
+        return viewed_hud(self.debugger, game) if (game := self.debugger.current) else []
 
     @property
     def is_idle(self) -> bool:
