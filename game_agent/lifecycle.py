@@ -13,6 +13,7 @@ from .agent import Agent
 from .console import say
 from .features import FEATURES
 from .flags import Flags
+from .isolation import own_imports
 from .tracing.entries import has_returned
 from .tracing.project import Project
 
@@ -27,7 +28,9 @@ def start(flags: Flags, project: Project) -> Agent | None:
     try:
         if problem := flags.problem():
             raise LocalError(problem)
-        _agent = agent = Agent(flags, project, load_key())
+        with own_imports():
+            key = load_key()
+        _agent = agent = Agent(flags, project, key)
     except LocalError as error:
         say(f"{error}; the game runs without the debugger")
         return None

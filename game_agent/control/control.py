@@ -187,6 +187,8 @@ class Control:
     def _on_tick(self) -> None:
         if self.visits.tasks and get_ident() not in inside:
             self._agent.guarded(self.serve_visits)()
+        if (step := self.step) and step.give_up_on_library(self._agent.index):
+            self.refocus()
 
     def _poll(self, elapsed: float) -> None:
         if self.visits.tasks:

@@ -51,6 +51,9 @@ class Probe:
         skipped = _hits_to_skip(self.breakpoint, count)
         self.skips, self._ahead = repeat(None, skipped), count + skipped
 
+    def __reduce__(self) -> tuple[object, ...]:
+        return object, ()  # as for a Site
+
     def hit(self) -> "Hit":
         """Once `skips` has run out."""
         self.count += 1
@@ -121,6 +124,10 @@ class Site:
         self.may_inline = may_inline
         self.live = False
         self._listener = listener
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """cloudpickle and the like copy a function with its constants. The copy gets a dead trigger."""
+        return Exception, (), {"live": False}  # any hashable thing that takes attributes, and is everywhere
 
     def fire(self) -> None:
         self._listener.on_trigger(self, sys._getframe(1), None, True)

@@ -63,6 +63,13 @@ class Step:
             self.goal, self.frame = Goal.IN, None
         return False
 
+    def give_up_on_library(self, index: CodeIndex) -> bool:
+        """At a tick's end. A `finish` that waits in an engine's main loop would wait for good."""
+        if self.goal is not Goal.OUT or not self.frame or self._shows(index, self.frame):
+            return False
+        self.goal, self.frame = Goal.IN, None
+        return True
+
     def _shows(self, index: CodeIndex, frame: FrameType) -> bool:
         owner = index.info(frame.f_code).script.owner
         return owner is Owner.GAME or (owner is Owner.LIBRARY and self.libraries)

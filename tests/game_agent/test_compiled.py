@@ -145,3 +145,10 @@ def test_tracing_is_off_again_once_nothing_needs_it(run, before):
         game.wait_for("log", where=lambda entry: entry["message"] == "None")
     else:  # the function could not be found, so events have to serve
         game.wait_for("log")
+
+
+def test_a_function_with_triggers_can_be_copied_by_value(run):
+    game = run("core/calls.py", at="first")
+    game.set("inside", "if n > 5")
+    game.do("!import pickle; constants = pickle.loads(pickle.dumps(double.__code__.co_consts))")
+    assert game.value("type(double)(double.__code__.replace(co_consts=constants), {})(9)") == "18"

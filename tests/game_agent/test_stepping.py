@@ -145,3 +145,10 @@ def test_stepping_through_a_program_leaves_its_output_alone(debug, name):
     steps = len(list(iter(lambda: game.go("step"), "exit")))
     assert steps > 10
     assert (game.output(), game.output("stderr")) == (plain.stdout, plain.stderr)
+
+
+def test_finish_in_an_engines_callback_stops_in_the_next_tick(debug):
+    game = debug("core/engine_loop.py")
+    game.set("update", "hits only 2")
+    assert game.walk("continue", "finish") == ["update", "update"]
+    assert (game.stop["reason"], game.stop["tick"]) == ("step", 2)
