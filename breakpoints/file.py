@@ -8,11 +8,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from .grammar import SpecError, parse_commented_entry
+from .grammar import BOM, SpecError, parse_commented_entry
 from .model import Entry
 
 MAX_FILE_BYTES = 256 * 1024
-_BOM = "\ufeff"
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
 
 
@@ -29,7 +28,7 @@ class _Line:
 
     @classmethod
     def parse(cls, text: str) -> "_Line":
-        content = text.replace(_BOM, "").strip()
+        content = text.replace(BOM, "").strip()
         if not content or content.startswith("#"):
             return cls(text)
         try:
@@ -57,7 +56,7 @@ class Document:
 
     @cached_property
     def _lines(self) -> list[_Line]:
-        return [_Line.parse(line) for line in _LINE.findall(self.text.removeprefix(_BOM))]
+        return [_Line.parse(line) for line in _LINE.findall(self.text.removeprefix(BOM))]
 
     @cached_property
     def entries(self) -> list[Entry]:
@@ -75,7 +74,7 @@ class Document:
     def edited(self, change: Callable[[Entry], Entry | None]) -> "Document":
         """Pass each entry through `change`; None deletes it."""
         lines = (line.rewritten(change(line.entry)) if line.entry else line.text for line in self._lines)
-        return Document((_BOM if self.text.startswith(_BOM) else "") + "".join(lines))
+        return Document((BOM if self.text.startswith(BOM) else "") + "".join(lines))
 
 
 def read_document(path: Path) -> Document:

@@ -6,14 +6,16 @@ from dataclasses import dataclass, replace
 from .model import Breakpoint, Entry
 from .syntax import expression_problem
 
+BOM = "\ufeff"
 MAX_LINE_LENGTH = 2000
 MAX_NUMBER = 2**31 - 1  # an int32 on the wire
 
 _CLAUSE = r"(?:(?:if|hits|log)\b|#)"
-_OFF = re.compile(rf"off\s+(?!{_CLAUSE}\s)", re.IGNORECASE)
+_OFF = re.compile(r"off\s++(?!#)", re.IGNORECASE)
 _NAME = r"(?:[^\W\d]\w*|<locals>)"
 _FUNCTION = re.compile(rf"({_NAME}(?:\.{_NAME})*)(?:\(\))?(?=\s*$|\s*#|\s+{_CLAUSE}(?![./\\]))", re.I)
 _FILE_LINE = re.compile(r"(.+?)\s*:\s*([0-9]+)(?::[0-9]+)?:?(?=[\s#]|$)")  # an editor may add a column
+_PATH = re.compile(r"""[\s"'“”‘’]*+(.*[^\s"'“”‘’]|).*""")  # without the quotes around it
 _KEYWORD = re.compile(r"(if|hits|log)\b\s*", re.IGNORECASE)
 _CONDITION_END = re.compile(r"\s(?=(?:hits|log)(?:\s|$))|#|$", re.IGNORECASE)
 _HITS = re.compile(r"(?:(only|every)\s+)?([0-9]+)(?=[\s#]|$)", re.IGNORECASE)
@@ -40,7 +42,7 @@ def parse_entry(text: str) -> Entry:
 
 def parse_commented_entry(text: str) -> tuple[Entry, str]:
     """The entry, and the comment that follows it."""
-    text = text.strip()
+    text = text.replace(BOM, "").strip()  # joined files have one in the middle
     if len(text) > MAX_LINE_LENGTH:
         raise SpecError(f"the line is longer than {MAX_LINE_LENGTH} characters")
     if re.search("[\0\r\n\ud800-\udfff]", text):
@@ -59,9 +61,11 @@ def _parse_location(text: str) -> tuple[Breakpoint, str]:
         return Breakpoint(function[1]), text[function.end() :]
     if not (place := _FILE_LINE.match(text)):
         raise SpecError(f"no line number or function in {text!r}; {_FORM}")
-    path = place[1].strip("\"'“”‘’ \t")
-    if not path.strip("/\\.") or path.startswith("#"):
+    path = _PATH.fullmatch(place[1])[1]  # type: ignore[index]
+    if not path.strip("/\\.") or path.startswith("#") or _FILE_LINE.match(path):
         raise SpecError(f"no file name in {text!r}; {_FORM}")
+    if _OFF.match(f"{path}:") or _FUNCTION.match(f"{path}:"):  # it is written back without its quotes
+        path = f"./{path}"
     return Breakpoint(path, _number(place[2], "a line number")), text[place.end() :]
 
 

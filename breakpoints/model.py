@@ -12,11 +12,6 @@ class Breakpoint:
     log: str = ""
     hit_rule: str = ""  # `only` at that hit, or at `every` multiple of it; otherwise from that hit on
 
-    def is_due(self, count: int) -> bool:
-        if self.hit_rule == "every":
-            return count % self.hits == 0
-        return count == self.hits if self.hit_rule == "only" else count >= self.hits
-
     @property
     def is_function(self) -> bool:
         return self.line == 0
@@ -28,7 +23,9 @@ class Breakpoint:
     def __str__(self) -> str:
         hits = f"{self.hit_rule} {self.hits}" if self.hit_rule else self.hits
         clauses = (("if", self.condition), ("hits", hits), ("log", self.log))
-        return " ".join([self.location, *(f"{word} {value}" for word, value in clauses if value)])
+        words = [f"{word} {value}" for word, value in clauses if value]
+        is_keyword = words and self.location.lower() == "off"
+        return " ".join([self.location + "()" * bool(is_keyword), *words])
 
 
 @dataclass(frozen=True, slots=True)

@@ -26,11 +26,18 @@ from hitstop.breakpoints.model import Breakpoint, Entry
         ("a.py:1 hits 2 if name == ' log #' # why", Breakpoint("a.py", 1, "name == ' log #'", 2)),
         ("a.py:1 IF x", Breakpoint("a.py", 1, "x")),
         ("off", Breakpoint("off")),
+        ("off() if x", Breakpoint("off", 0, "x")),
+        ("log if x", Breakpoint("log", 0, "x")),
+        ("hits # why", Breakpoint("hits")),
+        ("\ufeffa.py:1", Breakpoint("a.py", 1)),
+        ('"off road/car.py":3', Breakpoint("./off road/car.py", 3)),
+        ('"the log file.py":3', Breakpoint("./the log file.py", 3)),
     ],
 )
 def test_what_a_line_means(text, expected):
     assert parse_entry(text) == Entry(expected)
     assert parse_entry(f"off {text}") == Entry(expected, enabled=False)
+    assert parse_entry(str(expected)) == Entry(expected)
 
 
 @pytest.mark.parametrize(
@@ -41,6 +48,7 @@ def test_what_a_line_means(text, expected):
         ("player.py:0", "a line number must be from 1"),
         ("player.py:4x", "write FILE:LINE"),
         (":4", "write FILE:LINE"),
+        ("a.py:1:2:3", "no file name"),
         ("a.py:1 when x", "expected if, hits or log, not 'when'"),
         ("a.py:1 if", "if needs a condition"),
         ("a.py:1 if hp = 0", "not a Python expression"),
