@@ -1,17 +1,18 @@
 """Hearing of attribute writes to chosen objects, through their class. The objects are untouched."""
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from threading import get_ident
-from types import FrameType, ModuleType
-from typing import Any
+from types import FrameType, ModuleType, NoneType
+from typing import Any, NamedTuple
+from weakref import ref
 
 from ..inspection.attributes import MISSING, class_attribute, is_a
 from ..threads import inside
 
 _HEAP_TYPE, _IMMUTABLE_TYPE = 1 << 9, 1 << 8
-_METHODS = ("__setattr__", "__delattr__")
-_identity = object.__hash__  # `id` raises an audit event, which would cost more than all the rest
+_address = object.__hash__  # `id` raises an audit event, which would cost more than all the rest
 
 
 def can_hook(value: object) -> bool:
@@ -20,54 +21,99 @@ def can_hook(value: object) -> bool:
     return bool(flags & _HEAP_TYPE) and not flags & _IMMUTABLE_TYPE and not is_a(value, (type, ModuleType))
 
 
+class Target(NamedTuple):
+    """An object, known without keeping it alive. An address that is used again only costs a needless look."""
+
+    kind: type
+    address: int
+    weak: Callable[[], object] | None
+
+    @classmethod
+    def of(cls, value: object) -> "Target":
+        with suppress(TypeError):
+            return cls(type(value), _address(value), ref(value))
+        return cls(type(value), _address(value), None)
+
+
 class WriteHooks:
-    def __init__(self, on_write: Callable[[FrameType], None]) -> None:
-        self._on_write = on_write
-        self._objects: set[int] = set()  # an address that is used again only costs a needless look
-        self._hooked: dict[
-            type, dict[str, tuple[Any, Any]]
-        ] = {}  # for each method: the class's own, and ours
-        self._writing: set[int] = set()
+    """`before` and `after` get the writer's frame."""
 
-    def listen_to(self, objects: list[object]) -> None:
-        kinds = {type(each) for each in objects}
-        identities = set(map(_identity, objects))
-        self._objects |= identities
-        self._objects &= identities
-        for kind in kinds - self._hooked.keys():
-            self._hooked[kind] = {name: self._hook(kind, name) for name in _METHODS}
-        for kind in self._hooked.keys() - kinds:
-            for name, (own, ours) in self._hooked.pop(kind).items():
-                if vars(kind).get(name) is ours:
-                    type.__delattr__(kind, name) if own is MISSING else type.__setattr__(kind, name, own)
+    def __init__(self, before: Callable[[FrameType], None], after: Callable[[FrameType], None]) -> None:
+        self.writing: set[int] = set()  # threads between the start of `before` and the end of `after`
+        self.agent_has_written = False
+        self._before, self._after = before, after
+        self._hooks: dict[type, _ClassHook] = {}
 
-    def _hook(self, kind: Any, name: str) -> tuple[Any, Any]:
-        own, plain = vars(kind).get(name, MISSING), class_attribute(kind, name)
-        objects, watched_write = self._objects, self._watched_write
+    def listen_to(self, targets: Iterable[Target]) -> None:
+        by_kind: dict[type, list[Target]] = {}
+        for target in targets:
+            by_kind.setdefault(target.kind, []).append(target)
+        for kind, own in by_kind.items():
+            if kind not in self._hooks:
+                self._hooks[kind] = _ClassHook(kind, self._write)
+            self._hooks[kind].aim(own)
+        for kind in self._hooks.keys() - by_kind.keys():
+            self._hooks.pop(kind).remove()
 
-        def write(target: object, key: str, value: object = MISSING, /) -> None:
-            if type(target) is kind and value is not MISSING and _identity(target) not in objects:
-                return plain(target, key, value)  # type: ignore[no-any-return]
-            arguments = (key,) if name == "__delattr__" else (key, value)
-            # A subclass may have other parents than ours has.
-            method = own.__get__(target) if own is not MISSING else getattr(super(kind, target), name)
-            if _identity(target) not in objects:
-                return method(*arguments)  # type: ignore[no-any-return]
-            return watched_write(sys._getframe(1), method, arguments)
-
-        type.__setattr__(kind, name, write)
-        return own, write
-
-    def _watched_write(self, writer: FrameType, method: Any, arguments: tuple[object, ...]) -> None:
+    def _write(self, writer: FrameType | None, method: Any, *arguments: object) -> None:
         ident = get_ident()
-        if (
-            ident in self._writing or ident in inside
-        ):  # a setter's own writes belong to the line that called it
+        if ident in self.writing or not writer:  # a setter's own writes belong to the line that called it
             method(*arguments)
-            return
-        try:
-            self._writing.add(ident)
+        elif ident in inside:
+            self.agent_has_written = True
             method(*arguments)
-        finally:
-            self._writing.discard(ident)
-        self._on_write(writer)
+        else:
+            try:
+                self.writing.add(ident)
+                self._before(writer)
+                try:
+                    method(*arguments)
+                finally:  # a setter may raise after it has written
+                    self._after(writer)
+            finally:
+                self.writing.discard(ident)
+
+
+class _ClassHook:
+    """Aiming it does not touch the class, since each change to a class slows the code that uses it."""
+
+    def __init__(self, kind: Any, write: Callable[..., None]) -> None:
+        self._kind = kind
+        self._own = own = {name: vars(kind).get(name, MISSING) for name in ("__setattr__", "__delattr__")}
+        plain = class_attribute(kind, "__setattr__")
+        first: Callable[[], object] = NoneType  # a weak reference is the quickest way to know one object
+        others: set[int] = set()
+
+        def aim(targets: list[Target]) -> None:
+            nonlocal first, others
+            weak = targets[0].weak if targets else None
+            addresses = {each.address for each in targets if not weak or each.address != targets[0].address}
+            first, others = weak or NoneType, addresses
+
+        def __setattr__(target: object, key: str, value: object, /) -> None:
+            if type(target) is kind and target is not first() and not (others and _address(target) in others):
+                return plain(target, key, value)  # type: ignore[no-any-return]
+            return pass_on(target, "__setattr__", key, value)
+
+        def __delattr__(target: object, key: str, /) -> None:
+            pass_on(target, "__delattr__", key)
+
+        def pass_on(target: object, name: str, *arguments: object) -> None:
+            # A subclass may have other parents than ours has.
+            method = getattr(super(kind, target), name) if own[name] is MISSING else own[name].__get__(target)
+            if target is first() or _address(target) in others:
+                write(sys._getframe(1).f_back, method, *arguments)
+            else:
+                method(*arguments)
+
+        self.aim = aim
+        self._ours = {"__setattr__": __setattr__, "__delattr__": __delattr__}
+        for name, ours in self._ours.items():
+            type.__setattr__(kind, name, ours)
+
+    def remove(self) -> None:
+        self.aim([])  # a subclass's hook may go on calling ours
+        kind = self._kind
+        for name, own in self._own.items():
+            if vars(kind).get(name) is self._ours[name]:
+                type.__delattr__(kind, name) if own is MISSING else type.__setattr__(kind, name, own)

@@ -102,3 +102,51 @@ def test_who_moves_a_sprite_in_aliens(start_host, tmp_path):
     game.go()
     assert (game.stop["reason"], game.stop["function"]) == ("watch", "Alien.update")
     assert "self.rect.move_ip" in next(row for row in game.do("list").splitlines() if row.startswith(">"))
+
+
+def test_a_property_that_reads_another_object_is_caught_at_the_tick_and_exactly_from_then_on(debug):
+    game = debug("live/sly.py", at="ready")
+    game.do("watch hero.hp")
+    assert changes(game) == [
+        ("tick", "hero.hp: 10 → 9, some time before this line"),
+        ("through", "hero.hp: 9 → 8"),
+    ]
+    assert "the game runs slower" in game.seen("notice")["message"]
+
+
+def test_a_write_past_the_class_is_not_blamed_on_the_next_writer(run):
+    game = run("live/sly.py", at="ready")
+    game.do("watch hero.mana")
+    assert changes(game)[0] == ("next_write", "hero.mana: 5 → 4, some time before this line")
+
+
+def test_a_setter_that_raises_after_its_write(run):
+    game = run("live/sly.py", at="raises")
+    game.do("watch hero.level")
+    assert changes(game) == [("raises", "hero.level: 4 → 3")]
+
+
+def test_a_getter_that_takes_a_lock_is_refused(run):
+    assert "would hang" in run("live/sly.py", at="ready").error("watch hero.gold")
+
+
+def test_several_objects_of_a_class_and_a_setattr_of_the_games_own(run):
+    game = run("live/sly.py", at="next_write")
+    for expression in ("hero.stats.hp", "mixed.hp", "first.range", "second.range"):
+        game.do(f"watch {expression}")
+    assert [message for _, message in changes(game)] == [
+        "mixed.hp: 10 → 1",
+        "first.range: 1 → 2",
+        "second.range: 1 → 2",
+    ]
+    assert game.output() == "1\n"
+
+
+def test_the_users_own_write_to_a_running_game_is_no_news(run):
+    game = run("ticks/loop.py")
+    game.go("tick")
+    game.do("watch world.player.name")
+    game.send("continue &")
+    game.do("!world.player.name = 'bob'")
+    game.go("tick 3")
+    assert game.stop["reason"] == "tick"
