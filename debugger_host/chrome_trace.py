@@ -13,7 +13,7 @@ _LONGEST_NAME = 80
 
 def chrome_trace(recording: Recording, first: int, last: int) -> Json:
     pid = recording.game.info.pid
-    names = [
+    names: list[Json] = [
         {"ph": "M", "name": "process_name", "args": {"name": safe_line(recording.game.info.name)}},
         {"ph": "M", "name": "thread_name", "tid": _TICKS, "args": {"name": "ticks"}},
         {"ph": "M", "name": "thread_name", "tid": _LOG, "args": {"name": "log"}},

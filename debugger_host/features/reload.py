@@ -61,14 +61,20 @@ async def reload(debugger: "Debugger", name: str = "", only: set[Path] | None = 
         paths = [path for path in loaded if not name or ends_with(split_path(str(path)), split_path(name))]
         if name and not paths:
             raise CommandError(f"the game has loaded no file {name} that this folder has a copy of")
-        report, failures = [], []
-        for path in (path for path in paths if only is None or path in only):
-            try:
-                report += await _reload_file(debugger, path, loaded[path])
-            except CommandError as error:
-                failures.append(safe_line(f"{path.name}, {error}; the game is as it was"))
+        report: list[str] = []
+        failures: dict[Path, str] = {}
+        waiting = [path for path in paths if only is None or path in only]
+        while waiting:
+            failures = {}
+            for path in waiting:
+                try:
+                    report += await _reload_file(debugger, path, loaded[path])
+                except CommandError as error:
+                    failures[path] = safe_line(f"{path.name}, {error}; the game is as it was")
+            # One may have failed for want of a name that another has brought since.
+            waiting = list(failures) if report and len(failures) < len(waiting) else []
         if failures:
-            raise CommandError("\n".join([*failures, *report]))
+            raise CommandError("\n".join([*failures.values(), *report]))
         return report
 
 
@@ -127,10 +133,11 @@ async def _reload_at_saves(debugger: "Debugger") -> None:
         for _ in range(_POLLS_BETWEEN_LISTS):
             before, seen = seen, {path: file_stamp(path) for path in paths}
             # A save counts once it has stood still for one poll, so a half-written file is never sent.
-            if saved := {
-                path for path, stamp in seen.items() if stamp == before.get(path) != tried.get(path)
-            }:
-                tried |= {path: seen[path] for path in saved}
+            still = {path: stamp for path, stamp in seen.items() if stamp == before.get(path)}
+            if not still.items() <= tried.items():
+                tried |= still
+                # An editor may empty a file well before it writes. One that failed may work after this save.
+                saved = {path for path in still if read_text(path) != ""}
                 try:
                     if report := await reload(debugger, only=saved):
                         debugger.emit(Noticed("\n".join(report)))

@@ -1,24 +1,26 @@
 """Loading a file's edited text into the running game. It happens whole, or not at all."""
 
-import ast
 import dis
 import linecache
+import sys
 import zlib
 from dataclasses import replace
-from types import CodeType
-from typing import TYPE_CHECKING
+from functools import cache
+from types import CodeType, FrameType
+from typing import TYPE_CHECKING, Any
 
-from ...breakpoints.syntax import BAD_SOURCE, compile_tree, parse_module
+from ...breakpoints.syntax import BAD_SOURCE
 from ...protocol.errors import LocalError
 from ...protocol.messages.live import Reload, Reloaded, Remark, SendLoaded
 from ..inspection.evaluate import describe_error
 from ..threads import game_frames, stack_of
 from ..tracing.project import Owner
-from ..tracing.script import Script, nested_codes
-from .functions import FunctionUpdate, Pairs
+from ..tracing.script import Script
+from .execution import Executor
+from .functions import FunctionUpdate
 from .importers import namespaces_by_file, update_importers
 from .journal import CannotReload, Journal
-from .outline_diff import definitions, new_lines
+from .outline_diff import Diff
 from .statements import StatementUpdate
 
 if TYPE_CHECKING:
@@ -26,8 +28,12 @@ if TYPE_CHECKING:
 
 
 def loaded_files(agent: "Agent") -> SendLoaded:
-    scripts = (script for script in agent.index.scripts() if script.owner is Owner.GAME)
-    texts = {script.path: script.text for script in scripts if not script.path.startswith("<")}
+    """Each after those that it imports, which is the order in which `sys.modules` holds them."""
+    ranks = {file: rank for rank, file in enumerate(namespaces_by_file())}
+    ranks.pop(getattr(sys.modules.get("__main__"), "__file__", ""), None)  # it has not finished
+    scripts = [it for it in agent.index.scripts() if it.owner is Owner.GAME and not it.path.startswith("<")]
+    scripts.sort(key=lambda script: ranks.get(script.filename, len(ranks) + 1))
+    texts = {script.path: script.text for script in scripts if not script.successor}
     return SendLoaded(
         [
             (path, zlib.crc32(text.encode(errors="replace")))
@@ -43,19 +49,13 @@ def reload(agent: "Agent", request: Reload) -> Reloaded:
         raise LocalError("the game has no source of that file to compare with")
     script, old_text, journal = scripts[-1], scripts[-1].text, Journal()
     try:
-        old_tree, tree = parse_module(old_text), parse_module(request.text)
-        root = _named(compile_tree(tree), script.filename)
+        diff = Diff(old_text, request.text, script.filename)
     except BAD_SOURCE as error:
         raise CannotReload(getattr(error, "lineno", None) or 1, describe_error(error)) from error
-    before, after = definitions(old_tree.body), definitions(tree.body)
-    pairs = [(node, after[address]) for address, node in before.items() if address in after]
-    lines = new_lines(old_text, request.text, pairs)
-    table = agent.breakpoints
+    table, lines = agent.breakpoints, diff.lines
     with table.changing_code() as moves:
         try:
-            functions = agent.evaluations.run(
-                lambda: _apply(agent, script, old_tree, tree, root, pairs, lines, journal)
-            )
+            functions = agent.evaluations.run(lambda: _apply(agent, script, diff, journal))
         except LocalError:
             journal.undo()
             raise
@@ -63,7 +63,7 @@ def reload(agent: "Agent", request: Reload) -> Reloaded:
             if str(point) not in request.fixed and lines.get(point.line, point.line) != point.line:
                 moves[point] = replace(point, line=lines[point.line])
         parents = agent.index.codes_of_file(script)
-        agent.index.add_successor(script, request.text, root, lines)
+        _skip_over(script, agent.index.add_successor(script, request.text, diff.root, lines), scripts)
         functions.finish(parents)
     linecache.checkcache(script.filename)
     return Reloaded(
@@ -74,39 +74,39 @@ def reload(agent: "Agent", request: Reload) -> Reloaded:
     )
 
 
-def _apply(
-    agent: "Agent",
-    script: Script,
-    old_tree: ast.Module,
-    tree: ast.Module,
-    root: CodeType,
-    pairs: Pairs,
-    lines: dict[int, int],
-    journal: Journal,
-) -> FunctionUpdate:
-    functions = FunctionUpdate(script.codes(), script.text or "", root, pairs, journal)
+def _apply(agent: "Agent", script: Script, diff: Diff, journal: Journal) -> FunctionUpdate:
+    functions = FunctionUpdate(script.codes(), diff, journal)
     modules = namespaces_by_file().get(script.filename) or functions.namespaces()
     frames = [frame for top in game_frames().values() for frame in stack_of(top)]
-    still_used = {
-        name
-        for frame in frames
-        if agent.index.is_game_code(frame.f_code)
-        for name in _loaded_names(frame.f_code)
-    }
+    running = [frame.f_code for frame in frames if agent.index.is_game_code(frame.f_code)]
+    used = cache(lambda: {name for code in running for name in _loaded_names(code)})
     functions.swap_code()  # first, so that an assignment which runs again calls the new code
     reassigned: set[str] = set()
     for module in {id(each): each for each in modules}.values():
-        top = next((f for f in frames if f.f_globals is module and f.f_code.co_name == "<module>"), None)
-        reached = None
-        if top and top.f_code.co_filename == script.filename:
-            line = agent.index.info(top.f_code).script.newest_line(agent.index.line_of(top))
-            reached = lines.get(line, line)
-        update = StatementUpdate(module, tree, root, journal, still_used)
-        update.apply(old_tree.body, tree.body, [], reached)
-        update_importers(agent.index, module, update.rebound, journal)
-        reassigned |= update.reassigned
+        executor, line = Executor(module, diff, journal), _line_reached(agent, script, module, frames)
+        update = StatementUpdate(executor, diff, journal, diff.lines.get(line, line), lambda it: it in used())
+        update.apply(diff.old_tree.body, diff.tree.body, [])
+        update_importers(agent.index, module, executor.rebound, journal)
+        reassigned |= executor.reassigned
     functions.update_signatures(reassigned)
     return functions
+
+
+def _line_reached(agent: "Agent", script: Script, module: dict[str, Any], frames: list[FrameType]) -> int:
+    """By the module's top level, or 0 if that has finished."""
+    for frame in frames:
+        code = frame.f_code
+        if frame.f_globals is module and (code.co_name, code.co_filename) == ("<module>", script.filename):
+            return agent.index.info(code).script.newest_line(agent.index.line_of(frame))
+    return 0
+
+
+def _skip_over(old: Script, new: Script, texts: list[Script]) -> None:
+    """A main loop keeps its first text for good, which must not keep every text since."""
+    for script in texts:
+        if script.successor is old and script.codes():
+            script.new_lines = {line: old.new_lines.get(at, at) for line, at in script.new_lines.items()}
+            script.successor = new
 
 
 def _loaded_names(code: CodeType) -> list[str]:
@@ -116,13 +116,6 @@ def _loaded_names(code: CodeType) -> list[str]:
         for each in dis.get_instructions(code)
         if each.opname.startswith("LOAD_") and each.opcode in dis.hasname
     ]
-
-
-def _named(code: CodeType, filename: str) -> CodeType:
-    if not nested_codes(code):
-        return code.replace(co_filename=filename)
-    constants = tuple(_named(each, filename) if type(each) is CodeType else each for each in code.co_consts)
-    return code.replace(co_filename=filename, co_consts=constants)
 
 
 def _tidy(remarks: list[Remark]) -> list[Remark]:

@@ -6,16 +6,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from pygame.examples import aliens
 
-MAIN = """\
-import time
-import rules
-from rules import *
-from rules import jump as leap
+from support.editing import MAIN, Editing
 
-print("started", flush=True)
-while True:
-    time.sleep(0.001)
-"""
 RULES = '''\
 import dataclasses
 import enum
@@ -100,41 +92,8 @@ wave = waves()
 '''
 
 
-class Editing:
-    def __init__(self, game):
-        self.game = game
-        self.file = game.folder / "rules.py"
-
-    def save(self, *pairs):
-        text = self.file.read_text()
-        for old, new in zip(pairs[::2], pairs[1::2], strict=True):
-            assert old in text
-            text = text.replace(old, new, 1)
-        self.file.write_text(text)
-
-    def reload(self, *pairs):
-        self.save(*pairs)
-        return self.game.do("reload")
-
-    def value(self, expression):
-        return self.game.value(expression)
-
-
-@pytest.fixture
-def editing(start_host, tmp_path):
-    def start(main=MAIN, rules=RULES, *options):
-        (tmp_path / "main.py").write_text(main)
-        (tmp_path / "rules.py").write_text(rules)
-        game = start_host("run", *options, "main.py")
-        game.send("continue &")
-        game.wait_for_output("started")
-        return Editing(game)
-
-    return start
-
-
 def test_everything_that_holds_a_function_gets_the_new_code(editing):
-    live = editing()
+    live = editing(RULES, MAIN.replace("import *", "import *\nfrom rules import jump as leap"))
     assert live.value("cost()") == "20"
     report = live.reload(
         *("return 10", "return 11", "* 2", "* 3", "return 20", "return 21", "+ 30", "+ 31"),
@@ -150,7 +109,7 @@ def test_everything_that_holds_a_function_gets_the_new_code(editing):
 
 
 def test_an_assignment_runs_again_only_if_its_text_changed(editing):
-    live = editing()
+    live = editing(RULES)
     live.game.do("!rules.score = 500; jump(); first = player")
     report = live.reload("GRAVITY = 9", "GRAVITY = 12", "speed = 3", "speed = 4", "int = 100", "int = 200")
     assert live.value("GRAVITY, rules.GRAVITY, rules.score, rules.player is first") == "(12, 12, 500, True)"
@@ -159,7 +118,7 @@ def test_an_assignment_runs_again_only_if_its_text_changed(editing):
 
 
 def test_new_things_appear_and_removed_ones_go(editing):
-    live = editing()
+    live = editing(RULES)
     additions = dedent("""
         import math
 
@@ -186,7 +145,7 @@ def test_new_things_appear_and_removed_ones_go(editing):
 
 
 def test_a_method_can_begin_and_cease_to_use_super(editing):
-    live = editing()
+    live = editing(RULES)
     live.game.do("!mass = player.mass")
     live.reload("return 2\n", "return super().mass() + 100\n")
     assert live.value("mass()") == "101"
@@ -195,7 +154,7 @@ def test_a_method_can_begin_and_cease_to_use_super(editing):
 
 
 def test_the_report_says_what_must_wait(editing):
-    live = editing()
+    live = editing(RULES)
     report = live.reload(
         "yield 40", "yield 41", "step + 30", "step + unused", "wave = ", "print('again')\nwave = "
     )
@@ -217,7 +176,7 @@ def test_the_report_says_what_must_wait(editing):
     ],
 )
 def test_a_change_that_cannot_be_applied_leaves_the_game_as_it_was(editing, old, new, cause):
-    live = editing()
+    live = editing(RULES)
     live.save("GRAVITY = 9", "GRAVITY = 1", "+ 50", "+ 0", old, new)
     assert f"rules.py, {cause}" in live.game.error("reload")
     assert (
@@ -248,8 +207,8 @@ def test_a_breakpoint_follows_its_statement_and_an_old_frame_shows_its_old_sourc
     editing, tracing, monkeypatch
 ):
     monkeypatch.setenv("HITSTOP_PLACEMENT", tracing[1])
-    live = editing(LOOP, "", "--engine", tracing[0])
-    game, live.file = live.game, live.game.folder / "main.py"
+    live = editing("", LOOP, ("--engine", tracing[0]), "main.py")
+    game = live.game
     (game.folder / "breakpoints.txt").write_text("main.py:5  # why\noff main.py:4\n")
     assert game.landing() == "update"
     game.do("break main.py:11")
@@ -267,7 +226,7 @@ def test_a_breakpoint_follows_its_statement_and_an_old_frame_shows_its_old_sourc
 
 
 def test_reload_auto(editing):
-    live = editing()
+    live = editing(RULES)
     live.game.do("reload auto")
     live.save("return 10", "return (")
     assert "SyntaxError" in live.game.wait_for("error")["message"]
@@ -276,11 +235,22 @@ def test_reload_auto(editing):
     assert live.value("damage()") == "8"
 
 
+def test_reload_auto_does_not_take_a_file_that_an_editor_has_emptied_for_now(editing):
+    live = editing(RULES)
+    live.game.do("reload auto")
+    live.game.do("!rules.score = 500")
+    live.file.write_text("")
+    (live.game.folder / "main.py").write_text(MAIN + "# saved later\n")
+    assert live.game.wait_for("notice")["message"] == "reloaded main.py"
+    live.file.write_text(RULES.replace("return 10", "return 4"))
+    live.game.wait_for("notice")
+    assert live.value("damage(), rules.score") == "(8, 500)"
+
+
 def test_aliens_keeps_its_score(start_host, tmp_path):
     shutil.copy(aliens.__file__, tmp_path)
     (tmp_path / "data").symlink_to(f"{aliens.main_dir}/data")
-    live = Editing(game := start_host("run", "aliens.py"))
-    live.file = tmp_path / "aliens.py"
+    live = Editing(game := start_host("run", "aliens.py"), "aliens.py")
     game.do("break Player.move")
     game.go()
     game.do("!SCORE = 42")
@@ -319,7 +289,7 @@ BEHAVIOUR = "{{n: call() for of in ({module}, {thing}) for n in 'abcfgh' if (cal
 
 
 def test_after_any_series_of_reloads_each_function_behaves_as_in_a_fresh_import(editing):
-    live = editing(MAIN.replace("from rules import jump as leap", "thing = Thing()"), "class Thing: pass")
+    live = editing("class Thing: pass", MAIN.replace("import *", "import *\nthing = Thing()"))
 
     @settings(max_examples=60, suppress_health_check=list(HealthCheck))
     @given(modules())
