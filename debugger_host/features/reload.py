@@ -20,7 +20,7 @@ from ..text import safe_line
 if TYPE_CHECKING:
     from ..debugger import Debugger
 
-_POLL_SECONDS = 0.025
+_POLL_SECONDS, _SETTLING_SECONDS = 0.025, 0.01
 _POLLS_BETWEEN_LISTS = 40  # of the files that the games have loaded
 
 
@@ -143,4 +143,4 @@ async def _reload_at_saves(debugger: "Debugger") -> None:
                         debugger.emit(Noticed("\n".join(report)))
                 except CommandError as error:
                     debugger.report_failure(error)
-            await asyncio.sleep(_POLL_SECONDS)
+            await asyncio.sleep(_POLL_SECONDS if seen == before else _SETTLING_SECONDS)
