@@ -20,6 +20,7 @@ from .errors import CommandError
 from .events import Changed, Event, Exited, Joined, Listening, Noticed, Printed
 from .game import Game, Phase
 from .launch import LaunchPlan, Process, describe_end
+from .screening import makes_sense
 from .server import Remote, Server
 from .sources import Sources
 
@@ -201,6 +202,9 @@ class Debugger:
 
     def on_message(self, remote: Remote, message: Message) -> None:
         if not (game := self._by_remote.get(remote)):
+            return
+        if not makes_sense(message):
+            game.on_nonsense(message)
             return
         if isinstance(message, Reply):
             self._drain()

@@ -59,6 +59,7 @@ class Game:
         self._emit = emit
         self._sent: dict[str, Breakpoint] = {}
         self._removed: set[str] = set()
+        self._nonsense: set[type] = set()  # kinds of message that the user has been told of
         self._numbers = itertools.count(1)
         self._waiting: dict[int, asyncio.Future[Reply]] = {}
         self._states: dict[object, object] = {}
@@ -161,7 +162,9 @@ class Game:
         return await self.ask(RequestTable(stop, handle, start, count, filter), SendTable)
 
     async def scopes(self, frame: Frame) -> list[Variable]:
-        return frame.scopes or (await self.children(self.stop_number, frame.handle)).children
+        if scopes := frame.scopes or (await self.children(self.stop_number, frame.handle)).children:
+            return scopes
+        raise CommandError("the game sent no variables for that frame")
 
     def _forget_scopes(self) -> None:
         for thread in self.callstack.threads if self.callstack else ():
@@ -201,15 +204,22 @@ class Game:
         if (future := self._waiting.get(reply.request)) and not future.done():
             future.set_result(reply)
 
+    def on_nonsense(self, message: Message) -> None:
+        text = f"game {self.number} sent a {type(message).__name__} with values out of range"
+        if isinstance(message, Reply) and message.request in self._waiting:
+            self.on_reply(Failure(text, request=message.request))
+        elif type(message) not in self._nonsense:
+            self._nonsense.add(type(message))
+            self._emit(Noticed(f"{text}; such messages are dropped", is_error=True))
+
     def on_error(self, error: SendErrorMessage) -> None:
         self.error = error
 
     def on_callstack(self, callstack: SendCallstack) -> None:
-        if callstack.threads and 0 <= callstack.frame < max(len(callstack.threads[0].frames), 1):
-            self.phase, self.callstack = Phase.STOPPED, callstack
-            self.is_following &= callstack.reason == "pause"
-            self.thread_index, self.frame_index = 0, callstack.frame
-            self._emit(Stopped(self, callstack, self.error))
+        self.phase, self.callstack = Phase.STOPPED, callstack
+        self.is_following &= callstack.reason == "pause"
+        self.thread_index, self.frame_index = 0, callstack.frame
+        self._emit(Stopped(self, callstack, self.error))
 
     def on_resumed(self, message: Resumed) -> None:
         self._on_resumed(message.stop)

@@ -1,0 +1,47 @@
+"""Messages of the right types that no agent would send. They are dropped here, so no feature meets one."""
+
+from collections.abc import Iterable
+
+from ..protocol.messages.base import Message
+from ..protocol.messages.control import SendCallstack
+from ..protocol.messages.logs import HudChanges, HudRow, LogEntries
+from ..protocol.messages.ticks import SendMinimap, TickReport
+
+# Each is well above what an agent allows itself. They bound the histories, which count ticks, not bytes.
+_MOST_NAME = 8192
+_MOST_ENTRY = 1024 * 1024
+_MOST_INDENT = 100
+_MOST_HUD_ROWS = 1000
+_MOST_HUD_CHARACTERS = 256 * 1024
+_LARGEST = 1e40  # more than a float32 holds
+
+
+def makes_sense(message: Message) -> bool:
+    match message:
+        case SendCallstack(threads=threads, frame=frame):
+            return bool(threads) and 0 <= frame < max(len(threads[0].frames), 1)
+        case LogEntries(origins=origins, entries=entries):
+            return all(len(str(origin)) <= _MOST_NAME for origin in origins) and all(
+                0 <= origin < len(origins) and len(text) + len(stack) <= _MOST_ENTRY
+                for origin, text, _, _, stack in entries
+            )
+        case HudChanges(changes=changes):
+            return all(_fit_a_screen(rows) for _, rows in changes)
+        case TickReport(times=times, values=values):
+            return all(_are_ordinary(each) for each in times) and all(
+                len(text) <= _MOST_NAME for _, _, text, _ in values
+            )
+        case SendMinimap(level=level, kinds=kinds):
+            has_area = all(side > 1 / _LARGEST for side in level[2:])
+            return _are_ordinary(level) and has_area and all(0 <= count < 2**31 for _, _, count in kinds)
+    return True
+
+
+def _are_ordinary(numbers: Iterable[float]) -> bool:
+    return all(abs(number) < _LARGEST for number in numbers)  # which NaN is not
+
+
+def _fit_a_screen(rows: list[HudRow]) -> bool:
+    characters = sum(len(text) + len(color) + len(key) for text, _, color, key in rows)
+    is_small = len(rows) <= _MOST_HUD_ROWS and characters <= _MOST_HUD_CHARACTERS
+    return is_small and all(0 <= indent <= _MOST_INDENT for _, indent, _, _ in rows)
