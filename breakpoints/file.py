@@ -2,7 +2,6 @@
 
 import os
 import re
-import shutil
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
@@ -108,7 +107,7 @@ def write_document(path: Path, document: Document) -> None:
                 file.flush()
                 os.fsync(file.fileno())
             if target.exists():
-                shutil.copymode(target, draft)
+                draft.chmod(target.stat().st_mode & 0o777)
             os.replace(draft, target)
         finally:
             draft.unlink(missing_ok=True)

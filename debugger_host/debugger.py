@@ -146,6 +146,7 @@ class Debugger:
         process.start(self.server.address, self.server.port)
         self.process, self.exit_code = process, 0
         process.ended.add_done_callback(lambda _: self._on_process_end(process))
+        importlib.import_module("..protocol.connection", __package__)  # while the game starts
 
     @property
     def is_launching(self) -> bool:

@@ -4,7 +4,6 @@ import asyncio
 import codecs
 import locale
 import os
-import secrets
 import signal
 import subprocess
 import sys
@@ -58,7 +57,7 @@ class LaunchPlan:
 class Process:
     def __init__(self, plan: LaunchPlan, on_output: Callable[[str, str], None]) -> None:
         self.plan = plan
-        self.token = secrets.token_hex(8)
+        self.token = os.urandom(8).hex()
         self.was_killed = False
         self.ended: asyncio.Future[int] = asyncio.get_running_loop().create_future()
         self._on_output = on_output

@@ -7,9 +7,8 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Protocol
 
-from ..protocol.connection import Connection, Refusal, Refused
 from ..protocol.enet_transport import Closed, Opened, Received, Transport
-from ..protocol.errors import LocalError, PeerError
+from ..protocol.errors import LocalError, PeerError, Refusal, Refused
 from ..protocol.link import Link
 from ..protocol.messages.base import Message
 from ..protocol.messages.session import Connect, GameInfo
@@ -121,6 +120,8 @@ class Server:
 
     def _on_event(self, event: Opened | Received | Closed) -> None:
         if isinstance(event, Opened):
+            from ..protocol.connection import Connection  # slow to import, so not before a launch
+
             strangers = [wire for wire in self._wires.values() if not wire.link]
             if len(strangers) >= MAX_STRANGERS:
                 self._drop(strangers[0])

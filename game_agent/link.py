@@ -6,9 +6,9 @@ from contextlib import suppress
 from threading import Event, RLock, get_ident
 from typing import Protocol
 
-from ..protocol.connection import VERSION, Connection, Refusal
+from ..protocol.connection import VERSION, Connection
 from ..protocol.enet_transport import Closed, Opened, Received, Transport
-from ..protocol.errors import LocalError, PeerError
+from ..protocol.errors import LocalError, PeerError, Refusal
 from ..protocol.link import Link
 from ..protocol.messages.base import Message
 from ..protocol.messages.session import Connect, Disconnect, GameInfo

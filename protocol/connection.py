@@ -1,12 +1,10 @@
 """The handshake and the seal of one connection. Bytes in, bytes out; no I/O."""
 
-from enum import IntEnum
-
 from cryptography.exceptions import InvalidTag
 from noise.connection import NoiseConnection
 from noise.exceptions import NoiseInvalidMessage, NoiseValueError
 
-from .errors import PeerError
+from .errors import PeerError, Refusal, Refused
 from .key import preshared_key
 
 VERSION = 1
@@ -14,21 +12,6 @@ _MAGIC = b"HITSTOP"
 _PATTERN = b"Noise_NNpsk0_25519_ChaChaPoly_SHA256"
 _HANDSHAKE_BYTES = 32 + 16  # an ephemeral key and a tag
 _NOT_AUTHENTIC = (InvalidTag, NoiseInvalidMessage, NoiseValueError, ValueError)
-
-
-class Refusal(IntEnum):
-    """Why a host hung up. It travels unsealed, in ENet's disconnect, so it only ever becomes a message."""
-
-    NONE = 0
-    KEY = 1
-    VERSION = 2
-    FULL = 3
-
-
-class Refused(PeerError):
-    def __init__(self, refusal: Refusal, message: str) -> None:
-        super().__init__(message)
-        self.refusal = refusal
 
 
 class Connection:

@@ -1,13 +1,16 @@
 """One sealed ENet connection, and the link that it carries once both sides have said CONNECT."""
 
 from time import monotonic
+from typing import TYPE_CHECKING
 
 from .codec import decode, encode
-from .connection import Connection
 from .enet_transport import Transport
 from .errors import PeerError
 from .link import Link
 from .messages.session import Connect
+
+if TYPE_CHECKING:
+    from .connection import Connection
 
 HEARTBEAT_SECONDS = 1.0
 SILENCE_SECONDS = 4.0  # ENet's own patience varies from 5 to 30 s, and the binding cannot set it
@@ -30,7 +33,7 @@ class Stopwatch:
 
 class Wire:
     def __init__(
-        self, transport: Transport, peer: int, connection: Connection, address: str, port: int
+        self, transport: Transport, peer: int, connection: "Connection", address: str, port: int
     ) -> None:
         self.peer = peer
         self.address, self.port = address, port

@@ -3,9 +3,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hitstop.protocol.codec import INT32, encode
-from hitstop.protocol.connection import Connection, Refusal, Refused
+from hitstop.protocol.connection import Connection
 from hitstop.protocol.enet_transport import Opened, Received, Transport
-from hitstop.protocol.errors import LocalError, PeerError
+from hitstop.protocol.errors import LocalError, PeerError, Refusal, Refused
 from hitstop.protocol.link import PIECE_BYTES, WINDOW_BYTES, Link
 from hitstop.protocol.messages.base import MESSAGE_TYPES, Delivery
 from hitstop.protocol.messages.session import Notice

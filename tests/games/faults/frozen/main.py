@@ -2,6 +2,7 @@
 
 import json
 
+import platformdirs
 from foes.boss import strike
 
 from hitstop.game_agent import attach, log
@@ -10,4 +11,5 @@ attach()
 health = 10  # @first
 health = strike(health)  # @call
 log("fight").warn("health is %d", health)  # @after
+platformdirs.user_data_dir("game")
 print(json.dumps(health))  # @last
