@@ -1,6 +1,7 @@
 """DAP's framing, with no I/O: bytes in, messages out."""
 
 import json
+import math
 import re
 from dataclasses import dataclass
 from typing import Any
@@ -71,9 +72,16 @@ class Decoder:
         return None
 
 
+def _finite(text: str) -> float:
+    """A response repeats parts of its request, and has to stay JSON."""
+    if not math.isfinite(number := float(text)):
+        raise ValueError(f"{text[:20]} is not a finite number")
+    return number
+
+
 def _parse(body: bytearray) -> Json | Malformed:
     try:
-        message = json.loads(body.decode())
+        message = json.loads(body.decode(), parse_float=_finite, parse_constant=_finite)
     except (ValueError, RecursionError) as error:
         return Malformed(f"a message is not JSON in UTF-8: {error}")
     return message if isinstance(message, dict) else Malformed("a message is not a JSON object")
