@@ -97,11 +97,14 @@ class Control:
         sleep(seconds)
         self._stop_as_bystander(step)
 
-    def halt(self, stop: Stop) -> None:
-        """For a game thread that is `Inside`."""
-        while not self.halting.claim(stop):
+    def halt(self, stop: Stop, is_wanted: Callable[[], bool] = lambda: True) -> None:
+        """For a game thread that is `Inside`. While it waits its turn, the user may take its reason away."""
+        while is_wanted():
+            if self.halting.claim(stop, is_wanted):
+                self._serve(stop)
+                return
             self.halting.park()
-        self._serve(stop)
+        self.refocus()
 
     def hold(self, dial: Callable[[], bool]) -> None:
         """Wait before the game's first line, for as long as a host wants. `dial` says if there is one."""

@@ -32,10 +32,10 @@ class Halting:
         self._numbers = itertools.count(1)
         self._parked: set[int] = set()
 
-    def claim(self, stop: Stop) -> bool:
+    def claim(self, stop: Stop, is_wanted: Callable[[], bool] = lambda: True) -> bool:
         """False if another thread has stopped first."""
         with self._lock:
-            if self.stop:
+            if self.stop or not is_wanted():
                 return False
             stop.number = 0 if stop.reason == HOLD else next(self._numbers)
             self.stop = stop

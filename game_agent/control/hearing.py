@@ -30,7 +30,7 @@ class Hearing:
         self._index = agent.index
         self._clashes: set[str] = set()
         self._due: dict[FrameType, list[Hit]] = {}  # from triggers, until the frame's next statement
-        self._entered: set[FrameType] = set()  # calls in which a once-a-call site has been seen
+        self._entered: dict[FrameType, set[Site]] = {}  # the once-a-call sites that each call has seen
 
     @property
     def frames(self) -> tuple[FrameType, ...]:
@@ -108,9 +108,9 @@ class Hearing:
         if not site.live:
             return None
         if site.target.once_a_call:
-            if frame in self._entered:
+            if site in (seen := self._entered.setdefault(frame, set())):
                 return None
-            self._entered.add(frame)
+            seen.add(site)
             self._control.refocus()
         with self._agent.breakpoints.uncounted(but=site.probe):
             return self._unless_logged(site.probe.judge(frame), site, frame)
@@ -140,15 +140,14 @@ class Hearing:
         is_stepped = step is not None and frame is step.frame
         is_followed = is_stepped or frame in self._entered or frame in self._due
         if how is not Exit.YIELD:
-            self._entered.discard(frame)
+            self._entered.pop(frame, None)
             self._due.pop(frame, None)
         if step and how is Exit.RETURN:
             if is_stepped or (step.goal is not Goal.OUT and step.frame and frame.f_back is step.frame):
                 self._note_return(step, frame, value)
         if step and is_stepped and step.ends_at_exit(self._index, frame, how, get_ident()):
-            control.halt(
-                Stop(step.reason, get_ident(), control.stack_at(frame.f_back), returned=step.returned)
-            )
+            stop = Stop(step.reason, get_ident(), control.stack_at(frame.f_back), returned=step.returned)
+            control.halt(stop, lambda: step is control.step)
         if is_followed:
             control.refocus()
 
@@ -166,21 +165,21 @@ class Hearing:
 
     def _halt_at_line(self, stack: Stack, hits: list[Hit], step: Step | None) -> None:
         control, table = self._control, self._agent.breakpoints
-        if control.halting.park():  # another thread stopped first, and the user may have changed things
-            step = step if step is control.step else None
-        hits = [hit for hit in hits if table.is_set(hit.probe)]
-        real = [hit for hit in hits if not hit.probe.is_temporary]
-        if not hits and not step:
-            control.refocus()
-            return
-        stop = Stop(
-            "breakpoint" if real else step.reason if step else "step", get_ident(), stack, at_line=True
-        )
-        stop.breakpoints = [str(hit.probe.breakpoint) for hit in real]
-        stop.message = "; ".join(hit.problem for hit in real if hit.problem) or (step.message if step else "")
-        stop.returned = step.returned if step else []
-        table.report(hit.probe for hit in real)
-        control.halt(stop)
+        stop = Stop("", get_ident(), stack, at_line=True)
+
+        def is_wanted() -> bool:
+            due = [hit for hit in hits if table.is_set(hit.probe)]
+            real = [hit for hit in due if not hit.probe.is_temporary]
+            ended = step if step is control.step else None
+            stop.reason = "breakpoint" if real else ended.reason if ended else "step"
+            stop.breakpoints = [str(hit.probe.breakpoint) for hit in real]
+            problems = "; ".join(hit.problem for hit in real if hit.problem)
+            stop.message = problems or (ended.message if ended else "")
+            stop.returned = ended.returned if ended else []
+            return bool(due or ended)
+
+        table.report(hit.probe for hit in hits)
+        control.halt(stop, is_wanted)
 
 
 def _is_implied(step: Step, frame: FrameType) -> bool:

@@ -94,11 +94,3 @@ def _backing_name(value: object, descriptor: object) -> str:
     return (
         name if is_plain and class_attribute(type(class_attribute(kind, name)), "__set__") is MISSING else ""
     )
-
-
-def __getattr__(name: str) -> Any:
-    if name != "read_passively":
-        raise AttributeError(name)
-    from .passive import read_passively
-
-    return read_passively

@@ -11,7 +11,8 @@ from types import BuiltinFunctionType, FrameType, FunctionType, MethodDescriptor
 
 from ...breakpoints.syntax import BAD_SOURCE, parse_module
 from ...protocol.errors import LocalError
-from ..inspection.attributes import Property, is_a, read_passively
+from ..inspection.attributes import Property, is_a
+from ..inspection.passive import read_passively
 from ..inspection.previews import Previewer
 
 _MOST_VALUES = 20

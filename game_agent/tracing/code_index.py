@@ -16,7 +16,7 @@ from ...breakpoints.matching import folded_name
 from ..hooks import Hook
 from ..threads import game_frames, stack_of
 from .entries import TRIGGER_LINES, statement_entries
-from .project import Owner, Project
+from .project import Owner, Project, absolute_path
 from .replace import all_of_type
 from .script import Script, read_file, scope_from_code, scope_of, walk_codes
 
@@ -136,7 +136,7 @@ class CodeIndex:
         if known := self._infos.get(id(root)):
             return known.script
         filename = root.co_filename
-        path = _absolute(filename)
+        path = absolute_path(filename)
         owner = self._project.owner_of(filename, path)
         if owner is not Owner.GAME:
             data = None
@@ -184,7 +184,7 @@ class CodeIndex:
                 script.runs = 1
 
     def _found_script(self, filename: str) -> Script:
-        path = _absolute(filename)
+        path = absolute_path(filename)
         owner = self._project.owner_of(filename, path)
         if owner is Owner.GAME and filename.startswith("<") and filename != "<stdin>":
             owner = Owner.LIBRARY  # most likely a dataclass's or a named tuple's
@@ -236,7 +236,3 @@ class CodeIndex:
     def _is_run_by_game(self) -> bool:
         callers = (self.info(frame.f_code).script.owner for frame in stack_of(sys._getframe(1)))
         return next((owner for owner in callers if owner is not Owner.HIDDEN), Owner.GAME) is Owner.GAME
-
-
-def _absolute(filename: str) -> str:
-    return filename if filename.startswith("<") else os.path.abspath(filename)

@@ -20,6 +20,13 @@ def test_a_def_line_stops_once_on_every_call(debug, marker, landing):
     assert game.stops() == [landing, landing]
 
 
+def test_two_breakpoints_on_the_calls_of_a_function_that_starts_with_a_loop(debug):
+    game = debug("core/definitions.py")
+    game.set("drain_def", "log called")
+    game.do("break drain")
+    assert (game.stops(), game.logs()) == (["drain_body"] * 2, ["called"] * 2)
+
+
 def test_functions_by_name_and_a_class_line(debug):
     game = debug("core/definitions.py")
     game.set("class")

@@ -89,7 +89,17 @@ def test_a_library_file_does_not_catch_a_breakpoint_meant_for_the_game(play, tmp
 
 def test_the_game_may_name_its_modules_as_it_likes(play, tmp_path, monkeypatch):
     monkeypatch.delenv("HITSTOP_KEY")  # the key file takes more imports
-    names = ["protocol", "breakpoints", "platform", "queue", "select", "noise", "token", "random", "configparser"]
+    names = [
+        "protocol",
+        "breakpoints",
+        "platform",
+        "queue",
+        "select",
+        "noise",
+        "token",
+        "random",
+        "configparser",
+    ]
     for name in names:
         (tmp_path / f"{name}.py").write_text(ENEMY)
     game = play("".join(f"import {name}\n{name}.attack()\n" for name in names), "attack")
