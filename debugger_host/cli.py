@@ -23,6 +23,7 @@ hitstop [OPTIONS]                                     wait for games on localhos
        hitstop dap                                           Debug Adapter Protocol on stdin and stdout
        hitstop key                                           print the key, for a game on another machine"""
 _ACTIONS = ("run", "demo", "dap", "key")
+DEFAULT_PORT = 8000
 DEFAULT_BREAKPOINTS = Path("breakpoints.txt")
 
 
@@ -75,7 +76,7 @@ async def host(
     for name in ("SIGTERM", "SIGHUP"):
         if hasattr(signal, name):
             signal.signal(getattr(signal, name), lambda *_: loop.call_soon_threadsafe(debugger.has_quit.set))
-    debugger.listen(options.bind, options.port)
+    debugger.listen(options.bind, DEFAULT_PORT if options.port is None else options.port)
     try:
         if plan:
             debugger.launch(plan)
@@ -104,7 +105,7 @@ def _port(text: str) -> int:
 def _parse(arguments: list[str]) -> argparse.Namespace:
     parser = argparse.ArgumentParser("hitstop", _USAGE, "A remote debugger for games scripted in Python.")
     add = parser.add_argument
-    add("--port", type=_port, default=8000, metavar="N", help="default 8000; 0 picks a free one")
+    add("--port", type=_port, metavar="N", help=f"default {DEFAULT_PORT}; 0 picks a free one")
     add(
         "--bind", default="127.0.0.1", metavar="ADDRESS", help="default 127.0.0.1; 0.0.0.0 for other machines"
     )

@@ -19,7 +19,6 @@ from .debugger import Debugger
 from .launch import LaunchPlan
 from .tour import Tour
 
-_DEFAULT_PORT = 8000
 _INPUT_SECONDS = 1.0  # for an open pipe to show that it holds commands
 
 
@@ -40,7 +39,7 @@ def run_demo(options: argparse.Namespace) -> int:
 def _host(
     options: argparse.Namespace, plan: LaunchPlan, make_face: Callable[[Debugger], cli.Face] | None
 ) -> int:
-    if options.port == _DEFAULT_PORT:
+    if options.port is None:
         with suppress(LocalError):  # it is taken, and the demo has no need of it
             return asyncio.run(cli.host(options, plan, make_face))
         options.port = 0

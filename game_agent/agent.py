@@ -18,6 +18,7 @@ from .flags import Flags
 from .hooks import Hooks
 from .inspection.cancellable import Cancellable
 from .link import GameLink
+from .patching import Patcher
 from .threads import Inside
 from .tracing.choice import choose_engine
 from .tracing.code_index import CodeIndex
@@ -46,6 +47,7 @@ class Agent:
         self.engine = choose_engine(flags.engine, self.control.hearing)
         self.breakpoints = BreakpointTable(self)
         self.link = GameLink(flags.hostname, flags.port, key, self)
+        self._patcher = Patcher()
         self._dispatcher = Dispatcher(self)
         self.handle(Sync, lambda _: None)
         self.handle(Disconnect, lambda _: self.detach(None))
@@ -74,14 +76,7 @@ class Agent:
 
     def replace(self, owner: object, name: str, value: object) -> None:
         """Set an attribute until the agent detaches. If the game has replaced it since, that stays."""
-        had_own, before = name in vars(owner), getattr(owner, name)
-
-        def restore() -> None:
-            if vars(owner).get(name) is value:
-                setattr(owner, name, before) if had_own else delattr(owner, name)
-
-        setattr(owner, name, value)
-        self.hooks.detached.add(restore)
+        self._patcher.replace(owner, name, value)
 
     def guarded(self, function: Callable[_Arguments, Any]) -> Callable[_Arguments, None]:
         """For code that the game's threads call: a fault in it must not land in the game."""
@@ -153,7 +148,13 @@ class Agent:
             return
         self.is_detached = True
         audit.silence()
-        undo = (self.control.release, self.breakpoints.suspend, self.engine.close, self.hooks.detached)
+        undo = (
+            self.control.release,
+            self.breakpoints.suspend,
+            self.engine.close,
+            self.hooks.detached,
+            self._patcher.undo,
+        )
         with Inside():
             for step in undo:
                 self.guarded(step)()

@@ -7,7 +7,7 @@ from types import TracebackType
 from typing import TYPE_CHECKING, Any
 
 from ...protocol.messages.logs import SetErrorStops
-from ..ticks.imports import ImportWatch
+from ..imports import ImportWatch
 from .catching import Catcher
 from .error_stops import name_the_error, stop_on_error, was_thrown_at_a_stop
 from .task_errors import watch_tasks

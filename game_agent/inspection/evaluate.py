@@ -9,6 +9,7 @@ from typing import Any
 
 from ...breakpoints.syntax import compile_tree, parse_expression, parse_module
 from ...protocol.errors import LocalError
+from .attributes import MISSING
 from .frame_locals import is_function_frame, read_locals, variable_names, write_local
 
 _MOST_ERROR_CHARACTERS = 2000
@@ -16,7 +17,6 @@ _NEW_SCOPES = (
     *(ast.Lambda, ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef),
     *(ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp),
 )
-_MISSING = object()
 
 
 def error_text(error: BaseException) -> str:
@@ -65,8 +65,8 @@ class Snippet:
             return eval(last, module, own) if last else value
         finally:
             for name in before.keys() | own.keys():
-                if own.get(name, _MISSING) is not before.get(name, _MISSING):
-                    _store(frame, name, own.get(name, _MISSING), scratch)
+                if own.get(name, MISSING) is not before.get(name, MISSING):
+                    _store(frame, name, own.get(name, MISSING), scratch)
 
     def _code(self, frame: FrameType | None) -> tuple[CodeType, CodeType | None, bool]:
         owner = enclosing_class(frame.f_code) if frame and "__" in self._text else ""
@@ -123,12 +123,12 @@ def _store(frame: FrameType | None, name: str, value: object, scratch: dict[str,
         and not _is_top_level(frame)
         and (not is_function_frame(frame) or name in variable_names(frame.f_code))
     ):
-        if value is _MISSING:
+        if value is MISSING:
             raise LocalError(f"{name} is a local variable, which cannot be deleted from outside")
         write_local(frame, name, value)
         return
     namespace = module if name in module or _is_top_level(frame) else scratch
-    if value is _MISSING:
+    if value is MISSING:
         namespace.pop(name, None)
     else:
         namespace[name] = value

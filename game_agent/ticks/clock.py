@@ -11,8 +11,8 @@ from threading import RLock
 from types import CodeType
 from typing import Any
 
+from ..patching import Patcher
 from .ownership import Ownership
-from .patching import Patcher
 
 true_time = time.perf_counter  # before any patch
 _STEADY = ("perf_counter", "perf_counter_ns", "monotonic", "monotonic_ns")

@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from ..console import say
 from ..hooks import Hook
+from ..imports import ImportWatch
+from ..patching import Patcher
 from .clock import GameClock
 from .counter import ticks
 from .engines import BUILT_IN, built_in
-from .imports import ImportWatch
 from .ownership import Ownership
-from .patching import Patcher
 from .seam import Engine
 
 if TYPE_CHECKING:

@@ -5,9 +5,10 @@ import gc
 from collections.abc import Callable
 from functools import update_wrapper
 from types import FunctionType
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from .ownership import Ownership
+if TYPE_CHECKING:
+    from .ticks.ownership import Ownership
 
 _MISSING = object()
 _IMMUTABLE_TYPE = 1 << 8
@@ -52,7 +53,7 @@ class Patcher:
         self._replaced[id(original)] = original, value
         self.replace(owner, name, value)
 
-    def catch_up(self, ownership: Ownership) -> None:
+    def catch_up(self, ownership: "Ownership") -> None:
         """Reach the names that the game imported before we came."""
         for module in ownership.modules():
             own = [each for each in vars(module).values() if type(each) is type and ownership.has_class(each)]
