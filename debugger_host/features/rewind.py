@@ -3,6 +3,7 @@
 Tick N is the game's Nth frame. What is written during it carries N - 1, the count of ticks that had ended.
 """
 
+import asyncio
 from bisect import bisect_left
 from collections import defaultdict, deque
 from contextlib import suppress
@@ -22,6 +23,7 @@ from .ticks import TickHistory, TickTime
 if TYPE_CHECKING:
     from ..debugger import Debugger
 
+_PATIENCE_SECONDS = 2.0
 _MOST_LOG_BYTES = 16 * 1024 * 1024
 _BYTES_AN_ENTRY = 400  # beside its text
 
@@ -82,19 +84,19 @@ async def recording_of(debugger: "Debugger") -> Recording:
     if recording := debugger.state(_Viewed).recording:
         return recording
     game = debugger.current or debugger.game
-    may_lag = game.phase is Phase.RUNNING and not game.is_silent
-    await _catch_up(game, FlushTicks(), may_lag)
+    await _catch_up(game, FlushTicks())
     history = _copy(game.state(TickHistory))
-    await _catch_up(game, Sync(), may_lag)  # by then it has sent the logs of those ticks too
+    await _catch_up(game, Sync())  # by then it has sent the logs of those ticks too
     if not history.times:
         raise CommandError("nothing is recorded yet; a loop that no known engine drives calls tick()")
     return debugger.state(_Viewed).recording or Recording(game, history)
 
 
-async def _catch_up(game: Game, request: FlushTicks | Sync, may_lag: bool) -> None:
-    with suppress(CommandError):  # it has just ended
-        if may_lag:
-            await game.tell(request)
+async def _catch_up(game: Game, request: FlushTicks | Sync) -> None:
+    """A stop or an exit has sent everything. A game that hangs or has just ended leaves what we have."""
+    if game.phase is Phase.RUNNING and not game.is_silent:
+        with suppress(CommandError, TimeoutError):
+            await asyncio.wait_for(game.tell(request), _PATIENCE_SECONDS)
 
 
 def _copy(history: TickHistory) -> TickHistory:

@@ -3,12 +3,14 @@
 import ast
 import dataclasses
 import enum
+import gc
 from functools import partial
-from types import FunctionType
+from types import FunctionType, MethodType
 from typing import Any
 
 from ...breakpoints.syntax import compile_tree
 from ...protocol.messages.live import Remark
+from ..inspection.attributes import MISSING, class_attribute, is_a
 from ..inspection.evaluate import describe_error
 from .journal import CannotReload, Journal
 from .outline_diff import Assignment, bound_names, dump
@@ -62,6 +64,7 @@ def set_member(kind: type, name: str, value: Any, journal: Journal) -> None:
     """With what a class statement would have done for it."""
     if name in _IMPLICIT and type(value) is FunctionType:
         value = _IMPLICIT[name](value)
+    _note_callbacks(kind, name, journal)
     journal.bind(kind, name, value)
     if set_name := getattr(type(value), "__set_name__", None):
         set_name(value, kind, name)
@@ -71,6 +74,19 @@ def set_member(kind: type, name: str, value: Any, journal: Journal) -> None:
         journal.on_undo(partial(setattr, field, "default", field.default))
         field.default = value
         _copy_default(kind, field, journal)
+
+
+def remove_member(kind: type, name: str, journal: Journal) -> None:
+    _note_callbacks(kind, name, journal)
+    journal.bind(kind, name, MISSING)
+
+
+def _note_callbacks(kind: type, name: str, journal: Journal) -> None:
+    """A bound method goes on calling the function that the name meant when it was taken."""
+    if type(function := class_attribute(kind, name)) is FunctionType:
+        if any(type(it) is MethodType and is_a(it.__self__, kind) for it in gc.get_referrers(function)):
+            text = f"a stored {kind.__name__}.{name} calls the old {function.__qualname__} until taken again"
+            journal.waiting.append(Remark(0, text))
 
 
 def _copy_default(kind: Any, field: Any, journal: Journal) -> None:

@@ -1,26 +1,34 @@
 """A value as something to compare with later, which keeps nothing alive and runs none of the game's code."""
 
+from enum import Enum
 from types import NoneType
 from typing import Any
 
-from ..inspection.attributes import Property, attributes, class_attribute, is_a
+from ..inspection.attributes import MISSING, Property, attributes, class_attribute, instance_dict, is_a
 from ..inspection.native import native_of
 from ..inspection.previews import container_kind
 
 MOST_ITEMS = 10_000
 _DEEPEST = 3
 _ATOMS = (NoneType, bool, int, float, complex, str, bytes)
+_ROSTERS = ("spritedict", "sprite_list")  # of pygame's and arcade's groups; the rest changes with every draw
 
 
 def is_atom(value: object) -> bool:
     return is_a(value, _ATOMS)
 
 
-def changes_unseen(value: Any) -> bool:
-    """Whether it can change in place with no attribute being set."""
+def changes_unseen(value: Any, depth: int = 0) -> bool:
+    """Whether it can change in place with none of its attributes being set."""
+    if is_atom(value) or is_a(value, Enum) or depth > _DEEPEST:
+        return False
     if (kind := container_kind(value)) in (tuple, frozenset):
-        return any(map(changes_unseen, kind.__iter__(value)))
-    return bool(kind or native_of(value) or is_a(value, bytearray))
+        return any(changes_unseen(item, depth + 1) for item in kind.__iter__(value))
+    if kind or native_of(value) or is_a(value, bytearray):
+        return True
+    if depth:
+        return _compares_by_value(value)
+    return any(changes_unseen(item, 1) for item in _fields(value).values())
 
 
 def size_of(value: Any) -> int:
@@ -51,12 +59,32 @@ def snapshot(value: Any, depth: int = 0) -> object:
         return bytes(memoryview(value))
     if found := native_of(value):
         return value.tobytes() if found[1].rows else repr(found[1].fields(found[0], value))
-    compares_by_value = class_attribute(type(value), "__eq__") is not object.__eq__
-    if depth and not compares_by_value:
+    if depth and not _compares_by_value(value):
         return id(value)
-    fields = {name: item for name, item in attributes(value).items() if type(item) is not Property}
-    inside = {name: snapshot(item, depth + 1) for name, item in fields.items() if not changes_unseen(item)}
-    return id(type(value)) if compares_by_value and fields else id(value), inside
+    inside = {name: snapshot(item, depth + 1) for name, item in _fields(value).items()}
+    return id(type(value)) if inside and _compares_by_value(value) else id(value), inside
+
+
+def changed_fields(before: object, after: object) -> list[str]:
+    """Of two snapshots of an object."""
+    match before, after:
+        case tuple((_, dict(old))), tuple((_, dict(new))):
+            return [name for name in old | new if old.get(name, ...) != new.get(name, ...)]
+    return []
+
+
+def _compares_by_value(value: object) -> bool:
+    return class_attribute(type(value), "__eq__") is not object.__eq__
+
+
+def _fields(value: object) -> dict[str, Any]:
+    own = instance_dict(value)
+    for name in _ROSTERS:
+        if (kind := container_kind(own.get(name))) and class_attribute(
+            type(value), "__iter__"
+        ) is not MISSING:
+            return {"members": list(kind.__iter__(own[name]))}
+    return {name: item for name, item in attributes(value).items() if type(item) is not Property}
 
 
 def _key(value: object) -> str:

@@ -12,7 +12,7 @@ from ...breakpoints.lines import Definition, blocks, first_line
 from ...protocol.messages.live import Remark
 from ..inspection.attributes import MISSING
 from ..inspection.evaluate import mangle
-from .classes import update_header
+from .classes import remove_member, update_header
 from .execution import Executor
 from .journal import Journal
 from .outline_diff import Assignment, Diff, bound_names, dump, names_in, own_definitions
@@ -139,7 +139,10 @@ class StatementUpdate:
         if not scope.inherits(name) and self._is_used(key):
             self._journal.waiting.append(Remark(0, f"{scope.dotted(name)} stays, since running code uses it"))
         elif key in self._executor.space(classes):
-            self._journal.bind(classes[-1] if classes else self._executor.module, key, MISSING)
+            if classes:
+                remove_member(classes[-1], key, self._journal)
+            else:
+                self._journal.bind(self._executor.module, key, MISSING)
             self._journal.changed.append(Remark(0, f"removed {scope.dotted(name)}"))
 
     def _run(self, node: ast.stmt, scope: _Scope, remark: str) -> None:

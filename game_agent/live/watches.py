@@ -19,6 +19,7 @@ from ..ticks.counter import ticks
 from ..tracing.entries import is_in_trigger
 from ..tracing.triggers import CONDITION_ERRORS
 from .paths import Path
+from .snapshots import changed_fields
 from .watched import Watched
 from .write_hooks import WriteHooks
 
@@ -152,6 +153,7 @@ class Watches:
     def _look(self, watch: Watched, writer: FrameType, line: int, when: str = "") -> None:
         with self._lock:
             chain, old, old_text = watch.path.walk(), watch.old, watch.text
+            before = watch.snapshot
             has_changed, has_moved = watch.differs(chain), watch.has_moved(chain)
             if not (has_changed or has_moved):
                 return
@@ -160,6 +162,10 @@ class Watches:
             if has_moved or was_slow != watch.slow:
                 self._arrange()
         message = f"{watch.request.expression}: {old_text} → {watch.text}{when}"
+        if old_text == watch.text:  # a preview shows only so much
+            message += (
+                f"; changed: {', '.join(changed_fields(before, watch.snapshot)[:5]) or 'a part not shown'}"
+            )
         try:
             if not has_changed or not watch.is_wanted(writer, old, chain):
                 return

@@ -287,3 +287,11 @@ def test_reloads_do_not_pile_up(editing):
     live.game.do("!import gc; gc.collect()")
     texts = "sum(type(it).__name__ == 'Script' and it.path.endswith('main.py') for it in gc.get_objects())"
     assert int(live.value(texts)) < 70
+
+
+def test_the_report_names_a_stored_callback_that_a_new_override_does_not_reach(editing):
+    live = editing(
+        "class View:\n    def click(self): pass\nclass Game(View):\n    pass\ncall = Game().click\n"
+    )
+    report = live.reload("    pass\n", "    def click(self): return 1\n")
+    assert "waits: a stored Game.click calls the old View.click" in report

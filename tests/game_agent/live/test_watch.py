@@ -150,3 +150,12 @@ def test_the_users_own_write_to_a_running_game_is_no_news(run):
     game.do("!world.player.name = 'bob'")
     game.go("tick 3")
     assert game.stop["reason"] == "tick"
+
+
+def test_an_object_that_holds_a_list_and_a_group_of_sprites(run):
+    game = run("live/sly.py", at="mixed")
+    assert game.result("watch thief.bag")["slow"]
+    game.do("watch thief.foes")
+    places, messages = zip(*changes(game), strict=True)
+    assert places == ("bag", "joins", "leaves")
+    assert messages[0].endswith("; changed: items")

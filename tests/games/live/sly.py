@@ -3,6 +3,8 @@
 import dataclasses
 import threading
 
+import pygame
+
 from hitstop.game_agent import tick
 
 
@@ -53,6 +55,15 @@ class Shot:
         raise AssertionError("the game compares no shots")
 
 
+class Bag:
+    def __init__(self):
+        self.a = self.b = self.c = self.d = self.e = self.f = self.g = self.h = "a long row of words"
+        self.items = []
+
+
+thief = Hero()
+thief.bag, thief.foes, foe = Bag(), pygame.sprite.Group(), pygame.sprite.Sprite()
+foe.image, foe.rect = pygame.Surface((1, 1)), pygame.Rect(0, 0, 1, 1)
 hero, mixed, shots = Hero(), Mixed(), [Shot(), Shot(), Shot()]
 first, second, _ = shots
 tick()  # @ready
@@ -68,4 +79,8 @@ except ValueError:
 mixed.hp = 1  # @mixed
 for shot in shots:
     shot.range = 2  # @shot
+thief.bag.items.append("key")  # @bag
+thief.foes.add(foe)  # @joins
+thief.foes.draw(pygame.Surface((8, 8)))
+foe.kill()  # @leaves
 print(Counting.writes)

@@ -1,0 +1,41 @@
+from support.host import GAMES
+
+
+def test_the_arrows_on_the_graph_move_every_pane_even_after_a_crash(open_terminal):
+    terminal = open_terminal("run", GAMES / "live/recorded.py", "raise", "21", size=(140, 40))
+    terminal.wait_for("STOPPED")
+    terminal.command("continue")
+    terminal.wait_for("ENDED")
+    terminal.show("HUD")
+    terminal.show("Graph")
+    terminal.press("left", "left", "left", "right")
+    terminal.wait_for("RECORDING, TICK 19", "tick 19: ", "row 19.")
+    terminal.show("Log")
+    terminal.wait_for("entry 19.")
+    assert "entry 20." not in terminal.text
+    terminal.show("Graph")
+    terminal.press("home")
+    terminal.wait_for("RECORDING, TICK 1 ", "row 1.")
+    terminal.press("S", "enter")
+    terminal.wait_for("saved ticks 1 to 20")
+    terminal.press("end")
+    terminal.wait_for("ENDED", "row 21.")
+
+
+def test_the_panes_stand_still_while_the_game_runs_on(open_terminal, tmp_path):
+    terminal = open_terminal("run", GAMES / "live/recorded.py", "raise", "0", size=(140, 40))
+    terminal.wait_for("RUNNING")
+    terminal.command("display frame")
+    terminal.wait_for_match(r"frame = \d+ +[▁-█]{8}")
+    terminal.show("Graph")
+    terminal.press("left")
+    tick = int(terminal.wait_for_match(r"RECORDING, TICK (\d+)")[1])
+    terminal.command(f"display frame > {tick + 700} and open('far', 'w').close()")
+    terminal.wait_until((tmp_path / "far").exists)
+    terminal.show("Graph")
+    terminal.press("left")
+    tick -= 1
+    terminal.click_on("Displays")
+    terminal.wait_for(f"tick {tick}: ", f"frame = {tick} ")
+    terminal.command("continue")
+    terminal.wait_for("RUNNING")
