@@ -149,8 +149,9 @@ def main() -> None:
             min, zip(*[(seconds(job, size), seconds(job, 10 * size)) for _ in range(5)], strict=True)
         )
         less, more = peak(job, size), peak(job, 10 * size)
-        growth = f"time ×{large / usual:4.1f} ({large * 1000:5.0f} ms)  memory ×{more / less:4.1f} ({more / 2**20:4.1f} MiB)"
-        print(f"{f'{size:,} to {10 * size:,} {what}':<48}{growth}   target: about ×10 or less")
+        time = f"time ×{large / usual:4.1f} ({large * 1000:5.0f} ms)"
+        memory = f"memory ×{more / less:4.1f} ({more / 2**20:4.1f} MiB)"
+        print(f"{f'{size:,} to {10 * size:,} {what}':<48}{time}  {memory}   target: about ×10 or less")
 
 
 if __name__ == "__main__":

@@ -9,6 +9,7 @@ import psutil
 import pytest
 
 from hitstop.breakpoints.file import MAX_FILE_BYTES
+from hitstop.debugger_host import server
 from hitstop.debugger_host.server import MAX_GAMES, MAX_STRANGERS
 from hitstop.protocol.codec import INT32, MAX_ITEMS, MAX_MESSAGE_BYTES
 from hitstop.protocol.enet_transport import Opened, Transport
@@ -90,17 +91,18 @@ def test_a_file_full_of_bad_lines_gives_only_the_first_complaints(host):
     assert len(host.all("error")) == 40
 
 
-def test_the_oldest_peer_without_the_key_makes_way(host, mock_game):
-    strangers = Transport("127.0.0.1", 0, 4 * MAX_STRANGERS)
-    there = set()
+def test_the_oldest_peer_without_the_key_makes_way(monkeypatch):
+    monkeypatch.setattr(server, "STRANGER_SECONDS", float("inf"))
+    listening = server.Server("127.0.0.1", 0, "k" * 32, None, print)
+    strangers, there, calls = Transport("127.0.0.1", 0, 4 * MAX_STRANGERS), set(), []
     for _ in range(2 * MAX_STRANGERS):
-        peer = strangers.connect("127.0.0.1", host.port)
-        while peer not in there:
-            for event in strangers.poll(0.01):
+        calls.append(strangers.connect("127.0.0.1", listening.port))
+        while calls[-1] not in there or len(there) > MAX_STRANGERS:
+            for event in strangers.poll(0.001):
                 there.add(event.peer) if isinstance(event, Opened) else there.remove(event.peer)
-        assert len(there) <= MAX_STRANGERS + 1
-    assert mock_game(host.port).link.has_host
+    assert there == set(calls[MAX_STRANGERS:])
     strangers.close()
+    listening.close()
 
 
 def unanswered_calls(port, count):
