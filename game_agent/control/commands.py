@@ -1,5 +1,6 @@
 """The host's requests to pause, step, jump and go on."""
 
+import os
 import sys
 import warnings
 from types import FrameType
@@ -41,7 +42,8 @@ def install(agent: "Agent") -> None:
         caller = sys._getframe(1)
         agent.guarded(lambda: agent.control.stop_now(agent.control.stack_at(caller), "breakpoint"))()
 
-    agent.replace(sys, "breakpointhook", on_breakpoint_call)
+    if os.environ.get("PYTHONBREAKPOINT") != "0":
+        agent.replace(sys, "breakpointhook", on_breakpoint_call)
 
 
 class _Commands:

@@ -126,6 +126,10 @@ def test_the_builtin_breakpoint(debug):
     assert game.output() == "5\n"
 
 
+def test_the_builtin_breakpoint_can_be_switched_off_as_usual(run):
+    assert run("core/builtin_breakpoint.py", env={"PYTHONBREAKPOINT": "0"}).stops() == []
+
+
 def test_a_thread_that_threading_did_not_start(debug):
     game = debug("core/raw_thread.py")
     game.set("work")
