@@ -61,6 +61,10 @@ async def reload(debugger: "Debugger", name: str = "", only: set[Path] | None = 
         paths = [path for path in loaded if not name or ends_with(split_path(str(path)), split_path(name))]
         if name and not paths:
             raise CommandError(f"the game has loaded no file {name} that this folder has a copy of")
+        if not loaded and only is None:
+            raise CommandError(
+                "the game has loaded no file that this folder has a copy of; a frozen game has none"
+            )
         report: list[str] = []
         failures: dict[Path, str] = {}
         waiting = [path for path in paths if only is None or path in only]

@@ -99,7 +99,7 @@ class StatementUpdate:
                 update_header(live, old, node, self._executor.module, self._journal)
                 self.apply(old.body, node.body, [*scope.classes, live])
                 abc.update_abstractmethods(live)
-            else:
+            elif live is not None:  # else it is in a branch that was not taken
                 self._wait(
                     node, f"the name {node.name} holds no class now, so only its methods' bodies change"
                 )
@@ -119,17 +119,19 @@ class StatementUpdate:
             self._change_compound(node, [each for each in old if type(each) is type(node)], scope)
 
     def _change_compound(self, node: ast.stmt, olds: list[ast.stmt], scope: _Scope) -> None:
-        if _skeleton(node) in map(_skeleton, olds):  # only definitions inside it changed
-            for definition in own_definitions([node]):
-                if len(scope.before.get(definition.name, ())) == 1:
-                    self._define(definition, scope)
-        elif isinstance(node, ast.If) and (twins := _with_the_test_of(node, olds)):
+        inner = list(own_definitions([node]))
+        single = [each for each in inner if len(scope.before.get(each.name, ())) == 1]
+        twins = _with_the_test_of(node, olds)
+        if _skeleton(node) in map(_skeleton, olds) and (single == inner or not twins):
+            for definition in single:  # only definitions changed; of two with one name, either may be live
+                self._define(definition, scope)
+        elif twins and isinstance(node, ast.If):
             branch = "body" if self._executor.holds(node.test, scope.classes) else "orelse"
             before = [each for twin in twins for each in getattr(twin, branch)]
             self._update_block(before, getattr(node, branch), scope)
         elif node.lineno <= self._reached <= (node.end_lineno or 0):
             self._wait(node, f"`{_brief(node)}` is running, and keeps its old code; a function would change")
-        elif _only_binds(node) and scope.before.keys().isdisjoint(it.name for it in own_definitions([node])):
+        elif _only_binds(node) and scope.before.keys().isdisjoint(each.name for each in inner):
             self._run(_without_unchanged(node, olds), scope, f"ran `{_brief(node)}`")
         else:
             self._wait(node, f"`{_brief(node)}` is not run again; it is no definition or assignment")
@@ -177,9 +179,9 @@ def _is_read_between(name: str, first: ast.stmt, last: ast.stmt, block: list[ast
     return any(name in names_in(each) for each in between if not isinstance(each, Definition))
 
 
-def _with_the_test_of(node: ast.If, olds: list[ast.stmt]) -> list[ast.stmt]:
+def _with_the_test_of(node: ast.stmt, olds: list[ast.stmt]) -> list[ast.stmt]:
     """Only a test that calls nothing is sure to be harmless a second time."""
-    if any(isinstance(each, ast.Call) for each in ast.walk(node.test)):
+    if not isinstance(node, ast.If) or any(isinstance(each, ast.Call) for each in ast.walk(node.test)):
         return []
     return [each for each in olds if isinstance(each, ast.If) and dump([each.test]) == dump([node.test])]
 

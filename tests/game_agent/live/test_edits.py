@@ -154,6 +154,19 @@ EDITS = {
         """,
         "SPEED, move(), stop()",
     ),
+    "a class in each branch": (
+        """
+        if __name__:
+            class Pad:
+                «|def rumble(self): return 1»
+                pass
+        else:
+            class Pad:
+                «|def rumble(self): return 2»
+                pass
+        """,
+        "Pad().rumble()",
+    ),
     "a function becomes a generator": ("def waves(): «return [1]|yield 2»", "list(waves())"),
     "a BOM and CRLF": (
         "«|\ufeff»NAME = '«a|é»'«|\r»\ndef text(): return '''«a|b\r»\n'''«|\r»\n",
@@ -295,3 +308,10 @@ def test_the_report_names_a_stored_callback_that_a_new_override_does_not_reach(e
     )
     report = live.reload("    pass\n", "    def click(self): return 1\n")
     assert "waits: a stored Game.click calls the old View.click" in report
+
+
+def test_reload_says_when_no_file_can_be_reloaded(editing, tmp_path):
+    live = editing("")
+    for name in ("main.py", "rules.py"):
+        (tmp_path / name).unlink()
+    assert "no file that this folder has a copy of" in live.game.error("reload")
