@@ -162,6 +162,7 @@ class CodeIndex:
         old.add_load([])
         old.successor, old.new_lines = new, new_lines
         old.is_foreign = lambda code: id(code) in self._infos and self._infos[id(code)].script is not old
+        self._sweep()
         return new
 
     def codes_of_file(self, script: Script) -> list[CodeType]:

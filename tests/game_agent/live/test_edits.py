@@ -299,7 +299,7 @@ def test_reloads_do_not_pile_up(editing):
         live.game.do("reload")
     live.game.do("!import gc; gc.collect()")
     texts = "sum(type(it).__name__ == 'Script' and it.path.endswith('main.py') for it in gc.get_objects())"
-    assert int(live.value(texts)) < 70
+    assert int(live.value(texts)) < 6
 
 
 def test_the_report_names_a_stored_callback_that_a_new_override_does_not_reach(editing):
