@@ -3,6 +3,8 @@
 import ast
 import time
 
+import pytest
+
 from support.screen import eventually
 
 GROUND, YELLOW, MAGENTA, RED = (0, 0, 200), (255, 255, 0), (255, 0, 255), (255, 0, 0)
@@ -63,6 +65,22 @@ def test_a_stop_leaves_input_time_and_picture_unharmed(play, screen, engine):
     assert game.go() == "exit"
     assert game.output().endswith("close\n")
     assert "hitstop:" not in game.output("stderr")
+
+
+@pytest.mark.parametrize("engine", ["arcade"])
+def test_stops_inside_key_handlers_lose_no_key(play, screen):
+    game = play()
+    game.do("break on_key_press if symbol == key.A")
+    game.do("break on_key_release if symbol == key.A")
+    for _ in range(2):
+        game.send("continue &")
+        screen.do("keydown", "a")
+        game.landing()
+        screen.do("sleep", 0.8, "keyup", "a")  # long enough for it to repeat
+        game.go()
+        assert game.stop["function"] == "Level.on_key_release"
+        game.go("tick 2")
+    assert journal(game, "events") == ["down a", "up a"] * 2
 
 
 def test_a_grabbed_pointer_is_freed_and_given_back(play, screen):

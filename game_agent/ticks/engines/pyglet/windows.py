@@ -59,6 +59,8 @@ class Windows:
         self._stage.clock.wait_ends()
         if event[0] in _TOGGLES:
             self._replay()  # a release must not overtake its press
+        if event[0] in ("on_key_press", "on_key_release") and hasattr(window, "pressed_keys"):
+            return _dispatch_key(dispatch, window, event)
         return dispatch(window, *event)
 
     def _on_pump(self, pump: _Call, window: Any) -> None:
@@ -120,6 +122,20 @@ class Windows:
             self.idle()
         finally:
             self._is_held = False
+
+
+def _dispatch_key(dispatch: _Call, window: Any, event: tuple[Any, ...]) -> Any:
+    """On X11 pyglet notes a key only after its handler, so a stop in there would mistake its repeats."""
+    keys, symbol = window.pressed_keys, event[1]
+    if event[0] == "on_key_release":
+        keys.discard(symbol)
+    elif symbol not in keys:
+        keys.add(symbol)
+        try:
+            return dispatch(window, *event)
+        finally:
+            keys.discard(symbol)  # pyglet adds it next, unless the game made the event up
+    return dispatch(window, *event)
 
 
 def _if_open(method: _Call, window: Any, value: bool | None) -> None:
