@@ -1,11 +1,11 @@
 """The handshake and the seal of one connection. Bytes in, bytes out; no I/O."""
 
 from cryptography.exceptions import InvalidTag
+from cryptography.hazmat.primitives.hashes import SHA256, Hash
 from noise.connection import NoiseConnection
 from noise.exceptions import NoiseInvalidMessage, NoiseValueError
 
 from .errors import PeerError, Refusal, Refused
-from .key import preshared_key
 
 VERSION = 1
 _MAGIC = b"HITSTOP"
@@ -22,7 +22,7 @@ class Connection:
             self._noise.set_as_initiator()
         else:
             self._noise.set_as_responder()
-        self._noise.set_psks(preshared_key(key))
+        self._noise.set_psks(_preshared_key(key))
         self._noise.set_prologue(self._header)
         self._noise.start_handshake()
 
@@ -56,3 +56,9 @@ class Connection:
             return bytes(self._noise.decrypt(packet))
         except _NOT_AUTHENTIC as error:
             raise PeerError("a packet was altered or replayed") from error
+
+
+def _preshared_key(key: str) -> bytes:
+    digest = Hash(SHA256())  # `hashlib` would load a second OpenSSL into the game
+    digest.update(b"hitstop key\0" + key.encode("utf-8", "surrogateescape"))
+    return digest.finalize()

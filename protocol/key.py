@@ -1,6 +1,5 @@
 """The shared secret: from the environment, or from a per-user file that is made on first use."""
 
-import hashlib
 import os
 from contextlib import suppress
 from pathlib import Path
@@ -27,10 +26,6 @@ def load_key() -> str:
         return _checked(path.read_text("utf-8-sig"), f"the key in {path}")
     except (OSError, UnicodeError) as error:
         raise LocalError(f"cannot use the key file {path} ({error}); set {VARIABLE} instead") from error
-
-
-def preshared_key(key: str) -> bytes:
-    return hashlib.sha256(b"hitstop key\0" + key.encode("utf-8", "surrogateescape")).digest()
 
 
 def _checked(text: str, origin: str) -> str:
