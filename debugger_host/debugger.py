@@ -138,7 +138,7 @@ class Debugger:
         self.server = Server(address, port, load_key(), self, asyncio.get_running_loop().call_soon_threadsafe)
         self.emit(Listening(self.server.address, self.server.port))
         self.breakpoints.refresh()
-        self._keeper = self.spawn(self._keep_house())
+        self.spawn(self._keep_house())
 
     def launch(self, plan: LaunchPlan) -> None:
         process = Process(plan, lambda stream, text: self.emit(Printed(self._game_of(process), stream, text)))

@@ -18,6 +18,7 @@ MAX_GAMES = 32
 MAX_STRANGERS = 16  # peers that have not proved the key; ENet may hold 32 MiB for each
 STRANGER_SECONDS = 3.0
 _IDLE_POLL_SECONDS = 0.25
+_ROUND_SECONDS = 0.1  # between visits to every game, for heartbeats and silences
 _MOST_UNREAD_BYTES = 1024 * 1024  # that the model has not taken yet, or that a game has not
 _BYTES_OF_AN_OBJECT = 256
 
@@ -31,14 +32,14 @@ class Remote:
     address: str
     port: int
     link: Link
-    wake: Callable[[], None]
+    wake: "Callable[[Remote], None]"
     wire: Wire | None = None
     silence: float = 0.0
     is_forgotten: bool = False
 
     def send(self, message: Message) -> None:
         self.link.send(message)
-        self.wake()
+        self.wake(self)
 
     @property
     def is_flushed(self) -> bool:
@@ -70,6 +71,7 @@ class Server:
         self._wires: dict[int, Wire] = {}
         self._remotes: dict[str, Remote] = {}
         self._by_peer: dict[int, Remote] = {}
+        self._busy: set[Remote] = set()
         self._outbox: list[Callable[[], None]] = []
         self._received_bytes = self._read_bytes = 0
         self._complaints: set[str] = set()
@@ -83,17 +85,19 @@ class Server:
         self._thread.join()
 
     def _run(self) -> None:
-        watch = Stopwatch()
+        watch, since_round = Stopwatch(), 0.0
         while not self._is_closing:
-            is_busy = any(
-                not remote.is_flushed or remote.link.is_swamped for remote in self._remotes.values()
-            )
-            for event in self._transport.poll(BUSY_POLL_SECONDS if is_busy else _IDLE_POLL_SECONDS):
+            for event in self._transport.poll(BUSY_POLL_SECONDS if self._busy else _IDLE_POLL_SECONDS):
                 self._on_event(event)
             if self._outbox:  # before the acknowledgement, on which a game may exit
                 self._post(partial(self._deliver, self._outbox, self._received_bytes))
                 self._outbox = []
-            self._keep_alive(watch.lap())
+            self._serve_the_busy()
+            since_round += watch.lap()
+            if since_round >= _ROUND_SECONDS:
+                self._keep_alive(since_round)
+                since_round = 0.0
+            self._transport.flush()
         for wire in list(self._wires.values()):
             self._drop(wire)
         self._transport.close()
@@ -103,16 +107,28 @@ class Server:
         for call in calls:
             call()
 
-    def _keep_alive(self, elapsed: float) -> None:
+    def _wake_for(self, remote: Remote) -> None:
+        self._busy.add(remote)
+        self._transport.wake()
+
+    def _serve_the_busy(self) -> None:
+        """Only games with traffic, so that a message costs the same however many games there are."""
         unread = self._received_bytes - self._read_bytes
-        for remote in list(self._remotes.values()):
-            remote.silence += elapsed
+        for remote in list(self._busy):
+            self._busy.discard(remote)  # first, so that a `send` from now on puts it back
             remote.link.is_swamped = max(unread, remote.link.backlog) > _MOST_UNREAD_BYTES
+            if remote.wire:
+                remote.wire.pump(0)
+                if remote.link.is_swamped or not remote.is_flushed:
+                    self._busy.add(remote)
+
+    def _keep_alive(self, elapsed: float) -> None:
+        for remote in self._remotes.values():
+            remote.silence += elapsed
         for wire in list(self._wires.values()):
             wire.pump(elapsed)
             if wire.silence > (SILENCE_SECONDS if wire.link else STRANGER_SECONDS):
                 self._drop(wire)
-        self._transport.flush()
         # A game that has left keeps its wire until it hangs up, in case our last acknowledgement is lost.
         self._remotes = {
             key: each for key, each in self._remotes.items() if each.wire or not each.is_forgotten
@@ -138,6 +154,7 @@ class Server:
         if wire.link:
             remote, piece = self._by_peer[wire.peer], wire.open(packet)
             remote.silence = 0.0
+            self._busy.add(remote)
             if message := wire.link.receive(piece):
                 self._received_bytes += wire.link.last_size + _BYTES_OF_AN_OBJECT
                 self._outbox.append(partial(self._owner.on_message, remote, message))
@@ -158,7 +175,7 @@ class Server:
         elif sum(not each.is_forgotten for each in self._remotes.values()) >= MAX_GAMES:
             raise Refused(Refusal.FULL, f"this host already has its limit of {MAX_GAMES} games")
         else:
-            remote = Remote(hello.identity, hello.game, wire.address, wire.port, Link(), self._transport.wake)
+            remote = Remote(hello.identity, hello.game, wire.address, wire.port, Link(), self._wake_for)
             self._remotes[hello.identity] = remote
             self._outbox.append(partial(self._owner.on_join, remote))
         reads_output = hello.game.launch in self.launches
@@ -168,6 +185,7 @@ class Server:
         wire.link, wire.silence = remote.link, 0.0
         remote.wire, remote.silence = wire, 0.0
         self._by_peer[wire.peer] = remote
+        self._busy.add(remote)
 
     def _drop(self, wire: Wire, refusal: Refusal = Refusal.NONE) -> None:
         del self._wires[wire.peer]

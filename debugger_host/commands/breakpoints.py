@@ -35,18 +35,6 @@ def state_of(debugger: Debugger, entry: Entry) -> BreakpointState | None:
     return game.breakpoint_states.get(str(entry.breakpoint)) if game and entry.enabled else None
 
 
-def entries_at(debugger: Debugger, file: str, line: int) -> list[Entry]:
-    """Those written for that line of a game's file, and those that have landed on it."""
-
-    def is_there(entry: Entry) -> bool:
-        state = state_of(debugger, entry)
-        if state and any((place.file, place.line) == (file, line) for place in state.placements):
-            return True
-        return entry.breakpoint.line == line and is_in_file(entry.breakpoint, file)
-
-    return list(filter(is_there, all_entries(debugger)))
-
-
 def describe(debugger: Debugger, entry: Entry) -> str:
     state, game = state_of(debugger, entry), live_game(debugger)
     if not entry.enabled:

@@ -21,6 +21,7 @@ def test_aliens(start_host, tmp_path, tracing):
     host.go("finish")
     assert host.stop["function"] == "main"
 
+    host.do("!BOMB_ODDS = 10**9")  # or chance could end the game
     file.write_text("# hunting\n")
     host.send("continue &")
     host.do("breakpoints")
