@@ -36,6 +36,7 @@ class Host:
         self.script = None  # whose markers `spec` and `line` use
         self.games = []
         self.patience = PATIENCE
+        self._early_stops = []  # of a running game, which came before the answer that armed them
         self._unread = queue.SimpleQueue()
         self.process = subprocess.Popen(
             [*HITSTOP, *arguments], cwd=folder, env=self.env, stdin=subprocess.PIPE, stdout=subprocess.PIPE
@@ -50,11 +51,18 @@ class Host:
         self._unread.put(None)
 
     def send(self, command):
+        self._early_stops.clear()
+        self._write(command)
+
+    def _write(self, command):
         self.process.stdin.write(command.encode() + b"\n")
         self.process.stdin.flush()
 
     def wait_for(self, *kinds, where=lambda event: True, expects_fault=False):
         """The next event of one of these kinds."""
+        if "stopped" in kinds and (early := next(filter(where, self._early_stops), None)):
+            self._early_stops.remove(early)
+            return early
         while True:
             try:
                 line = self._unread.get(timeout=self.patience)
@@ -93,9 +101,11 @@ class Host:
 
     def _answer(self, command):
         start = len(self.events)
-        self.send(command)
-        self.send("sleep 0")
+        self._write(command)
+        self._write("sleep 0")
         self.wait_for("result", where=lambda event: event["command"] == "sleep")
+        if command.startswith(("break", "enable", "watch", "catch")):
+            self._early_stops += [event for event in self.events[start:] if event["event"] == "stopped"]
         answers = [event for event in self.events[start:-1] if event["event"] in ("result", "error")]
         assert answers, f"{command} gave no answer: {self.events[start:]}"
         return answers[-1]
