@@ -1,5 +1,6 @@
 """Loss, delay and meddling between the two sides."""
 
+import itertools
 import random
 import socket
 import time
@@ -47,13 +48,13 @@ def test_a_stop_outlasts_a_cut_link(start_host):
 
 
 def test_altered_truncated_and_replayed_packets_change_nothing(start_host):
-    sent, altered = {}, []
+    sent, altered, large = {}, [], itertools.count(1)
 
     def meddle(datagram, sender, chance):
         earlier = sent.setdefault(sender, [])
         earlier.append(datagram)
         copies = [datagram, chance.choice(earlier), datagram[: chance.randrange(len(datagram))]]
-        if len(datagram) > 100 and chance.random() < 0.03:
+        if len(datagram) > 100 and next(large) in (10, 60, 110):
             copies[0] = datagram[:-5] + bytes([datagram[-5] ^ 1]) + datagram[-4:]
             altered.append(datagram)
         return copies
@@ -62,7 +63,7 @@ def test_altered_truncated_and_replayed_packets_change_nothing(start_host):
     with Relay(host.port, meddle=meddle) as relay:
         stopped_behind(host, relay)
         assert_commands_take_effect_once_and_in_order(host, 60)
-    assert len(altered) > 2
+    assert len(altered) == 3
 
 
 def test_peers_without_the_key_cannot_disturb_a_game(run):
