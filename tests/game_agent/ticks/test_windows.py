@@ -67,7 +67,7 @@ def test_a_stop_leaves_input_time_and_picture_unharmed(play, screen, engine):
     assert "hitstop:" not in game.output("stderr")
 
 
-@pytest.mark.parametrize("engine", ["arcade"])
+@pytest.mark.parametrize("engine", ["arcade"], indirect=True)
 def test_stops_inside_key_handlers_lose_no_key(play, screen):
     game = play()
     game.do("break on_key_press if symbol == key.A")
