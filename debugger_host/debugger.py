@@ -23,9 +23,9 @@ from .launch import LaunchPlan, Process, describe_end
 from .screening import makes_sense
 from .server import Remote, Server
 from .sources import Sources
+from .states import States
 
 _Message = TypeVar("_Message", bound=Message)
-_State = TypeVar("_State")
 _GOODBYE_SECONDS = 1.0
 _MOST_ENDED_GAMES = 16
 
@@ -47,7 +47,7 @@ class Debugger:
         self._handlers: dict[type[Message], list[Callable[[Any, Any], object]]] = {}
         self._by_remote: dict[Remote, Game] = {}
         self._processes: dict[Game, Any] = {}  # of games that the host did not start
-        self._states: dict[object, object] = {}
+        self.state = States().of  # each feature's own record, shared by all games
         self._tasks: set[asyncio.Task[object]] = set()
         self._something_happened = asyncio.Event()
         self.handle(SendErrorMessage, Game.on_error)
@@ -71,12 +71,6 @@ class Debugger:
 
     def handle(self, kind: type[_Message], handler: Callable[[Game, _Message], object]) -> None:
         self._handlers.setdefault(kind, []).append(handler)
-
-    def state(self, kind: Callable[[], _State]) -> _State:
-        """A feature's own record, shared by all games, made on first use."""
-        if kind not in self._states:
-            self._states[kind] = kind()
-        return self._states[kind]  # type: ignore[return-value]
 
     def spawn(self, work: Coroutine[Any, Any, object]) -> asyncio.Task[object]:
         """Run in the background. A failure becomes an error event."""

@@ -27,10 +27,10 @@ from .errors import CommandError
 from .events import Changed, Event, Noticed, Running, Stopped
 from .launch import Process
 from .server import Remote
+from .states import States
 
 _MOST_OWN_BREAKPOINTS = 10_000
 _Reply = TypeVar("_Reply", bound=Reply)
-_State = TypeVar("_State")
 
 
 class Phase(Enum):
@@ -62,7 +62,7 @@ class Game:
         self._nonsense: set[type] = set()  # kinds of message that the user has been told of
         self._numbers = itertools.count(1)
         self._waiting: dict[int, asyncio.Future[Reply]] = {}
-        self._states: dict[object, object] = {}
+        self.state = States().of  # each feature's own record of this game
 
     @property
     def is_live(self) -> bool:
@@ -85,12 +85,6 @@ class Game:
     def frame(self) -> Frame | None:
         """The chosen one."""
         return thread.frames[self.frame_index] if (thread := self.thread) and thread.frames else None
-
-    def state(self, kind: Callable[[], _State]) -> _State:
-        """A feature's own record of this game, made on first use."""
-        if kind not in self._states:
-            self._states[kind] = kind()
-        return self._states[kind]  # type: ignore[return-value]
 
     def short_name(self, file: str) -> str:
         parts, root = split_path(file), split_path(self.info.root)

@@ -5,12 +5,12 @@ import traceback
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import TypeVar
 
 from ...protocol.errors import LocalError
 from ..debugger import Debugger
 from ..errors import CommandError
 from ..game import Game
+from ..states import States
 from ..text import counted, safe_lines
 from .arguments import Arguments
 from .channel import MAX_UNREAD_BYTES, Channel
@@ -21,7 +21,6 @@ _JOIN_SECONDS = 10.0
 _GOODBYE_SECONDS = 0.2
 
 Action = Callable[["Session", Arguments], Awaitable[Json | None]]
-_State = TypeVar("_State")
 
 
 @dataclass(frozen=True)
@@ -55,7 +54,7 @@ class Session:
         self.is_over = asyncio.Event()
         self.open_requests: dict[asyncio.Task[None], int] = {}
         self._channel = Channel(self._on_message, self.is_over.set)
-        self._states: dict[object, object] = {}
+        self.state = States().of  # each part's own record of this session
         self._asked: dict[int, asyncio.Future[Json]] = {}
         self._leaders = 0
         self._held_events: list[Json] = []
@@ -74,12 +73,6 @@ class Session:
         if self.debugger.process and not self.debugger.process.plan.has_agent:
             raise CommandError("this game was started without debugging")
         return self.debugger.game
-
-    def state(self, kind: Callable[[], _State]) -> _State:
-        """A module's own record, made on first use."""
-        if kind not in self._states:
-            self._states[kind] = kind()
-        return self._states[kind]  # type: ignore[return-value]
 
     async def await_launch(self) -> None:
         """A game that is starting will be here in a moment, and an answer is better with it."""

@@ -1,7 +1,6 @@
 """Sends edited source to the games, on request or at every save."""
 
 import asyncio
-import zlib
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -9,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from ...breakpoints.matching import ends_with, split_path
 from ...breakpoints.model import Entry
-from ...protocol.messages.live import Reload, Reloaded, Remark, RequestLoaded, SendLoaded
+from ...protocol.messages.live import Reload, Reloaded, Remark, RequestLoaded, SendLoaded, checksum
 from ..breakpoint_store import file_stamp, is_in_file
 from ..errors import CommandError
 from ..events import Changed, Noticed
@@ -46,11 +45,11 @@ async def _loaded(debugger: "Debugger") -> dict[Path, list[_Loaded]]:
     found: dict[Path, list[_Loaded]] = {}
     for game in debugger.live_games:
         with suppress(CommandError):  # it has just ended
-            for file, checksum in (
+            for file, running in (
                 () if game.is_silent else (await game.ask(RequestLoaded(), SendLoaded)).files
             ):
                 if path := debugger.sources.local_copy(game, file):
-                    found.setdefault(path, []).append(_Loaded(game, file, checksum))
+                    found.setdefault(path, []).append(_Loaded(game, file, running))
     return found
 
 
@@ -91,7 +90,7 @@ async def _reload_file(debugger: "Debugger", path: Path, copies: list[_Loaded]) 
     done = []
     try:
         for copy in copies:
-            if copy.checksum != zlib.crc32(text.encode(errors="replace")):
+            if copy.checksum != checksum(text):
                 done.append((copy, await copy.game.ask(Reload(copy.file, text, fixed), Reloaded)))
     finally:
         for copy, reply in done:

@@ -3,7 +3,6 @@
 import dis
 import linecache
 import sys
-import zlib
 from dataclasses import replace
 from functools import cache
 from types import CodeType, FrameType
@@ -11,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from ...breakpoints.syntax import BAD_SOURCE
 from ...protocol.errors import LocalError
-from ...protocol.messages.live import Reload, Reloaded, Remark, SendLoaded
+from ...protocol.messages.live import Reload, Reloaded, Remark, SendLoaded, checksum
 from ..inspection.evaluate import describe_error
 from ..threads import game_frames, stack_of
 from ..tracing.project import Owner
@@ -34,13 +33,7 @@ def loaded_files(agent: "Agent") -> SendLoaded:
     scripts = [it for it in agent.index.scripts() if it.owner is Owner.GAME and not it.path.startswith("<")]
     scripts.sort(key=lambda script: ranks.get(script.filename, len(ranks) + 1))
     texts = {script.path: script.text for script in scripts if not script.successor}
-    return SendLoaded(
-        [
-            (path, zlib.crc32(text.encode(errors="replace")))
-            for path, text in texts.items()
-            if text is not None
-        ]
-    )
+    return SendLoaded([(path, checksum(text)) for path, text in texts.items() if text is not None])
 
 
 def reload(agent: "Agent", request: Reload) -> Reloaded:

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 from weakref import ref
 
 from ...breakpoints.matching import folded_name
+from ...breakpoints.syntax import FILENAME
 from ..hooks import Hook
 from ..threads import game_frames, stack_of
 from .entries import TRIGGER_LINES, statement_entries
@@ -90,7 +91,7 @@ class CodeIndex:
         return (frame.f_lineno or frame.f_code.co_firstlineno) % TRIGGER_LINES
 
     def on_compile(self, source: object, filename: object) -> None:
-        if type(source) is bytes and type(filename) is str and filename != "<hitstop>":
+        if type(source) is bytes and type(filename) is str and filename != FILENAME:
             if len(self._texts) > _MOST_TEXTS:
                 self._texts.clear()
             self._texts[filename] = source
@@ -100,7 +101,7 @@ class CodeIndex:
             return
         filename = code.co_filename
         data = self._texts.pop(filename, None)
-        if filename == "<hitstop>" or (filename == "<string>" and b"\n" not in (data or b"")):
+        if filename == FILENAME or (filename == "<string>" and b"\n" not in (data or b"")):
             return  # a game may `eval` thousands of one-line strings in a tick
         folder, _, name = filename.rpartition(os.sep)
         can_wait = folder in self._game_folders and len(self._backlog) < _MOST_UNREAD

@@ -1,8 +1,13 @@
 """Changing a running game, and watching its values."""
 
+import zlib
 from dataclasses import field
 
 from .base import Message, Reply, Request, message, record
+
+
+def checksum(text: str) -> int:
+    return zlib.crc32(text.encode(errors="replace"))
 
 
 @message(-500)
@@ -14,7 +19,7 @@ class RequestLoaded(Request):
 class SendLoaded(Reply):
     """The game's own files that can be reloaded."""
 
-    files: list[tuple[str, int]]  # path, and the CRC-32 of the text that it runs, as UTF-8
+    files: list[tuple[str, int]]  # path, and the `checksum` of the text that it runs
 
 
 @message(-502)
