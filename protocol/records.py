@@ -4,6 +4,7 @@ import dataclasses
 import types
 import typing
 from collections.abc import Callable
+from enum import Enum
 from functools import cache
 from typing import Any
 
@@ -48,6 +49,8 @@ def _reader(hint: Any) -> Reader:
     origin, arguments = typing.get_origin(hint), typing.get_args(hint)
     if isinstance(hint, type) and dataclasses.is_dataclass(hint):
         return lambda value: from_plain(hint, value)
+    if isinstance(hint, type) and issubclass(hint, Enum):
+        return _member_reader(hint)
     if origin in (types.UnionType, typing.Union):  # only `X | None`
         present = _reader(arguments[0])
         return lambda value: None if value is None else present(value)
@@ -60,6 +63,16 @@ def _reader(hint: Any) -> Reader:
         key, item, as_dict = _reader(arguments[0]), _reader(arguments[1]), _exactly(dict)
         return lambda value: {key(name): item(each) for name, each in as_dict(value).items()}
     return _exactly(float, int) if hint is float else _exactly(hint)
+
+
+def _member_reader(kind: type[Enum]) -> Reader:
+    def read(value: Any) -> Enum:
+        try:
+            return kind(value)
+        except ValueError:
+            raise PeerError(f"expected a {kind.__name__}") from None
+
+    return read
 
 
 def _tuple_reader(items: list[Reader]) -> Reader:

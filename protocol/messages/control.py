@@ -1,9 +1,20 @@
 """Stopping and going."""
 
 from dataclasses import field
+from enum import StrEnum
 
 from .base import Message, Request, message, record
 from .inspection import Variable
+
+
+class StopReason(StrEnum):
+    BREAKPOINT = "breakpoint"
+    STEP = "step"
+    PAUSE = "pause"
+    TICK = "tick"
+    WATCH = "watch"
+    ERROR = "error"
+    HOLD = "hold"  # the wait before the game's first line, which has no callstack
 
 
 @record
@@ -28,7 +39,7 @@ class Thread:
 @message(-101)
 class SendCallstack(Message):
     stop: int
-    reason: str
+    reason: StopReason
     tick: int
     threads: list[Thread]  # the one that stopped is first
     frame: int = 0  # the index of the frame to show first
