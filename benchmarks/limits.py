@@ -17,7 +17,7 @@ from time import process_time, thread_time
 from hitstop.debugger_host.breakpoint_store import BreakpointStore
 from hitstop.debugger_host.dap import framing
 from hitstop.debugger_host.server import Server
-from hitstop.game_agent.link import GameLink
+from hitstop.game_agent.runtime.link import GameLink
 from hitstop.protocol.enet_transport import Opened, Transport
 from hitstop.protocol.link import Link
 from hitstop.protocol.messages.base import Message
@@ -91,9 +91,9 @@ def games(size: int) -> float:
 
     listener, spent = Listener(), 0.0
     server = Server("127.0.0.1", 0, KEY, listener, post)
-    links = [GameLink("127.0.0.1", server.port, KEY, listener) for _ in range(size)]
+    links = [GameLink("127.0.0.1", server.port, KEY) for _ in range(size)]
     for link in links:
-        link.start()
+        link.start(listener)
         link.answered.wait()
     for link in links * 200:
         link.send(Notice("a line of a log"))

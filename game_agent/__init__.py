@@ -1,19 +1,27 @@
-"""What a game imports. Without Hitstop's flags on the command line, `attach` does nothing."""
+"""What a game imports. Without Hitstop's flags on the command line, `attach` does nothing.
+
+The game's folder is on `sys.path` already, so this file imports the rest only in `private_imports`.
+"""
 
 import sys
-from importlib import import_module
-from typing import TYPE_CHECKING
 
-from .flags import take_flags
-from .isolation import own_imports
-from .ticks.counter import tick
+from .runtime.console import say
+from .runtime.flags import take_flags
+from .runtime.private_imports import private_imports
 
+TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from .logs.category import LoggedError, log
-    from .logs.checks import check
-    from .logs.hud import hud
-    from .logs.settings import configure
-    from .ticks.api import Engine, add_engine, minimap
+    from typing import Any
+
+    from .engines import kit as engine_kit
+    from .engines.base import Engine
+    from .engines.registry import add_engine
+    from .features.entities.minimap import minimap
+    from .features.logs.category import LoggedError, log
+    from .features.logs.checks import check
+    from .features.overlay.hud import hud
+    from .runtime.settings import configure
+    from .world.ticks import tick
 
 __all__ = [
     "Engine",
@@ -22,6 +30,7 @@ __all__ = [
     "attach",
     "check",
     "configure",
+    "engine_kit",
     "hud",
     "log",
     "minimap",
@@ -30,24 +39,52 @@ __all__ = [
 
 # A game pays only for the names that it imports.
 _HOMES = {
-    "Engine": ".ticks.api",
-    "LoggedError": ".logs.category",
-    "add_engine": ".ticks.api",
-    "check": ".logs.checks",
-    "configure": ".logs.settings",
-    "hud": ".logs.hud",
-    "log": ".logs.category",
-    "minimap": ".ticks.api",
+    "Engine": "engines.base",
+    "LoggedError": "features.logs.category",
+    "add_engine": "engines.registry",
+    "check": "features.logs.checks",
+    "configure": "runtime.settings",
+    "engine_kit": "engines.kit",
+    "hud": "features.overlay.hud",
+    "log": "features.logs.category",
+    "minimap": "features.entities.minimap",
+    "tick": "world.ticks",
 }
 
 
 def attach(hostname: str | None = None, port: int | None = None) -> None:
     """Join a host: the one named here, or else the one that the command line names."""
     flags = take_flags(sys.argv).with_address(hostname, port)
-    if flags.wants_host:
-        with own_imports():
-            from .lifecycle import attach_running_game
-        attach_running_game(flags, sys._getframe(1))
+    if flags.wants_host and (starting := _load_debugger()):
+        starting.attach_running_game(flags, sys._getframe(1))
+
+
+def _join_as_spawned_child(flags: object, project: tuple[str, str, str], launch: str, waits: bool) -> None:
+    if starting := _load_debugger(project[1]):
+        starting.join_as_spawned_child(flags, project, launch, waits)
+
+
+def _load_debugger(game_folder: str | None = None) -> "Any":
+    """The module `starting`, or None if the game has to run without it; the reason has been said."""
+    has_gil = getattr(sys, "_is_gil_enabled", lambda: True)
+    had_gil = has_gil()
+    try:
+        with private_imports(game_folder):
+            import contextlib
+            import warnings
+
+            # Python turns the GIL on for ENet, with a warning of its own.
+            with contextlib.nullcontext() if had_gil else warnings.catch_warnings(action="ignore"):
+                from . import starting
+    except Exception as error:
+        say(f"cannot load the agent ({error!r}); the game runs without the debugger")
+        return None
+    if not has_gil():
+        say("the agent needs the GIL, which is forced off; the game runs without the debugger")
+        return None
+    if not had_gil:
+        say("the agent needs the GIL, so it is on for this run")
+    return starting
 
 
 if not TYPE_CHECKING:  # or a type checker would pass any misspelt name
@@ -55,10 +92,11 @@ if not TYPE_CHECKING:  # or a type checker would pass any misspelt name
     def __getattr__(name: str) -> object:
         if name not in _HOMES:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        with own_imports():
-            from .logs.settings import settings
+        with private_imports():
+            home = __import__(f"{__name__}.{_HOMES[name]}", fromlist=["*"])
+            if name != "tick":
+                from .runtime.settings import settings
 
-            home = import_module(_HOMES[name], __name__)
-        settings.load()
-        globals()[name] = getattr(home, name)
+                settings.load()
+        globals()[name] = home if name == "engine_kit" else getattr(home, name)
         return globals()[name]

@@ -1,5 +1,11 @@
-"""python -m hitstop.game_agent (SCRIPT | -m MODULE) [ARGS...] [+FLAGS...]"""
+"""python -m hitstop.game_agent (SCRIPT | -m MODULE) [ARGS...] [+FLAGS...]
 
-from .launcher import main
+A host runs this file by its path. With `-m`, Python's own imports may find files in the working folder.
+"""
+
+from hitstop.game_agent.runtime.private_imports import private_imports
+
+with private_imports():
+    from hitstop.game_agent.launcher import main
 
 main()

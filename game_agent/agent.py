@@ -1,190 +1,93 @@
-"""The agent: it wires the link, the engine and the stop together, and is what features plug into."""
+"""The wiring: makes the agent's parts, and gives each what it needs."""
 
-import os
-import sys
-import traceback
-from collections.abc import Callable
-from functools import wraps
-from typing import Any, ParamSpec, TypeVar
-
-from ..protocol.messages.base import Message, Reply
-from ..protocol.messages.session import LAUNCH_VARIABLE, Disconnect, GameInfo, Notice, Sync
-from . import audit
-from .console import say
+from .breakpoints.table import BreakpointTable
+from .control.commands import Commands
 from .control.control import Control
-from .control.table import BreakpointTable
-from .dispatch import Dispatcher, On
-from .flags import Flags
-from .hooks import Hooks
-from .inspection.cancellable import Cancellable
-from .link import GameLink
-from .patching import Patcher
-from .threads import Inside
-from .tracing.choice import choose_engine
+from .control.decider import StopDecider
+from .control.dispatch import Dispatcher
+from .control.evaluations import Evaluations
+from .engines.registry import engines
+from .features.breakpoint_requests import BreakpointRequests, send_log_points
+from .features.displays import Displays
+from .features.entities.requests import Entities
+from .features.errors.uncaught import stop_on_errors
+from .features.logs.feature import send_logs
+from .features.output import OutputTee
+from .features.overlay.sender import HudSender
+from .features.pacing.freezer import Freezer
+from .features.pacing.pacing import Pacing
+from .features.profiling.overruns import Overruns
+from .features.profiling.profiler import Profiler
+from .features.profiling.timing import TickTimer
+from .features.reload.reload import serve_reloads
+from .features.sources import serve_sources
+from .features.tick_settings import share_tick_settings
+from .features.values import Values
+from .features.watch.watches import Watches
+from .runtime import forks
+from .runtime.flags import Flags
+from .runtime.game_modules import GameModules
+from .runtime.hooks import Hooks
+from .runtime.link import GameLink
+from .runtime.outbox import Outbox
+from .runtime.patcher import Patcher
+from .runtime.project import Project
+from .runtime.settings import settings
+from .tracing.choice import choose_tracer
 from .tracing.code_index import CodeIndex
-from .tracing.project import Project
-
-HOST_WAIT_SECONDS = 4.5  # so that with start-up it is 5 s at most
-
-_Message = TypeVar("_Message", bound=Message)
-_Arguments = ParamSpec("_Arguments")
 
 
 class Agent:
+    """All that it takes to stop a game. `add_features` adds the rest."""
+
     def __init__(self, flags: Flags, project: Project, key: str) -> None:
-        self.flags = flags
-        self.project = project
-        self.key = key
-        self.pid = os.getpid()
-        self.exit_code: int | None = None
-        self.is_detached = False
-        self.launch = os.environ.pop(LAUNCH_VARIABLE, "")
-        self.names: dict[str, object] = {}  # that features add to every expression from the host
-        self.hooks = Hooks()
-        self.evaluations = Cancellable()  # the host's Cancel ends what runs in it
-        self.index = CodeIndex(project)
-        self.control = Control(self)
-        self.engine = choose_engine(flags.engine, self.control.hearing)
-        self.breakpoints = BreakpointTable(self)
-        self.link = GameLink(flags.hostname, flags.port, key, self)
-        self._patcher = Patcher()
-        self._dispatcher = Dispatcher(self)
-        self.handle(Sync, lambda _: None)
-        self.handle(Disconnect, lambda _: self.detach(None))
-        self.hooks.poll.add(self.engine.poll)
-        self.hooks.poll.add(self.index.poll)
-        self.listen("compile", self.index.on_compile)
-        self.listen("exec", self.index.on_exec)
-        self.index.add_loaded_code()
+        self.flags, self.project = flags, project
+        self.tracer = tracer = choose_tracer(flags.engine)
+        self.hooks = hooks = Hooks()
+        self.link = GameLink(flags.hostname, flags.port, key)
+        self.outbox = outbox = Outbox(self.link)
+        self.index = index = CodeIndex(project)
+        self.table = table = BreakpointTable(project, index, tracer, outbox)
+        self.control = control = Control(hooks, outbox, index, tracer, table)
+        self.dispatcher = Dispatcher(outbox, control)
+        decider = StopDecider(outbox, index, table, control)
+        table.triggered.add(decider.on_trigger)
+        tracer.start(decider)
+        for poll in (table.poll, tracer.poll, index.poll, forks.poll):
+            hooks.poll.add(poll)
+        patcher = Patcher(until=hooks.detached)
+        patcher.audit("compile", index.on_compile)
+        patcher.audit("exec", index.on_exec)
+        index.add_loaded_code()
 
-    # What features call.
+    def add_features(self, *, is_started_by_host: bool) -> None:
+        hooks, dispatcher, outbox = self.hooks, self.dispatcher, self.outbox
+        project, index, table, control = self.project, self.index, self.table, self.control
+        evaluations = Evaluations(control)
+        settings.load(project.root)
 
-    def handle(
-        self, kind: type[_Message], handler: Callable[[_Message], Reply | None], on: On = On.LINK
-    ) -> None:
-        """A request gets the handler's result, `Done` for None, or `Failure` for a `LocalError`."""
-        self._dispatcher.register(kind, handler, on)
+        Commands(hooks, dispatcher, project, index, table, control)
+        BreakpointRequests(hooks, dispatcher, outbox, table, self.flags.breakpoints_file)
+        send_log_points(outbox, control)
+        stop_on_errors(hooks, dispatcher, index, control)
+        OutputTee(hooks, outbox, is_started_by_host=is_started_by_host)
+        Values(hooks, dispatcher, evaluations)
+        serve_sources(dispatcher, project, index, table.binder)
+        serve_reloads(dispatcher, index, table, evaluations)
+        Watches(hooks, dispatcher, outbox, index, control, evaluations)
+        send_logs(hooks, dispatcher, outbox, index, control)
+        HudSender(hooks, outbox)
 
-    def send(self, message: Message) -> None:
-        self.link.send(message)
-
-    def notify(self, text: str, *, is_error: bool = False) -> None:
-        self.send(Notice(text, is_error))
-
-    def listen(self, event: str, listener: Callable[..., object]) -> None:
-        audit.listen(event, self.guarded(listener))
-
-    def replace(self, owner: object, name: str, value: object) -> None:
-        """Set an attribute until the agent detaches. If the game has replaced it since, that stays."""
-        self._patcher.replace(owner, name, value)
-
-    def guarded(self, function: Callable[_Arguments, Any]) -> Callable[_Arguments, None]:
-        """For code that the game's threads call: a fault in it must not land in the game."""
-
-        @wraps(function)
-        def run(*args: _Arguments.args, **kwargs: _Arguments.kwargs) -> None:
-            try:
-                function(*args, **kwargs)
-            except Exception as error:
-                self.fault(error)
-
-        return run
-
-    # Its life.
-
-    def join(self, *, waits: bool = True) -> None:
-        """Wait for a host, and then for its word to run."""
-        self.control.hold(self._dial) if waits else self.link.start()
-
-    def after_fork(self, *, joins: bool) -> None:
-        had_host = self.link.has_host
-        self.link.abandon()
-        self.link = GameLink(self.flags.hostname, self.flags.port, self.key, self)
-        self.pid, self.project.name = os.getpid(), self.project.for_child().name
-        self.index.after_fork()
-        self.engine.after_fork()
-        self.breakpoints.after_fork()
-        self.control.reset()
-        if not joins:
-            self.detach(None)
-        elif not self.is_detached:
-            self.hooks.forked()
-            self.hooks.host_left()
-            self.join(waits=had_host)
-
-    def _dial(self) -> bool:
-        self.link.start()
-        if not self.link.answered.wait(HOST_WAIT_SECONDS):
-            say(f"no host at {self.link.address}; the game runs on, and joins when one starts")
-        return self.link.has_host
-
-    def exit(self) -> None:
-        if os.getpid() != self.pid:  # a fork that native code made, which our thread did not survive
-            return
-        with Inside():
-            if not self.is_detached:
-                self.guarded(self.hooks.exiting)()
-                self.detach(Disconnect("exit", self.exit_code))
-            self.link.wait_closed()
-
-    def fault(self, error: BaseException) -> None:
-        """A bug in the agent. It is said on both sides, and the game goes on without us."""
-        if isinstance(error, RecursionError) or self.is_detached:
-            return  # the game is at the end of its stack, where nothing of ours can run
-        if self._is_from_signal_handler(error):
-            raise error
-        report = "".join(traceback.format_exception(error))
-        say(f"a fault in the agent, which has detached; the game runs on\n{report}")
-        self.detach(Disconnect("fault", detail=report))
-
-    def _is_from_signal_handler(self, error: BaseException) -> bool:
-        """Python runs a game's signal handlers in whatever frame is current, ours too."""
-        return any(
-            self.index.is_game_code(frame.f_code) for frame, _ in traceback.walk_tb(error.__traceback__)
+        # At a tick's end these act in the order in which they are made: time it, read it, and last hold it.
+        engines.start_debugging(GameModules(project))
+        services, clock = engines.services, engines.services.clock
+        entities = Entities(hooks, dispatcher, outbox, services, evaluations.names)
+        overruns = Overruns(hooks, control, clock, TickTimer(hooks, dispatcher, outbox, clock))
+        displays = Displays(hooks, outbox, clock, index, table, evaluations.names)
+        freezer = Freezer(hooks, control, engines)
+        pacing = Pacing(hooks, dispatcher, control, services, freezer)
+        Profiler(hooks, dispatcher, index, clock)
+        share_tick_settings(
+            hooks, dispatcher, freezer.use, displays.use, entities.use, overruns.use, pacing.use
         )
-
-    def detach(self, goodbye: Disconnect | None) -> None:
-        if self.is_detached:
-            return
-        self.is_detached = True
-        audit.silence()
-        undo = (
-            self.control.release,
-            self.breakpoints.suspend,
-            self.engine.close,
-            self.hooks.detached,
-            self._patcher.undo,
-        )
-        with Inside():
-            for step in undo:
-                self.guarded(step)()
-        self.link.close(goodbye)
-
-    # What the link calls, on its thread.
-
-    def describe_game(self) -> GameInfo:
-        return GameInfo(
-            name=self.project.name,
-            pid=self.pid,
-            python=sys.version.split()[0],
-            engine=self.engine.name,
-            root=self.project.root,
-            held=self.control.is_held,
-            launch=self.launch,
-        )
-
-    def on_host(self, is_new: bool) -> None:
-        if not self.is_detached:
-            self.hooks.host_joined(is_new)
-
-    def on_host_gone(self) -> None:
-        self.hooks.host_left()
-        self.control.release()
-
-    def on_message(self, message: Message) -> None:
-        if not self.is_detached:
-            self.guarded(self._dispatcher.dispatch)(message)
-
-    def on_poll(self, elapsed: float) -> None:
-        if not self.is_detached:
-            self.guarded(self.hooks.poll)(elapsed)
+        hooks.detached.add(engines.stop_debugging)

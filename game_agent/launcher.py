@@ -9,11 +9,12 @@ from importlib.machinery import SourceFileLoader, SourcelessFileLoader
 from types import CodeType, ModuleType, TracebackType
 from typing import TYPE_CHECKING, Any
 
-from .flags import take_flags
-from .isolation import give_way, own_imports
+from . import _load_debugger
+from .runtime.flags import take_flags
+from .runtime.private_imports import forget_launch_imports
 
 if TYPE_CHECKING:
-    from .lifecycle import Launch
+    from .starting import Launch
 
 _USAGE = "usage: python -m hitstop.game_agent (SCRIPT | -m MODULE) [ARGS...] [+debuggerport N ...]"
 _runpy: Any = runpy  # its public functions do not run code in the real `__main__`
@@ -29,17 +30,24 @@ def main() -> None:
     sys.argv[:] = ["-m" if as_module else target, *arguments[as_module + 1 :]]
     if not as_module and not os.path.exists(target):
         _fail(f"{sys.executable}: can't open file {os.path.abspath(target)!r}: No such file or directory", 2)
-    launch = None
-    if flags.wants_host:
-        with own_imports():
-            from .lifecycle import Launch
-        launch = Launch(flags)
+    path = os.path.join(os.getcwd(), target)
+    is_bundle = not as_module and (os.path.isdir(path) or path.endswith((".zip", ".pyz")))
+    folder = os.getcwd() if as_module else path if is_bundle else os.path.dirname(os.path.realpath(path))
+    if not sys.flags.safe_path:
+        del sys.path[0]  # Python put it there for us, not for the game
+    starting = _load_debugger(folder) if flags.wants_host else None
+    launch = starting.Launch(flags) if starting else None
+    if is_bundle or not sys.flags.safe_path:
+        sys.path.insert(0, folder)
+        forget_launch_imports(folder)
     try:
         namespace = _fresh_main()
         if as_module:
             _run_module(target, namespace, launch)
+        elif is_bundle:
+            _run_bundle(path, namespace, launch)
         else:
-            _run_path(os.path.join(os.getcwd(), target), namespace, launch)
+            _run_script(path, namespace, launch)
     except BaseException as error:
         if launch:
             launch.ended(error)
@@ -69,18 +77,14 @@ def _run_module(name: str, namespace: dict[str, Any], launch: "Launch | None") -
     _run_found(lambda: _runpy._get_module_details(name, _runpy._Error), namespace, launch, names_argv=True)
 
 
-def _run_path(path: str, namespace: dict[str, Any], launch: "Launch | None") -> None:
-    is_bundle = os.path.isdir(path) or path.endswith((".zip", ".pyz"))
-    if is_bundle or not sys.flags.safe_path:
-        sys.path[: not sys.flags.safe_path] = [path if is_bundle else os.path.dirname(os.path.realpath(path))]
-        give_way(sys.path[:1])
-    if is_bundle:
-        if launch:
-            launch.join(script=os.path.join(path, "__main__.py"))
-        _run_found(
-            lambda: _runpy._get_main_module_details(_runpy._Error), namespace, launch, names_argv=False
-        )
-        return
+def _run_bundle(path: str, namespace: dict[str, Any], launch: "Launch | None") -> None:
+    """A folder or a zip that has a `__main__.py`."""
+    if launch:
+        launch.join(script=os.path.join(path, "__main__.py"))
+    _run_found(lambda: _runpy._get_main_module_details(_runpy._Error), namespace, launch, names_argv=False)
+
+
+def _run_script(path: str, namespace: dict[str, Any], launch: "Launch | None") -> None:
     loader = (SourcelessFileLoader if path.endswith(".pyc") else SourceFileLoader)("__main__", path)
     namespace.update(__file__=path, __loader__=loader, __cached__=None)
     if isinstance(loader, SourceFileLoader):  # its `get_code` would write a .pyc, which a script never gets

@@ -61,6 +61,7 @@ class Transport:
         self.port: int = borrowed.getsockname()[1]
         self._wake_in, self._wake_out = socket.socketpair()
         self._wake_out.setblocking(False)
+        self.descriptors = borrowed.fileno(), self._wake_in.fileno(), self._wake_out.fileno()
         self._selector = _Selector()
         self._selector.register(borrowed.detach(), selectors.EVENT_READ)
         self._selector.register(self._wake_in, selectors.EVENT_READ)

@@ -4,40 +4,62 @@ import itertools
 import sys
 from collections.abc import Callable
 from queue import Empty
-from threading import RLock, get_ident
+from threading import get_ident
 from time import sleep
-from typing import TYPE_CHECKING
 
-from ...protocol.messages.control import Resumed
-from ..inspection.callstack import describe_stop
-from ..threads import game_frames, own
-from .stop import HOLD, Stop
-
-if TYPE_CHECKING:
-    from ..agent import Agent
+from ...protocol.messages.control import Resumed, StopReason
+from ..breakpoints.table import BreakpointTable
+from ..runtime import forks
+from ..runtime.faults import guarded
+from ..runtime.hooks import Hooks
+from ..runtime.outbox import Outbox
+from ..runtime.threads import agent_threads, game_frames
+from ..tracing.code_index import CodeIndex
+from .callstack import describe_stop
+from .stop import Stop
 
 _IDLE_SECONDS = 0.03
 _STACK_ROOM = 250  # a stop deep in a recursion needs frames of its own
 
 
 class Halting:
-    """`changed` is called whenever the engine's focus may have to change."""
+    """`changed` is called whenever the tracer's focus may have to change."""
 
-    def __init__(self, agent: "Agent", changed: Callable[[], None]) -> None:
+    def __init__(
+        self,
+        hooks: Hooks,
+        outbox: Outbox,
+        index: CodeIndex,
+        table: BreakpointTable,
+        changed: Callable[[], None],
+    ) -> None:
+        self._hooks, self._outbox, self._index, self._table, self._changed = (
+            hooks,
+            outbox,
+            index,
+            table,
+            changed,
+        )
+        self._lock = forks.new_lock()
+        self.is_closed = False
+        self.reset()
+
+    def reset(self) -> None:
         self.stop: Stop | None = None
         self.holds_others = False
-        self._agent = agent
-        self._changed = changed
-        self._lock = RLock()
         self._numbers = itertools.count(1)
         self._parked: set[int] = set()
+
+    @property
+    def has_host(self) -> bool:
+        return self._outbox.has_host and not self.is_closed
 
     def claim(self, stop: Stop, is_wanted: Callable[[], bool] = lambda: True) -> bool:
         """False if another thread has stopped first."""
         with self._lock:
             if self.stop or not is_wanted():
                 return False
-            stop.number = 0 if stop.reason == HOLD else next(self._numbers)
+            stop.number = 0 if stop.is_hold else next(self._numbers)
             self.stop = stop
             return True
 
@@ -49,18 +71,19 @@ class Halting:
 
     def serve(self, stop: Stop, on_end: Callable[[], None]) -> None:
         """Run a claimed stop to its end. `on_end` comes before any thread goes on."""
-        agent, hooks, limit = self._agent, self._agent.hooks, sys.getrecursionlimit()
-        is_real = stop.reason != HOLD
-        halts_game_thread = is_real and get_ident() not in own
+        hooks, limit = self._hooks, sys.getrecursionlimit()
+        is_real = not stop.is_hold
+        halts_game_thread = is_real and get_ident() not in agent_threads
         sys.setrecursionlimit(limit + _STACK_ROOM)
         try:
             if is_real:
                 self._hold_others()
-                hooks.stop_begins(stop)
+                hooks.stop_begins()
+                self._outbox.flush(for_pause=stop.reason is StopReason.PAUSE)  # what led up to it shows first
                 if halts_game_thread:
                     hooks.thread_halts()
                 self.announce(stop)
-            while not stop.is_ending and agent.link.has_host and not agent.is_detached:
+            while not stop.is_ending and self.has_host:
                 try:
                     stop.tasks.get(timeout=_IDLE_SECONDS)()
                 except Empty:
@@ -74,13 +97,12 @@ class Halting:
                 sys.setrecursionlimit(limit)
 
     def _finish(self, stop: Stop, on_end: Callable[[], None], halts_game_thread: bool) -> None:
-        agent = self._agent
         stop.is_ending = True
         if halts_game_thread:
-            agent.guarded(agent.hooks.thread_resumes)()
-        if stop.reason != HOLD:
-            agent.guarded(agent.hooks.stop_ends)(stop)
-        agent.link.send(Resumed(stop.number), even_if_away=True)
+            guarded(self._hooks.thread_resumes)()
+        if not stop.is_hold:
+            guarded(self._hooks.stop_ends)()
+        self._outbox.send(Resumed(stop.number), even_if_away=True)
         try:
             on_end()
         finally:
@@ -94,15 +116,15 @@ class Halting:
 
     def announce(self, stop: Stop) -> None:
         stop.parked = set(self._parked)
-        with self._agent.breakpoints.uncounted():
-            callstack = describe_stop(self._agent, stop)
+        with self._table.uncounted():
+            callstack = describe_stop(self._index, stop)
         if stop.error:
-            self._agent.send(stop.error)
-        self._agent.send(callstack)
+            self._outbox.send(stop.error)
+        self._outbox.send(callstack)
 
     def announce_again(self, stop: Stop) -> None:
         """The frame has moved, so to the host this is the next stop."""
-        self._agent.send(Resumed(stop.number))
+        self._outbox.send(Resumed(stop.number))
         stop.number = next(self._numbers)
         self.announce(stop)
 
@@ -110,7 +132,7 @@ class Halting:
         """Wait out other threads' stops. True if there was one."""
         if not self.stop:
             return False
-        hooks, ident = self._agent.hooks, get_ident()
+        hooks, ident = self._hooks, get_ident()
         self._parked.add(ident)
         try:
             while stop := self.stop:

@@ -1,15 +1,16 @@
-"""Where a step ends. It is written once, above both engines, and goes by frame identity, never by depth."""
+"""Where a step ends. It is written once, above both tracers, and goes by frame identity, never by depth."""
 
 import inspect
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from types import FrameType
 
-from ..threads import stack_of
+from ...protocol.messages.control import StopReason
+from ..runtime.project import Provenance
+from ..runtime.threads import stack_of
 from ..tracing.code_index import CodeIndex
-from ..tracing.engine import Exit, Reach
 from ..tracing.entries import is_in_trigger
-from ..tracing.project import Owner
+from ..tracing.tracer import Exit, Reach
 
 
 class Goal(Enum):
@@ -26,7 +27,7 @@ class Step:
     frame: FrameType | None = None
     libraries: bool = False
     line: int = 0  # an `until` goes OVER all others
-    reason: str = "step"
+    reason: StopReason = StopReason.STEP
     message: str = ""
     returned: list[tuple[str, str, object]] = field(default_factory=list)  # name, preview, weak reference
     waited: float = 0.0
@@ -71,8 +72,8 @@ class Step:
         return True
 
     def _shows(self, index: CodeIndex, frame: FrameType) -> bool:
-        owner = index.info(frame.f_code).script.owner
-        return owner is Owner.GAME or (owner is Owner.LIBRARY and self.libraries)
+        provenance = index.info(frame.f_code).script.provenance
+        return provenance is Provenance.GAME or (provenance is Provenance.LIBRARY and self.libraries)
 
 
 def _is_coroutine(frame: FrameType, has_shown_caller: bool) -> bool:

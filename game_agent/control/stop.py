@@ -6,17 +6,22 @@ from queue import SimpleQueue
 from threading import Event
 from types import FrameType
 
-from ...protocol.messages.control import SendErrorMessage
+from ...protocol.messages.control import SendErrorMessage, StopReason
 from ..inspection.handles import Handles
+from ..runtime.threads import stack_of
+from ..tracing.code_index import CodeIndex
 from .stepping import Step
 
 Stack = list[tuple[FrameType, int]]  # innermost first, each frame with the line to show
-HOLD = "hold"  # the reason of the wait before the first line
+
+
+def stack_at(index: CodeIndex, frame: FrameType | None) -> Stack:
+    return [(each, index.line_of(each)) for each in stack_of(frame)]
 
 
 @dataclass
 class Stop:
-    reason: str
+    reason: StopReason
     thread: int
     stack: Stack
     message: str = ""
@@ -33,6 +38,10 @@ class Stop:
     is_ending: bool = False
     tasks: SimpleQueue[Callable[[], object]] = field(default_factory=SimpleQueue)
     over: Event = field(default_factory=Event)
+
+    @property
+    def is_hold(self) -> bool:
+        return self.reason is StopReason.HOLD
 
     def is_on(self, number: int) -> bool:
         return number == self.number and not self.is_ending

@@ -1,19 +1,21 @@
 """Running what may call the game's code: its errors are answers, and another thread can end it."""
 
 from collections.abc import Callable
-from threading import Lock, get_ident
+from threading import get_ident
 from typing import TypeVar
 
 from ...protocol.errors import LocalError
-from ..threads import Interrupted, interrupt
-from .evaluate import describe_error
+from ..runtime import forks
+from ..runtime.cpython.threads import raise_in_thread
+from ..runtime.errors import describe_error
+from ..runtime.threads import Interrupted
 
 _Result = TypeVar("_Result")
 
 
 class Cancellable:
     def __init__(self) -> None:
-        self._lock = Lock()
+        self._lock = forks.new_lock()
         self._running_on: int | None = None
 
     def run(self, work: Callable[[], _Result]) -> _Result:
@@ -37,5 +39,5 @@ class Cancellable:
     def cancel(self) -> None:
         with self._lock:
             if self._running_on is not None:
-                interrupt(self._running_on)
+                raise_in_thread(self._running_on, Interrupted)
                 self._running_on = None

@@ -9,25 +9,13 @@ from typing import Any
 
 from ...breakpoints.syntax import compile_tree, parse_expression, parse_module
 from ...protocol.errors import LocalError
+from ..runtime.cpython.frame_locals import is_function_frame, read_locals, variable_names, write_local
 from .attributes import MISSING
-from .frame_locals import is_function_frame, read_locals, variable_names, write_local
 
-_MOST_ERROR_CHARACTERS = 2000
 _NEW_SCOPES = (
     *(ast.Lambda, ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef),
     *(ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp),
 )
-
-
-def error_text(error: BaseException) -> str:
-    try:
-        return (error.msg if isinstance(error, SyntaxError) else str(error))[:_MOST_ERROR_CHARACTERS]
-    except Exception:
-        return "<its str() failed>"
-
-
-def describe_error(error: BaseException) -> str:
-    return ": ".join(filter(None, (type(error).__name__, error_text(error))))
 
 
 def main_globals() -> dict[str, Any]:
@@ -40,9 +28,8 @@ class Snippet:
     def __init__(self, text: str, *, statements: bool = False) -> None:
         self._text = text
         self._statements = statements
-        self._compiled: dict[
-            str, tuple[CodeType, CodeType | None, bool]
-        ] = {}  # by the class around the frame
+        # By the name of the class around the frame, which decides what a private name means.
+        self._compiled: dict[str, tuple[CodeType, CodeType | None, bool]] = {}
 
     def run(self, frame: FrameType | None, extra: Mapping[str, object] | None = None) -> Any:
         """The value of an expression. Assignments in it are dropped. With no frame it runs in `__main__`."""

@@ -1,11 +1,12 @@
 """Calling a `repr` that may never return, on a thread that can be left behind."""
 
-import os
 from queue import Empty, SimpleQueue
 from typing import Any
 
-from ..threads import interrupt, spawn
-from .evaluate import describe_error
+from ..runtime import forks
+from ..runtime.cpython.threads import raise_in_thread
+from ..runtime.errors import describe_error
+from ..runtime.threads import Interrupted, spawn
 
 
 class TooSlow(Exception):
@@ -14,7 +15,6 @@ class TooSlow(Exception):
 
 class _Worker:
     def __init__(self) -> None:
-        self.pid = os.getpid()
         self.values: SimpleQueue[list[Any]] = SimpleQueue()
         self.texts: SimpleQueue[tuple[str, bool]] = SimpleQueue()
         self.ident = spawn(self._run)
@@ -32,6 +32,7 @@ def _repr_or_error(box: list[Any]) -> tuple[str, bool]:
 
 
 _idle: list[_Worker] = []
+forks.repair.add(_idle.clear)
 
 
 def guarded_repr(value: object, seconds: float) -> tuple[str, bool]:
@@ -40,13 +41,11 @@ def guarded_repr(value: object, seconds: float) -> tuple[str, bool]:
         worker = _idle.pop()
     except IndexError:
         worker = _Worker()
-    if worker.pid != os.getpid():  # its thread stayed in the parent
-        worker = _Worker()
     worker.values.put([value])
     try:
         result = worker.texts.get(timeout=seconds)
     except Empty:
-        interrupt(worker.ident)
+        raise_in_thread(worker.ident, Interrupted)
         worker.values.put([])
         raise TooSlow from None
     _idle.append(worker)

@@ -7,9 +7,9 @@ from typing import Any
 
 from ...breakpoints.syntax import BAD_SOURCE, parse_expression
 from ...protocol.errors import LocalError
+from ..runtime.cpython.frame_locals import read_locals
 from .attributes import MISSING, Property, attributes, class_attribute, is_a
 from .evaluate import enclosing_class, main_globals, mangle
-from .frame_locals import read_locals
 from .native import native_of
 
 

@@ -8,9 +8,9 @@ from types import BuiltinFunctionType, FrameType, FunctionType, MethodType, Modu
 from typing import Any
 
 from ...protocol.messages.inspection import PAGE_SIZE, Variable
+from ..runtime.cpython.frame_locals import is_function_frame, read_locals
+from ..runtime.errors import describe_error
 from .attributes import Property, attributes, is_a, type_name
-from .evaluate import describe_error
-from .frame_locals import is_function_frame, read_locals
 from .handles import FrameNode, Handles, Node, ScopeNode, ValueNode
 from .native import native_of
 from .previews import SHORT, Previewer, container_kind

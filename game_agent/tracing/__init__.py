@@ -1,1 +1,1 @@
-"""Hearing what the game runs: its code, the two engines, and breakpoints compiled in."""
+"""StopDecider what the game runs: its code, and the two tracers."""

@@ -1,20 +1,20 @@
-"""Picks the engine."""
+"""Picks the tracer."""
 
 import sys
 
 from ...protocol.errors import LocalError
-from .engine import Engine, Listener
-from .monitoring import MonitoringEngine, free_tool_id
-from .settrace import SettraceEngine
+from .monitoring import MonitoringTracer, free_tool_id
+from .settrace import SettraceTracer
+from .tracer import Tracer
 
 
-def choose_engine(name: str | None, listener: Listener) -> Engine:
+def choose_tracer(name: str | None) -> Tracer:
     tool = free_tool_id() if hasattr(sys, "monitoring") else None
     if name == "settrace" or (name is None and tool is None):
-        return SettraceEngine(listener)
+        return SettraceTracer()
     if tool is None:
         cause = (
             "other tools hold every slot" if hasattr(sys, "monitoring") else "it needs Python 3.12 or later"
         )
         raise LocalError(f"the monitoring engine cannot run here: {cause}")
-    return MonitoringEngine(listener, tool)
+    return MonitoringTracer(tool)

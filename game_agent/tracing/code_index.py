@@ -7,22 +7,19 @@ from collections import defaultdict, deque
 from collections.abc import Callable
 from functools import cached_property
 from itertools import chain
-from threading import RLock
 from types import CodeType, FrameType, FunctionType
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from weakref import ref
 
 from ...breakpoints.matching import folded_name
 from ...breakpoints.syntax import FILENAME
-from ..hooks import Hook
-from ..threads import game_frames, stack_of
+from ..runtime import forks
+from ..runtime.hooks import Hook
+from ..runtime.project import Project, Provenance, absolute_path
+from ..runtime.threads import running_frames, stack_of
 from .entries import TRIGGER_LINES, statement_entries
-from .project import Owner, Project, absolute_path
 from .replace import all_of_type
 from .script import Script, read_file, scope_from_code, scope_of, walk_codes
-
-if TYPE_CHECKING:
-    from ..control.hits import Site
 
 _MOST_TEXTS = 1000  # compiled, and not yet run
 _SCRIPTS_BEFORE_SWEEP = 64
@@ -35,7 +32,7 @@ class CodeInfo:
     def __init__(self, code: CodeType, script: Script, on_death: Callable[[Any], object]) -> None:
         self.code = ref(code, on_death)
         self.script = script
-        self.sites: dict[int, list[Site]] = {}  # placed by events, by offset
+        self.sites: dict[int, list[Any]] = {}  # of the breakpoints that are placed by events, by offset
 
     @cached_property
     def entries(self) -> dict[int, int]:
@@ -53,8 +50,8 @@ class CodeIndex:
         # On the thread that is about to run that code. A file of the game's comes only if it `is_awaited`.
         self.loading: Hook[[Script, CodeType]] = Hook()
         self.is_awaited: Callable[[str, CodeType], bool] = lambda name, root: False
-        self._lock = RLock()
-        self._backlog: deque[tuple[CodeType, bytes | None]] = deque()  # to read once the game has started up
+        self._lock = forks.new_lock()
+        self._unread: deque[tuple[CodeType, bytes | None]] = deque()  # to read once the game has started up
         self._quiet_seconds = 0.0
         self._game_folders: set[str] = set()
         self._project = project
@@ -68,7 +65,7 @@ class CodeIndex:
     def scripts(self) -> list[Script]:
         self._catch_up()
         everything = chain.from_iterable(list(self._by_filename.values()))
-        return [script for script in everything if script.owner is not Owner.HIDDEN]
+        return [script for script in everything if script.provenance is not Provenance.HIDDEN]
 
     def scripts_named(self, path: str) -> list[Script]:
         """Those with the same file name, in any letter case."""
@@ -82,10 +79,10 @@ class CodeIndex:
         return infos[key]
 
     def is_game_code(self, code: CodeType) -> bool:
-        return self.info(code).script.owner is Owner.GAME
+        return self.info(code).script.provenance is Provenance.GAME
 
     def is_hidden(self, code: CodeType) -> bool:
-        return self.info(code).script.owner is Owner.HIDDEN
+        return self.info(code).script.provenance is Provenance.HIDDEN
 
     def line_of(self, frame: FrameType) -> int:
         return (frame.f_lineno or frame.f_code.co_firstlineno) % TRIGGER_LINES
@@ -104,28 +101,25 @@ class CodeIndex:
         if filename == FILENAME or (filename == "<string>" and b"\n" not in (data or b"")):
             return  # a game may `eval` thousands of one-line strings in a tick
         folder, _, name = filename.rpartition(os.sep)
-        can_wait = folder in self._game_folders and len(self._backlog) < _MOST_UNREAD
-        self._backlog.append((code, data))  # first, so that a breakpoint which is set just now finds it
+        can_wait = folder in self._game_folders and len(self._unread) < _MOST_UNREAD
+        self._unread.append((code, data))  # first, so that a breakpoint which is set just now finds it
         self._quiet_seconds = 0.0
         if not can_wait or filename in self._by_filename or self.is_awaited(name, code):
             self._catch_up(only=code)
             script = self.add(code)
-            if script.owner is Owner.GAME and script.path == filename and folder:
+            if script.provenance is Provenance.GAME and script.path == filename and folder:
                 self._game_folders.add(folder)
             self.loading(script, code)
 
     def poll(self, elapsed: float) -> None:
         self._quiet_seconds += elapsed
-        if self._backlog and self._quiet_seconds > _QUIET_SECONDS:
+        if self._unread and self._quiet_seconds > _QUIET_SECONDS:
             self._catch_up(most=_READS_IN_A_POLL)
-
-    def after_fork(self) -> None:
-        self._lock = RLock()
 
     def _catch_up(self, *, only: CodeType | None = None, most: int = sys.maxsize) -> None:
         with self._lock:
-            while self._backlog and most:
-                root, data = self._backlog.pop() if only else self._backlog.popleft()
+            while self._unread and most:
+                root, data = self._unread.pop() if only else self._unread.popleft()
                 self._add(root, data).runs += 1
                 most = 0 if root is only else most - 1
 
@@ -138,24 +132,24 @@ class CodeIndex:
             return known.script
         filename = root.co_filename
         path = absolute_path(filename)
-        owner = self._project.owner_of(filename, path)
-        if owner is not Owner.GAME:
+        provenance = self._project.provenance_of(filename, path)
+        if provenance is not Provenance.GAME:
             data = None
         elif filename.startswith("<"):
-            owner = Owner.GAME if self._is_run_by_game() else Owner.LIBRARY
+            provenance = Provenance.GAME if self._is_run_by_game() else Provenance.LIBRARY
         elif data is None:
             data = read_file(path)  # before the user edits it
         scripts = self._by_filename.get(filename, ())
         script = next(
             (each for each in scripts if (each.data, each.path, each.successor) == (data, path, None)), None
         )
-        script = script or self._new_script(filename, path, owner, data)
+        script = script or self._new_script(filename, path, provenance, data)
         script.add_load([root])
         return self.info(root, script).script
 
     def add_successor(self, old: Script, text: str, root: CodeType, new_lines: dict[int, int]) -> Script:
         """For a reload. The old script lives on while frames or closures run its code."""
-        new = self._new_script(old.filename, old.path, old.owner, None)
+        new = self._new_script(old.filename, old.path, old.provenance, None)
         new.text, new.runs = text, 1
         new.add_load([root])
         for code in walk_codes([root]):
@@ -175,7 +169,7 @@ class CodeIndex:
 
     def add_loaded_code(self) -> None:
         """What was loaded before the agent started."""
-        running = (frame.f_code for top in game_frames().values() for frame in stack_of(top))
+        running = (frame.f_code for frame in running_frames())
         by_filename = defaultdict(list)
         for code in (*running, *map(operator.attrgetter("__code__"), all_of_type(FunctionType))):
             by_filename[code.co_filename].append(code)
@@ -187,19 +181,21 @@ class CodeIndex:
 
     def _found_script(self, filename: str) -> Script:
         path = absolute_path(filename)
-        owner = self._project.owner_of(filename, path)
-        if owner is Owner.GAME and filename.startswith("<") and filename != "<stdin>":
-            owner = Owner.LIBRARY  # most likely a dataclass's or a named tuple's
-        return self._new_script(filename, path, owner, read_file(path) if owner is Owner.GAME else None)
+        provenance = self._project.provenance_of(filename, path)
+        if provenance is Provenance.GAME and filename.startswith("<") and filename != "<stdin>":
+            provenance = Provenance.LIBRARY  # most likely a dataclass's or a named tuple's
+        return self._new_script(
+            filename, path, provenance, read_file(path) if provenance is Provenance.GAME else None
+        )
 
-    def _new_script(self, filename: str, path: str, owner: Owner, data: bytes | None) -> Script:
+    def _new_script(self, filename: str, path: str, provenance: Provenance, data: bytes | None) -> Script:
         if filename.startswith("<") or filename in self._by_filename:
             self._generated += 1
             if self._generated > self._sweep_at:
                 self._sweep()
-        script = Script(self._project, filename, path, owner, data)
+        script = Script(self._project, filename, path, provenance, data)
         self._by_filename.setdefault(filename, []).append(script)
-        if owner is not Owner.HIDDEN:
+        if provenance is not Provenance.HIDDEN:
             for name in script.file_names:
                 self._by_name[name].append(script)
         return script
@@ -236,5 +232,10 @@ class CodeIndex:
         return script
 
     def _is_run_by_game(self) -> bool:
-        callers = (self.info(frame.f_code).script.owner for frame in stack_of(sys._getframe(1)))
-        return next((owner for owner in callers if owner is not Owner.HIDDEN), Owner.GAME) is Owner.GAME
+        callers = (self.info(frame.f_code).script.provenance for frame in stack_of(sys._getframe(1)))
+        return (
+            next(
+                (provenance for provenance in callers if provenance is not Provenance.HIDDEN), Provenance.GAME
+            )
+            is Provenance.GAME
+        )

@@ -1,4 +1,4 @@
-"""The engine on `sys.monitoring`: events only in the code that we watch, and each unwanted one only once."""
+"""The tracer on `sys.monitoring`: events only in the code that we watch, and each unwanted one only once."""
 
 import sys
 from collections import deque
@@ -6,7 +6,7 @@ from functools import partial
 from types import CodeType, FunctionType, MethodType
 from typing import Any
 
-from .engine import Engine, Exit, Focus, Listener, Reach
+from .tracer import Exit, Focus, Listener, Reach, Tracer
 
 _monitoring: Any = getattr(sys, "monitoring", None)
 _UNCLAIMED_TOOL_IDS = (4, 3)  # the others are named for pdb, coverage, profilers and optimizers
@@ -16,12 +16,12 @@ def free_tool_id() -> int | None:
     return next((tool for tool in _UNCLAIMED_TOOL_IDS if _monitoring.get_tool(tool) is None), None)
 
 
-class MonitoringEngine(Engine):
+class MonitoringTracer(Tracer):
     name = "monitoring"
     watching_is_free = True
 
-    def __init__(self, listener: Listener, tool: int) -> None:
-        super().__init__(listener)
+    def __init__(self, tool: int) -> None:
+        super().__init__()
         events = _monitoring.events
         self._tool = tool
         # LINE misses the turns of a one-line loop and, unless PY_START is on, the body of a one-line `def`.
@@ -41,9 +41,12 @@ class MonitoringEngine(Engine):
             events.PY_UNWIND: self._exit_callback(Exit.RAISE),
             events.RAISE: self._on_raise,
         }
-        _monitoring.use_tool_id(tool, "hitstop")
+
+    def start(self, listener: Listener) -> None:
+        super().start(listener)
+        _monitoring.use_tool_id(self._tool, "hitstop")
         for event, callback in self._callbacks.items():
-            _monitoring.register_callback(tool, event, callback)
+            _monitoring.register_callback(self._tool, event, callback)
 
     def close(self) -> None:
         super().close()  # before 3.14, freeing the id leaves its events on

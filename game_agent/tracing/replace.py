@@ -1,6 +1,5 @@
 """Giving live functions new code, so that instances, bound methods and stored callbacks all get it."""
 
-import ctypes
 import gc
 import inspect
 import operator
@@ -9,15 +8,14 @@ from itertools import chain, compress, repeat, tee
 from types import AsyncGeneratorType, CodeType, CoroutineType, FunctionType, GeneratorType
 from typing import Any
 
+from ..runtime.cpython.objects import set_constant
+
 Swaps = list[tuple[CodeType, CodeType]]  # old, new
 
 _RESUMABLE = inspect.CO_GENERATOR | inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
 _FEW = 30  # `get_referrers` compares every reference in the heap with each of its arguments
 _FROZEN_BY_PYTHON = 1000  # 3.12 freezes a few hundred objects of its own
 _FRAME_NAMES = {GeneratorType: "gi_frame", CoroutineType: "cr_frame", AsyncGeneratorType: "ag_frame"}
-_increase, _decrease = (
-    ctypes.PYFUNCTYPE(None, ctypes.py_object)((name, ctypes.pythonapi)) for name in ("Py_IncRef", "Py_DecRef")
-)
 
 
 def replace_in_parents(swaps: Swaps, parents: Iterable[CodeType]) -> None:
@@ -27,13 +25,9 @@ def replace_in_parents(swaps: Swaps, parents: Iterable[CodeType]) -> None:
     """
     new_by_old = {id(old): new for old, new in swaps}
     for parent in parents:
-        constants = parent.co_consts
-        for position, old in enumerate(constants):
+        for position, old in enumerate(parent.co_consts):
             if type(old) is CodeType and (new := new_by_old.get(id(old))):
-                slot = id(constants) + tuple.__basicsize__ + position * tuple.__itemsize__
-                _increase(new)
-                ctypes.c_void_p.from_address(slot).value = id(new)
-                _decrease(old)
+                set_constant(parent, position, new)
 
 
 def replace_in_functions(swaps: Swaps) -> list[Any]:

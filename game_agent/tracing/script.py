@@ -16,7 +16,7 @@ from weakref import WeakValueDictionary, ref
 from ...breakpoints.lines import MODULE, Outline, Scope, ScopeKey, Statement, split_lines
 from ...breakpoints.matching import Spellings, folded_name, split_path
 from ...breakpoints.syntax import BAD_SOURCE
-from .project import Owner, Project
+from ..runtime.project import Project, Provenance
 
 _numbers = itertools.count(1)
 
@@ -49,25 +49,25 @@ def read_file(path: str) -> bytes | None:
 
 
 class Script:
-    def __init__(self, project: Project, filename: str, path: str, owner: Owner, data: bytes | None) -> None:
+    def __init__(
+        self, project: Project, filename: str, path: str, provenance: Provenance, data: bytes | None
+    ) -> None:
         self.number = next(_numbers)
         self.filename = filename  # as its code objects have it
         self.path = path  # absolute as of its loading, unless it is a name like <string>
-        self.owner = owner
+        self.provenance = provenance
         self.data = data
         self.runs = 0
-        self.roots: list[
-            CodeType
-        ] = []  # the newest load; the code of earlier ones lives while the game has it
+        # The newest load. The code of earlier ones lives for as long as the game keeps it.
+        self.roots: list[CodeType] = []
         self._others: WeakValueDictionary[int, CodeType] | None = None
         self._by_scope: dict[ScopeKey, list[ref[CodeType]]] | None = None
         self._project = project
         # After a reload: the script that took its place, and the line there of each line here.
         self.successor: Script | None = None
         self.new_lines: dict[int, int] = {}
-        self.is_foreign: Callable[[CodeType], bool] = lambda _: (
-            False
-        )  # a successor's code among its constants
+        # Whether code among its constants belongs to a successor.
+        self.is_foreign: Callable[[CodeType], bool] = lambda _: False
 
     def __hash__(self) -> int:
         return self.number
@@ -111,14 +111,14 @@ class Script:
 
     @cached_property
     def file_names(self) -> set[str]:
-        is_link = self.owner is Owner.GAME and os.path.islink(self.path)
+        is_link = self.provenance is Provenance.GAME and os.path.islink(self.path)
         return set(map(folded_name, [self.path, os.path.realpath(self.path)] if is_link else [self.path]))
 
     @cached_property
     def spellings(self) -> Spellings:
         full = {self.path} if self.path.startswith("<") else {self.path, os.path.realpath(self.path)}
         relative = self._project.import_relative(self.path)
-        return Spellings(tuple(map(split_path, full)), relative, self.owner is not Owner.GAME)
+        return Spellings(tuple(map(split_path, full)), relative, self.provenance is not Provenance.GAME)
 
     @cached_property
     def text(self) -> str | None:

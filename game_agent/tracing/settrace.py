@@ -1,4 +1,4 @@
-"""The engine on `sys.settrace`. Tracing slows every call, so it is off whenever there is nothing to watch."""
+"""The tracer on `sys.settrace`. Tracing slows every call, so it is off whenever there is nothing to watch."""
 
 import _thread
 import dis
@@ -11,23 +11,24 @@ from types import CodeType, FrameType
 from typing import Any
 from weakref import ref
 
-from .. import audit
-from ..threads import game_frames, own, stack_of
-from .all_threads import set_trace, trace_threads
-from .engine import Engine, Exit, Focus, Listener
+from ..runtime import forks
+from ..runtime.cpython.threads import set_trace, trace_threads
+from ..runtime.patcher import Patcher
+from ..runtime.threads import agent_threads, game_frames, running_frames, stack_of
 from .entries import current_operation, has_returned
+from .tracer import Exit, Focus, Tracer
 
 _NO_RIVALS = ("hitstop", "threading")
 _SUSPENDED = ("YIELD_VALUE", "RESUME")
 _JUMP_TO_ITSELF = bytes([dis.opmap["JUMP_BACKWARD"], 1])
 
 
-class SettraceEngine(Engine):
+class SettraceTracer(Tracer):
     name = "settrace"
     watching_is_free = False
 
-    def __init__(self, listener: Listener) -> None:
-        super().__init__(listener)
+    def __init__(self) -> None:
+        super().__init__()
         self._is_needed = False
         self._tracers: dict[int, ref[Any]] = {}  # of the threads that are traced
         self._asked: set[int] = set()  # threads that will be, from their next event
@@ -35,13 +36,13 @@ class SettraceEngine(Engine):
         self._watched_lines: frozenset[int | None] = frozenset()
         self._thrown_into: FrameType | None = None
         self._local = self._on_local_event
-        self._plain_start = _thread.start_new_thread
-        self._thread_hook: Any = None
+        self._new_threads = Patcher()
         self._rival = ""  # another tool that has used `sys.settrace`
-        audit.listen("sys.settrace", self._on_settrace)
+        self._patcher.audit("sys.settrace", self._on_settrace)
+        self._patcher.listen(forks.repair, self._forget_other_threads)
 
     def _on_settrace(self) -> None:
-        if caller := sys._getframe(1).f_back:
+        if caller := sys._getframe(2).f_back:  # past the guard and the audit hook
             package = str(caller.f_globals.get("__name__")).partition(".")[0]
             if package == "coverage" or ("settrace" in caller.f_code.co_names and package not in _NO_RIVALS):
                 self._rival = package
@@ -73,10 +74,9 @@ class SettraceEngine(Engine):
         for frame in focus.frames:
             self._trace_running(frame)
         if changed or focus.reach or focus.raises:
-            for top in game_frames().values():
-                for frame in stack_of(top):
-                    if self._wants(frame):
-                        self._trace_running(frame)
+            for frame in running_frames():
+                if self._wants(frame):
+                    self._trace_running(frame)
         self._enter_all_threads()
 
     def _trace_running(self, frame: FrameType) -> None:
@@ -98,8 +98,7 @@ class SettraceEngine(Engine):
                     self._tracers.clear()
                     sys._settraceallthreads(None)  # type: ignore[attr-defined]
 
-    def after_fork(self) -> None:
-        super().after_fork()
+    def _forget_other_threads(self) -> None:
         self._asked.clear()
         self._tracers = {ident: weak for ident, weak in self._tracers.items() if ident == get_ident()}
 
@@ -114,7 +113,7 @@ class SettraceEngine(Engine):
         ident, current = get_ident(), sys.gettrace()
         self._asked.discard(ident)
         is_ours = current is None or current == self._on_first_event
-        if ident in own or not self._is_needed:
+        if ident in agent_threads or not self._is_needed:
             if current is not None and is_ours:
                 set_trace(None)
         elif is_ours or ident not in self._tracers:
@@ -134,7 +133,7 @@ class SettraceEngine(Engine):
                 if frame.f_trace is self._local:
                     frame.f_trace = None
             set_trace(self._displaced.pop(ident, None))
-            if self._is_needed:  # again, since we looked
+            if self._is_needed:  # another thread has asked for tracing meanwhile
                 self._apply(self._watched_codes())
 
     def _on_tracer_dropped(self, ident: int, weak: ref[Any]) -> None:
@@ -146,7 +145,8 @@ class SettraceEngine(Engine):
         if ident != get_ident() or frame is None or not self._is_needed:  # replaced, or its thread has ended
             del self._tracers[ident]
         elif current is None:
-            # 3.11 takes no new one just now. It clears the frame's own next, so leave one to hear that by.
+            # 3.11 refuses a new trace function at this moment. Its next act is to clear `f_trace`, so put
+            # a decoy there, whose death tells us when it is safe.
             del self._tracers[ident]
             decoy = partial(self._local)
             self._decoy = ref(decoy, lambda _: self._restore_caller())
@@ -159,16 +159,19 @@ class SettraceEngine(Engine):
 
     def _catch_new_threads(self, on: bool) -> None:
         if on:
-            self._thread_hook = threading.gettrace()
-        threading.settrace(self._on_first_event if on else self._thread_hook)
-        _thread.start_new_thread = self._start_traced_thread if on else self._plain_start
+            self._new_threads.replace(threading, "_trace_hook", self._on_first_event)
+            self._new_threads.wrap(_thread, "start_new_thread", self._start_traced_thread)
+        else:
+            self._new_threads.undo()
 
-    def _start_traced_thread(self, function: Callable[..., object], *arguments: Any) -> int:
+    def _start_traced_thread(
+        self, start: Callable[..., int], function: Callable[..., object], *arguments: Any
+    ) -> int:
         def run(*args: Any, **kwargs: Any) -> None:
             self._enter_this_thread()
             function(*args, **kwargs)
 
-        return self._plain_start(run, *arguments)
+        return start(run, *arguments)
 
     def _wants(self, frame: FrameType) -> bool:
         code, focus = frame.f_code, self._focus
@@ -176,7 +179,7 @@ class SettraceEngine(Engine):
 
     def _on_first_event(self, frame: FrameType, event: str, argument: Any) -> Any:
         self._enter_this_thread()
-        if get_ident() in own:
+        if get_ident() in agent_threads:
             return None
         if event == "call":
             return self._on_call(frame, event, argument)

@@ -6,6 +6,7 @@ from .base import Message, Reply, Request, message, record
 from .control import Go
 
 TICKS_KEPT = 600
+REPORT_SECONDS = 0.1
 MOST_DISPLAYS = 16
 ENTITY_PAGE_SIZE = 100
 ENTITY_FUNCTION = "_entity"  # in an expression, gives the entity with a key, or the group with a name

@@ -34,7 +34,7 @@ def assert_all_ways_agree(seed, workload, files):
         assert done.stderr == ""
         output, _, last = done.stdout.rstrip().rpartition("\n")
         report = json.loads(last)
-        assert (output + "\n", report["is_detached"]) == (plain, False)
+        assert (output + "\n", report["faults"]) == (plain, [])
         assert (report["compiled"] > 20) == (placement == "compiled")
         expected = expected or report["seen"]
         assert len(expected) > 100

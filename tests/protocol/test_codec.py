@@ -1,4 +1,5 @@
 import dataclasses
+import enum
 import types
 import typing
 
@@ -51,6 +52,8 @@ def test_the_core_table_has_its_ids():
 
 def values_of(hint, depth=0):
     origin, arguments = typing.get_origin(hint), typing.get_args(hint)
+    if isinstance(hint, enum.EnumType):
+        return st.sampled_from(hint)
     if dataclasses.is_dataclass(hint):
         hints = typing.get_type_hints(hint)
         return st.builds(

@@ -14,9 +14,10 @@ from pathlib import Path
 from hitstop.breakpoints.model import Breakpoint
 from hitstop.game_agent.agent import Agent
 from hitstop.game_agent.control.stepping import Goal, Step
-from hitstop.game_agent.flags import Flags
-from hitstop.game_agent.inspection.frame_locals import read_locals
-from hitstop.game_agent.tracing.project import Project
+from hitstop.game_agent.runtime import faults
+from hitstop.game_agent.runtime.cpython.frame_locals import read_locals
+from hitstop.game_agent.runtime.flags import Flags
+from hitstop.game_agent.runtime.project import Project
 
 CLAUSES = [
     *[{}] * 4,
@@ -45,6 +46,8 @@ def is_the_same_in_every_run(value):
 def main(engine, seed, workload, *files):
     chance, seen = random.Random(seed), []
     agent = Agent(Flags({"+debuggerengine": engine}), Project.of_script(workload), "")
+    faults_seen = []
+    faults.fatal.add(faults_seen.append)
     agent.link.has_host = True
     agent.link.send = lambda message, **options: None
 
@@ -60,12 +63,12 @@ def main(engine, seed, workload, *files):
 
     agent.control.halting.announce = record
     agent.control.logged.add(lambda text, file, line: seen.append(["log", text, line]))
-    agent.breakpoints.use(random_breakpoints(chance, files))
+    agent.table.use(random_breakpoints(chance, files))
     runpy.run_path(workload)
     agent.link.has_host = False
-    sites = [site for sites in agent.breakpoints._sites.values() for site in sites]
-    compiled = sum(agent.breakpoints._placer.methods(site) == "compiled" for site in sites)
-    print(json.dumps({"seen": seen, "compiled": compiled, "is_detached": agent.is_detached}))
+    sites = [site for sites in agent.table._sites.values() for site in sites]
+    compiled = sum(agent.table._placer.methods(site) == "compiled" for site in sites)
+    print(json.dumps({"seen": seen, "compiled": compiled, "faults": faults_seen}))
 
 
 main(*sys.argv[1:])

@@ -4,7 +4,7 @@ import os
 import queue
 from dataclasses import replace
 
-from hitstop.game_agent.link import GameLink
+from hitstop.game_agent.runtime.link import GameLink
 from hitstop.protocol.messages.base import Request
 from hitstop.protocol.messages.session import GameInfo
 
@@ -17,9 +17,9 @@ class MockGame:
         self.heard = queue.SimpleQueue()
         self._info = replace(GameInfo("mock", 0, "3", "settrace"), **info)
         self._answer = answer
-        self.link = GameLink("127.0.0.1", port, os.environ["HITSTOP_KEY"], self)
+        self.link = GameLink("127.0.0.1", port, os.environ["HITSTOP_KEY"])
         self.send = self.link.send
-        self.link.start()
+        self.link.start(self)
         assert self.link.answered.wait(PATIENCE)
 
     def send_bytes(self, data):
@@ -46,9 +46,6 @@ class MockGame:
         self.heard.put(message)
         for reply in self._answer(message) if isinstance(message, Request) else ():
             self.send(replace(reply, request=message.request))
-
-    def fault(self, error):
-        raise error
 
     def on_host(self, is_new): ...
     def on_host_gone(self): ...

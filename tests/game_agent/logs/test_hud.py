@@ -5,9 +5,9 @@ import pytest
 from hitstop.debugger_host.debugger import Debugger
 from hitstop.debugger_host.features.hud import HudHistory
 from hitstop.debugger_host.launch import LaunchPlan
-from hitstop.game_agent.logs import hud as module
-from hitstop.game_agent.logs.hud import Row, ScreenLog, hud
-from hitstop.game_agent.ticks.counter import TickCounter
+from hitstop.game_agent.features.overlay import hud as module
+from hitstop.game_agent.features.overlay.hud import Row, ScreenLog, hud
+from hitstop.game_agent.world.ticks import TickCounter
 from support.host import GAMES
 
 
@@ -67,7 +67,9 @@ def test_a_row_is_one_bounded_line_and_the_same_object_until_it_changes(after):
 
 
 def test_in_release_mode_it_does_nothing(play):
-    source = "hud('a', 'b')\nfrom hitstop.game_agent.logs.hud import hud_rows\nprint(len(hud_rows()))"
+    source = (
+        "hud('a', 'b')\nfrom hitstop.game_agent.features.overlay.hud import hud_rows\nprint(len(hud_rows()))"
+    )
     assert (play(source).stdout, play(source, options=["-O"]).stdout) == ("1\n", "0\n")
 
 

@@ -81,7 +81,7 @@ def test_old_files_are_pruned_but_not_a_running_games_nor_the_games_own(play, sa
 def test_a_long_run_keeps_only_its_newest_entries(play, saved):
     play("""
         import sys
-        sys.modules["hitstop.game_agent.logs.log_file"].MOST_BYTES = 100_000
+        sys.modules["hitstop.game_agent.features.logs.log_file"].MOST_BYTES = 100_000
         for number in range(10_000):
             log("a").info("%d", number)
     """)

@@ -7,8 +7,8 @@ import sys
 
 import pytest
 
-from hitstop.game_agent.ticks.counter import TickCounter
-from hitstop.game_agent.ticks.engines.backlog import Backlog
+from hitstop.game_agent.world.input import HeldInput
+from hitstop.game_agent.world.ticks import TickCounter
 from support.host import GAMES, PATIENCE
 from support.needs import need_module
 from support.screen import eventually
@@ -104,7 +104,7 @@ def test_the_engine_and_the_game_count_a_tick_once(calls, count):
     [(False, "du", ""), (False, "dud", "d"), (True, "u", "u"), (True, "ud", ""), (True, "ddu", "u")],
 )
 def test_only_a_keys_net_change_outlives_a_stop(was_down, moves, told):
-    backlog = Backlog()
+    backlog = HeldInput()
     for move in moves:
         backlog.toggle("key", move == "d", move, was_down=was_down)
     assert "".join(backlog.take()) == told

@@ -87,14 +87,14 @@ def test_looking_runs_no_game_code_and_keeps_nothing_alive(level):
 def test_a_large_level_shrinks_to_fit(level):
     game = level("""
         from hitstop.game_agent import hud, minimap
-        from hitstop.game_agent.ticks.stage import stage
+        from hitstop.game_agent.engines.registry import engines
         class Rock:
             def __init__(self, *rect): self.rect = rect
         rocks = [Rock(-50_000, 0, 10, 10), Rock(50_000, 90_000, 10, 10)]
         minimap({Rock: (255, 0, 0)})
         for number in range(16):
             hud(number, "a row that is far too long for its window " * 4)
-        chart, *rows = stage.patches(500, 400)
+        chart, *rows = engines.services.patches(500, 400)
     """)
     assert game.value("chart.x, chart.y, chart.width <= 200, chart.height") == "(16, 16, True, 160)"
     assert game.value(r"chart.rgba.count(b'\xff\0\0\xff')") == "8"

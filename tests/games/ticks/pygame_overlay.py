@@ -16,7 +16,7 @@ def spy(*arguments):
 pygame.display.flip = pygame.display.update = spy
 
 from hitstop.game_agent import hud  # noqa: E402
-from hitstop.game_agent.ticks.counter import ticks  # noqa: E402
+from hitstop.game_agent.world.ticks import ticks  # noqa: E402
 
 hud("row", "H", ticks=2, color="red")
 if sys.argv[1] == "renderer":

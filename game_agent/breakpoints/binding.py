@@ -1,0 +1,116 @@
+"""Where a breakpoint lands among the scripts that are loaded, or why it does not."""
+
+import difflib
+import os
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from types import CodeType
+
+from ...breakpoints.lines import Target
+from ...breakpoints.matching import AmbiguousCase, match_path, split_path
+from ...breakpoints.model import Breakpoint
+from ..runtime.project import Project, Provenance
+from ..tracing.code_index import CodeIndex
+from ..tracing.script import Script, read_file, scope_of
+
+Landing = tuple[Script, Target]
+
+
+class Binder:
+    def __init__(self, index: CodeIndex, project: Project) -> None:
+        self._index = index
+        self._project = project
+
+    def spellings(self, path: str) -> list[str]:
+        """The path as written and, where it is a symlink here, what it leads to."""
+        here = os.path.join(self._project.root, path)
+        return [path, os.path.realpath(here)] if os.path.exists(here) else [path]
+
+    def scripts_at(self, path: str) -> list[Script]:
+        """Raises AmbiguousCase."""
+        for spelling in self.spellings(path):
+            if found := match_path(spelling, self._index.scripts_named(spelling), self._project.has_file):
+                return [script for script in found if not _is_another_file(path, script)]
+        return []
+
+    def land_line(self, point: Breakpoint) -> list[Landing]:
+        try:
+            scripts = self.scripts_at(point.source)
+        except AmbiguousCase:
+            return []
+        landings = [
+            (each, target)
+            for each in scripts
+            if not each.successor and (target := self.snap(each, point.line))
+        ]
+        # Frames that were running at a reload stop at the same statement of their own text.
+        for old in (script for script in scripts if script.successor):
+            line = old.own_line(landings[-1][1].line if landings else point.line)
+            if line and (target := self.snap(old, line)) and (not landings or target.line == line):
+                landings.append(
+                    (old, replace(target, once_a_call=landings[0][1].once_a_call) if landings else target)
+                )
+        return landings
+
+    def snap(self, script: Script, line: int) -> Target | None:
+        return self._first_with_code(script, script.outline.candidates(line))
+
+    def land_function(self, point: Breakpoint, script: Script, code: CodeType) -> Landing | None:
+        """A library's function has to be named with its module, or `update` would stop everywhere."""
+        wanted, name = _name_parts(point.source), _name_parts(code.co_qualname)
+        module = [part.removesuffix(".py") for part in script.spellings.relative if part != "__init__.py"]
+        if [*module, *name][-len(wanted) :] != wanted:
+            return None
+        if script.provenance is not Provenance.GAME and len(wanted) <= len(name):
+            return None
+        target = self._first_with_code(script, script.outline.calls_of(scope_of(code)))
+        return (script, target) if target else None
+
+    def _first_with_code(self, script: Script, targets: Iterable[Target]) -> Target | None:
+        for target in targets:
+            infos = (self._index.info(code, script) for code in script.codes_of(target.scope))
+            if any(target.line in info.entries.values() for info in infos):
+                return target
+        return None
+
+    def why_pending(self, point: Breakpoint, *, with_nearest: bool) -> str:
+        if point.is_function:
+            reason = f"no loaded function is named {point.source}"
+            return reason + (_nearest(point.source, self._function_names()) if with_nearest else "")
+        try:
+            scripts = self.scripts_at(point.source)
+        except AmbiguousCase as error:
+            return str(error)
+        if not scripts:
+            reason = f"no loaded file matches {point.source}"
+            wanted = "/".join(split_path(point.source)[-2:])
+            return reason + (
+                _nearest(wanted, (script.name for script in self._own())) if with_nearest else ""
+            )
+        length = max((scope.last for scope in scripts[-1].outline.scopes.values()), default=0)
+        if point.line > length:
+            return f"{scripts[-1].name} has only {length} lines"
+        return f"no code is left to run at or after line {point.line} of {scripts[-1].name}"
+
+    def _own(self) -> list[Script]:
+        return [script for script in self._index.scripts() if script.provenance is Provenance.GAME]
+
+    def _function_names(self) -> Iterator[str]:
+        names = (code.co_qualname for script in self._own() for code in script.codes())
+        return (".".join(_name_parts(name)) for name in names if not name.endswith(">"))
+
+
+def _is_another_file(path: str, script: Script) -> bool:
+    """A full path that exists here is no other machine's, so it must be this script or a copy of it."""
+    if not (os.path.isabs(path) and os.path.isfile(path) and os.path.isfile(script.path)):
+        return False
+    return not os.path.samefile(path, script.path) and read_file(path) != read_file(script.path)
+
+
+def _name_parts(name: str) -> list[str]:
+    return [part for part in name.split(".") if part != "<locals>"]
+
+
+def _nearest(wanted: str, names: Iterable[str]) -> str:
+    close = difflib.get_close_matches(wanted, set(names), n=1, cutoff=0)
+    return f"; the nearest is {close[0]}" if close else ""

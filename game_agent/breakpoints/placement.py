@@ -1,0 +1,196 @@
+"""Puts each site into the game: compiled in where that is provably right, and by events everywhere else."""
+
+import os
+from collections import defaultdict
+from dataclasses import dataclass, field
+from types import CodeType
+from typing import Any
+from weakref import WeakKeyDictionary, ref
+
+from ...breakpoints.lines import MODULE, ScopeKey
+from ..runtime.threads import running_frames
+from ..tracing.code_index import CodeIndex, CodeInfo
+from ..tracing.replace import (
+    Swaps,
+    replace_in_functions,
+    replace_in_parents,
+    sees_all_functions,
+    suspended_frame,
+)
+from ..tracing.script import Script, scope_of
+from ..tracing.tracer import Tracer
+from .hits import Site
+from .triggers import compile_sites, fresh_codes
+
+_MOST_COMPILED_RUNS = 8  # a script that is run again and again would be compiled again each time
+_POLLS_TO_START = 10  # between hearing of a module and seeing its frame
+
+
+@dataclass
+class _State:
+    original: CodeType | None = None  # of a copy with triggers
+    compiled: frozenset[Site] = frozenset()
+    tried: frozenset[Site] = frozenset()
+    is_verified: bool | None = None
+    is_superseded: bool = False  # only frames that had started still run it
+    generators: list[ref[Any]] = field(default_factory=list)
+    polls_to_start: int = 0
+
+
+class Placer:
+    """The table's lock guards it."""
+
+    def __init__(self, index: CodeIndex, tracer: Tracer) -> None:
+        self._index = index
+        self._tracer = tracer
+        self._may_compile = os.environ.get("HITSTOP_PLACEMENT") != "events"
+        self._states: WeakKeyDictionary[CodeInfo, _State] = WeakKeyDictionary()
+        self._last_running: set[int] = set()
+        self._lingering: dict[int, ref[CodeType]] = {}  # watched only until its frames end
+
+    def place(self, wanted: dict[Script, list[Site]], loading: CodeType | None = None) -> None:
+        """Make these the sites of each script. `loading` is a module that is about to run."""
+        swaps = []
+        for script, sites in wanted.items():
+            own = self._swaps(script, sites, [code for code in script.codes() if scope_of(code) != MODULE])
+            replace_in_parents(own, self._index.codes_of_file(script) if own else ())
+            has_no_functions_yet = loading and script.runs == 1 and self._index.info(loading).script is script
+            if not has_no_functions_yet:
+                swaps += own
+        for generator in replace_in_functions(swaps):
+            if frame := suspended_frame(generator):
+                self._state(frame.f_code).generators.append(ref(generator))
+        if loading:
+            self._state(loading).polls_to_start = _POLLS_TO_START
+        self._watch(wanted)
+
+    def place_in_main(self, root: CodeType, script: Script, sites: list[Site]) -> CodeType:
+        """The launcher runs the main module itself, so its top level can be replaced too."""
+        for _, copy in self._swaps(script, sites, [root]):
+            script.roots = [copy]
+            self._watch({script: sites})
+            return copy
+        return root
+
+    def methods(self, site: Site) -> str:
+        codes = site.script.codes_of(site.target.scope)
+        current = [code for code in codes if not self._state(code).is_superseded]
+        if not current or any(site not in self._state(code).compiled for code in current):
+            return "events"
+        older = (code for code in codes if site not in self._state(code).compiled)
+        is_mixed = any(self._is_running(code, self._last_running) for code in older)
+        return "compiled, and events in calls that had begun" if is_mixed else "compiled"
+
+    def look_at_frames(self) -> None:
+        """`methods` goes by the frames that were running at the last look, or the last `place`."""
+        self._last_running = _running()
+
+    def poll(self) -> None:
+        if self._lingering:
+            running, ended = _running(), []
+            for key, weak in list(self._lingering.items()):
+                if code := weak():
+                    state = self._state(code)
+                    state.polls_to_start = 0 if key in running else max(state.polls_to_start - 1, 0)
+                    if self._is_running(code, running):
+                        continue
+                    ended.append((code, frozenset[int]()))
+                del self._lingering[key]
+            self._tracer.watch(ended)
+
+    def _state(self, code: CodeType, script: Script | None = None) -> _State:
+        info = self._index.info(code, script)
+        if info not in self._states:
+            self._states[info] = _State()
+        return self._states[info]
+
+    def _swaps(self, script: Script, sites: list[Site], codes: list[CodeType]) -> Swaps:
+        by_scope = _by_scope(sites)
+        swaps, jobs = [], []
+        for code in codes:
+            state, here = self._state(code, script), by_scope.get(scope_of(code), [])
+            if state.is_superseded:
+                continue
+            if state.original and not here:
+                swaps.append((code, state.original))
+            elif not state.tried.issuperset(here):
+                state.tried |= frozenset(here)
+                jobs.append((code, state.original or code, here))
+        if jobs and self._may_compile and script.text is not None and script.runs <= _MOST_COMPILED_RUNS:
+            self._verify(script, script.text)
+            swaps += self._compile(
+                script, script.text, [job for job in jobs if self._state(job[1]).is_verified]
+            )
+        for old, new in swaps:
+            self._state(old).is_superseded, self._state(new).is_superseded = True, False
+            self._state(old).tried = frozenset()
+        script.remember(code for swap in swaps for code in swap)
+        return swaps
+
+    def _verify(self, script: Script, text: str) -> None:
+        """All at once, since a function no longer equals its source once one inside it is replaced."""
+        if unknown := [code for code in script.codes() if self._state(code, script).is_verified is None]:
+            fresh = fresh_codes(text)
+            for code in unknown:
+                self._state(code).is_verified = code in fresh.get(scope_of(code), ())
+
+    def _compile(self, script: Script, text: str, jobs: list[tuple[CodeType, CodeType, list[Site]]]) -> Swaps:
+        swaps = []
+        results = compile_sites(text, [(original, sites) for _, original, sites in jobs]) if jobs else []
+        for (current, original, sites), result in zip(jobs, results, strict=True):
+            if result:
+                copy, compiled = result
+                info = self._index.info(copy, script)
+                # Steps and other breakpoints must find the same statements in the copy.
+                if set(info.entries.values()) == set(self._index.info(original).entries.values()):
+                    self._states[info] = _State(
+                        original, frozenset(compiled), frozenset(sites), is_verified=False
+                    )
+                    swaps.append((current, copy))
+        return swaps
+
+    def _watch(self, wanted: dict[Script, list[Site]]) -> None:
+        running = self._last_running = _running()
+        changes = []
+        for script, sites in wanted.items():
+            by_scope = _by_scope(sites)
+            for code in script.codes():
+                info, state = self._index.info(code, script), self._state(code, script)
+                by_events = [site for site in by_scope.get(scope_of(code), ()) if site not in state.compiled]
+                if not by_events and not info.sites:
+                    continue
+                info.sites = _by_offset(info, by_events)
+                may_end = scope_of(code) == MODULE or (state.is_superseded and sees_all_functions())
+                lingers = may_end and not self._tracer.watching_is_free
+                is_needed = not lingers or self._is_running(code, running)
+                changes.append((code, frozenset(info.sites if is_needed else ())))
+                if lingers and is_needed and info.sites:
+                    self._lingering[id(code)] = ref(code)
+                else:
+                    self._lingering.pop(id(code), None)
+        self._tracer.watch(changes)
+
+    def _is_running(self, code: CodeType, running: set[int]) -> bool:
+        state = self._state(code)
+        state.generators = [weak for weak in state.generators if suspended_frame(weak())]
+        return bool(state.polls_to_start or state.generators) or id(code) in running
+
+
+def _running() -> set[int]:
+    return {id(frame.f_code) for frame in running_frames()}
+
+
+def _by_scope(sites: list[Site]) -> dict[ScopeKey, list[Site]]:
+    by_scope = defaultdict(list)
+    for site in sites:
+        by_scope[site.target.scope].append(site)
+    return by_scope
+
+
+def _by_offset(info: CodeInfo, sites: list[Site]) -> dict[int, list[Site]]:
+    by_line = defaultdict(list)
+    for site in sites:
+        by_line[site.target.line].append(site)
+    return (
+        {offset: by_line[line] for offset, line in info.entries.items() if line in by_line} if sites else {}
+    )

@@ -1,0 +1,196 @@
+"""Compiling breakpoints into a function.
+
+A trigger stands just before its statement, tests the condition and the hit count at the speed of the
+game's own code, and calls its site only when the breakpoint is due. It never stops: the site asks the
+tracer for the frame's next line, so every stop happens in an event, under one rule.
+"""
+
+import ast
+from collections import defaultdict
+from collections.abc import Iterable
+from types import CodeType
+from typing import Any
+
+from ...breakpoints.lines import (
+    MODULE,
+    Definition,
+    Loop,
+    ScopeKey,
+    blocks,
+    first_line,
+    is_declaration,
+    scope_key,
+)
+from ...breakpoints.syntax import BAD_SOURCE, compile_tree, parse_expression, parse_module
+from ..tracing.entries import TRIGGER_LINES
+from ..tracing.script import nested_codes, scope_of, walk_codes
+from .hits import CONDITION_ERRORS, Site
+
+# Each string stands for an object that takes its place among the constants, so no name is added anywhere.
+_TRIGGER = """
+if {site}.live:
+    try:
+        {test}
+    except {errors}:
+        try:
+            {site}.fail()
+        except {errors}:
+            pass
+"""
+_CHANGES_THE_SCOPE = (
+    *(ast.Await, ast.Yield, ast.YieldFrom, ast.NamedExpr, ast.Lambda),
+    *(ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp),
+)
+_SAME_IN_A_COPY = ("co_varnames", "co_freevars", "co_cellvars", "co_flags", "co_qualname")
+
+
+def fresh_codes(text: str) -> dict[ScopeKey, list[CodeType]]:
+    """Live code that equals one of these is proof that `text` is what the game runs."""
+    try:
+        return _by_scope(compile_tree(parse_module(text)))
+    except BAD_SOURCE:
+        return {}
+
+
+def compile_sites(
+    text: str, jobs: list[tuple[CodeType, list[Site]]]
+) -> list[tuple[CodeType, list[Site]] | None]:
+    """For each original and its sites: a copy and the sites that are in it, or None if there can be none."""
+    results = _Insertion(text, jobs, inline=True).results()
+    # A condition may name a variable that the function does not have, which would change its closure.
+    again = [number for number, result in enumerate(results) if result is None]
+    if again:
+        retried = _Insertion(text, [jobs[number] for number in again], inline=False).results()
+        for number, result in zip(again, retried, strict=True):
+            results[number] = result
+    return results
+
+
+def _by_scope(root: CodeType) -> dict[ScopeKey, list[CodeType]]:
+    codes = defaultdict(list)
+    for code in walk_codes([root]):
+        codes[scope_of(code)].append(code)
+    return codes
+
+
+class _Insertion:
+    def __init__(self, text: str, jobs: list[tuple[CodeType, list[Site]]], *, inline: bool) -> None:
+        self._jobs = jobs
+        self._inline = inline
+        self._objects: dict[str, object] = {}
+        self._inserted: set[Site] = set()
+        self._waiting: dict[tuple[ScopeKey, int], list[Site]] = defaultdict(list)
+        for site in dict.fromkeys(site for _, sites in jobs for site in sites):
+            self._waiting[site.target.scope, site.target.line].append(site)
+        self._tree = parse_module(text)
+        self._insert_into(self._tree.body, MODULE)
+
+    def results(self) -> list[tuple[CodeType, list[Site]] | None]:
+        try:
+            compiled = _by_scope(compile_tree(self._tree))
+        except BAD_SOURCE:
+            return [None] * len(self._jobs)
+        results: list[tuple[CodeType, list[Site]] | None] = []
+        for original, sites in self._jobs:
+            inserted = [site for site in sites if site in self._inserted]
+            twins = compiled[scope_of(original)]
+            copy = self._finish(twins[0], original) if inserted and len(twins) == 1 else None
+            results.append((copy, inserted) if copy else None)
+        return results
+
+    def _finish(self, new: CodeType, original: CodeType) -> CodeType | None:
+        children = nested_codes(original)
+        if any(getattr(new, name) != getattr(original, name) for name in _SAME_IN_A_COPY):
+            return None
+        if [scope_of(child) for child in nested_codes(new)] != [scope_of(child) for child in children]:
+            return None
+        live_children = iter(children)
+
+        def resolve(constant: Any) -> Any:
+            if type(constant) is CodeType:
+                return next(live_children)
+            return self._objects.get(constant, constant) if type(constant) is str else constant
+
+        return new.replace(co_consts=tuple(map(resolve, new.co_consts)), co_filename=original.co_filename)
+
+    def _insert_into(self, block: list[ast.stmt], scope: ScopeKey) -> None:
+        rewritten: list[ast.stmt] = []
+        for node in block:
+            sites = [] if is_declaration(node) else self._waiting.pop((scope, first_line(node)), [])
+            for nested in blocks(node):
+                self._insert_into(nested, scope_key(node) if isinstance(node, Definition) else scope)
+            if sites and isinstance(node, ast.stmt):  # not an `except` or a `case`
+                if isinstance(node, Loop) and not self._insert_at_turns(node, sites):
+                    sites = [site for site in sites if site.target.once_a_call]
+                rewritten += self._triggers(sites)
+            rewritten.append(node)
+        block[:] = rewritten
+
+    def _insert_at_turns(self, loop: Loop, sites: list[Site]) -> bool:
+        """A loop's header runs again after its body and after each `continue`."""
+        sites = [site for site in sites if not site.target.once_a_call]
+        continues = list(_continues(loop.body))
+        if (
+            not sites
+            or loop.body[0].lineno == loop.lineno
+            or any(is_guarded for _, _, is_guarded in continues)
+        ):
+            return False
+        for block, node, _ in continues:
+            position = block.index(node)
+            jump = _placed(ast.Continue(), node.lineno + TRIGGER_LINES)
+            block[position : position + 1] = [
+                ast.copy_location(ast.Pass(), node),
+                *self._triggers(sites),
+                jump,
+            ]
+        loop.body += self._triggers(sites)
+        return True
+
+    def _triggers(self, sites: list[Site]) -> list[ast.stmt]:
+        self._inserted.update(sites)
+        return [self._trigger(site) for site in sites]
+
+    def _trigger(self, site: Site) -> ast.stmt:
+        point = site.probe.breakpoint
+        names = {"site": self._stand_in(site), "errors": self._stand_in(CONDITION_ERRORS)}
+        condition = parse_expression(point.condition).body if point.condition else None
+        if condition and not (self._inline and site.may_inline and _keeps_the_scope(condition)):
+            test, condition = "{site}.judge()".format(**names), None
+        else:
+            test = f"if ... and None not in {self._stand_in(site.probe)}.skips: {names['site']}.fire()"
+        trigger: Any = parse_module(_TRIGGER.format(test=test, **names)).body[0]
+        if isinstance(inline := trigger.body[0].body[0], ast.If) and isinstance(inline.test, ast.BoolOp):
+            inline.test.values[0] = condition or ast.Constant(True)
+        return _placed(trigger, site.target.line + TRIGGER_LINES)
+
+    def _stand_in(self, value: object) -> str:
+        name = f"\0hitstop {id(value)}"
+        self._objects[name] = value
+        return repr(name)
+
+
+def _keeps_the_scope(condition: ast.expr) -> bool:
+    return not any(isinstance(node, _CHANGES_THE_SCOPE) for node in ast.walk(condition))
+
+
+def _placed(statement: ast.stmt, line: int) -> ast.stmt:
+    for node in ast.walk(statement):
+        if "lineno" in node._attributes:
+            vars(node).update(lineno=line, end_lineno=line, col_offset=0, end_col_offset=0)
+    return statement
+
+
+def _continues(
+    block: list[ast.stmt], is_guarded: bool = False
+) -> Iterable[tuple[list[ast.stmt], ast.stmt, bool]]:
+    """Each `continue` of the loop around `block`, and whether clean-up code runs on its way."""
+    for node in block:
+        if isinstance(node, ast.Continue):
+            yield block, node, is_guarded
+        elif isinstance(node, Loop):
+            yield from _continues(node.orelse, is_guarded)
+        elif not isinstance(node, Definition):
+            cleans_up = isinstance(node, ast.With | ast.AsyncWith | ast.Try | ast.TryStar)
+            for nested in blocks(node):
+                yield from _continues(nested, is_guarded or cleans_up)

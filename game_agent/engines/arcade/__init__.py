@@ -1,0 +1,1 @@
+"""arcade, which is built on pyglet."""

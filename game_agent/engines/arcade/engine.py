@@ -1,0 +1,44 @@
+"""arcade. Its window, clock and sound are pyglet's, so all that it adds is its sprites."""
+
+import sys
+from collections.abc import Iterable
+from typing import Any
+
+from ..kit import (
+    Box,
+    Engine,
+    EngineServices,
+    View,
+    fields_named,
+    image_pixels,
+)
+
+_TEXTURE = View(
+    fields_named("size", "image"),
+    lambda kind, texture, *room: image_pixels(type(texture.image), texture.image, *room),
+)
+
+
+class Arcade(Engine):
+    module = "arcade"
+    views = {"arcade.Texture": _TEXTURE}  # noqa: RUF012
+    y_is_up = True
+
+    def recognises(self, module: Any) -> bool:
+        return "BasicSprite" in vars(module)
+
+    def install(self, module: Any, services: EngineServices) -> None:
+        self.entity_types = (module.BasicSprite,)
+        self.group_types = (module.SpriteList,)
+        self.holder_types = (module.Scene, module.TileMap)
+
+    def roots(self) -> Iterable[tuple[str, object]]:
+        windows = sys.modules["pyglet.app"].windows if "pyglet.app" in sys.modules else ()
+        return [("view", getattr(window, "current_view", None)) for window in windows if window.context]
+
+    def members(self, group: Any) -> Any:
+        return group.sprite_list
+
+    def box(self, entity: Any) -> Box:
+        (x, y), width, height = entity.position, abs(entity.width), abs(entity.height)
+        return x - width / 2, y - height / 2, width, height

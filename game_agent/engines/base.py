@@ -1,0 +1,106 @@
+"""What Hitstop needs from a game engine. Only `module` and `install` are required."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from .services import EngineServices
+from .views import View
+
+FUNCTION_KEYS = tuple(f"f{number}" for number in range(1, 13))  # those that the debugger may use
+MOST_ENTITIES = 20_000  # in one collection
+Box = tuple[float, float, float, float]  # least x, least y, width, height
+
+
+@dataclass(eq=False, repr=False)
+class Group:
+    """A collection of the game's, or a node of its scene."""
+
+    name: str
+    value: object = None  # what the inspector shows for it
+    members: list[Any] = field(default_factory=list)
+    groups: "list[Group]" = field(default_factory=list)
+    key: int = 0  # where its name may not be its own alone
+
+
+@dataclass(eq=False, repr=False)
+class Actor:
+    """An entity for which an engine speaks, because its class does not say what it is."""
+
+    value: object
+    key: int  # the same for as long as it lives
+    name: str
+    kind: str
+    box: Box | None
+
+
+def box_of_rect(entity: Any) -> Box:
+    rect = getattr(entity, "rect", entity)
+    try:
+        return rect.x, rect.y, rect.w, rect.h
+    except AttributeError:
+        x, y, width, height = (rect.x, rect.y, rect.width, rect.height) if hasattr(rect, "x") else rect
+        return x, y, width, height
+
+
+class Engine:
+    module = ""  # `install` is called once the game has imported it
+    entity_types: tuple[type, ...] = ()  # what `box` can measure
+    group_types: tuple[type, ...] = ()  # iterables of entities
+    holder_types: tuple[type, ...] = ()  # the engine's objects whose attributes may lead to entities
+    views: Mapping[str, View] = {}  # of its native classes, each by a name such as "pygame.Rect"
+    y_is_up = False
+    pixels_per_unit = 1.0
+
+    def recognises(self, module: Any) -> bool:
+        """False for a module of the game's that only has the engine's name."""
+        return True
+
+    def install(self, module: Any, services: EngineServices) -> None:
+        """Make each frame draw `services.patches(width, height)` and then call `services.end_tick()`."""
+        raise NotImplementedError(f"{type(self).__name__} has no install method")
+
+    def prepare_stops(self) -> None:
+        """Make the patches that only a debugged game needs: clocks, input, sound."""
+
+    # A stop. Slow motion, too, is a short freeze after each tick.
+
+    def freeze(self) -> None:
+        """Stop the engine's own clocks and timers. On any thread."""
+
+    def thaw(self) -> None:
+        """Start them again, as if no time had passed."""
+
+    def silence(self) -> Callable[[], object] | None:
+        """Pause the sound, and return what resumes it. On any thread."""
+        return None
+
+    def hold(self) -> None:
+        """Free the pointer. This and the next two run on the thread that draws."""
+
+    def idle(self) -> None:
+        """Answer the desktop, run no handler of the game's, and report keys to `services.key_pressed`."""
+
+    def release(self) -> None:
+        """Put the pointer and the input back."""
+
+    # Entities.
+
+    def roots(self) -> Iterable[tuple[str, object]]:
+        """Named objects that lead to entities, and that only the engine may hold."""
+        return ()
+
+    def members(self, group: Any) -> Any:
+        """An iterable, for one of `group_types`. A watch asks after every line, so have no effects."""
+        return group
+
+    def box(self, entity: Any) -> Box | None:
+        return None
+
+    def arrange(self, groups: list[Group]) -> list[Group]:
+        """An engine with a scene graph puts it in place of the groups found in the game's variables."""
+        return groups
+
+    def message_box(self, title: str, text: str) -> bool:
+        """Show a native box and wait for it. False if there is none."""
+        return False

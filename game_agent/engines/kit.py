@@ -1,0 +1,41 @@
+"""All that an engine may use, built in or added from outside. A game imports it as `engine_kit`."""
+
+from ..runtime.cpython.libraries import keep_picture, native_function, string_array
+from ..runtime.faults import as_game, safely
+from ..runtime.forks import new_lock
+from ..runtime.threads import spawn
+from ..world.clocks import PausableClock, true_time
+from ..world.input import HeldInput
+from .base import FUNCTION_KEYS, MOST_ENTITIES, Actor, Box, Engine, Group, box_of_rect
+from .lead_window import LeadWindow
+from .pictures import OverlayPatch
+from .services import EngineServices
+from .views import Pixels, View, fields_named, fit, image_pixels
+
+__all__ = [
+    "FUNCTION_KEYS",
+    "MOST_ENTITIES",
+    "Actor",
+    "Box",
+    "Engine",
+    "EngineServices",
+    "Group",
+    "HeldInput",
+    "LeadWindow",
+    "OverlayPatch",
+    "PausableClock",
+    "Pixels",
+    "View",
+    "as_game",
+    "box_of_rect",
+    "fields_named",
+    "fit",
+    "image_pixels",
+    "keep_picture",
+    "native_function",
+    "new_lock",
+    "safely",
+    "spawn",
+    "string_array",
+    "true_time",
+]

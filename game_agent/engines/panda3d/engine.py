@@ -1,0 +1,137 @@
+"""Panda3D's side of the seam."""
+
+import builtins
+import sys
+from collections.abc import Callable
+from typing import Any
+
+from ..kit import (
+    Engine,
+    EngineServices,
+    Group,
+    View,
+    fields_named,
+    safely,
+)
+from .painter import Painter
+from .scene import Scene
+from .window import Window
+
+_RENDER_SORT = 50  # of ShowBase's igLoop
+
+
+def show_base() -> Any:
+    return getattr(builtins, "base", None)
+
+
+def _node_fields(kind: Any, node: Any) -> dict[str, object]:
+    if kind.is_empty(node):
+        return {}  # the getters assert on an empty path
+    fields = fields_named("get_name", "get_pos", "get_hpr", "get_scale", "get_parent")(kind, node)
+    return fields | {"children": list(kind.get_children(node))}
+
+
+_VECTOR = View(fields_named("x", "y", "z", "length"))
+_VIEWS = {
+    "panda3d.LVecBase2f": _VECTOR,
+    "panda3d.LVecBase3f": _VECTOR,
+    "panda3d.NodePath": View(_node_fields),
+}
+
+
+class Panda3D(Engine):
+    module = "direct.showbase.ShowBase"
+    views = _VIEWS
+    y_is_up = True
+    pixels_per_unit = 32.0
+
+    def install(self, module: Any, services: EngineServices) -> None:
+        self._core = core = sys.modules["panda3d.core"]
+        self._services = services
+        self._clock = core.ClockObject.getGlobalClock()
+        self._tasks = sys.modules["direct.task.TaskManagerGlobal"].taskMgr
+        self._painter, self._scene = Painter(core), Scene(core)
+        self._frozen_at = 0.0
+        self._is_rendering = False
+        self.entity_types = (core.NodePath,)
+        services.wrap(module.ShowBase, "restart", self._restart)
+        services.patcher.on_undo(self._remove)
+        if show_base():
+            self._add_tasks()
+
+    def _restart(self, restart: Callable[..., None], /, *args: Any, **kwargs: Any) -> None:
+        restart(*args, **kwargs)
+        safely(self._add_tasks)
+
+    def _add_tasks(self) -> None:
+        self._remove()
+        self._tasks.add(self._before_render, "hitstop-overlay", sort=_RENDER_SORT - 1)
+        self._tasks.add(self._after_render, "hitstop-tick", sort=_RENDER_SORT + 1, priority=1000)
+
+    def _remove(self) -> None:
+        self._tasks.removeTasksMatching("hitstop-*")
+        self._painter.remove()
+
+    def _before_render(self, task: Any) -> Any:
+        self._is_rendering = True
+        self._services.clock.wait_begins()
+        safely(self._paint)
+        return task.cont
+
+    def _paint(self) -> None:
+        if window := show_base().win:
+            self._painter.show(window, self._services.patches(window.getXSize(), window.getYSize()))
+
+    def _after_render(self, task: Any) -> Any:
+        self._is_rendering = False
+        self._services.clock.wait_ends()
+        self._services.end_tick()
+        self._services.between_ticks()
+        return task.cont
+
+    def prepare_stops(self) -> None:
+        self._window = Window(self._core, self._services)
+
+    def freeze(self) -> None:
+        self._frozen_at = self._clock.getRealTime()
+
+    def thaw(self) -> None:
+        if self._frozen_at:
+            self._clock.setRealTime(self._frozen_at)
+
+    def silence(self) -> Callable[[], object] | None:
+        """An inactive manager ends its sounds, so those that we can find are stopped and restarted here."""
+        if not (base := show_base()):
+            return None
+        found = self._services.instances(self._core.AudioSound)
+        sounds = [(each, each.getTime()) for each in found if each.status() == each.PLAYING]
+        managers = [each for each in (base.musicManager, *base.sfxManagerList) if each and each.getActive()]
+        for sound, _ in sounds:
+            sound.stop()
+        for manager in managers:
+            manager.setActive(False)
+
+        def resume() -> None:
+            for manager in managers:
+                manager.setActive(True)
+            for sound, time in sounds:
+                sound.setTime(time)
+                sound.play()
+
+        return resume
+
+    def hold(self) -> None:
+        if (base := show_base()) and not self._is_rendering:  # a stop in a draw callback must not draw
+            self._window.hold(base)
+
+    def idle(self) -> None:
+        self._window.idle()
+
+    def release(self) -> None:
+        self._window.release()
+
+    def roots(self) -> list[tuple[str, object]]:
+        return [("base", show_base())]
+
+    def arrange(self, groups: list[Group]) -> list[Group]:
+        return [self._scene.read(base, groups)] if (base := show_base()) else groups

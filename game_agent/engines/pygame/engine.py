@@ -1,0 +1,76 @@
+"""pygame's side of the seam."""
+
+import sys
+from collections.abc import Callable
+from typing import Any
+
+from ..kit import (
+    Engine,
+    EngineServices,
+    box_of_rect,
+    native_function,
+)
+from .frames import Frames
+from .timing import Timing
+from .views import VIEWS
+from .window import Window
+
+
+class Pygame(Engine):
+    module = "pygame"
+    views = VIEWS
+    box = staticmethod(box_of_rect)
+
+    def recognises(self, module: Any) -> bool:
+        return "display" in vars(module)
+
+    def install(self, module: Any, services: EngineServices) -> None:
+        self._pygame, self._services = module, services
+        self._frames = Frames(module, services)
+        self.entity_types = (module.sprite.Sprite,)
+        self.group_types = (module.sprite.AbstractGroup,)
+
+    def members(self, group: Any) -> Any:
+        return group.spritedict
+
+    def prepare_stops(self) -> None:
+        self._timing = Timing(self._pygame, self._services, self._frames)
+        self._window = Window(self._pygame, self._services, self._frames)
+
+    def freeze(self) -> None:
+        self._timing.timers.freeze()
+
+    def thaw(self) -> None:
+        self._timing.timers.thaw()
+
+    def hold(self) -> None:
+        self._window.hold()
+
+    def idle(self) -> None:
+        self._window.idle()
+
+    def release(self) -> None:
+        self._window.release()
+
+    def silence(self) -> Callable[[], object] | None:
+        mixer = sys.modules.get("pygame.mixer")
+        if not mixer or not mixer.get_init():
+            return None
+        # Only SDL can say which channels the game has paused itself.
+        is_paused = native_function(
+            "SDL2_mixer.dll" if sys.platform == "win32" else str(mixer.__file__), "Mix_Paused"
+        )
+        channels = [mixer.Channel(each) for each in range(mixer.get_num_channels()) if not is_paused(each)]
+        playing = [each for each in (*channels, mixer.music) if each.get_busy()]
+        for each in playing:
+            each.pause()
+        return lambda: [each.unpause() for each in playing if mixer.get_init()]
+
+    def message_box(self, title: str, text: str) -> bool:
+        display = self._pygame.display
+        if not hasattr(display, "message_box"):  # only pygame-ce has one
+            return False
+        if not display.get_init() or display.get_driver() in ("dummy", "offscreen"):
+            return False
+        display.message_box(title, text, "error")
+        return True

@@ -1,0 +1,148 @@
+"""Where a pygame frame ends, and the overlay that is in the picture only while it is being shown."""
+
+import sys
+from collections.abc import Callable, Sequence
+from functools import partial
+from types import CodeType
+from typing import Any
+
+from ..kit import (
+    EngineServices,
+    LeadWindow,
+    OverlayPatch,
+    safely,
+)
+
+_Call = Callable[..., Any]
+_FRAMES_TO_THE_WRAPPER = 2  # from `_on_display`
+
+
+class Frames:
+    def __init__(self, pygame: Any, services: EngineServices) -> None:
+        self.native_handle = 0  # of the `Window` object that was drawn last
+        self.get_events = pygame.event.get  # without counting as a turn of the game's loop
+        self._pygame, self._services = pygame, services
+        self._lead = LeadWindow()
+        self._images: dict[OverlayPatch, Any] = {}
+        self._covered: list[Any] = []  # in the last frame
+        self._has_turned: bool | None = None  # None until the game has read events or waited, ever
+        self._site: tuple[CodeType, int] | None = None
+        services.wrap(pygame.display, "flip", self._flip)
+        services.wrap(pygame.display, "update", self._update)
+        # The calls that mark a turn of the game's loop. Each is wrapped once, here, and a debugged game
+        # adds what else is to happen around it, by a name such as "event.get".
+        self.around: dict[str, _Call] = {}
+        for prefix, owner, names in (
+            ("event", pygame.event, ("get", "poll", "wait", "pump")),
+            ("time", pygame.time, ("wait", "delay")),
+            ("Clock", pygame.time.Clock, ("tick", "tick_busy_loop")),
+        ):
+            for name in names:
+                services.wrap(owner, name, partial(self._turn, f"{prefix}.{name}"))
+        if hasattr(pygame, "Window"):
+            services.wrap(pygame.Window, "flip", self._flip_window)
+        services.after_import(
+            "pygame._sdl2.video", lambda it: services.wrap(it.Renderer, "present", self._present)
+        )
+
+    def _turn(self, name: str, call: _Call, /, *args: Any, **kwargs: Any) -> Any:
+        self._has_turned = True
+        around = self.around.get(name)
+        return around(call, *args, **kwargs) if around else call(*args, **kwargs)
+
+    def _flip(self, flip: _Call, /, *args: Any, **kwargs: Any) -> None:
+        self._on_display(lambda _: flip(*args, **kwargs), is_partial=False)
+
+    def _update(self, update: _Call, /, *args: Any, **kwargs: Any) -> None:
+        def show(ours: list[Any]) -> None:
+            if args and ours:
+                update(self._rectangles(args) + ours)
+            else:
+                update(*args, **kwargs)
+
+        self._on_display(show, is_partial=bool(args))
+
+    def _rectangles(self, args: tuple[Any, ...]) -> list[Any]:
+        try:
+            return [self._pygame.Rect(*args)]
+        except TypeError:
+            return [] if args[0] is None else list(args[0])
+
+    def _on_display(self, show: Callable[[list[Any]], object], *, is_partial: bool) -> None:
+        """A frame may be shown in pieces. The next begins when the game has read events or waited."""
+        caller = sys._getframe(_FRAMES_TO_THE_WRAPPER).f_back
+        site, self._site = self._site, caller and (caller.f_code, caller.f_lasti)
+        is_new = self._has_turned is not False or (site == self._site and not is_partial)
+        self._has_turned = self._has_turned and False
+        self._services.clock.waiting(self._show, self._pygame.display.get_surface(), show)
+        if is_new:
+            self._services.end_tick()
+
+    def _flip_window(self, flip: _Call, window: Any) -> None:
+        if not self._lead.is_next(window):
+            flip(window)
+            return
+        surface = safely(self._surface_of, window)
+        self._services.clock.waiting(self._show, surface, lambda _: flip(window))
+        self._services.end_tick()
+
+    def _surface_of(self, window: Any) -> Any:
+        try:
+            self.native_handle = getattr(window, "handle", 0)
+            return None if window.opengl else window.get_surface()
+        except self._pygame.error:  # it has been destroyed, as `flip` is about to say
+            return None
+
+    def _show(self, surface: Any, show: Callable[[list[Any]], object]) -> None:
+        patches = self._services.patches(*surface.get_size()) if surface else ()
+        if not patches and not self._covered:
+            show([])
+            return
+        under = (surface and safely(self._draw, surface, patches)) or []
+        before, self._covered = self._covered, [area for _, area in under]
+        try:
+            show(before + self._covered)
+        finally:
+            if under:
+                _blit_unclipped(surface, under)
+
+    def _draw(self, surface: Any, patches: Sequence[OverlayPatch]) -> list[tuple[Any, Any]]:
+        """Returns the pixels that it covered."""
+        if surface.get_locked():
+            return []
+        self._images = {
+            each: self._images.get(each) or self._image_of(each).convert(surface) for each in patches
+        }
+        areas = [surface.get_rect().clip(each.x, each.y, each.width, each.height) for each in patches]
+        under = [(surface.subsurface(area).copy(), area) for area in areas if area]
+        for pixels, _ in under:
+            pixels.set_colorkey(None)
+            pixels.set_alpha(None)
+        _blit_unclipped(surface, [(self._images[each], (each.x, each.y)) for each in patches])
+        return under
+
+    def _image_of(self, patch: OverlayPatch) -> Any:
+        return self._pygame.image.frombuffer(patch.rgba, (patch.width, patch.height), "RGBX")
+
+    def _present(self, present: _Call, renderer: Any) -> None:
+        if not self._lead.is_next(renderer):
+            present(renderer)
+            return
+        self._services.clock.waiting(safely, self._render, renderer)
+        self._services.clock.waiting(present, renderer)
+        self._services.end_tick()
+
+    def _render(self, renderer: Any) -> None:
+        if renderer.target is None:
+            for patch in self._services.patches(*renderer.get_viewport().size):
+                texture = sys.modules["pygame._sdl2.video"].Texture.from_surface(
+                    renderer, self._image_of(patch)
+                )
+                texture.draw(dstrect=(patch.x, patch.y, patch.width, patch.height))
+
+
+def _blit_unclipped(surface: Any, pictures: list[tuple[Any, Any]]) -> None:
+    clip = surface.get_clip()
+    surface.set_clip(None)
+    surface.blits(pictures, False)
+    surface.set_clip(clip)

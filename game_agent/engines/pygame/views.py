@@ -1,0 +1,29 @@
+"""What the inspector shows of pygame's native objects."""
+
+import sys
+from typing import Any
+
+from ..kit import Pixels, View, fields_named, fit
+
+
+def _surface_pixels(kind: Any, surface: Any, width: int, height: int) -> Pixels | None:
+    pygame, size = sys.modules["pygame"], kind.get_size(surface)
+    if 0 in size:
+        return None
+    flat = kind(size, pygame.SRCALPHA, 32)  # a blit resolves palettes and colour keys
+    flat.blit(surface, (0, 0))
+    small = pygame.transform.smoothscale(flat, fit(size, width, height))
+    return small.get_width(), small.get_height(), pygame.image.tobytes(small, "RGBA")
+
+
+_RECT = View(fields_named("x", "y", "width", "height", "left", "top", "right", "bottom", "center", "size"))
+_VECTOR = View(fields_named("x", "y", "z", "length"))
+_SURFACE = fields_named("get_size", "get_bitsize", "get_alpha", "get_colorkey", "get_flags", "get_clip")
+VIEWS = {
+    "pygame.Rect": _RECT,
+    "pygame.FRect": _RECT,
+    "pygame.Vector2": _VECTOR,
+    "pygame.Vector3": _VECTOR,
+    "pygame.Color": View(fields_named("r", "g", "b", "a")),
+    "pygame.Surface": View(_SURFACE, _surface_pixels),
+}

@@ -1,0 +1,111 @@
+"""pyglet's side of the seam."""
+
+import sys
+import time
+from collections.abc import Callable, Iterable
+from typing import Any
+from weakref import WeakKeyDictionary, WeakSet
+
+from ..kit import (
+    Box,
+    Engine,
+    EngineServices,
+    LeadWindow,
+    safely,
+)
+from .painter import Painter
+from .windows import Windows, open_windows
+
+
+class Pyglet(Engine):
+    module = "pyglet"
+    y_is_up = True
+
+    def recognises(self, module: Any) -> bool:
+        return "app" in vars(module)
+
+    def install(self, module: Any, services: EngineServices) -> None:
+        self._services = services
+        self._lead = LeadWindow()
+        self._painters: WeakKeyDictionary[Any, Painter] = WeakKeyDictionary()  # by GL context
+        self._players: WeakSet[Any] = WeakSet()
+        services.after_import(
+            "pyglet.window", lambda window: services.wrap(window.Window, "flip", self._flip)
+        )
+        services.after_import("pyglet.sprite", lambda sprite: self._know(sprite.Sprite))
+        services.after_import("pyglet.shapes", lambda shapes: self._know(shapes.ShapeBase))
+
+    def _know(self, kind: type) -> None:
+        self.entity_types += (kind,)
+
+    def _flip(self, flip: Callable[[Any], None], window: Any) -> None:
+        if window.context and self._lead.is_next(window):
+            self._services.clock.waiting(self._show, flip, window)
+            self._services.end_tick()
+        else:
+            flip(window)
+
+    def _show(self, flip: Callable[[Any], None], window: Any) -> None:
+        painter = safely(self._paint, window)
+        flip(window)
+        if painter:
+            safely(painter.uncover)
+
+    def _paint(self, window: Any) -> Painter | None:
+        size, gl = (window.width, window.height), sys.modules["pyglet.gl"]
+        patches = self._services.patches(*size)
+        if not patches or gl.current_context is not window.context or not all(size):
+            return None
+        if window.context not in self._painters:
+            self._painters[window.context] = Painter(gl)
+        painter = self._painters[window.context]
+        painter.cover(patches, size, window.get_framebuffer_size())
+        return painter
+
+    def prepare_stops(self) -> None:
+        self._windows = Windows(self._services)
+        self._services.after_import("pyglet.clock", self._use_game_time)
+        self._services.after_import(
+            "pyglet.media.player", lambda it: self._services.wrap(it.Player, "play", self._play)
+        )
+
+    def _use_game_time(self, module: Any) -> None:
+        """`Clock` took `perf_counter` when it was imported, which may have been before we came."""
+        patcher, true, init = self._services.patcher, time.perf_counter.__wrapped__, module.Clock.__init__  # type: ignore[attr-defined]
+        if module.get_default().time is true:
+            patcher.replace(module.get_default(), "time", time.perf_counter)
+        if init.__defaults__ == (true,):
+            init.__defaults__ = (time.perf_counter,)
+            patcher.on_undo(lambda: setattr(init, "__defaults__", (true,)))
+
+    def _play(self, play: Callable[[Any], None], player: Any) -> None:
+        self._players.add(player)
+        play(player)
+
+    def silence(self) -> Callable[[], object]:
+        # Below `Player.pause`, which a game may override, and whose own timer is on game time anyway.
+        players = [each for each in self._players if each.playing and each._audio_player]
+        for player in players:
+            player._audio_player.stop()
+        return lambda: [each._audio_player.play() for each in players if each.playing and each._audio_player]
+
+    def hold(self) -> None:
+        self._windows.hold()
+
+    def idle(self) -> None:
+        self._windows.idle()
+
+    def release(self) -> None:
+        self._windows.release()
+
+    def roots(self) -> Iterable[tuple[str, object]]:
+        return [("window", window) for window in open_windows()]
+
+    def box(self, entity: Any) -> Box:
+        if hasattr(entity, "_get_vertices"):  # a shape, whose vertices are relative to its position
+            vertices = entity._get_vertices()
+            xs, ys = vertices[0::2], vertices[1::2]
+            return entity.x + min(xs), entity.y + min(ys), max(xs) - min(xs), max(ys) - min(ys)
+        picture, width, height = entity._texture, entity.width, entity.height
+        x = entity.x - width * picture.anchor_x / picture.width
+        return x, entity.y - height * picture.anchor_y / picture.height, width, height

@@ -1,0 +1,146 @@
+"""pyglet's windows during a stop: their events are held back, and what matters is told afterwards."""
+
+import sys
+from collections import deque
+from collections.abc import Callable
+from contextlib import ExitStack
+from typing import Any
+
+from ..kit import (
+    FUNCTION_KEYS,
+    EngineServices,
+    HeldInput,
+    as_game,
+    keep_picture,
+)
+
+_Call = Callable[..., Any]
+_DROPPED = (
+    *("on_mouse_motion", "on_mouse_drag", "on_mouse_scroll"),
+    *("on_text", "on_text_motion", "on_text_motion_select"),
+)
+_PAIRS = (  # down, up, and which part of the event names the button
+    ("on_key_press", "on_key_release", slice(1, 2)),
+    ("on_mouse_press", "on_mouse_release", slice(3, 4)),
+    ("on_activate", "on_deactivate", slice(0)),
+    ("on_mouse_enter", "on_mouse_leave", slice(0)),
+)
+_TOGGLES = {name: (down, button) for down, up, button in _PAIRS for name in (down, up)}
+
+
+def open_windows() -> list[Any]:
+    app = sys.modules.get("pyglet.app")
+    return [window for window in app.windows if window.context] if app else []
+
+
+class Windows:
+    def __init__(self, services: EngineServices) -> None:
+        self._services = services
+        self._held: HeldInput[tuple[Any, tuple[Any, ...]]] = HeldInput()
+        self._restore = ExitStack()
+        self._is_pumping = self._is_held = False
+        services.after_import("pyglet.window", self._hook)
+        services.after_import(
+            "pyglet.app", lambda app: services.wrap(app.PlatformEventLoop, "step", self._on_step)
+        )
+
+    def _hook(self, module: Any) -> None:
+        self._platform = module.Window  # whose methods we call, since a game may have overridden them
+        self._true_pump = module.Window.dispatch_events
+        self._key_names = {getattr(module.key, name.upper()): name for name in FUNCTION_KEYS}
+        self._services.wrap(module.BaseWindow, "dispatch_event", self._on_event)
+        self._services.wrap(module.Window, "dispatch_events", self._on_pump)
+
+    def _on_event(self, dispatch: _Call, window: Any, *event: Any) -> Any:
+        own_key = self._key_names.get(event[1]) if event[0] == "on_key_press" else None
+        if own_key and own_key in self._services.keys:
+            self._services.key_pressed(own_key)
+            if self._is_pumping:
+                return None
+        if self._is_pumping:
+            return self._hold_back(window, event)
+        self._services.clock.wait_ends()
+        if event[0] in _TOGGLES:
+            self._tell_held()  # a release must not overtake its press
+        if event[0] in ("on_key_press", "on_key_release") and hasattr(window, "pressed_keys"):
+            return _dispatch_key(dispatch, window, event)
+        return dispatch(window, *event)
+
+    def _on_pump(self, pump: _Call, window: Any) -> None:
+        self._tell_held()
+        pump(window)
+
+    def _on_step(self, step: _Call, /, *args: Any, **kwargs: Any) -> Any:
+        self._services.between_ticks()
+        self._tell_held()
+        return self._services.clock.waiting(step, *args, **kwargs)
+
+    def _tell_held(self) -> None:
+        if self._held and not self._is_held:
+            for window, event in self._held.take():
+                if window.context:
+                    as_game(window.dispatch_event, *event)
+
+    def _hold_back(self, window: Any, event: tuple[Any, ...]) -> None:
+        name = event[0]
+        if name in _TOGGLES:
+            down, button = _TOGGLES[name]
+            self._held.toggle((id(window), down, event[button]), name == down, (window, event))
+        elif name not in _DROPPED:
+            self._held.keep_last((id(window), name), (window, event))
+
+    def hold(self) -> None:
+        self._is_held = True
+        for window in open_windows():
+            platform, later = self._platform, self._restore.callback
+            if window._mouse_exclusive:
+                later(_if_open, platform.set_exclusive_mouse, window, True)
+                platform.set_exclusive_mouse(window, False)
+            if window._keyboard_exclusive:
+                later(_if_open, platform.set_exclusive_keyboard, window, True)
+                platform.set_exclusive_keyboard(window, False)
+            if not window._mouse_visible or window._mouse_cursor.gl_drawable:
+                later(_if_open, platform.set_mouse_platform_visible, window, None)
+                platform.set_mouse_platform_visible(window, True)
+            if hasattr(window, "_x_display"):
+                later(keep_picture(window._window))
+        self.idle()
+
+    def idle(self) -> None:
+        for window in open_windows():
+            if hasattr(window, "_x_display"):
+                sys.modules["pyglet.window.xlib"].xlib.XSync(window._x_display, False)
+            # Events that were queued before the stop would go straight to the game's handlers.
+            before = window._event_queue, window._allow_dispatch_event
+            window._event_queue, self._is_pumping = deque(), True
+            try:
+                self._true_pump(window)
+            finally:
+                before[0].extend(window._event_queue)
+                (window._event_queue, window._allow_dispatch_event), self._is_pumping = before, False
+
+    def release(self) -> None:
+        try:
+            self._restore.close()
+            self.idle()
+        finally:
+            self._is_held = False
+
+
+def _dispatch_key(dispatch: _Call, window: Any, event: tuple[Any, ...]) -> Any:
+    """On X11 pyglet notes a key only after its handler, so a stop in there would mistake its repeats."""
+    keys, symbol = window.pressed_keys, event[1]
+    if event[0] == "on_key_release":
+        keys.discard(symbol)
+    elif symbol not in keys:
+        keys.add(symbol)
+        try:
+            return dispatch(window, *event)
+        finally:
+            keys.discard(symbol)  # pyglet adds it next, unless the game made the event up
+    return dispatch(window, *event)
+
+
+def _if_open(method: _Call, window: Any, value: bool | None) -> None:
+    if window.context:
+        method(window, value)

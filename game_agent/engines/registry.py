@@ -1,0 +1,82 @@
+"""The engines that Hitstop knows, each installed once the game has imported it. None of it needs a host."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import TypeVar
+
+from ..runtime import faults
+from ..runtime.game_modules import GameModules
+from .arcade.engine import Arcade
+from .base import Engine
+from .panda3d.engine import Panda3D
+from .pygame.engine import Pygame
+from .pyglet.engine import Pyglet
+from .services import EngineServices
+from .views import views
+
+_Result = TypeVar("_Result")
+_BUILT_IN = (Pygame, Pyglet, Arcade, Panda3D)
+
+
+class Engines:
+    def __init__(self) -> None:
+        self.services = EngineServices()
+        self.installed: list[Engine] = []
+        self._is_started = self._is_debugged = self._is_used_by_game = False
+
+    def use(self) -> None:
+        """For what a game calls itself, which goes on working after a debugger has left."""
+        self._is_used_by_game = True
+        self._start()
+
+    def add(self, engine: Engine) -> None:
+        views.update(engine.views)
+        self.services.after_import(engine.module, partial(self._install, engine))
+
+    def tell(self, method: Callable[[Engine], Callable[[], _Result]]) -> list[_Result | None]:
+        return [faults.safely(method(engine)) for engine in self.installed]
+
+    def show_message_box(self, title: str, text: str) -> bool:
+        """Waits for the user. False where no engine has a native box, or there is no screen."""
+        return any(faults.safely(engine.message_box, title, text) for engine in self.installed)
+
+    def start_debugging(self, game_modules: GameModules) -> None:
+        services = self.services
+        services.game_modules = game_modules
+        if not self._is_debugged:
+            self._is_debugged = True
+            services.clock.install(services.patcher, game_modules)
+            self.tell(lambda engine: engine.prepare_stops)
+            self._start()
+            faults.safely(services.patcher.catch_up, game_modules)
+
+    def stop_debugging(self) -> None:
+        """A clock that is behind has to stay, or the game would see all its stops at once."""
+        if not self._is_used_by_game and not self.services.clock.is_behind:
+            self.services.patcher.undo()
+            self.installed.clear()
+            self._is_started = self._is_debugged = False
+
+    def _start(self) -> None:
+        if not self._is_started:
+            self._is_started = True
+            for kind in _BUILT_IN:
+                self.add(kind())
+
+    def _install(self, engine: Engine, module: object) -> None:
+        if engine.recognises(module):
+            engine.install(module, self.services)
+            self.installed.append(engine)
+            if self._is_debugged:
+                faults.safely(engine.prepare_stops)
+
+
+engines = Engines()
+
+
+def add_engine(engine: Engine) -> None:
+    """Teach Hitstop an engine. It is installed once `engine.module` has been imported."""
+    if not isinstance(engine, Engine) or not engine.module:
+        raise TypeError(f"add_engine takes an instance of Engine whose `module` is set, not {engine!r}")
+    engines.use()
+    engines.add(engine)

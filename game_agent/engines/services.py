@@ -1,0 +1,52 @@
+"""What an engine calls: to report a frame, to fetch the overlay, and to patch its library."""
+
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from threading import get_ident, main_thread
+from typing import Any
+
+from ..runtime import faults
+from ..runtime.game_modules import GameModules
+from ..runtime.hooks import Hook
+from ..runtime.patcher import Patcher
+from ..world.clocks import GameClock
+from ..world.ticks import ticks
+from .pictures import OverlayPatch
+
+# It gets the window's width and height, and the patches of the overlays before it.
+Overlay = Callable[[int, int, list[OverlayPatch]], Sequence[OverlayPatch]]
+
+
+class EngineServices:
+    def __init__(self) -> None:
+        self.clock = GameClock()
+        self.patcher = Patcher()
+        self.wrap = self.patcher.wrap
+        self.keys: tuple[str, ...] = ()  # the names of the debugger's keys, such as "f9"
+        self.key_pressed: Hook[[str]] = Hook()
+        self.between_ticks: Hook[[]] = Hook()  # for an engine whose loop can turn without the game's code
+        # The objects of a class that the game's variables lead to. Only a debugged game is searched.
+        self.instances: Callable[[type], list[Any]] = lambda kind: []
+        self.overlays: list[Overlay] = []
+        self.thread = main_thread().ident  # that draws
+        self.size = (0, 0)  # of the window, as last drawn
+
+    @cached_property
+    def game_modules(self) -> GameModules:
+        return GameModules()
+
+    def end_tick(self) -> None:
+        self.thread = get_ident()
+        ticks.end_tick(by_engine=True)
+
+    def patches(self, width: int, height: int) -> list[OverlayPatch]:
+        """The pictures to draw over this frame. One that has not changed is the same object."""
+        self.size = width, height
+        patches: list[OverlayPatch] = []
+        for overlay in self.overlays:
+            patches += faults.safely(overlay, width, height, patches) or ()
+        return patches
+
+    def after_import(self, name: str, listener: Callable[[Any], object]) -> None:
+        self.patcher.after_import(name, listener)
+        self.patcher.after_import(name, lambda _: self.patcher.catch_up(self.game_modules))

@@ -1,0 +1,1 @@
+"""What users see. No feature imports another, and `agent.py` gives each what it needs."""

@@ -1,0 +1,224 @@
+"""Finds a game's entities by following its variables, so that nothing is patched and nothing kept alive."""
+
+from collections import deque
+from collections.abc import Callable, Collection, Iterator
+from itertools import compress, islice
+from threading import main_thread
+from types import FunctionType, MemberDescriptorType, NoneType, SimpleNamespace
+from typing import Any
+
+from ...engines.base import MOST_ENTITIES, Actor, Box, Group, box_of_rect
+from ...engines.registry import Engines
+from ...inspection.attributes import class_attribute, class_attributes, instance_dict
+from ...runtime.cpython.frame_locals import is_function_frame, read_locals
+from ...runtime.faults import attempt, safely
+from ...runtime.threads import game_frames, stack_of
+from ...world.ticks import ticks
+
+_MOST_VISITS = 4000
+_MOST_ITEMS = 100_000
+_MOST_DEPTH = 8
+_MOST_KNOWN_TYPES = 2000
+_GLANCE = 16  # items that tell what a long collection holds
+_PLAIN = frozenset((NoneType, bool, int, float, str, bytes, FunctionType, type(len)))
+_COLLECTIONS = (list, tuple, set, frozenset, deque)
+
+Measure = Callable[[Any], Box | None]
+Named = tuple[str, Any]
+
+
+def flatten(groups: list[Group]) -> Iterator[Group]:
+    for group in groups:
+        yield group
+        yield from flatten(group.groups)
+
+
+def key_of(entity: object) -> int:
+    return entity.key if type(entity) is Actor else id(entity)
+
+
+class Finder:
+    def __init__(self, engines: Engines) -> None:
+        self.chosen: tuple[type, ...] = ()  # classes that the game has called entities
+        self._engines, self._services = engines.installed, engines.services
+        self._openers: dict[type, Callable[[Any], Any] | None] = {}
+        self._measures: dict[type, Measure] = {Actor: lambda actor: actor.box}
+        self._known_for: object = None
+
+    def measure_of(self, kind: type) -> Measure:
+        return self._measures[kind]
+
+    def groups(self) -> list[Group]:
+        """Entities under the name of the collection that holds them. The last group has the lone ones."""
+        self._forget_if_stale()
+        groups, lone = [], []
+        for name, value, members in self._walk():
+            if members or any(issubclass(type(value), each.group_types) for each in self._engines):
+                groups.append(Group(name, value, members))
+            elif attempt(self._is_entity, value):
+                lone.append(value)
+        grouped = [group.members for group in groups]
+        if lone := [each for each in lone if not any(_holds(members, each) for members in grouped)]:
+            groups.append(Group("(in no group)", None, lone))
+        for engine in self._engines:
+            groups = safely(engine.arrange, groups) or groups
+        return groups
+
+    def instances(self, kind: type) -> list[Any]:
+        return [value for _, value, _ in self._walk(kind) if issubclass(type(value), kind)]
+
+    def _forget_if_stale(self) -> None:
+        known_for = len(self._engines), self.chosen, [each.entity_types for each in self._engines]
+        if known_for != self._known_for or len(self._openers) > _MOST_KNOWN_TYPES:
+            self._known_for = known_for
+            self._openers.clear()
+            self._measures = {Actor: self._measures[Actor]}
+
+    def _walk(self, also: type | tuple[()] = ()) -> Iterator[tuple[str, Any, list[Any]]]:
+        """Breadth first, so that each thing gets its shortest name; a key is a better one than an index."""
+        seen: dict[int, object] = {}
+        items = 0
+        level = list(self._roots())
+        for _ in range(_MOST_DEPTH):
+            deeper: list[Named] = []
+            for name, value in level:
+                if id(value) in seen or not (found := attempt(self._visit, name, value, also)):
+                    continue
+                members, inner, size = found
+                seen[id(value)] = value
+                items += size
+                deeper += inner
+                yield name, value, members
+                if len(seen) >= _MOST_VISITS or items > _MOST_ITEMS:
+                    return
+            level = sorted(deeper[: 10 * _MOST_VISITS], key=lambda each: type(each[1]) is not dict)
+
+    def _visit(
+        self, name: str, value: object, also: type | tuple[()]
+    ) -> tuple[list[Any], list[Named], int] | None:
+        """Its entities, what else it leads to, and how many items that took. None if it is of no interest."""
+        if not (opener := self._opener(type(value))):
+            return ([], [], 0) if issubclass(type(value), also) or self._is_entity(value) else None
+        if type(inner := opener(value)) is dict:
+            return [], _named(f"{name}.", inner), 0
+        members, others = self._sort_out(inner, also)
+        return members, _indexed(name, value, inner, others) if others else [], len(inner)
+
+    def _roots(self) -> Iterator[Named]:
+        game_modules = self._services.game_modules
+        for module in game_modules.modules():
+            yield from _named("" if module.__name__ == "__main__" else f"{module.__name__}.", vars(module))
+        for frame in reversed(stack_of(game_frames().get(ticks.thread or main_thread().ident or 0))):
+            if is_function_frame(frame) and game_modules.has_namespace(frame.f_globals):
+                yield from _named("", read_locals(frame))
+        for engine in self._engines:
+            yield from safely(engine.roots) or ()
+
+    def _sort_out(self, items: Collection[Any], also: type | tuple[()]) -> tuple[list[Any], list[Any]]:
+        """A collection's entities, and what else in it may lead to more."""
+        kinds = list(map(type, items))
+        samples = dict(zip(kinds, items, strict=True))
+        entities = {kind for kind, sample in samples.items() if attempt(self._is_entity, sample)}
+        wanted = {kind for kind in samples.keys() - entities if self._opener(kind) or issubclass(kind, also)}
+        members = list(items if len(entities) == len(samples) else _those(items, kinds, entities))
+        others = list(_those(items, kinds, wanted)) if wanted else []
+        if len(others) > _GLANCE and all(
+            attempt(self._may_lead_on, each) is False for each in others[:: len(others) // 4]
+        ):
+            others = []
+        # An entity may own others, as a ship its bullets. Of a crowd, only those of a rare class are asked.
+        rare = {kind for kind in entities if kinds.count(kind) <= _GLANCE and self._opener(kind)}
+        return members, others + (list(_those(items, kinds, rare)) if rare else [])
+
+    def _may_lead_on(self, value: object) -> bool:
+        """False for a row of numbers or a particle, of which a game may have thousands."""
+        opener = self._opener(type(value))
+        inner = opener(value) if opener else [value]
+        return not _PLAIN.issuperset(map(type, inner.values())) if type(inner) is dict else bool(inner)
+
+    def _is_entity(self, value: object) -> bool:
+        kind = type(value)
+        if kind not in self._measures and (measure := self._find_measure(value)):
+            self._measures[kind] = measure
+        return kind in self._measures
+
+    def _find_measure(self, value: object) -> Measure | None:
+        kind = type(value)
+        for engine in self._engines:
+            if issubclass(kind, engine.entity_types):
+                return engine.box
+        if issubclass(kind, self.chosen):
+            return box_of_rect
+        if not issubclass(kind, type) and self._opener(kind) is _fields:  # no property is run unasked
+            is_slot = type(class_attribute(kind, "rect")) is MemberDescriptorType
+            return box_of_rect if is_slot or "rect" in instance_dict(value) else None
+        return None
+
+    def _opener(self, kind: type) -> Callable[[Any], Any] | None:
+        """What gives a value's insides: a dict of attributes, or a list of items."""
+        if kind not in self._openers:
+            self._openers[kind] = self._find_opener(kind)
+        return self._openers[kind]
+
+    def _find_opener(self, kind: type) -> Callable[[Any], Any] | None:
+        engines, game_modules = self._engines, self._services.game_modules
+        for engine in engines:
+            if issubclass(kind, engine.group_types):
+                return lambda group: list(islice(engine.members(group), MOST_ENTITIES))
+        if issubclass(kind, dict):
+            return lambda mapping: _items(dict.values(mapping))
+        for base in _COLLECTIONS:
+            if issubclass(kind, base):
+                return lambda items: _items(base.__iter__(items))
+        if issubclass(kind, type):
+            return lambda each: dict(vars(each)) if game_modules.has_class(each) else {}
+        is_holder = kind is SimpleNamespace or any(issubclass(kind, each.holder_types) for each in engines)
+        return _fields if is_holder or game_modules.has_class(kind) else None
+
+
+def _named(prefix: str, namespace: dict[Any, Any]) -> list[Named]:
+    return [
+        (prefix + name, value)
+        for name, value in list(namespace.items())
+        if (type(type(value)) is not type or type(value) not in _PLAIN)  # a metaclass may refuse a hash
+        and type(name) is str
+        and not name.startswith("__")
+    ]
+
+
+def _indexed(name: str, collection: Any, items: Collection[Any], wanted: list[Any]) -> list[Named]:
+    keys = list(dict.keys(collection)) if issubclass(type(collection), dict) else []
+    labels = dict(zip(map(id, items), keys or range(len(items)), strict=False))
+    return [
+        (f"{name}[{repr(label) if type(label := labels.get(id(each))) in (str, int) else '…'}]", each)
+        for each in wanted
+    ]
+
+
+def _fields(value: object) -> dict[str, Any]:
+    fields = dict(instance_dict(value))
+    for name, slot in class_attributes(type(value)).items() if not fields else ():
+        if type(slot) is MemberDescriptorType:
+            try:
+                fields[name] = slot.__get__(value)
+            except AttributeError:
+                continue
+    return fields
+
+
+def _items(items: Any) -> list[Any]:
+    """Nothing of a collection that begins with numbers or text."""
+    items = iter(items)
+    first = list(islice(items, _GLANCE))
+    kinds = set(map(type, first))
+    if kinds <= _PLAIN and NoneType not in kinds:
+        return []
+    return first + list(islice(items, MOST_ENTITIES - _GLANCE))
+
+
+def _those(items: Collection[Any], kinds: list[type], wanted: set[type]) -> Iterator[Any]:
+    return compress(items, map(wanted.__contains__, kinds))
+
+
+def _holds(members: list[Any], entity: object) -> bool:
+    return id(entity) in map(id, members)

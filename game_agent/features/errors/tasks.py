@@ -1,0 +1,59 @@
+"""Errors in asyncio's tasks and callbacks, which reach no `excepthook`."""
+
+import atexit
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+from weakref import WeakSet, ref
+
+from ...control.control import Control
+from ...runtime.errors import HAS_STOPPED
+from ...runtime.faults import guarded
+from ...runtime.patcher import Patcher
+
+# asyncio speaks of a failed task only when it is freed, which for one that the game keeps is never.
+_AWAIT_SECONDS = 1.0
+_UNAWAITED = "nothing has awaited this task"
+
+
+def watch_tasks(patcher: Patcher, control: Control, base_events: Any, stop: Callable[..., None]) -> None:
+    loop_type = base_events.BaseEventLoop
+    plain_handle, plain_create = loop_type.call_exception_handler, loop_type.create_task
+    stop = guarded(stop)
+    failed: WeakSet[Any] = WeakSet()
+
+    def is_unheard(task: Any) -> bool:
+        """Reading a task's exception through its methods would count as having heard it."""
+        return bool(getattr(task, "_log_traceback", False)) and not hasattr(task, HAS_STOPPED)
+
+    def stop_if_unheard(task: Any) -> None:
+        if is_unheard(task):
+            setattr(task, HAS_STOPPED, True)
+            stop(task._exception, None, _UNAWAITED)
+
+    @guarded
+    def on_done(task: Any) -> None:
+        if is_unheard(task) and control.halting.has_host:
+            failed.add(task)
+            weak = ref(task)
+            task.get_loop().call_later(_AWAIT_SECONDS, guarded(lambda: stop_if_unheard(weak())))
+
+    @wraps(plain_create)
+    def create_task(loop: Any, *args: Any, **kwargs: Any) -> Any:
+        task = plain_create(loop, *args, **kwargs)
+        task.add_done_callback(on_done)
+        return task
+
+    @wraps(plain_handle)
+    def call_exception_handler(loop: Any, context: dict[str, Any]) -> None:
+        if not hasattr(context.get("future"), HAS_STOPPED):
+            stop(context.get("exception"))
+        plain_handle(loop, context)
+
+    def before_exit() -> None:
+        for task in list(failed):
+            stop_if_unheard(task)
+
+    patcher.replace(loop_type, "create_task", create_task)
+    patcher.replace(loop_type, "call_exception_handler", call_exception_handler)
+    atexit.register(before_exit)  # not `hooks.exiting`, in which the game can no longer stop

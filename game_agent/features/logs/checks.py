@@ -1,0 +1,68 @@
+"""`check`: an assertion that reports its own source text, and that a host can go on from."""
+
+import linecache
+import os
+import sys
+from collections.abc import Callable
+from functools import cache
+from types import FrameType
+
+from ....protocol.log_rules import ERROR
+from ...engines.registry import engines
+from ...runtime.private_imports import private_imports
+from ...runtime.settings import settings
+from .category import formatted
+from .router import router
+
+FAILED_CHECK = "FailedCheck"  # the type that the stop's error has
+
+Site = tuple[str, int]
+muted: set[Site] = set()  # by the user, or by having been shown once in release mode
+
+
+def check(condition: object, message: object = "", *arguments: object) -> None:
+    """With a host a failure stops in the caller. With none it logs and raises `AssertionError`."""
+    if (__debug__ or settings.show_failed_checks) and not condition:
+        if report := _on_failure(sys._getframe(1), message, arguments):
+            raise AssertionError(report)
+
+
+def site_of(frame: FrameType) -> Site:
+    return frame.f_code.co_filename, frame.f_lineno or 0
+
+
+def _on_failure(frame: FrameType, message: object, arguments: tuple[object, ...]) -> str | None:
+    """The report, if it is to be raised."""
+    site = site_of(frame)
+    if site in muted:
+        return None
+    engines.use()  # for the views of their objects, and a message box
+    report = _report(frame, formatted(message, arguments))
+    if settings.is_on("check", ERROR):
+        router.hear_last_words()
+        router.record(ERROR, "check", report, "", *site)
+    if router.host and router.host.stop_at(frame, FAILED_CHECK, report):
+        return None
+    if __debug__:
+        return report
+    muted.add(site)
+    engines.show_message_box("Check failed", report)
+    return None
+
+
+def _report(frame: FrameType, message: str) -> str:
+    describe_condition = _describer()
+    file, line = site_of(frame)
+    source = (router.host and router.host.source_of(frame)) or "".join(
+        linecache.getlines(file, frame.f_globals)
+    )
+    condition, values = describe_condition(frame, source)
+    head = ": ".join(filter(None, ("check failed", condition))) + (f" ({message})" if message else "")
+    return "\n".join([f"{head} at {os.path.basename(file)}:{line}", *(f"  {each}" for each in values)])
+
+
+@cache
+def _describer() -> Callable[[FrameType, str], tuple[str, list[str]]]:
+    with private_imports():  # late, because its imports are many and most runs fail no check
+        from .conditions import describe_condition
+    return describe_condition

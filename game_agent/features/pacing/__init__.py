@@ -1,0 +1,1 @@
+"""Game time during a stop, tick steps and slow motion."""

@@ -1,0 +1,1 @@
+"""Loading edited source into a running game."""

@@ -1,1 +1,0 @@
-"""Reloading source into a running game, and watchpoints."""

@@ -1,1 +1,0 @@
-"""Logs, checks and the on-screen log."""

@@ -1,0 +1,11 @@
+"""The agent's own words, on the game's standard error."""
+
+import os
+
+
+def say(text: str) -> None:
+    # Straight to the descriptor: the game may have replaced or locked `sys.stderr`, or have none.
+    try:
+        os.write(2, f"hitstop: {text}\n".encode(errors="backslashreplace"))
+    except OSError:
+        return

@@ -1,0 +1,1 @@
+"""Every use of ctypes. Check these files against each new Python."""

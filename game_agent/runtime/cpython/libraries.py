@@ -1,0 +1,35 @@
+"""Calls into native libraries, which an engine needs where its Python API stops short."""
+
+import ctypes
+from collections.abc import Callable
+from typing import Any
+
+_BACKING_STORE = 64
+_NOT_USEFUL, _WHEN_MAPPED = 0, 1
+
+
+def native_function(library: str, name: str) -> Callable[..., int]:
+    """A C function that takes and returns integers. `library` may also be one that links to it."""
+    return ctypes.CDLL(library)[name]
+
+
+def string_array(text: bytes, character: Any) -> Any:
+    """A `char **` that holds one string, for a binding whose `char` is the ctypes type `character`."""
+    return ctypes.cast(ctypes.pointer(ctypes.c_char_p(text)), ctypes.POINTER(ctypes.POINTER(character)))
+
+
+def keep_picture(window: int) -> Callable[[], None]:
+    """An X server with no compositor forgets a covered window, unless it is asked. Returns what undoes it."""
+    _set_backing_store(window, _WHEN_MAPPED)
+    return lambda: _set_backing_store(window, _NOT_USEFUL)
+
+
+def _set_backing_store(window: int, value: int) -> None:
+    # Through XCB, where a window that has gone is an answer; Xlib would end the process.
+    xcb = ctypes.CDLL("libxcb.so.1")
+    xcb.xcb_connect.restype = ctypes.c_void_p
+    connection = ctypes.c_void_p(xcb.xcb_connect(None, None))
+    values = ctypes.byref(ctypes.c_uint32(value))
+    request = xcb.xcb_change_window_attributes_checked(connection, window, _BACKING_STORE, values)
+    xcb.xcb_request_check(connection, request)
+    xcb.xcb_disconnect(connection)

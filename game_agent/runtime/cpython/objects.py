@@ -1,0 +1,55 @@
+"""Changing what Python treats as fixed: a class written in C, a code object's constant, a closure."""
+
+import ctypes
+import gc
+import operator
+from collections import deque
+from functools import partial
+from time import sleep
+from types import CellType, CodeType, FunctionType
+from typing import Any
+
+IMMUTABLE_TYPE = 1 << 8  # of a class's `__flags__`
+
+
+def c_api(name: str, result: Any, *arguments: Any) -> Any:
+    """A prototype of our own, since the game may set other types on those of `ctypes.pythonapi`."""
+    return ctypes.PYFUNCTYPE(result, *arguments)((name, ctypes.pythonapi))
+
+
+_type_modified, _increase, _decrease = (
+    c_api(name, None, ctypes.py_object) for name in ("PyType_Modified", "Py_IncRef", "Py_DecRef")
+)
+_set_closure = c_api("PyFunction_SetClosure", ctypes.c_int, ctypes.py_object, ctypes.py_object)
+
+
+def set_on_class(kind: type, name: str, value: object, *, delete: bool = False) -> None:
+    """Past any metaclass, and also on a class written in C."""
+    if kind.__flags__ & IMMUTABLE_TYPE:
+        namespace = gc.get_referents(vars(kind))[0]
+        namespace[name] = value
+        if delete:
+            del namespace[name]
+        _type_modified(kind)
+    elif delete:
+        type.__delattr__(kind, name)
+    else:
+        type.__setattr__(kind, name, value)
+
+
+def set_constant(code: CodeType, position: int, value: object) -> None:
+    constants = code.co_consts
+    old, slot = constants[position], id(constants) + tuple.__basicsize__ + position * tuple.__itemsize__
+    _increase(value)
+    ctypes.c_void_p.from_address(slot).value = id(value)
+    _decrease(old)
+
+
+def set_code_and_closure(function: FunctionType, code: CodeType, closure: tuple[CellType, ...]) -> None:
+    steps: Any = (
+        partial(_set_closure, function, closure or None),
+        partial(setattr, function, "__code__", code),
+    )
+    # A call between the two steps would crash. Take the GIL afresh, so that it stays ours for both.
+    sleep(0)
+    deque(map(operator.call, steps), 0)

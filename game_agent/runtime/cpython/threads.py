@@ -1,0 +1,97 @@
+"""Reaching into other threads: raising an exception there, and starting `sys.settrace`."""
+
+import ctypes
+import gc
+import sys
+from collections.abc import Callable
+from time import perf_counter, sleep
+from types import FrameType
+from typing import Any
+
+from .objects import c_api
+
+FirstEvent = Callable[[FrameType, str, Any], Any]
+
+_EVENTS = {0: "call", 1: "exception", 2: "line", 3: "return", 7: "opcode"}
+_State = ctypes.c_void_p
+_TraceFunction = ctypes.PYFUNCTYPE(ctypes.c_int, ctypes.py_object, ctypes.py_object, ctypes.c_int, _State)
+
+
+raise_in_thread = c_api("PyThreadState_SetAsyncExc", ctypes.c_int, ctypes.c_ulong, ctypes.py_object)
+
+
+def set_trace(function: Any) -> None:
+    """3.11 refuses while any other thread is inside `sys.settrace`."""
+    for _ in range(100):
+        try:
+            return sys.settrace(function)
+        except RecursionError:
+            raise
+        except RuntimeError:
+            sleep(0.001)
+    return sys.settrace(function)
+
+
+def trace_threads(idents: set[int], first_event: FirstEvent) -> None:
+    """Send each thread's next event to `first_event`, which is to call `sys.settrace` there."""
+    if sys.version_info >= (3, 12):
+        sys._settraceallthreads(first_event)  # type: ignore[attr-defined]
+    else:
+        waiting = set(idents)
+        while waiting and not _walk_thread_states(waiting, first_event):
+            pass
+
+
+class _ThreadState(ctypes.Structure):
+    """The start of 3.11's PyThreadState, which no patch release may change."""
+
+    _fields_ = (
+        *((name, _State) for name in ("prev", "next", "interp")),
+        *((name, ctypes.c_int) for name in ("initialized", "static", "remaining", "limit", "headroom")),
+        *((name, ctypes.c_int) for name in ("tracing", "tracing_what")),
+        *((f"pointer{number}", _State) for number in range(10)),
+        ("gilstate_counter", ctypes.c_int),
+        ("async_exc", _State),
+        ("thread_id", ctypes.c_ulong),
+    )
+
+
+@_TraceFunction  # type: ignore[untyped-decorator]
+def _on_first_event(first_event: FirstEvent, frame: FrameType, what: int, argument: int | None) -> int:
+    value = ctypes.cast(argument, ctypes.py_object).value if argument else None
+    if what in _EVENTS and (local := first_event(frame, _EVENTS[what], value)):
+        frame.f_trace = local
+    return 0
+
+
+def _walk_thread_states(waiting: set[int], first_event: FirstEvent) -> bool:
+    """False if it ran out of time.
+
+    A thread that ends frees its state, so none may run during the walk. Nobody can take the GIL from us
+    until one switch interval after we got it, so get it afresh and use at most half of that.
+    """
+    head = c_api("PyInterpreterState_ThreadHead", _State, _State)
+    set_trace_of = c_api("_PyEval_SetTrace", ctypes.c_int, _State, _TraceFunction, ctypes.py_object)
+    interpreter = c_api("PyInterpreterState_Get", _State)()
+    interval, collecting = sys.getswitchinterval(), gc.isenabled()
+    sys.setswitchinterval(max(interval, 0.005))
+    gc.disable()
+    try:
+        sleep(0)
+        deadline = perf_counter() + 0.0025
+        address = head(interpreter)
+        while address:
+            if perf_counter() > deadline:
+                return False
+            state = _ThreadState.from_address(address)
+            if state.thread_id in waiting:
+                set_trace_of(address, _on_first_event, first_event)
+                waiting.remove(state.thread_id)
+            address = state.next
+        return True
+    except RuntimeError:  # another thread is inside `sys.settrace`
+        return False
+    finally:
+        sys.setswitchinterval(interval)
+        if collecting:
+            gc.enable()

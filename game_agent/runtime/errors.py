@@ -1,0 +1,25 @@
+"""The game's exceptions as text, within bounds."""
+
+HAS_STOPPED = (
+    "_hitstop_has_stopped"  # an attribute of an error or a task, so that it stops the game only once
+)
+_MOST_ERROR_CHARACTERS = 2000
+_MOST_CHARACTERS = 100_000  # in a log message, and in a stack
+
+
+def error_text(error: BaseException) -> str:
+    try:
+        return (error.msg if isinstance(error, SyntaxError) else str(error))[:_MOST_ERROR_CHARACTERS]
+    except Exception:
+        return "<its str() failed>"
+
+
+def describe_error(error: BaseException) -> str:
+    return ": ".join(filter(None, (type(error).__name__, error_text(error))))
+
+
+def shortened(text: str) -> str:
+    if len(text) <= _MOST_CHARACTERS:
+        return text
+    half = _MOST_CHARACTERS // 2
+    return f"{text[:half]} … {len(text) - 2 * half:,} characters left out … {text[-half:]}"

@@ -1,0 +1,52 @@
+"""Hitstop's own `+flags` on a game's command line."""
+
+import os
+
+ENGINES = ("settrace", "monitoring")
+_NAMES = ("+debuggerhostname", "+debuggerport", "+breakpointsfile", "+debuggerengine")
+
+
+class Flags:
+    """Not a dataclass: a game with no host reads these too, and should import next to nothing."""
+
+    def __init__(self, values: dict[str, str]) -> None:
+        self.values = values
+        self.wants_host = "+debuggerhostname" in values or "+debuggerport" in values
+        self.hostname = values.get("+debuggerhostname", "localhost")
+        self.engine = values.get("+debuggerengine")
+        self.breakpoints_file = values.get("+breakpointsfile")
+
+    @property
+    def port(self) -> int:
+        return int(self.values.get("+debuggerport", 8000))
+
+    def with_address(self, hostname: str | None, port: int | None) -> "Flags":
+        given = {"+debuggerhostname": hostname, "+debuggerport": port}
+        return Flags(self.values | {name: str(value) for name, value in given.items() if value is not None})
+
+    def problem(self) -> str | None:
+        for name, value in self.values.items():
+            if not value:
+                return f"{name} needs a value"
+        port = self.values.get("+debuggerport", "8000")
+        if not (port.isascii() and port.isdigit() and len(port) < 6 and 0 < int(port) < 65536):
+            return f"+debuggerport must be a number from 1 to 65535, not {port!r}"
+        if self.engine not in (None, *ENGINES):
+            return f"+debuggerengine must be {' or '.join(ENGINES)}, not {self.engine!r}"
+        return None
+
+
+def take_flags(argv: list[str]) -> Flags:
+    """Remove Hitstop's flags from `argv`, and leave the game's own."""
+    values = {}
+    position = 1
+    while position < len(argv):
+        if argv[position] in _NAMES:
+            name = argv.pop(position)
+            has_value = position < len(argv) and not argv[position].startswith("+")
+            values[name] = argv.pop(position) if has_value else ""
+        else:
+            position += 1
+    if values.get("+breakpointsfile"):  # the game may change folder
+        values["+breakpointsfile"] = os.path.abspath(values["+breakpointsfile"])
+    return Flags(values)

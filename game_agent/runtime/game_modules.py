@@ -1,0 +1,40 @@
+"""Which modules and classes are the game's own. It needs no host."""
+
+import os
+import sys
+from types import ModuleType
+from typing import Any
+
+from .project import Project, Provenance
+
+
+class GameModules:
+    def __init__(self, project: Project | None = None) -> None:
+        main = vars(sys.modules["__main__"])
+        self._project = project or Project.of_running(main.get("__file__") or "game", main)
+        self._by_file: dict[object, bool] = {}
+        self._modules: list[str] = []
+        self._modules_loaded = 0
+
+    def has_namespace(self, namespace: dict[str, Any]) -> bool:
+        """By a frame's globals and not its code, so that a dataclass's methods are their module's."""
+        file = namespace.get("__file__")
+        if type(file) is not str:
+            return namespace.get("__name__") == "__main__"
+        if file not in self._by_file:
+            self._by_file[file] = self._project.provenance_of(file, os.path.abspath(file)) is Provenance.GAME
+        return self._by_file[file]
+
+    def has_class(self, kind: type) -> bool:
+        return any(self._has_module(base.__module__) for base in kind.__mro__[:-1])
+
+    def modules(self) -> list[ModuleType]:
+        """`__main__` comes first."""
+        if self._modules_loaded != len(sys.modules):
+            self._modules_loaded = len(sys.modules)
+            self._modules = sorted(filter(self._has_module, list(sys.modules)), key="__main__".__ne__)
+        return [sys.modules[name] for name in self._modules if name in sys.modules]
+
+    def _has_module(self, name: str) -> bool:
+        module = sys.modules.get(name)
+        return type(module) is ModuleType and self.has_namespace(vars(module))

@@ -1,0 +1,44 @@
+"""The moments at which one part can act on another's news."""
+
+from collections.abc import Callable
+from typing import Generic, ParamSpec
+
+_Arguments = ParamSpec("_Arguments")
+
+
+class Hook(Generic[_Arguments]):
+    """Calls its listeners in the order in which they were added."""
+
+    def __init__(self) -> None:
+        self.listeners: tuple[Callable[_Arguments, object], ...] = ()
+
+    def add(self, listener: Callable[_Arguments, object]) -> None:
+        self.listeners += (listener,)
+
+    def remove(self, listener: Callable[_Arguments, object]) -> None:
+        self.listeners = tuple(each for each in self.listeners if each != listener)
+
+    def __call__(self, *args: _Arguments.args, **kwargs: _Arguments.kwargs) -> None:
+        for listener in self.listeners:
+            listener(*args, **kwargs)
+
+
+class Hooks:
+    """The life of one agent."""
+
+    def __init__(self) -> None:
+        # On the link's thread.
+        self.host_joined: Hook[[bool]] = Hook()  # True for a new host, False for one that was only away
+        self.host_left: Hook[[]] = Hook()
+        self.poll: Hook[[float]] = Hook()  # every 50 ms and at each wake, with the seconds since the last
+        # On the thread that serves a stop. `stop_begins` comes before the host hears of it.
+        self.stop_begins: Hook[[]] = Hook()
+        self.stop_ends: Hook[[]] = Hook()
+        # On each game thread that a stop holds: the one that stopped, and those that reached a line since.
+        self.thread_halts: Hook[[]] = Hook()
+        self.thread_idles: Hook[[]] = Hook()  # every 30 ms
+        self.thread_resumes: Hook[[]] = Hook()
+        # On the main thread, while the link is still up.
+        self.exiting: Hook[[]] = Hook()
+        # On any thread: undo everything.
+        self.detached: Hook[[]] = Hook()

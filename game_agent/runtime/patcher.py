@@ -1,0 +1,136 @@
+"""The one way to change anything that is not ours, so that it can be undone in any order."""
+
+import os
+from collections.abc import Callable
+from functools import partial, update_wrapper
+from types import FunctionType
+from typing import Any
+
+from . import audit, faults
+from .cpython.objects import set_on_class
+from .game_modules import GameModules
+from .hooks import Hook
+from .import_hook import import_hook
+
+_MISSING = object()
+
+
+class _Layer:
+    """One replacement of an attribute. A later one lies on top of it."""
+
+    def __init__(self, owner: Any, name: str, value: object) -> None:
+        self.owner, self.name, self.value = owner, name, value
+        self.below = vars(owner).get(name, _MISSING)
+        self.is_wanted = True
+
+
+_layers: dict[tuple[int, str], list[_Layer]] = {}
+
+
+class Patcher:
+    """The changes of one part. They end together: at `undo`, or when the hook `until` is called."""
+
+    def __init__(self, until: Hook[[]] | None = None) -> None:
+        self._undo: list[Callable[[], object]] = []
+        self._stand_ins: dict[int, tuple[object, object]] = {}  # by the id of the original
+        if until:
+            until.add(self.undo)
+
+    def on_undo(self, step: Callable[[], object]) -> None:
+        self._undo.append(step)
+
+    def undo(self) -> None:
+        self._stand_ins.clear()
+        while self._undo:
+            self._undo.pop()()
+
+    def replace(self, owner: Any, name: str, value: object) -> None:
+        """Set an attribute. If the game has replaced it again by the time of `undo`, the game's stays."""
+        layer = _Layer(owner, name, value)
+        _assign(owner, name, value)
+        _layers.setdefault((id(owner), name), []).append(layer)
+        self.on_undo(partial(_peel, layer))
+
+    def wrap(self, owner: Any, name: str, around: faults.Around) -> None:
+        """Calls of a module's function, or of a class's method, go to `around(original, ...)`."""
+        wanted = [True]  # the game may keep the wrapper past `undo`
+        self.on_undo(wanted.clear)
+        self.stand_in(owner, name, faults.wrapper(getattr(owner, name), around, wanted.__len__))
+
+    def stand_in(self, owner: Any, name: str, function: Callable[..., Any]) -> None:
+        """As `replace`, for a function that is to pass for the one that it replaces."""
+        original = getattr(owner, name)
+        if not isinstance(owner, type) and type(original) is not FunctionType:
+            function = type("builtin_function", (_BuiltIn,), {"__call__": staticmethod(function)})()
+        self._stand_ins[id(original)] = original, update_wrapper(function, original)
+        self.replace(owner, name, function)
+
+    def catch_up(self, game_modules: GameModules) -> None:
+        """Put the stand-ins where the game has already imported the originals by name."""
+        for module in game_modules.modules():
+            classes = [
+                it for it in list(vars(module).values()) if type(it) is type and game_modules.has_class(it)
+            ]
+            for holder in (module, *classes):
+                for name, value in list(vars(holder).items()):
+                    while id(value) in self._stand_ins:
+                        value = self._stand_ins[id(value)][1]
+                        self.replace(holder, name, value)
+
+    def listen(self, hook: Hook[...], listener: Callable[..., object]) -> None:
+        """For a hook that outlives the part."""
+        hook.add(listener)
+        self.on_undo(partial(hook.remove, listener))
+
+    def audit(self, event: str, listener: Callable[..., object]) -> None:
+        audit.listen(event, listener := faults.guarded(listener))
+        self.on_undo(partial(audit.forget, event, listener))
+
+    def after_import(self, name: str, listener: Callable[[Any], object]) -> None:
+        self.on_undo(partial(import_hook.forget, name, tell := partial(faults.safely, listener)))
+        import_hook.listen(name, tell)
+
+    def on_immediate_exit(self, listener: Callable[[int], object]) -> None:
+        """`os._exit` skips `atexit`, and ends every child of `multiprocessing`. It tells the status."""
+
+        def exit_now(plain_exit: Callable[[int], None], status: int) -> None:
+            try:
+                listener(status)
+            finally:
+                plain_exit(status)
+
+        self.wrap(os, "_exit", exit_now)
+
+
+class _BuiltIn:
+    """Like a built-in function it is no descriptor, so no class binds it and it can be an enum member."""
+
+    __name__: str
+    __wrapped__: object
+
+    def __repr__(self) -> str:
+        return repr(self.__wrapped__)
+
+    def __reduce__(self) -> str:
+        return self.__name__
+
+
+def _peel(layer: _Layer) -> None:
+    """A layer below another stays in place until that one goes too."""
+    layer.is_wanted, key = False, (id(layer.owner), layer.name)
+    stack = _layers[key]
+    while stack and not stack[-1].is_wanted:
+        top = stack.pop()
+        if vars(top.owner).get(top.name) is top.value:
+            _assign(top.owner, top.name, top.below)
+    if not stack:
+        del _layers[key]
+
+
+def _assign(owner: Any, name: str, value: object) -> None:
+    if isinstance(owner, type):
+        set_on_class(owner, name, value, delete=value is _MISSING)
+    elif value is _MISSING:
+        delattr(owner, name)
+    else:
+        setattr(owner, name, value)

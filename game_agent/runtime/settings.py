@@ -1,0 +1,130 @@
+"""What a game chooses, in its `[tool.hitstop]` table or by `configure`, and which entries are on."""
+
+import os
+import sys
+from collections.abc import Iterator
+from typing import Any, Literal
+
+from ...protocol.log_rules import ERROR, LEVELS, Rule, parse_rule, with_rule
+from .console import say
+from .hooks import Hook
+from .private_imports import private_imports
+
+_MOST_HUD_ROWS = 100
+
+
+class Settings:
+    def __init__(self) -> None:
+        self.log_folder: str | None = "Saved"
+        self.log_files = 10
+        self.hud_rows = 16
+        self.show_failed_checks = False
+        self.rules: list[Rule] = []
+        self.host_rules: list[Rule] = []
+        self.changed: Hook[[]] = Hook()
+        self._is_loaded = False
+
+    def rule_for(self, category: str, level: int) -> Rule | None:
+        """The one that decides. The host's come first, and only they outrank release mode."""
+        category, name = category.lower(), LEVELS[level]
+        own = self.rules if __debug__ or level >= ERROR else [Rule(category, name, False)]
+        return next((rule for rule in reversed(own + self.host_rules) if rule.covers(category, name)), None)
+
+    def is_on(self, category: str, level: int) -> bool:
+        return (rule := self.rule_for(category, level)) is None or rule.is_on
+
+    def use_host_rules(self, rules: list[Rule]) -> None:
+        self.host_rules = rules
+        self.changed()
+
+    def set(self, name: str, value: Any, base: str = "") -> None:
+        """Raises ValueError."""
+        match name, value:
+            case "log", str() | list() | tuple():
+                for text in [value] if isinstance(value, str) else value:
+                    self.rules = with_rule(self.rules, parse_rule(str(text)))
+            case "log_folder", False:
+                self.log_folder = None
+            case "log_folder", str() | os.PathLike():
+                self.log_folder = os.path.abspath(os.path.join(base, os.path.expanduser(value)))
+            case "log_files", int() if value > 0:
+                self.log_files = value
+            case "hud_rows", int() if 0 < value <= _MOST_HUD_ROWS:
+                self.hud_rows = value
+            case "show_failed_checks", bool():
+                self.show_failed_checks = value
+            case _ if name in _EXPECTED:
+                raise ValueError(f"{name} must be {_EXPECTED[name]}, not {value!r}")
+            case _:
+                raise ValueError(f"there is no setting {name!r}; there are {', '.join(_EXPECTED)}")
+        self.changed()
+
+    def load(self, folder: str = "") -> None:
+        """Once: the nearest table at or above the game's folder, or else the working folder."""
+        if self._is_loaded:
+            return
+        self._is_loaded = True
+        script = getattr(sys.modules.get("__main__"), "__file__", None) or ""
+        paths = *_project_files(folder or os.path.dirname(script)), *_project_files("")
+        for path in dict.fromkeys(paths):
+            if (table := _read_table(path)) is not None:
+                for name, value in table.items():
+                    try:
+                        self.set(name.replace("-", "_"), value, os.path.dirname(path))
+                    except ValueError as error:
+                        say(f"{path}, [tool.hitstop]: {error}")
+                return
+
+
+_EXPECTED = {
+    "log": 'a list of rules such as "physics debug off"',
+    "log_folder": "a path, or false for no log file",
+    "log_files": "a whole number from 1 up",
+    "hud_rows": f"a whole number from 1 to {_MOST_HUD_ROWS}",
+    "show_failed_checks": "true or false",
+}
+
+
+def _project_files(folder: str) -> Iterator[str]:
+    try:
+        folder, below = os.path.abspath(folder), ""
+    except OSError:  # the working folder is gone
+        return
+    while folder != below:
+        yield os.path.join(folder, "pyproject.toml")
+        folder, below = os.path.dirname(folder), folder
+
+
+def _read_table(path: str) -> dict[str, Any] | None:
+    try:
+        with open(path, encoding="utf-8-sig") as file:
+            text = file.read()
+        if "hitstop" not in text:
+            return None
+        with private_imports():
+            import tomllib
+        match tomllib.loads(text):
+            case {"tool": {"hitstop": dict(table)}}:
+                return table
+    except ValueError as error:
+        say(f"cannot read {path}: {error}")
+    except OSError:
+        pass
+    return None
+
+
+settings = Settings()
+
+
+def configure(
+    *,
+    log: str | list[str] | None = None,
+    log_folder: str | os.PathLike[str] | Literal[False] | None = None,
+    log_files: int | None = None,
+    hud_rows: int | None = None,
+    show_failed_checks: bool | None = None,
+) -> None:
+    """The keys of `[tool.hitstop]`, which these outrank. Rules such as `log="ai debug off"` add up."""
+    for name, value in dict(locals()).items():
+        if value is not None:
+            settings.set(name, value)

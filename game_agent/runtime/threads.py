@@ -1,0 +1,99 @@
+"""Telling the agent's work from the game's, thread by thread."""
+
+import _signal  # type: ignore[import-not-found]
+import _thread
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from threading import get_ident
+from types import FrameType
+
+agent_threads: set[int] = set()  # those that the agent started
+in_agent: set[int] = set()  # those, and game threads while they do the agent's work; no event counts in them
+
+_start_thread = _thread.start_new_thread
+_AGENT_PACKAGE = __name__.removesuffix(".runtime.threads")
+_CRASHES = ("SIGSEGV", "SIGBUS", "SIGFPE", "SIGILL", "SIGABRT")
+
+
+class Interrupted(BaseException):
+    """Ends game code that the agent is running. No `except Exception` catches it."""
+
+
+class InAgent:
+    """Marks this thread as doing the agent's work."""
+
+    def __enter__(self) -> None:
+        self._outermost = get_ident() not in in_agent
+        in_agent.add(get_ident())
+
+    def __exit__(self, *error: object) -> None:
+        if self._outermost:
+            in_agent.discard(get_ident())
+
+
+def spawn(work: Callable[[], object]) -> int:
+    """Start a thread that `threading` does not list, and that never holds up the game's exit."""
+    started = _thread.allocate_lock()
+    started.acquire()
+
+    def run() -> None:
+        ident = get_ident()
+        agent_threads.add(ident)
+        in_agent.add(ident)
+        started.release()
+        try:
+            with suppress(Interrupted):
+                work()
+        finally:
+            agent_threads.discard(ident)
+            in_agent.discard(ident)
+
+    with _no_signals():
+        ident = _start_thread(run, ())
+    started.acquire()
+    return ident
+
+
+@contextmanager
+def _no_signals() -> Iterator[None]:
+    """A new thread inherits this mask. Without it, it would get the signals that the game has blocked."""
+    if sys.platform == "win32":
+        yield
+    else:
+        before = _signal.pthread_sigmask(_signal.SIG_BLOCK, ())
+        try:
+            crashes = {getattr(_signal, name) for name in _CRASHES}
+            _signal.pthread_sigmask(_signal.SIG_BLOCK, _signal.valid_signals() - crashes)
+            yield
+        finally:
+            _signal.pthread_sigmask(_signal.SIG_SETMASK, before)
+
+
+def is_agent_frame(frame: FrameType) -> bool:
+    return str(frame.f_globals.get("__name__")).startswith(_AGENT_PACKAGE)
+
+
+def game_frames() -> dict[int, FrameType]:
+    """The innermost frame of each of the game's threads."""
+    frames = sys._current_frames()
+    for ident in tuple(agent_threads):
+        frames.pop(ident, None)
+    # A frame of ours that held this result would be a cycle, and keep the game's values past their time.
+    frame = frames.pop(get_ident(), None)
+    while frame and is_agent_frame(frame):
+        frame = frame.f_back
+    return frames | {get_ident(): frame} if frame else frames
+
+
+def stack_of(frame: FrameType | None) -> list[FrameType]:
+    stack = []
+    while frame:
+        stack.append(frame)
+        frame = frame.f_back
+    return stack
+
+
+def running_frames() -> list[FrameType]:
+    """Every frame of every thread of the game's."""
+    return [frame for top in game_frames().values() for frame in stack_of(top)]

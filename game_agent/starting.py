@@ -1,0 +1,128 @@
+"""The three ways in which an agent starts: in the launcher, at `attach()`, and in a spawned child."""
+
+import os
+import sys
+from functools import partial
+from types import CodeType, FrameType
+from typing import Any, NoReturn
+
+from ..protocol.errors import LocalError
+from ..protocol.key import load_key
+from ..protocol.messages.session import LAUNCH_VARIABLE
+from .agent import Agent
+from .attachment import Attachment, exit_code_of
+from .runtime.console import say
+from .runtime.faults import guarded
+from .runtime.flags import Flags
+from .runtime.private_imports import private_imports
+from .runtime.project import Project
+from .tracing.entries import has_returned
+
+_current: Attachment | None = None  # a process has one agent at a time
+
+
+def _start(flags: Flags, project: Project, launch: str | None = None) -> Attachment | None:
+    """None when the game has to run without a debugger; the reason has been said."""
+    global _current
+    if _current and not _current.is_detached:
+        return None
+    launch = os.environ.pop(LAUNCH_VARIABLE, "") if launch is None else launch
+    try:
+        if problem := flags.problem():
+            raise LocalError(problem)
+        with private_imports(project.root):
+            key = load_key()
+        agent = Agent(flags, project, key)
+    except LocalError as error:
+        say(f"{error}; the game runs without the debugger")
+        return None
+    _current = attachment = Attachment(agent, launch)
+    guarded(agent.add_features)(is_started_by_host=bool(launch))
+    if attachment.is_detached:
+        return None
+    attachment.patcher.after_import("multiprocessing.spawn", partial(_invite_spawned_children, attachment))
+    return attachment
+
+
+class Launch:
+    """The agent's part in running a game from its first line."""
+
+    def __init__(self, flags: Flags) -> None:
+        self._flags = flags
+        self._attachment: Attachment | None = None
+
+    def join(self, *, script: str = "", module: str = "", code: CodeType | None = None) -> None:
+        self._attachment = _start(
+            self._flags, Project.of_module(module) if module else Project.of_script(script)
+        )
+        if self._attachment:
+            if code:
+                self._attachment.agent.index.add(code)  # so that its breakpoints bind during the hold
+            self._attachment.join()
+
+    def prepare(self, code: CodeType) -> CodeType:
+        return self._attachment.agent.table.prepare_main(code) if self._attachment else code
+
+    def ended(self, error: BaseException | None) -> None:
+        if self._attachment:
+            self._attachment.exit_code = exit_code_of(error)
+
+
+def attach_running_game(flags: Flags, caller: FrameType) -> None:
+    script = getattr(sys.modules["__main__"], "__file__", None) or os.path.abspath("game")
+    if attachment := _start(flags, Project.of_running(script, caller.f_globals)):
+        _learn_exit_code(attachment, caller)
+        attachment.join()
+
+
+def _invite_spawned_children(attachment: Attachment, spawn: Any) -> None:
+    """A spawned child unpickles its preparation before it runs any of the game's code."""
+    attachment.patcher.wrap(
+        spawn, "get_preparation_data", lambda plain, name: plain(name) | {"hitstop": _Invitation(attachment)}
+    )
+
+
+class _Invitation:
+    """Plain values only, so that the child unpickles it without importing anything among the game's files."""
+
+    def __init__(self, attachment: Attachment) -> None:
+        agent = attachment.agent
+        project = agent.project.for_child()
+        self._details = (
+            agent.flags.values,
+            (project.name, project.root, project.installed_at),
+            attachment.launch,
+            agent.link.has_host,
+        )
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return sys.modules[__package__]._join_as_spawned_child, self._details
+
+
+def join_as_spawned_child(
+    flags: dict[str, str], project: tuple[str, str, str], launch: str, waits: bool
+) -> None:
+    if attachment := _start(Flags(flags), Project(*project), launch):
+        _learn_exit_code(attachment, sys._getframe())
+        attachment.join(waits=waits)
+
+
+def _learn_exit_code(attachment: Attachment, caller: FrameType) -> None:
+    """Python tells no hook the code, so a bare `raise SystemExit` leaves it unknown."""
+    plain_exit = sys.exit
+    outermost = caller
+    while outermost.f_back:
+        outermost = outermost.f_back
+
+    def exit(code: str | int | None = None, /) -> NoReturn:
+        attachment.exit_code = exit_code_of(SystemExit(code))
+        plain_exit(code)
+
+    def settle() -> None:
+        if has_returned(outermost):
+            attachment.exit_code = 0
+        elif error := getattr(sys, "last_value", None):
+            attachment.exit_code = exit_code_of(error)
+
+    attachment.patcher.replace(sys, "exit", exit)
+    attachment.agent.hooks.exiting.add(settle)

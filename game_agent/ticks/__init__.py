@@ -1,1 +1,0 @@
-"""Game frames, which Hitstop calls ticks."""

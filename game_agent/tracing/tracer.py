@@ -1,0 +1,102 @@
+"""The seam between the interpreter's events and the agent. A tracer reports; it never decides to stop."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from enum import Enum, IntEnum, auto
+from types import CodeType, FrameType
+from typing import Protocol
+from weakref import ref
+
+from ..runtime import forks
+from ..runtime.patcher import Patcher
+
+
+class Exit(Enum):
+    RETURN = auto()
+    YIELD = auto()
+    RAISE = auto()
+
+
+class Reach(IntEnum):
+    """Whose every line is reported, in every thread."""
+
+    NONE = 0
+    GAME = 1
+    LIBRARIES = 2
+
+
+@dataclass(frozen=True)
+class Focus:
+    """What a step or a stop needs, beyond breakpoints."""
+
+    frames: tuple[FrameType, ...] = ()  # their lines and exits, and the returns of what they call
+    reach: Reach = Reach.NONE
+    raises: bool = False
+    exits: bool = False  # of all code within reach
+
+
+class Listener(Protocol):
+    """May hear more than was asked for."""
+
+    def on_line(self, frame: FrameType, offset: int) -> None: ...
+    def on_exit(self, frame: FrameType, how: Exit, value: object) -> None: ...
+    def on_raise(self, frame: FrameType, error: BaseException) -> None: ...
+    def on_clash(self, text: str) -> None: ...
+    def reaches(self, code: CodeType, reach: Reach) -> bool: ...
+
+
+class Tracer(ABC):
+    """Any thread may call it. A change holds for running frames and other threads when the call returns."""
+
+    name: str
+    watching_is_free: bool  # whether watching code that does not run costs nothing
+
+    def __init__(self) -> None:
+        self._lock = forks.new_lock()
+        self._patcher = Patcher()
+        self._focus = Focus()
+        self._is_closed = False
+        self._watched: dict[int, tuple[ref[CodeType], frozenset[int]]] = {}
+
+    def start(self, listener: Listener) -> None:
+        self._listener = listener
+
+    def watch(self, changes: list[tuple[CodeType, frozenset[int]]]) -> None:
+        """Report the lines at these offsets of each code object; none ends the watch."""
+        with self._lock:
+            changed = [code for code, offsets in changes if self._set_offsets(code, offsets)]
+            if changed and not self._is_closed:
+                self._apply(changed)
+
+    def _set_offsets(self, code: CodeType, offsets: frozenset[int]) -> bool:
+        key, watched = id(code), self._watched
+        if offsets == (watched[key][1] if key in watched else frozenset()):
+            return False
+        if offsets:
+            watched[key] = ref(code, lambda _: watched.pop(key, None)), offsets
+        else:
+            del watched[key]
+        return True
+
+    def focus(self, focus: Focus) -> None:
+        with self._lock:
+            if focus != self._focus and not self._is_closed:
+                self._focus = focus
+                self._apply([])
+
+    def close(self) -> None:
+        with self._lock:
+            self.watch([(code, frozenset()) for code in self._watched_codes()])
+            self.focus(Focus())
+            self._is_closed = True
+            self._patcher.undo()
+
+    def poll(self, elapsed: float) -> None:  # noqa: B027
+        """Called now and then on the link's thread."""
+
+    def _watched_codes(self) -> list[CodeType]:
+        return [code for weak, _ in list(self._watched.values()) if (code := weak())]
+
+    @abstractmethod
+    def _apply(self, changed: list[CodeType]) -> None:
+        """Bring the interpreter in line with the focus and the watched code, of which `changed` is new."""
