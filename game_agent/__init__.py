@@ -23,19 +23,8 @@ if TYPE_CHECKING:
     from .runtime.settings import configure
     from .world.ticks import tick
 
-__all__ = [
-    "Engine",
-    "LoggedError",
-    "add_engine",
-    "attach",
-    "check",
-    "configure",
-    "engine_kit",
-    "hud",
-    "log",
-    "minimap",
-    "tick",
-]
+__all__ = ["Engine", "LoggedError", "add_engine", "attach", "check", "configure"]
+__all__ += ["engine_kit", "hud", "log", "minimap", "tick"]
 
 # A game pays only for the names that it imports.
 _HOMES = {

@@ -11,31 +11,3 @@ from .lead_window import LeadWindow
 from .pictures import OverlayPatch
 from .services import EngineServices
 from .views import Pixels, View, fields_named, fit, image_pixels
-
-__all__ = [
-    "FUNCTION_KEYS",
-    "MOST_ENTITIES",
-    "Actor",
-    "Box",
-    "Engine",
-    "EngineServices",
-    "Group",
-    "HeldInput",
-    "LeadWindow",
-    "OverlayPatch",
-    "PausableClock",
-    "Pixels",
-    "View",
-    "as_game",
-    "box_of_rect",
-    "fields_named",
-    "fit",
-    "image_pixels",
-    "keep_picture",
-    "native_function",
-    "new_lock",
-    "safely",
-    "spawn",
-    "string_array",
-    "true_time",
-]

@@ -19,11 +19,10 @@ from ...protocol.messages.inspection import (
 )
 from ..control.dispatch import Dispatcher, On
 from ..control.evaluations import Evaluations
-from ..inspection.attributes import Property, attributes
+from ..inspection.attributes import Property, attributes, native_of
 from ..inspection.evaluate import Snippet
 from ..inspection.guarded_repr import end_workers
 from ..inspection.handles import Handles, Node, ValueNode
-from ..inspection.native import native_of
 from ..inspection.passive import read_passively, visible_names
 from ..inspection.previews import LONG, Previewer
 from ..inspection.values import Inspector

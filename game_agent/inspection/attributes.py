@@ -12,12 +12,15 @@ from types import (
 )
 from typing import Any
 
+from ..engines.views import View, views
+
 _METHODS = (
     *(FunctionType, BuiltinFunctionType, MethodDescriptorType, WrapperDescriptorType),
     *(ClassMethodDescriptorType, classmethod, staticmethod),
 )
 _mro_of = type.__dict__["__mro__"].__get__
 _namespace_of = type.__dict__["__dict__"].__get__
+_module_of = type.__dict__["__module__"].__get__
 type_name = type.__dict__["__name__"].__get__
 _PLAIN_GETTER = (lambda self: self.name).__code__.co_code
 MISSING = object()
@@ -42,6 +45,14 @@ def class_attribute(kind: type, name: str) -> Any:
 
 def class_attributes(kind: type) -> dict[str, Any]:
     return {name: value for base in reversed(_mro_of(kind)) for name, value in _namespace_of(base).items()}
+
+
+def native_of(value: object) -> tuple[type, View] | None:
+    """The class written in C that it belongs to, and the view that shows it."""
+    for kind in _mro_of(type(value)):
+        if view := views.get(f"{str(_module_of(kind)).partition('.')[0]}.{type_name(kind)}"):
+            return kind, view
+    return None
 
 
 def instance_dict(value: object) -> dict[Any, Any]:

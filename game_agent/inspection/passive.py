@@ -8,9 +8,8 @@ from typing import Any
 from ...breakpoints.syntax import BAD_SOURCE, parse_expression
 from ...protocol.errors import LocalError
 from ..runtime.cpython.frame_locals import read_locals
-from .attributes import MISSING, Property, attributes, class_attribute, is_a
+from .attributes import MISSING, Property, attributes, class_attribute, is_a, native_of
 from .evaluate import enclosing_class, main_globals, mangle
-from .native import native_of
 
 
 def visible_names(frame: FrameType | None) -> dict[str, Any]:

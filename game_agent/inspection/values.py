@@ -10,9 +10,8 @@ from typing import Any
 from ...protocol.messages.inspection import PAGE_SIZE, Variable
 from ..runtime.cpython.frame_locals import is_function_frame, read_locals
 from ..runtime.errors import describe_error
-from .attributes import Property, attributes, is_a, type_name
+from .attributes import Property, attributes, is_a, native_of, type_name
 from .handles import FrameNode, Handles, Node, ScopeNode, ValueNode
-from .native import native_of
 from .previews import SHORT, Previewer, container_kind
 
 _LEAVES = (

@@ -17,7 +17,7 @@ def high_numbers() -> Iterator[None]:
     """What is opened in this block leaves the low numbers to the game, as in a plain run."""
     with ExitStack() as plugs:
         with suppress(OSError):
-            while plugs.enter_context(open(os.devnull, "rb", buffering=0)).fileno() < _LOWEST:
+            while plugs.enter_context(FileIO(os.devnull)).fileno() < _LOWEST:
                 pass
         yield
 

@@ -26,7 +26,7 @@ class private_imports:
 
     def __init__(self, game_folder: str | None = None) -> None:
         """`game_folder` is for a game whose folder is not on `sys.path` yet."""
-        self._game_folder = sys.path[:1] if game_folder is None else [game_folder]
+        self._game_folder = (sys.path[:1] or [""]) if game_folder is None else [game_folder]
         self._is_hidden: dict[str, bool] = {"hitstop": False}
         self._thread: int | None = get_ident()
 
@@ -49,7 +49,9 @@ class private_imports:
         top = name.partition(".")[0]
         if not level and top not in self._is_hidden:
             self._is_hidden[top] = not getattr(sys, "frozen", False) and self._has_namesake(top)
-        if level or not self._is_hidden[top]:
+        # Native code, which passes a list, insists on the plain name. Before the launch that is safe to take.
+        takes_plain_name = type(fromlist) is list and name == top and self._game_folder[0] not in sys.path
+        if level or not self._is_hidden[top] or takes_plain_name:
             module = self._plain(name, globals, locals, fromlist, level)
         else:
             self._load_alias(name, fromlist)

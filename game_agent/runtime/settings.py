@@ -41,7 +41,8 @@ class Settings:
         """Raises ValueError."""
         match name, value:
             case "log", str() | list() | tuple():
-                for text in [value] if isinstance(value, str) else value:
+                texts = [value] if isinstance(value, str) else value
+                for text in texts:
                     self.rules = with_rule(self.rules, parse_rule(str(text)))
             case "log_folder", False:
                 self.log_folder = None

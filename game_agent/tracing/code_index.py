@@ -204,7 +204,8 @@ class CodeIndex:
         """Forget generated and superseded scripts that the game has dropped."""
         dead = set()
         for filename, scripts in list(self._by_filename.items()):
-            for script in scripts if filename.startswith("<") else scripts[:-1]:
+            droppable = scripts if filename.startswith("<") else scripts[:-1]  # a file keeps its newest text
+            for script in droppable:
                 script.add_load([])
                 if not script.codes():
                     dead.add(script)

@@ -1,6 +1,7 @@
 """A game that has the key, and sends well-typed nonsense."""
 
 import dataclasses
+import enum
 import json
 import os
 import random
@@ -38,6 +39,8 @@ LOOKS = [
 
 
 def odd(hint, chance, depth=0):
+    if isinstance(hint, enum.EnumType):
+        return chance.choice(list(hint))
     origin, arguments = typing.get_origin(hint), typing.get_args(hint)
     if dataclasses.is_dataclass(hint):
         hints = typing.get_type_hints(hint)

@@ -4,14 +4,7 @@ import sys
 from collections.abc import Iterable
 from typing import Any
 
-from ..kit import (
-    Box,
-    Engine,
-    EngineServices,
-    View,
-    fields_named,
-    image_pixels,
-)
+from ..kit import Box, Engine, EngineServices, View, fields_named, image_pixels
 
 _TEXTURE = View(
     fields_named("size", "image"),

@@ -5,14 +5,7 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
-from ..kit import (
-    Engine,
-    EngineServices,
-    Group,
-    View,
-    fields_named,
-    safely,
-)
+from ..kit import Engine, EngineServices, Group, View, fields_named, safely
 from .painter import Painter
 from .scene import Scene
 from .window import Window

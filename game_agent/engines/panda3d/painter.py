@@ -3,9 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from ..kit import (
-    OverlayPatch,
-)
+from ..kit import OverlayPatch
 
 _ABOVE_ALL = 1_000_000
 

@@ -3,12 +3,7 @@
 import math
 from typing import Any
 
-from ..kit import (
-    MOST_ENTITIES,
-    Actor,
-    Box,
-    Group,
-)
+from ..kit import MOST_ENTITIES, Actor, Box, Group
 
 _MOST_DEPTH = 32
 _THINNEST = 0.001  # of its height, below which a thing is a card

@@ -5,12 +5,7 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from typing import Any, NamedTuple
 
-from ..kit import (
-    FUNCTION_KEYS,
-    EngineServices,
-    HeldInput,
-    keep_picture,
-)
+from ..kit import FUNCTION_KEYS, EngineServices, HeldInput, keep_picture
 
 _CLOSE_EVENT = "hitstop-close"
 _FIRST = -100  # before any task of the game's meets the closed window

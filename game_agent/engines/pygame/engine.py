@@ -4,12 +4,7 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
-from ..kit import (
-    Engine,
-    EngineServices,
-    box_of_rect,
-    native_function,
-)
+from ..kit import Engine, EngineServices, box_of_rect, native_function
 from .frames import Frames
 from .timing import Timing
 from .views import VIEWS

@@ -6,12 +6,7 @@ from functools import partial
 from types import CodeType
 from typing import Any
 
-from ..kit import (
-    EngineServices,
-    LeadWindow,
-    OverlayPatch,
-    safely,
-)
+from ..kit import EngineServices, LeadWindow, OverlayPatch, safely
 
 _Call = Callable[..., Any]
 _FRAMES_TO_THE_WRAPPER = 2  # from `_on_display`

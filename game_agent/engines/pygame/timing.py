@@ -6,13 +6,7 @@ from dataclasses import dataclass
 from threading import Event
 from typing import Any
 
-from ..kit import (
-    EngineServices,
-    PausableClock,
-    new_lock,
-    spawn,
-    true_time,
-)
+from ..kit import EngineServices, PausableClock, new_lock, spawn, true_time
 from .frames import Frames
 
 _Call = Callable[..., Any]

@@ -5,12 +5,7 @@ from contextlib import ExitStack
 from functools import partial
 from typing import Any
 
-from ..kit import (
-    FUNCTION_KEYS,
-    EngineServices,
-    HeldInput,
-    keep_picture,
-)
+from ..kit import FUNCTION_KEYS, EngineServices, HeldInput, keep_picture
 from .frames import Frames
 
 _Call = Callable[..., Any]

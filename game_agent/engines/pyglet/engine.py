@@ -6,13 +6,7 @@ from collections.abc import Callable, Iterable
 from typing import Any
 from weakref import WeakKeyDictionary, WeakSet
 
-from ..kit import (
-    Box,
-    Engine,
-    EngineServices,
-    LeadWindow,
-    safely,
-)
+from ..kit import Box, Engine, EngineServices, LeadWindow, safely
 from .painter import Painter
 from .windows import Windows, open_windows
 

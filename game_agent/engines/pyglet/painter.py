@@ -4,10 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
-from ..kit import (
-    OverlayPatch,
-    string_array,
-)
+from ..kit import OverlayPatch, string_array
 
 _VERTEX = """
 uniform vec4 edges;

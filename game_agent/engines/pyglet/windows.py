@@ -6,13 +6,7 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from typing import Any
 
-from ..kit import (
-    FUNCTION_KEYS,
-    EngineServices,
-    HeldInput,
-    as_game,
-    keep_picture,
-)
+from ..kit import FUNCTION_KEYS, EngineServices, HeldInput, as_game, keep_picture
 
 _Call = Callable[..., Any]
 _DROPPED = (

@@ -196,8 +196,9 @@ def _indexed(name: str, collection: Any, items: Collection[Any], wanted: list[An
 
 
 def _fields(value: object) -> dict[str, Any]:
-    fields = dict(instance_dict(value))
-    for name, slot in class_attributes(type(value)).items() if not fields else ():
+    if fields := dict(instance_dict(value)):
+        return fields
+    for name, slot in class_attributes(type(value)).items():
         if type(slot) is MemberDescriptorType:
             try:
                 fields[name] = slot.__get__(value)

@@ -11,6 +11,7 @@ from typing import Any
 from ....protocol.colors import NAMES, rgb_of
 from ...engines.base import Actor, Box
 from ...engines.registry import Engines
+from ...runtime.faults import attempt
 from ...runtime.threads import InAgent
 from .finding import Finder, flatten, key_of
 
@@ -106,7 +107,8 @@ class Surveyor:
     def _level(self, boxes: "array[float]") -> Box:
         """It holds every box and, where the game counts in pixels, the window."""
         grid, edges = _GRID / self.unit, []
-        for axis, window in enumerate(self._services.size if self.unit == 1 else (0, 0)):
+        size = self._services.size if self.unit == 1 else (0, 0)
+        for axis, window in enumerate(size):
             starts = boxes[axis::4].tolist()
             low = min(math.floor(min(starts, default=0) / grid) * grid, 0)
             high = max(map(add, starts, boxes[axis + 2 :: 4]), default=0)
@@ -124,17 +126,23 @@ def _by_type(entities: list[Any]) -> dict[type, list[Any]]:
     return by_type
 
 
+def _boxes_of(entities: list[Any], measure: Callable[[Any], Any]) -> "array[float] | None":
+    numbers = [number for entity in entities for number in measure(entity)]
+    return (
+        array("f", numbers)
+        if len(numbers) == 4 * len(entities) and math.hypot(*numbers) < _FARTHEST
+        else None
+    )
+
+
 def measured(entities: list[Any], measure: Callable[[Any], Any]) -> tuple[list[Any], "array[float]"]:
     """Those that have a box, and their boxes. One that is half made, or lost at infinity, has none."""
-    try:
-        numbers = [number for entity in entities for number in measure(entity)]
-        if len(numbers) == 4 * len(entities) and math.hypot(*numbers) < _FARTHEST:
-            return entities, array("f", numbers)
-    except Exception:
-        pass
+    if (boxes := attempt(_boxes_of, entities, measure)) is not None:
+        return entities, boxes
     kept, boxes = [], array("f")
-    for entity in entities if len(entities) > 1 else ():
-        one, box = measured([entity], measure)
-        kept += one
-        boxes += box
+    if len(entities) > 1:
+        for entity in entities:
+            one, box = measured([entity], measure)
+            kept += one
+            boxes += box
     return kept, boxes

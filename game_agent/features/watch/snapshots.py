@@ -5,8 +5,7 @@ from types import NoneType
 from typing import Any
 
 from ...engines.registry import engines
-from ...inspection.attributes import Property, attributes, class_attribute, is_a
-from ...inspection.native import native_of
+from ...inspection.attributes import Property, attributes, class_attribute, is_a, native_of
 from ...inspection.previews import container_kind
 from ...runtime.faults import attempt
 
