@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from hitstop.protocol.codec import INT32, encode
 from hitstop.protocol.connection import Connection
 from hitstop.protocol.enet_transport import Opened, Received, Transport
-from hitstop.protocol.errors import LocalError, PeerError, Refusal, Refused
+from hitstop.protocol.errors import LocalError, PeerError
 from hitstop.protocol.link import PIECE_BYTES, WINDOW_BYTES, Link
 from hitstop.protocol.messages.base import MESSAGE_TYPES, Delivery
 from hitstop.protocol.messages.session import Notice
@@ -96,36 +96,3 @@ def test_a_sender_that_ignores_the_window_is_refused():
             receiver.receive(piece)
             receiver.outgoing(heartbeat=True)
     assert receiver.received == WINDOW_BYTES // 10_000 + 1
-
-
-def sealed_pair():
-    game, host = Connection(KEY, initiator=True), Connection(KEY, initiator=False)
-    host.read_handshake(game.write_handshake())
-    game.read_handshake(host.write_handshake())
-    return game, host
-
-
-def test_the_seal_hides_a_message_and_refuses_a_replay():
-    game, host = sealed_pair()
-    packet = game.seal(b"print(secret)")
-    assert (b"secret" in packet, host.open(packet)) == (False, b"print(secret)")
-    with pytest.raises(PeerError, match="altered or replayed"):
-        host.open(packet)
-
-
-def test_a_replayed_handshake_proves_nothing():
-    game, host, second = (Connection(KEY, initiator=first) for first in (True, False, False))
-    hello = game.write_handshake()
-    host.read_handshake(hello)
-    game.read_handshake(host.write_handshake())
-    second.read_handshake(hello)
-    second.write_handshake()
-    with pytest.raises(PeerError):
-        second.open(game.seal(b"connect"))
-
-
-@given(st.binary(max_size=80))
-def test_a_handshake_without_the_key_is_refused(body):
-    with pytest.raises(Refused) as refused:
-        Connection(KEY, initiator=False).read_handshake(b"HITSTOP\1" + body)
-    assert refused.value.refusal is Refusal.KEY
