@@ -8,6 +8,7 @@ import signal
 import sys
 import types
 import typing
+from enum import Enum
 
 import pytest
 
@@ -42,6 +43,8 @@ def odd(hint, chance, depth=0):
     if dataclasses.is_dataclass(hint):
         hints = typing.get_type_hints(hint)
         return hint(**{f.name: odd(hints[f.name], chance, depth + 1) for f in dataclasses.fields(hint)})
+    if isinstance(hint, type) and issubclass(hint, Enum):
+        return chance.choice(list(hint))
     if origin is types.UnionType:
         return chance.choice([None, odd(arguments[0], chance, depth)])
     if origin is tuple:

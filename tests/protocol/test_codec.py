@@ -1,6 +1,7 @@
 import dataclasses
 import types
 import typing
+from enum import Enum
 
 import msgpack
 import pytest
@@ -56,6 +57,8 @@ def values_of(hint, depth=0):
         return st.builds(
             hint, **{f.name: values_of(hints[f.name], depth + 1) for f in dataclasses.fields(hint)}
         )
+    if isinstance(hint, type) and issubclass(hint, Enum):
+        return st.sampled_from(hint)
     if origin is types.UnionType:
         return st.none() | values_of(arguments[0], depth)
     if origin is list:
