@@ -5,10 +5,12 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import tomllib
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-PACKAGES = ("breakpoints", "debugger_host", "demo", "game_agent", "protocol")
+PYPROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))
+PACKAGES = PYPROJECT["tool"]["setuptools"]["package-dir"].values()
 
 
 def passes(*arguments: str, folder: Path = ROOT) -> bool:

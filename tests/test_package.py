@@ -1,13 +1,14 @@
 """What a user installs."""
 
+import ast
+import re
 import shutil
 import subprocess
 import sys
 import zipfile
-from pathlib import Path
+from importlib.metadata import packages_distributions
 
-ROOT = Path(__file__).parent.parent
-PACKAGES = ("breakpoints", "debugger_host", "demo", "game_agent", "protocol")
+from support.source import PACKAGES, PYPROJECT, ROOT
 
 
 def test_the_wheel_holds_every_module_under_one_name(tmp_path):
@@ -21,3 +22,31 @@ def test_the_wheel_holds_every_module_under_one_name(tmp_path):
         shipped = {name for name in wheel.namelist() if name.endswith(".py")}
     modules = (path.relative_to(ROOT) for name in PACKAGES for path in (ROOT / name).rglob("*.py"))
     assert shipped == {f"hitstop/{path.as_posix()}" for path in modules}
+
+
+def distribution_names(requirements):
+    return {re.sub(r"[-_.]+", "-", re.match(r"[\w.-]+", each)[0]).lower() for each in requirements}
+
+
+def imported_distributions(paths):
+    modules = set()
+    for path in paths:
+        for node in ast.walk(ast.parse(path.read_bytes())):
+            if isinstance(node, ast.Import):
+                modules.update(alias.name for alias in node.names)
+            elif isinstance(node, ast.ImportFrom) and not node.level:
+                modules.add(node.module)
+    third_party = {name.partition(".")[0] for name in modules} - {"hitstop", *sys.stdlib_module_names}
+    providers = packages_distributions()
+    return distribution_names(providers.get(name, [name])[0] for name in third_party)
+
+
+def test_the_dependencies_are_exactly_what_the_source_imports():
+    demo = set((ROOT / "demo").rglob("*.py"))
+    hooks = set((ROOT / "game_agent").rglob("hook-*.py"))  # only PyInstaller itself runs these
+    rest = {path for name in PACKAGES for path in (ROOT / name).rglob("*.py")} - demo - hooks
+    declared = distribution_names(PYPROJECT["project"]["dependencies"])
+    assert imported_distributions(rest) == declared
+    assert imported_distributions(hooks) - declared == {"pyinstaller"}
+    for_the_demo = distribution_names(PYPROJECT["project"]["optional-dependencies"]["demo"])
+    assert imported_distributions(demo) - declared == for_the_demo

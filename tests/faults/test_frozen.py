@@ -4,14 +4,12 @@ import os
 import shutil
 import subprocess
 import sys
-from pathlib import Path
 
 import psutil
 
 from support.host import GAMES
 from support.needs import need_module, need_program
-
-ROOT = Path(__file__).parents[2]
+from support.source import ROOT
 
 
 def freeze(project, folder):
