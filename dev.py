@@ -10,9 +10,10 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent
 ENVIRONMENT = ROOT / f".venv-{sys.version_info.major}.{sys.version_info.minor}"
 PYTHON = str(ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python"))
+WORKERS = (os.cpu_count() or 1) + 4  # at any moment, several tests only wait
 TASKS = {  # the extras that each needs, and what it runs
     "demo": ("demo", ["-m", "hitstop.debugger_host", "demo"]),
-    "test": ("test", ["-m", "pytest", "-n", str(2 * (os.cpu_count() or 1))]),
+    "test": ("test", ["-m", "pytest", "-n", str(WORKERS)]),
     "lint": ("lint", [str(ROOT / ".ci" / "lint.py")]),
     "bench": ("test,peers,bench", ["-m", "benchmarks"]),
 }

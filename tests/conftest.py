@@ -1,11 +1,14 @@
 import compileall
 import os
+import signal
 import sys
 
 import pytest
 from hypothesis import settings
 
+from support.forked_host import CAN_FORK
 from support.host import GAMES, Host
+from support.source import PACKAGES, ROOT
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=100)
 settings.load_profile("seeded")
@@ -14,13 +17,21 @@ ENGINES = ["settrace", "monitoring"] if sys.version_info >= (3, 12) else ["settr
 
 
 def pytest_configure(config):
-    """Hundreds of processes import the source, and none writes bytecode under PYTHONDONTWRITEBYTECODE."""
+    config.addinivalue_line("markers", "conformance: runs once for each way of tracing, or compares them")
+    # A shell starts a background job with SIGINT ignored, and every game would inherit that.
+    if signal.getsignal(signal.SIGINT) is signal.SIG_IGN:
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+    # Hundreds of processes import the source, and none writes bytecode under PYTHONDONTWRITEBYTECODE.
     if not hasattr(config, "workerinput"):
-        for package in ("breakpoints", "debugger_host", "demo", "game_agent", "protocol"):
+        for package in PACKAGES:
             compileall.compile_dir(config.rootpath / package, quiet=1)
 
 
+@pytest.hookimpl(tryfirst=True)  # before `-m` selects
 def pytest_collection_modifyitems(items):
+    for item in items:
+        if "tracing" in item.fixturenames:
+            item.add_marker("conformance")
     items.sort(key=lambda item: not item.get_closest_marker("first"))
 
 
@@ -36,16 +47,20 @@ def private_machine(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
     monkeypatch.setenv("SDL_AUDIODRIVER", "dummy")
     monkeypatch.setenv("PYGAME_HIDE_SUPPORT_PROMPT", "1")
+    # These only save work: each shader is compiled once a run, and numpy starts no threads that spin.
+    monkeypatch.setenv("MESA_SHADER_CACHE_DIR", str(tmp_path_factory.getbasetemp() / "shaders"))
+    monkeypatch.setenv("OPENBLAS_NUM_THREADS", "1")
 
 
 @pytest.fixture
-def start_host(tmp_path):
+def start_host(request, tmp_path):
     """start_host() waits for games; start_host("run", "game.py") starts one. It works in tmp_path."""
     hosts = []
+    is_forked = CAN_FORK and request.path.is_relative_to(ROOT / "tests/game_agent")
 
     def start(action=None, *arguments, env=None, folder=tmp_path, port=0):
         words = [*filter(None, [action]), "--json", "--port", str(port), *map(str, arguments)]
-        hosts.append(Host(words, folder, env))
+        hosts.append(Host(words, folder, env, is_forked=is_forked))
         return hosts[-1]
 
     yield start

@@ -43,6 +43,7 @@ def assert_all_ways_agree(seed, workload, files):
         assert len(report["seen"]) == len(expected)
 
 
+@pytest.mark.conformance
 @pytest.mark.parametrize("seed", SEEDS)
 def test_generated_programs(tmp_path, seed):
     file = tmp_path / "generated.py"
@@ -50,6 +51,7 @@ def test_generated_programs(tmp_path, seed):
     assert_all_ways_agree(seed, file, [file])
 
 
+@pytest.mark.conformance
 @pytest.mark.parametrize("seed", SEEDS[: len(SEEDS) // 4])
 def test_standard_library_modules(seed):
     files = [importlib.util.find_spec(name).origin for name in [*MODULES.split(), "tomllib._parser"]]

@@ -3,12 +3,16 @@
 import json
 import os
 import queue
+import random
 import re
 import socket
 import subprocess
 import sys
 import threading
+from contextlib import suppress
 from pathlib import Path
+
+from .forked_host import ForkedHost
 
 GAMES = Path(__file__).parent.parent / "games"
 HITSTOP = [sys.executable, "-P", "-m", "hitstop.debugger_host"]
@@ -22,13 +26,16 @@ def markers(path):
 
 
 def free_port():
-    with socket.socket(type=socket.SOCK_DGRAM) as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
+    """One that stays free: it is below the range from which the system gives ports to the other tests."""
+    for port in random.SystemRandom().sample(range(10_000, 32_000), 100):
+        with suppress(OSError), socket.socket(type=socket.SOCK_DGRAM) as probe:
+            probe.bind(("127.0.0.1", port))
+            return port
+    raise AssertionError("no port is free")
 
 
 class Host:
-    def __init__(self, arguments, folder, env=None):
+    def __init__(self, arguments, folder, env=None, *, is_forked=False):
         self.folder = Path(folder)
         self.env = os.environ | (env or {})
         self.events = []  # all that have been read, in order
@@ -38,9 +45,11 @@ class Host:
         self.patience = PATIENCE
         self._early_stops = []  # of a running game, which came before the answer that armed them
         self._unread = queue.SimpleQueue()
-        self.process = subprocess.Popen(
-            [*HITSTOP, *arguments], cwd=folder, env=self.env, stdin=subprocess.PIPE, stdout=subprocess.PIPE
-        )
+        if is_forked:
+            self.process = ForkedHost(arguments, folder, self.env)
+        else:
+            pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+            self.process = subprocess.Popen([*HITSTOP, *arguments], cwd=folder, env=self.env, **pipes)
         threading.Thread(target=self._read, daemon=True).start()
         self.port = self.wait_for("listening")["port"]
 
@@ -104,7 +113,7 @@ class Host:
         self._write(command)
         self._write("sleep 0")
         self.wait_for("result", where=lambda event: event["command"] == "sleep")
-        if command.startswith(("break", "enable", "watch", "catch")):
+        if command.startswith(("break", "enable", "watch", "catch", "!")):
             self._early_stops += [event for event in self.events[start:] if event["event"] == "stopped"]
         answers = [event for event in self.events[start:-1] if event["event"] in ("result", "error")]
         assert answers, f"{command} gave no answer: {self.events[start:]}"
@@ -173,10 +182,10 @@ class Host:
 
     def close(self):
         self.process.terminate()
-        for game in self.games:
-            game.kill()
-            game.wait()
         try:
-            self.process.wait(10)
+            self.process.wait(PATIENCE)  # first, or it would wait for a dead game to take its goodbye
         finally:
             self.process.kill()
+            for game in self.games:
+                game.kill()
+                game.wait()

@@ -33,7 +33,7 @@ class _Image(ctypes.Structure):
 
 
 def eventually(condition, what):
-    """For what an X server does not announce."""
+    """For what nobody announces, such as the state of an X server."""
     deadline = time.monotonic() + PATIENCE
     while not (found := condition()):
         assert time.monotonic() < deadline, f"waited in vain until {what}"
