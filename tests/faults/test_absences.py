@@ -2,11 +2,12 @@
 
 import signal
 import time
+from contextlib import suppress
 
 import psutil
 import pytest
 
-from support.host import GAMES, PATIENCE
+from support.host import GAMES, PATIENCE, free_port
 
 CHATTY = GAMES / "faults/chatty.py"
 
@@ -25,9 +26,10 @@ def test_a_game_that_holds_the_gil_for_a_minute_is_the_same_game(start_host):
     assert host.go() == "exit"
 
 
+@pytest.mark.first
 @pytest.mark.parametrize("is_stopped", [True, False])
 def test_the_game_outlives_a_killed_host_and_joins_the_next(start_host, is_stopped):
-    host = start_host()
+    host = start_host(port=free_port())
     host.script = CHATTY
     game = host.start_game(CHATTY)
     host.set("update", "if turn > 2")
@@ -46,7 +48,7 @@ def test_the_game_outlives_a_killed_host_and_joins_the_next(start_host, is_stopp
 
 
 def test_a_game_that_the_host_started_can_still_print_after_the_host_is_killed(start_host, tmp_path):
-    host = start_host("run", CHATTY)
+    host = start_host("run", CHATTY, port=free_port())
     host.send("continue &")
     host.wait_for_output("2")
     game = psutil.Process(host.seen("joined")["pid"])
@@ -58,7 +60,8 @@ def test_a_game_that_the_host_started_can_still_print_after_the_host_is_killed(s
         (tmp_path / "stop").touch()
         assert second.seen("exited")["code"] == 0
     finally:
-        game.kill() if game.is_running() else None
+        with suppress(psutil.NoSuchProcess):
+            game.kill()
 
 
 @pytest.mark.parametrize("who", ["game", "host"])
@@ -76,6 +79,7 @@ def test_either_side_may_be_suspended_during_a_stop(start_host, who):
     assert len(host.all("joined")) == 1
 
 
+@pytest.mark.first
 def test_a_host_that_was_away_for_long_gets_its_game_and_breakpoints_back(start_host):
     host = start_host()
     host.script = CHATTY

@@ -5,6 +5,8 @@ import random
 import socket
 import time
 
+import pytest
+
 from hitstop.debugger_host.server import MAX_STRANGERS
 from hitstop.protocol.enet_transport import Closed, Opened, Transport
 from support.host import GAMES
@@ -28,6 +30,7 @@ def assert_commands_take_effect_once_and_in_order(host, count):
     assert (host.go("next"), len(host.all("joined"))) == ("after_call", 1)
 
 
+@pytest.mark.first
 def test_loss_reordering_and_delay(start_host):
     host = start_host()
     with Relay(host.port, loss=0.05, delay=0.1) as relay:

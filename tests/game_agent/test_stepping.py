@@ -6,6 +6,7 @@ import sys
 import pytest
 
 from support.host import GAMES
+from support.screen import eventually
 
 
 def test_next_steps_over_a_call_and_finish_returns_to_its_line(debug):
@@ -129,7 +130,9 @@ def test_pause_shows_where_a_game_is_stuck(debug):
 
 def test_a_stop_halts_the_other_threads(debug):
     game = debug("core/threads.py", at="play")
-    game.value("__import__('time').sleep(0.1)")  # time for the other thread to run, if it could
+    frames = "__import__('sys')._current_frames().values()"
+    in_heart = f"any(frame.f_code is heart.__code__ for frame in {frames})"
+    eventually(lambda: game.value(in_heart) == "False", "the other thread has come to its next line")
     before = game.value("beats")
     assert game.value("__import__('time').sleep(0.05) or beats") == before
     assert [thread["name"] for thread in game.result("threads")["threads"]] == ["MainThread", "heart"]

@@ -3,6 +3,8 @@ import sys
 
 import pytest
 
+from support.host import free_port
+
 
 def messages(host, category):
     return [entry["message"] for entry in host.all("log") if entry["category"] == category]
@@ -58,7 +60,7 @@ def test_a_host_that_joins_late_gets_the_newest_entries(start_host, tmp_path):
         "print(flush=True)\n"
         "input()\n"
     )
-    first = start_host()
+    first = start_host(port=free_port())
     game = first.start_game("game.py", stderr=subprocess.DEVNULL)
     first.send("continue &")
     first.do("print 1")

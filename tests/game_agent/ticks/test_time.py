@@ -81,10 +81,11 @@ def test_sound_pauses(run, screen, engine):
     need_module(engine)
     game = run("ticks/sounds.py", engine, env=screen.env | {"ALSOFT_DRIVERS": "null"})
     game.go("tick 30")
-    before = float(game.value("place()"))
+    started, before = time.monotonic(), float(game.value("place()"))
     time.sleep(3)
     game.go("tick 30")
-    assert 0 < before < float(game.value("place()")) < before + 3
+    after, outside_the_stop = float(game.value("place()")), time.monotonic() - started - 3
+    assert 0 < before < after < before + outside_the_stop + 1.5  # half of the stop, for the player's buffers
 
 
 def test_slow_motion_stretches_ticks_and_not_time_steps(run):

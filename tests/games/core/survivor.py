@@ -11,11 +11,19 @@ def after():
     return 1  # @after
 
 
+def interrupt(spinning):
+    spinning.acquire()
+    _thread.interrupt_main()
+
+
 def play():
     try:
         if sys.argv[1] == "recursion":
             dive()
-        threading.Timer(0.01, _thread.interrupt_main).start()
+        spinning = threading.Lock()  # so that the interrupt never lands inside `Thread.start`
+        spinning.acquire()
+        threading.Timer(0.01, interrupt, [spinning]).start()
+        spinning.release()
         while True:
             spin = 1  # @spin
     except (RecursionError, KeyboardInterrupt):
