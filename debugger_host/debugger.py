@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 from ..protocol.key import load_key
 from ..protocol.messages.base import Message, Reply
 from ..protocol.messages.breakpoints import BreakpointStates
-from ..protocol.messages.control import DebugResume, Resumed, SendCallstack, SendErrorMessage
+from ..protocol.messages.control import DebugResume, Resumed, SendCallstack, SendErrorMessage, StopReason
 from ..protocol.messages.session import Disconnect, Notice
 from . import features, liveness
 from .breakpoint_store import POLL_SECONDS, BreakpointStore
@@ -24,6 +24,7 @@ from .screening import makes_sense
 from .server import Remote, Server
 from .sources import Sources
 from .states import States
+from .topics import Topic
 
 _Message = TypeVar("_Message", bound=Message)
 _GOODBYE_SECONDS = 1.0
@@ -106,7 +107,7 @@ class Debugger:
 
     def choose(self, game: Game) -> None:
         self.current = game
-        self.emit(Changed("games"))
+        self.emit(Changed(Topic.GAMES))
 
     async def until(self, condition: Callable[[], object]) -> None:
         """Returns once `condition` holds. It is tried after each event."""
@@ -217,7 +218,7 @@ class Debugger:
         self._drain()
         current = self.current
         is_taken = current and current.phase is Phase.STOPPED and not current.is_following
-        if not is_taken and not (game.is_following and callstack.reason == "pause"):
+        if not is_taken and not (game.is_following and callstack.reason is StopReason.PAUSE):
             self.current = game
         game.on_callstack(callstack)
 
@@ -260,7 +261,7 @@ class Debugger:
     def _on_breakpoints_changed(self) -> None:
         for game in self.live_games:
             game.use_breakpoints(self.breakpoints.active)
-        self.emit(Changed("breakpoints"))
+        self.emit(Changed(Topic.BREAKPOINTS))
 
     async def _keep_house(self) -> None:
         while True:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from ..protocol.log_rules import heading
 from ..protocol.messages.control import SendCallstack, SendErrorMessage
 from .text import safe_line
+from .topics import Topic
 
 if TYPE_CHECKING:
     from .game import Game
@@ -97,7 +98,7 @@ class Running(Event):
 class Changed(Event):
     """Something that a face may be showing is out of date."""
 
-    what: str  # breakpoints, selection, values, games, or a feature's own word
+    topic: Topic
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,16 @@ from ..breakpoints.model import Breakpoint
 from ..protocol.errors import LocalError
 from ..protocol.messages.base import Done, Failure, Message, Reply, Request
 from ..protocol.messages.breakpoints import BreakpointState, BreakpointStates, Edit, EditBreakpoints
-from ..protocol.messages.control import Frame, Go, Pause, Resumed, SendCallstack, SendErrorMessage, Thread
+from ..protocol.messages.control import (
+    Frame,
+    Go,
+    Pause,
+    Resumed,
+    SendCallstack,
+    SendErrorMessage,
+    StopReason,
+    Thread,
+)
 from ..protocol.messages.inspection import (
     PAGE_SIZE,
     Cancel,
@@ -28,6 +37,7 @@ from .events import Changed, Event, Noticed, Running, Stopped
 from .launch import Process
 from .server import Remote
 from .states import States
+from .topics import Topic
 
 _MOST_OWN_BREAKPOINTS = 10_000
 _Reply = TypeVar("_Reply", bound=Reply)
@@ -94,7 +104,7 @@ class Game:
 
     def select(self, thread_index: int, frame_index: int) -> None:
         self.thread_index, self.frame_index = thread_index, frame_index
-        self._emit(Changed("selection"))
+        self._emit(Changed(Topic.SELECTION))
 
     # Asking.
 
@@ -165,7 +175,7 @@ class Game:
             thread.frames[:] = [
                 replace(frame, scopes=[]) if frame.scopes else frame for frame in thread.frames
             ]
-        self._emit(Changed("values"))
+        self._emit(Changed(Topic.VALUES))
 
     def use_breakpoints(self, points: list[Breakpoint]) -> None:
         """Sends the difference."""
@@ -211,7 +221,7 @@ class Game:
 
     def on_callstack(self, callstack: SendCallstack) -> None:
         self.phase, self.callstack = Phase.STOPPED, callstack
-        self.is_following &= callstack.reason == "pause"
+        self.is_following &= callstack.reason is StopReason.PAUSE
         self.thread_index, self.frame_index = 0, callstack.frame
         self._emit(Stopped(self, callstack, self.error))
 
@@ -238,7 +248,7 @@ class Game:
                 self._emit(
                     Noticed(f"{point.location if point else state.spec}: {state.problem}", is_error=True)
                 )
-        self._emit(Changed("breakpoints"))
+        self._emit(Changed(Topic.BREAKPOINTS))
 
     def _has_room_for(self, spec: str) -> bool:
         """For one of the game's own, as from its `+breakpointsfile`."""
@@ -252,4 +262,4 @@ class Game:
         self.breakpoint_states.clear()
         for number in list(self._waiting):
             self.on_reply(Failure(f"the game has {phase.value}", request=number))
-        self._emit(Changed("games"))
+        self._emit(Changed(Topic.GAMES))

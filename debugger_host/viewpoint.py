@@ -5,6 +5,6 @@ from dataclasses import dataclass
 
 @dataclass
 class Viewpoint:
-    """Kept in `debugger.state(Viewpoint)`. Whoever sets it emits `Changed("viewpoint")`."""
+    """Kept in `debugger.state(Viewpoint)`. Whoever sets it emits `Changed(Topic.VIEWPOINT)`."""
 
     tick: int | None = None  # of the recording; None for the present

@@ -15,6 +15,7 @@ from ..events import Changed, Event, Exited, Joined
 from ..game import Game, Phase
 from ..launch import LaunchPlan, describe_end
 from ..text import counted
+from ..topics import Topic
 from . import breakpoints, reporting
 from .arguments import Arguments
 from .configuration import Settings, read_address, read_folder, read_plan
@@ -170,7 +171,7 @@ def _on_event(session: Session, event: Event) -> None:
         _release(session, event.game)
     elif isinstance(event, Exited):
         _on_exit(session, event)
-    elif event == Changed("games") and debugger.current and debugger.current.phase is Phase.DETACHED:
+    elif event == Changed(Topic.GAMES) and debugger.current and debugger.current.phase is Phase.DETACHED:
         if not debugger.live_games:
             _terminate(session)
 

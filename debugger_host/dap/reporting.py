@@ -2,16 +2,18 @@
 
 from dataclasses import dataclass
 
+from ...protocol.messages.control import StopReason
 from ..events import Changed, Event, Exited, Joined, Listening, Logged, Noticed, Printed, Running, Stopped
 from ..game import Game
 from ..text import safe_line
+from ..topics import Topic
 from . import breakpoints, stack, watchpoints
 from .framing import Json
 from .references import Containers, Frames
 from .session import Session
 from .sources import describe_source, warn_if_edited
 
-_REASONS = {"error": "exception", "watch": "data breakpoint"}
+_REASONS = {StopReason.ERROR: "exception", StopReason.WATCH: "data breakpoint"}
 _CATEGORIES = {"error": "stderr", "fatal": "stderr", "throw": "stderr"}  # by a log's level
 
 
@@ -37,17 +39,17 @@ def report(session: Session, event: Event) -> None:
             _on_stop(session, event)
         case Running(game):
             _on_run(session, game)
-        case Changed("breakpoints"):
+        case Changed(Topic.BREAKPOINTS):
             breakpoints.report_changes(session)
-        case Changed("watches"):
+        case Changed(Topic.WATCHES):
             watchpoints.report_ends(session)
-        case Changed("games"):
+        case Changed(Topic.GAMES):
             watchpoints.report_ends(session)
             for game in session.debugger.games:
                 if not game.is_live:
                     _on_run(session, game)
                     stack.report_threads(session, game, {})
-        case Changed("values") if "supportsInvalidatedEvent" in session.editor_supports:
+        case Changed(Topic.VALUES) if "supportsInvalidatedEvent" in session.editor_supports:
             session.event("invalidated", areas=["variables"])
         case Exited() if not event.how:  # the editor shows a plain exit itself
             session.confess_drops()
@@ -91,8 +93,8 @@ def _on_stop(session: Session, event: Stopped) -> None:
     game, stop = event.game, event.callstack
     stack.report_threads(session, game, {thread.number: thread.name for thread in stop.threads})
     hit = breakpoints.among(session, stop.breakpoints)
-    reason = game.state(NextStop).reason if stop.reason == "step" else ""
-    reason = reason or _REASONS.get(stop.reason, stop.reason)
+    reason = game.state(NextStop).reason if stop.reason is StopReason.STEP else ""
+    reason = reason or _REASONS.get(stop.reason, stop.reason.value)
     game.state(NextStop).reason = ""
     if hit and all(each.point and each.point.is_function for each in hit):
         reason = "function breakpoint"

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from ...protocol.messages.logs import HUD_HISTORY_TICKS, HudChanges, HudRow
 from ..events import Changed
 from ..game import Game
+from ..topics import Topic
 
 if TYPE_CHECKING:
     from ..debugger import Debugger
@@ -33,6 +34,6 @@ def install(debugger: "Debugger") -> None:
     def on_changes(game: Game, message: HudChanges) -> None:
         for tick, rows in message.changes:
             game.state(HudHistory).add(tick, rows)
-        debugger.emit(Changed("hud"))
+        debugger.emit(Changed(Topic.HUD))
 
     debugger.handle(HudChanges, on_changes)

@@ -15,6 +15,7 @@ from ..events import Changed, Noticed
 from ..game import Game
 from ..sources import read_text
 from ..text import safe_line
+from ..topics import Topic
 
 if TYPE_CHECKING:
     from ..debugger import Debugger
@@ -97,7 +98,7 @@ async def _reload_file(debugger: "Debugger", path: Path, copies: list[_Loaded]) 
             copy.game.forget_breakpoints(reply.moved)
         for copy, reply in done[:1]:
             _move_breakpoints(debugger, copy.file, reply)
-            debugger.emit(Changed("sources"))
+            debugger.emit(Changed(Topic.SOURCES))
             report = [
                 f"reloaded {copy.game.short_name(copy.file)}",
                 *(_row("", each) for each in reply.changed),

@@ -16,6 +16,7 @@ from ...protocol.messages.ticks import TICKS_KEPT, FlushTicks
 from ..errors import CommandError
 from ..events import Changed, Event, Logged, Running, Stopped
 from ..game import Game, Phase
+from ..topics import Topic
 from ..viewpoint import Viewpoint
 from .hud import HudHistory
 from .ticks import TickHistory, TickTime
@@ -109,13 +110,13 @@ def _copy(history: TickHistory) -> TickHistory:
 def look_at(debugger: "Debugger", recording: Recording, tick: int) -> None:
     debugger.state(Viewpoint).tick = recording.check(tick)
     debugger.state(_Viewed).recording = recording
-    debugger.emit(Changed("viewpoint"))
+    debugger.emit(Changed(Topic.VIEWPOINT))
 
 
 def return_to_present(debugger: "Debugger") -> None:
     if debugger.state(_Viewed).recording:
         debugger.state(Viewpoint).tick = debugger.state(_Viewed).recording = None
-        debugger.emit(Changed("viewpoint"))
+        debugger.emit(Changed(Topic.VIEWPOINT))
 
 
 def viewed_history(debugger: "Debugger", game: Game) -> TickHistory:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 from ...protocol.messages.ticks import TICKS_KEPT, SendMinimap, TickReport, TickSettings
 from ..events import Changed, Event, Joined
 from ..game import Game
+from ..topics import Topic
 
 if TYPE_CHECKING:
     from ..debugger import Debugger
@@ -100,7 +101,7 @@ def change(debugger: "Debugger", **changes: Any) -> None:
     debugger.state(_Chosen).settings = settings = replace(settings_of(debugger), **changes)
     for game in debugger.live_games:
         game.send(settings)
-    debugger.emit(Changed("tick settings"))
+    debugger.emit(Changed(Topic.TICK_SETTINGS))
 
 
 def install(debugger: "Debugger") -> None:
@@ -110,11 +111,11 @@ def install(debugger: "Debugger") -> None:
 
     def on_report(game: Game, report: TickReport) -> None:
         game.state(TickHistory).add_report(report, settings_of(debugger).displays)
-        debugger.emit(Changed("ticks"))
+        debugger.emit(Changed(Topic.TICKS))
 
     def on_minimap(game: Game, minimap: SendMinimap) -> None:
         game.state(TickHistory).add_minimap(minimap)
-        debugger.emit(Changed("minimap"))
+        debugger.emit(Changed(Topic.MINIMAP))
 
     debugger.subscribe(on_event)
     debugger.handle(TickReport, on_report)

@@ -8,6 +8,7 @@ from ...protocol.messages.control import DebugResume
 from ..errors import CommandError
 from ..events import Changed, Event, Joined, Running, Stopped
 from ..game import Game, Phase
+from ..topics import Topic
 
 if TYPE_CHECKING:
     from ..debugger import Debugger
@@ -21,7 +22,7 @@ class Together:
 
 def install(debugger: "Debugger") -> None:
     def on_event(event: Event) -> None:
-        if isinstance(event, Stopped | Running | Joined) or event == Changed("games"):
+        if isinstance(event, Stopped | Running | Joined) or event == Changed(Topic.GAMES):
             keep_together(debugger)
 
     debugger.subscribe(on_event)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from ...protocol.messages.live import Unwatch, Watch, WatchEnded, Watching
 from ..events import Changed, Noticed
 from ..game import Game
+from ..topics import Topic
 
 if TYPE_CHECKING:
     from ..debugger import Debugger
@@ -56,6 +57,6 @@ def install(debugger: "Debugger") -> None:
     def on_ended(game: Game, message: WatchEnded) -> None:
         if watch := game.state(_Watchpoints).by_number.pop(message.number, None):
             debugger.emit(Noticed(f"the watch on {watch.expression} has ended: {message.reason}"))
-            debugger.emit(Changed("watches"))
+            debugger.emit(Changed(Topic.WATCHES))
 
     debugger.handle(WatchEnded, on_ended)

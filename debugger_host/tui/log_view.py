@@ -4,6 +4,7 @@ import time
 
 from ..events import Changed, Dropped, Event, Exited, Joined, Logged, Noticed, Printed, Stopped
 from ..features.ticks import TickHistory
+from ..topics import Topic
 from ..viewpoint import Viewpoint
 from .lines import Line, as_bar, search_pattern, wrap
 from .listing import ListPane
@@ -55,7 +56,7 @@ class LogView(ListPane):
             self._held = None
         elif isinstance(event, Answered):
             self._on_answer(event)
-        elif event == Changed("viewpoint"):
+        elif event == Changed(Topic.VIEWPOINT):
             self._refilter()
         elif text := event.as_text():
             is_error = isinstance(event, Noticed) and event.is_error

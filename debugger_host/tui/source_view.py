@@ -13,6 +13,7 @@ from ..errors import CommandError
 from ..events import Changed, Event, Exited, Joined, Stopped
 from ..game import Game
 from ..sources import Source
+from ..topics import Topic
 from .annotations import draw_banner, draw_value_rows, read_values
 from .gutter import entries_by_line, sign_of
 from .lines import Line, as_bar, between, cut, mark, note, text_of, width_of
@@ -68,19 +69,19 @@ class SourceView(ListPane):
     # Following.
 
     def on_event(self, event: Event) -> None:
-        what = event.what if isinstance(event, Changed) else ""
+        topic = event.topic if isinstance(event, Changed) else None
         if isinstance(event, OpenSource):
             self.ui.desk.show(self, focus=True)
             self.open(partial(read_source, self.debugger, event.file, event.game), event.line)
         elif isinstance(event, Stopped) and event.game is not self.debugger.current:
             return
-        elif isinstance(event, Stopped) or what in ("selection", "games", "values"):
+        elif isinstance(event, Stopped) or topic in (Topic.SELECTION, Topic.GAMES, Topic.VALUES):
             self.follow()
-        elif what == "sources" and self.file and not self.frame:  # a frame goes on with its old text
+        elif topic == Topic.SOURCES and self.file and not self.frame:  # a frame goes on with its old text
             self.open(partial(read_source, self.debugger, self.file.source.file), 0)
         elif isinstance(event, Joined) and event.game is self.debugger.current:
             self._start(partial(self._open_first, event.game))
-        if what in ("breakpoints", "games") or isinstance(event, Exited):
+        if topic in (Topic.BREAKPOINTS, Topic.GAMES) or isinstance(event, Exited):
             self._place_breakpoints()
 
     def on_show(self) -> None:

@@ -1,5 +1,6 @@
 """The status line: the game, what it is doing and why, and the keys that apply now."""
 
+from ...protocol.messages.control import StopReason
 from ..debugger import Debugger
 from ..game import Phase
 from ..viewpoint import Viewpoint
@@ -50,7 +51,7 @@ def _state(ui: Ui) -> tuple[Line, str, str]:
         return _badge("idle", "WAITING"), f"on port {debugger.server.port}", ""
     name = game.info.name + _among_others(debugger)
     if stop := game.callstack:
-        badge = _badge("error" if stop.reason == "error" else "stopped", "STOPPED")
+        badge = _badge("error" if stop.reason is StopReason.ERROR else "stopped", "STOPPED")
         why = game.error.type if game.error else stop.reason
         return badge, f"{name} · {why}", f"tick {stop.tick}" if stop.tick else ""
     if game.is_silent:

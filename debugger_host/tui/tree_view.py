@@ -4,6 +4,7 @@ import asyncio
 
 from ..events import Changed, Event, Running, Stopped
 from ..game import Game, Phase
+from ..topics import Topic
 from .lines import Line, note
 from .listing import ListPane
 from .tree import Kind, Path, Pin, Row, Tree
@@ -28,17 +29,19 @@ class TreeView(ListPane):
     # Keeping up.
 
     def on_event(self, event: Event) -> None:
-        what = event.what if isinstance(event, Changed) else ""
+        topic = event.topic if isinstance(event, Changed) else None
         if isinstance(event, OpenValue):
             self._pin(Pin(event.expression, event.title, self.debugger.current if event.is_live else None))
         elif isinstance(event, Stopped | Running) and event.game is not self.debugger.current:
             return
-        elif isinstance(event, Stopped | Running) or what in ("selection", "values", "games"):
+        elif isinstance(event, Stopped | Running) or topic in (Topic.SELECTION, Topic.VALUES, Topic.GAMES):
             if isinstance(event, Stopped):
                 self._tree.turn()
-            if what != "values":
+            if topic != Topic.VALUES:
                 self._tree.follow_selection()
-            self._tree.forget_answers([pin.path for pin in self._tree.pins] if what == "selection" else None)
+            self._tree.forget_answers(
+                [pin.path for pin in self._tree.pins] if topic == Topic.SELECTION else None
+            )
             self._rebuild_if_still_running() if isinstance(event, Running) else self._rebuild()
 
     def on_show(self) -> None:

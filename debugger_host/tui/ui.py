@@ -6,10 +6,12 @@ from collections.abc import Awaitable, Callable, Coroutine
 from dataclasses import dataclass
 from typing import Any
 
+from ...protocol.messages.control import StopReason
 from ..debugger import Debugger
 from ..errors import CommandError
 from ..events import Changed, Event, Exited, Joined, Logged, Printed, Stopped
 from ..game import Game
+from ..topics import Topic
 from .desk import Desk
 from .global_keys import GlobalKeys
 from .keys import Key, keys_of, works_at_prompt
@@ -22,7 +24,9 @@ from .runner import Runner
 
 _OUTPUT = (Logged, Printed)
 # These come steadily, so the pane that shows one asks for the redraw.
-_STREAMS = [Changed(what) for what in ("ticks", "minimap", "hud", "breakpoints")]
+_STREAMS = [Changed(topic) for topic in (Topic.TICKS, Topic.MINIMAP, Topic.HUD, Topic.BREAKPOINTS)]
+# These bring the source and the stack to the front, where a step leaves the panes as they are.
+_UNEXPECTED_STOPS = (StopReason.BREAKPOINT, StopReason.WATCH, StopReason.ERROR)
 _MESSAGE_SECONDS = 5.0
 
 
@@ -169,7 +173,7 @@ class Ui:
             self.message = None
             if isinstance(self.overlay, Sheet) and not self.overlay.is_long:  # a long one is being read
                 self.overlay = None
-            if event.callstack.reason in ("breakpoint", "watch", "error"):  # not one that the user asked for
+            if event.callstack.reason in _UNEXPECTED_STOPS:
                 for place in (Place.SIDE, Place.MAIN):
                     self.desk.show(next(pane for pane in self.desk.panes if pane.place is place))
             self.pacer.now()

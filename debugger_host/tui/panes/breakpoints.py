@@ -11,6 +11,7 @@ from ...events import Changed, Event
 from ...features.watch import Watchpoint, watchpoints
 from ...game import Game
 from ...text import counted
+from ...topics import Topic
 from ..editor import edit
 from ..gutter import ask_condition, sign_of, switch
 from ..keys import key
@@ -34,7 +35,7 @@ class BreakpointsPane(ListPane):
         self._known: object = None
 
     def on_event(self, event: Event) -> None:
-        if isinstance(event, Changed) and event.what in ("breakpoints", "games"):
+        if isinstance(event, Changed) and event.topic in (Topic.BREAKPOINTS, Topic.GAMES):
             self._entries = all_entries(self.debugger)
             # Most counts bring no news. The gutter shows these too, so redraw even while hidden.
             known = [(entry, state_of(self.debugger, entry)) for entry in self._entries], self._others

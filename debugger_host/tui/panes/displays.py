@@ -4,6 +4,7 @@ from ...charts import sparkline
 from ...events import Changed, Event
 from ...features.rewind import viewed_history
 from ...features.ticks import settings_of
+from ...topics import Topic
 from ...viewpoint import Viewpoint
 from ..keys import key
 from ..lines import Line, cut, fit, note, width_of
@@ -22,7 +23,7 @@ class DisplaysPane(ListPane):
         return settings_of(self.debugger).displays
 
     def on_event(self, event: Event) -> None:
-        if isinstance(event, Changed) and event.what in ("ticks", "tick settings"):
+        if isinstance(event, Changed) and event.topic in (Topic.TICKS, Topic.TICK_SETTINGS):
             known, self._known = self._known, self.count()
             if self._known > known:
                 self.ui.desk.show(self)

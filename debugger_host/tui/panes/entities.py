@@ -9,6 +9,7 @@ from ...commands.entities import NO_ENTITIES, describe
 from ...errors import CommandError
 from ...events import Changed, Event, Stopped
 from ...game import Game, Phase
+from ...topics import Topic
 from ...viewpoint import Viewpoint
 from ..keys import key
 from ..lines import Line, note
@@ -39,7 +40,7 @@ class EntitiesPane(ListPane):
         self._is_stale = asyncio.Event()
 
     def on_event(self, event: Event) -> None:
-        if isinstance(event, Stopped) or event == Changed("values"):
+        if isinstance(event, Stopped) or event == Changed(Topic.VALUES):
             self._is_stale.set()
 
     async def watch(self, game: Game) -> None:

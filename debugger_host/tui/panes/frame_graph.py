@@ -5,6 +5,7 @@ from ...commands.ticks import NO_TICKS
 from ...events import Changed, Event
 from ...features.rewind import viewed_history
 from ...features.ticks import TickTime, settings_of
+from ...topics import Topic
 from ...viewpoint import Viewpoint
 from ..keys import key
 from ..lines import Line, note
@@ -22,7 +23,7 @@ class FrameGraphPane(RewindKeys, Pane):
     order = 50
 
     def on_event(self, event: Event) -> None:
-        if self.is_visible and isinstance(event, Changed) and event.what == "ticks":
+        if self.is_visible and isinstance(event, Changed) and event.topic == Topic.TICKS:
             self.ui.redraw()
 
     def _times(self) -> list[TickTime]:

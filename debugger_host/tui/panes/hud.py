@@ -4,6 +4,7 @@ from ....protocol.colors import rgb_of
 from ....protocol.messages.logs import HudRow
 from ...events import Changed, Event
 from ...features.rewind import viewed_hud
+from ...topics import Topic
 from ..lines import Line, note, spread, width_of
 from ..listing import ListPane
 from ..pane import Place
@@ -40,5 +41,5 @@ class HudPane(ListPane):
         return spread(row, label, self.width) if width_of(row + label) <= self.width else row
 
     def on_event(self, event: Event) -> None:
-        if event == Changed("hud") and self.is_visible:
+        if event == Changed(Topic.HUD) and self.is_visible:
             self.ui.redraw()

@@ -10,6 +10,7 @@ from ...events import Changed, Event, Stopped
 from ...features.rewind import viewed_history
 from ...features.ticks import change, settings_of
 from ...game import Game
+from ...topics import Topic
 from ...viewpoint import Viewpoint
 from ..keys import key
 from ..lines import Line, note
@@ -40,9 +41,9 @@ class MinimapPane(Pane):
         change(self.debugger, watches_minimap=False)
 
     def on_event(self, event: Event) -> None:
-        if isinstance(event, Stopped) or event == Changed("values"):
+        if isinstance(event, Stopped) or event == Changed(Topic.VALUES):
             self._is_stale.set()
-        elif self.is_visible and event == Changed("minimap"):
+        elif self.is_visible and event == Changed(Topic.MINIMAP):
             self.ui.redraw()
 
     async def watch(self, game: Game) -> None:

@@ -3,6 +3,7 @@
 import asyncio
 
 from hitstop.debugger_host.events import Changed, Dropped, Logged
+from hitstop.debugger_host.topics import Topic
 from hitstop.debugger_host.tui.keys import key
 from hitstop.debugger_host.tui.pane import Pane, Place
 from hitstop.debugger_host.viewpoint import Viewpoint
@@ -39,7 +40,7 @@ class ProbePane(Pane):
             self.debugger.emit(Logged(self.debugger.game, "info", "test", f"said at {tick}", tick=tick))
         self.debugger.emit(Dropped("some were lost", counts={"debug": 1200, "info": 34}))
         self.debugger.state(Viewpoint).tick = 6
-        self.debugger.emit(Changed("viewpoint"))
+        self.debugger.emit(Changed(Topic.VIEWPOINT))
 
     @key("x")
     def fail(self):
