@@ -171,10 +171,11 @@ class Game:
         raise CommandError("the game sent no variables for that frame")
 
     def _forget_scopes(self) -> None:
-        for thread in self.callstack.threads if self.callstack else ():
-            thread.frames[:] = [
-                replace(frame, scopes=[]) if frame.scopes else frame for frame in thread.frames
-            ]
+        if self.callstack:
+            for thread in self.callstack.threads:
+                thread.frames[:] = [
+                    replace(each, scopes=[]) if each.scopes else each for each in thread.frames
+                ]
         self._emit(Changed(Topic.VALUES))
 
     def use_breakpoints(self, points: list[Breakpoint]) -> None:

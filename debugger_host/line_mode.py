@@ -86,7 +86,10 @@ class LineMode:
             is_busy = game.is_answering or game.phase is Phase.RUNNING
             if is_busy and not game.is_silent and not self._is_interrupted:
                 self._is_interrupted = True
-                game.cancel() if game.is_answering else game.pause()
+                if game.is_answering:
+                    game.cancel()
+                else:
+                    game.pause()
                 return
         self._debugger.has_quit.set()
 

@@ -145,7 +145,10 @@ class Server:
             self._wires[event.peer] = Wire(self._transport, event.peer, connection, event.address, event.port)
         elif wire := self._wires.get(event.peer):
             try:
-                self._on_packet(wire, event.packet) if isinstance(event, Received) else self._drop(wire)
+                if isinstance(event, Received):
+                    self._on_packet(wire, event.packet)
+                else:
+                    self._drop(wire)
             except PeerError as error:
                 self._complain(f"{'dropped' if wire.link else 'refused'} a game at {wire.address}: {error}")
                 self._drop(wire, error.refusal if isinstance(error, Refused) else Refusal.NONE)

@@ -26,7 +26,10 @@ class Tour:
             raise CommandError(f"the tour cannot edit {path}: {error.strerror}") from error
         finally:
             with suppress(OSError):
-                path.unlink() if before is None else path.write_bytes(before)
+                if before is None:
+                    path.unlink()
+                else:
+                    path.write_bytes(before)
 
     async def _show_around(self, path: Path) -> None:
         await self._give()

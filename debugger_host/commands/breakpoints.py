@@ -23,10 +23,13 @@ def live_game(debugger: Debugger) -> Game | None:
 def all_entries(debugger: Debugger) -> list[Entry]:
     """The host's, then those that only the game's own file has."""
     entries, game = debugger.breakpoints.entries, live_game(debugger)
+    if not game:
+        return entries
     known = {str(entry.breakpoint) for entry in entries}
-    for spec in game.breakpoint_states if game else ():
-        with suppress(SpecError):
-            entries += [] if spec in known else [parse_entry(spec)]
+    for spec in game.breakpoint_states:
+        if spec not in known:
+            with suppress(SpecError):
+                entries.append(parse_entry(spec))
     return entries
 
 
@@ -82,11 +85,9 @@ async def _chosen(debugger: Debugger, text: str) -> list[Entry]:
     wanted = (await _parse(debugger, text)).breakpoint
 
     def has_landed_there(entry: Entry) -> bool:
-        state = state_of(debugger, entry)
-        return any(
-            is_in_file(wanted, at.file) and at.line == wanted.line
-            for at in (state.placements if state else ())
-        )
+        if not (state := state_of(debugger, entry)):
+            return False
+        return any(is_in_file(wanted, at.file) and at.line == wanted.line for at in state.placements)
 
     found = (
         [entry for entry in entries if entry.breakpoint == wanted and str(wanted) != wanted.location]

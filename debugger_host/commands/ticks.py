@@ -44,7 +44,10 @@ async def tick(debugger: Debugger, argument: str) -> None:
     """Run N game frames, and stop at the game's next line."""
     game = debugger.game
     request = RunTicks(game.stop_number, count=whole_number(argument, "the count", 1))
-    await (game.tell(request) if game.phase is Phase.RUNNING else game.go(request))
+    if game.phase is Phase.RUNNING:
+        await game.tell(request)
+    else:
+        await game.go(request)
 
 
 @command("slow", "[FACTOR|off]", needs_game=False)

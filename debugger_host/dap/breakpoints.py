@@ -168,7 +168,7 @@ def _describe(session: Session, wish: Wish) -> Json:
     if not wish.point:
         return unbound | {"reason": "failed", "message": safe_line(wish.problem)}
     pending = "no game has it yet"
-    for game in session.model.live_games if session.model else ():
+    for game in session.live_games:
         if not (state := game.breakpoint_states.get(str(wish.point))):
             continue
         pending = state.pending

@@ -71,7 +71,7 @@ async def attach(session: Session, arguments: Arguments) -> None:
 @request("configurationDone", leads_events=True, supportsConfigurationDoneRequest=True)
 async def configuration_done(session: Session, _: Arguments) -> None:
     session.state(_Life).is_configured = True
-    for game in session.model.live_games if session.model else ():
+    for game in session.live_games:
         _release(session, game)
 
 

@@ -67,10 +67,12 @@ async def pause(session: Session, arguments: Arguments) -> None:
 async def goto_targets(session: Session, arguments: Arguments) -> Json:
     file, line = file_of(session, arguments.part("source")), arguments.number("line")
     for game in session.debugger.live_games:
-        for frame in game.callstack.threads[0].frames[:1] if game.callstack else ():
-            if _is_same_file(file, frame.file) or _is_same_file(file, editor_path(session, game, frame.file)):
-                target = {"id": session.game_line(line), "label": f"line {session.game_line(line)}"}
-                return {"targets": [target | {"line": line}]}
+        if not (game.callstack and (frames := game.callstack.threads[0].frames)):
+            continue
+        running = frames[0].file
+        if _is_same_file(file, running) or _is_same_file(file, editor_path(session, game, running)):
+            target = {"id": session.game_line(line), "label": f"line {session.game_line(line)}"}
+            return {"targets": [target | {"line": line}]}
     return {"targets": []}
 
 

@@ -74,6 +74,10 @@ class Session:
             raise CommandError("this game was started without debugging")
         return self.debugger.game
 
+    @property
+    def live_games(self) -> list[Game]:
+        return self.model.live_games if self.model else []
+
     async def await_launch(self) -> None:
         """A game that is starting will be here in a moment, and an answer is better with it."""
         if (debugger := self.model) and debugger.process and debugger.process.plan.has_agent:

@@ -75,4 +75,7 @@ class _Child:
             self._family += self._family[0].children(recursive=True)
         for process in dict.fromkeys(self._family):
             with suppress(psutil.Error):
-                process.kill() if forcefully else process.terminate()
+                if forcefully:
+                    process.kill()
+                else:
+                    process.terminate()

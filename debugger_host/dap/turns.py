@@ -80,6 +80,6 @@ async def cancel(session: Session, arguments: Arguments) -> None:
     for task in [task for task, number in session.open_requests.items() if str(number) == wanted]:
         if task in session.state(_Cancellable):
             task.cancel()
-        for game in session.model.live_games if session.model else ():
+        for game in session.live_games:
             if game.state(_Turns).holder is task:
                 interrupt(session, game)

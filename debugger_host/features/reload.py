@@ -45,10 +45,10 @@ async def _loaded(debugger: "Debugger") -> dict[Path, list[_Loaded]]:
     """By the host's copy. Games that share a file share its breakpoints, so they reload together."""
     found: dict[Path, list[_Loaded]] = {}
     for game in debugger.live_games:
+        if game.is_silent:
+            continue
         with suppress(CommandError):  # it has just ended
-            for file, running in (
-                () if game.is_silent else (await game.ask(RequestLoaded(), SendLoaded)).files
-            ):
+            for file, running in (await game.ask(RequestLoaded(), SendLoaded)).files:
                 if path := debugger.sources.local_copy(game, file):
                     found.setdefault(path, []).append(_Loaded(game, file, running))
     return found

@@ -70,8 +70,10 @@ class Desk:
             if box := boxes.get(pane):
                 pane.width, pane.height = box.width, max(box.height - 1, 1)
             pane.is_visible = bool(box)
-            if pane.is_visible != was_visible:
-                pane.on_show() if box else pane.on_hide()
+            if pane.is_visible and not was_visible:
+                pane.on_show()
+            elif was_visible and not pane.is_visible:
+                pane.on_hide()
             if old_size != (pane.width, pane.height):
                 pane.on_resize()
             self._keep_watch(pane)

@@ -126,7 +126,9 @@ class SourceView(ListPane):
         """The file that was open, as this game has it; or else the one that it starts with."""
         module = game.info.name.replace(".", "/")
         names = [game.info.name, f"{module}.py", f"{module}/__main__.py"]
-        for name in [self.file.source.file, *names] if self.file else names:
+        if self.file:
+            names.insert(0, self.file.source.file)
+        for name in names:
             with suppress(CommandError):
                 self._use(await self.debugger.sources.of_file(game, name), 0)
                 return

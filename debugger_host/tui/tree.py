@@ -199,7 +199,8 @@ class Tree:
             row.is_open = not variable.lazy and _either(self._peek(path).is_open, is_open)
         yield row
         if row.is_open:
-            yield from self._picture(game, row, variable) if variable.native else ()
+            if variable.native:
+                yield from self._picture(game, row, variable)
             yield from self._children(game, row, variable)
 
     def _property(self, game: Game, row: Row, variable: Variable) -> Variable:
@@ -219,7 +220,9 @@ class Tree:
             return draw_picture(picture, width, height) if picture else []
 
         lines = self._ask(row.path, (width, height), ask)
-        for number, line in enumerate([] if isinstance(lines, str) else lines):
+        if isinstance(lines, str):
+            return
+        for number, line in enumerate(lines):
             yield Row(Kind.TEXT, (*row.path, number), row.depth + 1, text=line)
 
     def _children(self, game: Game, row: Row, variable: Variable) -> Iterator[Row]:

@@ -42,7 +42,10 @@ class TreeView(ListPane):
             self._tree.forget_answers(
                 [pin.path for pin in self._tree.pins] if topic == Topic.SELECTION else None
             )
-            self._rebuild_if_still_running() if isinstance(event, Running) else self._rebuild()
+            if isinstance(event, Running):
+                self._rebuild_if_still_running()
+            else:
+                self._rebuild()
 
     def on_show(self) -> None:
         self._rebuild()

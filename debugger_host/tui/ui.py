@@ -205,11 +205,8 @@ class Ui:
         """By name. The first of a name wins."""
         focus = self.desk.focus
         shared = [key for pane in self.desk.panes for key in pane.keys if key.everywhere]
-        keys = [
-            *(key for key in (focus.keys if focus else ()) if not key.everywhere),
-            *self.global_keys,
-            *shared,
-        ]
+        own = [key for key in focus.keys if not key.everywhere] if focus else []
+        keys = [*own, *self.global_keys, *shared]
         is_typing = self.prompt.question or not focus
         return [(name, key) for key in keys for name in key.names if not is_typing or works_at_prompt(name)]
 

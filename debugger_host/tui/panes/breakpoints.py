@@ -105,7 +105,10 @@ class BreakpointsPane(ListPane):
     def on_click(self, x: int, y: int) -> None:
         super().on_click(x, y)
         if self.top + y < len(self._entries):
-            self.disable() if x < 3 else self.show_source()
+            if x < 3:
+                self.disable()
+            else:
+                self.show_source()
 
     @key("enter", hint="source", when=_has_entry)
     def show_source(self) -> None:

@@ -20,7 +20,10 @@ class LogPane(LogView):
     def on_click(self, x: int, y: int) -> None:
         if y < len(self._on_screen):
             was_there = self._held and self._on_screen[y] == self.cursor
-            self.jump() if was_there else self.move_to(self._on_screen[y])
+            if was_there:
+                self.jump()
+            else:
+                self.move_to(self._on_screen[y])
 
     @property
     def _row(self) -> LogRow:

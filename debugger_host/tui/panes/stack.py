@@ -64,12 +64,18 @@ class StackPane(TreeView):
     @key("right", "l")
     def expand(self) -> None:
         """Open"""
-        self.down() if self._row.is_open else self._set_open(True)
+        if self._row.is_open:
+            self.down()
+        else:
+            self._set_open(True)
 
     @key("left", "h")
     def collapse(self) -> None:
         """Close, or go to what holds it"""
-        self._set_open(False) if self._row.is_open else self.move_to(self._parent_index())
+        if self._row.is_open:
+            self._set_open(False)
+        else:
+            self.move_to(self._parent_index())
 
     def _set_open(self, is_open: bool) -> None:
         if self._row.is_open is not None:
