@@ -16,7 +16,7 @@ from statistics import median
 
 from hitstop.debugger_host.commands import execute, parse
 from hitstop.debugger_host.debugger import Debugger
-from hitstop.debugger_host.features.ticks import TickHistory, change
+from hitstop.debugger_host.features.ticks import TickHistory, change_settings
 from hitstop.debugger_host.launch import LaunchPlan
 
 GAME = str(Path(__file__).with_name("ticks_game.py"))
@@ -54,12 +54,12 @@ async def measure(folder: Path, plain: float) -> None:
         await debugger.wait()
         await give(debugger, "continue")
         before = await show("the same after a stop, on game time", "under 30")
-        change(debugger, watches_minimap=True)
+        change_settings(debugger, watches_minimap=True)
         await show("the minimap of 2,000 entities, in its pane", "under 500")
         assert len(history.minimaps[-1].keys) == 8 * 2000
-        change(debugger, watches_minimap=False)
+        change_settings(debugger, watches_minimap=False)
         await show("that pane closed, over the time before it opened", "0, within noise", before)
-        change(debugger, watches_minimap=True, shows_minimap=True)
+        change_settings(debugger, watches_minimap=True, shows_minimap=True)
         await show("the minimap in its pane and in the window", "under 500")
         every = (history.minimaps[-1].tick - history.minimaps[0].tick) / (len(history.minimaps) - 1)
         print(f"that minimap is read again every {every:.0f} ticks")

@@ -58,20 +58,20 @@ class BreakpointStore:
             self._complain(problem)
         self._changed()
 
-    def set_unsaved(self, owner: str, points: list[Breakpoint]) -> None:
-        self._unsaved[owner] = points
+    def set_unsaved(self, group: str, points: list[Breakpoint]) -> None:
+        self._unsaved[group] = points
         self._changed()
 
     def add(self, entry: Entry) -> None:
-        """It takes the place of one at the same spot, though a log and a stop can share a line."""
+        """Replaces any entry at the same place, except that a log point and a stop can share a line."""
 
-        def is_rival(other: Entry) -> bool:
+        def is_replaced(other: Entry) -> bool:
             mine, theirs = entry.breakpoint, other.breakpoint
             return is_same_place(mine, theirs) and bool(mine.log) == bool(theirs.log)
 
         self.refresh()
-        if rival := next(filter(is_rival, self._document.entries), None):
-            self.edit(lambda each: entry if each == rival else each)
+        if old := next(filter(is_replaced, self._document.entries), None):
+            self.edit(lambda each: entry if each == old else each)
         else:
             self._save(self._document.with_entry(entry))
 

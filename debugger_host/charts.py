@@ -36,7 +36,7 @@ def sparkline(values: Sequence[float | None]) -> str:
     numbers = [value / 2 for value in values if value is not None and math.isfinite(value)]
     if not numbers:
         return ""
-    low, span = min(numbers), (max(numbers) - min(numbers)) or 1  # halved, so that the span is finite too
+    low, span = min(numbers), (max(numbers) - min(numbers)) or 1  # of halves, so that it cannot overflow
     return "".join(
         BLOCKS[1 + round((value / 2 - low) / span * 7) if value is not None and math.isfinite(value) else 0]
         for value in values

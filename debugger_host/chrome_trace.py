@@ -1,9 +1,9 @@
-"""A recording in the Trace Event Format, which Perfetto and chrome://tracing open."""
+"""A snapshot of the last ticks in the Trace Event Format, which Perfetto and chrome://tracing open."""
 
 from collections.abc import Iterator
 
 from .events import Json, Logged
-from .features.rewind import Recording
+from .features.rewind import Snapshot
 from .features.ticks import TickTime
 from .text import safe_line, safe_lines
 
@@ -11,30 +11,30 @@ _TICKS, _LOG = 1, 2  # tracks, which the format calls threads
 _LONGEST_NAME = 80
 
 
-def chrome_trace(recording: Recording, first: int, last: int) -> Json:
-    pid = recording.game.info.pid
+def chrome_trace(snapshot: Snapshot, first: int, last: int) -> Json:
+    pid = snapshot.game.info.pid
     names: list[Json] = [
-        {"ph": "M", "name": "process_name", "args": {"name": safe_line(recording.game.info.name)}},
+        {"ph": "M", "name": "process_name", "args": {"name": safe_line(snapshot.game.info.name)}},
         {"ph": "M", "name": "thread_name", "tid": _TICKS, "args": {"name": "ticks"}},
         {"ph": "M", "name": "thread_name", "tid": _LOG, "args": {"name": "log"}},
     ]
-    events = [*names, *_events(recording, first, last)]
+    events = [*names, *_events(snapshot, first, last)]
     return {"displayTimeUnit": "ms", "traceEvents": [{"pid": pid, "tid": _TICKS} | each for each in events]}
 
 
-def _events(recording: Recording, first: int, last: int) -> Iterator[Json]:
-    """Ticks lie end to end, in whole microseconds: a stop of ten minutes would squeeze them out of sight."""
-    history, now = recording.history, 0
+def _events(snapshot: Snapshot, first: int, last: int) -> Iterator[Json]:
+    """Ticks are laid end to end, in microseconds. Stops are left out, since a long one would dwarf them."""
+    history, now = snapshot.history, 0
     readings = {text: {each.tick: each for each in values} for text, values in history.displays.items()}
     minimaps = {each.tick: each for each in history.minimaps}
     for tick in range(first, last + 1):
-        time = recording.time_of(tick)
+        time = snapshot.time_of(tick)
         length = round(time.seconds * 1e6) if time else 0
         values = {safe_line(text): by_tick[tick] for text, by_tick in readings.items() if tick in by_tick}
         details = {
             "tick": tick,
             "displays": {text: safe_line(each.text) for text, each in values.items()},
-            "hud": [safe_line(row[0]) for row in recording.hud[tick]],
+            "hud": [safe_line(row[0]) for row in snapshot.hud[tick]],
         }
         yield {"ph": "X", "name": f"tick {tick}", "cat": "tick", "ts": now, "dur": length, "args": details}
         if time:
@@ -44,11 +44,11 @@ def _events(recording: Recording, first: int, last: int) -> Iterator[Json]:
                 yield _counter(text, now + length, {"value": each.number})
         if minimap := minimaps.get(tick):
             yield _counter("entities", now + length, {safe_line(name): n for name, _, n in minimap.kinds})
-        for entry in recording.logs.get(tick, ()):
+        for entry in snapshot.logs.get(tick, ()):
             yield _instant(entry, now + min(_offset(entry, time), length))
         now += length
-    if last == recording.last and not recording.was_running:  # the tick that a stop or a crash cut short
-        yield from (_instant(entry, now) for entry in recording.logs.get(last + 1, ()))
+    if last == snapshot.last and not snapshot.was_running:  # the tick that a stop or a crash cut short
+        yield from (_instant(entry, now) for entry in snapshot.logs.get(last + 1, ()))
 
 
 def _offset(entry: Logged, time: TickTime | None) -> int:

@@ -20,11 +20,11 @@ from .errors import CommandError
 from .events import Changed, Event, Exited, Joined, Listening, Noticed, Printed
 from .game import Game, Phase
 from .launch import LaunchPlan, Process, describe_end
-from .screening import makes_sense
-from .server import Remote, Server
+from .server import RemoteAgent, Server
 from .sources import Sources
-from .states import States
+from .states import StateByType
 from .topics import Topic
+from .validation import is_in_range
 
 _Message = TypeVar("_Message", bound=Message)
 _GOODBYE_SECONDS = 1.0
@@ -46,9 +46,9 @@ class Debugger:
         self.sources = Sources([Path.cwd(), self.breakpoints.path.parent])
         self._listeners: list[Callable[[Event], object]] = []
         self._handlers: dict[type[Message], list[Callable[[Any, Any], object]]] = {}
-        self._by_remote: dict[Remote, Game] = {}
+        self._by_remote: dict[RemoteAgent, Game] = {}
         self._processes: dict[Game, Any] = {}  # of games that the host did not start
-        self.state = States().of  # each feature's own record, shared by all games
+        self.state = StateByType().of  # each feature's own record, shared by all games
         self._tasks: set[asyncio.Task[object]] = set()
         self._something_happened = asyncio.Event()
         self.handle(SendErrorMessage, Game.on_error)
@@ -133,7 +133,7 @@ class Debugger:
         self.server = Server(address, port, load_key(), self, asyncio.get_running_loop().call_soon_threadsafe)
         self.emit(Listening(self.server.address, self.server.port))
         self.breakpoints.refresh()
-        self.spawn(self._keep_house())
+        self.spawn(self._poll())
 
     def launch(self, plan: LaunchPlan) -> None:
         process = Process(plan, lambda stream, text: self.emit(Printed(self._game_of(process), stream, text)))
@@ -176,7 +176,7 @@ class Debugger:
 
     # What the server calls.
 
-    def on_join(self, remote: Remote) -> None:
+    def on_join(self, remote: RemoteAgent) -> None:
         game = Game(self.games[-1].number + 1 if self.games else 1, remote, self.emit)
         if self.is_launching and self.process and remote.info.launch == self.process.token:
             game.process, game.is_local = self.process, True
@@ -196,11 +196,11 @@ class Debugger:
         if game.phase is Phase.HELD and not (self.holds_games and game is self.current):
             self.spawn(_let_run(game))
 
-    def on_message(self, remote: Remote, message: Message) -> None:
+    def on_message(self, remote: RemoteAgent, message: Message) -> None:
         if not (game := self._by_remote.get(remote)):
             return
-        if not makes_sense(message):
-            game.on_nonsense(message)
+        if not is_in_range(message):
+            game.on_out_of_range(message)
             return
         if isinstance(message, Reply):
             self._drain()
@@ -263,7 +263,7 @@ class Debugger:
             game.use_breakpoints(self.breakpoints.active)
         self.emit(Changed(Topic.BREAKPOINTS))
 
-    async def _keep_house(self) -> None:
+    async def _poll(self) -> None:
         while True:
             await asyncio.sleep(POLL_SECONDS)
             self.breakpoints.poll()

@@ -40,7 +40,7 @@ def _host(
     options: argparse.Namespace, plan: LaunchPlan, make_face: Callable[[Debugger], cli.Face] | None
 ) -> int:
     if options.port is None:
-        with suppress(LocalError):  # it is taken, and the demo has no need of it
+        with suppress(LocalError):  # the default port is in use, and any other will do
             return asyncio.run(cli.host(options, plan, make_face))
         options.port = 0
     return asyncio.run(cli.host(options, plan, make_face))
@@ -53,7 +53,7 @@ def _wants_tour(options: argparse.Namespace) -> bool:
 
 
 def _has_input() -> bool:
-    """Not every system can peek at a pipe, so what is read goes on through a new one."""
+    """Reads stdin to find out, and passes the data on through a new pipe: Windows cannot peek at one."""
     if sys.stdin is None:
         return False
     source, (reading, writing) = os.dup(0), os.pipe()

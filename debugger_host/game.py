@@ -35,8 +35,8 @@ from ..protocol.messages.inspection import (
 from .errors import CommandError
 from .events import Changed, Event, Noticed, Running, Stopped
 from .launch import Process
-from .server import Remote
-from .states import States
+from .server import RemoteAgent
+from .states import StateByType
 from .topics import Topic
 
 _MOST_OWN_BREAKPOINTS = 10_000
@@ -52,7 +52,7 @@ class Phase(Enum):
 
 
 class Game:
-    def __init__(self, number: int, remote: Remote, emit: Callable[[Event], None]) -> None:
+    def __init__(self, number: int, remote: RemoteAgent, emit: Callable[[Event], None]) -> None:
         self.number = number
         self.info = remote.info
         self.remote = remote
@@ -69,10 +69,10 @@ class Game:
         self._emit = emit
         self._sent: dict[str, Breakpoint] = {}
         self._removed: set[str] = set()
-        self._nonsense: set[type] = set()  # kinds of message that the user has been told of
+        self._reported_types: set[type] = set()  # kinds of message that the user has been told of
         self._numbers = itertools.count(1)
         self._waiting: dict[int, asyncio.Future[Reply]] = {}
-        self.state = States().of  # each feature's own record of this game
+        self.state = StateByType().of  # each feature's own record of this game
 
     @property
     def is_live(self) -> bool:
@@ -209,12 +209,12 @@ class Game:
         if (future := self._waiting.get(reply.request)) and not future.done():
             future.set_result(reply)
 
-    def on_nonsense(self, message: Message) -> None:
+    def on_out_of_range(self, message: Message) -> None:
         text = f"game {self.number} sent a {type(message).__name__} with values out of range"
         if isinstance(message, Reply) and message.request in self._waiting:
             self.on_reply(Failure(text, request=message.request))
-        elif type(message) not in self._nonsense:
-            self._nonsense.add(type(message))
+        elif type(message) not in self._reported_types:
+            self._reported_types.add(type(message))
             self._emit(Noticed(f"{text}; such messages are dropped", is_error=True))
 
     def on_error(self, error: SendErrorMessage) -> None:

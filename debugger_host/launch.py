@@ -70,7 +70,7 @@ class Process:
 
     def _start_here(self, command: list[str], env: Environment) -> Child:
         environment = {name: value for name, value in {**os.environ, **env}.items() if value is not None}
-        if sys.platform == "win32":  # a console takes any character, but a pipe only those of the code page
+        if sys.platform == "win32":  # Python writes to a pipe in the code page, which lacks most characters
             environment.setdefault("PYTHONIOENCODING", "utf-8")
         child = _OwnChild(command, environment, self.plan.cwd)
         for name, pipe in (("stdout", child.popen.stdout), ("stderr", child.popen.stderr)):
@@ -128,7 +128,7 @@ class _OwnChild:
 
 
 def describe_end(returncode: int) -> tuple[int, str]:
-    """The exit code as a shell gives it, and the signal's story if there was one."""
+    """The exit code as a shell gives it, and words for a signal or a crash."""
     if returncode >> 28 == 0xC:  # Windows has no signals, but ends a crashed process with such a status
         return returncode, f"crashed with status 0x{returncode:08X}"
     if returncode >= 0:
@@ -138,7 +138,7 @@ def describe_end(returncode: int) -> tuple[int, str]:
 
 
 def _encoding_in(environment: dict[str, str]) -> str:
-    """Of what a game prints."""
+    """The encoding in which a game with this environment prints."""
     try:
         return codecs.lookup(environment["PYTHONIOENCODING"].partition(":")[0]).name
     except LookupError:

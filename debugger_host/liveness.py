@@ -3,21 +3,21 @@
 import os
 from typing import Any
 
-from .server import Remote
+from .server import RemoteAgent
 
 CHECK_SECONDS = 1.5  # of silence, which is more than a heartbeat
 SILENT_SECONDS = 5.0
 LOST_SECONDS = 120.0  # for a game whose process we cannot see
 
 
-def find_process(remote: Remote) -> Any:
+def find_process(remote: RemoteAgent) -> Any:
     """The game's process, if it is one of this user's on this machine."""
     import psutil  # slow to import, and of no use for a game that the host started
 
     try:
         process = psutil.Process(remote.info.pid)
         is_ours = process.username() == psutil.Process(os.getpid()).username()
-        # The number is only the game's word, and from a container it may be anyone's here.
+        # A game in a container reports a pid that may be another process here, so check its socket.
         has_a_link = remote.address.startswith("127.") and any(
             each.laddr == (remote.address, remote.port) for each in process.net_connections("udp4")
         )

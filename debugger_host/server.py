@@ -24,15 +24,15 @@ _BYTES_OF_AN_OBJECT = 256
 
 
 @dataclass(eq=False)
-class Remote:
-    """One game, for as long as it lives, over however many connections."""
+class RemoteAgent:
+    """The agent in one game process, over however many connections."""
 
     identity: str
     info: GameInfo
     address: str
     port: int
     link: Link
-    wake: "Callable[[Remote], None]"
+    wake: "Callable[[RemoteAgent], None]"
     wire: Wire | None = None
     silence: float = 0.0
     is_forgotten: bool = False
@@ -46,17 +46,22 @@ class Remote:
         return self.link.is_drained or not self.wire
 
 
-class Owner(Protocol):
+class ServerListener(Protocol):
     """Called through `post`, so on the model's thread."""
 
-    def on_join(self, remote: Remote) -> None: ...
-    def on_message(self, remote: Remote, message: Message) -> None: ...
+    def on_join(self, remote: RemoteAgent) -> None: ...
+    def on_message(self, remote: RemoteAgent, message: Message) -> None: ...
     def on_complaint(self, text: str) -> None: ...
 
 
 class Server:
     def __init__(
-        self, address: str, port: int, key: str, owner: Owner, post: Callable[[Callable[[], None]], object]
+        self,
+        address: str,
+        port: int,
+        key: str,
+        listener: ServerListener,
+        post: Callable[[Callable[[], None]], object],
     ) -> None:
         try:
             self.address = socket.gethostbyname(address) if address else ""
@@ -67,12 +72,12 @@ class Server:
         self.launches: set[str] = set()  # the tokens of processes whose output the host reads itself
         self._transport = Transport(self.address, port, MAX_GAMES + 2 * MAX_STRANGERS)
         self.port = self._transport.port
-        self._key, self._owner, self._post = key, owner, post
+        self._key, self._listener, self._post = key, listener, post
         self._wires: dict[int, Wire] = {}
-        self._remotes: dict[str, Remote] = {}
-        self._by_peer: dict[int, Remote] = {}
-        self._busy: set[Remote] = set()
-        self._outbox: list[Callable[[], None]] = []
+        self._remotes: dict[str, RemoteAgent] = {}
+        self._by_peer: dict[int, RemoteAgent] = {}
+        self._busy: set[RemoteAgent] = set()
+        self._deliveries: list[Callable[[], None]] = []
         self._received_bytes = self._read_bytes = 0
         self._complaints: set[str] = set()
         self._is_closing = False
@@ -89,9 +94,9 @@ class Server:
         while not self._is_closing:
             for event in self._transport.poll(BUSY_POLL_SECONDS if self._busy else _IDLE_POLL_SECONDS):
                 self._on_event(event)
-            if self._outbox:  # before the acknowledgement, on which a game may exit
-                self._post(partial(self._deliver, self._outbox, self._received_bytes))
-                self._outbox = []
+            if self._deliveries:  # before we acknowledge them, since the game may then exit
+                self._post(partial(self._deliver, self._deliveries, self._received_bytes))
+                self._deliveries = []
             self._serve_the_busy()
             since_round += watch.lap()
             if since_round >= _ROUND_SECONDS:
@@ -107,12 +112,12 @@ class Server:
         for call in calls:
             call()
 
-    def _wake_for(self, remote: Remote) -> None:
+    def _wake_for(self, remote: RemoteAgent) -> None:
         self._busy.add(remote)
         self._transport.wake()
 
     def _serve_the_busy(self) -> None:
-        """Only games with traffic, so that a message costs the same however many games there are."""
+        """Visits only games with traffic, so that a message costs the same however many games there are."""
         unread = self._received_bytes - self._read_bytes
         for remote in list(self._busy):
             self._busy.discard(remote)  # first, so that a `send` from now on puts it back
@@ -160,7 +165,7 @@ class Server:
             self._busy.add(remote)
             if message := wire.link.receive(piece):
                 self._received_bytes += wire.link.last_size + _BYTES_OF_AN_OBJECT
-                self._outbox.append(partial(self._owner.on_message, remote, message))
+                self._deliveries.append(partial(self._listener.on_message, remote, message))
         elif wire.connection.is_sealed:  # a handshake can be replayed; only a sealed message proves the key
             self._welcome(wire, wire.open_connect(packet))
         else:
@@ -178,9 +183,9 @@ class Server:
         elif sum(not each.is_forgotten for each in self._remotes.values()) >= MAX_GAMES:
             raise Refused(Refusal.FULL, f"this host already has its limit of {MAX_GAMES} games")
         else:
-            remote = Remote(hello.identity, hello.game, wire.address, wire.port, Link(), self._wake_for)
+            remote = RemoteAgent(hello.identity, hello.game, wire.address, wire.port, Link(), self._wake_for)
             self._remotes[hello.identity] = remote
-            self._outbox.append(partial(self._owner.on_join, remote))
+            self._deliveries.append(partial(self._listener.on_join, remote))
         reads_output = hello.game.launch in self.launches
         wire.send_connect(
             Connect(remote.link.identity, hello.identity, remote.link.received, None, reads_output)
@@ -200,4 +205,4 @@ class Server:
         """Once each, since a refused game keeps trying."""
         if text not in self._complaints and len(self._complaints) < 100:
             self._complaints.add(text)
-            self._outbox.append(partial(self._owner.on_complaint, text))
+            self._deliveries.append(partial(self._listener.on_complaint, text))

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 _State = TypeVar("_State")
 
 
-class States:
+class StateByType:
     def __init__(self) -> None:
         self._by_kind: dict[object, Any] = {}
 

@@ -7,4 +7,4 @@ from dataclasses import dataclass
 class Viewpoint:
     """Kept in `debugger.state(Viewpoint)`. Whoever sets it emits `Changed(Topic.VIEWPOINT)`."""
 
-    tick: int | None = None  # of the recording; None for the present
+    tick: int | None = None  # of the snapshot that `rewind` shows; None for the present

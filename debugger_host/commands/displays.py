@@ -6,10 +6,10 @@ from ..charts import sparkline
 from ..debugger import Debugger
 from ..errors import CommandError
 from ..events import Result
-from ..features.ticks import change, settings_of
+from ..features.ticks import change_settings, settings_of
 from ..text import safe_line
 from .table import Takes, command
-from .ticks import SPARKLINE_TICKS, recorded
+from .ticks import SPARKLINE_TICKS, current_history
 
 _MOST_CHARACTERS = 1000
 
@@ -30,15 +30,15 @@ async def display(debugger: Debugger, argument: str) -> Result | str:
     if argument not in wanted:
         if len(wanted) >= MOST_DISPLAYS:
             raise CommandError(f"there can be {MOST_DISPLAYS} displays; undisplay one first")
-        change(debugger, displays=(wanted := [*wanted, argument]))
+        change_settings(debugger, displays=(wanted := [*wanted, argument]))
     return f"display {wanted.index(argument) + 1}: {argument}"
 
 
 async def _show(debugger: Debugger) -> Result:
-    _game, history, viewed = await recorded(debugger)
+    _game, history, viewed = await current_history(debugger)
     rows, plain = [], []
     for number, expression in enumerate(settings_of(debugger).displays, 1):
-        readings = history.readings_until(expression, viewed)
+        readings = history.display_values_until(expression, viewed)
         numbers = [each.number for each in readings]
         tick, text = readings[-1][:2] if readings else (None, None)
         value = (
@@ -56,5 +56,5 @@ async def undisplay(debugger: Debugger, argument: str) -> str:
     numbered = {str(number): expression for number, expression in enumerate(wanted, 1)}
     if argument and (argument := numbered.get(argument, argument)) not in wanted:
         raise CommandError(f"there is no display {argument!r}; `display` lists them")
-    change(debugger, displays=[each for each in wanted if argument and each != argument])
+    change_settings(debugger, displays=[each for each in wanted if argument and each != argument])
     return f"no longer displaying {argument or 'anything'}"

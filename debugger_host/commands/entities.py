@@ -16,10 +16,10 @@ from ..charts import boxes_of, plot
 from ..debugger import Debugger
 from ..errors import CommandError
 from ..events import Result
-from ..features.ticks import change
+from ..features.ticks import change_settings
 from ..text import safe_line
 from .table import command, on_or_off
-from .ticks import recorded
+from .ticks import current_history
 
 _MAP_COLUMNS, _MAP_ROWS = 72, 24
 NO_ENTITIES = "no entities: sprites, scene nodes, or objects with a rect that the game's variables lead to"
@@ -50,9 +50,9 @@ async def entities(debugger: Debugger, argument: str) -> Result:
 async def minimap(debugger: Debugger, argument: str) -> Result | str:
     """Draw the minimap here; or turn it on or off in the game's window."""
     if argument:
-        change(debugger, shows_minimap=on_or_off(argument))
+        change_settings(debugger, shows_minimap=on_or_off(argument))
         return f"the minimap is {argument.lower()} in the game's window"
-    game, history, viewed = await recorded(debugger)
+    game, history, viewed = await current_history(debugger)
     if game.is_live and viewed is None:
         await game.ask(RequestMinimap(), SendMinimap)
     if not (picture := history.minimap_at(viewed)):

@@ -1,4 +1,4 @@
-"""Commands that look at the recording, and save it."""
+"""Commands that look at a game's last ticks, and save them."""
 
 import json
 import re
@@ -9,7 +9,7 @@ from ..chrome_trace import chrome_trace
 from ..debugger import Debugger
 from ..errors import CommandError
 from ..events import Json, Result
-from ..features.rewind import Recording, look_at, recording_of, return_to_present
+from ..features.rewind import Snapshot, look_at, return_to_present, snapshot_of
 from ..text import safe_line, safe_lines
 from ..viewpoint import Viewpoint
 from .table import command, whole_number
@@ -28,25 +28,25 @@ async def rewind(debugger: Debugger, argument: str) -> Result:
         return_to_present(debugger)
         return Result("back in the present", {"recording": False})
     back = whole_number(argument, "the count", 0)
-    recording, viewed = await recording_of(debugger), debugger.state(Viewpoint).tick
-    return _show(debugger, recording, viewed - 1 if viewed and not back else recording.last - back)
+    snapshot, viewed = await snapshot_of(debugger), debugger.state(Viewpoint).tick
+    return _show(debugger, snapshot, viewed - 1 if viewed and not back else snapshot.last - back)
 
 
 @command("rewind to", "TICK")
 async def rewind_to(debugger: Debugger, argument: str) -> Result:
     """Look at the recording of the tick with this number."""
     tick = whole_number(argument, "the tick")
-    return _show(debugger, await recording_of(debugger), tick)
+    return _show(debugger, await snapshot_of(debugger), tick)
 
 
 @command("rewind save", "FILE [FIRST-LAST]")
 async def rewind_save(debugger: Debugger, argument: str) -> Result:
     """Save the recording, or a range of its ticks, as a Chrome trace file that Perfetto opens."""
-    recording = await recording_of(debugger)
-    name, first, last = argument, recording.first, recording.last
+    snapshot = await snapshot_of(debugger)
+    name, first, last = argument, snapshot.first, snapshot.last
     if found := re.fullmatch(r"(.+?)\s+([0-9]{1,9})(?:\s*-\s*|\.\.|\s+)([0-9]{1,9})", argument):
-        name, (first, last) = found[1], sorted(recording.check(int(each)) for each in found.groups()[1:])
-    text = json.dumps(chrome_trace(recording, first, last))
+        name, (first, last) = found[1], sorted(snapshot.check(int(each)) for each in found.groups()[1:])
+    text = json.dumps(chrome_trace(snapshot, first, last))
     try:
         path = Path(name.strip("\"'")).expanduser()
         with path.open("x", encoding="utf-8") as file:
@@ -59,15 +59,15 @@ async def rewind_save(debugger: Debugger, argument: str) -> Result:
     return Result(saved, {"file": str(path.absolute()), "first": first, "last": last})
 
 
-def _show(debugger: Debugger, recording: Recording, tick: int) -> Result:
-    look_at(debugger, recording, tick)
-    plain = _as_json(recording, tick)
-    rows = [f"RECORDING of tick {tick}, {recording.last - tick} back; `rewind off` returns to the present"]
-    if time := recording.time_of(tick):
+def _show(debugger: Debugger, snapshot: Snapshot, tick: int) -> Result:
+    look_at(debugger, snapshot, tick)
+    plain = _as_json(snapshot, tick)
+    rows = [f"RECORDING of tick {tick}, {snapshot.last - tick} back; `rewind off` returns to the present"]
+    if time := snapshot.time_of(tick):
         rows.append(f"frame     {milliseconds(time.seconds)}, of which work {milliseconds(time.work)}")
     rows += [safe_line(f"display   {each['expression']} = {each['value']}") for each in plain["displays"]]
     rows += [safe_line(f"hud       {'  ' * each['indent']}{each['text']}") for each in plain["hud"]]
-    rows += [safe_lines(f"log       {each.as_text()}") for each in recording.logs.get(tick, ())]
+    rows += [safe_lines(f"log       {each.as_text()}") for each in snapshot.logs.get(tick, ())]
     rows += ["log       (a flood of later entries has pushed some out)"] * (not plain["logs_are_whole"])
     if boxes := plain["boxes"]:
         rows.append(f"entities  {len(boxes):,}, as read at tick {plain['boxes_tick']}")
@@ -79,15 +79,15 @@ def _show(debugger: Debugger, recording: Recording, tick: int) -> Result:
     return Result("\n".join(rows), plain)
 
 
-def _as_json(recording: Recording, tick: int) -> Json:
-    history, time = recording.history, recording.time_of(tick)
+def _as_json(snapshot: Snapshot, tick: int) -> Json:
+    history, time = snapshot.history, snapshot.time_of(tick)
     minimap = history.minimap_at(tick)
     boxes = boxes_of(minimap) if minimap else ()
     return {
         "recording": True,
         "tick": tick,
-        "first": recording.first,
-        "last": recording.last,
+        "first": snapshot.first,
+        "last": snapshot.last,
         "seconds": time and time.seconds,
         "work": time and time.work,
         "displays": [
@@ -97,10 +97,10 @@ def _as_json(recording: Recording, tick: int) -> Json:
             if each.tick == tick
         ],
         "hud": [
-            dict(zip(("text", "indent", "color", "key"), row, strict=True)) for row in recording.hud[tick]
+            dict(zip(("text", "indent", "color", "key"), row, strict=True)) for row in snapshot.hud[tick]
         ],
-        "logs": [{key: getattr(each, key) for key in _ENTRY_FIELDS} for each in recording.logs.get(tick, ())],
-        "logs_are_whole": tick >= recording.logs_whole_from,
+        "logs": [{key: getattr(each, key) for key in _ENTRY_FIELDS} for each in snapshot.logs.get(tick, ())],
+        "logs_are_whole": tick >= snapshot.logs_whole_from,
         "boxes": [{"class": minimap.kinds[box.kind][0], "box": box[2:]} for box in boxes if minimap],
         "boxes_tick": minimap and minimap.tick,
     }

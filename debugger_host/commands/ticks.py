@@ -10,7 +10,7 @@ from ..debugger import Debugger
 from ..errors import CommandError
 from ..events import Result
 from ..features.rewind import viewed_history
-from ..features.ticks import TickHistory, change, settings_of
+from ..features.ticks import TickHistory, change_settings, settings_of
 from ..game import Game, Phase
 from ..text import counted, safe_line
 from ..viewpoint import Viewpoint
@@ -24,7 +24,7 @@ SPARKLINE_TICKS = 60
 NO_TICKS = "no ticks yet; a loop that no known engine drives marks them with tick()"
 
 
-async def recorded(debugger: Debugger) -> tuple[Game, TickHistory, int | None]:
+async def current_history(debugger: Debugger) -> tuple[Game, TickHistory, int | None]:
     """The current game, alive or not, its history up to now, and the tick that the user looks at."""
     game = debugger.current or debugger.game
     if game.is_live and not game.is_silent:
@@ -59,7 +59,7 @@ async def slow(debugger: Debugger, argument: str) -> Result:
             raise CommandError(
                 f"the factor must be a number up to {_MOST_SLOWDOWN}, or off, not {argument!r}"
             )
-        change(debugger, slowdown=max(factor, 1 / factor))
+        change_settings(debugger, slowdown=max(factor, 1 / factor))
     factor = settings_of(debugger).slowdown
     return Result("full speed" if factor == 1 else f"{factor:g} times slower", {"factor": factor})
 
@@ -67,7 +67,7 @@ async def slow(debugger: Debugger, argument: str) -> Result:
 @command("realtime", "[on|off]", needs_game=False)
 async def realtime(debugger: Debugger, argument: str) -> str:
     """Let the game's clocks run on through stops, as a networked game needs."""
-    change(debugger, real_time=on_or_off(argument or "on"))
+    change_settings(debugger, real_time=on_or_off(argument or "on"))
     return (
         "the game sees real time" if settings_of(debugger).real_time else "game time stands still in a stop"
     )
@@ -82,7 +82,7 @@ async def keys(debugger: Debugger, argument: str) -> str:
             re.fullmatch(r"(f([1-9]|1[012]) ){2}", " ".join(names) + " ") and names[0] != names[1]
         ):
             raise CommandError("usage: keys PAUSE STEP, with two keys from F1 to F12; or keys off")
-        change(debugger, keys=names)
+        change_settings(debugger, keys=names)
     chosen = [name.upper() for name in settings_of(debugger).keys]
     return f"in the game's window {chosen[0]} pauses and {chosen[1]} steps" if chosen else "no keys"
 
@@ -94,7 +94,7 @@ async def break_slow(debugger: Debugger, argument: str) -> str:
     The engine's wait for the next frame does not count.
     """
     if argument:
-        change(debugger, budget=0.0 if argument == "off" else _seconds(argument, "ms"))
+        change_settings(debugger, budget=0.0 if argument == "off" else _seconds(argument, "ms"))
     budget = settings_of(debugger).budget
     return f"a tick stops after {budget * 1000:g} ms of work" if budget else "slow ticks do not stop"
 
@@ -102,7 +102,7 @@ async def break_slow(debugger: Debugger, argument: str) -> str:
 @command("fps", aliases=("graph",))
 async def fps(debugger: Debugger, _: str) -> Result:
     """Show the frame time of the last ticks: median, 99th percentile and worst."""
-    _game, history, viewed = await recorded(debugger)
+    _game, history, viewed = await current_history(debugger)
     if not (times := history.times_until(viewed)):
         raise CommandError(NO_TICKS)
     whole, work = summarise([each.seconds for each in times]), summarise([each.work for each in times])

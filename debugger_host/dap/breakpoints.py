@@ -18,7 +18,7 @@ from .framing import Json
 from .session import Session, request
 from .sources import describe_source, file_of, learn_path
 
-_FUNCTIONS = ""  # the owner of function breakpoints; a line breakpoint's is its file
+_FUNCTIONS = ""  # the group of function breakpoints; a line breakpoint's is its file
 _HIT_CONDITION = re.compile(r"(==|=|>=|>|%|)\s*([0-9]{1,9})(\s*==\s*0)?")
 _HIT_RULES = {"": "only", "=": "only", "==": "only", "%": "every", ">=": "", ">": ""}
 _BINDING_SECONDS = 2.0  # a game that is busy in native code binds later, and an event says so
@@ -35,47 +35,47 @@ _FILTERS = [
 
 
 @dataclass
-class Wish:
+class EditorBreakpoint:
     """One breakpoint as the editor asked for it."""
 
     point: Breakpoint | None
     problem: str = ""  # why there is no `point`
     path: str = ""  # of the editor's own file
     number: int = 0
-    told: Json | None = None  # what the editor was last told of it
+    reported: Json | None = None  # what the editor was last told of it
 
 
 @dataclass
-class _Wishes:
-    by_owner: dict[str, list[Wish]] = field(default_factory=dict)
-    by_spec: dict[str, list[Wish]] = field(default_factory=dict)
+class _EditorBreakpoints:
+    by_group: dict[str, list[EditorBreakpoint]] = field(default_factory=dict)
+    by_spec: dict[str, list[EditorBreakpoint]] = field(default_factory=dict)
     error_stops: tuple[list[str], bool] | None = None
     numbers: Iterator[int] = field(default_factory=lambda: itertools.count(1))
 
 
 def start(session: Session) -> None:
-    """Gives the model those that came before `launch` or `attach`."""
-    wishes = session.state(_Wishes)
-    for owner in wishes.by_owner:
-        _use(session, owner)
-    if wishes.error_stops:
-        set_error_stops(session.debugger, *wishes.error_stops)
+    """Gives the model the breakpoints and filters that came before `launch` or `attach`."""
+    state = session.state(_EditorBreakpoints)
+    for group in state.by_group:
+        _use(session, group)
+    if state.error_stops:
+        set_error_stops(session.debugger, *state.error_stops)
 
 
 def new_id(session: Session) -> int:
-    return next(session.state(_Wishes).numbers)
+    return next(session.state(_EditorBreakpoints).numbers)
 
 
-def among(session: Session, specs: list[str]) -> list[Wish]:
-    return [wish for spec in specs for wish in session.state(_Wishes).by_spec.get(spec, ())]
+def hit_at_stop(session: Session, specs: list[str]) -> list[EditorBreakpoint]:
+    return [wanted for spec in specs for wanted in session.state(_EditorBreakpoints).by_spec.get(spec, ())]
 
 
 def report_changes(session: Session) -> None:
     if not session.debugger.live_games:
         return  # they stay as they were through a restart
-    for wish in itertools.chain(*session.state(_Wishes).by_owner.values()):
-        if (now := _describe(session, wish)) != wish.told and wish.told:
-            wish.told = now
+    for wanted in itertools.chain(*session.state(_EditorBreakpoints).by_group.values()):
+        if (now := _describe(session, wanted)) != wanted.reported and wanted.reported:
+            wanted.reported = now
             session.event("breakpoint", reason="changed", breakpoint=now)
 
 
@@ -89,14 +89,14 @@ async def set_breakpoints(session: Session, arguments: Arguments) -> Json:
     source = arguments.part("source")
     file, path = file_of(session, source), "" if source.number("sourceReference", 0) else source.text("path")
     given = arguments.parts("breakpoints") or [Arguments({"line": n}) for n in arguments.items("lines", int)]
-    wishes = [_wish(f"{file}:{session.game_line(each.number('line'))}", each) for each in given]
-    return await _replace(session, f"file {file}", [replace(wish, path=path) for wish in wishes])
+    requested = [_read_breakpoint(f"{file}:{session.game_line(each.number('line'))}", each) for each in given]
+    return await _replace(session, f"file {file}", [replace(wanted, path=path) for wanted in requested])
 
 
 @request("setFunctionBreakpoints", supportsFunctionBreakpoints=True)
 async def set_function_breakpoints(session: Session, arguments: Arguments) -> Json:
-    wishes = [_wish(each.text("name"), each) for each in arguments.parts("breakpoints")]
-    return await _replace(session, _FUNCTIONS, wishes)
+    requested = [_read_breakpoint(each.text("name"), each) for each in arguments.parts("breakpoints")]
+    return await _replace(session, _FUNCTIONS, requested)
 
 
 @request("setExceptionBreakpoints", exceptionBreakpointFilters=_FILTERS, supportsExceptionFilterOptions=True)
@@ -107,7 +107,10 @@ async def set_exception_breakpoints(session: Session, arguments: Arguments) -> J
     ]
     conditions = (condition for name, condition in chosen if name == "raised")
     raised = [name for each in conditions for name in re.findall(r"[\w.]+", each) or ["BaseException"]]
-    session.state(_Wishes).error_stops = stops = raised, any(name == "uncaught" for name, _ in chosen)
+    session.state(_EditorBreakpoints).error_stops = stops = (
+        raised,
+        any(name == "uncaught" for name, _ in chosen),
+    )
     if session.model:
         set_error_stops(session.model, *stops)
     known = [each["filter"] for each in _FILTERS]
@@ -115,15 +118,17 @@ async def set_exception_breakpoints(session: Session, arguments: Arguments) -> J
     return {"breakpoints": [{"verified": True} if name in known else unknown for name, _ in chosen]}
 
 
-def _wish(location: str, given: Arguments) -> Wish:
+def _read_breakpoint(location: str, given: Arguments) -> EditorBreakpoint:
     condition, log = (" ".join(given.text(name, "").splitlines()) for name in ("condition", "logMessage"))
     try:
         hits, rule = _read_hits(given.text("hitCondition", "").strip())
         # In two steps, since a comment at the condition's end would swallow the rest.
         point = parse_entry(f"{location} if {condition}" if condition.strip() else location).breakpoint
-        return Wish(parse_entry(str(replace(point, hits=hits, hit_rule=rule, log=log.strip()))).breakpoint)
+        return EditorBreakpoint(
+            parse_entry(str(replace(point, hits=hits, hit_rule=rule, log=log.strip()))).breakpoint
+        )
     except SpecError as error:
-        return Wish(None, str(error))
+        return EditorBreakpoint(None, str(error))
 
 
 def _read_hits(text: str) -> tuple[int, str]:
@@ -138,46 +143,46 @@ def _read_hits(text: str) -> tuple[int, str]:
     return hits, rule
 
 
-async def _replace(session: Session, owner: str, wishes: list[Wish]) -> Json:
-    state = session.state(_Wishes)
-    numbers = {wish.point: wish.number for wish in state.by_owner.get(owner, ()) if wish.point}
-    for wish in wishes:
-        wish.number = (numbers.pop(wish.point, 0) if wish.point else 0) or new_id(session)
-    state.by_owner[owner], state.by_spec = wishes, {}
-    for wish in itertools.chain(*state.by_owner.values()):
-        state.by_spec.setdefault(str(wish.point), []).append(wish)
+async def _replace(session: Session, group: str, requested: list[EditorBreakpoint]) -> Json:
+    state = session.state(_EditorBreakpoints)
+    numbers = {wanted.point: wanted.number for wanted in state.by_group.get(group, ()) if wanted.point}
+    for wanted in requested:
+        wanted.number = (numbers.pop(wanted.point, 0) if wanted.point else 0) or new_id(session)
+    state.by_group[group], state.by_spec = requested, {}
+    for wanted in itertools.chain(*state.by_group.values()):
+        state.by_spec.setdefault(str(wanted.point), []).append(wanted)
     if session.model:
-        _use(session, owner)
+        _use(session, group)
         await session.await_launch()
         with suppress(TimeoutError, CommandError):
             async with asyncio.timeout(_BINDING_SECONDS):
                 for game in session.model.live_games:
                     await game.tell(Sync())
-    for wish in wishes:
-        wish.told = _describe(session, wish)
-    return {"breakpoints": [wish.told for wish in wishes]}
+    for wanted in requested:
+        wanted.reported = _describe(session, wanted)
+    return {"breakpoints": [wanted.reported for wanted in requested]}
 
 
-def _use(session: Session, owner: str) -> None:
-    points = [wish.point for wish in session.state(_Wishes).by_owner[owner] if wish.point]
-    session.debugger.breakpoints.set_unsaved(owner, points)
+def _use(session: Session, group: str) -> None:
+    points = [wanted.point for wanted in session.state(_EditorBreakpoints).by_group[group] if wanted.point]
+    session.debugger.breakpoints.set_unsaved(group, points)
 
 
-def _describe(session: Session, wish: Wish) -> Json:
-    unbound: Json = {"id": wish.number, "verified": False}
-    if not wish.point:
-        return unbound | {"reason": "failed", "message": safe_line(wish.problem)}
+def _describe(session: Session, wanted: EditorBreakpoint) -> Json:
+    unbound: Json = {"id": wanted.number, "verified": False}
+    if not wanted.point:
+        return unbound | {"reason": "failed", "message": safe_line(wanted.problem)}
     pending = "no game has it yet"
     for game in session.live_games:
-        if not (state := game.breakpoint_states.get(str(wish.point))):
+        if not (state := game.breakpoint_states.get(str(wanted.point))):
             continue
         pending = state.pending
         for place in state.placements[-1:]:
-            if wish.path:
-                learn_path(game, place.file, wish.path)
-            bound: Json = {"id": wish.number, "verified": True, "line": session.editor_line(place.line)}
-            if wish.path or wish.point.is_function:
+            if wanted.path:
+                learn_path(game, place.file, wanted.path)
+            bound: Json = {"id": wanted.number, "verified": True, "line": session.editor_line(place.line)}
+            if wanted.path or wanted.point.is_function:
                 bound["source"] = describe_source(session, game, place.file)
             return bound | ({"message": safe_line(state.problem)} if state.problem else {})
-    line = {} if wish.point.is_function else {"line": session.editor_line(wish.point.line)}
+    line = {} if wanted.point.is_function else {"line": session.editor_line(wanted.point.line)}
     return unbound | line | {"reason": "pending", "message": safe_line(pending)}

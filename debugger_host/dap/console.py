@@ -12,7 +12,7 @@ from .arguments import Arguments
 from .framing import Json
 from .running import choose
 from .session import Session, request
-from .stack import place_of
+from .stack import frame_ref_of
 from .turns import cancellable, turn
 from .variables import describe_value
 
@@ -24,21 +24,21 @@ async def evaluate(session: Session, arguments: Arguments) -> Json:
     # A watch is evaluated again at every stop, so a command there could run the game for ever.
     if text.startswith("/") and context in ("repl", ""):
         return {"result": safe_lines(await _give(session, arguments, text[1:])), "variablesReference": 0}
-    place = place_of(session, arguments)
-    async with turn(session, place):
-        result = await place.game.evaluate(
-            text, statements=context == "repl", passive=context == "hover", frame=place.handle
+    ref = frame_ref_of(session, arguments)
+    async with turn(session, ref):
+        result = await ref.game.evaluate(
+            text, statements=context == "repl", passive=context == "hover", frame=ref.handle
         )
-    return describe_value(session, place, result or Variable(text), "result")
+    return describe_value(session, ref, result or Variable(text), "result")
 
 
 async def _give(session: Session, arguments: Arguments, line: str) -> str:
     invocation = parse(line or "help")
     runs_python = invocation.command.takes is Takes.PYTHON
-    async with turn(session, place_of(session, arguments)) if runs_python else cancellable(session):
+    async with turn(session, frame_ref_of(session, arguments)) if runs_python else cancellable(session):
         if arguments.number("frameId", 0):
             with suppress(CommandError):  # some editors keep naming the frame of an earlier stop
-                choose(session, place_of(session, arguments))
+                choose(session, frame_ref_of(session, arguments))
         result = await execute(session.debugger, invocation)
     return result.value if result else ""
 
@@ -53,9 +53,9 @@ async def completions(session: Session, arguments: Arguments) -> Json:
         fitting = {each.name: each.summary for each in COMMANDS.values() if each.name.startswith(typed[1:])}
         prefix, targets = typed[1:], [{"label": name, "detail": fitting[name]} for name in sorted(fitting)]
     else:
-        place = place_of(session, arguments)
-        async with turn(session, place):
-            found = await place.game.ask(Complete(place.stop, place.handle, typed), Completions)
+        ref = frame_ref_of(session, arguments)
+        async with turn(session, ref):
+            found = await ref.game.ask(Complete(ref.stop, ref.handle, typed), Completions)
         prefix, targets = found.prefix, [{"label": safe_line(name)} for name in found.names]
     length = len(_utf16(prefix)) // 2
     # Editors read `start` from 0, as debugpy gives it, whatever they said of columns.

@@ -12,7 +12,7 @@ MAX_HEADER_BYTES = 1024
 Json = dict[str, Any]
 
 _HEADER_END = b"\r\n\r\n"
-# Not tied to a line's start, so that the stream finds its feet again after bytes that are no message.
+# Not tied to a line's start, so that decoding recovers after bytes that are no message.
 _LENGTH = re.compile(rb"Content-Length:[ \t]*([0-9]{1,18})[ \t]*\r\n", re.IGNORECASE)
 
 
@@ -73,7 +73,7 @@ class Decoder:
 
 
 def _finite(text: str) -> float:
-    """A response repeats parts of its request, and has to stay JSON."""
+    """Refuses NaN and infinity: a response repeats parts of its request, and JSON has neither."""
     if not math.isfinite(number := float(text)):
         raise ValueError(f"{text[:20]} is not a finite number")
     return number

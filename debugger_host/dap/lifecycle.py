@@ -26,7 +26,7 @@ _ONLY_AFTER_LAUNCH = ("supportsRestartRequest", "supportsTerminateRequest", "sup
 
 
 @dataclass
-class _Life:
+class _Lifecycle:
     launch: Arguments | None = None
     is_configured: bool = False
     has_terminated: bool = False
@@ -70,21 +70,21 @@ async def attach(session: Session, arguments: Arguments) -> None:
 
 @request("configurationDone", leads_events=True, supportsConfigurationDoneRequest=True)
 async def configuration_done(session: Session, _: Arguments) -> None:
-    session.state(_Life).is_configured = True
+    session.state(_Lifecycle).is_configured = True
     for game in session.live_games:
         _release(session, game)
 
 
 @request("restart", supportsRestartRequest=True)
 async def restart(session: Session, arguments: Arguments) -> None:
-    debugger, life = session.debugger, session.state(_Life)
-    if not (debugger.process and life.launch) or session.has_left_games:
+    debugger, lifecycle = session.debugger, session.state(_Lifecycle)
+    if not (debugger.process and lifecycle.launch) or session.has_left_games:
         raise CommandError("only a game that this session launched can be restarted")
-    newest = arguments.part("arguments") if "arguments" in arguments else life.launch
+    newest = arguments.part("arguments") if "arguments" in arguments else lifecycle.launch
     plan = read_plan(newest)
     session.state(Settings).read(newest, plan.cwd or "")
     await debugger.process.kill()
-    life.has_terminated = False
+    lifecycle.has_terminated = False
     _use_settings(session)
     try:
         await _start(session, newest, plan)
@@ -124,7 +124,9 @@ def _open(session: Session, address: str, port: int) -> None:
         where = f"{debugger.breakpoints.path} adds {counted(len(saved), 'breakpoint')}"
         session.output("console", f"{where}; /breakpoints lists them\n")
     breakpoints.start(session)
-    session.state(_Life).quitting = asyncio.create_task(_await_quit(session))  # it outlives the model's tasks
+    session.state(_Lifecycle).quitting = asyncio.create_task(
+        _await_quit(session)
+    )  # it outlives the model's tasks
 
 
 def _use_settings(session: Session) -> None:
@@ -135,7 +137,7 @@ def _use_settings(session: Session) -> None:
 
 async def _start(session: Session, arguments: Arguments, plan: LaunchPlan) -> None:
     debugger, kind = session.debugger, session.state(Settings).terminal
-    session.state(_Life).launch = arguments
+    session.state(_Lifecycle).launch = arguments
     plan = replace(plan, env=plan.env | {VARIABLE: os.environ[VARIABLE]})
     if kind and "supportsRunInTerminalRequest" in session.editor_supports:
         from .terminal import Terminal  # here, so that other launches do not wait for its imports
@@ -158,7 +160,11 @@ def _release(session: Session, game: Game) -> None:
         with suppress(CommandError):  # it has been paused, or has ended
             await game.go(DebugStepIn(0) if stops else DebugResume(0))
 
-    if game.phase is Phase.HELD and game is session.debugger.current and session.state(_Life).is_configured:
+    if (
+        game.phase is Phase.HELD
+        and game is session.debugger.current
+        and session.state(_Lifecycle).is_configured
+    ):
         session.debugger.spawn(go())
 
 
@@ -205,7 +211,7 @@ async def _leave(session: Session) -> None:
 
 
 def _terminate(session: Session) -> None:
-    life = session.state(_Life)
-    if not life.has_terminated:
-        life.has_terminated = True
+    lifecycle = session.state(_Lifecycle)
+    if not lifecycle.has_terminated:
+        lifecycle.has_terminated = True
         session.event("terminated")

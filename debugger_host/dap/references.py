@@ -43,7 +43,7 @@ class Numbering(Generic[_Thing]):
 
 
 @dataclass(frozen=True)
-class Place:
+class FrameRef:
     """A frame of one stop. With no frame it is the game's `__main__`."""
 
     game: Game
@@ -69,16 +69,16 @@ class Place:
 
 @dataclass(frozen=True)
 class Container:
-    """A scope or a value, from one of its children on."""
+    """A scope or a value, whose children are listed from `start` on."""
 
-    place: Place
+    ref: FrameRef
     handle: int
     start: int
     variable: Variable = field(compare=False)
     seen: dict[str, Variable] = field(default_factory=dict, compare=False)  # its children, by name
 
 
-class Frames(Numbering[Place]):
+class Frames(Numbering[FrameRef]):
     missing = "there is no frame {}, or " + _STALE
 
 

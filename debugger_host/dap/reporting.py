@@ -52,7 +52,7 @@ def report(session: Session, event: Event) -> None:
         case Changed(Topic.VALUES) if "supportsInvalidatedEvent" in session.editor_supports:
             session.event("invalidated", areas=["variables"])
         case Exited() if not event.how:  # the editor shows a plain exit itself
-            session.confess_drops()
+            session.report_drops()
         case _:
             say(session, event)
 
@@ -92,19 +92,21 @@ def _on_join(session: Session, game: Game) -> None:
 def _on_stop(session: Session, event: Stopped) -> None:
     game, stop = event.game, event.callstack
     stack.report_threads(session, game, {thread.number: thread.name for thread in stop.threads})
-    hit = breakpoints.among(session, stop.breakpoints)
+    hit = breakpoints.hit_at_stop(session, stop.breakpoints)
     reason = game.state(NextStop).reason if stop.reason is StopReason.STEP else ""
     reason = reason or _REASONS.get(stop.reason, stop.reason.value)
     game.state(NextStop).reason = ""
     if hit and all(each.point and each.point.is_function for each in hit):
         reason = "function breakpoint"
-    ids = [each.number for each in hit] + watchpoints.among(session, game, stop.details.get("watch", ""))
+    ids = [each.number for each in hit] + watchpoints.hit_at_stop(
+        session, game, stop.details.get("watch", "")
+    )
     details: Json = {"hitBreakpointIds": ids} if ids else {}
     if stop.message:
         details["text"] = safe_line(stop.message)
         if not event.error:  # editors show only an exception's text by themselves
             session.output("console", stop.message + "\n")
-    session.confess_drops()
+    session.report_drops()
     thread = game.state(_LastStop).thread = session.state(stack.Threads).number(
         (game, stop.threads[0].number)
     )
@@ -121,8 +123,8 @@ def _on_stop(session: Session, event: Stopped) -> None:
 
 
 def _on_run(session: Session, game: Game) -> None:
-    session.state(Frames).forget(lambda place: place.game is game)
-    session.state(Containers).forget(lambda container: container.place.game is game)
+    session.state(Frames).forget(lambda ref: ref.game is game)
+    session.state(Containers).forget(lambda container: container.ref.game is game)
     last = game.state(_LastStop)
     if last.thread:
         is_alone = all(each is game for each in session.debugger.live_games)

@@ -8,28 +8,28 @@ from ..errors import CommandError
 from ..game import Phase
 from .arguments import Arguments
 from .framing import Json
-from .references import Place
+from .references import FrameRef
 from .reporting import NextStop
 from .session import Session, request
 from .sources import editor_path, file_of
-from .stack import Threads, shown_places
+from .stack import Threads, shown_frames
 from .turns import interrupt, turn
 
 
-def choose(session: Session, place: Place) -> None:
+def choose(session: Session, ref: FrameRef) -> None:
     """Commands act on the chosen frame."""
-    if session.debugger.current is not place.game:
-        session.debugger.choose(place.game)
-    if place.frame and place.frame_index is not None:
-        place.game.select(place.thread_index, place.frame_index)
+    if session.debugger.current is not ref.game:
+        session.debugger.choose(ref.game)
+    if ref.frame and ref.frame_index is not None:
+        ref.game.select(ref.thread_index, ref.frame_index)
 
 
 async def _give(command: str, session: Session, arguments: Arguments) -> None:
-    places = shown_places(session, arguments.number("threadId"))
-    if not places:
+    refs = shown_frames(session, arguments.number("threadId"))
+    if not refs:
         raise CommandError("that thread is not running any Python")
-    async with turn(session, places[0]):
-        choose(session, places[0])
+    async with turn(session, refs[0]):
+        choose(session, refs[0])
         await execute(session.debugger, parse(command))
 
 
@@ -37,18 +37,18 @@ for _name, _command in {"next": "next", "stepIn": "step", "stepOut": "finish"}.i
     request(_name, leads_events=True)(partial(_give, _command))
 
 
-def _place_of_thread(session: Session, arguments: Arguments) -> Place:
+def _game_ref_of_thread(session: Session, arguments: Arguments) -> FrameRef:
     """All threads of a game stop and go together, so with one game any number will do."""
     number, games = arguments.number("threadId", 0), session.debugger.live_games
     game = session.state(Threads)[number][0] if len(games) > 1 else session.game
-    return Place(game, game.stop_number)
+    return FrameRef(game, game.stop_number)
 
 
 @request("continue", leads_events=True)
 async def continue_(session: Session, arguments: Arguments) -> Json:
-    place = _place_of_thread(session, arguments)
-    async with turn(session, place):
-        choose(session, place)
+    ref = _game_ref_of_thread(session, arguments)
+    async with turn(session, ref):
+        choose(session, ref)
         await execute(session.debugger, parse("continue"))
     return {"allThreadsContinued": len(session.debugger.live_games) <= 1}
 
@@ -56,7 +56,7 @@ async def continue_(session: Session, arguments: Arguments) -> Json:
 @request("pause", leads_events=True)
 async def pause(session: Session, arguments: Arguments) -> None:
     await session.await_launch()
-    game = _place_of_thread(session, arguments).game
+    game = _game_ref_of_thread(session, arguments).game
     if game.phase is Phase.STOPPED:
         interrupt(session, game)  # an endless evaluation is all that can be running
     else:

@@ -10,7 +10,7 @@ from ...protocol.errors import LocalError
 from ..debugger import Debugger
 from ..errors import CommandError
 from ..game import Game
-from ..states import States
+from ..states import StateByType
 from ..text import counted, safe_lines
 from .arguments import Arguments
 from .channel import MAX_UNREAD_BYTES, Channel
@@ -54,7 +54,7 @@ class Session:
         self.is_over = asyncio.Event()
         self.open_requests: dict[asyncio.Task[None], int] = {}
         self._channel = Channel(self._on_message, self.is_over.set)
-        self.state = States().of  # each part's own record of this session
+        self.state = StateByType().of  # each part's own record of this session
         self._asked: dict[int, asyncio.Future[Json]] = {}
         self._leaders = 0
         self._held_events: list[Json] = []
@@ -102,10 +102,10 @@ class Session:
         if self._channel.unread_bytes > MAX_UNREAD_BYTES // 2:
             self._dropped_characters += len(text)
         else:
-            self.confess_drops()
+            self.report_drops()
             self.event("output", at_once=True, category=category, output=safe_lines(text), **place)
 
-    def confess_drops(self) -> None:
+    def report_drops(self) -> None:
         if dropped := self._dropped_characters:
             self._dropped_characters = 0
             text = f"dropped {counted(dropped, 'character')} that came faster than the editor takes them\n"

@@ -22,9 +22,8 @@ class _References(Numbering[tuple[Game, str, int]]):
 
 @dataclass
 class _Files:
-    paths: dict[str, str] = field(
-        default_factory=dict
-    )  # the editor's, by the game's; empty where it has none
+    # The editor's path for each file of the game's; empty where the editor has none.
+    paths: dict[str, str] = field(default_factory=dict)
     stamps: dict[int, float] = field(default_factory=dict)  # of the file when it was compared, by script
 
 

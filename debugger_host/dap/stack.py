@@ -6,7 +6,7 @@ from ..game import Game
 from ..text import safe_line, safe_lines
 from .arguments import Arguments
 from .framing import Json
-from .references import Frames, Numbering, Place
+from .references import FrameRef, Frames, Numbering
 from .session import Session, request
 from .sources import describe_source
 
@@ -14,7 +14,7 @@ MAIN_THREAD = 1
 
 
 class Threads(Numbering[tuple[Game, int]]):
-    """A game names its threads at each stop. While it runs, these are those of the last."""
+    """A game lists its threads only at a stop, so while it runs these are the last stop's."""
 
     missing = "there is no thread {}"
 
@@ -34,7 +34,7 @@ def report_threads(session: Session, game: Game, names: dict[int, str]) -> None:
         threads.names[number] = name
 
 
-def shown_places(session: Session, thread_id: int) -> list[Place]:
+def shown_frames(session: Session, thread_id: int) -> list[FrameRef]:
     """The frames of a thread that the editor sees, innermost first."""
     game, number = session.state(Threads)[thread_id]
     if not (stop := game.callstack):
@@ -44,14 +44,14 @@ def shown_places(session: Session, thread_id: int) -> list[Place]:
     if not session.debugger.steps_into_libraries:
         stopped_in = stop.frame if index == 0 else None
         shown = [each for each in shown if each == stopped_in or not thread.frames[each].library] or shown
-    return [Place(game, stop.stop, index, each) for each in shown]
+    return [FrameRef(game, stop.stop, index, each) for each in shown]
 
 
-def place_of(session: Session, arguments: Arguments) -> Place:
+def frame_ref_of(session: Session, arguments: Arguments) -> FrameRef:
     """The frame that a request names, or else the current game's `__main__`."""
     if number := arguments.number("frameId", 0):
         return session.state(Frames)[number]
-    return Place(session.game, session.game.stop_number)
+    return FrameRef(session.game, session.game.stop_number)
 
 
 @request("threads")
@@ -71,17 +71,17 @@ async def threads(session: Session, _: Arguments) -> Json:
 
 @request("stackTrace", supportsDelayedStackTraceLoading=True)
 async def stack_trace(session: Session, arguments: Arguments) -> Json:
-    places = shown_places(session, arguments.number("threadId"))
-    page = places[arguments.number("startFrame", 0) :][: arguments.number("levels", 0) or None]
-    frames = [_describe(session, place, frame) for place in page if (frame := place.frame)]
-    return {"stackFrames": frames, "totalFrames": len(places)}
+    refs = shown_frames(session, arguments.number("threadId"))
+    page = refs[arguments.number("startFrame", 0) :][: arguments.number("levels", 0) or None]
+    frames = [_describe(session, ref, frame) for ref in page if (frame := ref.frame)]
+    return {"stackFrames": frames, "totalFrames": len(refs)}
 
 
-def _describe(session: Session, place: Place, frame: Frame) -> Json:
+def _describe(session: Session, ref: FrameRef, frame: Frame) -> Json:
     return {
-        "id": session.state(Frames).number(place),
+        "id": session.state(Frames).number(ref),
         "name": safe_line(frame.function),
-        "source": describe_source(session, place.game, frame.file, frame.script),
+        "source": describe_source(session, ref.game, frame.file, frame.script),
         "line": session.editor_line(frame.line),
         "column": session.first_column,
         "presentationHint": "subtle" if frame.library else "normal",

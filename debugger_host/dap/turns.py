@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager
 
 from ..game import Game
 from .arguments import Arguments
-from .references import Place
+from .references import FrameRef
 from .session import Session, request
 
 _PROGRESS_SECONDS = 0.5
@@ -35,8 +35,8 @@ async def cancellable(session: Session) -> AsyncIterator[None]:
 
 
 @asynccontextmanager
-async def turn(session: Session, place: Place) -> AsyncIterator[None]:
-    turns, task = place.game.state(_Turns), asyncio.current_task()
+async def turn(session: Session, ref: FrameRef) -> AsyncIterator[None]:
+    turns, task = ref.game.state(_Turns), asyncio.current_task()
     assert task
     async with cancellable(session):
         await turns.lock.acquire()
@@ -51,7 +51,7 @@ async def turn(session: Session, place: Place) -> AsyncIterator[None]:
 
     timer = asyncio.get_running_loop().call_later(_PROGRESS_SECONDS, show_progress)
     try:
-        place.check()
+        ref.check()
         yield
     finally:
         timer.cancel()

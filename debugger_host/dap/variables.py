@@ -8,25 +8,25 @@ from ..text import safe_line, safe_lines
 from .arguments import Arguments
 from .configuration import Settings
 from .framing import Json
-from .references import Container, Containers, Frames, Place
+from .references import Container, Containers, FrameRef, Frames
 from .session import Session, request
-from .stack import place_of
+from .stack import frame_ref_of
 from .turns import turn
 
 MAX_VARIABLES = 10 * MAX_PAGE_SIZE  # in one response; a last row then leads to the rest
-_OWN_SCOPE = "own scope"  # the type of a frame's first
+_OWN_SCOPE = "own scope"  # marks a frame's first scope, which holds its locals
 
 
-def describe_value(session: Session, place: Place, variable: Variable, key: str = "value") -> Json:
+def describe_value(session: Session, ref: FrameRef, variable: Variable, key: str = "value") -> Json:
     described: Json = {key: safe_lines(variable.value), "type": safe_line(variable.type)}
-    described |= _reference(session, place, variable)
+    described |= _reference(session, ref, variable)
     return described | ({"presentationHint": {"lazy": True}} if variable.lazy and variable.handle else {})
 
 
-def _reference(session: Session, place: Place, variable: Variable, start: int = 0) -> Json:
-    if not (variable.handle and place.stop == place.game.stop_number):
+def _reference(session: Session, ref: FrameRef, variable: Variable, start: int = 0) -> Json:
+    if not (variable.handle and ref.stop == ref.game.stop_number):
         return {"variablesReference": 0}
-    number = session.state(Containers).number(Container(place, variable.handle, start, variable))
+    number = session.state(Containers).number(Container(ref, variable.handle, start, variable))
     kind = "indexedVariables" if _is_paged(variable) else "namedVariables"
     return {"variablesReference": number, kind: variable.count - start}
 
@@ -38,16 +38,16 @@ def _is_paged(variable: Variable) -> bool:
 
 @request("scopes")
 async def scopes(session: Session, arguments: Arguments) -> Json:
-    place = session.state(Frames)[arguments.number("frameId")]
-    frame = place.frame
+    ref = session.state(Frames)[arguments.number("frameId")]
+    frame = ref.frame
     assert frame
     if not (found := frame.scopes):
-        async with turn(session, place):
-            found = await place.game.scopes(frame)
+        async with turn(session, ref):
+            found = await ref.game.scopes(frame)
     found = [replace(found[0], type=_OWN_SCOPE), *found[1:]]
     described = [
         {"name": safe_line(scope.name), "expensive": False}
-        | {"variablesReference": _reference(session, place, scope)["variablesReference"]}
+        | {"variablesReference": _reference(session, ref, scope)["variablesReference"]}
         for scope in found
     ]
     described[0]["presentationHint"] = "locals"
@@ -57,16 +57,16 @@ async def scopes(session: Session, arguments: Arguments) -> Json:
 @request("variables")
 async def variables(session: Session, arguments: Arguments) -> Json:
     container = session.state(Containers)[arguments.number("variablesReference")]
-    place, parent = container.place, container.variable
+    ref, parent = container.ref, container.variable
     if arguments.text("filter", "") == "named" and _is_paged(parent):
         return {"variables": []}
     start, count = container.start + arguments.number("start", 0), arguments.number("count", 0)
     children, total = await _children(session, container, start, min(count, MAX_VARIABLES) or MAX_PAGE_SIZE)
     shown = children if start or count else [*_returned(session, container), *children]
-    rows = [_row(session, place, child) for child in shown]
+    rows = [_row(session, ref, child) for child in shown]
     end = start + len(children)
     if end < total and (not count or count > MAX_VARIABLES):
-        rest = _reference(session, place, replace(parent, count=total), end)
+        rest = _reference(session, ref, replace(parent, count=total), end)
         rows.append({"name": "more", "value": f"{total - end:,} more", **rest})
     return {"variables": rows}
 
@@ -74,15 +74,15 @@ async def variables(session: Session, arguments: Arguments) -> Json:
 async def _children(
     session: Session, parent: Container, start: int, count: int
 ) -> tuple[list[Variable], int]:
-    place, frame = parent.place, parent.place.frame
-    sent = frame.scopes[0] if frame and frame.scopes else None  # with the stop, unasked
+    ref, frame = parent.ref, parent.ref.frame
+    sent = frame.scopes[0] if frame and frame.scopes else None  # the locals come with the stop
     if sent and sent.handle == parent.handle and len(sent.children) == sent.count:
         children, total = sent.children[start : start + count], sent.count
     else:
         children, total = [], start + 1
-        async with turn(session, place):
+        async with turn(session, ref):
             while (at := start + len(children)) < min(start + count, total):
-                page = await place.game.children(place.stop, parent.handle, at, start + count - at)
+                page = await ref.game.children(ref.stop, parent.handle, at, start + count - at)
                 children += page.children
                 total = page.total if page.children else 0
     parent.seen.update((safe_line(child.name), child) for child in children)
@@ -91,8 +91,8 @@ async def _children(
 
 def _returned(session: Session, container: Container) -> list[Variable]:
     """What the calls of the last step returned, shown among the variables of the frame that it ended in."""
-    place, stop = container.place, container.place.check()
-    if not stop or (place.thread_index, place.frame_index) != (0, stop.frame):
+    ref, stop = container.ref, container.ref.check()
+    if not stop or (ref.thread_index, ref.frame_index) != (0, stop.frame):
         return []
     wanted = (
         stop.returned
@@ -102,8 +102,8 @@ def _returned(session: Session, container: Container) -> list[Variable]:
     return [replace(each, name=f"(return) {each.name}") for each in wanted]
 
 
-def _row(session: Session, place: Place, variable: Variable) -> Json:
-    row = {"name": safe_line(variable.name), **describe_value(session, place, variable)}
+def _row(session: Session, ref: FrameRef, variable: Variable) -> Json:
+    row = {"name": safe_line(variable.name), **describe_value(session, ref, variable)}
     if variable.expression:
         return row | {"evaluateName": variable.expression}
     return row | {"presentationHint": row.get("presentationHint", {}) | {"attributes": ["readOnly"]}}
@@ -121,17 +121,17 @@ async def set_variable(session: Session, arguments: Arguments) -> Json:
     child = await child_named(session, container, arguments.text("name"))
     if not child.expression:
         raise CommandError(f"no expression leads to {child.name}, so it cannot be set")
-    return await _assign(session, container.place, child.expression, arguments.text("value"))
+    return await _assign(session, container.ref, child.expression, arguments.text("value"))
 
 
 @request("setExpression", supportsSetExpression=True)
 async def set_expression(session: Session, arguments: Arguments) -> Json:
-    place = place_of(session, arguments)
-    return await _assign(session, place, arguments.text("expression").strip(), arguments.text("value"))
+    ref = frame_ref_of(session, arguments)
+    return await _assign(session, ref, arguments.text("expression").strip(), arguments.text("value"))
 
 
-async def _assign(session: Session, place: Place, target: str, value: str) -> Json:
-    async with turn(session, place):
-        await place.game.evaluate(f"{target} = {value.strip()}", statements=True, frame=place.handle)
-        result = await place.game.evaluate(target, frame=place.handle)
-    return describe_value(session, place, result or Variable(target))
+async def _assign(session: Session, ref: FrameRef, target: str, value: str) -> Json:
+    async with turn(session, ref):
+        await ref.game.evaluate(f"{target} = {value.strip()}", statements=True, frame=ref.handle)
+        result = await ref.game.evaluate(target, frame=ref.handle)
+    return describe_value(session, ref, result or Variable(target))

@@ -11,21 +11,21 @@ from ..text import safe_line
 from .arguments import Arguments
 from .breakpoints import new_id
 from .framing import Json
-from .references import Containers, Numbering, Place
+from .references import Containers, FrameRef, Numbering
 from .session import Session, request
-from .stack import place_of
+from .stack import frame_ref_of
 from .turns import turn
 from .variables import child_named
 
 
-class _Targets(Numbering[tuple[Place | None, str]]):
+class _Targets(Numbering[tuple[FrameRef | None, str]]):
     """An expression, and the frame to read it in. One with no frame holds at any time."""
 
     missing = "there is no dataId {}"
 
 
 @dataclass(frozen=True)
-class _Wish:
+class _RequestedWatch:
     target: str
     condition: str
     problem: str
@@ -52,11 +52,11 @@ class _DataBreakpoint:
 
 @dataclass
 class _State:
-    points: dict[_Wish, _DataBreakpoint] = field(default_factory=dict)
+    points: dict[_RequestedWatch, _DataBreakpoint] = field(default_factory=dict)
     lock: asyncio.Lock = field(default_factory=asyncio.Lock)
 
 
-def among(session: Session, game: Game, watch: str) -> list[int]:
+def hit_at_stop(session: Session, game: Game, watch: str) -> list[int]:
     points = session.state(_State).points.values()
     return [p.number for p in points if p.placed and (p.placed[0], str(p.placed[1].number)) == (game, watch)]
 
@@ -73,51 +73,53 @@ def report_ends(session: Session) -> None:
 @request("dataBreakpointInfo", supportsDataBreakpoints=True)
 async def data_breakpoint_info(session: Session, arguments: Arguments) -> Json:
     name = expression = arguments.text("name")
-    place = place_of(session, arguments) if arguments.number("frameId", 0) else None
+    ref = frame_ref_of(session, arguments) if arguments.number("frameId", 0) else None
     if reference := arguments.number("variablesReference", 0):
         container = session.state(Containers)[reference]
-        place, expression = container.place, (await child_named(session, container, name)).expression
+        ref, expression = container.ref, (await child_named(session, container, name)).expression
     if not expression:
         return {"dataId": None, "description": f"no expression leads to {name}, so it cannot be watched"}
-    number = session.state(_Targets).number((place, expression))
+    number = session.state(_Targets).number((ref, expression))
     return {"dataId": str(number), "description": safe_line(expression), "accessTypes": ["write"]}
 
 
 @request("setDataBreakpoints")
 async def set_data_breakpoints(session: Session, arguments: Arguments) -> Json:
-    wishes, state = list(map(_read_wish, arguments.parts("breakpoints"))), session.state(_State)
+    requested, state = list(map(_read_request, arguments.parts("breakpoints"))), session.state(_State)
     async with state.lock:
         # A watch follows the object that it was set on, so one that the editor sends again must stay.
-        for wish in [wish for wish, point in state.points.items() if wish not in wishes or not point.placed]:
-            if placed := state.points.pop(wish).placed:
+        for wanted in [
+            wanted for wanted, point in state.points.items() if wanted not in requested or not point.placed
+        ]:
+            if placed := state.points.pop(wanted).placed:
                 with suppress(CommandError):  # the game has ended meanwhile
                     await remove_watch(placed[0], placed[1].number)
-        for wish in wishes:
-            if wish not in state.points:
-                state.points[wish] = await _place(session, wish)
-        return {"breakpoints": [state.points[wish].describe() for wish in wishes]}
+        for wanted in requested:
+            if wanted not in state.points:
+                state.points[wanted] = await _set_watch(session, wanted)
+        return {"breakpoints": [state.points[wanted].describe() for wanted in requested]}
 
 
-def _read_wish(given: Arguments) -> _Wish:
+def _read_request(given: Arguments) -> _RequestedWatch:
     problem = "only changes can be watched" if given.text("accessType", "write") != "write" else ""
     if given.text("hitCondition", ""):
         problem = "a data breakpoint takes a condition, but no hit count"
-    return _Wish(given.text("dataId"), given.text("condition", "").strip(), problem)
+    return _RequestedWatch(given.text("dataId"), given.text("condition", "").strip(), problem)
 
 
-async def _place(session: Session, wish: _Wish) -> _DataBreakpoint:
-    if wish.problem:
-        return _DataBreakpoint(new_id(session), wish.problem)
+async def _set_watch(session: Session, wanted: _RequestedWatch) -> _DataBreakpoint:
+    if wanted.problem:
+        return _DataBreakpoint(new_id(session), wanted.problem)
     targets = session.state(_Targets)
     try:
-        if not (wish.target.isdecimal() and len(wish.target) < 10):
-            raise CommandError(targets.missing.format(wish.target))
-        place, expression = targets[int(wish.target)]
-        place = place or Place(session.game, 0)
-        async with turn(session, place):
-            watch = await add_watch(place.game, expression, wish.condition, frame=place.handle)
+        if not (wanted.target.isdecimal() and len(wanted.target) < 10):
+            raise CommandError(targets.missing.format(wanted.target))
+        ref, expression = targets[int(wanted.target)]
+        ref = ref or FrameRef(session.game, 0)
+        async with turn(session, ref):
+            watch = await add_watch(ref.game, expression, wanted.condition, frame=ref.handle)
     except CommandError as error:
         return _DataBreakpoint(new_id(session), str(error))
     if watch.slow:
         session.output("console", f"watching {expression} slows the game, since {watch.slow}\n")
-    return _DataBreakpoint(new_id(session), placed=(place.game, watch))
+    return _DataBreakpoint(new_id(session), placed=(ref.game, watch))

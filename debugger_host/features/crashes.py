@@ -25,7 +25,7 @@ def install(debugger: "Debugger") -> None:
     files: dict[Game, FileIO] = {}
 
     def on_event(event: Event) -> None:
-        # A path means nothing on another machine, and is not another user's to name.
+        # The game writes to a file that we make, so it must be this user's, on this machine.
         if isinstance(event, Joined) and event.game.is_local:
             with suppress(OSError):
                 path = os.path.join(gettempdir(), f"hitstop-crash-{token_hex(8)}")

@@ -25,7 +25,7 @@ _POLLS_BETWEEN_LISTS = 40  # of the files that the games have loaded
 
 
 @dataclass
-class _Auto:
+class _AutoReload:
     task: "asyncio.Task[object] | None" = None
     lock: asyncio.Lock = field(default_factory=asyncio.Lock)
 
@@ -56,7 +56,7 @@ async def _loaded(debugger: "Debugger") -> dict[Path, list[_Loaded]]:
 
 async def reload(debugger: "Debugger", name: str = "", only: set[Path] | None = None) -> list[str]:
     """Reload what differs from the host's copy, and report. One bad file does not hold up the rest."""
-    async with debugger.state(_Auto).lock:
+    async with debugger.state(_AutoReload).lock:
         loaded = await _loaded(debugger)
         paths = [path for path in loaded if not name or ends_with(split_path(str(path)), split_path(name))]
         if name and not paths:
@@ -75,7 +75,7 @@ async def reload(debugger: "Debugger", name: str = "", only: set[Path] | None = 
                     report += await _reload_file(debugger, path, loaded[path])
                 except CommandError as error:
                     failures[path] = safe_line(f"{path.name}, {error}; the game is as it was")
-            # One may have failed for want of a name that another has brought since.
+            # A file may have failed on a name that another file defined afterwards, so try it again.
             waiting = list(failures) if report and len(failures) < len(waiting) else []
         if failures:
             raise CommandError("\n".join([*failures.values(), *report]))
@@ -123,7 +123,7 @@ def _move_breakpoints(debugger: "Debugger", file: str, reply: Reloaded) -> None:
 
 
 def set_auto(debugger: "Debugger", on: bool) -> None:
-    auto = debugger.state(_Auto)
+    auto = debugger.state(_AutoReload)
     if auto.task:
         auto.task.cancel()
     auto.task = debugger.spawn(_reload_at_saves(debugger)) if on else None
@@ -140,7 +140,8 @@ async def _reload_at_saves(debugger: "Debugger") -> None:
             still = {path: stamp for path, stamp in seen.items() if stamp == before.get(path)}
             if not still.items() <= tried.items():
                 tried |= still
-                # An editor may empty a file well before it writes. One that failed may work after this save.
+                # Empty files are skipped, since an editor may truncate well before it writes.
+                # Unchanged ones are included, since one that failed may work after this save.
                 saved = {path for path in still if read_text(path) != ""}
                 try:
                     if report := await reload(debugger, only=saved):

@@ -1,4 +1,4 @@
-"""The recording: a still copy of a game's last ticks, and which of them the user looks at.
+"""What `rewind` shows: a snapshot of a game's last ticks, and which of them the user looks at.
 
 Tick N is the game's Nth frame. What is written during it carries N - 1, the count of ticks that had ended.
 """
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 _PATIENCE_SECONDS = 2.0
 _MOST_LOG_BYTES = 16 * 1024 * 1024
-_BYTES_AN_ENTRY = 400  # beside its text
+_BYTES_AN_ENTRY = 400  # an estimate, not counting its text
 
 
 class RecentLogs:
@@ -45,14 +45,14 @@ class RecentLogs:
             self.whole_from = gone.tick + 2
 
 
-class Recording:
+class Snapshot:
     """A copy, so that it stands still while the game runs on."""
 
     def __init__(self, game: Game, history: TickHistory) -> None:
         self.game, self.history = game, history
         self.last = history.last_tick
         self.was_running = game.phase is Phase.RUNNING
-        # The first tick has no time, being mostly loading, but it has all the rest.
+        # Tick 1 is mostly loading, so it has no frame time, but it has logs and display values.
         self.first = max(
             1 if history.times[0].tick == 2 else history.times[0].tick, self.last - TICKS_KEPT + 1
         )
@@ -77,24 +77,24 @@ class Recording:
 
 @dataclass
 class _Viewed:
-    recording: Recording | None = None
+    snapshot: Snapshot | None = None
 
 
-async def recording_of(debugger: "Debugger") -> Recording:
+async def snapshot_of(debugger: "Debugger") -> Snapshot:
     """The one that the user is looking at, or else the current game's as of now."""
-    if recording := debugger.state(_Viewed).recording:
-        return recording
+    if snapshot := debugger.state(_Viewed).snapshot:
+        return snapshot
     game = debugger.current or debugger.game
     await _catch_up(game, FlushTicks())
     history = _copy(game.state(TickHistory))
     await _catch_up(game, Sync())  # by then it has sent the logs of those ticks too
     if not history.times:
         raise CommandError("nothing is recorded yet; a loop that no known engine drives calls tick()")
-    return debugger.state(_Viewed).recording or Recording(game, history)
+    return debugger.state(_Viewed).snapshot or Snapshot(game, history)
 
 
 async def _catch_up(game: Game, request: FlushTicks | Sync) -> None:
-    """A stop or an exit has sent everything. A game that hangs or has just ended leaves what we have."""
+    """Only a running game has more to send. If it does not answer, what has come so far will do."""
     if game.phase is Phase.RUNNING and not game.is_silent:
         with suppress(CommandError, TimeoutError):
             await asyncio.wait_for(game.tell(request), _PATIENCE_SECONDS)
@@ -107,27 +107,27 @@ def _copy(history: TickHistory) -> TickHistory:
     return still
 
 
-def look_at(debugger: "Debugger", recording: Recording, tick: int) -> None:
-    debugger.state(Viewpoint).tick = recording.check(tick)
-    debugger.state(_Viewed).recording = recording
+def look_at(debugger: "Debugger", snapshot: Snapshot, tick: int) -> None:
+    debugger.state(Viewpoint).tick = snapshot.check(tick)
+    debugger.state(_Viewed).snapshot = snapshot
     debugger.emit(Changed(Topic.VIEWPOINT))
 
 
 def return_to_present(debugger: "Debugger") -> None:
-    if debugger.state(_Viewed).recording:
-        debugger.state(Viewpoint).tick = debugger.state(_Viewed).recording = None
+    if debugger.state(_Viewed).snapshot:
+        debugger.state(Viewpoint).tick = debugger.state(_Viewed).snapshot = None
         debugger.emit(Changed(Topic.VIEWPOINT))
 
 
 def viewed_history(debugger: "Debugger", game: Game) -> TickHistory:
     """What panes and commands draw from."""
-    recording = debugger.state(_Viewed).recording
-    return recording.history if recording and recording.game is game else game.state(TickHistory)
+    snapshot = debugger.state(_Viewed).snapshot
+    return snapshot.history if snapshot and snapshot.game is game else game.state(TickHistory)
 
 
 def viewed_hud(debugger: "Debugger", game: Game) -> list[HudRow]:
-    recording, tick = debugger.state(_Viewed).recording, debugger.state(Viewpoint).tick
-    return recording.hud[tick] if recording and tick else game.state(HudHistory).rows
+    snapshot, tick = debugger.state(_Viewed).snapshot, debugger.state(Viewpoint).tick
+    return snapshot.hud[tick] if snapshot and tick else game.state(HudHistory).rows
 
 
 def install(debugger: "Debugger") -> None:
@@ -136,9 +136,9 @@ def install(debugger: "Debugger") -> None:
     def on_event(event: Event) -> None:
         if type(event) is Logged:
             event.game.state(RecentLogs).add(event)
-        elif recording := viewed.recording:
-            has_moved = isinstance(event, Running | Stopped) and event.game is recording.game
-            if has_moved or debugger.current is not recording.game:
+        elif snapshot := viewed.snapshot:
+            has_moved = isinstance(event, Running | Stopped) and event.game is snapshot.game
+            if has_moved or debugger.current is not snapshot.game:
                 return_to_present(debugger)
 
     debugger.subscribe(on_event)

@@ -25,13 +25,13 @@ class TickTime(NamedTuple):
     work: float  # of those, what the engine did not spend waiting for the next frame
 
 
-class Reading(NamedTuple):
+class DisplayValue(NamedTuple):
     tick: int
     text: str
     number: float | None
 
 
-_Record = TypeVar("_Record", TickTime, Reading, SendMinimap)
+_Record = TypeVar("_Record", TickTime, DisplayValue, SendMinimap)
 
 
 class TickHistory:
@@ -39,7 +39,7 @@ class TickHistory:
 
     def __init__(self) -> None:
         self.times: deque[TickTime] = deque(maxlen=TICKS_KEPT)
-        self.displays: dict[str, deque[Reading]] = {}
+        self.displays: dict[str, deque[DisplayValue]] = {}
         self.minimaps: deque[SendMinimap] = deque()  # each holds until the next
         self._minimap_bytes = 0
 
@@ -50,7 +50,7 @@ class TickHistory:
     def times_until(self, tick: int | None) -> list[TickTime]:
         return _until(self.times, tick)
 
-    def readings_until(self, expression: str, tick: int | None) -> list[Reading]:
+    def display_values_until(self, expression: str, tick: int | None) -> list[DisplayValue]:
         return _until(self.displays.get(expression, deque()), tick)
 
     def minimap_at(self, tick: int | None) -> SendMinimap | None:
@@ -61,7 +61,7 @@ class TickHistory:
         self.displays = {text: self.displays.get(text, deque(maxlen=TICKS_KEPT)) for text in wanted}
         for expression, *reading in report.values:
             if expression in self.displays:
-                self.displays[expression].append(Reading._make(reading))
+                self.displays[expression].append(DisplayValue._make(reading))
 
     def add_minimap(self, minimap: SendMinimap) -> None:
         count = len(minimap.keys) // 8
@@ -87,18 +87,18 @@ def _until(records: deque[_Record], tick: int | None) -> list[_Record]:
     return everything if tick is None else everything[: bisect_right(everything, tick, key=_tick_of)]
 
 
-class _Chosen:
-    """They hold for every game, so that they are still there after a restart."""
+class _UserSettings:
+    """The settings hold for every game, so that they are still there after a restart."""
 
     settings = TickSettings(keys=["f9", "f10"])
 
 
 def settings_of(debugger: "Debugger") -> TickSettings:
-    return debugger.state(_Chosen).settings
+    return debugger.state(_UserSettings).settings
 
 
-def change(debugger: "Debugger", **changes: Any) -> None:
-    debugger.state(_Chosen).settings = settings = replace(settings_of(debugger), **changes)
+def change_settings(debugger: "Debugger", **changes: Any) -> None:
+    debugger.state(_UserSettings).settings = settings = replace(settings_of(debugger), **changes)
     for game in debugger.live_games:
         game.send(settings)
     debugger.emit(Changed(Topic.TICK_SETTINGS))

@@ -41,7 +41,7 @@ _MOST_PROMPT_ROWS = 8
 class TerminalUi:
     def __init__(self, debugger: Debugger) -> None:
         self._ui = ui = Ui(debugger, lambda: self._app.invalidate())
-        ui.desk.fill([kind(ui) for kind in find_panes()])
+        ui.layout.fill([kind(ui) for kind in find_panes()])
         self._painter = Painter(ui)
         self._app: Application[None] = Application(
             Layout(self._make_screen(), ui.prompt.command),
@@ -76,7 +76,7 @@ class TerminalUi:
     def _make_screen(self) -> Container:
         ui, search = self._ui, SearchToolbar(backward_search_prompt="history: ")
         is_asking = Condition(lambda: bool(ui.prompt.question))
-        in_pane = Condition(lambda: bool(ui.desk.focus))
+        in_pane = Condition(lambda: bool(ui.layout.focus))
         placeholder = ConditionalProcessor(
             AfterInput(self._placeholder, "class:dim"),
             Condition(lambda: not ui.prompt.command.text) & ~is_searching,
@@ -109,14 +109,14 @@ class TerminalUi:
             return [("class:dim", "   " if wraps else " … ")]
         if question := self._ui.prompt.question:
             return [("class:accent", f" {safe_line(question.label)} › ")]
-        return [("class:dim" if self._ui.desk.focus else "class:accent", " › ")]
+        return [("class:dim" if self._ui.layout.focus else "class:accent", " › ")]
 
     def _placeholder(self) -> str:
-        """It never takes a second row."""
+        """Cut to the width, so that the prompt never takes a second row for it."""
         return self._advice()[: max(self._app.output.get_size().columns - 4, 0)]
 
     def _advice(self) -> str:
-        if self._ui.desk.focus:
+        if self._ui.layout.focus:
             return "press : to type a command"
         again = self._ui.runner.repeatable
         first = f"Enter repeats {safe_line(again)}" if again else "type a command, or help"
@@ -132,5 +132,5 @@ class _CommandControl(BufferControl):
         """A click takes the focus and places the cursor. A selection would swallow what is typed next."""
         if mouse_event.event_type is not MouseEventType.MOUSE_DOWN:
             return NotImplemented
-        self._ui.desk.focus = None
+        self._ui.layout.focus = None
         return super().mouse_handler(mouse_event)

@@ -18,8 +18,8 @@ _NAMES |= {f"f{number + 12}": f"s-f{number}" for number in range(1, 13)}  # as t
 
 def make_bindings(ui: Ui) -> KeyBindings:
     bindings, prompt = KeyBindings(), ui.prompt
-    in_pane = Condition(lambda: bool(ui.desk.focus and not prompt.question))
-    at_command = Condition(lambda: not ui.desk.focus and not prompt.question) & ~is_searching
+    in_pane = Condition(lambda: bool(ui.layout.focus and not prompt.question))
+    at_command = Condition(lambda: not ui.layout.focus and not prompt.question) & ~is_searching
     is_empty = Condition(lambda: not prompt.command.text)
 
     def bind(*keys: str, when: Callable[[], bool], action: Callable[[KeyPressEvent], object]) -> None:

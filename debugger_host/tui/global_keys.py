@@ -11,7 +11,7 @@ from .overlays import Choice
 if TYPE_CHECKING:
     from .ui import Ui
 
-_STEPPING_KEYS = 6  # the first so many; the help puts the source's after them
+_STEPPING_KEYS = 6  # the first keys below are for stepping; the help lists the panes' shared keys next
 
 
 class GlobalKeys:
@@ -97,7 +97,7 @@ class GlobalKeys:
     @key(":")
     def to_prompt(self) -> None:
         """Go to the prompt"""
-        self._ui.desk.focus = None
+        self._ui.layout.focus = None
 
     @key("p")
     def start_print(self) -> None:
@@ -114,28 +114,28 @@ class GlobalKeys:
     @key("tab")
     def next_pane(self) -> None:
         """Go to the next pane; a digit goes to the pane that bears it"""
-        self._ui.desk.cycle(1)
+        self._ui.layout.cycle(1)
 
     @key("s-tab")
     def previous_pane(self) -> None:
-        self._ui.desk.cycle(-1)
+        self._ui.layout.cycle(-1)
 
     @key("escape")
     def back(self) -> None:
         """Bring all panes back, or go between source and prompt"""
-        desk = self._ui.desk
-        if desk.is_zoomed:
-            desk.is_zoomed = False
-        elif desk.focus is desk.slots[0].pane:
-            desk.focus = None
+        layout = self._ui.layout
+        if layout.is_zoomed:
+            layout.is_zoomed = False
+        elif layout.focus is layout.slots[0].pane:
+            layout.focus = None
         else:
-            desk.focus = desk.slots[0].pane
+            layout.focus = layout.slots[0].pane
 
-    @key("z", "f2", hint="all panes", when=lambda self: self._ui.desk.is_zoomed)
+    @key("z", "f2", hint="all panes", when=lambda self: self._ui.layout.is_zoomed)
     def zoom(self) -> None:
         """Let this pane fill the screen, or give the screen back"""
-        self._ui.desk.is_zoomed = not self._ui.desk.is_zoomed
-        self._ui.desk.arrange()
+        self._ui.layout.is_zoomed = not self._ui.layout.is_zoomed
+        self._ui.layout.arrange()
 
     @key("q", hint="quit", when=lambda self: not self._debugger.live_games)
     def quit(self) -> None:
@@ -149,12 +149,14 @@ class GlobalKeys:
     def help(self) -> None:
         """This list; `help` at the prompt lists the commands"""
         ui = self._ui
-        shared = [each for pane in ui.desk.panes for each in pane.keys if each.everywhere]
+        shared = [each for pane in ui.layout.panes for each in pane.keys if each.everywhere]
         stepping, others = ui.global_keys[:_STEPPING_KEYS], ui.global_keys[_STEPPING_KEYS:]
         groups = [("Everywhere (at the prompt, only the F and Ctrl keys)", [*stepping, *shared, *others])]
-        for pane in ui.desk.panes:
+        for pane in ui.layout.panes:
             own = [each for each in pane.keys if not each.everywhere]
-            groups.insert(0 if pane.has_focus else len(groups), (f"{ui.desk.digit(pane)} {pane.title}", own))
+            groups.insert(
+                0 if pane.has_focus else len(groups), (f"{ui.layout.digit(pane)} {pane.title}", own)
+            )
         ui.show_sheet("Keys", [line for title, keys in groups for line in _section(title, keys)][:-1])
 
 

@@ -26,7 +26,7 @@ class Key:
     hint: str
     when: Callable[[Any], object]
     everywhere: bool
-    owner: object = None
+    declared_by: object = None
 
     @property
     def help(self) -> str:
@@ -34,7 +34,7 @@ class Key:
 
     @property
     def applies(self) -> bool:
-        return bool(self.when(self.owner))
+        return bool(self.when(self.declared_by))
 
 
 def key(
@@ -54,12 +54,12 @@ def key(
     return declare
 
 
-def keys_of(owner: object) -> list[Key]:
+def keys_of(declared_by: object) -> list[Key]:
     def declared() -> Iterator[Key]:
-        for kind in type(owner).__mro__:
+        for kind in type(declared_by).__mro__:
             for name, member in vars(kind).items():
                 if isinstance(found := getattr(member, "key", None), Key):
-                    yield replace(found, action=getattr(owner, name), owner=owner)
+                    yield replace(found, action=getattr(declared_by, name), declared_by=declared_by)
 
     return list(declared())
 

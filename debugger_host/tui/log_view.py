@@ -18,29 +18,29 @@ _QUIET_SECONDS = 2.0
 
 
 class LogView(ListPane):
-    hears_output = True
+    wants_output = True
 
     def __init__(self, ui: Ui) -> None:
         super().__init__(ui)
         self._book = LogBook()
-        self._held: tuple[int, int] | None = None  # the serials of the cursor and the top; None to follow
+        self._anchor: tuple[int, int] | None = None  # the serials of the cursor and the top; None to follow
         self._on_screen: list[int] = []  # the index of the row on each of the pane's rows
         self._threshold = 0
-        self._needed = self._wanted = ""
+        self._filter_text = self._search_text = ""
         self._muted: set[str] = set()
         self._tick = 0  # the latest heard of
-        self._game_spoke = 0.0
+        self._last_output_time = 0.0
         self._lost = 0  # on the way from the game
 
     # Listening.
 
     def on_event(self, event: Event) -> None:
         if isinstance(event, Logged):
-            self._tick, self._game_spoke = event.tick, time.monotonic()
+            self._tick, self._last_output_time = event.tick, time.monotonic()
             origin = Origin(event.level, event.category, event.file, event.line, event.game)
             self._book.add(origin, f"{event.message}\n{event.stack}".rstrip("\n"), event.tick)
         elif isinstance(event, Printed):
-            self._game_spoke = time.monotonic()
+            self._last_output_time = time.monotonic()
             reported = event.game.state(TickHistory).last_tick if event.game else 0
             self._book.print(Origin(event.stream, game=event.game), event.text, max(self._tick, reported))
         elif isinstance(event, Stopped):
@@ -53,7 +53,7 @@ class LogView(ListPane):
             self._book.add(Origin("notice"), event.as_text())
         elif isinstance(event, Asked):
             self._book.add(Origin("command"), event.line)
-            self._held = None
+            self._anchor = None
         elif isinstance(event, Answered):
             self._on_answer(event)
         elif event == Changed(Topic.VIEWPOINT):
@@ -64,14 +64,14 @@ class LogView(ListPane):
             if is_error and not self.is_visible:
                 self.ui.say(text, is_error=True)
             if isinstance(event, Exited) and not self.debugger.live_games:
-                self.ui.desk.show(self)
+                self.ui.layout.show(self)
         else:
             return
         if self.is_visible:
             self.ui.redraw()
 
     def _on_stop(self, event: Stopped) -> None:
-        self._tick, self._game_spoke = event.callstack.tick, 0.0
+        self._tick, self._last_output_time = event.callstack.tick, 0.0
         if event.game is not self.debugger.current:
             self._book.add(Origin("warn", game=event.game), event.as_text())
         if event.error:
@@ -82,14 +82,14 @@ class LogView(ListPane):
         """An answer that the log would hide, or sweep away, also shows over the panes."""
         self._book.add(Origin("error" if event.is_error else "answer"), event.text)
         lines = [[("class:stderr" * event.is_error, text.expandtabs(4))] for text in event.text.split("\n")]
-        is_busy = time.monotonic() - self._game_spoke < _QUIET_SECONDS
+        is_busy = time.monotonic() - self._last_output_time < _QUIET_SECONDS
         is_tall = sum(len(wrap(line, self.width - 1, 2)) for line in lines[: self.height]) >= self.height
         is_wide = len(lines) > 1 and any(len(wrap(line, self.width - 1)) > 1 for line in lines[: self.height])
         if is_busy or is_tall or is_wide or not self.is_visible:
             self.ui.show_sheet(event.line.partition("\n")[0][:40], lines)
 
     def _refilter(self) -> None:
-        upto, pattern = self.debugger.state(Viewpoint).tick, search_pattern(self._needed)
+        upto, pattern = self.debugger.state(Viewpoint).tick, search_pattern(self._filter_text)
 
         def keeps(row: LogRow) -> bool:
             if row.tick is None:
@@ -98,7 +98,7 @@ class LogView(ListPane):
                 _RANKS.get(row.origin.level, len(THRESHOLDS)) >= self._threshold
                 and row.origin.category not in self._muted
                 and (upto is None or row.tick < upto)
-                and (not self._needed or bool(pattern.search(f"{head_of(row)} {row.text}")))
+                and (not self._filter_text or bool(pattern.search(f"{head_of(row)} {row.text}")))
             )
 
         self._book.filter(keeps)
@@ -111,7 +111,7 @@ class LogView(ListPane):
         words = [
             upto is not None and f"up to tick {upto}",
             self._threshold and f"{THRESHOLDS[self._threshold]} and up",
-            self._needed and f"with {self._needed!r}",
+            self._filter_text and f"with {self._filter_text!r}",
             self._muted and f"without {', '.join(sorted(self._muted))}",
             self._lost and f"{self._lost:,} dropped",
             self._book.dropped and f"{self._book.dropped:,} oldest gone",
@@ -125,23 +125,23 @@ class LogView(ListPane):
 
     @property
     def _index(self) -> int:
-        return self._book.index_of(self._held[0]) if self._held else self.count() - 1
+        return self._book.index_of(self._anchor[0]) if self._anchor else self.count() - 1
 
     def draw(self) -> list[Line]:
         if not self.count():
             self._on_screen = []
             return []
         self.cursor = self._index
-        rows = self._fill(range(self._book.index_of(self._held[1]), self.count())) if self._held else []
-        if self._held and rows[0][0] > self.cursor:
+        rows = self._fill(range(self._book.index_of(self._anchor[1]), self.count())) if self._anchor else []
+        if self._anchor and rows[0][0] > self.cursor:
             rows = self._fill(range(self.cursor, self.count()))
         if len(rows) < self.height:
             rows = self._fill(range(self.count() - 1, -1, -1))
         elif rows[-1][0] < self.cursor:
             rows = self._fill(range(self.cursor, -1, -1))
         self._on_screen = [index for index, _ in rows]
-        if self._held:
-            self._held = self._held[0], self._book.shown[rows[0][0]].serial
+        if self._anchor:
+            self._anchor = self._anchor[0], self._book.shown[rows[0][0]].serial
         return [
             as_bar(line, "class:selected", self.width) if index == self.cursor and self.has_focus else line
             for index, line in rows
@@ -152,7 +152,7 @@ class LogView(ListPane):
         upto, names_game = self.debugger.state(Viewpoint).tick, len(self.debugger.live_games) > 1
         rows: list[tuple[int, Line]] = []
         for index in indexes:
-            lines = draw_log_row(self._book.shown[index], self.width, self._wanted, upto, names_game)
+            lines = draw_log_row(self._book.shown[index], self.width, self._search_text, upto, names_game)
             rows += [(index, line) for line in lines[: self.height][:: indexes.step]]
             if len(rows) >= self.height:
                 break
@@ -162,8 +162,8 @@ class LogView(ListPane):
         """The cursor on the last row means following."""
         self.cursor, shown = max(min(index, self.count() - 1), 0), self._book.shown
         top = min(self._on_screen[0] if self._on_screen else 0, self.count() - 1)
-        top_serial = self._held[1] if self._held else shown[top].serial if shown else 0
-        self._held = (shown[self.cursor].serial, top_serial) if self.cursor < self.count() - 1 else None
+        top_serial = self._anchor[1] if self._anchor else shown[top].serial if shown else 0
+        self._anchor = (shown[self.cursor].serial, top_serial) if self.cursor < self.count() - 1 else None
 
     def on_scroll(self, rows: int) -> None:
         self.move_to((self._on_screen[0 if rows < 0 else -1] if self._on_screen else 0) + rows)

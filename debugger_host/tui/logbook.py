@@ -44,7 +44,7 @@ class LogBook:
         self._unfinished: LogRow | None = None  # printed, with no newline yet
 
     def add(self, origin: Origin, text: str, tick: int | None = None) -> None:
-        if self._unfinished:  # it stays as it is, and parts this entry from the one before
+        if self._unfinished:  # a half-printed line lies between, so this entry is no repeat
             self._unfinished = self._last = None
         if self._last and self._last[1] == text and self._last[0] == origin:
             self._last[2].repeats += 1
@@ -85,7 +85,7 @@ class LogBook:
         self._characters = self.dropped = 0
 
     def index_of(self, serial: int) -> int:
-        """Of that row, or of the nearest that is shown."""
+        """The index in `shown` of the row with this serial, or of the nearest row."""
         return min(bisect_left(self.shown, serial, key=lambda row: row.serial), len(self.shown) - 1)
 
     def _append(self, row: LogRow) -> LogRow:
@@ -97,7 +97,7 @@ class LogBook:
         return row
 
     def _trim(self) -> None:
-        """Many at once, so that it is rare."""
+        """Drops many old rows at once, so that it is rarely needed."""
         count = 0
         while len(self._rows) - count > MOST_ROWS or self._characters > _MOST_CHARACTERS * 0.9:
             self._characters -= len(self._rows[count].text)

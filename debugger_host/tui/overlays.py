@@ -52,7 +52,7 @@ def fuzzy_match(wanted: str, name: str) -> tuple[tuple[int, ...], set[int]] | No
     """The letters of `wanted`, in order, in `name`: a rank (lower is better), and where they are."""
     wanted, lowered = wanted.replace(" ", "").lower(), name.lower()
     last_part = lowered.rfind("/") + 1
-    # Each gap excludes the letter after it, so that a failing match takes no time.
+    # Each gap excludes the letter after it, so that a failing match never backtracks.
     scattered = "".join(f"[^{letter}]*+({letter})" for letter in map(re.escape, wanted))
     for start in (last_part, 0):
         if (at := lowered.find(wanted, start)) >= 0:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from .canvas import Put
-from .desk import Box, Slot
+from .layout import Box, Slot
 from .lines import Line, fit, note, width_of
 from .status import status_line
 from .ui import Ui
@@ -20,8 +20,8 @@ class Painter:
 
     def paint(self, put: Put, width: int, height: int) -> None:
         ui, self._targets = self._ui, []
-        ui.desk.arrange((width, max(height - 1, 1)))
-        for slot in ui.desk.slots:
+        ui.layout.arrange((width, max(height - 1, 1)))
+        for slot in ui.layout.slots:
             self._paint_slot(put, slot)
         rows = ui.overlay.draw(width, height - 1) if ui.overlay else []
         self._overlay = Box(0, height - 1 - len(rows), width, len(rows))
@@ -39,7 +39,7 @@ class Painter:
             action()
         elif slot := self._slot_at(x, y):
             ui.dismiss()
-            ui.desk.show(slot.pane, focus=True)
+            ui.layout.show(slot.pane, focus=True)
             if y > slot.box.y:
                 slot.pane.on_click(x - slot.box.x, y - slot.box.y - 1)
 
@@ -50,7 +50,7 @@ class Painter:
             slot.pane.on_scroll(rows)
 
     def _slot_at(self, x: int, y: int) -> Slot | None:
-        return next((slot for slot in self._ui.desk.slots if slot.box.holds(x, y)), None)
+        return next((slot for slot in self._ui.layout.slots if slot.box.holds(x, y)), None)
 
     def _paint_slot(self, put: Put, slot: Slot) -> None:
         box = slot.box
@@ -62,29 +62,31 @@ class Painter:
         for y, row in enumerate(rows[: box.height - 1], box.y + 1):
             put(box.x, y, row, box.width)
         if box.x:
-            is_below_another = any(each.box.x == box.x and each.box.y < box.y for each in self._ui.desk.slots)
+            is_below_another = any(
+                each.box.x == box.x and each.box.y < box.y for each in self._ui.layout.slots
+            )
             for y in range(box.height):
                 edge = "│" if y else "┼" if is_below_another else "┬"
                 put(box.x - 1, box.y + y, [("class:border", edge)], 1)
 
     def _title_bar(self, slot: Slot, caption: Line) -> Line:
-        desk, box = self._ui.desk, slot.box
+        layout, box = self._ui.layout, slot.box
         caption = [("", " "), *caption, ("", " ")] if caption else []
         spare = box.width - width_of(caption) - 2 - sum(len(pane.title) + 4 for pane in slot.tabs)
         named = list(slot.tabs)
         for pane in reversed(slot.tabs):  # the last tabs shrink to their digits first
-            if spare < 0 and pane is not slot.pane and desk.digit(pane):
+            if spare < 0 and pane is not slot.pane and layout.digit(pane):
                 named.remove(pane)
                 spare += len(pane.title) + 2
         line = [_RULE]
         for pane in slot.tabs:
             title = f" {pane.title} " if pane in named else ""
             tab = [
-                ("class:dim", " " + desk.digit(pane)),
+                ("class:dim", " " + layout.digit(pane)),
                 ("bold" if pane is slot.pane else "class:dim", title),
             ]
             target = Box(box.x + width_of(line), box.y, width_of(tab), 1)
-            self._targets.append((target, partial(desk.show, pane, focus=True)))
+            self._targets.append((target, partial(layout.show, pane, focus=True)))
             line += [("class:tab-focused", text) for _, text in tab] if pane.has_focus else tab
         line += [] if slot.tabs[-1] in named else [("", " ")]
         gap = max(box.width - width_of(line + caption) - 1, 1) if len(slot.tabs) > 1 else 1

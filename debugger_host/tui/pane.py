@@ -25,7 +25,7 @@ class Pane:
     title = ""
     place = Place.BOTTOM
     order = 100
-    hears_output = False  # whether it is told of `Logged` and `Printed`, which come in floods
+    wants_output = False  # whether it is told of `Logged` and `Printed`, which come in floods
 
     def __init__(self, ui: "Ui") -> None:
         self.ui = ui
@@ -36,7 +36,7 @@ class Pane:
 
     @property
     def has_focus(self) -> bool:
-        return self.ui.desk.focus is self
+        return self.ui.layout.focus is self
 
     @property
     def is_idle(self) -> bool:
@@ -50,7 +50,7 @@ class Pane:
     def draw(self) -> list[Line]:
         raise NotImplementedError
 
-    async def watch(self, game: Game) -> None:
+    async def while_visible(self, game: Game) -> None:
         """Runs while the pane is visible and `game` is the current one and alive; then it is cancelled.
 
         Ask the game for things here, and undo that in a `finally`, so that a hidden pane costs it nothing.

@@ -56,5 +56,5 @@ def _shaded(upper: Colour | None, lower: Colour | None) -> Fragment:
 
 
 def _hex(colour: Colour) -> str:
-    """Sixteen levels a channel, since prompt_toolkit works out and keeps an entry for each colour."""
+    """Rounded to sixteen levels a channel, since prompt_toolkit keeps an entry for each colour."""
     return "#" + "".join(f"{round(channel / 17) * 17:02x}" for channel in colour)

@@ -71,7 +71,7 @@ class SourceView(ListPane):
     def on_event(self, event: Event) -> None:
         topic = event.topic if isinstance(event, Changed) else None
         if isinstance(event, OpenSource):
-            self.ui.desk.show(self, focus=True)
+            self.ui.layout.show(self, focus=True)
             self.open(partial(read_source, self.debugger, event.file, event.game), event.line)
         elif isinstance(event, Stopped) and event.game is not self.debugger.current:
             return
@@ -155,7 +155,7 @@ class SourceView(ListPane):
     def _place_breakpoints(self) -> None:
         self.entries = entries_by_line(self.debugger, self.file.source.file) if self.file else {}
 
-    async def watch(self, game: Game) -> None:
+    async def while_visible(self, game: Game) -> None:
         while True:
             await asyncio.sleep(_DISK_SECONDS)
             if self.file and self.file.check_disk():

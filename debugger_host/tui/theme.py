@@ -1,7 +1,7 @@
 """The colours.
 
 A terminal's background is unknown, so text on it takes mid tones, which stand out from black and from white.
-A bar brings its own background, and the bright twin of each tone. All are among the standard 256 colours.
+A bar has its own dark background, and a brighter form of each tone. All are among the standard 256 colours.
 """
 
 import os

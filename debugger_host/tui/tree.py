@@ -22,11 +22,11 @@ from .lines import Line
 from .picture import draw_picture
 
 _Answer = TypeVar("_Answer")
-Path = tuple[Any, ...]  # a thread's number, a frame's depth, its function, and then names
+RowPath = tuple[Any, ...]  # a thread's number, a frame's depth, its function, and then names
 _MOST_REMEMBERED = 50_000
 
 
-class Kind(Enum):
+class RowKind(Enum):
     THREAD = auto()
     FRAME = auto()
     SCOPE = auto()
@@ -40,8 +40,8 @@ class Kind(Enum):
 
 @dataclass(slots=True)
 class Row:
-    kind: Kind
-    path: Path
+    kind: RowKind
+    path: RowPath
     depth: int
     is_open: bool | None = None  # None where there is nothing to open
     variable: Variable | None = None
@@ -59,12 +59,12 @@ class Pin:
     live_in: Game | None = None  # whose object it is, if it is read while that game runs
 
     @property
-    def path(self) -> Path:
+    def path(self) -> RowPath:
         return 0, 0, self.expression
 
 
 @dataclass
-class View:
+class ContainerView:
     """How the user has left a container."""
 
     is_open: bool | None = None
@@ -76,20 +76,19 @@ class View:
 class Tree:
     pins: list[Pin] = field(default_factory=list)
     picture_size: tuple[int, int] = (40, 8)
-    _views: dict[Path, View] = field(default_factory=dict)
-    _requested: set[Path] = field(
-        default_factory=set
-    )  # properties; one runs only at the stop where it is asked
-    _answers: dict[tuple[Path, object], asyncio.Task[Any]] = field(default_factory=dict)
+    _views: dict[RowPath, ContainerView] = field(default_factory=dict)
+    # The properties that the user has asked to run. Each runs only at the stop where it was asked for.
+    _requested: set[RowPath] = field(default_factory=set)
+    _answers: dict[tuple[RowPath, object], asyncio.Task[Any]] = field(default_factory=dict)
     _game: Game | None = None
-    _before: dict[Path, str] = field(default_factory=dict)
-    _now: dict[Path, str] = field(default_factory=dict)
+    _before: dict[RowPath, str] = field(default_factory=dict)
+    _now: dict[RowPath, str] = field(default_factory=dict)
 
-    def view(self, path: Path) -> View:
+    def view(self, path: RowPath) -> ContainerView:
         """A function's variables look the same from whichever call."""
-        return self._views.setdefault(path[2:] if len(path) > 3 else path, View())
+        return self._views.setdefault(path[2:] if len(path) > 3 else path, ContainerView())
 
-    def _peek(self, path: Path) -> View:
+    def _peek(self, path: RowPath) -> ContainerView:
         return self._views.get(path[2:] if len(path) > 3 else path, _UNTOUCHED)
 
     def set_open(self, row: Row, is_open: bool) -> None:
@@ -101,13 +100,13 @@ class Tree:
         """Threads and frames go back to their default: open where they hold the chosen frame."""
         self._views = {path: view for path, view in self._views.items() if not _is_frame(path)}
 
-    def forget_answers(self, under: list[Path] | None = None) -> None:
+    def forget_answers(self, under: list[RowPath] | None = None) -> None:
         for key in [key for key in self._answers if under is None or key[0][:3] in under]:
             self._answers.pop(key).cancel()
         self._requested = {path for path in self._requested if under is not None and path[:3] not in under}
 
-    def turn(self) -> None:
-        """What shows now becomes what changes are measured from."""
+    def reset_changes(self) -> None:
+        """From now on, a value is marked as changed if it differs from the one shown now."""
         self._before = self._before | self._now if len(self._before) < _MOST_REMEMBERED else self._now
         self._now = {}
 
@@ -126,13 +125,13 @@ class Tree:
             is_open = _either(self._peek(path).is_open, index == game.thread_index)
             if len(threads) > 1:
                 name = Variable(thread.name, f"thread {thread.number}")
-                rows.append(Row(Kind.THREAD, path, 0, is_open, name, place=(index, 0)))
+                rows.append(Row(RowKind.THREAD, path, 0, is_open, name, place=(index, 0)))
             if is_open:
                 rows += self._frames(game, index, thread, int(len(threads) > 1))
         return rows
 
     def _ask(
-        self, path: Path, what: object, ask: Callable[[], Coroutine[Any, Any, _Answer]]
+        self, path: RowPath, what: object, ask: Callable[[], Coroutine[Any, Any, _Answer]]
     ) -> _Answer | str:
         """The answer, or words to show in its place."""
 
@@ -146,7 +145,9 @@ class Tree:
             task = self._answers[path, what] = asyncio.create_task(attempt())
         return task.result() if task.done() else "…"
 
-    def _evaluated(self, game: Game, path: Path, name: str, expression: str, frame: Frame | None) -> Variable:
+    def _evaluated(
+        self, game: Game, path: RowPath, name: str, expression: str, frame: Frame | None
+    ) -> Variable:
         found = self._ask(
             path, "value", partial(game.evaluate, expression, frame=frame.handle if frame else None)
         )
@@ -160,29 +161,29 @@ class Tree:
         last = self._now.get(pin.path, self._before.get(pin.path))
         is_asked = (pin.path, "value") in self._answers
         if last is not None and not is_asked and not (game.callstack or (pin.live_in and game.is_live)):
-            yield Row(Kind.PIN, pin.path, 0, None, Variable(pin.title, last), is_stale=True)
+            yield Row(RowKind.PIN, pin.path, 0, None, Variable(pin.title, last), is_stale=True)
         else:
             variable = self._evaluated(game, pin.path, pin.title, pin.expression, game.frame)
-            yield from self._value(game, Row(Kind.PIN, pin.path, 0, None, variable, game.frame))
+            yield from self._value(game, Row(RowKind.PIN, pin.path, 0, None, variable, game.frame))
 
     def _frames(self, game: Game, thread_index: int, thread: Thread, depth: int) -> Iterator[Row]:
         chosen = game.frame_index if thread_index == game.thread_index else -1
         for index, frame in enumerate(thread.frames):
             path = (thread.number, len(thread.frames) - index, (frame.file, frame.function))
             is_open = _either(self._peek(path).is_open, index == chosen)
-            yield Row(Kind.FRAME, path, depth, is_open, None, frame, (thread_index, index))
+            yield Row(RowKind.FRAME, path, depth, is_open, None, frame, (thread_index, index))
             if not is_open:
                 continue
             if game.callstack and (thread_index, index) == (0, game.callstack.frame):
                 for number, value in enumerate(game.callstack.returned):
-                    row = Row(Kind.RETURNED, (*path, number, value.name), depth + 1, None, value, frame)
+                    row = Row(RowKind.RETURNED, (*path, number, value.name), depth + 1, None, value, frame)
                     yield from self._value(game, row)
             scopes = frame.scopes or self._ask(path, "scopes", partial(game.scopes, frame))
             if isinstance(scopes, str):
                 yield _remark(path, depth + 1, scopes)
                 continue
             for scope in scopes:
-                row = Row(Kind.SCOPE, (*path, scope.name), depth + 1, None, scope, frame)
+                row = Row(RowKind.SCOPE, (*path, scope.name), depth + 1, None, scope, frame)
                 yield from self._value(game, row, is_open=scope is scopes[0])
         if thread.omitted:
             yield _remark((thread.number,), depth, f"{thread.omitted:,} frames from the middle are left out")
@@ -192,7 +193,7 @@ class Tree:
         assert variable
         if variable.lazy and path in self._requested:
             row.variable = variable = self._property(game, row, variable)
-        if row.kind in (Kind.VALUE, Kind.PIN) and not variable.lazy and variable.value != "…":
+        if row.kind in (RowKind.VALUE, RowKind.PIN) and not variable.lazy and variable.value != "…":
             row.is_changed = is_new or self._before.get(path, variable.value) != variable.value
             self._now[path] = variable.value
         if variable.count or variable.native:
@@ -223,7 +224,7 @@ class Tree:
         if isinstance(lines, str):
             return
         for number, line in enumerate(lines):
-            yield Row(Kind.TEXT, (*row.path, number), row.depth + 1, text=line)
+            yield Row(RowKind.TEXT, (*row.path, number), row.depth + 1, text=line)
 
     def _children(self, game: Game, row: Row, variable: Variable) -> Iterator[Row]:
         path, depth, view = row.path, row.depth + 1, self._peek(row.path)
@@ -250,23 +251,23 @@ class Tree:
         if view.filter:
             yield _remark(path, depth, f"{table.total:,} of {variable.count:,} match {view.filter!r}")
         if start:
-            yield replace(_remark((*path, None), depth, f"↑ {start:,} before"), kind=Kind.EARLIER)
+            yield replace(_remark((*path, None), depth, f"↑ {start:,} before"), kind=RowKind.EARLIER)
         listing = (*path, ...)
         self._now[listing] = f"{start} {view.filter}"
         was_listed = self._before.get(listing) == self._now[listing]
         for child in table.children:
             at = (*path, child.name)
             is_new = was_listed and at not in self._before and not child.lazy
-            yield from self._value(game, Row(Kind.VALUE, at, depth, None, child, row.frame), is_new=is_new)
+            yield from self._value(game, Row(RowKind.VALUE, at, depth, None, child, row.frame), is_new=is_new)
         if (left := table.total - start - len(table.children)) > 0:
-            yield replace(_remark((*path, True), depth, f"↓ {left:,} more"), kind=Kind.LATER)
+            yield replace(_remark((*path, True), depth, f"↓ {left:,} more"), kind=RowKind.LATER)
 
 
-_UNTOUCHED = View()
+_UNTOUCHED = ContainerView()
 
 
-def _is_frame(path: Path) -> bool:
-    """Or a thread. A pin's starts with 0, and a variable's with its function."""
+def _is_frame(path: RowPath) -> bool:
+    """True for a thread too. A pin's key starts with 0, and a variable's with its function."""
     return isinstance(path[0], int) and path[0] > 0
 
 
@@ -278,5 +279,5 @@ def _handle(row: Row) -> int:
     return row.frame.handle if row.frame else 0
 
 
-def _remark(path: Path, depth: int, text: str) -> Row:
-    return Row(Kind.TEXT, (*path, None), depth, text=[("class:dim", text)])
+def _remark(path: RowPath, depth: int, text: str) -> Row:
+    return Row(RowKind.TEXT, (*path, None), depth, text=[("class:dim", text)])

@@ -4,7 +4,7 @@ from ...protocol.messages.inspection import Variable
 from ..game import Game
 from ..text import counted
 from .lines import Line, cut, spread, width_of
-from .tree import Kind, Row
+from .tree import Row, RowKind
 
 _VALUE_STYLES = {
     **dict.fromkeys(("int", "float", "complex", "bool", "NoneType"), "class:number"),
@@ -31,9 +31,9 @@ def draw_tree_row(row: Row, game: Game, width: int) -> Line:
 
 
 def _variable(row: Row, variable: Variable) -> Line:
-    if row.kind is Kind.THREAD:
+    if row.kind is RowKind.THREAD:
         return [("class:keyword bold", variable.name)]
-    if row.kind is Kind.SCOPE:
+    if row.kind is RowKind.SCOPE:
         return [("class:dim", variable.name + ("" if variable.count else " (none)"))]
     if row.is_stale or variable.lazy:
         style = "class:dim"
@@ -42,18 +42,18 @@ def _variable(row: Row, variable: Variable) -> Line:
     else:
         style = "class:changed" if row.is_changed else _VALUE_STYLES.get(variable.type, "")
     value = style, "property, Enter runs it" if variable.lazy else variable.value[:500]
-    if row.kind is Kind.RETURNED:
+    if row.kind is RowKind.RETURNED:
         return [("class:good", f"{variable.name}() returned "), value]
-    name = "class:keyword bold" if row.kind is Kind.PIN else "class:name"
+    name = "class:keyword bold" if row.kind is RowKind.PIN else "class:name"
     return [*cut([(name, variable.name)], 40), ("class:dim", " = "), value]
 
 
 def _remark(row: Row, variable: Variable) -> str:
-    if row.kind is Kind.SCOPE:
+    if row.kind is RowKind.SCOPE:
         return "" if row.is_open or not variable.count else f"{variable.count:,}"
-    if row.kind is Kind.THREAD:
+    if row.kind is RowKind.THREAD:
         return variable.value
-    if row.kind is Kind.PIN:
+    if row.kind is RowKind.PIN:
         return "at the last stop" if row.is_stale else "pinned"
     if variable.type in ("list", "tuple", "dict", "set"):
         return counted(variable.count, "item") if variable.count else ""

@@ -7,7 +7,7 @@ from ..game import Game, Phase
 from ..topics import Topic
 from .lines import Line, note
 from .listing import ListPane
-from .tree import Kind, Path, Pin, Row, Tree
+from .tree import Pin, Row, RowKind, RowPath, Tree
 from .tree_rows import draw_tree_row
 from .ui import OpenValue, Ui
 
@@ -21,9 +21,9 @@ class TreeView(ListPane):
         self._tree = Tree()
         self._rows: list[Row] = []
         self._stop = 0  # that the rows belong to
-        self._chosen: Path | None = None
-        self._left_at: tuple[Path, int] | None = None  # the cursor and the top, while the game runs
-        self._sought: Path | None = None  # where the cursor goes once the rows are there
+        self._chosen: RowPath | None = None
+        self._left_at: tuple[RowPath, int] | None = None  # the cursor and the top, while the game runs
+        self._sought: RowPath | None = None  # where the cursor goes once the rows are there
         self._building: asyncio.Task[object] | asyncio.TimerHandle | None = None
 
     # Keeping up.
@@ -36,7 +36,7 @@ class TreeView(ListPane):
             return
         elif isinstance(event, Stopped | Running) or topic in (Topic.SELECTION, Topic.VALUES, Topic.GAMES):
             if isinstance(event, Stopped):
-                self._tree.turn()
+                self._tree.reset_changes()
             if topic != Topic.VALUES:
                 self._tree.follow_selection()
             self._tree.forget_answers(
@@ -53,12 +53,12 @@ class TreeView(ListPane):
     def on_resize(self) -> None:
         self._rebuild()
 
-    async def watch(self, game: Game) -> None:
+    async def while_visible(self, game: Game) -> None:
         while True:
             await asyncio.sleep(_LIVE_SECONDS)
             live = [pin.path for pin in self._tree.pins if pin.live_in is game]
             if live and game.phase is Phase.RUNNING and not self._tree.pending:
-                self._tree.turn()
+                self._tree.reset_changes()
                 self._tree.forget_answers(live)
                 self._rebuild(patience=_LIVE_SECONDS)
 
@@ -95,7 +95,8 @@ class TreeView(ListPane):
             self._sought = self._rows[min(self.cursor, len(self._rows) - 1)].path
         place = (game.thread_index, game.frame_index)
         at = next(
-            (index for index, row in enumerate(rows) if row.kind is Kind.FRAME and row.place == place), None
+            (index for index, row in enumerate(rows) if row.kind is RowKind.FRAME and row.place == place),
+            None,
         )
         if at is None:
             if self._stop and self._sought:
@@ -112,7 +113,7 @@ class TreeView(ListPane):
         self.ui.redraw()
 
     def _pin(self, pin: Pin) -> None:
-        """There is one live one at a time: the object that another pane last opened."""
+        """Only one pin is live at a time: the object that another pane last opened."""
         others = [
             each for each in self._tree.pins if each.path != pin.path and not (each.live_in and pin.live_in)
         ]
@@ -120,7 +121,7 @@ class TreeView(ListPane):
         self._tree.forget_answers([pin.path])
         if pin.live_in:
             self._tree.view(pin.path).is_open, self._sought = True, pin.path
-        self.ui.desk.show(self, focus=True)
+        self.ui.layout.show(self, focus=True)
         self._rebuild()
 
     def move_to(self, index: int) -> None:

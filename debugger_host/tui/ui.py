@@ -12,9 +12,9 @@ from ..errors import CommandError
 from ..events import Changed, Event, Exited, Joined, Logged, Printed, Stopped
 from ..game import Game
 from ..topics import Topic
-from .desk import Desk
 from .global_keys import GlobalKeys
 from .keys import Key, keys_of, works_at_prompt
+from .layout import PaneLayout
 from .lines import Fragment, Line
 from .overlays import Choice, Picker, Sheet
 from .pacing import Pacer
@@ -62,7 +62,7 @@ class Answered(Event):
 class Ui:
     def __init__(self, debugger: Debugger, draw: Callable[[], None]) -> None:
         self.debugger = debugger
-        self.desk = Desk(debugger)
+        self.layout = PaneLayout(debugger)
         self.pacer = Pacer(draw)
         self.runner = Runner(debugger)
         self.prompt = Prompt(debugger, self.give)
@@ -175,7 +175,7 @@ class Ui:
                 self.overlay = None
             if event.callstack.reason in _UNEXPECTED_STOPS:
                 for place in (Place.SIDE, Place.MAIN):
-                    self.desk.show(next(pane for pane in self.desk.panes if pane.place is place))
+                    self.layout.show(next(pane for pane in self.layout.panes if pane.place is place))
             self.pacer.now()
         elif not (isinstance(event, _OUTPUT) or event in _STREAMS):
             self.redraw()
@@ -185,9 +185,9 @@ class Ui:
 
     def tell_panes(self, event: Event) -> None:
         is_output = isinstance(event, _OUTPUT)
-        for pane in self.desk.panes:
+        for pane in self.layout.panes:
             try:
-                if pane.hears_output or not is_output:
+                if pane.wants_output or not is_output:
                     pane.on_event(event)
             except Exception as error:  # not through the debugger, which would tell this pane again
                 self.say(f"a fault in the {pane.title} pane: {error!r}", is_error=True)
@@ -202,9 +202,9 @@ class Ui:
         self.pacer.now()
 
     def active_keys(self) -> list[tuple[str, Key]]:
-        """By name. The first of a name wins."""
-        focus = self.desk.focus
-        shared = [key for pane in self.desk.panes for key in pane.keys if key.everywhere]
+        """The keys that work now, each with its name. Where two share a name, the first wins."""
+        focus = self.layout.focus
+        shared = [key for pane in self.layout.panes for key in pane.keys if key.everywhere]
         own = [key for key in focus.keys if not key.everywhere] if focus else []
         keys = [*own, *self.global_keys, *shared]
         is_typing = self.prompt.question or not focus
@@ -218,16 +218,16 @@ class Ui:
             return [*([("pagedown", "more"), ("pageup", "back")] * self.overlay.is_long), ("escape", "close")]
         if self.runner.under_way and not self.runner.under_way.command.runs:
             return [("c-c", "cancel")]
-        keys, focus = self.active_keys(), self.desk.focus
+        keys, focus = self.active_keys(), self.layout.focus
         winners = dict(reversed(keys))
-        if focus and focus.place is Place.MAIN:  # there, stepping is what one came for
-            keys.sort(key=lambda each: each[1].owner is focus and not each[1].everywhere)
+        if focus and focus.place is Place.MAIN:  # in the source, the hints for stepping come first
+            keys.sort(key=lambda each: each[1].declared_by is focus and not each[1].everywhere)
         hints: dict[str, str] = {}
         for name, key in keys:
             if key.hint and winners[name] is key and key.applies:
                 hints.setdefault(key.hint, name)
         found = [(name, hint) for hint, name in hints.items()]
-        return [*found, ("?" if self.desk.focus else "f1", "help")]
+        return [*found, ("?" if self.layout.focus else "f1", "help")]
 
     def press(self, name: str) -> None:
         self.message = None
@@ -248,8 +248,8 @@ class Ui:
             keys = self.active_keys() + [(name, key) for key in self.global_keys if name in key.names]
             if found := next((key for each, key in keys if each == name), None):
                 return found.action()
-            if pane := next((pane for pane in self.desk.panes if self.desk.digit(pane) == name), None):
-                self.desk.show(pane, focus=True)
+            if pane := next((pane for pane in self.layout.panes if self.layout.digit(pane) == name), None):
+                self.layout.show(pane, focus=True)
         return None
 
     def answer(self) -> None:

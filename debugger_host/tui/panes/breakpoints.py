@@ -37,13 +37,14 @@ class BreakpointsPane(ListPane):
     def on_event(self, event: Event) -> None:
         if isinstance(event, Changed) and event.topic in (Topic.BREAKPOINTS, Topic.GAMES):
             self._entries = all_entries(self.debugger)
-            # Most counts bring no news. The gutter shows these too, so redraw even while hidden.
+            # Most polls of the hit counts change nothing. When one does, redraw even while hidden,
+            # since the source pane's gutter shows breakpoints too.
             known = [(entry, state_of(self.debugger, entry)) for entry in self._entries], self._others
             if known != self._known:
                 self._known = known
                 self.ui.redraw()
 
-    async def watch(self, game: Game) -> None:
+    async def while_visible(self, game: Game) -> None:
         """Counts the hits once a stop has lasted a moment, and now and then while the game runs."""
         while True:
             stop = game.stop_number

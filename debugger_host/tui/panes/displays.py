@@ -26,7 +26,7 @@ class DisplaysPane(ListPane):
         if isinstance(event, Changed) and event.topic in (Topic.TICKS, Topic.TICK_SETTINGS):
             known, self._known = self._known, self.count()
             if self._known > known:
-                self.ui.desk.show(self)
+                self.ui.layout.show(self)
             if self.is_visible:
                 self.ui.redraw()
 
@@ -39,7 +39,9 @@ class DisplaysPane(ListPane):
     def draw_row(self, index: int) -> Line:
         expression, game = self._expressions[index], self.debugger.current
         viewed = self.debugger.state(Viewpoint).tick
-        readings = viewed_history(self.debugger, game).readings_until(expression, viewed) if game else []
+        readings = (
+            viewed_history(self.debugger, game).display_values_until(expression, viewed) if game else []
+        )
         value = [("class:dim", " = "), ("", readings[-1].text) if readings else ("class:dim", "…")]
         room = max(self.width // 3, 1)
         history = sparkline([each.number for each in readings[-room:]])

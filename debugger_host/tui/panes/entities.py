@@ -43,7 +43,7 @@ class EntitiesPane(ListPane):
         if isinstance(event, Stopped) or event == Changed(Topic.VALUES):
             self._is_stale.set()
 
-    async def watch(self, game: Game) -> None:
+    async def while_visible(self, game: Game) -> None:
         while True:
             self._is_stale.clear()
             chosen, self._rows = self._chosen, await self._read(game, ())

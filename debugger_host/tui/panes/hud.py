@@ -35,7 +35,7 @@ class HudPane(ListPane):
 
     def draw_row(self, index: int) -> Line:
         text, indent, color, key = self.rows[index]
-        rgb = None if color == "white" else rgb_of(color)  # the terminal's own ink suits a light one too
+        rgb = None if color == "white" else rgb_of(color)  # white would vanish on a light terminal
         row = [("" if rgb is None else f"fg:#{rgb:06x}", " " * (1 + 2 * indent) + text)]
         label = [("class:dim", f"  {key} ")]
         return spread(row, label, self.width) if width_of(row + label) <= self.width else row

@@ -19,7 +19,7 @@ class LogPane(LogView):
 
     def on_click(self, x: int, y: int) -> None:
         if y < len(self._on_screen):
-            was_there = self._held and self._on_screen[y] == self.cursor
+            was_there = self._anchor and self._on_screen[y] == self.cursor
             if was_there:
                 self.jump()
             else:
@@ -51,13 +51,13 @@ class LogPane(LogView):
         """Search, from the newest back"""
 
         def look(text: str) -> None:
-            self._wanted = text
+            self._search_text = text
             if text:
                 self._find(self._index + 1, -1)
 
         self.ui.ask("search", look, on_cancel=partial(look, ""))
 
-    @key(".", hint="older match", when=lambda self: self._wanted)
+    @key(".", hint="older match", when=lambda self: self._search_text)
     def older_match(self) -> None:
         """Go to the next older match"""
         self._find(self._index, -1)
@@ -67,15 +67,15 @@ class LogPane(LogView):
         """Go to the next newer match"""
         self._find(self._index + 1, 1)
 
-    def _find(self, turn: int, step: int) -> None:
-        if not self._wanted:
+    def _find(self, wrap_at: int, step: int) -> None:
+        if not self._search_text:
             raise CommandError("/ starts a search")
-        pattern, shown = search_pattern(self._wanted), self._book.shown
-        for index in list(chain(range(turn, len(shown)), range(turn)))[::step]:
+        pattern, shown = search_pattern(self._search_text), self._book.shown
+        for index in list(chain(range(wrap_at, len(shown)), range(wrap_at)))[::step]:
             if pattern.search(f"{head_of(shown[index])} {shown[index].text}"):
                 self.move_to(index)
                 return
-        raise CommandError(f"{self._wanted!r} is not in the log")
+        raise CommandError(f"{self._search_text!r} is not in the log")
 
     @key("l", hint="level")
     def level(self) -> None:
@@ -88,10 +88,10 @@ class LogPane(LogView):
         """Show only the rows that hold some text, or a category's name"""
 
         def apply(text: str) -> None:
-            self._needed = text
+            self._filter_text = text
             self._refilter()
 
-        self.ui.ask("filter", apply, self._needed)
+        self.ui.ask("filter", apply, self._filter_text)
 
     @key("m")
     def mute(self) -> None:
@@ -101,10 +101,10 @@ class LogPane(LogView):
         self._muted.add(self._row.origin.category)
         self._refilter()
 
-    @key("a", hint="show all", when=lambda self: self._threshold or self._needed or self._muted)
+    @key("a", hint="show all", when=lambda self: self._threshold or self._filter_text or self._muted)
     def show_all(self) -> None:
         """Take every filter away"""
-        self._threshold, self._needed, self._muted = 0, "", set()
+        self._threshold, self._filter_text, self._muted = 0, "", set()
         self._refilter()
 
     @key("v")
@@ -116,4 +116,4 @@ class LogPane(LogView):
     def clear(self) -> None:
         """Empty the log"""
         self._book.clear()
-        self._held, self._lost = None, 0
+        self._anchor, self._lost = None, 0

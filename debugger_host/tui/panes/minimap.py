@@ -8,7 +8,7 @@ from ...charts import MapBox, boxes_of, plot
 from ...commands.entities import NO_ENTITIES
 from ...events import Changed, Event, Stopped
 from ...features.rewind import viewed_history
-from ...features.ticks import change, settings_of
+from ...features.ticks import change_settings, settings_of
 from ...game import Game
 from ...topics import Topic
 from ...viewpoint import Viewpoint
@@ -35,10 +35,10 @@ class MinimapPane(Pane):
         self._is_stale = asyncio.Event()
 
     def on_show(self) -> None:
-        change(self.debugger, watches_minimap=True)
+        change_settings(self.debugger, watches_minimap=True)
 
     def on_hide(self) -> None:
-        change(self.debugger, watches_minimap=False)
+        change_settings(self.debugger, watches_minimap=False)
 
     def on_event(self, event: Event) -> None:
         if isinstance(event, Stopped) or event == Changed(Topic.VALUES):
@@ -46,8 +46,8 @@ class MinimapPane(Pane):
         elif self.is_visible and event == Changed(Topic.MINIMAP):
             self.ui.redraw()
 
-    async def watch(self, game: Game) -> None:
-        """While the game runs it sends them unasked."""
+    async def while_visible(self, game: Game) -> None:
+        """Asks for a minimap after each stop or edit. A running game sends them by itself."""
         while True:
             self._is_stale.clear()
             await game.ask(RequestMinimap(), SendMinimap)
@@ -85,7 +85,7 @@ class MinimapPane(Pane):
         return next((box for box in self._boxes() if box.key == self._chosen), None) if self._chosen else None
 
     def on_click(self, x: int, y: int) -> None:
-        """A cell holds two pixels, and a small box wins over the ground that it stands on."""
+        """A cell holds two pixels, and of two boxes equally near, the smaller is chosen."""
         near = [
             (math.hypot(column - x, max(abs(row - 2 * y - 0.5) - 0.5, 0)), box.width * box.height, box.key)
             for row, boxes in enumerate(self._grid)

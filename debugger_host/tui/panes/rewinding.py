@@ -1,6 +1,6 @@
-"""The graph's keys that move through the recording."""
+"""The graph's keys that move through a game's last ticks."""
 
-from ...features.rewind import look_at, recording_of, return_to_present
+from ...features.rewind import look_at, return_to_present, snapshot_of
 from ...viewpoint import Viewpoint
 from ..keys import key
 from ..ui import Ui
@@ -20,12 +20,12 @@ class RewindKeys:
     async def move(self, ticks: int = 0, *, to: int | None = None) -> None:
         """The present is one step after the newest tick."""
         debugger = self.ui.debugger
-        recording = await recording_of(debugger)
-        tick = (self.viewed or recording.last + 1) + ticks if to is None else to
-        if tick > recording.last:
+        snapshot = await snapshot_of(debugger)
+        tick = (self.viewed or snapshot.last + 1) + ticks if to is None else to
+        if tick > snapshot.last:
             return_to_present(debugger)
         else:
-            look_at(debugger, recording, max(tick, recording.first))
+            look_at(debugger, snapshot, max(tick, snapshot.first))
 
     @key("left", hint="rewind")
     async def earlier(self) -> None:
@@ -60,8 +60,8 @@ class RewindKeys:
     async def worst(self) -> None:
         """Look at the slowest tick."""
         debugger = self.ui.debugger
-        recording = await recording_of(debugger)
-        look_at(debugger, recording, max(recording.history.times, key=lambda each: each.seconds).tick)
+        snapshot = await snapshot_of(debugger)
+        look_at(debugger, snapshot, max(snapshot.history.times, key=lambda each: each.seconds).tick)
 
     @key("S", hint="save", when=lambda pane: pane.viewed)
     def save(self) -> None:

@@ -82,7 +82,7 @@ class SourcePane(SourceView):
 
         def takes_number(text: str) -> bool:
             if is_number := text.strip().isdecimal():
-                self.ui.desk.show(self, focus=True)
+                self.ui.layout.show(self, focus=True)
                 self.reveal(int(text[:12]) - 1)
             return is_number
 
@@ -153,8 +153,8 @@ class SourcePane(SourceView):
 
     def _find(self, start: int, step: int) -> bool:
         lines, pattern = self.file.source.lines if self.file else [], search_pattern(self.wanted)
-        turn = start + (step < 0)
-        order = list(chain(range(turn, len(lines)), range(min(turn, len(lines)))))[::step]
+        wrap_at = start + (step < 0)
+        order = list(chain(range(wrap_at, len(lines)), range(min(wrap_at, len(lines)))))[::step]
         found = next((index for index in order if self.wanted and pattern.search(lines[index])), None)
         if found is not None:
             self.reveal(found)

@@ -5,7 +5,7 @@ from ...commands.table import whole_number
 from ...errors import CommandError
 from ..keys import key
 from ..pane import Place
-from ..tree import Kind, Pin, Row
+from ..tree import Pin, Row, RowKind
 from ..tree_view import TreeView
 
 
@@ -36,11 +36,11 @@ class StackPane(TreeView):
     def _container(self) -> Row:
         """The open one at the cursor, or the one that the cursor is in. A frame stands for its locals."""
         row = self._row if self._row.is_open else self._rows[self._parent_index()]
-        if row.kind is Kind.FRAME and row.is_open:
+        if row.kind is RowKind.FRAME and row.is_open:
             row = next(
-                (each for each in self._rows if each.kind is Kind.SCOPE and each.frame is row.frame), row
+                (each for each in self._rows if each.kind is RowKind.SCOPE and each.frame is row.frame), row
             )
-        if not (row.is_open and row.variable) or row.kind is Kind.THREAD:
+        if not (row.is_open and row.variable) or row.kind is RowKind.THREAD:
             raise CommandError("open a value first")
         return row
 
@@ -53,9 +53,9 @@ class StackPane(TreeView):
     def toggle(self) -> None:
         """Open or close; choose a frame; run a property; turn a page"""
         row, game = self._row, self.debugger.current
-        if row.kind in (Kind.EARLIER, Kind.LATER):
-            self._turn_page(1 if row.kind is Kind.LATER else -1)
-        elif row.kind is Kind.FRAME and game and row.place != (game.thread_index, game.frame_index):
+        if row.kind in (RowKind.EARLIER, RowKind.LATER):
+            self._turn_page(1 if row.kind is RowKind.LATER else -1)
+        elif row.kind is RowKind.FRAME and game and row.place != (game.thread_index, game.frame_index):
             if game.stop_number == self._stop:
                 game.select(*row.place)
         else:
@@ -106,7 +106,7 @@ class StackPane(TreeView):
     @key("w", hint="pin/unpin", when=lambda self: self._is_value() or self._tree.pins)
     def pin(self) -> None:
         """Pin it to the top, or take a pin away"""
-        if self._row.kind is Kind.PIN:
+        if self._row.kind is RowKind.PIN:
             self._tree.pins = [pin for pin in self._tree.pins if pin.path != self._row.path]
             self._rebuild()
         else:
@@ -179,7 +179,7 @@ class StackPane(TreeView):
         if game.stop_number != self._stop:
             raise CommandError("the game has run since then")
         holder = next(
-            (each for each in self._rows if each.kind is Kind.FRAME and each.frame is row.frame), None
+            (each for each in self._rows if each.kind is RowKind.FRAME and each.frame is row.frame), None
         )
         if holder and holder.place != (game.thread_index, game.frame_index):
             game.select(*holder.place)

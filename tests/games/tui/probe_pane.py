@@ -16,7 +16,7 @@ class ProbePane(Pane):
     clicked = None
     is_broken = False
 
-    async def watch(self, game):
+    async def while_visible(self, game):
         await game.evaluate("print('watching')", statements=True)
         try:
             await asyncio.Event().wait()

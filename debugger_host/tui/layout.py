@@ -31,7 +31,7 @@ class Slot:
     pane: Pane
 
 
-class Desk:
+class PaneLayout:
     def __init__(self, debugger: Debugger) -> None:
         self._debugger = debugger
         self.panes: list[Pane] = []
@@ -40,7 +40,7 @@ class Desk:
         self.is_zoomed = False
         self._size = (80, 22)
         self._raised: list[Pane] = []  # the most recent first
-        self._watching: dict[Pane, tuple[Game, asyncio.Task[object]]] = {}
+        self._tasks: dict[Pane, tuple[Game, asyncio.Task[object]]] = {}
 
     def fill(self, panes: list[Pane]) -> None:
         self.panes, self._raised = panes, list(panes)
@@ -76,15 +76,15 @@ class Desk:
                 pane.on_hide()
             if old_size != (pane.width, pane.height):
                 pane.on_resize()
-            self._keep_watch(pane)
+            self._update_task(pane)
 
-    def _keep_watch(self, pane: Pane) -> None:
+    def _update_task(self, pane: Pane) -> None:
         game = self._debugger.current
         wanted = game if game and game.is_live and pane.is_visible else None
-        if pane in self._watching and self._watching[pane][0] is not wanted:
-            self._watching.pop(pane)[1].cancel()
-        if wanted and pane not in self._watching:
-            self._watching[pane] = wanted, self._debugger.spawn(_watch(pane, wanted))
+        if pane in self._tasks and self._tasks[pane][0] is not wanted:
+            self._tasks.pop(pane)[1].cancel()
+        if wanted and pane not in self._tasks:
+            self._tasks[pane] = wanted, self._debugger.spawn(_run_while_visible(pane, wanted))
 
     def _slot(self, box: Box, *places: Place) -> Slot:
         tabs = [pane for pane in self.panes if pane.place in places]
@@ -114,6 +114,6 @@ class Desk:
         return [main, side, self._slot(rest, Place.BOTTOM, Place.CORNER)]
 
 
-async def _watch(pane: Pane, game: Game) -> None:
+async def _run_while_visible(pane: Pane, game: Game) -> None:
     with suppress(CommandError):
-        await pane.watch(game)
+        await pane.while_visible(game)

@@ -1,4 +1,4 @@
-"""Messages of the right types that no agent would send. They are dropped here, so no feature meets one."""
+"""Range checks on a game's messages. One that fails is dropped, so no feature has to check for itself."""
 
 from collections.abc import Iterable
 
@@ -16,7 +16,7 @@ _MOST_HUD_CHARACTERS = 256 * 1024
 _LARGEST = 1e40  # more than a float32 holds
 
 
-def makes_sense(message: Message) -> bool:
+def is_in_range(message: Message) -> bool:
     match message:
         case SendCallstack(threads=threads, frame=frame):
             return bool(threads) and 0 <= frame < max(len(threads[0].frames), 1)
@@ -38,7 +38,7 @@ def makes_sense(message: Message) -> bool:
 
 
 def _are_ordinary(numbers: Iterable[float]) -> bool:
-    return all(abs(number) < _LARGEST for number in numbers)  # which NaN is not
+    return all(abs(number) < _LARGEST for number in numbers)  # false for NaN too
 
 
 def _fit_a_screen(rows: list[HudRow]) -> bool:
