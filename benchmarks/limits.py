@@ -14,9 +14,9 @@ from collections.abc import Callable
 from pathlib import Path
 from time import process_time, thread_time
 
-from hitstop.debugger_host.breakpoint_store import BreakpointStore
+from hitstop.debugger_host.backends.server import Server
 from hitstop.debugger_host.dap import framing
-from hitstop.debugger_host.server import Server
+from hitstop.debugger_host.model.breakpoint_store import BreakpointStore
 from hitstop.game_agent.link import GameLink
 from hitstop.protocol.enet_transport import Opened, Transport
 from hitstop.protocol.link import Link

@@ -14,10 +14,11 @@ import tempfile
 from pathlib import Path
 from statistics import median
 
+from hitstop.debugger_host.backends.launch import LaunchPlan
 from hitstop.debugger_host.commands import execute, parse
-from hitstop.debugger_host.debugger import Debugger
+from hitstop.debugger_host.features import make_debugger
 from hitstop.debugger_host.features.ticks import TickHistory, change_settings
-from hitstop.debugger_host.launch import LaunchPlan
+from hitstop.debugger_host.model.debugger import Debugger
 
 GAME = str(Path(__file__).with_name("ticks_game.py"))
 BURSTS = 8
@@ -43,7 +44,7 @@ async def measure(folder: Path, plain: float) -> None:
         print(f"{what:<52}{(figure - base) * 1e6:8.1f} µs a tick   target: {target}")
         return figure
 
-    debugger = Debugger(folder / "breakpoints.txt", holds_games=False)
+    debugger = make_debugger(folder / "breakpoints.txt", holds_games=False)
     debugger.listen("127.0.0.1", 0)
     debugger.launch(LaunchPlan([GAME, "1000000"]))
     try:

@@ -3,18 +3,15 @@
 import argparse
 import asyncio
 import os
-import signal
 import sys
-from collections.abc import Callable
 from pathlib import Path
-from typing import NoReturn, Protocol
+from typing import NoReturn
 
 from ..protocol.errors import LocalError
 from ..protocol.key import load_key
-from .debugger import Debugger
+from .backends.launch import LaunchPlan
 from .errors import CommandError
-from .launch import LaunchPlan
-from .line_mode import LineMode
+from .hosting import DEFAULT_BREAKPOINTS, DEFAULT_PORT, host
 
 _USAGE = """\
 hitstop [OPTIONS]                                     wait for games on localhost:8000
@@ -23,13 +20,6 @@ hitstop [OPTIONS]                                     wait for games on localhos
        hitstop dap                                           Debug Adapter Protocol on stdin and stdout
        hitstop key                                           print the key, for a game on another machine"""
 _ACTIONS = ("run", "demo", "dap", "key")
-DEFAULT_PORT = 8000
-DEFAULT_BREAKPOINTS = Path("breakpoints.txt")
-
-
-class Face(Protocol):
-    async def run(self) -> None:
-        """Returns when the user leaves; it is cancelled when something else ends the host."""
 
 
 def main() -> NoReturn:
@@ -54,46 +44,6 @@ def _act(options: argparse.Namespace) -> int:
         return run_demo(options)
     plan = LaunchPlan(options.target, options.python, options.engine) if options.action == "run" else None
     return asyncio.run(host(options, plan))
-
-
-def wants_terminal_ui(options: argparse.Namespace) -> bool:
-    return not options.json and os.isatty(0) and os.isatty(1) and os.environ.get("TERM") != "dumb"
-
-
-async def host(
-    options: argparse.Namespace, plan: LaunchPlan | None, make_face: Callable[[Debugger], Face] | None = None
-) -> int:
-    has_ui = wants_terminal_ui(options) and not make_face
-    debugger = Debugger(options.breakpoints or DEFAULT_BREAKPOINTS, holds_games=not has_ui)
-    face: Face
-    if has_ui:
-        from .tui import TerminalUi
-
-        face = TerminalUi(debugger)
-    else:
-        face = make_face(debugger) if make_face else LineMode(debugger, as_json=options.json)
-    loop = asyncio.get_running_loop()
-    for name in ("SIGTERM", "SIGHUP"):
-        if hasattr(signal, name):
-            signal.signal(getattr(signal, name), lambda *_: loop.call_soon_threadsafe(debugger.has_quit.set))
-    debugger.listen(options.bind, DEFAULT_PORT if options.port is None else options.port)
-    try:
-        if plan:
-            debugger.launch(plan)
-        await _show(face, debugger)
-    finally:
-        await debugger.close()
-    return debugger.exit_code
-
-
-async def _show(face: Face, debugger: Debugger) -> None:
-    showing, quitting = asyncio.create_task(face.run()), asyncio.create_task(debugger.has_quit.wait())
-    await asyncio.wait([showing, quitting], return_when=asyncio.FIRST_COMPLETED)
-    quitting.cancel()
-    showing.cancel()
-    await asyncio.wait([showing])  # so that a face can put the terminal back
-    if not showing.cancelled():
-        showing.result()
 
 
 def _port(text: str) -> int:

@@ -14,9 +14,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from ..protocol.errors import LocalError
-from . import cli
-from .debugger import Debugger
-from .launch import LaunchPlan
+from .backends.launch import LaunchPlan
+from .hosting import DEFAULT_BREAKPOINTS, Face, host
+from .model.debugger import Debugger
 from .tour import Tour
 
 _INPUT_SECONDS = 1.0  # for an open pipe to show that it holds commands
@@ -30,20 +30,18 @@ def run_demo(options: argparse.Namespace) -> int:
         for file in files("hitstop.demo").iterdir():
             if file.name.endswith(".py"):
                 Path(folder, "demo", file.name).write_bytes(file.read_bytes())
-        options.breakpoints = options.breakpoints or Path(folder, cli.DEFAULT_BREAKPOINTS)
+        options.breakpoints = options.breakpoints or Path(folder, DEFAULT_BREAKPOINTS)
         python = os.path.abspath(found) if (found := shutil.which(options.python)) else options.python
         plan = LaunchPlan(["-m", "demo"], python, options.engine, folder, {"PYTHONSAFEPATH": ""})
         return _host(options, plan, make_face)
 
 
-def _host(
-    options: argparse.Namespace, plan: LaunchPlan, make_face: Callable[[Debugger], cli.Face] | None
-) -> int:
+def _host(options: argparse.Namespace, plan: LaunchPlan, make_face: Callable[[Debugger], Face] | None) -> int:
     if options.port is None:
         with suppress(LocalError):  # the default port is in use, and any other will do
-            return asyncio.run(cli.host(options, plan, make_face))
+            return asyncio.run(host(options, plan, make_face))
         options.port = 0
-    return asyncio.run(cli.host(options, plan, make_face))
+    return asyncio.run(host(options, plan, make_face))
 
 
 def _wants_tour(options: argparse.Namespace) -> bool:

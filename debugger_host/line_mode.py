@@ -9,10 +9,10 @@ import threading
 from contextlib import suppress
 
 from .commands import execute, parse
-from .debugger import Debugger
 from .errors import CommandError
-from .events import Event, Json, Printed, Stopped
-from .game import Phase
+from .model.debugger import Debugger
+from .model.events import Event, Json, Printed, Stopped
+from .model.game import Phase
 from .text import safe_lines
 
 

@@ -3,10 +3,10 @@
 from contextlib import suppress
 from pathlib import Path
 
-from .debugger import Debugger
 from .errors import CommandError
-from .events import Noticed
 from .line_mode import LineMode
+from .model.debugger import Debugger
+from .model.events import Noticed
 
 _BREAKPOINT = "Tank.fire"
 _FILE_LINE = "World.shoot_down"

@@ -7,11 +7,11 @@ from dataclasses import asdict
 from ...breakpoints.grammar import SpecError, parse_entry
 from ...breakpoints.model import Entry
 from ...protocol.messages.breakpoints import BreakpointState, RequestBreakpointStates
-from ..breakpoint_store import is_in_file, is_same_place
-from ..debugger import Debugger
 from ..errors import CommandError
-from ..events import Result
-from ..game import Game
+from ..model.breakpoint_store import is_in_file, is_same_place
+from ..model.debugger import Debugger
+from ..model.events import Result
+from ..model.game import Game
 from ..text import counted, safe_line
 from .table import Takes, command
 

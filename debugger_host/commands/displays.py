@@ -3,10 +3,10 @@
 from ...breakpoints.syntax import expression_problem
 from ...protocol.messages.ticks import MOST_DISPLAYS
 from ..charts import sparkline
-from ..debugger import Debugger
 from ..errors import CommandError
-from ..events import Result
 from ..features.ticks import change_settings, settings_of
+from ..model.debugger import Debugger
+from ..model.events import Result
 from ..text import safe_line
 from .table import Takes, command
 from .ticks import SPARKLINE_TICKS, current_history

@@ -13,10 +13,10 @@ from ...protocol.messages.ticks import (
     SendMinimap,
 )
 from ..charts import boxes_of, plot
-from ..debugger import Debugger
 from ..errors import CommandError
-from ..events import Result
 from ..features.ticks import change_settings
+from ..model.debugger import Debugger
+from ..model.events import Result
 from ..text import safe_line
 from .table import command, on_or_off
 from .ticks import current_history

@@ -1,10 +1,10 @@
 """Commands about exceptions and checks."""
 
 from ...protocol.messages.logs import MuteCheck, UnmuteChecks
-from ..debugger import Debugger
 from ..errors import CommandError
-from ..events import Result
 from ..features.errors import ErrorStops, set_error_stops
+from ..model.debugger import Debugger
+from ..model.events import Result
 from .table import command
 
 _UNCAUGHT = "uncaught"

@@ -1,11 +1,11 @@
 """Commands about the log and the on-screen log."""
 
 from ...protocol.log_rules import parse_rule
-from ..debugger import Debugger
 from ..errors import CommandError
-from ..events import Result
 from ..features.logs import LogRules, add_log_rule
 from ..features.rewind import viewed_hud
+from ..model.debugger import Debugger
+from ..model.events import Result
 from ..text import safe_line
 from .table import command
 

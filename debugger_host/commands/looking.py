@@ -4,10 +4,10 @@ import re
 
 from ...protocol.messages.control import Frame, SendCallstack
 from ...protocol.messages.inspection import PAGE_SIZE, RequestTable, SendTable, Variable
-from ..debugger import Debugger
 from ..errors import CommandError
-from ..events import Result
-from ..game import Game
+from ..model.debugger import Debugger
+from ..model.events import Result
+from ..model.game import Game
 from ..text import safe_line
 from .table import Takes, command, whole_number
 

@@ -1,7 +1,7 @@
 """The command that loads edited source into a running game."""
 
-from ..debugger import Debugger
 from ..features.reload import reload, set_auto
+from ..model.debugger import Debugger
 from .table import Takes, command, on_or_off
 
 

@@ -5,13 +5,13 @@ import re
 from pathlib import Path
 
 from ..charts import boxes_of, milliseconds
-from ..chrome_trace import chrome_trace
-from ..debugger import Debugger
 from ..errors import CommandError
-from ..events import Json, Result
+from ..features.chrome_trace import chrome_trace
 from ..features.rewind import Snapshot, look_at, return_to_present, snapshot_of
+from ..model.debugger import Debugger
+from ..model.events import Json, Result
+from ..model.viewpoint import Viewpoint
 from ..text import safe_line, safe_lines
-from ..viewpoint import Viewpoint
 from .table import command, whole_number
 
 _MOST_BOXES_AS_TEXT = 20

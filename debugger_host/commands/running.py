@@ -1,9 +1,9 @@
 """Commands that stop the game and set it going."""
 
 from ...protocol.messages.control import DebugResume, DebugStep, DebugStepIn, DebugStepOut, Go, Jump, Until
-from ..debugger import Debugger
 from ..errors import CommandError
-from ..game import Phase
+from ..model.debugger import Debugger
+from ..model.game import Phase
 from .table import command, on_or_off, whole_number
 
 

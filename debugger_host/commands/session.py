@@ -3,9 +3,9 @@
 import asyncio
 import re
 
-from ..debugger import Debugger
 from ..errors import CommandError
-from ..events import Result
+from ..model.debugger import Debugger
+from ..model.events import Result
 from ..text import safe_line
 from .table import COMMANDS, Takes, command, find, whole_number
 

@@ -7,10 +7,10 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 
-from ..debugger import Debugger
 from ..errors import CommandError
-from ..events import Result
 from ..features.rewind import return_to_present
+from ..model.debugger import Debugger
+from ..model.events import Result
 
 Action = Callable[[Debugger, str], Awaitable[Result | str | None]]
 

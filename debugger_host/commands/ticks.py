@@ -6,14 +6,14 @@ from contextlib import suppress
 
 from ...protocol.messages.ticks import EndProfile, FlushTicks, Profile, RunTicks, StartProfile
 from ..charts import milliseconds, sparkline, summarise
-from ..debugger import Debugger
 from ..errors import CommandError
-from ..events import Result
 from ..features.rewind import viewed_history
 from ..features.ticks import TickHistory, change_settings, settings_of
-from ..game import Game, Phase
+from ..model.debugger import Debugger
+from ..model.events import Result
+from ..model.game import Game, Phase
+from ..model.viewpoint import Viewpoint
 from ..text import counted, safe_line
-from ..viewpoint import Viewpoint
 from .table import command, on_or_off, whole_number
 
 _NUMBER = r"([0-9]{1,9}(?:\.[0-9]*)?|\.[0-9]+)"

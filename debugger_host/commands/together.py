@@ -1,7 +1,7 @@
 """The command that makes games stop together."""
 
-from ..debugger import Debugger
 from ..features.together import Together, keep_together
+from ..model.debugger import Debugger
 from .table import command, on_or_off
 
 

@@ -3,10 +3,10 @@
 import re
 
 from ...breakpoints.syntax import expression_problem
-from ..debugger import Debugger
 from ..errors import CommandError
-from ..events import Result
 from ..features.watch import add_watch, remove_watch, watchpoints
+from ..model.debugger import Debugger
+from ..model.events import Result
 from ..text import safe_line
 from .table import Takes, command
 

@@ -6,8 +6,8 @@ import sys
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from ..backends.launch import Environment, LaunchPlan
 from ..errors import CommandError
-from ..launch import Environment, LaunchPlan
 from .arguments import Arguments
 
 _TERMINALS = {"internalConsole": "", "integratedTerminal": "integrated", "externalTerminal": "external"}

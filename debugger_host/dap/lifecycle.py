@@ -9,13 +9,13 @@ from functools import partial
 
 from ...protocol.key import VARIABLE
 from ...protocol.messages.control import DebugResume, DebugStepIn
-from ..debugger import Debugger
+from ..backends.launch import LaunchPlan, describe_end
 from ..errors import CommandError
-from ..events import Changed, Event, Exited, Joined
-from ..game import Game, Phase
-from ..launch import LaunchPlan, describe_end
+from ..features import make_debugger
+from ..model.events import Changed, Event, Exited, Joined
+from ..model.game import Game, Phase
+from ..model.topics import Topic
 from ..text import counted
-from ..topics import Topic
 from . import breakpoints, reporting
 from .arguments import Arguments
 from .configuration import Settings, read_address, read_folder, read_plan
@@ -115,7 +115,7 @@ def _refuse_a_second_start(session: Session) -> None:
 
 
 def _open(session: Session, address: str, port: int) -> None:
-    debugger = Debugger(session.state(Settings).breakpoints_file, holds_games=True)
+    debugger = make_debugger(session.state(Settings).breakpoints_file, holds_games=True)
     debugger.subscribe(partial(_on_event, session))
     debugger.listen(address, port)
     session.model = debugger

@@ -8,7 +8,7 @@ from typing import Generic, TypeVar
 from ...protocol.messages.control import Frame, SendCallstack
 from ...protocol.messages.inspection import Variable
 from ..errors import CommandError
-from ..game import Game
+from ..model.game import Game
 
 _Thing = TypeVar("_Thing", bound=Hashable)
 _STALE = "the game has run since that stop"

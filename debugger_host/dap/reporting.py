@@ -3,10 +3,21 @@
 from dataclasses import dataclass
 
 from ...protocol.messages.control import StopReason
-from ..events import Changed, Event, Exited, Joined, Listening, Logged, Noticed, Printed, Running, Stopped
-from ..game import Game
+from ..model.events import (
+    Changed,
+    Event,
+    Exited,
+    Joined,
+    Listening,
+    Logged,
+    Noticed,
+    Printed,
+    Running,
+    Stopped,
+)
+from ..model.game import Game
+from ..model.topics import Topic
 from ..text import safe_line
-from ..topics import Topic
 from . import breakpoints, stack, watchpoints
 from .framing import Json
 from .references import Containers, Frames

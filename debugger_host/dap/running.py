@@ -5,7 +5,7 @@ from functools import partial
 
 from ..commands import execute, parse
 from ..errors import CommandError
-from ..game import Phase
+from ..model.game import Phase
 from .arguments import Arguments
 from .framing import Json
 from .references import FrameRef

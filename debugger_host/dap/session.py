@@ -7,9 +7,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from ...protocol.errors import LocalError
-from ..debugger import Debugger
 from ..errors import CommandError
-from ..game import Game
+from ..model.debugger import Debugger
+from ..model.game import Game
 from ..states import StateByType
 from ..text import counted, safe_lines
 from .arguments import Arguments

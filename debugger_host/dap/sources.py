@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from ...breakpoints.matching import split_path
 from ...protocol.messages.control import Frame
 from ..errors import CommandError
-from ..game import Game
+from ..model.game import Game
 from ..text import safe_line
 from .arguments import Arguments
 from .framing import Json

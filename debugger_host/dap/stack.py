@@ -2,7 +2,7 @@
 
 from ...protocol.messages.control import Frame
 from ..errors import CommandError
-from ..game import Game
+from ..model.game import Game
 from ..text import safe_line, safe_lines
 from .arguments import Arguments
 from .framing import Json

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import psutil
 
-from ..launch import Child, Environment
+from ..backends.launch import Child, Environment
 from .session import Session
 
 _RUNNER = Path(__file__).with_name("terminal_runner.py")

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
-from ..game import Game
+from ..model.game import Game
 from .arguments import Arguments
 from .references import FrameRef
 from .session import Session, request

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from ..errors import CommandError
 from ..features.watch import Watchpoint, add_watch, remove_watch, watchpoints
-from ..game import Game
+from ..model.game import Game
 from ..text import safe_line
 from .arguments import Arguments
 from .breakpoints import new_id

@@ -7,21 +7,18 @@ from io import FileIO
 from secrets import token_hex
 from tempfile import gettempdir
 from time import time
-from typing import TYPE_CHECKING
 
 from ...protocol.messages.logs import CrashFile
-from ..events import Event, Exited, Joined, Logged
-from ..game import Game
-
-if TYPE_CHECKING:
-    from ..debugger import Debugger
+from ..model.debugger import Debugger
+from ..model.events import Event, Exited, Joined, Logged
+from ..model.game import Game
 
 _TAIL_BYTES = 128 * 1024
 _REPORT_START = re.compile(r"^(?:Fatal Python error|Windows fatal exception): .*", re.MULTILINE)
 _PLACE = re.compile(r'^  File "(.*)", line (\d{1,9}) in ', re.MULTILINE)
 
 
-def install(debugger: "Debugger") -> None:
+def install(debugger: Debugger) -> None:
     files: dict[Game, FileIO] = {}
 
     def on_event(event: Event) -> None:

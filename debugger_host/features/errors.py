@@ -1,13 +1,10 @@
 """Which exceptions stop a game."""
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
 from ...protocol.messages.logs import SetErrorStops
-from ..events import Event, Joined
-
-if TYPE_CHECKING:
-    from ..debugger import Debugger
+from ..model.debugger import Debugger
+from ..model.events import Event, Joined
 
 
 @dataclass
@@ -16,7 +13,7 @@ class ErrorStops:
     uncaught: bool = True
 
 
-def install(debugger: "Debugger") -> None:
+def install(debugger: Debugger) -> None:
     def on_event(event: Event) -> None:
         if isinstance(event, Joined):
             stops = debugger.state(ErrorStops)
@@ -25,7 +22,7 @@ def install(debugger: "Debugger") -> None:
     debugger.subscribe(on_event)
 
 
-def set_error_stops(debugger: "Debugger", raised: list[str], uncaught: bool) -> None:
+def set_error_stops(debugger: Debugger, raised: list[str], uncaught: bool) -> None:
     """For present and future games. `raised` holds names of types; "BaseException" stands for all."""
     stops = debugger.state(ErrorStops)
     stops.raised, stops.uncaught = list(raised), uncaught

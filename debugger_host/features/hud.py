@@ -1,15 +1,12 @@
 """A game's on-screen log, now and at each of its recent ticks."""
 
 from collections import deque
-from typing import TYPE_CHECKING
 
 from ...protocol.messages.logs import HUD_HISTORY_TICKS, HudChanges, HudRow
-from ..events import Changed
-from ..game import Game
-from ..topics import Topic
-
-if TYPE_CHECKING:
-    from ..debugger import Debugger
+from ..model.debugger import Debugger
+from ..model.events import Changed
+from ..model.game import Game
+from ..model.topics import Topic
 
 
 class HudHistory:
@@ -30,7 +27,7 @@ class HudHistory:
         self._changes.append((tick, rows))
 
 
-def install(debugger: "Debugger") -> None:
+def install(debugger: Debugger) -> None:
     def on_changes(game: Game, message: HudChanges) -> None:
         for tick, rows in message.changes:
             game.state(HudHistory).add(tick, rows)

@@ -1,15 +1,12 @@
 """A game's log entries, and the rules that switch them."""
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
 from ...protocol.log_rules import LEVELS, Rule, with_rule
 from ...protocol.messages.logs import LogEntries, LogsDropped, LogsShown, SetLogRules
-from ..events import Dropped, Event, Joined, Logged
-from ..game import Game
-
-if TYPE_CHECKING:
-    from ..debugger import Debugger
+from ..model.debugger import Debugger
+from ..model.events import Dropped, Event, Joined, Logged
+from ..model.game import Game
 
 
 @dataclass
@@ -20,7 +17,7 @@ class LogRules:
         game.send(SetLogRules(list(map(str, self.rules))))
 
 
-def install(debugger: "Debugger") -> None:
+def install(debugger: Debugger) -> None:
     def on_entries(game: Game, batch: LogEntries) -> None:
         for origin, message, tick, time, stack in batch.entries:
             level, category, file, line, thread = batch.origins[origin]
@@ -44,7 +41,7 @@ def install(debugger: "Debugger") -> None:
     debugger.subscribe(on_event)
 
 
-def add_log_rule(debugger: "Debugger", rule: Rule) -> None:
+def add_log_rule(debugger: Debugger, rule: Rule) -> None:
     """For present and future games. Raises ValueError."""
     state = debugger.state(LogRules)
     state.rules = with_rule(state.rules, rule)

@@ -1,17 +1,13 @@
 """What a game prints, and what its log breakpoints say."""
 
-from typing import TYPE_CHECKING
-
 from ...protocol.messages.output import BreakpointLogs, Output
-from ..events import Logged, Noticed, Printed
-from ..game import Game
+from ..model.debugger import Debugger
+from ..model.events import Logged, Noticed, Printed
+from ..model.game import Game
 from ..text import counted
 
-if TYPE_CHECKING:
-    from ..debugger import Debugger
 
-
-def install(debugger: "Debugger") -> None:
+def install(debugger: Debugger) -> None:
     def note_dropped(number: int, noun: str) -> None:
         if number:
             debugger.emit(

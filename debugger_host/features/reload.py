@@ -4,21 +4,18 @@ import asyncio
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from ...breakpoints.matching import ends_with, split_path
 from ...breakpoints.model import Entry
 from ...protocol.messages.live import Reload, Reloaded, Remark, RequestLoaded, SendLoaded, checksum
-from ..breakpoint_store import file_stamp, is_in_file
 from ..errors import CommandError
-from ..events import Changed, Noticed
-from ..game import Game
-from ..sources import read_text
+from ..model.breakpoint_store import file_stamp, is_in_file
+from ..model.debugger import Debugger
+from ..model.events import Changed, Noticed
+from ..model.game import Game
+from ..model.sources import read_text
+from ..model.topics import Topic
 from ..text import safe_line
-from ..topics import Topic
-
-if TYPE_CHECKING:
-    from ..debugger import Debugger
 
 _POLL_SECONDS, _SETTLING_SECONDS = 0.025, 0.01
 _POLLS_BETWEEN_LISTS = 40  # of the files that the games have loaded
@@ -37,11 +34,7 @@ class _Loaded:
     checksum: int
 
 
-def install(debugger: "Debugger") -> None:
-    """It only asks, so there is no message to register for."""
-
-
-async def _loaded(debugger: "Debugger") -> dict[Path, list[_Loaded]]:
+async def _loaded(debugger: Debugger) -> dict[Path, list[_Loaded]]:
     """By the host's copy. Games that share a file share its breakpoints, so they reload together."""
     found: dict[Path, list[_Loaded]] = {}
     for game in debugger.live_games:
@@ -54,7 +47,7 @@ async def _loaded(debugger: "Debugger") -> dict[Path, list[_Loaded]]:
     return found
 
 
-async def reload(debugger: "Debugger", name: str = "", only: set[Path] | None = None) -> list[str]:
+async def reload(debugger: Debugger, name: str = "", only: set[Path] | None = None) -> list[str]:
     """Reload what differs from the host's copy, and report. One bad file does not hold up the rest."""
     async with debugger.state(_AutoReload).lock:
         loaded = await _loaded(debugger)
@@ -82,7 +75,7 @@ async def reload(debugger: "Debugger", name: str = "", only: set[Path] | None = 
         return report
 
 
-async def _reload_file(debugger: "Debugger", path: Path, copies: list[_Loaded]) -> list[str]:
+async def _reload_file(debugger: Debugger, path: Path, copies: list[_Loaded]) -> list[str]:
     text = read_text(path)
     if text is None:
         raise CommandError("it cannot be read as Python source")
@@ -111,7 +104,7 @@ def _row(lead: str, remark: Remark) -> str:
     return f"  {lead}{remark.text}" + (f" (line {remark.line})" if remark.line else "")
 
 
-def _move_breakpoints(debugger: "Debugger", file: str, reply: Reloaded) -> None:
+def _move_breakpoints(debugger: Debugger, file: str, reply: Reloaded) -> None:
     def moved(entry: Entry) -> Entry:
         point = entry.breakpoint
         is_here = str(point) in reply.moved if entry.enabled else is_in_file(point, file)
@@ -122,14 +115,14 @@ def _move_breakpoints(debugger: "Debugger", file: str, reply: Reloaded) -> None:
     debugger.breakpoints.edit(moved)
 
 
-def set_auto(debugger: "Debugger", on: bool) -> None:
+def set_auto(debugger: Debugger, on: bool) -> None:
     auto = debugger.state(_AutoReload)
     if auto.task:
         auto.task.cancel()
     auto.task = debugger.spawn(_reload_at_saves(debugger)) if on else None
 
 
-async def _reload_at_saves(debugger: "Debugger") -> None:
+async def _reload_at_saves(debugger: Debugger) -> None:
     seen: dict[Path, object] = {}
     tried: dict[Path, object] = {}
     while True:

@@ -8,21 +8,18 @@ from bisect import bisect_left
 from collections import defaultdict, deque
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from ...protocol.messages.logs import HudRow
 from ...protocol.messages.session import Sync
 from ...protocol.messages.ticks import TICKS_KEPT, FlushTicks
 from ..errors import CommandError
-from ..events import Changed, Event, Logged, Running, Stopped
-from ..game import Game, Phase
-from ..topics import Topic
-from ..viewpoint import Viewpoint
+from ..model.debugger import Debugger
+from ..model.events import Changed, Event, Logged, Running, Stopped
+from ..model.game import Game, Phase
+from ..model.topics import Topic
+from ..model.viewpoint import Viewpoint
 from .hud import HudHistory
 from .ticks import TickHistory, TickTime
-
-if TYPE_CHECKING:
-    from ..debugger import Debugger
 
 _PATIENCE_SECONDS = 2.0
 _MOST_LOG_BYTES = 16 * 1024 * 1024
@@ -80,7 +77,7 @@ class _Viewed:
     snapshot: Snapshot | None = None
 
 
-async def snapshot_of(debugger: "Debugger") -> Snapshot:
+async def snapshot_of(debugger: Debugger) -> Snapshot:
     """The one that the user is looking at, or else the current game's as of now."""
     if snapshot := debugger.state(_Viewed).snapshot:
         return snapshot
@@ -107,30 +104,30 @@ def _copy(history: TickHistory) -> TickHistory:
     return still
 
 
-def look_at(debugger: "Debugger", snapshot: Snapshot, tick: int) -> None:
+def look_at(debugger: Debugger, snapshot: Snapshot, tick: int) -> None:
     debugger.state(Viewpoint).tick = snapshot.check(tick)
     debugger.state(_Viewed).snapshot = snapshot
     debugger.emit(Changed(Topic.VIEWPOINT))
 
 
-def return_to_present(debugger: "Debugger") -> None:
+def return_to_present(debugger: Debugger) -> None:
     if debugger.state(_Viewed).snapshot:
         debugger.state(Viewpoint).tick = debugger.state(_Viewed).snapshot = None
         debugger.emit(Changed(Topic.VIEWPOINT))
 
 
-def viewed_history(debugger: "Debugger", game: Game) -> TickHistory:
+def viewed_history(debugger: Debugger, game: Game) -> TickHistory:
     """What panes and commands draw from."""
     snapshot = debugger.state(_Viewed).snapshot
     return snapshot.history if snapshot and snapshot.game is game else game.state(TickHistory)
 
 
-def viewed_hud(debugger: "Debugger", game: Game) -> list[HudRow]:
+def viewed_hud(debugger: Debugger, game: Game) -> list[HudRow]:
     snapshot, tick = debugger.state(_Viewed).snapshot, debugger.state(Viewpoint).tick
     return snapshot.hud[tick] if snapshot and tick else game.state(HudHistory).rows
 
 
-def install(debugger: "Debugger") -> None:
+def install(debugger: Debugger) -> None:
     viewed = debugger.state(_Viewed)
 
     def on_event(event: Event) -> None:

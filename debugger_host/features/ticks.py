@@ -4,15 +4,13 @@ from bisect import bisect_right
 from collections import deque
 from dataclasses import replace
 from operator import attrgetter
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from ...protocol.messages.ticks import TICKS_KEPT, SendMinimap, TickReport, TickSettings
-from ..events import Changed, Event, Joined
-from ..game import Game
-from ..topics import Topic
-
-if TYPE_CHECKING:
-    from ..debugger import Debugger
+from ..model.debugger import Debugger
+from ..model.events import Changed, Event, Joined
+from ..model.game import Game
+from ..model.topics import Topic
 
 _MOST_MINIMAP_BYTES = 32 * 1024 * 1024
 _tick_of = attrgetter("tick")
@@ -93,18 +91,18 @@ class _UserSettings:
     settings = TickSettings(keys=["f9", "f10"])
 
 
-def settings_of(debugger: "Debugger") -> TickSettings:
+def settings_of(debugger: Debugger) -> TickSettings:
     return debugger.state(_UserSettings).settings
 
 
-def change_settings(debugger: "Debugger", **changes: Any) -> None:
+def change_settings(debugger: Debugger, **changes: Any) -> None:
     debugger.state(_UserSettings).settings = settings = replace(settings_of(debugger), **changes)
     for game in debugger.live_games:
         game.send(settings)
     debugger.emit(Changed(Topic.TICK_SETTINGS))
 
 
-def install(debugger: "Debugger") -> None:
+def install(debugger: Debugger) -> None:
     def on_event(event: Event) -> None:
         if isinstance(event, Joined):
             event.game.send(settings_of(debugger))

@@ -2,16 +2,13 @@
 
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
 from ...protocol.messages.control import DebugResume
 from ..errors import CommandError
-from ..events import Changed, Event, Joined, Running, Stopped
-from ..game import Game, Phase
-from ..topics import Topic
-
-if TYPE_CHECKING:
-    from ..debugger import Debugger
+from ..model.debugger import Debugger
+from ..model.events import Changed, Event, Joined, Running, Stopped
+from ..model.game import Game, Phase
+from ..model.topics import Topic
 
 
 @dataclass
@@ -20,7 +17,7 @@ class Together:
     resuming: set[tuple[int, int]] = field(default_factory=set)  # game and stop
 
 
-def install(debugger: "Debugger") -> None:
+def install(debugger: Debugger) -> None:
     def on_event(event: Event) -> None:
         if isinstance(event, Stopped | Running | Joined) or event == Changed(Topic.GAMES):
             keep_together(debugger)
@@ -28,7 +25,7 @@ def install(debugger: "Debugger") -> None:
     debugger.subscribe(on_event)
 
 
-def keep_together(debugger: "Debugger") -> None:
+def keep_together(debugger: Debugger) -> None:
     """While any game has a stop of its own, the others follow it; when none has, the followers run."""
     state, games = debugger.state(Together), debugger.live_games
     is_led = state.is_on and any(game.phase is Phase.STOPPED and not game.is_following for game in games)

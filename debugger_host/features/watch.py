@@ -2,15 +2,12 @@
 
 import itertools
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
 from ...protocol.messages.live import Unwatch, Watch, WatchEnded, Watching
-from ..events import Changed, Noticed
-from ..game import Game
-from ..topics import Topic
-
-if TYPE_CHECKING:
-    from ..debugger import Debugger
+from ..model.debugger import Debugger
+from ..model.events import Changed, Noticed
+from ..model.game import Game
+from ..model.topics import Topic
 
 
 @dataclass(frozen=True)
@@ -53,7 +50,7 @@ async def remove_watch(game: Game, number: int) -> None:
     await game.tell(Unwatch(number))
 
 
-def install(debugger: "Debugger") -> None:
+def install(debugger: Debugger) -> None:
     def on_ended(game: Game, message: WatchEnded) -> None:
         if watch := game.state(_Watchpoints).by_number.pop(message.number, None):
             debugger.emit(Noticed(f"the watch on {watch.expression} has ended: {message.reason}"))

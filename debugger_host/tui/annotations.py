@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from ...protocol.messages.inspection import Variable
 from ..errors import CommandError
-from ..game import Game
+from ..model.game import Game
 from .lines import Line, cut, fit, wrap
 
 _MOST_VALUES = 8

@@ -24,10 +24,12 @@ from prompt_toolkit.layout.processors import AfterInput, ConditionalProcessor
 from prompt_toolkit.mouse_events import MouseButton, MouseEvent, MouseEventType
 from prompt_toolkit.widgets import SearchToolbar
 
-from ..debugger import Debugger
+from ..model.debugger import Debugger
 from ..text import safe_line
 from .bindings import make_bindings
 from .canvas import Canvas
+from .global_keys import GlobalKeys
+from .keys import keys_of
 from .painter import Painter
 from .panes import find_panes
 from .theme import colour_depth, make_style
@@ -41,6 +43,7 @@ _MOST_PROMPT_ROWS = 8
 class TerminalUi:
     def __init__(self, debugger: Debugger) -> None:
         self._ui = ui = Ui(debugger, lambda: self._app.invalidate())
+        ui.global_keys = keys_of(GlobalKeys(ui))
         ui.layout.fill([kind(ui) for kind in find_panes()])
         self._painter = Painter(ui)
         self._app: Application[None] = Application(

@@ -11,8 +11,8 @@ from ...protocol.messages.inspection import Complete, Completions
 from ..commands import COMMANDS, parse
 from ..commands.breakpoints import all_entries
 from ..commands.table import Takes
-from ..debugger import Debugger
 from ..errors import CommandError
+from ..model.debugger import Debugger
 from ..text import safe_line
 from .project_files import project_files
 

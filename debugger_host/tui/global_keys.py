@@ -1,21 +1,18 @@
 """The keys that belong to no pane."""
 
 from functools import partial
-from typing import TYPE_CHECKING
 
-from ..game import Phase
+from ..model.game import Phase
 from .keys import Key, key, label
 from .lines import Line
 from .overlays import Choice
-
-if TYPE_CHECKING:
-    from .ui import Ui
+from .ui import Ui
 
 _STEPPING_KEYS = 6  # the first keys below are for stepping; the help lists the panes' shared keys next
 
 
 class GlobalKeys:
-    def __init__(self, ui: "Ui") -> None:
+    def __init__(self, ui: Ui) -> None:
         self._ui, self._debugger = ui, ui.debugger
 
     def _is(self, phase: Phase) -> bool:
@@ -155,7 +152,7 @@ class GlobalKeys:
         for pane in ui.layout.panes:
             own = [each for each in pane.keys if not each.everywhere]
             groups.insert(
-                0 if pane.has_focus else len(groups), (f"{ui.layout.digit(pane)} {pane.title}", own)
+                0 if pane is ui.layout.focus else len(groups), (f"{ui.layout.digit(pane)} {pane.title}", own)
             )
         ui.show_sheet("Keys", [line for title, keys in groups for line in _section(title, keys)][:-1])
 

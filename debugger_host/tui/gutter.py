@@ -4,10 +4,10 @@ import re
 
 from ...breakpoints.grammar import SpecError, parse_entry
 from ...breakpoints.model import Entry
-from ..breakpoint_store import is_in_file
 from ..commands.breakpoints import all_entries, remove, state_of
-from ..debugger import Debugger
 from ..errors import CommandError
+from ..model.breakpoint_store import is_in_file
+from ..model.debugger import Debugger
 from .lines import Fragment
 from .ui import Ui
 

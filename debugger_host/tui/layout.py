@@ -4,10 +4,10 @@ import asyncio
 from contextlib import suppress
 from dataclasses import dataclass
 
-from ..debugger import Debugger
 from ..errors import CommandError
-from ..game import Game
-from .pane import Pane, Place
+from ..model.debugger import Debugger
+from ..model.game import Game
+from .pane_base import PaneBase, Place
 
 _WIDE = 110
 _SMALLEST = (40, 9)  # below this one pane has the screen
@@ -27,28 +27,28 @@ class Box:
 @dataclass(frozen=True)
 class Slot:
     box: Box  # its first row is the title bar
-    tabs: list[Pane]
-    pane: Pane
+    tabs: list[PaneBase]
+    pane: PaneBase
 
 
 class PaneLayout:
     def __init__(self, debugger: Debugger) -> None:
         self._debugger = debugger
-        self.panes: list[Pane] = []
+        self.panes: list[PaneBase] = []
         self.slots: list[Slot] = []
-        self.focus: Pane | None = None  # None while the prompt has it
+        self.focus: PaneBase | None = None  # None while the prompt has it
         self.is_zoomed = False
         self._size = (80, 22)
-        self._raised: list[Pane] = []  # the most recent first
-        self._tasks: dict[Pane, tuple[Game, asyncio.Task[object]]] = {}
+        self._raised: list[PaneBase] = []  # the most recent first
+        self._tasks: dict[PaneBase, tuple[Game, asyncio.Task[object]]] = {}
 
-    def fill(self, panes: list[Pane]) -> None:
+    def fill(self, panes: list[PaneBase]) -> None:
         self.panes, self._raised = panes, list(panes)
 
-    def digit(self, pane: Pane) -> str:
+    def digit(self, pane: PaneBase) -> str:
         return "1234567890"[(index := self.panes.index(pane)) : index + 1]
 
-    def show(self, pane: Pane, *, focus: bool = False) -> None:
+    def show(self, pane: PaneBase, *, focus: bool = False) -> None:
         """Brings it to the front of its tabs, though never over the pane that has the focus."""
         self._raised.sort(key=lambda each: each is not pane)
         self.focus = pane if focus else self.focus
@@ -78,7 +78,7 @@ class PaneLayout:
                 pane.on_resize()
             self._update_task(pane)
 
-    def _update_task(self, pane: Pane) -> None:
+    def _update_task(self, pane: PaneBase) -> None:
         game = self._debugger.current
         wanted = game if game and game.is_live and pane.is_visible else None
         if pane in self._tasks and self._tasks[pane][0] is not wanted:
@@ -114,6 +114,6 @@ class PaneLayout:
         return [main, side, self._slot(rest, Place.BOTTOM, Place.CORNER)]
 
 
-async def _run_while_visible(pane: Pane, game: Game) -> None:
+async def _run_while_visible(pane: PaneBase, game: Game) -> None:
     with suppress(CommandError):
         await pane.while_visible(game)

@@ -1,19 +1,15 @@
 """A pane of rows, with a cursor."""
 
-from typing import TYPE_CHECKING
-
 from .keys import key
 from .lines import Line, as_bar
 from .pane import Pane
-
-if TYPE_CHECKING:
-    from .ui import Ui
+from .ui import Ui
 
 
 class ListPane(Pane):
     """Give it `count` and `draw_row`. Only the rows on the screen are ever drawn."""
 
-    def __init__(self, ui: "Ui") -> None:
+    def __init__(self, ui: Ui) -> None:
         super().__init__(ui)
         self.cursor = self.top = 0
 

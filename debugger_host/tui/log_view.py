@@ -2,10 +2,10 @@
 
 import time
 
-from ..events import Changed, Dropped, Event, Exited, Joined, Logged, Noticed, Printed, Stopped
 from ..features.ticks import TickHistory
-from ..topics import Topic
-from ..viewpoint import Viewpoint
+from ..model.events import Changed, Dropped, Event, Exited, Joined, Logged, Noticed, Printed, Stopped
+from ..model.topics import Topic
+from ..model.viewpoint import Viewpoint
 from .lines import Line, as_bar, search_pattern, wrap
 from .listing import ListPane
 from .log_rows import draw_log_row, head_of

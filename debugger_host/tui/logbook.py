@@ -5,7 +5,7 @@ from bisect import bisect_left
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from ..game import Game
+from ..model.game import Game
 
 MOST_ROWS = 100_000
 _MOST_CHARACTERS = 20_000_000

@@ -87,7 +87,7 @@ class Painter:
             ]
             target = Box(box.x + width_of(line), box.y, width_of(tab), 1)
             self._targets.append((target, partial(layout.show, pane, focus=True)))
-            line += [("class:tab-focused", text) for _, text in tab] if pane.has_focus else tab
+            line += [("class:tab-focused", text) for _, text in tab] if pane is layout.focus else tab
         line += [] if slot.tabs[-1] in named else [("", " ")]
         gap = max(box.width - width_of(line + caption) - 1, 1) if len(slot.tabs) > 1 else 1
         return fit([*line, (_RULE[0], _RULE[1] * gap), *caption], box.width, _RULE)

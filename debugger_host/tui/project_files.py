@@ -8,10 +8,10 @@ from pathlib import Path
 from ...breakpoints.matching import ends_with, split_path
 from ...protocol.messages.sources import SourceFile
 from ..commands.breakpoints import live_game
-from ..debugger import Debugger
 from ..errors import CommandError
-from ..game import Game
-from ..sources import Source, read_text
+from ..model.debugger import Debugger
+from ..model.game import Game
+from ..model.sources import Source, read_text
 
 _MOST_FOLDERS = 2000
 

@@ -15,7 +15,7 @@ from prompt_toolkit.document import Document
 from prompt_toolkit.filters import Condition
 from prompt_toolkit.history import FileHistory
 
-from ..debugger import Debugger
+from ..model.debugger import Debugger
 from .completion import CommandCompleter, PythonCompleter
 
 _MOST_REMEMBERED = 2000

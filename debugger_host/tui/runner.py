@@ -5,9 +5,9 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from ..commands import Invocation, execute, parse
-from ..debugger import Debugger
 from ..errors import CommandError
-from ..game import Phase
+from ..model.debugger import Debugger
+from ..model.game import Phase
 
 _STEP_SECONDS = 2.0  # the next command waits so long for a step to end
 _CONTINUE_SECONDS = 0.1

@@ -10,10 +10,10 @@ from ...breakpoints.model import Entry
 from ...protocol.messages.control import Frame
 from ...protocol.messages.inspection import Variable
 from ..errors import CommandError
-from ..events import Changed, Event, Exited, Joined, Stopped
-from ..game import Game
-from ..sources import Source
-from ..topics import Topic
+from ..model.events import Changed, Event, Exited, Joined, Stopped
+from ..model.game import Game
+from ..model.sources import Source
+from ..model.topics import Topic
 from .annotations import draw_banner, draw_value_rows, read_values
 from .gutter import entries_by_line, sign_of
 from .lines import Line, as_bar, between, cut, mark, note, text_of, width_of

@@ -1,9 +1,9 @@
 """The status line: the game, what it is doing and why, and the keys that apply now."""
 
 from ...protocol.messages.control import StopReason
-from ..debugger import Debugger
-from ..game import Phase
-from ..viewpoint import Viewpoint
+from ..model.debugger import Debugger
+from ..model.game import Phase
+from ..model.viewpoint import Viewpoint
 from .keys import label
 from .lines import Line, as_bar, cut, spread, width_of
 from .ui import Ui

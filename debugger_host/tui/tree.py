@@ -17,7 +17,7 @@ from ...protocol.messages.inspection import (
     Variable,
 )
 from ..errors import CommandError
-from ..game import Game
+from ..model.game import Game
 from .lines import Line
 from .picture import draw_picture
 

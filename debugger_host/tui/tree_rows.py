@@ -1,7 +1,7 @@
 """How a row of the tree looks."""
 
 from ...protocol.messages.inspection import Variable
-from ..game import Game
+from ..model.game import Game
 from ..text import counted
 from .lines import Line, cut, spread, width_of
 from .tree import Row, RowKind

@@ -2,9 +2,9 @@
 
 import asyncio
 
-from ..events import Changed, Event, Running, Stopped
-from ..game import Game, Phase
-from ..topics import Topic
+from ..model.events import Changed, Event, Running, Stopped
+from ..model.game import Game, Phase
+from ..model.topics import Topic
 from .lines import Line, note
 from .listing import ListPane
 from .tree import Pin, Row, RowKind, RowPath, Tree

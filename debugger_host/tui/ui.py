@@ -7,18 +7,17 @@ from dataclasses import dataclass
 from typing import Any
 
 from ...protocol.messages.control import StopReason
-from ..debugger import Debugger
 from ..errors import CommandError
-from ..events import Changed, Event, Exited, Joined, Logged, Printed, Stopped
-from ..game import Game
-from ..topics import Topic
-from .global_keys import GlobalKeys
-from .keys import Key, keys_of, works_at_prompt
+from ..model.debugger import Debugger
+from ..model.events import Changed, Event, Exited, Joined, Logged, Printed, Stopped
+from ..model.game import Game
+from ..model.topics import Topic
+from .keys import Key, works_at_prompt
 from .layout import PaneLayout
 from .lines import Fragment, Line
 from .overlays import Choice, Picker, Sheet
 from .pacing import Pacer
-from .pane import Place
+from .pane_base import Place
 from .prompt import Prompt, Question
 from .runner import Runner
 
@@ -69,7 +68,7 @@ class Ui:
         self.overlay: Sheet | Picker | None = None
         self.message: Fragment | None = None
         self.ending: Exited | None = None
-        self.global_keys = keys_of(GlobalKeys(self))
+        self.global_keys: list[Key] = []  # the application fills them in, as it does the panes
 
     # For panes.
 

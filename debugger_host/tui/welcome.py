@@ -3,7 +3,7 @@
 import sys
 from pathlib import Path
 
-from ..debugger import Debugger
+from ..model.debugger import Debugger
 from .lines import Line, note, wrap
 
 _LIKELY_SCRIPTS = ("main.py", "game.py")

@@ -3,8 +3,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from hitstop.debugger_host.events import Logged
 from hitstop.debugger_host.features.rewind import RecentLogs
+from hitstop.debugger_host.model.events import Logged
 
 
 @pytest.fixture

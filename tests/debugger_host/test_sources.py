@@ -4,8 +4,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from hitstop.debugger_host.game import Game
-from hitstop.debugger_host.sources import Sources
+from hitstop.debugger_host.model.game import Game
+from hitstop.debugger_host.model.sources import Sources
 from hitstop.protocol.messages.session import GameInfo
 
 

@@ -5,7 +5,7 @@ import random
 import socket
 import time
 
-from hitstop.debugger_host.server import MAX_STRANGERS
+from hitstop.debugger_host.backends.server import MAX_STRANGERS
 from hitstop.protocol.enet_transport import Closed, Opened, Transport
 from support.host import GAMES
 from support.relay import Relay

@@ -1,6 +1,6 @@
 """What differs on Windows, as far as it can be shown anywhere."""
 
-from hitstop.debugger_host.launch import describe_end
+from hitstop.debugger_host.backends.launch import describe_end
 
 
 def test_a_crash_status_is_named():

@@ -22,7 +22,7 @@
 
 | for | see |
 |---|---|
-| what a pane is told: shown, hidden, resized, events, keys, clicks | pane.py |
+| what a pane is told: shown, hidden, resized, events, keys, clicks | pane_base.py |
 | what it can ask for: a redraw, a command, a question, the tree, a source line | ui.py |
 | rows with a cursor that keys and the mouse move | listing.py |
 | pictures in half blocks | picture.py |

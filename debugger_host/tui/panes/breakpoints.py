@@ -7,17 +7,17 @@ from ....breakpoints.model import Entry
 from ....protocol.messages.breakpoints import RequestBreakpointStates
 from ...commands.breakpoints import all_entries, live_game, remove, state_of
 from ...errors import CommandError
-from ...events import Changed, Event
 from ...features.watch import Watchpoint, watchpoints
-from ...game import Game
+from ...model.events import Changed, Event
+from ...model.game import Game
+from ...model.topics import Topic
 from ...text import counted
-from ...topics import Topic
 from ..editor import edit
 from ..gutter import ask_condition, sign_of, switch
 from ..keys import key
 from ..lines import Line, note, spread, width_of
 from ..listing import ListPane
-from ..pane import Place
+from ..pane_base import Place
 from ..ui import Ui
 
 _COUNT_SECONDS = 1.0

@@ -1,15 +1,15 @@
 """Values that are read at each tick's end, with their history."""
 
 from ...charts import sparkline
-from ...events import Changed, Event
 from ...features.rewind import viewed_history
 from ...features.ticks import settings_of
-from ...topics import Topic
-from ...viewpoint import Viewpoint
+from ...model.events import Changed, Event
+from ...model.topics import Topic
+from ...model.viewpoint import Viewpoint
 from ..keys import key
 from ..lines import Line, cut, fit, note, width_of
 from ..listing import ListPane
-from ..pane import Place
+from ..pane_base import Place
 
 
 class DisplaysPane(ListPane):

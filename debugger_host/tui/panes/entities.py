@@ -7,14 +7,14 @@ from dataclasses import dataclass
 from ....protocol.messages.ticks import ENTITY_PAGE_SIZE, EntityRow, RequestEntities, SendEntities
 from ...commands.entities import NO_ENTITIES, describe
 from ...errors import CommandError
-from ...events import Changed, Event, Stopped
-from ...game import Game, Phase
-from ...topics import Topic
-from ...viewpoint import Viewpoint
+from ...model.events import Changed, Event, Stopped
+from ...model.game import Game, Phase
+from ...model.topics import Topic
+from ...model.viewpoint import Viewpoint
 from ..keys import key
 from ..lines import Line, note
 from ..listing import ListPane
-from ..pane import Place
+from ..pane_base import Place
 from ..ui import Ui
 
 _REFRESH_SECONDS = 0.5

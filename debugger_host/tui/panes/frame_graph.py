@@ -2,14 +2,15 @@
 
 from ...charts import BLOCKS, milliseconds, summarise
 from ...commands.ticks import NO_TICKS
-from ...events import Changed, Event
 from ...features.rewind import viewed_history
 from ...features.ticks import TickTime, settings_of
-from ...topics import Topic
-from ...viewpoint import Viewpoint
+from ...model.events import Changed, Event
+from ...model.topics import Topic
+from ...model.viewpoint import Viewpoint
 from ..keys import key
 from ..lines import Line, note
-from ..pane import Pane, Place
+from ..pane import Pane
+from ..pane_base import Place
 from .rewinding import RewindKeys
 
 _AXIS = 7  # cells

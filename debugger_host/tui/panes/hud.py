@@ -2,12 +2,12 @@
 
 from ....protocol.colors import rgb_of
 from ....protocol.messages.logs import HudRow
-from ...events import Changed, Event
 from ...features.rewind import viewed_hud
-from ...topics import Topic
+from ...model.events import Changed, Event
+from ...model.topics import Topic
 from ..lines import Line, note, spread, width_of
 from ..listing import ListPane
-from ..pane import Place
+from ..pane_base import Place
 
 
 class HudPane(ListPane):

@@ -9,7 +9,7 @@ from ..lines import search_pattern
 from ..log_rows import IN_TRACEBACK, head_of
 from ..log_view import THRESHOLDS, LogView
 from ..logbook import LogRow
-from ..pane import Place
+from ..pane_base import Place
 
 
 class LogPane(LogView):

@@ -6,15 +6,16 @@ import math
 from ....protocol.messages.ticks import ENTITY_FUNCTION, RequestMinimap, SendMinimap
 from ...charts import MapBox, boxes_of, plot
 from ...commands.entities import NO_ENTITIES
-from ...events import Changed, Event, Stopped
 from ...features.rewind import viewed_history
 from ...features.ticks import change_settings, settings_of
-from ...game import Game
-from ...topics import Topic
-from ...viewpoint import Viewpoint
+from ...model.events import Changed, Event, Stopped
+from ...model.game import Game
+from ...model.topics import Topic
+from ...model.viewpoint import Viewpoint
 from ..keys import key
 from ..lines import Line, note
-from ..pane import Pane, Place
+from ..pane import Pane
+from ..pane_base import Place
 from ..picture import Colour, half_blocks
 from ..ui import Ui
 

@@ -1,7 +1,7 @@
 """The graph's keys that move through a game's last ticks."""
 
 from ...features.rewind import look_at, return_to_present, snapshot_of
-from ...viewpoint import Viewpoint
+from ...model.viewpoint import Viewpoint
 from ..keys import key
 from ..ui import Ui
 

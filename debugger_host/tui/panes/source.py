@@ -7,13 +7,13 @@ from typing import NoReturn
 from ....breakpoints.model import Entry
 from ...commands.breakpoints import remove
 from ...errors import CommandError
-from ...sources import Source
+from ...model.sources import Source
 from ..editor import edit
 from ..gutter import ask_condition, switch
 from ..keys import key
 from ..lines import search_pattern
 from ..overlays import Choice
-from ..pane import Place
+from ..pane_base import Place
 from ..project_files import project_files, read_source
 from ..source_view import SourceView
 

@@ -4,7 +4,7 @@ from ....protocol.messages.inspection import PAGE_SIZE, Variable
 from ...commands.table import whole_number
 from ...errors import CommandError
 from ..keys import key
-from ..pane import Place
+from ..pane_base import Place
 from ..tree import Pin, Row, RowKind
 from ..tree_view import TreeView
 

@@ -2,9 +2,9 @@ import asyncio
 
 import pytest
 
-from hitstop.debugger_host.debugger import Debugger
+from hitstop.debugger_host.backends.launch import LaunchPlan
+from hitstop.debugger_host.features import make_debugger
 from hitstop.debugger_host.features.hud import HudHistory
-from hitstop.debugger_host.launch import LaunchPlan
 from hitstop.game_agent.logs import hud as module
 from hitstop.game_agent.logs.hud import Row, ScreenLog, hud
 from hitstop.game_agent.ticks.counter import TickCounter
@@ -82,7 +82,7 @@ def test_the_host_has_the_rows_at_a_stop(run):
 
 def test_the_host_knows_the_rows_of_each_of_the_last_600_ticks(tmp_path):
     async def history_of_a_run():
-        debugger = Debugger(tmp_path / "breakpoints.txt", holds_games=False)
+        debugger = make_debugger(tmp_path / "breakpoints.txt", holds_games=False)
         debugger.listen("127.0.0.1", 0)
         debugger.launch(LaunchPlan([str(GAMES / "logs/rows.py")]))
         await debugger.until(lambda: debugger.games and not debugger.live_games)

@@ -2,11 +2,12 @@
 
 import asyncio
 
-from hitstop.debugger_host.events import Changed, Dropped, Logged
-from hitstop.debugger_host.topics import Topic
+from hitstop.debugger_host.model.events import Changed, Dropped, Logged
+from hitstop.debugger_host.model.topics import Topic
+from hitstop.debugger_host.model.viewpoint import Viewpoint
 from hitstop.debugger_host.tui.keys import key
-from hitstop.debugger_host.tui.pane import Pane, Place
-from hitstop.debugger_host.viewpoint import Viewpoint
+from hitstop.debugger_host.tui.pane import Pane
+from hitstop.debugger_host.tui.pane_base import Place
 
 
 class ProbePane(Pane):

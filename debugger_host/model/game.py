@@ -2,18 +2,17 @@
 
 import asyncio
 import itertools
-from collections.abc import Callable
 from dataclasses import replace
 from enum import Enum
-from typing import TypeVar
+from typing import Protocol, TypeVar
 
-from ..breakpoints.grammar import MAX_LINE_LENGTH
-from ..breakpoints.matching import split_path
-from ..breakpoints.model import Breakpoint
-from ..protocol.errors import LocalError
-from ..protocol.messages.base import Done, Failure, Message, Reply, Request
-from ..protocol.messages.breakpoints import BreakpointState, BreakpointStates, Edit, EditBreakpoints
-from ..protocol.messages.control import (
+from ...breakpoints.grammar import MAX_LINE_LENGTH
+from ...breakpoints.matching import split_path
+from ...breakpoints.model import Breakpoint
+from ...protocol.errors import LocalError
+from ...protocol.messages.base import Done, Failure, Message, Reply, Request
+from ...protocol.messages.breakpoints import BreakpointState, BreakpointStates, Edit, EditBreakpoints
+from ...protocol.messages.control import (
     Frame,
     Go,
     Pause,
@@ -23,7 +22,7 @@ from ..protocol.messages.control import (
     StopReason,
     Thread,
 )
-from ..protocol.messages.inspection import (
+from ...protocol.messages.inspection import (
     PAGE_SIZE,
     Cancel,
     Evaluate,
@@ -32,11 +31,10 @@ from ..protocol.messages.inspection import (
     SendTable,
     Variable,
 )
-from .errors import CommandError
-from .events import Changed, Event, Noticed, Running, Stopped
-from .launch import Process
-from .server import RemoteAgent
-from .states import StateByType
+from ..backends.launch import Process
+from ..backends.server import RemoteAgent
+from ..errors import CommandError
+from ..states import StateByType
 from .topics import Topic
 
 _MOST_OWN_BREAKPOINTS = 10_000
@@ -51,8 +49,18 @@ class Phase(Enum):
     ENDED = "ended"
 
 
+class GameObserver(Protocol):
+    """Turns what happens to a game into events."""
+
+    def on_stopped(self, game: "Game", callstack: SendCallstack) -> None: ...
+    def on_running(self, game: "Game") -> None: ...
+    def on_change(self, topic: Topic) -> None: ...
+    def on_notice(self, text: str) -> None: ...
+    def on_complaint(self, text: str) -> None: ...
+
+
 class Game:
-    def __init__(self, number: int, remote: RemoteAgent, emit: Callable[[Event], None]) -> None:
+    def __init__(self, number: int, remote: RemoteAgent, observer: GameObserver) -> None:
         self.number = number
         self.info = remote.info
         self.remote = remote
@@ -66,7 +74,7 @@ class Game:
         self.error: SendErrorMessage | None = None
         self.thread_index = self.frame_index = 0
         self.breakpoint_states: dict[str, BreakpointState] = {}  # by spec
-        self._emit = emit
+        self._observer = observer
         self._sent: dict[str, Breakpoint] = {}
         self._removed: set[str] = set()
         self._reported_types: set[type] = set()  # kinds of message that the user has been told of
@@ -104,9 +112,9 @@ class Game:
 
     def select(self, thread_index: int, frame_index: int) -> None:
         self.thread_index, self.frame_index = thread_index, frame_index
-        self._emit(Changed(Topic.SELECTION))
+        self._observer.on_change(Topic.SELECTION)
 
-    # Asking.
+    # Requests to the game.
 
     def send(self, message: Message) -> None:
         if not self.is_live:
@@ -176,7 +184,7 @@ class Game:
                 thread.frames[:] = [
                     replace(each, scopes=[]) if each.scopes else each for each in thread.frames
                 ]
-        self._emit(Changed(Topic.VALUES))
+        self._observer.on_change(Topic.VALUES)
 
     def use_breakpoints(self, points: list[Breakpoint]) -> None:
         """Sends the difference."""
@@ -203,7 +211,7 @@ class Game:
             self._sent.pop(spec, None)
             self.breakpoint_states.pop(spec, None)
 
-    # Hearing.
+    # What the game says.
 
     def on_reply(self, reply: Reply) -> None:
         if (future := self._waiting.get(reply.request)) and not future.done():
@@ -215,7 +223,7 @@ class Game:
             self.on_reply(Failure(text, request=message.request))
         elif type(message) not in self._reported_types:
             self._reported_types.add(type(message))
-            self._emit(Noticed(f"{text}; such messages are dropped", is_error=True))
+            self._observer.on_complaint(f"{text}; such messages are dropped")
 
     def on_error(self, error: SendErrorMessage) -> None:
         self.error = error
@@ -224,7 +232,7 @@ class Game:
         self.phase, self.callstack = Phase.STOPPED, callstack
         self.is_following &= callstack.reason is StopReason.PAUSE
         self.thread_index, self.frame_index = 0, callstack.frame
-        self._emit(Stopped(self, callstack, self.error))
+        self._observer.on_stopped(self, callstack)
 
     def on_resumed(self, message: Resumed) -> None:
         self._on_resumed(message.stop)
@@ -233,7 +241,7 @@ class Game:
         if self.phase in (Phase.HELD, Phase.STOPPED) and stop == self.stop_number:
             self.phase, self.callstack, self.error = Phase.RUNNING, None, None
             self.is_following = False
-            self._emit(Running(self))
+            self._observer.on_running(self)
 
     def on_breakpoint_states(self, message: BreakpointStates) -> None:
         for state in message.states:
@@ -244,12 +252,10 @@ class Game:
             self.breakpoint_states[state.spec] = state
             point, lines = self._sent.get(state.spec), [place.line for place in state.placements]
             if point and point.line and lines and point.line not in lines and not before.placements:
-                self._emit(Noticed(f"{point.location} moved to the statement at line {lines[0]}"))
+                self._observer.on_notice(f"{point.location} moved to the statement at line {lines[0]}")
             if state.problem and not before.problem:
-                self._emit(
-                    Noticed(f"{point.location if point else state.spec}: {state.problem}", is_error=True)
-                )
-        self._emit(Changed(Topic.BREAKPOINTS))
+                self._observer.on_complaint(f"{point.location if point else state.spec}: {state.problem}")
+        self._observer.on_change(Topic.BREAKPOINTS)
 
     def _has_room_for(self, spec: str) -> bool:
         """For one of the game's own, as from its `+breakpointsfile`."""
@@ -263,4 +269,4 @@ class Game:
         self.breakpoint_states.clear()
         for number in list(self._waiting):
             self.on_reply(Failure(f"the game has {phase.value}", request=number))
-        self._emit(Changed(Topic.GAMES))
+        self._observer.on_change(Topic.GAMES)

@@ -5,9 +5,9 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
-from ..breakpoints.file import Document, FileError, read_document, write_document
-from ..breakpoints.matching import ends_with, split_path
-from ..breakpoints.model import Breakpoint, Entry
+from ...breakpoints.file import Document, FileError, read_document, write_document
+from ...breakpoints.matching import ends_with, split_path
+from ...breakpoints.model import Breakpoint, Entry
 
 POLL_SECONDS = 0.05
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from .events import Json, Logged
-from .features.rewind import Snapshot
-from .features.ticks import TickTime
-from .text import safe_line, safe_lines
+from ..model.events import Json, Logged
+from ..text import safe_line, safe_lines
+from .rewind import Snapshot
+from .ticks import TickTime
 
 _TICKS, _LOG = 1, 2  # tracks, which the format calls threads
 _LONGEST_NAME = 80

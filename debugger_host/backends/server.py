@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Protocol
 
-from ..protocol.enet_transport import Closed, Opened, Received, Transport
-from ..protocol.errors import LocalError, PeerError, Refusal, Refused
-from ..protocol.link import Link
-from ..protocol.messages.base import Message
-from ..protocol.messages.session import Connect, GameInfo
-from ..protocol.wire import BUSY_POLL_SECONDS, SILENCE_SECONDS, Stopwatch, Wire
+from ...protocol.enet_transport import Closed, Opened, Received, Transport
+from ...protocol.errors import LocalError, PeerError, Refusal, Refused
+from ...protocol.link import Link
+from ...protocol.messages.base import Message
+from ...protocol.messages.session import Connect, GameInfo
+from ...protocol.wire import BUSY_POLL_SECONDS, SILENCE_SECONDS, Stopwatch, Wire
 
 MAX_GAMES = 32
 MAX_STRANGERS = 16  # peers that have not proved the key; ENet may hold 32 MiB for each
@@ -141,7 +141,7 @@ class Server:
 
     def _on_event(self, event: Opened | Received | Closed) -> None:
         if isinstance(event, Opened):
-            from ..protocol.connection import Connection  # slow to import, so not before a launch
+            from ...protocol.connection import Connection  # slow to import, so not before a launch
 
             strangers = [wire for wire in self._wires.values() if not wire.link]
             if len(strangers) >= MAX_STRANGERS:

@@ -1,15 +1,13 @@
 """What the model tells its faces. Line mode prints those that have a JSON or a text form."""
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from ..protocol.log_rules import heading
-from ..protocol.messages.control import SendCallstack, SendErrorMessage
-from .text import safe_line
+from ...protocol.log_rules import heading
+from ...protocol.messages.control import SendCallstack, SendErrorMessage
+from ..text import safe_line
+from .game import Game
 from .topics import Topic
-
-if TYPE_CHECKING:
-    from .game import Game
 
 Json = dict[str, Any]
 
@@ -37,7 +35,7 @@ class Listening(Event):
 
 @dataclass(frozen=True)
 class Joined(Event):
-    game: "Game"
+    game: Game
 
     def as_json(self) -> Json:
         info = self.game.info
@@ -57,7 +55,7 @@ class Joined(Event):
 
 @dataclass(frozen=True)
 class Stopped(Event):
-    game: "Game"
+    game: Game
     callstack: SendCallstack
     error: SendErrorMessage | None = None
 
@@ -91,7 +89,7 @@ class Stopped(Event):
 
 @dataclass(frozen=True)
 class Running(Event):
-    game: "Game"
+    game: Game
 
 
 @dataclass(frozen=True)
@@ -103,7 +101,7 @@ class Changed(Event):
 
 @dataclass(frozen=True)
 class Exited(Event):
-    game: "Game | None"  # None for a process that never joined
+    game: Game | None  # None for a process that never joined
     code: int | None  # None where nobody can know it
     how: str = ""
 
@@ -118,7 +116,7 @@ class Exited(Event):
 
 @dataclass(frozen=True)
 class Printed(Event):
-    game: "Game | None"
+    game: Game | None
     stream: str
     text: str
 
@@ -128,7 +126,7 @@ class Printed(Event):
 
 @dataclass(frozen=True)
 class Logged(Event):
-    game: "Game"
+    game: Game
     level: str
     category: str
     message: str

@@ -2,27 +2,26 @@
 
 import asyncio
 import importlib
-import pkgutil
 import traceback
 from collections.abc import Callable, Coroutine
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
-from ..protocol.key import load_key
-from ..protocol.messages.base import Message, Reply
-from ..protocol.messages.breakpoints import BreakpointStates
-from ..protocol.messages.control import DebugResume, Resumed, SendCallstack, SendErrorMessage, StopReason
-from ..protocol.messages.session import Disconnect, Notice
-from . import features, liveness
+from ...protocol.key import load_key
+from ...protocol.messages.base import Message, Reply
+from ...protocol.messages.breakpoints import BreakpointStates
+from ...protocol.messages.control import DebugResume, Resumed, SendCallstack, SendErrorMessage, StopReason
+from ...protocol.messages.session import Disconnect, Notice
+from ..backends import liveness
+from ..backends.launch import LaunchPlan, Process, describe_end
+from ..backends.server import RemoteAgent, Server
+from ..errors import CommandError
+from ..states import StateByType
 from .breakpoint_store import POLL_SECONDS, BreakpointStore
-from .errors import CommandError
-from .events import Changed, Event, Exited, Joined, Listening, Noticed, Printed
+from .events import Changed, Event, Exited, Joined, Listening, Noticed, Printed, Running, Stopped
 from .game import Game, Phase
-from .launch import LaunchPlan, Process, describe_end
-from .server import RemoteAgent, Server
 from .sources import Sources
-from .states import StateByType
 from .topics import Topic
 from .validation import is_in_range
 
@@ -57,8 +56,6 @@ class Debugger:
         self.handle(BreakpointStates, Game.on_breakpoint_states)
         self.handle(Notice, lambda _, notice: self.emit(Noticed(notice.text, notice.is_error)))
         self.handle(Disconnect, self._on_disconnect)
-        for module in pkgutil.iter_modules(features.__path__, features.__name__ + "."):
-            importlib.import_module(module.name).install(self)
 
     # What faces and features call.
 
@@ -126,7 +123,7 @@ class Debugger:
 
         await self.until(is_at_rest)
 
-    # Its life.
+    # Starting and ending.
 
     def listen(self, address: str, port: int) -> None:
         """Raises LocalError."""
@@ -141,7 +138,7 @@ class Debugger:
         process.start(self.server.address, self.server.port)
         self.process, self.exit_code = process, 0
         process.ended.add_done_callback(lambda _: self._on_process_end(process))
-        importlib.import_module("..protocol.connection", __package__)  # while the game starts
+        importlib.import_module("...protocol.connection", __package__)  # slow, so do it as the game starts
 
     @property
     def is_launching(self) -> bool:
@@ -177,7 +174,7 @@ class Debugger:
     # What the server calls.
 
     def on_join(self, remote: RemoteAgent) -> None:
-        game = Game(self.games[-1].number + 1 if self.games else 1, remote, self.emit)
+        game = Game(self.games[-1].number + 1 if self.games else 1, remote, self)
         if self.is_launching and self.process and remote.info.launch == self.process.token:
             game.process, game.is_local = self.process, True
         elif process := liveness.find_process(remote):
@@ -213,6 +210,22 @@ class Debugger:
 
     def on_complaint(self, text: str) -> None:
         self.emit(Noticed(text, is_error=True))
+
+    # What a game calls.
+
+    def on_stopped(self, game: Game, callstack: SendCallstack) -> None:
+        self.emit(Stopped(game, callstack, game.error))
+
+    def on_running(self, game: Game) -> None:
+        self.emit(Running(game))
+
+    def on_change(self, topic: Topic) -> None:
+        self.emit(Changed(topic))
+
+    def on_notice(self, text: str) -> None:
+        self.emit(Noticed(text))
+
+    # Following the games.
 
     def _on_callstack(self, game: Game, callstack: SendCallstack) -> None:
         self._drain()

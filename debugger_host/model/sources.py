@@ -6,11 +6,11 @@ from functools import cached_property
 from importlib.util import decode_source
 from pathlib import Path
 
-from ..breakpoints.lines import split_lines
-from ..breakpoints.matching import split_path
-from ..breakpoints.syntax import BAD_SOURCE
-from ..protocol.messages.sources import RequestFiles, RequestSource, SendFiles, SendSource, SourceFile
-from .errors import CommandError
+from ...breakpoints.lines import split_lines
+from ...breakpoints.matching import split_path
+from ...breakpoints.syntax import BAD_SOURCE
+from ...protocol.messages.sources import RequestFiles, RequestSource, SendFiles, SendSource, SourceFile
+from ..errors import CommandError
 from .game import Game
 
 _LONGEST_PATH = 1024

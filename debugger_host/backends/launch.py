@@ -13,8 +13,8 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import IO, Protocol
 
-from ..protocol.messages.session import LAUNCH_VARIABLE
-from .errors import CommandError
+from ...protocol.messages.session import LAUNCH_VARIABLE
+from ..errors import CommandError
 
 _POLITE_SECONDS = 0.3
 _PIPE_BYTES = 64 * 1024

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable
 
-from ..protocol.messages.base import Message
-from ..protocol.messages.control import SendCallstack
-from ..protocol.messages.logs import HudChanges, HudRow, LogEntries
-from ..protocol.messages.ticks import SendMinimap, TickReport
+from ...protocol.messages.base import Message
+from ...protocol.messages.control import SendCallstack
+from ...protocol.messages.logs import HudChanges, HudRow, LogEntries
+from ...protocol.messages.ticks import SendMinimap, TickReport
 
 # Each is well above what an agent allows itself. They bound the histories, which count ticks, not bytes.
 _MOST_NAME = 8192

@@ -1,0 +1,62 @@
+"""Runs a debugger under the terminal UI or line mode, from the first listen to the last goodbye."""
+
+import argparse
+import asyncio
+import os
+import signal
+from collections.abc import Callable
+from pathlib import Path
+from typing import Protocol
+
+from .backends.launch import LaunchPlan
+from .features import make_debugger
+from .line_mode import LineMode
+from .model.debugger import Debugger
+
+DEFAULT_PORT = 8000
+DEFAULT_BREAKPOINTS = Path("breakpoints.txt")
+
+
+class Face(Protocol):
+    async def run(self) -> None:
+        """Returns when the user leaves; it is cancelled when something else ends the host."""
+
+
+def _wants_terminal_ui(options: argparse.Namespace) -> bool:
+    return not options.json and os.isatty(0) and os.isatty(1) and os.environ.get("TERM") != "dumb"
+
+
+async def host(
+    options: argparse.Namespace, plan: LaunchPlan | None, make_face: Callable[[Debugger], Face] | None = None
+) -> int:
+    has_ui = _wants_terminal_ui(options) and not make_face
+    debugger = make_debugger(options.breakpoints or DEFAULT_BREAKPOINTS, holds_games=not has_ui)
+    face: Face
+    if has_ui:
+        from .tui import TerminalUi
+
+        face = TerminalUi(debugger)
+    else:
+        face = make_face(debugger) if make_face else LineMode(debugger, as_json=options.json)
+    loop = asyncio.get_running_loop()
+    for name in ("SIGTERM", "SIGHUP"):
+        if hasattr(signal, name):
+            signal.signal(getattr(signal, name), lambda *_: loop.call_soon_threadsafe(debugger.has_quit.set))
+    debugger.listen(options.bind, DEFAULT_PORT if options.port is None else options.port)
+    try:
+        if plan:
+            debugger.launch(plan)
+        await _show(face, debugger)
+    finally:
+        await debugger.close()
+    return debugger.exit_code
+
+
+async def _show(face: Face, debugger: Debugger) -> None:
+    showing, quitting = asyncio.create_task(face.run()), asyncio.create_task(debugger.has_quit.wait())
+    await asyncio.wait([showing, quitting], return_when=asyncio.FIRST_COMPLETED)
+    quitting.cancel()
+    showing.cancel()
+    await asyncio.wait([showing])  # so that a face can put the terminal back
+    if not showing.cancelled():
+        showing.result()

@@ -1,0 +1,1 @@
+"""The debugger, its games and breakpoints, and the events that the faces show."""
