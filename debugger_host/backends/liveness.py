@@ -11,7 +11,7 @@ LOST_SECONDS = 120.0  # for a game whose process we cannot see
 
 
 def find_process(remote: RemoteAgent) -> Any:
-    """The game's process, if it is one of this user's on this machine."""
+    """The game's psutil.Process, if it is one of this user's on this machine."""
     import psutil  # slow to import, and of no use for a game that the host started
 
     try:

@@ -103,7 +103,7 @@ async def disconnect(session: Session, arguments: Arguments) -> None:
     if not arguments.flag("terminateDebuggee", True) and session.model:
         await session.await_launch()
         for game in session.model.live_games:
-            if game.process:
+            if game.was_launched:
                 await session.model.detach(game)
     await _leave(session)
     session.is_over.set()
@@ -189,7 +189,7 @@ def _on_exit(session: Session, end: Exited) -> None:
     if process and not end.game and process.plan.has_agent:
         advice = f"if the error is not the game's own, install Hitstop for {process.plan.python}"
         session.output("console", f"the game ended before it joined; {advice}\n")
-    is_the_main_one = (not end.game or end.game.process) if process else not others
+    is_the_main_one = (not end.game or end.game.was_launched) if process else not others
     if is_the_main_one and end.code is not None:
         session.event("exited", exitCode=end.code)
     if not others and (not process or process.ended.done()):

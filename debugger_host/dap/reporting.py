@@ -93,9 +93,9 @@ def _on_join(session: Session, game: Game) -> None:
             name=safe_line(game.info.name),
             systemProcessId=game.info.pid,
             isLocalProcess=game.is_local,
-            startMethod="launch" if game.process else "attach",
+            startMethod="launch" if game.was_launched else "attach",
         )
-    if not game.process:
+    if not game.was_launched:
         say(session, Joined(game))
     stack.report_threads(session, game, {stack.MAIN_THREAD: "MainThread"})
 

@@ -13,7 +13,7 @@ from ...protocol.messages.base import Message, Reply
 from ...protocol.messages.breakpoints import BreakpointStates
 from ...protocol.messages.control import DebugResume, Resumed, SendCallstack, SendErrorMessage, StopReason
 from ...protocol.messages.session import Disconnect, Notice
-from ..backends import liveness
+from ..backends.backend import Backend
 from ..backends.launch import LaunchPlan, Process, describe_end
 from ..backends.server import RemoteAgent, Server
 from ..errors import CommandError
@@ -26,7 +26,6 @@ from .topics import Topic
 from .validation import is_in_range
 
 _Message = TypeVar("_Message", bound=Message)
-_GOODBYE_SECONDS = 1.0
 _MOST_ENDED_GAMES = 16
 
 
@@ -46,7 +45,6 @@ class Debugger:
         self._listeners: list[Callable[[Event], object]] = []
         self._handlers: dict[type[Message], list[Callable[[Any, Any], object]]] = {}
         self._by_remote: dict[RemoteAgent, Game] = {}
-        self._processes: dict[Game, Any] = {}  # of games that the host did not start
         self.state = StateByType().of  # each feature's own record, shared by all games
         self._tasks: set[asyncio.Task[object]] = set()
         self._something_happened = asyncio.Event()
@@ -117,7 +115,7 @@ class Debugger:
 
         def is_at_rest() -> bool:
             game = self.current
-            if game and game.phase is Phase.DETACHED and game.process:
+            if game and game.phase is Phase.DETACHED and game.was_launched:
                 return False  # we still hear of its end
             return not game or (game.phase is not Phase.RUNNING and not game.is_following)
 
@@ -155,10 +153,7 @@ class Debugger:
 
     async def detach(self, game: Game, reason: str = "detach") -> None:
         game.send(Disconnect(reason))
-        for _ in range(int(_GOODBYE_SECONDS / 0.005)):
-            if game.remote.is_flushed:
-                break
-            await asyncio.sleep(0.005)
+        await game.backend.flush()
         if game.is_live:
             self._leave(game, Phase.DETACHED)
 
@@ -174,18 +169,18 @@ class Debugger:
     # What the server calls.
 
     def on_join(self, remote: RemoteAgent) -> None:
-        game = Game(self.games[-1].number + 1 if self.games else 1, remote, self)
-        if self.is_launching and self.process and remote.info.launch == self.process.token:
-            game.process, game.is_local = self.process, True
-        elif process := liveness.find_process(remote):
-            self._processes[game], game.is_local = process, True
+        is_launched = self.is_launching and self.process and remote.info.launch == self.process.token
+        backend = Backend(remote, self.process if is_launched else None)
+        game = Game(self.games[-1].number + 1 if self.games else 1, backend, self)
         is_first = not self.live_games
         gone = [
-            each for each in self.games if each.phase is Phase.ENDED or not (each.is_live or each.process)
+            each
+            for each in self.games
+            if each.phase is Phase.ENDED or not (each.is_live or each.was_launched)
         ][:-_MOST_ENDED_GAMES]
         self.games = [*(each for each in self.games if each not in gone), game]
         self._by_remote[remote] = game
-        if is_first or game.process:
+        if is_first or game.was_launched:
             self.current = game
         self.breakpoints.refresh()
         game.use_breakpoints(self.breakpoints.active)
@@ -201,7 +196,7 @@ class Debugger:
             return
         if isinstance(message, Reply):
             self._drain()
-            game.on_reply(message)
+            game.backend.on_reply(message)
         for handler in self._handlers.get(type(message), ()):
             try:
                 handler(game, message)
@@ -239,7 +234,7 @@ class Debugger:
         if goodbye.reason != "exit":
             self.on_complaint(f"the agent in {game.info.name} had a fault and detached\n{goodbye.detail}")
             self._leave(game, Phase.DETACHED)
-        elif not game.process:  # otherwise the process's own code follows
+        elif not game.was_launched:  # otherwise the process's own code follows
             self._end(game, goodbye.code)
 
     def _on_process_end(self, process: Process) -> None:
@@ -258,14 +253,13 @@ class Debugger:
         self.emit(Exited(game, code, how))
 
     def _leave(self, game: Game, phase: Phase) -> None:
-        self._by_remote.pop(game.remote, None)
-        self._processes.pop(game, None)
+        self._by_remote.pop(game.backend.remote, None)
         game.leave(phase)
         if game is self.current and (others := self.live_games):
             self.choose(next((each for each in others if each.phase is Phase.STOPPED), others[0]))
 
     def _game_of(self, process: Process) -> Game | None:
-        return next((game for game in self.games if game.process is process), None)
+        return next((game for game in self.games if game.backend.process is process), None)
 
     def _drain(self) -> None:
         if self.process:
@@ -284,12 +278,9 @@ class Debugger:
                 self._check_on(game)
 
     def _check_on(self, game: Game) -> None:
-        silence, process = game.remote.silence, self._processes.get(game)
-        if silence > liveness.CHECK_SECONDS and process and not liveness.is_alive(process):
-            self._end(game, None, "ended without a goodbye: it crashed, was killed, or called os._exit")
-        elif silence > liveness.LOST_SECONDS and not (process or game.process):
-            self._end(game, None, f"was lost after {liveness.LOST_SECONDS:.0f} s of silence")
-        elif game.is_silent != (silence > liveness.SILENT_SECONDS):
+        if how := game.backend.how_it_vanished():
+            self._end(game, None, how)
+        elif game.is_silent != game.backend.is_silent:
             game.is_silent = not game.is_silent
             news = "is silent: busy in native code, suspended or cut off" if game.is_silent else "is back"
             self.emit(Noticed(f"{game.info.name} {news}"))

@@ -1,7 +1,5 @@
 """The host's model of one game."""
 
-import asyncio
-import itertools
 from dataclasses import replace
 from enum import Enum
 from typing import Protocol, TypeVar
@@ -9,7 +7,6 @@ from typing import Protocol, TypeVar
 from ...breakpoints.grammar import MAX_LINE_LENGTH
 from ...breakpoints.matching import split_path
 from ...breakpoints.model import Breakpoint
-from ...protocol.errors import LocalError
 from ...protocol.messages.base import Done, Failure, Message, Reply, Request
 from ...protocol.messages.breakpoints import BreakpointState, BreakpointStates, Edit, EditBreakpoints
 from ...protocol.messages.control import (
@@ -31,8 +28,7 @@ from ...protocol.messages.inspection import (
     SendTable,
     Variable,
 )
-from ..backends.launch import Process
-from ..backends.server import RemoteAgent
+from ..backends.backend import Backend
 from ..errors import CommandError
 from ..states import StateByType
 from .topics import Topic
@@ -60,13 +56,13 @@ class GameObserver(Protocol):
 
 
 class Game:
-    def __init__(self, number: int, remote: RemoteAgent, observer: GameObserver) -> None:
+    """Its stop, its breakpoints and each feature's history of it. It reaches the agent only by `backend`."""
+
+    def __init__(self, number: int, backend: Backend, observer: GameObserver) -> None:
         self.number = number
-        self.info = remote.info
-        self.remote = remote
-        self.phase = Phase.HELD if remote.info.held else Phase.RUNNING
-        self.process: Process | None = None  # if the host started it
-        self.is_local = False  # the same user's process on this machine
+        self.backend = backend
+        self.info = backend.info
+        self.phase = Phase.HELD if backend.info.held else Phase.RUNNING
         self.is_silent = False
         self.is_following = False  # paused only because another game has stopped
         self.exit_code: int | None = None
@@ -78,8 +74,6 @@ class Game:
         self._sent: dict[str, Breakpoint] = {}
         self._removed: set[str] = set()
         self._reported_types: set[type] = set()  # kinds of message that the user has been told of
-        self._numbers = itertools.count(1)
-        self._waiting: dict[int, asyncio.Future[Reply]] = {}
         self.state = StateByType().of  # each feature's own record of this game
 
     @property
@@ -89,7 +83,17 @@ class Game:
     @property
     def is_answering(self) -> bool:
         """A request is under way."""
-        return bool(self._waiting)
+        return bool(self.backend.askers)
+
+    @property
+    def is_local(self) -> bool:
+        """It is the same user's process on this machine."""
+        return self.backend.is_local
+
+    @property
+    def was_launched(self) -> bool:
+        """By this host."""
+        return self.backend.process is not None
 
     @property
     def stop_number(self) -> int:
@@ -116,22 +120,16 @@ class Game:
 
     # Requests to the game.
 
-    def send(self, message: Message) -> None:
+    def _live_backend(self) -> Backend:
         if not self.is_live:
             raise CommandError(f"the game has {self.phase.value}")
-        try:
-            self.remote.send(message)
-        except (LocalError, OverflowError) as error:
-            raise CommandError(str(error)) from error
+        return self.backend
+
+    def send(self, message: Message) -> None:
+        self._live_backend().send(message)
 
     async def ask(self, request: Request, kind: type[_Reply]) -> _Reply:
-        number = next(self._numbers)
-        self.send(replace(request, request=number))
-        self._waiting[number] = asyncio.get_running_loop().create_future()
-        try:
-            reply = await self._waiting[number]
-        finally:
-            del self._waiting[number]
+        reply = await self._live_backend().ask(request)
         if not isinstance(reply, kind):
             raise CommandError(reply.message if isinstance(reply, Failure) else "the game gave a wrong reply")
         return reply
@@ -213,15 +211,11 @@ class Game:
 
     # What the game says.
 
-    def on_reply(self, reply: Reply) -> None:
-        if (future := self._waiting.get(reply.request)) and not future.done():
-            future.set_result(reply)
-
     def on_out_of_range(self, message: Message) -> None:
         text = f"game {self.number} sent a {type(message).__name__} with values out of range"
-        if isinstance(message, Reply) and message.request in self._waiting:
-            self.on_reply(Failure(text, request=message.request))
-        elif type(message) not in self._reported_types:
+        if isinstance(message, Reply) and self.backend.on_reply(Failure(text, request=message.request)):
+            return
+        if type(message) not in self._reported_types:
             self._reported_types.add(type(message))
             self._observer.on_complaint(f"{text}; such messages are dropped")
 
@@ -265,8 +259,6 @@ class Game:
     def leave(self, phase: Phase) -> None:
         self.phase, self.callstack = phase, None
         self.is_silent = self.is_following = False
-        self.remote.is_forgotten = True
         self.breakpoint_states.clear()
-        for number in list(self._waiting):
-            self.on_reply(Failure(f"the game has {phase.value}", request=number))
+        self.backend.close(f"the game has {phase.value}")
         self._observer.on_change(Topic.GAMES)

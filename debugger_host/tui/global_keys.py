@@ -137,7 +137,7 @@ class GlobalKeys:
     @key("q", hint="quit", when=lambda self: not self._debugger.live_games)
     def quit(self) -> None:
         """Quit"""
-        if any(game.process for game in self._debugger.live_games):
+        if any(game.was_launched for game in self._debugger.live_games):
             self._ui.ask("Enter ends the game and quits", lambda _: self._ui.run("quit"))
         else:
             self._ui.run("quit")

@@ -1,0 +1,90 @@
+"""The link and the process that serve a game now."""
+
+import asyncio
+import itertools
+from dataclasses import replace
+from typing import NamedTuple
+
+from ...protocol.errors import LocalError
+from ...protocol.messages.base import Failure, Message, Reply, Request
+from ..errors import CommandError
+from . import liveness
+from .launch import Process
+from .server import RemoteAgent
+
+_FLUSH_SECONDS, _FLUSH_POLL_SECONDS = 1.0, 0.005
+
+
+class _OpenRequest(NamedTuple):
+    reply: asyncio.Future[Reply]
+    asker: asyncio.Task[object] | None
+
+
+class Backend:
+    """It lasts through reconnections, and ends with its process. A `Game` keeps what outlasts that."""
+
+    def __init__(self, remote: RemoteAgent, process: Process | None) -> None:
+        self.info = remote.info
+        self.remote = remote
+        self.process = process  # if the host started it
+        self._found_process = None if process else liveness.find_process(remote)
+        self._numbers = itertools.count(1)
+        self._open: dict[int, _OpenRequest] = {}
+
+    @property
+    def is_local(self) -> bool:
+        """It is the same user's process on this machine."""
+        return bool(self.process or self._found_process)
+
+    @property
+    def is_silent(self) -> bool:
+        return self.remote.silence > liveness.SILENT_SECONDS
+
+    def how_it_vanished(self) -> str:
+        """Empty unless it has gone without a goodbye. A process that the host started reports its own end."""
+        silence, found = self.remote.silence, self._found_process
+        if silence > liveness.CHECK_SECONDS and found and not liveness.is_alive(found):
+            return "ended without a goodbye: it crashed, was killed, or called os._exit"
+        if silence > liveness.LOST_SECONDS and not self.is_local:
+            return f"was lost after {liveness.LOST_SECONDS:.0f} s of silence"
+        return ""
+
+    @property
+    def askers(self) -> list[asyncio.Task[object] | None]:
+        """The tasks that wait for a reply."""
+        return [each.asker for each in self._open.values()]
+
+    def send(self, message: Message) -> None:
+        try:
+            self.remote.send(message)
+        except (LocalError, OverflowError) as error:
+            raise CommandError(str(error)) from error
+
+    async def ask(self, request: Request) -> Reply:
+        number = next(self._numbers)
+        self.send(replace(request, request=number))
+        self._open[number] = _OpenRequest(asyncio.get_running_loop().create_future(), asyncio.current_task())
+        try:
+            return await self._open[number].reply
+        finally:
+            del self._open[number]
+
+    def on_reply(self, reply: Reply) -> bool:
+        """False if nobody waits for it."""
+        if not (waiting := self._open.get(reply.request)) or waiting.reply.done():
+            return False
+        waiting.reply.set_result(reply)
+        return True
+
+    async def flush(self) -> None:
+        """Gives what has been sent a moment to arrive."""
+        for _ in range(int(_FLUSH_SECONDS / _FLUSH_POLL_SECONDS)):
+            if self.remote.is_flushed:
+                return
+            await asyncio.sleep(_FLUSH_POLL_SECONDS)
+
+    def close(self, reason: str) -> None:
+        """Each open request fails with `reason`."""
+        self.remote.is_forgotten = True
+        for number in list(self._open):
+            self.on_reply(Failure(reason, request=number))
