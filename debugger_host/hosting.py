@@ -31,6 +31,7 @@ async def host(
 ) -> int:
     has_ui = _wants_terminal_ui(options) and not make_face
     debugger = make_debugger(options.breakpoints or DEFAULT_BREAKPOINTS, holds_games=not has_ui)
+    debugger.faults.catch_strays()
     face: Face
     if has_ui:
         from .tui import TerminalUi

@@ -10,6 +10,7 @@ from contextlib import suppress
 
 from .commands import execute, parse
 from .errors import CommandError
+from .faults import describe
 from .model.debugger import Debugger
 from .model.events import Event, Json, Printed, Stopped
 from .model.game import Phase
@@ -76,7 +77,7 @@ class LineMode:
             if invocation.command.runs and not invocation.in_background and not debugger.has_quit.is_set():
                 await debugger.wait()
         except Exception as error:
-            debugger.report_failure(error)
+            debugger.on_complaint(describe(error))
         self._is_interrupted = False
 
     def _on_interrupt(self) -> None:

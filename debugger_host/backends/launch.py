@@ -79,9 +79,12 @@ class Process:
         return child
 
     def _wait(self, loop: asyncio.AbstractEventLoop) -> None:
-        code = self._child.wait()
-        with suppress(RuntimeError):  # the host has gone first
-            loop.call_soon_threadsafe(self.ended.set_result, code)
+        code = 1  # should the wait itself fail, whoever waits for the end must still hear of one
+        try:
+            code = self._child.wait()
+        finally:
+            with suppress(RuntimeError):  # the host has gone first
+                loop.call_soon_threadsafe(self.ended.set_result, code)
 
     def drain(self) -> None:
         """Take what the game has printed so far, so that it shows before what happened next."""

@@ -2,6 +2,7 @@
 
 import socket
 import threading
+import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
@@ -52,6 +53,7 @@ class ServerListener(Protocol):
     def on_join(self, remote: RemoteAgent) -> None: ...
     def on_message(self, remote: RemoteAgent, message: Message) -> None: ...
     def on_complaint(self, text: str) -> None: ...
+    def on_fault(self, error: Exception) -> None: ...
 
 
 class Server:
@@ -80,6 +82,7 @@ class Server:
         self._deliveries: list[Callable[[], None]] = []
         self._received_bytes = self._read_bytes = 0
         self._complaints: set[str] = set()
+        self._stopwatch, self._since_round = Stopwatch(), 0.0
         self._is_closing = False
         self._thread = threading.Thread(target=self._run, name="hitstop server", daemon=True)
         self._thread.start()
@@ -90,27 +93,36 @@ class Server:
         self._thread.join()
 
     def _run(self) -> None:
-        watch, since_round = Stopwatch(), 0.0
         while not self._is_closing:
-            for event in self._transport.poll(BUSY_POLL_SECONDS if self._busy else _IDLE_POLL_SECONDS):
-                self._on_event(event)
-            if self._deliveries:  # before we acknowledge them, since the game may then exit
-                self._post(partial(self._deliver, self._deliveries, self._received_bytes))
-                self._deliveries = []
-            self._serve_the_busy()
-            since_round += watch.lap()
-            if since_round >= _ROUND_SECONDS:
-                self._keep_alive(since_round)
-                since_round = 0.0
-            self._transport.flush()
+            try:
+                self._serve()
+            except Exception as error:
+                self._post(partial(self._listener.on_fault, error))
+                time.sleep(_ROUND_SECONDS)  # so that a lasting fault does not take a whole core
         for wire in list(self._wires.values()):
             self._drop(wire)
         self._transport.close()
 
+    def _serve(self) -> None:
+        for event in self._transport.poll(BUSY_POLL_SECONDS if self._busy else _IDLE_POLL_SECONDS):
+            self._on_event(event)
+        if self._deliveries:  # before we acknowledge them, since the game may then exit
+            self._post(partial(self._deliver, self._deliveries, self._received_bytes))
+            self._deliveries = []
+        self._serve_the_busy()
+        self._since_round += self._stopwatch.lap()
+        if self._since_round >= _ROUND_SECONDS:
+            elapsed, self._since_round = self._since_round, 0.0
+            self._keep_alive(elapsed)
+        self._transport.flush()
+
     def _deliver(self, calls: list[Callable[[], None]], received_bytes: int) -> None:
         self._read_bytes = received_bytes
         for call in calls:
-            call()
+            try:
+                call()
+            except Exception as error:
+                self._listener.on_fault(error)
 
     def _wake_for(self, remote: RemoteAgent) -> None:
         self._busy.add(remote)
@@ -157,6 +169,10 @@ class Server:
             except PeerError as error:
                 self._complain(f"{'dropped' if wire.link else 'refused'} a game at {wire.address}: {error}")
                 self._drop(wire, error.refusal if isinstance(error, Refused) else Refusal.NONE)
+            except Exception as error:  # the game dials again, and the link makes up what was missed
+                self._deliveries.append(partial(self._listener.on_fault, error))
+                if wire.peer in self._wires:
+                    self._drop(wire)
 
     def _on_packet(self, wire: Wire, packet: bytes) -> None:
         if wire.link:

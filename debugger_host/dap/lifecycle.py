@@ -116,6 +116,7 @@ def _refuse_a_second_start(session: Session) -> None:
 
 def _open(session: Session, address: str, port: int) -> None:
     debugger = make_debugger(session.state(Settings).breakpoints_file, holds_games=True)
+    debugger.faults.catch_strays()
     debugger.subscribe(partial(_on_event, session))
     debugger.listen(address, port)
     session.model = debugger

@@ -1,13 +1,12 @@
 """One editor's session: the table of requests, and their responses and events in the right order."""
 
 import asyncio
-import traceback
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass
 
-from ...protocol.errors import LocalError
 from ..errors import CommandError
+from ..faults import describe
 from ..model.debugger import Debugger
 from ..model.game import Game
 from ..states import StateByType
@@ -159,12 +158,10 @@ class Session:
         try:
             body = await handler.action(self, Arguments(message).part("arguments"))
             self._respond(message, success=True, body=body or {})
-        except (CommandError, LocalError) as error:
-            self._refuse(message, str(error))
         except asyncio.CancelledError:
             self._refuse(message, "cancelled")
-        except Exception:
-            self._refuse(message, f"a fault in the host, which goes on\n{traceback.format_exc()}")
+        except Exception as error:
+            self._refuse(message, describe(error))
         self._leaders -= handler.leads_events
         if not self._leaders:
             for event in self._held_events:

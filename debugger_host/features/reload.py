@@ -139,6 +139,6 @@ async def _reload_at_saves(debugger: Debugger) -> None:
                 try:
                     if report := await reload(debugger, only=saved):
                         debugger.emit(Noticed("\n".join(report)))
-                except CommandError as error:
-                    debugger.report_failure(error)
+                except Exception as error:
+                    debugger.faults.report(error)
             await asyncio.sleep(_POLL_SECONDS if seen == before else _SETTLING_SECONDS)

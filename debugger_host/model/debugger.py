@@ -2,7 +2,6 @@
 
 import asyncio
 import importlib
-import traceback
 from collections.abc import Callable, Coroutine
 from contextlib import suppress
 from pathlib import Path
@@ -17,6 +16,7 @@ from ..backends.backend import Backend
 from ..backends.launch import LaunchPlan, Process, describe_end
 from ..backends.server import RemoteAgent, Server
 from ..errors import CommandError
+from ..faults import Faults
 from ..states import StateByType
 from .breakpoint_store import POLL_SECONDS, BreakpointStore
 from .events import Changed, Event, Exited, Joined, Listening, Noticed, Printed, Running, Stopped
@@ -40,6 +40,7 @@ class Debugger:
         self.process: Process | None = None  # the last that the host started
         self.exit_code = 0
         self.has_quit = asyncio.Event()
+        self.faults = Faults(self.on_complaint)
         self.breakpoints = BreakpointStore(breakpoints, self._on_breakpoints_changed, self.on_complaint)
         self.sources = Sources([Path.cwd(), self.breakpoints.path.parent])
         self._listeners: list[Callable[[Event], object]] = []
@@ -63,7 +64,7 @@ class Debugger:
     def emit(self, event: Event) -> None:
         self._something_happened.set()
         for listener in self._listeners:
-            listener(event)
+            self.faults.guard(listener, event)
 
     def handle(self, kind: type[_Message], handler: Callable[[Game, _Message], object]) -> None:
         self._handlers.setdefault(kind, []).append(handler)
@@ -74,16 +75,12 @@ class Debugger:
         def done(task: asyncio.Task[object]) -> None:
             self._tasks.discard(task)
             if not task.cancelled() and (error := task.exception()):
-                self.report_failure(error)
+                self.faults.report(error)
 
         task = asyncio.create_task(work)
         self._tasks.add(task)
         task.add_done_callback(done)
         return task
-
-    def report_failure(self, error: BaseException) -> None:
-        fault = "a fault in the host, which goes on\n" + "".join(traceback.format_exception(error))
-        self.on_complaint(str(error) if isinstance(error, CommandError) else fault)
 
     @property
     def live_games(self) -> list[Game]:
@@ -198,10 +195,10 @@ class Debugger:
             self._drain()
             game.backend.on_reply(message)
         for handler in self._handlers.get(type(message), ()):
-            try:
-                handler(game, message)
-            except Exception as error:
-                self.report_failure(error)
+            self.faults.guard(handler, game, message)
+
+    def on_fault(self, error: Exception) -> None:
+        self.faults.report(error)
 
     def on_complaint(self, text: str) -> None:
         self.emit(Noticed(text, is_error=True))
@@ -267,15 +264,15 @@ class Debugger:
 
     def _on_breakpoints_changed(self) -> None:
         for game in self.live_games:
-            game.use_breakpoints(self.breakpoints.active)
+            self.faults.guard(game.use_breakpoints, self.breakpoints.active)
         self.emit(Changed(Topic.BREAKPOINTS))
 
     async def _poll(self) -> None:
         while True:
             await asyncio.sleep(POLL_SECONDS)
-            self.breakpoints.poll()
+            self.faults.guard(self.breakpoints.poll)
             for game in self.live_games:
-                self._check_on(game)
+                self.faults.guard(self._check_on, game)
 
     def _check_on(self, game: Game) -> None:
         if how := game.backend.how_it_vanished():

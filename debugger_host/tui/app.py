@@ -1,6 +1,5 @@
 """The prompt_toolkit application that holds it all."""
 
-import asyncio
 from contextlib import suppress
 from typing import Any
 
@@ -60,12 +59,8 @@ class TerminalUi:
         debugger.subscribe(ui.on_event)
 
     async def run(self) -> None:
-        asyncio.get_running_loop().set_exception_handler(self._on_fault)
         with suppress(EOFError):  # the terminal has gone
             await self._app.run_async(set_exception_handler=False)
-
-    def _on_fault(self, loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
-        self._ui.debugger.report_failure(context.get("exception") or RuntimeError(context["message"]))
 
     def _on_mouse(self, event: MouseEvent) -> Any:
         x, y = event.position

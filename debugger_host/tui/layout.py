@@ -71,11 +71,11 @@ class PaneLayout:
                 pane.width, pane.height = box.width, max(box.height - 1, 1)
             pane.is_visible = bool(box)
             if pane.is_visible and not was_visible:
-                pane.on_show()
+                self._debugger.faults.guard(pane.on_show)
             elif was_visible and not pane.is_visible:
-                pane.on_hide()
+                self._debugger.faults.guard(pane.on_hide)
             if old_size != (pane.width, pane.height):
-                pane.on_resize()
+                self._debugger.faults.guard(pane.on_resize)
             self._update_task(pane)
 
     def _update_task(self, pane: PaneBase) -> None:

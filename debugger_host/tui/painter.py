@@ -57,6 +57,7 @@ class Painter:
         try:
             rows, caption = slot.pane.draw(), slot.pane.caption()
         except Exception as error:  # the other panes, and the prompt, must go on working
+            self._ui.debugger.faults.report(error)
             rows, caption = note(f"a fault in this pane: {error!r}", box.width), []
         put(box.x, box.y, self._title_bar(slot, caption), box.width)
         for y, row in enumerate(rows[: box.height - 1], box.y + 1):

@@ -185,11 +185,8 @@ class Ui:
     def tell_panes(self, event: Event) -> None:
         is_output = isinstance(event, _OUTPUT)
         for pane in self.layout.panes:
-            try:
-                if pane.wants_output or not is_output:
-                    pane.on_event(event)
-            except Exception as error:  # not through the debugger, which would tell this pane again
-                self.say(f"a fault in the {pane.title} pane: {error!r}", is_error=True)
+            if pane.wants_output or not is_output:
+                self.debugger.faults.guard(pane.on_event, event)
 
     def call(self, action: Callable[[], object]) -> None:
         """Does what a key or a click asks for."""
@@ -263,4 +260,4 @@ class Ui:
         if isinstance(error, CommandError):
             self.say(str(error), is_error=True)
         else:
-            self.debugger.report_failure(error)
+            self.debugger.faults.report(error)
