@@ -15,7 +15,7 @@ from pathlib import Path
 from statistics import median
 
 from hitstop.debugger_host.backends.launch import LaunchPlan
-from hitstop.debugger_host.commands import execute, parse
+from hitstop.debugger_host.commands import Runner, parse
 from hitstop.debugger_host.features import make_debugger
 from hitstop.debugger_host.features.ticks import TickHistory, change_settings
 from hitstop.debugger_host.model.debugger import Debugger
@@ -25,7 +25,7 @@ BURSTS = 8
 
 
 async def give(debugger: Debugger, line: str) -> str:
-    result = await execute(debugger, parse(line))
+    result = await Runner(debugger).run(parse(line))
     return result.value if result else ""
 
 

@@ -8,9 +8,8 @@ import sys
 import threading
 from contextlib import suppress
 
-from .commands import execute, parse
+from .commands import Runner, parse
 from .errors import CommandError
-from .faults import describe
 from .model.debugger import Debugger
 from .model.events import Event, Json, Printed, Stopped
 from .model.game import Phase
@@ -20,6 +19,7 @@ from .text import safe_lines
 class LineMode:
     def __init__(self, debugger: Debugger, *, as_json: bool) -> None:
         self._debugger = debugger
+        self._runner = Runner(debugger)
         self._as_json = as_json
         self._is_mid_line = False
         self._is_flush_due = False
@@ -66,18 +66,22 @@ class LineMode:
                 await self.give(line)
 
     async def give(self, line: str) -> None:
+        """Returns once the command has answered, or the game that it set going has stopped."""
         debugger = self._debugger
         try:
             invocation = parse(line)
-            await debugger.until(lambda: not debugger.is_launching)
-            if invocation.command.needs_game:
-                await debugger.until(lambda: debugger.games or debugger.process)
-            if result := await execute(debugger, invocation):
-                self.show(result)
-            if invocation.command.runs and not invocation.in_background and not debugger.has_quit.is_set():
-                await debugger.wait()
-        except Exception as error:
-            debugger.on_complaint(describe(error))
+        except CommandError as error:
+            debugger.on_complaint(str(error))
+            return
+        await debugger.until(lambda: not debugger.is_launching)
+        if invocation.command.needs_game:
+            await debugger.until(lambda: debugger.games or debugger.process)
+        seconds = 0 if invocation.in_background else None
+        job = self._runner.submit(invocation, self.show, debugger.on_complaint, stop_seconds=seconds)
+        try:
+            await asyncio.wait([job])
+        finally:
+            job.cancel()  # if the host is ending
         self._is_interrupted = False
 
     def _on_interrupt(self) -> None:
@@ -88,7 +92,7 @@ class LineMode:
             if is_busy and not game.is_silent and not self._is_interrupted:
                 self._is_interrupted = True
                 if game.is_answering:
-                    game.cancel()
+                    self._runner.cancel_all()
                 else:
                     game.pause()
                 return

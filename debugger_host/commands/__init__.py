@@ -3,9 +3,10 @@
 import importlib
 import pkgutil
 
-from .table import COMMANDS, Command, Invocation, execute, parse
+from .runner import Runner
+from .table import COMMANDS, Command, Invocation, parse
 
 for _module in pkgutil.iter_modules(__path__, __name__ + "."):
     importlib.import_module(_module.name)
 
-__all__ = ["COMMANDS", "Command", "Invocation", "execute", "parse"]
+__all__ = ["COMMANDS", "Command", "Invocation", "Runner", "parse"]

@@ -21,7 +21,7 @@ async def continue_(debugger: Debugger, _: str) -> None:
         await _go(debugger, DebugResume)
 
 
-@command("pause", runs=True)
+@command("pause", runs=True, is_urgent=True)
 async def pause(debugger: Debugger, _: str) -> str | None:
     """Stop at the game's next line, or show where it is stuck."""
     if debugger.game.phase is Phase.STOPPED:

@@ -47,7 +47,7 @@ async def detach(debugger: Debugger, _: str) -> str:
     return safe_line(f"detached from {game.info.name}")
 
 
-@command("quit", aliases=("q", "exit"), runs=True, needs_game=False)
+@command("quit", aliases=("q", "exit"), runs=True, needs_game=False, is_urgent=True)
 async def quit_(debugger: Debugger, _: str) -> None:
     """Leave. A game that the host started ends; any other runs on, and joins the next host."""
     debugger.has_quit.set()

@@ -1,14 +1,13 @@
-"""Declaring, finding and running a command."""
+"""Declaring, finding and parsing a command."""
 
 import difflib
 import inspect
 import re
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from enum import Enum, auto
 
 from ..errors import CommandError
-from ..features.rewind import return_to_present
 from ..model.debugger import Debugger
 from ..model.events import Result
 
@@ -36,6 +35,7 @@ class Command:
     runs: bool  # it sets the game going, so line mode then waits for a stop
     repeats: bool  # Enter on an empty prompt gives it again
     needs_game: bool  # line mode first waits for one
+    is_urgent: bool  # it does not wait for the commands before it
 
     @property
     def usage(self) -> str:
@@ -69,13 +69,13 @@ def command(
     runs: bool = False,
     repeats: bool = False,
     needs_game: bool = True,
+    is_urgent: bool = False,
 ) -> Callable[[Action], Action]:
     """The action's docstring is the command's help."""
 
     def register(action: Action) -> Action:
-        entry = Command(
-            name, action, arguments, aliases, takes if arguments else Takes.NOTHING, runs, repeats, needs_game
-        )
+        taken = takes if arguments else Takes.NOTHING
+        entry = Command(name, action, arguments, aliases, taken, runs, repeats, needs_game, is_urgent)
         for key in (name, *aliases):
             if COMMANDS.setdefault(key, entry) is not entry:
                 raise ValueError(f"two commands are named {key}")
@@ -112,20 +112,6 @@ def parse(line: str) -> Invocation:
     if argument and not found.arguments:
         raise CommandError(f"{found.name} takes no argument")
     return Invocation(found, argument, in_background)
-
-
-async def execute(debugger: Debugger, invocation: Invocation) -> Result | None:
-    """Raises CommandError. A command that runs the game returns once it runs, and with no result."""
-    found = invocation.command
-    if not invocation.argument and found.arguments and not found.arguments.startswith("["):
-        raise CommandError(f"usage: {found.usage}")
-    debugger.breakpoints.refresh()  # so that a save just before a command always counts
-    answer = await found.action(debugger, invocation.argument)
-    if found.runs:
-        return_to_present(debugger)
-    if answer is None and found.runs:
-        return None
-    return replace(answer if isinstance(answer, Result) else Result(answer or ""), command=found.name)
 
 
 def whole_number(text: str, what: str, default: int | None = None) -> int:

@@ -1,10 +1,10 @@
 """Hovers, watches and the debug console, where a line that starts with / goes to the command table."""
 
 import textwrap
-from contextlib import suppress
+from contextlib import AsyncExitStack, suppress
 
 from ...protocol.messages.inspection import Complete, Completions, Variable
-from ..commands import COMMANDS, execute, parse
+from ..commands import COMMANDS, parse
 from ..commands.table import Takes
 from ..errors import CommandError
 from ..text import safe_line, safe_lines
@@ -13,7 +13,7 @@ from .framing import Json
 from .running import choose
 from .session import Session, request
 from .stack import frame_ref_of
-from .turns import cancellable, turn
+from .turns import turn
 from .variables import describe_value
 
 
@@ -34,12 +34,13 @@ async def evaluate(session: Session, arguments: Arguments) -> Json:
 
 async def _give(session: Session, arguments: Arguments, line: str) -> str:
     invocation = parse(line or "help")
-    runs_python = invocation.command.takes is Takes.PYTHON
-    async with turn(session, frame_ref_of(session, arguments)) if runs_python else cancellable(session):
+    async with AsyncExitStack() as stack:
+        if invocation.command.takes is Takes.PYTHON:
+            await stack.enter_async_context(turn(session, frame_ref_of(session, arguments)))
         if arguments.number("frameId", 0):
             with suppress(CommandError):  # some editors keep naming the frame of an earlier stop
                 choose(session, frame_ref_of(session, arguments))
-        result = await execute(session.debugger, invocation)
+        result = await session.runner.run(invocation)
     return result.value if result else ""
 
 

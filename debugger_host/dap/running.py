@@ -3,7 +3,7 @@
 import os
 from functools import partial
 
-from ..commands import execute, parse
+from ..commands import parse
 from ..errors import CommandError
 from ..model.game import Phase
 from .arguments import Arguments
@@ -13,7 +13,7 @@ from .reporting import NextStop
 from .session import Session, request
 from .sources import editor_path, file_of
 from .stack import Threads, shown_frames
-from .turns import interrupt, turn
+from .turns import turn
 
 
 def choose(session: Session, ref: FrameRef) -> None:
@@ -30,7 +30,7 @@ async def _give(command: str, session: Session, arguments: Arguments) -> None:
         raise CommandError("that thread is not running any Python")
     async with turn(session, refs[0]):
         choose(session, refs[0])
-        await execute(session.debugger, parse(command))
+        await session.runner.run(parse(command))
 
 
 for _name, _command in {"next": "next", "stepIn": "step", "stepOut": "finish"}.items():
@@ -49,7 +49,7 @@ async def continue_(session: Session, arguments: Arguments) -> Json:
     ref = _game_ref_of_thread(session, arguments)
     async with turn(session, ref):
         choose(session, ref)
-        await execute(session.debugger, parse("continue"))
+        await session.runner.run(parse("continue"))
     return {"allThreadsContinued": len(session.debugger.live_games) <= 1}
 
 
@@ -58,7 +58,7 @@ async def pause(session: Session, arguments: Arguments) -> None:
     await session.await_launch()
     game = _game_ref_of_thread(session, arguments).game
     if game.phase is Phase.STOPPED:
-        interrupt(session, game)  # an endless evaluation is all that can be running
+        session.runner.cancel_turn(game)  # an endless evaluation is all that can be running
     else:
         game.pause()
 

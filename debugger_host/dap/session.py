@@ -4,7 +4,9 @@ import asyncio
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 
+from ..commands import Runner
 from ..errors import CommandError
 from ..faults import describe
 from ..model.debugger import Debugger
@@ -65,6 +67,10 @@ class Session:
         if not self.model:
             raise CommandError("there is no game yet; send launch or attach first")
         return self.model
+
+    @cached_property
+    def runner(self) -> Runner:
+        return Runner(self.debugger)
 
     @property
     def game(self) -> Game:

@@ -116,7 +116,7 @@ class TerminalUi:
     def _advice(self) -> str:
         if self._ui.layout.focus:
             return "press : to type a command"
-        again = self._ui.runner.repeatable
+        again = self._ui.repeatable
         first = f"Enter repeats {safe_line(again)}" if again else "type a command, or help"
         return f"{first} · Tab goes to the panes"
 

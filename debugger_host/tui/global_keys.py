@@ -53,7 +53,7 @@ class GlobalKeys:
     def interrupt(self) -> None:
         """Cancel an evaluation, or pause, or clear the prompt"""
         ui = self._ui
-        if ui.runner.interrupt():
+        if ui.runner.cancel_all():
             return
         if self._is(Phase.RUNNING):
             self.pause()

@@ -7,9 +7,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from ...protocol.messages.control import StopReason
+from ..commands import Runner, parse
 from ..errors import CommandError
 from ..model.debugger import Debugger
-from ..model.events import Changed, Event, Exited, Joined, Logged, Printed, Stopped
+from ..model.events import Changed, Event, Exited, Joined, Logged, Printed, Result, Stopped
 from ..model.game import Game
 from ..model.topics import Topic
 from .keys import Key, works_at_prompt
@@ -19,7 +20,6 @@ from .overlays import Choice, Picker, Sheet
 from .pacing import Pacer
 from .pane_base import Place
 from .prompt import Prompt, Question
-from .runner import Runner
 
 _OUTPUT = (Logged, Printed)
 # These come steadily, so the pane that shows one asks for the redraw.
@@ -27,6 +27,8 @@ _STREAMS = [Changed(topic) for topic in (Topic.TICKS, Topic.MINIMAP, Topic.HUD, 
 # These bring the source and the stack to the front, where a step leaves the panes as they are.
 _UNEXPECTED_STOPS = (StopReason.BREAKPOINT, StopReason.WATCH, StopReason.ERROR)
 _MESSAGE_SECONDS = 5.0
+# How long the next command waits for a stop, so that keys typed ahead of a step's end still count.
+_STEP_SECONDS, _CONTINUE_SECONDS = 2.0, 0.1
 
 
 # What one pane wants of another travels as an event, so that none imports another.
@@ -64,6 +66,7 @@ class Ui:
         self.layout = PaneLayout(debugger)
         self.pacer = Pacer(draw)
         self.runner = Runner(debugger)
+        self.repeatable = ""  # the command that Enter gives again
         self.prompt = Prompt(debugger, self.give)
         self.overlay: Sheet | Picker | None = None
         self.message: Fragment | None = None
@@ -96,14 +99,34 @@ class Ui:
         self.overlay = self.message = None
         if line.strip():
             self.tell_panes(Asked(line))
-            self.pacer.after(self.runner.give(line, lambda *answer: self.tell_panes(Answered(line, *answer))))
-        elif self.runner.repeatable:
-            self.run(self.runner.repeatable)
+            self._submit(line, lambda *answer: self.tell_panes(Answered(line, *answer)))
+        elif self.repeatable:
+            self.run(self.repeatable)
         self.pacer.now()
 
     def run(self, command: str) -> None:
         """A command whose answer is short, and shows in the status line."""
-        self.pacer.after(self.runner.give(command, lambda text, is_error: self.say(text, is_error=is_error)))
+        self._submit(command, lambda text, is_error: self.say(text, is_error=is_error))
+
+    def _submit(self, line: str, on_answer: Callable[[str, bool], None]) -> None:
+        """`on_answer` gets the command's text, and whether that is an error."""
+        try:
+            invocation = parse(line)
+        except CommandError as error:
+            on_answer(str(error), True)
+            return
+        if invocation.command.repeats:
+            self.repeatable = line
+
+        def on_result(result: Result) -> None:
+            if result.value:
+                on_answer(result.value, False)
+
+        seconds = _CONTINUE_SECONDS if invocation.command.name == "continue" else _STEP_SECONDS
+        job = self.runner.submit(
+            invocation, on_result, lambda text: on_answer(text, True), stop_seconds=seconds
+        )
+        self.pacer.after(job)
 
     def say(self, text: str, *, is_error: bool = False) -> None:
         """In the status line, until the next key."""
@@ -212,7 +235,7 @@ class Ui:
             return [("enter", "accept"), ("escape", "cancel")]
         if isinstance(self.overlay, Sheet):
             return [*([("pagedown", "more"), ("pageup", "back")] * self.overlay.is_long), ("escape", "close")]
-        if self.runner.under_way and not self.runner.under_way.command.runs:
+        if self.runner.is_busy:
             return [("c-c", "cancel")]
         keys, focus = self.active_keys(), self.layout.focus
         winners = dict(reversed(keys))

@@ -9,7 +9,7 @@ import psutil
 import pytest
 
 from hitstop.breakpoints.file import MAX_FILE_BYTES
-from hitstop.debugger_host import server
+from hitstop.debugger_host.backends import server
 from hitstop.debugger_host.backends.server import MAX_GAMES, MAX_STRANGERS
 from hitstop.protocol.codec import INT32, MAX_ITEMS, MAX_MESSAGE_BYTES
 from hitstop.protocol.enet_transport import Opened, Transport

@@ -103,8 +103,8 @@ class SourcePane(SourceView):
     @key("enter")
     def repeat(self) -> None:
         """Repeat the last step"""
-        if self.ui.runner.repeatable:
-            self.ui.run(self.ui.runner.repeatable)
+        if self.ui.repeatable:
+            self.ui.run(self.ui.repeatable)
 
     @key("r")
     def until(self) -> None:
