@@ -16,7 +16,8 @@ def local_copy(tmp_path):
     for name in ("project/foes/boss.py", "project/boss.py", "project/notes.txt", "secret.py"):
         (tmp_path / name).touch()
     (project / "link.py").symlink_to(tmp_path / "secret.py")
-    game = Game(1, SimpleNamespace(info=GameInfo("game", 1, "3", "settrace", root=r"D:\game")), print)
+    info = GameInfo("game", 1, "3", "settrace", root=r"D:\game")
+    game = Game(1, SimpleNamespace(info=info, is_local=False), None)
     return lambda file: Sources([project]).local_copy(game, file)
 
 
