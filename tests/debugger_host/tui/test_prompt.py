@@ -80,7 +80,7 @@ def test_a_slip_gets_a_suggestion_and_a_long_answer_gets_the_screen(open_termina
 
 def test_ctrl_c_cancels_an_evaluation(play, tmp_path):
     terminal = play(at="call")
-    terminal.type("!print('spin' * 2)\r!while True: pass\r")
+    terminal.type("!exec(\"print('spin' * 2)\\nwhile True: pass\")\r")
     terminal.wait_for("spinspin", "Ctrl-C cancel")
     terminal.press("c-c")
     terminal.wait_for("cancelled")
