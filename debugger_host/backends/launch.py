@@ -1,4 +1,4 @@
-"""A game that the host starts: its process, its output and its end."""
+"""A game that the host starts: its command line, its process and its end."""
 
 import asyncio
 import codecs
@@ -11,13 +11,13 @@ import threading
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import IO, Protocol
+from typing import Protocol
 
 from ...protocol.messages.session import LAUNCH_VARIABLE
 from ..errors import CommandError
+from .pipes import OutputPipes
 
 _POLITE_SECONDS = 0.3
-_PIPE_BYTES = 64 * 1024
 
 
 Environment = dict[str, str | None]  # changes to the one that is inherited; None removes a name
@@ -55,13 +55,15 @@ class LaunchPlan:
 
 
 class Process:
-    def __init__(self, plan: LaunchPlan, on_output: Callable[[str, str], None]) -> None:
+    def __init__(
+        self, plan: LaunchPlan, on_output: Callable[[str, str], None], on_notice: Callable[[str], None]
+    ) -> None:
         self.plan = plan
         self.token = os.urandom(8).hex()
         self.was_killed = False
         self.ended: asyncio.Future[int] = asyncio.get_running_loop().create_future()
-        self._on_output = on_output
-        self._pipes: list[_Pipe] = []
+        self._on_output, self._on_notice = on_output, on_notice
+        self._pipes: OutputPipes | None = None  # a game in an editor's terminal has none
 
     def start(self, address: str, port: int) -> None:
         start = self.plan.start_elsewhere or self._start_here
@@ -73,9 +75,9 @@ class Process:
         if sys.platform == "win32":  # Python writes to a pipe in the code page, which lacks most characters
             environment.setdefault("PYTHONIOENCODING", "utf-8")
         child = _OwnChild(command, environment, self.plan.cwd)
-        for name, pipe in (("stdout", child.popen.stdout), ("stderr", child.popen.stderr)):
-            assert pipe
-            self._pipes.append(_Pipe(pipe, name, _encoding_in(environment), self._on_output))
+        assert child.popen.stdout and child.popen.stderr
+        files = {"stdout": child.popen.stdout, "stderr": child.popen.stderr}
+        self._pipes = OutputPipes(files, _encoding_in(environment), self._on_output, self._on_notice)
         return child
 
     def _wait(self, loop: asyncio.AbstractEventLoop) -> None:
@@ -87,9 +89,12 @@ class Process:
                 loop.call_soon_threadsafe(self.ended.set_result, code)
 
     def drain(self) -> None:
-        """Take what the game has printed so far, so that it shows before what happened next."""
-        for pipe in self._pipes:
-            pipe.drain()
+        if self._pipes:
+            self._pipes.drain()
+
+    def stop_reading(self) -> None:
+        if self._pipes:
+            self._pipes.close()
 
     async def kill(self) -> None:
         if self.ended.done():
@@ -146,35 +151,3 @@ def _encoding_in(environment: dict[str, str]) -> str:
         return codecs.lookup(environment["PYTHONIOENCODING"].partition(":")[0]).name
     except LookupError:
         return locale.getpreferredencoding(False)
-
-
-class _Pipe:
-    def __init__(
-        self, file: IO[bytes], name: str, encoding: str, on_output: Callable[[str, str], None]
-    ) -> None:
-        self._file, self._name, self._on_output = file, name, on_output
-        self._decoder = codecs.getincrementaldecoder(encoding)("replace")
-        self._loop = asyncio.get_running_loop()
-        if sys.platform == "win32":  # its event loop cannot watch a pipe that Popen made
-            threading.Thread(target=self._read_until_closed, daemon=True).start()
-        else:
-            os.set_blocking(file.fileno(), False)
-            self._loop.add_reader(file, self.drain)
-
-    def drain(self) -> None:
-        if sys.platform != "win32" and not self._file.closed:
-            with suppress(BlockingIOError):
-                data = os.read(self._file.fileno(), _PIPE_BYTES)
-                if not data:
-                    self._loop.remove_reader(self._file)
-                    self._file.close()
-                self._take(data)
-
-    def _read_until_closed(self) -> None:
-        with suppress(RuntimeError), self._file:
-            while data := os.read(self._file.fileno(), _PIPE_BYTES):
-                self._loop.call_soon_threadsafe(self._take, data)
-
-    def _take(self, data: bytes) -> None:
-        if text := self._decoder.decode(data, final=not data):
-            self._on_output(self._name, text)

@@ -128,7 +128,11 @@ class Debugger:
         self.spawn(self._poll())
 
     def launch(self, plan: LaunchPlan) -> None:
-        process = Process(plan, lambda stream, text: self.emit(Printed(self._game_of(process), stream, text)))
+        process = Process(
+            plan,
+            lambda stream, text: self.emit(Printed(self._game_of(process), stream, text)),
+            self.on_notice,
+        )
         self.server.launches.add(process.token)
         process.start(self.server.address, self.server.port)
         self.process, self.exit_code = process, 0
@@ -161,6 +165,8 @@ class Debugger:
         await asyncio.gather(*(self.detach(game, "quit") for game in self.live_games))
         for task in self._tasks:
             task.cancel()
+        if self.process:
+            self.process.stop_reading()
         self.server.close()
 
     # What the server calls.

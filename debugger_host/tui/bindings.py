@@ -43,7 +43,7 @@ def make_bindings(ui: Ui) -> KeyBindings:
             return bool(ui.overlay)
         if name == "enter":
             return bool(prompt.question or (ui.overlay and is_empty()))
-        return name in ("escape", "c-z")  # a suspended host would leave a game blocked on its output
+        return name in ("escape", "c-z")  # Ctrl-Z does nothing: a game would leave its stop
 
     def press(name: str, _: KeyPressEvent) -> None:
         ui.press(name)
