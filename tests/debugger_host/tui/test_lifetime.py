@@ -14,7 +14,10 @@ from support.host import GAMES, markers
 
 @pytest.fixture
 def join(tmp_path):
-    """Starts a game with the very command that the screen shows."""
+    """Starts a game with the very command that the screen shows.
+
+    A test names it first, so that the host ends first and does not wait a second on a killed game.
+    """
     games = []
     shutil.copy(GAMES / "tui" / "arena.py", tmp_path / "main.py")
 
@@ -31,7 +34,7 @@ def join(tmp_path):
         game.wait()
 
 
-def test_the_command_on_the_waiting_screen_joins_a_game(open_terminal, join, size):
+def test_the_command_on_the_waiting_screen_joins_a_game(join, open_terminal, size):
     terminal = open_terminal(size=size)
     game = join(terminal)
     terminal.wait_for("RUNNING", "the fight is over", "import time")
@@ -40,7 +43,7 @@ def test_the_command_on_the_waiting_screen_joins_a_game(open_terminal, join, siz
     assert game.poll() is None
 
 
-def test_a_breakpoint_is_set_before_any_game_is_there(open_terminal, join, tmp_path):
+def test_a_breakpoint_is_set_before_any_game_is_there(join, open_terminal, tmp_path):
     terminal, line = open_terminal(), markers(tmp_path / "main.py")["call"]
     terminal.press("c-o", *"main", "enter")
     terminal.wait_for("import time")
@@ -51,7 +54,7 @@ def test_a_breakpoint_is_set_before_any_game_is_there(open_terminal, join, tmp_p
     terminal.wait_for("STOPPED", f"main.py:{line} in fight")
 
 
-def test_two_games_are_told_apart(open_terminal, join):
+def test_two_games_are_told_apart(join, open_terminal):
     terminal = open_terminal(size=(160, 50))
     join(terminal)
     terminal.wait_for("RUNNING")
