@@ -4,7 +4,6 @@ import math
 import struct
 from collections.abc import Iterator, Sequence
 from itertools import chain, repeat
-from statistics import median
 from typing import NamedTuple
 
 from ..protocol.messages.ticks import SendMinimap
@@ -24,7 +23,9 @@ class Summary(NamedTuple):
 
 def summarise(values: Sequence[float]) -> Summary:
     ordered = sorted(values)
-    return Summary(median(ordered), ordered[math.ceil(len(ordered) * 0.99) - 1], ordered[-1])
+    middle = len(ordered) // 2
+    median = (ordered[middle] + ordered[~middle]) / 2  # importing `statistics` would add 3 ms to a launch
+    return Summary(median, ordered[math.ceil(len(ordered) * 0.99) - 1], ordered[-1])
 
 
 def milliseconds(seconds: float) -> str:

@@ -1,6 +1,5 @@
 """Declaring, finding and parsing a command."""
 
-import difflib
 import inspect
 import re
 from collections.abc import Awaitable, Callable
@@ -92,6 +91,8 @@ def find(name: str) -> Command:
     )
     if len(starting) == 1 and len(name) > 2:
         return COMMANDS[starting[0]]
+    import difflib  # here, so that a launch does not wait for it
+
     close = starting or difflib.get_close_matches(name, [key for key in COMMANDS if len(key) > 2], n=1)
     advice = (
         f"did you mean {' or '.join(close)}?" if close else "try help, or print to evaluate an expression"
