@@ -4,7 +4,6 @@ import math
 import struct
 from collections.abc import Iterator, Sequence
 from itertools import chain, repeat
-from statistics import median
 from typing import NamedTuple
 
 from ..protocol.messages.ticks import SendMinimap
@@ -24,7 +23,9 @@ class Summary(NamedTuple):
 
 def summarise(values: Sequence[float]) -> Summary:
     ordered = sorted(values)
-    return Summary(median(ordered), ordered[math.ceil(len(ordered) * 0.99) - 1], ordered[-1])
+    middle = len(ordered) // 2
+    median = (ordered[middle] + ordered[~middle]) / 2  # importing `statistics` would add 3 ms to a launch
+    return Summary(median, ordered[math.ceil(len(ordered) * 0.99) - 1], ordered[-1])
 
 
 def milliseconds(seconds: float) -> str:
@@ -36,7 +37,7 @@ def sparkline(values: Sequence[float | None]) -> str:
     numbers = [value / 2 for value in values if value is not None and math.isfinite(value)]
     if not numbers:
         return ""
-    low, span = min(numbers), (max(numbers) - min(numbers)) or 1  # halved, so that the span is finite too
+    low, span = min(numbers), (max(numbers) - min(numbers)) or 1  # of halves, so that it cannot overflow
     return "".join(
         BLOCKS[1 + round((value / 2 - low) / span * 7) if value is not None and math.isfinite(value) else 0]
         for value in values

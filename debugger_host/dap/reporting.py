@@ -2,8 +2,21 @@
 
 from dataclasses import dataclass
 
-from ..events import Changed, Event, Exited, Joined, Listening, Logged, Noticed, Printed, Running, Stopped
-from ..game import Game
+from ...protocol.messages.control import StopReason
+from ..model.events import (
+    Changed,
+    Event,
+    Exited,
+    Joined,
+    Listening,
+    Logged,
+    Noticed,
+    Printed,
+    Running,
+    Stopped,
+)
+from ..model.game import Game
+from ..model.topics import Topic
 from ..text import safe_line
 from . import breakpoints, stack, watchpoints
 from .framing import Json
@@ -11,7 +24,7 @@ from .references import Containers, Frames
 from .session import Session
 from .sources import describe_source, warn_if_edited
 
-_REASONS = {"error": "exception", "watch": "data breakpoint"}
+_REASONS = {StopReason.ERROR: "exception", StopReason.WATCH: "data breakpoint"}
 _CATEGORIES = {"error": "stderr", "fatal": "stderr", "throw": "stderr"}  # by a log's level
 
 
@@ -37,20 +50,20 @@ def report(session: Session, event: Event) -> None:
             _on_stop(session, event)
         case Running(game):
             _on_run(session, game)
-        case Changed("breakpoints"):
+        case Changed(Topic.BREAKPOINTS):
             breakpoints.report_changes(session)
-        case Changed("watches"):
+        case Changed(Topic.WATCHES):
             watchpoints.report_ends(session)
-        case Changed("games"):
+        case Changed(Topic.GAMES):
             watchpoints.report_ends(session)
             for game in session.debugger.games:
                 if not game.is_live:
                     _on_run(session, game)
                     stack.report_threads(session, game, {})
-        case Changed("values") if "supportsInvalidatedEvent" in session.editor_supports:
+        case Changed(Topic.VALUES) if "supportsInvalidatedEvent" in session.editor_supports:
             session.event("invalidated", areas=["variables"])
         case Exited() if not event.how:  # the editor shows a plain exit itself
-            session.confess_drops()
+            session.report_drops()
         case _:
             say(session, event)
 
@@ -80,9 +93,9 @@ def _on_join(session: Session, game: Game) -> None:
             name=safe_line(game.info.name),
             systemProcessId=game.info.pid,
             isLocalProcess=game.is_local,
-            startMethod="launch" if game.process else "attach",
+            startMethod="launch" if game.was_launched else "attach",
         )
-    if not game.process:
+    if not game.was_launched:
         say(session, Joined(game))
     stack.report_threads(session, game, {stack.MAIN_THREAD: "MainThread"})
 
@@ -90,19 +103,21 @@ def _on_join(session: Session, game: Game) -> None:
 def _on_stop(session: Session, event: Stopped) -> None:
     game, stop = event.game, event.callstack
     stack.report_threads(session, game, {thread.number: thread.name for thread in stop.threads})
-    hit = breakpoints.among(session, stop.breakpoints)
-    reason = game.state(NextStop).reason if stop.reason == "step" else ""
-    reason = reason or _REASONS.get(stop.reason, stop.reason)
+    hit = breakpoints.hit_at_stop(session, stop.breakpoints)
+    reason = game.state(NextStop).reason if stop.reason is StopReason.STEP else ""
+    reason = reason or _REASONS.get(stop.reason, stop.reason.value)
     game.state(NextStop).reason = ""
     if hit and all(each.point and each.point.is_function for each in hit):
         reason = "function breakpoint"
-    ids = [each.number for each in hit] + watchpoints.among(session, game, stop.details.get("watch", ""))
+    ids = [each.number for each in hit] + watchpoints.hit_at_stop(
+        session, game, stop.details.get("watch", "")
+    )
     details: Json = {"hitBreakpointIds": ids} if ids else {}
     if stop.message:
         details["text"] = safe_line(stop.message)
         if not event.error:  # editors show only an exception's text by themselves
             session.output("console", stop.message + "\n")
-    session.confess_drops()
+    session.report_drops()
     thread = game.state(_LastStop).thread = session.state(stack.Threads).number(
         (game, stop.threads[0].number)
     )
@@ -119,8 +134,8 @@ def _on_stop(session: Session, event: Stopped) -> None:
 
 
 def _on_run(session: Session, game: Game) -> None:
-    session.state(Frames).forget(lambda place: place.game is game)
-    session.state(Containers).forget(lambda container: container.place.game is game)
+    session.state(Frames).forget(lambda ref: ref.game is game)
+    session.state(Containers).forget(lambda container: container.ref.game is game)
     last = game.state(_LastStop)
     if last.thread:
         is_alone = all(each is game for each in session.debugger.live_games)

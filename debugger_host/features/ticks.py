@@ -4,14 +4,13 @@ from bisect import bisect_right
 from collections import deque
 from dataclasses import replace
 from operator import attrgetter
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from ...protocol.messages.ticks import TICKS_KEPT, SendMinimap, TickReport, TickSettings
-from ..events import Changed, Event, Joined
-from ..game import Game
-
-if TYPE_CHECKING:
-    from ..debugger import Debugger
+from ..model.debugger import Debugger
+from ..model.events import Changed, Event, Joined
+from ..model.game import Game
+from ..model.topics import Topic
 
 _MOST_MINIMAP_BYTES = 32 * 1024 * 1024
 _tick_of = attrgetter("tick")
@@ -24,13 +23,13 @@ class TickTime(NamedTuple):
     work: float  # of those, what the engine did not spend waiting for the next frame
 
 
-class Reading(NamedTuple):
+class DisplayValue(NamedTuple):
     tick: int
     text: str
     number: float | None
 
 
-_Record = TypeVar("_Record", TickTime, Reading, SendMinimap)
+_Record = TypeVar("_Record", TickTime, DisplayValue, SendMinimap)
 
 
 class TickHistory:
@@ -38,7 +37,7 @@ class TickHistory:
 
     def __init__(self) -> None:
         self.times: deque[TickTime] = deque(maxlen=TICKS_KEPT)
-        self.displays: dict[str, deque[Reading]] = {}
+        self.displays: dict[str, deque[DisplayValue]] = {}
         self.minimaps: deque[SendMinimap] = deque()  # each holds until the next
         self._minimap_bytes = 0
 
@@ -49,7 +48,7 @@ class TickHistory:
     def times_until(self, tick: int | None) -> list[TickTime]:
         return _until(self.times, tick)
 
-    def readings_until(self, expression: str, tick: int | None) -> list[Reading]:
+    def display_values_until(self, expression: str, tick: int | None) -> list[DisplayValue]:
         return _until(self.displays.get(expression, deque()), tick)
 
     def minimap_at(self, tick: int | None) -> SendMinimap | None:
@@ -60,7 +59,7 @@ class TickHistory:
         self.displays = {text: self.displays.get(text, deque(maxlen=TICKS_KEPT)) for text in wanted}
         for expression, *reading in report.values:
             if expression in self.displays:
-                self.displays[expression].append(Reading._make(reading))
+                self.displays[expression].append(DisplayValue._make(reading))
 
     def add_minimap(self, minimap: SendMinimap) -> None:
         count = len(minimap.keys) // 8
@@ -86,35 +85,35 @@ def _until(records: deque[_Record], tick: int | None) -> list[_Record]:
     return everything if tick is None else everything[: bisect_right(everything, tick, key=_tick_of)]
 
 
-class _Chosen:
-    """They hold for every game, so that they are still there after a restart."""
+class _UserSettings:
+    """The settings hold for every game, so that they are still there after a restart."""
 
     settings = TickSettings(keys=["f9", "f10"])
 
 
-def settings_of(debugger: "Debugger") -> TickSettings:
-    return debugger.state(_Chosen).settings
+def settings_of(debugger: Debugger) -> TickSettings:
+    return debugger.state(_UserSettings).settings
 
 
-def change(debugger: "Debugger", **changes: Any) -> None:
-    debugger.state(_Chosen).settings = settings = replace(settings_of(debugger), **changes)
+def change_settings(debugger: Debugger, **changes: Any) -> None:
+    debugger.state(_UserSettings).settings = settings = replace(settings_of(debugger), **changes)
     for game in debugger.live_games:
         game.send(settings)
-    debugger.emit(Changed("tick settings"))
+    debugger.emit(Changed(Topic.TICK_SETTINGS))
 
 
-def install(debugger: "Debugger") -> None:
+def install(debugger: Debugger) -> None:
     def on_event(event: Event) -> None:
         if isinstance(event, Joined):
             event.game.send(settings_of(debugger))
 
     def on_report(game: Game, report: TickReport) -> None:
         game.state(TickHistory).add_report(report, settings_of(debugger).displays)
-        debugger.emit(Changed("ticks"))
+        debugger.emit(Changed(Topic.TICKS))
 
     def on_minimap(game: Game, minimap: SendMinimap) -> None:
         game.state(TickHistory).add_minimap(minimap)
-        debugger.emit(Changed("minimap"))
+        debugger.emit(Changed(Topic.MINIMAP))
 
     debugger.subscribe(on_event)
     debugger.handle(TickReport, on_report)

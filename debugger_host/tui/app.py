@@ -1,6 +1,5 @@
 """The prompt_toolkit application that holds it all."""
 
-import asyncio
 from contextlib import suppress
 from typing import Any
 
@@ -24,10 +23,12 @@ from prompt_toolkit.layout.processors import AfterInput, ConditionalProcessor
 from prompt_toolkit.mouse_events import MouseButton, MouseEvent, MouseEventType
 from prompt_toolkit.widgets import SearchToolbar
 
-from ..debugger import Debugger
+from ..model.debugger import Debugger
 from ..text import safe_line
 from .bindings import make_bindings
 from .canvas import Canvas
+from .global_keys import GlobalKeys
+from .keys import keys_of
 from .painter import Painter
 from .panes import find_panes
 from .theme import colour_depth, make_style
@@ -41,7 +42,8 @@ _MOST_PROMPT_ROWS = 8
 class TerminalUi:
     def __init__(self, debugger: Debugger) -> None:
         self._ui = ui = Ui(debugger, lambda: self._app.invalidate())
-        ui.desk.fill([kind(ui) for kind in find_panes()])
+        ui.global_keys = keys_of(GlobalKeys(ui))
+        ui.layout.fill([kind(ui) for kind in find_panes()])
         self._painter = Painter(ui)
         self._app: Application[None] = Application(
             Layout(self._make_screen(), ui.prompt.command),
@@ -57,12 +59,8 @@ class TerminalUi:
         debugger.subscribe(ui.on_event)
 
     async def run(self) -> None:
-        asyncio.get_running_loop().set_exception_handler(self._on_fault)
         with suppress(EOFError):  # the terminal has gone
             await self._app.run_async(set_exception_handler=False)
-
-    def _on_fault(self, loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
-        self._ui.debugger.report_failure(context.get("exception") or RuntimeError(context["message"]))
 
     def _on_mouse(self, event: MouseEvent) -> Any:
         x, y = event.position
@@ -76,7 +74,7 @@ class TerminalUi:
     def _make_screen(self) -> Container:
         ui, search = self._ui, SearchToolbar(backward_search_prompt="history: ")
         is_asking = Condition(lambda: bool(ui.prompt.question))
-        in_pane = Condition(lambda: bool(ui.desk.focus))
+        in_pane = Condition(lambda: bool(ui.layout.focus))
         placeholder = ConditionalProcessor(
             AfterInput(self._placeholder, "class:dim"),
             Condition(lambda: not ui.prompt.command.text) & ~is_searching,
@@ -109,16 +107,16 @@ class TerminalUi:
             return [("class:dim", "   " if wraps else " … ")]
         if question := self._ui.prompt.question:
             return [("class:accent", f" {safe_line(question.label)} › ")]
-        return [("class:dim" if self._ui.desk.focus else "class:accent", " › ")]
+        return [("class:dim" if self._ui.layout.focus else "class:accent", " › ")]
 
     def _placeholder(self) -> str:
-        """It never takes a second row."""
+        """Cut to the width, so that the prompt never takes a second row for it."""
         return self._advice()[: max(self._app.output.get_size().columns - 4, 0)]
 
     def _advice(self) -> str:
-        if self._ui.desk.focus:
+        if self._ui.layout.focus:
             return "press : to type a command"
-        again = self._ui.runner.repeatable
+        again = self._ui.repeatable
         first = f"Enter repeats {safe_line(again)}" if again else "type a command, or help"
         return f"{first} · Tab goes to the panes"
 
@@ -132,5 +130,5 @@ class _CommandControl(BufferControl):
         """A click takes the focus and places the cursor. A selection would swallow what is typed next."""
         if mouse_event.event_type is not MouseEventType.MOUSE_DOWN:
             return NotImplemented
-        self._ui.desk.focus = None
+        self._ui.layout.focus = None
         return super().mouse_handler(mouse_event)

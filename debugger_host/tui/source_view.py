@@ -10,9 +10,10 @@ from ...breakpoints.model import Entry
 from ...protocol.messages.control import Frame
 from ...protocol.messages.inspection import Variable
 from ..errors import CommandError
-from ..events import Changed, Event, Exited, Joined, Stopped
-from ..game import Game
-from ..sources import Source
+from ..model.events import Changed, Event, Exited, Joined, Stopped
+from ..model.game import Game
+from ..model.sources import Source
+from ..model.topics import Topic
 from .annotations import draw_banner, draw_value_rows, read_values
 from .gutter import entries_by_line, sign_of
 from .lines import Line, as_bar, between, cut, mark, note, text_of, width_of
@@ -68,19 +69,19 @@ class SourceView(ListPane):
     # Following.
 
     def on_event(self, event: Event) -> None:
-        what = event.what if isinstance(event, Changed) else ""
+        topic = event.topic if isinstance(event, Changed) else None
         if isinstance(event, OpenSource):
-            self.ui.desk.show(self, focus=True)
+            self.ui.layout.show(self, focus=True)
             self.open(partial(read_source, self.debugger, event.file, event.game), event.line)
         elif isinstance(event, Stopped) and event.game is not self.debugger.current:
             return
-        elif isinstance(event, Stopped) or what in ("selection", "games", "values"):
+        elif isinstance(event, Stopped) or topic in (Topic.SELECTION, Topic.GAMES, Topic.VALUES):
             self.follow()
-        elif what == "sources" and self.file and not self.frame:  # a frame goes on with its old text
+        elif topic == Topic.SOURCES and self.file and not self.frame:  # a frame goes on with its old text
             self.open(partial(read_source, self.debugger, self.file.source.file), 0)
         elif isinstance(event, Joined) and event.game is self.debugger.current:
             self._start(partial(self._open_first, event.game))
-        if what in ("breakpoints", "games") or isinstance(event, Exited):
+        if topic in (Topic.BREAKPOINTS, Topic.GAMES) or isinstance(event, Exited):
             self._place_breakpoints()
 
     def on_show(self) -> None:
@@ -125,7 +126,9 @@ class SourceView(ListPane):
         """The file that was open, as this game has it; or else the one that it starts with."""
         module = game.info.name.replace(".", "/")
         names = [game.info.name, f"{module}.py", f"{module}/__main__.py"]
-        for name in [self.file.source.file, *names] if self.file else names:
+        if self.file:
+            names.insert(0, self.file.source.file)
+        for name in names:
             with suppress(CommandError):
                 self._use(await self.debugger.sources.of_file(game, name), 0)
                 return
@@ -152,7 +155,7 @@ class SourceView(ListPane):
     def _place_breakpoints(self) -> None:
         self.entries = entries_by_line(self.debugger, self.file.source.file) if self.file else {}
 
-    async def watch(self, game: Game) -> None:
+    async def while_visible(self, game: Game) -> None:
         while True:
             await asyncio.sleep(_DISK_SECONDS)
             if self.file and self.file.check_disk():

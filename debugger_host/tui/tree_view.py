@@ -2,11 +2,12 @@
 
 import asyncio
 
-from ..events import Changed, Event, Running, Stopped
-from ..game import Game, Phase
+from ..model.events import Changed, Event, Running, Stopped
+from ..model.game import Game, Phase
+from ..model.topics import Topic
 from .lines import Line, note
 from .listing import ListPane
-from .tree import Kind, Path, Pin, Row, Tree
+from .tree import Pin, Row, RowKind, RowPath, Tree
 from .tree_rows import draw_tree_row
 from .ui import OpenValue, Ui
 
@@ -20,26 +21,31 @@ class TreeView(ListPane):
         self._tree = Tree()
         self._rows: list[Row] = []
         self._stop = 0  # that the rows belong to
-        self._chosen: Path | None = None
-        self._left_at: tuple[Path, int] | None = None  # the cursor and the top, while the game runs
-        self._sought: Path | None = None  # where the cursor goes once the rows are there
+        self._chosen: RowPath | None = None
+        self._left_at: tuple[RowPath, int] | None = None  # the cursor and the top, while the game runs
+        self._sought: RowPath | None = None  # where the cursor goes once the rows are there
         self._building: asyncio.Task[object] | asyncio.TimerHandle | None = None
 
     # Keeping up.
 
     def on_event(self, event: Event) -> None:
-        what = event.what if isinstance(event, Changed) else ""
+        topic = event.topic if isinstance(event, Changed) else None
         if isinstance(event, OpenValue):
             self._pin(Pin(event.expression, event.title, self.debugger.current if event.is_live else None))
         elif isinstance(event, Stopped | Running) and event.game is not self.debugger.current:
             return
-        elif isinstance(event, Stopped | Running) or what in ("selection", "values", "games"):
+        elif isinstance(event, Stopped | Running) or topic in (Topic.SELECTION, Topic.VALUES, Topic.GAMES):
             if isinstance(event, Stopped):
-                self._tree.turn()
-            if what != "values":
+                self._tree.reset_changes()
+            if topic != Topic.VALUES:
                 self._tree.follow_selection()
-            self._tree.forget_answers([pin.path for pin in self._tree.pins] if what == "selection" else None)
-            self._rebuild_if_still_running() if isinstance(event, Running) else self._rebuild()
+            self._tree.forget_answers(
+                [pin.path for pin in self._tree.pins] if topic == Topic.SELECTION else None
+            )
+            if isinstance(event, Running):
+                self._rebuild_if_still_running()
+            else:
+                self._rebuild()
 
     def on_show(self) -> None:
         self._rebuild()
@@ -47,12 +53,12 @@ class TreeView(ListPane):
     def on_resize(self) -> None:
         self._rebuild()
 
-    async def watch(self, game: Game) -> None:
+    async def while_visible(self, game: Game) -> None:
         while True:
             await asyncio.sleep(_LIVE_SECONDS)
             live = [pin.path for pin in self._tree.pins if pin.live_in is game]
             if live and game.phase is Phase.RUNNING and not self._tree.pending:
-                self._tree.turn()
+                self._tree.reset_changes()
                 self._tree.forget_answers(live)
                 self._rebuild(patience=_LIVE_SECONDS)
 
@@ -89,7 +95,8 @@ class TreeView(ListPane):
             self._sought = self._rows[min(self.cursor, len(self._rows) - 1)].path
         place = (game.thread_index, game.frame_index)
         at = next(
-            (index for index, row in enumerate(rows) if row.kind is Kind.FRAME and row.place == place), None
+            (index for index, row in enumerate(rows) if row.kind is RowKind.FRAME and row.place == place),
+            None,
         )
         if at is None:
             if self._stop and self._sought:
@@ -106,7 +113,7 @@ class TreeView(ListPane):
         self.ui.redraw()
 
     def _pin(self, pin: Pin) -> None:
-        """There is one live one at a time: the object that another pane last opened."""
+        """Only one pin is live at a time: the object that another pane last opened."""
         others = [
             each for each in self._tree.pins if each.path != pin.path and not (each.live_in and pin.live_in)
         ]
@@ -114,7 +121,7 @@ class TreeView(ListPane):
         self._tree.forget_answers([pin.path])
         if pin.live_in:
             self._tree.view(pin.path).is_open, self._sought = True, pin.path
-        self.ui.desk.show(self, focus=True)
+        self.ui.layout.show(self, focus=True)
         self._rebuild()
 
     def move_to(self, index: int) -> None:

@@ -6,24 +6,29 @@ from collections.abc import Awaitable, Callable, Coroutine
 from dataclasses import dataclass
 from typing import Any
 
-from ..debugger import Debugger
+from ...protocol.messages.control import StopReason
+from ..commands import Runner, parse
 from ..errors import CommandError
-from ..events import Changed, Event, Exited, Joined, Logged, Printed, Stopped
-from ..game import Game
-from .desk import Desk
-from .global_keys import GlobalKeys
-from .keys import Key, keys_of, works_at_prompt
+from ..model.debugger import Debugger
+from ..model.events import Changed, Event, Exited, Joined, Logged, Printed, Result, Stopped
+from ..model.game import Game
+from ..model.topics import Topic
+from .keys import Key, works_at_prompt
+from .layout import PaneLayout
 from .lines import Fragment, Line
 from .overlays import Choice, Picker, Sheet
 from .pacing import Pacer
-from .pane import Place
+from .pane_base import Place
 from .prompt import Prompt, Question
-from .runner import Runner
 
 _OUTPUT = (Logged, Printed)
 # These come steadily, so the pane that shows one asks for the redraw.
-_STREAMS = [Changed(what) for what in ("ticks", "minimap", "hud", "breakpoints")]
+_STREAMS = [Changed(topic) for topic in (Topic.TICKS, Topic.MINIMAP, Topic.HUD, Topic.BREAKPOINTS)]
+# These bring the source and the stack to the front, where a step leaves the panes as they are.
+_UNEXPECTED_STOPS = (StopReason.BREAKPOINT, StopReason.WATCH, StopReason.ERROR)
 _MESSAGE_SECONDS = 5.0
+# How long the next command waits for a stop, so that keys typed ahead of a step's end still count.
+_STEP_SECONDS, _CONTINUE_SECONDS = 2.0, 0.1
 
 
 # What one pane wants of another travels as an event, so that none imports another.
@@ -58,14 +63,15 @@ class Answered(Event):
 class Ui:
     def __init__(self, debugger: Debugger, draw: Callable[[], None]) -> None:
         self.debugger = debugger
-        self.desk = Desk(debugger)
+        self.layout = PaneLayout(debugger)
         self.pacer = Pacer(draw)
         self.runner = Runner(debugger)
+        self.repeatable = ""  # the command that Enter gives again
         self.prompt = Prompt(debugger, self.give)
         self.overlay: Sheet | Picker | None = None
         self.message: Fragment | None = None
         self.ending: Exited | None = None
-        self.global_keys = keys_of(GlobalKeys(self))
+        self.global_keys: list[Key] = []  # the application fills them in, as it does the panes
 
     # For panes.
 
@@ -93,14 +99,34 @@ class Ui:
         self.overlay = self.message = None
         if line.strip():
             self.tell_panes(Asked(line))
-            self.pacer.after(self.runner.give(line, lambda *answer: self.tell_panes(Answered(line, *answer))))
-        elif self.runner.repeatable:
-            self.run(self.runner.repeatable)
+            self._submit(line, lambda *answer: self.tell_panes(Answered(line, *answer)))
+        elif self.repeatable:
+            self.run(self.repeatable)
         self.pacer.now()
 
     def run(self, command: str) -> None:
         """A command whose answer is short, and shows in the status line."""
-        self.pacer.after(self.runner.give(command, lambda text, is_error: self.say(text, is_error=is_error)))
+        self._submit(command, lambda text, is_error: self.say(text, is_error=is_error))
+
+    def _submit(self, line: str, on_answer: Callable[[str, bool], None]) -> None:
+        """`on_answer` gets the command's text, and whether that is an error."""
+        try:
+            invocation = parse(line)
+        except CommandError as error:
+            on_answer(str(error), True)
+            return
+        if invocation.command.repeats:
+            self.repeatable = line
+
+        def on_result(result: Result) -> None:
+            if result.value:
+                on_answer(result.value, False)
+
+        seconds = _CONTINUE_SECONDS if invocation.command.name == "continue" else _STEP_SECONDS
+        job = self.runner.submit(
+            invocation, on_result, lambda text: on_answer(text, True), stop_seconds=seconds
+        )
+        self.pacer.after(job)
 
     def say(self, text: str, *, is_error: bool = False) -> None:
         """In the status line, until the next key."""
@@ -169,9 +195,9 @@ class Ui:
             self.message = None
             if isinstance(self.overlay, Sheet) and not self.overlay.is_long:  # a long one is being read
                 self.overlay = None
-            if event.callstack.reason in ("breakpoint", "watch", "error"):  # not one that the user asked for
+            if event.callstack.reason in _UNEXPECTED_STOPS:
                 for place in (Place.SIDE, Place.MAIN):
-                    self.desk.show(next(pane for pane in self.desk.panes if pane.place is place))
+                    self.layout.show(next(pane for pane in self.layout.panes if pane.place is place))
             self.pacer.now()
         elif not (isinstance(event, _OUTPUT) or event in _STREAMS):
             self.redraw()
@@ -181,12 +207,9 @@ class Ui:
 
     def tell_panes(self, event: Event) -> None:
         is_output = isinstance(event, _OUTPUT)
-        for pane in self.desk.panes:
-            try:
-                if pane.hears_output or not is_output:
-                    pane.on_event(event)
-            except Exception as error:  # not through the debugger, which would tell this pane again
-                self.say(f"a fault in the {pane.title} pane: {error!r}", is_error=True)
+        for pane in self.layout.panes:
+            if pane.wants_output or not is_output:
+                self.debugger.faults.guard(pane.on_event, event)
 
     def call(self, action: Callable[[], object]) -> None:
         """Does what a key or a click asks for."""
@@ -198,14 +221,11 @@ class Ui:
         self.pacer.now()
 
     def active_keys(self) -> list[tuple[str, Key]]:
-        """By name. The first of a name wins."""
-        focus = self.desk.focus
-        shared = [key for pane in self.desk.panes for key in pane.keys if key.everywhere]
-        keys = [
-            *(key for key in (focus.keys if focus else ()) if not key.everywhere),
-            *self.global_keys,
-            *shared,
-        ]
+        """The keys that work now, each with its name. Where two share a name, the first wins."""
+        focus = self.layout.focus
+        shared = [key for pane in self.layout.panes for key in pane.keys if key.everywhere]
+        own = [key for key in focus.keys if not key.everywhere] if focus else []
+        keys = [*own, *self.global_keys, *shared]
         is_typing = self.prompt.question or not focus
         return [(name, key) for key in keys for name in key.names if not is_typing or works_at_prompt(name)]
 
@@ -215,18 +235,18 @@ class Ui:
             return [("enter", "accept"), ("escape", "cancel")]
         if isinstance(self.overlay, Sheet):
             return [*([("pagedown", "more"), ("pageup", "back")] * self.overlay.is_long), ("escape", "close")]
-        if self.runner.under_way and not self.runner.under_way.command.runs:
+        if self.runner.is_busy:
             return [("c-c", "cancel")]
-        keys, focus = self.active_keys(), self.desk.focus
+        keys, focus = self.active_keys(), self.layout.focus
         winners = dict(reversed(keys))
-        if focus and focus.place is Place.MAIN:  # there, stepping is what one came for
-            keys.sort(key=lambda each: each[1].owner is focus and not each[1].everywhere)
+        if focus and focus.place is Place.MAIN:  # in the source, the hints for stepping come first
+            keys.sort(key=lambda each: each[1].declared_by is focus and not each[1].everywhere)
         hints: dict[str, str] = {}
         for name, key in keys:
             if key.hint and winners[name] is key and key.applies:
                 hints.setdefault(key.hint, name)
         found = [(name, hint) for hint, name in hints.items()]
-        return [*found, ("?" if self.desk.focus else "f1", "help")]
+        return [*found, ("?" if self.layout.focus else "f1", "help")]
 
     def press(self, name: str) -> None:
         self.message = None
@@ -247,8 +267,8 @@ class Ui:
             keys = self.active_keys() + [(name, key) for key in self.global_keys if name in key.names]
             if found := next((key for each, key in keys if each == name), None):
                 return found.action()
-            if pane := next((pane for pane in self.desk.panes if self.desk.digit(pane) == name), None):
-                self.desk.show(pane, focus=True)
+            if pane := next((pane for pane in self.layout.panes if self.layout.digit(pane) == name), None):
+                self.layout.show(pane, focus=True)
         return None
 
     def answer(self) -> None:
@@ -263,4 +283,4 @@ class Ui:
         if isinstance(error, CommandError):
             self.say(str(error), is_error=True)
         else:
-            self.debugger.report_failure(error)
+            self.debugger.faults.report(error)

@@ -7,7 +7,7 @@ import time
 
 import pytest
 
-from hitstop.debugger_host.server import MAX_STRANGERS
+from hitstop.debugger_host.backends.server import MAX_STRANGERS
 from hitstop.protocol.enet_transport import Closed, Opened, Transport
 from support.host import GAMES
 from support.relay import Relay

@@ -6,7 +6,7 @@
         order = 60            # among all panes; it decides the digit that shows this one
         score = ""
 
-        async def watch(self, game: Game) -> None:  # cancelled when the pane is hidden
+        async def while_visible(self, game: Game) -> None:  # cancelled when the pane is hidden
             while True:
                 self.score = str(await game.evaluate("score"))
                 self.ui.redraw()
@@ -22,7 +22,7 @@
 
 | for | see |
 |---|---|
-| what a pane is told: shown, hidden, resized, events, keys, clicks | pane.py |
+| what a pane is told: shown, hidden, resized, events, keys, clicks | pane_base.py |
 | what it can ask for: a redraw, a command, a question, the tree, a source line | ui.py |
 | rows with a cursor that keys and the mouse move | listing.py |
 | pictures in half blocks | picture.py |

@@ -7,13 +7,13 @@ from typing import NoReturn
 from ....breakpoints.model import Entry
 from ...commands.breakpoints import remove
 from ...errors import CommandError
-from ...sources import Source
+from ...model.sources import Source
 from ..editor import edit
 from ..gutter import ask_condition, switch
 from ..keys import key
 from ..lines import search_pattern
 from ..overlays import Choice
-from ..pane import Place
+from ..pane_base import Place
 from ..project_files import project_files, read_source
 from ..source_view import SourceView
 
@@ -82,7 +82,7 @@ class SourcePane(SourceView):
 
         def takes_number(text: str) -> bool:
             if is_number := text.strip().isdecimal():
-                self.ui.desk.show(self, focus=True)
+                self.ui.layout.show(self, focus=True)
                 self.reveal(int(text[:12]) - 1)
             return is_number
 
@@ -103,8 +103,8 @@ class SourcePane(SourceView):
     @key("enter")
     def repeat(self) -> None:
         """Repeat the last step"""
-        if self.ui.runner.repeatable:
-            self.ui.run(self.ui.runner.repeatable)
+        if self.ui.repeatable:
+            self.ui.run(self.ui.repeatable)
 
     @key("r")
     def until(self) -> None:
@@ -153,8 +153,8 @@ class SourcePane(SourceView):
 
     def _find(self, start: int, step: int) -> bool:
         lines, pattern = self.file.source.lines if self.file else [], search_pattern(self.wanted)
-        turn = start + (step < 0)
-        order = list(chain(range(turn, len(lines)), range(min(turn, len(lines)))))[::step]
+        wrap_at = start + (step < 0)
+        order = list(chain(range(wrap_at, len(lines)), range(min(wrap_at, len(lines)))))[::step]
         found = next((index for index in order if self.wanted and pattern.search(lines[index])), None)
         if found is not None:
             self.reveal(found)

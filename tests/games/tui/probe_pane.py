@@ -2,10 +2,12 @@
 
 import asyncio
 
-from hitstop.debugger_host.events import Changed, Dropped, Logged
+from hitstop.debugger_host.model.events import Changed, Dropped, Logged
+from hitstop.debugger_host.model.topics import Topic
+from hitstop.debugger_host.model.viewpoint import Viewpoint
 from hitstop.debugger_host.tui.keys import key
-from hitstop.debugger_host.tui.pane import Pane, Place
-from hitstop.debugger_host.viewpoint import Viewpoint
+from hitstop.debugger_host.tui.pane import Pane
+from hitstop.debugger_host.tui.pane_base import Place
 
 
 class ProbePane(Pane):
@@ -15,7 +17,7 @@ class ProbePane(Pane):
     clicked = None
     is_broken = False
 
-    async def watch(self, game):
+    async def while_visible(self, game):
         await game.evaluate("print('watching')", statements=True)
         try:
             await asyncio.Event().wait()
@@ -39,7 +41,7 @@ class ProbePane(Pane):
             self.debugger.emit(Logged(self.debugger.game, "info", "test", f"said at {tick}", tick=tick))
         self.debugger.emit(Dropped("some were lost", counts={"debug": 1200, "info": 34}))
         self.debugger.state(Viewpoint).tick = 6
-        self.debugger.emit(Changed("viewpoint"))
+        self.debugger.emit(Changed(Topic.VIEWPOINT))
 
     @key("x")
     def fail(self):

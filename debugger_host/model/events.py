@@ -1,14 +1,13 @@
 """What the model tells its faces. Line mode prints those that have a JSON or a text form."""
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from ..protocol.log_rules import heading
-from ..protocol.messages.control import SendCallstack, SendErrorMessage
-from .text import safe_line
-
-if TYPE_CHECKING:
-    from .game import Game
+from ...protocol.log_rules import heading
+from ...protocol.messages.control import SendCallstack, SendErrorMessage
+from ..text import safe_line
+from .game import Game
+from .topics import Topic
 
 Json = dict[str, Any]
 
@@ -36,7 +35,7 @@ class Listening(Event):
 
 @dataclass(frozen=True)
 class Joined(Event):
-    game: "Game"
+    game: Game
 
     def as_json(self) -> Json:
         info = self.game.info
@@ -56,7 +55,7 @@ class Joined(Event):
 
 @dataclass(frozen=True)
 class Stopped(Event):
-    game: "Game"
+    game: Game
     callstack: SendCallstack
     error: SendErrorMessage | None = None
 
@@ -90,19 +89,19 @@ class Stopped(Event):
 
 @dataclass(frozen=True)
 class Running(Event):
-    game: "Game"
+    game: Game
 
 
 @dataclass(frozen=True)
 class Changed(Event):
     """Something that a face may be showing is out of date."""
 
-    what: str  # breakpoints, selection, values, games, or a feature's own word
+    topic: Topic
 
 
 @dataclass(frozen=True)
 class Exited(Event):
-    game: "Game | None"  # None for a process that never joined
+    game: Game | None  # None for a process that never joined
     code: int | None  # None where nobody can know it
     how: str = ""
 
@@ -117,7 +116,7 @@ class Exited(Event):
 
 @dataclass(frozen=True)
 class Printed(Event):
-    game: "Game | None"
+    game: Game | None
     stream: str
     text: str
 
@@ -127,7 +126,7 @@ class Printed(Event):
 
 @dataclass(frozen=True)
 class Logged(Event):
-    game: "Game"
+    game: Game
     level: str
     category: str
     message: str

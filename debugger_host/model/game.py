@@ -1,20 +1,25 @@
 """The host's model of one game."""
 
-import asyncio
-import itertools
-from collections.abc import Callable
 from dataclasses import replace
 from enum import Enum
-from typing import TypeVar
+from typing import Protocol, TypeVar
 
-from ..breakpoints.grammar import MAX_LINE_LENGTH
-from ..breakpoints.matching import split_path
-from ..breakpoints.model import Breakpoint
-from ..protocol.errors import LocalError
-from ..protocol.messages.base import Done, Failure, Message, Reply, Request
-from ..protocol.messages.breakpoints import BreakpointState, BreakpointStates, Edit, EditBreakpoints
-from ..protocol.messages.control import Frame, Go, Pause, Resumed, SendCallstack, SendErrorMessage, Thread
-from ..protocol.messages.inspection import (
+from ...breakpoints.grammar import MAX_LINE_LENGTH
+from ...breakpoints.matching import split_path
+from ...breakpoints.model import Breakpoint
+from ...protocol.messages.base import Done, Failure, Message, Reply, Request
+from ...protocol.messages.breakpoints import BreakpointState, BreakpointStates, Edit, EditBreakpoints
+from ...protocol.messages.control import (
+    Frame,
+    Go,
+    Pause,
+    Resumed,
+    SendCallstack,
+    SendErrorMessage,
+    StopReason,
+    Thread,
+)
+from ...protocol.messages.inspection import (
     PAGE_SIZE,
     Cancel,
     Evaluate,
@@ -23,11 +28,10 @@ from ..protocol.messages.inspection import (
     SendTable,
     Variable,
 )
-from .errors import CommandError
-from .events import Changed, Event, Noticed, Running, Stopped
-from .launch import Process
-from .server import Remote
-from .states import States
+from ..backends.backend import Backend
+from ..errors import CommandError
+from ..states import StateByType
+from .topics import Topic
 
 _MOST_OWN_BREAKPOINTS = 10_000
 _Reply = TypeVar("_Reply", bound=Reply)
@@ -41,14 +45,24 @@ class Phase(Enum):
     ENDED = "ended"
 
 
+class GameObserver(Protocol):
+    """Turns what happens to a game into events."""
+
+    def on_stopped(self, game: "Game", callstack: SendCallstack) -> None: ...
+    def on_running(self, game: "Game") -> None: ...
+    def on_change(self, topic: Topic) -> None: ...
+    def on_notice(self, text: str) -> None: ...
+    def on_complaint(self, text: str) -> None: ...
+
+
 class Game:
-    def __init__(self, number: int, remote: Remote, emit: Callable[[Event], None]) -> None:
+    """Its stop, its breakpoints and each feature's history of it. It reaches the agent only by `backend`."""
+
+    def __init__(self, number: int, backend: Backend, observer: GameObserver) -> None:
         self.number = number
-        self.info = remote.info
-        self.remote = remote
-        self.phase = Phase.HELD if remote.info.held else Phase.RUNNING
-        self.process: Process | None = None  # if the host started it
-        self.is_local = False  # the same user's process on this machine
+        self.backend = backend
+        self.info = backend.info
+        self.phase = Phase.HELD if backend.info.held else Phase.RUNNING
         self.is_silent = False
         self.is_following = False  # paused only because another game has stopped
         self.exit_code: int | None = None
@@ -56,13 +70,11 @@ class Game:
         self.error: SendErrorMessage | None = None
         self.thread_index = self.frame_index = 0
         self.breakpoint_states: dict[str, BreakpointState] = {}  # by spec
-        self._emit = emit
+        self._observer = observer
         self._sent: dict[str, Breakpoint] = {}
         self._removed: set[str] = set()
-        self._nonsense: set[type] = set()  # kinds of message that the user has been told of
-        self._numbers = itertools.count(1)
-        self._waiting: dict[int, asyncio.Future[Reply]] = {}
-        self.state = States().of  # each feature's own record of this game
+        self._reported_types: set[type] = set()  # kinds of message that the user has been told of
+        self.state = StateByType().of  # each feature's own record of this game
 
     @property
     def is_live(self) -> bool:
@@ -71,7 +83,17 @@ class Game:
     @property
     def is_answering(self) -> bool:
         """A request is under way."""
-        return bool(self._waiting)
+        return bool(self.backend.askers)
+
+    @property
+    def is_local(self) -> bool:
+        """It is the same user's process on this machine."""
+        return self.backend.is_local
+
+    @property
+    def was_launched(self) -> bool:
+        """By this host."""
+        return self.backend.process is not None
 
     @property
     def stop_number(self) -> int:
@@ -94,26 +116,20 @@ class Game:
 
     def select(self, thread_index: int, frame_index: int) -> None:
         self.thread_index, self.frame_index = thread_index, frame_index
-        self._emit(Changed("selection"))
+        self._observer.on_change(Topic.SELECTION)
 
-    # Asking.
+    # Requests to the game.
 
-    def send(self, message: Message) -> None:
+    def _live_backend(self) -> Backend:
         if not self.is_live:
             raise CommandError(f"the game has {self.phase.value}")
-        try:
-            self.remote.send(message)
-        except (LocalError, OverflowError) as error:
-            raise CommandError(str(error)) from error
+        return self.backend
+
+    def send(self, message: Message) -> None:
+        self._live_backend().send(message)
 
     async def ask(self, request: Request, kind: type[_Reply]) -> _Reply:
-        number = next(self._numbers)
-        self.send(replace(request, request=number))
-        self._waiting[number] = asyncio.get_running_loop().create_future()
-        try:
-            reply = await self._waiting[number]
-        finally:
-            del self._waiting[number]
+        reply = await self._live_backend().ask(request)
         if not isinstance(reply, kind):
             raise CommandError(reply.message if isinstance(reply, Failure) else "the game gave a wrong reply")
         return reply
@@ -161,11 +177,12 @@ class Game:
         raise CommandError("the game sent no variables for that frame")
 
     def _forget_scopes(self) -> None:
-        for thread in self.callstack.threads if self.callstack else ():
-            thread.frames[:] = [
-                replace(frame, scopes=[]) if frame.scopes else frame for frame in thread.frames
-            ]
-        self._emit(Changed("values"))
+        if self.callstack:
+            for thread in self.callstack.threads:
+                thread.frames[:] = [
+                    replace(each, scopes=[]) if each.scopes else each for each in thread.frames
+                ]
+        self._observer.on_change(Topic.VALUES)
 
     def use_breakpoints(self, points: list[Breakpoint]) -> None:
         """Sends the difference."""
@@ -192,28 +209,24 @@ class Game:
             self._sent.pop(spec, None)
             self.breakpoint_states.pop(spec, None)
 
-    # Hearing.
+    # What the game says.
 
-    def on_reply(self, reply: Reply) -> None:
-        if (future := self._waiting.get(reply.request)) and not future.done():
-            future.set_result(reply)
-
-    def on_nonsense(self, message: Message) -> None:
+    def on_out_of_range(self, message: Message) -> None:
         text = f"game {self.number} sent a {type(message).__name__} with values out of range"
-        if isinstance(message, Reply) and message.request in self._waiting:
-            self.on_reply(Failure(text, request=message.request))
-        elif type(message) not in self._nonsense:
-            self._nonsense.add(type(message))
-            self._emit(Noticed(f"{text}; such messages are dropped", is_error=True))
+        if isinstance(message, Reply) and self.backend.on_reply(Failure(text, request=message.request)):
+            return
+        if type(message) not in self._reported_types:
+            self._reported_types.add(type(message))
+            self._observer.on_complaint(f"{text}; such messages are dropped")
 
     def on_error(self, error: SendErrorMessage) -> None:
         self.error = error
 
     def on_callstack(self, callstack: SendCallstack) -> None:
         self.phase, self.callstack = Phase.STOPPED, callstack
-        self.is_following &= callstack.reason == "pause"
+        self.is_following &= callstack.reason is StopReason.PAUSE
         self.thread_index, self.frame_index = 0, callstack.frame
-        self._emit(Stopped(self, callstack, self.error))
+        self._observer.on_stopped(self, callstack)
 
     def on_resumed(self, message: Resumed) -> None:
         self._on_resumed(message.stop)
@@ -222,7 +235,7 @@ class Game:
         if self.phase in (Phase.HELD, Phase.STOPPED) and stop == self.stop_number:
             self.phase, self.callstack, self.error = Phase.RUNNING, None, None
             self.is_following = False
-            self._emit(Running(self))
+            self._observer.on_running(self)
 
     def on_breakpoint_states(self, message: BreakpointStates) -> None:
         for state in message.states:
@@ -233,12 +246,10 @@ class Game:
             self.breakpoint_states[state.spec] = state
             point, lines = self._sent.get(state.spec), [place.line for place in state.placements]
             if point and point.line and lines and point.line not in lines and not before.placements:
-                self._emit(Noticed(f"{point.location} moved to the statement at line {lines[0]}"))
+                self._observer.on_notice(f"{point.location} moved to the statement at line {lines[0]}")
             if state.problem and not before.problem:
-                self._emit(
-                    Noticed(f"{point.location if point else state.spec}: {state.problem}", is_error=True)
-                )
-        self._emit(Changed("breakpoints"))
+                self._observer.on_complaint(f"{point.location if point else state.spec}: {state.problem}")
+        self._observer.on_change(Topic.BREAKPOINTS)
 
     def _has_room_for(self, spec: str) -> bool:
         """For one of the game's own, as from its `+breakpointsfile`."""
@@ -248,8 +259,6 @@ class Game:
     def leave(self, phase: Phase) -> None:
         self.phase, self.callstack = phase, None
         self.is_silent = self.is_following = False
-        self.remote.is_forgotten = True
         self.breakpoint_states.clear()
-        for number in list(self._waiting):
-            self.on_reply(Failure(f"the game has {phase.value}", request=number))
-        self._emit(Changed("games"))
+        self.backend.close(f"the game has {phase.value}")
+        self._observer.on_change(Topic.GAMES)

@@ -2,17 +2,18 @@
 
 import socket
 import threading
+import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from typing import Protocol
 
-from ..protocol.enet_transport import Closed, Opened, Received, Transport
-from ..protocol.errors import LocalError, PeerError, Refusal, Refused
-from ..protocol.link import Link
-from ..protocol.messages.base import Message
-from ..protocol.messages.session import Connect, GameInfo
-from ..protocol.wire import BUSY_POLL_SECONDS, SILENCE_SECONDS, Stopwatch, Wire
+from ...protocol.enet_transport import Closed, Opened, Received, Transport
+from ...protocol.errors import LocalError, PeerError, Refusal, Refused
+from ...protocol.link import Link
+from ...protocol.messages.base import Message
+from ...protocol.messages.session import Connect, GameInfo
+from ...protocol.wire import BUSY_POLL_SECONDS, SILENCE_SECONDS, Stopwatch, Wire
 
 MAX_GAMES = 32
 MAX_STRANGERS = 16  # peers that have not proved the key; ENet may hold 32 MiB for each
@@ -24,15 +25,15 @@ _BYTES_OF_AN_OBJECT = 256
 
 
 @dataclass(eq=False)
-class Remote:
-    """One game, for as long as it lives, over however many connections."""
+class RemoteAgent:
+    """The agent in one game process, over however many connections."""
 
     identity: str
     info: GameInfo
     address: str
     port: int
     link: Link
-    wake: "Callable[[Remote], None]"
+    wake: "Callable[[RemoteAgent], None]"
     wire: Wire | None = None
     silence: float = 0.0
     is_forgotten: bool = False
@@ -46,17 +47,23 @@ class Remote:
         return self.link.is_drained or not self.wire
 
 
-class Owner(Protocol):
+class ServerListener(Protocol):
     """Called through `post`, so on the model's thread."""
 
-    def on_join(self, remote: Remote) -> None: ...
-    def on_message(self, remote: Remote, message: Message) -> None: ...
+    def on_join(self, remote: RemoteAgent) -> None: ...
+    def on_message(self, remote: RemoteAgent, message: Message) -> None: ...
     def on_complaint(self, text: str) -> None: ...
+    def on_fault(self, error: Exception) -> None: ...
 
 
 class Server:
     def __init__(
-        self, address: str, port: int, key: str, owner: Owner, post: Callable[[Callable[[], None]], object]
+        self,
+        address: str,
+        port: int,
+        key: str,
+        listener: ServerListener,
+        post: Callable[[Callable[[], None]], object],
     ) -> None:
         try:
             self.address = socket.gethostbyname(address) if address else ""
@@ -67,14 +74,15 @@ class Server:
         self.launches: set[str] = set()  # the tokens of processes whose output the host reads itself
         self._transport = Transport(self.address, port, MAX_GAMES + 2 * MAX_STRANGERS)
         self.port = self._transport.port
-        self._key, self._owner, self._post = key, owner, post
+        self._key, self._listener, self._post = key, listener, post
         self._wires: dict[int, Wire] = {}
-        self._remotes: dict[str, Remote] = {}
-        self._by_peer: dict[int, Remote] = {}
-        self._busy: set[Remote] = set()
-        self._outbox: list[Callable[[], None]] = []
+        self._remotes: dict[str, RemoteAgent] = {}
+        self._by_peer: dict[int, RemoteAgent] = {}
+        self._busy: set[RemoteAgent] = set()
+        self._deliveries: list[Callable[[], None]] = []
         self._received_bytes = self._read_bytes = 0
         self._complaints: set[str] = set()
+        self._stopwatch, self._since_round = Stopwatch(), 0.0
         self._is_closing = False
         self._thread = threading.Thread(target=self._run, name="hitstop server", daemon=True)
         self._thread.start()
@@ -85,34 +93,43 @@ class Server:
         self._thread.join()
 
     def _run(self) -> None:
-        watch, since_round = Stopwatch(), 0.0
         while not self._is_closing:
-            for event in self._transport.poll(BUSY_POLL_SECONDS if self._busy else _IDLE_POLL_SECONDS):
-                self._on_event(event)
-            if self._outbox:  # before the acknowledgement, on which a game may exit
-                self._post(partial(self._deliver, self._outbox, self._received_bytes))
-                self._outbox = []
-            self._serve_the_busy()
-            since_round += watch.lap()
-            if since_round >= _ROUND_SECONDS:
-                self._keep_alive(since_round)
-                since_round = 0.0
-            self._transport.flush()
+            try:
+                self._serve()
+            except Exception as error:
+                self._post(partial(self._listener.on_fault, error))
+                time.sleep(_ROUND_SECONDS)  # so that a lasting fault does not take a whole core
         for wire in list(self._wires.values()):
             self._drop(wire)
         self._transport.close()
 
+    def _serve(self) -> None:
+        for event in self._transport.poll(BUSY_POLL_SECONDS if self._busy else _IDLE_POLL_SECONDS):
+            self._on_event(event)
+        if self._deliveries:  # before we acknowledge them, since the game may then exit
+            self._post(partial(self._deliver, self._deliveries, self._received_bytes))
+            self._deliveries = []
+        self._serve_the_busy()
+        self._since_round += self._stopwatch.lap()
+        if self._since_round >= _ROUND_SECONDS:
+            elapsed, self._since_round = self._since_round, 0.0
+            self._keep_alive(elapsed)
+        self._transport.flush()
+
     def _deliver(self, calls: list[Callable[[], None]], received_bytes: int) -> None:
         self._read_bytes = received_bytes
         for call in calls:
-            call()
+            try:
+                call()
+            except Exception as error:
+                self._listener.on_fault(error)
 
-    def _wake_for(self, remote: Remote) -> None:
+    def _wake_for(self, remote: RemoteAgent) -> None:
         self._busy.add(remote)
         self._transport.wake()
 
     def _serve_the_busy(self) -> None:
-        """Only games with traffic, so that a message costs the same however many games there are."""
+        """Visits only games with traffic, so that a message costs the same however many games there are."""
         unread = self._received_bytes - self._read_bytes
         for remote in list(self._busy):
             self._busy.discard(remote)  # first, so that a `send` from now on puts it back
@@ -136,7 +153,7 @@ class Server:
 
     def _on_event(self, event: Opened | Received | Closed) -> None:
         if isinstance(event, Opened):
-            from ..protocol.connection import Connection  # slow to import, so not before a launch
+            from ...protocol.connection import Connection  # slow to import, so not before a launch
 
             strangers = [wire for wire in self._wires.values() if not wire.link]
             if len(strangers) >= MAX_STRANGERS:
@@ -145,10 +162,17 @@ class Server:
             self._wires[event.peer] = Wire(self._transport, event.peer, connection, event.address, event.port)
         elif wire := self._wires.get(event.peer):
             try:
-                self._on_packet(wire, event.packet) if isinstance(event, Received) else self._drop(wire)
+                if isinstance(event, Received):
+                    self._on_packet(wire, event.packet)
+                else:
+                    self._drop(wire)
             except PeerError as error:
                 self._complain(f"{'dropped' if wire.link else 'refused'} a game at {wire.address}: {error}")
                 self._drop(wire, error.refusal if isinstance(error, Refused) else Refusal.NONE)
+            except Exception as error:  # the game dials again, and the link makes up what was missed
+                self._deliveries.append(partial(self._listener.on_fault, error))
+                if wire.peer in self._wires:
+                    self._drop(wire)
 
     def _on_packet(self, wire: Wire, packet: bytes) -> None:
         if wire.link:
@@ -157,7 +181,7 @@ class Server:
             self._busy.add(remote)
             if message := wire.link.receive(piece):
                 self._received_bytes += wire.link.last_size + _BYTES_OF_AN_OBJECT
-                self._outbox.append(partial(self._owner.on_message, remote, message))
+                self._deliveries.append(partial(self._listener.on_message, remote, message))
         elif wire.connection.is_sealed:  # a handshake can be replayed; only a sealed message proves the key
             self._welcome(wire, wire.open_connect(packet))
         else:
@@ -175,9 +199,9 @@ class Server:
         elif sum(not each.is_forgotten for each in self._remotes.values()) >= MAX_GAMES:
             raise Refused(Refusal.FULL, f"this host already has its limit of {MAX_GAMES} games")
         else:
-            remote = Remote(hello.identity, hello.game, wire.address, wire.port, Link(), self._wake_for)
+            remote = RemoteAgent(hello.identity, hello.game, wire.address, wire.port, Link(), self._wake_for)
             self._remotes[hello.identity] = remote
-            self._outbox.append(partial(self._owner.on_join, remote))
+            self._deliveries.append(partial(self._listener.on_join, remote))
         reads_output = hello.game.launch in self.launches
         wire.send_connect(
             Connect(remote.link.identity, hello.identity, remote.link.received, None, reads_output)
@@ -197,4 +221,4 @@ class Server:
         """Once each, since a refused game keeps trying."""
         if text not in self._complaints and len(self._complaints) < 100:
             self._complaints.add(text)
-            self._outbox.append(partial(self._owner.on_complaint, text))
+            self._deliveries.append(partial(self._listener.on_complaint, text))
