@@ -6,6 +6,6 @@ A host runs this file by its path. With `-m`, Python's own imports may find file
 from hitstop.game_agent.runtime.private_imports import private_imports
 
 with private_imports():
-    from hitstop.game_agent.launcher import main
+    launcher = __import__("hitstop.game_agent.launcher", fromlist=["main"])  # a call is never lazy
 
-main()
+launcher.main()

@@ -99,6 +99,19 @@ def _import_privately(*arguments: "Any") -> "Any":
 _PRIVATE_BUILTINS = vars(builtins) | {"__import__": _import_privately}
 
 
+def _keep_our_imports_eager() -> None:
+    """From 3.15 a game can make every import lazy. Ours would then run later, outside `private_imports`."""
+    lazy: Any = sys
+    if hasattr(lazy, "get_lazy_imports") and lazy.get_lazy_imports() == "all":
+        games = lazy.get_lazy_imports_filter() or (lambda *_: True)
+        lazy.set_lazy_imports_filter(
+            lambda name, *rest: not str(name).startswith("hitstop.") and games(name, *rest)
+        )
+
+
+_keep_our_imports_eager()
+
+
 def _is_library(folder: str) -> bool:
     name = os.path.basename(str(folder))
     is_zipped = name.startswith("python3") and name.endswith(".zip")
