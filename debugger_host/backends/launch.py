@@ -11,6 +11,7 @@ import threading
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
+from importlib.util import find_spec
 from typing import Protocol
 
 from ...protocol.messages.session import LAUNCH_VARIABLE
@@ -51,7 +52,14 @@ class LaunchPlan:
             str(port),
         ]
         flags += ["+debuggerengine", self.engine] if self.engine else []
-        return [self.python, *self.python_arguments, "-m", "hitstop.game_agent", *self.target, *flags]
+        return [self.python, *self.python_arguments, _agent_script(), *self.target, *flags]
+
+
+def _agent_script() -> str:
+    """With `-m`, Python's own runpy would import a `types.py` of the game's before the agent could run."""
+    spec = find_spec("hitstop.game_agent")  # which does not import it
+    assert spec and spec.origin
+    return os.path.join(os.path.dirname(spec.origin), "__main__.py")
 
 
 class Process:
