@@ -36,9 +36,12 @@ def parse_expression(text: str) -> ast.Expression:
         return ast.parse(text.strip(), FILENAME, "eval")
 
 
-def compile_tree(tree: ast.Module | ast.Expression, mode: Literal["exec", "eval"] = "exec") -> CodeType:
+def compile_tree(
+    tree: ast.Module | ast.Expression, mode: Literal["exec", "eval"] = "exec", flags: int = 0
+) -> CodeType:
     with _quiet():
-        return compile(tree, FILENAME, mode, dont_inherit=True)
+        code: CodeType = compile(tree, FILENAME, mode, flags, dont_inherit=True)
+    return code
 
 
 def expression_problem(text: str) -> str | None:

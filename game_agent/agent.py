@@ -63,7 +63,7 @@ class Agent:
     def add_features(self, *, is_started_by_host: bool) -> None:
         hooks, dispatcher, outbox = self.hooks, self.dispatcher, self.outbox
         project, index, table, control = self.project, self.index, self.table, self.control
-        evaluations = Evaluations(control)
+        evaluations = Evaluations(hooks, dispatcher, outbox, index, control)
         settings.load(project.root)
 
         Commands(hooks, dispatcher, project, index, table, control)
@@ -71,7 +71,7 @@ class Agent:
         send_log_points(outbox, control)
         stop_on_errors(hooks, dispatcher, index, control)
         OutputTee(hooks, outbox, is_started_by_host=is_started_by_host)
-        Values(hooks, dispatcher, evaluations)
+        Values(dispatcher, evaluations)
         serve_sources(dispatcher, project, index, table.binder)
         serve_reloads(dispatcher, index, table, evaluations)
         Watches(hooks, dispatcher, outbox, index, control, evaluations)
@@ -81,9 +81,9 @@ class Agent:
         # At a tick's end these act in the order in which they are made: time it, read it, and last hold it.
         engines.start_debugging(GameModules(project))
         services, clock = engines.services, engines.services.clock
-        entities = Entities(hooks, dispatcher, outbox, services, evaluations.names)
+        entities = Entities(hooks, dispatcher, outbox, services)
         overruns = Overruns(hooks, control, clock, TickTimer(hooks, dispatcher, outbox, clock))
-        displays = Displays(hooks, outbox, clock, index, table, evaluations.names)
+        displays = Displays(hooks, outbox, clock, table, evaluations)
         freezer = Freezer(hooks, control, engines)
         pacing = Pacing(hooks, dispatcher, control, services, freezer)
         Profiler(hooks, dispatcher, index, clock)

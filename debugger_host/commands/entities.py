@@ -43,7 +43,10 @@ async def entities(debugger: Debugger, argument: str) -> Result:
     left = page.total - start - len(rows)
     rows += [f"… {left:,} more"] if left > 0 else []
     text = "\n".join(rows) or ("nothing" if page.total else NO_ENTITIES)
-    return Result(text, {"entities": [vars(row) for row in page.rows], "total": page.total})
+    text = "\n".join([text, *(safe_line(f"… there may be more: {limit}") for limit in page.limits)])
+    return Result(
+        text, {"entities": [vars(row) for row in page.rows], "total": page.total, "limits": page.limits}
+    )
 
 
 @command("minimap", "[on|off]")

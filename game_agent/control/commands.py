@@ -29,7 +29,7 @@ from ..tracing.script import Script, scope_of
 from .control import Control
 from .dispatch import Dispatcher, On
 from .stepping import Goal, Step
-from .stop import Stop
+from .stop import ERROR_NAME, Stop
 
 
 class Commands:
@@ -93,6 +93,10 @@ class Commands:
 
     def jump(self, go: Jump) -> None:
         stop = self.stop
+        if ERROR_NAME in stop.scratch:
+            raise LocalError(
+                "the error has left that line, so it cannot jump; set a breakpoint there, and restart"
+            )
         if not stop.at_line:
             raise LocalError("the game is not at the start of a line; step once, then jump")
         frame = stop.stack[0][0]

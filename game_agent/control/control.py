@@ -108,7 +108,7 @@ class Control:
 
     def halt(self, stop: Stop, is_wanted: Callable[[], bool] = lambda: True) -> None:
         """For a game thread that is `InAgent`. While it waits its turn, the user may take its reason away."""
-        while is_wanted():
+        while is_wanted() and not self.halting.is_helping:
             if self.halting.claim(stop, is_wanted):
                 self._serve(stop)
                 return

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from enum import Enum, auto
 from functools import partial
+from threading import get_ident
 from typing import Any, TypeVar
 
 from ...protocol.errors import LocalError
@@ -23,6 +24,7 @@ class On(Enum):
 class Dispatcher:
     def __init__(self, outbox: Outbox, control: Control) -> None:
         self._outbox, self._control = outbox, control
+        self._unanswered: dict[int, Message] = {}  # by the thread that is handling it
         self._handlers: dict[type[Message], tuple[Callable[[Any], Reply | None], On]] = {}
 
     def handle(
@@ -40,17 +42,30 @@ class Dispatcher:
         handler, on = self._handlers[type(message)]
         if on is On.LINK:
             self._run(handler, message, on)
-        elif not self._control.submit(partial(self._run, handler, message, on), on is On.GAME):
+        elif not self._control.submit(partial(self._run_on_its_thread, handler, message, on), on is On.GAME):
             self._reply(message, Failure("the game is not stopped"))
+
+    def give_up_on(self, thread: int, why: str) -> None:
+        """Answer for a thread that is stuck in its handler."""
+        if message := self._unanswered.pop(thread, None):
+            self._reply(message, Failure(why))
+
+    def _run_on_its_thread(self, handler: Callable[[Any], Reply | None], message: Message, on: On) -> None:
+        stop, handle = self._control.stop, getattr(message, "handle", 0) or getattr(message, "frame", 0)
+        thread = stop.handles.threads.get(handle, 0) if stop and on is On.GAME else 0
+        self._control.halting.run_on(thread, partial(self._run, handler, message, on))
 
     def _run(self, handler: Callable[[Any], Reply | None], message: Message, on: On) -> None:
         stop, number = self._control.stop, getattr(message, "stop", 0)
+        self._unanswered[get_ident()] = message
         try:
             if (on is On.STOP or (on is On.GAME and number)) and not (stop and stop.is_on(number)):
                 raise LocalError("the game has run since that stop")
-            self._reply(message, handler(message) or Done())
+            reply = handler(message) or Done()
         except LocalError as error:
-            self._reply(message, Failure(str(error)))
+            reply = Failure(str(error))
+        if self._unanswered.pop(get_ident(), None):
+            self._reply(message, reply)
 
     def _reply(self, message: Message, reply: Reply) -> None:
         if isinstance(message, Request):

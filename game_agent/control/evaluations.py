@@ -1,29 +1,114 @@
-"""Where the user's expressions run: in which frame, with which extra names, and how they are cancelled."""
+"""Where the user's expressions run, and what happens when one waits or cannot be ended."""
 
+import builtins
+import sys
+from functools import partial
+from threading import get_ident, main_thread
 from types import FrameType
-from typing import Any
+from typing import Any, NamedTuple
 
-from ..inspection.cancellable import Cancellable
+from ..engines.registry import engines
+from ..inspection.attributes import MISSING
+from ..inspection.cancellable import Call, Cancellable
+from ..inspection.evaluate import main_globals
 from ..inspection.handles import Handles
+from ..runtime.cpython.frame_locals import is_function_frame, read_locals, variable_names
+from ..runtime.faults import guarded
+from ..runtime.hooks import Hooks
+from ..runtime.outbox import Outbox
+from ..runtime.threads import agent_threads, game_frames, spawn, stack_of
+from ..tracing.code_index import CodeIndex
+from ..world.ticks import ticks
 from .control import Control
+from .dispatch import Dispatcher
+
+_WAITING_SECONDS = 0.05  # at one place, after which an expression counts as waiting
+_LONG_WAIT_SECONDS = 2.0
+_INTERRUPTS_TO_BE_STUCK = 5
+
+
+class Scope(NamedTuple):
+    frame: FrameType | None  # None stands for `__main__`
+    extra: dict[str, object]  # names from outside that frame
+    scratch: dict[str, object]  # names that the user has made up
+
+    @property
+    def names(self) -> dict[str, object]:
+        return self.extra | self.scratch
 
 
 class Evaluations(Cancellable):
     """A request names its stop by number. Number 0 is a game that is not stopped."""
 
-    def __init__(self, control: Control) -> None:
+    def __init__(
+        self, hooks: Hooks, dispatcher: Dispatcher, outbox: Outbox, index: CodeIndex, control: Control
+    ) -> None:
         super().__init__()
-        self.names: dict[str, object] = {}  # that features add to every expression
-        self._control = control
+        self._dispatcher, self._outbox, self._index, self._control = dispatcher, outbox, index, control
+        self._running_scratch: dict[str, object] = {}
+        self._place: object = None
+        self._waited = 0.0
+        self._stuck: Call | None = None
+        hooks.poll.add(self._poll)
+        hooks.stop_begins.add(self._running_scratch.clear)
+        for hook in (hooks.host_left, hooks.detached):
+            hook.add(self.cancel)
+            hook.add(self._running_scratch.clear)
 
     def handles_of(self, number: int) -> Handles | None:
         stop = self._control.stop
         return stop.handles if stop and number else None
 
-    def scratch_of(self, number: int) -> dict[str, Any]:
-        stop = self._control.stop
-        return stop.scratch if stop and number else {}
+    def scope_of(self, number: int, handle: int, names: frozenset[str]) -> Scope:
+        """For an expression with these names."""
+        if (stop := self._control.stop) and number:
+            return Scope(stop.handles.frame(handle).frame if handle else None, {}, stop.scratch)
+        return self.running_scope(names)
 
-    def frame_of(self, number: int, handle: int) -> FrameType | None:
-        handles = self.handles_of(number)
-        return handles.frame(handle).frame if handles and handle else None
+    def running_scope(self, names: frozenset[str]) -> Scope:
+        """A game's state is often in the variables of its loop, so those come first, from the inside out."""
+        is_ours = get_ident() in agent_threads
+        top = game_frames().get(ticks.thread or main_thread().ident or 0) if is_ours else sys._getframe(1)
+        frames = [frame for frame in stack_of(top) if self._index.is_game_code(frame.f_code)]
+        calls = [
+            it for it in frames if is_function_frame(it) and not names.isdisjoint(variable_names(it.f_code))
+        ]
+        frame = calls[0] if calls else None
+        if not frame and main_globals().keys().isdisjoint(names):
+            frame = next((each for each in frames if not each.f_globals.keys().isdisjoint(names)), None)
+        extra = {name: it for call in calls[:0:-1] for name, it in read_locals(call).items() if name in names}
+        known = extra, frame.f_globals if frame else main_globals(), vars(builtins)
+        for name in names.difference(variable_names(frame.f_code) if frame else ()):
+            if not any(name in each for each in known) and (value := _find(name, frames)) is not MISSING:
+                extra[name] = value
+        return Scope(frame, extra, self._running_scratch)
+
+    def _poll(self, elapsed: float) -> None:
+        if not (calls := self.calls):
+            self._place = None
+            return
+        call, halting = calls[-1], self._control.halting
+        frame = sys._current_frames().get(call.thread)
+        place = call, id(frame), frame and frame.f_lasti
+        del frame
+        before = self._waited if place == self._place else 0.0
+        self._waited, self._place = before + elapsed * (place == self._place), place
+        if self._waited > _WAITING_SECONDS:
+            halting.let_newly_parked_run(lambda: call.is_running)
+        if before <= _LONG_WAIT_SECONDS < self._waited and halting.parked:
+            self._outbox.notify("the expression is waiting, perhaps for a stopped thread; Ctrl-C ends it")
+        if call.interrupts >= _INTERRUPTS_TO_BE_STUCK and call is not self._stuck:
+            self._stuck = call
+            self._dispatcher.give_up_on(
+                call.thread, "cancelled, but its thread is in a call that cannot be ended"
+            )
+            spawn(guarded(partial(halting.serve_instead, lambda: call.is_running)))
+
+
+def _find(name: str, frames: list[FrameType]) -> Any:
+    """The other places from which `entities` names things."""
+    for namespace in (main_globals(), *(frame.f_globals for frame in frames), sys.modules):
+        if name in namespace:
+            return namespace[name]
+    roots = (root for each in engines.tell(lambda engine: engine.roots) for root in each or ())
+    return next((value for root, value in roots if root == name), MISSING)

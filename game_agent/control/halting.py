@@ -3,8 +3,10 @@
 import itertools
 import sys
 from collections.abc import Callable
-from queue import Empty
-from threading import get_ident
+from contextlib import suppress
+from functools import partial
+from queue import Empty, SimpleQueue
+from threading import Event, get_ident
 from time import sleep
 
 from ...protocol.messages.control import Resumed, StopReason
@@ -33,13 +35,8 @@ class Halting:
         table: BreakpointTable,
         changed: Callable[[], None],
     ) -> None:
-        self._hooks, self._outbox, self._index, self._table, self._changed = (
-            hooks,
-            outbox,
-            index,
-            table,
-            changed,
-        )
+        self._hooks, self._outbox, self._index, self._table = hooks, outbox, index, table
+        self._changed = changed
         self._lock = forks.new_lock()
         self.is_closed = False
         self.reset()
@@ -48,7 +45,9 @@ class Halting:
         self.stop: Stop | None = None
         self.holds_others = False
         self._numbers = itertools.count(1)
-        self._parked: set[int] = set()
+        self.parked: dict[int, SimpleQueue[Callable[[], object]]] = {}  # each thread with the work for it
+        self._parked_before_task: set[int] = set()
+        self._helpers: dict[int, Callable[[], bool]] = {}  # threads that run on for as long as this is true
 
     @property
     def has_host(self) -> bool:
@@ -72,7 +71,7 @@ class Halting:
     def serve(self, stop: Stop, on_end: Callable[[], None]) -> None:
         """Run a claimed stop to its end. `on_end` comes before any thread goes on."""
         hooks, limit = self._hooks, sys.getrecursionlimit()
-        is_real = not stop.is_hold
+        is_real, stop.on_end = not stop.is_hold, on_end
         halts_game_thread = is_real and get_ident() not in agent_threads
         sys.setrecursionlimit(limit + _STACK_ROOM)
         try:
@@ -85,21 +84,62 @@ class Halting:
                 self.announce(stop)
             while not stop.is_ending and self.has_host:
                 try:
-                    stop.tasks.get(timeout=_IDLE_SECONDS)()
+                    self._run_next_task(stop)
                 except Empty:
                     if is_real:
                         self._hold_others()
                     if halts_game_thread:
                         hooks.thread_idles()
         finally:
-            self._finish(stop, on_end, halts_game_thread)
+            stop.is_ending = True
+            if halts_game_thread:
+                guarded(hooks.thread_resumes)()
+            self._finish(stop)
             if sys.getrecursionlimit() == limit + _STACK_ROOM:
                 sys.setrecursionlimit(limit)
 
-    def _finish(self, stop: Stop, on_end: Callable[[], None], halts_game_thread: bool) -> None:
-        stop.is_ending = True
-        if halts_game_thread:
-            guarded(self._hooks.thread_resumes)()
+    def serve_instead(self, is_stuck: Callable[[], bool]) -> None:
+        """On a thread of ours, for as long as the one that serves the stop is stuck in an expression."""
+        if stop := self.stop:
+            while is_stuck() and not stop.is_ending and self.has_host:
+                with suppress(Empty):
+                    self._run_next_task(stop)
+            if is_stuck():
+                self._finish(stop)
+
+    def run_on(self, thread: int, task: Callable[[], object]) -> None:
+        """A value may be tied to its thread, so a parked one looks at its own. This one waits meanwhile."""
+        done = Event()
+        with self._lock:
+            if tasks := self.parked.pop(thread, None):
+                tasks.put(guarded(task))
+                tasks.put(partial(self.parked.setdefault, thread, tasks))
+                tasks.put(done.set)
+        if tasks:
+            done.wait()
+        else:
+            task()
+
+    def let_newly_parked_run(self, is_needed: Callable[[], bool]) -> None:
+        """The user's expression waits. It has most likely handed work to a thread that has parked since."""
+        for thread in self.parked.keys() - self._parked_before_task:
+            self._helpers[thread] = is_needed
+
+    @property
+    def is_helping(self) -> bool:
+        """Whether this thread runs for the user's expression, so that nothing stops it."""
+        return bool(self._helpers) and self._helpers.get(get_ident(), bool)()
+
+    def _run_next_task(self, stop: Stop) -> None:
+        task = stop.tasks.get(timeout=_IDLE_SECONDS)
+        self._parked_before_task = set(self.parked)
+        task()
+
+    def _finish(self, stop: Stop) -> None:
+        with self._lock:
+            on_end, stop.on_end = stop.on_end, None
+        if not on_end:
+            return
         if not stop.is_hold:
             guarded(self._hooks.stop_ends)()
         self._outbox.send(Resumed(stop.number), even_if_away=True)
@@ -109,13 +149,15 @@ class Halting:
             with self._lock:
                 self.stop, self.holds_others = None, False
             stop.let_go()
-            stop.over.set()
+            self._helpers.clear()
+            for tasks in list(self.parked.values()):
+                tasks.put(lambda: None)
         while not stop.tasks.empty():
             stop.tasks.get()()  # each finds that its stop is over, and says so
         self._changed()
 
     def announce(self, stop: Stop) -> None:
-        stop.parked = set(self._parked)
+        stop.parked = set(self.parked)
         with self._table.uncounted():
             callstack = describe_stop(self._index, stop)
         if stop.error:
@@ -130,20 +172,27 @@ class Halting:
 
     def park(self) -> bool:
         """Wait out other threads' stops. True if there was one."""
-        if not self.stop:
+        if not self.stop or self.is_helping:
             return False
         hooks, ident = self._hooks, get_ident()
-        self._parked.add(ident)
+        tasks = self.parked[ident] = SimpleQueue()
         try:
-            while stop := self.stop:
+            while (stop := self.stop) and not self.is_helping:
                 hooks.thread_halts()
                 try:
-                    while not stop.over.wait(_IDLE_SECONDS):
-                        hooks.thread_idles()
+                    while stop is self.stop and not self.is_helping:
+                        try:
+                            tasks.get(timeout=_IDLE_SECONDS)()
+                        except Empty:
+                            hooks.thread_idles()
                 finally:
                     hooks.thread_resumes()
         finally:
-            self._parked.discard(ident)
+            with self._lock:
+                self.parked.pop(ident, None)
+            while not tasks.empty():  # the serving thread waits for these
+                tasks.get()()
+            self.parked.pop(ident, None)
         return True
 
     def _hold_others(self) -> None:

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from queue import SimpleQueue
-from threading import Event
 from types import FrameType
 
 from ...protocol.messages.control import SendErrorMessage, StopReason
@@ -12,6 +11,7 @@ from ..runtime.threads import stack_of
 from ..tracing.code_index import CodeIndex
 from .stepping import Step
 
+ERROR_NAME = "__exception__"  # at the prompt, as in pdb
 Stack = list[tuple[FrameType, int]]  # innermost first, each frame with the line to show
 
 
@@ -36,8 +36,8 @@ class Stop:
     parked: set[int] = field(default_factory=set)  # other threads, as of the callstack
     next_step: Step | None = None
     is_ending: bool = False
+    on_end: Callable[[], None] | None = None  # until the stop has been finished
     tasks: SimpleQueue[Callable[[], object]] = field(default_factory=SimpleQueue)
-    over: Event = field(default_factory=Event)
 
     @property
     def is_hold(self) -> bool:

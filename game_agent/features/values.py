@@ -21,12 +21,10 @@ from ..control.dispatch import Dispatcher, On
 from ..control.evaluations import Evaluations
 from ..inspection.attributes import Property, attributes, native_of
 from ..inspection.evaluate import Snippet
-from ..inspection.guarded_repr import end_workers
 from ..inspection.handles import Handles, Node, ValueNode
 from ..inspection.passive import read_passively, visible_names
 from ..inspection.previews import LONG, Previewer
 from ..inspection.values import Inspector
-from ..runtime.hooks import Hooks
 
 _BEING_TYPED = re.compile(r"""(?:((?:\w+(?:\[[\w'" -]+\])*\.)*\w+(?:\[[\w'" -]+\])*)\.)?(\w*)$""")
 _MOST_COMPLETIONS = 500
@@ -34,16 +32,13 @@ _PRINT_PATIENCE_SECONDS = 2.0
 
 
 class Values:
-    def __init__(self, hooks: Hooks, dispatcher: Dispatcher, evaluations: Evaluations) -> None:
+    def __init__(self, dispatcher: Dispatcher, evaluations: Evaluations) -> None:
         self._evaluations, self._run = evaluations, evaluations.run
         dispatcher.handle(RequestTable, self.table, On.GAME)
         dispatcher.handle(DebugPointerInfoRequest, self.pointer_info, On.GAME)
         dispatcher.handle(Evaluate, self.evaluate, On.GAME)
         dispatcher.handle(Complete, self.complete, On.GAME)
         dispatcher.handle(Cancel, lambda _: evaluations.cancel())
-        hooks.host_left.add(evaluations.cancel)
-        hooks.detached.add(evaluations.cancel)
-        hooks.detached.add(end_workers)
 
     def table(self, request: RequestTable) -> SendTable:
         start, count = max(request.start, 0), min(max(request.count, 0), MAX_PAGE_SIZE)
@@ -68,16 +63,12 @@ class Values:
         return DebugPointerInfo(summary, inspector.native_fields(node.value, node.expression), picture)
 
     def evaluate(self, request: Evaluate) -> Evaluated:
-        frame = self._evaluations.frame_of(request.stop, request.frame)
+        snippet = Snippet(request.text, statements=request.statements)
+        scope = self._evaluations.scope_of(request.stop, request.frame, snippet.names)
         if request.passive:
-            value = self._run(lambda: read_passively(request.text, frame))
+            value = self._run(lambda: read_passively(request.text, scope.frame, scope.names))
         else:
-            snippet = Snippet(request.text, statements=request.statements)
-            value = self._run(
-                lambda: snippet.execute(
-                    frame, self._evaluations.names, self._evaluations.scratch_of(request.stop)
-                )
-            )
+            value = self._run(lambda: snippet.execute(*scope))
         if request.statements and value is None:
             return Evaluated()
         inspector = Inspector(self._evaluations.handles_of(request.stop), Previewer(_PRINT_PATIENCE_SECONDS))
@@ -86,23 +77,19 @@ class Values:
         return Evaluated(self._run(lambda: inspector.variable(text, value, expression, LONG)))
 
     def complete(self, request: Complete) -> Completions:
-        frame = self._evaluations.frame_of(request.stop, request.frame)
         typed = _BEING_TYPED.search(request.text[-200:])
         holder, prefix = typed.groups() if typed else (None, "")
+        scope = self._evaluations.scope_of(request.stop, request.frame, Snippet(holder or "").names)
         if holder:
             try:
-                value = self._run(lambda: read_passively(holder, frame))
+                value = self._run(lambda: read_passively(holder, scope.frame, scope.names))
             except LocalError:
                 return Completions(prefix, [])
             names = [] if type(value) is Property else list(attributes(value, with_methods=True))
         elif request.text.removesuffix(prefix).endswith("."):
             names = []
         else:
-            names = [
-                *map(str, visible_names(frame)),
-                *self._evaluations.scratch_of(request.stop),
-                *keyword.kwlist,
-            ]
+            names = [*map(str, visible_names(scope.frame, scope.names)), *keyword.kwlist]
         fitting = {name for name in names if name.startswith(prefix)}
         return Completions(
             prefix, sorted(fitting, key=lambda name: (name[:1] == "_", name))[:_MOST_COMPLETIONS]
@@ -111,6 +98,6 @@ class Values:
     def _node(self, request: RequestTable | DebugPointerInfoRequest) -> Node:
         if request.handle:
             return (self._evaluations.handles_of(request.stop) or Handles()).get(request.handle)
-        frame = self._evaluations.frame_of(request.stop, request.frame)
-        names = self._evaluations.names | self._evaluations.scratch_of(request.stop)
-        return ValueNode(Snippet(request.expression).run(frame, names), request.expression)
+        snippet = Snippet(request.expression)
+        scope = self._evaluations.scope_of(request.stop, request.frame, snippet.names)
+        return ValueNode(snippet.run(scope.frame, scope.names), request.expression)

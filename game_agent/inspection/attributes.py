@@ -1,5 +1,6 @@
 """An object's attributes, read so that none of the game's code runs: no property, no `__getattr__`."""
 
+from _thread import _local
 from dataclasses import dataclass
 from types import (
     BuiltinFunctionType,
@@ -56,6 +57,10 @@ def native_of(value: object) -> tuple[type, View] | None:
 
 
 def instance_dict(value: object) -> dict[Any, Any]:
+    if is_a(value, _local):  # on a thread that has not used it yet, any read runs its class's `__init__`
+        if type(class_attribute(type(value), "__init__")) is FunctionType:
+            return {"(this thread)": Property(value, "__dict__")}
+        return dict(vars(_local)["__getattribute__"](value, "__dict__"))
     descriptor = class_attribute(type(value), "__dict__")
     if not is_a(descriptor, (GetSetDescriptorType, MemberDescriptorType)):
         return {}

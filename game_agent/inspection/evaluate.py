@@ -1,16 +1,20 @@
 """Running the user's text as if it stood in a frame."""
 
 import ast
+import inspect
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from functools import cached_property
 from itertools import pairwise
 from types import CodeType, FrameType
-from typing import Any
+from typing import Any, NamedTuple
 
-from ...breakpoints.syntax import compile_tree, parse_expression, parse_module
+from ...breakpoints.syntax import BAD_SOURCE, compile_tree, parse_expression, parse_module
 from ...protocol.errors import LocalError
 from ..runtime.cpython.frame_locals import is_function_frame, read_locals, variable_names, write_local
 from .attributes import MISSING
+from .awaiting import run_to_its_end
 
 _NEW_SCOPES = (
     *(ast.Lambda, ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef),
@@ -18,8 +22,18 @@ _NEW_SCOPES = (
 )
 
 
+shared_names: dict[str, object] = {}  # that features add to every expression
+
+
 def main_globals() -> dict[str, Any]:
     return vars(sys.modules["__main__"])
+
+
+class _Compiled(NamedTuple):
+    code: CodeType
+    last: CodeType | None  # of statements: the last, if it is an expression
+    is_nested: bool  # it has a scope of its own inside
+    binds: frozenset[str]
 
 
 class Snippet:
@@ -29,51 +43,91 @@ class Snippet:
         self._text = text
         self._statements = statements
         # By the name of the class around the frame, which decides what a private name means.
-        self._compiled: dict[str, tuple[CodeType, CodeType | None, bool]] = {}
+        self._compiled: dict[str, _Compiled] = {}
+
+    @cached_property
+    def names(self) -> frozenset[str]:
+        with suppress(*BAD_SOURCE):
+            return frozenset(node.id for node in ast.walk(self._parse()) if isinstance(node, ast.Name))
+        return frozenset()
 
     def run(self, frame: FrameType | None, extra: Mapping[str, object] | None = None) -> Any:
         """The value of an expression. Assignments in it are dropped. With no frame it runs in `__main__`."""
-        code, _, is_nested = self._code(frame)
-        return eval(code, *_namespaces(frame, extra or {}, is_nested))
+        compiled = self._code(frame)
+        return _run(compiled.code, *_namespaces(frame, self._extra(frame, extra or {}), compiled.is_nested))
 
     def execute(
         self, frame: FrameType | None, extra: Mapping[str, object], scratch: dict[str, object]
     ) -> Any:
         """Run it and keep what it assigns. Returns the value of a last statement that is an expression."""
-        code, last, is_nested = self._code(frame)
-        named = {name: value for name, value in {**extra, **scratch}.items() if name in self._text}
+        code, last, is_nested, binds = self._code(frame)
+        named = self._extra(frame, {**extra, **scratch})
         module, own = _namespaces(frame, named, is_nested)
-        if _is_top_level(frame) and not named:
-            value = eval(code, module)
-            return eval(last, module) if last else value
+        if _is_top_level(frame) and not named and binds <= module.keys():  # it makes up no name
+            value = _run(code, module, module)
+            return _run(last, module, module) if last else value
+        if is_nested and not binds <= module.keys():  # an inner scope may read a name that it has made up
+            module = own = module | own
+        own |= {name: module[name] for name in binds - own.keys() if name in module}  # for `del`
         before = dict(own)
         try:
-            value = eval(code, module, own)
-            return eval(last, module, own) if last else value
+            value = _run(code, module, own)
+            return _run(last, module, own) if last else value
         finally:
             for name in before.keys() | own.keys():
                 if own.get(name, MISSING) is not before.get(name, MISSING):
                     _store(frame, name, own.get(name, MISSING), scratch)
 
-    def _code(self, frame: FrameType | None) -> tuple[CodeType, CodeType | None, bool]:
+    def _extra(self, frame: FrameType | None, extra: Mapping[str, object]) -> dict[str, object]:
+        named = {name: value for name, value in {**shared_names, **extra}.items() if name in self.names}
+        if frame and "super" in self.names and frame.f_code.co_argcount:
+            # It finds its class and object in the calling frame, which here is not the method's.
+            first = read_locals(frame).get(frame.f_code.co_varnames[0])
+            kinds = first.__mro__ if isinstance(first, type) else type(first).__mro__
+            if kind := next((each for each in kinds if each.__name__ == enclosing_class(frame.f_code)), None):
+                named["super"] = lambda *arguments: super(*(arguments or (kind, first)))
+        return named
+
+    def _parse(self) -> ast.Module | ast.Expression:
+        return parse_module(self._text) if self._statements else parse_expression(self._text)
+
+    def _code(self, frame: FrameType | None) -> _Compiled:
         owner = enclosing_class(frame.f_code) if frame and "__" in self._text else ""
         if owner not in self._compiled:
-            tree = parse_module(self._text) if self._statements else parse_expression(self._text)
+            tree = self._parse()
             for node in ast.walk(tree):
                 for field in ("id", "attr"):
                     if hasattr(node, field):
                         setattr(node, field, mangle(getattr(node, field), owner))
             is_nested = any(isinstance(node, _NEW_SCOPES) for node in ast.walk(tree))
-            last = None
+            binds, last = frozenset(filter(None, map(_bound_name, _outer_nodes(tree)))), None
             if isinstance(tree, ast.Module) and tree.body and isinstance(final := tree.body[-1], ast.Expr):
                 tree.body.pop()
-                last = compile_tree(ast.Expression(final.value), "eval")
-            self._compiled[owner] = (
-                compile_tree(tree, "exec" if self._statements else "eval"),
-                last,
-                is_nested,
-            )
+                last = compile_tree(ast.Expression(final.value), "eval", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT)
+            code = compile_tree(tree, "exec" if self._statements else "eval", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT)
+            self._compiled[owner] = _Compiled(code, last, is_nested, binds)
         return self._compiled[owner]
+
+
+def _run(code: CodeType, module: dict[str, Any], own: dict[str, Any]) -> Any:
+    value = eval(code, module, own)
+    return run_to_its_end(value) if code.co_flags & inspect.CO_COROUTINE else value
+
+
+def _outer_nodes(node: ast.AST) -> Iterator[ast.AST]:
+    """Those that can bind a name in the text's own scope."""
+    yield node
+    if isinstance(node, _NEW_SCOPES):
+        yield from (each.target for each in ast.walk(node) if isinstance(each, ast.NamedExpr))
+    else:
+        for child in ast.iter_child_nodes(node):
+            yield from _outer_nodes(child)
+
+
+def _bound_name(node: ast.AST) -> str | None:
+    if isinstance(node, ast.Name):
+        return None if isinstance(node.ctx, ast.Load) else node.id
+    return getattr(node, "asname", None) or getattr(node, "name", None) or getattr(node, "rest", None)
 
 
 def enclosing_class(code: CodeType) -> str:
@@ -114,7 +168,7 @@ def _store(frame: FrameType | None, name: str, value: object, scratch: dict[str,
             raise LocalError(f"{name} is a local variable, which cannot be deleted from outside")
         write_local(frame, name, value)
         return
-    namespace = module if name in module or _is_top_level(frame) else scratch
+    namespace = module if name in module else scratch
     if value is MISSING:
         namespace.pop(name, None)
     else:

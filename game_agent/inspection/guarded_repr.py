@@ -1,57 +1,40 @@
-"""Calling a `repr` that may never return, on a thread that can be left behind."""
+"""Calling a `repr` that may never return. It runs on the game's own thread, where SQLite, OpenGL and
+thread-local values give it what they give the game."""
 
-from queue import Empty, SimpleQueue
+from contextlib import suppress
+from contextvars import copy_context
+from threading import Event
 from typing import Any
 
-from ..runtime import forks
+from ...protocol.errors import LocalError
 from ..runtime.cpython.threads import raise_in_thread
-from ..runtime.errors import describe_error
-from ..runtime.threads import Interrupted, spawn
-
-
-class TooSlow(Exception):
-    pass
-
-
-class _Worker:
-    def __init__(self) -> None:
-        self.values: SimpleQueue[list[Any]] = SimpleQueue()
-        self.texts: SimpleQueue[tuple[str, bool]] = SimpleQueue()
-        self.ident = spawn(self._run)
-
-    def _run(self) -> None:
-        while box := self.values.get():
-            self.texts.put(_repr_or_error(box))
-
-
-def _repr_or_error(box: list[Any]) -> tuple[str, bool]:
-    try:
-        return str.__str__(repr(box.pop())), False  # popped, so that this thread keeps nothing alive
-    except (Exception, SystemExit) as error:
-        return f"its repr raised {describe_error(error)}", True
-
-
-_idle: list[_Worker] = []
-forks.repair.add(_idle.clear)
+from ..runtime.threads import InAgent, Interrupted, spawn
+from .cancellable import Cancellable, TooSlow, can_be_woken
 
 
 def guarded_repr(value: object, seconds: float) -> tuple[str, bool]:
     """The text, and whether it is an error's. Raises TooSlow."""
+    if not can_be_woken():
+        _try_elsewhere([value], seconds)
     try:
-        worker = _idle.pop()
-    except IndexError:
-        worker = _Worker()
-    worker.values.put([value])
-    try:
-        result = worker.texts.get(timeout=seconds)
-    except Empty:
-        raise_in_thread(worker.ident, Interrupted)
-        worker.values.put([])
-        raise TooSlow from None
-    _idle.append(worker)
-    return result
+        with InAgent():
+            return Cancellable().run(lambda: str.__str__(repr(value)), seconds), False
+    except TooSlow:
+        raise
+    except LocalError as error:
+        return f"its repr raised {error}", True
 
 
-def end_workers() -> None:
-    while _idle:
-        _idle.pop().values.put([])
+def _try_elsewhere(box: list[Any], seconds: float) -> None:
+    """This thread could not be freed from a lock, so first try the `repr` on one that we can leave."""
+    context, has_ended = copy_context(), Event()
+
+    def call() -> None:
+        with suppress(Exception, SystemExit):
+            context.run(repr, box.pop())  # popped, so that this thread keeps nothing alive
+        has_ended.set()
+
+    thread = spawn(call)
+    if not has_ended.wait(seconds):
+        raise_in_thread(thread, Interrupted)
+        raise TooSlow

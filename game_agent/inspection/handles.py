@@ -1,6 +1,7 @@
 """The things that a host can ask about, by number, for as long as one stop lasts."""
 
 from dataclasses import dataclass
+from threading import get_ident
 from types import FrameType
 
 from ...protocol.errors import LocalError
@@ -30,9 +31,11 @@ Node = FrameNode | ScopeNode | ValueNode
 class Handles:
     def __init__(self) -> None:
         self._nodes: list[Node] = []
+        self.threads: dict[int, int] = {}  # by handle: the thread whose frame led to it
 
     def add(self, node: Node) -> int:
         self._nodes.append(node)
+        self.threads[len(self._nodes)] = node.thread if isinstance(node, FrameNode) else get_ident()
         return len(self._nodes)
 
     def get(self, handle: int) -> Node:

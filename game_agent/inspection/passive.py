@@ -2,6 +2,7 @@
 
 import ast
 import builtins
+from collections.abc import Mapping
 from types import FrameType, GetSetDescriptorType
 from typing import Any
 
@@ -12,17 +13,18 @@ from .attributes import MISSING, Property, attributes, class_attribute, is_a, na
 from .evaluate import enclosing_class, main_globals, mangle
 
 
-def visible_names(frame: FrameType | None) -> dict[str, Any]:
-    return vars(builtins) | (frame.f_globals | read_locals(frame) if frame else main_globals())
+def visible_names(frame: FrameType | None, extra: Mapping[str, object] = {}) -> dict[str, Any]:
+    module, own = (frame.f_globals, read_locals(frame)) if frame else (main_globals(), {})
+    return {**vars(builtins), **module, **extra, **own}
 
 
-def read_passively(text: str, frame: FrameType | None) -> Any:
+def read_passively(text: str, frame: FrameType | None, extra: Mapping[str, object] = {}) -> Any:
     """The value of a chain of names, attributes and items, or a `Property` if only its last link is one."""
     try:
         tree = parse_expression(text).body
     except BAD_SOURCE as error:
         raise LocalError(f"{text!r} is no expression") from error
-    return _read(tree, visible_names(frame), enclosing_class(frame.f_code) if frame else "")
+    return _read(tree, visible_names(frame, extra), enclosing_class(frame.f_code) if frame else "")
 
 
 def _read(node: ast.expr, names: dict[str, Any], owner: str) -> Any:

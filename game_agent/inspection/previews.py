@@ -1,23 +1,40 @@
 """A value as a short text, in bounded time, however large, cyclic or badly behaved it is."""
 
+import builtins
 from collections import deque
 from collections.abc import Iterable
+from gc import get_referents
 from itertools import islice
 from time import monotonic
-from types import BuiltinFunctionType, FunctionType, MethodType, ModuleType, NoneType, WrapperDescriptorType
+from types import (
+    BuiltinFunctionType,
+    FunctionType,
+    MappingProxyType,
+    MethodType,
+    ModuleType,
+    NoneType,
+    WrapperDescriptorType,
+)
 from typing import Any
 
-from .attributes import Property, attributes, class_attribute, instance_dict, is_a, type_name
-from .guarded_repr import TooSlow, guarded_repr
+from ..runtime.faults import attempt
+from .attributes import Property, attributes, class_attribute, instance_dict, is_a, native_of, type_name
+from .cancellable import TooSlow
+from .guarded_repr import guarded_repr
 
 SHORT = 120
 LONG = 10_000
 _SAFE = (NoneType, bool, float, complex, range, type, FunctionType, BuiltinFunctionType)
-_BRACKETS: dict[type, str] = {list: "[]", tuple: "()", set: "{}", frozenset: "{}", dict: "{}", deque: "[]"}
+MAPPINGS: tuple[Any, ...] = (dict, MappingProxyType, getattr(builtins, "frozendict", dict))
+_BRACKETS: dict[type, str] = {list: "[]", tuple: "()", deque: "[]"} | dict.fromkeys(
+    (set, frozenset, *MAPPINGS), "{}"
+)
 _LARGEST_INT_BITS = 14_000  # Python refuses to print more digits
 
 
 def container_kind(value: object) -> Any:
+    if type(value) is MappingProxyType and type(get_referents(value)[0]) is not dict:
+        return None  # reading it would run the code of the mapping behind it
     return next((kind for kind in _BRACKETS if is_a(value, kind)), None)
 
 
@@ -61,6 +78,8 @@ class Previewer:
             return self._container(value, base, room)
         if own_repr is object.__repr__:
             return self._plain_object(value, room)
+        if type(own_repr) is WrapperDescriptorType and (native := native_of(value)) and not native[1].rows:
+            return attempt(repr, value) or self._own_repr(value)  # quick, and none of the game's code
         return self._own_repr(value)
 
     def _container(self, value: Any, base: Any, room: int) -> str:
@@ -69,9 +88,9 @@ class Previewer:
             return f"{left}...{right}"
         length = base.__len__(value)
         items = list(
-            islice(dict.items(value) if base is dict else base.__iter__(value), max(room, 0) // 2 + 1)
+            islice(base.items(value) if base in MAPPINGS else base.__iter__(value), max(room, 0) // 2 + 1)
         )
-        if base is dict:
+        if base in MAPPINGS:
             parts = (f"{self._text(key, room)}: {self._text(item, room - 5)}" for key, item in items)
         else:
             parts = (self._text(item, room - 2) for item in items)
@@ -81,7 +100,7 @@ class Previewer:
             + ("," if base is tuple and length == 1 else "")
             + right
         )
-        if type(value) is base and base not in (frozenset, deque) and (length or base is not set):
+        if type(value) is base and base in (list, tuple, set, dict) and (length or base is not set):
             return text
         return f"{type_name(type(value))}({text if length else ''})"
 

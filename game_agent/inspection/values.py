@@ -12,7 +12,7 @@ from ..runtime.cpython.frame_locals import is_function_frame, read_locals
 from ..runtime.errors import describe_error
 from .attributes import Property, attributes, is_a, native_of, type_name
 from .handles import FrameNode, Handles, Node, ScopeNode, ValueNode
-from .previews import SHORT, Previewer, container_kind
+from .previews import MAPPINGS, SHORT, Previewer, container_kind
 
 _LEAVES = (
     NoneType,
@@ -121,9 +121,9 @@ class Inspector:
             taken = {name for name, _, _ in named}
             found = attributes(value).items()
             named += [(name, item, _attribute(expression, name)) for name, item in found if name not in taken]
-        if base is dict:
+        if base in MAPPINGS:
             return _Children(
-                named, dict.__len__(value), lambda *span: self._entries(value, expression, *span)
+                named, base.__len__(value), lambda *span: self._entries(base.items(value), expression, *span)
             )
         if native and native[1].rows and value.ndim:
             base = native[0]
@@ -137,8 +137,8 @@ class Inspector:
 
         return _Children(named, base.__len__(value), items)
 
-    def _entries(self, value: dict[Any, Any], expression: str, start: int, stop: int) -> Iterator[Child]:
-        for key, item in list(islice(dict.items(value), start, stop)):
+    def _entries(self, pairs: Any, expression: str, start: int, stop: int) -> Iterator[Child]:
+        for key, item in list(islice(pairs, start, stop)):
             name = self._previewer.text(key)[0]
             is_literal = expression and _is_literal(key) and not name.endswith("…")
             yield name, item, f"{expression}[{name}]" if is_literal else ""

@@ -90,6 +90,7 @@ class EntityRow:
 class SendEntities(Reply):
     rows: list[EntityRow]
     total: int
+    limits: list[str] = field(default_factory=list)  # that cut the search short
 
 
 @message(-422)

@@ -44,6 +44,7 @@ class Finder:
         self._openers: dict[type, Callable[[Any], Any] | None] = {}
         self._measures: dict[type, Measure] = {Actor: lambda actor: actor.box}
         self._known_for: object = None
+        self.limits: set[str] = set()  # that the last search met
 
     def measure_of(self, kind: type) -> Measure:
         return self._measures[kind]
@@ -51,10 +52,11 @@ class Finder:
     def groups(self) -> list[Group]:
         """Entities under the name of the collection that holds them. The last group has the lone ones."""
         self._forget_if_stale()
-        groups, lone = [], []
+        groups, lone, names = [], [], set()
         for name, value, members in self._walk():
             if members or any(issubclass(type(value), each.group_types) for each in self._engines):
-                groups.append(Group(name, value, members))
+                groups.append(Group(name, value, members, key=id(value) if name in names else 0))
+                names.add(name)
             elif attempt(self._is_entity, value):
                 lone.append(value)
         grouped = [group.members for group in groups]
@@ -77,7 +79,7 @@ class Finder:
     def _walk(self, also: type | tuple[()] = ()) -> Iterator[tuple[str, Any, list[Any]]]:
         """Breadth first, so that each thing gets its shortest name; a key is a better one than an index."""
         seen: dict[int, object] = {}
-        items = 0
+        items, self.limits = 0, set()
         level = list(self._roots())
         for _ in range(_MOST_DEPTH):
             deeper: list[Named] = []
@@ -90,8 +92,13 @@ class Finder:
                 deeper += inner
                 yield name, value, members
                 if len(seen) >= _MOST_VISITS or items > _MOST_ITEMS:
+                    self.limits.add(
+                        f"the search ends after {_MOST_VISITS:,} objects or {_MOST_ITEMS:,} items"
+                    )
                     return
-            level = sorted(deeper[: 10 * _MOST_VISITS], key=lambda each: type(each[1]) is not dict)
+            level = sorted(deeper, key=lambda each: type(each[1]) is not dict)
+        if any(id(it) not in seen and attempt(self._visit, name, it, also) for name, it in level[:_GLANCE]):
+            self.limits.add(f"the search goes {_MOST_DEPTH} steps deep")
 
     def _visit(
         self, name: str, value: object, also: type | tuple[()]
@@ -101,6 +108,8 @@ class Finder:
             return ([], [], 0) if issubclass(type(value), also) or self._is_entity(value) else None
         if type(inner := opener(value)) is dict:
             return [], _named(f"{name}.", inner), 0
+        if len(inner) >= MOST_ENTITIES:
+            self.limits.add(f"only the first {MOST_ENTITIES:,} of {name} are read")
         members, others = self._sort_out(inner, also)
         return members, _indexed(name, value, inner, others) if others else [], len(inner)
 
@@ -128,7 +137,18 @@ class Finder:
             others = []
         # An entity may own others, as a ship its bullets. Of a crowd, only those of a rare class are asked.
         rare = {kind for kind in entities if kinds.count(kind) <= _GLANCE and self._opener(kind)}
+        for kind in entities - rare:
+            if self._opener(kind) and attempt(self._holds_entities, samples[kind]):
+                self.limits.add(f"of more than {_GLANCE} {kind.__name__} objects, none is searched inside")
         return members, others + (list(_those(items, kinds, rare)) if rare else [])
+
+    def _holds_entities(self, entity: object) -> bool:
+        """In a collection of its own, as a ship holds its bullets."""
+        for value in _fields(entity).values():
+            if (opener := self._opener(type(value))) and type(inner := opener(value)) is list:
+                if any(map(self._is_entity, inner[:1])) and not any(each is entity for each in inner):
+                    return True
+        return False
 
     def _may_lead_on(self, value: object) -> bool:
         """False for a row of numbers or a particle, of which a game may have thousands."""

@@ -14,6 +14,7 @@ from ...control.dispatch import Dispatcher, On
 from ...engines.base import Actor, Group
 from ...engines.services import EngineServices
 from ...inspection.attributes import instance_dict
+from ...inspection.evaluate import shared_names
 from ...runtime.bounded_queue import BoundedQueue
 from ...runtime.faults import safely
 from ...runtime.hooks import Hooks
@@ -25,17 +26,13 @@ from .survey import Survey, measured
 
 _MOST_ROWS = 1000
 _MOST_NAME = 200
+_MOST_LIMITS = 5
 _MOST_WAITING_SURVEYS = 64
 
 
 class Entities:
     def __init__(
-        self,
-        hooks: Hooks,
-        dispatcher: Dispatcher,
-        outbox: Outbox,
-        services: EngineServices,
-        names: dict[str, object],
+        self, hooks: Hooks, dispatcher: Dispatcher, outbox: Outbox, services: EngineServices
     ) -> None:
         self._outbox, self._minimap = outbox, the_minimap()
         self._minimap.report = self._report
@@ -44,7 +41,7 @@ class Entities:
         self._surveys: BoundedQueue[Survey] = outbox.queue(
             Policy(lambda surveys: _as_message(surveys[0]), _MOST_WAITING_SURVEYS, 1, is_live=True)
         )
-        names[ENTITY_FUNCTION] = self._find
+        shared_names[ENTITY_FUNCTION] = self._find
         services.instances = self._finder.instances
         dispatcher.handle(RequestEntities, self._list, On.GAME)
         dispatcher.handle(RequestMinimap, self._survey, On.GAME)
@@ -78,7 +75,9 @@ class Entities:
             raise LocalError(f"there is no group {request.path[-1]!r}; `entities` lists them")
         children, start = [*group.groups, *group.members], max(request.start, 0)
         page = children[start : start + min(max(request.count, 0), _MOST_ROWS)]
-        return SendEntities([self._row(each) for each in page], len(children))
+        return SendEntities(
+            [self._row(each) for each in page], len(children), sorted(self._finder.limits)[:_MOST_LIMITS]
+        )
 
     def _row(self, child: object) -> EntityRow:
         if type(child) is Group:

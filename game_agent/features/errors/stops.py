@@ -9,12 +9,11 @@ from types import TracebackType
 
 from ....protocol.messages.control import SendErrorMessage, StopReason
 from ...control.control import Control
-from ...control.stop import Stack, Stop, stack_at
+from ...control.stop import ERROR_NAME, Stack, Stop, stack_at
 from ...runtime.errors import HAS_STOPPED, describe_error, error_text, shortened
 from ...runtime.threads import InAgent
 from ...tracing.code_index import CodeIndex
 
-ERROR_NAME = "__exception__"  # at the prompt, as in pdb
 _MOST_CAUSES = 8
 
 

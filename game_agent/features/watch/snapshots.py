@@ -6,7 +6,7 @@ from typing import Any
 
 from ...engines.registry import engines
 from ...inspection.attributes import Property, attributes, class_attribute, is_a, native_of
-from ...inspection.previews import container_kind
+from ...inspection.previews import MAPPINGS, container_kind
 from ...runtime.faults import attempt
 
 MOST_ITEMS = 10_000
@@ -47,8 +47,8 @@ def snapshot(value: Any, depth: int = 0) -> object:
     if depth > _DEEPEST or size_of(value) > MOST_ITEMS:
         return id(value), size_of(value)
     if kind := container_kind(value):
-        if kind is dict:
-            return {_key(key): snapshot(item, depth + 1) for key, item in list(dict.items(value))}
+        if kind in MAPPINGS:
+            return {_key(key): snapshot(item, depth + 1) for key, item in list(kind.items(value))}
         items = list(kind.__iter__(value))
         return (
             set(map(_key, items))

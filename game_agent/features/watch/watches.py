@@ -16,6 +16,7 @@ from ...control.control import Control
 from ...control.dispatch import Dispatcher, On
 from ...control.evaluations import Evaluations
 from ...control.stop import Stop
+from ...inspection.evaluate import Snippet
 from ...runtime import forks
 from ...runtime.errors import describe_error
 from ...runtime.faults import guarded
@@ -63,8 +64,8 @@ class Watches:
             raise LocalError(f"a game takes at most {MOST_WATCHES} watches")
         if request.condition and (problem := expression_problem(request.condition)):
             raise LocalError(f"the condition is not a Python expression: {problem}")
-        frame = self._evaluations.frame_of(request.stop, request.frame)
-        names = self._evaluations.names | self._evaluations.scratch_of(request.stop)
+        scope = self._evaluations.scope_of(request.stop, request.frame, Snippet(request.expression).names)
+        frame, names = scope.frame, scope.names
         watch = self._evaluations.run(lambda: Watched(request, Path(request.expression, frame, names)))
         with self._lock:
             self._watches[request.number] = watch
