@@ -1,7 +1,6 @@
 """Answers the host's questions about the game's files."""
 
 import inspect
-from importlib.util import decode_source
 
 from ...breakpoints.matching import AmbiguousCase, ends_with, split_path
 from ...breakpoints.syntax import BAD_SOURCE
@@ -11,7 +10,7 @@ from ..breakpoints.binding import Binder
 from ..control.dispatch import Dispatcher
 from ..runtime.project import Project, Provenance
 from ..tracing.code_index import CodeIndex
-from ..tracing.script import Script, read_file
+from ..tracing.script import Script, read_file, text_of
 
 
 def serve_sources(dispatcher: Dispatcher, project: Project, index: CodeIndex, binder: Binder) -> None:
@@ -34,7 +33,7 @@ def _source(project: Project, index: CodeIndex, binder: Binder, request: Request
     for path in project.files_on_disk():
         if ends_with(split_path(path), wanted) and (data := read_file(path)) is not None:
             try:
-                return SendSource(path, project.short_name(path), 0, decode_source(data))
+                return SendSource(path, project.short_name(path), 0, text_of(data))
             except (*BAD_SOURCE, LookupError) as error:
                 raise LocalError(f"cannot read {path}: {error}") from error
     raise LocalError(

@@ -1,5 +1,10 @@
 """The game's exceptions as text, within bounds."""
 
+import traceback
+from types import TracebackType
+
+from .private_imports import private_imports
+
 HAS_STOPPED = (
     "_hitstop_has_stopped"  # an attribute of an error or a task, so that it stops the game only once
 )
@@ -16,6 +21,11 @@ def error_text(error: BaseException) -> str:
 
 def describe_error(error: BaseException) -> str:
     return ": ".join(filter(None, (type(error).__name__, error_text(error))))
+
+
+def traceback_text(error: BaseException, trace: TracebackType | None = None) -> str:
+    with private_imports():  # `traceback` imports as it goes
+        return "".join(traceback.format_exception(type(error), error, trace or error.__traceback__))
 
 
 def shortened(text: str) -> str:

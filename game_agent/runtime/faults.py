@@ -16,6 +16,7 @@ from types import FrameType
 from typing import Any, ParamSpec, TypeVar
 
 from .console import say
+from .errors import traceback_text
 from .hooks import Hook
 from .threads import is_agent_frame
 
@@ -50,7 +51,7 @@ def safely(function: Callable[..., _Result], *arguments: object) -> _Result | No
         return function(*arguments)
     except Exception as error:
         if _is_fault(error):
-            _switch_off(function, traceback.format_exc())
+            _switch_off(function, traceback_text(error))
         return None
 
 
@@ -75,7 +76,7 @@ def wrapper(original: Callable[..., Any], around: Around, is_wanted: Callable[[]
         except Exception as error:
             if (was_called and not results) or _came_through_game(error):
                 raise
-            report = traceback.format_exc() if _is_fault(error) else ""
+            report = traceback_text(error) if _is_fault(error) else ""
         # If this raises too, the game's arguments were wrong, and `around` is not to blame.
         result = results[0] if results else original(*args, **kwargs)
         if report:
@@ -102,7 +103,7 @@ def guarded(function: Callable[_Arguments, object]) -> Callable[_Arguments, None
 
 def give_up(error: Exception) -> None:
     if _is_fault(error):
-        fatal("".join(traceback.format_exception(error)))
+        fatal(traceback_text(error))
 
 
 def _switch_off(function: object, trace: str) -> None:

@@ -16,6 +16,7 @@ from weakref import WeakValueDictionary, ref
 from ...breakpoints.lines import MODULE, Outline, Scope, ScopeKey, Statement, split_lines
 from ...breakpoints.matching import Spellings, folded_name, split_path
 from ...breakpoints.syntax import BAD_SOURCE
+from ..runtime.private_imports import private_imports
 from ..runtime.project import Project, Provenance
 
 _numbers = itertools.count(1)
@@ -46,6 +47,11 @@ def read_file(path: str) -> bytes | None:
     with suppress(OSError, ValueError), open(path, "rb", buffering=0) as file:
         return file.readall()
     return None
+
+
+def text_of(data: bytes) -> str:
+    with private_imports():  # it imports `tokenize` at each call
+        return decode_source(data)
 
 
 class Script:
@@ -130,7 +136,7 @@ class Script:
             cached = linecache.cache.get(self.filename, ())  # where generated code leaves its text
             return "".join(cached[2]) if len(cached) == 4 else None
         with suppress(*BAD_SOURCE, LookupError):
-            return decode_source(data)
+            return text_of(data)
         return None
 
     @cached_property

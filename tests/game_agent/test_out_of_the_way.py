@@ -1,5 +1,6 @@
 """The agent shares a process with the game, and the game must not notice."""
 
+import _imp
 import subprocess
 import sys
 from textwrap import dedent
@@ -27,16 +28,20 @@ def write_namesakes(folder, names):
 
 def test_a_game_may_have_a_file_named_like_any_module(play, tmp_path, monkeypatch):
     monkeypatch.delenv("HITSTOP_KEY")  # the key file takes more imports
-    names = sorted({*sys.stdlib_module_names, *DEPENDENCIES} - {"__main__", "antigravity", "this"})
+    names = sorted({*sys.stdlib_module_names, *DEPENDENCIES} - {"__main__", "distutils"})
     write_namesakes(tmp_path, names)
     (tmp_path / "pyproject.toml").write_text("[tool.hitstop]\nhud-rows = 3\n")
+    # Python never looks for a file of a frozen module, and calls into `threading` at its exit.
+    imported = [name for name in names if not _imp.is_frozen(name) and name != "threading"]
     source = f"""
         class Player:
             def __repr__(self): return "a player"
         def update(player):
             return player
         update(Player())
-        for name in {[name for name in names if name not in sys.builtin_module_names]}:
+        try: [0][0] / 0
+        except ArithmeticError: pass
+        for name in {imported}:
             print(name, hasattr(__import__(name), "MINE"))
     """
     game = play(source)
@@ -44,6 +49,19 @@ def test_a_game_may_have_a_file_named_like_any_module(play, tmp_path, monkeypatc
     assert game.go() == "game.py:5"
     assert game.value("player") == "a player"
     assert "ZeroDivisionError" in game.error("print 1 / 0")
+    for command in (
+        "list",
+        "where full",
+        "breakpoints",
+        "entities",
+        "watch player.__class__",
+        "unwatch",
+        "reload",
+    ):
+        game.do(command)
+    game.do("!from hitstop.game_agent import log; log('a').fatal('bad', exc_info=KeyError())")
+    game.do("catch ZeroDivisionError")
+    assert (game.go(), game.stop["reason"]) == ("game.py:7", "error")
     assert game.go() == "exit"
     plain = subprocess.run([sys.executable, "game.py"], cwd=tmp_path, capture_output=True, text=True)
     assert "queue True" in plain.stdout

@@ -10,7 +10,7 @@ from types import TracebackType
 from ....protocol.messages.control import SendErrorMessage, StopReason
 from ...control.control import Control
 from ...control.stop import Stack, Stop, stack_at
-from ...runtime.errors import HAS_STOPPED, describe_error, error_text, shortened
+from ...runtime.errors import HAS_STOPPED, describe_error, error_text, shortened, traceback_text
 from ...runtime.threads import InAgent
 from ...tracing.code_index import CodeIndex
 
@@ -31,7 +31,7 @@ def stop_on_error(
         stack = _stack_of(index, error, trace)
         if all(index.is_hidden(frame.f_code) for frame, _ in stack):
             return
-        text = "".join(traceback.format_exception(type(error), error, _below_the_agent(index, trace)))
+        text = traceback_text(error, _below_the_agent(index, trace))
         report = SendErrorMessage(type(error).__qualname__, error_text(error), shortened(text), is_uncaught)
         lines = [describe_error(error), *islice(_causes(error), _MOST_CAUSES), *filter(None, [remark])]
     control.stop_now(

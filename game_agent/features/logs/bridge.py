@@ -10,6 +10,7 @@ from functools import lru_cache
 from typing import Any
 
 from ....protocol.log_rules import ALL, FATAL, WARN
+from ...runtime.errors import traceback_text
 from ...runtime.faults import guarded
 from ...runtime.patcher import Patcher
 from ...runtime.settings import settings
@@ -106,7 +107,7 @@ def _is_asked_for(category: str, standard_level: int) -> bool:
 
 def _stack_of(record: logging.LogRecord, level: int) -> str:
     error = record.exc_info[1] if isinstance(record.exc_info, tuple) else None
-    trace = "".join(traceback.format_exception(error)) if isinstance(error, BaseException) else ""
+    trace = traceback_text(error) if isinstance(error, BaseException) else ""
     if record.stack_info or level != FATAL:
         return trace + str(record.stack_info or "")
     frames = (frame for frame, _ in traceback.walk_stack(sys._getframe()))

@@ -9,7 +9,8 @@ from typing import Any, NoReturn
 
 from ....protocol.log_rules import DEBUG, ERROR, EXCEPTION, FATAL, INFO, LEVELS, WARN
 from ...engines.registry import engines
-from ...runtime.errors import HAS_STOPPED
+from ...runtime.errors import HAS_STOPPED, describe_error, traceback_text
+from ...runtime.private_imports import private_imports
 from ...runtime.settings import settings
 from ...runtime.threads import is_agent_frame
 from .router import router
@@ -98,7 +99,7 @@ class Category:
         text, file, line = formatted(message, arguments), frame.f_code.co_filename, frame.f_lineno or 0
         stack = stack_text(frame) if stack_info or level >= FATAL else ""
         error = _error_of(exc_info) if exc_info else None
-        trace = "".join(traceback.format_exception(error)) if error is not None else ""
+        trace = traceback_text(error) if error is not None else ""
         router.record(level, self.name, text, trace + stack, file, line)
         if (logger := self.logger).hasHandlers():
             failure = None if error is None else (type(error), error, error.__traceback__)
@@ -134,7 +135,7 @@ def formatted(message: Any, arguments: Any) -> str:
         return str(text % arguments)
     except Exception as error:
         shown = message if type(message) is str else f"a {type(message).__name__}"
-        return f"{shown} (cannot be formatted: {traceback.format_exception_only(error)[-1].strip()})"
+        return f"{shown} (cannot be formatted: {describe_error(error)})"
 
 
 def stack_text(frame: FrameType) -> str:
@@ -143,7 +144,8 @@ def stack_text(frame: FrameType) -> str:
         if is_agent_frame(each):
             break  # the launcher
         frames.append((each, line))
-    lines = traceback.StackSummary.extract(reversed(frames)).format()
+    with private_imports():
+        lines = traceback.StackSummary.extract(reversed(frames)).format()
     return "Stack (most recent call last):\n" + "".join(lines)
 
 

@@ -53,9 +53,9 @@ def _on_failure(frame: FrameType, message: object, arguments: tuple[object, ...]
 def _report(frame: FrameType, message: str) -> str:
     describe_condition = _describer()
     file, line = site_of(frame)
-    source = (router.host and router.host.source_of(frame)) or "".join(
-        linecache.getlines(file, frame.f_globals)
-    )
+    with private_imports():
+        source = router.host and router.host.source_of(frame)
+        source = source or "".join(linecache.getlines(file, frame.f_globals))
     condition, values = describe_condition(frame, source)
     head = ": ".join(filter(None, ("check failed", condition))) + (f" ({message})" if message else "")
     return "\n".join([f"{head} at {os.path.basename(file)}:{line}", *(f"  {each}" for each in values)])

@@ -10,6 +10,7 @@ from typing import Protocol
 
 from ....protocol.log_rules import FATAL
 from ...runtime import forks
+from ...runtime.errors import traceback_text
 from ...runtime.faults import safely
 from ...runtime.patcher import Patcher
 from ...runtime.settings import settings
@@ -76,9 +77,11 @@ class LogRouter:
 
     def _note_uncaught(self, error: BaseException) -> None:
         if self._wants_file and isinstance(error, Exception):
-            frames = traceback.extract_tb(error.__traceback__)
-            file, line = (frames[-1].filename, frames[-1].lineno or 0) if frames else ("", 0)
-            text = "".join(traceback.format_exception(error))
+            places = [
+                (frame.f_code.co_filename, line) for frame, line in traceback.walk_tb(error.__traceback__)
+            ]
+            file, line = places[-1] if places else ("", 0)
+            text = traceback_text(error)
             self._to_file.add(make_entry(FATAL, "uncaught", type(error).__name__, text, file, line))
 
     def _follow_settings(self) -> None:

@@ -60,7 +60,9 @@ class Profiler:
         if not (run := self._end()):
             raise LocalError("no profile is being taken")
         shares = [
-            Share(function[0], function[1], lines.most_common(1)[0][0], run.own[function], lines.total())
+            Share(
+                function[0], function[1], max(lines, key=lines.__getitem__), run.own[function], lines.total()
+            )
             for function, lines in run.lines.items()
             if run.own[function] or function in run.games_own  # an engine's chain of callers says nothing
         ]
