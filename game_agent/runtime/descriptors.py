@@ -50,8 +50,9 @@ def close_file(file: FileIO) -> None:
         file.close()
 
 
-def _close(close: Callable[[int], None], fd: int) -> None:
-    close(-1 if fd in _ours else fd)
+def _close(close: Callable[[int], None], fd: int, *, ours: set[int] = _ours) -> None:
+    # `ours` is an argument because a `__del__` may call this after Python has cleared the module's globals.
+    close(-1 if fd in ours else fd)
 
 
 def _close_range(close_range: Callable[[int, int], None], low: int, high: int, /) -> None:
