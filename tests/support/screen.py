@@ -101,8 +101,10 @@ class Screen:
     @property
     def is_pointer_free(self):
         """Whether another program could have it."""
+        self._x.XGrabServer(self._display)  # or a game that asked for it during this trial would be refused
         status = self._x.XGrabPointer(self._display, self._root, 0, 0, _ASYNC, _ASYNC, *[c_ulong(0)] * 3)
         self._x.XUngrabPointer(self._display, c_ulong(0))
+        self._x.XUngrabServer(self._display)
         self._x.XSync(self._display, 0)
         return status == 0
 
