@@ -61,6 +61,11 @@ class Snippet:
     ) -> Any:
         """Run it and keep what it assigns. Returns the value of a last statement that is an expression."""
         code, last, is_nested, binds = self._code(frame)
+        statements = tree.body if isinstance(tree := self._parse(), ast.Module) else []
+        if len(statements) > 1 and not any(isinstance(each, ast.Global) for each in statements):
+            # One at a time, so that a function which the second calls sees what the first has assigned.
+            snippets = [Snippet(ast.unparse(each), statements=True) for each in statements]
+            return [each.execute(frame, extra, scratch) for each in snippets][-1]
         named = self._extra(frame, {**extra, **scratch})
         module, own = _namespaces(frame, named, is_nested)
         if _is_top_level(frame) and not named and binds <= module.keys():  # it makes up no name

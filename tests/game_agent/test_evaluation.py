@@ -195,6 +195,11 @@ def test_a_made_up_name_never_reaches_the_game(play, is_running):
     assert game.value("{'made', 'twice', 'math'} & set(vars(__import__('__main__')))") == "set()"
 
 
+def test_a_statement_sees_what_the_one_before_it_has_assigned(play):
+    game = play("hp = 1\ndef read(): return hp\ndef update(): breakpoint()\nupdate()\n")
+    assert game.do("!made = 3; hp = 7; read() + made") == "10"
+
+
 def test_jump_at_an_error_gives_advice_that_works(play):
     game = play("def share(n):\n    return 1 / n\nshare(0)\n")
     assert "set a breakpoint there, and restart" in game.error("jump 2")
