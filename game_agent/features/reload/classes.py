@@ -4,18 +4,21 @@ import ast
 import dataclasses
 import enum
 import gc
+import re
 from functools import partial
-from types import FunctionType, MethodType
+from types import FunctionType, MemberDescriptorType, MethodType
 from typing import Any
 
 from ....breakpoints.syntax import compile_tree
-from ....protocol.messages.live import Remark
 from ...inspection.attributes import MISSING, class_attribute, is_a
 from ...runtime.errors import describe_error
-from .outline_diff import Assignment, bound_names, dump
 from .transaction import CannotReload, Transaction
+from .trees import Assignment, brief, dump, names_bound, own_definitions
 
 _IMPLICIT = {"__new__": staticmethod, "__init_subclass__": classmethod, "__class_getitem__": classmethod}
+_FIELD_TABLE = re.compile(r"__(\w+_)?(fields|attrs)__")  # as dataclasses, attrs, pydantic and msgspec leave
+_HOOK = re.compile(r".*(pre|post)_init(__)?")
+_STANDARD = ("builtins", "abc", "enum", "typing")
 
 
 def update_header(
@@ -23,70 +26,114 @@ def update_header(
 ) -> None:
     if dump([*old.decorator_list, *old.keywords]) != dump([*new.decorator_list, *new.keywords]):
         raise CannotReload(new.lineno, f"the decorators or keywords of the class {new.name} cannot change")
-    if (what := _layout(kind, old)) != _layout(kind, new):
-        raise CannotReload(new.lineno, f"the {what[0]} of {new.name} cannot change in a running game")
+    after = _layout(kind, new)
+    for what, before in _layout(kind, old).items():
+        if before != after[what]:
+            raise CannotReload(new.lineno, f"the {what} of {new.name} cannot change in a running game")
     if dump(old.bases) != dump(new.bases):
         bases = ast.fix_missing_locations(ast.Expression(ast.Tuple(new.bases, ast.Load())))
         try:
-            before, kind.__bases__ = kind.__bases__, eval(compile_tree(bases, "eval"), module) or (object,)
+            previous, kind.__bases__ = kind.__bases__, eval(compile_tree(bases, "eval"), module) or (object,)
         except Exception as error:
             cause = f"the bases of {new.name} cannot change that way: {describe_error(error)}"
             raise CannotReload(new.lineno, cause) from error
-        transaction.on_undo(partial(setattr, kind, "__bases__", before))
-        transaction.changed.append(Remark(new.lineno, f"changed the bases of {new.name}"))
+        transaction.on_undo(partial(setattr, kind, "__bases__", previous))
+        transaction.tell(new.lineno, f"changed the bases of {new.name}")
 
 
-def _layout(kind: type, node: ast.ClassDef) -> tuple[str, object]:
+def _layout(kind: type, node: ast.ClassDef) -> dict[str, object]:
+    """What was built into the class when it was made."""
     assignments = [each for each in node.body if isinstance(each, Assignment)]
-    fields = [each for each in assignments if isinstance(each, ast.AnnAssign)]
+    fields = [
+        each
+        for each in assignments
+        if isinstance(each, ast.AnnAssign) and "ClassVar" not in dump(each.annotation)
+    ]
     if issubclass(kind, enum.Enum):
-        return "members", dump(assignments)
+        return {"members": dump(assignments)}
     if issubclass(kind, tuple) and "_fields" in vars(kind):
-        return "fields", dump(fields)
-    if "__dataclass_fields__" in vars(kind):
-        is_plain = "__slots__" not in vars(kind)  # then a plain default can change
-        return "fields", [
-            (
-                dump([each.target]),
-                each.value and ((is_plain and not _is_field(each.value)) or dump([each.value])),
-            )
-            for each in fields
-            if "ClassVar" not in ast.dump(each.annotation)
+        return {"fields": dump(fields)}
+    layout: dict[str, object] = {
+        "__slots__": dump([it for it in assignments if "__slots__" in names_bound(it)])
+    }
+    if _has_fields(kind) or ("__slots__" in vars(kind) and node.decorator_list):
+        layout["fields"] = [
+            (dump(it.target), it.value and (not _is_field(it.value) or dump(it.value))) for it in fields
         ]
-    return "__slots__", dump(each for each in assignments if "__slots__" in bound_names([each]))
+        hooks = (each.name for each in own_definitions(node.body) if _HOOK.fullmatch(each.name))
+        layout["steps around `__init__`"] = sorted(hooks)
+    return layout
+
+
+def _has_fields(kind: type) -> bool:
+    return any(map(_FIELD_TABLE.fullmatch, vars(kind)))
 
 
 def _is_field(value: ast.expr) -> bool:
     return isinstance(value, ast.Call) and ast.unparse(value.func).endswith("field")
 
 
+def _field_with_default(kind: type, name: str) -> Any:
+    field = vars(kind).get("__dataclass_fields__", {}).get(name)
+    return field if field and field.default is not dataclasses.MISSING else None
+
+
+def member(kind: type, name: str) -> Any:
+    """What the class's body has assigned. With slots, a dataclass keeps that elsewhere."""
+    value = vars(kind).get(name, MISSING)
+    field = type(value) is MemberDescriptorType and _field_with_default(kind, name)
+    return field.default if field else value
+
+
+def why_fixed(kind: type, name: str) -> str:
+    """Why setting the name on the class would not do what assigning it in the class's body does."""
+    if "__dataclass_fields__" in vars(kind) and "__pydantic_fields__" not in vars(kind):
+        return ""
+    is_taken_over = type(vars(kind).get(name)) is MemberDescriptorType or name == "__slots__"
+    if issubclass(kind, enum.Enum) or name in vars(kind).get("_fields", ()):
+        is_taken_over = True
+    for key, table in vars(kind).items():
+        if _FIELD_TABLE.fullmatch(key) and is_a(table, (dict, tuple, list)):
+            is_taken_over |= any(getattr(each, "name", each) == name for each in table)
+    return "it was built into the class when that was made" if is_taken_over else ""
+
+
+def name_unseen_change(kind: type, node: ast.ClassDef, transaction: Transaction) -> None:
+    """A decorator, a metaclass or an `__init_subclass__` has read the class's members, once."""
+    readers = [brief(each) for each in node.decorator_list if "dataclass" not in dump(each)]
+    makers = [base for base in kind.__mro__[1:] if "__init_subclass__" in vars(base)]
+    readers += [each.__name__ for each in (type(kind), *makers) if each.__module__ not in _STANDARD]
+    if readers:
+        members = ", ".join(transaction.before(kind))
+        transaction.wait(
+            node.lineno, f"{readers[0]} made {kind.__name__}, and does not see the change to {members}"
+        )
+
+
 def set_member(kind: type, name: str, value: Any, transaction: Transaction) -> None:
-    """With what a class statement would have done for it."""
+    """With what a class statement would have done for it. MISSING deletes it."""
     if name in _IMPLICIT and type(value) is FunctionType:
         value = _IMPLICIT[name](value)
     _note_callbacks(kind, name, transaction)
-    transaction.bind(kind, name, value)
+    transaction.note(kind, name, member(kind, name))
+    if type(vars(kind).get(name)) is not MemberDescriptorType:  # a slot holds the live objects' values
+        transaction.bind(kind, name, value)
     if set_name := getattr(type(value), "__set_name__", None):
         set_name(value, kind, name)
-    if (
-        field := vars(kind).get("__dataclass_fields__", {}).get(name)
-    ) and field.default is not dataclasses.MISSING:
+    if name == "__eq__" and "__hash__" not in vars(kind):
+        transaction.wait(0, f"{kind.__name__} keeps its hash, which a new run would take away for `__eq__`")
+    if field := _field_with_default(kind, name):
         transaction.on_undo(partial(setattr, field, "default", field.default))
         field.default = value
         _copy_default(kind, field, transaction)
 
 
-def remove_member(kind: type, name: str, transaction: Transaction) -> None:
-    _note_callbacks(kind, name, transaction)
-    transaction.bind(kind, name, MISSING)
-
-
 def _note_callbacks(kind: type, name: str, transaction: Transaction) -> None:
     """A bound method goes on calling the function that the name meant when it was taken."""
-    if type(function := class_attribute(kind, name)) is FunctionType:
+    if name not in vars(kind) and type(function := class_attribute(kind, name)) is FunctionType:
         if any(type(it) is MethodType and is_a(it.__self__, kind) for it in gc.get_referrers(function)):
             text = f"a stored {kind.__name__}.{name} calls the old {function.__qualname__} until taken again"
-            transaction.waiting.append(Remark(0, text))
+            transaction.wait(0, text)
 
 
 def _copy_default(kind: Any, field: Any, transaction: Transaction) -> None:

@@ -2,7 +2,7 @@
 
 import ast
 from contextlib import suppress
-from functools import partial
+from functools import cached_property, partial
 from types import CodeType
 from typing import Any
 
@@ -12,9 +12,10 @@ from ...inspection.attributes import MISSING
 from ...runtime.errors import describe_error
 from ...tracing.script import nested_codes, scope_of, walk_codes
 from .classes import set_member
-from .lambdas import by_scope
+from .namespace import Namespace
 from .outline_diff import Diff
-from .transaction import CannotReload, Transaction
+from .plain import CONTAINERS, is_plain
+from .transaction import CannotReload
 
 _MADE_BY_A_CLASS_BODY = (
     *("__module__", "__qualname__", "__firstlineno__", "__static_attributes__"),
@@ -23,87 +24,87 @@ _MADE_BY_A_CLASS_BODY = (
 
 
 class Executor:
-    """For one module's namespace. `classes` are those around a statement, outermost first."""
+    def __init__(self, diff: Diff) -> None:
+        self._diff = diff
 
-    def __init__(self, module: dict[str, Any], diff: Diff, transaction: Transaction) -> None:
-        self.module = module
-        self.rebound: dict[str, object] = {}  # the module's names that changed, each with its old value
-        self.reassigned: set[str] = set()  # those of classes too
-        self._transaction = transaction
-        self._futures = [
-            n for n in diff.tree.body if isinstance(n, ast.ImportFrom) and n.module == "__future__"
-        ]
-        self._codes = by_scope(walk_codes([diff.root]))
+    def run(self, node: ast.stmt, names: Namespace) -> dict[str, Any]:
+        """Returns what it has bound."""
+        self._keep_targets(node, names)
+        values = self.evaluate(node, names)
+        for key, value in values.items():
+            bind(names, key, value, first_line(node))
+        return values
 
-    def space(self, classes: list[type]) -> Any:
-        return vars(classes[-1]) if classes else self.module
-
-    def holds(self, test: ast.expr, classes: list[type]) -> bool:
+    def evaluate(self, node: ast.stmt, names: Namespace) -> dict[str, Any]:
+        """What it would bind."""
+        given = dict(vars(names.classes[-1])) if names.classes else {}
+        given |= {it.__name__: it for kind in names.classes for it in vars(kind).get("__type_params__", ())}
+        own = _Bindings(given)
         try:
-            return bool(eval(compile_tree(ast.Expression(test), "eval"), self.module, self.space(classes)))
-        except Exception as error:
-            raise CannotReload(test.lineno, describe_error(error)) from error
-
-    def run(self, node: ast.stmt, classes: list[type]) -> None:
-        if isinstance(node, ast.AnnAssign) and node.value:  # its annotation would replace all the others
-            node = ast.copy_location(ast.Assign([node.target], node.value), node)
-        self._keep_targets(node)
-        before = dict(self.space(classes))
-        before |= {each.__name__: each for kind in classes for each in vars(kind).get("__type_params__", ())}
-        after = dict(before) if classes else self.module
-        try:
-            exec(self._compile(node, classes), self.module, after)
+            exec(self._compile(node, names), names.module, own)
         except (Exception, SystemExit) as error:
             raise CannotReload(first_line(node), describe_error(error)) from error
-        finally:
-            names = [name for name, value in list(after.items()) if before.get(name, MISSING) is not value]
-            if not classes:  # it has run in the module itself
-                self._transaction.on_undo(partial(_restore, self.module, before, names))
-        if classes and (cell := after.get("__classcell__")):
-            cell.cell_contents = classes[-1]
-        for name in names:
-            self.reassigned.add(name)
-            if not classes:
-                self.rebound.setdefault(name, before.get(name, MISSING))
-            elif name not in _MADE_BY_A_CLASS_BODY and not name.startswith("__annotat"):
-                set_member(classes[-1], name, after[name], self._transaction)
+        if cell := own.get("__classcell__"):
+            cell.cell_contents = names.classes[-1]
+        made = _MADE_BY_A_CLASS_BODY if names.classes else ()
+        return {key: own[key] for key in own if key not in made and not key.startswith("__annotat")}
 
-    def _keep_targets(self, node: ast.stmt) -> None:
+    def _keep_targets(self, node: ast.stmt, names: Namespace) -> None:
         """`Player.speed = 3` and `CONFIG["x"] = 1` change objects, not names."""
-        if not isinstance(node, ast.Assign):
-            return
-        for target in node.targets:
+        for target in node.targets if isinstance(node, ast.Assign) else ():
             if isinstance(target, ast.Attribute | ast.Subscript):
                 text, old = ast.unparse(target), {}
                 with suppress(Exception):
-                    old["__before__"] = eval(text, self.module)
+                    old["__before__"] = eval(text, names.module)
                 undo = f"{text} = __before__" if old else f"del {text}"
-                self._transaction.on_undo(partial(exec, undo, self.module, old))
+                names.transaction.on_undo(partial(exec, undo, names.module, old))
 
-    def _compile(self, node: ast.stmt, classes: list[type]) -> CodeType:
-        """InAgent the same classes, for `super()` and private names, and with the new script's functions."""
-        for kind in reversed(classes):
+    def _compile(self, node: ast.stmt, names: Namespace) -> CodeType:
+        """Inside the same classes, for `super()` and private names, and with the new script's functions."""
+        for kind in reversed(names.classes):
             shell: Any = ast.parse("class _: pass").body[0]
             shell.name, shell.body = kind.__name__, [node]
             node = shell
-        code = compile_tree(ast.Module([*self._futures, node], []))
-        for _ in classes:
+        tops = self._diff.tree.body
+        futures = [each for each in tops if isinstance(each, ast.ImportFrom) and each.module == "__future__"]
+        code = compile_tree(ast.Module([*futures, node], []))
+        for _ in names.classes:
             code = nested_codes(code)[0]
         return code.replace(
             co_consts=tuple(self._twin(each) if type(each) is CodeType else each for each in code.co_consts)
         )
 
+    @cached_property
+    def _codes(self) -> list[CodeType]:
+        return list(walk_codes([self._diff.root]))
+
     def _twin(self, code: CodeType) -> CodeType:
-        twins = self._codes[scope_of(code)]
+        twins = [each for each in self._codes if scope_of(each) == scope_of(code)]
         alike = (
             it for it in twins if len(twins) == 1 or list(it.co_positions()) == list(code.co_positions())
         )
         return next((twin for twin in alike if twin.co_freevars == code.co_freevars), code)
 
 
-def _restore(module: dict[str, Any], before: dict[str, Any], names: list[str]) -> None:
-    for name in names:
-        if name in before:
-            module[name] = before[name]
-        else:
-            module.pop(name, None)
+class _Bindings(dict[str, Any]):
+    """Holds only what a statement binds, and lets it read the rest."""
+
+    def __init__(self, given: dict[str, Any]) -> None:
+        self._given = given
+
+    def __missing__(self, key: str) -> Any:
+        return self._given[key]
+
+
+def bind(names: Namespace, key: str, value: object, line: int) -> None:
+    """MISSING deletes the name."""
+    if (old := names.own(key)) is value:
+        return
+    if names.classes:
+        set_member(names.classes[-1], key, value, names.transaction)
+    else:
+        names.transaction.bind(names.module, key, value)
+    # Who else holds a number or a class cannot be told from its count of references.
+    is_counted = type(old) in CONTAINERS or not (is_plain(old) or isinstance(old, type | type(ast)))
+    if old is not MISSING and is_counted:
+        names.transaction.retire(old, line, f"what has stored the old {names.dotted(key)} keeps that")

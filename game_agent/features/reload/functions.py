@@ -1,100 +1,171 @@
 """The part of a reload that changes live functions in place."""
 
+import ast
+from collections import Counter, defaultdict
+from collections.abc import Iterable
 from functools import partial
 from types import CodeType, FunctionType
 from typing import Any
 
-from ....breakpoints.lines import scope_key
-from ....protocol.messages.live import Remark
+from ....breakpoints.lines import ScopeKey, first_line
 from ...runtime.threads import running_frames
 from ...tracing.replace import Swaps, holders_of, replace_in_parents, suspended_frame
-from ...tracing.script import walk_codes
+from ...tracing.script import nested_codes, scope_of, walk_codes
 from .closures import closure_for, install
-from .lambdas import by_scope, lambda_swaps, placeless
-from .outline_diff import Diff, Function, dump
-from .signatures import Signature
+from .outline_diff import Diff
+from .pairing import shuffled_variables
+from .signatures import Signature, Signatures
 from .transaction import Transaction
+from .trees import Function, Scope, dump, name_of, skeleton
 
 
 class FunctionUpdate:
-    """Unchanged functions get new code too, since their lines may have moved."""
+    """Unchanged functions get new code too, since their lines may have moved.
 
-    def __init__(self, live: list[CodeType], diff: Diff, transaction: Transaction) -> None:
+    `live` is the code of the text that the reload replaces. `older` is what earlier reloads had to leave.
+    """
+
+    def __init__(
+        self, live: list[CodeType], older: list[CodeType], diff: Diff, transaction: Transaction
+    ) -> None:
+        self.signatures = Signatures(transaction)
         self._transaction, self._edited = transaction, diff.edited
         self._nodes: dict[int, tuple[Function, Function]] = {}  # by the id of the new code
-        self._swaps: Swaps = lambda_swaps(live, diff)
-        self._signatures: list[Signature] = []
-        old_codes, new_codes = by_scope(live), by_scope(walk_codes([diff.root]))
-        for old, new in diff.pairs:
+        self._swaps: Swaps = []
+        self._misled: set[int] = set()  # new code that would misread the variables in an old closure
+        self._changed: dict[int, CodeType] = {}  # new code
+        old_codes, new_codes = (
+            _by_node(live, diff.pairs),
+            _by_node(walk_codes([diff.root]), diff.pairs.values()),
+        )
+        for old, new in diff.pairs.items():
             if isinstance(old, Function) and isinstance(new, Function):
-                for code in new_codes[scope_key(new)][:1]:
-                    self._nodes[id(code)] = old, new
-                    self._swaps += [(each, code) for each in old_codes[scope_key(old)]]
-        self._holders = holders_of([old for old, _ in self._swaps])
+                for code in new_codes[new][:1]:
+                    self._pair(old, new, code)
+                    self._swaps += [(each, code) for each in old_codes[old]]
+        paired = {id(old) for old, _ in self._swaps}
+        self._unpaired = [code for code in live if id(code) not in paired and _is_function(code)]
+        names = {code.co_qualname for code in (*self._changed.values(), *self._unpaired)}
+        self._older = [code for code in older if code.co_qualname in names and _is_function(code)]
+        self._holders = holders_of([*(old for old, _ in self._swaps), *self._unpaired, *self._older])
+
+    def _pair(self, old: Function, new: Function, code: CodeType) -> None:
+        self._nodes[id(code)] = old, new
+        if new in self._edited and (type(old), skeleton(old)) != (type(new), skeleton(new)):
+            self._changed[id(code)] = code
+            self.signatures.changed.add(new)
+            if shuffled := set(code.co_cellvars) and shuffled_variables(old, new):
+                inner = walk_codes(nested_codes(code))
+                self._misled |= {id(each) for each in inner if shuffled.intersection(each.co_freevars)}
 
     def namespaces(self) -> list[dict[str, Any]]:
         return [holder.__globals__ for holder in self._holders if type(holder) is FunctionType]
 
     def swap_code(self) -> None:
         new_by_old = {id(old): new for old, new in self._swaps}
-        for function in self._holders:
-            if type(function) is FunctionType and (new := new_by_old.get(id(function.__code__))):
-                self._swap(function, new)
-        for signature in self._signatures:
+        functions = [each for each in self._holders if type(each) is FunctionType]
+        counts = Counter(id(each.__code__) for each in functions)
+        for function in functions:
+            if new := new_by_old.get(key := id(function.__code__)):
+                self._swap(function, new, is_one_of_many=counts[key] > 1)
+        for signature in self.signatures.by_function.values():
             signature.try_early()
+        self._holders = [each for each in self._holders if type(each) is not FunctionType]
 
-    def _swap(self, function: FunctionType, new: CodeType) -> None:
-        old, closure, nodes = function.__code__, closure_for(function, new), self._nodes.get(id(new))
-        may_differ = nodes and (nodes[1] in self._edited or function.__defaults__ or function.__kwdefaults__)
-        signature = Signature(function, *nodes, self._transaction) if nodes and may_differ else None
-        fits = signature.is_possible if signature else _arity(old) == _arity(new)
-        if closure is None or not fits:
+    def _swap(self, function: FunctionType, new: CodeType, *, is_one_of_many: bool) -> None:
+        old, closure, nodes = function.__code__, closure_for(function, new), self._nodes[id(new)]
+        signature = Signature(function, *nodes, self._transaction) if id(new) in self._changed else None
+        is_local = is_one_of_many or "<" in new.co_qualname
+        if closure is None or id(new) in self._misled or (signature and is_local and signature.needs_names):
             text = f"{_name(new)} needs values from the call that made it, so only a new one changes"
-            self._transaction.waiting.append(Remark(new.co_firstlineno, text))
+            self._transaction.wait(new.co_firstlineno, text)
             return
         self._transaction.on_undo(partial(install, function, old, function.__closure__ or ()))
         install(function, new, closure)
-        self._signatures += [signature] if signature else []
+        if signature:
+            self.signatures.by_function[function] = signature
+            self._transaction.functions.add(function)
 
-    def update_signatures(self, reassigned: set[str]) -> None:
-        """After the file's assignments have run again, since a default may name one."""
-        for signature in self._signatures:
-            signature.update(reassigned)
+    def update_signatures(self) -> None:
+        """After the file's assignments have run, since a default may name one."""
+        while self.signatures.by_function:
+            self.signatures.by_function.popitem()[1].update()
 
     def finish(self, parents: list[CodeType]) -> None:
         """What cannot be taken back: running frames define the new functions, and the report is written."""
         replace_in_parents([(old, new) for old, new in self._swaps if self._is_drop_in(old, new)], parents)
         running = {id(frame.f_code) for frame in running_frames()}
         suspended = {id(frame.f_code) for holder in self._holders if (frame := suspended_frame(holder))}
-        for old, new in self._swaps:
-            if not self._has_changed(old, new):
-                continue
-            self._transaction.changed.append(Remark(new.co_firstlineno, f"changed {_name(new)}"))
-            if id(old) in running or id(old) in suspended:
-                what = "is running" if id(old) in running else "has a live generator"
+        for new in self._changed.values():
+            self._transaction.tell(new.co_firstlineno, f"changed {_name(new)}")
+            olds = [old for old, each in self._swaps if each is new]
+            ids = {
+                id(old) for old in (*olds, *(it for it in self._older if it.co_qualname == new.co_qualname))
+            }
+            if ids & (running | suspended):
+                what = "is running" if ids & running else "has a live generator"
                 text = f"{_name(new)} {what}, which keeps the old code; the next call has the new"
-                self._transaction.waiting.append(Remark(new.co_firstlineno, text))
+                self._transaction.wait(new.co_firstlineno, text)
+        self._name_left_behind()
 
-    def _has_changed(self, old: CodeType, new: CodeType) -> bool:
-        if nodes := self._nodes.get(id(new)):
-            return nodes[1] in self._edited and _own_text(nodes[0]) != _own_text(nodes[1])
-        return placeless(old) != placeless(new)
+    def _name_left_behind(self) -> None:
+        """Functions that the game still holds, and that have no pair in the new text."""
+        for holder in holders_of([*self._unpaired, *self._older]):
+            if type(holder) is FunctionType:
+                code = holder.__code__
+                is_told = any(f" old {_name(code)} " in each.text for each in self._transaction.waiting)
+                if any(code is each for each in self._older):
+                    self._transaction.wait(0, f"a stored {_name(code)} of an earlier text keeps its code")
+                elif not is_told and any(code is each for each in self._unpaired):
+                    text = f"a stored {_name(code)} from line {code.co_firstlineno} of the old text keeps its code"
+                    self._transaction.wait(
+                        0, f"{text}, since nothing in the new is clearly the same function"
+                    )
 
     def _is_drop_in(self, old: CodeType, new: CodeType) -> bool:
         """The old code around it still builds its closure and its defaults."""
-        nodes = self._nodes.get(id(new))
-        if nodes and nodes[1] in self._edited and dump([nodes[0].args]) != dump([nodes[1].args]):
+        before, after = self._nodes[id(new)]
+        if id(new) in self._misled or (id(new) in self._changed and dump(before.args) != dump(after.args)):
             return False
-        return old.co_freevars == new.co_freevars and _arity(old) == _arity(new)
+        return old.co_freevars == new.co_freevars
 
 
-def _arity(code: CodeType) -> tuple[int, int]:
-    return code.co_argcount, code.co_kwonlyargcount
+def _is_function(code: CodeType) -> bool:
+    return code.co_name == "<lambda>" or (code.co_name.isidentifier() and code.co_name != "__annotate__")
 
 
 def _name(code: CodeType) -> str:
     return code.co_qualname.replace(".<locals>", "")
 
 
-def _own_text(node: Function) -> str:
-    return f"{type(node)}{dump([node.args, *node.body])}"
+def _by_node(codes: Iterable[CodeType], nodes: Iterable[Scope]) -> dict[Scope, list[CodeType]]:
+    by_key: dict[ScopeKey, list[Scope]] = defaultdict(list)
+    for node in nodes:
+        by_key[name_of(node), first_line(node)].append(node)
+    found = defaultdict(list)
+    for code in codes:
+        for node in by_key.get(scope_of(code), ()):
+            if not isinstance(node, ast.Lambda) or _is_code_of(node, code):
+                found[node].append(code)
+    return found
+
+
+def _is_code_of(node: ast.Lambda, code: CodeType) -> bool:
+    """Lambdas can share a line, so it goes by columns: the code is in this body, and in no inner one."""
+    places = [
+        ((line, column), (last, end))
+        for line, last, column, end in code.co_positions()
+        if line and last and column is not None and end and line <= (node.end_lineno or 0)
+    ]
+    places = [each for each in places if each != _extent(node)]
+
+    def holds(each: ast.Lambda) -> bool:
+        start, stop = _extent(each.body)
+        return all(start <= first and last <= stop for first, last in places)
+
+    inner = (each for each in ast.walk(node.body) if isinstance(each, ast.Lambda))
+    return bool(places) and holds(node) and not any(map(holds, inner))
+
+
+def _extent(node: ast.expr) -> tuple[tuple[int, int], tuple[int, int]]:
+    return (node.lineno, node.col_offset), (node.end_lineno or 0, node.end_col_offset or 0)

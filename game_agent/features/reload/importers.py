@@ -30,10 +30,11 @@ def namespaces_by_file() -> dict[str, list[dict[str, Any]]]:
     return found
 
 
-def update_importers(
-    index: CodeIndex, module: dict[str, Any], rebound: dict[str, object], transaction: Transaction
-) -> None:
+def update_importers(index: CodeIndex, module: dict[str, Any], transaction: Transaction) -> None:
     """A copy that its module has since changed is the game's state, and stays."""
+    rebound = {name: old for name, old in transaction.before(module).items() if name in module}
+    if not rebound:
+        return
     namespaces = namespaces_by_file()
     scripts = [
         script for script in index.scripts() if script.provenance is Provenance.GAME and not script.successor

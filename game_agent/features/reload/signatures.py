@@ -1,6 +1,7 @@
 """The part of a reload that changes a function's defaults and docstring, which its code does not hold."""
 
 import ast
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from types import CodeType, FunctionType
@@ -10,8 +11,8 @@ from ....breakpoints.syntax import compile_tree
 from ...inspection.evaluate import enclosing_class, mangle
 from ...runtime.errors import describe_error
 from .closures import class_of
-from .outline_diff import Function, dump, names_in
 from .transaction import CannotReload, Transaction
+from .trees import Def, Function, defaults, dump, names_read
 
 
 class Signature:
@@ -23,8 +24,8 @@ class Signature:
         """While the function still has its old code."""
         code: CodeType = function.__code__
         self._function, self._old, self._new, self._transaction = function, old, new, transaction
-        self._owner, self._is_nested = enclosing_class(code), "<locals>" in code.co_qualname
-        self._nodes, before = _defaults(new), _defaults(old)
+        self._owner = enclosing_class(code)
+        self._nodes, before = defaults(new), defaults(old)
         positional = code.co_varnames[: code.co_argcount]
         values = dict(zip(positional[::-1], (function.__defaults__ or ())[::-1], strict=False))
         values |= function.__kwdefaults__ or {}
@@ -38,22 +39,23 @@ class Signature:
         self._is_due = dump([old.args]) != dump([new.args])
 
     @property
-    def is_possible(self) -> bool:
-        """A nested function's new default may use variables of a call that is over."""
+    def needs_names(self) -> bool:
+        """Whether a new default reads any. They may be those of a call or a loop that is over."""
         missing = (node for name, node in self._nodes.items() if name not in self._values)
-        return not (self._is_nested and self._is_due and any(map(names_in, missing)))
+        return self._is_due and any(map(names_read, missing))
 
     def try_early(self) -> None:
         """An assignment that runs again may call the function."""
-        if ast.get_docstring(self._old) != ast.get_docstring(self._new):
+        old, new = (isinstance(it, Def) and ast.get_docstring(it) for it in (self._old, self._new))
+        if old != new:
             function = self._function
             self._set("__doc__", FunctionType(function.__code__, {}, closure=function.__closure__).__doc__)
         with suppress(CannotReload):  # it may name something that is yet to be assigned
-            self.update(set())
+            self.update()
 
-    def update(self, reassigned: set[str]) -> None:
+    def update(self, is_stale: Callable[[ast.expr], bool] = lambda _: False) -> None:
         for name, node in self._nodes.items():
-            if not self._is_nested and names_in(node) & reassigned:
+            if is_stale(node):
                 self._values.pop(name, None)
                 self._is_due = True
         if not self._is_due:
@@ -82,11 +84,16 @@ class Signature:
             raise CannotReload(first_line(node), describe_error(error)) from error
 
 
-def _defaults(node: Function) -> dict[str, ast.expr]:
-    arguments = node.args
-    positional = [*arguments.posonlyargs, *arguments.args]
-    pairs = [
-        *zip(positional[len(positional) - len(arguments.defaults) :], arguments.defaults, strict=True),
-        *zip(arguments.kwonlyargs, arguments.kw_defaults, strict=True),
-    ]
-    return {argument.arg: value for argument, value in pairs if value}
+class Signatures:
+    """Those of one reload."""
+
+    def __init__(self, transaction: Transaction) -> None:
+        self.by_function: dict[FunctionType, Signature] = {}
+        self.changed: set[Function] = set()  # the new nodes whose code or parameters differ
+        self._transaction = transaction
+
+    def refresh(self, function: FunctionType, node: Function, is_stale: Callable[[ast.expr], bool]) -> None:
+        if function not in self.by_function:
+            self.by_function[function] = Signature(function, node, node, self._transaction)
+        self.by_function[function].update(is_stale)
+        self._transaction.functions.add(function)

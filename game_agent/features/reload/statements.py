@@ -1,243 +1,341 @@
-"""The part of a reload that chooses which statements run: new definitions, imports, changed assignments."""
+"""The part of a reload that goes through a module's or a class's body, and decides what each step needs."""
 
 import abc
 import ast
-import functools
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Callable
-from copy import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
-from ....breakpoints.lines import Definition, blocks, first_line
-from ....protocol.messages.live import Remark
-from ...inspection.attributes import MISSING
-from ...inspection.evaluate import mangle
-from .classes import remove_member, update_header
-from .execution import Executor
-from .outline_diff import Assignment, Diff, bound_names, dump, names_in, own_definitions
-from .transaction import Transaction
+from ....breakpoints.lines import Definition, first_line
+from ...inspection.attributes import MISSING, is_a
+from .classes import name_unseen_change, update_header
+from .definitions import DefinitionUpdate
+from .execution import Executor, bind
+from .instances import live_objects, update_objects
+from .namespace import Namespace
+from .outline_diff import Diff
+from .plain import CONTAINERS
+from .signatures import Signatures
+from .steps import Step, steps_of
+from .trees import Import, brief, names_read, span
+from .values import ValueUpdate
 
-_Import = ast.Import | ast.ImportFrom
-_CACHE = type(functools.cache(int))
-_NOT_REACHED = "the file's top level has not come to this line, and runs its old text"
+_IN_DOUBT = "is not applied, since only a new run could tell whether its branch is taken"
 
 
 @dataclass(frozen=True)
-class _Scope:
-    """A module's top level, or a class's body."""
+class Context:
+    """What all the bodies in one module share."""
 
-    classes: list[type]  # the live ones, outermost first
-    before: dict[str, list[Definition]]
-    after: dict[str, list[Definition]]
-
-    def key(self, name: str) -> str:
-        return mangle(name, self.classes[-1].__name__ if self.classes else "")
-
-    def dotted(self, name: str) -> str:
-        return ".".join([*(kind.__name__ for kind in self.classes), name])
-
-    def inherits(self, name: str) -> bool:
-        return any(self.key(name) in vars(base) for kind in self.classes[-1:] for base in kind.__mro__[1:])
+    diff: Diff
+    executor: Executor
+    signatures: Signatures
+    is_used: Callable[[str], bool]  # whether running code names it
+    may_be_affected: Callable[[ast.stmt], bool]  # by what has changed so far; quick, and errs toward yes
+    reached: int = 0  # the line of the old text that the top level is on, or 0 if it has finished
+    seen: set[ast.stmt] = field(default_factory=set)
 
 
-class StatementUpdate:
-    """For one module's namespace. If its top level is still running, it has `reached` a line."""
+class BodyUpdate:
+    def __init__(self, context: Context, names: Namespace, old: list[ast.stmt], new: list[ast.stmt]) -> None:
+        self._context, self._names, diff = context, names, context.diff
+        self._values = ValueUpdate(context.executor, names)
+        self._definitions = DefinitionUpdate(context.executor, diff, names, context.signatures)
+        self._reached = context.reached and diff.lines.get(context.reached, context.reached)
+        olds, news = list(steps_of(old, diff)), list(steps_of(new, diff))
+        context.seen.update(step.node for step in news)
+        self._olds = [step for step in olds if _is_past(step, context.reached)]
+        self._news = [step for step in news if _is_past(step, self._reached)]
+        self._ahead = [step for step in news if not _is_past(step, self._reached)]
+        self._old_ahead = {step.full_text for step in olds if not _is_past(step, context.reached)}
+        self._old_recipes, self._recipes = self._by_name(self._olds), self._by_name(self._news)
+        self._unmatched: dict[str, list[Step]] = defaultdict(list)
+        for step in self._olds:
+            self._unmatched[step.text].append(step)
+        self._last_match = 0
+        self._done: set[object] = set()  # names, and compound statements that have run whole
 
-    def __init__(
-        self,
-        executor: Executor,
-        diff: Diff,
-        transaction: Transaction,
-        reached: int,
-        is_used: Callable[[str], bool],
-    ) -> None:
-        self._executor, self._diff, self._transaction = executor, diff, transaction
-        self._reached, self._is_used = reached, is_used
+    def _by_name(self, steps: list[Step]) -> dict[str, list[Step]]:
+        recipes = defaultdict(list)
+        for step in steps:
+            for name in step.binds:
+                recipes[name].append(step)
+            if step.builds in recipes and type(self._names.own(step.builds)) in CONTAINERS:
+                recipes[step.builds].append(step)
+        return dict(recipes)
 
-    def apply(self, old: list[ast.stmt], new: list[ast.stmt], classes: list[type]) -> None:
-        scope = _Scope(classes, _by_name(old), _by_name(new))
-        self._update_block(old, new, scope)
-        # Of the assignments that are gone, only one that hid a parent's value cannot be the game's state.
-        gone = {name for name in bound_names(old) if scope.inherits(name)} if classes else set()
-        if gone := (gone | scope.before.keys()) - scope.after.keys():
-            for name in sorted(gone.difference(bound_names(new))):
-                self._remove(name, scope)
-
-    def _update_block(self, old: list[ast.stmt], new: list[ast.stmt], scope: _Scope) -> None:
-        old_texts, texts = (
-            {it: dump([it]) for it in each if not isinstance(it, Definition)} for each in (old, new)
-        )
-        known, old_last, last = Counter(old_texts.values()), _last_words(old), _last_words(new)
-        for node in new:
-            if isinstance(node, Definition):
-                self._define(node, scope)
+    def apply(self) -> None:
+        for step in self._news:
+            twins = self._unmatched[step.text]
+            twin = min(twins, key=lambda each: each.full_text != step.full_text, default=None)
+            if twin:
+                twins.remove(twin)
+            if step.branches and step.branches[0].owner in self._done:
                 continue
-            known[texts[node]] -= 1
-            name = _plain_target(node)
-            if name in last and last[name] is not node and self._is_past(last[name]):
-                if known[texts[node]] < 0 and not _is_read_between(name, node, last[name], new):
-                    self._wait(node, f"`{_brief(node)}` has no effect; line {last[name].lineno} sets {name}")
-                    continue
-            is_uncovered = (
-                last.get(name) is node and name in old_last and old_texts[old_last[name]] != texts[node]
-            )
-            if known[texts[node]] < 0 or is_uncovered:
-                self._change(node, old, scope)
-            elif name and name.isupper() and isinstance(node, Assignment) and node.value:
-                if stale := sorted(names_in(node.value) & self._executor.reassigned):
-                    self._wait(node, f"{name} keeps the value that it got from the old {stale[0]}")
-
-    def _is_past(self, node: ast.stmt) -> bool:
-        return not self._reached or first_line(node) <= self._reached
-
-    def _define(self, node: Definition, scope: _Scope) -> None:
-        olds, news = scope.before.get(node.name, []), scope.after[node.name]
-        live = self._executor.space(scope.classes).get(scope.key(node.name))
-        if [type(each) is ast.ClassDef for each in olds] != [type(each) is ast.ClassDef for each in news]:
-            self._run(node, scope, f"{'changed' if olds else 'added'} {scope.dotted(node.name)}")
-        elif self._diff.edited.isdisjoint(news):
-            return
-        elif live is None and not self._is_past(node):
-            self._wait(node, f"{node.name} is not defined yet, and will take only the changes in its bodies")
-        elif isinstance(node, ast.ClassDef) and isinstance(old := olds[news.index(node)], ast.ClassDef):
-            if isinstance(live, type):
-                update_header(live, old, node, self._executor.module, self._transaction)
-                self.apply(old.body, node.body, [*scope.classes, live])
-                abc.update_abstractmethods(live)
-            elif live is not None:  # else it is in a branch that was not taken
-                self._wait(
-                    node, f"the name {node.name} holds no class now, so only its methods' bodies change"
-                )
-        elif [dump(each.decorator_list) for each in olds] != [dump(each.decorator_list) for each in news]:
-            self._run(node, scope, f"decorated {scope.dotted(node.name)} anew")
-        elif type(cache := getattr(live, "__func__", live)) is _CACHE and dump(olds) != dump(news):
-            cache.cache_clear()
-
-    def _change(self, node: ast.stmt, old: list[ast.stmt], scope: _Scope) -> None:
-        if _is_inert(node):
-            return
-        if not self._is_past(node) and not isinstance(node, _Import):
-            self._wait(node, _NOT_REACHED)
-        elif isinstance(node, Assignment | _Import):
-            self._run(node, scope, f"ran `{_brief(node)}`")
-        else:
-            self._change_compound(node, [each for each in old if type(each) is type(node)], scope)
-
-    def _change_compound(self, node: ast.stmt, olds: list[ast.stmt], scope: _Scope) -> None:
-        inner = list(own_definitions([node]))
-        single = [each for each in inner if len(scope.before.get(each.name, ())) == 1]
-        twins = _with_the_test_of(node, olds)
-        if _skeleton(node) in map(_skeleton, olds) and (single == inner or not twins):
-            for definition in single:  # only definitions changed; of two with one name, either may be live
-                self._define(definition, scope)
-        elif twins and isinstance(node, ast.If):
-            branch = "body" if self._executor.holds(node.test, scope.classes) else "orelse"
-            before = [each for twin in twins for each in getattr(twin, branch)]
-            self._update_block(before, getattr(node, branch), scope)
-        elif node.lineno <= self._reached <= (node.end_lineno or 0):
-            self._wait(node, f"`{_brief(node)}` is running, and keeps its old code; a function would change")
-        elif _only_binds(node) and scope.before.keys().isdisjoint(each.name for each in inner):
-            self._run(_without_unchanged(node, olds), scope, f"ran `{_brief(node)}`")
-        else:
-            self._wait(node, f"`{_brief(node)}` is not run again; it is no definition or assignment")
-
-    def _remove(self, name: str, scope: _Scope) -> None:
-        key, classes = scope.key(name), scope.classes
-        if not scope.inherits(name) and self._is_used(key):
-            self._transaction.waiting.append(
-                Remark(0, f"{scope.dotted(name)} stays, since running code uses it")
-            )
-        elif key in self._executor.space(classes):
-            if classes:
-                remove_member(classes[-1], key, self._transaction)
+            if isinstance(step.node, Definition):
+                self._update_definition(step, step.node, twin)
+            elif values := self._values_made_by(step):
+                for name in values:
+                    if self._recipes[name][-1] is step:
+                        self._update_value(name)
             else:
-                self._transaction.bind(self._executor.module, key, MISSING)
-            self._transaction.changed.append(Remark(0, f"removed {scope.dotted(name)}"))
+                self._update_other(step, twin)
+        for step in self._ahead:
+            self._update_ahead(step)
+        self._remove_the_rest()
 
-    def _run(self, node: ast.stmt, scope: _Scope, remark: str) -> None:
-        self._executor.run(node, scope.classes)
-        self._transaction.changed.append(Remark(first_line(node), remark))
+    def _values_made_by(self, step: Step) -> list[str]:
+        """Names that start with an assignment, and that no `def` or `import` binds."""
+        if not isinstance(step.node, ast.Assign | ast.AugAssign | ast.Expr | ast.Delete):
+            for name in sorted(step.binds):  # a loop, say, which cannot run again
+                if self._is_value(name) and self._recipes[name][-1] is step:
+                    self._update_value(name)
+            return []
+        names = sorted(step.binds or {step.builds})
+        return [name for name in names if self._is_value(name) and step in self._recipes[name]]
 
-    def _wait(self, node: ast.stmt, text: str) -> None:
-        self._transaction.waiting.append(Remark(node.lineno, text))
+    def _is_value(self, name: str) -> bool:
+        nodes = [step.node for step in self._recipes.get(name, ())]
+        is_assigned = bool(nodes) and isinstance(nodes[0], ast.Assign) and name not in names_read(nodes[0])
+        is_assigned |= bool(nodes and self._names.classes) and isinstance(nodes[0], ast.Assign)
+        return is_assigned and not any(isinstance(each, Definition | Import | ast.Delete) for each in nodes)
+
+    def _is_stale(self, step: Step) -> bool:
+        parts = [step.node, *step.tests]
+        is_near = self._context.may_be_affected(step.branches[0].owner if step.branches else step.node)
+        return is_near and any(map(self._names.changed_input, parts))
+
+    def _is_rerouted(self, step: Step, twin: Step | None) -> bool:
+        """Whether other branches than before may lead to it."""
+        return not twin or twin.full_text != step.full_text or any(map(self._names.changed_input, step.tests))
+
+    def _update_value(self, name: str) -> None:
+        names, olds, news = self._names, self._old_recipes.get(name, []), self._recipes[name]
+        if [it.full_text for it in olds] == [it.full_text for it in news]:
+            if not any(map(self._is_stale, news)):
+                return
+        taken = {step: step.is_taken(names) for step in news}
+        was_taken = {step: step.is_taken(names.past) for step in olds}
+        if doubtful := [step for step in news if taken[step] is None]:
+            self._run_whole(doubtful[0])
+        elif not (news := [step for step in news if taken[step]]) or name not in news[0].binds:
+            if any(was_taken.values()):
+                self._forget(name)
+        elif not any(map(self._reads_too_late, news)):
+            self._values.apply(name, [step for step in olds if was_taken[step] is not False], news)
+
+    def _reads_too_late(self, step: Step) -> bool:
+        """A name that a later line changes no longer has the value that this line would see."""
+        for name in sorted(names_read(step.node) - step.binds - {step.builds}):
+            last = self._recipes.get(name, [step])[-1]
+            if self._news.index(last) > self._news.index(step):
+                if not self._names.classes or self._news.index(self._recipes[name][0]) < self._news.index(
+                    step
+                ):
+                    self._wait(
+                        step, f"is not run, since line {first_line(last.node)} changes {name} after it"
+                    )
+                    return True
+        return False
+
+    def _run_whole(self, step: Step) -> None:
+        """For a step in doubt. An `if` or a `try` can run if all that it would do first is new."""
+        top = step.branches[0].owner
+        inside = [each for each in self._news if each.branches and each.branches[0].owner is top]
+        known = {each.text for each in self._olds}
+        can_run = all(
+            isinstance(each.node, Import)
+            or (
+                isinstance(each.node, ast.Assign | Definition)
+                and (each.text not in known or each.branches[0].block == "handlers")
+                and all(self._recipes[name][-1] in inside for name in each.binds)
+            )
+            for each in inside
+        )
+        if can_run and not _spans(top, self._reached):
+            self._done.add(top)
+            self._run(top)
+        else:
+            self._wait(step, _IN_DOUBT)
+
+    def _update_definition(self, step: Step, node: Definition, twin: Step | None) -> None:
+        context, names = self._context, self._names
+        olds, news = self._old_recipes.get(node.name, []), self._recipes[node.name]
+        is_as_before = [it.full_text for it in olds] == [it.full_text for it in news]
+        top = step.branches[0].owner if step.branches else node
+        if is_as_before and node not in context.diff.edited and not context.may_be_affected(top):
+            return
+        taken = step.is_taken(names)
+        if taken is None and (
+            self._is_rerouted(step, twin) or (len(news) > 1 and type(node) is ast.ClassDef)
+        ):
+            self._run_whole(step)
+        elif taken is False:
+            if step is news[-1] and all(each.is_taken(names) is False for each in news):
+                if any(each.is_taken(names.past) for each in olds):
+                    self._remove(node.name)
+        elif taken or names.own(node.name) is not MISSING:
+            if not isinstance(news[-1].node, Definition) and not twin and names.own(node.name) is not MISSING:
+                self._wait(step, f"is not run, since line {news[-1].node.lineno} sets {node.name} after it")
+            else:
+                before, after = _definitions(olds, names.past), _definitions(news, names)
+                self._definitions.apply(node, before, after, self._update_class)
+
+    def _update_class(self, kind: type, old: ast.ClassDef, new: ast.ClassDef) -> None:
+        names = self._names.inside(kind)
+        if new in self._context.diff.edited:
+            update_header(kind, old, new, names.module, names.transaction)
+        BodyUpdate(replace(self._context, reached=0), names, old.body, new.body).apply()
+        if names.transaction.before(kind):
+            abc.update_abstractmethods(kind)
+            name_unseen_change(kind, new, names.transaction)
+        names.transaction.at_end.append(lambda: update_objects(names, old, new))
+
+    def _update_other(self, step: Step, twin: Step | None) -> None:
+        """An import, a call, a loop, or an assignment that is not simply a name's value."""
+        names, node = self._names, step.node
+        is_moved = bool(twin) and self._is_out_of_order(step, twin)
+        if twin and twin.full_text == step.full_text and not is_moved and not self._is_stale(step):
+            return
+        if (taken := step.is_taken(names)) is False:
+            if twin and twin.is_taken(names.past):
+                self._wait(step, "would not run now, but what it did stays")
+            return
+        has_run = bool(twin and twin.is_taken(names.past) is not False)
+        remade = self._values.remade | self._definitions.remade
+        is_on_new = step.builds in remade or bool(step.binds & remade and step.binds & names_read(node))
+        if taken is None and self._is_rerouted(step, twin):
+            self._run_whole(step)
+        elif taken and is_on_new and self._can_fill(step):
+            self._run(node)
+        elif has_run:
+            if cause := names.changed_input(node):
+                self._wait(step, f"is not run again, and keeps what it got from the old {cause}")
+            elif is_moved:
+                self._wait(step, "has moved, and is not run again")
+        elif not isinstance(node, ast.Assign | Import) or step.binds & names_read(node):
+            self._wait(step, "is not run again; it is no definition or assignment")
+        elif not self._reads_too_late(step):
+            self._run_unless_overridden(step)
+
+    def _can_fill(self, step: Step) -> bool:
+        """A call could do anything, unless it is a list's, a dict's or a set's."""
+        if isinstance(step.node, ast.Expr):
+            return type(self._names.own(step.builds)) in CONTAINERS
+        return isinstance(step.node, ast.Assign | ast.AugAssign)
+
+    def _is_out_of_order(self, step: Step, twin: Step | None) -> bool:
+        if isinstance(step.node, Import) or twin is None:
+            return False
+        self._last_match, last = max(self._last_match, twin.node.lineno), self._last_match
+        return twin.node.lineno < last
+
+    def _run_unless_overridden(self, step: Step) -> None:
+        names, later = self._names, self._news[self._news.index(step) + 1 :]
+        if not step.binds:
+            self._run(step.node)
+            return
+        for key, value in self._context.executor.evaluate(step.node, names).items():
+            is_overridden = any(key in each.binds and each.is_taken(names) for each in later)
+            if not is_overridden or names.own(key) is MISSING:
+                bind(names, key, value, step.node.lineno)
+        names.transaction.tell(step.node.lineno, f"ran {brief(step.node)}")
+
+    def _update_ahead(self, step: Step) -> None:
+        """The top level runs its old text from here on, but new functions can be there for other code."""
+        node, is_known = step.node, step.full_text in self._old_ahead
+        is_new_name = all(self._names.own(name) is MISSING for name in step.binds)
+        if isinstance(node, Definition) and is_known:
+            if node in self._context.diff.edited:
+                self._wait(step, "is not defined yet, and will take only the changes in its bodies")
+        elif is_known:
+            return
+        elif isinstance(node, Definition | Import) and is_new_name and step.is_taken(self._names):
+            self._run(node)
+        elif _spans(node, self._reached):
+            self._wait(step, "is running, and keeps its old code; a function would change")
+        else:
+            self._wait(step, "is not applied; the top level has not come to it, and runs its old text")
+
+    def _remove_the_rest(self) -> None:
+        ahead = {name for step in self._ahead for name in step.binds}
+        for name, olds in self._old_recipes.items():
+            if name not in self._recipes and name not in ahead and self._names.own(name) is not MISSING:
+                if isinstance(olds[-1].node, Definition):
+                    self._remove(name)
+                elif not isinstance(olds[-1].node, Import):
+                    self._forget(name)
+        gone = [step for steps in self._unmatched.values() for step in steps]
+        for step in gone:
+            is_covered = self._is_value(step.builds) and step in self._old_recipes.get(step.builds, ())
+            if isinstance(step.node, Definition):
+                is_covered = not step.node.decorator_list or len(self._old_recipes[step.node.name]) == 1
+            elif step.binds:
+                is_covered = all(self._is_value(name) or name not in self._recipes for name in step.binds)
+            if (
+                not is_covered
+                and not self._is_replaced(step)
+                and step.is_taken(self._names.past) is not False
+            ):
+                self._names.transaction.wait(0, f"{brief(step.node)} is gone, but what it did stays")
+
+    def _is_replaced(self, old: Step) -> bool:
+        """Whether a new step, which the report has named, stands in its place."""
+        known = {step.text for step in self._olds}
+        fresh = (step for step in (*self._news, *self._ahead) if step.text not in known)
+        return any(_subject(step) == _subject(old) for step in fresh)
+
+    def _inherits(self, name: str) -> bool:
+        bases = (base for kind in self._names.classes[-1:] for base in kind.__mro__[1:])
+        return any(self._names.key(name) in vars(base) for base in bases)
+
+    def _forget(self, name: str) -> None:
+        """Of the assignments that are gone, only one that hid a parent's value cannot be the game's state."""
+        if self._inherits(name):
+            self._remove(name)
+        else:
+            self._names.transaction.wait(0, f"{self._names.dotted(name)} stays, though no line sets it now")
+
+    def _remove(self, name: str) -> None:
+        names, dotted = self._names, self._names.dotted(name)
+        if not self._inherits(name) and self._context.is_used(names.key(name)):
+            names.transaction.wait(0, f"{dotted} stays, since running code uses it")
+            return
+        if is_a(live := names.own(name), type) and live_objects(live):
+            names.transaction.wait(0, f"live objects keep the class {dotted}, which no edit reaches now")
+        bind(names, names.key(name), MISSING, 0)
+        names.transaction.tell(0, f"removed {dotted}")
+
+    def _run(self, node: ast.stmt) -> None:
+        self._context.executor.run(node, self._names)
+        text = (
+            f"added {self._names.dotted(node.name)}" if isinstance(node, Definition) else f"ran {brief(node)}"
+        )
+        self._names.transaction.tell(first_line(node), text)
+
+    def _wait(self, step: Step, text: str) -> None:
+        self._names.transaction.wait(first_line(step.node), f"{brief(step.node)} {text}")
 
 
-def _by_name(block: list[ast.stmt]) -> dict[str, list[Definition]]:
-    found: dict[str, list[Definition]] = {}
-    for node in own_definitions(block):
-        found.setdefault(node.name, []).append(node)
-    return found
+def _is_past(step: Step, reached: int) -> bool:
+    return not reached or (step.node.end_lineno or 0) < reached
 
 
-def _plain_target(node: ast.stmt) -> str:
-    match node:
-        case ast.Assign([ast.Name(name)]) | ast.AnnAssign(ast.Name(name), value=ast.expr()):
-            return name
-    return ""
+def _spans(node: ast.stmt, line: int) -> bool:
+    return line in span(node)
 
 
-def _last_words(block: list[ast.stmt]) -> dict[str, ast.stmt]:
-    """For each name, the assignment that overrides all others."""
-    return {name: node for node in block if (name := _plain_target(node))}
+def _definitions(recipe: list[Step], names: Namespace) -> list[Definition]:
+    nodes = (step.node for step in recipe if step.is_taken(names) is not False)
+    return [node for node in nodes if isinstance(node, Definition)]
 
 
-def _is_read_between(name: str, first: ast.stmt, last: ast.stmt, block: list[ast.stmt]) -> bool:
-    between = block[block.index(first) + 1 : block.index(last) + 1]
-    return any(name in names_in(each) for each in between if not isinstance(each, Definition))
-
-
-def _with_the_test_of(node: ast.stmt, olds: list[ast.stmt]) -> list[ast.stmt]:
-    """Only a test that calls nothing is sure to be harmless a second time."""
-    if not isinstance(node, ast.If) or any(isinstance(each, ast.Call) for each in ast.walk(node.test)):
-        return []
-    return [each for each in olds if isinstance(each, ast.If) and dump([each.test]) == dump([node.test])]
-
-
-def _with_blocks(node: ast.stmt, change: Callable[[list[ast.stmt]], list[ast.stmt]]) -> ast.stmt:
-    shell = copy(node)
-    for name, value in ast.iter_fields(node):
-        if any(value is block for block in blocks(node)):
-            setattr(shell, name, change(value))
-    return shell
-
-
-def _skeleton(node: ast.stmt) -> str:
-    """A compound statement without the insides of its definitions."""
-    if isinstance(node, Definition):
-        return node.name
-    return f"{ast.dump(_with_blocks(node, lambda _: []))}{[list(map(_skeleton, it)) for it in blocks(node)]}"
-
-
-def _without_unchanged(node: ast.stmt, olds: list[ast.stmt]) -> ast.stmt:
-    """Beside a changed assignment there may be one, such as `score = 0`, that is the game's state."""
-    kin = [each for each in olds if dump(_tests(each)) == dump(_tests(node))]
-    known = {dump([each]) for old in kin for each in ast.walk(old) if isinstance(each, Assignment)}
-
-    def prune(each: ast.stmt) -> ast.stmt:
-        if dump([each]) in known:
-            return ast.copy_location(ast.Pass(), each)
-        return each if isinstance(each, Definition) else _with_blocks(each, lambda it: list(map(prune, it)))
-
-    return prune(node)
-
-
-def _tests(node: ast.stmt) -> list[ast.expr]:
-    return [node.test] if isinstance(node, ast.If) else []
-
-
-def _is_inert(node: ast.AST) -> bool:
-    match node:
-        case ast.Pass() | ast.Expr(ast.Constant()) | ast.AnnAssign(value=None):
-            return True
-    return False
-
-
-def _only_binds(node: ast.AST) -> bool:
-    if isinstance(node, ast.If | ast.Try | ast.ExceptHandler):
-        return all(_only_binds(each) for block in blocks(node) for each in block)
-    return isinstance(node, Assignment | _Import | Definition) or _is_inert(node)
-
-
-def _brief(node: ast.stmt) -> str:
-    text = ast.unparse(node).partition("\n")[0]
-    return text if len(text) <= 50 else text[:49] + "…"
+def _subject(step: Step) -> object:
+    match step.node:
+        case ast.Assign(targets):
+            return step.diff.dump(targets)
+        case ast.Expr(ast.Call(callee)):
+            return step.diff.dump(callee)
+        case ast.FunctionDef(decorator_list=marks):
+            return step.diff.dump(marks)
+    return type(step.node), step.binds if isinstance(step.node, Import) else None

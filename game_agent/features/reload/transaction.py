@@ -1,7 +1,9 @@
 """What a reload has done so far, so that it can be told, or taken back."""
 
+import sys
 from collections.abc import Callable
 from contextlib import suppress
+from types import FunctionType
 from typing import Any
 
 from ....protocol.errors import LocalError
@@ -11,23 +13,65 @@ from ...inspection.attributes import MISSING
 
 class CannotReload(LocalError):
     def __init__(self, line: int, cause: str) -> None:
-        super().__init__(f"line {line}: {cause}")
+        super().__init__(f"line {line}: {cause}" if line else cause)
 
 
 class Transaction:
-    def __init__(self) -> None:
+    """A space is a module's dict, or a class."""
+
+    def __init__(self, is_games: Callable[[dict[str, Any]], bool]) -> None:
+        self.is_games = is_games  # whether a module is the game's own
         self.changed: list[Remark] = []
         self.waiting: list[Remark] = []
+        self.functions: set[FunctionType] = set()  # that do something else now
+        self.other_file = ""  # while the work is on a file that only reads from the edited one
+        self.at_end: list[Callable[[], object]] = []  # work that needs all of the file's names
+        self._before: dict[int, dict[str, object]] = {}  # by the id of the space
+        self._retired: list[tuple[Remark, list[object]]] = []
         self._undo: list[Callable[[], object]] = []
+
+    def tell(self, line: int, text: str) -> None:
+        self.changed.append(self._remark(line, text))
+
+    def wait(self, line: int, text: str) -> None:
+        self.waiting.append(self._remark(line, text))
+
+    def _remark(self, line: int, text: str) -> Remark:
+        return Remark(0, f"{text} ({self.other_file}:{line})") if self.other_file else Remark(line, text)
 
     def on_undo(self, step: Callable[[], object]) -> None:
         self._undo.append(step)
 
     def bind(self, space: Any, name: str, value: object) -> None:
-        """Set a name in a module's dict or in a class. MISSING deletes it."""
+        """MISSING deletes the name."""
         before = (space if isinstance(space, dict) else vars(space)).get(name, MISSING)
         _bind(space, name, value)
         self.on_undo(lambda: _bind(space, name, before))
+        self.note(space, name, before)
+
+    def note(self, space: Any, name: str, before: object) -> None:
+        self._before.setdefault(id(space), {}).setdefault(name, before)
+
+    def before(self, space: Any) -> dict[str, object]:
+        """The names that have changed there, each with its value before the reload."""
+        return self._before.get(id(space), {})
+
+    def names(self) -> set[str]:
+        return {name for names in self._before.values() for name in names}
+
+    def retire(self, value: object, line: int, text: str) -> None:
+        """The report gets the text if the game still holds the value when the reload is over."""
+        if not any(held[0] is value for _, held in self._retired):
+            self._retired.append((self._remark(line, text), [value]))
+
+    def commit(self) -> None:
+        for ours in (self._undo, self._before, self.functions):
+            ours.clear()
+        alone = [object()]
+        while self._retired:
+            remark, held = self._retired.pop()
+            if sys.getrefcount(held[0]) > sys.getrefcount(alone[0]):
+                self.waiting.append(remark)
 
     def undo(self) -> None:
         while self._undo:
