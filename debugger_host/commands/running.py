@@ -1,9 +1,9 @@
 """Commands that stop the game and set it going."""
 
 from ...protocol.messages.control import DebugResume, DebugStep, DebugStepIn, DebugStepOut, Go, Jump, Until
-from ..debugger import Debugger
 from ..errors import CommandError
-from ..game import Phase
+from ..model.debugger import Debugger
+from ..model.game import Phase
 from .table import command, on_or_off, whole_number
 
 
@@ -21,7 +21,7 @@ async def continue_(debugger: Debugger, _: str) -> None:
         await _go(debugger, DebugResume)
 
 
-@command("pause", runs=True)
+@command("pause", runs=True, is_urgent=True)
 async def pause(debugger: Debugger, _: str) -> str | None:
     """Stop at the game's next line, or show where it is stuck."""
     if debugger.game.phase is Phase.STOPPED:

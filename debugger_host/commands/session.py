@@ -3,9 +3,9 @@
 import asyncio
 import re
 
-from ..debugger import Debugger
 from ..errors import CommandError
-from ..events import Result
+from ..model.debugger import Debugger
+from ..model.events import Result
 from ..text import safe_line
 from .table import COMMANDS, Takes, command, find, whole_number
 
@@ -47,7 +47,7 @@ async def detach(debugger: Debugger, _: str) -> str:
     return safe_line(f"detached from {game.info.name}")
 
 
-@command("quit", aliases=("q", "exit"), runs=True, needs_game=False)
+@command("quit", aliases=("q", "exit"), runs=True, needs_game=False, is_urgent=True)
 async def quit_(debugger: Debugger, _: str) -> None:
     """Leave. A game that the host started ends; any other runs on, and joins the next host."""
     debugger.has_quit.set()

@@ -9,11 +9,12 @@ from functools import partial
 
 from ...protocol.key import VARIABLE
 from ...protocol.messages.control import DebugResume, DebugStepIn
-from ..debugger import Debugger
+from ..backends.launch import LaunchPlan, describe_end
 from ..errors import CommandError
-from ..events import Changed, Event, Exited, Joined
-from ..game import Game, Phase
-from ..launch import LaunchPlan, describe_end
+from ..features import make_debugger
+from ..model.events import Changed, Event, Exited, Joined
+from ..model.game import Game, Phase
+from ..model.topics import Topic
 from ..text import counted
 from . import breakpoints, reporting
 from .arguments import Arguments
@@ -25,7 +26,7 @@ _ONLY_AFTER_LAUNCH = ("supportsRestartRequest", "supportsTerminateRequest", "sup
 
 
 @dataclass
-class _Life:
+class _Lifecycle:
     launch: Arguments | None = None
     is_configured: bool = False
     has_terminated: bool = False
@@ -69,21 +70,21 @@ async def attach(session: Session, arguments: Arguments) -> None:
 
 @request("configurationDone", leads_events=True, supportsConfigurationDoneRequest=True)
 async def configuration_done(session: Session, _: Arguments) -> None:
-    session.state(_Life).is_configured = True
-    for game in session.model.live_games if session.model else ():
+    session.state(_Lifecycle).is_configured = True
+    for game in session.live_games:
         _release(session, game)
 
 
 @request("restart", supportsRestartRequest=True)
 async def restart(session: Session, arguments: Arguments) -> None:
-    debugger, life = session.debugger, session.state(_Life)
-    if not (debugger.process and life.launch) or session.has_left_games:
+    debugger, lifecycle = session.debugger, session.state(_Lifecycle)
+    if not (debugger.process and lifecycle.launch) or session.has_left_games:
         raise CommandError("only a game that this session launched can be restarted")
-    newest = arguments.part("arguments") if "arguments" in arguments else life.launch
+    newest = arguments.part("arguments") if "arguments" in arguments else lifecycle.launch
     plan = read_plan(newest)
     session.state(Settings).read(newest, plan.cwd or "")
     await debugger.process.kill()
-    life.has_terminated = False
+    lifecycle.has_terminated = False
     _use_settings(session)
     try:
         await _start(session, newest, plan)
@@ -102,7 +103,7 @@ async def disconnect(session: Session, arguments: Arguments) -> None:
     if not arguments.flag("terminateDebuggee", True) and session.model:
         await session.await_launch()
         for game in session.model.live_games:
-            if game.process:
+            if game.was_launched:
                 await session.model.detach(game)
     await _leave(session)
     session.is_over.set()
@@ -114,7 +115,8 @@ def _refuse_a_second_start(session: Session) -> None:
 
 
 def _open(session: Session, address: str, port: int) -> None:
-    debugger = Debugger(session.state(Settings).breakpoints_file, holds_games=True)
+    debugger = make_debugger(session.state(Settings).breakpoints_file, holds_games=True)
+    debugger.faults.catch_strays()
     debugger.subscribe(partial(_on_event, session))
     debugger.listen(address, port)
     session.model = debugger
@@ -123,7 +125,9 @@ def _open(session: Session, address: str, port: int) -> None:
         where = f"{debugger.breakpoints.path} adds {counted(len(saved), 'breakpoint')}"
         session.output("console", f"{where}; /breakpoints lists them\n")
     breakpoints.start(session)
-    session.state(_Life).quitting = asyncio.create_task(_await_quit(session))  # it outlives the model's tasks
+    session.state(_Lifecycle).quitting = asyncio.create_task(
+        _await_quit(session)
+    )  # it outlives the model's tasks
 
 
 def _use_settings(session: Session) -> None:
@@ -134,7 +138,7 @@ def _use_settings(session: Session) -> None:
 
 async def _start(session: Session, arguments: Arguments, plan: LaunchPlan) -> None:
     debugger, kind = session.debugger, session.state(Settings).terminal
-    session.state(_Life).launch = arguments
+    session.state(_Lifecycle).launch = arguments
     plan = replace(plan, env=plan.env | {VARIABLE: os.environ[VARIABLE]})
     if kind and "supportsRunInTerminalRequest" in session.editor_supports:
         from .terminal import Terminal  # here, so that other launches do not wait for its imports
@@ -157,7 +161,11 @@ def _release(session: Session, game: Game) -> None:
         with suppress(CommandError):  # it has been paused, or has ended
             await game.go(DebugStepIn(0) if stops else DebugResume(0))
 
-    if game.phase is Phase.HELD and game is session.debugger.current and session.state(_Life).is_configured:
+    if (
+        game.phase is Phase.HELD
+        and game is session.debugger.current
+        and session.state(_Lifecycle).is_configured
+    ):
         session.debugger.spawn(go())
 
 
@@ -170,7 +178,7 @@ def _on_event(session: Session, event: Event) -> None:
         _release(session, event.game)
     elif isinstance(event, Exited):
         _on_exit(session, event)
-    elif event == Changed("games") and debugger.current and debugger.current.phase is Phase.DETACHED:
+    elif event == Changed(Topic.GAMES) and debugger.current and debugger.current.phase is Phase.DETACHED:
         if not debugger.live_games:
             _terminate(session)
 
@@ -182,7 +190,7 @@ def _on_exit(session: Session, end: Exited) -> None:
     if process and not end.game and process.plan.has_agent:
         advice = f"if the error is not the game's own, install Hitstop for {process.plan.python}"
         session.output("console", f"the game ended before it joined; {advice}\n")
-    is_the_main_one = (not end.game or end.game.process) if process else not others
+    is_the_main_one = (not end.game or end.game.was_launched) if process else not others
     if is_the_main_one and end.code is not None:
         session.event("exited", exitCode=end.code)
     if not others and (not process or process.ended.done()):
@@ -204,7 +212,7 @@ async def _leave(session: Session) -> None:
 
 
 def _terminate(session: Session) -> None:
-    life = session.state(_Life)
-    if not life.has_terminated:
-        life.has_terminated = True
+    lifecycle = session.state(_Lifecycle)
+    if not lifecycle.has_terminated:
+        lifecycle.has_terminated = True
         session.event("terminated")

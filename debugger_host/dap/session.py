@@ -1,16 +1,17 @@
 """One editor's session: the table of requests, and their responses and events in the right order."""
 
 import asyncio
-import traceback
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 
-from ...protocol.errors import LocalError
-from ..debugger import Debugger
+from ..commands import Runner
 from ..errors import CommandError
-from ..game import Game
-from ..states import States
+from ..faults import describe
+from ..model.debugger import Debugger
+from ..model.game import Game
+from ..states import StateByType
 from ..text import counted, safe_lines
 from .arguments import Arguments
 from .channel import MAX_UNREAD_BYTES, Channel
@@ -54,7 +55,7 @@ class Session:
         self.is_over = asyncio.Event()
         self.open_requests: dict[asyncio.Task[None], int] = {}
         self._channel = Channel(self._on_message, self.is_over.set)
-        self.state = States().of  # each part's own record of this session
+        self.state = StateByType().of  # each part's own record of this session
         self._asked: dict[int, asyncio.Future[Json]] = {}
         self._leaders = 0
         self._held_events: list[Json] = []
@@ -67,12 +68,20 @@ class Session:
             raise CommandError("there is no game yet; send launch or attach first")
         return self.model
 
+    @cached_property
+    def runner(self) -> Runner:
+        return Runner(self.debugger)
+
     @property
     def game(self) -> Game:
         """The current one."""
         if self.debugger.process and not self.debugger.process.plan.has_agent:
             raise CommandError("this game was started without debugging")
         return self.debugger.game
+
+    @property
+    def live_games(self) -> list[Game]:
+        return self.model.live_games if self.model else []
 
     async def await_launch(self) -> None:
         """A game that is starting will be here in a moment, and an answer is better with it."""
@@ -98,10 +107,10 @@ class Session:
         if self._channel.unread_bytes > MAX_UNREAD_BYTES // 2:
             self._dropped_characters += len(text)
         else:
-            self.confess_drops()
+            self.report_drops()
             self.event("output", at_once=True, category=category, output=safe_lines(text), **place)
 
-    def confess_drops(self) -> None:
+    def report_drops(self) -> None:
         if dropped := self._dropped_characters:
             self._dropped_characters = 0
             text = f"dropped {counted(dropped, 'character')} that came faster than the editor takes them\n"
@@ -155,12 +164,10 @@ class Session:
         try:
             body = await handler.action(self, Arguments(message).part("arguments"))
             self._respond(message, success=True, body=body or {})
-        except (CommandError, LocalError) as error:
-            self._refuse(message, str(error))
         except asyncio.CancelledError:
             self._refuse(message, "cancelled")
-        except Exception:
-            self._refuse(message, f"a fault in the host, which goes on\n{traceback.format_exc()}")
+        except Exception as error:
+            self._refuse(message, describe(error))
         self._leaders -= handler.leads_events
         if not self._leaders:
             for event in self._held_events:

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import psutil
 
-from ..launch import Child, Environment
+from ..backends.launch import Child, Environment
 from .session import Session
 
 _RUNNER = Path(__file__).with_name("terminal_runner.py")
@@ -75,4 +75,7 @@ class _Child:
             self._family += self._family[0].children(recursive=True)
         for process in dict.fromkeys(self._family):
             with suppress(psutil.Error):
-                process.kill() if forcefully else process.terminate()
+                if forcefully:
+                    process.kill()
+                else:
+                    process.terminate()

@@ -4,27 +4,25 @@ import asyncio
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from ...breakpoints.matching import ends_with, split_path
 from ...breakpoints.model import Entry
 from ...protocol.messages.live import Reload, Reloaded, Remark, RequestLoaded, SendLoaded, checksum
-from ..breakpoint_store import file_stamp, is_in_file
 from ..errors import CommandError
-from ..events import Changed, Noticed
-from ..game import Game
-from ..sources import read_text
+from ..model.breakpoint_store import file_stamp, is_in_file
+from ..model.debugger import Debugger
+from ..model.events import Changed, Noticed
+from ..model.game import Game
+from ..model.sources import read_text
+from ..model.topics import Topic
 from ..text import safe_line
-
-if TYPE_CHECKING:
-    from ..debugger import Debugger
 
 _POLL_SECONDS, _SETTLING_SECONDS = 0.025, 0.01
 _POLLS_BETWEEN_LISTS = 40  # of the files that the games have loaded
 
 
 @dataclass
-class _Auto:
+class _AutoReload:
     task: "asyncio.Task[object] | None" = None
     lock: asyncio.Lock = field(default_factory=asyncio.Lock)
 
@@ -36,26 +34,22 @@ class _Loaded:
     checksum: int
 
 
-def install(debugger: "Debugger") -> None:
-    """It only asks, so there is no message to register for."""
-
-
-async def _loaded(debugger: "Debugger") -> dict[Path, list[_Loaded]]:
+async def _loaded(debugger: Debugger) -> dict[Path, list[_Loaded]]:
     """By the host's copy. Games that share a file share its breakpoints, so they reload together."""
     found: dict[Path, list[_Loaded]] = {}
     for game in debugger.live_games:
+        if game.is_silent:
+            continue
         with suppress(CommandError):  # it has just ended
-            for file, running in (
-                () if game.is_silent else (await game.ask(RequestLoaded(), SendLoaded)).files
-            ):
+            for file, running in (await game.ask(RequestLoaded(), SendLoaded)).files:
                 if path := debugger.sources.local_copy(game, file):
                     found.setdefault(path, []).append(_Loaded(game, file, running))
     return found
 
 
-async def reload(debugger: "Debugger", name: str = "", only: set[Path] | None = None) -> list[str]:
+async def reload(debugger: Debugger, name: str = "", only: set[Path] | None = None) -> list[str]:
     """Reload what differs from the host's copy, and report. One bad file does not hold up the rest."""
-    async with debugger.state(_Auto).lock:
+    async with debugger.state(_AutoReload).lock:
         loaded = await _loaded(debugger)
         paths = [path for path in loaded if not name or ends_with(split_path(str(path)), split_path(name))]
         if name and not paths:
@@ -74,14 +68,14 @@ async def reload(debugger: "Debugger", name: str = "", only: set[Path] | None = 
                     report += await _reload_file(debugger, path, loaded[path])
                 except CommandError as error:
                     failures[path] = safe_line(f"{path.name}, {error}; the game is as it was")
-            # One may have failed for want of a name that another has brought since.
+            # A file may have failed on a name that another file defined afterwards, so try it again.
             waiting = list(failures) if report and len(failures) < len(waiting) else []
         if failures:
             raise CommandError("\n".join([*failures.values(), *report]))
         return report
 
 
-async def _reload_file(debugger: "Debugger", path: Path, copies: list[_Loaded]) -> list[str]:
+async def _reload_file(debugger: Debugger, path: Path, copies: list[_Loaded]) -> list[str]:
     text = read_text(path)
     if text is None:
         raise CommandError("it cannot be read as Python source")
@@ -97,7 +91,7 @@ async def _reload_file(debugger: "Debugger", path: Path, copies: list[_Loaded]) 
             copy.game.forget_breakpoints(reply.moved)
         for copy, reply in done[:1]:
             _move_breakpoints(debugger, copy.file, reply)
-            debugger.emit(Changed("sources"))
+            debugger.emit(Changed(Topic.SOURCES))
             report = [
                 f"reloaded {copy.game.short_name(copy.file)}",
                 *(_row("", each) for each in reply.changed),
@@ -110,7 +104,7 @@ def _row(lead: str, remark: Remark) -> str:
     return f"  {lead}{remark.text}" + (f" (line {remark.line})" if remark.line else "")
 
 
-def _move_breakpoints(debugger: "Debugger", file: str, reply: Reloaded) -> None:
+def _move_breakpoints(debugger: Debugger, file: str, reply: Reloaded) -> None:
     def moved(entry: Entry) -> Entry:
         point = entry.breakpoint
         is_here = str(point) in reply.moved if entry.enabled else is_in_file(point, file)
@@ -121,14 +115,14 @@ def _move_breakpoints(debugger: "Debugger", file: str, reply: Reloaded) -> None:
     debugger.breakpoints.edit(moved)
 
 
-def set_auto(debugger: "Debugger", on: bool) -> None:
-    auto = debugger.state(_Auto)
+def set_auto(debugger: Debugger, on: bool) -> None:
+    auto = debugger.state(_AutoReload)
     if auto.task:
         auto.task.cancel()
     auto.task = debugger.spawn(_reload_at_saves(debugger)) if on else None
 
 
-async def _reload_at_saves(debugger: "Debugger") -> None:
+async def _reload_at_saves(debugger: Debugger) -> None:
     seen: dict[Path, object] = {}
     tried: dict[Path, object] = {}
     while True:
@@ -139,11 +133,12 @@ async def _reload_at_saves(debugger: "Debugger") -> None:
             still = {path: stamp for path, stamp in seen.items() if stamp == before.get(path)}
             if not still.items() <= tried.items():
                 tried |= still
-                # An editor may empty a file well before it writes. One that failed may work after this save.
+                # Empty files are skipped, since an editor may truncate well before it writes.
+                # Unchanged ones are included, since one that failed may work after this save.
                 saved = {path for path in still if read_text(path) != ""}
                 try:
                     if report := await reload(debugger, only=saved):
                         debugger.emit(Noticed("\n".join(report)))
-                except CommandError as error:
-                    debugger.report_failure(error)
+                except Exception as error:
+                    debugger.faults.report(error)
             await asyncio.sleep(_POLL_SECONDS if seen == before else _SETTLING_SECONDS)

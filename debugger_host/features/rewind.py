@@ -1,4 +1,4 @@
-"""The recording: a still copy of a game's last ticks, and which of them the user looks at.
+"""What `rewind` shows: a snapshot of a game's last ticks, and which of them the user looks at.
 
 Tick N is the game's Nth frame. What is written during it carries N - 1, the count of ticks that had ended.
 """
@@ -8,24 +8,22 @@ from bisect import bisect_left
 from collections import defaultdict, deque
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from ...protocol.messages.logs import HudRow
 from ...protocol.messages.session import Sync
 from ...protocol.messages.ticks import TICKS_KEPT, FlushTicks
 from ..errors import CommandError
-from ..events import Changed, Event, Logged, Running, Stopped
-from ..game import Game, Phase
-from ..viewpoint import Viewpoint
+from ..model.debugger import Debugger
+from ..model.events import Changed, Event, Logged, Running, Stopped
+from ..model.game import Game, Phase
+from ..model.topics import Topic
+from ..model.viewpoint import Viewpoint
 from .hud import HudHistory
 from .ticks import TickHistory, TickTime
 
-if TYPE_CHECKING:
-    from ..debugger import Debugger
-
 _PATIENCE_SECONDS = 2.0
 _MOST_LOG_BYTES = 16 * 1024 * 1024
-_BYTES_AN_ENTRY = 400  # beside its text
+_BYTES_AN_ENTRY = 400  # an estimate, not counting its text
 
 
 class RecentLogs:
@@ -44,14 +42,14 @@ class RecentLogs:
             self.whole_from = gone.tick + 2
 
 
-class Recording:
+class Snapshot:
     """A copy, so that it stands still while the game runs on."""
 
     def __init__(self, game: Game, history: TickHistory) -> None:
         self.game, self.history = game, history
         self.last = history.last_tick
         self.was_running = game.phase is Phase.RUNNING
-        # The first tick has no time, being mostly loading, but it has all the rest.
+        # Tick 1 is mostly loading, so it has no frame time, but it has logs and display values.
         self.first = max(
             1 if history.times[0].tick == 2 else history.times[0].tick, self.last - TICKS_KEPT + 1
         )
@@ -76,24 +74,24 @@ class Recording:
 
 @dataclass
 class _Viewed:
-    recording: Recording | None = None
+    snapshot: Snapshot | None = None
 
 
-async def recording_of(debugger: "Debugger") -> Recording:
+async def snapshot_of(debugger: Debugger) -> Snapshot:
     """The one that the user is looking at, or else the current game's as of now."""
-    if recording := debugger.state(_Viewed).recording:
-        return recording
+    if snapshot := debugger.state(_Viewed).snapshot:
+        return snapshot
     game = debugger.current or debugger.game
     await _catch_up(game, FlushTicks())
     history = _copy(game.state(TickHistory))
     await _catch_up(game, Sync())  # by then it has sent the logs of those ticks too
     if not history.times:
         raise CommandError("nothing is recorded yet; a loop that no known engine drives calls tick()")
-    return debugger.state(_Viewed).recording or Recording(game, history)
+    return debugger.state(_Viewed).snapshot or Snapshot(game, history)
 
 
 async def _catch_up(game: Game, request: FlushTicks | Sync) -> None:
-    """A stop or an exit has sent everything. A game that hangs or has just ended leaves what we have."""
+    """Only a running game has more to send. If it does not answer, what has come so far will do."""
     if game.phase is Phase.RUNNING and not game.is_silent:
         with suppress(CommandError, TimeoutError):
             await asyncio.wait_for(game.tell(request), _PATIENCE_SECONDS)
@@ -106,38 +104,38 @@ def _copy(history: TickHistory) -> TickHistory:
     return still
 
 
-def look_at(debugger: "Debugger", recording: Recording, tick: int) -> None:
-    debugger.state(Viewpoint).tick = recording.check(tick)
-    debugger.state(_Viewed).recording = recording
-    debugger.emit(Changed("viewpoint"))
+def look_at(debugger: Debugger, snapshot: Snapshot, tick: int) -> None:
+    debugger.state(Viewpoint).tick = snapshot.check(tick)
+    debugger.state(_Viewed).snapshot = snapshot
+    debugger.emit(Changed(Topic.VIEWPOINT))
 
 
-def return_to_present(debugger: "Debugger") -> None:
-    if debugger.state(_Viewed).recording:
-        debugger.state(Viewpoint).tick = debugger.state(_Viewed).recording = None
-        debugger.emit(Changed("viewpoint"))
+def return_to_present(debugger: Debugger) -> None:
+    if debugger.state(_Viewed).snapshot:
+        debugger.state(Viewpoint).tick = debugger.state(_Viewed).snapshot = None
+        debugger.emit(Changed(Topic.VIEWPOINT))
 
 
-def viewed_history(debugger: "Debugger", game: Game) -> TickHistory:
+def viewed_history(debugger: Debugger, game: Game) -> TickHistory:
     """What panes and commands draw from."""
-    recording = debugger.state(_Viewed).recording
-    return recording.history if recording and recording.game is game else game.state(TickHistory)
+    snapshot = debugger.state(_Viewed).snapshot
+    return snapshot.history if snapshot and snapshot.game is game else game.state(TickHistory)
 
 
-def viewed_hud(debugger: "Debugger", game: Game) -> list[HudRow]:
-    recording, tick = debugger.state(_Viewed).recording, debugger.state(Viewpoint).tick
-    return recording.hud[tick] if recording and tick else game.state(HudHistory).rows
+def viewed_hud(debugger: Debugger, game: Game) -> list[HudRow]:
+    snapshot, tick = debugger.state(_Viewed).snapshot, debugger.state(Viewpoint).tick
+    return snapshot.hud[tick] if snapshot and tick else game.state(HudHistory).rows
 
 
-def install(debugger: "Debugger") -> None:
+def install(debugger: Debugger) -> None:
     viewed = debugger.state(_Viewed)
 
     def on_event(event: Event) -> None:
         if type(event) is Logged:
             event.game.state(RecentLogs).add(event)
-        elif recording := viewed.recording:
-            has_moved = isinstance(event, Running | Stopped) and event.game is recording.game
-            if has_moved or debugger.current is not recording.game:
+        elif snapshot := viewed.snapshot:
+            has_moved = isinstance(event, Running | Stopped) and event.game is snapshot.game
+            if has_moved or debugger.current is not snapshot.game:
                 return_to_present(debugger)
 
     debugger.subscribe(on_event)

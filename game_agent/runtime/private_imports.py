@@ -26,7 +26,7 @@ class private_imports:
 
     def __init__(self, game_folder: str | None = None) -> None:
         """`game_folder` is for a game whose folder is not on `sys.path` yet."""
-        self._game_folder = sys.path[:1] if game_folder is None else [game_folder]
+        self._game_folder = (sys.path[:1] or [""]) if game_folder is None else [game_folder]
         self._is_hidden: dict[str, bool] = {"hitstop": False}
         self._thread: int | None = get_ident()
 
@@ -49,7 +49,9 @@ class private_imports:
         top = name.partition(".")[0]
         if not level and top not in self._is_hidden:
             self._is_hidden[top] = not getattr(sys, "frozen", False) and self._has_namesake(top)
-        if level or not self._is_hidden[top]:
+        # Native code, which passes a list, insists on the plain name. Before the launch that is safe to take.
+        takes_plain_name = type(fromlist) is list and name == top and self._game_folder[0] not in sys.path
+        if level or not self._is_hidden[top] or takes_plain_name:
             module = self._plain(name, globals, locals, fromlist, level)
         else:
             self._load_alias(name, fromlist)
@@ -95,6 +97,19 @@ def _import_privately(*arguments: "Any") -> "Any":
 
 
 _PRIVATE_BUILTINS = vars(builtins) | {"__import__": _import_privately}
+
+
+def _keep_our_imports_eager() -> None:
+    """From 3.15 a game can make every import lazy. Ours would then run later, outside `private_imports`."""
+    lazy: Any = sys
+    if hasattr(lazy, "get_lazy_imports") and lazy.get_lazy_imports() == "all":
+        games = lazy.get_lazy_imports_filter() or (lambda *_: True)
+        lazy.set_lazy_imports_filter(
+            lambda name, *rest: not str(name).startswith("hitstop.") and games(name, *rest)
+        )
+
+
+_keep_our_imports_eager()
 
 
 def _is_library(folder: str) -> bool:

@@ -1,7 +1,7 @@
 import dataclasses
-import enum
 import types
 import typing
+from enum import Enum
 
 import msgpack
 import pytest
@@ -52,13 +52,13 @@ def test_the_core_table_has_its_ids():
 
 def values_of(hint, depth=0):
     origin, arguments = typing.get_origin(hint), typing.get_args(hint)
-    if isinstance(hint, enum.EnumType):
-        return st.sampled_from(hint)
     if dataclasses.is_dataclass(hint):
         hints = typing.get_type_hints(hint)
         return st.builds(
             hint, **{f.name: values_of(hints[f.name], depth + 1) for f in dataclasses.fields(hint)}
         )
+    if isinstance(hint, type) and issubclass(hint, Enum):
+        return st.sampled_from(hint)
     if origin is types.UnionType:
         return st.none() | values_of(arguments[0], depth)
     if origin is list:

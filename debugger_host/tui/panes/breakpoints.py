@@ -7,16 +7,17 @@ from ....breakpoints.model import Entry
 from ....protocol.messages.breakpoints import RequestBreakpointStates
 from ...commands.breakpoints import all_entries, live_game, remove, state_of
 from ...errors import CommandError
-from ...events import Changed, Event
 from ...features.watch import Watchpoint, watchpoints
-from ...game import Game
+from ...model.events import Changed, Event
+from ...model.game import Game
+from ...model.topics import Topic
 from ...text import counted
 from ..editor import edit
 from ..gutter import ask_condition, sign_of, switch
 from ..keys import key
 from ..lines import Line, note, spread, width_of
 from ..listing import ListPane
-from ..pane import Place
+from ..pane_base import Place
 from ..ui import Ui
 
 _COUNT_SECONDS = 1.0
@@ -34,15 +35,16 @@ class BreakpointsPane(ListPane):
         self._known: object = None
 
     def on_event(self, event: Event) -> None:
-        if isinstance(event, Changed) and event.what in ("breakpoints", "games"):
+        if isinstance(event, Changed) and event.topic in (Topic.BREAKPOINTS, Topic.GAMES):
             self._entries = all_entries(self.debugger)
-            # Most counts bring no news. The gutter shows these too, so redraw even while hidden.
+            # Most polls of the hit counts change nothing. When one does, redraw even while hidden,
+            # since the source pane's gutter shows breakpoints too.
             known = [(entry, state_of(self.debugger, entry)) for entry in self._entries], self._others
             if known != self._known:
                 self._known = known
                 self.ui.redraw()
 
-    async def watch(self, game: Game) -> None:
+    async def while_visible(self, game: Game) -> None:
         """Counts the hits once a stop has lasted a moment, and now and then while the game runs."""
         while True:
             stop = game.stop_number
@@ -104,7 +106,10 @@ class BreakpointsPane(ListPane):
     def on_click(self, x: int, y: int) -> None:
         super().on_click(x, y)
         if self.top + y < len(self._entries):
-            self.disable() if x < 3 else self.show_source()
+            if x < 3:
+                self.disable()
+            else:
+                self.show_source()
 
     @key("enter", hint="source", when=_has_entry)
     def show_source(self) -> None:

@@ -1,14 +1,15 @@
 """Values that are read at each tick's end, with their history."""
 
 from ...charts import sparkline
-from ...events import Changed, Event
 from ...features.rewind import viewed_history
 from ...features.ticks import settings_of
-from ...viewpoint import Viewpoint
+from ...model.events import Changed, Event
+from ...model.topics import Topic
+from ...model.viewpoint import Viewpoint
 from ..keys import key
 from ..lines import Line, cut, fit, note, width_of
 from ..listing import ListPane
-from ..pane import Place
+from ..pane_base import Place
 
 
 class DisplaysPane(ListPane):
@@ -22,10 +23,10 @@ class DisplaysPane(ListPane):
         return settings_of(self.debugger).displays
 
     def on_event(self, event: Event) -> None:
-        if isinstance(event, Changed) and event.what in ("ticks", "tick settings"):
+        if isinstance(event, Changed) and event.topic in (Topic.TICKS, Topic.TICK_SETTINGS):
             known, self._known = self._known, self.count()
             if self._known > known:
-                self.ui.desk.show(self)
+                self.ui.layout.show(self)
             if self.is_visible:
                 self.ui.redraw()
 
@@ -38,7 +39,9 @@ class DisplaysPane(ListPane):
     def draw_row(self, index: int) -> Line:
         expression, game = self._expressions[index], self.debugger.current
         viewed = self.debugger.state(Viewpoint).tick
-        readings = viewed_history(self.debugger, game).readings_until(expression, viewed) if game else []
+        readings = (
+            viewed_history(self.debugger, game).display_values_until(expression, viewed) if game else []
+        )
         value = [("class:dim", " = "), ("", readings[-1].text) if readings else ("class:dim", "…")]
         room = max(self.width // 3, 1)
         history = sparkline([each.number for each in readings[-room:]])

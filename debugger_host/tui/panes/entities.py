@@ -7,13 +7,14 @@ from dataclasses import dataclass
 from ....protocol.messages.ticks import ENTITY_PAGE_SIZE, EntityRow, RequestEntities, SendEntities
 from ...commands.entities import NO_ENTITIES, describe
 from ...errors import CommandError
-from ...events import Changed, Event, Stopped
-from ...game import Game, Phase
-from ...viewpoint import Viewpoint
+from ...model.events import Changed, Event, Stopped
+from ...model.game import Game, Phase
+from ...model.topics import Topic
+from ...model.viewpoint import Viewpoint
 from ..keys import key
 from ..lines import Line, note
 from ..listing import ListPane
-from ..pane import Place
+from ..pane_base import Place
 from ..ui import Ui
 
 _REFRESH_SECONDS = 0.5
@@ -39,10 +40,10 @@ class EntitiesPane(ListPane):
         self._is_stale = asyncio.Event()
 
     def on_event(self, event: Event) -> None:
-        if isinstance(event, Stopped) or event == Changed("values"):
+        if isinstance(event, Stopped) or event == Changed(Topic.VALUES):
             self._is_stale.set()
 
-    async def watch(self, game: Game) -> None:
+    async def while_visible(self, game: Game) -> None:
         while True:
             self._is_stale.clear()
             chosen, self._rows = self._chosen, await self._read(game, ())

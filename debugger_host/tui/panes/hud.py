@@ -2,11 +2,12 @@
 
 from ....protocol.colors import rgb_of
 from ....protocol.messages.logs import HudRow
-from ...events import Changed, Event
 from ...features.rewind import viewed_hud
+from ...model.events import Changed, Event
+from ...model.topics import Topic
 from ..lines import Line, note, spread, width_of
 from ..listing import ListPane
-from ..pane import Place
+from ..pane_base import Place
 
 
 class HudPane(ListPane):
@@ -34,11 +35,11 @@ class HudPane(ListPane):
 
     def draw_row(self, index: int) -> Line:
         text, indent, color, key = self.rows[index]
-        rgb = None if color == "white" else rgb_of(color)  # the terminal's own ink suits a light one too
+        rgb = None if color == "white" else rgb_of(color)  # white would vanish on a light terminal
         row = [("" if rgb is None else f"fg:#{rgb:06x}", " " * (1 + 2 * indent) + text)]
         label = [("class:dim", f"  {key} ")]
         return spread(row, label, self.width) if width_of(row + label) <= self.width else row
 
     def on_event(self, event: Event) -> None:
-        if event == Changed("hud") and self.is_visible:
+        if event == Changed(Topic.HUD) and self.is_visible:
             self.ui.redraw()

@@ -2,31 +2,30 @@
 
 import asyncio
 import importlib
-import pkgutil
-import traceback
 from collections.abc import Callable, Coroutine
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
-from ..protocol.key import load_key
-from ..protocol.messages.base import Message, Reply
-from ..protocol.messages.breakpoints import BreakpointStates
-from ..protocol.messages.control import DebugResume, Resumed, SendCallstack, SendErrorMessage
-from ..protocol.messages.session import Disconnect, Notice
-from . import features, liveness
+from ...protocol.key import load_key
+from ...protocol.messages.base import Message, Reply
+from ...protocol.messages.breakpoints import BreakpointStates
+from ...protocol.messages.control import DebugResume, Resumed, SendCallstack, SendErrorMessage, StopReason
+from ...protocol.messages.session import Disconnect, Notice
+from ..backends.backend import Backend
+from ..backends.launch import LaunchPlan, Process, describe_end
+from ..backends.server import RemoteAgent, Server
+from ..errors import CommandError
+from ..faults import Faults
+from ..states import StateByType
 from .breakpoint_store import POLL_SECONDS, BreakpointStore
-from .errors import CommandError
-from .events import Changed, Event, Exited, Joined, Listening, Noticed, Printed
+from .events import Changed, Event, Exited, Joined, Listening, Noticed, Printed, Running, Stopped
 from .game import Game, Phase
-from .launch import LaunchPlan, Process, describe_end
-from .screening import makes_sense
-from .server import Remote, Server
 from .sources import Sources
-from .states import States
+from .topics import Topic
+from .validation import is_in_range
 
 _Message = TypeVar("_Message", bound=Message)
-_GOODBYE_SECONDS = 1.0
 _MOST_ENDED_GAMES = 16
 
 
@@ -41,13 +40,13 @@ class Debugger:
         self.process: Process | None = None  # the last that the host started
         self.exit_code = 0
         self.has_quit = asyncio.Event()
+        self.faults = Faults(self.on_complaint)
         self.breakpoints = BreakpointStore(breakpoints, self._on_breakpoints_changed, self.on_complaint)
         self.sources = Sources([Path.cwd(), self.breakpoints.path.parent])
         self._listeners: list[Callable[[Event], object]] = []
         self._handlers: dict[type[Message], list[Callable[[Any, Any], object]]] = {}
-        self._by_remote: dict[Remote, Game] = {}
-        self._processes: dict[Game, Any] = {}  # of games that the host did not start
-        self.state = States().of  # each feature's own record, shared by all games
+        self._by_remote: dict[RemoteAgent, Game] = {}
+        self.state = StateByType().of  # each feature's own record, shared by all games
         self._tasks: set[asyncio.Task[object]] = set()
         self._something_happened = asyncio.Event()
         self.handle(SendErrorMessage, Game.on_error)
@@ -56,8 +55,6 @@ class Debugger:
         self.handle(BreakpointStates, Game.on_breakpoint_states)
         self.handle(Notice, lambda _, notice: self.emit(Noticed(notice.text, notice.is_error)))
         self.handle(Disconnect, self._on_disconnect)
-        for module in pkgutil.iter_modules(features.__path__, features.__name__ + "."):
-            importlib.import_module(module.name).install(self)
 
     # What faces and features call.
 
@@ -67,7 +64,7 @@ class Debugger:
     def emit(self, event: Event) -> None:
         self._something_happened.set()
         for listener in self._listeners:
-            listener(event)
+            self.faults.guard(listener, event)
 
     def handle(self, kind: type[_Message], handler: Callable[[Game, _Message], object]) -> None:
         self._handlers.setdefault(kind, []).append(handler)
@@ -78,16 +75,12 @@ class Debugger:
         def done(task: asyncio.Task[object]) -> None:
             self._tasks.discard(task)
             if not task.cancelled() and (error := task.exception()):
-                self.report_failure(error)
+                self.faults.report(error)
 
         task = asyncio.create_task(work)
         self._tasks.add(task)
         task.add_done_callback(done)
         return task
-
-    def report_failure(self, error: BaseException) -> None:
-        fault = "a fault in the host, which goes on\n" + "".join(traceback.format_exception(error))
-        self.on_complaint(str(error) if isinstance(error, CommandError) else fault)
 
     @property
     def live_games(self) -> list[Game]:
@@ -106,7 +99,7 @@ class Debugger:
 
     def choose(self, game: Game) -> None:
         self.current = game
-        self.emit(Changed("games"))
+        self.emit(Changed(Topic.GAMES))
 
     async def until(self, condition: Callable[[], object]) -> None:
         """Returns once `condition` holds. It is tried after each event."""
@@ -119,28 +112,32 @@ class Debugger:
 
         def is_at_rest() -> bool:
             game = self.current
-            if game and game.phase is Phase.DETACHED and game.process:
+            if game and game.phase is Phase.DETACHED and game.was_launched:
                 return False  # we still hear of its end
             return not game or (game.phase is not Phase.RUNNING and not game.is_following)
 
         await self.until(is_at_rest)
 
-    # Its life.
+    # Starting and ending.
 
     def listen(self, address: str, port: int) -> None:
         """Raises LocalError."""
         self.server = Server(address, port, load_key(), self, asyncio.get_running_loop().call_soon_threadsafe)
         self.emit(Listening(self.server.address, self.server.port))
         self.breakpoints.refresh()
-        self.spawn(self._keep_house())
+        self.spawn(self._poll())
 
     def launch(self, plan: LaunchPlan) -> None:
-        process = Process(plan, lambda stream, text: self.emit(Printed(self._game_of(process), stream, text)))
+        process = Process(
+            plan,
+            lambda stream, text: self.emit(Printed(self._game_of(process), stream, text)),
+            self.on_notice,
+        )
         self.server.launches.add(process.token)
         process.start(self.server.address, self.server.port)
         self.process, self.exit_code = process, 0
         process.ended.add_done_callback(lambda _: self._on_process_end(process))
-        importlib.import_module("..protocol.connection", __package__)  # while the game starts
+        importlib.import_module("...protocol.connection", __package__)  # slow, so do it as the game starts
 
     @property
     def is_launching(self) -> bool:
@@ -157,10 +154,7 @@ class Debugger:
 
     async def detach(self, game: Game, reason: str = "detach") -> None:
         game.send(Disconnect(reason))
-        for _ in range(int(_GOODBYE_SECONDS / 0.005)):
-            if game.remote.is_flushed:
-                break
-            await asyncio.sleep(0.005)
+        await game.backend.flush()
         if game.is_live:
             self._leave(game, Phase.DETACHED)
 
@@ -171,23 +165,25 @@ class Debugger:
         await asyncio.gather(*(self.detach(game, "quit") for game in self.live_games))
         for task in self._tasks:
             task.cancel()
+        if self.process:
+            self.process.stop_reading()
         self.server.close()
 
     # What the server calls.
 
-    def on_join(self, remote: Remote) -> None:
-        game = Game(self.games[-1].number + 1 if self.games else 1, remote, self.emit)
-        if self.is_launching and self.process and remote.info.launch == self.process.token:
-            game.process, game.is_local = self.process, True
-        elif process := liveness.find_process(remote):
-            self._processes[game], game.is_local = process, True
+    def on_join(self, remote: RemoteAgent) -> None:
+        is_launched = self.is_launching and self.process and remote.info.launch == self.process.token
+        backend = Backend(remote, self.process if is_launched else None)
+        game = Game(self.games[-1].number + 1 if self.games else 1, backend, self)
         is_first = not self.live_games
         gone = [
-            each for each in self.games if each.phase is Phase.ENDED or not (each.is_live or each.process)
+            each
+            for each in self.games
+            if each.phase is Phase.ENDED or not (each.is_live or each.was_launched)
         ][:-_MOST_ENDED_GAMES]
         self.games = [*(each for each in self.games if each not in gone), game]
         self._by_remote[remote] = game
-        if is_first or game.process:
+        if is_first or game.was_launched:
             self.current = game
         self.breakpoints.refresh()
         game.use_breakpoints(self.breakpoints.active)
@@ -195,29 +191,45 @@ class Debugger:
         if game.phase is Phase.HELD and not (self.holds_games and game is self.current):
             self.spawn(_let_run(game))
 
-    def on_message(self, remote: Remote, message: Message) -> None:
+    def on_message(self, remote: RemoteAgent, message: Message) -> None:
         if not (game := self._by_remote.get(remote)):
             return
-        if not makes_sense(message):
-            game.on_nonsense(message)
+        if not is_in_range(message):
+            game.on_out_of_range(message)
             return
         if isinstance(message, Reply):
             self._drain()
-            game.on_reply(message)
+            game.backend.on_reply(message)
         for handler in self._handlers.get(type(message), ()):
-            try:
-                handler(game, message)
-            except Exception as error:
-                self.report_failure(error)
+            self.faults.guard(handler, game, message)
+
+    def on_fault(self, error: Exception) -> None:
+        self.faults.report(error)
 
     def on_complaint(self, text: str) -> None:
         self.emit(Noticed(text, is_error=True))
+
+    # What a game calls.
+
+    def on_stopped(self, game: Game, callstack: SendCallstack) -> None:
+        self.emit(Stopped(game, callstack, game.error))
+
+    def on_running(self, game: Game) -> None:
+        self.emit(Running(game))
+
+    def on_change(self, topic: Topic) -> None:
+        self.emit(Changed(topic))
+
+    def on_notice(self, text: str) -> None:
+        self.emit(Noticed(text))
+
+    # Following the games.
 
     def _on_callstack(self, game: Game, callstack: SendCallstack) -> None:
         self._drain()
         current = self.current
         is_taken = current and current.phase is Phase.STOPPED and not current.is_following
-        if not is_taken and not (game.is_following and callstack.reason == "pause"):
+        if not is_taken and not (game.is_following and callstack.reason is StopReason.PAUSE):
             self.current = game
         game.on_callstack(callstack)
 
@@ -225,7 +237,7 @@ class Debugger:
         if goodbye.reason != "exit":
             self.on_complaint(f"the agent in {game.info.name} had a fault and detached\n{goodbye.detail}")
             self._leave(game, Phase.DETACHED)
-        elif not game.process:  # otherwise the process's own code follows
+        elif not game.was_launched:  # otherwise the process's own code follows
             self._end(game, goodbye.code)
 
     def _on_process_end(self, process: Process) -> None:
@@ -244,14 +256,13 @@ class Debugger:
         self.emit(Exited(game, code, how))
 
     def _leave(self, game: Game, phase: Phase) -> None:
-        self._by_remote.pop(game.remote, None)
-        self._processes.pop(game, None)
+        self._by_remote.pop(game.backend.remote, None)
         game.leave(phase)
         if game is self.current and (others := self.live_games):
             self.choose(next((each for each in others if each.phase is Phase.STOPPED), others[0]))
 
     def _game_of(self, process: Process) -> Game | None:
-        return next((game for game in self.games if game.process is process), None)
+        return next((game for game in self.games if game.backend.process is process), None)
 
     def _drain(self) -> None:
         if self.process:
@@ -259,23 +270,20 @@ class Debugger:
 
     def _on_breakpoints_changed(self) -> None:
         for game in self.live_games:
-            game.use_breakpoints(self.breakpoints.active)
-        self.emit(Changed("breakpoints"))
+            self.faults.guard(game.use_breakpoints, self.breakpoints.active)
+        self.emit(Changed(Topic.BREAKPOINTS))
 
-    async def _keep_house(self) -> None:
+    async def _poll(self) -> None:
         while True:
             await asyncio.sleep(POLL_SECONDS)
-            self.breakpoints.poll()
+            self.faults.guard(self.breakpoints.poll)
             for game in self.live_games:
-                self._check_on(game)
+                self.faults.guard(self._check_on, game)
 
     def _check_on(self, game: Game) -> None:
-        silence, process = game.remote.silence, self._processes.get(game)
-        if silence > liveness.CHECK_SECONDS and process and not liveness.is_alive(process):
-            self._end(game, None, "ended without a goodbye: it crashed, was killed, or called os._exit")
-        elif silence > liveness.LOST_SECONDS and not (process or game.process):
-            self._end(game, None, f"was lost after {liveness.LOST_SECONDS:.0f} s of silence")
-        elif game.is_silent != (silence > liveness.SILENT_SECONDS):
+        if how := game.backend.how_it_vanished():
+            self._end(game, None, how)
+        elif game.is_silent != game.backend.is_silent:
             game.is_silent = not game.is_silent
             news = "is silent: busy in native code, suspended or cut off" if game.is_silent else "is back"
             self.emit(Noticed(f"{game.info.name} {news}"))

@@ -4,10 +4,10 @@ import asyncio
 from contextlib import suppress
 from dataclasses import dataclass
 
-from ..debugger import Debugger
 from ..errors import CommandError
-from ..game import Game
-from .pane import Pane, Place
+from ..model.debugger import Debugger
+from ..model.game import Game
+from .pane_base import PaneBase, Place
 
 _WIDE = 110
 _SMALLEST = (40, 9)  # below this one pane has the screen
@@ -27,28 +27,28 @@ class Box:
 @dataclass(frozen=True)
 class Slot:
     box: Box  # its first row is the title bar
-    tabs: list[Pane]
-    pane: Pane
+    tabs: list[PaneBase]
+    pane: PaneBase
 
 
-class Desk:
+class PaneLayout:
     def __init__(self, debugger: Debugger) -> None:
         self._debugger = debugger
-        self.panes: list[Pane] = []
+        self.panes: list[PaneBase] = []
         self.slots: list[Slot] = []
-        self.focus: Pane | None = None  # None while the prompt has it
+        self.focus: PaneBase | None = None  # None while the prompt has it
         self.is_zoomed = False
         self._size = (80, 22)
-        self._raised: list[Pane] = []  # the most recent first
-        self._watching: dict[Pane, tuple[Game, asyncio.Task[object]]] = {}
+        self._raised: list[PaneBase] = []  # the most recent first
+        self._tasks: dict[PaneBase, tuple[Game, asyncio.Task[object]]] = {}
 
-    def fill(self, panes: list[Pane]) -> None:
+    def fill(self, panes: list[PaneBase]) -> None:
         self.panes, self._raised = panes, list(panes)
 
-    def digit(self, pane: Pane) -> str:
+    def digit(self, pane: PaneBase) -> str:
         return "1234567890"[(index := self.panes.index(pane)) : index + 1]
 
-    def show(self, pane: Pane, *, focus: bool = False) -> None:
+    def show(self, pane: PaneBase, *, focus: bool = False) -> None:
         """Brings it to the front of its tabs, though never over the pane that has the focus."""
         self._raised.sort(key=lambda each: each is not pane)
         self.focus = pane if focus else self.focus
@@ -70,19 +70,21 @@ class Desk:
             if box := boxes.get(pane):
                 pane.width, pane.height = box.width, max(box.height - 1, 1)
             pane.is_visible = bool(box)
-            if pane.is_visible != was_visible:
-                pane.on_show() if box else pane.on_hide()
+            if pane.is_visible and not was_visible:
+                self._debugger.faults.guard(pane.on_show)
+            elif was_visible and not pane.is_visible:
+                self._debugger.faults.guard(pane.on_hide)
             if old_size != (pane.width, pane.height):
-                pane.on_resize()
-            self._keep_watch(pane)
+                self._debugger.faults.guard(pane.on_resize)
+            self._update_task(pane)
 
-    def _keep_watch(self, pane: Pane) -> None:
+    def _update_task(self, pane: PaneBase) -> None:
         game = self._debugger.current
         wanted = game if game and game.is_live and pane.is_visible else None
-        if pane in self._watching and self._watching[pane][0] is not wanted:
-            self._watching.pop(pane)[1].cancel()
-        if wanted and pane not in self._watching:
-            self._watching[pane] = wanted, self._debugger.spawn(_watch(pane, wanted))
+        if pane in self._tasks and self._tasks[pane][0] is not wanted:
+            self._tasks.pop(pane)[1].cancel()
+        if wanted and pane not in self._tasks:
+            self._tasks[pane] = wanted, self._debugger.spawn(_run_while_visible(pane, wanted))
 
     def _slot(self, box: Box, *places: Place) -> Slot:
         tabs = [pane for pane in self.panes if pane.place in places]
@@ -112,6 +114,6 @@ class Desk:
         return [main, side, self._slot(rest, Place.BOTTOM, Place.CORNER)]
 
 
-async def _watch(pane: Pane, game: Game) -> None:
+async def _run_while_visible(pane: PaneBase, game: Game) -> None:
     with suppress(CommandError):
-        await pane.watch(game)
+        await pane.while_visible(game)

@@ -1,4 +1,4 @@
-"""A game that the host starts: its process, its output and its end."""
+"""A game that the host starts: its command line, its process and its end."""
 
 import asyncio
 import codecs
@@ -11,13 +11,14 @@ import threading
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import IO, Protocol
+from importlib.util import find_spec
+from typing import Protocol
 
-from ..protocol.messages.session import LAUNCH_VARIABLE
-from .errors import CommandError
+from ...protocol.messages.session import LAUNCH_VARIABLE
+from ..errors import CommandError
+from .pipes import OutputPipes
 
 _POLITE_SECONDS = 0.3
-_PIPE_BYTES = 64 * 1024
 
 
 Environment = dict[str, str | None]  # changes to the one that is inherited; None removes a name
@@ -51,17 +52,26 @@ class LaunchPlan:
             str(port),
         ]
         flags += ["+debuggerengine", self.engine] if self.engine else []
-        return [self.python, *self.python_arguments, "-m", "hitstop.game_agent", *self.target, *flags]
+        return [self.python, *self.python_arguments, _agent_script(), *self.target, *flags]
+
+
+def _agent_script() -> str:
+    """With `-m`, Python's own runpy would import a `types.py` of the game's before the agent could run."""
+    spec = find_spec("hitstop.game_agent")  # which does not import it
+    assert spec and spec.origin
+    return os.path.join(os.path.dirname(spec.origin), "__main__.py")
 
 
 class Process:
-    def __init__(self, plan: LaunchPlan, on_output: Callable[[str, str], None]) -> None:
+    def __init__(
+        self, plan: LaunchPlan, on_output: Callable[[str, str], None], on_notice: Callable[[str], None]
+    ) -> None:
         self.plan = plan
         self.token = os.urandom(8).hex()
         self.was_killed = False
         self.ended: asyncio.Future[int] = asyncio.get_running_loop().create_future()
-        self._on_output = on_output
-        self._pipes: list[_Pipe] = []
+        self._on_output, self._on_notice = on_output, on_notice
+        self._pipes: OutputPipes | None = None  # a game in an editor's terminal has none
 
     def start(self, address: str, port: int) -> None:
         start = self.plan.start_elsewhere or self._start_here
@@ -70,23 +80,29 @@ class Process:
 
     def _start_here(self, command: list[str], env: Environment) -> Child:
         environment = {name: value for name, value in {**os.environ, **env}.items() if value is not None}
-        if sys.platform == "win32":  # a console takes any character, but a pipe only those of the code page
+        if sys.platform == "win32":  # Python writes to a pipe in the code page, which lacks most characters
             environment.setdefault("PYTHONIOENCODING", "utf-8")
         child = _OwnChild(command, environment, self.plan.cwd)
-        for name, pipe in (("stdout", child.popen.stdout), ("stderr", child.popen.stderr)):
-            assert pipe
-            self._pipes.append(_Pipe(pipe, name, _encoding_in(environment), self._on_output))
+        assert child.popen.stdout and child.popen.stderr
+        files = {"stdout": child.popen.stdout, "stderr": child.popen.stderr}
+        self._pipes = OutputPipes(files, _encoding_in(environment), self._on_output, self._on_notice)
         return child
 
     def _wait(self, loop: asyncio.AbstractEventLoop) -> None:
-        code = self._child.wait()
-        with suppress(RuntimeError):  # the host has gone first
-            loop.call_soon_threadsafe(self.ended.set_result, code)
+        code = 1  # should the wait itself fail, whoever waits for the end must still hear of one
+        try:
+            code = self._child.wait()
+        finally:
+            with suppress(RuntimeError):  # the host has gone first
+                loop.call_soon_threadsafe(self.ended.set_result, code)
 
     def drain(self) -> None:
-        """Take what the game has printed so far, so that it shows before what happened next."""
-        for pipe in self._pipes:
-            pipe.drain()
+        if self._pipes:
+            self._pipes.drain()
+
+    def stop_reading(self) -> None:
+        if self._pipes:
+            self._pipes.close()
 
     async def kill(self) -> None:
         if self.ended.done():
@@ -128,7 +144,7 @@ class _OwnChild:
 
 
 def describe_end(returncode: int) -> tuple[int, str]:
-    """The exit code as a shell gives it, and the signal's story if there was one."""
+    """The exit code as a shell gives it, and words for a signal or a crash."""
     if returncode >> 28 == 0xC:  # Windows has no signals, but ends a crashed process with such a status
         return returncode, f"crashed with status 0x{returncode:08X}"
     if returncode >= 0:
@@ -138,40 +154,8 @@ def describe_end(returncode: int) -> tuple[int, str]:
 
 
 def _encoding_in(environment: dict[str, str]) -> str:
-    """Of what a game prints."""
+    """The encoding in which a game with this environment prints."""
     try:
         return codecs.lookup(environment["PYTHONIOENCODING"].partition(":")[0]).name
     except LookupError:
         return locale.getpreferredencoding(False)
-
-
-class _Pipe:
-    def __init__(
-        self, file: IO[bytes], name: str, encoding: str, on_output: Callable[[str, str], None]
-    ) -> None:
-        self._file, self._name, self._on_output = file, name, on_output
-        self._decoder = codecs.getincrementaldecoder(encoding)("replace")
-        self._loop = asyncio.get_running_loop()
-        if sys.platform == "win32":  # its event loop cannot watch a pipe that Popen made
-            threading.Thread(target=self._read_until_closed, daemon=True).start()
-        else:
-            os.set_blocking(file.fileno(), False)
-            self._loop.add_reader(file, self.drain)
-
-    def drain(self) -> None:
-        if sys.platform != "win32" and not self._file.closed:
-            with suppress(BlockingIOError):
-                data = os.read(self._file.fileno(), _PIPE_BYTES)
-                if not data:
-                    self._loop.remove_reader(self._file)
-                    self._file.close()
-                self._take(data)
-
-    def _read_until_closed(self) -> None:
-        with suppress(RuntimeError), self._file:
-            while data := os.read(self._file.fileno(), _PIPE_BYTES):
-                self._loop.call_soon_threadsafe(self._take, data)
-
-    def _take(self, data: bytes) -> None:
-        if text := self._decoder.decode(data, final=not data):
-            self._on_output(self._name, text)
