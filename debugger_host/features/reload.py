@@ -47,25 +47,32 @@ async def _loaded(debugger: Debugger) -> dict[Path, list[_Loaded]]:
     return found
 
 
-async def reload(debugger: Debugger, name: str = "", only: set[Path] | None = None) -> list[str]:
-    """Reload what differs from the host's copy, and report. One bad file does not hold up the rest."""
+async def reload(debugger: Debugger, name: str = "", saves: dict[Path, object] | None = None) -> list[str]:
+    """Reload what differs from the host's copy, and report. One bad file does not hold up the rest.
+
+    With `saves`, only those files are taken, and only while they have those stamps.
+    """
     async with debugger.state(_AutoReload).lock:
         loaded = await _loaded(debugger)
         paths = [path for path in loaded if not name or ends_with(split_path(str(path)), split_path(name))]
         if name and not paths:
             raise CommandError(f"the game has loaded no file {name} that this folder has a copy of")
-        if not loaded and only is None:
+        if not loaded and saves is None:
             raise CommandError(
                 "the game has loaded no file that this folder has a copy of; a frozen game has none"
             )
         report: list[str] = []
         failures: dict[Path, str] = {}
-        waiting = [path for path in paths if only is None or path in only]
+        waiting = [path for path in paths if saves is None or path in saves]
         while waiting:
             failures = {}
             for path in waiting:
+                text = read_text(path)
+                # An editor may empty a file well before it writes, and may have begun since the last poll.
+                if saves is not None and (text == "" or file_stamp(path) != saves[path]):
+                    continue
                 try:
-                    report += await _reload_file(debugger, path, loaded[path])
+                    report += await _reload_file(debugger, text, loaded[path])
                 except CommandError as error:
                     failures[path] = safe_line(f"{path.name}, {error}; the game is as it was")
             # A file may have failed on a name that another file defined afterwards, so try it again.
@@ -75,8 +82,7 @@ async def reload(debugger: Debugger, name: str = "", only: set[Path] | None = No
         return report
 
 
-async def _reload_file(debugger: Debugger, path: Path, copies: list[_Loaded]) -> list[str]:
-    text = read_text(path)
+async def _reload_file(debugger: Debugger, text: str | None, copies: list[_Loaded]) -> list[str]:
     if text is None:
         raise CommandError("it cannot be read as Python source")
     report: list[str] = []
@@ -133,11 +139,9 @@ async def _reload_at_saves(debugger: Debugger) -> None:
             still = {path: stamp for path, stamp in seen.items() if stamp == before.get(path)}
             if not still.items() <= tried.items():
                 tried |= still
-                # Empty files are skipped, since an editor may truncate well before it writes.
                 # Unchanged ones are included, since one that failed may work after this save.
-                saved = {path for path in still if read_text(path) != ""}
                 try:
-                    if report := await reload(debugger, only=saved):
+                    if report := await reload(debugger, saves=still):
                         debugger.emit(Noticed("\n".join(report)))
                 except Exception as error:
                     debugger.faults.report(error)

@@ -51,7 +51,14 @@ class DefinitionUpdate:
         if _extends(node):
             return node.name in self.remade
         before, after = [self._diff.pairs.get(each) for each in _chain(olds)], _chain(news)
-        return node is after[0] and not all(each in after for each in before)
+        if node is not after[0] or all(each in after for each in before):
+            return False
+        # Among handlers of one name the name means nothing, and a decorator would register this one twice.
+        is_handler = isinstance(node, Def) and node.decorator_list and len(before) == 1
+        if is_handler and node.name != "_" and before[0] not in news:
+            text = f"the name {self._names.dotted(node.name)} keeps the definition that is gone"
+            self._names.transaction.wait(first_line(node), text)
+        return not is_handler
 
     def _define(self, node: Definition, olds: list[Definition], news: list[Definition], remark: str) -> None:
         names, line = self._names, first_line(node)

@@ -110,17 +110,15 @@ class FunctionUpdate:
 
     def _name_left_behind(self) -> None:
         """Functions that the game still holds, and that have no pair in the new text."""
+        older, transaction = set(map(id, self._older)), self._transaction
+        left = older | set(map(id, self._unpaired))
         for holder in holders_of([*self._unpaired, *self._older]):
-            if type(holder) is FunctionType:
-                code = holder.__code__
-                is_told = any(f" old {_name(code)} " in each.text for each in self._transaction.waiting)
-                if any(code is each for each in self._older):
-                    self._transaction.wait(0, f"a stored {_name(code)} of an earlier text keeps its code")
-                elif not is_told and any(code is each for each in self._unpaired):
-                    text = f"a stored {_name(code)} from line {code.co_firstlineno} of the old text keeps its code"
-                    self._transaction.wait(
-                        0, f"{text}, since nothing in the new is clearly the same function"
-                    )
+            if type(holder) is FunctionType and id(code := holder.__code__) in left:
+                if id(code) in older:
+                    transaction.wait(0, f"a stored {_name(code)} from an earlier text keeps its code")
+                elif not any(f" old {_name(code)} " in each.text for each in transaction.waiting):
+                    text = f"a stored {_name(code)} from the old line {code.co_firstlineno} keeps its code"
+                    transaction.wait(0, f"{text}, since no new one is clearly the same function")
 
     def _is_drop_in(self, old: CodeType, new: CodeType) -> bool:
         """The old code around it still builds its closure and its defaults."""

@@ -28,17 +28,16 @@ _WORD = re.compile(r"\w+")
 class ModuleUpdate:
     def __init__(self, index: CodeIndex, signatures: Signatures, transaction: Transaction) -> None:
         self._index, self._signatures, self._transaction = index, signatures, transaction
-        self._modules: list[dict[str, Any]] = []
-        self._words: set[str] = set()
+        self._sources: set[str] = set()  # the modules that a change can be imported from
+        self._words: set[str] = set()  # the names of all that has changed
         self._words_of: object = None
 
     def apply(self, script: Script, module: dict[str, Any], diff: Diff, text: str) -> None:
         transaction, lines = self._transaction, split_lines(text)
 
         def may_be_affected(node: ast.stmt) -> bool:
-            return self._mentions_change(" ".join(lines[n - 1] for n in span(node)))
+            return self._mentions_change(" ".join(lines[n - 1] for n in span(node)), module)
 
-        self._modules.append(module)
         reached = self._line_reached(script, module)
         context = Context(diff, Executor(diff), self._signatures, self._is_used, may_be_affected, reached)
         BodyUpdate(context, Namespace(transaction, module), diff.old_tree.body, diff.tree.body).apply()
@@ -47,31 +46,46 @@ class ModuleUpdate:
         for old, new in diff.pairs.items():
             if isinstance(new, ast.ClassDef) and new in diff.edited and new not in context.seen:
                 if skeleton(old) != skeleton(new):
-                    text = f"a class {new.name} that was made already takes only the changes in its methods' bodies"
+                    text = f"a {new.name} that exists takes only the changes in its methods' bodies"
                     transaction.wait(new.lineno, text)
         update_importers(self._index, module, transaction)
+        self._add_source(module)
 
     def follow(self, script: Script, module: dict[str, Any]) -> None:
         """For a file that is not edited, and may have computed something from one that is."""
-        if script.text and self._mentions_change(script.text):
+        text = script.text or ""
+        is_linked = any(name in text and re.search(rf"\b{re.escape(name)}\b", text) for name in self._sources)
+        if not is_linked and not self._transaction.before(module):
+            return
+        if self._mentions_change(text, module):
             self._transaction.other_file = script.name
             try:
                 with suppress(*BAD_SOURCE):
-                    self.apply(script, module, Diff(script.text, script.text, script.filename), script.text)
+                    self.apply(script, module, Diff(text, text, script.filename), text)
             except CannotReload as error:
                 raise CannotReload(0, f"in {script.name}, {error}") from error
             self._transaction.other_file = ""
+        elif "import *" in text:
+            self._add_source(module)
 
-    def _mentions_change(self, text: str) -> bool:
+    def _add_source(self, module: dict[str, Any]) -> None:
+        if self._learn(module):
+            self._sources.add(str(module.get("__name__")).rpartition(".")[2])
+
+    def _mentions_change(self, text: str, module: dict[str, Any]) -> bool:
+        words = self._learn(module)
+        return bool(words) and not words.isdisjoint(_WORD.findall(text))
+
+    def _learn(self, module: dict[str, Any]) -> set[str]:
         transaction = self._transaction
         names = transaction.names()
-        if self._words_of != (state := (len(names), len(transaction.functions), len(self._modules))):
-            self._words_of, self._words = state, names | {it.__name__ for it in transaction.functions}
+        if self._words_of != (state := (len(names), len(transaction.functions), id(module))):
+            self._words_of = state
+            self._words |= names | {each.__name__ for each in transaction.functions}
             self._words |= {name[name.index("__", 1) :] for name in names if "__" in name[1:-2]}  # private
-            for module in self._modules if self._words else ():
-                acts_anew = Namespace(transaction, module).acts_anew
-                self._words |= {name for name, value in list(module.items()) if acts_anew(value)}
-        return bool(self._words) and not self._words.isdisjoint(_WORD.findall(text))
+            acts_anew = Namespace(transaction, module).acts_anew
+            self._words |= {name for name, value in list(module.items()) if self._words and acts_anew(value)}
+        return self._words
 
     def _line_reached(self, script: Script, module: dict[str, Any]) -> int:
         for frame in running_frames():

@@ -12,7 +12,7 @@ from ...tracing.script import walk_codes
 from .classes import member
 from .transaction import Transaction
 from .trees import Path, evaluated, path_of, paths_read
-from .wrappers import functions_in
+from .wrappers import functions_in, wrapped_by
 
 
 @dataclass(frozen=True)
@@ -83,7 +83,7 @@ class Namespace:
 
     def acts_anew(self, callee: object) -> bool:
         """Whether it has changed, or a function or a global that it uses has."""
-        waiting, seen = functions_in(callee), set[FunctionType]()
+        waiting, seen = _functions_of(callee), set[FunctionType]()
         while waiting:
             if (function := waiting.pop()) in self.transaction.functions:
                 return True
@@ -96,5 +96,9 @@ class Namespace:
             for space in (module, *(it if is_a(it, type) else vars(it) for it in owners)):
                 if not names.isdisjoint(self.transaction.before(space)):
                     return True
-                waiting += [it for name in names for it in functions_in(self._first([space], name)[0])]
+                waiting += [it for name in names for it in _functions_of(self._first([space], name)[0])]
         return False
+
+
+def _functions_of(value: object) -> list[FunctionType]:
+    return functions_in(value) or functions_in(wrapped_by(value))

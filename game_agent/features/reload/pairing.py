@@ -5,8 +5,9 @@ is as it was. Elsewhere it takes a name, a place or a text that just one has, be
 """
 
 import ast
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterator
+from itertools import pairwise
 
 from ....breakpoints.lines import blocks
 from .trees import Def, Function, Scope, decorators, dump, name_of, skeleton, span
@@ -25,8 +26,10 @@ class Pairing:
         before, after = dict(_inside((old,), self._lines[0])), dict(_inside((new,), self._lines[1]))
         if not before:
             return
-        if is_same or skeleton(old) == skeleton(new):
+        if is_same:
             pairs = dict(zip(before, after, strict=True))
+        elif skeleton(old) == skeleton(new):
+            pairs = self._match_in_order(before, after)
         else:
             pairs = _match(before, after)
         edited = {} if is_same else {a: b for a, b in pairs.items() if not self._is_same(a, b)}
@@ -36,6 +39,18 @@ class Pairing:
                 self.pairs[a] = b
                 self.edited.update([b] if a in edited else [])
                 self._pair_inside(a, b, is_same=a not in edited)
+
+    def _match_in_order(self, before: dict[Scope, Trail], after: dict[Scope, Trail]) -> dict[Scope, Scope]:
+        """Where two differ that only their order tells apart, they may have changed places."""
+        pairs, edited = dict(zip(before, after, strict=True)), defaultdict(list)
+        counts = Counter(map(name_of, before))
+        for a, b in pairs.items():
+            if counts[name_of(a)] > 1 and not self._is_same(a, b):
+                edited[name_of(a), _place(before[a])].append(a)
+        for twins in (each for each in edited.values() if len(each) > 1):
+            news = [pairs.pop(each) for each in twins]
+            pairs |= _match({each: before[each] for each in twins}, {each: after[each] for each in news})
+        return pairs
 
     def _is_same(self, old: Scope, new: Scope) -> bool:
         if isinstance(old, ast.Lambda):
@@ -92,7 +107,7 @@ def _text(node: Scope) -> str:
 def _place(trail: Trail) -> Hashable:
     node = trail[-1]
     assert isinstance(node, Scope)
-    steps = (_role(parent, child) for parent, child in zip(trail[1:], trail[2:], strict=False))
+    steps = (_role(parent, child) for parent, child in pairwise(trail[1:]))
     return dump(decorators(node)), name_of(node) == "_" and dump(getattr(node, "args", None)), *steps
 
 

@@ -19,6 +19,7 @@ from .signatures import Signatures
 from .steps import Step, steps_of
 from .trees import Import, brief, names_read, span
 from .values import ValueUpdate
+from .wrappers import wrapped_by
 
 _IN_DOUBT = "is not applied, since only a new run could tell whether its branch is taken"
 
@@ -112,6 +113,8 @@ class BodyUpdate:
     def _update_value(self, name: str) -> None:
         names, olds, news = self._names, self._old_recipes.get(name, []), self._recipes[name]
         if [it.full_text for it in olds] == [it.full_text for it in news]:
+            if names.acts_anew(wrapped_by(names.own(name))):
+                self._wait(news[-1], "is not run again, and may keep the old code or values")
             if not any(map(self._is_stale, news)):
                 return
         taken = {step: step.is_taken(names) for step in news}
@@ -165,11 +168,15 @@ class BodyUpdate:
         top = step.branches[0].owner if step.branches else node
         if is_as_before and node not in context.diff.edited and not context.may_be_affected(top):
             return
+        if is_as_before and len(news) == 1 and not self._is_rerouted(step, twin):
+            if names.own(node.name) is not MISSING:  # so a run has come to it
+                self._definitions.apply(node, _definitions(olds), [node], self._update_class)
+            return
         taken = step.is_taken(names)
-        if taken is None and (
-            self._is_rerouted(step, twin) or (len(news) > 1 and type(node) is ast.ClassDef)
-        ):
+        if taken is None and self._is_rerouted(step, twin):
             self._run_whole(step)
+        elif taken is None and isinstance(node, ast.ClassDef):
+            context.seen.discard(node)  # the name may hold the other class
         elif taken is False:
             if step is news[-1] and all(each.is_taken(names) is False for each in news):
                 if any(each.is_taken(names.past) for each in olds):
@@ -269,7 +276,7 @@ class BodyUpdate:
         for step in gone:
             is_covered = self._is_value(step.builds) and step in self._old_recipes.get(step.builds, ())
             if isinstance(step.node, Definition):
-                is_covered = not step.node.decorator_list or len(self._old_recipes[step.node.name]) == 1
+                is_covered = True  # if the game still holds it, the report names it for that
             elif step.binds:
                 is_covered = all(self._is_value(name) or name not in self._recipes for name in step.binds)
             if (
@@ -325,8 +332,8 @@ def _spans(node: ast.stmt, line: int) -> bool:
     return line in span(node)
 
 
-def _definitions(recipe: list[Step], names: Namespace) -> list[Definition]:
-    nodes = (step.node for step in recipe if step.is_taken(names) is not False)
+def _definitions(recipe: list[Step], names: Namespace | None = None) -> list[Definition]:
+    nodes = (step.node for step in recipe if not names or step.is_taken(names) is not False)
     return [node for node in nodes if isinstance(node, Definition)]
 
 
@@ -336,6 +343,4 @@ def _subject(step: Step) -> object:
             return step.diff.dump(targets)
         case ast.Expr(ast.Call(callee)):
             return step.diff.dump(callee)
-        case ast.FunctionDef(decorator_list=marks):
-            return step.diff.dump(marks)
     return type(step.node), step.binds if isinstance(step.node, Import) else None

@@ -5,7 +5,7 @@ from contextlib import suppress
 from types import FunctionType, MethodType
 from typing import Any
 
-from ...inspection.attributes import is_a
+from ...inspection.attributes import instance_dict, is_a
 
 CACHE: Any = type(functools.cache(int))
 _PARTS: dict[Any, tuple[str, ...]] = {
@@ -33,6 +33,12 @@ def layers(value: object) -> list[Any]:
             if is_a(layer, kinds):
                 waiting += [getattr(layer, name, None) for name in names]
     return list(found.values())
+
+
+def wrapped_by(value: object) -> object:
+    """The function that an object says it stands for, as Numba's do. It may no longer run that code."""
+    is_object = callable(value) and not is_a(value, (FunctionType, type))
+    return instance_dict(value).get("__wrapped__") if is_object else None
 
 
 def functions_in(value: object) -> list[FunctionType]:

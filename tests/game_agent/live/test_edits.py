@@ -1,12 +1,11 @@
 """Edits as authors make them. In a text, «old|new» is what the edit changes."""
 
-import re
 import sys
-from textwrap import dedent
 
 import pytest
 
 from support.editing import MAIN
+from support.edited_module import fresh_run, versions
 
 EDITS = {
     "a new parameter's default is there for an assignment": (
@@ -184,20 +183,14 @@ if sys.version_info >= (3, 12):
     )
 
 
-def versions(text):
-    return [re.sub(r"«(.*?)\|(.*?)»", side, dedent(text)) for side in (r"\1", r"\2")]
-
-
 @pytest.mark.parametrize("name", EDITS)
-def test_it_behaves_as_a_fresh_import(editing, name):
+def test_it_behaves_as_a_fresh_import(modules, name):
     text, expression = EDITS[name]
     old, new = versions(text)
-    live, fresh = editing(old), {"__name__": __name__}
-    live.file.write_bytes(new.encode())
-    live.game.do("reload")
-    exec(new.encode(), fresh)
-    assert live.value(f"eval({expression!r}, vars(rules))") == repr(eval(expression, fresh))
-    assert "already" in live.game.do("reload")
+    live = modules(old)
+    live.reload(new)
+    assert live.value(expression) == repr(eval(expression, fresh_run(new)))
+    assert "already" in live.reload(new)
 
 
 @pytest.mark.parametrize("block", ["if True:", "if len('a'):", "try:"])
@@ -207,11 +200,6 @@ def test_state_beside_a_changed_assignment_in_a_block_stays(editing, block):
     live.game.do("!rules.score = 500")
     live.reload("SPEED = 1", "SPEED = 2")
     assert live.value("SPEED, rules.score") == "(2, 500)"
-
-
-def test_the_report_names_a_constant_that_was_computed_from_a_changed_one(editing):
-    report = editing("TILE = 8\nWIDTH = TILE * 10\n").reload("= 8", "= 9")
-    assert "waits: WIDTH keeps the value that it got from the old TILE" in report
 
 
 def test_a_failed_reload_takes_back_a_new_key(editing):

@@ -247,6 +247,15 @@ def test_reload_auto_does_not_take_a_file_that_an_editor_has_emptied_for_now(edi
     assert live.value("damage(), rules.score") == "(8, 500)"
 
 
+def test_reload_auto_does_not_take_a_file_that_is_emptied_while_another_reloads(editing, tmp_path):
+    (tmp_path / "first.py").write_text("done = 0\n")
+    live = editing(RULES, "import first\n" + MAIN)
+    live.game.do("reload auto")
+    (tmp_path / "first.py").write_text("done = open('rules.py', 'w').close()\n")
+    assert "rules.py\n" not in live.game.wait_for("notice")["message"]
+    assert live.value("rules.damage()") == "20"
+
+
 def test_aliens_keeps_its_score(start_host, tmp_path):
     shutil.copy(aliens.__file__, tmp_path)
     (tmp_path / "data").symlink_to(f"{aliens.main_dir}/data")
