@@ -9,7 +9,7 @@ from .table import Takes, command, on_or_off
 async def reload_(debugger: Debugger, argument: str) -> str:
     """Load edited source into the running game, which keeps its state."""
     _ = debugger.game  # an error unless there is one
-    return "\n".join(await reload(debugger, argument)) or "the game runs what is on disk already"
+    return "\n".join(await reload(debugger, argument)) or "the game's own files are loaded already"
 
 
 @command("reload auto", "[on|off]", needs_game=False)

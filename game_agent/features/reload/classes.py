@@ -12,6 +12,7 @@ from typing import Any
 from ....breakpoints.syntax import compile_tree
 from ...inspection.attributes import MISSING, class_attribute, is_a
 from ...runtime.errors import describe_error
+from .outline_diff import Diff
 from .transaction import CannotReload, Transaction
 from .trees import Assignment, brief, dump, names_bound, own_definitions
 
@@ -22,14 +23,22 @@ _STANDARD = ("builtins", "abc", "enum", "typing")
 
 
 def update_header(
-    kind: type, old: ast.ClassDef, new: ast.ClassDef, module: dict[str, Any], transaction: Transaction
+    kind: type,
+    old: ast.ClassDef,
+    new: ast.ClassDef,
+    module: dict[str, Any],
+    diff: Diff,
+    transaction: Transaction,
 ) -> None:
     if dump([*old.decorator_list, *old.keywords]) != dump([*new.decorator_list, *new.keywords]):
         raise CannotReload(new.lineno, f"the decorators or keywords of the class {new.name} cannot change")
-    after = _layout(kind, new)
-    for what, before in _layout(kind, old).items():
+    after = _layout(kind, new, diff)
+    for what, before in _layout(kind, old, diff).items():
         if before != after[what]:
             raise CannotReload(new.lineno, f"the {what} of {new.name} cannot change in a running game")
+    if ast.get_docstring(old) != ast.get_docstring(new):
+        transaction.on_undo(partial(type.__setattr__, kind, "__doc__", kind.__doc__))
+        type.__setattr__(kind, "__doc__", ast.get_docstring(new, clean=False))
     if dump(old.bases) != dump(new.bases):
         bases = ast.fix_missing_locations(ast.Expression(ast.Tuple(new.bases, ast.Load())))
         try:
@@ -41,7 +50,7 @@ def update_header(
         transaction.tell(new.lineno, f"changed the bases of {new.name}")
 
 
-def _layout(kind: type, node: ast.ClassDef) -> dict[str, object]:
+def _layout(kind: type, node: ast.ClassDef, diff: Diff) -> dict[str, object]:
     """What was built into the class when it was made."""
     assignments = [each for each in node.body if isinstance(each, Assignment)]
     fields = [
@@ -50,7 +59,7 @@ def _layout(kind: type, node: ast.ClassDef) -> dict[str, object]:
         if isinstance(each, ast.AnnAssign) and "ClassVar" not in dump(each.annotation)
     ]
     if issubclass(kind, enum.Enum):
-        return {"members": dump(assignments)}
+        return {"members": diff.dump(assignments)}
     if issubclass(kind, tuple) and "_fields" in vars(kind):
         return {"fields": dump(fields)}
     layout: dict[str, object] = {
@@ -58,7 +67,11 @@ def _layout(kind: type, node: ast.ClassDef) -> dict[str, object]:
     }
     if _has_fields(kind) or ("__slots__" in vars(kind) and node.decorator_list):
         layout["fields"] = [
-            (dump(it.target), it.value and (not _is_field(it.value) or dump(it.value))) for it in fields
+            (dump(it.target), it.value and (not _is_field(it.value) or diff.dump(it.value))) for it in fields
+        ]
+        layout["types of fields"] = [  # a plain dataclass looks only for `InitVar`
+            "InitVar" in dump(each.annotation) if _is_plain_dataclass(kind) else dump(each.annotation)
+            for each in fields
         ]
         hooks = (each.name for each in own_definitions(node.body) if _HOOK.fullmatch(each.name))
         layout["steps around `__init__`"] = sorted(hooks)
@@ -67,6 +80,10 @@ def _layout(kind: type, node: ast.ClassDef) -> dict[str, object]:
 
 def _has_fields(kind: type) -> bool:
     return any(map(_FIELD_TABLE.fullmatch, vars(kind)))
+
+
+def _is_plain_dataclass(kind: type) -> bool:
+    return list(filter(_FIELD_TABLE.fullmatch, vars(kind))) == ["__dataclass_fields__"]
 
 
 def _is_field(value: ast.expr) -> bool:
@@ -87,7 +104,7 @@ def member(kind: type, name: str) -> Any:
 
 def why_fixed(kind: type, name: str) -> str:
     """Why setting the name on the class would not do what assigning it in the class's body does."""
-    if "__dataclass_fields__" in vars(kind) and "__pydantic_fields__" not in vars(kind):
+    if _is_plain_dataclass(kind):
         return ""
     is_taken_over = type(vars(kind).get(name)) is MemberDescriptorType or name == "__slots__"
     if issubclass(kind, enum.Enum) or name in vars(kind).get("_fields", ()):
@@ -122,7 +139,11 @@ def set_member(kind: type, name: str, value: Any, transaction: Transaction) -> N
         set_name(value, kind, name)
     if name == "__eq__" and "__hash__" not in vars(kind):
         transaction.wait(0, f"{kind.__name__} keeps its hash, which a new run would take away for `__eq__`")
+    if value is MISSING and name.startswith("__") and _has_fields(kind):
+        transaction.wait(0, f"{kind.__name__} lacks the {name} that a new run may generate for it")
     if field := _field_with_default(kind, name):
+        if type(value).__hash__ is None:
+            raise CannotReload(0, f"the default of {kind.__name__}.{name} is mutable, and needs a factory")
         transaction.on_undo(partial(setattr, field, "default", field.default))
         field.default = value
         _copy_default(kind, field, transaction)

@@ -9,8 +9,10 @@ from .execution import Executor, bind
 from .namespace import Namespace
 from .outline_diff import Diff
 from .signatures import Signatures
-from .trees import Def, brief, decorators, defaults, names_read, path_of
+from .trees import Def, annotate_alike, brief, decorators, defaults, names_read, path_of
 from .wrappers import CACHE, functions_in, layers
+
+_BLIND = [(name,) for name in ("property", "setter", "staticmethod", "classmethod")]  # to annotations
 
 
 class DefinitionUpdate:
@@ -43,6 +45,12 @@ class DefinitionUpdate:
         elif node in diff.edited:
             text = f"the name {dotted} does not hold this class, so only its methods' bodies change"
             names.transaction.wait(line, text)
+        if isinstance(old, Def) and isinstance(node, Def) and not annotate_alike(old, node):
+            for part in node.decorator_list:
+                if node.name not in self.remade and path_of(part)[-1:] not in _BLIND:
+                    names.transaction.wait(
+                        line, f"{brief(part)} does not see the new annotations of {dotted}"
+                    )
         if old and node.name not in self.remade:
             self._name_stale_header(node)
 

@@ -1,14 +1,15 @@
 """Running one statement of the new text in a live module or class, so that it can be taken back."""
 
 import ast
+from collections import ChainMap
 from contextlib import suppress
 from functools import cached_property, partial
-from types import CodeType
+from types import CodeType, ModuleType
 from typing import Any
 
 from ....breakpoints.lines import first_line
 from ....breakpoints.syntax import compile_tree
-from ...inspection.attributes import MISSING
+from ...inspection.attributes import MISSING, is_a
 from ...runtime.errors import describe_error
 from ...tracing.script import nested_codes, scope_of, walk_codes
 from .classes import set_member
@@ -16,6 +17,7 @@ from .namespace import Namespace
 from .outline_diff import Diff
 from .plain import CONTAINERS, is_plain
 from .transaction import CannotReload
+from .trees import path_of
 
 _MADE_BY_A_CLASS_BODY = (
     *("__module__", "__qualname__", "__firstlineno__", "__static_attributes__"),
@@ -27,19 +29,15 @@ class Executor:
     def __init__(self, diff: Diff) -> None:
         self._diff = diff
 
-    def run(self, node: ast.stmt, names: Namespace) -> dict[str, Any]:
-        """Returns what it has bound."""
+    def run(self, node: ast.stmt, names: Namespace) -> None:
         self._keep_targets(node, names)
-        values = self.evaluate(node, names)
-        for key, value in values.items():
+        for key, value in self.evaluate(node, names).items():
             bind(names, key, value, first_line(node))
-        return values
 
     def evaluate(self, node: ast.stmt, names: Namespace) -> dict[str, Any]:
         """What it would bind."""
-        given = dict(vars(names.classes[-1])) if names.classes else {}
-        given |= {it.__name__: it for kind in names.classes for it in vars(kind).get("__type_params__", ())}
-        own = _Bindings(given)
+        generics = {it.__name__: it for kind in names.classes for it in vars(kind).get("__type_params__", ())}
+        own = _Bindings([generics, *map(vars, names.classes[-1:])])
         try:
             exec(self._compile(node, names), names.module, own)
         except (Exception, SystemExit) as error:
@@ -58,6 +56,9 @@ class Executor:
                     old["__before__"] = eval(text, names.module)
                 undo = f"{text} = __before__" if old else f"del {text}"
                 names.transaction.on_undo(partial(exec, undo, names.module, old))
+                if (path := path_of(target)) and (owner := names.find(path[:-1])).path == path[:-1]:
+                    space = vars(owner.value) if is_a(owner.value, ModuleType) else owner.value
+                    names.transaction.note(space, path[-1], old.get("__before__", MISSING))
 
     def _compile(self, node: ast.stmt, names: Namespace) -> CodeType:
         """Inside the same classes, for `super()` and private names, and with the new script's functions."""
@@ -89,8 +90,8 @@ class Executor:
 class _Bindings(dict[str, Any]):
     """Holds only what a statement binds, and lets it read the rest."""
 
-    def __init__(self, given: dict[str, Any]) -> None:
-        self._given = given
+    def __init__(self, given: list[Any]) -> None:
+        self._given = ChainMap(*given)
 
     def __missing__(self, key: str) -> Any:
         return self._given[key]
@@ -105,6 +106,6 @@ def bind(names: Namespace, key: str, value: object, line: int) -> None:
     else:
         names.transaction.bind(names.module, key, value)
     # Who else holds a number or a class cannot be told from its count of references.
-    is_counted = type(old) in CONTAINERS or not (is_plain(old) or isinstance(old, type | type(ast)))
+    is_counted = type(old) in CONTAINERS or not (is_plain(old) or is_a(old, (type, ModuleType)))
     if old is not MISSING and is_counted:
-        names.transaction.retire(old, line, f"what has stored the old {names.dotted(key)} keeps that")
+        names.transaction.retire(old, names.dotted(key), line)

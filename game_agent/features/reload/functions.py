@@ -1,6 +1,7 @@
 """The part of a reload that changes live functions in place."""
 
 import ast
+import inspect
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from functools import partial
@@ -94,17 +95,21 @@ class FunctionUpdate:
     def finish(self, parents: list[CodeType]) -> None:
         """What cannot be taken back: running frames define the new functions, and the report is written."""
         replace_in_parents([(old, new) for old, new in self._swaps if self._is_drop_in(old, new)], parents)
-        running = {id(frame.f_code) for frame in running_frames()}
-        suspended = {id(frame.f_code) for holder in self._holders if (frame := suspended_frame(holder))}
+        running = [frame.f_code for frame in running_frames()]
+        suspended = [frame.f_code for holder in self._holders if (frame := suspended_frame(holder))]
+        inner = [each for code in running + suspended for each in nested_codes(code)]
+        keepers = {
+            "is defined by a call that has begun": [each for each in inner if "<" in each.co_qualname],
+            "has a live generator": suspended,
+            "is running": running,
+        }
+        reasons = {id(code): reason for reason, codes in keepers.items() for code in codes}
         for new in self._changed.values():
             self._transaction.tell(new.co_firstlineno, f"changed {_name(new)}")
             olds = [old for old, each in self._swaps if each is new]
-            ids = {
-                id(old) for old in (*olds, *(it for it in self._older if it.co_qualname == new.co_qualname))
-            }
-            if ids & (running | suspended):
-                what = "is running" if ids & running else "has a live generator"
-                text = f"{_name(new)} {what}, which keeps the old code; the next call has the new"
+            olds += [old for old in self._older if old.co_qualname == new.co_qualname]
+            for reason in filter(None, map(reasons.get, map(id, olds))):
+                text = f"{_name(new)} {reason}, which keeps the old code; the next call has the new"
                 self._transaction.wait(new.co_firstlineno, text)
         self._name_left_behind()
 
@@ -116,7 +121,7 @@ class FunctionUpdate:
             if type(holder) is FunctionType and id(code := holder.__code__) in left:
                 if id(code) in older:
                     transaction.wait(0, f"a stored {_name(code)} from an earlier text keeps its code")
-                elif not any(f" old {_name(code)} " in each.text for each in transaction.waiting):
+                elif _name(code) not in transaction.named:
                     text = f"a stored {_name(code)} from the old line {code.co_firstlineno} keeps its code"
                     transaction.wait(0, f"{text}, since no new one is clearly the same function")
 
@@ -129,7 +134,10 @@ class FunctionUpdate:
 
 
 def _is_function(code: CodeType) -> bool:
-    return code.co_name == "<lambda>" or (code.co_name.isidentifier() and code.co_name != "__annotate__")
+    is_written = code.co_name == "<lambda>" or (
+        code.co_name.isidentifier() and code.co_name != "__annotate__"
+    )
+    return is_written and bool(code.co_flags & inspect.CO_OPTIMIZED)
 
 
 def _name(code: CodeType) -> str:

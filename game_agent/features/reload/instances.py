@@ -5,7 +5,7 @@ import gc
 from collections import defaultdict
 from collections.abc import Iterator
 from copy import deepcopy
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property, partial
 from types import MemberDescriptorType
 from typing import Any
@@ -13,9 +13,10 @@ from typing import Any
 from ...inspection.attributes import MISSING, class_attribute, instance_dict, is_a
 from ...runtime.errors import describe_error
 from .namespace import Namespace
+from .outline_diff import Diff
 from .plain import plain_value
 from .transaction import CannotReload
-from .trees import Def, brief, defaults, dump, names_bound, names_read, own_definitions, path_of, skeleton
+from .trees import Def, brief, defaults, dump, names_bound, names_read, own_definitions, path_of
 
 _MAKERS = ("__init__", "__post_init__", "__attrs_post_init__", "model_post_init")
 
@@ -36,17 +37,17 @@ def live_objects(kind: type) -> list[Any]:
     return [each for each in gc.get_referrers(*kinds) if is_a(each, kind)]
 
 
-def update_objects(names: Namespace, old: ast.ClassDef, new: ast.ClassDef) -> None:
+def update_objects(names: Namespace, old: ast.ClassDef, new: ast.ClassDef, diff: Diff) -> None:
     """They get a new attribute where its value is plain. What they have already is the game's state."""
-    kind, transaction, outside = names.classes[-1], names.transaction, replace(names, classes=())
+    kind, transaction = names.classes[-1], names.transaction
     before, after, makers = _stores(old), _stores(new), _makers(new)
     old_makers, objects, stale = _makers(old), None, []
     for name in sorted(before.keys() | after.keys()):
         made = [each for each in after[name] if each.method in makers]
         was_made = [each for each in before[name] if each.method in old_makers]
         is_new = bool(made and not was_made) or not before[name]
-        is_same = dump([it.node for it in made]) == dump([it.node for it in was_made])
-        if not is_new and is_same and not any(outside.changed_input(each.node) for each in made):
+        is_same = diff.dump([it.node for it in made]) == diff.dump([it.node for it in was_made])
+        if not is_new and is_same and not any(names.outside.changed_input(each.node) for each in made):
             continue
         if not (objects := live_objects(kind) if objects is None else objects):
             return
@@ -60,17 +61,23 @@ def update_objects(names: Namespace, old: ast.ClassDef, new: ast.ClassDef) -> No
             transaction.wait(
                 method.lineno, f"live {kind.__name__} objects lack {name} until {method.name} runs"
             )
-    stale += _stale_caches(names)
+    fields = vars(kind).get("__dataclass_fields__", ())
+    kept = [key for key, it in vars(kind).items() if type(it) is cached_property and names.acts_anew(it)]
+    kept += [key for key in transaction.before(kind) if key in fields]
+    stale += [key for key in kept if any(_has(each, key) for each in live_objects(kind))]
     if stale:
         transaction.wait(new.lineno, f"live {kind.__name__} objects keep their {', '.join(stale)}")
-    elif objects is None and [*map(skeleton, old_makers)] != [*map(skeleton, makers)] and live_objects(kind):
+    elif objects is None and _makes_others(names, old, new) and live_objects(kind):
         transaction.wait(new.lineno, f"live {kind.__name__} objects stay as the old code made them")
 
 
-def _stale_caches(names: Namespace) -> list[str]:
-    kind = names.classes[-1]
-    caches = [key for key, it in vars(kind).items() if type(it) is cached_property and names.acts_anew(it)]
-    return [key for key in caches if any(_has(each, key) for each in live_objects(kind))]
+def _makes_others(names: Namespace, old: ast.ClassDef, new: ast.ClassDef) -> bool:
+    """Whether an object that is made now may differ."""
+    makers, changed = _makers(new), names.transaction.before(names.space)
+    if dump(old.bases) != dump(new.bases) or len(_makers(old)) != len(makers):
+        return True
+    read = {each.attr for maker in makers for each in ast.walk(maker) if isinstance(each, ast.Attribute)}
+    return not read.isdisjoint(changed) or any(names.acts_anew(names.own(each.name)) for each in makers)
 
 
 def _has(holder: object, key: str) -> bool:
@@ -91,7 +98,7 @@ def _give(names: Namespace, name: str, stores: list[_Store], objects: list[Any],
         stores[0].node.lineno,
     )
     whom = f"{len(objects)} live {kind.__name__} object{'s' * (len(objects) > 1)}"
-    value = _first_value(stores[0], replace(names, classes=()), old) if len(stores) == 1 else MISSING
+    value = _first_value(stores[0], names.outside, old) if len(stores) == 1 else MISSING
     if value is MISSING:
         if class_attribute(kind, key) is MISSING or type(class_attribute(kind, key)) is MemberDescriptorType:
             raise CannotReload(

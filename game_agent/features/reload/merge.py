@@ -105,6 +105,8 @@ class Merge:
                 return self._dicts(old, new, live)
             if type(new) is list:
                 return self._lists(old, new, live)
+            if type(new) is tuple and len(old) == len(new) == len(live) and not is_plain(old, containers=()):
+                return tuple(map(self, old, new, live))
             if type(new) is set:
                 return live - (old - new) | (new - old)
         value = self.make(new)
@@ -132,6 +134,10 @@ class Merge:
                 merged[key] = live[key] if key in live else self.make(value)
             elif not is_same(old[key], value):  # the game has deleted it
                 raise Conflict
+        if not all(
+            is_same(old[key], live[key], is_live=True) for key in old.keys() & live.keys() - new.keys()
+        ):
+            raise Conflict
         return merged | {key: value for key, value in live.items() if key not in old and key not in new}
 
     def _lists(self, old: list[Any], new: list[Any], live: list[Any]) -> list[Any]:

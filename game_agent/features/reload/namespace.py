@@ -11,7 +11,7 @@ from ...inspection.evaluate import mangle
 from ...tracing.script import walk_codes
 from .classes import member
 from .transaction import Transaction
-from .trees import Path, evaluated, path_of, paths_read
+from .trees import Path, evaluated, names_bound, path_of, paths_read
 from .wrappers import functions_in, wrapped_by
 
 
@@ -34,6 +34,11 @@ class Namespace:
     @property
     def past(self) -> "Namespace":
         return replace(self, is_past=True)
+
+    @property
+    def outside(self) -> "Namespace":
+        """As a method sees it."""
+        return replace(self, classes=())
 
     @property
     def space(self) -> Any:
@@ -73,7 +78,9 @@ class Namespace:
     def changed_input(self, node: ast.AST) -> str:
         """A name that it reads and that has a new value, or a function that it calls and that has changed."""
         for path in sorted(paths_read(node)):
-            if (found := self.find(path)).has_changed:
+            # In a class, `speed = speed` reads the module's.
+            is_outer = self.classes and isinstance(node, ast.Assign) and path[0] in names_bound(node)
+            if (found := (self.outside if is_outer else self).find(path)).has_changed:
                 return ".".join(found.path)
         for each in evaluated(node):
             if isinstance(each, ast.Call) and (path := path_of(each.func)):

@@ -7,12 +7,14 @@ is as it was. Elsewhere it takes a name, a place or a text that just one has, be
 import ast
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterator
-from itertools import pairwise
+from itertools import chain, pairwise
 
 from ....breakpoints.lines import blocks
 from .trees import Def, Function, Scope, decorators, dump, name_of, skeleton, span
 
 Trail = tuple[ast.AST, ...]  # the nodes from a scope down to one inside it, which is the last
+
+_LEAVES = (ast.Name, ast.Constant, ast.expr_context)
 
 
 class Pairing:
@@ -59,15 +61,14 @@ class Pairing:
 
 
 def _inside(trail: Trail, lines: list[str]) -> Iterator[tuple[Scope, Trail]]:
-    for child in ast.iter_child_nodes(trail[-1]):
+    """A walk through every expression would be slow, so it looks at the text first."""
+    node = trail[-1]
+    has_lambda = not isinstance(node, ast.stmt) or "lambda" in "".join(lines[n - 1] for n in span(node))
+    for child in ast.iter_child_nodes(node) if has_lambda else chain.from_iterable(blocks(node)):
         if isinstance(child, Scope):
             yield child, (*trail, child)
-        elif not isinstance(child, ast.stmt) or any(blocks(child)) or _may_have_lambda(child, lines):
+        elif not isinstance(child, _LEAVES):
             yield from _inside((*trail, child), lines)
-
-
-def _may_have_lambda(node: ast.stmt, lines: list[str]) -> bool:
-    return "lambda" in "".join(lines[node.lineno - 1 : node.end_lineno])
 
 
 def _match(before: dict[Scope, Trail], after: dict[Scope, Trail]) -> dict[Scope, Scope]:
@@ -127,7 +128,7 @@ def _role(parent: ast.AST, child: ast.AST) -> Hashable:
     if isinstance(parent, ast.Dict) and isinstance(child, ast.expr) and field == "values":
         beside = [parent.keys[parent.values.index(child)], *parent.values]
     labels = [each for each in beside if each and not _holds_code(each)]
-    return type(parent), field, getattr(parent, "arg", ""), dump(labels)
+    return type(parent).__name__, field, getattr(parent, "arg", ""), dump(labels)
 
 
 def _holds_code(node: ast.AST) -> bool:

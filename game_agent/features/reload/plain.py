@@ -52,7 +52,7 @@ def run_plain(node: ast.stmt, names: Namespace, own: dict[str, Any]) -> bool:
             for name in found.path[:-1]:
                 owner = vars(owner).setdefault(name, SimpleNamespace())
             setattr(owner, found.path[-1], found.value if is_a(found.value, type) else deepcopy(found.value))
-    scratch = vars(copies) | own | {"__builtins__": {}}
+    scratch: dict[str, Any] = vars(copies) | own | {"__builtins__": {}}
     try:
         exec(compile_tree(ast.Module([node], [])), scratch)
     except Exception:

@@ -1,4 +1,6 @@
-"""The part of a reload that changes a function's defaults and docstring, which its code does not hold."""
+"""The part of a reload that changes what code does not hold: defaults, docstring, annotations."""
+
+import __future__
 
 import ast
 from collections.abc import Callable
@@ -12,7 +14,7 @@ from ...inspection.evaluate import enclosing_class, mangle
 from ...runtime.errors import describe_error
 from .closures import class_of
 from .transaction import CannotReload, Transaction
-from .trees import Def, Function, defaults, dump, names_read
+from .trees import Def, Function, annotate_alike, annotations, defaults, dump, names_read
 
 
 class Signature:
@@ -34,9 +36,9 @@ class Signature:
             for name, node in self._nodes.items()
             if (key := mangle(name, self._owner)) in values
             and name in before
-            and dump([before[name]]) == dump([node])
+            and dump(before[name]) == dump(node)
         }
-        self._is_due = dump([old.args]) != dump([new.args])
+        self._is_due = dump(old.args) != dump(new.args) or not annotate_alike(old, new)
 
     @property
     def needs_names(self) -> bool:
@@ -69,7 +71,21 @@ class Signature:
         self._set(
             "__kwdefaults__", {mangle(name, self._owner): self._values[name] for name in keywords} or None
         )
+        if not annotate_alike(self._old, self._new):
+            self._set_annotations()
         self._is_due = False
+
+    def _set_annotations(self) -> None:
+        """One that cannot be evaluated becomes its text."""
+        function, values = self._function, dict[str, object]()
+        for name, node in annotations(self._new).items():
+            values[name] = ast.unparse(node)
+            if not function.__code__.co_flags & __future__.annotations.compiler_flag:
+                with suppress(CannotReload):
+                    values[name] = self._evaluate(node)
+        kept = "__annotate__" if getattr(function, "__annotate__", None) else "__annotations__"
+        self._transaction.on_undo(partial(setattr, function, kept, getattr(function, kept)))
+        function.__annotations__ = values
 
     def _set(self, name: str, value: object) -> None:
         self._transaction.on_undo(partial(setattr, self._function, name, getattr(self._function, name)))

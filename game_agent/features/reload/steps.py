@@ -28,6 +28,10 @@ class Step:
     branches: tuple[Branch, ...]
     diff: Diff
 
+    @property
+    def top(self) -> ast.stmt:
+        return self.branches[0].owner if self.branches else self.node
+
     @cached_property
     def text(self) -> str:
         return self.diff.dump(self.node)
@@ -49,9 +53,11 @@ class Step:
         """The `x` of `x.append(1)`, `x[1] = 2` or `x.y += 3`."""
         match self.node:
             case ast.Expr(ast.Call(part)) | ast.Assign([part]) | ast.AugAssign(part) | ast.Delete([part]):
-                while isinstance(part, ast.Attribute | ast.Subscript):
-                    if isinstance(part := part.value, ast.Name):
-                        return part.id
+                owner: ast.expr = part
+                while isinstance(owner, ast.Attribute | ast.Subscript):
+                    owner = owner.value
+                if isinstance(owner, ast.Name) and owner is not part:
+                    return owner.id
         return ""
 
     def is_taken(self, names: Namespace) -> bool | None:
@@ -94,6 +100,10 @@ def _parts(node: ast.stmt) -> Iterator[ast.stmt]:
         ):
             for target, value in zip(targets, values, strict=True):
                 yield from _parts(assign(target, value, node))
+        case ast.Assign([ast.Name() as first, *others], ast.List() | ast.Dict() | ast.Set()) if others:
+            yield assign(first, node.value, node)
+            same = ast.copy_location(ast.Name(first.id, ast.Load()), first)
+            yield from (assign(target, same, node) for target in others)
         case ast.Import(aliases) | ast.ImportFrom(names=aliases):
             for alias in aliases:
                 part = copy(node)

@@ -23,11 +23,12 @@ class Transaction:
         self.is_games = is_games  # whether a module is the game's own
         self.changed: list[Remark] = []
         self.waiting: list[Remark] = []
+        self.named: set[str] = set()  # what the report has said stays as it was
         self.functions: set[FunctionType] = set()  # that do something else now
         self.other_file = ""  # while the work is on a file that only reads from the edited one
         self.at_end: list[Callable[[], object]] = []  # work that needs all of the file's names
         self._before: dict[int, dict[str, object]] = {}  # by the id of the space
-        self._retired: list[tuple[Remark, list[object]]] = []
+        self._retired: list[tuple[str, Remark, list[object]]] = []
         self._undo: list[Callable[[], object]] = []
 
     def tell(self, line: int, text: str) -> None:
@@ -59,19 +60,21 @@ class Transaction:
     def names(self) -> set[str]:
         return {name for names in self._before.values() for name in names}
 
-    def retire(self, value: object, line: int, text: str) -> None:
-        """The report gets the text if the game still holds the value when the reload is over."""
-        if not any(held[0] is value for _, held in self._retired):
-            self._retired.append((self._remark(line, text), [value]))
+    def retire(self, value: object, name: str, line: int) -> None:
+        """The report names it if the game still holds the value when the reload is over."""
+        if not any(held[0] is value for *_, held in self._retired):
+            remark = self._remark(line, f"what has stored the old {name} keeps that")
+            self._retired.append((name, remark, [value]))
 
     def commit(self) -> None:
         for ours in (self._undo, self._before, self.functions):
             ours.clear()
         alone = [object()]
         while self._retired:
-            remark, held = self._retired.pop()
+            name, remark, held = self._retired.pop()
             if sys.getrefcount(held[0]) > sys.getrefcount(alone[0]):
                 self.waiting.append(remark)
+                self.named.add(name)
 
     def undo(self) -> None:
         while self._undo:

@@ -26,7 +26,7 @@ def dump(tree: object, label: Callable[[Scope], str | None] = lambda _: None) ->
 
 def skeleton(scope: Scope | ast.Module) -> str:
     """Its own code, without the insides of the scopes in it."""
-    parts = [getattr(scope, "args", None), scope.body]
+    parts = [getattr(scope, name, None) for name in ("args", "returns", "body")]
     return dump(parts, lambda inner: name_of(inner) + dump(decorators(inner)))
 
 
@@ -39,7 +39,8 @@ def decorators(node: Scope) -> list[ast.expr]:
 
 
 def span(node: ast.stmt | ast.expr) -> range:
-    return range(first_line(node), (node.end_lineno or 0) + 1)
+    first = first_line(node) if getattr(node, "decorator_list", None) else node.lineno
+    return range(first, (node.end_lineno or 0) + 1)
 
 
 def brief(node: ast.AST) -> str:
@@ -112,6 +113,16 @@ def defaults(node: Function) -> dict[str, ast.expr]:
         *zip(arguments.kwonlyargs, arguments.kw_defaults, strict=True),
     ]
     return {argument.arg: value for argument, value in pairs if value}
+
+
+def annotations(node: Function) -> dict[str, ast.expr]:
+    found = {each.arg: each.annotation for each in ast.walk(node.args) if isinstance(each, ast.arg)}
+    return {name: it for name, it in (found | {"return": getattr(node, "returns", None)}).items() if it}
+
+
+def annotate_alike(old: Function, new: Function) -> bool:
+    before, after = ({name: dump(it) for name, it in annotations(each).items()} for each in (old, new))
+    return before == after
 
 
 def assign(target: ast.expr | str, value: ast.expr, place: ast.AST) -> ast.Assign:

@@ -14,11 +14,11 @@ from .trees import brief, names_read
 
 
 class ValueUpdate:
-    """For the names of one namespace. A recipe is the steps that a run takes to assign and fill a name."""
+    """For one namespace. `olds` and `news` are the steps of a name's recipe that a run comes to."""
 
-    def __init__(self, executor: Executor, names: Namespace) -> None:
+    def __init__(self, executor: Executor, names: Namespace, *, has_star: bool) -> None:
         self.remade: set[str] = set()  # names with a wholly new object, on which no later step has run
-        self._executor, self._names = executor, names
+        self._executor, self._names, self._has_star = executor, names, has_star
         self._results: dict[ast.stmt, dict[str, Any]] = {}  # `a, b = f()` runs once
 
     def apply(self, name: str, olds: list[Step], news: list[Step]) -> None:
@@ -37,11 +37,14 @@ class ValueUpdate:
             self._name_stale(dotted, kept, line)
         elif reason := names.classes and why_fixed(names.classes[-1], names.key(name)):
             names.transaction.wait(line, f"{dotted} stays as it was, since {reason}")
+        elif not olds and live is not MISSING and self._is_state(name, live):
+            # The game has set it, or the line was cut and is now pasted.
+            if not is_same(new, live, is_live=True) or unknowns(new):
+                names.transaction.wait(line, f"{dotted} keeps the value that it had before this line came")
         elif is_extended and live is not MISSING and (not rest or type(live) in CONTAINERS):
             try:
-                self._merge(
-                    name, Merge(self._evaluate, is_edited)(old, new, live), rest[len(old_rest) :], line
-                )
+                merged = Merge(self._evaluate, is_edited)(old, new, live)
+                self._merge(name, merged, rest[len(old_rest) :], line)
             except Conflict:
                 names.transaction.wait(line, f"{dotted} stays as it is, since the game has changed it")
                 return
@@ -57,6 +60,10 @@ class ValueUpdate:
             self.remade.add(name)
         else:
             names.transaction.wait(line, f"{dotted} stays as it is, since not all that made it can run again")
+
+    def _is_state(self, name: str, live: object) -> bool:
+        """For a name that the old text did not assign. Python or `import *` may have given it too."""
+        return not self._has_star and not name.startswith("__") and not callable(live)
 
     def _can_start_over(self, name: str, old: Any, rest: list[Step]) -> bool:
         """Not with a container that the game may have filled."""

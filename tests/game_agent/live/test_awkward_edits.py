@@ -18,9 +18,8 @@ class Edit:
 
 
 COMPILER = """
-        import types
         class compiled:
-            def __init__(self, function): self.result = function()
+            def __init__(self, function): self.__wrapped__, self.result = function, function()
             def __call__(self): return self.result
 """
 
@@ -38,7 +37,8 @@ FUNCTIONS = {
     ),
     "labelled lambdas on one line are swapped and edited": Edit(
         """
-        def menu(): return [«("save", lambda: 1), ("wipe", lambda: 2)|("wipe", lambda: 4), ("save", lambda: 3)»]
+        def menu():
+            return [«("save", lambda: 1), ("wipe", lambda: 2)|("wipe", lambda: 4), ("save", lambda: 3)»]
         """,
         "[(label, call()) for label, call in rows]",
         [("save", 3), ("wipe", 4)],
@@ -218,6 +218,38 @@ FUNCTIONS = {
         1,
         waits="what `compiled` made of step may keep the old code or values",
     ),
+    "a function that is compiled by a call": Edit(
+        COMPILER + "        def plain(): return «1|2»\n        step = compiled(plain)",
+        "step()",
+        1,
+        waits="`step = compiled(plain)` is not run again, and may keep the old code",
+    ),
+    "annotations": Edit(
+        "def f(a: «int|str»)«| -> int»: pass", "f.__annotations__", {"a": str, "return": int}
+    ),
+    "the annotation that a dispatcher has read": Edit(
+        """
+        import functools
+        @functools.singledispatch
+        def size(value): return 0
+        @size.register
+        def one(value: «int|str»): return 1
+        """,
+        "size(1)",
+        1,
+        waits="`size.register` does not see the new annotations of one",
+    ),
+    "a call that has begun defines a function": Edit(
+        """
+        def script(a, b):
+            yield
+            yield lambda: «a|b»
+        """,
+        "next(running)()",
+        1,
+        "running = script(1, 2); next(running)",
+        waits="script.<lambda> is defined by a call that has begun",
+    ),
     "a cache of what has changed": Edit(
         """
         import functools
@@ -273,6 +305,7 @@ VALUES = {
         """,
         "LEVELS",
         ["b", 0, 1, int],
+        waits="`for n in range(2):` does not get the new LEVELS",
     ),
     "a list that the game has taken from": Edit(
         "DECK = [1, 2, «3|4, 5»]", "DECK", [2, 3], "DECK.pop(0)", waits="the game has changed it"
@@ -323,6 +356,24 @@ VALUES = {
     ),
     "a value that a later line replaces": Edit(
         "A = 1\nB = A + «1|2»\nA = 10", "B", 2, waits="line 3 changes A after it"
+    ),
+    "a value that is read before a later line replaces it": Edit(
+        "A = «1|2»\nB = A\nA = 10", "A, B", (10, 1), waits="`B = A` does not get the new A"
+    ),
+    "a default that reads what a later line replaces": Edit(
+        "A = 1\ndef f(x=A«| + 1»): return x\nA = 10", "f()", 1, refusal="line 3 changes A after it"
+    ),
+    "a key that the game has changed goes": Edit(
+        "S = {«'score'|'points'»: 0}", "S", {"score": 9}, "S['score'] = 9", waits="the game has changed it"
+    ),
+    "a name that is deleted": Edit("A = «1|2»\ndel A", "'A' in globals()", False, waits="line 2 changes A"),
+    "two names of one list": Edit("A = B = [«1|2»]", "B, B is A", ([2], True)),
+    "a list in a tuple": Edit("A = (1, [«1|2»])", "A", (1, [2, 5]), "A[1].append(5)"),
+    "a line comes for what the game has set": Edit(
+        "\n«|best = 0»", "best", 500, "best = 500", waits="best keeps the value that it had"
+    ),
+    "a class's value is set from outside": Edit(
+        "class P:\n    a = «1|5»\n    b = 1\nP.a = 2\nP.b = «2|3»\nC = P.b * 2", "P.a, C", (2, 6)
     ),
     "a value that a loop adds to": Edit(
         "total = «0|1»\nfor n in range(3): total += n", "total", 3, waits="not all that made it can run again"
@@ -389,6 +440,24 @@ CLASSES = {
         "shot.range, Shot().range",
         (7, 2),
         "shot = Shot(7)",
+        waits="live Shot objects keep their range",
+    ),
+    "a dataclass's factory and docstring": Edit(
+        """
+        from dataclasses import dataclass, field
+        @dataclass
+        class Shot:
+            '«a|b»'
+            path: list = field(default_factory=lambda: [«1|2»])
+        """,
+        "Shot().path, Shot.__doc__",
+        ([2], "b"),
+    ),
+    "a mutable default of a dataclass": Edit(
+        "import dataclasses\n@dataclasses.dataclass\nclass Shot:\n    path: list = «None|[]»",
+        "Shot().path, Shot.path",
+        (None, None),
+        refusal="needs a factory",
     ),
     "a default in attrs": Edit(
         """
@@ -502,6 +571,22 @@ CLASSES = {
         "body = Body()",
         waits="live Body objects keep their speed",
     ),
+    "a class's value that objects have copied": Edit(
+        "class Body:\n    most = «1|2»\n    def __init__(self): self.hp = self.most",
+        "body.hp",
+        1,
+        "body = Body()",
+        waits="live Body objects stay as the old code made them",
+    ),
+    "a lambda that objects hold": Edit(
+        "class Body:\n    def __init__(self): self.call = lambda: «1|2»", "body.call()", 2, "body = Body()"
+    ),
+    "a class's value from the module's of that name": Edit(
+        "size = «1|2»\nclass Body:\n    size = size",
+        "Body.size",
+        1,
+        waits="is not run again with the new size",
+    ),
     "a cached property": Edit(
         "import functools\nclass Level:\n    @functools.cached_property\n    def area(self): return «1|2»",
         "level.area, Level().area",
@@ -510,7 +595,11 @@ CLASSES = {
         waits="live Level objects keep their area",
     ),
     "a class is renamed": Edit(
-        "class «Foe|Enemy»: pass", "type(foe).__name__", "Foe", "foe = Foe()", waits="keep the class Foe"
+        "class «Foe|Enemy»: pass",
+        "type(foe).__name__",
+        "Foe",
+        "foe = Foe()",
+        refusal="the class Foe cannot go",
     ),
 }
 EDITS = FUNCTIONS | VALUES | CLASSES

@@ -4,8 +4,8 @@ import sys
 
 import pytest
 
-from support.editing import MAIN
 from support.edited_module import fresh_run, versions
+from support.editing import MAIN
 
 EDITS = {
     "a new parameter's default is there for an assignment": (

@@ -19,8 +19,8 @@ FORMS = {
         "def {name}(): return {tag}, {value}, BASE",
         "def {name}(base=BASE):\n    return {tag}, {value}, base",
         "@overload\ndef {name}(): ...\ndef {name}(): return {tag}, {value}, BASE",
-        "if BASE > 0:\n    def {name}(): return {tag}, {value}, BASE\nelse:\n    def {name}(): return 0, 0, 0",
-        "if not BASE > 0:\n    def {name}(): return 0, 0, 0\nelse:\n    def {name}(): return {tag}, {value}, BASE",
+        "if BASE:\n    def {name}(): return {tag}, {value}, BASE\nelse:\n    def {name}(): pass",
+        "if not BASE:\n    def {name}(): pass\nelse:\n    def {name}(): return {tag}, {value}, BASE",
     ],
     "lambda": ["{name} = lambda: ({tag}, {value}, BASE)"],
     "row": ["'{name}': lambda: ({tag}, {value}, BASE),"],
@@ -91,7 +91,9 @@ class Program:
         if not (kin := [each for each in self.items if each.kind == kind]):
             return self.insert(kind)
         item = self.chance.choice(kin)
-        match self.chance.choice(["insert", "delete", "reorder", "rename", "rewrite", "value", "value", "base"]):
+        match self.chance.choice(
+            ["insert", "delete", "reorder", "rename", "rewrite", "value", "value", "base"]
+        ):
             case "insert":
                 self.insert(kind)
             case "delete":
@@ -112,7 +114,9 @@ class Program:
         parts = ["from typing import overload", f"BASE = {self.base}"]
         parts += [format(each, each.form) for each in self.items if each.kind not in GROUPS]
         for kind, template in GROUPS.items():
-            parts += [template.format("\n    ".join(format(it, it.form) for it in self.items if it.kind == kind))]
+            parts += [
+                template.format("\n    ".join(format(it, it.form) for it in self.items if it.kind == kind))
+            ]
         return "\n".join(parts) + "\n"
 
 
