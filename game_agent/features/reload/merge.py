@@ -16,13 +16,14 @@ from .plain import is_plain, plain_value, run_plain
 from .trees import assign, path_of
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Unknown:
     """What only running the statement can tell."""
 
     text: str
-    node: ast.stmt = field(compare=False)
-    name: str = field(compare=False)
+    meaning: str  # the text with its plain parts worked out, so that `Player(1)` is `Player(START)`
+    node: ast.stmt
+    name: str
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +55,15 @@ def sketch(node: ast.stmt, name: str, names: Namespace, diff: Diff) -> Any:
                 return dict(zip(keys, map(of, value.values), strict=True))
         if (plain := plain_value(value, names)) is not MISSING:
             return plain
-        return Unknown(diff.dump(value), assign(name, value, value), name)
+        return Unknown(diff.dump(value), meaning(value), assign(name, value, value), name)
+
+    def meaning(value: ast.expr) -> str:
+        if is_plain(plain := plain_value(value, names), containers=()):
+            return repr(plain)
+        if not isinstance(value, ast.Call):
+            return diff.dump(value)
+        keywords = [(each.arg, meaning(each.value)) for each in value.keywords]
+        return f"{diff.dump(value.func)}{list(map(meaning, value.args))}{keywords}"
 
     match node:
         case ast.Assign([ast.Name()], value) if not any(type(it) is ast.NamedExpr for it in ast.walk(value)):
@@ -62,7 +71,7 @@ def sketch(node: ast.stmt, name: str, names: Namespace, diff: Diff) -> Any:
     own: dict[str, Any] = {}
     if isinstance(node, ast.Assign) and run_plain(node, names, own) and is_plain(own.get(name, MISSING)):
         return own[name]
-    return Unknown(diff.dump(node), node, name)
+    return Unknown(diff.dump(node), diff.dump(node), node, name)
 
 
 def is_same(old: Any, other: Any, *, is_live: bool = False) -> bool:
@@ -73,13 +82,15 @@ def is_same(old: Any, other: Any, *, is_live: bool = False) -> bool:
         return True
     if type(old) is not type(other):
         return False
+    if type(old) is Unknown:
+        return bool(old.text == other.text or old.meaning == other.meaning)
     if type(old) is dict:
         keys = is_plain(list(other)) and (old.keys() == other.keys() if is_live else list(old) == list(other))
         return keys and all(is_same(old[key], other[key], is_live=is_live) for key in old)
     if type(old) in (list, tuple):
         pairs = zip(old, other, strict=False)
         return len(old) == len(other) and all(is_same(a, b, is_live=is_live) for a, b in pairs)
-    return (type(old) is Unknown or is_plain(other)) and bool(old == other or (old != old and other != other))
+    return is_plain(other) and bool(old == other or (old != old and other != other))
 
 
 def unknowns(value: Any) -> list[Unknown]:
@@ -96,6 +107,7 @@ class Merge:
 
     evaluate: Callable[[Unknown], Any]
     may_overwrite: bool  # the user has edited this very value, and not just one that it is computed from
+    kept_keys: list[object] = field(default_factory=list)  # that the edit deletes, and the game has changed
 
     def __call__(self, old: Any, new: Any, live: Any) -> Any:
         if is_same(old, new):
@@ -134,11 +146,11 @@ class Merge:
                 merged[key] = live[key] if key in live else self.make(value)
             elif not is_same(old[key], value):  # the game has deleted it
                 raise Conflict
-        if not all(
-            is_same(old[key], live[key], is_live=True) for key in old.keys() & live.keys() - new.keys()
-        ):
-            raise Conflict
-        return merged | {key: value for key, value in live.items() if key not in old and key not in new}
+        for key, value in live.items():
+            if key not in new and not (key in old and is_same(old[key], value, is_live=True)):
+                merged[key] = value
+                self.kept_keys.extend([key] if key in old else [])
+        return merged
 
     def _lists(self, old: list[Any], new: list[Any], live: list[Any]) -> list[Any]:
         """What the game has appended stays at the end."""

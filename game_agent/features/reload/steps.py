@@ -98,12 +98,12 @@ def _parts(node: ast.stmt) -> Iterator[ast.stmt]:
             and not any(isinstance(each, ast.Starred) for each in (*targets, *values))
             and names_bound(node).isdisjoint(names_read(node))
         ):
-            for target, value in zip(targets, values, strict=True):
-                yield from _parts(assign(target, value, node))
+            for each, item in zip(targets, values, strict=True):
+                yield from _parts(assign(each, item, node))
         case ast.Assign([ast.Name() as first, *others], ast.List() | ast.Dict() | ast.Set()) if others:
             yield assign(first, node.value, node)
             same = ast.copy_location(ast.Name(first.id, ast.Load()), first)
-            yield from (assign(target, same, node) for target in others)
+            yield from (assign(each, same, node) for each in others)
         case ast.Import(aliases) | ast.ImportFrom(names=aliases):
             for alias in aliases:
                 part = copy(node)

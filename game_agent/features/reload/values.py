@@ -26,13 +26,13 @@ class ValueUpdate:
         texts = [step.text for step in olds]
         edit = next((step for step in news if step.text not in texts), news[0])
         is_edited = texts != [step.text for step in news]
-        cause = next(filter(None, (names.changed_input(step.node) for step in news)), "")
-        if not is_edited and not cause:
+        if not is_edited and not any(names.changed_input(step.node) for step in news):
             return
         (old, old_rest), (new, rest) = _sketch(name, olds, names.past), _sketch(name, news, names)
         live, line, dotted = names.own(name), edit.node.lineno, names.dotted(name)
         is_extended = [step.text for step in old_rest] == [step.text for step in rest[: len(old_rest)]]
-        kept = [each.node for each in unknowns(new) if each in unknowns(old)] + [it.node for it in old_rest]
+        kept = [each.node for each in unknowns(new) if any(is_same(it, each) for it in unknowns(old))]
+        kept += [step.node for step in old_rest]
         if is_same(old, new) and is_extended and len(rest) == len(old_rest):
             self._name_stale(dotted, kept, line)
         elif reason := names.classes and why_fixed(names.classes[-1], names.key(name)):
@@ -41,13 +41,15 @@ class ValueUpdate:
             # The game has set it, or the line was cut and is now pasted.
             if not is_same(new, live, is_live=True) or unknowns(new):
                 names.transaction.wait(line, f"{dotted} keeps the value that it had before this line came")
-        elif is_extended and live is not MISSING and (not rest or type(live) in CONTAINERS):
+        elif is_extended and live is not MISSING and _can_merge(old, new, live, old_rest, rest):
+            merge = Merge(self._evaluate, is_edited)
             try:
-                merged = Merge(self._evaluate, is_edited)(old, new, live)
-                self._merge(name, merged, rest[len(old_rest) :], line)
+                self._merge(name, merge(old, new, live), rest[len(old_rest) :], line)
             except Conflict:
                 names.transaction.wait(line, f"{dotted} stays as it is, since the game has changed it")
                 return
+            for key in merge.kept_keys:
+                names.transaction.wait(line, f"{dotted} keeps the key {key!r}, since the game has changed it")
             self._name_stale(dotted, kept, line)
             if names.own(name) is not live:
                 self._tell(name, edit, is_edited)
@@ -66,9 +68,12 @@ class ValueUpdate:
         return not self._has_star and not name.startswith("__") and not callable(live)
 
     def _can_start_over(self, name: str, old: Any, rest: list[Step]) -> bool:
-        """Not with a container that the game may have filled."""
-        is_filled = type(self._names.own(name)) in CONTAINERS and type(old) is not Unknown
-        return not is_filled and all(isinstance(step.node, ast.Assign | ast.AugAssign) for step in rest)
+        """Not with a container that the game may have added to, nor with a call that could do anything."""
+        if type(self._names.own(name)) in CONTAINERS:
+            return type(old) is Unknown and all(
+                step.builds == name or isinstance(step.node, ast.Assign | ast.AugAssign) for step in rest
+            )
+        return all(isinstance(step.node, ast.Assign | ast.AugAssign) for step in rest)
 
     def _merge(self, name: str, value: Any, more: list[Step], line: int) -> None:
         if any(name in step.binds and not isinstance(step.node, ast.Assign | ast.AugAssign) for step in more):
@@ -93,6 +98,13 @@ class ValueUpdate:
         if not is_edited:
             text = f"computed {self._names.dotted(name)} again"
         self._names.transaction.tell(edit.node.lineno, text)
+
+
+def _can_merge(old: Any, new: Any, live: Any, old_rest: list[Step], rest: list[Step]) -> bool:
+    """What the old steps added survives only where the value is merged item by item."""
+    if old_rest and not is_same(old, new) and not type(old) is type(new) is type(live):
+        return False
+    return not rest or type(live) in CONTAINERS
 
 
 def _from_last_start(name: str, recipe: list[Step]) -> list[Step]:

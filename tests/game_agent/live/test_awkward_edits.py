@@ -296,6 +296,14 @@ VALUES = {
         ["b", "c", "boss", "mod"],
         "LEVELS += ['mod']",
     ),
+    "a list from a call that a later line fills": Edit(
+        'def load(name): return [name]\nLEVELS = load(«"a"|"b"»)\nLEVELS.append("boss")',
+        "LEVELS",
+        ["b", "boss"],
+    ),
+    "a constant is drawn out of a call": Edit(
+        "«|SIZE = 1»\nlog = bytearray(«1|SIZE»)", "log", bytearray(b"x"), "log[:] = b'x'"
+    ),
     "the later line": Edit('LEVELS = ["a"]\nLEVELS.append(«"boss"|"king"»)', "LEVELS", ["a", "king"]),
     "a list that a loop and a call fill": Edit(
         """
@@ -364,7 +372,11 @@ VALUES = {
         "A = 1\ndef f(x=A«| + 1»): return x\nA = 10", "f()", 1, refusal="line 3 changes A after it"
     ),
     "a key that the game has changed goes": Edit(
-        "S = {«'score'|'points'»: 0}", "S", {"score": 9}, "S['score'] = 9", waits="the game has changed it"
+        "S = {«'score'|'points'»: 0}",
+        "S",
+        {"points": 0, "score": 9},
+        "S['score'] = 9",
+        waits="the game has changed it",
     ),
     "a name that is deleted": Edit("A = «1|2»\ndel A", "'A' in globals()", False, waits="line 2 changes A"),
     "two names of one list": Edit("A = B = [«1|2»]", "B, B is A", ([2], True)),
