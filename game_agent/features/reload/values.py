@@ -31,7 +31,7 @@ class ValueUpdate:
         (old, old_rest), (new, rest) = _sketch(name, olds, names.past), _sketch(name, news, names)
         live, line, dotted = names.own(name), edit.node.lineno, names.dotted(name)
         is_extended = [step.text for step in old_rest] == [step.text for step in rest[: len(old_rest)]]
-        kept = [each.node for each in unknowns(new) if any(is_same(it, each) for it in unknowns(old))]
+        kept = [each.node for each in unknowns(old) if any(is_same(each, it) for it in unknowns(new))]
         kept += [step.node for step in old_rest]
         if is_same(old, new) and is_extended and len(rest) == len(old_rest):
             self._name_stale(dotted, kept, line)
