@@ -1,6 +1,9 @@
-"""The part of a reload that changes a function's defaults and docstring, which its code does not hold."""
+"""The part of a reload that changes what code does not hold: defaults, docstring, annotations."""
+
+import __future__
 
 import ast
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from types import CodeType, FunctionType
@@ -10,8 +13,8 @@ from ....breakpoints.syntax import compile_tree
 from ...inspection.evaluate import enclosing_class, mangle
 from ...runtime.errors import describe_error
 from .closures import class_of
-from .outline_diff import Function, dump, names_in
 from .transaction import CannotReload, Transaction
+from .trees import Def, Function, annotate_alike, annotations, defaults, dump, names_read
 
 
 class Signature:
@@ -23,8 +26,8 @@ class Signature:
         """While the function still has its old code."""
         code: CodeType = function.__code__
         self._function, self._old, self._new, self._transaction = function, old, new, transaction
-        self._owner, self._is_nested = enclosing_class(code), "<locals>" in code.co_qualname
-        self._nodes, before = _defaults(new), _defaults(old)
+        self._owner = enclosing_class(code)
+        self._nodes, before = defaults(new), defaults(old)
         positional = code.co_varnames[: code.co_argcount]
         values = dict(zip(positional[::-1], (function.__defaults__ or ())[::-1], strict=False))
         values |= function.__kwdefaults__ or {}
@@ -33,27 +36,28 @@ class Signature:
             for name, node in self._nodes.items()
             if (key := mangle(name, self._owner)) in values
             and name in before
-            and dump([before[name]]) == dump([node])
+            and dump(before[name]) == dump(node)
         }
-        self._is_due = dump([old.args]) != dump([new.args])
+        self._is_due = dump(old.args) != dump(new.args) or not annotate_alike(old, new)
 
     @property
-    def is_possible(self) -> bool:
-        """A nested function's new default may use variables of a call that is over."""
+    def needs_names(self) -> bool:
+        """Whether a new default reads any. They may be those of a call or a loop that is over."""
         missing = (node for name, node in self._nodes.items() if name not in self._values)
-        return not (self._is_nested and self._is_due and any(map(names_in, missing)))
+        return self._is_due and any(map(names_read, missing))
 
     def try_early(self) -> None:
         """An assignment that runs again may call the function."""
-        if ast.get_docstring(self._old) != ast.get_docstring(self._new):
+        old, new = (isinstance(it, Def) and ast.get_docstring(it) for it in (self._old, self._new))
+        if old != new:
             function = self._function
             self._set("__doc__", FunctionType(function.__code__, {}, closure=function.__closure__).__doc__)
         with suppress(CannotReload):  # it may name something that is yet to be assigned
-            self.update(set())
+            self.update()
 
-    def update(self, reassigned: set[str]) -> None:
+    def update(self, is_stale: Callable[[ast.expr], bool] = lambda _: False) -> None:
         for name, node in self._nodes.items():
-            if not self._is_nested and names_in(node) & reassigned:
+            if is_stale(node):
                 self._values.pop(name, None)
                 self._is_due = True
         if not self._is_due:
@@ -67,7 +71,21 @@ class Signature:
         self._set(
             "__kwdefaults__", {mangle(name, self._owner): self._values[name] for name in keywords} or None
         )
+        if not annotate_alike(self._old, self._new):
+            self._set_annotations()
         self._is_due = False
+
+    def _set_annotations(self) -> None:
+        """One that cannot be evaluated becomes its text."""
+        function, values = self._function, dict[str, object]()
+        for name, node in annotations(self._new).items():
+            values[name] = ast.unparse(node)
+            if not function.__code__.co_flags & __future__.annotations.compiler_flag:
+                with suppress(CannotReload):
+                    values[name] = self._evaluate(node)
+        kept = "__annotate__" if getattr(function, "__annotate__", None) else "__annotations__"
+        self._transaction.on_undo(partial(setattr, function, kept, getattr(function, kept)))
+        function.__annotations__ = values
 
     def _set(self, name: str, value: object) -> None:
         self._transaction.on_undo(partial(setattr, self._function, name, getattr(self._function, name)))
@@ -82,11 +100,16 @@ class Signature:
             raise CannotReload(first_line(node), describe_error(error)) from error
 
 
-def _defaults(node: Function) -> dict[str, ast.expr]:
-    arguments = node.args
-    positional = [*arguments.posonlyargs, *arguments.args]
-    pairs = [
-        *zip(positional[len(positional) - len(arguments.defaults) :], arguments.defaults, strict=True),
-        *zip(arguments.kwonlyargs, arguments.kw_defaults, strict=True),
-    ]
-    return {argument.arg: value for argument, value in pairs if value}
+class Signatures:
+    """Those of one reload."""
+
+    def __init__(self, transaction: Transaction) -> None:
+        self.by_function: dict[FunctionType, Signature] = {}
+        self.changed: set[Function] = set()  # the new nodes whose code or parameters differ
+        self._transaction = transaction
+
+    def refresh(self, function: FunctionType, node: Function, is_stale: Callable[[ast.expr], bool]) -> None:
+        if function not in self.by_function:
+            self.by_function[function] = Signature(function, node, node, self._transaction)
+        self.by_function[function].update(is_stale)
+        self._transaction.functions.add(function)

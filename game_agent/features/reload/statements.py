@@ -1,243 +1,259 @@
-"""The part of a reload that chooses which statements run: new definitions, imports, changed assignments."""
+"""The part of a reload that goes through a module's or a class's body, and decides what each step needs.
+
+A step's twin is the old step with the same text. A step with a twin runs again only if it has to.
+"""
 
 import abc
 import ast
-import functools
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Callable
-from copy import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from functools import partial
 
-from ....breakpoints.lines import Definition, blocks, first_line
-from ....protocol.messages.live import Remark
+from ....breakpoints.lines import Definition, first_line
 from ...inspection.attributes import MISSING
-from ...inspection.evaluate import mangle
-from .classes import remove_member, update_header
-from .execution import Executor
-from .outline_diff import Assignment, Diff, bound_names, dump, names_in, own_definitions
-from .transaction import Transaction
-
-_Import = ast.Import | ast.ImportFrom
-_CACHE = type(functools.cache(int))
-_NOT_REACHED = "the file's top level has not come to this line, and runs its old text"
+from .body import Body, texts
+from .classes import name_unseen_change, update_header
+from .definitions import DefinitionUpdate
+from .execution import Executor, bind
+from .instances import update_objects
+from .namespace import Namespace
+from .outline_diff import Diff
+from .plain import CONTAINERS, plain_value
+from .removals import Removal
+from .signatures import Signatures
+from .steps import Step
+from .transaction import CannotReload
+from .trees import Def, Import, brief, defaults, dump, names_read, path_of, span
+from .values import ValueUpdate
+from .wrappers import wrapped_by
 
 
 @dataclass(frozen=True)
-class _Scope:
-    """A module's top level, or a class's body."""
+class Context:
+    """What all the bodies in one module share."""
 
-    classes: list[type]  # the live ones, outermost first
-    before: dict[str, list[Definition]]
-    after: dict[str, list[Definition]]
-
-    def key(self, name: str) -> str:
-        return mangle(name, self.classes[-1].__name__ if self.classes else "")
-
-    def dotted(self, name: str) -> str:
-        return ".".join([*(kind.__name__ for kind in self.classes), name])
-
-    def inherits(self, name: str) -> bool:
-        return any(self.key(name) in vars(base) for kind in self.classes[-1:] for base in kind.__mro__[1:])
+    diff: Diff
+    executor: Executor
+    signatures: Signatures
+    is_used: Callable[[str], bool]  # whether running code names it
+    may_be_affected: Callable[[ast.stmt], bool]  # by what has changed so far; quick, and errs toward yes
+    reached: int = 0  # the line of the old text that the top level is on, or 0 if it has finished
+    seen: set[ast.stmt] = field(default_factory=set)  # the new statements that have been dealt with
 
 
-class StatementUpdate:
-    """For one module's namespace. If its top level is still running, it has `reached` a line."""
+class BodyUpdate:
+    def __init__(self, context: Context, names: Namespace, old: list[ast.stmt], new: list[ast.stmt]) -> None:
+        self._context, self._names, diff, line = context, names, context.diff, context.reached
+        self._old = Body(old, diff, names, line)
+        self._new = Body(new, diff, names, line and diff.lines.get(line, line))
+        self._values = ValueUpdate(context.executor, names, has_star="*" in self._old.recipes)
+        self._definitions = DefinitionUpdate(context.executor, diff, names, context.signatures)
+        self._removal = Removal(names, context.is_used)
+        self._last_twin_line = 0
+        self._run_whole: set[ast.stmt] = set()
 
-    def __init__(
-        self,
-        executor: Executor,
-        diff: Diff,
-        transaction: Transaction,
-        reached: int,
-        is_used: Callable[[str], bool],
-    ) -> None:
-        self._executor, self._diff, self._transaction = executor, diff, transaction
-        self._reached, self._is_used = reached, is_used
+    def apply(self) -> None:
+        self._context.seen.update(step.node for step in (*self._new.steps, *self._new.ahead))
+        spare = defaultdict(list)
+        for step in self._old.steps:
+            spare[step.text].append(step)
+        for step in self._new.steps:
+            if twin := min(spare[step.text], key=lambda it: it.full_text != step.full_text, default=None):
+                spare[step.text].remove(twin)
+            if step.top not in self._run_whole:
+                self._update(step, twin)
+        for step in self._new.ahead:
+            self._update_ahead(step)
+        gone = [step for steps in spare.values() for step in steps]
+        self._removal.finish(self._old, self._new, gone, self._remade())
 
-    def apply(self, old: list[ast.stmt], new: list[ast.stmt], classes: list[type]) -> None:
-        scope = _Scope(classes, _by_name(old), _by_name(new))
-        self._update_block(old, new, scope)
-        # Of the assignments that are gone, only one that hid a parent's value cannot be the game's state.
-        gone = {name for name in bound_names(old) if scope.inherits(name)} if classes else set()
-        if gone := (gone | scope.before.keys()) - scope.after.keys():
-            for name in sorted(gone.difference(bound_names(new))):
-                self._remove(name, scope)
+    def _update(self, step: Step, twin: Step | None) -> None:
+        if isinstance(step.node, Definition):
+            return self._update_definition(step, step.node, twin)
+        values = self._new.values_of(step)
+        for name in values:
+            if self._new.recipes[name][-1] is step:
+                self._update_value(name)
+        if not values or not isinstance(step.node, ast.Assign | ast.AugAssign | ast.Expr):
+            self._update_other(step, twin)
 
-    def _update_block(self, old: list[ast.stmt], new: list[ast.stmt], scope: _Scope) -> None:
-        old_texts, texts = (
-            {it: dump([it]) for it in each if not isinstance(it, Definition)} for each in (old, new)
-        )
-        known, old_last, last = Counter(old_texts.values()), _last_words(old), _last_words(new)
-        for node in new:
-            if isinstance(node, Definition):
-                self._define(node, scope)
-                continue
-            known[texts[node]] -= 1
-            name = _plain_target(node)
-            if name in last and last[name] is not node and self._is_past(last[name]):
-                if known[texts[node]] < 0 and not _is_read_between(name, node, last[name], new):
-                    self._wait(node, f"`{_brief(node)}` has no effect; line {last[name].lineno} sets {name}")
-                    continue
-            is_uncovered = (
-                last.get(name) is node and name in old_last and old_texts[old_last[name]] != texts[node]
-            )
-            if known[texts[node]] < 0 or is_uncovered:
-                self._change(node, old, scope)
-            elif name and name.isupper() and isinstance(node, Assignment) and node.value:
-                if stale := sorted(names_in(node.value) & self._executor.reassigned):
-                    self._wait(node, f"{name} keeps the value that it got from the old {stale[0]}")
+    def _remade(self) -> set[str]:
+        return self._values.remade | self._definitions.remade
 
-    def _is_past(self, node: ast.stmt) -> bool:
-        return not self._reached or first_line(node) <= self._reached
+    def _is_stale(self, step: Step) -> bool:
+        parts = step.node, *step.tests
+        return self._context.may_be_affected(step.top) and any(map(self._names.changed_input, parts))
 
-    def _define(self, node: Definition, scope: _Scope) -> None:
-        olds, news = scope.before.get(node.name, []), scope.after[node.name]
-        live = self._executor.space(scope.classes).get(scope.key(node.name))
-        if [type(each) is ast.ClassDef for each in olds] != [type(each) is ast.ClassDef for each in news]:
-            self._run(node, scope, f"{'changed' if olds else 'added'} {scope.dotted(node.name)}")
-        elif self._diff.edited.isdisjoint(news):
+    def _is_rerouted(self, step: Step, twin: Step | None) -> bool:
+        """Whether other branches than before may lead to it."""
+        return not twin or twin.full_text != step.full_text or any(map(self._names.changed_input, step.tests))
+
+    def _update_value(self, name: str) -> None:
+        names, olds, news = self._names, self._old.recipe(name), self._new.recipes[name]
+        if texts(olds) == texts(news):
+            if names.acts_anew(wrapped_by(names.own(name))):
+                self._wait(news[-1], "is not run again, and may keep the old code or values")
+            if not any(map(self._is_stale, news)):
+                return
+        for reader, seen in self._new.readers_midway(name):
+            if texts(seen) != texts(olds[: len(seen)]) or any(map(self._is_stale, seen)):
+                self._wait(reader, f"does not get the new {name}, which a later line changes")
+        olds = [step for step in olds if step.is_taken(names.past) is not False]
+        taken = {step: step.is_taken(names) for step in news}
+        if doubtful := [step for step in news if taken[step] is None]:
+            self._settle_doubt(doubtful[0])
+        elif (news := [step for step in news if taken[step]]) and name in news[0].binds:
+            if not any(map(self._reads_midway, news)):
+                self._values.apply(name, olds, news)
+        elif olds:
+            self._removal.drop(name, olds)
+
+    def _reads_midway(self, step: Step) -> bool:
+        if reason := self._new.why_midway(step, names_read(step.node)):
+            self._wait(step, f"is not run, since {reason}")
+        return bool(reason)
+
+    def _settle_doubt(self, step: Step) -> None:
+        """An `if` or a `try` can run as a whole where it only binds, and would repeat nothing."""
+        inside, known = self._new.inside(step.top), {each.text for each in self._old.steps}
+
+        def can_run(each: Step) -> bool:
+            is_new = each.text not in known or each.branches[0].block == "handlers"
+            is_last = all(self._new.recipes[name][-1] in inside for name in each.binds)
+            return isinstance(each.node, ast.Assign | Definition) and is_new and is_last
+
+        is_running = self._new.reached in span(step.top)
+        if not is_running and all(isinstance(each.node, Import) or can_run(each) for each in inside):
+            self._run_whole.add(step.top)
+            self._run(step.top)
+        else:
+            self._wait(step, "is not applied, since only a new run could tell whether its branch is taken")
+
+    def _update_definition(self, step: Step, node: Definition, twin: Step | None) -> None:
+        context, names = self._context, self._names
+        olds, news = self._old.recipe(node.name), self._new.recipes[node.name]
+        is_as_before, is_live = texts(olds) == texts(news), names.own(node.name) is not MISSING
+        if is_as_before and node not in context.diff.edited and not context.may_be_affected(step.top):
             return
-        elif live is None and not self._is_past(node):
-            self._wait(node, f"{node.name} is not defined yet, and will take only the changes in its bodies")
-        elif isinstance(node, ast.ClassDef) and isinstance(old := olds[news.index(node)], ast.ClassDef):
-            if isinstance(live, type):
-                update_header(live, old, node, self._executor.module, self._transaction)
-                self.apply(old.body, node.body, [*scope.classes, live])
-                abc.update_abstractmethods(live)
-            elif live is not None:  # else it is in a branch that was not taken
-                self._wait(
-                    node, f"the name {node.name} holds no class now, so only its methods' bodies change"
+        if twin and isinstance(node, Def) and isinstance(twin.node, Def):
+            known = list(map(dump, defaults(twin.node).values()))
+            for value in defaults(node).values():
+                if dump(value) not in known and (reason := self._new.why_midway(step, names_read(value))):
+                    raise CannotReload(node.lineno, f"a default of {node.name} cannot be computed: {reason}")
+        if is_as_before and len(news) == 1 and not self._is_rerouted(step, twin):
+            if is_live:  # so a run has come to it
+                self._definitions.apply(node, _definitions(olds), [node], self._update_class)
+        elif (taken := step.is_taken(names)) is None and self._is_rerouted(step, twin):
+            self._settle_doubt(step)
+        elif taken is None and isinstance(node, ast.ClassDef):
+            context.seen.discard(node)  # the name may hold another class
+        elif taken is False:
+            if step is news[-1] and all(each.is_taken(names) is False for each in news):
+                if any(each.is_taken(names.past) for each in olds):
+                    self._removal.drop(node.name, olds)
+        elif is_live and not twin and not isinstance(news[-1].node, Definition):
+            self._wait(step, f"is not run, since line {news[-1].node.lineno} sets {node.name} after it")
+        elif taken or is_live:
+            before, after = _definitions(olds, names.past), _definitions(news, names)
+            self._definitions.apply(node, before, after, self._update_class)
+
+    def _update_class(self, kind: type, old: ast.ClassDef, new: ast.ClassDef) -> None:
+        names, diff = self._names.inside(kind), self._context.diff
+        if new in diff.edited:
+            update_header(kind, old, new, names.module, diff, names.transaction)
+        BodyUpdate(replace(self._context, reached=0), names, old.body, new.body).apply()
+        if names.transaction.before(kind):
+            abc.update_abstractmethods(kind)
+            name_unseen_change(kind, new, names.transaction)
+        names.transaction.at_end.append(partial(update_objects, names, old, new, diff))
+
+    def _update_other(self, step: Step, twin: Step | None) -> None:
+        """An import, a call, a loop, or an assignment that is not simply a name's value."""
+        names, node = self._names, step.node
+        is_moved, is_undone = self._is_out_of_order(twin), self._is_undone(node)
+        if twin and twin.full_text == step.full_text and not (is_moved or is_undone or self._is_stale(step)):
+            return
+        taken, has_run = step.is_taken(names), twin and twin.is_taken(names.past) is not False
+        extends = (step.binds & names_read(node)) or {step.builds} - {""}
+        if taken is False:
+            if has_run and not isinstance(node, Import):
+                self._wait(step, "would not run now, but what it did stays")
+        elif taken is None and self._is_rerouted(step, twin):
+            self._settle_doubt(step)
+        elif taken and (is_undone or (extends & self._remade() and self._can_fill(step))):
+            self._run(node)
+        elif has_run:
+            if cause := names.changed_input(node):
+                self._wait(step, f"is not run again with the new {cause}")
+            elif is_moved:
+                self._wait(step, "has moved, and is not run again")
+        elif not isinstance(node, ast.Assign | Import) or step.binds & extends:
+            self._wait(step, "is not run again; it is no definition or assignment")
+        elif not self._reads_midway(step):
+            self._run_unless_overridden(step)
+
+    def _is_undone(self, node: ast.stmt) -> bool:
+        """`Player.speed = 3` overrides the class's own value, also once the reload has set that."""
+        match node:
+            case ast.Assign([ast.Attribute() as target], value) if path := path_of(target):
+                found = self._names.find(path)
+                return (
+                    found.path == path
+                    and found.has_changed
+                    and plain_value(value, self._names) is not MISSING
                 )
-        elif [dump(each.decorator_list) for each in olds] != [dump(each.decorator_list) for each in news]:
-            self._run(node, scope, f"decorated {scope.dotted(node.name)} anew")
-        elif type(cache := getattr(live, "__func__", live)) is _CACHE and dump(olds) != dump(news):
-            cache.cache_clear()
+        return False
 
-    def _change(self, node: ast.stmt, old: list[ast.stmt], scope: _Scope) -> None:
-        if _is_inert(node):
-            return
-        if not self._is_past(node) and not isinstance(node, _Import):
-            self._wait(node, _NOT_REACHED)
-        elif isinstance(node, Assignment | _Import):
-            self._run(node, scope, f"ran `{_brief(node)}`")
+    def _can_fill(self, step: Step) -> bool:
+        """A call could do anything, unless it is a list's, a dict's or a set's."""
+        if isinstance(step.node, ast.Expr):
+            return type(self._names.own(step.builds)) in CONTAINERS
+        return isinstance(step.node, ast.Assign | ast.AugAssign)
+
+    def _is_out_of_order(self, twin: Step | None) -> bool:
+        if twin is None or isinstance(twin.node, Import):
+            return False
+        self._last_twin_line = max(self._last_twin_line, twin.node.lineno)
+        return twin.node.lineno < self._last_twin_line
+
+    def _run_unless_overridden(self, step: Step) -> None:
+        names, node = self._names, step.node
+        if not step.binds:
+            return self._run(node)
+        later = self._new.steps[self._new.steps.index(step) + 1 :]
+        for key, value in self._context.executor.evaluate(node, names).items():
+            overrides = [each.node for each in later if key in each.binds and each.is_taken(names)]
+            if not overrides or (names.own(key) is MISSING and not isinstance(overrides[-1], ast.Delete)):
+                bind(names, key, value, node.lineno)
+            elif key in step.binds:
+                return self._wait(step, f"is not applied, since line {overrides[-1].lineno} changes {key}")
+        names.transaction.tell(node.lineno, f"ran {brief(node)}")
+
+    def _update_ahead(self, step: Step) -> None:
+        """The top level runs its old text from here on, but new functions can be there for other code."""
+        node, is_new_name = step.node, all(self._names.own(name) is MISSING for name in step.binds)
+        if step.full_text in texts(self._old.ahead):
+            if node in self._context.diff.edited:
+                self._wait(step, "is not defined yet, and will take only the changes in its bodies")
+        elif isinstance(node, Definition | Import) and is_new_name and step.is_taken(self._names):
+            self._run(node)
+        elif self._new.reached in span(node):
+            self._wait(step, "is running, and keeps its old code; a function would change")
         else:
-            self._change_compound(node, [each for each in old if type(each) is type(node)], scope)
+            self._wait(step, "is not applied; the top level has not come to it, and runs its old text")
 
-    def _change_compound(self, node: ast.stmt, olds: list[ast.stmt], scope: _Scope) -> None:
-        inner = list(own_definitions([node]))
-        single = [each for each in inner if len(scope.before.get(each.name, ())) == 1]
-        twins = _with_the_test_of(node, olds)
-        if _skeleton(node) in map(_skeleton, olds) and (single == inner or not twins):
-            for definition in single:  # only definitions changed; of two with one name, either may be live
-                self._define(definition, scope)
-        elif twins and isinstance(node, ast.If):
-            branch = "body" if self._executor.holds(node.test, scope.classes) else "orelse"
-            before = [each for twin in twins for each in getattr(twin, branch)]
-            self._update_block(before, getattr(node, branch), scope)
-        elif node.lineno <= self._reached <= (node.end_lineno or 0):
-            self._wait(node, f"`{_brief(node)}` is running, and keeps its old code; a function would change")
-        elif _only_binds(node) and scope.before.keys().isdisjoint(each.name for each in inner):
-            self._run(_without_unchanged(node, olds), scope, f"ran `{_brief(node)}`")
+    def _run(self, node: ast.stmt) -> None:
+        self._context.executor.run(node, self._names)
+        if isinstance(node, Definition):
+            self._names.transaction.tell(first_line(node), f"added {self._names.dotted(node.name)}")
         else:
-            self._wait(node, f"`{_brief(node)}` is not run again; it is no definition or assignment")
+            self._names.transaction.tell(node.lineno, f"ran {brief(node)}")
 
-    def _remove(self, name: str, scope: _Scope) -> None:
-        key, classes = scope.key(name), scope.classes
-        if not scope.inherits(name) and self._is_used(key):
-            self._transaction.waiting.append(
-                Remark(0, f"{scope.dotted(name)} stays, since running code uses it")
-            )
-        elif key in self._executor.space(classes):
-            if classes:
-                remove_member(classes[-1], key, self._transaction)
-            else:
-                self._transaction.bind(self._executor.module, key, MISSING)
-            self._transaction.changed.append(Remark(0, f"removed {scope.dotted(name)}"))
-
-    def _run(self, node: ast.stmt, scope: _Scope, remark: str) -> None:
-        self._executor.run(node, scope.classes)
-        self._transaction.changed.append(Remark(first_line(node), remark))
-
-    def _wait(self, node: ast.stmt, text: str) -> None:
-        self._transaction.waiting.append(Remark(node.lineno, text))
+    def _wait(self, step: Step, text: str) -> None:
+        self._names.transaction.wait(first_line(step.node), f"{brief(step.node)} {text}")
 
 
-def _by_name(block: list[ast.stmt]) -> dict[str, list[Definition]]:
-    found: dict[str, list[Definition]] = {}
-    for node in own_definitions(block):
-        found.setdefault(node.name, []).append(node)
-    return found
-
-
-def _plain_target(node: ast.stmt) -> str:
-    match node:
-        case ast.Assign([ast.Name(name)]) | ast.AnnAssign(ast.Name(name), value=ast.expr()):
-            return name
-    return ""
-
-
-def _last_words(block: list[ast.stmt]) -> dict[str, ast.stmt]:
-    """For each name, the assignment that overrides all others."""
-    return {name: node for node in block if (name := _plain_target(node))}
-
-
-def _is_read_between(name: str, first: ast.stmt, last: ast.stmt, block: list[ast.stmt]) -> bool:
-    between = block[block.index(first) + 1 : block.index(last) + 1]
-    return any(name in names_in(each) for each in between if not isinstance(each, Definition))
-
-
-def _with_the_test_of(node: ast.stmt, olds: list[ast.stmt]) -> list[ast.stmt]:
-    """Only a test that calls nothing is sure to be harmless a second time."""
-    if not isinstance(node, ast.If) or any(isinstance(each, ast.Call) for each in ast.walk(node.test)):
-        return []
-    return [each for each in olds if isinstance(each, ast.If) and dump([each.test]) == dump([node.test])]
-
-
-def _with_blocks(node: ast.stmt, change: Callable[[list[ast.stmt]], list[ast.stmt]]) -> ast.stmt:
-    shell = copy(node)
-    for name, value in ast.iter_fields(node):
-        if any(value is block for block in blocks(node)):
-            setattr(shell, name, change(value))
-    return shell
-
-
-def _skeleton(node: ast.stmt) -> str:
-    """A compound statement without the insides of its definitions."""
-    if isinstance(node, Definition):
-        return node.name
-    return f"{ast.dump(_with_blocks(node, lambda _: []))}{[list(map(_skeleton, it)) for it in blocks(node)]}"
-
-
-def _without_unchanged(node: ast.stmt, olds: list[ast.stmt]) -> ast.stmt:
-    """Beside a changed assignment there may be one, such as `score = 0`, that is the game's state."""
-    kin = [each for each in olds if dump(_tests(each)) == dump(_tests(node))]
-    known = {dump([each]) for old in kin for each in ast.walk(old) if isinstance(each, Assignment)}
-
-    def prune(each: ast.stmt) -> ast.stmt:
-        if dump([each]) in known:
-            return ast.copy_location(ast.Pass(), each)
-        return each if isinstance(each, Definition) else _with_blocks(each, lambda it: list(map(prune, it)))
-
-    return prune(node)
-
-
-def _tests(node: ast.stmt) -> list[ast.expr]:
-    return [node.test] if isinstance(node, ast.If) else []
-
-
-def _is_inert(node: ast.AST) -> bool:
-    match node:
-        case ast.Pass() | ast.Expr(ast.Constant()) | ast.AnnAssign(value=None):
-            return True
-    return False
-
-
-def _only_binds(node: ast.AST) -> bool:
-    if isinstance(node, ast.If | ast.Try | ast.ExceptHandler):
-        return all(_only_binds(each) for block in blocks(node) for each in block)
-    return isinstance(node, Assignment | _Import | Definition) or _is_inert(node)
-
-
-def _brief(node: ast.stmt) -> str:
-    text = ast.unparse(node).partition("\n")[0]
-    return text if len(text) <= 50 else text[:49] + "…"
+def _definitions(recipe: list[Step], names: Namespace | None = None) -> list[Definition]:
+    nodes = (step.node for step in recipe if not names or step.is_taken(names) is not False)
+    return [node for node in nodes if isinstance(node, Definition)]
