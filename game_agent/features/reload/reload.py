@@ -1,5 +1,6 @@
 """Loading a file's edited text into the running game. It happens whole, or not at all."""
 
+import ast
 import linecache
 import sys
 from dataclasses import replace
@@ -94,6 +95,8 @@ def _apply(
     update = ModuleUpdate(index, functions.signatures, transaction)
     for module in {id(each): each for each in modules}.values():
         update.apply(script, module, diff, text)
+        if (docstring := ast.get_docstring(diff.tree, False)) != ast.get_docstring(diff.old_tree, False):
+            transaction.bind(module, "__doc__", docstring)
     functions.update_signatures()
     for other in {each.filename: each for each in others if each.filename != script.filename}.values():
         for module in namespaces.get(other.filename, ()):

@@ -52,6 +52,7 @@ class BodyUpdate:
         self._removal = Removal(names, context.is_used)
         self._last_twin_line = 0
         self._run_whole: set[ast.stmt] = set()
+        self._old_types, self._new_types = _declared_types(old), _declared_types(new)
 
     def apply(self) -> None:
         self._context.seen.update(step.node for step in (*self._new.steps, *self._new.ahead))
@@ -67,6 +68,8 @@ class BodyUpdate:
             self._update_ahead(step)
         gone = [step for steps in spare.values() for step in steps]
         self._removal.finish(self._old, self._new, gone, self._remade())
+        for name in sorted({name for name, _ in self._old_types.items() ^ self._new_types.items()}):
+            self._names.transaction.wait(0, f"the annotation of {self._names.dotted(name)} stays as it was")
 
     def _update(self, step: Step, twin: Step | None) -> None:
         if isinstance(step.node, Definition):
@@ -252,6 +255,12 @@ class BodyUpdate:
 
     def _wait(self, step: Step, text: str) -> None:
         self._names.transaction.wait(first_line(step.node), f"{brief(step.node)} {text}")
+
+
+def _declared_types(block: list[ast.stmt]) -> dict[str, str]:
+    """Lines such as `hp: int`, which assign nothing, but make the keys of a TypedDict."""
+    lines = (node for node in block if isinstance(node, ast.AnnAssign) and not node.value)
+    return {ast.unparse(node.target): dump(node.annotation) for node in lines}
 
 
 def _definitions(recipe: list[Step], names: Namespace | None = None) -> list[Definition]:

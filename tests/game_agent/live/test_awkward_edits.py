@@ -290,6 +290,7 @@ FUNCTIONS = {
 }
 
 VALUES = {
+    "the docstring of the module": Edit("'«Old|New» rules.'", "__doc__", "New rules."),
     "a list that a later line fills": Edit(
         'LEVELS = [«"a"|"b", "c"»]\nLEVELS.append("boss")',
         "LEVELS",
@@ -442,6 +443,16 @@ VALUES = {
 }
 
 CLASSES = {
+    "a key of a TypedDict": Edit(
+        """
+        import typing
+        class Save(typing.TypedDict):
+            «hp|health»: int
+        """,
+        "list(Save.__annotations__)",
+        ["hp"],
+        waits="the annotation of Save.health stays",
+    ),
     "a default of a slotted dataclass": Edit(
         """
         from dataclasses import dataclass
