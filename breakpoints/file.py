@@ -1,9 +1,8 @@
 """The breakpoints file: reading it, and edits that keep everything else the user wrote."""
 
-import os
 import re
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -38,13 +37,18 @@ class _Line:
     def rewritten(self, entry: Entry | None) -> str:
         if entry == self.entry:
             return self.text
-        indent = self.text[: len(self.text) - len(self.text.lstrip())]
-        ending = self.text[len(self.text.rstrip("\r\n")) :]
+        content = self.text.rstrip("\r\n")
+        indent, ending = content[: len(content) - len(content.lstrip())], self.text[len(content) :]
         if entry is None:
             return indent + self.comment + ending if self.comment else ""
         if self.comment and entry.breakpoint.log:  # a log message runs to the line's end
             return indent + self.comment + (ending or "\n") + indent + str(entry) + ending
         return indent + "  ".join(filter(None, (str(entry), self.comment))) + ending
+
+    def remarked(self, comment: str) -> str:
+        if comment in self.comment:
+            return self.text
+        return replace(self, entry=None, comment=f"{self.comment}  {comment}".lstrip()).rewritten(self.entry)
 
 
 @dataclass(frozen=True)
@@ -65,51 +69,44 @@ class Document:
     def problems(self) -> list[tuple[int, str]]:
         return [(number, line.problem) for number, line in enumerate(self._lines, 1) if line.problem]
 
-    def with_entry(self, entry: Entry) -> "Document":
+    def with_entry(self, entry: Entry, comment: str = "") -> "Document":
+        """Adds it at the end. If it is there already, its line only gains the comment."""
+        if entry in self.entries:
+            return self._of(line.remarked(comment) if line.entry == entry else line.text for line in self._lines)
         newline = "\r\n" if "\r\n" in self.text else "\n"
         unfinished = self._lines and not self.text.endswith(("\r", "\n"))
-        return Document(self.text + (newline if unfinished else "") + str(entry) + newline)
+        line = _Line(newline, comment=comment).rewritten(entry)
+        return Document(self.text + (newline if unfinished else "") + line)
 
     def edited(self, change: Callable[[Entry], Entry | None]) -> "Document":
         """Pass each entry through `change`; None deletes it."""
-        lines = (line.rewritten(change(line.entry)) if line.entry else line.text for line in self._lines)
+        return self._of(line.rewritten(change(line.entry)) if line.entry else line.text for line in self._lines)
+
+    def _of(self, lines: Iterable[str]) -> "Document":
         return Document((BOM if self.text.startswith(BOM) else "") + "".join(lines))
 
 
 def read_document(path: Path) -> Document:
     """A file that does not exist is an empty one."""
     try:
+        check_is_file(path)
         with path.open("rb") as file:
-            data = file.read(MAX_FILE_BYTES + 1)
+            return decode(path, file.read(MAX_FILE_BYTES + 1))
     except FileNotFoundError:
         return Document()
     except OSError as error:
         raise FileError(f"cannot read {path}: {error.strerror}") from error
+
+
+def check_is_file(path: Path) -> None:
+    """Opening a pipe or a terminal would wait for ever."""
+    if path.exists() and not path.is_file():
+        raise FileError(f"{path} is not a regular file")
+
+
+def decode(path: Path, data: bytes) -> Document:
     if len(data) > MAX_FILE_BYTES:
         raise FileError(f"{path} is larger than the limit of {MAX_FILE_BYTES // 1024} KiB")
     if b"\0" in data:
         raise FileError(f"{path} is not UTF-8 text (it may be UTF-16); save it as UTF-8")
     return Document(data.decode("utf-8", "surrogateescape"))
-
-
-def write_document(path: Path, document: Document) -> None:
-    """Replace the file in one step, so that a failure leaves the old one whole."""
-    data = document.text.encode("utf-8", "surrogateescape")
-    if len(data) > MAX_FILE_BYTES:
-        raise FileError(f"{path} would be larger than the limit of {MAX_FILE_BYTES // 1024} KiB")
-    target = path.resolve()  # a symlink stays one
-    draft = target.with_name(f".{target.name}.{os.getpid()}.tmp")
-    try:
-        target.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            with draft.open("wb") as file:
-                file.write(data)
-                file.flush()
-                os.fsync(file.fileno())
-            if target.exists():
-                draft.chmod(target.stat().st_mode & 0o777)
-            os.replace(draft, target)
-        finally:
-            draft.unlink(missing_ok=True)
-    except OSError as error:
-        raise FileError(f"cannot write {path}: {error.strerror}") from error

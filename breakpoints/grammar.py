@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, replace
 
-from .model import Breakpoint, Entry
+from .model import LINE_NUMBER, Breakpoint, Entry
 from .syntax import expression_problem
 
 BOM = "\ufeff"
@@ -14,13 +14,18 @@ _CLAUSE = r"(?:(?:if|hits|log)\b|#)"
 _OFF = re.compile(r"off\s++(?!#)", re.IGNORECASE)
 _NAME = r"(?:[^\W\d]\w*|<locals>)"
 _FUNCTION = re.compile(rf"({_NAME}(?:\.{_NAME})*)(?:\(\))?(?=\s*$|\s*#|\s+{_CLAUSE}(?![./\\]))", re.I)
-_FILE_LINE = re.compile(r"(.+?)\s*:\s*([0-9]+)(?::[0-9]+)?:?(?=[\s#]|$)")  # an editor may add a column
+_FILE_LINE = re.compile(rf"(.+?)\s*{LINE_NUMBER}")
+_QUOTED_FILE_LINE = re.compile(rf"""(["'“‘][^"]+?["'”’])\s*{LINE_NUMBER}""")
+# What is left of a path that a `#` or a `12:30` in it has cut in two.
+_PATH_AFTER_HASH = re.compile(r"\s*#(?:\S*|[0-9][^/\\]*[/\\].*)\.pyw?:[0-9]")
+_PATH_AFTER_NUMBER = re.compile(r"[^/\\]*[^\s/\\][/\\].*\.pyw?:[0-9]")
 _PATH = re.compile(r"""[\s"'“”‘’]*+(.*[^\s"'“”‘’]|).*""")  # without the quotes around it
 _KEYWORD = re.compile(r"(if|hits|log)\b\s*", re.IGNORECASE)
 _CONDITION_END = re.compile(r"\s(?=(?:hits|log)(?:\s|$))|#|$", re.IGNORECASE)
 _HITS = re.compile(r"(?:(only|every)\s+)?([0-9]+)(?=[\s#]|$)", re.IGNORECASE)
 _FIELD_SUFFIX = re.compile(r"(?:!([rsa]))?(?::([^{}]*))?\}")
 _FORM = "write FILE:LINE or a function's name, such as player.py:42 or Player.jump"
+_QUOTE = 'put such a path in quotes, as in "jam #2/game.py":42'
 
 
 class SpecError(ValueError):
@@ -54,18 +59,28 @@ def parse_commented_entry(text: str) -> tuple[Entry, str]:
     return Entry(breakpoint, enabled=not off), rest
 
 
+def written_place(path: str, line: int | str) -> str:
+    """FILE:LINE, in quotes if the path has anything that could be taken for grammar."""
+    return f'"{path}":{line}' if re.search(r"[\s#]", path) else f"{path}:{line}"
+
+
 def _parse_location(text: str) -> tuple[Breakpoint, str]:
     if function := _FUNCTION.match(text):
         if function[1].lower().endswith((".py", ".pyw")):
             raise SpecError(f"{function[1]} needs a line number, such as {function[1]}:42")
+        if _PATH_AFTER_HASH.match(text, function.end()):
+            raise SpecError(f"the # after {function[1]} starts a comment; {_QUOTE}")
         return Breakpoint(function[1]), text[function.end() :]
-    if not (place := _FILE_LINE.match(text)):
+    if not (place := _QUOTED_FILE_LINE.match(text) or _FILE_LINE.match(text)):
         raise SpecError(f"no line number or function in {text!r}; {_FORM}")
     path = _PATH.fullmatch(place[1])[1]  # type: ignore[index]
-    if not path.strip("/\\.") or path.startswith("#") or _FILE_LINE.match(path):
+    is_bare = place.re is _FILE_LINE
+    if not path.strip("/\\.") or (is_bare and (path.startswith("#") or _FILE_LINE.match(path))):
         raise SpecError(f"no file name in {text!r}; {_FORM}")
-    if _OFF.match(f"{path}:") or _FUNCTION.match(f"{path}:"):  # it is written back without its quotes
-        path = f"./{path}"
+    if is_bare and not re.search(r"\.\w+$|>$", path) and _PATH_AFTER_NUMBER.match(text, place.end()):
+        raise SpecError(f"the :{place[2]} after {path} reads as a line number; {_QUOTE}")
+    if path.startswith("#") or _OFF.match(f"{path}:") or _FUNCTION.match(f"{path}:"):
+        path = f"./{path}"  # it is written back without its quotes
     return Breakpoint(path, _number(place[2], "a line number")), text[place.end() :]
 
 

@@ -1,6 +1,9 @@
 """A breakpoint as the user wrote it. Where it lands in a game is the agent's business."""
 
+import re
 from dataclasses import dataclass
+
+LINE_NUMBER = r":\s*([0-9]+)(?::[0-9]+)?:?(?=[\s#]|$)"  # an editor may add a column
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,7 +21,10 @@ class Breakpoint:
 
     @property
     def location(self) -> str:
-        return self.source if self.is_function else f"{self.source}:{self.line}"
+        if self.is_function:
+            return self.source
+        quote = '"' if ":" in self.source and re.search(LINE_NUMBER, self.source) else ""
+        return f"{quote}{self.source}{quote}:{self.line}"
 
     def __str__(self) -> str:
         hits = f"{self.hit_rule} {self.hits}" if self.hit_rule else self.hits

@@ -4,7 +4,7 @@ import re
 from contextlib import suppress
 from dataclasses import asdict
 
-from ...breakpoints.grammar import SpecError, parse_entry
+from ...breakpoints.grammar import SpecError, parse_commented_entry, parse_entry, written_place
 from ...breakpoints.model import Entry
 from ...protocol.messages.breakpoints import BreakpointState, RequestBreakpointStates
 from ..errors import CommandError
@@ -60,16 +60,16 @@ async def _refresh(debugger: Debugger) -> None:
             await game.tell(RequestBreakpointStates())
 
 
-async def _parse(debugger: Debugger, text: str) -> Entry:
-    """At a stop the file can be left out, and so can the line."""
+async def _parse(debugger: Debugger, text: str) -> tuple[Entry, str]:
+    """The entry and its comment. At a stop the file can be left out, and so can the line."""
     game = live_game(debugger)
     if short := re.match(r":?([0-9]+)(?=\s|$)|(?=(if|hits|log)\s|$)", text):
         if not (game and game.frame):
             raise CommandError("the game is not stopped in a file, so write FILE:LINE or a function's name")
         name = (await debugger.sources.of_script(game, game.frame.script)).name
-        text = f"{name}:{short[1] or game.frame.line} {text[short.end() :]}"
+        text = f"{written_place(name, short[1] or game.frame.line)} {text[short.end() :]}"
     try:
-        return parse_entry(text)
+        return parse_commented_entry(text)
     except SpecError as error:
         raise CommandError(str(error)) from error
 
@@ -82,7 +82,7 @@ async def _chosen(debugger: Debugger, text: str) -> list[Entry]:
         if not 0 < int(text) <= len(entries):
             raise CommandError(f"there is no breakpoint number {text}; `breakpoints` lists them")
         return [entries[int(text) - 1]]
-    wanted = (await _parse(debugger, text)).breakpoint
+    wanted = (await _parse(debugger, text))[0].breakpoint
 
     def has_landed_there(entry: Entry) -> bool:
         if not (state := state_of(debugger, entry)):
@@ -115,10 +115,13 @@ async def break_(debugger: Debugger, argument: str) -> Result:
     break level.py:64 log spawned {kind} at {pos}
     At a stop, `break 42` means this file, and `break` this line.
     """
-    entry = await _parse(debugger, argument)
-    debugger.breakpoints.add(entry)
+    entry, comment = await _parse(debugger, argument)
+    replaced = debugger.breakpoints.put(entry, comment)
     await _refresh(debugger)
-    return Result(safe_line(f"{entry}: {describe(debugger, entry)}"), _as_json(debugger, entry))
+    text, plain = f"{entry}: {describe(debugger, entry)}", _as_json(debugger, entry)
+    if replaced:
+        text, plain["replaced"] = f"{text}; it replaces `{replaced}`", str(replaced)
+    return Result(safe_line(text), plain)
 
 
 @command("delete", "SPEC|NUMBER|all", aliases=("d", "clear"), takes=Takes.BREAKPOINT, needs_game=False)

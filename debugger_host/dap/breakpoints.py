@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
-from ...breakpoints.grammar import SpecError, parse_entry
+from ...breakpoints.grammar import SpecError, parse_entry, written_place
 from ...breakpoints.model import Breakpoint
 from ...protocol.messages.session import Sync
 from ..errors import CommandError
@@ -89,7 +89,7 @@ async def set_breakpoints(session: Session, arguments: Arguments) -> Json:
     source = arguments.part("source")
     file, path = file_of(session, source), "" if source.number("sourceReference", 0) else source.text("path")
     given = arguments.parts("breakpoints") or [Arguments({"line": n}) for n in arguments.items("lines", int)]
-    requested = [_read_breakpoint(f"{file}:{session.game_line(each.number('line'))}", each) for each in given]
+    requested = [_read_breakpoint(written_place(file, session.game_line(each.number("line"))), each) for each in given]
     return await _replace(session, f"file {file}", [replace(wanted, path=path) for wanted in requested])
 
 

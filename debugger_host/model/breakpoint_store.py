@@ -3,13 +3,16 @@
 import os
 from collections.abc import Callable
 from dataclasses import replace
+from functools import reduce
 from pathlib import Path
 
-from ...breakpoints.file import Document, FileError, read_document, write_document
+from ...breakpoints.file import Document, FileError, read_document
 from ...breakpoints.matching import ends_with, split_path
 from ...breakpoints.model import Breakpoint, Entry
+from ...breakpoints.saving import save_change, tidy
 
 POLL_SECONDS = 0.05
+_MOST_COMPLAINTS = 20
 
 
 class BreakpointStore:
@@ -17,11 +20,12 @@ class BreakpointStore:
         self.path = path.absolute()
         self._name = str(path)
         self._changed, self._complain = changed, complain
-        self._document = Document()
+        self._on_disk = self._document = Document()  # they differ by the changes that could not be saved
         self._unsaved: dict[str, list[Breakpoint]] = {}
         self._loaded_stamp: object = ()
         self._seen_stamp: object = ()
         self._failure = ""
+        tidy(self.path)
 
     @property
     def entries(self) -> list[Entry]:
@@ -51,11 +55,15 @@ class BreakpointStore:
             return
         self._loaded_stamp, known = stamp, set(self.problems)
         try:
-            self._document, self._failure = read_document(self.path), ""
+            found = read_document(self.path)
+            self._on_disk, self._document, self._failure = found, self._with_held_changes(found), ""
         except FileError as error:
             self._failure = str(error)
-        for problem in [each for each in self.problems if each not in known][:20]:
+        problems = [each for each in self.problems if each not in known]
+        for problem in problems[:_MOST_COMPLAINTS]:
             self._complain(problem)
+        if len(problems) > _MOST_COMPLAINTS:
+            self._complain(f"{self._name}: … {len(problems) - _MOST_COMPLAINTS:,} more; `breakpoints` lists them")
         self._changed()
 
     def set_unsaved(self, group: str, points: list[Breakpoint]) -> None:
@@ -63,17 +71,23 @@ class BreakpointStore:
         self._changed()
 
     def add(self, entry: Entry) -> None:
-        """Replaces any entry at the same place, except that a log point and a stop can share a line."""
+        self._save(lambda document: document.with_entry(entry))
 
-        def is_replaced(other: Entry) -> bool:
+    def put(self, entry: Entry, comment: str) -> Entry | None:
+        """Returns the entry at the same place that it replaces. A log point and a stop can share a line."""
+        replaced = None
+
+        def is_rival(other: Entry) -> bool:
             mine, theirs = entry.breakpoint, other.breakpoint
             return is_same_place(mine, theirs) and bool(mine.log) == bool(theirs.log)
 
-        self.refresh()
-        if old := next(filter(is_replaced, self._document.entries), None):
-            self.edit(lambda each: entry if each == old else each)
-        else:
-            self._save(self._document.with_entry(entry))
+        def change(document: Document) -> Document:
+            nonlocal replaced
+            replaced = None if entry in document.entries else next(filter(is_rival, document.entries), None)
+            return document.edited(lambda each: entry if each == replaced else each).with_entry(entry, comment)
+
+        self._save(change)
+        return replaced
 
     def remove(self, entries: list[Entry]) -> None:
         chosen = set(entries)
@@ -84,21 +98,28 @@ class BreakpointStore:
         self.edit(lambda each: replace(each, enabled=enabled) if each in chosen else each)
 
     def edit(self, change: Callable[[Entry], Entry | None]) -> None:
-        self.refresh()
-        self._save(self._document.edited(change))
+        self._save(lambda document: document.edited(change))
 
-    def _save(self, document: Document) -> None:
-        if document == self._document:
+    def _save(self, change: Callable[[Document], Document]) -> None:
+        self.refresh()
+        if (wanted := change(self._document)) == self._document:
             return
-        self._document = document
         try:
-            if self._failure:
-                raise FileError(self._failure)
-            write_document(self.path, document)
-            self._loaded_stamp = file_stamp(self.path)
+            saved = save_change(self.path, lambda found: change(self._with_held_changes(found)))
+            self._on_disk = self._document = saved
         except FileError as error:
+            self._document = wanted
             self._complain(f"{error}; the change holds, but is not saved")
         self._changed()
+
+    def _with_held_changes(self, found: Document) -> Document:
+        """A change that could not be saved outlasts others' saves, and is written with our next."""
+        if found == self._on_disk:
+            return self._document
+        saved, held = set(self._on_disk.entries), self._document.entries
+        if removed := saved.difference(held):
+            found = found.edited(lambda each: None if each in removed else each)
+        return reduce(Document.with_entry, (each for each in held if each not in saved), found)
 
 
 def file_stamp(path: Path) -> object:

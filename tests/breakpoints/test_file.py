@@ -4,8 +4,9 @@ from dataclasses import replace
 
 import pytest
 
-from hitstop.breakpoints.file import MAX_FILE_BYTES, FileError, read_document, write_document
+from hitstop.breakpoints.file import MAX_FILE_BYTES, FileError, read_document
 from hitstop.breakpoints.grammar import parse_entry
+from hitstop.breakpoints.saving import save_change
 
 # The first released format. It must open, whole, in every later release.
 RELEASED = """\
@@ -51,7 +52,7 @@ def test_an_edit_keeps_everything_else(file):
     assert [number for number, _ in document.problems] == [3]
     changes = {"a.py": lambda entry: replace(entry, enabled=False), "b.py": lambda entry: None}
     document = document.edited(lambda entry: changes.get(entry.breakpoint.source, lambda same: same)(entry))
-    write_document(file, document.with_entry(parse_entry("d.py:4")))
+    save_change(file, lambda _: document.with_entry(parse_entry("d.py:4")))
     expected = (
         b"\xef\xbb\xbf# caf\xe9\r\n  off a.py:1  # why\r\nnot a line\r\n\r\n# keep\r\nc.py : 3\r\nd.py:4\r\n"
     )
@@ -69,7 +70,7 @@ def test_a_file_that_cannot_be_read_is_named_with_its_cause(file, data, cause):
         read_document(file)
 
 
-@pytest.mark.parametrize(("call", "code"), [("fsync", errno.ENOSPC), ("replace", errno.EROFS)])
+@pytest.mark.parametrize(("call", "code"), [("fsync", errno.ENOSPC), ("open", errno.EROFS)])
 def test_a_failed_write_leaves_the_file_whole(file, monkeypatch, call, code):
     def fail(*arguments):
         raise OSError(code, os.strerror(code))
@@ -77,12 +78,12 @@ def test_a_failed_write_leaves_the_file_whole(file, monkeypatch, call, code):
     file.write_text(RELEASED)
     monkeypatch.setattr(os, call, fail)
     with pytest.raises(FileError, match=os.strerror(code)):
-        write_document(file, read_document(file).with_entry(parse_entry("a.py:1")))
+        save_change(file, lambda document: document.with_entry(parse_entry("a.py:1")))
     assert (file.read_text(), list(file.parent.iterdir())) == (RELEASED, [file])
 
 
 def test_a_symlink_and_the_files_mode_survive_a_write(file, tmp_path):
     (tmp_path / "real.txt").touch(0o640)
     file.symlink_to("real.txt")
-    write_document(file, read_document(file).with_entry(parse_entry("a.py:1")))
+    save_change(file, lambda document: document.with_entry(parse_entry("a.py:1")))
     assert (file.is_symlink(), file.read_text(), file.stat().st_mode & 0o777) == (True, "a.py:1\n", 0o640)

@@ -32,6 +32,11 @@ from hitstop.breakpoints.model import Breakpoint, Entry
         ("\ufeffa.py:1", Breakpoint("a.py", 1)),
         ('"off road/car.py":3', Breakpoint("./off road/car.py", 3)),
         ('"the log file.py":3', Breakpoint("./the log file.py", 3)),
+        ('"jam #2/game.py":2', Breakpoint("./jam #2/game.py", 2)),
+        ('"#2/game.py":2', Breakpoint("./#2/game.py", 2)),
+        ('"/jam 12:30 log/game.py":2 if x', Breakpoint("/jam 12:30 log/game.py", 2, "x")),
+        ("jump # as in foes/boss.py:2", Breakpoint("jump")),
+        ("a.py:1 log from/to b.py:2", Breakpoint("a.py", 1, log="from/to b.py:2")),
     ],
 )
 def test_what_a_line_means(text, expected):
@@ -48,6 +53,9 @@ def test_what_a_line_means(text, expected):
         ("player.py:0", "a line number must be from 1"),
         ("player.py:4x", "write FILE:LINE"),
         (":4", "write FILE:LINE"),
+        ("jam #2/game.py:2", "the # after jam starts a comment; put such a path in quotes"),
+        ("level#2.py:2", "the # after level starts a comment"),
+        ("jam 12:30 log/game.py:2", "the :30 after jam 12 reads as a line number; put such a path in quotes"),
         ("a.py:1:2:3", "no file name"),
         ("a.py:1 when x", "expected if, hits or log, not 'when'"),
         ("a.py:1 if", "if needs a condition"),
@@ -71,13 +79,13 @@ def test_a_log_message_splits_as_an_f_string_does():
 
 
 WORDS = [
-    *("off", "if", "hits", "log", "every", "a.py", "Player.jump", "C:\\", "x", "3", "0", "é"),
+    *("off", "if", "hits", "log", "every", "a.py", "Player.jump", "C:\\", "x", "3", "0", "é", '":3'),
     *":#{}'\"()/.<\t",
     *"   ",
 ]
 
 
-@given(st.sampled_from(["", "a.py:1 ", "f "]), st.lists(st.sampled_from(WORDS), max_size=10).map("".join))
+@given(st.sampled_from(["", "a.py:1 ", "f ", '"a:1 ']), st.lists(st.sampled_from(WORDS), max_size=10).map("".join))
 def test_any_text_is_refused_or_means_the_same_once_written_back(start, rest):
     try:
         entry = parse_entry(start + rest)

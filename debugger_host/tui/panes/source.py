@@ -4,6 +4,7 @@ from functools import partial
 from itertools import chain
 from typing import NoReturn
 
+from ....breakpoints.grammar import written_place
 from ....breakpoints.model import Entry
 from ...commands.breakpoints import remove
 from ...errors import CommandError
@@ -36,7 +37,7 @@ class SourcePane(SourceView):
 
     @property
     def _location(self) -> str:
-        return f"{self._source.name}:{self.cursor + 1}"
+        return written_place(self._source.name, self.cursor + 1)
 
     @property
     def _entries_here(self) -> list[Entry]:
