@@ -8,6 +8,7 @@ import sys
 import threading
 from collections.abc import Callable
 from contextlib import suppress
+from io import IncrementalNewlineDecoder
 from typing import IO
 
 from ..text import counted
@@ -19,7 +20,8 @@ _READ_BYTES = 64 * 1024
 class _Pipe:
     def __init__(self, stream: str, file: IO[bytes], encoding: str) -> None:
         self.stream, self.file = stream, file
-        self.decoder = codecs.getincrementaldecoder(encoding)("replace")
+        # It holds a last CR back, since its LF may come in the next read.
+        self.decoder = IncrementalNewlineDecoder(codecs.getincrementaldecoder(encoding)("replace"), False)
 
 
 class OutputPipes:

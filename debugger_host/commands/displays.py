@@ -41,9 +41,8 @@ async def _show(debugger: Debugger) -> Result:
         readings = history.display_values_until(expression, viewed)
         numbers = [each.number for each in readings]
         tick, text = readings[-1][:2] if readings else (None, None)
-        value = (
-            f"= {text}  {sparkline(numbers[-SPARKLINE_TICKS:])}" if readings else "(no tick has ended since)"
-        )
+        unread = "(no tick has ended since)" if viewed is None else "(it was set after that tick)"
+        value = f"= {text}  {sparkline(numbers[-SPARKLINE_TICKS:])}" if readings else unread
         rows.append(safe_line(f"{number}: {expression} {value}").rstrip())
         plain.append({"expression": expression, "value": text, "tick": tick, "history": numbers})
     return Result("\n".join(rows) or "no displays", {"displays": plain})

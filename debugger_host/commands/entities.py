@@ -21,6 +21,7 @@ from ..text import safe_line
 from .table import command, on_or_off
 from .ticks import current_history
 
+NO_MINIMAP = "the minimap was not on at that tick, or later ones have taken its room"
 _MAP_COLUMNS, _MAP_ROWS = 72, 24
 NO_ENTITIES = "no entities: sprites, scene nodes, or objects with a rect that the game's variables lead to"
 
@@ -56,7 +57,7 @@ async def minimap(debugger: Debugger, argument: str) -> Result | str:
     if game.is_live and viewed is None:
         await game.ask(RequestMinimap(), SendMinimap)
     if not (picture := history.minimap_at(viewed)):
-        raise CommandError("the minimap was not on at that time")
+        raise CommandError(NO_MINIMAP)
     return Result(_as_text(picture) if picture.kinds else NO_ENTITIES, _as_json(picture))
 
 

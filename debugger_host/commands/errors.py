@@ -50,6 +50,8 @@ def _choose(debugger: Debugger, names: list[str]) -> Result:
     set_error_stops(debugger, raised, uncaught)
     parts = [*(f"each {name}" for name in raised), *["uncaught exceptions"] * uncaught]
     text = f"the game stops on {', '.join(parts) or 'no exception'}"
+    if raised and any(game.info.engine == "settrace" for game in debugger.live_games):
+        text += "; with settrace that traces every call, so the game runs slower"
     return Result(text, {"raised": raised, "uncaught": uncaught})
 
 

@@ -55,7 +55,8 @@ async def where(debugger: Debugger, argument: str) -> Result:
             scope = (await game.scopes(frame))[0]
             rows += _variables(scope.children, scope.count - len(scope.children), "     ")
     rows += [f"  ({thread.omitted:,} frames from the middle are left out)"] if thread.omitted else []
-    return Result("\n".join(rows), {"frames": [_frame_json(frame) for frame in thread.frames]})
+    plain = {"frames": [_frame_json(frame) for frame in thread.frames], "omitted": thread.omitted}
+    return Result("\n".join(rows), plain)
 
 
 def _choose(game: Game, thread_index: int, frame_index: int) -> Result:
@@ -173,4 +174,5 @@ async def list_(debugger: Debugger, argument: str) -> Result:
         raise CommandError(f"{source.name} has only {len(source.lines)} lines")
     rows = [f"{'>' if each == current else ' '}{each:>5}  {source.lines[each - 1]}" for each in numbers]
     rows += ["(the file on disk differs from what the game runs)"] * source.differs_from_disk()
+    rows += ["(the game has no source, so this is your copy, which may differ)"] * source.is_unchecked
     return Result("\n".join(rows), {"file": source.file})

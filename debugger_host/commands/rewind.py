@@ -15,6 +15,7 @@ from ..text import safe_line, safe_lines
 from .table import command, whole_number
 
 _MOST_BOXES_AS_TEXT = 20
+_THE_PRESENT = "`print` and the stack stay in the present, and `rewind off` returns there"
 _ENTRY_FIELDS = ("level", "category", "message", "file", "line", "time", "thread", "stack")
 
 
@@ -25,18 +26,19 @@ async def rewind(debugger: Debugger, argument: str) -> Result:
     The game does not run backward. `rewind off`, or any command that runs the game, returns to the present.
     """
     if argument in ("off", "0"):
-        return_to_present(debugger)
-        return Result("back in the present", {"recording": False})
+        return _show_present(debugger)
     back = whole_number(argument, "the count", 0)
     snapshot, viewed = await snapshot_of(debugger), debugger.state(Viewpoint).tick
-    return _show(debugger, snapshot, viewed - 1 if viewed and not back else snapshot.last - back)
+    start = snapshot.present if back or viewed is None else viewed
+    return _show(debugger, snapshot, start - (back or 1))
 
 
 @command("rewind to", "TICK")
 async def rewind_to(debugger: Debugger, argument: str) -> Result:
     """Look at the recording of the tick with this number."""
-    tick = whole_number(argument, "the tick")
-    return _show(debugger, await snapshot_of(debugger), tick)
+    tick = 0 if argument == "0" else whole_number(argument, "the tick")
+    snapshot = await snapshot_of(debugger)
+    return _show_present(debugger) if tick == snapshot.present else _show(debugger, snapshot, tick)
 
 
 @command("rewind save", "FILE [FIRST-LAST]")
@@ -59,10 +61,15 @@ async def rewind_save(debugger: Debugger, argument: str) -> Result:
     return Result(saved, {"file": str(path.absolute()), "first": first, "last": last})
 
 
+def _show_present(debugger: Debugger) -> Result:
+    return_to_present(debugger)
+    return Result("back in the present", {"recording": False})
+
+
 def _show(debugger: Debugger, snapshot: Snapshot, tick: int) -> Result:
     look_at(debugger, snapshot, tick)
     plain = _as_json(snapshot, tick)
-    rows = [f"RECORDING of tick {tick}, {snapshot.last - tick} back; `rewind off` returns to the present"]
+    rows = [f"RECORDING of tick {tick}, {snapshot.present - tick} back; {_THE_PRESENT}"]
     if time := snapshot.time_of(tick):
         rows.append(f"frame     {milliseconds(time.seconds)}, of which work {milliseconds(time.work)}")
     rows += [safe_line(f"display   {each['expression']} = {each['value']}") for each in plain["displays"]]

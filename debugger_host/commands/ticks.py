@@ -146,6 +146,7 @@ def _profile_table(game: Game, result: Profile) -> Result:
         place = f"{share.function} at {game.short_name(share.file)}:{share.line}"
         rows += [safe_line(f"{own:6.1%} {total:6.1%}  {place}")] * (len(plain) < _PROFILE_ROWS)
         plain.append(vars(share) | {"own": own, "total": total})
+    rows += [f"… {len(plain) - _PROFILE_ROWS:,} more"] * (len(plain) > _PROFILE_ROWS)
     waiting = result.waiting / result.samples
     rows += [f"{waiting:6.1%}         (showing the frame, and waiting for the next)"] if waiting else []
     return Result("\n".join(rows), {"samples": result.samples, "waiting": waiting, "functions": plain})

@@ -117,6 +117,10 @@ def _on_stop(session: Session, event: Stopped) -> None:
         details["text"] = safe_line(stop.message)
         if not event.error:  # editors show only an exception's text by themselves
             session.output("console", stop.message + "\n")
+    for each in stop.threads:
+        if each.omitted:  # the protocol has no mark for a gap in a stack
+            left_out = f"{each.omitted:,} frames from the middle of {safe_line(each.name)} are left out"
+            session.output("console", left_out + "\n")
     session.report_drops()
     thread = game.state(_LastStop).thread = session.state(stack.Threads).number(
         (game, stop.threads[0].number)

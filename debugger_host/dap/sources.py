@@ -62,7 +62,10 @@ async def warn_if_edited(session: Session, game: Game, frame: Frame) -> None:
     with suppress(OSError, CommandError):
         if stamps.get(frame.script) != (stamp := os.path.getmtime(path)):
             stamps[frame.script] = stamp
-            if (await session.debugger.sources.of_script(game, frame.script)).differs_from_disk():
+            source = await session.debugger.sources.of_script(game, frame.script)
+            if source.is_unchecked:
+                session.output("console", f"the game has no source, so {path} may not be what it runs\n")
+            elif source.differs_from_disk():
                 text = f"{path} is not the text that this call runs, so lines may be off; see /list, /reload"
                 session.output("console", text + "\n")
 

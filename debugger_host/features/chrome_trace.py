@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ..model.events import Json, Logged
-from ..text import safe_line, safe_lines
+from ..text import safe_line, safe_lines, shortened
 from .rewind import Snapshot
 from .ticks import TickTime
 
@@ -71,7 +71,7 @@ def _instant(entry: Logged, at: int) -> Json:
         "ph": "i",
         "s": "t",
         "tid": _LOG,
-        "name": safe_line(entry.message[:_LONGEST_NAME]),
+        "name": safe_line(shortened(entry.message, _LONGEST_NAME)),
         "cat": safe_line(entry.category),
         "ts": at,
         "args": {key: safe_lines(text) for key, text in details.items() if text},

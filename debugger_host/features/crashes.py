@@ -15,7 +15,8 @@ from ..model.game import Game
 
 _TAIL_BYTES = 128 * 1024
 _REPORT_START = re.compile(r"^(?:Fatal Python error|Windows fatal exception): .*", re.MULTILINE)
-_PLACE = re.compile(r'^  File "(.*)", line (\d{1,9}) in ', re.MULTILINE)
+_FRAME = re.compile(r'^  File "(.*)", line (\d{1,9}) in (.*)', re.MULTILINE)
+_ESCAPE = re.compile(r"\\(?:x[89a-f][0-9a-f]|u[0-9a-f]{4}|U00(?:0[0-9a-f]|10)[0-9a-f]{4})")
 
 
 def install(debugger: Debugger) -> None:
@@ -56,5 +57,12 @@ def _report_in(game: Game, text: str) -> Logged | None:
         return None
     # The interpreter's list of extension modules is long, and says nothing about this crash.
     stack = text[starts[-1].end() :].partition("\nExtension modules:")[0].strip()
-    file, line = place.groups() if (place := _PLACE.search(stack)) else ("", 0)
+    stack = _FRAME.sub(lambda at: f'  File "{_unescaped(at[1])}", line {at[2]} in {_unescaped(at[3])}', stack)
+    file, line = place.group(1, 2) if (place := _FRAME.search(stack)) else ("", 0)
     return Logged(game, "fatal", "crash", starts[-1][0].strip(), file, int(line), time=time(), stack=stack)
+
+
+def _unescaped(name: str) -> str:
+    """`faulthandler` escapes all but ASCII. It leaves a backslash alone, so a Windows path can look escaped."""
+    plain = _ESCAPE.sub(lambda escape: chr(int(escape[0][2:], 16)), name)
+    return name if plain != name and os.path.exists(name) else plain

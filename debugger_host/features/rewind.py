@@ -1,7 +1,4 @@
-"""What `rewind` shows: a snapshot of a game's last ticks, and which of them the user looks at.
-
-Tick N is the game's Nth frame. What is written during it carries N - 1, the count of ticks that had ended.
-"""
+"""What `rewind` shows: a snapshot of a game's last ticks, and which of them the user looks at."""
 
 import asyncio
 from bisect import bisect_left
@@ -29,7 +26,7 @@ _BYTES_AN_ENTRY = 400  # an estimate, not counting its text
 class RecentLogs:
     def __init__(self) -> None:
         self.entries: deque[Logged] = deque()
-        self.whole_from = 1  # a flood has pushed out entries of the ticks before this
+        self.whole_from = 0  # a flood has pushed out entries of the ticks before this
         self._bytes = 0
 
     def add(self, entry: Logged) -> None:
@@ -39,7 +36,7 @@ class RecentLogs:
         while self._bytes > _MOST_LOG_BYTES or entries[0].tick < entry.tick - 2 * TICKS_KEPT:
             gone = entries.popleft()
             self._bytes -= _BYTES_AN_ENTRY + len(gone.message) + len(gone.stack)
-            self.whole_from = gone.tick + 2
+            self.whole_from = gone.tick + 1
 
 
 class Snapshot:
@@ -47,18 +44,16 @@ class Snapshot:
 
     def __init__(self, game: Game, history: TickHistory) -> None:
         self.game, self.history = game, history
-        self.last = history.last_tick
+        self.present, self.last = history.present, history.present - 1
         self.was_running = game.phase is Phase.RUNNING
-        # Tick 1 is mostly loading, so it has no frame time, but it has logs and display values.
-        self.first = max(
-            1 if history.times[0].tick == 2 else history.times[0].tick, self.last - TICKS_KEPT + 1
-        )
+        # Tick 0 is mostly loading, so it has no frame time, but it has logs and display values.
+        self.first = max(0 if history.times[0].tick == 1 else history.times[0].tick, self.present - TICKS_KEPT)
         logs, hud = game.state(RecentLogs), game.state(HudHistory)
         self.logs_whole_from = logs.whole_from
-        self.hud = {tick: hud.rows_at(tick - 1) for tick in range(self.first, self.last + 1)}
+        self.hud = {tick: hud.rows_at(tick) for tick in range(self.first, self.present)}
         self.logs: dict[int, list[Logged]] = defaultdict(list)
         for entry in logs.entries:
-            self.logs[entry.tick + 1].append(entry)
+            self.logs[entry.tick].append(entry)
 
     def time_of(self, tick: int) -> TickTime | None:
         times = self.history.times
@@ -67,7 +62,7 @@ class Snapshot:
 
     def check(self, tick: int) -> int:
         if not self.first <= tick <= self.last:
-            most = self.last - self.first
+            most = self.present - self.first
             raise CommandError(f"the recording has ticks {self.first} to {self.last}, which is {most} back")
         return tick
 
@@ -124,7 +119,7 @@ def viewed_history(debugger: Debugger, game: Game) -> TickHistory:
 
 def viewed_hud(debugger: Debugger, game: Game) -> list[HudRow]:
     snapshot, tick = debugger.state(_Viewed).snapshot, debugger.state(Viewpoint).tick
-    return snapshot.hud[tick] if snapshot and tick else game.state(HudHistory).rows
+    return snapshot.hud[tick] if snapshot and tick is not None else game.state(HudHistory).rows
 
 
 def install(debugger: Debugger) -> None:

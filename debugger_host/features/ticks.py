@@ -42,8 +42,9 @@ class TickHistory:
         self._minimap_bytes = 0
 
     @property
-    def last_tick(self) -> int:
-        return self.times[-1].tick if self.times else 0
+    def present(self) -> int:
+        """The tick that is under way, as far as the host has heard."""
+        return self.times[-1].tick + 1 if self.times else 0
 
     def times_until(self, tick: int | None) -> list[TickTime]:
         return _until(self.times, tick)

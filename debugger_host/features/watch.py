@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from ...protocol.messages.live import Unwatch, Watch, WatchEnded, Watching
 from ..model.debugger import Debugger
-from ..model.events import Changed, Noticed
+from ..model.events import Changed, Event, Joined, Noticed
 from ..model.game import Game
 from ..model.topics import Topic
 
@@ -56,4 +56,15 @@ def install(debugger: Debugger) -> None:
             debugger.emit(Noticed(f"the watch on {watch.expression} has ended: {message.reason}"))
             debugger.emit(Changed(Topic.WATCHES))
 
+    def on_event(event: Event) -> None:
+        """A watch follows one object, which a new run does not have."""
+        if not isinstance(event, Joined):
+            return
+        for game in debugger.games:
+            if not game.is_live and game.info.name == event.game.info.name:
+                for watch in watchpoints(game):
+                    again = f"`watch {watch}` sets it again"
+                    on_ended(game, WatchEnded(watch.number, f"the game has started afresh; {again}"))
+
+    debugger.subscribe(on_event)
     debugger.handle(WatchEnded, on_ended)

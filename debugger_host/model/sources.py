@@ -23,6 +23,7 @@ class Source:
     script: int
     text: str
     local_path: Path | None  # the host's copy
+    is_unchecked: bool = False  # the game has no text, as when it is frozen, so `text` is that copy's
 
     @cached_property
     def lines(self) -> list[str]:
@@ -66,7 +67,7 @@ class Sources:
         text = sent.text if sent.text is not None else local and read_text(local)
         if not isinstance(text, str):
             raise CommandError(f"neither the game nor this folder has the source of {sent.name}")
-        return Source(sent.file, sent.name, sent.script, text, local)
+        return Source(sent.file, sent.name, sent.script, text, local, sent.text is None)
 
     def local_copy(self, game: Game, file: str) -> Path | None:
         """A game names the file, so only Python source in the project's folders is ever read.

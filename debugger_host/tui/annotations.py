@@ -7,9 +7,10 @@ from contextlib import suppress
 from ...protocol.messages.inspection import Variable
 from ..errors import CommandError
 from ..model.game import Game
-from .lines import Line, cut, fit, wrap
+from ..text import shortened
+from .lines import Line, cut, fit, text_of, wrap
 
-_MOST_VALUES = 8
+_MOST_VALUES = 64  # more than two rows hold, and those mark their own cut
 _MOST_BANNER_ROWS = 3
 _DEFINITIONS = {"module", "type", "function", "builtin_function_or_method", "method", "property"}
 _CAUSE = re.compile(r"^(\S.*)\n\n(?:The above exception was the direct|During handling of the)", re.MULTILINE)
@@ -29,7 +30,7 @@ async def read_values(game: Game, names: list[str]) -> list[Variable]:
 
 def _draw_values(values: list[Variable], width: int) -> Line:
     """The long ones are cut, so that all have a place."""
-    pieces = [f"{each.name} = {each.value[:200]}" for each in values]
+    pieces = [f"{each.name} = {shortened(each.value, 200)}" for each in values]
     most = max(map(len, pieces), default=0)
     while most > 16 and sum(min(len(piece), most) + 2 for piece in pieces) - 2 > width:
         most -= 1
@@ -51,15 +52,18 @@ def draw_banner(game: Game, width: int) -> list[Line]:
     if error:
         causes = [f"caused by {cause}" for cause in reversed(_CAUSE.findall(error.traceback))]
         head = f"{error.type}: {error.message}".removesuffix(": ").splitlines() or [""]
-        texts, style = [*head[:_MOST_BANNER_ROWS], *causes[:2]], "class:failure"
+        texts, style = _first(head) + _first(causes, 2), "class:failure"
     elif stop.message:
-        texts, style = stop.message.splitlines()[:_MOST_BANNER_ROWS], "class:selected"
+        texts, style = _first(stop.message.splitlines()), "class:selected"
     else:
         returns = stop.returned[-_MOST_BANNER_ROWS:]
-        return [
+        earlier = len(stop.returned) - len(returns)
+        return [[("class:dim", f"… {earlier} more returned")]] * (earlier > 0) + [
             [("class:good", f"{each.name}() returned "), ("class:good bold", each.value)] for each in returns
         ]
-    rows = [
-        row for text in texts for row in wrap([("", f" {text[:1000]}")], width - 1, 1)[:_MOST_BANNER_ROWS]
-    ]
-    return [[(style, text) for _, text in fit(row, width)] for row in rows]
+    wrapped = (wrap([("", f" {shortened(text, 1000)}")], width - 2, 1) for text in texts)
+    return [fit([(style, row)], width, (style, " ")) for rows in wrapped for row in _first([*map(text_of, rows)])]
+
+
+def _first(rows: list[str], most: int = _MOST_BANNER_ROWS) -> list[str]:
+    return rows if len(rows) <= most else [*rows[: most - 1], rows[most - 1].rstrip() + " …"]

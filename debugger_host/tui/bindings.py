@@ -43,10 +43,13 @@ def make_bindings(ui: Ui) -> KeyBindings:
             return bool(ui.overlay)
         if name == "enter":
             return bool(prompt.question or (ui.overlay and is_empty()))
-        return name in ("escape", "c-z")  # Ctrl-Z does nothing: a game would leave its stop
+        return name in ("escape", "c-z")
 
     def press(name: str, _: KeyPressEvent) -> None:
-        ui.press(name)
+        if name == "c-z":
+            ui.say("Ctrl-Z does not suspend the host, because a stopped game would leave its stop")
+        else:
+            ui.press(name)
 
     def complete(event: KeyPressEvent) -> None:
         buffer = event.current_buffer

@@ -84,7 +84,7 @@ class PaneLayout:
         if pane in self._tasks and self._tasks[pane][0] is not wanted:
             self._tasks.pop(pane)[1].cancel()
         if wanted and pane not in self._tasks:
-            self._tasks[pane] = wanted, self._debugger.spawn(_run_while_visible(pane, wanted))
+            self._tasks[pane] = wanted, self._debugger.spawn(_watch(pane, wanted))
 
     def _slot(self, box: Box, *places: Place) -> Slot:
         tabs = [pane for pane in self.panes if pane.place in places]
@@ -114,6 +114,6 @@ class PaneLayout:
         return [main, side, self._slot(rest, Place.BOTTOM, Place.CORNER)]
 
 
-async def _run_while_visible(pane: PaneBase, game: Game) -> None:
+async def _watch(pane: PaneBase, game: Game) -> None:
     with suppress(CommandError):
-        await pane.while_visible(game)
+        await pane.watch(game)

@@ -19,6 +19,12 @@ class ListPane(Pane):
     def draw_row(self, index: int) -> Line:
         raise NotImplementedError
 
+    def caption(self) -> Line:
+        """How many rows are out of sight."""
+        hidden = {"↑": self.top, "↓": self.count() - self.top - self.height}
+        text = " ".join(f"{arrow} {rows:,}" for arrow, rows in hidden.items() if rows > 0)
+        return [("class:dim", text)] if text else []
+
     def draw(self) -> list[Line]:
         return self.draw_rows(self.height)
 

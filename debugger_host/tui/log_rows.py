@@ -43,7 +43,7 @@ def draw_log_row(row: LogRow, width: int, wanted: str, upto: int | None, names_g
     if names_game and origin.game and row.is_first:
         line.insert(0, ("class:keyword", f"{origin.game.number}│"))
     if row.repeats > 1:
-        is_partly_later = upto is not None and (row.last_tick or 0) >= upto
+        is_partly_later = upto is not None and (row.last_tick or 0) > upto
         line += [] if is_partly_later else [("class:changed", f" ×{row.repeats:,}")]
     rows = [[("", " "), *each] for each in wrap(mark(line, wanted), width - 1, 2)]
     if width >= _ROOMY and row.is_first and origin.file and origin.game:

@@ -6,6 +6,7 @@ from ..features.ticks import TickHistory
 from ..model.events import Changed, Dropped, Event, Exited, Joined, Logged, Noticed, Printed, Stopped
 from ..model.topics import Topic
 from ..model.viewpoint import Viewpoint
+from ..text import shortened
 from .lines import Line, as_bar, search_pattern, wrap
 from .listing import ListPane
 from .log_rows import draw_log_row, head_of
@@ -30,6 +31,7 @@ class LogView(ListPane):
         self._muted: set[str] = set()
         self._tick = 0  # the latest heard of
         self._last_output_time = 0.0
+        self._has_prints = False
         self._lost = 0  # on the way from the game
 
     # Listening.
@@ -40,8 +42,8 @@ class LogView(ListPane):
             origin = Origin(event.level, event.category, event.file, event.line, event.game)
             self._book.add(origin, f"{event.message}\n{event.stack}".rstrip("\n"), event.tick)
         elif isinstance(event, Printed):
-            self._last_output_time = time.monotonic()
-            reported = event.game.state(TickHistory).last_tick if event.game else 0
+            self._last_output_time, self._has_prints = time.monotonic(), True
+            reported = event.game.state(TickHistory).present if event.game else 0
             self._book.print(Origin(event.stream, game=event.game), event.text, max(self._tick, reported))
         elif isinstance(event, Stopped):
             self._on_stop(event)
@@ -86,7 +88,7 @@ class LogView(ListPane):
         is_tall = sum(len(wrap(line, self.width - 1, 2)) for line in lines[: self.height]) >= self.height
         is_wide = len(lines) > 1 and any(len(wrap(line, self.width - 1)) > 1 for line in lines[: self.height])
         if is_busy or is_tall or is_wide or not self.is_visible:
-            self.ui.show_sheet(event.line.partition("\n")[0][:40], lines)
+            self.ui.show_sheet(shortened(event.line.partition("\n")[0], 40), lines)
 
     def _refilter(self) -> None:
         upto, pattern = self.debugger.state(Viewpoint).tick, search_pattern(self._filter_text)
@@ -97,7 +99,7 @@ class LogView(ListPane):
             return (
                 _RANKS.get(row.origin.level, len(THRESHOLDS)) >= self._threshold
                 and row.origin.category not in self._muted
-                and (upto is None or row.tick < upto)
+                and (upto is None or row.tick <= upto)
                 and (not self._filter_text or bool(pattern.search(f"{head_of(row)} {row.text}")))
             )
 
@@ -110,6 +112,7 @@ class LogView(ListPane):
         behind = self.count() - 1 - self._index
         words = [
             upto is not None and f"up to tick {upto}",
+            upto is not None and self._has_prints and "prints may be later",
             self._threshold and f"{THRESHOLDS[self._threshold]} and up",
             self._filter_text and f"with {self._filter_text!r}",
             self._muted and f"without {', '.join(sorted(self._muted))}",

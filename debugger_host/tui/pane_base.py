@@ -40,7 +40,7 @@ class PaneBase:
     def draw(self) -> list[Line]:
         raise NotImplementedError
 
-    async def while_visible(self, game: Game) -> None:
+    async def watch(self, game: Game) -> None:
         """Runs while the pane is visible and `game` is the current one and alive; then it is cancelled.
 
         Ask the game for things here, and undo that in a `finally`, so that a hidden pane costs it nothing.

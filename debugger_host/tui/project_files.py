@@ -19,7 +19,7 @@ _MOST_FOLDERS = 2000
 async def project_files(debugger: Debugger) -> list[SourceFile]:
     if game := live_game(debugger):
         return await debugger.sources.files(game)
-    return await asyncio.to_thread(_files_under, Path.cwd())
+    return await _own_files(debugger)
 
 
 async def read_source(debugger: Debugger, file: str, game: Game | None = None) -> Source:
@@ -29,7 +29,7 @@ async def read_source(debugger: Debugger, file: str, game: Game | None = None) -
     if game and (path := debugger.sources.local_copy(game, file)):
         name = game.short_name(file)
     else:
-        files = await asyncio.to_thread(_files_under, Path.cwd())
+        files = await _own_files(debugger)
         found = next((each for each in files if ends_with(split_path(each.file), split_path(file))), None)
         if not found:
             raise CommandError(f"this folder has no file {file}")
@@ -39,13 +39,20 @@ async def read_source(debugger: Debugger, file: str, game: Game | None = None) -
     return Source(str(path.absolute()), name, 0, text, path)
 
 
-def _files_under(root: Path) -> list[SourceFile]:
-    found = []
-    for folder, folders, names in islice(os.walk(root), _MOST_FOLDERS):
+async def _own_files(debugger: Debugger) -> list[SourceFile]:
+    files, is_cut = await asyncio.to_thread(_files_under, Path.cwd())
+    if is_cut:
+        debugger.on_notice(f"only the first {_MOST_FOLDERS:,} folders below this one are searched for files")
+    return files
+
+
+def _files_under(root: Path) -> tuple[list[SourceFile], bool]:
+    found, walk = [], os.walk(root)
+    for folder, folders, names in islice(walk, _MOST_FOLDERS):
         is_environment = "pyvenv.cfg" in names
         folders[:] = sorted(
             name for name in folders if not name.startswith((".", "__")) and not is_environment
         )
         paths = (Path(folder, name) for name in sorted(names) if name.endswith((".py", ".pyw")))
         found += [SourceFile(str(path), path.relative_to(root).as_posix()) for path in paths]
-    return found
+    return found, any(walk)

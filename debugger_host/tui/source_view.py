@@ -155,7 +155,7 @@ class SourceView(ListPane):
     def _place_breakpoints(self) -> None:
         self.entries = entries_by_line(self.debugger, self.file.source.file) if self.file else {}
 
-    async def while_visible(self, game: Game) -> None:
+    async def watch(self, game: Game) -> None:
         while True:
             await asyncio.sleep(_DISK_SECONDS)
             if self.file and self.file.check_disk():
@@ -177,7 +177,8 @@ class SourceView(ListPane):
             if frame
             else []
         )
-        return [("class:match", " differs from disk "), ("", " "), *line] if self.file.differs else line
+        warning = "differs from disk" if self.file.differs else "unchecked copy" * self.file.source.is_unchecked
+        return [("class:match", f" {warning} "), ("", " "), *line] if warning else line
 
     def count(self) -> int:
         return len(self.file.source.lines) if self.file else 0

@@ -7,6 +7,7 @@ from functools import lru_cache
 from pygments.lexers.python import PythonLexer
 from pygments.token import Comment, Keyword, Name, Number, Operator, String, is_token_subtype
 
+from ..text import shortened
 from .lines import Line
 
 _LONGEST_LINE = 2000
@@ -34,7 +35,7 @@ _DOTTED = re.compile(r"(?<![\w.\])])([^\W\d]\w*(?:\.[^\W\d]\w*)*)(\(|=(?!=))?")
 
 @lru_cache(maxsize=2048)
 def colour_code(text: str) -> Line:
-    tokens = _LEXER.get_tokens_unprocessed(text[:_LONGEST_LINE])
+    tokens = _LEXER.get_tokens_unprocessed(shortened(text, _LONGEST_LINE))
     line: Line = []
     for _, kind, piece in tokens:
         style = next((style for family, style in _STYLES if is_token_subtype(kind, family)), "")
@@ -66,7 +67,7 @@ class Highlighter:
             elif first == index:
                 stop = first_column
         head, tail = (
-            part[:_LONGEST_LINE] for part in (text[:start], text[stop:] if stop is not None else "")
+            shortened(part, _LONGEST_LINE) for part in (text[:start], text[stop:] if stop is not None else "")
         )
         code = colour_code(text[start:stop].expandtabs(4))
         return [("class:string", head.expandtabs(4)), *code, ("class:string", tail.expandtabs(4))]

@@ -2,7 +2,7 @@
 
 from ...protocol.messages.inspection import Variable
 from ..model.game import Game
-from ..text import counted
+from ..text import counted, shortened
 from .lines import Line, cut, spread, width_of
 from .tree import Row, RowKind
 
@@ -41,7 +41,7 @@ def _variable(row: Row, variable: Variable) -> Line:
         style = "class:stderr"
     else:
         style = "class:changed" if row.is_changed else _VALUE_STYLES.get(variable.type, "")
-    value = style, "property, Enter runs it" if variable.lazy else variable.value[:500]
+    value = style, "property, Enter runs it" if variable.lazy else shortened(variable.value, 500)
     if row.kind is RowKind.RETURNED:
         return [("class:good", f"{variable.name}() returned "), value]
     name = "class:keyword bold" if row.kind is RowKind.PIN else "class:name"

@@ -53,7 +53,7 @@ class TreeView(ListPane):
     def on_resize(self) -> None:
         self._rebuild()
 
-    async def while_visible(self, game: Game) -> None:
+    async def watch(self, game: Game) -> None:
         while True:
             await asyncio.sleep(_LIVE_SECONDS)
             live = [pin.path for pin in self._tree.pins if pin.live_in is game]

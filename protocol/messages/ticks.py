@@ -1,4 +1,7 @@
-"""Game frames: their times, displays, profiles, entities and the minimap."""
+"""Game frames: their times, displays, profiles, entities and the minimap.
+
+A tick's number is the count of those that ended before it, so the first is tick 0.
+"""
 
 from dataclasses import field
 

@@ -36,20 +36,34 @@ def test_every_part_is_of_the_same_tick(recorded):
         assert text in moment["value"]
     assert_is_frame(game.result("rewind"), 6)
     assert_is_frame(game.result("rewind to 1"), 1)
-    assert game.value("frame") == "20"
+    assert_is_frame(game.result("rewind"), 0)
+    assert "has ticks 0 to 19" in game.error("rewind")
+    assert_is_frame(game.result("rewind to 0"), 0)
+    assert not game.result("rewind to 20")["recording"]
+    assert game.value("frame") == "19"  # tick 20 has only just begun
+
+
+def test_the_frame_in_which_a_stop_says_tick_n_is_tick_n_everywhere(recorded):
+    game = recorded()
+    game.set("work", "if frame == 7")
+    game.go()
+    tick = game.stop["tick"]
+    game.go("tick")
+    assert game.result("fps")["tick"] == game.result("display")["displays"][0]["tick"] == tick == 7
+    assert_is_frame(game.result(f"rewind to {tick}"), 7)
 
 
 def test_the_ways_back_to_the_present(recorded):
     game = recorded()
     game.go("tick 20")
-    assert game.result("rewind")["tick"] == 20
+    assert game.result("rewind")["tick"] == 19
     game.do("rewind 5")
     assert game.result("display")["displays"][0]["value"] == "15"
     game.do("rewind off")
-    assert game.result("display")["displays"][0]["value"] == "20"
+    assert game.result("display")["displays"][0]["value"] == "19"
     game.do("rewind 5")
     game.go("tick 2")
-    assert game.result("display")["displays"][0]["value"] == "22"
+    assert game.result("display")["displays"][0]["value"] == "21"
     assert game.result("rewind 5")["tick"] == 17
 
 
@@ -60,17 +74,18 @@ def test_it_stands_still_while_the_game_runs_on(recorded):
     moment = game.result("rewind")
     assert_is_frame(moment, tick := moment["tick"])
     game.wait_for("log", where=lambda entry: entry["tick"] > tick + 700)
-    assert_is_frame(game.result("rewind 3"), tick - 3)
+    assert_is_frame(game.result("rewind 3"), tick - 2)
 
 
 @pytest.mark.parametrize("ending", ["raise", "vanish"])
 def test_the_last_600_ticks_outlive_a_crash(recorded, ending):
-    game = recorded(ending, 801)
+    game = recorded(ending, 800)
     game.go("tick 800")
     game.stops()
     assert_is_frame(game.result("rewind 1"), 799)
     assert_is_frame(game.result("rewind 599"), 201)
-    assert "has ticks 201 to 800" in game.error("rewind 600")
+    assert_is_frame(game.result("rewind 600"), 200)
+    assert "has ticks 200 to 799" in game.error("rewind 601")
 
 
 def test_bad_requests_are_refused_with_the_cause(recorded):
@@ -78,8 +93,8 @@ def test_bad_requests_are_refused_with_the_cause(recorded):
     assert "nothing is recorded yet" in game.error("rewind")
     game.go("tick 5")
     assert "whole number" in game.error("rewind -1")
-    assert "has ticks 1 to 5" in game.error("rewind to 6")
-    assert "has ticks 1 to 5" in game.error("rewind save trace.json 2-9")
+    assert "has ticks 0 to 4" in game.error("rewind to 6")
+    assert "has ticks 0 to 4" in game.error("rewind save trace.json 2-9")
     assert "cannot write" in game.error("rewind save no/such/folder.json")
     (game.folder / "mine.py").write_text("kept")
     assert "exists already" in game.error("rewind save mine.py")

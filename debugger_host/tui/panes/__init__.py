@@ -6,7 +6,7 @@
         order = 60            # among all panes; it decides the digit that shows this one
         score = ""
 
-        async def while_visible(self, game: Game) -> None:  # cancelled when the pane is hidden
+        async def watch(self, game: Game) -> None:  # cancelled when the pane is hidden
             while True:
                 self.score = str(await game.evaluate("score"))
                 self.ui.redraw()

@@ -44,7 +44,7 @@ class BreakpointsPane(ListPane):
                 self._known = known
                 self.ui.redraw()
 
-    async def while_visible(self, game: Game) -> None:
+    async def watch(self, game: Game) -> None:
         """Counts the hits once a stop has lasted a moment, and now and then while the game runs."""
         while True:
             stop = game.stop_number

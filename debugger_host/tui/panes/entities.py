@@ -43,7 +43,7 @@ class EntitiesPane(ListPane):
         if isinstance(event, Stopped) or event == Changed(Topic.VALUES):
             self._is_stale.set()
 
-    async def while_visible(self, game: Game) -> None:
+    async def watch(self, game: Game) -> None:
         while True:
             self._is_stale.clear()
             chosen, self._rows = self._chosen, await self._read(game, ())
@@ -76,7 +76,8 @@ class EntitiesPane(ListPane):
         return self._rows[self.cursor] if self.cursor < len(self._rows) else None
 
     def caption(self) -> Line:
-        return [] if self.debugger.state(Viewpoint).tick is None else [("class:dim", "now, not recorded")]
+        is_rewound = self.debugger.state(Viewpoint).tick is not None
+        return [("class:dim", "now, not recorded ")] * is_rewound + super().caption()
 
     def count(self) -> int:
         return len(self._rows)

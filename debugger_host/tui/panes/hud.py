@@ -26,10 +26,6 @@ class HudPane(ListPane):
     def count(self) -> int:
         return len(self.rows)
 
-    def caption(self) -> Line:
-        hidden = self.count() - self.top - self.height
-        return [("class:dim", f"{hidden} more below")] if hidden > 0 else []
-
     def draw(self) -> list[Line]:
         return super().draw() or note("Rows that the game writes with hud(key, text) show here.", self.width)
 

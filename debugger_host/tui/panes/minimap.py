@@ -5,7 +5,7 @@ import math
 
 from ....protocol.messages.ticks import ENTITY_FUNCTION, RequestMinimap, SendMinimap
 from ...charts import MapBox, boxes_of, plot
-from ...commands.entities import NO_ENTITIES
+from ...commands.entities import NO_ENTITIES, NO_MINIMAP
 from ...features.rewind import viewed_history
 from ...features.ticks import change_settings, settings_of
 from ...model.events import Changed, Event, Stopped
@@ -47,7 +47,7 @@ class MinimapPane(Pane):
         elif self.is_visible and event == Changed(Topic.MINIMAP):
             self.ui.redraw()
 
-    async def while_visible(self, game: Game) -> None:
+    async def watch(self, game: Game) -> None:
         """Asks for a minimap after each stop or edit. A running game sends them by itself."""
         while True:
             self._is_stale.clear()
@@ -59,7 +59,7 @@ class MinimapPane(Pane):
         self._drawn = minimap = viewed_history(self.debugger, game).minimap_at(viewed) if game else None
         if not minimap or not minimap.kinds:
             self._grid = []
-            return note(NO_ENTITIES if viewed is None else "the minimap was not on at this tick", self.width)
+            return note(NO_ENTITIES if viewed is None else NO_MINIMAP, self.width)
         self._grid = plot(minimap, self.width, max(self.height - 1, 1) * 2)
         colours = [_colour(rgb) for _, rgb, _ in minimap.kinds]
         pixels = [

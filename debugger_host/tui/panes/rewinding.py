@@ -21,7 +21,7 @@ class RewindKeys:
         """The present is one step after the newest tick."""
         debugger = self.ui.debugger
         snapshot = await snapshot_of(debugger)
-        tick = (self.viewed or snapshot.last + 1) + ticks if to is None else to
+        tick = (snapshot.present if self.viewed is None else self.viewed) + ticks if to is None else to
         if tick > snapshot.last:
             return_to_present(debugger)
         else:
@@ -32,7 +32,7 @@ class RewindKeys:
         """Look at the tick before, in every pane."""
         await self.move(-1)
 
-    @key("right", hint="later", when=lambda pane: pane.viewed)
+    @key("right", hint="later", when=lambda pane: pane.viewed is not None)
     async def later(self) -> None:
         """Look at the tick after; past the newest is the present."""
         await self.move(1)
@@ -51,7 +51,7 @@ class RewindKeys:
         """Look at the oldest tick."""
         await self.move(to=0)
 
-    @key("end", hint="present", when=lambda pane: pane.viewed)
+    @key("end", hint="present", when=lambda pane: pane.viewed is not None)
     def present(self) -> None:
         """Return to the present."""
         return_to_present(self.ui.debugger)
@@ -63,7 +63,7 @@ class RewindKeys:
         snapshot = await snapshot_of(debugger)
         look_at(debugger, snapshot, max(snapshot.history.times, key=lambda each: each.seconds).tick)
 
-    @key("S", hint="save", when=lambda pane: pane.viewed)
+    @key("S", hint="save", when=lambda pane: pane.viewed is not None)
     def save(self) -> None:
         """Save the recording as a trace file for Perfetto."""
         self.ui.ask("save as", lambda text: self.ui.run(f"rewind save {text}"), "trace.json")

@@ -58,16 +58,16 @@ class Minimap:
         if not self.is_shown:
             self._patch = None
         elif self._patch:
-            self._advance(ticks.count + 1)
+            self._advance(ticks.count)
         else:
             self._work = None
-            for _ in self._refresh(ticks.count + 1):
+            for _ in self._refresh(ticks.count):
                 pass
         return [self._patch] if self._patch else []
 
     def _on_tick(self) -> None:
         if self.report and (self.is_watched or self.is_shown):
-            self._services.clock.waiting(safely, self._advance, ticks.count)
+            self._services.clock.waiting(safely, self._advance, ticks.count - 1)
 
     def _advance(self, tick: int) -> None:
         """Spend this tick's share of time. A large level is refreshed less often, not more slowly."""

@@ -16,6 +16,7 @@ from .crashes import crash_reports
 MOST_BYTES = 32 * 1024 * 1024  # then the file becomes the run's one older part, and starts afresh
 
 _SUFFIX = ".hitstop.log"
+_CONTINUED = b"(this continues the .older file beside it; any part before that one is gone)\n"
 _OLDER_SUFFIX = ".older" + _SUFFIX
 _NAME = re.compile(r".*-\d{8}-\d{6}-(?P<pid>\d{1,9})(\.\d+)?" + re.escape(_SUFFIX))
 
@@ -61,6 +62,8 @@ class LogFile:
                 with suppress(PermissionError):  # on Windows, while someone is reading it
                     os.replace(self._path, _older_part(self._path))
                 self.open()
+                if file := self._file:
+                    write_all(file, _CONTINUED)
         except (OSError, ValueError) as error:
             if file is self._file:
                 self._give_up(error)

@@ -40,7 +40,8 @@ class LogSender:
 
     def _on_host(self, is_new: bool) -> None:
         self._waiting.room, self._shown = MOST_WAITING_BYTES, self._sent
-        self._waiting.take_dropped()  # what it missed was no flood
+        if missed := sum(self._waiting.take_dropped().counts):  # this was no flood
+            self._outbox.notify(f"{missed:,} log entries from while there was no host are not shown")
 
     def _on_host_left(self) -> None:
         self._waiting.room = _KEPT_FOR_A_LATE_HOST_BYTES

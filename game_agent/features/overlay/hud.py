@@ -5,6 +5,7 @@ from math import inf
 from typing import NamedTuple
 
 from ...engines.registry import engines
+from ...runtime.console import say
 from ...runtime.settings import settings
 from ...world.ticks import ticks as counter
 from .layout import Layout, Row
@@ -28,6 +29,7 @@ class ScreenLog:
     def __init__(self) -> None:
         self._entries: dict[Hashable, _Entry] = {}
         self._writes = 0
+        self._was_full = False
         # The last answer of `rows`: after how many writes, from and until which tick it holds, and the rows.
         self._seen: tuple[int, int, float, tuple[Row, ...]] = (0, 0, inf, ())
 
@@ -47,6 +49,9 @@ class ScreenLog:
         while len(entries := self._entries.copy()) >= settings.hud_rows:
             passing = [key for key, entry in entries.items() if entry.ends != inf]
             if not passing:
+                if not self._was_full:
+                    self._was_full = True
+                    say(f"all {settings.hud_rows} hud rows are there for good, so new ones are left out; see hud-rows")
                 return False
             oldest = min(passing, key=lambda key: (entries[key].ends > counter.count, entries[key].order))
             self._entries.pop(oldest, None)
@@ -84,7 +89,8 @@ def hud(
 
 
 def _one_line(value: object) -> str:
-    text = str(value)[:MOST_CHARACTERS]
+    if len(text := str(value)) > MOST_CHARACTERS:
+        text = text[: MOST_CHARACTERS - 1] + "…"
     return text if text.isprintable() else "".join(each if each.isprintable() else " " for each in text)
 
 

@@ -20,7 +20,7 @@ class Overruns:
     def __init__(self, hooks: Hooks, control: Control, clock: GameClock, timer: TickTimer) -> None:
         self.budget = 0.0
         self._control, self._clock, self._timer = control, clock, timer
-        self._excused = 0  # a tick that has stopped once, or that the debugger itself has slowed
+        self._excused = -1  # a tick that has stopped once, or that the debugger itself has slowed
         self._is_over = Event()
         hooks.stop_ends.add(self._excuse)
         timer.timed.add(self._on_tick)
@@ -36,25 +36,26 @@ class Overruns:
 
     def _on_tick(self, work: float) -> None:
         """Our thread misses an overrun that is very small, or that happens in a call which keeps the GIL."""
-        if work > self.budget > 0 and self._excused < ticks.count and not self._control.is_stepping:
-            took = f"tick {ticks.count} took {work * 1000:.1f} ms, over {self.budget * 1000:g} ms"
+        tick = ticks.count - 1
+        if work > self.budget > 0 and self._excused < tick and not self._control.is_stepping:
+            took = f"tick {tick} took {work * 1000:.1f} ms, over {self.budget * 1000:g} ms"
             self._control.stop_soon(
                 StopReason.BREAKPOINT, f"{took}; it ended before it could be stopped", ticks.thread
             )
 
     def _excuse(self) -> None:
-        self._excused = ticks.count + 1
+        self._excused = ticks.count
 
     def _watch(self, budget: float, is_over: Event) -> None:
         nap = 0.0
         while not is_over.wait(max(nap, _LEAST_NAP_SECONDS)):
-            tick, nap = ticks.count + 1, budget - self._timer.work_so_far()
+            tick, nap = ticks.count, budget - self._timer.work_so_far()
             if nap > 0:
                 continue
             nap = budget / 2
             if self._excused < tick and not self._clock.is_waiting and not self._control.stop:
                 self._excused = tick
-                if tick == ticks.count + 1 and ticks.thread not in in_agent and not self._control.is_stepping:
+                if tick == ticks.count and ticks.thread not in in_agent and not self._control.is_stepping:
                     message = f"tick {tick} has run over {budget * 1000:g} ms"
                     self._control.stop_within(
                         _LINE_WAIT_SECONDS, StopReason.BREAKPOINT, message, ticks.thread

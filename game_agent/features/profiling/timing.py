@@ -41,5 +41,5 @@ class TickTimer:
         if began:
             seconds = now[1] - began[1]
             work = max(seconds - now[2] + began[2], 0.0)
-            self._times.add((ticks.count, began[0], seconds, work))
+            self._times.add((ticks.count - 1, began[0], seconds, work))
             self.timed(work)

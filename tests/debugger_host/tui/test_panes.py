@@ -47,8 +47,8 @@ def test_a_value_that_it_opens_stays_live_while_the_game_runs(probe):
 
 def test_a_recording_is_marked_and_the_log_ends_at_its_tick(probe):
     probe.press("r")
-    probe.wait_for("RECORDING, TICK 6", "said at 5", "up to tick 6", "1,234 dropped")
-    assert "said at 6" not in probe.text  # it was said once tick 6 had ended
+    probe.wait_for("RECORDING, TICK 6", "said at 6", "up to tick 6", "1,234 dropped")
+    assert "said at 7" not in probe.text
 
 
 def test_its_fault_leaves_the_rest_working(probe):

@@ -15,9 +15,9 @@ def test_the_arrows_on_the_graph_move_every_pane_even_after_a_crash(open_termina
     assert "entry 20." not in terminal.text
     terminal.show("Graph")
     terminal.press("home")
-    terminal.wait_for("RECORDING, TICK 1 ", "row 1.")
+    terminal.wait_for("RECORDING, TICK 0 ", "row 0.")
     terminal.press("S", "enter")
-    terminal.wait_for("saved ticks 1 to 20")
+    terminal.wait_for("saved ticks 0 to 20")
     terminal.press("end")
     terminal.wait_for("ENDED", "row 21.")
 

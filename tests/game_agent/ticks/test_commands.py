@@ -45,7 +45,7 @@ def test_break_slow_stops_inside_the_slow_code(game, trouble):
     game.send("continue &")
     game.do(f"!trouble = {trouble!r}")
     assert game.landing() == trouble
-    assert game.stop["message"] == f"tick {game.stop['tick'] + 1} has run over 500 ms"
+    assert game.stop["message"] == f"tick {game.stop['tick']} has run over 500 ms"
 
 
 def test_neither_a_stop_nor_slow_motion_is_a_slow_tick(game):
@@ -55,7 +55,7 @@ def test_neither_a_stop_nor_slow_motion_is_a_slow_tick(game):
     game.go("tick 3")
     assert game.stop["reason"] == "tick"
     times = game.result("fps")
-    assert (times["tick"], times["ticks"]) == (5, 4)
+    assert (times["tick"], times["ticks"]) == (4, 4)
     assert 0.004 <= times["median"] <= times["p99"] <= times["worst"] < 0.6
 
 
@@ -76,7 +76,7 @@ def test_displays_are_read_at_each_tick_and_outlive_the_game(game):
     game.send("!world.tiles._exit(1)")
     game.wait_for("exited")
     doubled, name, missing = game.result("display")["displays"]
-    assert (doubled["history"], doubled["tick"]) == ([6, 8, 10], 5)
+    assert (doubled["history"], doubled["tick"]) == ([6, 8, 10], 4)
     assert (name["value"], name["history"]) == ("'ada'", [None] * 3)
     assert "NameError" in missing["value"]
     assert game.do("display").startswith("1: count * 2 = 10  ▁▅█\n")

@@ -17,7 +17,7 @@ class ProbePane(Pane):
     clicked = None
     is_broken = False
 
-    async def while_visible(self, game):
+    async def watch(self, game):
         await game.evaluate("print('watching')", statements=True)
         try:
             await asyncio.Event().wait()
