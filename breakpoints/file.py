@@ -72,7 +72,9 @@ class Document:
     def with_entry(self, entry: Entry, comment: str = "") -> "Document":
         """Adds it at the end. If it is there already, its line only gains the comment."""
         if entry in self.entries:
-            return self._of(line.remarked(comment) if line.entry == entry else line.text for line in self._lines)
+            return self._of(
+                line.remarked(comment) if line.entry == entry else line.text for line in self._lines
+            )
         newline = "\r\n" if "\r\n" in self.text else "\n"
         unfinished = self._lines and not self.text.endswith(("\r", "\n"))
         line = _Line(newline, comment=comment).rewritten(entry)
@@ -80,7 +82,9 @@ class Document:
 
     def edited(self, change: Callable[[Entry], Entry | None]) -> "Document":
         """Pass each entry through `change`; None deletes it."""
-        return self._of(line.rewritten(change(line.entry)) if line.entry else line.text for line in self._lines)
+        return self._of(
+            line.rewritten(change(line.entry)) if line.entry else line.text for line in self._lines
+        )
 
     def _of(self, lines: Iterable[str]) -> "Document":
         return Document((BOM if self.text.startswith(BOM) else "") + "".join(lines))

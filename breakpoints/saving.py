@@ -31,7 +31,7 @@ def save_change(path: Path, change: Callable[[Document], Document]) -> Document:
     """Applies `change` to what the file holds now, and returns the result."""
     try:
         check_is_file(path)
-        target = path.resolve()
+        target = Path(os.path.realpath(path))
         target.parent.mkdir(parents=True, exist_ok=True)
         for _ in _tries(_TURN_SECONDS):
             with _locked(target) as file:
@@ -49,8 +49,8 @@ def save_change(path: Path, change: Callable[[Document], Document]) -> Document:
 
 def tidy(path: Path) -> None:
     """Finishes what a host that was killed in a write has left."""
-    with suppress(OSError, FileError, RuntimeError):
-        check_is_file(target := path.resolve())
+    with suppress(OSError, FileError):
+        check_is_file(target := Path(os.path.realpath(path)))
         if not target.exists():
             for journal in _journals(target):
                 journal.unlink()
@@ -99,7 +99,7 @@ def _recover(path: Path, file: FileIO) -> None:
     for journal in _journals(path):
         before, _, after = journal.read_bytes().partition(b"\0")
         found = _read(file)[: len(before)]
-        written = len(os.path.commonprefix([found, after]))
+        written = next((at for at, byte in enumerate(found[: len(after)]) if byte != after[at]), len(found))
         if len(before) == len(after) and found != before and found[written:] == before[written:]:
             _write(file, after)
         journal.unlink()

@@ -3,11 +3,13 @@
 The game's folder is on `sys.path` already, so this file imports the rest only in `private_imports`.
 """
 
+import os
 import sys
 
+from .runtime import console
 from .runtime.console import say
 from .runtime.flags import take_flags
-from .runtime.private_imports import private_imports
+from .runtime.private_imports import forget_launch_imports, private_imports
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -51,6 +53,20 @@ def attach(hostname: str | None = None, port: int | None = None) -> None:
 def _join_as_spawned_child(flags: object, project: tuple[str, str, str], launch: str, waits: bool) -> None:
     if starting := _load_debugger(project[1]):
         starting.join_as_spawned_child(flags, project, launch, waits)
+
+
+def _join_as_child_program(invitation: str) -> None:
+    """From `sitecustomize`, before Python has put the program's folder on `sys.path`."""
+    console.is_muted = True
+    script = os.path.realpath(sys.argv[0])
+    is_script = sys.argv[0] not in ("", "-", "-c", "-m")
+    folder = os.getcwd() if not is_script else script if os.path.isdir(script) else os.path.dirname(script)
+    try:
+        if starting := _load_debugger(folder):
+            starting.join_as_child_program(invitation)
+    finally:
+        if not sys.flags.safe_path:
+            forget_launch_imports(folder)
 
 
 def _load_debugger(game_folder: str | None = None) -> "Any":

@@ -60,7 +60,7 @@ class Agent:
         patcher.audit("exec", index.on_exec)
         index.add_loaded_code()
 
-    def add_features(self, *, is_started_by_host: bool) -> None:
+    def add_features(self, *, is_started_by_host: bool, is_redirected: bool) -> None:
         hooks, dispatcher, outbox = self.hooks, self.dispatcher, self.outbox
         project, index, table, control = self.project, self.index, self.table, self.control
         evaluations = Evaluations(control)
@@ -70,7 +70,8 @@ class Agent:
         BreakpointRequests(hooks, dispatcher, outbox, table, self.flags.breakpoints_file)
         send_log_points(outbox, control)
         stop_on_errors(hooks, dispatcher, index, control)
-        OutputTee(hooks, outbox, is_started_by_host=is_started_by_host)
+        if not is_redirected:
+            OutputTee(hooks, outbox, is_started_by_host=is_started_by_host)
         Values(hooks, dispatcher, evaluations)
         serve_sources(dispatcher, project, index, table.binder)
         serve_reloads(dispatcher, index, table, evaluations)

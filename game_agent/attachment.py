@@ -7,6 +7,7 @@ import sys
 from ..protocol.messages.base import Message
 from ..protocol.messages.session import Disconnect, GameInfo, Sync
 from .agent import Agent
+from .features.children.invitations import Invitation
 from .runtime import faults, forks
 from .runtime.console import say
 from .runtime.faults import guarded
@@ -17,9 +18,11 @@ HOST_WAIT_SECONDS = 4.5  # so that with start-up it is 5 s at most
 
 
 class Attachment:
-    def __init__(self, agent: Agent, launch: str) -> None:
+    def __init__(self, agent: Agent, launch: str, invited: Invitation | None) -> None:
         self.agent = agent
         self.launch = launch  # by which a host knows the game that it started
+        self.is_redirected = bool(invited and invited.is_redirected)
+        self._after_exec = bool(invited and invited.after_exec)
         self.exit_code: int | None = None
         self.is_detached = False
         self.patcher = Patcher(until=agent.hooks.detached)
@@ -53,6 +56,15 @@ class Attachment:
                 guarded(undo)()
         agent.link.close(goodbye)
 
+    def before_exec(self, program: str, joins_again: bool) -> None:
+        """One that joins again says no goodbye, so the host waits on, and a failed call costs nothing."""
+        if not joins_again:
+            self._leave(Disconnect("exec", detail=program))
+        elif os.getpid() == self._pid:
+            with InAgent():
+                guarded(self.agent.outbox.flush)()
+                self.agent.link.wait_sent()
+
     def _dial(self) -> bool:
         link = self.agent.link
         link.start(self)
@@ -76,13 +88,16 @@ class Attachment:
         self._on_exit()
 
     def _on_exit(self) -> None:
+        self._leave(None)
+
+    def _leave(self, goodbye: Disconnect | None) -> None:
         if os.getpid() != self._pid:  # a fork that native code made, which our thread did not survive
             return
         with InAgent():
             if not self.is_detached:
                 guarded(self.agent.hooks.exiting)()
                 guarded(self.agent.outbox.flush)()
-                self.detach(Disconnect("exit", self.exit_code))
+                self.detach(goodbye or Disconnect("exit", self.exit_code))
             self.agent.link.wait_closed()
 
     def _on_fault(self, trace: str) -> None:
@@ -106,6 +121,8 @@ class Attachment:
             root=agent.project.root,
             held=agent.control.is_held,
             launch=self.launch,
+            is_redirected=self.is_redirected,
+            after_exec=self._after_exec,
         )
 
     def on_host(self, is_new: bool) -> None:

@@ -1,5 +1,6 @@
-"""The three ways in which an agent starts: in the launcher, at `attach()`, and in a spawned child."""
+"""The ways in which an agent starts: in the launcher, at `attach()`, and in a child that was invited."""
 
+import ast
 import os
 import sys
 from functools import partial
@@ -11,6 +12,9 @@ from ..protocol.key import load_key
 from ..protocol.messages.session import LAUNCH_VARIABLE
 from .agent import Agent
 from .attachment import Attachment, exit_code_of
+from .features.children.invitations import Invitation, Invitations
+from .features.children.signals import report_terminations
+from .runtime import console
 from .runtime.console import say
 from .runtime.faults import guarded
 from .runtime.flags import Flags
@@ -21,7 +25,9 @@ from .tracing.entries import has_returned
 _current: Attachment | None = None  # a process has one agent at a time
 
 
-def _start(flags: Flags, project: Project, launch: str | None = None) -> Attachment | None:
+def _start(
+    flags: Flags, project: Project, launch: str | None = None, invited: Invitation | None = None
+) -> Attachment | None:
     """None when the game has to run without a debugger; the reason has been said."""
     global _current
     if _current and not _current.is_detached:
@@ -31,13 +37,15 @@ def _start(flags: Flags, project: Project, launch: str | None = None) -> Attachm
         if problem := flags.problem():
             raise LocalError(problem)
         with private_imports(project.root):
-            key = load_key()
+            key = invited.key if invited else load_key()
         agent = Agent(flags, project, key)
     except LocalError as error:
         say(f"{error}; the game runs without the debugger")
         return None
-    _current = attachment = Attachment(agent, launch)
-    guarded(agent.add_features)(is_started_by_host=bool(launch))
+    _current = attachment = Attachment(agent, launch, invited)
+    guarded(agent.add_features)(is_started_by_host=bool(launch), is_redirected=attachment.is_redirected)
+    if not attachment.is_detached:
+        guarded(_follow_child_programs)(attachment, key)
     if attachment.is_detached:
         return None
     attachment.patcher.after_import("multiprocessing.spawn", partial(_invite_spawned_children, attachment))
@@ -73,6 +81,32 @@ def attach_running_game(flags: Flags, caller: FrameType) -> None:
     if attachment := _start(flags, Project.of_running(script, caller.f_globals)):
         _learn_exit_code(attachment, caller)
         attachment.join()
+
+
+def _follow_child_programs(attachment: Attachment, key: str) -> None:
+    agent = attachment.agent
+
+    def invitation() -> Invitation:
+        project = agent.project.name, agent.project.root, agent.project.installed_at
+        waits = agent.link.host_answers
+        return Invitation(
+            agent.flags.values, key, project, attachment.launch, waits, attachment.is_redirected
+        )
+
+    Invitations(attachment.patcher, agent.outbox, invitation, attachment.before_exec)
+    report_terminations(attachment.patcher, agent.outbox)
+
+
+def join_as_child_program(text: str) -> None:
+    invited = Invitation(*ast.literal_eval(text))
+    project = Project(*invited.project)
+    if invited.after_exec:
+        console.is_muted = invited.is_redirected
+    else:
+        name = sys.orig_argv[-len(sys.argv)] if sys.argv[0] == "-m" else os.path.basename(sys.argv[0])
+        project.name = f"{'python' if name in ('', '-', '-c') else name} (child)"
+    if attachment := _start(Flags(invited.flags), project, invited.launch, invited):
+        attachment.join(waits=invited.waits and not attachment.agent.link.finds_port_closed())
 
 
 def _invite_spawned_children(attachment: Attachment, spawn: Any) -> None:

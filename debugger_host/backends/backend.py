@@ -40,13 +40,18 @@ class Backend:
     def is_silent(self) -> bool:
         return self.remote.silence > liveness.SILENT_SECONDS
 
-    def how_it_vanished(self) -> str:
+    def is_process(self, address: str, pid: int) -> bool:
+        return (self.remote.address, self.info.pid) == (address, pid)
+
+    def how_it_vanished(self, known_cause: str) -> str:
         """Empty unless it has gone without a goodbye. A process that the host started reports its own end."""
         silence, found = self.remote.silence, self._found_process
         if silence > liveness.CHECK_SECONDS and found and not liveness.is_alive(found):
-            return "ended without a goodbye: it crashed, was killed, or called os._exit"
+            return known_cause or "ended without a goodbye: it crashed, was killed, or called os._exit"
+        if known_cause and self.is_silent and not self.is_local:
+            return known_cause
         if silence > liveness.LOST_SECONDS and not self.is_local:
-            return f"was lost after {liveness.LOST_SECONDS:.0f} s of silence"
+            return f"was lost after {liveness.LOST_SECONDS:.0f} s of silence; if it crashed, see its log"
         return ""
 
     @property

@@ -202,7 +202,7 @@ class Server:
             remote = RemoteAgent(hello.identity, hello.game, wire.address, wire.port, Link(), self._wake_for)
             self._remotes[hello.identity] = remote
             self._deliveries.append(partial(self._listener.on_join, remote))
-        reads_output = hello.game.launch in self.launches
+        reads_output = hello.game.launch in self.launches and not hello.game.is_redirected
         wire.send_connect(
             Connect(remote.link.identity, hello.identity, remote.link.received, None, reads_output)
         )

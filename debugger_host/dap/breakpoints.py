@@ -89,7 +89,9 @@ async def set_breakpoints(session: Session, arguments: Arguments) -> Json:
     source = arguments.part("source")
     file, path = file_of(session, source), "" if source.number("sourceReference", 0) else source.text("path")
     given = arguments.parts("breakpoints") or [Arguments({"line": n}) for n in arguments.items("lines", int)]
-    requested = [_read_breakpoint(written_place(file, session.game_line(each.number("line"))), each) for each in given]
+    requested = [
+        _read_breakpoint(written_place(file, session.game_line(each.number("line"))), each) for each in given
+    ]
     return await _replace(session, f"file {file}", [replace(wanted, path=path) for wanted in requested])
 
 

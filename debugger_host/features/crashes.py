@@ -11,7 +11,7 @@ from time import time
 from ...protocol.messages.logs import CrashFile
 from ..model.debugger import Debugger
 from ..model.events import Event, Exited, Joined, Logged
-from ..model.game import Game
+from ..model.game import Game, Phase
 
 _TAIL_BYTES = 128 * 1024
 _REPORT_START = re.compile(r"^(?:Fatal Python error|Windows fatal exception): .*", re.MULTILINE)
@@ -23,6 +23,9 @@ def install(debugger: Debugger) -> None:
     files: dict[Game, FileIO] = {}
 
     def on_event(event: Event) -> None:
+        if isinstance(event, Joined):
+            for game in [game for game in files if game.phase is Phase.ENDED]:  # by an `exec`
+                files.pop(game).close()
         # The game writes to a file that we make, so it must be this user's, on this machine.
         if isinstance(event, Joined) and event.game.is_local:
             with suppress(OSError):
@@ -63,6 +66,6 @@ def _report_in(game: Game, text: str) -> Logged | None:
 
 
 def _unescaped(name: str) -> str:
-    """`faulthandler` escapes all but ASCII. It leaves a backslash alone, so a Windows path can look escaped."""
+    """`faulthandler` escapes all but ASCII, and not a backslash, so a Windows path can look escaped."""
     plain = _ESCAPE.sub(lambda escape: chr(int(escape[0][2:], 16)), name)
     return name if plain != name and os.path.exists(name) else plain

@@ -11,7 +11,7 @@ from ...protocol.messages.session import Sync
 from ...protocol.messages.ticks import TICKS_KEPT, FlushTicks
 from ..errors import CommandError
 from ..model.debugger import Debugger
-from ..model.events import Changed, Event, Logged, Running, Stopped
+from ..model.events import Changed, Event, Exited, Logged, Noticed, Running, Stopped
 from ..model.game import Game, Phase
 from ..model.topics import Topic
 from ..model.viewpoint import Viewpoint
@@ -47,7 +47,9 @@ class Snapshot:
         self.present, self.last = history.present, history.present - 1
         self.was_running = game.phase is Phase.RUNNING
         # Tick 0 is mostly loading, so it has no frame time, but it has logs and display values.
-        self.first = max(0 if history.times[0].tick == 1 else history.times[0].tick, self.present - TICKS_KEPT)
+        self.first = max(
+            0 if history.times[0].tick == 1 else history.times[0].tick, self.present - TICKS_KEPT
+        )
         logs, hud = game.state(RecentLogs), game.state(HudHistory)
         self.logs_whole_from = logs.whole_from
         self.hud = {tick: hud.rows_at(tick) for tick in range(self.first, self.present)}
@@ -133,4 +135,12 @@ def install(debugger: Debugger) -> None:
             if has_moved or debugger.current is not snapshot.game:
                 return_to_present(debugger)
 
+    def warn_of_a_gap(event: Event) -> None:
+        if isinstance(event, Exited) and event.is_abrupt and (game := event.game):
+            if game.state(TickHistory).times or game.state(RecentLogs).entries:
+                debugger.emit(
+                    Noticed("the ticks and log entries of its last tenth of a second may be missing")
+                )
+
     debugger.subscribe(on_event)
+    debugger.subscribe(warn_of_a_gap)

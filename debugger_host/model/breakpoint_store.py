@@ -63,7 +63,9 @@ class BreakpointStore:
         for problem in problems[:_MOST_COMPLAINTS]:
             self._complain(problem)
         if len(problems) > _MOST_COMPLAINTS:
-            self._complain(f"{self._name}: … {len(problems) - _MOST_COMPLAINTS:,} more; `breakpoints` lists them")
+            self._complain(
+                f"{self._name}: … {len(problems) - _MOST_COMPLAINTS:,} more; `breakpoints` lists them"
+            )
         self._changed()
 
     def set_unsaved(self, group: str, points: list[Breakpoint]) -> None:
@@ -84,7 +86,9 @@ class BreakpointStore:
         def change(document: Document) -> Document:
             nonlocal replaced
             replaced = None if entry in document.entries else next(filter(is_rival, document.entries), None)
-            return document.edited(lambda each: entry if each == replaced else each).with_entry(entry, comment)
+            return document.edited(lambda each: entry if each == replaced else each).with_entry(
+                entry, comment
+            )
 
         self._save(change)
         return replaced

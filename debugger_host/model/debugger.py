@@ -2,6 +2,7 @@
 
 import asyncio
 import importlib
+from collections import deque
 from collections.abc import Callable, Coroutine
 from contextlib import suppress
 from pathlib import Path
@@ -11,13 +12,14 @@ from ...protocol.key import load_key
 from ...protocol.messages.base import Message, Reply
 from ...protocol.messages.breakpoints import BreakpointStates
 from ...protocol.messages.control import DebugResume, Resumed, SendCallstack, SendErrorMessage, StopReason
-from ...protocol.messages.session import Disconnect, Notice
+from ...protocol.messages.session import Disconnect, Notice, Terminating
 from ..backends.backend import Backend
 from ..backends.launch import LaunchPlan, Process, describe_end
 from ..backends.server import RemoteAgent, Server
 from ..errors import CommandError
 from ..faults import Faults
 from ..states import StateByType
+from ..text import safe_line
 from .breakpoint_store import POLL_SECONDS, BreakpointStore
 from .events import Changed, Event, Exited, Joined, Listening, Noticed, Printed, Running, Stopped
 from .game import Game, Phase
@@ -26,7 +28,9 @@ from .topics import Topic
 from .validation import is_in_range
 
 _Message = TypeVar("_Message", bound=Message)
+_ENDED_BY_HOST = "was ended by the host"
 _MOST_ENDED_GAMES = 16
+_MOST_TERMINATIONS = 256
 
 
 class Debugger:
@@ -46,6 +50,9 @@ class Debugger:
         self._listeners: list[Callable[[Event], object]] = []
         self._handlers: dict[type[Message], list[Callable[[Any, Any], object]]] = {}
         self._by_remote: dict[RemoteAgent, Game] = {}
+        # Why a game may vanish. The news can come before that game has joined.
+        self._terminations: deque[tuple[Game, Terminating]] = deque(maxlen=_MOST_TERMINATIONS)
+        self._killed_launches: set[str] = set()
         self.state = StateByType().of  # each feature's own record, shared by all games
         self._tasks: set[asyncio.Task[object]] = set()
         self._something_happened = asyncio.Event()
@@ -55,6 +62,7 @@ class Debugger:
         self.handle(BreakpointStates, Game.on_breakpoint_states)
         self.handle(Notice, lambda _, notice: self.emit(Noticed(notice.text, notice.is_error)))
         self.handle(Disconnect, self._on_disconnect)
+        self.handle(Terminating, lambda game, news: self._terminations.append((game, news)))
 
     # What faces and features call.
 
@@ -173,7 +181,12 @@ class Debugger:
 
     def on_join(self, remote: RemoteAgent) -> None:
         is_launched = self.is_launching and self.process and remote.info.launch == self.process.token
-        backend = Backend(remote, self.process if is_launched else None)
+        process, former = self.process if is_launched else None, self._replaced_by(remote)
+        was_current = former is not None and former is self.current
+        if former:
+            process = former.backend.process
+            self._leave(former, Phase.ENDED)
+        backend = Backend(remote, process)
         game = Game(self.games[-1].number + 1 if self.games else 1, backend, self)
         is_first = not self.live_games
         gone = [
@@ -183,13 +196,21 @@ class Debugger:
         ][:-_MOST_ENDED_GAMES]
         self.games = [*(each for each in self.games if each not in gone), game]
         self._by_remote[remote] = game
-        if is_first or game.was_launched:
+        if was_current or (not former and (is_first or game.was_launched)):
             self.current = game
+        if former:
+            game.phase = Phase.RUNNING  # to the user it is one run, which they have set going
         self.breakpoints.refresh()
         game.use_breakpoints(self.breakpoints.active)
         self.emit(Joined(game))  # features send their settings now, before the game's first line
-        if game.phase is Phase.HELD and not (self.holds_games and game is self.current):
+        if former and remote.info.held:
+            game.send(DebugResume(0))
+        elif game.phase is Phase.HELD and not (self.holds_games and game is self.current):
             self.spawn(_let_run(game))
+
+    def _replaced_by(self, remote: RemoteAgent) -> Game | None:
+        same = (game for game in self.live_games if game.backend.is_process(remote.address, remote.info.pid))
+        return next(same, None) if remote.info.after_exec else None
 
     def on_message(self, remote: RemoteAgent, message: Message) -> None:
         if not (game := self._by_remote.get(remote)):
@@ -234,7 +255,14 @@ class Debugger:
         game.on_callstack(callstack)
 
     def _on_disconnect(self, game: Game, goodbye: Disconnect) -> None:
-        if goodbye.reason != "exit":
+        if goodbye.reason == "exec":
+            how = safe_line(f"has turned into {goodbye.detail}, which runs without the debugger")
+            if game.was_launched:  # we still hear of its end
+                self.on_notice(f"{game.info.name} {how}")
+                self._leave(game, Phase.DETACHED)
+            else:
+                self._end(game, None, how)
+        elif goodbye.reason != "exit":
             self.on_complaint(f"the agent in {game.info.name} had a fault and detached\n{goodbye.detail}")
             self._leave(game, Phase.DETACHED)
         elif not game.was_launched:  # otherwise the process's own code follows
@@ -244,16 +272,18 @@ class Debugger:
         process.drain()
         code, how = describe_end(process.ended.result())
         if process.was_killed:
-            code, how = 0, "was ended by the host"
+            code, how = 0, _ENDED_BY_HOST
+            self._killed_launches.add(process.token)
         if process is self.process:
             self.exit_code = code
-        self._end(self._game_of(process), None if process.was_killed else code, how)
+        is_abrupt = bool(how) and not process.was_killed
+        self._end(self._game_of(process), None if process.was_killed else code, how, is_abrupt=is_abrupt)
 
-    def _end(self, game: Game | None, code: int | None, how: str = "") -> None:
+    def _end(self, game: Game | None, code: int | None, how: str = "", *, is_abrupt: bool = False) -> None:
         if game:
             game.exit_code = code
             self._leave(game, Phase.ENDED)
-        self.emit(Exited(game, code, how))
+        self.emit(Exited(game, code, how, is_abrupt))
 
     def _leave(self, game: Game, phase: Phase) -> None:
         self._by_remote.pop(game.backend.remote, None)
@@ -262,7 +292,7 @@ class Debugger:
             self.choose(next((each for each in others if each.phase is Phase.STOPPED), others[0]))
 
     def _game_of(self, process: Process) -> Game | None:
-        return next((game for game in self.games if game.backend.process is process), None)
+        return next((game for game in reversed(self.games) if game.backend.process is process), None)
 
     def _drain(self) -> None:
         if self.process:
@@ -281,12 +311,19 @@ class Debugger:
                 self.faults.guard(self._check_on, game)
 
     def _check_on(self, game: Game) -> None:
-        if how := game.backend.how_it_vanished():
-            self._end(game, None, how)
+        cause = self._known_end_of(game)
+        if how := game.backend.how_it_vanished(cause):
+            self._end(game, None, how, is_abrupt=not cause)
         elif game.is_silent != game.backend.is_silent:
             game.is_silent = not game.is_silent
             news = "is silent: busy in native code, suspended or cut off" if game.is_silent else "is back"
             self.emit(Noticed(f"{game.info.name} {news}"))
+
+    def _known_end_of(self, game: Game) -> str:
+        for sender, news in reversed(self._terminations):
+            if game.backend.is_process(sender.backend.remote.address, news.pid):
+                return safe_line(f"was ended by {sender.info.name}, with {news.means}")
+        return _ENDED_BY_HOST if game.info.launch in self._killed_launches else ""
 
 
 async def _let_run(game: Game) -> None:

@@ -104,6 +104,7 @@ class Exited(Event):
     game: Game | None  # None for a process that never joined
     code: int | None  # None where nobody can know it
     how: str = ""
+    is_abrupt: bool = False  # by a crash, or a signal that neither the host nor a game sent
 
     def as_json(self) -> Json:
         extras = {"game": self.game and self.game.number, "message": self.how}

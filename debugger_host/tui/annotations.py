@@ -62,7 +62,9 @@ def draw_banner(game: Game, width: int) -> list[Line]:
             [("class:good", f"{each.name}() returned "), ("class:good bold", each.value)] for each in returns
         ]
     wrapped = (wrap([("", f" {shortened(text, 1000)}")], width - 2, 1) for text in texts)
-    return [fit([(style, row)], width, (style, " ")) for rows in wrapped for row in _first([*map(text_of, rows)])]
+    return [
+        fit([(style, row)], width, (style, " ")) for rows in wrapped for row in _first([*map(text_of, rows)])
+    ]
 
 
 def _first(rows: list[str], most: int = _MOST_BANNER_ROWS) -> list[str]:

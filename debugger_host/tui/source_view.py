@@ -177,7 +177,9 @@ class SourceView(ListPane):
             if frame
             else []
         )
-        warning = "differs from disk" if self.file.differs else "unchecked copy" * self.file.source.is_unchecked
+        warning = (
+            "differs from disk" if self.file.differs else "unchecked copy" * self.file.source.is_unchecked
+        )
         return [("class:match", f" {warning} "), ("", " "), *line] if warning else line
 
     def count(self) -> int:

@@ -76,7 +76,9 @@ class Displays:
             is_game_code = self._index.is_game_code
             frames = [frame for frame in stack_of(sys._getframe(1)) if is_game_code(frame.f_code)]
             for text, (snippet, names) in self._snippets.items():
-                self._values.add((text, ticks.count - 1, *self._value(text, snippet, _frame_for(names, frames))))
+                self._values.add(
+                    (text, ticks.count - 1, *self._value(text, snippet, _frame_for(names, frames)))
+                )
 
     def _value(self, text: str, snippet: Snippet, frame: FrameType | None) -> tuple[str, float | None]:
         def read() -> tuple[str, float | None]:

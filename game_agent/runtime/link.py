@@ -78,6 +78,21 @@ class GameLink:
     def backlog(self) -> int:
         return self._link.backlog
 
+    @property
+    def host_answers(self) -> bool:
+        """`has_host` stays true for a while after a host is killed or suspended."""
+        return self.has_host and self._host_silence < SILENCE_SECONDS
+
+    def finds_port_closed(self) -> bool:
+        """Only this machine says so at once. ENet would dial on, and ignores this one byte."""
+        if self._hostname != "localhost" and not self._hostname.startswith("127."):
+            return False
+        with suppress(OSError), socket.socket(type=socket.SOCK_DGRAM) as probe:
+            probe.connect((self._hostname, self._port))
+            probe.send(b"\0")
+            return probe.getsockopt(socket.SOL_SOCKET, socket.SO_ERROR) != 0
+        return False
+
     def send(self, message: Message, *, even_if_away: bool = False) -> None:
         """From any thread, without waiting. With no host it is dropped, unless one that returns needs it."""
         if self.has_host or (even_if_away and self._host_identity):
@@ -95,6 +110,11 @@ class GameLink:
             self.send(goodbye)
         self._is_closing = True
         self.wake()
+
+    def wait_sent(self) -> None:
+        for _ in range(int(_GOODBYE_SECONDS / BUSY_POLL_SECONDS)):
+            if not self.host_answers or self._link.is_drained or self._closed.wait(BUSY_POLL_SECONDS):
+                return
 
     def wait_closed(self) -> None:
         backlog = None

@@ -14,6 +14,8 @@ class GameInfo:
     root: str = ""  # the folder of the game's own code
     held: bool = False  # it waits before its first line
     launch: str = ""  # LAUNCH_VARIABLE's value
+    is_redirected: bool = False  # the game that started it has sent its output elsewhere
+    after_exec: bool = False  # it takes the place of the game that had this process
 
 
 @message(-1)
@@ -27,7 +29,7 @@ class Connect(Message):
 
 @message(-2)
 class Disconnect(Message):
-    """From a game: exit, detach or fault. From a host: detach (for good) or quit (await the next host)."""
+    """From a game: exit, exec or fault. From a host: detach (for good) or quit (await the next host)."""
 
     reason: str
     code: int | None = None
@@ -43,3 +45,11 @@ class Notice(Message):
 @message(-213)
 class Sync(Request):
     """Its reply shows that all earlier messages have been acted on."""
+
+
+@message(-214)
+class Terminating(Message):
+    """The game is about to end another process, which may be a game too."""
+
+    pid: int
+    means: str  # such as SIGTERM

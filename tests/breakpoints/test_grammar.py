@@ -85,7 +85,10 @@ WORDS = [
 ]
 
 
-@given(st.sampled_from(["", "a.py:1 ", "f ", '"a:1 ']), st.lists(st.sampled_from(WORDS), max_size=10).map("".join))
+@given(
+    st.sampled_from(["", "a.py:1 ", "f ", '"a:1 ']),
+    st.lists(st.sampled_from(WORDS), max_size=10).map("".join),
+)
 def test_any_text_is_refused_or_means_the_same_once_written_back(start, rest):
     try:
         entry = parse_entry(start + rest)

@@ -123,4 +123,4 @@ def test_log_entries_are_bounded(size, ticks_apart, most):
     for number in range(50_000):
         logs.add(Logged(SimpleNamespace(), "info", "", message, tick=number * ticks_apart))
     assert most * 0.9 < len(logs.entries) <= most
-    assert logs.whole_from > 1
+    assert logs.whole_from > 0

@@ -40,6 +40,7 @@ def send_logs(
     crash_reports.use_agent(True)
     dispatcher.handle(CrashFile, lambda offer: crash_reports.use_agent(True, offer.path))
     patcher.listen(forks.repair, lambda: crash_reports.use_agent(True))
+    Patcher().audit("os.exec", lambda *_: router.flush())  # for good: the agent may leave just before it
     patcher.on_undo(lambda: crash_reports.use_agent(False))
 
 

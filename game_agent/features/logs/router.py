@@ -100,6 +100,10 @@ class LogRouter:
         if file := self._file:
             file.write(full_form(entries, dropped))
 
+    def flush(self) -> None:
+        self._to_file.flush()
+        self._to_console.flush()
+
     def _close(self) -> None:
         self._to_file.close()
         self._to_console.close()

@@ -51,7 +51,7 @@ class ScreenLog:
             if not passing:
                 if not self._was_full:
                     self._was_full = True
-                    say(f"all {settings.hud_rows} hud rows are there for good, so new ones are left out; see hud-rows")
+                    say(f"new hud rows are left out, since all {settings.hud_rows} are there for good")
                 return False
             oldest = min(passing, key=lambda key: (entries[key].ends > counter.count, entries[key].order))
             self._entries.pop(oldest, None)

@@ -1,7 +1,9 @@
 """Calls into native libraries, which an engine needs where its Python API stops short."""
 
 import ctypes
-from collections.abc import Callable
+import os
+from collections.abc import Callable, Mapping
+from itertools import count, takewhile
 from typing import Any
 
 _BACKING_STORE = 64
@@ -16,6 +18,16 @@ def native_function(library: str, name: str) -> Callable[..., int]:
 def string_array(text: bytes, character: Any) -> Any:
     """A `char **` that holds one string, for a binding whose `char` is the ctypes type `character`."""
     return ctypes.cast(ctypes.pointer(ctypes.c_char_p(text)), ctypes.POINTER(ctypes.POINTER(character)))
+
+
+def inherited_environment() -> Mapping[Any, Any]:
+    """What a child gets by default. `os.environ` lacks what `os.putenv` and native code have set."""
+    try:
+        environ = ctypes.POINTER(ctypes.c_char_p).in_dll(ctypes.pythonapi, "environ")
+        entries = takewhile(lambda entry: entry is not None, map(environ.__getitem__, count()))
+        return {name: value for name, _, value in (entry.partition(b"=") for entry in entries) if name}
+    except ValueError:  # Windows has no such symbol
+        return os.environ
 
 
 def keep_picture(window: int) -> Callable[[], None]:

@@ -120,3 +120,10 @@ def test_exception_info_at_another_stop_is_an_error(editor):
     editor.start("arena.py", "hurt").landing()
     with pytest.raises(Refused, match="not stopped on an exception"):
         editor.request("exceptionInfo", threadId=editor.thread)
+
+
+def test_a_folder_may_be_named_like_a_breakpoint(editor, tmp_path):
+    (folder := tmp_path / "jam 12:30 log #2").mkdir()
+    (script := folder / "game.py").write_text("a = 1\nb = 2\n")
+    editor.launch({"program": str(script)}, {script: [{"line": 2, "condition": "a"}]})
+    assert editor.landing() == "game.py:2"

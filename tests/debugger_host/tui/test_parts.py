@@ -4,9 +4,11 @@ import argparse
 import io
 import tokenize
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
+from hitstop.debugger_host.tui.annotations import draw_banner
 from hitstop.debugger_host.tui.editor import editor_command
 from hitstop.debugger_host.tui.lines import text_of
 from hitstop.debugger_host.tui.overlays import fuzzy_match
@@ -83,3 +85,10 @@ def test_a_picture_keeps_its_shape_and_has_shades_without_colour(monkeypatch):
 def test_each_editor_is_told_the_line_in_its_own_way(monkeypatch, tmp_path, setting, words):
     monkeypatch.setenv("EDITOR", setting)
     assert editor_command(tmp_path / "a b.py", 7) == [word.format(tmp_path / "a b.py") for word in words]
+
+
+def test_a_cut_line_or_banner_is_marked():
+    assert text_of(Highlighter(["x" * 2001]).line(0)) == "x" * 1999 + "…"
+    stop = SimpleNamespace(frame=0, message="a\nb\nc\nd")
+    game = SimpleNamespace(callstack=stop, error=None, thread_index=0, frame_index=0)
+    assert [text_of(row).strip() for row in draw_banner(game, 20)] == ["a", "b", "c …"]

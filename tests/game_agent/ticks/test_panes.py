@@ -42,3 +42,14 @@ def test_a_box_on_the_minimap_opens_in_the_inspector(terminal):
     terminal.wait_for("■ Wall 2")
     terminal.click(1, 2)
     terminal.wait_for("(0, 0, 50, 50)")
+
+
+def test_a_list_says_how_many_rows_are_out_of_sight(terminal):
+    terminal.show("Entities")
+    terminal.wait_for("▸ world.walls (2)")
+    terminal.command("!world.walls += [Wall(0, 0) for _ in range(60)]")
+    terminal.wait_for("▸ world.walls (62)")
+    terminal.click_on("▸ world.walls")
+    terminal.wait_for_match(r"↓ \d+")
+    terminal.press("end")
+    terminal.wait_for_match(r"↑ \d+")

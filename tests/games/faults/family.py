@@ -15,7 +15,7 @@ def main(how):
             work(how)
         code = os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
     elif how == "subprocess":
-        code = subprocess.call([sys.executable, "-c", "exit(4)"], preexec_fn=lambda: None)
+        code = subprocess.call(["sh", "-c", "exit 4"], preexec_fn=lambda: None)
     else:
         child = multiprocessing.get_context(how).Process(target=work, args=[how])
         child.start()

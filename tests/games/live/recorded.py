@@ -20,6 +20,6 @@ while True:
     hud("row", f"row {frame}.")
     frames.info("entry %d.", frame)
     time.sleep(0.3 if frame == 7 else 0.001)  # @work
-    if frame == ends_at:
+    if frame == ends_at > 0:
         os._exit(3) if ending == "vanish" else 1 / 0
     tick()

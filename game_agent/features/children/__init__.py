@@ -1,0 +1,1 @@
+"""The programs that a game starts, ends, or turns into."""
