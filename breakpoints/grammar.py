@@ -77,7 +77,7 @@ def _parse_location(text: str) -> tuple[Breakpoint, str]:
     is_bare = place.re is _FILE_LINE
     if not path.strip("/\\.") or (is_bare and (path.startswith("#") or _FILE_LINE.match(path))):
         raise SpecError(f"no file name in {text!r}; {_FORM}")
-    if is_bare and not re.search(r"\.\w+$|>$", path) and _PATH_AFTER_NUMBER.match(text, place.end()):
+    if is_bare and path[-1].isdecimal() and _PATH_AFTER_NUMBER.match(text, place.end()):
         raise SpecError(f"the :{place[2]} after {path} reads as a line number; {_QUOTE}")
     if path.startswith("#") or _OFF.match(f"{path}:") or _FUNCTION.match(f"{path}:"):
         path = f"./{path}"  # it is written back without its quotes

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 LINE_NUMBER = r":\s*([0-9]+)(?::[0-9]+)?:?(?=[\s#]|$)"  # an editor may add a column
+_LIKE_A_TIME = re.compile(rf"{LINE_NUMBER}|\d$")  # alone, or with the line number after it
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,7 +24,7 @@ class Breakpoint:
     def location(self) -> str:
         if self.is_function:
             return self.source
-        quote = '"' if ":" in self.source and re.search(LINE_NUMBER, self.source) else ""
+        quote = '"' if _LIKE_A_TIME.search(self.source) else ""
         return f"{quote}{self.source}{quote}:{self.line}"
 
     def __str__(self) -> str:

@@ -85,7 +85,7 @@ def test_a_command_that_faults_is_answered_each_time(tmp_path, monkeypatch):
 
     async def give():
         debugger = make_debugger(tmp_path / "breakpoints.txt", holds_games=False)
-        monkeypatch.setattr(debugger.breakpoints, "add", fail)
+        monkeypatch.setattr(debugger.breakpoints, "put", fail)
         runner = Runner(debugger)
         for line in ("break update", "break update", "breakpoints"):
             await runner.submit(parse(line), answers.append, answers.append, stop_seconds=0)

@@ -36,6 +36,7 @@ def test_a_frozen_game_attaches_and_the_hosts_source_shows(start_host, tmp_path)
     rows = [row[2:] for row in host.do("where").split("\n") if "#" in row]
     assert rows == ["#0 strike at foes/boss.py:2", "#1 <module> at main.py:12"]
     assert ">    2      damage = 3" in host.do("list")
+    assert "this is your copy, which may differ" in host.do("list")
     host.do("!health = 20; import os; os.chdir('project')")
     # Past the agent's log, an installed library, and the standard one.
     assert host.walk(*["step"] * 4) == ["boss.py:3", "main.py:13", "main.py:14", "main.py:15"]

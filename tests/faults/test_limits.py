@@ -88,7 +88,8 @@ def test_a_file_full_of_bad_lines_gives_only_the_first_complaints(host):
             ),
         )
     host.do("games")
-    assert len(host.all("error")) == 40
+    cuts = [each for each in host.all("error") if "more; `breakpoints` lists them" in each["message"]]
+    assert (len(host.all("error")) - len(cuts), len(cuts)) == (40, 2)
 
 
 def test_the_oldest_peer_without_the_key_makes_way(monkeypatch):

@@ -52,16 +52,17 @@ def test_when_all_rows_are_taken_the_oldest_passing_one_gives_way(after):
     assert after() == ["title", *map(str, range(2, 17))]
 
 
-def test_rows_for_good_never_give_way(after):
-    for number in range(17):
+def test_rows_for_good_never_give_way(after, capfd):
+    for number in range(18):
         hud(number, number, ticks=-1)
+    assert capfd.readouterr().err.count("new hud rows are left out") == 1
     assert after() == [str(number) for number in range(16)]
 
 
 def test_a_row_is_one_bounded_line_and_the_same_object_until_it_changes(after):
     hud("key", "a\nb\x1b" + "c" * 999, indent=-4, color=(300, 0, 16.5, 255))
     rows = module.screen_log.rows()
-    assert rows == (Row("a b " + "c" * 196, 0, "#ff0010", "key"),)
+    assert rows == (Row("a b " + "c" * 195 + "…", 0, "#ff0010", "key"),)
     after(1)
     assert module.screen_log.rows() is rows
 

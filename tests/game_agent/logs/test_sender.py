@@ -69,6 +69,7 @@ def test_a_host_that_joins_late_gets_the_newest_entries(start_host, tmp_path):
     game.stdin.flush()
     game.stdout.readline()
     second = start_host(port=first.port)
+    second.seen("notice", lambda notice: "from while there was no host are not shown" in notice["message"])
     second.wait_for("log", where=lambda entry: entry["message"] == "4999")
     assert 1000 < len(second.logs()) < 2000
     assert not [notice for notice in second.all("notice") if "dropped" in notice]

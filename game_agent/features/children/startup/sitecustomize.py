@@ -25,4 +25,5 @@ def _start(folder, modules):  # type: (str, dict[str, object]) -> None
             pass
 
 
-_start(os.path.dirname(__file__), sys.modules)  # type: ignore[arg-type]
+if __name__ == "sitecustomize":
+    _start(os.path.dirname(__file__), sys.modules)  # type: ignore[arg-type]
