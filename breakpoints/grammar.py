@@ -75,7 +75,7 @@ def _parse_location(text: str) -> tuple[Breakpoint, str]:
         raise SpecError(f"no line number or function in {text!r}; {_FORM}")
     path = _PATH.fullmatch(place[1])[1]  # type: ignore[index]
     is_bare = place.re is _FILE_LINE
-    if not path.strip("/\\.") or (is_bare and (path.startswith("#") or _FILE_LINE.match(path))):
+    if not path.strip("/\\.") or (is_bare and (path.startswith("#") or re.search(LINE_NUMBER, path))):
         raise SpecError(f"no file name in {text!r}; {_FORM}")
     if is_bare and path[-1].isdecimal() and _PATH_AFTER_NUMBER.match(text, place.end()):
         raise SpecError(f"the :{place[2]} after {path} reads as a line number; {_QUOTE}")

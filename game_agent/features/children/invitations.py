@@ -7,6 +7,7 @@ takes both out again. So the game's own environment, the command line and every 
 import os
 import sys
 from collections.abc import Callable, Mapping
+from functools import partial
 from threading import get_ident
 from typing import Any, NamedTuple
 
@@ -44,13 +45,17 @@ class Invitations:
         self._outbox, self._invitation, self._before_exec = outbox, invitation, before_exec
         self._plain_execve = os.execve
         self._told: set[str] = set()
-        patcher.after_import("subprocess", lambda module: patcher.wrap(module.Popen, "__init__", self._start))
+        patcher.after_import("subprocess", partial(self._wrap_popen, patcher))
         patcher.wrap(os, "execv", self._execv)
         patcher.wrap(os, "execve", self._execve)
         if self._plain_execve in os.supports_fd:
             os.supports_fd.add(os.execve)
         patcher.audit("os.system", self._on_shell)
         patcher.audit("os.posix_spawn", self._on_posix_spawn)
+
+    def _wrap_popen(self, patcher: Patcher, module: Any) -> None:
+        if hasattr(vars(module).get("Popen"), "_execute_child"):  # or it is a file of the game's
+            patcher.wrap(module.Popen, "__init__", self._start)
 
     def _start(self, plain: Callable[..., None], /, *given: Any, **options: Any) -> None:
         command = given[1] if len(given) > 1 else options.get("args")

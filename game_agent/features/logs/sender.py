@@ -28,6 +28,7 @@ class LogSender:
             )
         )
         self._sent = self._shown = 0
+        self._missed = 0  # dropped for want of a host, and by no flood
         self._until_drop_report = 0.0
         self._reporting = forks.new_lock()
         self.add = partial(enqueue, self._waiting)
@@ -40,7 +41,8 @@ class LogSender:
 
     def _on_host(self, is_new: bool) -> None:
         self._waiting.room, self._shown = MOST_WAITING_BYTES, self._sent
-        if missed := sum(self._waiting.take_dropped().counts):  # this was no flood
+        missed, self._missed = self._missed + sum(self._waiting.take_dropped().counts), 0
+        if missed:
             self._outbox.notify(f"{missed:,} log entries from while there was no host are not shown")
 
     def _on_host_left(self) -> None:
@@ -56,7 +58,10 @@ class LogSender:
 
     def _report_dropped(self) -> None:
         with self._reporting:
-            if counts := take_dropped(self._waiting):
+            counts = take_dropped(self._waiting)
+            if not self._outbox.has_host:
+                self._missed += sum(counts.values())
+            elif counts:
                 self._until_drop_report = _DROP_REPORT_SECONDS
                 self._outbox.send(LogsDropped(counts))
 
