@@ -8,7 +8,7 @@
 
         async def watch(self, game: Game) -> None:  # cancelled when the pane is hidden
             while True:
-                self.score = str(await game.evaluate("score"))
+                self.score = (await game.evaluate("score")).value
                 self.ui.redraw()
                 await asyncio.sleep(0.5)
 
