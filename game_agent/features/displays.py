@@ -63,7 +63,7 @@ class Displays:
             return
         with InAgent(), self._table.uncounted():
             for text, snippet in self._snippets.items():
-                self._values.add((text, ticks.count, *self._value(text, snippet)))
+                self._values.add((text, ticks.count - 1, *self._value(text, snippet)))
 
     def _value(self, text: str, snippet: Snippet) -> tuple[str, float | None]:
         def read() -> tuple[str, float | None]:
