@@ -33,6 +33,10 @@ def describe(row: EntityRow) -> str:
     return "at {:g}, {:g}  {:g}×{:g}".format(*(round(each, 1) for each in row.box)) if row.box else ""
 
 
+def limit_marks(page: SendEntities) -> list[str]:
+    return [f"… there may be more: {limit}" for limit in page.limits]
+
+
 @command("entities", "[GROUP[/GROUP...]] [@START]")
 async def entities(debugger: Debugger, argument: str) -> Result:
     """List the game's groups or scene nodes, or what is in one, each with an expression for `print`."""
@@ -44,7 +48,7 @@ async def entities(debugger: Debugger, argument: str) -> Result:
     left = page.total - start - len(rows)
     rows += [f"… {left:,} more"] if left > 0 else []
     text = "\n".join(rows) or ("nothing" if page.total else NO_ENTITIES)
-    text = "\n".join([text, *(safe_line(f"… there may be more: {limit}") for limit in page.limits)])
+    text = "\n".join([text, *map(safe_line, limit_marks(page))])
     return Result(
         text, {"entities": [vars(row) for row in page.rows], "total": page.total, "limits": page.limits}
     )

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from ....protocol.messages.ticks import ENTITY_PAGE_SIZE, EntityRow, RequestEntities, SendEntities
-from ...commands.entities import NO_ENTITIES, describe
+from ...commands.entities import NO_ENTITIES, describe, limit_marks
 from ...errors import CommandError
 from ...model.events import Changed, Event, Stopped
 from ...model.game import Game, Phase
@@ -57,7 +57,7 @@ class EntitiesPane(ListPane):
                     break
 
     async def _read(self, game: Game, path: _Path) -> list[_Row]:
-        rows, total, count = [], 0, 0
+        rows, marks, total, count = [], [], 0, 0
         for page in range(self._pages.get(path, 0)):
             try:
                 reply = await game.ask(RequestEntities(list(path), page * ENTITY_PAGE_SIZE), SendEntities)
@@ -65,11 +65,12 @@ class EntitiesPane(ListPane):
                 if not path:
                     raise
                 break  # the group has gone since
+            marks = [] if path else limit_marks(reply)
             total, count = reply.total, count + len(reply.rows)
             for entity in reply.rows:
                 rows += [_Row((*path, entity.key), entity), *await self._read(game, (*path, entity.key))]
         rest = _Row((*path, ""), EntityRow("", f"… {total - count:,} more"), is_rest=True)
-        return rows + [rest] * (total > count)
+        return rows + [rest] * (total > count) + [_Row((), EntityRow("", it), is_rest=True) for it in marks]
 
     @property
     def _chosen(self) -> _Row | None:
