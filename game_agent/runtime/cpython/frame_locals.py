@@ -1,7 +1,7 @@
 """Reading and writing a frame's variables, the same way on every version.
 
-Before 3.13 `f_locals` is a snapshot that the frame keeps. Left as it is, it would keep objects alive,
-and settrace would write it back over newer values.
+Before 3.13 `f_locals` is a snapshot that the frame keeps, and the very dict that `locals()` gives the game.
+Left refreshed, it would keep objects alive, lose the game's edits, and be written back by settrace.
 """
 
 import ctypes
@@ -18,7 +18,10 @@ if _IS_SNAPSHOT:
     # No argument types: their converters would turn a RecursionError into an ArgumentError.
     _write_back = ctypes.pythonapi["PyFrame_LocalsToFast"]
     _write_back.restype = None
-_REFERENCES_IF_UNSHARED = 3  # the frame's, ours, and getrefcount's
+# PyFrameObject's `f_frame`, which follows `f_back`, and the place of `f_locals` in what it points to.
+_Fields = ctypes.POINTER(ctypes.py_object)
+_FIELDS_OFFSET = object.__basicsize__ + ctypes.sizeof(_Fields)
+_SNAPSHOT_FIELD = 3 if sys.version_info < (3, 12) else 5
 
 
 def variable_names(code: CodeType) -> tuple[str, ...]:
@@ -42,20 +45,25 @@ def write_local(frame: FrameType, name: str, value: object) -> None:
 
 
 def _exchange(frame: FrameType, changes: dict[str, object]) -> dict[str, Any]:
+    before = dict(_snapshot_as_it_is(frame))
     snapshot = frame.f_locals
     values = dict(snapshot)
-    # Writing back only `changes` marks the snapshot as spent. All in C, so that no thread sees it half done.
+    # All in C, so that no thread sees it half done.
     steps: Any = (
         snapshot.clear,
         partial(snapshot.update, changes),
-        partial(_write_back, ctypes.py_object(frame), 0),
+        partial(_write_back, ctypes.py_object(frame), 0),  # which also marks the snapshot as spent
         snapshot.clear,
+        partial(snapshot.update, before),
     )
     deque(map(operator.call, steps), 0)
-    del steps
-    if sys.getrefcount(snapshot) > _REFERENCES_IF_UNSHARED:  # the game holds it, from `locals()`
-        snapshot.update(values)
-    else:
-        variables = variable_names(frame.f_code)
-        snapshot.update({name: value for name, value in values.items() if name not in variables})
     return values
+
+
+def _snapshot_as_it_is(frame: FrameType) -> Any:
+    """Reading `f_locals` would refresh it."""
+    fields = _Fields.from_address(id(frame) + _FIELDS_OFFSET)
+    try:
+        return fields[_SNAPSHOT_FIELD]  # follows the pointer and reads in one step, as the frame may end
+    except ValueError:  # it has none yet
+        return {}
