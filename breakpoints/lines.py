@@ -9,6 +9,7 @@ from .syntax import parse_module
 
 ScopeKey = tuple[str, int]  # a code object's co_name and co_firstlineno
 MODULE: ScopeKey = ("<module>", 1)
+_LAMBDA = "<lambda>"
 
 Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 Loop = ast.For | ast.AsyncFor | ast.While
@@ -70,9 +71,10 @@ def blocks(node: ast.AST) -> Iterator[list[ast.stmt]]:
 
 class Outline:
     def __init__(self, scopes: Iterable[Scope]) -> None:
-        self.scopes = {
-            scope.key: scope for scope in sorted(scopes, key=lambda s: (s.key[1], s.key != MODULE))
-        }
+        self.scopes: dict[ScopeKey, Scope] = {}
+        self.lambdas: dict[ScopeKey, Scope] = {}  # each has its body as its one statement
+        for scope in sorted(scopes, key=lambda s: (s.key[1], s.key != MODULE)):
+            (self.lambdas if scope.key[0] == _LAMBDA else self.scopes)[scope.key] = scope
         self._functions = {key[1]: scope for key, scope in self.scopes.items() if scope.is_function}
 
     @classmethod
@@ -94,6 +96,10 @@ class Outline:
         if line <= scope.header_last:
             yield from self.calls_of(scope.key)
         for statement in scope.statements:
+            if statement.first < line <= statement.last:
+                for inner in reversed(self.lambdas.values()):
+                    if inner.key[1] <= line <= inner.last:
+                        yield Target(inner.key, inner.statements[0].first)
             if statement.last >= line:
                 # A comment above a `def` means the function, as its `def` line does.
                 if (defined := self._functions.get(statement.first)) and defined is not scope:
@@ -120,19 +126,33 @@ def _fill(scope: Scope, block: list[ast.stmt], lines: list[str]) -> Iterator[Sco
             is_function = not isinstance(node, ast.ClassDef)
             inner = Scope(scope_key(node), node.end_lineno or 0, statement.last, is_function)
             yield inner
+        elif any("lambda" in line for line in lines[statement.first - 1 : statement.last]):
+            yield from _lambdas(node)
         for nested in blocks(node):
             yield from _fill(inner, nested, lines)
+
+
+def _lambdas(node: ast.stmt) -> Iterator[Scope]:
+    """Those that begin on one line have one key, and so share a scope."""
+    bodies: dict[int, Statement] = {}
+    for part in _header(node):
+        if isinstance(part, ast.Lambda):
+            body = bodies.setdefault(part.lineno, Statement(part.body.lineno, 0))
+            body.first, body.last = min(body.first, part.body.lineno), max(body.last, part.end_lineno or 0)
+    return (Scope((_LAMBDA, line), body.last, statements=[body]) for line, body in bodies.items())
+
+
+def _header(node: ast.stmt) -> Iterator[ast.AST]:
+    """All of a statement but its blocks."""
+    own = {id(child) for block in blocks(node) for child in block}
+    return (part for child in ast.iter_child_nodes(node) if id(child) not in own for part in ast.walk(child))
 
 
 def _header_last(node: ast.stmt, lines: list[str]) -> int:
     body = next(blocks(node), None)
     if body is None:
         return node.end_lineno or node.lineno
-    own = {id(child) for block in blocks(node) for child in block}
-    header = (
-        part for child in ast.iter_child_nodes(node) if id(child) not in own for part in ast.walk(child)
-    )
-    last: int = max([getattr(node, "lineno", 0), *(getattr(part, "end_lineno", 0) for part in header)])
+    last: int = max([getattr(node, "lineno", 0), *(getattr(part, "end_lineno", 0) for part in _header(node))])
     # The tree does not say where a closing `):` stands.
     between = range(last + 1, first_line(body[0]) + 1)
     return max([last, *(n for n in between if lines[n - 1].lstrip().startswith((")", "]", "}")))])

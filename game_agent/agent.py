@@ -1,6 +1,7 @@
 """The wiring: makes the agent's parts, and gives each what it needs."""
 
 from .breakpoints.table import BreakpointTable
+from .breakpoints.time_limit import TimeLimit
 from .control.commands import Commands
 from .control.control import Control
 from .control.decider import StopDecider
@@ -47,7 +48,8 @@ class Agent:
         self.link = GameLink(flags.hostname, flags.port, key)
         self.outbox = outbox = Outbox(self.link)
         self.index = index = CodeIndex(project)
-        self.table = table = BreakpointTable(project, index, tracer, outbox)
+        patcher = Patcher(until=hooks.detached)
+        self.table = table = BreakpointTable(project, index, tracer, outbox, patcher)
         self.control = control = Control(hooks, outbox, index, tracer, table)
         self.dispatcher = Dispatcher(outbox, control)
         decider = StopDecider(outbox, index, table, control)
@@ -55,7 +57,8 @@ class Agent:
         tracer.start(decider)
         for poll in (table.poll, tracer.poll, index.poll, forks.poll):
             hooks.poll.add(poll)
-        patcher = Patcher(until=hooks.detached)
+        hooks.exiting.add(table.report_misses)
+        TimeLimit(hooks, table, lambda: control.stop)
         patcher.audit("compile", index.on_compile)
         patcher.audit("exec", index.on_exec)
         index.add_loaded_code()

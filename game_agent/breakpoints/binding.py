@@ -11,9 +11,10 @@ from ...breakpoints.matching import AmbiguousCase, match_path, split_path
 from ...breakpoints.model import Breakpoint
 from ..runtime.project import Project, Provenance
 from ..tracing.code_index import CodeIndex
-from ..tracing.script import Script, read_file, scope_of
+from ..tracing.script import Script, read_file
 
 Landing = tuple[Script, Target]
+_MOST_OFFERED = 5
 
 
 class Binder:
@@ -58,12 +59,11 @@ class Binder:
     def land_function(self, point: Breakpoint, script: Script, code: CodeType) -> Landing | None:
         """A library's function has to be named with its module, or `update` would stop everywhere."""
         wanted, name = _name_parts(point.source), _name_parts(code.co_qualname)
-        module = [part.removesuffix(".py") for part in script.spellings.relative if part != "__init__.py"]
-        if [*module, *name][-len(wanted) :] != wanted:
+        if _full_name(script, code)[-len(wanted) :] != wanted:
             return None
         if script.provenance is not Provenance.GAME and len(wanted) <= len(name):
             return None
-        target = self._first_with_code(script, script.outline.calls_of(scope_of(code)))
+        target = self._first_with_code(script, script.outline.calls_of(script.scope_of(code)))
         return (script, target) if target else None
 
     def _first_with_code(self, script: Script, targets: Iterable[Target]) -> Target | None:
@@ -75,6 +75,11 @@ class Binder:
 
     def why_pending(self, point: Breakpoint, *, with_nearest: bool) -> str:
         if point.is_function:
+            if with_nearest and (names := self._in_libraries(point.source)):
+                offered = " or ".join(names[:_MOST_OFFERED])
+                reason = f"the game has loaded no function named {point.source}"
+                reason += _nearest(point.source, self._function_names(), cutoff=0.8)
+                return f"{reason}; a library's needs its module, as in {offered}"
             reason = f"no loaded function is named {point.source}"
             return reason + (_nearest(point.source, self._function_names()) if with_nearest else "")
         try:
@@ -92,6 +97,17 @@ class Binder:
             return f"{scripts[-1].name} has only {length} lines"
         return f"no code is left to run at or after line {point.line} of {scripts[-1].name}"
 
+    def _in_libraries(self, name: str) -> list[str]:
+        wanted = _name_parts(name)
+        found = (
+            _full_name(script, code)
+            for script in self._index.scripts()
+            if script.provenance is Provenance.LIBRARY and not script.path.startswith("<")
+            for code in script.codes()
+            if code.co_name == wanted[-1] and _name_parts(code.co_qualname)[-len(wanted) :] == wanted
+        )
+        return sorted(set(map(".".join, found)))
+
     def _own(self) -> list[Script]:
         return [script for script in self._index.scripts() if script.provenance is Provenance.GAME]
 
@@ -107,10 +123,15 @@ def _is_another_file(path: str, script: Script) -> bool:
     return not os.path.samefile(path, script.path) and read_file(path) != read_file(script.path)
 
 
+def _full_name(script: Script, code: CodeType) -> list[str]:
+    module = [part.removesuffix(".py") for part in script.spellings.relative if part != "__init__.py"]
+    return [*module, *_name_parts(code.co_qualname)]
+
+
 def _name_parts(name: str) -> list[str]:
     return [part for part in name.split(".") if part != "<locals>"]
 
 
-def _nearest(wanted: str, names: Iterable[str]) -> str:
-    close = difflib.get_close_matches(wanted, set(names), n=1, cutoff=0)
+def _nearest(wanted: str, names: Iterable[str], cutoff: float = 0) -> str:
+    close = difflib.get_close_matches(wanted, set(names), n=1, cutoff=cutoff)
     return f"; the nearest is {close[0]}" if close else ""

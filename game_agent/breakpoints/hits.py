@@ -5,17 +5,45 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import repeat
 from operator import length_hint
+from threading import get_ident
 from types import FrameType
+from typing import TypeVar
 
 from ...breakpoints.grammar import Field, parse_log_message
 from ...breakpoints.lines import Target
 from ...breakpoints.model import Breakpoint
 from ..inspection.evaluate import Snippet
+from ..runtime.cpython.stack_room import with_room
 from ..runtime.errors import describe_error
 from ..tracing.script import Script
 
-CONDITION_ERRORS = (Exception, SystemExit)
+
+class TookTooLong(BaseException):
+    """Ends an evaluation that seems endless. No `except Exception` of the game's catches it."""
+
+
+CONDITION_ERRORS = (Exception, SystemExit, TookTooLong)
+_GIVEN_UP = "took over 1 s, and is no longer evaluated"
 _MOST_FIELD_CHARACTERS = 10_000
+
+_Result = TypeVar("_Result")
+evaluations: dict[int, object] = {}  # for the time limit: a token for each thread that is `within_time`
+
+
+def within_time(evaluate: Callable[..., _Result], *arguments: object) -> _Result:
+    """May raise TookTooLong."""
+    ident = get_ident()
+    try:
+        evaluations[ident] = object()
+        return evaluate(*arguments)
+    finally:
+        evaluations.pop(ident, None)  # a call, so an interrupt that is on its way lands here
+
+
+def describe_failure(condition: str, error: BaseException) -> str:
+    if isinstance(error, TookTooLong):
+        return f"the condition `{condition}` {_GIVEN_UP}"
+    return f"the condition `{condition}` raised {describe_error(error)}; from now on a raise counts as false"
 
 
 class Probe:
@@ -26,20 +54,29 @@ class Probe:
         "_ahead",
         "breakpoint",
         "condition",
+        "endless_fields",
+        "is_endless",
         "is_temporary",
         "message",
         "problem",
         "skips",
+        "was_missed",
     )
 
     def __init__(self, breakpoint: Breakpoint, *, is_temporary: bool = False) -> None:
         self.breakpoint = breakpoint
         self.is_temporary = is_temporary  # the end of an `until`
-        self.count = 0
-        self.problem = ""
+        self.reset()
         self.condition = Snippet(breakpoint.condition) if breakpoint.condition else None
         parts = parse_log_message(breakpoint.log) if breakpoint.log else []
         self.message = [part if isinstance(part, str) else (part, Snippet(part.expression)) for part in parts]
+
+    def reset(self) -> None:
+        self.count = 0
+        self.problem = ""
+        self.was_missed = False  # a trigger had no stack left for a call
+        self.is_endless = False  # its condition
+        self.endless_fields: set[Snippet] = set()
 
     @property
     def count(self) -> int:
@@ -63,7 +100,7 @@ class Probe:
 
     def judge(self, frame: FrameType) -> "Hit | None":
         try:
-            if self.condition and not self.condition.run(frame):
+            if self.condition and not within_time(_holds, self.condition, frame):
                 return None
         except CONDITION_ERRORS as error:
             return self.failed(error)
@@ -71,15 +108,27 @@ class Probe:
 
     def failed(self, error: BaseException) -> "Hit | None":
         """Only the first failure stops, or a hot line could never be left."""
-        if self.problem or isinstance(error, RecursionError):
+        if isinstance(error, TookTooLong):
+            self.is_endless = True
+        elif self.problem:
             return None
-        self.problem = f"the condition `{self.breakpoint.condition}` raised {describe_error(error)}"
+        self.problem = describe_failure(self.breakpoint.condition, error)
         return Hit(self, self.problem)
 
     def render(self, frame: FrameType) -> str:
         return "".join(
-            part if isinstance(part, str) else _render_field(*part, frame) for part in self.message
+            part if isinstance(part, str) else self._render_field(*part, frame) for part in self.message
         )
+
+    def _render_field(self, field: Field, snippet: Snippet, frame: FrameType) -> str:
+        try:
+            if snippet not in self.endless_fields:
+                return within_time(_text_of, field, snippet, frame)
+        except TookTooLong:
+            self.endless_fields.add(snippet)
+        except CONDITION_ERRORS as error:
+            return f"<{describe_error(error)}>"
+        return f"<it {_GIVEN_UP}>"
 
 
 def _hits_to_skip(point: Breakpoint, count: int) -> int:
@@ -90,14 +139,15 @@ def _hits_to_skip(point: Breakpoint, count: int) -> int:
     return max(point.hits - 1 - count, 0)
 
 
-def _render_field(field: Field, snippet: Snippet, frame: FrameType) -> str:
-    try:
-        value = snippet.run(frame)
-        if field.conversion:
-            value = {"r": repr, "s": str, "a": ascii}[field.conversion](value)
-        return format(value, field.format)[:_MOST_FIELD_CHARACTERS]
-    except CONDITION_ERRORS as error:
-        return f"<{describe_error(error)}>"
+def _holds(condition: Snippet, frame: FrameType) -> bool:
+    return bool(condition.run(frame))
+
+
+def _text_of(field: Field, snippet: Snippet, frame: FrameType) -> str:
+    value = snippet.run(frame)
+    if field.conversion:
+        value = {"r": repr, "s": str, "a": ascii}[field.conversion](value)
+    return format(value, field.format)[:_MOST_FIELD_CHARACTERS]
 
 
 @dataclass(frozen=True)
@@ -122,19 +172,25 @@ class Site:
         self.script = script
         self.target = target
         self.may_inline = may_inline
-        self.live = False
+        self.live: object = False  # true while its trigger is to act
         self._listener = listener
 
     def __reduce__(self) -> tuple[object, ...]:
-        """cloudpickle and the like copy a function with its constants. The copy gets a dead trigger."""
+        """A frame's code can be copied with its constants. The copy gets a dead trigger."""
         return Exception, (), {"live": False}  # any hashable thing that takes attributes, and is everywhere
 
+    @with_room
     def fire(self) -> None:
-        self._listener(self, sys._getframe(1), None, True)
+        self._listener(self, sys._getframe(2), None, True)
 
+    @with_room
     def fail(self) -> None:
-        if not self.probe.problem:
-            self._listener(self, sys._getframe(1), sys.exception(), False)
+        error = sys.exception()
+        if isinstance(error, RecursionError):  # with more room the condition may well have an answer
+            self._listener(self, sys._getframe(2), None, False)
+        elif not self.probe.problem or isinstance(error, TookTooLong):
+            self._listener(self, sys._getframe(2), error, False)
 
+    @with_room
     def judge(self) -> None:
-        self._listener(self, sys._getframe(1), None, False)
+        self._listener(self, sys._getframe(2), None, False)

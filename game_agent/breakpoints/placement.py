@@ -19,6 +19,7 @@ from ..tracing.replace import (
 )
 from ..tracing.script import Script, scope_of
 from ..tracing.tracer import Tracer
+from .held_code import HeldCode
 from .hits import Site
 from .triggers import compile_sites, fresh_codes
 
@@ -33,6 +34,7 @@ class _State:
     tried: frozenset[Site] = frozenset()
     is_verified: bool | None = None
     is_superseded: bool = False  # only frames that had started still run it
+    may_be_frozen: bool = False  # in functions that we cannot find
     generators: list[ref[Any]] = field(default_factory=list)
     polls_to_start: int = 0
 
@@ -40,8 +42,9 @@ class _State:
 class Placer:
     """The table's lock guards it."""
 
-    def __init__(self, index: CodeIndex, tracer: Tracer) -> None:
+    def __init__(self, index: CodeIndex, tracer: Tracer, held: HeldCode) -> None:
         self._index = index
+        self._held = held
         self._tracer = tracer
         self._may_compile = os.environ.get("HITSTOP_PLACEMENT") != "events"
         self._states: WeakKeyDictionary[CodeInfo, _State] = WeakKeyDictionary()
@@ -57,6 +60,8 @@ class Placer:
             has_no_functions_yet = loading and script.runs == 1 and self._index.info(loading).script is script
             if not has_no_functions_yet:
                 swaps += own
+        for old, _ in swaps:
+            self._state(old).may_be_frozen = not sees_all_functions()
         for generator in replace_in_functions(swaps):
             if frame := suspended_frame(generator):
                 self._state(frame.f_code).generators.append(ref(generator))
@@ -77,7 +82,9 @@ class Placer:
         current = [code for code in codes if not self._state(code).is_superseded]
         if not current or any(site not in self._state(code).compiled for code in current):
             return "events"
-        older = (code for code in codes if site not in self._state(code).compiled)
+        older = [code for code in codes if site not in self._state(code).compiled]
+        if any(self._state(code).may_be_frozen for code in older):
+            return "compiled, and events in functions that gc.freeze() hides"
         is_mixed = any(self._is_running(code, self._last_running) for code in older)
         return "compiled, and events in calls that had begun" if is_mixed else "compiled"
 
@@ -111,7 +118,11 @@ class Placer:
             state, here = self._state(code, script), by_scope.get(scope_of(code), [])
             if state.is_superseded:
                 continue
-            if state.original and not here:
+            if code in self._held or (state.original and state.original in self._held):
+                if state.original:
+                    self._held.add(state.original, self._held.warning(code))
+                    swaps.append((code, state.original))
+            elif state.original and not here:
                 swaps.append((code, state.original))
             elif not state.tried.issuperset(here):
                 state.tried |= frozenset(here)
@@ -156,11 +167,13 @@ class Placer:
             by_scope = _by_scope(sites)
             for code in script.codes():
                 info, state = self._index.info(code, script), self._state(code, script)
-                by_events = [site for site in by_scope.get(scope_of(code), ()) if site not in state.compiled]
+                sites_here = by_scope.get(script.scope_of(code), ())
+                by_events = [site for site in sites_here if site not in state.compiled]
                 if not by_events and not info.sites:
                     continue
                 info.sites = _by_offset(info, by_events)
-                may_end = scope_of(code) == MODULE or (state.is_superseded and sees_all_functions())
+                is_retired = state.is_superseded and code not in self._held and sees_all_functions()
+                may_end = scope_of(code) == MODULE or is_retired
                 lingers = may_end and not self._tracer.watching_is_free
                 is_needed = not lingers or self._is_running(code, running)
                 changes.append((code, frozenset(info.sites if is_needed else ())))

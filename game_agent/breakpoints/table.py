@@ -15,16 +15,19 @@ from ...protocol.messages.breakpoints import BreakpointState, BreakpointStates, 
 from ..runtime import faults, forks
 from ..runtime.hooks import Hook
 from ..runtime.outbox import Outbox
+from ..runtime.patcher import Patcher
 from ..runtime.project import Project
 from ..runtime.threads import InAgent
 from ..tracing.code_index import CodeIndex
 from ..tracing.script import Script, walk_codes
 from ..tracing.tracer import Tracer
 from .binding import Binder, Landing
+from .held_code import HeldCode
 from .hits import Probe, Site
 from .placement import Placer
 
 _NOTHING_TO_KEEP = nullcontext()
+_MISSED = "it was passed over in the last frame that the stack had room for"
 
 
 @contextmanager
@@ -38,12 +41,14 @@ def _counts_kept(probes: list[Probe]) -> Iterator[None]:
 
 
 class BreakpointTable:
-    def __init__(self, project: Project, index: CodeIndex, tracer: Tracer, outbox: Outbox) -> None:
+    def __init__(
+        self, project: Project, index: CodeIndex, tracer: Tracer, outbox: Outbox, patcher: Patcher
+    ) -> None:
+        self.has_conditions = False
         self.binder = Binder(index, project)
         self.triggered: Hook[[Site, FrameType, BaseException | None, bool]] = Hook()
         self.moved: Hook[[dict[Breakpoint, Breakpoint]]] = Hook()
         self._index, self._outbox = index, outbox
-        self._placer = Placer(index, tracer)
         self._lock = forks.new_lock(delays_fork=True)
         self._probes: dict[Breakpoint, Probe] = {}
         self._by_file: dict[str, list[Probe]] = {}
@@ -55,6 +60,8 @@ class BreakpointTable:
         # A frame that is running a copy with triggers can use them again when their breakpoint returns.
         self._known_probes: WeakValueDictionary[Breakpoint, Probe] = WeakValueDictionary()
         self._known_sites: WeakValueDictionary[tuple[int, int, Target, bool], Site] = WeakValueDictionary()
+        self._held = HeldCode(patcher, self._on_held)
+        self._placer = Placer(index, tracer, self._held)
         index.is_awaited = self._awaits
         index.loading.add(self._on_load)
 
@@ -65,6 +72,7 @@ class BreakpointTable:
             self._probes = {point: before.get(point) or self._new_probe(point) for point in breakpoints}
             added = [probe for point, probe in self._probes.items() if point not in before]
             self._index_probes()
+            self.has_conditions = any(point.condition for point in self._probes)
             landings: dict[Probe, list[Landing]] = {
                 before[point]: [] for point in before.keys() - self._probes
             }
@@ -124,6 +132,11 @@ class BreakpointTable:
     def is_set(self, probe: Probe) -> bool:
         return probe in self._sites
 
+    def switch_off(self, probe: Probe) -> None:
+        with self._lock:
+            for site in self._sites.get(probe, ()):
+                site.live = False
+
     def uncounted(self, but: Probe | None = None) -> AbstractContextManager[None]:
         """What the user's own expressions call is no hit, though a compiled-in counter would count it."""
         probes = [probe for probe in self._counted if probe is not but] if self._counted else None
@@ -145,7 +158,7 @@ class BreakpointTable:
 
     def _new_probe(self, point: Breakpoint) -> Probe:
         probe = self._known_probes.get(point) or self._known_probes.setdefault(point, Probe(point))
-        probe.count, probe.problem = 0, ""
+        probe.reset()
         return probe
 
     def _index_probes(self) -> None:
@@ -201,6 +214,17 @@ class BreakpointTable:
             if landings:
                 self._bind(landings, root)
 
+    def _on_held(self, code: CodeType, will_run: bool) -> None:
+        filename = code.co_filename
+        with InAgent():
+            if will_run and not filename.startswith("<"):  # it may be a new copy, which no `exec` told of
+                self._index.info(code).script.remember(walk_codes([code]))
+            if any(script.filename == filename for script in list(self._in_script)):
+                with self._lock:
+                    scripts = [script for script in self._in_script if script.filename == filename]
+                    self._placer.place({script: list(self._in_script[script]) for script in scripts})
+                    self.report(site.probe for script in scripts for site in self._in_script[script])
+
     def _bind(self, landings: dict[Probe, list[Landing]], loading: CodeType | None = None) -> None:
         scripts: set[Script] = set()
         for probe, places in landings.items():
@@ -212,7 +236,7 @@ class BreakpointTable:
                 site.live = False
                 del self._in_script[site.script][site]
             for site in new:
-                site.live = True
+                site.live = not probe.is_endless
                 self._in_script.setdefault(site.script, {})[site] = None
             scripts.update(site.script for site in (*old, *new))
         self._placer.place({script: list(self._in_script[script]) for script in scripts}, loading)
@@ -235,7 +259,9 @@ class BreakpointTable:
         ]
         pending = "" if placements else self.binder.why_pending(probe.breakpoint, with_nearest=in_full)
         unique = list(dict.fromkeys(placements))
-        return BreakpointState(str(probe.breakpoint), unique, pending, probe.problem, probe.count)
+        codes = (code for site in sites for code in site.script.codes_of(site.target.scope))
+        warning = next(filter(None, map(self._held.warning, codes)), _MISSED if probe.was_missed else "")
+        return BreakpointState(str(probe.breakpoint), unique, pending, probe.problem or warning, probe.count)
 
     def _placement_of(self, site: Site) -> Placement:
         codes = site.script.codes_of(site.target.scope)
@@ -245,3 +271,10 @@ class BreakpointTable:
     def poll(self, elapsed: float) -> None:
         with self._lock:
             self._placer.poll()
+            self.report_misses()
+
+    def report_misses(self) -> None:
+        with self._lock:
+            self.report(
+                [each for each, told in self._reported.items() if each.was_missed and not told.problem]
+            )

@@ -6,8 +6,10 @@ tracer for the frame's next line, so every stop happens in an event, under one r
 """
 
 import ast
+import builtins
 from collections import defaultdict
 from collections.abc import Iterable
+from operator import truth
 from types import CodeType
 from typing import Any
 
@@ -35,12 +37,13 @@ if {site}.live:
         try:
             {site}.fail()
         except {errors}:
-            pass
+            {site}.probe.was_missed = True
 """
 _CHANGES_THE_SCOPE = (
     *(ast.Await, ast.Yield, ast.YieldFrom, ast.NamedExpr, ast.Lambda),
     *(ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp),
 )
+_REFRESHES_LOCALS = ("locals", "vars", "dir", "eval", "exec")  # the dict that the game may hold, before 3.13
 _SAME_IN_A_COPY = ("co_varnames", "co_freevars", "co_cellvars", "co_flags", "co_qualname")
 
 
@@ -161,6 +164,9 @@ class _Insertion:
             test = f"if ... and None not in {self._stand_in(site.probe)}.skips: {names['site']}.fire()"
         trigger: Any = parse_module(_TRIGGER.format(test=test, **names)).body[0]
         if isinstance(inline := trigger.body[0].body[0], ast.If) and isinstance(inline.test, ast.BoolOp):
+            if condition and _calls_the_game(condition):
+                # One more call, so that an interrupt from the time limit lands before the trigger ends.
+                condition = ast.Call(parse_expression(self._stand_in(truth)).body, [condition], [])
             inline.test.values[0] = condition or ast.Constant(True)
         return _placed(trigger, site.target.line + TRIGGER_LINES)
 
@@ -171,7 +177,15 @@ class _Insertion:
 
 
 def _keeps_the_scope(condition: ast.expr) -> bool:
-    return not any(isinstance(node, _CHANGES_THE_SCOPE) for node in ast.walk(condition))
+    return not any(
+        isinstance(node, _CHANGES_THE_SCOPE) or (isinstance(node, ast.Name) and node.id in _REFRESHES_LOCALS)
+        for node in ast.walk(condition)
+    )
+
+
+def _calls_the_game(condition: ast.expr) -> bool:
+    called = (node.func for node in ast.walk(condition) if isinstance(node, ast.Call))
+    return not all(isinstance(each, ast.Name) and hasattr(builtins, each.id) for each in called)
 
 
 def _placed(statement: ast.stmt, line: int) -> ast.stmt:

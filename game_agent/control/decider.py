@@ -14,6 +14,7 @@ from ..runtime import faults
 from ..runtime.outbox import Outbox
 from ..runtime.project import Provenance
 from ..runtime.threads import in_agent
+from ..tracing.arrays import is_array
 from ..tracing.code_index import CodeIndex
 from ..tracing.entries import TRIGGER_LINES, current_operation, is_in_trigger
 from ..tracing.tracer import Exit, Reach
@@ -107,6 +108,8 @@ class StopDecider:
             return self._unless_logged(site.probe.judge(frame), site, frame)
 
     def _unless_logged(self, hit: Hit | None, site: Site, frame: FrameType) -> Hit | None:
+        if site.probe.is_endless:
+            self._table.switch_off(site.probe)
         if hit and site.probe.message and not hit.problem:
             self._control.logged(site.probe.render(frame), site.script.path, site.target.line)
             return None
@@ -119,7 +122,7 @@ class StopDecider:
         with self._table.uncounted(but=probe):
             hit = probe.hit() if is_due else probe.failed(error) if error else probe.judge(frame)
             hit = self._unless_logged(hit, site, frame)
-        if hit:
+        if hit and self._table.is_set(probe):
             self._due.setdefault(frame, []).append(hit)
             self._control.refocus()
 
@@ -150,7 +153,7 @@ class StopDecider:
             if not self._index.is_hidden(code) and not is_in_trigger(frame) and not _is_implied(step, frame):
                 weak = None
                 with suppress(TypeError):
-                    weak = ref(value)
+                    weak = None if is_array(value) else ref(value)
                 with self._table.uncounted():
                     step.returned.append((code.co_qualname, Previewer().text(value)[0], weak))
 

@@ -5,6 +5,8 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any
 
+CODE_READ = "object.__getattr__"  # heard only for `__code__`, since each read of `f_code` raises it too
+
 _listeners: dict[str, tuple[Callable[..., object], ...]] = {}
 
 
@@ -25,6 +27,6 @@ def _install() -> None:
 
 def _hook(event: str, arguments: tuple[Any, ...], listeners: dict[str, Any] = _listeners) -> None:
     # `listeners` is an argument because Python still calls this after it has cleared the module's globals.
-    if event in listeners:
+    if event in listeners and (event != "object.__getattr__" or arguments[1] == "__code__"):
         for listener in listeners[event]:
             listener(*arguments)

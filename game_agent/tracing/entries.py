@@ -74,8 +74,10 @@ class _Flow:
             line = instruction.positions.lineno if instruction.positions else None
             if offset <= start or (line is None and instruction.opname == "PUSH_EXC_INFO"):
                 self.statements[offset] = _OUTSIDE
+            elif line is None or (line <= scope.header_last and line not in by_line):
+                self.statements[offset] = None  # code that a library puts in may have the `def`'s line
             else:
-                self.statements[offset] = None if line is None else by_line.get(line, _OUTSIDE)
+                self.statements[offset] = by_line.get(line, _OUTSIDE)
             if before and before.opname not in _NO_FALL_THROUGH:
                 self._sources[offset].append(before.offset)
             if instruction.opcode in _BRANCHES:

@@ -6,10 +6,12 @@ from functools import partial
 from types import CodeType, FunctionType, MethodType
 from typing import Any
 
+from ..runtime.cpython.stack_room import with_room_from_c
 from .tracer import Exit, Focus, Listener, Reach, Tracer
 
 _monitoring: Any = getattr(sys, "monitoring", None)
 _UNCLAIMED_TOOL_IDS = (4, 3)  # the others are named for pdb, coverage, profilers and optimizers
+_GAME = 2  # frames from a callback, past its wrapper
 
 
 def free_tool_id() -> int | None:
@@ -46,7 +48,7 @@ class MonitoringTracer(Tracer):
         super().start(listener)
         _monitoring.use_tool_id(self._tool, "hitstop")
         for event, callback in self._callbacks.items():
-            _monitoring.register_callback(self._tool, event, callback)
+            _monitoring.register_callback(self._tool, event, with_room_from_c(callback))
 
     def close(self) -> None:
         super().close()  # before 3.14, freeing the id leaves its events on
@@ -96,13 +98,13 @@ class MonitoringTracer(Tracer):
         deque(map(partial(_monitoring.set_local_events, self._tool, code), (0, wanted)), 0)
 
     def _on_line(self, code: CodeType, line: int) -> object:
-        frame = sys._getframe(1)
+        frame = sys._getframe(_GAME)
         return self._report(code, frame, frame.f_lasti)
 
     def _on_jump(self, code: CodeType, source: int, target: int) -> object:
         if target > source or _line_at(code, source) != _line_at(code, target):
             return _monitoring.DISABLE  # LINE reports it
-        return self._report(code, sys._getframe(1), target)
+        return self._report(code, sys._getframe(_GAME), target)
 
     def _report(self, code: CodeType, frame: Any, offset: int) -> object:
         epoch, key, reach = self._epoch, id(code), self._focus.reach
@@ -117,7 +119,7 @@ class MonitoringTracer(Tracer):
 
     def _on_call(self, code: CodeType, offset: int, called: Any, first_argument: object) -> None:
         function = called.__func__ if type(called) is MethodType else called
-        if type(function) is FunctionType and sys._getframe(1) in self._focus.frames:
+        if type(function) is FunctionType and sys._getframe(_GAME) in self._focus.frames:
             callee = function.__code__
             if id(callee) not in self._callees and self._listener.reaches(callee, Reach.LIBRARIES):
                 with self._lock:
@@ -130,14 +132,14 @@ class MonitoringTracer(Tracer):
 
     def _exit_callback(self, how: Exit) -> Any:
         def on_exit(code: CodeType, offset: int, value: object) -> None:
-            frame, focus = sys._getframe(1), self._focus
+            frame, focus = sys._getframe(_GAME), self._focus
             if focus.exits or frame in focus.frames or frame.f_back in focus.frames:
                 self._listener.on_exit(frame, how, value)
 
         return on_exit
 
     def _on_raise(self, code: CodeType, offset: int, error: BaseException) -> None:
-        self._listener.on_raise(sys._getframe(1), error)
+        self._listener.on_raise(sys._getframe(_GAME), error)
 
 
 def _line_at(code: CodeType, offset: int) -> int | None:

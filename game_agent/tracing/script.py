@@ -103,11 +103,19 @@ class Script:
         line = self.successor.own_line(newest_line)
         return max((old for old, new in self.new_lines.items() if new == line), default=None)
 
+    def scope_of(self, code: CodeType) -> ScopeKey:
+        """A library that compiles a function again may leave out its decorators, which moves its start."""
+        key = name, line = scope_of(code)
+        if name[0] == "<" or name == "__annotate__" or key in self.outline.scopes:
+            return key
+        named = (scope for scope in self.outline.scopes.values() if scope.key[0] == name)
+        return next((scope.key for scope in named if scope.key[1] <= line <= scope.header_last), key)
+
     def codes_of(self, scope: ScopeKey) -> list[CodeType]:
         if self._by_scope is None:
             by_scope = defaultdict(list)
             for code in self.codes():
-                by_scope[scope_of(code)].append(ref(code))
+                by_scope[self.scope_of(code)].append(ref(code))
             self._by_scope = by_scope
         return [live for weak in self._by_scope.get(scope, ()) if (live := weak())]
 

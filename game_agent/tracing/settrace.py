@@ -12,9 +12,11 @@ from typing import Any
 from weakref import ref
 
 from ..runtime import forks
+from ..runtime.cpython.stack_room import with_room
 from ..runtime.cpython.threads import set_trace, trace_threads
 from ..runtime.patcher import Patcher
 from ..runtime.threads import agent_threads, game_frames, running_frames, stack_of
+from .arrays import keep_resizable
 from .entries import current_operation, has_returned
 from .tracer import Exit, Focus, Tracer
 
@@ -35,11 +37,12 @@ class SettraceTracer(Tracer):
         self._displaced: dict[int, Any] = {}  # other tools' trace functions
         self._watched_lines: frozenset[int | None] = frozenset()
         self._thrown_into: FrameType | None = None
-        self._local = self._on_local_event
+        self._local = with_room(self._on_local_event)
         self._new_threads = Patcher()
         self._rival = ""  # another tool that has used `sys.settrace`
         self._patcher.audit("sys.settrace", self._on_settrace)
         self._patcher.listen(forks.repair, self._forget_other_threads)
+        keep_resizable(self._patcher)
 
     def _on_settrace(self) -> None:
         if caller := sys._getframe(2).f_back:  # past the guard and the audit hook
@@ -183,7 +186,7 @@ class SettraceTracer(Tracer):
             return None
         if event == "call":
             return self._on_call(frame, event, argument)
-        return self._on_local_event(frame, event, argument) if frame.f_trace else None
+        return self._local(frame, event, argument) if frame.f_trace else None
 
     def _on_call(self, frame: FrameType, event: str, argument: None) -> Any:
         focus = self._focus
@@ -196,7 +199,7 @@ class SettraceTracer(Tracer):
             if not self._is_needed:
                 self._leave_this_thread()
         except RecursionError:
-            pass
+            return self._local  # which has room to decide
         return None
 
     def _on_local_event(self, frame: FrameType, event: str, argument: Any) -> None:

@@ -147,6 +147,7 @@ def test_tracing_is_off_again_once_nothing_needs_it(run, before):
         game.wait_for("log", where=lambda entry: entry["message"] == "None")
     else:  # the function could not be found, so events have to serve
         game.wait_for("log")
+        assert "gc.freeze() hides" in game.do("breakpoints")
 
 
 def test_a_function_with_triggers_can_be_copied_by_value(run):

@@ -1,7 +1,9 @@
 """`catch TYPE`: a stop where an exception first meets the game's code, handled or not."""
 
 import traceback
-from types import FrameType
+from collections.abc import Iterator
+from threading import get_ident
+from types import FrameType, TracebackType
 
 from ...control.control import Control
 from ...runtime.hooks import Hooks
@@ -24,6 +26,7 @@ class Catcher:
     def __init__(self, hooks: Hooks, index: CodeIndex, control: Control) -> None:
         self._index, self._control = index, control
         self._names: list[str] = []
+        self._overflows: dict[int, tuple[int, int]] = {}  # by thread: the last one's id, and frames passed
         control.raised.add(self._on_raise)
         hooks.host_left.add(lambda: control.report_raises(False))
         hooks.host_joined.add(lambda _: self.choose(self._names))
@@ -33,12 +36,20 @@ class Catcher:
         self._control.report_raises(bool(names))
 
     def _on_raise(self, frame: FrameType, error: BaseException) -> None:
-        if not (self._index.is_game_code(frame.f_code) and self._is_wanted(type(error))):
+        if not self._index.is_game_code(frame.f_code) or not self._is_news(frame, error):
             return
-        if not self._starts_here(frame, error) or was_thrown_at_a_stop(error) or is_in_trigger(frame):
+        if was_thrown_at_a_stop(error) or is_in_trigger(frame):
             return
         if self._control.may_stop:
             stop_on_error(self._index, self._control, error, error.__traceback__, is_uncaught=False)
+
+    def _is_news(self, frame: FrameType, error: BaseException) -> bool:
+        if self._is_wanted(type(error)):
+            return self._starts_here(frame, error)
+        # A library may hand the game a group. A member that has met the game's code has had its stop.
+        members = (each for each in _members(error) if self._is_wanted(type(each)))
+        is_new = any(not self._has_game_frame(each.__traceback__) for each in members)
+        return is_new and self._starts_here(frame, error)
 
     def _is_wanted(self, kind: type[BaseException]) -> bool:
         for base in kind.__mro__:
@@ -54,8 +65,21 @@ class Catcher:
             return True
         if operation in _ITERATING and isinstance(error, StopIteration | StopAsyncIteration):
             return False
-        passed = list(traceback.walk_tb(error.__traceback__))[1:]
-        return not any(self._index.is_game_code(each.f_code) for each, _ in passed)
+        if isinstance(error, RecursionError):  # the frames that it began in had no room for an event
+            passed = len(list(traceback.walk_tb(error.__traceback__)))
+            last, passed_before = self._overflows.get(get_ident(), (0, 0))
+            self._overflows[get_ident()] = id(error), passed
+            return last != id(error) or passed <= passed_before
+        return not self._has_game_frame(error.__traceback__ and error.__traceback__.tb_next)
+
+    def _has_game_frame(self, trace: TracebackType | None) -> bool:
+        return any(self._index.is_game_code(frame.f_code) for frame, _ in traceback.walk_tb(trace))
+
+
+def _members(error: BaseException) -> Iterator[BaseException]:
+    for member in error.exceptions if isinstance(error, BaseExceptionGroup) else ():
+        yield member
+        yield from _members(member)
 
 
 def _is_named(kind: type, name: str) -> bool:

@@ -3,7 +3,9 @@
 import ctypes
 import gc
 import sys
-from collections.abc import Callable
+from collections import deque
+from collections.abc import Callable, Iterator
+from itertools import compress
 from time import perf_counter, sleep
 from types import FrameType
 from typing import Any
@@ -18,6 +20,11 @@ _TraceFunction = ctypes.PYFUNCTYPE(ctypes.c_int, ctypes.py_object, ctypes.py_obj
 
 
 raise_in_thread = c_api("PyThreadState_SetAsyncExc", ctypes.c_int, ctypes.c_ulong, ctypes.py_object)
+
+
+def raise_in_thread_if(test: Iterator[object], ident: int, error: type[BaseException]) -> None:
+    """`test` gives its answer in C, so that the thread cannot move on between the test and the raise."""
+    deque(map(raise_in_thread, compress([ident], test), [error]), 0)
 
 
 def set_trace(function: Any) -> None:

@@ -1,0 +1,125 @@
+"""Interrupts a condition or a log point's field that does not end.
+
+The game's thread reads no clock. The link's thread looks now and then at what each thread is evaluating.
+"""
+
+import operator
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from threading import get_ident
+from time import sleep
+from types import FrameType
+
+from ..runtime import forks
+from ..runtime.cpython.threads import raise_in_thread_if
+from ..runtime.hooks import Hooks
+from ..runtime.patcher import Patcher
+from ..runtime.threads import game_frames, in_agent, is_agent_frame, spawn, stack_of
+from ..tracing.entries import TRIGGER_LINES, current_operation
+from .hits import Site, TookTooLong, evaluations
+from .table import BreakpointTable
+
+_LOOK_SECONDS = 0.2
+_MOST_LOOKS = 6  # which span a second
+# Python delivers an interrupt at these. After any other, it might do so only once the trigger is over.
+_INTERRUPTIBLE = ("CALL", "PRECALL", "RESUME", "JUMP_BACKWARD", "POP_JUMP_BACKWARD")
+
+
+class _Starts:
+    """Stands in for a site's true `live`, to tell one long run of its trigger from many short ones."""
+
+    def __init__(self) -> None:
+        self.threads: set[int] = set()
+
+    def __bool__(self) -> bool:
+        self.threads.add(get_ident())
+        return True
+
+
+class TimeLimit:
+    def __init__(self, hooks: Hooks, table: BreakpointTable, is_stopped: Callable[[], object]) -> None:
+        self._table, self._is_stopped = table, is_stopped
+        self._may_be_in_trigger = False
+        self._waited = 0.0
+        self._looks: dict[int, tuple[object, int]] = {}  # by thread: what it is in, and how often we saw it
+        self._starts = _Starts()
+        self._marked: list[Site] = []
+        hooks.poll.add(self._poll)
+        hooks.detached.add(self._see_out)
+        Patcher(until=hooks.detached).listen(forks.repair, evaluations.clear)
+
+    def _poll(self, elapsed: float) -> None:
+        self._waited += elapsed
+        self._may_be_in_trigger |= self._table.has_conditions  # a trigger runs on after its `delete`
+        if self._waited >= _LOOK_SECONDS and not self._is_stopped():  # a stop holds other threads anywhere
+            self._waited = 0.0
+            if evaluations or self._may_be_in_trigger:
+                self._may_be_in_trigger = self._look()
+
+    def _see_out(self) -> None:
+        """The polls end here, and an evaluation that is under way may not."""
+
+        def look_on() -> None:
+            while self._look():
+                sleep(_LOOK_SECONDS)
+
+        if evaluations or any(map(_trigger_below, game_frames().values())):
+            with suppress(RuntimeError):  # Python is shutting down
+                spawn(look_on)
+
+    def _look(self) -> bool:
+        """True if any thread is evaluating."""
+        before, self._looks = self._looks, {}
+        started = self._starts.threads
+        self._unmark()
+        for ident, top in game_frames().items():
+            trigger = _trigger_below(top)
+            place: object
+            if token := evaluations.get(ident):
+                place, is_new = token, False
+            elif trigger:
+                place, is_new = (id(trigger.f_code), trigger.f_lineno), ident in started
+                self._mark(trigger)
+            else:
+                continue
+            last_place, looks = before.get(ident, (None, 0))
+            looks = looks + 1 if place == last_place and not is_new else 1
+            if looks >= _MOST_LOOKS and (is_there := _test_of_place(ident, token, trigger)):
+                raise_in_thread_if(is_there, ident, TookTooLong)
+                looks = 0
+            self._looks[ident] = place, looks
+        return bool(self._looks)
+
+    def _mark(self, trigger: FrameType) -> None:
+        line = trigger.f_lineno
+        for site in trigger.f_code.co_consts:
+            if type(site) is Site and site.target.line + TRIGGER_LINES == line:
+                self._marked.append(site)
+                if site.live is True:
+                    site.live = self._starts
+
+    def _unmark(self) -> None:
+        for site in self._marked:
+            if site.live is self._starts:
+                site.live = True
+        self._marked, self._starts = [], _Starts()
+
+
+def _trigger_below(top: FrameType) -> FrameType | None:
+    """The outermost frame that is running a trigger. A loop's jump may have its line, but not its `try`."""
+    frames = (each for each in reversed(stack_of(top)) if (each.f_lineno or 0) >= TRIGGER_LINES)
+    return next((each for each in frames if "JUMP" not in current_operation(each)), None)
+
+
+def _test_of_place(ident: int, token: object, trigger: FrameType | None) -> Iterator[bool] | None:
+    """Whether the thread is still where an interrupt will be caught. None if this is no moment for one."""
+    if token:
+        return map(operator.is_, map(evaluations.get, [ident]), [token])
+    assert trigger
+    offset = trigger.f_lasti  # first, so that all that follows holds for as long as it does
+    top = game_frames().get(ident)
+    if not top or _trigger_below(top) is not trigger or ident in in_agent or is_agent_frame(top):
+        return None
+    if not current_operation(top).startswith(_INTERRUPTIBLE):
+        return None
+    return map(operator.eq, map(getattr, [trigger], ["f_lasti"]), [offset])
