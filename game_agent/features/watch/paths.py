@@ -10,9 +10,11 @@ from weakref import ref
 
 from ....breakpoints.syntax import BAD_SOURCE, parse_expression
 from ....protocol.errors import LocalError
-from ...inspection.attributes import MISSING, is_a
+from ...inspection.attributes import MISSING
 from ...inspection.evaluate import Snippet, enclosing_class, main_globals, mangle
 from ...runtime.cpython.frame_locals import is_function_frame, read_locals
+from ...tracing.arrays import is_array
+from .reading import read_attribute, read_item
 from .snapshots import changes_unseen
 
 Link = tuple[bool, Any]  # whether it is an attribute, and its name or key
@@ -41,7 +43,7 @@ class Path:
         is_global = not is_local and self.root_name in self.module
         if is_global and not self.links:
             self.links, self.root_name, root = [(False, self.root_name)], "", self.module
-        elif not self.links and not changes_unseen(root) and not _takes_weak_references(root):
+        elif not self.links and not changes_unseen(root) and not takes_weak_references(root):
             raise LocalError(
                 f"{text} is a local value; watch an attribute, a key or a global, or set a condition"
             )
@@ -49,7 +51,8 @@ class Path:
         while (
             len(self.links) > 1
             and not self.links[0][0]
-            and _takes_weak_references(item := root[self.links[0][1]])
+            and takes_weak_references(item := read_item(root, self.links[0][1]))
+            and not is_array(item)
         ):
             self.links, self.root_name, root, is_global = self.links[1:], "", item, False
         self._kept: object = None
@@ -60,7 +63,7 @@ class Path:
         module, name, identity = self.module, self.root_name, id(root)
         if root is module:
             return lambda: module
-        if _takes_weak_references(root):
+        if takes_weak_references(root) and not (is_global and is_array(root)):
             return ref(root)
         if is_global:
             return lambda: module.get(name) if id(module.get(name)) == identity else None
@@ -77,21 +80,18 @@ class Path:
         chain = [self.root()]
         try:
             for is_attribute, key in self.links:
-                holder = chain[-1]
-                if is_attribute:
-                    chain.append(getattr(holder, key))
-                elif is_a(holder, dict) and not dict.__contains__(holder, key):  # a defaultdict would add it
-                    raise KeyError(key)
-                else:
-                    chain.append(holder[key])
-        except Exception:
-            if strict:
+                chain.append((read_attribute if is_attribute else read_item)(chain[-1], key))
+                if chain[-1] is MISSING:
+                    break
+        except Exception as error:
+            is_last_key = len(chain) == len(self.links) and not self.links[-1][0]  # it may well come later
+            if strict and (isinstance(error, LocalError) or not is_last_key):
                 raise
             chain.append(MISSING)
         return chain
 
 
-def _takes_weak_references(value: object) -> bool:
+def takes_weak_references(value: object) -> bool:
     with suppress(TypeError):
         return ref(value) is not None
     return False

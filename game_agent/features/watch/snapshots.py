@@ -1,17 +1,25 @@
 """A value as something to compare with later, which keeps nothing alive and runs none of the game's code."""
 
+from copy import copy
 from enum import Enum
 from types import NoneType
-from typing import Any
+from typing import Any, NamedTuple
 
 from ...engines.registry import engines
-from ...inspection.attributes import Property, attributes, class_attribute, is_a, native_of
+from ...inspection.attributes import MISSING, Property, attributes, class_attribute, is_a, native_of
 from ...inspection.previews import container_kind
 from ...runtime.faults import attempt
 
 MOST_ITEMS = 10_000
 _DEEPEST = 3
 _ATOMS = (NoneType, bool, int, float, complex, str, bytes)
+
+
+class _Unseen(NamedTuple):
+    """Stands for a part that is too deep or too long to compare."""
+
+    address: int
+    size: int
 
 
 def is_atom(value: object) -> bool:
@@ -45,7 +53,7 @@ def snapshot(value: Any, depth: int = 0) -> object:
             return id(type(value)), plain.__repr__(value)
         return value if value == value else "not a number"
     if depth > _DEEPEST or size_of(value) > MOST_ITEMS:
-        return id(value), size_of(value)
+        return _Unseen(id(value), size_of(value))
     if kind := container_kind(value):
         if kind is dict:
             return {_key(key): snapshot(item, depth + 1) for key, item in list(dict.items(value))}
@@ -63,6 +71,32 @@ def snapshot(value: Any, depth: int = 0) -> object:
         return id(value)
     inside = {name: snapshot(item, depth + 1) for name, item in _fields(value).items()}
     return id(type(value)) if inside and _compares_by_value(value) else id(value), inside
+
+
+def is_partial(seen: Any) -> bool:
+    """Whether a snapshot leaves out the items of some container."""
+    if type(seen) is _Unseen:
+        return bool(seen.size)
+    parts = seen.values() if type(seen) is dict else seen if type(seen) in (list, tuple) else ()
+    return any(map(is_partial, parts))
+
+
+def plain_copy(value: Any, depth: int = 0) -> Any:
+    """A copy that keeps none of the game's objects alive and runs none of its code, or MISSING."""
+    kind = type(value)
+    if is_atom(value) or is_a(value, Enum):
+        return value
+    if depth > _DEEPEST or size_of(value) > MOST_ITEMS:
+        return MISSING
+    if kind in (tuple, list, set, frozenset, dict):
+        items = [
+            plain_copy(each, depth + (kind is not dict))
+            for each in list(value.items() if kind is dict else value)
+        ]
+        return MISSING if any(each is MISSING for each in items) else kind(items)
+    if (native := native_of(value)) and native[0] is kind and _compares_by_value(value):
+        return MISSING if (copied := attempt(copy, value)) is None else copied
+    return MISSING
 
 
 def changed_fields(before: object, after: object) -> list[str]:

@@ -11,13 +11,12 @@ from ....breakpoints.syntax import expression_problem
 from ....protocol.errors import LocalError
 from ....protocol.messages.control import StopReason
 from ....protocol.messages.live import Unwatch, Watch, WatchEnded, Watching
-from ...breakpoints.hits import CONDITION_ERRORS
+from ...breakpoints.hits import CONDITION_ERRORS, TookTooLong, describe_failure, within_time
 from ...control.control import Control
 from ...control.dispatch import Dispatcher, On
 from ...control.evaluations import Evaluations
 from ...control.stop import Stop
 from ...runtime import forks
-from ...runtime.errors import describe_error
 from ...runtime.faults import guarded
 from ...runtime.hooks import Hooks
 from ...runtime.outbox import Outbox
@@ -27,7 +26,7 @@ from ...tracing.code_index import CodeIndex
 from ...tracing.entries import is_in_trigger
 from ...world.ticks import ticks
 from .paths import Path
-from .snapshots import changed_fields
+from .snapshots import MOST_ITEMS, changed_fields, is_partial
 from .watched import Watched
 from .write_hooks import WriteHooks
 
@@ -53,9 +52,10 @@ class Watches:
         dispatcher.handle(Watch, self.add, On.GAME)
         dispatcher.handle(Unwatch, lambda request: self.remove(request.number))
         hooks.poll.add(lambda _: self.drop_the_dead())
+        hooks.poll.add(lambda _: self._put_hooks_back())
         hooks.stop_ends.add(self._accept_changes)
-        hooks.host_left.add(self.clear)
-        hooks.detached.add(self.clear)
+        hooks.host_left.add(self._end_all)
+        hooks.detached.add(self._remove_all)
         Patcher(until=hooks.detached).listen(ticks.ended, self._on_tick)
 
     def add(self, request: Watch) -> Watching:
@@ -69,14 +69,27 @@ class Watches:
         with self._lock:
             self._watches[request.number] = watch
             self._arrange()
+        self._say_if_partial(watch)
         return Watching(watch.text, watch.slow)
+
+    def _say_if_partial(self, watch: Watched) -> None:
+        if not watch.is_known_partial and is_partial(watch.snapshot):
+            watch.is_known_partial = True
+            self._outbox.notify(
+                f"{watch.request.expression} is compared three levels deep and up to {MOST_ITEMS:,} items; "
+                "beyond that, only a change of length shows"
+            )
 
     def remove(self, number: int) -> None:
         with self._lock:
             self._watches.pop(number, None)
             self._arrange()
 
-    def clear(self) -> None:
+    def _remove_all(self) -> None:
+        for number in list(self._watches):
+            self.remove(number)
+
+    def _end_all(self) -> None:
         for number in list(self._watches):
             self._end(number, "the host was away")
 
@@ -84,6 +97,12 @@ class Watches:
         for number, watch in list(self._watches.items()):
             if watch.path.is_gone():
                 self._end(number, "its object is gone")
+
+    def _put_hooks_back(self) -> None:
+        if self._watches:
+            with self._lock:
+                if self._hooks.displaced():
+                    self._arrange()
 
     def _end(self, number: int, reason: str) -> None:
         self.remove(number)
@@ -167,7 +186,7 @@ class Watches:
     def _look(self, watch: Watched, writer: FrameType, line: int, when: str = "") -> None:
         with self._lock:
             chain, old, old_text = watch.path.walk(), watch.old, watch.text
-            before = watch.snapshot
+            before, was_set = watch.snapshot, watch.is_set
             has_changed, has_moved = watch.differs(chain), watch.has_moved(chain)
             if not (has_changed or has_moved):
                 return
@@ -175,19 +194,22 @@ class Watches:
             watch.remember(chain)
             if has_moved or was_slow != watch.slow:
                 self._arrange()
+        self._say_if_partial(watch)
         message = f"{watch.request.expression}: {old_text} → {watch.text}{when}"
         if old_text == watch.text:  # a preview shows only so much
             message += (
                 f"; changed: {', '.join(changed_fields(before, watch.snapshot)[:5]) or 'a part not shown'}"
             )
         try:
-            if not has_changed or not watch.is_wanted(writer, old, chain):
+            if not has_changed or watch.is_endless or not within_time(watch.is_wanted, writer, old, chain):
                 return
         except CONDITION_ERRORS as error:
-            if watch.has_failed:
+            watch.is_endless = isinstance(error, TookTooLong)
+            # `new < old` is not wrong just because one of the two is not there.
+            if not watch.is_endless and (watch.has_failed or not (was_set and watch.is_set)):
                 return
             watch.has_failed = True
-            message += f"; the condition `{watch.request.condition}` raised {describe_error(error)}"
+            message += f"; {describe_failure(watch.request.condition, error)}"
         del chain
         self._report(watch, writer, line, message, {"old": old_text, "new": watch.text})
 

@@ -1,8 +1,9 @@
-"""StopDecider of attribute writes to chosen objects, through their class. The objects are untouched."""
+"""Hears of attribute writes to chosen objects, through their class. The objects are untouched."""
 
 import sys
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from operator import attrgetter, getitem
 from threading import get_ident
 from types import FrameType, ModuleType, NoneType
 from typing import Any, NamedTuple
@@ -50,12 +51,18 @@ class WriteHooks:
         by_kind: dict[type, list[Target]] = {}
         for target in targets:
             by_kind.setdefault(target.kind, []).append(target)
+        for kind in self.displaced():
+            self._hooks.pop(kind).remove()
         for kind, own in by_kind.items():
             if kind not in self._hooks:
                 self._hooks[kind] = _ClassHook(kind, self._write)
             self._hooks[kind].aim(own)
         for kind in self._hooks.keys() - by_kind.keys():
             self._hooks.pop(kind).remove()
+
+    def displaced(self) -> list[type]:
+        """Classes that have been given another `__setattr__`, as one is when cloudpickle loads it."""
+        return [kind for kind in self._hooks if type(vars(kind).get("__setattr__")) is not _Method]
 
     def _write(self, writer: FrameType | None, method: Any, *arguments: object) -> None:
         ident = get_ident()
@@ -74,6 +81,19 @@ class WriteHooks:
                     self._after(writer)
             finally:
                 self.writing.discard(ident)
+
+
+class _Method(property):
+    """A method that is pickled as the one that it hides: cloudpickle and dill save a class's attributes."""
+
+    __call__ = property(attrgetter("function"))
+
+    def __init__(self, function: Callable[..., None], hidden: object) -> None:
+        super().__init__(function.__get__)  # binds in C
+        self.function, self._hidden = function, hidden
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return getitem, ((self._hidden,), 0)
 
 
 class _ClassHook:
@@ -109,8 +129,8 @@ class _ClassHook:
 
         self.aim = aim
         self._patcher = Patcher()
-        self._patcher.replace(kind, "__setattr__", __setattr__)
-        self._patcher.replace(kind, "__delattr__", __delattr__)
+        for name, hook in (("__setattr__", __setattr__), ("__delattr__", __delattr__)):
+            self._patcher.replace(kind, name, _Method(hook, class_attribute(kind, name)))
 
     def remove(self) -> None:
         self.aim([])  # a subclass's hook may go on calling ours
