@@ -51,10 +51,17 @@ class Snippet:
             return frozenset(node.id for node in ast.walk(self._parse()) if isinstance(node, ast.Name))
         return frozenset()
 
+    @cached_property
+    def needs_agent(self) -> bool:
+        """Whether plain `eval` could not give its value."""
+        return "await" in self._text or not self.names.isdisjoint(("super", *shared_names))
+
     def run(self, frame: FrameType | None, extra: Mapping[str, object] | None = None) -> Any:
         """The value of an expression. Assignments in it are dropped. With no frame it runs in `__main__`."""
-        compiled = self._code(frame)
-        return _run(compiled.code, *_namespaces(frame, self._extra(frame, extra or {}), compiled.is_nested))
+        code, _, is_nested, _ = self._code(frame)
+        if extra or self.needs_agent:
+            return _run(code, *_namespaces(frame, self._extra(frame, extra or {}), is_nested))
+        return eval(code, *_namespaces(frame, {}, is_nested))  # a condition may come here on every turn
 
     def execute(
         self, frame: FrameType | None, extra: Mapping[str, object], scratch: dict[str, object]

@@ -4,7 +4,7 @@ import gc
 import inspect
 import operator
 from collections.abc import Iterable
-from itertools import chain, compress, repeat, tee
+from itertools import chain, compress, repeat
 from types import AsyncGeneratorType, CodeType, CoroutineType, FunctionType, GeneratorType
 from typing import Any
 
@@ -57,8 +57,11 @@ def holders_of(codes: list[CodeType]) -> list[Any]:
 
 def all_of_type(kind: type) -> list[Any]:
     # All in C: while we hold every object, another thread that is building a tuple could not resize it.
-    objects, same = tee(chain.from_iterable(map(gc.get_objects, [None])))
-    return list(compress(objects, map(operator.is_, map(type, same), repeat(kind))))
+    objects: list[Any] = []
+    fill = map(objects.extend, map(gc.get_objects, [None]))
+    found = compress(objects, map(operator.is_, map(type, objects), repeat(kind)))
+    # The list is among the objects, so empty it, or that cycle would keep them all alive.
+    return list(chain(fill, found, map(operator.call, [objects.clear])))[1:-1]
 
 
 def suspended_frame(holder: Any) -> Any:
