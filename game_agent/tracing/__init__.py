@@ -1,1 +1,1 @@
-"""StopDecider what the game runs: its code, and the two tracers."""
+"""Following what the game runs: its code, and the two tracers."""

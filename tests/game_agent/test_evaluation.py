@@ -230,3 +230,21 @@ def test_entities_names_each_limit_that_it_meets_and_tells_namesakes_apart(play)
     assert answer["value"].count("there may be more") == 3
     mine = [row["expression"] for row in answer["entities"] if row["name"] == "mine"]
     assert [game.value(f"len({each})") for each in mine] == ["1", "2"]
+
+
+def test_a_condition_may_name_an_entity(play, tracing):
+    source = """
+        class Ball:
+            def __init__(self): self.rect, self.hp = (0, 0, 1, 1), 3
+        def hurt(ball):
+            ball.hp -= 1
+        balls = [Ball()]
+        breakpoint()
+        for _ in range(3): hurt(balls[0])
+    """
+    game = play(source, "--engine", tracing[0])
+    ball = game.result("entities balls")["entities"][0]["expression"]
+    game.do(f"break hurt if {ball}.hp == 2")
+    game.do(f"watch {ball}.hp if {ball}.hp == 0")
+    assert (game.go(), game.stop.get("message"), game.value("ball.hp")) == ("game.py:5", None, "2")
+    assert (game.go(), game.stop["new"], game.go()) == ("game.py:5", "0", "exit")

@@ -9,6 +9,7 @@ from weakref import ref
 from ....protocol.errors import LocalError
 from ....protocol.messages.live import Watch
 from ...inspection.attributes import MISSING, type_name
+from ...inspection.evaluate import shared_names
 from ...inspection.previews import Previewer, container_kind
 from ...runtime.cpython.frame_locals import read_locals
 from ...tracing.arrays import is_array
@@ -70,7 +71,7 @@ class Watched:
         names[self.path.root_name] = chain[0]
         condition = self.request.condition
         return not condition or bool(
-            eval(condition, self.path.module | frame.f_globals | read_locals(frame) | names)
+            eval(condition, shared_names | self.path.module | frame.f_globals | read_locals(frame) | names)
         )
 
 
