@@ -39,7 +39,8 @@ def test_an_expression_may_wait_for_a_worker_which_the_stop_would_hold(play, tra
 
 
 WAITING = """
-    import os, queue, threading, time
+    import operator, os, queue, threading, time
+    from functools import partial
     taken = threading.Lock()
     taken.acquire()
     def stubborn():
@@ -51,23 +52,24 @@ WAITING = """
 """
 
 
-def cancel(game, expression):
-    game.send(f"print os.write(1, b'begun\\n') and {expression}")
+def cancel(game, function):
+    """No Python code runs between the word that it has begun and the call, so no interrupt can land there."""
+    game.send(f"print list(map(operator.call, [partial(os.write, 1, b'begun\\n'), {function}]))")
     game.wait_for_output("begun")
     game.process.send_signal(signal.SIGINT)
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="it needs signals")
 @pytest.mark.parametrize(
-    ("start", "expression"),
+    ("start", "function"),
     [
-        *(("work()", each) for each in ("taken.acquire()", "time.sleep(999)", "stubborn()")),
-        ("threading.Thread(target=work).start()", "queue.Queue().get()"),
+        *(("work()", each) for each in ("taken.acquire", "partial(time.sleep, 999)", "stubborn")),
+        ("threading.Thread(target=work).start()", "queue.Queue().get"),
     ],
 )
-def test_an_expression_that_waits_for_good_can_be_cancelled(play, start, expression):
+def test_an_expression_that_waits_for_good_can_be_cancelled(play, start, function):
     game = play(f"{WAITING}    {start}")
-    cancel(game, expression)
+    cancel(game, function)
     assert "cancelled" in game.wait_for("error")["message"]
     assert (game.value("1 + 1"), game.go(), game.output()) == ("2", "exit", "begun\nwent on\n")
 
@@ -81,7 +83,7 @@ def test_a_call_that_cannot_be_ended_holds_only_its_own_thread(play):
     taken.release()
     """
     game = play(WAITING + source)
-    cancel(game, "taken.acquire()")
+    cancel(game, "taken.acquire")
     assert "cannot be ended" in game.wait_for("error")["message"]
     game.do("!go_on = True")
     assert (game.go(), game.output()) == ("exit", "begun\nwent on\n")
