@@ -48,9 +48,9 @@ def attach(hostname: str | None = None, port: int | None = None) -> None:
         starting.attach_running_game(flags, sys._getframe(1))
 
 
-def _join_as_spawned_child(flags: object, project: tuple[str, str, str], launch: str, waits: bool) -> None:
+def _join_as_spawned_child(flags: object, project: tuple[str, str, str], *details: object) -> None:
     if starting := _load_debugger(project[1]):
-        starting.join_as_spawned_child(flags, project, launch, waits)
+        starting.join_as_spawned_child(flags, project, *details)
 
 
 def _load_debugger(game_folder: str | None = None) -> "Any":

@@ -14,7 +14,9 @@ from .features.errors.uncaught import stop_on_errors
 from .features.logs.feature import send_logs
 from .features.output import OutputTee
 from .features.overlay.sender import HudSender
+from .features.pacing.calendar import Calendar
 from .features.pacing.freezer import Freezer
+from .features.pacing.keys import Keys
 from .features.pacing.pacing import Pacing
 from .features.profiling.overruns import Overruns
 from .features.profiling.profiler import Profiler
@@ -85,7 +87,8 @@ class Agent:
         overruns = Overruns(hooks, control, clock, TickTimer(hooks, dispatcher, outbox, clock))
         displays = Displays(hooks, outbox, clock, index, table, evaluations.names)
         freezer = Freezer(hooks, control, engines)
-        pacing = Pacing(hooks, dispatcher, control, services, freezer)
+        pacing = Pacing(hooks, dispatcher, control, services, freezer, Keys(outbox, index))
+        Calendar(outbox, index, clock, services.game_modules)
         Profiler(hooks, dispatcher, index, clock)
         share_tick_settings(
             hooks, dispatcher, freezer.use, displays.use, entities.use, overruns.use, pacing.use

@@ -11,6 +11,7 @@ from ..protocol.key import load_key
 from ..protocol.messages.session import LAUNCH_VARIABLE
 from .agent import Agent
 from .attachment import Attachment, exit_code_of
+from .engines.registry import engines
 from .runtime.console import say
 from .runtime.faults import guarded
 from .runtime.flags import Flags
@@ -93,6 +94,7 @@ class _Invitation:
             (project.name, project.root, project.installed_at),
             attachment.launch,
             agent.link.has_host,
+            engines.services.clock.lags(),
         )
 
     def __reduce__(self) -> tuple[object, ...]:
@@ -100,9 +102,10 @@ class _Invitation:
 
 
 def join_as_spawned_child(
-    flags: dict[str, str], project: tuple[str, str, str], launch: str, waits: bool
+    flags: dict[str, str], project: tuple[str, str, str], launch: str, waits: bool, lags: dict[str, float]
 ) -> None:
     if attachment := _start(Flags(flags), Project(*project), launch):
+        engines.services.clock.fall_behind(lags)
         _learn_exit_code(attachment, sys._getframe())
         attachment.join(waits=waits)
 

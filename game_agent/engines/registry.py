@@ -6,6 +6,7 @@ from typing import TypeVar
 
 from ..runtime import faults
 from ..runtime.game_modules import GameModules
+from ..world.game_time import use_game_time
 from .arcade.engine import Arcade
 from .base import Engine
 from .panda3d.engine import Panda3D
@@ -23,6 +24,8 @@ class Engines:
         self.services = EngineServices()
         self.installed: list[Engine] = []
         self._is_started = self._is_debugged = self._is_used_by_game = False
+        self.services.clock.froze.add(lambda: self.tell(lambda engine: engine.freeze))
+        self.services.clock.thawed.add(lambda: self.tell(lambda engine: engine.thaw))
 
     def use(self) -> None:
         """For what a game calls itself, which goes on working after a debugger has left."""
@@ -45,14 +48,15 @@ class Engines:
         services.game_modules = game_modules
         if not self._is_debugged:
             self._is_debugged = True
-            services.clock.install(services.patcher, game_modules)
+            use_game_time(services.patcher, services.clock, services.waits)
             self.tell(lambda engine: engine.prepare_stops)
             self._start()
             faults.safely(services.patcher.catch_up, game_modules)
 
     def stop_debugging(self) -> None:
-        """A clock that is behind has to stay, or the game would see all its stops at once."""
-        if not self._is_used_by_game and not self.services.clock.is_behind:
+        """After a stop all has to stay, or the game would see its stops at once, and lose held input."""
+        clock = self.services.clock
+        if not (self._is_used_by_game or clock.is_behind or clock.was_held):
             self.services.patcher.undo()
             self.installed.clear()
             self._is_started = self._is_debugged = False

@@ -11,6 +11,7 @@ from ..runtime.hooks import Hook
 from ..runtime.patcher import Patcher
 from ..world.clocks import GameClock
 from ..world.ticks import ticks
+from ..world.waits import Waits
 from .pictures import OverlayPatch
 
 # It gets the window's width and height, and the patches of the overlays before it.
@@ -20,9 +21,12 @@ Overlay = Callable[[int, int, list[OverlayPatch]], Sequence[OverlayPatch]]
 class EngineServices:
     def __init__(self) -> None:
         self.clock = GameClock()
+        self.waits = Waits(self.clock)
         self.patcher = Patcher()
         self.wrap = self.patcher.wrap
-        self.keys: tuple[str, ...] = ()  # the names of the debugger's keys, such as "f9"
+        self.has_host = False
+        self.is_stepping: Callable[[], bool] = lambda: False  # and so the game is about to stop again
+        self.takes_key: Callable[[str], bool] = lambda name: False  # such as "f9"; the game must not hear it
         self.key_pressed: Hook[[str]] = Hook()
         self.between_ticks: Hook[[]] = Hook()  # for an engine whose loop can turn without the game's code
         # The objects of a class that the game's variables lead to. Only a debugged game is searched.

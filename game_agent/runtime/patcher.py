@@ -72,10 +72,13 @@ class Patcher:
                 it for it in list(vars(module).values()) if type(it) is type and game_modules.has_class(it)
             ]
             for holder in (module, *classes):
-                for name, value in list(vars(holder).items()):
-                    while id(value) in self._stand_ins:
-                        value = self._stand_ins[id(value)][1]
-                        self.replace(holder, name, value)
+                self.catch_up_in(holder)
+
+    def catch_up_in(self, holder: object) -> None:
+        for name, value in list(vars(holder).items()):
+            while id(value) in self._stand_ins:
+                value = self._stand_ins[id(value)][1]
+                self.replace(holder, name, value)
 
     def listen(self, hook: Hook[...], listener: Callable[..., object]) -> None:
         """For a hook that outlives the part."""

@@ -1,17 +1,16 @@
 """Game time: Python's clocks as the game reads them, which stand still while we hold the game."""
 
-import dis
 import sys
 import time
 from collections.abc import Callable
-from functools import lru_cache
-from itertools import pairwise
-from types import CodeType
+from threading import get_ident
+from types import FrameType
 from typing import Any
 
 from ..runtime import forks
-from ..runtime.game_modules import GameModules
+from ..runtime.hooks import Hook
 from ..runtime.patcher import Patcher
+from ..runtime.threads import in_agent
 
 true_time = time.perf_counter  # for the debugger's own readings, which no stop holds back
 _STEADY = ("perf_counter", "perf_counter_ns", "monotonic", "monotonic_ns")
@@ -19,24 +18,37 @@ _CALENDAR = ("time", "time_ns")
 
 
 class PausableClock:
-    """One clock that can stand still."""
+    """One clock that can stand still.
 
-    def __init__(self, true: Callable[[], Any]) -> None:
-        self.true = true
+    Even then it runs for a thread that `may_borrow`, or an expression that waits for it would never end.
+    Such a loan is that thread's alone, and is forgotten afterwards.
+    """
+
+    def __init__(self, true: Callable[[], Any], may_borrow: Callable[[], bool] = bool) -> None:
+        self.true, self._may_borrow = true, may_borrow
+        self.loans: dict[int, Any] = {}  # when each thread's began
         self.reset()
 
-    def reset(self) -> None:
-        self._state: tuple[Any, Any, bool] | None = None  # how far behind, where it last stood, and if still
+    def reset(self, lag: Any = 0) -> None:
+        # How far behind, where it last stood, and if it is still.
+        self._state: tuple[Any, Any, bool] | None = (lag, 0, False) if lag else None
 
     def read(self) -> Any:
         now = self.true()
         if not (state := self._state):
             return now
         lag, stood_at, is_still = state
+        if is_still and self._may_borrow():
+            return stood_at + (now - self.loans.setdefault(get_ident(), now))
         return stood_at if is_still or now - lag < stood_at else now - lag
 
+    def read_without_loan(self) -> Any:
+        state = self._state
+        return state[1] if state and state[2] else self.read()
+
     def freeze(self) -> None:
-        self._state = 0, self.read(), True
+        self.loans.clear()
+        self._state = 0, self.read_without_loan(), True
 
     def thaw(self) -> None:
         if self._state:
@@ -47,68 +59,100 @@ class GameClock:
     def __init__(self) -> None:
         self.is_behind = False
         self.is_frozen = False
+        self.was_held = False
+        self.freezes = 0  # so far
+        self.froze: Hook[[]] = Hook()
+        self.thawed: Hook[[]] = Hook()
+        # Whether the call of `time.time` that this frame is making wants game time, and not the date.
+        self.measures_interval: Callable[[FrameType], object] = lambda caller: False
         self.waited = 0.0  # in all, by the engine for its next frame
         self._waits_since: float | None = None
         self._running = PausableClock(true_time)  # it stands still even for a game that is given real time
         self.running: Callable[[], float] = self._running.read
         self._clocks: list[PausableClock] = []
-        self._holds = 0
+        self._pythons: dict[str, PausableClock] = {}  # by their names in `time`
+        self._lends_to_all = False
+        self._holders: list[int] = []  # a thread for each hold
         self._lock = forks.new_lock()
         forks.repair.add(self._run_on)
 
     def dial(self, true: Callable[[], Any]) -> PausableClock:
         """A clock on game time. Every clock that the game reads passes through here."""
-        self._clocks.append(PausableClock(true))
+        self._clocks.append(PausableClock(true, lambda: self._lends_to_all or self.exempts_thread()))
         return self._clocks[-1]
 
-    def install(self, patcher: Patcher, game_modules: GameModules) -> None:
-        for name in _STEADY:
-            patcher.stand_in(time, name, self.dial(getattr(time, name)).read)
-        for name in _CALENDAR:
-            patcher.stand_in(time, name, self._for_game_only(getattr(time, name), game_modules))
+    def exempts_thread(self) -> bool:
+        """Whether this thread must not wait for game time to go on, since that is up to it."""
+        return (ident := get_ident()) in in_agent or ident in self._holders
 
-    def _for_game_only(self, true: Callable[[], Any], game_modules: GameModules) -> Callable[[], Any]:
-        read = self.dial(true).read
+    def lend_to_all(self, is_wanted: bool) -> None:
+        if self._lends_to_all and not is_wanted:
+            for each in self._clocks:
+                for ident in set(each.loans).difference(self._holders):
+                    each.loans.pop(ident, None)
+        self._lends_to_all = is_wanted
 
-        def clock() -> Any:
-            if self.is_behind and (caller := sys._getframe().f_back):
-                code = caller.f_code
-                is_date = "today" in code.co_names and caller.f_lasti in _calls_of_today(code)
-                if not is_date and game_modules.has_namespace(caller.f_globals):
-                    return read()
-            return true()
+    def end_loan(self) -> None:
+        for each in self._clocks:
+            each.loans.pop(get_ident(), None)
 
-        return clock
+    def install(self, patcher: Patcher) -> None:
+        for name in (*_STEADY, *_CALENDAR):
+            clock = self._pythons[name] = self.dial(getattr(time, name))
+            patcher.stand_in(time, name, clock.read if name in _STEADY else self._for_intervals(clock))
+
+    def _for_intervals(self, clock: PausableClock) -> Callable[[], Any]:
+        def read() -> Any:
+            if self.is_behind and (caller := sys._getframe().f_back) and self.measures_interval(caller):
+                return clock.read()
+            return clock.true()
+
+        return read
+
+    def lags(self) -> dict[str, float]:
+        """How far behind Python's clocks are, for `fall_behind` in a child."""
+        clocks = self._pythons if self.is_behind else {}
+        return {name: each.true() - each.read_without_loan() for name, each in clocks.items()}
+
+    def fall_behind(self, lags: dict[str, float]) -> None:
+        for name in lags.keys() & self._pythons.keys():
+            self._pythons[name].reset(lags[name])
+            self.is_behind = True
 
     @property
     def is_held(self) -> bool:
-        return self._holds > 0
+        return bool(self._holders)
 
-    def hold(self, freezes_game_time: bool) -> bool:
-        """Holds nest. True if this one has frozen game time."""
+    def hold(self, freezes_game_time: bool) -> None:
+        """Holds nest. The thread that takes one releases it."""
         with self._lock:
-            self._holds += 1
-            if self._holds > 1:
-                return False
+            self._holders.append(get_ident())
+            if len(self._holders) > 1:
+                return
+            self.was_held = True
             self._running.freeze()
             if freezes_game_time:
                 self.is_behind = self.is_frozen = True
+                self.freezes += 1
                 for each in self._clocks:
                     each.freeze()
-            return freezes_game_time
+                self.froze()
 
-    def release(self) -> bool:
-        """True if game time goes on again."""
+    def release(self) -> None:
         with self._lock:
-            self._holds, was_last = max(self._holds - 1, 0), self._holds == 1
-            if not was_last:
-                return False
-            self._running.thaw()
-            was_frozen, self.is_frozen = self.is_frozen, False
-            if was_frozen:
-                for each in self._clocks:
-                    each.thaw()
-            return was_frozen
+            if get_ident() in self._holders:  # or a fork has ended the hold
+                self._holders.remove(get_ident())
+                if not self._holders and self._thaw():
+                    self.thawed()
+
+    def _thaw(self) -> bool:
+        """True if game time was frozen."""
+        self._running.thaw()
+        was_frozen, self.is_frozen, self._lends_to_all = self.is_frozen, False, False
+        if was_frozen:
+            for each in self._clocks:
+                each.thaw()
+        return was_frozen
 
     def catch_up(self) -> None:
         with self._lock:
@@ -117,8 +161,9 @@ class GameClock:
                 each.reset()
 
     def _run_on(self) -> None:
-        while self._holds:
-            self.release()
+        if self._holders:
+            self._holders.clear()
+            self._thaw()
 
     # An engine says when it only waits for the next frame, which is not the game being slow.
 
@@ -147,14 +192,3 @@ class GameClock:
             return function(*args, **kwargs)
         finally:
             self.wait_ends()
-
-
-@lru_cache(maxsize=256)
-def _calls_of_today(code: CodeType) -> frozenset[int]:
-    """`date.today()` is written in C and calls `time.time`, so the caller that we see is the game."""
-    offsets: set[int] = set()
-    steps = [step for step in dis.get_instructions(code) if step.opname not in ("PRECALL", "PUSH_NULL")]
-    for load, call in pairwise(steps):
-        if load.argval == "today" and call.opname == "CALL":
-            offsets.update(range(load.offset, call.offset + 1))
-    return frozenset(offsets)

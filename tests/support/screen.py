@@ -87,6 +87,22 @@ class Screen:
         """The game's, once it has the focus."""
         return int(eventually(lambda: self.do("getactivewindow"), "a window has the focus"))
 
+    def open_terminal(self):
+        """Another window, which takes the focus and the pointer."""
+        area = 1100, 700, 200, 100
+        window = self._x.XCreateSimpleWindow(self._display, self._root, *area, 0, c_ulong(0), c_ulong(0))
+        self._x.XMapWindow(self._display, c_ulong(window))
+        self._x.XSync(self._display, 0)
+        self.activate(window)
+        self.do("mousemove", 1390, 890)
+
+    def activate(self, window):
+        eventually(lambda: self.do("windowactivate", window) or self.window() == window, "it has the focus")
+
+    @property
+    def pointer(self):
+        return self.do("getmouselocation").split()[:2]
+
     def point_at(self, x, y):
         left, top = self._corner()
         self.do("mousemove", left + x, top + y)

@@ -44,7 +44,9 @@ class Panda3D(Engine):
         self._clock = core.ClockObject.getGlobalClock()
         self._tasks = sys.modules["direct.task.TaskManagerGlobal"].taskMgr
         self._painter, self._scene = Painter(core), Scene(core)
-        self._frozen_at = 0.0
+        self._frozen_at = self._lag = 0.0
+        self._window: Window
+        self._is_debugged = False
         self._is_rendering = False
         self.entity_types = (core.NodePath,)
         services.wrap(module.ShowBase, "restart", self._restart)
@@ -78,19 +80,30 @@ class Panda3D(Engine):
     def _after_render(self, task: Any) -> Any:
         self._is_rendering = False
         self._services.clock.wait_ends()
+        if self._is_debugged:
+            safely(self._window.settle)
+            self._catch_up()
         self._services.end_tick()
         self._services.between_ticks()
         return task.cont
 
     def prepare_stops(self) -> None:
         self._window = Window(self._core, self._services)
+        self._is_debugged = True
 
     def freeze(self) -> None:
         self._frozen_at = self._clock.getRealTime()
 
     def thaw(self) -> None:
         if self._frozen_at:
+            self._lag += self._clock.getRealTime() - self._frozen_at
             self._clock.setRealTime(self._frozen_at)
+            self._catch_up()
+
+    def _catch_up(self) -> None:
+        if self._lag and not self._services.clock.is_behind:  # the user has asked for real time
+            self._clock.setRealTime(self._clock.getRealTime() + self._lag)
+            self._lag = 0.0
 
     def silence(self) -> Callable[[], object] | None:
         """An inactive manager ends its sounds, so those that we can find are stopped and restarted here."""

@@ -1,11 +1,16 @@
-"""A Panda3D window during a stop."""
+"""A Panda3D window during a stop.
+
+If the user leaves the window in a stop, they are away: the game keeps its focus and keys until they are back.
+"""
 
 import sys
 from collections.abc import Callable
 from contextlib import ExitStack
 from typing import Any, NamedTuple
 
-from ..kit import FUNCTION_KEYS, EngineServices, HeldInput, keep_picture
+from ..kit import EngineServices, HeldInput, keep_picture
+from .keys import hide_own_keys
+from .pointer import Pointer
 
 _CLOSE_EVENT = "hitstop-close"
 _FIRST = -100  # before any task of the game's meets the closed window
@@ -22,33 +27,33 @@ class _Button(NamedTuple):
 class Window:
     def __init__(self, core: Any, services: EngineServices) -> None:
         self._core, self._services = core, services
-        self._held: HeldInput[_Button] = HeldInput()
+        self._held: HeldInput[_Button] = HeldInput()  # until the stop ends
+        self._held_while_away: HeldInput[_Button] = HeldInput()
         self._restore = ExitStack()
-        self._window: Any = None  # while it is held
+        self._window: Any = None  # from a stop until the game has it back
+        self._is_held = self._keeps_focus = False
         self._listener = sys.modules["direct.showbase.DirectObject"].DirectObject()
-        for name in FUNCTION_KEYS:
-            self._listener.accept(name, services.key_pressed, [name])
         services.patcher.on_undo(self._listener.ignoreAll)
-        self._true_pointer = core.GraphicsWindow.getPointer
-        self._shown_pointer: Any = None  # to the game, for as long as the real one rests where a stop left it
-        self._rests_at: tuple[float, float] | None = None
-        for name in ("getPointer", "get_pointer"):
-            services.wrap(core.GraphicsWindow, name, self._on_get_pointer)
+        self._true_properties = core.GraphicsWindow.getProperties
+        self._pointer = Pointer(core, services)
+        for name in ("getProperties", "get_properties"):
+            services.wrap(core.GraphicsWindow, name, self._on_get_properties)
+        hide_own_keys(services)
 
-    def _on_get_pointer(self, get_pointer: Callable[..., Any], window: Any, device: int) -> Any:
-        pointer = get_pointer(window, device)
-        if self._shown_pointer and device == 0:
-            if self._window or (pointer.getX(), pointer.getY()) == self._rests_at:
-                return self._shown_pointer
-            self._shown_pointer = None
-        return pointer
+    def _on_get_properties(self, get_properties: Callable[[Any], Any], window: Any) -> Any:
+        properties = get_properties(window)
+        if self._window and window == self._window:
+            properties.addProperties(self._pointer.wanted)
+            if self._keeps_focus:
+                properties.setForeground(True)
+        return properties
 
     def hold(self, base: Any) -> None:
         core, window, later = self._core, base.win, self._restore.callback
         if not isinstance(window, core.GraphicsWindow) or window.isClosed():
             return
-        self._shown_pointer = window.getPointer(0)
-        self._window, self._device = window, window.getInputDevice(0)
+        self._keeps_focus = window.getProperties().getForeground()
+        self._window, self._device, self._is_held = window, window.getInputDevice(0), True
         for event in self._read_buttons():
             self._held.keep(event)
         if not window.getCloseRequestEvent():  # or Panda would close it under the stopped game
@@ -57,7 +62,7 @@ class Window:
             self._listener.acceptOnce(_CLOSE_EVENT, self._close, [base])
         if "x11" in window.getWindowHandle().getOsHandle().getType().getName().lower():
             later(keep_picture(window.getWindowHandle().getIntHandle()))
-        self._free_pointer(window)
+        self._pointer.free(window)
         self.idle()
 
     def _close(self, base: Any) -> None:
@@ -72,36 +77,22 @@ class Window:
 
         base.taskMgr.add(announce, _CLOSE_EVENT, sort=_FIRST)
 
-    def _free_pointer(self, window: Any) -> None:
-        make, later = self._core.WindowProperties, self._restore.callback
-        now, pointer = window.getProperties(), self._shown_pointer
-        if pointer.getInWindow():
-            later(self._device.setPointerInWindow, pointer.getX(), pointer.getY())
-        if now.getCursorHidden() or now.getMouseMode() != make.M_absolute:
-            later(self.idle)
-            if pointer.getInWindow():  # such a game reads how far the pointer is from where it put it
-                later(window.movePointer, 0, int(pointer.getX()), int(pointer.getY()))
-            later(self.idle)
-            later(
-                window.requestProperties,
-                make(cursor_hidden=now.getCursorHidden(), mouse_mode=now.getMouseMode()),
-            )
-            window.requestProperties(make(cursor_hidden=False, mouse_mode=make.M_absolute))
-
     def idle(self) -> None:
-        if not self._window:
-            return
+        if self._is_held:
+            self._hold_back_all()
+
+    def _hold_back_all(self) -> None:
         self._pump()
-        kinds = self._core.ButtonEvent
+        kinds, held = self._core.ButtonEvent, self._held_while_away
         for event in self._read_buttons():
             name = event.name
-            if name in self._services.keys:
+            if self._services.takes_key(name):
                 if event.type == kinds.T_down:
                     self._services.key_pressed(name)
             elif event.type in (kinds.T_down, kinds.T_resume_down, kinds.T_up):
-                self._held.toggle(name, event.type != kinds.T_up, event)
+                held.toggle(name, event.type != kinds.T_up, event)
             elif event.type in (kinds.T_raw_down, kinds.T_raw_up):
-                self._held.toggle(("raw", name), event.type == kinds.T_raw_down, event)
+                held.toggle(("raw", name), event.type == kinds.T_raw_down, event)
 
     def _pump(self) -> None:
         """A frame in which nothing is drawn and no time passes."""
@@ -120,13 +111,35 @@ class Window:
         return [_Button(each.type, each.button.getName(), each.keycode) for each in events.events]
 
     def release(self) -> None:
-        if not self._window:
+        if self._is_held:
+            self.idle()
+            self._is_held = False
+            self._restore.close()
+            self._pointer.show_place()
+            self.settle()
+
+    def settle(self) -> None:
+        """Tell the game what it may know by now, and give it the pointer once it runs freely."""
+        window, services = self._window, self._services
+        if not window or self._is_held:
             return
-        self.idle()
-        self._restore.close()
-        pointer = self._true_pointer(self._window, 0)
-        self._rests_at = pointer.getX(), pointer.getY()
-        kinds, device, self._window = self._core.ButtonEvent, self._device, None
+        if window.isClosed():
+            self._window = None
+            return
+        is_away = (
+            self._keeps_focus and services.has_host and not self._true_properties(window).getForeground()
+        )
+        if not is_away:
+            if self._held_while_away:  # a key that is still down has just been reported again
+                self._hold_back_all()
+            self._keeps_focus = False
+            if not services.is_stepping():
+                self._pointer.give_back(self._pump)
+                self._window = None
+        self._replay(self._held.take() + ([] if is_away else self._held_while_away.take()))
+
+    def _replay(self, events: list[_Button]) -> None:
+        kinds, device = self._core.ButtonEvent, self._device
         replay = {
             kinds.T_down: device.buttonDown,
             kinds.T_resume_down: device.buttonResumeDown,
@@ -134,7 +147,7 @@ class Window:
             kinds.T_raw_down: device.rawButtonDown,
             kinds.T_raw_up: device.rawButtonUp,
         }
-        for event in self._held.take():
+        for event in events:
             if event.type == kinds.T_keystroke:
                 device.keystroke(event.keycode)
             elif event.type in replay:

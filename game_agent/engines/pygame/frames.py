@@ -15,7 +15,7 @@ _FRAMES_TO_THE_WRAPPER = 2  # from `_on_display`
 class Frames:
     def __init__(self, pygame: Any, services: EngineServices) -> None:
         self.native_handle = 0  # of the `Window` object that was drawn last
-        self.get_events = pygame.event.get  # without counting as a turn of the game's loop
+        self.get_events, self.pump = pygame.event.get, pygame.event.pump  # which count as no turn of the loop
         self._pygame, self._services = pygame, services
         self._lead = LeadWindow()
         self._images: dict[OverlayPatch, Any] = {}

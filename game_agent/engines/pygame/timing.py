@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from threading import Event
 from typing import Any
 
@@ -29,7 +30,7 @@ class _Pace:
 
 class Timing:
     def __init__(self, pygame: Any, services: EngineServices, frames: Frames) -> None:
-        self._clock = services.clock
+        self._clock, self._waits = services.clock, services.waits
         self._seconds = services.clock.dial(true_time)
         self._ticks = services.clock.dial(pygame.time.get_ticks)
         self._paces: dict[int, _Pace] = {}
@@ -43,7 +44,14 @@ class Timing:
         for name in ("get_time", "get_rawtime", "get_fps"):
             services.wrap(clock, name, self._getter(name))
         for name in ("wait", "delay"):
-            frames.around[f"time.{name}"] = services.clock.waiting
+            frames.around[f"time.{name}"] = partial(services.clock.waiting, self._wait)
+
+    def _wait(self, wait: _Call, milliseconds: int, /) -> Any:
+        if type(milliseconds) is not int or milliseconds <= 0:
+            return wait(milliseconds)
+        since, began = self._waits.mark(), self._now()
+        waited = self._waits.wait(milliseconds / 1000, lambda seconds: wait(round(seconds * 1000) or 1))
+        return max(self._now() - began, milliseconds) if self._waits.has_frozen_since(since) else waited
 
     def _quit(self, quit: _Call) -> None:
         self.timers.clear()
@@ -67,7 +75,7 @@ class Timing:
         return tick
 
     def _now(self) -> int:
-        return int(self._seconds.read() * 1000)
+        return int(self._seconds.read_without_loan() * 1000)
 
     def _take_over(self, clock: object, true_tick: _Call) -> _Pace:
         if len(self._paces) >= _MOST_CLOCKS:  # some games make one on every frame
@@ -103,7 +111,7 @@ class Timers:
     """SDL cannot start a timer in the middle of its period, so a stop moves each to a thread of ours."""
 
     def __init__(self, pygame: Any, services: EngineServices, seconds: PausableClock) -> None:
-        self._pygame, self._clock, self._now = pygame, services.clock, seconds.read
+        self._pygame, self._clock, self._now = pygame, services.clock, seconds.read_without_loan
         self._true_set_timer = pygame.time.set_timer
         self._timers: dict[int, _Timer] = {}  # by event type
         self._lock = new_lock()

@@ -1,4 +1,7 @@
-"""A pygame window during a stop, and the game's view of the input afterwards."""
+"""A pygame window during a stop, and the game's view of the input afterwards.
+
+If the user leaves the window in a stop, they are away: the game keeps its focus and keys until they are back.
+"""
 
 from collections.abc import Callable
 from contextlib import ExitStack
@@ -7,113 +10,152 @@ from typing import Any
 
 from ..kit import FUNCTION_KEYS, EngineServices, HeldInput, keep_picture
 from .frames import Frames
+from .pointer import Pointer
 
 _Call = Callable[..., Any]
 _DROPPED = (
     *("MOUSEMOTION", "MOUSEWHEEL", "TEXTINPUT", "TEXTEDITING", "JOYBALLMOTION", "WINDOWTAKEFOCUS"),
     *("FINGERDOWN", "FINGERUP", "FINGERMOTION", "MULTIGESTURE"),
 )
+_FOCUS_PAIRS = (
+    ("WINDOWFOCUSGAINED", "WINDOWFOCUSLOST"),
+    ("WINDOWENTER", "WINDOWLEAVE"),
+    ("WINDOWRESTORED", "WINDOWMINIMIZED"),  # a full screen goes away with the focus
+    ("WINDOWSHOWN", "WINDOWHIDDEN"),
+)
 _PAIRS = (
+    *_FOCUS_PAIRS,
     ("MOUSEBUTTONDOWN", "MOUSEBUTTONUP"),
     ("JOYBUTTONDOWN", "JOYBUTTONUP"),
     ("CONTROLLERBUTTONDOWN", "CONTROLLERBUTTONUP"),
-    ("WINDOWFOCUSGAINED", "WINDOWFOCUSLOST"),
-    ("WINDOWENTER", "WINDOWLEAVE"),
 )
 _STATES = (
     *("QUIT", "JOYAXISMOTION", "JOYHATMOTION", "CONTROLLERAXISMOTION", "VIDEORESIZE", "VIDEOEXPOSE"),
     *("WINDOWMOVED", "WINDOWRESIZED", "WINDOWSIZECHANGED", "WINDOWEXPOSED"),
 )
+_FUNCTION_SCANCODES = slice(58, 70)
 
 
 class Window:
     def __init__(self, pygame: Any, services: EngineServices, frames: Frames) -> None:
         self._pygame, self._services, self._frames = pygame, services, frames
-        mouse = pygame.mouse
-        self._get_rel, self._get_pos = mouse.get_rel, mouse.get_pos
+        key, mouse = pygame.key, pygame.mouse
+        self._get_pressed, self._has_focus = key.get_pressed, key.get_focused
         self._dropped = {getattr(pygame, name) for name in _DROPPED}
         self._states = {getattr(pygame, name) for name in _STATES}
         self._pairs = {getattr(pygame, name): getattr(pygame, pair[0]) for pair in _PAIRS for name in pair}
+        self._focus_kinds = {getattr(pygame, name) for pair in _FOCUS_PAIRS for name in pair}
+        self._focus_kinds.add(pygame.ACTIVEEVENT)
+        self._key_kinds = pygame.KEYDOWN, pygame.KEYUP
         self._key_names = {getattr(pygame, f"K_{name.upper()}"): name for name in FUNCTION_KEYS}
-        self._held: HeldInput[Any] = HeldInput()
-        self._restore: ExitStack | None = None
-        self._keys_before: Any = None  # those that were down when the stop began
-        self._own_keys_down: set[str] = set()
-        self._unread_motion = (0, 0)
-        # Where the pointer is, and where the game sees it.
-        self._shown_position: tuple[Any, Any] | None = None
+        self._pointer = Pointer(pygame, services)
+        self._held: HeldInput[Any] = HeldInput()  # until the stop ends
+        self._held_while_away: HeldInput[Any] = HeldInput()
+        self._is_away = False
+        self._unread_moves = 0  # from before the stop, which are first in the queue
+        self._restore: ExitStack | None = None  # in a stop
+        self._function_keys_down: set[str] = set()
+        # What these said when the stop began stands for as long as it lasts, or the user is away.
+        self._getters = [key.get_pressed, key.get_mods, key.get_focused, mouse.get_pressed, mouse.get_focused]
+        self._getters.append(pygame.display.get_active)
+        self._shown: dict[_Call, Any] = {}
+        for owner in (key, mouse, pygame.display):
+            for name, getter in list(vars(owner).items()):
+                if getter in self._getters:
+                    services.wrap(owner, name, partial(self._on_get_state, getter))
         # Our pumping clears `get_just_pressed` and its kin, so their answers are kept until the game pumps.
         self._just_getters: list[_Call] = []
         self._just: dict[_Call, object] = {}
-        frames.around |= {
-            "event.get": self._on_get,
-            "event.pump": self._on_pump,
-            "event.poll": self._on_one,
-            "event.wait": partial(services.clock.waiting, self._on_one),
-        }
-        services.wrap(mouse, "get_rel", self._on_get_rel)
-        services.wrap(mouse, "get_pos", self._on_get_pos)
-        for owner in (pygame.key, mouse):
+        for owner in (key, mouse):
             for name in ("get_just_pressed", "get_just_released"):
                 if hasattr(owner, name):
                     self._just_getters.append(getter := getattr(owner, name))
                     services.wrap(owner, name, partial(self._on_get_just, getter))
+        frames.around |= {
+            "event.get": self._on_get,
+            "event.pump": self._on_pump,
+            "event.poll": self._on_one,
+            "event.wait": partial(services.clock.waiting, self._on_wait),
+        }
 
     # While the game runs.
 
     def _on_get(self, get: _Call, /, *args: Any, **kwargs: Any) -> Any:
-        self._just.clear()
+        self._before_reading()
         events = get(*args, **kwargs)
         if args or kwargs:
-            self._poll_own_keys()
-        self._report_own_keys(events)
-        return events
+            self._poll_function_keys()
+        if self._pointer.is_free:
+            return [each for each in events if self._lets_through(each)]
+        return [each for each in events if each.type not in self._key_kinds or self._lets_through(each)]
 
     def _on_one(self, get: _Call, /, *args: Any, **kwargs: Any) -> Any:
-        self._just.clear()
-        event = get(*args, **kwargs)
-        self._report_own_keys([event])
-        return event
+        while True:
+            self._before_reading()
+            if self._lets_through(event := get(*args, **kwargs)):
+                return event
+
+    def _on_wait(self, wait: _Call, /, timeout: int = 0) -> Any:
+        if timeout <= 0:
+            return self._on_one(wait, timeout)
+        return self._services.waits.wait(
+            timeout / 1000,
+            lambda seconds: self._on_one(wait, round(seconds * 1000) or 1),
+            lambda event: event.type == self._pygame.NOEVENT,
+        )
 
     def _on_pump(self, pump: _Call) -> None:
-        self._just.clear()
+        self._before_reading()
         pump()
-        self._poll_own_keys()
+        self._poll_function_keys()
 
-    def _on_get_just(self, getter: _Call, call: _Call) -> object:
-        return self._just.get(getter) or call()
+    def _before_reading(self) -> None:
+        self._just.clear()
+        if self._pointer.is_free and not self._restore and self._pygame.display.get_init():
+            self._settle()
+
+    def _lets_through(self, event: Any, *, reports_keys: bool = True) -> bool:
+        if name := self._own_key(event):
+            if reports_keys and event.type == self._pygame.KEYDOWN:
+                self._services.key_pressed(name)
+            return False
+        if self._is_away and event.type in self._focus_kinds:
+            self._hold_back(event)
+            return False
+        # Motion that the game posts itself has no `touch`.
+        if self._pointer.is_free and event.type == self._pygame.MOUSEMOTION and "touch" in event.dict:
+            self._unread_moves -= 1
+            return self._unread_moves >= 0
+        return True
 
     def _own_key(self, event: Any) -> str | None:
-        name = self._key_names.get(getattr(event, "key", 0)) if event.type == self._pygame.KEYDOWN else None
-        return name if name in self._services.keys else None
+        name = self._key_names.get(getattr(event, "key", 0)) if event.type in self._key_kinds else None
+        return name if name and self._services.takes_key(name) else None
 
-    def _report_own_keys(self, events: list[Any]) -> None:
-        key_down = self._pygame.KEYDOWN
-        for event in events:
-            if event.type == key_down and (name := self._own_key(event)):
-                self._services.key_pressed(name)
-
-    def _poll_own_keys(self) -> None:
+    def _poll_function_keys(self) -> None:
         """For a game that never reads key events."""
-        before, self._own_keys_down = self._own_keys_down, self._read_own_keys()
-        for name in self._own_keys_down - before:
+        before, self._function_keys_down = self._function_keys_down, _function_keys_in(self._get_pressed())
+        for name in self._function_keys_down - before:
             self._services.key_pressed(name)
 
-    def _read_own_keys(self) -> set[str]:
-        pressed, wanted = self._pygame.key.get_pressed(), self._services.keys
-        return {name for key, name in self._key_names.items() if name in wanted and pressed[key]}
+    def _on_get_state(self, getter: _Call, call: _Call, /, *args: Any, **kwargs: Any) -> Any:
+        state = call(*args, **kwargs)
+        if self._shown:
+            shown = self._shown[getter]
+            state = shown[: len(state)] + state[len(shown) :] if type(state) is tuple else shown
+        return self._without_own_keys(state) if getter is self._get_pressed else state
 
-    def _on_get_rel(self, get_rel: _Call) -> tuple[int, int]:
-        (x, y), (unread_x, unread_y), self._unread_motion = get_rel(), self._unread_motion, (0, 0)
-        return x + unread_x, y + unread_y
+    def _on_get_just(self, getter: _Call, call: _Call) -> object:
+        state = self._just.get(getter) or call()
+        return state if type(state) is tuple else self._without_own_keys(state)
 
-    def _on_get_pos(self, get_pos: _Call, /, *args: Any, **kwargs: Any) -> Any:
-        position = get_pos(*args, **kwargs)
-        if self._shown_position and not any((*args, *kwargs.values())):
-            if self._restore or position == self._shown_position[0]:
-                return self._shown_position[1]
-            self._shown_position = None
-        return position
+    def _without_own_keys(self, keys: Any) -> Any:
+        if not (own := [name for name in _function_keys_in(keys) if self._services.takes_key(name)]):
+            return keys
+        states = list(tuple.__iter__(keys))
+        for name in own:
+            states[_FUNCTION_SCANCODES.start + FUNCTION_KEYS.index(name)] = False
+        return type(keys)(states)
 
     # In a stop.
 
@@ -123,67 +165,77 @@ class Window:
             return
         self._just = self._just or {getter: getter() for getter in self._just_getters}
         for event in self._frames.get_events():
-            if not self._own_key(event):
+            if self._lets_through(event, reports_keys=False):
                 self._held.keep(event)
-        self._keys_before = pygame.key.get_pressed()
-        self._unread_motion = self._on_get_rel(self._get_rel)
-        self._shown_position = None, self._on_get_pos(self._get_pos)
-        self._restore = ExitStack()
-        self._free_pointer(self._restore)
+        self._shown = self._shown or {getter: getter() for getter in self._getters}
+        self._restore, self._unread_moves = ExitStack(), 0
+        self._pointer.free()
         if pygame.display.get_driver() == "x11":
             info = pygame.display.get_wm_info() if pygame.display.get_surface() else {}
             if handle := info.get("window", self._frames.native_handle):
                 self._restore.callback(keep_picture(handle))
         self.idle()
 
-    def _free_pointer(self, restore: ExitStack) -> None:
-        pygame, mouse, position = self._pygame, self._pygame.mouse, self._get_pos()
-        is_relative = hasattr(mouse, "get_relative_mode") and mouse.get_relative_mode()
-        if is_relative:
-            restore.callback(mouse.set_relative_mode, True)
-            mouse.set_relative_mode(False)
-        if not mouse.get_visible():
-            restore.callback(mouse.set_visible, False)
-            mouse.set_visible(True)
-        is_grabbed = pygame.event.get_grab()
-        if is_grabbed:
-            restore.callback(pygame.event.set_grab, True)
-            pygame.event.set_grab(False)
-        if hasattr(pygame, "Window") and (window := pygame.window.get_grabbed_window()) and window.grab_mouse:
-            restore.callback(setattr, window, "grab_mouse", True)
-            window.grab_mouse = False
-        if is_grabbed or is_relative:
-            restore.callback(mouse.set_pos, position)
-
     def idle(self) -> None:
         if self._restore and self._pygame.display.get_init():
-            for event in self._frames.get_events():
-                self._hold_back(event)
+            self._hold_back_all()
+
+    def _hold_back_all(self) -> None:
+        for event in self._frames.get_events():
+            self._hold_back(event)
 
     def _hold_back(self, event: Any) -> None:
         pygame, kind, details = self._pygame, event.type, event.dict
         subject = tuple(details.get(name) for name in ("instance_id", "button", "axis", "hat", "state"))
-        if name := self._own_key(event):
-            self._services.key_pressed(name)
-        elif kind in (pygame.KEYDOWN, pygame.KEYUP):
+        if self._own_key(event):
+            self._lets_through(event)
+        elif kind in self._key_kinds:
             key = details.get("key", 0)
-            self._held.toggle(key, kind == pygame.KEYDOWN, event, was_down=self._keys_before[key])
+            was_down = self._shown[self._get_pressed][key]
+            self._held_while_away.toggle(key, kind == pygame.KEYDOWN, event, was_down=was_down)
         elif kind in self._pairs:
-            self._held.toggle((self._pairs[kind], subject), kind == self._pairs[kind], event)
+            held = self._held if "instance_id" in details else self._held_while_away  # a pad needs no focus
+            held.toggle((self._pairs[kind], subject), kind == self._pairs[kind], event)
         elif kind == pygame.ACTIVEEVENT:
-            self._held.toggle((kind, subject), bool(details.get("gain")), event)
+            self._held_while_away.toggle((kind, subject), bool(details.get("gain")), event)
         elif kind in self._states:
             self._held.keep_last((kind, subject), event)
         elif kind not in self._dropped:
             self._held.keep(event)
 
     def release(self) -> None:
-        if self._restore and self._shown_position and self._pygame.display.get_init():
-            self._restore.close()
-            self.idle()
-            self._get_rel()
-            self._shown_position = self._get_pos(), self._shown_position[1]
-            self._own_keys_down = self._read_own_keys()
-            for event in self._held.take():
-                self._pygame.event.post(event)
+        if not (restore := self._restore):
+            return
+        self.idle()
         self._restore = None
+        restore.close()
+        if self._pygame.display.get_init():
+            self._is_away = bool(self._shown[self._has_focus] and not self._has_focus())
+            self._settle()
+
+    def _settle(self) -> None:
+        """Tell the game what it may know by now, and give it the pointer once it runs freely."""
+        services, get_events = self._services, self._frames.get_events
+        if self._is_away:
+            self._frames.pump()
+            if self._has_focus() or not services.has_host:
+                self._hold_back_all()
+                self._is_away = False
+        if not self._is_away and not services.is_stepping():
+            self._pointer.give_back(self._has_focus(), lambda: get_events(self._pygame.MOUSEMOTION))
+        events = self._held.take()
+        if not self._is_away and self._shown:
+            events += self._held_while_away.take()
+            self._shown, self._function_keys_down = {}, _function_keys_in(self._get_pressed())
+        for event in events:
+            self._pygame.event.post(event)
+            self._unread_moves = max(self._unread_moves, 0) + (event.type == self._pygame.MOUSEMOTION)
+
+
+def _function_keys_in(keys: Any) -> set[str]:
+    states = tuple.__getitem__(keys, _FUNCTION_SCANCODES)  # its own indexing is by key code
+    return (
+        {name for name, is_down in zip(FUNCTION_KEYS, states, strict=True) if is_down}
+        if any(states)
+        else set()
+    )

@@ -62,6 +62,11 @@ class Pyglet(Engine):
         self._services.after_import(
             "pyglet.media.player", lambda it: self._services.wrap(it.Player, "play", self._play)
         )
+        self._services.after_import("pyglet.media.player_worker_thread", self._keep_sound_fed)
+
+    def _keep_sound_fed(self, module: Any) -> None:
+        """Sound keeps its pace in slow motion, so the thread that fills its buffers has to as well."""
+        self._services.wrap(module.PlayerWorkerThread, "run", self._services.waits.on_true_time)
 
     def _use_game_time(self, module: Any) -> None:
         """`Clock` took `perf_counter` when it was imported, which may have been before we came."""

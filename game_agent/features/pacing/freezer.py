@@ -1,4 +1,4 @@
-"""Makes a stop harm nothing: time stands still, sound pauses, and the window stays alive."""
+"""Makes a stop harm nothing: time stands still, signals wait, sound pauses, and the window stays alive."""
 
 from collections.abc import Callable
 from threading import get_ident
@@ -11,23 +11,38 @@ from ...runtime import forks
 from ...runtime.faults import guarded, safely
 from ...runtime.hooks import Hooks
 from ...runtime.patcher import Patcher
-from ...runtime.threads import InAgent, in_agent
+from ...runtime.threads import InAgent, in_agent, spawn
+from ...world.signals import HeldSignals, send_again
+from ...world.waits import blocked_at
+
+_BLOCKED_SECONDS = 0.3
 
 
 class Freezer:
     def __init__(self, hooks: Hooks, control: Control, engines: Engines) -> None:
         self._real_time = False
         self._control, self._engines, self._services = control, engines, engines.services
-        self._lock = forks.new_lock()
         self._resume_sound: list[Callable[[], object] | None] = []
         self._held: list[Engine] = []
         self._holding_thread: int | None = None
+        self._serving_thread: int | None = None
+        self._blocked: tuple[object, float] = None, 0.0  # where that thread is, and for how long
+        self._signals = HeldSignals()
         hooks.stop_begins.add(self._begin)
         hooks.stop_ends.add(self._end)
+        hooks.thread_halts.add(self._signals.hold)
         hooks.thread_halts.add(self._hold_window)
         hooks.thread_idles.add(self._idle)
         hooks.thread_resumes.add(self._release_window)
-        Patcher(until=hooks.detached).listen(engines.services.between_ticks, guarded(self._wait_out_stop))
+        hooks.thread_resumes.add(self._release_signals)
+        hooks.poll.add(self._poll)
+        hooks.host_joined.add(lambda _: self._note_host(True))
+        hooks.host_left.add(lambda: self._note_host(False))
+        hooks.detached.add(lambda: self._note_host(False))
+        patcher = Patcher(until=hooks.detached)
+        patcher.listen(engines.services.between_ticks, guarded(self._wait_out_stop))
+        patcher.listen(engines.services.waits.held_up, guarded(self._serve_window))
+        patcher.listen(forks.repair, self._signals.release)
 
     def use(self, settings: TickSettings) -> None:
         self._real_time = settings.real_time
@@ -35,24 +50,44 @@ class Freezer:
             self._services.clock.catch_up()
 
     def hold_time(self) -> None:
-        with self._lock:
-            if self._services.clock.hold(not self._real_time):
-                self._engines.tell(lambda engine: engine.freeze)
+        self._services.clock.hold(not self._real_time)
 
     def release_time(self) -> None:
-        with self._lock:
-            if self._services.clock.release():
-                self._engines.tell(lambda engine: engine.thaw)
+        self._services.clock.release()
+
+    def _note_host(self, is_there: bool) -> None:
+        self._services.has_host = is_there
 
     def _begin(self) -> None:
         self.hold_time()
+        self._serving_thread = get_ident()
         self._resume_sound = self._engines.tell(lambda engine: engine.silence)
 
     def _end(self) -> None:
+        self._serving_thread = None
         while self._resume_sound:
             if resume := self._resume_sound.pop():
                 safely(resume)
         self.release_time()
+
+    def _poll(self, elapsed: float) -> None:
+        """An expression that stays blocked may be waiting for a thread that is itself waiting for time."""
+        place = self._serving_thread and blocked_at(self._serving_thread)
+        seconds = self._blocked[1] + elapsed if place and place == self._blocked[0] else 0.0
+        self._blocked = place, seconds
+        self._services.clock.lend_to_all(seconds > _BLOCKED_SECONDS)
+
+    def _release_signals(self) -> None:
+        """A handler may raise or reach a breakpoint, so it must not run while the stop is being wound up."""
+        stop = self._control.stop
+
+        def send() -> None:
+            if stop:
+                stop.over.wait()
+            send_again(numbers)
+
+        if numbers := self._signals.release():
+            spawn(guarded(send))
 
     def _hold_window(self) -> None:
         if get_ident() == self._services.thread:
@@ -72,6 +107,10 @@ class Freezer:
             for engine in self._held:
                 safely(engine.release)
             self.release_time()
+
+    def _serve_window(self) -> None:
+        if get_ident() == self._services.thread and self._engines.installed:
+            self._wait_out_stop()
 
     def _wait_out_stop(self) -> None:
         """Another thread has stopped, and with time frozen this one may never reach a line of the game's."""

@@ -17,9 +17,11 @@ from ...runtime.patcher import Patcher
 from ...world.clocks import true_time
 from ...world.ticks import ticks
 from .freezer import Freezer
+from .keys import Keys
 
 _NAP_SECONDS = 0.01
 _LONGEST_SLOW_TICK_SECONDS = 3.0
+_LONGEST_STEP_SECONDS = 1.0  # after that the user may want to play
 
 
 class Pacing:
@@ -30,21 +32,25 @@ class Pacing:
         control: Control,
         services: EngineServices,
         freezer: Freezer,
+        keys: Keys,
     ) -> None:
-        self._control, self._services, self._freezer = control, services, freezer
+        self._control, self._services, self._freezer, self._keys = control, services, freezer, keys
+        self._stopped_at = 0.0
         self._slowdown = 1.0
         self._last_tick: int | None = None  # of those that were asked for
         self._tick_began: float | None = None
         dispatcher.handle(RunTicks, self._on_request)
-        hooks.stop_begins.add(self._forget)
+        hooks.stop_begins.add(self._on_stop)
         hooks.host_left.add(self._forget)
         patcher = Patcher(until=hooks.detached)
+        patcher.replace(services, "is_stepping", self._is_stepping)
+        patcher.replace(services, "takes_key", keys.takes)
         patcher.listen(services.key_pressed, guarded(self._on_key))
         patcher.listen(ticks.ended, guarded(self._on_tick))
 
     def use(self, settings: TickSettings) -> None:
         self._slowdown = settings.slowdown
-        self._services.keys = tuple(settings.keys) if len(settings.keys) == 2 else ()
+        self._keys.chosen = settings.keys if len(settings.keys) == 2 else []
 
     def _on_tick(self) -> None:
         began, self._tick_began = self._tick_began, self._services.clock.running()
@@ -83,13 +89,21 @@ class Pacing:
         if stop := self._stop:
             stop.end()
 
+    def _on_stop(self) -> None:
+        self._last_tick, self._stopped_at = None, self._services.clock.running()
+
+    def _is_stepping(self) -> bool:
+        stop = self._control.stop
+        has_goal = self._last_tick is not None or self._control.is_stepping or bool(stop and stop.next_step)
+        return has_goal and self._services.clock.running() - self._stopped_at < _LONGEST_STEP_SECONDS
+
     def _forget(self) -> None:
         self._last_tick = None
 
     def _on_key(self, name: str) -> None:
-        if name not in self._services.keys:
+        if not self._keys.takes(name):
             return
-        if name in self._services.keys[1:]:
+        if name in self._keys.chosen[1:]:
             self._run(1)
         elif stop := self._stop:
             stop.end()

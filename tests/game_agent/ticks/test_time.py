@@ -1,6 +1,9 @@
 """Game time across a stop. Each stop is far longer than any hiccup of a busy machine."""
 
 import ast
+import os
+import signal
+import sys
 import time
 
 import pytest
@@ -99,3 +102,90 @@ def test_slow_motion_stretches_ticks_and_not_time_steps(run):
     assert seen < real / 3
     assert "up to 100" in game.error("slow 0")
     assert game.do("slow off") == "full speed"
+
+
+posix_only = pytest.mark.skipif(sys.platform == "win32", reason="uses POSIX signals and polls")
+
+
+@posix_only
+@pytest.mark.parametrize("launcher", [True, False], ids=["launched", "attached after its imports"])
+def test_no_timeout_runs_in_a_stop(start_host, launcher):
+    host = start_host()
+    host.script = GAMES / "ticks/waits.py"
+    game = host.start_game(host.script, launcher=launcher)
+    host.set("stop")
+    assert host.go() == "stop"
+    time.sleep(1)  # longer than each timeout
+    host.send("continue &")
+    assert game.communicate() == ("{}\n", "")
+
+
+def test_an_error_from_a_wait_shows_no_frame_of_ours(start_host, tmp_path):
+    (tmp_path / "game.py").write_text(
+        "import queue, socket, time, traceback\n"
+        "one, other = socket.socketpair()\n"
+        "one.settimeout(0.001)\n"
+        "for wait, *args in (one.recv, 1), (queue.SimpleQueue().get, True, 0.001), (time.sleep, -1):\n"
+        "    try: wait(*args)\n"
+        "    except Exception as error: print(len(traceback.extract_tb(error.__traceback__)))\n"
+    )
+    game = start_host("run", "game.py")
+    assert (game.go(), game.output()) == ("exit", "1\n1\n1\n")
+
+
+@pytest.mark.parametrize("tracer", ["settrace", "monitoring"][: 1 + (sys.version_info >= (3, 12))])
+def test_an_expression_can_wait_and_leaves_game_time_as_it_was(start_host, tracer):
+    game = start_host("run", "--engine", tracer, script := GAMES / "ticks/fading.py")
+    game.script = script
+    game.set("stop")
+    assert game.go() == "stop"
+    clocks = "time.perf_counter(), pygame.time.get_ticks()"
+    before = game.value(clocks)
+    assert game.value("fade()") == "'faded'"
+    assert game.value(clocks) == before
+    assert game.value("fade(pygame.time.get_ticks, lambda _: pygame.time.wait(1), 50)") == "'faded'"
+    assert game.value("asyncio.run(asyncio.sleep(0.05, 'slept'))") == "'slept'"
+    assert game.value("pool.submit(time.sleep, 0.05).result()") == "None"
+    assert game.value(clocks) == before
+
+
+@posix_only
+def test_signal_handlers_wait_and_do_not_pile_up(debug):
+    game = debug("ticks/poisoned.py", at="stop")
+    before, pid = game.value("ticks"), int(game.value("__import__('os').getpid()"))
+    for _ in range(4):  # longer than the timer's period
+        os.kill(pid, signal.SIGUSR1)
+        time.sleep(0.1)
+    assert (game.value("ticks"), game.value("calls")) == (before, "[]")
+    assert (game.go(), game.output()) == ("exit", "True 1\n")
+
+
+def test_a_spawned_childs_clocks_agree_with_its_parents(run):
+    game = run("ticks/spawning.py", at="stop")
+    time.sleep(0.5)
+    game.send("continue &")
+    game.wait_for_output("\n")
+    assert game.output() == "True\n"
+
+
+def test_expressions_and_reloaded_code_keep_to_the_games_clock(start_host, tmp_path):
+    text = (
+        "import time\n"
+        "def age(): return time.time() - born\n"
+        "def save(): return str(time.time() - stamp), str(stamp)\n"
+        "born, stamp = time.time(), time.time()\n"
+        "print(age() < 1, len(save()))\n"
+    )
+    (tmp_path / "game.py").write_text(text)
+    game = start_host("run", "game.py")
+    game.do("break game.py:5")
+    game.go()
+    age = game.value("age()")
+    assert game.value("time.time() - born") == age
+    assert float(game.value("time.time()")) - float(game.value("born")) > float(age)
+    (tmp_path / "game.py").write_text(text.replace("def age(): return", "\ndef age():\n    return 0 +"))
+    game.do("reload")
+    assert game.value("age()") == age
+    game.value("save()")
+    game.go()
+    assert "time.time() at game.py:5 runs on through stops, since game.py:5 may" in str(game.events)

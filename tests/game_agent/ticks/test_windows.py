@@ -53,7 +53,7 @@ def test_a_stop_leaves_input_time_and_picture_unharmed(play, screen, engine):
 
     step_by_key(game, screen)
     game.go("tick 3")
-    assert [each for each in journal(game, "events")[2:] if "f10" not in each] == ["up a", "release"]
+    assert journal(game, "events")[2:] == ["up a", "release"]
     assert journal(game, "travel") == travel
     steps = journal(game, "steps")[ticks:]
     assert max(steps) < 1.2
@@ -100,7 +100,50 @@ def test_a_grabbed_pointer_is_freed_and_given_back(play, screen):
     game.landing()
     assert game.stop["reason"] == "pause"
     eventually(lambda: screen.is_pointer_free, "the pointer is free")
+    game.go("tick 3")
+    assert journal(game, "events") == []  # of our keys
     assert "hitstop:" not in game.output("stderr")
+
+
+@pytest.mark.parametrize("engine", ["pygame", "pyglet", "panda3d"], indirect=True)
+def test_the_game_keeps_its_focus_and_keys_until_the_user_is_back(play, screen):
+    game = play("grab")
+    window = screen.window()
+    game.send("continue &")
+    screen.do("keydown", "a")
+    game.wait_for_output("down a")
+    game.set("half_drawn")
+    game.landing()
+    game.do(f"delete {game.spec('half_drawn')}")
+    eventually(lambda: screen.is_pointer_free, "the pointer is free")
+    travel = journal(game, "travel")
+    screen.do("mousemove", 1380, 880)
+    place = screen.pointer
+    game.go("next")
+    assert screen.pointer == place
+
+    screen.open_terminal()
+    screen.do("keyup", "a")
+    place = screen.pointer
+    game.walk("tick 3", "tick 3")
+    assert (journal(game, "has_focus"), journal(game, "holds_key")) == (True, True)
+    assert (journal(game, "events"), journal(game, "travel"), screen.pointer) == (["down a"], travel, place)
+
+    game.send("continue &")
+    screen.activate(window)
+    game.wait_for_output("up a")
+    eventually(lambda: not screen.is_pointer_free, "the game has the pointer again")
+    game.go("tick 3")
+    assert (journal(game, "has_focus"), journal(game, "holds_key")) == (True, False)
+    assert journal(game, "events") == ["down a", "up a"]
+    assert "hitstop:" not in game.output("stderr")
+
+
+def test_a_key_that_the_game_names_is_the_games(run):
+    game = run("ticks/quick_load.py")
+    assert game.go() == "exit"
+    assert game.output() == "loaded\n"
+    assert "F9 goes to the game, since quick_load.py uses it" in str(game.events)
 
 
 def test_the_overlays_take_their_places(play, screen, engine):

@@ -1,4 +1,5 @@
 import datetime
+import json
 import logging
 import sys
 import time
@@ -20,18 +21,19 @@ class Timer:
 
 
 def read():
-    seconds = [perf_counter(), monotonic(), time.perf_counter(), Timer().now(), time.time(), Shot().born]
-    return [*seconds, time.monotonic_ns() / 1e9, time.time_ns() / 1e9]
+    return [perf_counter(), monotonic(), time.perf_counter(), Timer().now(), time.monotonic_ns() / 1e9]
 
 
 def dates():
     stamps = [datetime.datetime.today().timestamp(), logging.makeLogRecord({}).created]
+    stamps.append(json.loads(json.dumps(time.time())))
     return [datetime.datetime.now().timestamp() - each for each in stamps]
 
 
 tick()
-before = read()
+before, started, first, exact = read(), time.time(), Shot(), time.time_ns()
 tick()  # @stop
 steps = [after - each for each, after in zip(before, read(), strict=True)]
+steps += [time.time() - started, Shot().born - first.born, (time.time_ns() - exact) / 1e9]
 print([min(steps), max(steps), max(map(abs, dates()))], flush=True)
 sys.exit()  # @end

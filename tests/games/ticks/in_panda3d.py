@@ -27,12 +27,16 @@ class Game(ShowBase):
         names = {"a": "down a", "a-up": "up a", "b": "down b", "mouse1": "press", "mouse1-up": "release"}
         for event, words in names.items():
             self.accept(event, journal.note, [words])
+        self.buttonThrowers[0].node().setButtonDownEvent("any")
+        self.accept("any", lambda name: name.startswith("f") and journal.note(f"down {name}"))
         self.exitFunc = lambda: journal.note("close")
         self.taskMgr.add(self.update, "update")
         self.taskMgr.doMethodLater(0.1, self.ring, "ring")
 
     def update(self, task):
         journal.steps.append(self.clock.getDt())  # @half_drawn
+        journal.holds_key = self.mouseWatcherNode.isButtonDown("a")
+        journal.has_focus = self.mainWinForeground and self.win and self.win.getProperties().getForeground()
         if self.win and (pointer := self.win.getPointer(0)).getInWindow():
             before, self.pointer = self.pointer, (pointer.getX(), pointer.getY())
             if before:

@@ -29,9 +29,14 @@ def main():
                 journal.note(words[event.type] + key)
             elif event.type == pygame.MOUSEMOTION:
                 journal.moved(*event.rel)
+            elif event.type == pygame.WINDOWFOCUSLOST:
+                journal.note("focus lost")
             elif event.type == pygame.USEREVENT:
                 journal.alarms.append(len(journal.steps))
         journal.moved(*pygame.mouse.get_rel())
+        journal.has_focus, journal.holds_key = pygame.key.get_focused(), pygame.key.get_pressed()[pygame.K_a]
+        if sum(tuple.__iter__(pygame.key.get_pressed())) > journal.holds_key:
+            journal.note("another key")
         screen.fill("white")
         screen.fill(journal.GROUND)  # @half_drawn
         pygame.display.flip()

@@ -17,11 +17,15 @@ window.push_handlers(
     on_mouse_release=lambda *_: journal.note("release"),
     on_mouse_motion=lambda x, y, dx, dy: journal.moved(dx, dy),
     on_close=lambda: journal.note("close"),
+    on_deactivate=lambda: journal.note("focus lost"),
+    on_activate=lambda: setattr(journal, "has_focus", True),
 )
+window.push_handlers(keys := key.KeyStateHandler())
 
 
 @window.event
 def on_draw():
+    journal.holds_key = keys[key.A]
     pyglet.gl.glClearColor(*(part / 255 for part in journal.GROUND), 1)
     window.clear()  # @half_drawn
 

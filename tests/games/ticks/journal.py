@@ -9,6 +9,7 @@ GROUND = 0, 0, 200
 GRABS = "grab" in sys.argv
 events, steps, alarms = [], [], []
 travel = 0
+has_focus = holds_key = None  # as the game last read them
 
 
 def note(event):

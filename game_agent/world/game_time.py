@@ -1,0 +1,25 @@
+"""Puts all that Python offers for reading the time, and for waiting, on game time."""
+
+import selectors
+import sys
+from types import ModuleType
+
+from ..runtime.patcher import Patcher
+from .clocks import GameClock
+from .signals import IntervalTimers
+from .sockets import SocketTimeouts
+from .waits import Waits
+
+
+def use_game_time(patcher: Patcher, clock: GameClock, waits: Waits) -> None:
+    clock.install(patcher)
+    waits.install(patcher)
+    SocketTimeouts(clock, waits).install(patcher)
+    timers = IntervalTimers()
+    patcher.listen(clock.froze, timers.freeze)
+    patcher.listen(clock.thawed, timers.thaw)
+    # `threading`, `queue` and many more have taken a clock by name before we came.
+    for name, module in list(sys.modules.items()):
+        if type(module) is ModuleType and name.partition(".")[0] != "hitstop":
+            patcher.catch_up_in(module)
+    patcher.catch_up_in(selectors.SelectSelector)

@@ -1,0 +1,69 @@
+"""Signals during a stop: interval timers pause, and handlers wait."""
+
+import _signal  # type: ignore[import-not-found]
+import _thread
+from threading import get_ident, main_thread
+
+from ..runtime.cpython.signals import swap_handler
+
+_TIMERS = [getattr(_signal, name) for name in dir(_signal) if name.startswith("ITIMER_")]
+# Ctrl-C, `kill` and the host's `quit` have to end a stopped game too.
+_ENDING = [getattr(_signal, name) for name in ("SIGINT", "SIGBREAK", "SIGTERM") if hasattr(_signal, name)]
+
+
+class IntervalTimers:
+    """Those of `signal.setitimer` and `signal.alarm`."""
+
+    def __init__(self) -> None:
+        self._paused: dict[int, tuple[float, float]] = {}
+
+    def freeze(self) -> None:
+        self._paused = {timer: _signal.setitimer(timer, 0) for timer in _TIMERS}
+
+    def thaw(self) -> None:
+        while self._paused:
+            timer, (left, period) = self._paused.popitem()
+            if (left or period) and not any(_signal.getitimer(timer)):  # or the user has set it anew
+                _signal.setitimer(timer, left or period, period)
+
+
+class HeldSignals:
+    """Python runs handlers on the main thread, wherever that is: also in the middle of a stop."""
+
+    def __init__(self) -> None:
+        self._handlers: dict[int, object] = {}
+        self._arrived: dict[int, None] = {}  # in order, and each once
+
+    def hold(self) -> None:
+        if get_ident() != main_thread().ident:
+            return
+        for number in _signal.valid_signals().difference(_ENDING, self._handlers):
+            handler = _signal.getsignal(number)
+            # asyncio's own handler does nothing; the game's runs in the loop, and so waits already.
+            if callable(handler) and getattr(handler, "__module__", "") != "asyncio.unix_events":
+                self._handlers[number] = handler
+                swap_handler(number, self._note)
+
+    def _note(self, number: int, frame: object) -> None:
+        self._arrived[number] = None
+
+    def release(self) -> list[int]:
+        """Returns the signals that came, for `send_again`."""
+        if get_ident() != main_thread().ident:
+            return []
+        while self._handlers:
+            number, handler = self._handlers.popitem()
+            if _signal.getsignal(number) == self._note:
+                swap_handler(number, handler)
+        arrived, self._arrived = self._arrived, {}
+        return list(arrived)
+
+
+def send_again(numbers: list[int]) -> None:
+    for number in numbers:
+        if not callable(_signal.getsignal(number)):  # the handler has gone, and the default may be to die
+            continue
+        if hasattr(_signal, "pthread_kill"):
+            _signal.pthread_kill(main_thread().ident, number)
+        else:
+            _thread.interrupt_main(number)  # type: ignore[arg-type]
