@@ -43,6 +43,7 @@ class Window:
     def _on_get_properties(self, get_properties: Callable[[Any], Any], window: Any) -> Any:
         properties = get_properties(window)
         if self._window and window == self._window:
+            properties = self._core.WindowProperties(properties)
             properties.addProperties(self._pointer.wanted)
             if self._keeps_focus:
                 properties.setForeground(True)
@@ -133,10 +134,10 @@ class Window:
             if self._held_while_away:  # a key that is still down has just been reported again
                 self._hold_back_all()
             self._keeps_focus = False
-            if not services.is_stepping():
-                self._pointer.give_back(self._pump)
-                self._window = None
         self._replay(self._held.take() + ([] if is_away else self._held_while_away.take()))
+        if not is_away and not services.is_stepping():
+            self._pointer.give_back(self._pump)
+            self._window = None
 
     def _replay(self, events: list[_Button]) -> None:
         kinds, device = self._core.ButtonEvent, self._device

@@ -215,18 +215,22 @@ class Window:
 
     def _settle(self) -> None:
         """Tell the game what it may know by now, and give it the pointer once it runs freely."""
-        services, get_events = self._services, self._frames.get_events
+        services = self._services
         if self._is_away:
             self._frames.pump()
             if self._has_focus() or not services.has_host:
                 self._hold_back_all()
                 self._is_away = False
-        if not self._is_away and not services.is_stepping():
-            self._pointer.give_back(self._has_focus(), lambda: get_events(self._pygame.MOUSEMOTION))
         events = self._held.take()
         if not self._is_away and self._shown:
             events += self._held_while_away.take()
             self._shown, self._function_keys_down = {}, _function_keys_in(self._get_pressed())
+
+        def drop_motion() -> None:  # all else queues behind the held events, or a release could come first
+            events.extend(it for it in self._frames.get_events() if it.type != self._pygame.MOUSEMOTION)
+
+        if not self._is_away and not services.is_stepping():
+            self._pointer.give_back(self._has_focus(), drop_motion)
         for event in events:
             self._pygame.event.post(event)
             self._unread_moves = max(self._unread_moves, 0) + (event.type == self._pygame.MOUSEMOTION)

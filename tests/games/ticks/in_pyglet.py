@@ -18,14 +18,13 @@ window.push_handlers(
     on_mouse_motion=lambda x, y, dx, dy: journal.moved(dx, dy),
     on_close=lambda: journal.note("close"),
     on_deactivate=lambda: journal.note("focus lost"),
-    on_activate=lambda: setattr(journal, "has_focus", True),
 )
 window.push_handlers(keys := key.KeyStateHandler())
 
 
 @window.event
 def on_draw():
-    journal.holds_key = keys[key.A]
+    journal.has_focus, journal.holds_key = "focus lost" not in journal.events, keys[key.A]
     pyglet.gl.glClearColor(*(part / 255 for part in journal.GROUND), 1)
     window.clear()  # @half_drawn
 
