@@ -3,6 +3,7 @@
 import os
 import selectors
 import socket
+import sys
 from collections.abc import Callable, Mapping
 from selectors import EVENT_READ, EVENT_WRITE
 from typing import Any
@@ -39,9 +40,11 @@ class SocketTimeouts:
         patcher.after_import("ssl", lambda ssl: patch(getattr(ssl, "SSLSocket", None), _SSL_CALLS))
 
     def _on_game_time(self, plain: _Call, event: int, go_on: _Call) -> _Call:
-        waits = self._waits
+        waits, is_finalizing = self._waits, sys.is_finalizing
 
         def call(sock: Any, /, *args: Any, **kwargs: Any) -> Any:
+            if is_finalizing():
+                return plain(sock, *args, **kwargs)
             try:
                 if not (seconds := _timeout_of(sock)):
                     return plain(sock, *args, **kwargs)
@@ -61,8 +64,11 @@ class SocketTimeouts:
 
     def _in_pieces(self, plain: _Call, send: _Call) -> _Call:
         """A `sendall` that runs out does not tell how much it has sent, so it cannot be made again."""
+        is_finalizing = sys.is_finalizing
 
         def sendall(sock: Any, /, *args: Any, **kwargs: Any) -> Any:
+            if is_finalizing():
+                return plain(sock, *args, **kwargs)
             try:
                 seconds = _timeout_of(sock)
                 if kwargs or not (seconds and args and isinstance(args[0], bytes | bytearray)):

@@ -3,6 +3,8 @@
 A wait is made as the game asked. Only if it runs out, and game time has stood still meanwhile, is it made
 again for the rest. All else that waits is built on these few calls: `threading`, `queue`, futures, asyncio,
 `subprocess` and `multiprocessing`.
+
+A `__del__` may wait after Python has cleared our globals, so at shutdown every call is the plain one.
 """
 
 import _signal  # type: ignore[import-not-found]
@@ -111,7 +113,11 @@ class Waits:
         return 0 if left <= 0 else max(left, _NAP_SECONDS * self._clock.is_frozen)
 
     def _sleep_on_game_time(self, plain: _Call) -> _Call:
+        is_finalizing = sys.is_finalizing
+
         def sleep(*args: Any, **kwargs: Any) -> Any:
+            if is_finalizing():
+                return plain(*args, **kwargs)
             try:
                 if len(args) == 1 and not kwargs and isinstance(args[0], (int, float)) and args[0] > 0:
                     return self.wait(args[0], plain)
@@ -123,18 +129,19 @@ class Waits:
         return sleep
 
     def _on_game_time(self, plain: _Call, kind: _Kind) -> _Call:
-        position = kind.position
+        position, is_finalizing = kind.position, sys.is_finalizing
 
         def wait(*args: Any, **kwargs: Any) -> Any:
             try:
                 if kwargs or len(args) > position:
                     timeout = args[position] if len(args) > position else kwargs.get("timeout")
-                    if isinstance(timeout, (int, float)) and timeout > 0:
+                    if isinstance(timeout, (int, float)) and timeout > 0 and not is_finalizing():
                         return self._call_with_timeout(plain, kind, timeout, args, kwargs)
                     return plain(*args, **kwargs)
                 return plain(*args)
             except BaseException as error:
-                hide_our_frames(error)
+                if not is_finalizing():
+                    hide_our_frames(error)
                 raise
 
         return wait

@@ -30,7 +30,7 @@ class Freezer:
         self._signals = HeldSignals()
         hooks.stop_begins.add(self._begin)
         hooks.stop_ends.add(self._end)
-        hooks.thread_halts.add(self._signals.hold)
+        hooks.thread_halts.add(lambda: safely(self._signals.hold))
         hooks.thread_halts.add(self._hold_window)
         hooks.thread_idles.add(self._idle)
         hooks.thread_resumes.add(self._release_window)

@@ -189,3 +189,22 @@ def test_expressions_and_reloaded_code_keep_to_the_games_clock(start_host, tmp_p
     game.value("save()")
     game.go()
     assert "time.time() at game.py:5 runs on through stops, since game.py:5 may" in str(game.events)
+
+
+def test_clocks_and_waits_work_late_in_the_shutdown(start_host, tmp_path):
+    (tmp_path / "game.py").write_text(
+        "import os, socket, sys, threading, time\n"
+        "class Farewell:\n"
+        "    def __del__(self):\n"
+        "        self.time(), self.sleep(0.001), self.lock.acquire(True, 1), self.one.sendall(b'bye')\n"
+        "        self.write(1, self.other.recv(3))\n"
+        "it = sys.farewell = Farewell()\n"
+        "it.time, it.sleep, it.write, it.lock = time.time, time.sleep, os.write, threading.Lock()\n"
+        "it.one, it.other = socket.socketpair()\n"
+        "it.one.settimeout(9)\n"
+    )
+    game = start_host("run", "game.py")
+    game.do("break game.py:9")
+    game.walk("continue", "continue")
+    game.wait_for_output("bye")
+    assert game.output("stderr") == ""
