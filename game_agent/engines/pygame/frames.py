@@ -22,6 +22,10 @@ class Frames:
         self._covered: list[Any] = []  # in the last frame
         self._has_turned: bool | None = None  # None until the game has read events or waited, ever
         self._site: tuple[CodeType, int] | None = None
+        # After a resize, `get_surface` may free the surface that the game holds. So we only listen to the game's.
+        self._surface = pygame.display.get_surface() if pygame.display.get_init() else None
+        for name in ("set_mode", "get_surface"):
+            services.wrap(pygame.display, name, self._note_surface)
         services.wrap(pygame.display, "flip", self._flip)
         services.wrap(pygame.display, "update", self._update)
         # The calls that mark a turn of the game's loop. Each is wrapped once, here, and a debugged game
@@ -39,6 +43,18 @@ class Frames:
         services.after_import(
             "pygame._sdl2.video", lambda it: services.wrap(it.Renderer, "present", self._present)
         )
+
+    def _note_surface(self, call: _Call, /, *args: Any, **kwargs: Any) -> Any:
+        self._surface = call(*args, **kwargs)
+        return self._surface
+
+    @property
+    def surface(self) -> Any:
+        """The display's, or None."""
+        try:
+            return self._surface if self._surface and self._surface.get_width() else None
+        except self._pygame.error:  # the display has quit
+            return None
 
     def _turn(self, name: str, call: _Call, /, *args: Any, **kwargs: Any) -> Any:
         self._has_turned = True
@@ -69,7 +85,7 @@ class Frames:
         site, self._site = self._site, caller and (caller.f_code, caller.f_lasti)
         is_new = self._has_turned is not False or (site == self._site and not is_partial)
         self._has_turned = self._has_turned and False
-        self._services.clock.waiting(self._show, self._pygame.display.get_surface(), show)
+        self._services.clock.waiting(self._show, self.surface, show)
         if is_new:
             self._services.end_tick()
 

@@ -171,7 +171,7 @@ class Window:
         self._restore, self._unread_moves = ExitStack(), 0
         self._pointer.free()
         if pygame.display.get_driver() == "x11":
-            info = pygame.display.get_wm_info() if pygame.display.get_surface() else {}
+            info = pygame.display.get_wm_info() if self._frames.surface else {}
             if handle := info.get("window", self._frames.native_handle):
                 self._restore.callback(keep_picture(handle))
         self.idle()

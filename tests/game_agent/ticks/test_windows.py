@@ -169,3 +169,15 @@ def test_the_overlays_take_their_places(play, screen, engine):
     (crate,) = game.result(f"entities {path}")["entities"]
     assert game.value(f"type({crate['expression']}).__name__") == "'Crate'"
     assert "hitstop:" not in game.output("stderr")
+
+
+def test_a_full_screen_game_outlives_being_left_in_a_stop(run, screen):
+    spoiling = {"MALLOC_PERTURB_": "165", "GLIBC_TUNABLES": "glibc.malloc.tcache_count=0"}  # of freed memory
+    game = run("ticks/full_screen.py", env=screen.env | spoiling)
+    eventually(lambda: game.go("tick 5") and game.value("pygame.key.get_focused()") == "True", "it has the focus")
+    before = game.output()
+    screen.open_terminal()
+    for _ in range(3):
+        game.go("tick 5")
+        assert game.value("screen.get_width()") in ("800", "1400")
+    assert game.output() == before
