@@ -6,6 +6,7 @@ from threading import get_ident, main_thread
 from typing import Any
 
 from ..runtime import faults
+from ..runtime.console import say
 from ..runtime.game_modules import GameModules
 from ..runtime.hooks import Hook
 from ..runtime.patcher import Patcher
@@ -34,6 +35,7 @@ class EngineServices:
         self.overlays: list[Overlay] = []
         self.thread = main_thread().ident  # that draws
         self.size = (0, 0)  # of the window, as last drawn
+        self._explained: set[str] = set()
 
     @cached_property
     def game_modules(self) -> GameModules:
@@ -50,6 +52,12 @@ class EngineServices:
         for overlay in self.overlays:
             patches += faults.safely(overlay, width, height, patches) or ()
         return patches
+
+    def explain(self, limit: str) -> None:
+        """Tell the user, once, of a limit that the game has just met."""
+        if limit not in self._explained:
+            self._explained.add(limit)
+            say(limit)
 
     def after_import(self, name: str, listener: Callable[[Any], object]) -> None:
         self.patcher.after_import(name, listener)

@@ -102,14 +102,15 @@ class GameClock:
             patcher.stand_in(time, name, clock.read if name in _STEADY else self._for_intervals(clock))
 
     def _for_intervals(self, clock: PausableClock) -> Callable[[], Any]:
-        is_finalizing = sys.is_finalizing
+        # A `__del__` may come after Python has cleared our globals and the built-ins.
+        is_finalizing, any_error = sys.is_finalizing, Exception
 
         def read() -> Any:
             try:
                 if self.is_behind and (caller := sys._getframe().f_back) and self.measures_interval(caller):
                     return clock.read()
-            except Exception:
-                if not is_finalizing():  # when a `__del__` may come after Python has cleared our globals
+            except any_error:
+                if not is_finalizing():
                     raise
             return clock.true()
 

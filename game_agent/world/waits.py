@@ -4,7 +4,7 @@ A wait is made as the game asked. Only if it runs out, and game time has stood s
 again for the rest. All else that waits is built on these few calls: `threading`, `queue`, futures, asyncio,
 `subprocess` and `multiprocessing`.
 
-A `__del__` may wait after Python has cleared our globals, so at shutdown every call is the plain one.
+A `__del__` may wait after Python has cleared our globals and the built-ins, so at shutdown each call is plain.
 """
 
 import _signal  # type: ignore[import-not-found]
@@ -132,16 +132,17 @@ class Waits:
         position, is_finalizing = kind.position, sys.is_finalizing
 
         def wait(*args: Any, **kwargs: Any) -> Any:
+            if is_finalizing():
+                return plain(*args, **kwargs)
             try:
                 if kwargs or len(args) > position:
                     timeout = args[position] if len(args) > position else kwargs.get("timeout")
-                    if isinstance(timeout, (int, float)) and timeout > 0 and not is_finalizing():
+                    if isinstance(timeout, (int, float)) and timeout > 0:
                         return self._call_with_timeout(plain, kind, timeout, args, kwargs)
                     return plain(*args, **kwargs)
                 return plain(*args)
             except BaseException as error:
-                if not is_finalizing():
-                    hide_our_frames(error)
+                hide_our_frames(error)
                 raise
 
         return wait

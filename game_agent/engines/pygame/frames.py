@@ -22,10 +22,11 @@ class Frames:
         self._covered: list[Any] = []  # in the last frame
         self._has_turned: bool | None = None  # None until the game has read events or waited, ever
         self._site: tuple[CodeType, int] | None = None
-        # After a resize, `get_surface` may free the surface that the game holds. So we only listen to the game's.
+        # After a resize, `get_surface` may free the surface that the game holds. So we never call it later.
         self._surface = pygame.display.get_surface() if pygame.display.get_init() else None
-        for name in ("set_mode", "get_surface"):
-            services.wrap(pygame.display, name, self._note_surface)
+        self._is_opengl = False  # the surface's flags also say so where SDL only uses it to show pixels
+        services.wrap(pygame.display, "set_mode", self._set_mode)
+        services.wrap(pygame.display, "get_surface", self._get_surface)
         services.wrap(pygame.display, "flip", self._flip)
         services.wrap(pygame.display, "update", self._update)
         # The calls that mark a turn of the game's loop. Each is wrapped once, here, and a debugged game
@@ -44,8 +45,13 @@ class Frames:
             "pygame._sdl2.video", lambda it: services.wrap(it.Renderer, "present", self._present)
         )
 
-    def _note_surface(self, call: _Call, /, *args: Any, **kwargs: Any) -> Any:
-        self._surface = call(*args, **kwargs)
+    def _set_mode(self, set_mode: _Call, /, *args: Any, **kwargs: Any) -> Any:
+        self._surface = set_mode(*args, **kwargs)
+        self._is_opengl = bool((args[1] if len(args) > 1 else kwargs.get("flags", 0)) & self._pygame.OPENGL)
+        return self._surface
+
+    def _get_surface(self, get_surface: _Call) -> Any:
+        self._surface = get_surface()
         return self._surface
 
     @property
@@ -119,6 +125,9 @@ class Frames:
 
     def _draw(self, surface: Any, patches: Sequence[OverlayPatch]) -> list[tuple[Any, Any]]:
         """Returns the pixels that it covered."""
+        if patches and self._is_opengl and surface is self._surface:
+            self._services.explain("pygame's OPENGL display gets no overlay; the host's panes still show it")
+            return []
         if surface.get_locked():
             return []
         self._images = {

@@ -73,6 +73,7 @@ class Freezer:
     def _poll(self, elapsed: float) -> None:
         """An expression that stays blocked may be waiting for a thread that is itself waiting for time."""
         place = self._serving_thread and blocked_at(self._serving_thread)
+        elapsed = min(elapsed, _BLOCKED_SECONDS / 3)  # one late poll proves nothing
         seconds = self._blocked[1] + elapsed if place and place == self._blocked[0] else 0.0
         self._blocked = place, seconds
         self._services.clock.lend_to_all(seconds > _BLOCKED_SECONDS)

@@ -1,4 +1,4 @@
-"""Which calls of `time.time` read game time. Each source has its lines joined by `|`, and its files by `||`."""
+"""Which calls of `time.time` read game time. In a source, `|` joins lines and `||` joins files."""
 
 import re
 from typing import NamedTuple
@@ -8,7 +8,7 @@ import pytest
 from hitstop.game_agent.world.intervals import find_intervals
 
 STEP = "now = time.time()|dt = now - self.last|self.last = now"
-PLAYER = "class Player:| def hit(self): self.hurt = time.time()| def safe(self): return time.time() - self.hurt < 2"
+PLAYER = "class Player:| def hit(self): self.at = time.time()| def age(self): return time.time() - self.at"
 
 
 class File(NamedTuple):
@@ -48,7 +48,7 @@ def lines_on_game_time(source):
         "def millis(): return int(time.time() * 1000)|a = millis()|print(millis() - a)",
         "class Gun:| def fire(self, now):|  if now - self.shot > 1: self.shot = now|gun.fire(time.time())",
         "class Shot:| def __init__(self, x, at): self.at = at|Shot(1, at=time.time())|time.time() - s.at",
-        "due = {}|due[name] = time.time() + 1|if name in due and time.time() > due.get(name, 0): del due[name]",
+        "due = {}|due[key] = time.time() + 1|if key in due and time.time() > due.get(key, 0): del due[key]",
         "hits = []|hits.append(time.time())|hits = [t for t in hits if time.time() - t < 1]|print(len(hits))",
         "started = time.time()||from m0 import started as began|print(time.time() - began)",
         "import pygame|self.time = time.time()|pygame.time.wait(time.time() - self.time)",
@@ -83,7 +83,7 @@ def test_an_interval_is_on_game_time_at_every_site(source):
         f"{STEP}|callbacks[0](now)",
         f"{STEP}|import os|if now - os.path.getmtime('save') > 0: pass",
         f"{PLAYER}| def save(self): return dict(self.__dict__)",
-        f"{PLAYER}|import pickle|class World:| def __init__(self): self.all = [Player()]|pickle.dumps(World())",
+        f"{PLAYER}|import pickle|class Map:| def __init__(self): self.all = [Player()]|pickle.dumps(Map())",
         "def mark(it): it['at'] = time.time(); return time.time() - it['at']|mark(load())",
     ],
 )

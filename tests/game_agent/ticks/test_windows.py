@@ -174,7 +174,9 @@ def test_the_overlays_take_their_places(play, screen, engine):
 def test_a_full_screen_game_outlives_being_left_in_a_stop(run, screen):
     spoiling = {"MALLOC_PERTURB_": "165", "GLIBC_TUNABLES": "glibc.malloc.tcache_count=0"}  # of freed memory
     game = run("ticks/full_screen.py", env=screen.env | spoiling)
-    eventually(lambda: game.go("tick 5") and game.value("pygame.key.get_focused()") == "True", "it has the focus")
+    eventually(
+        lambda: game.go("tick 5") and game.value("pygame.key.get_focused()") == "True", "it has the focus"
+    )
     before = game.output()
     screen.open_terminal()
     for _ in range(3):

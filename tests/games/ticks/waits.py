@@ -1,4 +1,4 @@
-"""Every way to wait, each on a thread. It prints those that ended early in game time, or with a wrong result."""
+"""Every way to wait, each on a thread. It prints those that end early in game time, or wrongly."""
 
 import asyncio
 import multiprocessing
