@@ -6,11 +6,13 @@ from threading import get_ident, main_thread
 from typing import Any
 
 from ..runtime import faults
+from ..runtime.console import say
 from ..runtime.game_modules import GameModules
 from ..runtime.hooks import Hook
 from ..runtime.patcher import Patcher
 from ..world.clocks import GameClock
 from ..world.ticks import ticks
+from ..world.waits import Waits
 from .pictures import OverlayPatch
 
 # It gets the window's width and height, and the patches of the overlays before it.
@@ -20,9 +22,12 @@ Overlay = Callable[[int, int, list[OverlayPatch]], Sequence[OverlayPatch]]
 class EngineServices:
     def __init__(self) -> None:
         self.clock = GameClock()
+        self.waits = Waits(self.clock)
         self.patcher = Patcher()
         self.wrap = self.patcher.wrap
-        self.keys: tuple[str, ...] = ()  # the names of the debugger's keys, such as "f9"
+        self.has_host = False
+        self.is_stepping: Callable[[], bool] = lambda: False  # and so the game is about to stop again
+        self.takes_key: Callable[[str], bool] = lambda name: False  # such as "f9"; the game must not hear it
         self.key_pressed: Hook[[str]] = Hook()
         self.between_ticks: Hook[[]] = Hook()  # for an engine whose loop can turn without the game's code
         # The objects of a class that the game's variables lead to. Only a debugged game is searched.
@@ -30,6 +35,7 @@ class EngineServices:
         self.overlays: list[Overlay] = []
         self.thread = main_thread().ident  # that draws
         self.size = (0, 0)  # of the window, as last drawn
+        self._explained: set[str] = set()
 
     @cached_property
     def game_modules(self) -> GameModules:
@@ -46,6 +52,12 @@ class EngineServices:
         for overlay in self.overlays:
             patches += faults.safely(overlay, width, height, patches) or ()
         return patches
+
+    def explain(self, limit: str) -> None:
+        """Tell the user, once, of a limit that the game has just met."""
+        if limit not in self._explained:
+            self._explained.add(limit)
+            say(limit)
 
     def after_import(self, name: str, listener: Callable[[Any], object]) -> None:
         self.patcher.after_import(name, listener)

@@ -15,13 +15,18 @@ _FRAMES_TO_THE_WRAPPER = 2  # from `_on_display`
 class Frames:
     def __init__(self, pygame: Any, services: EngineServices) -> None:
         self.native_handle = 0  # of the `Window` object that was drawn last
-        self.get_events = pygame.event.get  # without counting as a turn of the game's loop
+        self.get_events, self.pump = pygame.event.get, pygame.event.pump  # which count as no turn of the loop
         self._pygame, self._services = pygame, services
         self._lead = LeadWindow()
         self._images: dict[OverlayPatch, Any] = {}
         self._covered: list[Any] = []  # in the last frame
         self._has_turned: bool | None = None  # None until the game has read events or waited, ever
         self._site: tuple[CodeType, int] | None = None
+        # After a resize, `get_surface` may free the surface that the game holds. So we never call it later.
+        self._surface = pygame.display.get_surface() if pygame.display.get_init() else None
+        self._is_opengl = False  # the surface's flags also say so where SDL only uses it to show pixels
+        services.wrap(pygame.display, "set_mode", self._set_mode)
+        services.wrap(pygame.display, "get_surface", self._get_surface)
         services.wrap(pygame.display, "flip", self._flip)
         services.wrap(pygame.display, "update", self._update)
         # The calls that mark a turn of the game's loop. Each is wrapped once, here, and a debugged game
@@ -39,6 +44,23 @@ class Frames:
         services.after_import(
             "pygame._sdl2.video", lambda it: services.wrap(it.Renderer, "present", self._present)
         )
+
+    def _set_mode(self, set_mode: _Call, /, *args: Any, **kwargs: Any) -> Any:
+        self._surface = set_mode(*args, **kwargs)
+        self._is_opengl = bool((args[1] if len(args) > 1 else kwargs.get("flags", 0)) & self._pygame.OPENGL)
+        return self._surface
+
+    def _get_surface(self, get_surface: _Call) -> Any:
+        self._surface = get_surface()
+        return self._surface
+
+    @property
+    def surface(self) -> Any:
+        """The display's, or None."""
+        try:
+            return self._surface if self._surface and self._surface.get_width() else None
+        except self._pygame.error:  # the display has quit
+            return None
 
     def _turn(self, name: str, call: _Call, /, *args: Any, **kwargs: Any) -> Any:
         self._has_turned = True
@@ -69,7 +91,7 @@ class Frames:
         site, self._site = self._site, caller and (caller.f_code, caller.f_lasti)
         is_new = self._has_turned is not False or (site == self._site and not is_partial)
         self._has_turned = self._has_turned and False
-        self._services.clock.waiting(self._show, self._pygame.display.get_surface(), show)
+        self._services.clock.waiting(self._show, self.surface, show)
         if is_new:
             self._services.end_tick()
 
@@ -103,6 +125,9 @@ class Frames:
 
     def _draw(self, surface: Any, patches: Sequence[OverlayPatch]) -> list[tuple[Any, Any]]:
         """Returns the pixels that it covered."""
+        if patches and self._is_opengl and surface is self._surface:
+            self._services.explain("pygame's OPENGL display gets no overlay; the host's panes still show it")
+            return []
         if surface.get_locked():
             return []
         self._images = {
