@@ -91,7 +91,13 @@ def _follow_child_programs(attachment: Attachment, key: str) -> None:
         project = agent.project.name, agent.project.root, agent.project.installed_at
         waits = agent.link.host_answers
         return Invitation(
-            agent.flags.values, key, project, attachment.launch, waits, attachment.is_redirected
+            agent.flags.values,
+            key,
+            project,
+            attachment.launch,
+            waits,
+            attachment.is_redirected,
+            engines.services.clock.lags(),
         )
 
     Invitations(attachment.patcher, agent.outbox, invitation, attachment.before_exec)
@@ -107,6 +113,7 @@ def join_as_child_program(text: str) -> None:
         name = sys.orig_argv[-len(sys.argv)] if sys.argv[0] == "-m" else os.path.basename(sys.argv[0])
         project.name = f"{'python' if name in ('', '-', '-c') else name} (child)"
     if attachment := _start(Flags(invited.flags), project, invited.launch, invited):
+        engines.services.clock.fall_behind(invited.lags)
         attachment.join(waits=invited.waits and not attachment.agent.link.finds_port_closed())
 
 

@@ -149,6 +149,7 @@ class Halting:
             with self._lock:
                 self.stop, self.holds_others = None, False
             stop.let_go()
+            stop.over.set()
             self._helpers.clear()
             for tasks in list(self.parked.values()):
                 tasks.put(lambda: None)

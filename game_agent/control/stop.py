@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from queue import SimpleQueue
+from threading import Event
 from types import FrameType
 
 from ...protocol.messages.control import SendErrorMessage, StopReason
@@ -38,6 +39,7 @@ class Stop:
     is_ending: bool = False
     on_end: Callable[[], None] | None = None  # until the stop has been finished
     tasks: SimpleQueue[Callable[[], object]] = field(default_factory=SimpleQueue)
+    over: Event = field(default_factory=Event)
 
     @property
     def is_hold(self) -> bool:

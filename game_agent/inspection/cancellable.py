@@ -7,6 +7,7 @@ from collections.abc import Callable
 from math import inf
 from threading import Condition, get_ident, main_thread
 from time import monotonic, sleep
+from types import FrameType
 from typing import Any, TypeVar
 
 from ...protocol.errors import LocalError
@@ -14,7 +15,7 @@ from ..runtime import forks
 from ..runtime.cpython.frame_locals import read_locals
 from ..runtime.cpython.threads import raise_in_thread
 from ..runtime.errors import describe_error
-from ..runtime.threads import Interrupted, game_frames, spawn
+from ..runtime.threads import Interrupted, game_frames, is_agent_frame, spawn, stack_of
 
 _WAKE_UP = getattr(_signal, "SIGURG", 0)  # no game uses it, and it does nothing by default; Windows has none
 
@@ -48,10 +49,8 @@ class Call:
             raise_in_thread(self.thread, Interrupted)
             if self.hears_signal:
                 _signal.pthread_kill(self.thread, _WAKE_UP)
-            elif (frame := game_frames().get(self.thread)) and frame.f_code is Condition.wait.__code__:
-                # Events, queues, futures and semaphores all wait here.
-                if (waiter := read_locals(frame).get("waiter")) and waiter.locked():
-                    waiter.release()
+            else:
+                _end_wait(stack_of(game_frames().get(self.thread)))
 
 
 class Cancellable:
@@ -96,6 +95,14 @@ class Cancellable:
             if not call.interrupts:
                 call.interrupt()
                 _watch(call)
+
+
+def _end_wait(stack: list[FrameType]) -> None:
+    """Events, queues, futures and semaphores all wait in a Condition, for a lock of their own."""
+    frame = next((each for each in stack if not is_agent_frame(each)), None)
+    if frame and frame.f_code is Condition.wait.__code__:
+        if (waiter := read_locals(frame).get("waiter")) and waiter.locked():
+            waiter.release()
 
 
 def can_be_woken() -> bool:

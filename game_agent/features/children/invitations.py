@@ -30,6 +30,7 @@ class Invitation(NamedTuple):
     launch: str
     waits: bool
     is_redirected: bool
+    lags: dict[str, float]  # of the clocks
     after_exec: bool = False
 
 
