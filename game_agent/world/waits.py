@@ -4,7 +4,8 @@ A wait is made as the game asked. Only if it runs out, and game time has stood s
 again for the rest. All else that waits is built on these few calls: `threading`, `queue`, futures, asyncio,
 `subprocess` and `multiprocessing`.
 
-A `__del__` may wait after Python has cleared our globals and the built-ins, so at shutdown each call is plain.
+A `__del__` may wait after Python has cleared our globals and the built-ins, so at shutdown
+each call is the plain one.
 """
 
 import _signal  # type: ignore[import-not-found]
@@ -64,7 +65,9 @@ class Waits:
                 patch(__import__("_winapi"), name, kind)
         elif hasattr(select, "poll"):
             patch(type(select.poll()), "poll", _Kind(1, is_in_milliseconds=True))
-        patcher.after_import("_multiprocessing", lambda it: patch(it.SemLock, "acquire", _Kind(2)))
+        patcher.after_import(
+            "_multiprocessing", lambda it: patch(getattr(it, "SemLock", None), "acquire", _Kind(2))
+        )
 
     def wait(
         self,

@@ -179,6 +179,12 @@ def test_a_full_screen_game_outlives_being_left_in_a_stop(run, screen):
     )
     before = game.output()
     screen.open_terminal()
+
+    def has_lost_it():  # just after a change of mode, SDL takes its time to believe it
+        time.sleep(0.05)  # a stop pumps the window between commands
+        return game.value("pygame.key.get_focused.__wrapped__()") == "False"
+
+    eventually(has_lost_it, "SDL has lost the focus")
     for _ in range(3):
         game.go("tick 5")
         assert game.value("screen.get_width()") in ("800", "1400")
