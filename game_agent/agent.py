@@ -38,6 +38,7 @@ from .runtime.project import Project
 from .runtime.settings import settings
 from .tracing.choice import choose_tracer
 from .tracing.code_index import CodeIndex
+from .world.game_time import use_game_time
 
 
 class Agent:
@@ -85,12 +86,12 @@ class Agent:
         HudSender(hooks, outbox)
 
         # At a tick's end these act in the order in which they are made: time it, read it, and last hold it.
-        engines.start_debugging(GameModules(project))
+        engines.start_debugging(GameModules(project), use_game_time)
         services, clock = engines.services, engines.services.clock
         entities = Entities(hooks, dispatcher, outbox, services)
         overruns = Overruns(hooks, control, clock, TickTimer(hooks, dispatcher, outbox, clock))
         displays = Displays(hooks, outbox, clock, table, evaluations)
-        freezer = Freezer(hooks, control, engines)
+        freezer = Freezer(hooks, control, evaluations, engines)
         pacing = Pacing(hooks, dispatcher, control, services, freezer, Keys(outbox, index))
         Calendar(outbox, index, clock, services.game_modules)
         Profiler(hooks, dispatcher, index, clock)

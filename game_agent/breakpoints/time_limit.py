@@ -118,7 +118,9 @@ def _test_of_place(ident: int, token: object, trigger: FrameType | None) -> Iter
     assert trigger
     offset = trigger.f_lasti  # first, so that all that follows holds for as long as it does
     top = game_frames().get(ident)
-    if not top or _trigger_below(top) is not trigger or ident in in_agent or is_agent_frame(top):
+    if not top or _trigger_below(top) is not trigger or ident in in_agent:
+        return None
+    if is_agent_frame(top) and ".world." not in top.f_globals["__name__"]:  # there it only waits for the game
         return None
     if not current_operation(top).startswith(_INTERRUPTIBLE):
         return None

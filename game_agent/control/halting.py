@@ -7,7 +7,7 @@ from contextlib import suppress
 from functools import partial
 from queue import Empty, SimpleQueue
 from threading import Event, get_ident
-from time import sleep
+from time import monotonic, sleep
 
 from ...protocol.messages.control import Resumed, StopReason
 from ..breakpoints.table import BreakpointTable
@@ -82,10 +82,12 @@ class Halting:
                 if halts_game_thread:
                     hooks.thread_halts()
                 self.announce(stop)
+            idled_at = monotonic()
             while not stop.is_ending and self.has_host:
-                try:
+                with suppress(Empty):
                     self._run_next_task(stop)
-                except Empty:
+                if not stop.is_ending and monotonic() - idled_at >= _IDLE_SECONDS:  # also amid requests
+                    idled_at = monotonic()
                     if is_real:
                         self._hold_others()
                     if halts_game_thread:

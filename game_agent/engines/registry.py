@@ -6,7 +6,6 @@ from typing import TypeVar
 
 from ..runtime import faults
 from ..runtime.game_modules import GameModules
-from ..world.game_time import use_game_time
 from .arcade.engine import Arcade
 from .base import Engine
 from .panda3d.engine import Panda3D
@@ -43,7 +42,8 @@ class Engines:
         """Waits for the user. False where no engine has a native box, or there is no screen."""
         return any(faults.safely(engine.message_box, title, text) for engine in self.installed)
 
-    def start_debugging(self, game_modules: GameModules) -> None:
+    def start_debugging(self, game_modules: GameModules, use_game_time: Callable[..., None]) -> None:
+        """`use_game_time` is passed in, because it imports `socket`, which a game with no host is spared."""
         services = self.services
         services.game_modules = game_modules
         if not self._is_debugged:

@@ -131,7 +131,7 @@ class GameClock:
         return bool(self._holders)
 
     def hold(self, freezes_game_time: bool) -> None:
-        """Holds nest. The thread that takes one releases it."""
+        """Holds nest, and each belongs to the thread that took it."""
         with self._lock:
             self._holders.append(get_ident())
             if len(self._holders) > 1:
@@ -145,10 +145,11 @@ class GameClock:
                     each.freeze()
                 self.froze()
 
-    def release(self) -> None:
+    def release(self, holder: int | None = None) -> None:
+        holder = holder or get_ident()
         with self._lock:
-            if get_ident() in self._holders:  # or a fork has ended the hold
-                self._holders.remove(get_ident())
+            if holder in self._holders:  # or a fork has ended the hold
+                self._holders.remove(holder)
                 if not self._holders and self._thaw():
                     self.thawed()
 

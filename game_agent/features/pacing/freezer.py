@@ -5,6 +5,7 @@ from threading import get_ident
 
 from ....protocol.messages.ticks import TickSettings
 from ...control.control import Control
+from ...control.evaluations import Evaluations
 from ...engines.base import Engine
 from ...engines.registry import Engines
 from ...runtime import forks
@@ -19,14 +20,15 @@ _BLOCKED_SECONDS = 0.3
 
 
 class Freezer:
-    def __init__(self, hooks: Hooks, control: Control, engines: Engines) -> None:
+    def __init__(self, hooks: Hooks, control: Control, evaluations: Evaluations, engines: Engines) -> None:
         self._real_time = False
         self._control, self._engines, self._services = control, engines, engines.services
+        self._evaluations = evaluations
         self._resume_sound: list[Callable[[], object] | None] = []
         self._held: list[Engine] = []
         self._holding_thread: int | None = None
         self._serving_thread: int | None = None
-        self._blocked: tuple[object, float] = None, 0.0  # where that thread is, and for how long
+        self._blocked: tuple[object, float] = None, 0.0  # where an expression is, and for how long
         self._signals = HeldSignals()
         hooks.stop_begins.add(self._begin)
         hooks.stop_ends.add(self._end)
@@ -64,15 +66,16 @@ class Freezer:
         self._resume_sound = self._engines.tell(lambda engine: engine.silence)
 
     def _end(self) -> None:
-        self._serving_thread = None
+        serving_thread, self._serving_thread = self._serving_thread, None
         while self._resume_sound:
             if resume := self._resume_sound.pop():
                 safely(resume)
-        self.release_time()
+        self._services.clock.release(serving_thread)  # which may be stuck, and not this one
 
     def _poll(self, elapsed: float) -> None:
         """An expression that stays blocked may be waiting for a thread that is itself waiting for time."""
-        place = self._serving_thread and blocked_at(self._serving_thread)
+        calls = self._evaluations.calls if self._serving_thread else []
+        place = blocked_at(calls[-1].thread) if calls else None
         elapsed = min(elapsed, _BLOCKED_SECONDS / 3)  # one late poll proves nothing
         seconds = self._blocked[1] + elapsed if place and place == self._blocked[0] else 0.0
         self._blocked = place, seconds
