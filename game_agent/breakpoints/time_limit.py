@@ -11,7 +11,7 @@ from time import sleep
 from types import FrameType
 
 from ..runtime import forks
-from ..runtime.cpython.threads import raise_in_thread_if
+from ..runtime.cpython.threads import raise_in_thread
 from ..runtime.hooks import Hooks
 from ..runtime.patcher import Patcher
 from ..runtime.threads import game_frames, in_agent, is_agent_frame, spawn, stack_of
@@ -85,7 +85,7 @@ class TimeLimit:
             last_place, looks = before.get(ident, (None, 0))
             looks = looks + 1 if place == last_place and not is_new else 1
             if looks >= _MOST_LOOKS and (is_there := _test_of_place(ident, token, trigger)):
-                raise_in_thread_if(is_there, ident, TookTooLong)
+                raise_in_thread(ident, TookTooLong, is_there)
                 looks = 0
             self._looks[ident] = place, looks
         return bool(self._looks)

@@ -36,6 +36,7 @@ class SettraceTracer(Tracer):
         self._asked: set[int] = set()  # threads that will be, from their next event
         self._displaced: dict[int, Any] = {}  # other tools' trace functions
         self._watched_lines: frozenset[int | None] = frozenset()
+        self._watched_offsets: frozenset[int] = frozenset()
         self._thrown_into: FrameType | None = None
         self._local = with_room(self._on_local_event)
         self._new_threads = Patcher()
@@ -66,6 +67,7 @@ class SettraceTracer(Tracer):
             codes = self._watched_codes()
             lines = {line for code in codes for _, _, line in code.co_lines()}
             self._watched_lines = frozenset(lines | {code.co_firstlineno for code in codes})
+            self._watched_offsets = frozenset().union(*(each for _, each in list(self._watched.values())))
         is_needed = self._has_work
         if is_needed != self._is_needed:
             self._is_needed = is_needed
@@ -83,7 +85,7 @@ class SettraceTracer(Tracer):
         self._enter_all_threads()
 
     def _trace_running(self, frame: FrameType) -> None:
-        frame.f_trace = self._local
+        frame.f_trace, frame.f_trace_lines = self._local, True
         if sys.version_info < (3, 12) and _JUMP_TO_ITSELF in frame.f_code.co_code:
             frame.f_trace_opcodes = True  # on 3.11 `while True: pass` gives no line events
 
@@ -134,7 +136,7 @@ class SettraceTracer(Tracer):
             del tracer
             for frame in stack_of(sys._getframe()):
                 if frame.f_trace is self._local:
-                    frame.f_trace = None
+                    frame.f_trace, frame.f_trace_lines = None, True
             set_trace(self._displaced.pop(ident, None))
             if self._is_needed:  # another thread has asked for tracing meanwhile
                 self._apply(self._watched_codes())
@@ -195,6 +197,7 @@ class SettraceTracer(Tracer):
             if (frame.f_lineno in self._watched_lines or focus.reach or focus.raises) and self._wants(frame):
                 return self._local
             if focus.frames and frame.f_back in focus.frames and frame not in focus.frames:
+                frame.f_trace_lines = False  # only its return matters
                 return self._local
             if not self._is_needed:
                 self._leave_this_thread()
@@ -209,15 +212,17 @@ class SettraceTracer(Tracer):
                 self._leave_this_thread()
             elif event == "line" or (event == "opcode" and _is_spinning(frame)):
                 self._thrown_into = None
-                if focus.reach or frame in focus.frames or frame.f_lineno in self._watched_lines:
+                if focus.reach or frame in focus.frames or frame.f_lasti in self._watched_offsets:
                     self._listener.on_line(frame, frame.f_lasti)
             elif event == "exception":
                 if frame in focus.frames and current_operation(frame) in _SUSPENDED:
                     self._thrown_into = frame
                 if focus.raises:
                     self._listener.on_raise(frame, BaseException.with_traceback(*argument[1:]))
-            elif event == "return" and (focus.exits or frame in focus.frames or frame.f_back in focus.frames):
-                self._listener.on_exit(frame, self._kind_of_exit(frame), argument)
+            elif event == "return":
+                frame.f_trace_lines = True  # a generator comes back
+                if focus.exits or frame in focus.frames or frame.f_back in focus.frames:
+                    self._listener.on_exit(frame, self._kind_of_exit(frame), argument)
         except RecursionError:
             pass
 

@@ -4,8 +4,9 @@ import ctypes
 import gc
 import sys
 from collections import deque
-from collections.abc import Callable, Iterator
-from itertools import compress
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, compress
+from threading import get_ident
 from time import perf_counter, sleep
 from types import FrameType
 from typing import Any
@@ -19,12 +20,24 @@ _State = ctypes.c_void_p
 _TraceFunction = ctypes.PYFUNCTYPE(ctypes.c_int, ctypes.py_object, ctypes.py_object, ctypes.c_int, _State)
 
 
-raise_in_thread = c_api("PyThreadState_SetAsyncExc", ctypes.c_int, ctypes.c_ulong, ctypes.py_object)
+_raise_in = c_api("PyThreadState_SetAsyncExc", ctypes.c_int, ctypes.c_ulong, ctypes.py_object)
 
 
-def raise_in_thread_if(test: Iterator[object], ident: int, error: type[BaseException]) -> None:
-    """`test` gives its answer in C, so that the thread cannot move on between the test and the raise."""
-    deque(map(raise_in_thread, compress([ident], test), [error]), 0)
+class _Nothing(BaseException):
+    pass
+
+
+def raise_in_thread(ident: int, error: type[BaseException], test: Iterable[object] = (True,)) -> None:
+    """If `test` gives a true item. It does so in C, so that the thread cannot move on before the raise."""
+    raises: Iterator[object] = map(_raise_in, compress([ident], test), [error])
+    if sys.version_info < (3, 12):
+        # One flag serves all threads, and while it is up a traced thread spins at its next call. A thread
+        # that is blocked would leave it up, so lower it by taking an exception ourselves.
+        raises = chain(raises, map(_raise_in, [get_ident()], [_Nothing]))
+    try:  # noqa: SIM105  (`suppress` is a call, at which this thread would spin)
+        deque(raises, 0)
+    except _Nothing:
+        pass
 
 
 def set_trace(function: Any) -> None:
