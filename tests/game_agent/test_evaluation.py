@@ -83,7 +83,7 @@ def test_a_call_that_cannot_be_ended_holds_only_its_own_thread(play):
     taken.release()
     """
     game = play(WAITING + source)
-    cancel(game, "taken.acquire")
+    cancel(game, "taken.__enter__")
     assert "cannot be ended" in game.wait_for("error")["message"]
     game.do("!go_on = True")
     assert (game.go(), game.output()) == ("exit", "begun\nwent on\n")
