@@ -22,7 +22,7 @@ from .features.pacing.pacing import Pacing
 from .features.profiling.overruns import Overruns
 from .features.profiling.profiler import Profiler
 from .features.profiling.timing import TickTimer
-from .features.reload.reload import serve_reloads
+from .features.reload.requests import serve_reloads
 from .features.sources import serve_sources
 from .features.tick_settings import share_tick_settings
 from .features.values import Values
@@ -69,7 +69,7 @@ class Agent:
     def add_features(self, *, is_started_by_host: bool, is_redirected: bool) -> None:
         hooks, dispatcher, outbox = self.hooks, self.dispatcher, self.outbox
         project, index, table, control = self.project, self.index, self.table, self.control
-        evaluations = Evaluations(hooks, dispatcher, outbox, index, control)
+        evaluations = Evaluations(hooks, dispatcher, outbox, control)
         settings.load(project.root)
 
         Commands(hooks, dispatcher, project, index, table, control)

@@ -17,7 +17,6 @@ from ..runtime.faults import guarded
 from ..runtime.hooks import Hooks
 from ..runtime.outbox import Outbox
 from ..runtime.threads import agent_threads, game_frames, spawn, stack_of
-from ..tracing.code_index import CodeIndex
 from ..world.ticks import ticks
 from .control import Control
 from .dispatch import Dispatcher
@@ -40,11 +39,9 @@ class Scope(NamedTuple):
 class Evaluations(Cancellable):
     """A request names its stop by number. Number 0 is a game that is not stopped."""
 
-    def __init__(
-        self, hooks: Hooks, dispatcher: Dispatcher, outbox: Outbox, index: CodeIndex, control: Control
-    ) -> None:
+    def __init__(self, hooks: Hooks, dispatcher: Dispatcher, outbox: Outbox, control: Control) -> None:
         super().__init__()
-        self._dispatcher, self._outbox, self._index, self._control = dispatcher, outbox, index, control
+        self._dispatcher, self._outbox, self._control = dispatcher, outbox, control
         self._running_scratch: dict[str, object] = {}
         self._place: object = None
         self._waited = 0.0
@@ -69,7 +66,8 @@ class Evaluations(Cancellable):
         """A game's state is often in the variables of its loop, so those come first, from the inside out."""
         is_ours = get_ident() in agent_threads
         top = game_frames().get(ticks.thread or main_thread().ident or 0) if is_ours else sys._getframe(1)
-        frames = [frame for frame in stack_of(top) if self._index.is_game_code(frame.f_code)]
+        is_games = engines.services.game_modules.has_namespace
+        frames = [frame for frame in stack_of(top) if is_games(frame.f_globals)]
         calls = [
             it for it in frames if is_function_frame(it) and not names.isdisjoint(variable_names(it.f_code))
         ]
@@ -77,10 +75,11 @@ class Evaluations(Cancellable):
         if not frame and main_globals().keys().isdisjoint(names):
             frame = next((each for each in frames if not each.f_globals.keys().isdisjoint(names)), None)
         extra = {name: it for call in calls[:0:-1] for name, it in read_locals(call).items() if name in names}
-        known = extra, frame.f_globals if frame else main_globals(), vars(builtins)
-        for name in names.difference(variable_names(frame.f_code) if frame else ()):
-            if not any(name in each for each in known) and (value := _find(name, frames)) is not MISSING:
-                extra[name] = value
+        own = variable_names(frame.f_code) if frame else ()
+        for name in names.difference(own, extra):
+            if name not in (frame.f_globals if frame else main_globals()) and not hasattr(builtins, name):
+                if (value := _find(name, frames)) is not MISSING:
+                    extra[name] = value
         return Scope(frame, extra, self._running_scratch)
 
     def _poll(self, elapsed: float) -> None:

@@ -72,8 +72,9 @@ class Cancellable:
             finally:
                 call.is_running = False
                 with _lock:
-                    for _ in range(1000 * bool(call.interrupts)):  # an interrupt on its way must land here
-                        pass
+                    if call.interrupts:  # one that is on its way must land here
+                        for _ in range(1000):
+                            pass
         except LocalError:
             raise
         except Interrupted:

@@ -7,9 +7,8 @@ from dataclasses import replace
 
 from ....breakpoints.syntax import BAD_SOURCE
 from ....protocol.errors import LocalError
-from ....protocol.messages.live import Reload, Reloaded, Remark, RequestLoaded, SendLoaded, checksum
+from ....protocol.messages.live import Reload, Reloaded, Remark, SendLoaded, checksum
 from ...breakpoints.table import BreakpointTable
-from ...control.dispatch import Dispatcher, On
 from ...control.evaluations import Evaluations
 from ...runtime.errors import describe_error
 from ...runtime.project import Provenance
@@ -23,13 +22,6 @@ from .outline_diff import Diff
 from .transaction import CannotReload, Transaction
 
 
-def serve_reloads(
-    dispatcher: Dispatcher, index: CodeIndex, table: BreakpointTable, evaluations: Evaluations
-) -> None:
-    dispatcher.handle(RequestLoaded, lambda _: _loaded_files(index))
-    dispatcher.handle(Reload, lambda request: _reload(index, table, evaluations, request), On.GAME)
-
-
 def _game_scripts(index: CodeIndex) -> list[Script]:
     """Each after those that it imports, which is the order in which `sys.modules` holds them."""
     ranks = {file: rank for rank, file in enumerate(namespaces_by_file())}
@@ -39,12 +31,12 @@ def _game_scripts(index: CodeIndex) -> list[Script]:
     return sorted(scripts, key=lambda script: ranks.get(script.filename, len(ranks) + 1))
 
 
-def _loaded_files(index: CodeIndex) -> SendLoaded:
+def loaded_files(index: CodeIndex) -> SendLoaded:
     texts = {script.path: script.text for script in _game_scripts(index)}
     return SendLoaded([(path, checksum(text)) for path, text in texts.items() if text is not None])
 
 
-def _reload(index: CodeIndex, table: BreakpointTable, evaluations: Evaluations, request: Reload) -> Reloaded:
+def reload(index: CodeIndex, table: BreakpointTable, evaluations: Evaluations, request: Reload) -> Reloaded:
     scripts = [script for script in index.scripts_named(request.file) if script.path == request.file]
     if not scripts or scripts[-1].text is None:
         raise LocalError("the game has no source of that file to compare with")

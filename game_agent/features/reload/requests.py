@@ -1,0 +1,25 @@
+"""The host's requests to reload. The rest of this folder is large, so it loads at the first of them."""
+
+from functools import cache
+from typing import Any
+
+from ....protocol.messages.live import Reload, RequestLoaded
+from ...breakpoints.table import BreakpointTable
+from ...control.dispatch import Dispatcher, On
+from ...control.evaluations import Evaluations
+from ...runtime.private_imports import private_imports
+from ...tracing.code_index import CodeIndex
+
+
+def serve_reloads(
+    dispatcher: Dispatcher, index: CodeIndex, table: BreakpointTable, evaluations: Evaluations
+) -> None:
+    dispatcher.handle(RequestLoaded, lambda _: _load().loaded_files(index))
+    dispatcher.handle(Reload, lambda request: _load().reload(index, table, evaluations, request), On.GAME)
+
+
+@cache
+def _load() -> Any:
+    with private_imports():
+        from . import reload
+    return reload
