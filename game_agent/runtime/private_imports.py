@@ -81,14 +81,17 @@ class private_imports:
         return own.origin != seen.origin if own else bool(games)
 
     def _load_alias(self, name: str, fromlist: "Any") -> None:
-        package = sys.modules.setdefault(_ALIASES, type(sys)(_ALIASES))
-        package.__path__ = self._own_path()
+        _alias_package().__path__ = self._own_path()
         self._plain(f"{_ALIASES}.{name}", None, None, fromlist, 0)
         # Native code looks its package's submodules up by their plain names. The game has none of those.
         games = PathFinder.find_spec(name.partition(".")[0], [*self._game_folder, *sys.path])
         inside = games and games.submodule_search_locations
         if "." in name and not (inside and PathFinder.find_spec(name.split(".")[1], list(inside))):
             sys.modules.setdefault(name, sys.modules[f"{_ALIASES}.{name}"])
+
+
+def _alias_package() -> "Any":
+    return sys.modules.setdefault(_ALIASES, type(sys)(_ALIASES))
 
 
 def _import_privately(*arguments: "Any") -> "Any":
@@ -132,4 +135,5 @@ def forget_launch_imports(game_folder: str) -> None:
         if games and games.origin not in (None, getattr(sys.modules[top], "__file__", None)):
             for name in launch:
                 if name.partition(".")[0] == top:
-                    del sys.modules[name]
+                    _alias_package()
+                    sys.modules.setdefault(f"{_ALIASES}.{name}", sys.modules.pop(name))  # ours from now on

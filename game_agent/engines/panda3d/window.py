@@ -32,6 +32,7 @@ class Window:
         self._restore = ExitStack()
         self._window: Any = None  # from a stop until the game has it back
         self._is_held = self._keeps_focus = False
+        self._unheard: dict[str, bool] = {}  # whether each button is down, by events from before the stop
         self._listener = sys.modules["direct.showbase.DirectObject"].DirectObject()
         services.patcher.on_undo(self._listener.ignoreAll)
         self._true_properties = core.GraphicsWindow.getProperties
@@ -55,8 +56,10 @@ class Window:
             return
         self._keeps_focus = window.getProperties().getForeground()
         self._window, self._device, self._is_held = window, window.getInputDevice(0), True
+        self._watcher, self._unheard = base.mouseWatcherNode, {}
         for event in self._read_buttons():
             self._held.keep(event)
+            self._unheard[event.name] = event.type not in (core.ButtonEvent.T_up, core.ButtonEvent.T_raw_up)
         if not window.getCloseRequestEvent():  # or Panda would close it under the stopped game
             window.setCloseRequestEvent(_CLOSE_EVENT)
             later(window.setCloseRequestEvent, "")
@@ -91,9 +94,15 @@ class Window:
                 if event.type == kinds.T_down:
                     self._services.key_pressed(name)
             elif event.type in (kinds.T_down, kinds.T_resume_down, kinds.T_up):
-                held.toggle(name, event.type != kinds.T_up, event)
+                held.toggle(name, event.type != kinds.T_up, event, was_down=self._was_down(name))
             elif event.type in (kinds.T_raw_down, kinds.T_raw_up):
-                held.toggle(("raw", name), event.type == kinds.T_raw_down, event)
+                held.toggle(
+                    ("raw", name), event.type == kinds.T_raw_down, event, was_down=self._was_down(name)
+                )
+
+    def _was_down(self, name: str) -> bool:
+        """To the game. Panda reports the repeats of a held key as presses."""
+        return self._unheard.get(name, bool(self._watcher and self._watcher.isButtonDown(name)))
 
     def _pump(self) -> None:
         """A frame in which nothing is drawn and no time passes."""

@@ -110,12 +110,14 @@ def test_the_game_keeps_its_focus_and_keys_until_the_user_is_back(play, screen):
     game = play("grab")
     window = screen.window()
     game.send("continue &")
+    eventually(lambda: not screen.is_pointer_free, "the game has the pointer")
     screen.do("keydown", "a")
     game.wait_for_output("down a")
     game.set("half_drawn")
     game.landing()
     game.do(f"delete {game.spec('half_drawn')}")
     eventually(lambda: screen.is_pointer_free, "the pointer is free")
+    screen.do("keydown", "a")  # a repeat, as a held key gives
     travel = journal(game, "travel")
     screen.do("mousemove", 1380, 880)
     place = screen.pointer

@@ -22,8 +22,7 @@ class Game(ShowBase):
         self.clock.setFrameRate(30)
         self.pointer = None
         if journal.GRABS:
-            grab = WindowProperties(cursor_hidden=True, mouse_mode=WindowProperties.M_confined)
-            self.win.requestProperties(grab)
+            self.taskMgr.add(self.grab, "grab")
         names = {"a": "down a", "a-up": "up a", "b": "down b", "mouse1": "press", "mouse1-up": "release"}
         for event, words in names.items():
             self.accept(event, journal.note, [words])
@@ -32,6 +31,14 @@ class Game(ShowBase):
         self.exitFunc = lambda: journal.note("close")
         self.taskMgr.add(self.update, "update")
         self.taskMgr.doMethodLater(0.1, self.ring, "ring")
+
+    def grab(self, task):
+        """X refuses until the window is on the screen."""
+        if self.win.getProperties().getMouseMode() == WindowProperties.M_confined:
+            return task.done
+        grab = WindowProperties(cursor_hidden=True, mouse_mode=WindowProperties.M_confined)
+        self.win.requestProperties(grab)
+        return task.cont
 
     def update(self, task):
         journal.steps.append(self.clock.getDt())  # @half_drawn
