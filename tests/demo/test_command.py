@@ -71,6 +71,7 @@ def test_in_a_terminal_the_hud_pane_follows_the_game(tmp_path):
     with Terminal(["demo"], tmp_path, (160, 50)) as terminal:
         terminal.show("HUD")
         terminal.command("sleep 0")  # takes the focus, and with it the cursor's bar
+        terminal.wait_until(lambda: not terminal.focused, "the pane to lose the focus")
         terminal.wait_for("armour 1", "houses 5")
         assert terminal.cell("armour 1").fg == "80ff00"
         assert terminal.find("houses 5")[0] == terminal.find("armour 1")[0] + 2
