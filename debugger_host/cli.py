@@ -19,7 +19,7 @@ hitstop [OPTIONS]                                     wait for games on localhos
        hitstop demo [OPTIONS]                                the same, with the game that ships in the package
        hitstop dap                                           Debug Adapter Protocol on stdin and stdout
        hitstop key                                           print the key, for a game on another machine"""
-_ACTIONS = ("run", "demo", "dap", "key")
+_ACTIONS = ("run", "replay", "demo", "dap", "key")
 
 
 def main() -> NoReturn:
@@ -38,6 +38,13 @@ def _act(options: argparse.Namespace) -> int:
         from .dap import serve
 
         return serve()
+    if options.action == "replay":
+        from ..recording.reader import open_recording
+        from .backends.replay import play_unseen
+
+        outcome = play_unseen(open_recording(options.target[0]), options.python)
+        print(f"{'exact to' if outcome.is_good else 'departs at'} tick {outcome.tick}: {outcome.message}")
+        return 0 if outcome.is_good else 1
     if options.action == "demo":
         from .demo import run_demo
 
@@ -63,6 +70,7 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
     add("--json", action="store_true", help="line mode, with one JSON object a line")
     add("--python", default=sys.executable, metavar="EXE", help="for run and demo: the game's interpreter")
     add("--engine", choices=("settrace", "monitoring"), help="for run and demo: how the game is traced")
+    add("--verify", action="store_true", help="for replay: play it unseen, and tell whether it is exact")
     add("-m", dest="module", nargs=argparse.REMAINDER, help=argparse.SUPPRESS)
     add("rest", nargs=argparse.REMAINDER, help=argparse.SUPPRESS)
     options = parser.parse_args(arguments)
@@ -73,7 +81,7 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
             parser.error(f"unknown command {options.action!r}; to start a game: hitstop run {options.action}")
         parser.parse_args(rest, options)
     options.target = ["-m", *options.module, *options.rest] if options.module else options.rest
-    if options.action != "run" and options.target:
+    if options.action not in ("run", "replay") and options.target:
         parser.error(f"unexpected argument {options.target[0]!r}")
     if options.action == "run":
         options.target = options.target[options.target[:1] == ["--"] :]

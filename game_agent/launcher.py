@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from . import _load_debugger
 from .runtime.flags import take_flags
+from .runtime.hash_seed import settle_hash_seed
 from .runtime.private_imports import forget_launch_imports
 
 if TYPE_CHECKING:
@@ -23,6 +24,8 @@ _runpy: Any = runpy  # its public functions do not run code in the real `__main_
 def main() -> None:
     flags = take_flags(sys.argv)
     arguments = sys.argv[1:]
+    if flags.wants_agent:
+        settle_hash_seed(may_restart=bool(flags.record_file))
     as_module = arguments[:1] == ["-m"]
     if len(arguments) <= as_module or arguments[as_module].startswith("-"):
         _fail(_USAGE, 2)
@@ -35,8 +38,8 @@ def main() -> None:
     folder = os.getcwd() if as_module else path if is_bundle else os.path.dirname(os.path.realpath(path))
     if not sys.flags.safe_path:
         del sys.path[0]  # Python put it there for us, not for the game
-    starting = _load_debugger(folder) if flags.wants_host else None
-    launch = starting.Launch(flags) if starting else None
+    starting = _load_debugger(folder) if flags.wants_agent else None
+    launch = starting.Launch(flags, arguments) if starting else None
     if is_bundle or not sys.flags.safe_path:
         sys.path.insert(0, folder)
         forget_launch_imports(folder)

@@ -21,6 +21,7 @@ from .runtime.faults import guarded
 from .runtime.flags import Flags
 from .runtime.private_imports import private_imports
 from .runtime.project import Project
+from .taping import start_tape
 from .tracing.entries import has_returned
 
 _current: Attachment | None = None  # a process has one agent at a time
@@ -56,14 +57,16 @@ def _start(
 class Launch:
     """The agent's part in running a game from its first line."""
 
-    def __init__(self, flags: Flags) -> None:
-        self._flags = flags
+    def __init__(self, flags: Flags, arguments: list[str]) -> None:
+        self._flags, self._arguments = flags, arguments
         self._attachment: Attachment | None = None
 
     def join(self, *, script: str = "", module: str = "", code: CodeType | None = None) -> None:
-        self._attachment = _start(
-            self._flags, Project.of_module(module) if module else Project.of_script(script)
-        )
+        project = Project.of_module(module) if module else Project.of_script(script)
+        if self._flags.wants_host:
+            self._attachment = _start(self._flags, project)
+        agent = self._attachment.agent if self._attachment else None
+        start_tape(self._flags, project, self._arguments, agent)
         if self._attachment:
             if code:
                 self._attachment.agent.index.add(code)  # so that its breakpoints bind during the hold
@@ -91,7 +94,7 @@ def _follow_child_programs(attachment: Attachment, key: str) -> None:
         project = agent.project.name, agent.project.root, agent.project.installed_at
         waits = agent.link.host_answers
         return Invitation(
-            agent.flags.values,
+            agent.flags.for_child(),
             key,
             project,
             attachment.launch,
@@ -131,7 +134,7 @@ class _Invitation:
         agent = attachment.agent
         project = agent.project.for_child()
         self._details = (
-            agent.flags.values,
+            agent.flags.for_child(),
             (project.name, project.root, project.installed_at),
             attachment.launch,
             agent.link.has_host,

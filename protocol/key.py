@@ -21,11 +21,15 @@ def load_key() -> str:
         return _checked(os.environ[VARIABLE], VARIABLE)
     path = key_path()
     try:
-        if not path.exists():
-            _create(path)
-        return _checked(path.read_text("utf-8-sig"), f"the key in {path}")
+        return read_or_create(path)
     except (OSError, UnicodeError) as error:
         raise LocalError(f"cannot use the key file {path} ({error}); set {VARIABLE} instead") from error
+
+
+def read_or_create(path: Path) -> str:
+    if not path.exists():
+        _create(path)
+    return _checked(path.read_text("utf-8-sig"), f"the key in {path}")
 
 
 def _checked(text: str, origin: str) -> str:

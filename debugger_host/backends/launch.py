@@ -52,10 +52,10 @@ class LaunchPlan:
             str(port),
         ]
         flags += ["+debuggerengine", self.engine] if self.engine else []
-        return [self.python, *self.python_arguments, _agent_script(), *self.target, *flags]
+        return [self.python, *self.python_arguments, agent_script(), *self.target, *flags]
 
 
-def _agent_script() -> str:
+def agent_script() -> str:
     """With `-m`, Python's own runpy would import a `types.py` of the game's before the agent could run."""
     spec = find_spec("hitstop.game_agent")  # which does not import it
     assert spec and spec.origin

@@ -24,8 +24,9 @@ from ...breakpoints.lines import (
     scope_key,
 )
 from ...breakpoints.syntax import BAD_SOURCE, compile_tree, parse_expression, parse_module
-from ..tracing.entries import TRIGGER_LINES
+from ..tracing.entries import TRIGGER_LINES, is_in_trigger
 from ..tracing.script import nested_codes, scope_of, walk_codes
+from ..world.gate import gate
 from .hits import CONDITION_ERRORS, Site
 
 # Each string stands for an object that takes its place among the constants, so no name is added anywhere.
@@ -161,6 +162,8 @@ class _Insertion:
         if condition and not (self._inline and site.may_inline and _keeps_the_scope(condition)):
             test, condition = "{site}.judge()".format(**names), None
         else:
+            if condition:
+                gate.in_condition = is_in_trigger  # what it reads is not the game's, and is not recorded
             test = f"if ... and None not in {self._stand_in(site.probe)}.skips: {names['site']}.fire()"
         trigger: Any = parse_module(_TRIGGER.format(test=test, **names)).body[0]
         if isinstance(inline := trigger.body[0].body[0], ast.If) and isinstance(inline.test, ast.BoolOp):

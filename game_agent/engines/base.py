@@ -63,6 +63,18 @@ class Engine:
     def prepare_stops(self) -> None:
         """Make the patches that only a debugged game needs: clocks, input, sound."""
 
+    # Recording and replay.
+
+    def prepare_replay(self) -> None:
+        """Before the game imports the engine: choose no window and no sound."""
+
+    def declare_sources(self) -> None:
+        """Tell the `gate` of all that a game can read from the engine. After `prepare_stops`, if at all."""
+
+    def picture(self, part: int, parts: int) -> bytes | None:
+        """At a tick's end: every `parts`-th row of the picture, from row `part`, without the overlay."""
+        return None
+
     # A stop. Slow motion, too, is a short freeze after each tick.
 
     def freeze(self) -> None:

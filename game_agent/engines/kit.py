@@ -5,7 +5,9 @@ from ..runtime.faults import as_game, safely
 from ..runtime.forks import new_lock
 from ..runtime.threads import spawn
 from ..world.clocks import PausableClock, true_time
+from ..world.gate import gate
 from ..world.input import HeldInput
+from ..world.source import NOTHING, Nature, Source
 from .base import FUNCTION_KEYS, MOST_ENTITIES, Actor, Box, Engine, Group, box_of_rect
 from .lead_window import LeadWindow
 from .pictures import OverlayPatch

@@ -5,7 +5,9 @@ from functools import partial
 from typing import TypeVar
 
 from ..runtime import faults
+from ..runtime.errors import traceback_text
 from ..runtime.game_modules import GameModules
+from ..world.gate import gate
 from .arcade.engine import Arcade
 from .base import Engine
 from .panda3d.engine import Panda3D
@@ -22,6 +24,7 @@ class Engines:
     def __init__(self) -> None:
         self.services = EngineServices()
         self.installed: list[Engine] = []
+        self._known: list[Engine] = []
         self._is_started = self._is_debugged = self._is_used_by_game = False
         self.services.clock.froze.add(lambda: self.tell(lambda engine: engine.freeze))
         self.services.clock.thawed.add(lambda: self.tell(lambda engine: engine.thaw))
@@ -33,6 +36,9 @@ class Engines:
 
     def add(self, engine: Engine) -> None:
         views.update(engine.views)
+        self._known.append(engine)
+        if gate.is_replay:
+            faults.safely(engine.prepare_replay)
         self.services.after_import(engine.module, partial(self._install, engine))
 
     def tell(self, method: Callable[[Engine], Callable[[], _Result]]) -> list[_Result | None]:
@@ -53,12 +59,22 @@ class Engines:
             self._start()
             faults.safely(services.patcher.catch_up, game_modules)
 
+    def start_recording(self, game_modules: GameModules) -> None:
+        """Or replaying. The gate has its tape by now."""
+        self.services.game_modules = game_modules
+        for engine in self._known if gate.is_replay else ():
+            faults.safely(engine.prepare_replay)
+        for engine in self.installed:
+            self._declare_sources(engine)
+        self._start()
+
     def stop_debugging(self) -> None:
         """After a stop all has to stay, or the game would see its stops at once, and lose held input."""
         clock = self.services.clock
         if not (self._is_used_by_game or clock.is_behind or clock.was_held):
             self.services.patcher.undo()
             self.installed.clear()
+            self._known.clear()
             self._is_started = self._is_debugged = False
 
     def _start(self) -> None:
@@ -73,6 +89,14 @@ class Engines:
             self.installed.append(engine)
             if self._is_debugged:
                 faults.safely(engine.prepare_stops)
+            self._declare_sources(engine)
+
+    def _declare_sources(self, engine: Engine) -> None:
+        if tape := gate.tape:
+            try:
+                engine.declare_sources()
+            except Exception as error:
+                tape.give_up(f"{type(engine).__name__} cannot declare its sources\n{traceback_text(error)}")
 
 
 engines = Engines()

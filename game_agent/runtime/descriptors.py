@@ -37,9 +37,9 @@ def release(*numbers: int) -> None:
         _patcher.undo()
 
 
-def open_file(path: str, mode: str, more_flags: int = 0) -> FileIO:
+def open_file(path: str, mode: str, more_flags: int = 0, permissions: int = 0o666) -> FileIO:
     with high_numbers():
-        file = FileIO(path, mode, opener=lambda name, flags: os.open(name, flags | more_flags, 0o666))
+        file = FileIO(path, mode, opener=lambda name, flags: os.open(name, flags | more_flags, permissions))
     keep(file.fileno())
     return file
 

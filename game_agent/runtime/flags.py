@@ -4,6 +4,7 @@ import os
 
 ENGINES = ("settrace", "monitoring")
 _NAMES = ("+debuggerhostname", "+debuggerport", "+breakpointsfile", "+debuggerengine")
+_OF_ONE_PROCESS = ("+recordfile", "+replayfile", "+replayfolder")  # a child does not get these
 
 
 class Flags:
@@ -15,6 +16,13 @@ class Flags:
         self.hostname = values.get("+debuggerhostname", "localhost")
         self.engine = values.get("+debuggerengine")
         self.breakpoints_file = values.get("+breakpointsfile")
+        self.record_file = values.get("+recordfile")
+        self.replay_file = values.get("+replayfile")
+        self.replay_folder = values.get("+replayfolder", "")
+        self.wants_agent = self.wants_host or not values.keys().isdisjoint(_OF_ONE_PROCESS)
+
+    def for_child(self) -> dict[str, str]:
+        return {name: value for name, value in self.values.items() if name not in _OF_ONE_PROCESS}
 
     @property
     def port(self) -> int:
@@ -41,12 +49,13 @@ def take_flags(argv: list[str]) -> Flags:
     values = {}
     position = 1
     while position < len(argv):
-        if argv[position] in _NAMES:
+        if argv[position] in _NAMES + _OF_ONE_PROCESS:
             name = argv.pop(position)
             has_value = position < len(argv) and not argv[position].startswith("+")
             values[name] = argv.pop(position) if has_value else ""
         else:
             position += 1
-    if values.get("+breakpointsfile"):  # the game may change folder
-        values["+breakpointsfile"] = os.path.abspath(values["+breakpointsfile"])
+    for name in ("+breakpointsfile", "+recordfile"):
+        if values.get(name):  # the game may change folder
+            values[name] = os.path.abspath(values[name])
     return Flags(values)

@@ -40,7 +40,9 @@ def absolute_path(filename: str) -> str:
 
 
 _HITSTOP = _folder_of(absolute_path(_folder_of.__code__.co_filename), 3)
-_AGENT_FOLDERS = tuple(_HITSTOP + name + os.sep for name in ("breakpoints", "game_agent", "protocol"))
+_AGENT_FOLDERS = tuple(
+    _HITSTOP + name + os.sep for name in ("breakpoints", "game_agent", "protocol", "recording")
+)
 _LAUNCHER = os.path.join("game_agent", "__main__.py")  # a host runs its own, whatever the interpreter
 _STANDARD_LIBRARY = _folder_of(enum.__file__)  # `os` has no file where the library is a zip
 

@@ -74,6 +74,14 @@ def is_agent_frame(frame: FrameType) -> bool:
     return str(frame.f_globals.get("__name__")).startswith(_AGENT_PACKAGE)
 
 
+def hide_our_frames(error: BaseException) -> None:
+    """Before a bare `raise`, which adds none, so that the game's traceback is a plain run's."""
+    trace = error.__traceback__
+    while trace and is_agent_frame(trace.tb_frame):
+        trace = trace.tb_next
+    BaseException.with_traceback(error, trace)
+
+
 def game_frames() -> dict[int, FrameType]:
     """The innermost frame of each of the game's threads."""
     frames = sys._current_frames()

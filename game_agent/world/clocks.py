@@ -11,6 +11,7 @@ from ..runtime import forks
 from ..runtime.hooks import Hook
 from ..runtime.patcher import Patcher
 from ..runtime.threads import in_agent
+from .callers import caller_past_gate
 
 true_time = time.perf_counter  # for the debugger's own readings, which no stop holds back
 _STEADY = ("perf_counter", "perf_counter_ns", "monotonic", "monotonic_ns")
@@ -107,7 +108,7 @@ class GameClock:
 
         def read() -> Any:
             try:
-                if self.is_behind and (caller := sys._getframe().f_back) and self.measures_interval(caller):
+                if self.is_behind and (caller := caller_past_gate(1)) and self.measures_interval(caller):
                     return clock.read()
             except any_error:
                 if not is_finalizing():

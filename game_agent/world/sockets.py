@@ -9,8 +9,9 @@ from selectors import EVENT_READ, EVENT_WRITE
 from typing import Any
 
 from ..runtime.patcher import Patcher
+from ..runtime.threads import hide_our_frames
 from .clocks import GameClock
-from .waits import Waits, hide_our_frames
+from .waits import Waits
 
 _Call = Callable[..., Any]
 _Selector = getattr(selectors, "PollSelector", selectors.SelectSelector)

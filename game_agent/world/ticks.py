@@ -20,6 +20,10 @@ class TickCounter:
         self._counted_for_engine = by_engine
         self.count += 1
         self.thread = get_ident()
+        self.announce()
+
+    def announce(self) -> None:
+        """A recording puts its own in place of this."""
         self.ended()
 
 

@@ -20,7 +20,8 @@ from typing import Any, NamedTuple
 
 from ..runtime.hooks import Hook
 from ..runtime.patcher import Patcher
-from ..runtime.threads import is_agent_frame
+from ..runtime.threads import hide_our_frames, is_agent_frame
+from .callers import caller_past_gate
 from .clocks import GameClock, true_time
 
 _Call = Callable[..., Any]
@@ -154,7 +155,7 @@ class Waits:
         self, plain: _Call, kind: _Kind, timeout: float, args: tuple[Any, ...], kwargs: dict[str, Any]
     ) -> Any:
         clock, position = self._clock, kind.position
-        if clock.is_frozen and (caller := sys._getframe(1).f_back) and is_agent_frame(caller):
+        if clock.is_frozen and (caller := caller_past_gate(2)) and is_agent_frame(caller):
             clock.end_loan()  # a stop is waiting for its next command, so the user's expression is over
         whole = timeout / 1000 if kind.is_in_milliseconds else timeout
 
@@ -167,14 +168,6 @@ class Waits:
             return plain(*args, **kwargs | {"timeout": rest})
 
         return self.wait(whole, attempt, lambda result: kind.has_run_out(result, *args), kind.error)
-
-
-def hide_our_frames(error: BaseException) -> None:
-    """Before a bare `raise`, which adds none, so that the game's traceback is a plain run's."""
-    trace = error.__traceback__
-    while trace and is_agent_frame(trace.tb_frame):
-        trace = trace.tb_next
-    BaseException.with_traceback(error, trace)
 
 
 def blocked_at(thread: int) -> tuple[int, int] | None:

@@ -1,0 +1,117 @@
+"""Gives the game what the recorded run read, in order, and notices when it asks for something else."""
+
+import reprlib
+from collections.abc import Callable
+from typing import Any, NoReturn
+
+from ....recording.entries import Entry, Role
+from ....recording.reader import Recording
+from ...runtime.faults import as_game
+from ...world.gate import gate
+from ...world.source import Call, Source
+from ...world.tape import Lane
+from .playing import Playing
+from .recorder import THREAD_ENDS
+from .schedule import Schedule
+from .turns import Turns
+
+
+class Player(Playing):
+    def __init__(
+        self, recording: Recording, on_departure: Callable[[str], NoReturn], on_end: Callable[[], NoReturn]
+    ) -> None:
+        super().__init__(recording)
+        self._on_departure, self._on_end = on_departure, on_end
+        self._schedule = Schedule(recording.entries())
+        self._turns = Turns(self._schedule)
+
+    def give_up(self, why: str) -> NoReturn:
+        self._on_departure(why)
+
+    def recorded(self, lane: Lane, source: Source, call: Call, args: Any, kwargs: Any) -> Any:
+        entry, raised = self._take(lane, source.name)
+        try:
+            data, failed = entry.value, entry.role is Role.ERROR
+            if source.about:
+                data, then = data
+                if (now := source.about(*args, **kwargs)) != then:
+                    self.give_up(
+                        f"the recorded run called {source.name} with {reprlib.repr(then)}, "
+                        f"and the replay calls it with {reprlib.repr(now)}"
+                    )
+            if failed and raised:
+                raise raised
+            return self.give(source, failed, data, call, args, kwargs)
+        finally:
+            del raised
+            self._go_on(lane)
+
+    def fact(self, lane: Lane, source: Source, key: object, call: Call, args: Any, kwargs: Any) -> Any:
+        if fact := self._schedule.fact(lane.number, source.name, key):
+            return self.give(source, *fact, call, args, kwargs)
+        return self.give_spare(source, call, args, kwargs)
+
+    def look(self, source: Source, call: Call, args: Any, kwargs: Any) -> Any:
+        if source.key and (fact := self._schedule.known_fact(source.name, source.key(*args, **kwargs))):
+            return self.give(source, *fact, call, args, kwargs)
+        return self.give_spare(source, call, args, kwargs)
+
+    def thread_begins(self, lane: Lane) -> None:
+        self._go_on(lane)
+
+    def thread_ends(self, lane: Lane) -> None:
+        self._take(lane, THREAD_ENDS)
+        self._schedule.forget(lane.number)
+        self._turns.leave(lane.number)
+
+    def run_callback(self, lane: Lane) -> None:
+        """For one that belongs at a certain line: `gate.callback_is_next` has told of it."""
+        was_inside, lane.is_inside = lane.is_inside, True
+        try:
+            self._wait_for_turn(lane)
+            self._call_back(lane, self._schedule.take())
+        finally:
+            lane.is_inside = was_inside
+
+    def _take(self, lane: Lane, name: str) -> tuple[Entry, BaseException | None]:
+        """The reading's entry, and the error of the last call into the game that came before it."""
+        raised = None
+        while True:
+            entry = self._wait_for_turn(lane)
+            if entry.role not in (Role.ENTER, Role.CALL) and entry.name != name:
+                self.give_up(f"the recorded run came to {entry.name} next, and the replay comes to {name}")
+            self._schedule.take()
+            if entry.role is Role.CALL:
+                try:
+                    raised = None
+                    self._call_back(lane, entry)
+                except BaseException as error:
+                    if not entry.value[0]:  # it came from no door
+                        raise
+                    raised = error  # the door may have caught it
+            elif entry.role is not Role.ENTER:
+                return entry, raised
+
+    def _wait_for_turn(self, lane: Lane) -> Entry:
+        entry = self._turns.wait(lane.number) if gate.has_threads else self._schedule.head()
+        if not entry:
+            self._on_end()
+        if entry.thread != lane.number:
+            self.give_up("the recorded run had started a thread by now, and the replay has not")
+        return entry
+
+    def _call_back(self, lane: Lane, entry: Entry) -> None:
+        if not (callback := gate.callbacks.get(entry.name)):
+            self.give_up(f"the recorded run got {entry.name} here, which nothing in the replay takes")
+        self._go_on(lane)
+        lane.is_inside = False
+        try:
+            as_game(callback, entry.value[1])
+        finally:
+            lane.is_inside = True
+
+    def _go_on(self, lane: Lane) -> None:
+        if gate.has_threads:
+            self._turns.defer(lane.number)
+        if (entry := self._schedule.next_of(lane.number)) and entry.role is Role.CALL:
+            gate.callback_is_next(entry.name, entry.value[1])

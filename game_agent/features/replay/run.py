@@ -1,0 +1,99 @@
+"""What a recorded run and a replayed one share: the gate's sources, the ticks, and the exit."""
+
+import atexit
+import gc
+import sys
+from threading import get_ident
+from types import ModuleType
+from typing import Any
+
+from ...engines.registry import engines
+from ...runtime.game_modules import GameModules
+from ...runtime.threads import InAgent
+from ...world.callers import Callers
+from ...world.gate import gate
+from ...world.source import Nature, Source
+from ...world.sources import chance, clocks, threads
+from ...world.tape import Lane, Tape
+from ...world.ticks import ticks
+from .checks import Checks
+from .turns import MAIN
+
+TICK = "the end of a tick"
+EXIT = "the game's exit"
+
+
+class Run:
+    """Made after the agent, so that the gate stands in front of game time and records what the game sees."""
+
+    def __init__(self, tape: Tape, game_modules: GameModules) -> None:
+        self._tape, self._game_modules = tape, game_modules
+        self._checks = Checks()
+        self._tick = Source(TICK, Nature.ORDER, load=self._compare)
+        self._exit = Source(EXIT, Nature.ORDER, load=self._compare)
+        self._was_aside: list[tuple[Lane, bool]] = []
+
+    def start(self) -> None:
+        patcher = gate.patcher
+        gate.callers = Callers(self._game_modules.has_namespace)
+        gate.tape = self._tape
+        for part in (
+            clocks,
+            chance,
+            threads,
+        ):
+            part.declare()
+        engines.start_recording(self._game_modules)
+        for name, module in list(sys.modules.items()):
+            if type(module) is ModuleType and name.partition(".")[0] != "hitstop":
+                patcher.catch_up_in(module)
+        patcher.replace(ticks, "announce", self._on_tick)
+        gc.callbacks.append(self._on_collection)
+        patcher.on_undo(self._forget_collector)
+        patcher.on_immediate_exit(lambda _: self._on_exit())
+        atexit.register(self._on_exit)  # the game's own handlers come later, and so run before it
+        gate.lanes = {get_ident(): Lane(MAIN)}
+        chance.seed_shared_generator()
+
+    def stop(self) -> None:
+        if gate.tape is self._tape:
+            gate.tape = None
+            gate.patcher.undo()
+
+    def on_exit(self) -> None:
+        """After the exit has been recorded or replayed."""
+
+    def _on_tick(self) -> None:
+        gate.read(self._tick, self._take_check)
+        gate.aside(ticks.ended)
+
+    def _on_exit(self) -> None:
+        if gate.tape is self._tape:
+            gate.read(self._exit, self._take_check, is_last=True)
+            self.on_exit()
+
+    def _take_check(self, *, is_last: bool = False) -> object:
+        with InAgent():
+            return self._checks.take(is_last=is_last)
+
+    def _compare(self, recorded: object, *args: object, **kwargs: object) -> None:
+        if recorded is not None:
+            with InAgent():
+                difference = self._checks.compare(recorded)
+            if difference:
+                self._tape.give_up(difference)
+
+    def _on_collection(self, phase: str, details: Any) -> None:
+        """A replay collects at other times, so what a `__del__` reads has no place in the order."""
+        if not gate.tape:
+            return
+        if phase == "stop":
+            while self._was_aside:
+                lane, lane.is_aside = self._was_aside.pop()
+        elif current := gate.lanes.get(get_ident()):
+            self._was_aside.append((current, current.is_aside))
+            current.is_aside = True
+
+    def _forget_collector(self) -> None:
+        if self._on_collection in gc.callbacks:
+            gc.callbacks.remove(self._on_collection)

@@ -1,0 +1,59 @@
+"""In a replay one thread runs at a time, and the recorded order says which.
+
+That order fixes each reading, but not where the code between two readings ran. The main thread runs on as
+soon as its reading is over. Any other waits until its next entry is due, because a worker mostly shows its
+result last, just before it sleeps, takes a lock or ends. So even a plain flag is usually seen at the right
+tick, and every replay of one recording is the same.
+"""
+
+from threading import Condition
+
+from ....recording.entries import Entry
+from .schedule import Schedule
+
+MAIN = 0
+_PATIENCE_SECONDS = 0.5
+_LEAST_PATIENCE_SECONDS = 0.005
+
+
+class Turns:
+    def __init__(self, schedule: Schedule) -> None:
+        self._schedule = schedule
+        self._running = {MAIN}
+        self._changed = Condition()
+        self._patience = _PATIENCE_SECONDS
+
+    def wait(self, thread: int) -> Entry | None:
+        """Until this thread's entry is next. At the end the main thread gets None; no other returns."""
+        return self._wait(thread, may_leave_early=False)
+
+    def defer(self, thread: int) -> None:
+        """After a reading, or before a thread's first line."""
+        if thread != MAIN:
+            self._wait(thread, may_leave_early=True)
+
+    def leave(self, thread: int) -> None:
+        with self._changed:
+            self._running.discard(thread)
+            self._changed.notify_all()
+
+    def _wait(self, thread: int, *, may_leave_early: bool) -> Entry | None:
+        schedule = self._schedule
+        with self._changed:
+            self._running.discard(thread)
+            if not self._is_due(thread):
+                self._changed.notify_all()
+            while self._running or not self._is_due(thread):
+                taken = schedule.taken
+                is_stuck = not self._changed.wait(self._patience) and taken == schedule.taken
+                # The thread that runs may be waiting for this one, in a way that the gate does not see.
+                if is_stuck and self._running and (may_leave_early or self._is_due(thread)):
+                    self._patience = max(self._patience / 2, _LEAST_PATIENCE_SECONDS)
+                    self._running.clear()
+                    break
+            self._running.add(thread)
+            return schedule.head()
+
+    def _is_due(self, thread: int) -> bool:
+        head = self._schedule.head()
+        return thread == (head.thread if head else MAIN)

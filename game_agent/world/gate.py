@@ -1,0 +1,195 @@
+"""The one gate for all that a game reads from outside. It is open, recording or replaying.
+
+A reading is recorded at the outermost door: whatever that call reads in turn goes past the gate, and in a
+replay does not happen at all. The debugger's own readings go past it too.
+
+Which libraries are imported, and when, depends on the debugger. So a reading that a library makes while it
+is being imported has no place in the order. It is a fact, found by the library's name.
+"""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from threading import get_ident
+from types import FrameType
+from typing import Any
+
+from ..runtime.faults import as_game
+from ..runtime.forks import new_lock
+from ..runtime.hooks import Hook
+from ..runtime.patcher import Patcher
+from ..runtime.threads import hide_our_frames, in_agent
+from .callers import Caller, Callers
+from .source import NOTHING, Call, Source
+from .tape import Lane, Tape
+
+_GAME, _AGENT = Caller.GAME, Caller.AGENT
+
+
+class Gate:
+    def __init__(self) -> None:
+        self.tape: Tape | None = None
+        self.patcher = Patcher()  # undone when the recording ends
+        self.lanes: dict[int, Lane] = {}  # by thread. One that native code or a door has started has none.
+        self.has_threads = False
+        self._leading = new_lock()
+        self.callers = Callers(lambda namespace: False)
+        self.in_condition: Callable[[FrameType], bool] | None = None  # set once one has been compiled in
+        self.callbacks: dict[str, Callable[[Any], object]] = {}  # what a replay does for each `call_back`
+        self.callback_is_next: Hook[[str, Any]] = Hook()  # in a replay, on the thread that will get it
+
+    @property
+    def is_replay(self) -> bool:
+        return bool(self.tape and self.tape.is_replay)
+
+    @property
+    def is_quiet(self) -> bool:
+        """Every other thread of the game's waits in a reading, so a replay has it at the same place."""
+        ident = get_ident()
+        return all(lane.is_inside for thread, lane in list(self.lanes.items()) if thread != ident)
+
+    def declare(self, owner: Any, name: str, source: Source) -> None:
+        """From now on, a module's function or a class's method is a source. A missing one is passed over."""
+        if plain := getattr(owner, name, None):
+            self.patcher.stand_in(owner, name, self.through(source, plain))
+
+    def through(self, source: Source, plain: Call) -> Call:
+        """`plain`, with its result recorded or replayed."""
+        when, getframe = source.when, sys._getframe
+
+        def read(*args: Any, **kwargs: Any) -> Any:
+            if not (tape := self.tape):  # as in a `__del__`, after Python has cleared our globals
+                return plain(*args, **kwargs)
+            try:
+                lane = self.lanes.get(get_ident())
+                if not lane or lane.is_inside or (when and not _applies(when, args, kwargs)):
+                    return plain(*args, **kwargs)
+                caller = self._caller(tape, lane, getframe().f_back)
+                if caller is _AGENT:
+                    return plain(*args, **kwargs)
+                return self._pass(tape, lane, caller, source, plain, args, kwargs)
+            except BaseException as error:
+                hide_our_frames(error)
+                raise
+
+        return read
+
+    def read(self, source: Source, call: Call, /, *args: Any, **kwargs: Any) -> Any:
+        """A reading that the agent makes on the game's behalf, whatever the stack shows."""
+        tape, lane = self.tape, self.lanes.get(get_ident())
+        if not tape or not lane or lane.is_inside:
+            return call(*args, **kwargs)
+        return self._pass(tape, lane, None if _is_aside(lane) else _GAME, source, call, args, kwargs)
+
+    def lane_behind(self, frame: FrameType | None) -> Lane | None:
+        """This thread's, if a reading from that frame would have a place in the order."""
+        tape, lane = self.tape, self.lanes.get(get_ident())
+        return (
+            lane
+            if tape and lane and not lane.is_inside and self._caller(tape, lane, frame) is _GAME
+            else None
+        )
+
+    def call_back(self, name: str, data: object, function: Call, /, *args: Any, **kwargs: Any) -> Any:
+        """For a call from outside into the game. A replay calls `callbacks[name](data)` in its place."""
+        tape, lane = self.tape, self.lanes.get(get_ident())
+        if not tape or not lane or _is_aside(lane):
+            return as_game(function, *args, **kwargs)
+        was_inside, lane.is_inside = lane.is_inside, True
+        try:
+            tape.write_call(lane, name, [was_inside, data])
+            lane.is_inside = False
+            return as_game(function, *args, **kwargs)
+        finally:
+            lane.is_inside = was_inside
+            if was_inside and self.has_threads:
+                tape.begin(lane)
+
+    def aside(self, function: Call, /, *args: Any) -> Any:
+        """For our own work on a game's thread, which may run the game's code."""
+        if not (lane := self.lanes.get(get_ident())):
+            return function(*args)
+        before = lane.is_aside, lane.acts_for_user
+        lane.is_aside, lane.acts_for_user = True, False
+        try:
+            return function(*args)
+        finally:
+            lane.is_aside, lane.acts_for_user = before
+
+    @contextmanager
+    def for_user(self) -> Iterator[None]:
+        """What the game's code reads in this block is recorded, though the agent runs it."""
+        lane = self.lanes.get(get_ident()) or Lane(-1)
+        before, lane.acts_for_user = lane.acts_for_user, True
+        try:
+            yield
+        finally:
+            lane.acts_for_user = before
+
+    def _caller(self, tape: Tape, lane: Lane, frame: FrameType | None) -> Caller | str | None:
+        """None is an onlooker: code of the game's or the user's, which a replay runs at other times."""
+        if _is_aside(lane):
+            return _AGENT if not tape.is_replay or self.callers.behind(frame) is _AGENT else None
+        caller = self.callers.behind(frame)
+        if self.in_condition and frame and caller is not _AGENT and self.in_condition(frame):
+            return None
+        return caller
+
+    def _pass(
+        self,
+        tape: Tape,
+        lane: Lane,
+        caller: Caller | str | None,
+        source: Source,
+        call: Call,
+        args: Any,
+        kwargs: Any,
+    ) -> Any:
+        lane.is_inside = True
+        try:
+            if caller is None:
+                return tape.look(source, call, args, kwargs) if tape.is_replay else call(*args, **kwargs)
+            key = NOTHING
+            if source.key:
+                try:
+                    key = source.key(*args, **kwargs)
+                except (TypeError, ValueError):  # the call itself is about to say what is wrong
+                    caller = None
+            elif type(caller) is str:
+                count = lane.imports[caller, source.name] = lane.imports.get((caller, source.name), 0) + 1
+                key = caller, count
+            elif self.has_threads and not source.leads:
+                tape.begin(lane)
+            if caller is None:
+                return call(*args, **kwargs)
+            if tape.is_replay:
+                if key is NOTHING:
+                    return tape.recorded(lane, source, call, args, kwargs)
+                return tape.fact(lane, source, key, call, args, kwargs)
+            if source.leads:
+                with self._leading:
+                    tape.write(lane, source, key, None, False, args, kwargs)
+                    return call(*args, **kwargs)
+            try:
+                result = call(*args, **kwargs)
+            except BaseException as error:
+                tape.write(lane, source, key, error, True, args, kwargs)
+                raise
+            tape.write(lane, source, key, result, False, args, kwargs)
+            return result
+        finally:
+            lane.is_inside = False
+
+
+def _is_aside(lane: Lane) -> bool:
+    return (lane.is_aside or get_ident() in in_agent) and not lane.acts_for_user
+
+
+def _applies(when: Call, args: Any, kwargs: Any) -> bool:
+    try:
+        return bool(when(*args, **kwargs))
+    except (TypeError, ValueError):  # the call itself is about to say what is wrong
+        return False
+
+
+gate = Gate()

@@ -1,0 +1,70 @@
+"""What stands behind the gate: a recorder, or something that plays a recording."""
+
+from typing import Any
+
+from .source import Call, Source
+
+
+class Lane:
+    """A thread of the game's, as a recording knows it."""
+
+    def __init__(self, number: int) -> None:
+        self.number = number
+        self.is_inside = False  # in a reading, so what that reads in turn is not recorded
+        self.is_aside = False  # at work that a replay does at other times: ours, or the collector's
+        self.acts_for_user = False  # it runs what the user did to the game, which counts as the game's
+        self.imports: dict[tuple[str, str], int] = {}  # readings so far, by library and source
+
+
+class Tape:
+    """The gate calls these with `lane.is_inside` set. None of them lets a fault of its own reach the game."""
+
+    is_replay = False
+
+    def begin(self, lane: Lane) -> None:
+        """Before a reading, once the game has had a second thread."""
+
+    def recorded(self, lane: Lane, source: Source, call: Call, args: Any, kwargs: Any) -> Any:
+        """A reading that has its place in the order. Only a replay is asked."""
+        raise NotImplementedError
+
+    def fact(self, lane: Lane, source: Source, key: object, call: Call, args: Any, kwargs: Any) -> Any:
+        """A reading that is found by its key. Only a replay is asked."""
+        raise NotImplementedError
+
+    def look(self, source: Source, call: Call, args: Any, kwargs: Any) -> Any:
+        """A reading that the recorded game never made, such as the user's. Only a replay is asked."""
+        raise NotImplementedError
+
+    def write(
+        self, lane: Lane, source: Source, key: object, result: Any, failed: bool, args: Any, kwargs: Any
+    ) -> None:
+        """What a live reading has given or raised. `key` is NOTHING unless it is a fact."""
+
+    def write_call(self, lane: Lane, name: str, data: object) -> None:
+        """The outside is about to call into the game."""
+
+    def thread_begins(self, lane: Lane) -> None:
+        """On a new thread, before any of the game's code."""
+
+    def thread_ends(self, lane: Lane) -> None:
+        """On that thread, after all of it."""
+
+    def keep(self, data: bytes) -> bytes:
+        """Stores the bytes once, however often they come, and returns their digest."""
+        raise NotImplementedError
+
+    def kept(self, digest: bytes) -> bytes:
+        """Raises LocalError."""
+        raise NotImplementedError
+
+    def note(self, name: str, value: object) -> None:
+        """Stores plain data about the whole run."""
+
+    def notes(self, name: str) -> list[Any]:
+        """All of that name in the recording that is being played, from its start to its end."""
+        return []
+
+    def give_up(self, why: str) -> None:
+        """The run has met what cannot be recorded, or the replay is no longer the recorded run."""
+        raise NotImplementedError

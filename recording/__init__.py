@@ -1,0 +1,1 @@
+"""The `.hitstop` file, which the agent writes and both sides read. docs/recording-format.md describes it."""

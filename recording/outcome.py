@@ -1,0 +1,26 @@
+"""How a replay has ended. The replay's process leaves it in a file for whoever started it."""
+
+import json
+import os
+from typing import NamedTuple
+
+FILE_NAME = "outcome.json"  # in the replay's own folder
+
+
+class Outcome(NamedTuple):
+    is_good: bool  # exact to the recording's end; or in a test, free of errors
+    tick: int
+    message: str
+
+
+def write_outcome(folder: str, outcome: Outcome) -> None:
+    with open(os.path.join(folder, FILE_NAME), "w", encoding="utf-8") as file:
+        json.dump(outcome, file)
+
+
+def read_outcome(folder: str) -> Outcome | None:
+    try:
+        with open(os.path.join(folder, FILE_NAME), encoding="utf-8") as file:
+            return Outcome(*json.load(file))
+    except (FileNotFoundError, ValueError):
+        return None

@@ -1,0 +1,70 @@
+"""The gate, the recorder and the player together."""
+
+from support.replay import assert_replays, record, replay, write_game
+
+
+def test_clocks_and_chance_replay_and_differ_between_runs(tmp_path):
+    game = write_game(
+        tmp_path,
+        """
+        import os, random, time
+        from hitstop.game_agent import tick
+        print({"a", "b", "c", "d", "e", "f"}, "PYTHONHASHSEED" in os.environ)
+        for _ in range(3):
+            time.sleep(0.001)
+            print(time.time(), time.monotonic_ns(), random.random(), random.Random().random(), os.urandom(4))
+            tick()
+        """,
+    )
+    first, second = record(tmp_path, game), record(tmp_path, game)
+    assert "False" in second
+    assert all(one != other for one, other in zip(first.split()[7:], second.split()[7:], strict=False))
+    assert assert_replays(tmp_path, second).tick == 3
+
+
+def test_threads_hand_over_in_the_recorded_order(tmp_path):
+    game = write_game(
+        tmp_path,
+        """
+        import queue, random, threading, time
+        from concurrent.futures import ThreadPoolExecutor
+        from hitstop.game_agent import tick
+        inbox, done = queue.Queue(), threading.Event()
+        def load(name):
+            for number in range(20):
+                time.sleep(0.001)
+                inbox.put((name, number))
+        loaders = [threading.Thread(target=load, args=(name,)) for name in "abc"]
+        for each in loaders:
+            each.start()
+        with ThreadPoolExecutor(2) as pool:
+            future = pool.submit(time.sleep, 0.01)
+            while any(each.is_alive() for each in loaders) or not inbox.empty():
+                try:
+                    print(inbox.get(timeout=0.0005), future.done())
+                except queue.Empty:
+                    print("nothing")
+                tick()
+        """,
+    )
+    assert_replays(tmp_path, record(tmp_path, game))
+
+
+def test_a_reading_out_of_order_is_named_with_its_tick_and_line(tmp_path):
+    game = write_game(
+        tmp_path,
+        """
+        import ctypes, time
+        from hitstop.game_agent import tick
+        getenv = ctypes.CDLL(None).getenv
+        for number in range(5):
+            if number == 3 and getenv(b"OTHER_WAY"):
+                time.monotonic()
+            time.time()
+            tick()
+        """,
+    )
+    record(tmp_path, game)
+    played = replay(tmp_path, env={"OTHER_WAY": "1"})
+    assert (played.is_exact, played.tick) == (False, 3)
+    assert "time.time" in played.message and "time.monotonic, at game.py:7" in played.message

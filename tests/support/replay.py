@@ -1,0 +1,77 @@
+"""Recording a game in one real process, and replaying it in another."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import textwrap
+from pathlib import Path
+from typing import NamedTuple
+
+from hitstop.recording.reader import open_recording
+
+from .host import PATIENCE
+
+
+class Played(NamedTuple):
+    is_exact: bool
+    tick: int
+    message: str
+    stdout: str
+    stderr: str
+
+
+def write_game(folder, text, name="game.py"):
+    path = Path(folder, name)
+    path.write_text(textwrap.dedent(text), "utf-8")
+    return path
+
+
+def start_recording(folder, *arguments, env=None, **popen):
+    """The game's process. Its recording is `run.hitstop` in that folder, with every tick checked in full."""
+    command = [sys.executable, "-m", "hitstop.game_agent", *map(str, arguments), "+recordfile", "run.hitstop"]
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    environment = os.environ | {"HITSTOP_CHECKS": "all"} | (env or {})
+    return subprocess.Popen(command, cwd=folder, env=environment, text=True, **pipes | popen)
+
+
+def record(folder, *arguments, env=None, input="", code=0):
+    """Returns what the game has printed."""
+    with start_recording(folder, *arguments, env=env) as game:
+        try:
+            stdout, stderr = game.communicate(input, PATIENCE)
+        finally:
+            game.kill()
+    assert game.returncode == code and "hitstop:" not in stderr, stderr
+    return stdout
+
+
+def replay(folder, name="run.hitstop", env=None):
+    """The replay's process by itself, so that a test sees what it prints."""
+    path = Path(folder, name)
+    recording = open_recording(path)
+    header = recording.header
+    recording.close()
+    seed = {"PYTHONHASHSEED": str(header.hash_seed), "HITSTOP_FORMER_HASH_SEED": "unset"}
+    with tempfile.TemporaryDirectory() as own:
+        command = [sys.executable, *header.python_options, "-m", "hitstop.game_agent", *header.arguments]
+        ended = subprocess.run(
+            [*command, "+replayfile", str(path), "+replayfolder", own],
+            cwd=folder,
+            env=os.environ | seed | (env or {}),
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            timeout=PATIENCE,
+        )
+        outcome = Path(own, "outcome.json")
+        assert outcome.exists(), ended.stderr
+        return Played(*json.loads(outcome.read_text("utf-8")), ended.stdout, ended.stderr)
+
+
+def assert_replays(folder, printed, env=None):
+    played = replay(folder, env=env)
+    assert played.is_exact, played
+    assert played.stdout == printed and "hitstop:" not in played.stderr, played
+    return played
