@@ -4,7 +4,7 @@ import os
 
 ENGINES = ("settrace", "monitoring")
 _NAMES = ("+debuggerhostname", "+debuggerport", "+breakpointsfile", "+debuggerengine")
-_OF_ONE_PROCESS = ("+recordfile", "+replayfile", "+replayfolder")  # a child does not get these
+_OF_ONE_PROCESS = ("+recordfile", "+replayfile", "+replayfolder", "+replaymode")  # a child gets none
 
 
 class Flags:
@@ -19,6 +19,7 @@ class Flags:
         self.record_file = values.get("+recordfile")
         self.replay_file = values.get("+replayfile")
         self.replay_folder = values.get("+replayfolder", "")
+        self.is_test = values.get("+replaymode") == "test"  # the recording's input is fed to today's code
         self.wants_agent = self.wants_host or not values.keys().isdisjoint(_OF_ONE_PROCESS)
 
     def for_child(self) -> dict[str, str]:
