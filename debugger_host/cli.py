@@ -9,9 +9,8 @@ from typing import NoReturn
 
 from ..protocol.errors import LocalError
 from ..protocol.key import load_key
-from .backends.launch import LaunchPlan
 from .errors import CommandError
-from .hosting import DEFAULT_BREAKPOINTS, DEFAULT_PORT, host
+from .hosting import DEFAULT_BREAKPOINTS, DEFAULT_PORT, host, plan_for
 
 _USAGE = """\
 hitstop [OPTIONS]                                     wait for games on localhost:8000
@@ -49,7 +48,7 @@ def _act(options: argparse.Namespace) -> int:
         from .demo import run_demo
 
         return run_demo(options)
-    plan = LaunchPlan(options.target, options.python, options.engine) if options.action == "run" else None
+    plan = plan_for(options, options.target, options.python) if options.action == "run" else None
     return asyncio.run(host(options, plan))
 
 
@@ -70,6 +69,8 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
     add("--json", action="store_true", help="line mode, with one JSON object a line")
     add("--python", default=sys.executable, metavar="EXE", help="for run and demo: the game's interpreter")
     add("--engine", choices=("settrace", "monitoring"), help="for run and demo: how the game is traced")
+    add("--record", metavar="FILE", help="for run and demo: keep the run's recording in this file")
+    add("--no-record", action="store_true", help="for run and demo: do not record the run")
     add("--verify", action="store_true", help="for replay: play it unseen, and tell whether it is exact")
     add("-m", dest="module", nargs=argparse.REMAINDER, help=argparse.SUPPRESS)
     add("rest", nargs=argparse.REMAINDER, help=argparse.SUPPRESS)
@@ -83,6 +84,10 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
     options.target = ["-m", *options.module, *options.rest] if options.module else options.rest
     if options.action not in ("run", "replay") and options.target:
         parser.error(f"unexpected argument {options.target[0]!r}")
+    if options.record is not None and options.no_record:
+        parser.error("give --record or --no-record, not both")
+    if (options.record is not None or options.no_record) and options.action not in ("run", "demo"):
+        parser.error("--record and --no-record are for run and demo; a game takes +recordfile FILE")
     if options.action == "run":
         options.target = options.target[options.target[:1] == ["--"] :]
         if not options.target:

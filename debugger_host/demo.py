@@ -9,13 +9,14 @@ import sys
 import threading
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from importlib.resources import files
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from ..protocol.errors import LocalError
 from .backends.launch import LaunchPlan
-from .hosting import DEFAULT_BREAKPOINTS, Face, host
+from .hosting import DEFAULT_BREAKPOINTS, Face, host, plan_for
 from .model.debugger import Debugger
 from .tour import Tour
 
@@ -32,7 +33,7 @@ def run_demo(options: argparse.Namespace) -> int:
                 Path(folder, "demo", file.name).write_bytes(file.read_bytes())
         options.breakpoints = options.breakpoints or Path(folder, DEFAULT_BREAKPOINTS)
         python = os.path.abspath(found) if (found := shutil.which(options.python)) else options.python
-        plan = LaunchPlan(["-m", "demo"], python, options.engine, folder, {"PYTHONSAFEPATH": ""})
+        plan = replace(plan_for(options, ["-m", "demo"], python), cwd=folder, env={"PYTHONSAFEPATH": ""})
         return _host(options, plan, make_face)
 
 

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Protocol
 
+from ..recording.saving import check_replaceable
 from .backends.launch import LaunchPlan
 from .features import make_debugger
 from .line_mode import LineMode
@@ -24,6 +25,14 @@ class Face(Protocol):
 
 def _wants_terminal_ui(options: argparse.Namespace) -> bool:
     return not options.json and os.isatty(0) and os.isatty(1) and os.environ.get("TERM") != "dumb"
+
+
+def plan_for(options: argparse.Namespace, target: list[str], python: str) -> LaunchPlan:
+    """Raises LocalError."""
+    record_file = None if options.record is None else os.path.realpath(options.record)
+    if record_file:
+        check_replaceable(record_file)
+    return LaunchPlan(target, python, options.engine, records=not options.no_record, record_file=record_file)
 
 
 async def host(

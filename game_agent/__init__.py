@@ -46,8 +46,27 @@ _HOMES = {
 def attach(hostname: str | None = None, port: int | None = None) -> None:
     """Join a host: the one named here, or else the one that the command line names."""
     flags = take_flags(sys.argv).with_address(hostname, port)
-    if flags.wants_host and (starting := _load_debugger()):
-        starting.attach_running_game(flags, sys._getframe(1))
+    if not (flags.wants_host or flags.wants_recording):
+        return
+    is_first_start = f"{__name__}.starting" not in sys.modules
+    is_early = flags.wants_recording and is_first_start and _seed_hashes_if_early(sys._getframe(1))
+    if starting := _load_debugger():
+        starting.attach_running_game(flags, sys._getframe(1), is_early=is_early)
+
+
+def _seed_hashes_if_early(caller: "Any") -> bool:
+    """False if the game has begun. Otherwise this may start the same command again, and not return."""
+    try:
+        with private_imports():
+            from .runtime.first_statement import is_first_statement
+            from .runtime.hash_seed import restart_with_hash_seed, take_hash_seed
+    except Exception:  # the loading of the agent is about to say why
+        return False
+    if not is_first_statement(caller):
+        return False
+    take_hash_seed()
+    restart_with_hash_seed()
+    return True
 
 
 def _join_as_spawned_child(flags: object, project: tuple[str, str, str], *details: object) -> None:

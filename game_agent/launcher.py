@@ -6,12 +6,12 @@ import runpy
 import sys
 from collections.abc import Callable
 from importlib.machinery import SourceFileLoader, SourcelessFileLoader
-from types import CodeType, ModuleType, TracebackType
+from types import CodeType, FrameType, ModuleType, TracebackType
 from typing import TYPE_CHECKING, Any
 
 from . import _load_debugger
 from .runtime.flags import take_flags
-from .runtime.hash_seed import settle_hash_seed
+from .runtime.hash_seed import restart_with_hash_seed, take_hash_seed
 from .runtime.private_imports import forget_launch_imports
 
 if TYPE_CHECKING:
@@ -25,7 +25,9 @@ def main() -> None:
     flags = take_flags(sys.argv)
     arguments = sys.argv[1:]
     if flags.wants_agent:
-        settle_hash_seed(may_restart=bool(flags.record_file))
+        take_hash_seed()
+    if flags.wants_recording and _is_whole_program():
+        restart_with_hash_seed()
     as_module = arguments[:1] == ["-m"]
     if len(arguments) <= as_module or arguments[as_module].startswith("-"):
         _fail(_USAGE, 2)
@@ -58,6 +60,14 @@ def main() -> None:
         raise
     if launch:
         launch.ended(None)
+
+
+def _is_whole_program() -> bool:
+    """Nothing has run before us that a restart would run twice, such as a profiler or a parent's agent."""
+    frame: FrameType | None = sys._getframe(2).f_back  # below our `__main__`
+    while frame and frame.f_globals is vars(runpy):
+        frame = frame.f_back
+    return frame is None and f"{__package__}.starting" not in sys.modules
 
 
 def _fail(message: str, code: int) -> None:

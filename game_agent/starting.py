@@ -23,6 +23,7 @@ from .runtime.private_imports import private_imports
 from .runtime.project import Project
 from .taping import start_tape
 from .tracing.entries import has_returned
+from .world.gate import gate
 
 _current: Attachment | None = None  # a process has one agent at a time
 
@@ -63,10 +64,11 @@ class Launch:
 
     def join(self, *, script: str = "", module: str = "", code: CodeType | None = None) -> None:
         project = Project.of_module(module) if module else Project.of_script(script)
+        if _current:  # a debugged game has started this command, so it has its agent, and is not recorded
+            return
         if self._flags.wants_host:
             self._attachment = _start(self._flags, project)
-        agent = self._attachment.agent if self._attachment else None
-        start_tape(self._flags, project, self._arguments, agent)
+        start_tape(self._flags, project, self._arguments, self._attachment and self._attachment.agent)
         if self._attachment:
             if code:
                 self._attachment.agent.index.add(code)  # so that its breakpoints bind during the hold
@@ -80,10 +82,22 @@ class Launch:
             self._attachment.exit_code = exit_code_of(error)
 
 
-def attach_running_game(flags: Flags, caller: FrameType) -> None:
+def attach_running_game(flags: Flags, caller: FrameType, *, is_early: bool) -> None:
+    """`is_early` says that nothing of the game's has run, so that its recording can start here."""
+    if gate.is_replay or (_current and not _current.is_detached):
+        return
     script = getattr(sys.modules["__main__"], "__file__", None) or os.path.abspath("game")
-    if attachment := _start(flags, Project.of_running(script, caller.f_globals)):
+    project, attachment = Project.of_running(script, caller.f_globals), None
+    if flags.wants_host:
+        if gate.tape:  # game time would stand in front of the gate
+            gate.tape.give_up("the game calls attach(); give +debuggerport beside +recordfile")
+        attachment = _start(flags, project)
+    if attachment:
         _learn_exit_code(attachment, caller)
+    spec = caller.f_globals.get("__spec__")
+    target = ["-m", spec.name] if spec and spec.name != "__main__" else sys.argv[:1]
+    start_tape(flags, project, target + sys.argv[1:] if is_early else None, attachment and attachment.agent)
+    if attachment:
         attachment.join()
 
 

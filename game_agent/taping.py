@@ -1,30 +1,64 @@
 """Starts a run's recording, or its replay, and ties that to the agent if there is one."""
 
+from functools import partial
+
 from ..protocol.errors import LocalError
 from .agent import Agent
 from .features.replay.recorded_run import RecordedRun
+from .features.replay.recording_requests import RecordingRequests
 from .runtime.console import say
 from .runtime.flags import Flags
 from .runtime.private_imports import private_imports
 from .runtime.project import Project
 
+_TOO_LATE = (
+    "it had begun before it called attach(). Call that first in the main script, after imports of the "
+    "standard library alone, or use `hitstop run`"
+)
 
-def start_tape(flags: Flags, project: Project, arguments: list[str], agent: Agent | None) -> None:
+
+def start_tape(flags: Flags, project: Project, arguments: list[str] | None, agent: Agent | None) -> None:
+    """`arguments` would start the game again. They are None if it has begun."""
     with private_imports(project.root):
         if flags.replay_file:
             _start_replay(flags, flags.replay_file, project, agent)
-        elif flags.record_file:
-            try:
-                _start_recording(flags.record_file, project, arguments, agent)
-            except LocalError as error:
-                say(f"this run is not recorded: {error}")
+        elif agent or flags.record_file is not None:
+            _start_recording(flags, project, arguments, agent)
 
 
-def _start_recording(path: str, project: Project, arguments: list[str], agent: Agent | None) -> None:
-    run = RecordedRun(path, project, arguments)
-    run.start()
+def _start_recording(
+    flags: Flags, project: Project, arguments: list[str] | None, agent: Agent | None
+) -> None:
+    run, why_not = None, ""
+    try:
+        if flags.wants_recording:
+            run = _record(flags, project, arguments)
+    except LocalError as error:
+        why_not = str(error)
+        if flags.record_file is not None:
+            say(f"this run is not recorded: {why_not}")
     if agent:
-        agent.hooks.detached.add(lambda: run.end("the debugger has left the game"))
+        RecordingRequests(agent.hooks, agent.dispatcher, agent.outbox, run, why_not)
+    if run and agent:
+        agent.hooks.detached.add(run.on_detach)
+    if run:
+        run.ended_early.add(partial(_say_end, run, agent))
+
+
+def _record(flags: Flags, project: Project, arguments: list[str] | None) -> RecordedRun:
+    if arguments is None:
+        raise LocalError(_TOO_LATE)
+    if problem := flags.problem():
+        raise LocalError(problem)
+    run = RecordedRun(flags.record_file, project, arguments)
+    run.start()
+    return run
+
+
+def _say_end(run: RecordedRun, agent: Agent | None) -> None:
+    """A host says it itself. The game's own output stays a plain run's, unless the user has named a file."""
+    if run.file.is_kept and not (agent and agent.outbox.has_host):
+        say(f"the recording ends {run.why_ended}")
 
 
 def _start_replay(flags: Flags, path: str, project: Project, agent: Agent | None) -> None:

@@ -65,6 +65,17 @@ class Recording:
                 return False
         return True
 
+    def sealed_with(self, secret: bytes) -> Iterator[bytes]:
+        """The bytes of a file with the same whole chunks, and other seals."""
+        yield self._read(0, chunks.START.size)
+        seal = b""
+        for chunk in self._chunks:
+            body = self._read(chunk.start, chunk.length)
+            seal = chunks.next_seal(secret, seal, chunk.kind, body)
+            yield (
+                chunks.HEAD.pack(chunks.checksum(chunk.kind, seal, body), chunk.kind, len(body), seal) + body
+            )
+
     def blob(self, digest: bytes) -> bytes:
         """Raises LocalError."""
         if chunk := self._blobs.get(digest):

@@ -15,6 +15,7 @@ from importlib.util import find_spec
 from typing import Protocol
 
 from ...protocol.messages.session import LAUNCH_VARIABLE
+from ...recording import seeding
 from ..errors import CommandError
 from .pipes import OutputPipes
 
@@ -41,6 +42,8 @@ class LaunchPlan:
     python_arguments: list[str] = field(default_factory=list)
     has_agent: bool = True
     start_elsewhere: Callable[[list[str], Environment], Child] | None = None  # as in an editor's terminal
+    records: bool = True
+    record_file: str | None = None  # an absolute path
 
     def command(self, address: str, port: int) -> list[str]:
         if not self.has_agent:
@@ -52,7 +55,17 @@ class LaunchPlan:
             str(port),
         ]
         flags += ["+debuggerengine", self.engine] if self.engine else []
+        flags += ["+recordfile", self.record_file] if self.record_file else []
+        flags += [] if self.records else ["+record", "off"]
         return [self.python, *self.python_arguments, agent_script(), *self.target, *flags]
+
+    def hash_seed(self) -> Environment:
+        """A fresh one, which spares the game a restart. Only an editor's terminal knows its own variables."""
+        former = {**os.environ, **self.env}.get(seeding.VARIABLE)
+        finds_its_own = self.start_elsewhere and sys.platform != "win32"
+        if not (self.has_agent and self.records) or seeding.is_fixed(former) or finds_its_own:
+            return {}
+        return {**seeding.seed_variables(former)}
 
 
 def agent_script() -> str:
@@ -75,7 +88,8 @@ class Process:
 
     def start(self, address: str, port: int) -> None:
         start = self.plan.start_elsewhere or self._start_here
-        self._child = start(self.plan.command(address, port), self.plan.env | {LAUNCH_VARIABLE: self.token})
+        env = self.plan.env | self.plan.hash_seed() | {LAUNCH_VARIABLE: self.token}
+        self._child = start(self.plan.command(address, port), env)
         threading.Thread(target=self._wait, args=(asyncio.get_running_loop(),), daemon=True).start()
 
     def _start_here(self, command: list[str], env: Environment) -> Child:

@@ -83,7 +83,7 @@ async def restart(session: Session, arguments: Arguments) -> None:
     newest = arguments.part("arguments") if "arguments" in arguments else lifecycle.launch
     plan = read_plan(newest)
     session.state(Settings).read(newest, plan.cwd or "")
-    await debugger.process.kill()
+    await debugger.kill()
     lifecycle.has_terminated = False
     _use_settings(session)
     try:

@@ -3,7 +3,7 @@
 import asyncio
 import importlib
 from collections import deque
-from collections.abc import Callable, Coroutine
+from collections.abc import Awaitable, Callable, Coroutine
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
@@ -47,6 +47,9 @@ class Debugger:
         self.faults = Faults(self.on_complaint)
         self.breakpoints = BreakpointStore(breakpoints, self._on_breakpoints_changed, self.on_complaint)
         self.sources = Sources([Path.cwd(), self.breakpoints.path.parent])
+        self.before_launch: list[Callable[[str | None], object]] = []  # with the file that it records into
+        self.before_kill: list[Callable[[Game], Awaitable[object]]] = []
+        self.after_close: list[Callable[[], object]] = []
         self._listeners: list[Callable[[Event], object]] = []
         self._handlers: dict[type[Message], list[Callable[[Any, Any], object]]] = {}
         self._by_remote: dict[RemoteAgent, Game] = {}
@@ -136,6 +139,8 @@ class Debugger:
         self.spawn(self._poll())
 
     def launch(self, plan: LaunchPlan) -> None:
+        for prepare in self.before_launch:
+            prepare(plan.record_file)
         process = Process(
             plan,
             lambda stream, text: self.emit(Printed(self._game_of(process), stream, text)),
@@ -156,9 +161,17 @@ class Debugger:
             raise CommandError(
                 "only a game that `hitstop run` started can be restarted; start it again yourself"
             )
-        await self.process.kill()
+        await self.kill()
         self.launch(self.process.plan)
         await self.until(lambda: not self.is_launching)
+
+    async def kill(self) -> None:
+        """Ends the process that the host started."""
+        if process := self.process:
+            if (game := self._game_of(process)) and game.is_live:
+                for prepare in self.before_kill:
+                    await prepare(game)
+            await process.kill()
 
     async def detach(self, game: Game, reason: str = "detach") -> None:
         game.send(Disconnect(reason))
@@ -169,13 +182,15 @@ class Debugger:
     async def close(self) -> None:
         """Ends the game that the host started, unless it was detached, and lets any other run on."""
         if self.process and not ((game := self._game_of(self.process)) and game.phase is Phase.DETACHED):
-            await self.process.kill()
+            await self.kill()
         await asyncio.gather(*(self.detach(game, "quit") for game in self.live_games))
         for task in self._tasks:
             task.cancel()
         if self.process:
             self.process.stop_reading()
         self.server.close()
+        for tidy in self.after_close:
+            self.faults.guard(tidy)
 
     # What the server calls.
 

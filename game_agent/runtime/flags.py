@@ -4,7 +4,13 @@ import os
 
 ENGINES = ("settrace", "monitoring")
 _NAMES = ("+debuggerhostname", "+debuggerport", "+breakpointsfile", "+debuggerengine")
-_OF_ONE_PROCESS = ("+recordfile", "+replayfile", "+replayfolder", "+replaymode")  # a child gets none
+_OF_ONE_PROCESS = (
+    "+record",
+    "+recordfile",
+    "+replayfile",
+    "+replayfolder",
+    "+replaymode",
+)  # a child gets none
 
 
 class Flags:
@@ -20,7 +26,9 @@ class Flags:
         self.replay_file = values.get("+replayfile")
         self.replay_folder = values.get("+replayfolder", "")
         self.is_test = values.get("+replaymode") == "test"  # the recording's input is fed to today's code
-        self.wants_agent = self.wants_host or not values.keys().isdisjoint(_OF_ONE_PROCESS)
+        is_live = not self.replay_file and values.get("+record") != "off"
+        self.wants_recording = is_live and (self.wants_host or "+recordfile" in values)
+        self.wants_agent = self.wants_host or self.wants_recording or bool(self.replay_file)
 
     def for_child(self) -> dict[str, str]:
         return {name: value for name, value in self.values.items() if name not in _OF_ONE_PROCESS}
@@ -42,6 +50,8 @@ class Flags:
             return f"+debuggerport must be a number from 1 to 65535, not {port!r}"
         if self.engine not in (None, *ENGINES):
             return f"+debuggerengine must be {' or '.join(ENGINES)}, not {self.engine!r}"
+        if self.values.get("+record", "on") not in ("on", "off"):
+            return f"+record must be on or off, not {self.values['+record']!r}"
         return None
 
 

@@ -6,30 +6,31 @@ So a recorded game gets a new random one in PYTHONHASHSEED, and never sees that 
 import os
 import sys
 
-VARIABLE = "PYTHONHASHSEED"
-FORMER = "HITSTOP_FORMER_HASH_SEED"  # set beside ours: what the user had there, or "unset"
+from ...recording.seeding import FORMER, UNSET, VARIABLE, is_fixed, seed_variables
 
 _seed: int | None = None
 
 
-def is_fixed(environment: "os._Environ[str] | dict[str, str]") -> bool:
-    return environment.get(VARIABLE, "").strip().isdigit()
-
-
-def settle_hash_seed(*, may_restart: bool) -> None:
-    """Without a known seed, this starts the same command again in this process, and does not return."""
+def take_hash_seed() -> None:
+    """Learns this process's seed, and gives the environment back what the user had there."""
     global _seed
-    if sys.flags.ignore_environment:
-        return
-    if is_fixed(os.environ):
+    if _seed is None and is_fixed(os.environ.get(VARIABLE)) and not sys.flags.ignore_environment:
         _seed = int(os.environ[VARIABLE])
-    elif may_restart and sys.platform != "win32":  # there the process would be another
-        ours = {VARIABLE: str(int.from_bytes(os.urandom(4))), FORMER: os.environ.get(VARIABLE, "unset")}
-        os.execve(sys.executable, sys.orig_argv, os.environ | ours)
-    if (former := os.environ.pop(FORMER, None)) == "unset":
-        del os.environ[VARIABLE]
+    if (former := os.environ.pop(FORMER, None)) == UNSET:
+        os.environ.pop(VARIABLE, None)
     elif former is not None:
         os.environ[VARIABLE] = former
+
+
+def restart_with_hash_seed() -> None:
+    """Starts the same command again in this process. Returns only if that is needless or impossible."""
+    if _seed is not None or sys.flags.ignore_environment or getattr(sys, "frozen", False):
+        return
+    if sys.platform != "win32":  # there the process would be another
+        try:
+            os.execve(sys.executable, sys.orig_argv, os.environ | seed_variables(os.environ.get(VARIABLE)))
+        except (OSError, ValueError):
+            return
 
 
 def known_hash_seed() -> int | None:

@@ -11,6 +11,7 @@ from .hooks import Hook
 from .private_imports import private_imports
 
 _MOST_HUD_ROWS = 100
+_MOST_RECORDING_MB = 1024  # what the format takes
 
 
 class Settings:
@@ -19,6 +20,7 @@ class Settings:
         self.log_files = 10
         self.hud_rows = 16
         self.show_failed_checks = False
+        self.recording_mb = 512
         self.rules: list[Rule] = []
         self.host_rules: list[Rule] = []
         self.changed: Hook[[]] = Hook()
@@ -54,6 +56,8 @@ class Settings:
                 self.hud_rows = value
             case "show_failed_checks", bool():
                 self.show_failed_checks = value
+            case "recording_mb", int() if 0 < value <= _MOST_RECORDING_MB:
+                self.recording_mb = value
             case _ if name in _EXPECTED:
                 raise ValueError(f"{name} must be {_EXPECTED[name]}, not {value!r}")
             case _:
@@ -83,6 +87,7 @@ _EXPECTED = {
     "log_files": "a whole number from 1 up",
     "hud_rows": f"a whole number from 1 to {_MOST_HUD_ROWS}",
     "show_failed_checks": "true or false",
+    "recording_mb": f"a whole number from 1 to {_MOST_RECORDING_MB}",
 }
 
 
@@ -124,6 +129,7 @@ def configure(
     log_files: int | None = None,
     hud_rows: int | None = None,
     show_failed_checks: bool | None = None,
+    recording_mb: int | None = None,
 ) -> None:
     """The keys of `[tool.hitstop]`, which these outrank. Rules such as `log="ai debug off"` add up."""
     for name, value in dict(locals()).items():

@@ -5,9 +5,21 @@
 -210 to -299   further core messages
 -300 to -399   logs, checks and errors
 -400 to -499   ticks
--500 to -599   reload, watchpoints and the recording
+-500 to -599   reload and watchpoints
+-600 to -699   recording and replay
 """
 
-from . import breakpoints, control, inspection, live, logs, output, session, sources, ticks
+from . import breakpoints, control, inspection, live, logs, output, recording, session, sources, ticks
 
-__all__ = ["breakpoints", "control", "inspection", "live", "logs", "output", "session", "sources", "ticks"]
+__all__ = [
+    "breakpoints",
+    "control",
+    "inspection",
+    "live",
+    "logs",
+    "output",
+    "recording",
+    "session",
+    "sources",
+    "ticks",
+]

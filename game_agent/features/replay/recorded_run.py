@@ -3,78 +3,88 @@
 import os
 import sys
 import time
-from contextlib import suppress
-from io import FileIO
 
 from ....protocol.errors import LocalError
 from ....recording.header import Header
 from ....recording.trust import load_secret
 from ....recording.writer import Writer
-from ...runtime import descriptors, forks
-from ...runtime.console import say
+from ...runtime import forks
 from ...runtime.game_modules import GameModules
 from ...runtime.hash_seed import known_hash_seed
+from ...runtime.hooks import Hook
 from ...runtime.project import Project
+from ...runtime.settings import settings
 from ...world.gate import gate
 from ...world.ticks import ticks
 from .recorder import Recorder
 from .run import Run
+from .tape_file import TapeFile
 
 
 class RecordedRun(Run):
-    def __init__(self, path: str, project: Project, arguments: list[str]) -> None:
-        """Raises LocalError."""
-        self.path = path
-        header, secret = _header(project, arguments), load_secret()
+    def __init__(self, kept_path: str | None, project: Project, arguments: list[str]) -> None:
+        """Without a path the recording is an unsaved one, which a host seals as it saves. Raises LocalError."""
+        self.ended_early: Hook[[]] = Hook()  # on any thread
+        self.why_ended = ""
+        self._last_tick: int | None = None
+        header, secret = _header(project, arguments), load_secret() if kept_path else b""
+        self.file = TapeFile(kept_path)
         try:
-            self._file = _create(path)
-            self.recorder = Recorder(Writer(self._write, secret, header))
+            self.recorder = Recorder(Writer(self.file.append, secret, header))
         except OSError as error:
-            raise LocalError(f"cannot write {path}: {error.strerror}") from error
+            self.file.close()
+            raise LocalError(f"cannot write {self.file.path}: {error.strerror}") from error
         super().__init__(self.recorder, GameModules(project))
         self.recorder.gave_up.add(self._on_giving_up)
-        gate.patcher.listen(forks.repair, self._leave_to_parent)
+        settings.load(project.root)
+        self._use_limit()
+        gate.patcher.listen(settings.changed, self._use_limit)
+        gate.patcher.listen(forks.repair, self.stop)
+        gate.patcher.audit("os.exec", lambda *_: self.recorder.flush())
+
+    @property
+    def ticks(self) -> int:
+        return ticks.count if self._last_tick is None else self._last_tick
 
     def end(self, why: str) -> None:
         """`why` is empty if the game has come to its end."""
         if gate.tape is self.recorder:
+            self._last_tick = ticks.count
             self.stop()
             self.recorder.close(why)
-            descriptors.close_file(self._file)
 
     def on_exit(self) -> None:
         self.end("")
 
+    def on_detach(self) -> None:
+        self.end("the debugger has left the game")
+        self.file.close()
+
     def _on_giving_up(self, why: str) -> None:
         self.end(why)
-        say(f"the recording ends at tick {ticks.count}, and the game goes on: {why}")
+        self.why_ended = f"at tick {ticks.count}, and the game goes on: {why}"
+        self.ended_early()
 
-    def _leave_to_parent(self) -> None:
-        self.stop()
-        descriptors.close_file(self._file)
-
-    def _write(self, data: bytes) -> None:
-        rest = memoryview(data)
-        while rest:
-            rest = rest[self._file.write(rest) :]
-
-
-def _create(path: str) -> FileIO:
-    """For its owner alone, since it holds what the game reads."""
-    with suppress(FileNotFoundError):
-        if os.path.isfile(path):
-            os.remove(path)  # a replay that is reading the old one keeps it
-    return descriptors.open_file(path, "wb", permissions=0o600)
+    def _use_limit(self) -> None:
+        self.recorder.writer.limit = settings.recording_mb << 20
 
 
 def _header(project: Project, arguments: list[str]) -> Header:
+    if sys.flags.ignore_environment:
+        raise LocalError("with -E or -I, Python takes no seed for its string hashes")
+    if getattr(sys, "frozen", False):
+        raise LocalError("a frozen game cannot be started again for a replay")
     if (hash_seed := known_hash_seed()) is None:
         raise LocalError("its string hashes cannot be made again; set PYTHONHASHSEED, or use `hitstop run`")
     options = ["-O"] * sys.flags.optimize + ["-P"] * sys.flags.safe_path + [f"-Xutf8={sys.flags.utf8_mode}"]
+    try:
+        cwd = os.getcwd()
+    except OSError as error:
+        raise LocalError("its working folder is gone") from error
     return Header(
         name=project.name,
         arguments=arguments,
-        cwd=os.getcwd(),
+        cwd=cwd,
         root=project.root,
         python=sys.version.split()[0],
         python_options=options + [f"-W{each}" for each in sys.warnoptions],

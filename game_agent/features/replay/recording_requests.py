@@ -1,0 +1,54 @@
+"""Tells a host about the live game's recording, and hands it over in pieces."""
+
+from ....protocol.errors import LocalError
+from ....protocol.messages.recording import (
+    PIECE_BYTES,
+    FlushRecording,
+    ReadRecording,
+    RecordingPiece,
+    RecordingSize,
+    RecordingState,
+)
+from ...control.dispatch import Dispatcher
+from ...runtime import forks
+from ...runtime.hooks import Hooks
+from ...runtime.outbox import Outbox
+from ...runtime.patcher import Patcher
+from .recorded_run import RecordedRun
+
+
+class RecordingRequests:
+    def __init__(
+        self, hooks: Hooks, dispatcher: Dispatcher, outbox: Outbox, run: RecordedRun | None, why_not: str = ""
+    ) -> None:
+        self._outbox, self._run, self._why_not = outbox, run, why_not
+        self._is_child = False
+        hooks.host_joined.add(lambda _: self._tell())
+        Patcher(until=hooks.detached).listen(forks.repair, self._leave_to_parent)
+        dispatcher.handle(FlushRecording, self._flush)
+        dispatcher.handle(ReadRecording, self._read)
+        if run:
+            run.ended_early.add(self._tell)
+
+    def _leave_to_parent(self) -> None:
+        self._run, self._is_child = None, True
+
+    def _tell(self) -> None:
+        if run := self._run:
+            self._outbox.send(RecordingState(run.file.path, run.file.is_kept, run.why_ended))
+        elif not self._is_child:
+            self._outbox.send(RecordingState(why=self._why_not))
+
+    def _recorded_run(self) -> RecordedRun:
+        if not self._run:
+            raise LocalError("this run is not recorded")
+        return self._run
+
+    def _flush(self, _: FlushRecording) -> RecordingSize:
+        run = self._recorded_run()
+        ticks = run.ticks
+        run.recorder.flush()
+        return RecordingSize(run.recorder.writer.size, ticks)
+
+    def _read(self, request: ReadRecording) -> RecordingPiece:
+        return RecordingPiece(self._recorded_run().file.read(request.start, PIECE_BYTES))

@@ -1,0 +1,37 @@
+"""A live game's recording, and a replay's place in one."""
+
+from .base import Message, Reply, Request, message
+
+PIECE_BYTES = 256 * 1024
+
+
+@message(-600)
+class RecordingState(Message):
+    """Sent when a host joins, and again if the recording ends before the game does."""
+
+    path: str = ""  # on the game's machine; empty if the run is not recorded
+    is_kept: bool = False  # the user has named that file
+    why: str = ""  # it is not recorded, or has ended
+
+
+@message(-601)
+class FlushRecording(Request):
+    pass
+
+
+@message(-602)
+class RecordingSize(Reply):
+    """All that the game has read so far is within these bytes."""
+
+    size: int
+    ticks: int
+
+
+@message(-603)
+class ReadRecording(Request):
+    start: int
+
+
+@message(-604)
+class RecordingPiece(Reply):
+    data: bytes  # at most PIECE_BYTES
