@@ -23,7 +23,7 @@ from .tape_file import TapeFile
 
 class RecordedRun(Run):
     def __init__(self, kept_path: str | None, project: Project, arguments: list[str]) -> None:
-        """Without a path the recording is an unsaved one, which a host seals as it saves. Raises LocalError."""
+        """Without a path it is an unsaved one, which a host seals as it saves. Raises LocalError."""
         self.ended_early: Hook[[]] = Hook()  # on any thread
         self.why_ended = ""
         self._last_tick: int | None = None
