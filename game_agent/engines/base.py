@@ -72,7 +72,7 @@ class Engine:
         """Tell the `gate` of all that a game can read from the engine. After `prepare_stops`, if at all."""
 
     def picture(self, part: int, parts: int) -> bytes | None:
-        """At a tick's end: every `parts`-th row of the picture, from row `part`, without the overlay."""
+        """At a tick's end: that share of the picture's rows, without the overlay. None is not compared."""
         return None
 
     # A stop. Slow motion, too, is a short freeze after each tick.

@@ -32,6 +32,8 @@ class EngineServices:
         self.between_ticks: Hook[[]] = Hook()  # for an engine whose loop can turn without the game's code
         # The objects of a class that the game's variables lead to. Only a debugged game is searched.
         self.instances: Callable[[type], list[Any]] = lambda kind: []
+        # What `Engine.picture` will be asked for when this tick ends. OpenGL has to read it before the swap.
+        self.picture_due: Callable[[], tuple[int, int] | None] = lambda: None
         self.overlays: list[Overlay] = []
         self.thread = main_thread().ident  # that draws
         self.size = (0, 0)  # of the window, as last drawn

@@ -12,6 +12,7 @@ VARIABLE = "HITSTOP_CHECKS"  # "all" digests everything at every tick, whatever 
 class Checks:
     def __init__(self) -> None:
         self._checks_all = os.environ.get(VARIABLE) == "all"
+        engines.services.picture_due = lambda: (0, 1) if self._checks_all else None
 
     def take(self, *, is_last: bool = False) -> object:
         """Plain data, or None where this tick goes unchecked."""
@@ -19,11 +20,12 @@ class Checks:
 
     def compare(self, recorded: object) -> str:
         """What differs, if anything."""
-        return "the picture differs" if recorded is not None and recorded != _picture(0, 1) else ""
+        return "the picture differs" if _picture(0, 1) not in (None, recorded) else ""
 
 
-def _picture(part: int, parts: int) -> int:
-    digest = 0
+def _picture(part: int, parts: int) -> int | None:
+    digest = None
     for engine in engines.installed:
-        digest = zlib.crc32(safely(engine.picture, part, parts) or b"", digest)
+        if (pixels := safely(engine.picture, part, parts)) is not None:
+            digest = zlib.crc32(pixels, digest or 0)
     return digest
