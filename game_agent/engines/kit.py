@@ -3,7 +3,7 @@
 from ..runtime.cpython.libraries import keep_picture, native_function, string_array
 from ..runtime.faults import as_game, safely
 from ..runtime.forks import new_lock
-from ..runtime.threads import spawn
+from ..runtime.threads import hide_our_frames, spawn
 from ..world.clocks import PausableClock, true_time
 from ..world.gate import gate
 from ..world.input import HeldInput

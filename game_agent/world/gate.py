@@ -48,6 +48,12 @@ class Gate:
         ident = get_ident()
         return all(lane.is_inside for thread, lane in list(self.lanes.items()) if thread != ident)
 
+    @property
+    def is_in_door(self) -> bool:
+        """This thread is in a reading of the game's, so what now reaches the game needs `call_back`."""
+        lane = self.lanes.get(get_ident())
+        return bool(lane and lane.is_inside and self.tape and not _is_aside(lane))
+
     def declare(self, owner: Any, name: str, source: Source) -> None:
         """From now on, a module's function or a class's method is a source. A missing one is passed over."""
         if plain := getattr(owner, name, None):
@@ -115,6 +121,15 @@ class Gate:
             return function(*args)
         finally:
             lane.is_aside, lane.acts_for_user = before
+
+    def unrecorded(self, function: Call, /, *args: Any, **kwargs: Any) -> Any:
+        """For a library's work that gives the game nothing, and that a replay does otherwise or not at all."""
+        lane = self.lanes.get(get_ident()) or Lane(-1)
+        before, lane.is_inside = lane.is_inside, True
+        try:
+            return as_game(function, *args, **kwargs)
+        finally:
+            lane.is_inside = before
 
     @contextmanager
     def for_user(self) -> Iterator[None]:

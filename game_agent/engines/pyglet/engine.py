@@ -3,12 +3,16 @@
 import sys
 import time
 from collections.abc import Callable, Iterable
-from typing import Any
+from contextlib import nullcontext
+from typing import TYPE_CHECKING, Any
 from weakref import WeakKeyDictionary, WeakSet
 
-from ..kit import Box, Engine, EngineServices, LeadWindow, safely
+from ..kit import Box, Engine, EngineServices, LeadWindow, gate, safely
 from .painter import Painter
 from .windows import Windows, open_windows
+
+if TYPE_CHECKING:
+    from .sources.wiring import Sources
 
 
 class Pyglet(Engine):
@@ -21,6 +25,9 @@ class Pyglet(Engine):
     def install(self, module: Any, services: EngineServices) -> None:
         self._services = services
         self._lead = LeadWindow()
+        self._windows: Windows | None = None  # a replay's are hidden, and have no user
+        self._sources: Sources | None = None
+        self._picture: bytes | None = None
         self._painters: WeakKeyDictionary[Any, Painter] = WeakKeyDictionary()  # by GL context
         self._players: WeakSet[Any] = WeakSet()
         services.after_import(
@@ -34,8 +41,13 @@ class Pyglet(Engine):
 
     def _flip(self, flip: Callable[[Any], None], window: Any) -> None:
         if window.context and self._lead.is_next(window):
+            picture = self._sources.pictures.before_swap(window) if self._sources else None
             self._services.clock.waiting(self._show, flip, window)
-            self._services.end_tick()
+            self._picture = picture
+            try:
+                self._services.end_tick()
+            finally:
+                self._picture = None
         else:
             flip(window)
 
@@ -56,8 +68,16 @@ class Pyglet(Engine):
         painter.cover(patches, size, window.get_framebuffer_size())
         return painter
 
+    def declare_sources(self) -> None:
+        from .sources.wiring import Sources
+
+        self._sources = Sources(sys.modules["pyglet"], self._services)
+
+    def picture(self, part: int, parts: int) -> bytes | None:
+        return self._picture
+
     def prepare_stops(self) -> None:
-        self._windows = Windows(self._services)
+        self._windows = None if gate.is_replay else Windows(self._services)
         self._services.after_import("pyglet.clock", self._use_game_time)
         self._services.after_import(
             "pyglet.media.player", lambda it: self._services.wrap(it.Player, "play", self._play)
@@ -89,13 +109,18 @@ class Pyglet(Engine):
         return lambda: [each._audio_player.play() for each in players if each.playing and each._audio_player]
 
     def hold(self) -> None:
-        self._windows.hold()
+        self._in_stop(Windows.hold)
 
     def idle(self) -> None:
-        self._windows.idle()
+        self._in_stop(Windows.idle)
 
     def release(self) -> None:
-        self._windows.release()
+        self._in_stop(Windows.release)
+
+    def _in_stop(self, work: Callable[[Windows], None]) -> None:
+        if self._windows:
+            with self._sources.unseen() if self._sources and gate.tape else nullcontext():
+                work(self._windows)
 
     def roots(self) -> Iterable[tuple[str, object]]:
         return [("window", window) for window in open_windows()]

@@ -1,0 +1,1 @@
+"""What a pyglet game reads from outside, for a recording and its replay."""

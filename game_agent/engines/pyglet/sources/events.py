@@ -1,0 +1,179 @@
+"""Events from outside. They are taken at `EventDispatcher.dispatch_event`, their last step before a handler.
+
+So it does not matter which platform made one, or whether a queue or a stop has held it back. An event that
+the game has made itself may carry any object. Only its turn is recorded, and a replay has the event already.
+"""
+
+import sys
+from collections import deque
+from collections.abc import Callable
+from typing import Any
+from weakref import WeakMethod
+
+from ...kit import Nature, Source, as_game, gate
+from .doors import Call, Doors, give_up, intercept, leave_out
+
+_EVENT, _QUEUED, _POSTED = "an event of pyglet's", "an event that the game queued", "an event that was posted"
+_OVERRIDDEN, _TURN = "an event for the game's dispatch_event", "a turn of pyglet's loop"
+_TYPED = ("on_key_press", "on_text")
+
+
+class _Queued(str):
+    """The name of an event that the game has put in a window's queue."""
+
+    __slots__ = ()
+
+
+class _Posted:
+    """Takes the place of a dispatcher in the loop's queue."""
+
+    def __init__(self, dispatcher: Any) -> None:
+        self.dispatcher = dispatcher
+
+    def dispatch_event(self, *event: Any) -> None:
+        gate.call_back(_POSTED, None, self.dispatcher.dispatch_event, *event)
+
+
+class Events:
+    def __init__(self, doors: Doors) -> None:
+        # For an argument that is not plain data: each returns None if it is not of its kind.
+        self.save_argument: Callable[[Any], object] = lambda argument: None
+        self.load_argument: Callable[[Any], object] = lambda data: None
+        self._doors, self._things = doors, doors.things
+        self._posted: deque[tuple[_Posted, tuple[Any, ...]]] = deque()  # in a replay
+        self._has_text = False
+        self._overriders: list[type] = []
+        gate.callbacks |= {
+            _EVENT: lambda data: self._give(self._dispatch, *data),
+            _OVERRIDDEN: lambda data: self._give(
+                lambda it, *event: as_game(it.dispatch_event, *event), *data
+            ),
+            _QUEUED: lambda data: self._give(self._give_queued, *data),
+            _POSTED: self._give_posted,
+        }
+
+    def hook_dispatchers(self, module: Any) -> None:
+        self._dispatch: Call = module.EventDispatcher.dispatch_event
+        if not gate.is_replay:
+            intercept(module.EventDispatcher, "dispatch_event", self._on_dispatch)
+
+    def hook_windows(self, module: Any) -> None:
+        self._base_window = module.BaseWindow
+        if not gate.is_replay:
+            intercept(module.BaseWindow, "dispatch_event", self._mark_if_queued)
+
+    def meet_window(self, window: Any) -> None:
+        """A `dispatch_event` of the game's is the first of its code that an event reaches."""
+        kind = type(window)
+        if kind.dispatch_event is not self._base_window.dispatch_event and kind not in self._overriders:
+            self._overriders.append(kind)
+            intercept(kind, "dispatch_event", self._on_override)
+
+    def hook_loop(self, app: Any) -> None:
+        loop, declare = app.PlatformEventLoop, self._doors.declare
+        declare(loop, "step", "pyglet.app", otherwise=False, lets_events_in=True)
+        declare(loop, "dispatch_posted_events", "pyglet.app", lets_events_in=True)
+        sleep = Source("pyglet.app.sleep", spare=lambda last, _, loop, timeout: loop._has_exit)
+        gate.declare(app.EventLoop, "sleep", sleep)
+        leave_out(loop, "notify")
+        intercept(loop, "post_event", self._on_post)
+        self._post = Source(
+            "pyglet.app.post_event", Nature.ORDER, load=self._keep_posted, spare=self._keep_posted, leads=True
+        )
+        if sys.platform == "win32":  # it turns the loop from within an event while a window is dragged
+            for name in ("idle", "_blocking_timer"):
+                intercept(app.EventLoop, name, self._on_turn)
+            gate.callbacks[_TURN] = lambda name: as_game(getattr(app.event_loop, name))
+        if hasattr(loop, "nsapp_start"):
+            intercept(loop, "nsapp_start", _on_native_loop)
+
+    # Live.
+
+    def _on_dispatch(self, plain: Call, /, dispatcher: Any, event_type: Any, *args: Any) -> Any:
+        is_queued = type(event_type) is _Queued
+        name = str(event_type) if is_queued else event_type
+        if not gate.is_in_door:
+            return as_game(plain, dispatcher, name, *args)
+        if (number := self._things.number_of(dispatcher)) is None:
+            if _has_foreign_handler(dispatcher, name):
+                give_up(f"{name} came to a {type(dispatcher).__name__}, whose events cannot be recorded")
+            return as_game(plain, dispatcher, name, *args)
+        label, event = (_QUEUED, []) if is_queued else (_EVENT, [name, *args])
+        return self._call_back(label, number, event, plain, dispatcher, name, *args)
+
+    def _on_override(self, plain: Call, window: Any, /, *event: Any) -> Any:
+        if not gate.is_in_door or (number := self._things.number_of(window)) is None:
+            return as_game(plain, window, *event)
+        return self._call_back(_OVERRIDDEN, number, list(event), plain, window, *event)
+
+    def _call_back(self, label: str, number: int, event: list[Any], plain: Call, *args: Any) -> Any:
+        if not self._has_text and event and event[0] in _TYPED and (tape := gate.tape):
+            self._has_text = True
+            tape.note("holds", "typed text")
+        saved = [{"object": data} if (data := self.save_argument(it)) else it for it in event]
+        gl = sys.modules.get("pyglet.gl")
+        is_current = number in self._things.watched and gl and gl.current_context is args[0]._context
+        try:
+            return gate.call_back(
+                label, [number, saved, self._things.changes(number), is_current], plain, *args
+            )
+        finally:
+            self._doors.postponed.catch_up()  # the platform goes on, and must not miss what a stop has read
+
+    def _mark_if_queued(self, plain: Call, window: Any, /, *event: Any) -> Any:
+        will_wait = window._enable_event_queue and not window._allow_dispatch_event
+        if will_wait and event and type(event[0]) is str and _is_games_call():
+            event = (_Queued(event[0]), *event[1:])
+        return as_game(plain, window, *event)
+
+    def _on_post(self, plain: Call, /, loop: Any, dispatcher: Any, event: str, *args: Any) -> None:
+        if _is_games_call():
+            gate.read(self._post, plain, loop, _Posted(dispatcher), event, *args)
+        elif not gate.is_replay:
+            gate.unrecorded(plain, loop, dispatcher, event, *args)
+
+    def _on_turn(self, plain: Call, loop: Any) -> Any:
+        return gate.call_back(_TURN, plain.__name__, plain, loop) if gate.is_in_door else as_game(plain, loop)
+
+    # In a replay. Edited code may lack what an event was for.
+
+    def _give(self, give: Call, number: int, event: list[Any], changes: Any, is_current: bool) -> None:
+        self._things.apply(changes, number)
+        if (dispatcher := self._things.get(number)) is None:
+            return
+        if is_current and sys.modules["pyglet.gl"].current_context is not dispatcher._context:
+            gate.unrecorded(dispatcher.switch_to)
+        as_game(
+            give, dispatcher, *(self.load_argument(it["object"]) if type(it) is dict else it for it in event)
+        )
+
+    def _give_queued(self, window: Any) -> None:
+        if window._event_queue:
+            as_game(self._dispatch, window, *window._event_queue.popleft())
+
+    def _keep_posted(self, data: object, call: Call, loop: Any, posted: _Posted, *event: Any) -> None:
+        self._posted.append((posted, event))
+
+    def _give_posted(self, data: object) -> None:
+        if self._posted:
+            posted, event = self._posted.popleft()
+            as_game(posted.dispatcher.dispatch_event, *event)
+
+
+def _is_games_call() -> bool:
+    """Whether the function that we have intercepted was called by the game, in its recorded course."""
+    return bool(gate.lane_behind(sys._getframe(2).f_back))
+
+
+def _has_foreign_handler(dispatcher: Any, name: str) -> bool:
+    """pyglet's devices also send events to each other. Windows and players without a number are the user's."""
+    if any(kind.__name__ in ("BaseWindow", "Player") for kind in type(dispatcher).__mro__):
+        return False
+    handlers = [getattr(dispatcher, name, None), *(frame.get(name) for frame in dispatcher._event_stack)]
+    functions = [each() if isinstance(each, WeakMethod) else each for each in handlers]
+    return any(it and not str(getattr(it, "__module__", "")).startswith("pyglet.") for it in functions)
+
+
+def _on_native_loop(plain: Call, /, *args: Any, **kwargs: Any) -> Any:
+    give_up("pyglet has left its loop to macOS, where events cannot be recorded")
+    return as_game(plain, *args, **kwargs)

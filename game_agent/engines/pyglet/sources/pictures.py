@@ -1,0 +1,73 @@
+"""The frame that a check compares. A swap loses it, so it is read just before, and only when a check is due.
+
+One band of rows is read and not every n-th row, since each read waits for the graphics card.
+"""
+
+import sys
+from contextlib import ExitStack
+from typing import Any
+
+from ...kit import EngineServices, Source, gate, safely
+from .doors import Doors, nothing
+
+_PACKING = {"ALIGNMENT": 1, "ROW_LENGTH": 0, "SKIP_ROWS": 0, "SKIP_PIXELS": 0}
+_FRAMES_TO_SETTLE = 2  # a driver takes its time to follow a window's new size
+
+
+class Pictures:
+    def __init__(self, doors: Doors, services: EngineServices) -> None:
+        self._things, self._postponed, self._services = doors.things, doors.postponed, services
+        self._source = Source("the swap of a window of pyglet's", spare=nothing)
+        self._size: tuple[int, int] | None = None
+        self._unsettled = 0
+
+    def before_swap(self, window: Any) -> bytes | None:
+        if not gate.tape or not (wanted := gate.read(self._source, self._wanted, window)):
+            return None
+        part, parts, renderer = wanted
+        if gate.is_replay and renderer != _renderer(window):
+            self._services.explain(f"pictures are not compared, since the recorded run drew with {renderer}")
+            return None
+        return safely(gate.unrecorded, _read, window, part, parts)
+
+    def _wanted(self, window: Any) -> list[Any] | None:
+        size = window._width, window._height
+        waiting = self._postponed.waiting.get(self._things.number_of(window) or 0, ())
+        if self._size not in (None, size) or "_width" in waiting or "_height" in waiting:
+            self._unsettled = _FRAMES_TO_SETTLE
+        self._size = size
+        if self._unsettled:
+            self._unsettled -= 1
+            return None
+        due = self._services.picture_due()
+        is_current = sys.modules["pyglet.gl"].current_context is window._context
+        return [*due, _renderer(window)] if due and is_current else None
+
+
+def _renderer(window: Any) -> str:
+    """Another one may round, blend or smooth in another way."""
+    return f"{window._context.get_info().get_renderer()} and {window._config.samples or 1}x sampling"
+
+
+def _read(window: Any, part: int, parts: int) -> bytes:
+    gl, (width, height) = sys.modules["pyglet.gl"], window.get_framebuffer_size()
+    bottom = height * part // parts
+    rows = height * (part + 1) // parts - bottom
+    pixels = bytearray(4 * width * rows)
+    with ExitStack() as restore:
+
+        def change(setter: Any, target: int, name: str, value: int) -> None:
+            before = gl.GLint()
+            gl.glGetIntegerv(getattr(gl, f"GL_{name}"), before)
+            if before.value != value:
+                restore.callback(setter, target, before.value)
+                setter(target, value)
+
+        change(gl.glBindFramebuffer, gl.GL_READ_FRAMEBUFFER, "READ_FRAMEBUFFER_BINDING", 0)
+        change(gl.glBindBuffer, gl.GL_PIXEL_PACK_BUFFER, "PIXEL_PACK_BUFFER_BINDING", 0)
+        for name, value in _PACKING.items():
+            change(gl.glPixelStorei, getattr(gl, f"GL_PACK_{name}"), f"PACK_{name}", value)
+        memory = (gl.GLubyte * len(pixels)).from_buffer(pixels)
+        gl.glReadPixels(0, bottom, width, rows, gl.GL_RGBA, gl.GL_UNSIGNED_BYTE, memory)
+    pixels[3::4] = bytes(width * rows)  # whether there is an alpha channel is up to the platform
+    return bytes(pixels)

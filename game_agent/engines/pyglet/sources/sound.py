@@ -1,0 +1,36 @@
+"""Sound. A player's time is a clock, and its end is an event, so all below `Player` can be left out."""
+
+import sys
+from typing import Any
+
+from ...kit import as_game, gate
+from .doors import Call, Doors, after_import, definers, intercept, leave_out
+from .things import NO_STATE
+
+_AUDIBLE = ("openal", "pulse", "xaudio2", "directsound")
+_OF_PLAYER = ("prefill_audio", "play", "stop", "clear", "delete", "set_source", "_play_group", "_stop_group")
+
+
+def declare(doors: Doors) -> None:
+    if (
+        gate.is_replay
+    ):  # games and arcade choose drivers for themselves, and the last resort is the silent one
+        sys.modules.update(dict.fromkeys(f"pyglet.media.drivers.{name}" for name in _AUDIBLE))  # type: ignore[arg-type]
+    name = doors.things.namer("player", NO_STATE)
+
+    def on_new_player(plain: Call, player: Any) -> None:
+        as_game(plain, player)
+        name(player)
+
+    after_import("pyglet.media.player_worker_thread", lambda it: leave_out(it.PlayerWorkerThread, "start"))
+    after_import("pyglet.media.drivers", _leave_out_driver)
+    after_import("pyglet.media.player", lambda it: intercept(it.Player, "__init__", on_new_player))
+
+
+def _leave_out_driver(drivers: Any) -> None:
+    for name in _OF_PLAYER:
+        for kind in list(definers(drivers.base.AbstractAudioPlayer, name)):
+            leave_out(kind, name)
+    driver = type(drivers.get_audio_driver())
+    leave_out(driver, "delete")
+    intercept(driver, "create_audio_player", gate.unrecorded)

@@ -1,0 +1,31 @@
+"""Declares each part's sources once the game has imported that part of pyglet."""
+
+from typing import Any
+
+from ...kit import EngineServices, gate
+from . import screens, sound
+from .devices import Devices
+from .doors import Doors, after_import
+from .events import Events
+from .pictures import Pictures
+from .windows import WindowSources
+
+
+class Sources:
+    def __init__(self, pyglet: Any, services: EngineServices) -> None:
+        if gate.is_replay:
+            from .hidden import go_headless_without_display
+
+            go_headless_without_display(pyglet.options)
+        doors = Doors()
+        events = Events(doors)
+        self.pictures = Pictures(doors, services)
+        self.unseen = doors.postponed.unseen
+        gate.patcher.on_undo(doors.postponed.catch_up)
+        after_import("pyglet.event", events.hook_dispatchers)
+        after_import("pyglet.app", events.hook_loop)
+        after_import("pyglet.display", screens.declare)
+        after_import("pyglet.window", events.hook_windows)
+        after_import("pyglet.window", lambda module: WindowSources(module, doors, events))
+        after_import("pyglet.input", lambda module: Devices(module, doors, events))
+        sound.declare(doors)
