@@ -123,7 +123,7 @@ class Gate:
             lane.is_aside, lane.acts_for_user = before
 
     def unrecorded(self, function: Call, /, *args: Any, **kwargs: Any) -> Any:
-        """For a library's work that gives the game nothing, and that a replay does otherwise or not at all."""
+        """For a library's work that gives the game nothing, and that a replay may leave out."""
         lane = self.lanes.get(get_ident()) or Lane(-1)
         before, lane.is_inside = lane.is_inside, True
         try:

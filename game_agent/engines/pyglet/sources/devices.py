@@ -5,6 +5,7 @@ copy, and moves the copy's controls.
 """
 
 import sys
+from functools import cache
 from typing import Any
 
 from ...kit import NOTHING, Source, as_game, gate
@@ -105,28 +106,28 @@ class Devices:
         if isinstance(thing, base.Device):
             return self._save_device(thing, with_controls=True)
         if isinstance(thing, base.Joystick):
-            return ["Joystick", self._add(thing), self._save(thing.device)]
+            return ["Joystick", *self._add(thing), self._save(thing.device)]
         if type(thing)._initialize_controls is base.Controller._initialize_controls:
             mapping = {name: _save_relation(it) for name, it in thing._mapping.items()}
-            return ["Controller", self._add(thing), self._save(thing.device), mapping, None]
+            return ["Controller", *self._add(thing), self._save(thing.device), mapping, None]
         device = self._save_device(thing.device, with_controls=False)
-        number, state = self._add(thing, self._controller_state), self._controller_state.read(thing)
-        return ["Controller", number, device, {"name": thing.name, "guid": thing.guid}, state]
+        mapping, state = {"name": thing.name, "guid": thing.guid}, self._controller_state
+        return ["Controller", *self._add(thing, state), device, mapping, state.read(thing)]
 
     def _save_device(self, device: Any, *, with_controls: bool) -> list[object]:
         controls = []
         for control in device.get_controls() if with_controls else ():
             kind = next(name for name in _CONTROLS if isinstance(control, getattr(self._base, name)))
-            controls.append([kind, self._add(control, _VALUE), _attributes(control, "_value")])
+            controls.append([kind, *self._add(control, _VALUE), _attributes(control, "_value")])
         try:
             guid = device.get_guid()
         except NotImplementedError:
             guid = None
-        return ["Device", self._add(device), _attributes(device, "_is_open") | {"_guid": guid}, controls]
+        return ["Device", *self._add(device), _attributes(device, "_is_open") | {"_guid": guid}, controls]
 
-    def _add(self, thing: object, state: State = NO_STATE) -> int:
+    def _add(self, thing: object, state: State = NO_STATE) -> tuple[int, str]:
         self._things.add(number := self._things.new_number(), thing, state)
-        return number
+        return number, type(thing).__name__
 
     # In a replay.
 
@@ -144,27 +145,33 @@ class Devices:
     def _load(self, data: Any) -> Any:
         if type(data) is int:
             return self._things.get(data)
-        kind, number, *details = data
+        kind, number, name, *details = data
         if (thing := self._things.get(number)) is not None:
             return thing
         state: State = NO_STATE
         if kind == "Device":
-            thing = self._copy(None, "")
+            thing = _named(name, self._copy)(None, "")
             vars(thing).update(details[0], controls=[self._load(each) for each in details[1]])
         elif kind == "Joystick":
-            thing = self._base.Joystick(self._load(details[0]))
+            thing = _named(name, self._base.Joystick)(self._load(details[0]))
         elif kind == "Controller":
-            mapping = {name: _load_relation(it) for name, it in details[1].items()}
-            thing = self._base.Controller(self._load(details[0]), mapping)
+            mapping = {part: _load_relation(it) for part, it in details[1].items()}
+            thing = _named(name, self._base.Controller)(self._load(details[0]), mapping)
             if details[2]:
                 state = self._controller_state
                 state.write(thing, details[2])
         else:
-            thing, state = object.__new__(getattr(self._base, _CONTROLS[_CONTROLS.index(kind)])), _VALUE
+            thing, state = object.__new__(_named(name, getattr(self._base, kind))), _VALUE
             vars(thing).update(details[0])
         self._things.add(number, thing, state)
         self._kept.append(thing)
         return thing
+
+
+@cache
+def _named(name: str, base: Any) -> Any:
+    """A device's `repr` shows the name of its platform's class."""
+    return base if name == base.__name__ else type(name, (base,), {"__module__": base.__module__})
 
 
 def _attributes(thing: object, private: str) -> dict[str, object]:

@@ -166,7 +166,7 @@ def _is_games_call() -> bool:
 
 
 def _has_foreign_handler(dispatcher: Any, name: str) -> bool:
-    """pyglet's devices also send events to each other. Windows and players without a number are the user's."""
+    """Devices also send events to each other. A window or a player without a number is the user's."""
     if any(kind.__name__ in ("BaseWindow", "Player") for kind in type(dispatcher).__mro__):
         return False
     handlers = [getattr(dispatcher, name, None), *(frame.get(name) for frame in dispatcher._event_stack)]

@@ -2,6 +2,7 @@
 
 import sys
 from collections import deque
+from importlib import import_module
 from typing import Any
 
 from ...kit import as_game, gate, native_function
@@ -17,6 +18,8 @@ def go_headless_without_display(options: Any) -> None:
         except OSError:
             give_up(NEEDS)
         options.headless = True
+        # `pyglet.input` takes it for granted that this has been imported.
+        gate.patcher.after_import("pyglet.input.base", lambda _: import_module("pyglet.window.xlib"))
 
 
 def _has_display() -> bool:
@@ -32,7 +35,7 @@ class Hidden:
         self._create, self._close, self._set_size = platform._create, platform.close, platform.set_size
         self._options = sys.modules["pyglet"].options
         self._open: dict[int, tuple[Any, tuple[int, int]]] = {}  # by id: each, kept alive, and its true size
-        self._unswapped: list[type] = []
+        self._swaps: dict[type, Call] = {}  # by the class of context
         self._is_destroying = False
         intercept(self._base, "close", self._on_closing)
         if self._options.headless:  # as the recorded run's platform has them
@@ -47,8 +50,8 @@ class Hidden:
         except Exception as error:
             give_up(f"{NEEDS} ({error})")
         self._open[id(window)] = window, (window._width, window._height)
-        if (kind := type(window._context)) not in self._unswapped:
-            self._unswapped.append(kind)
+        if (kind := type(window._context)) not in self._swaps:
+            self._swaps[kind] = kind.flip
             gate.patcher.stand_in(kind, "flip", _flush)
 
     def fit(self, window: Any) -> None:
@@ -81,6 +84,12 @@ class Hidden:
         if hasattr(window, "_x_display"):
             xlib = sys.modules["pyglet.window.xlib"].xlib
             xlib.XSync(window._x_display, True)  # which also drops the events that nobody reads
+        current = sys.modules["pyglet.gl"].current_context
+        window._context.set_current()
+        window._context.set_vsync(False)
+        self._swaps[type(window._context)](window._context)  # only now does a driver look at the size
+        if current:
+            current.set_current()
 
     def _renew_surface(self, window: Any) -> None:
         current, old, window._egl_surface = (

@@ -1,4 +1,4 @@
-"""The objects that the outside speaks to, such as windows and players, and the state that it keeps in them."""
+"""The objects that the outside speaks to, such as windows and players, and the state it keeps in them."""
 
 import itertools
 from collections.abc import Callable, Iterable, Iterator
