@@ -66,21 +66,26 @@ class Agent:
         patcher.audit("exec", index.on_exec)
         index.add_loaded_code()
 
+    def add_deeds(self) -> Evaluations:
+        """What the user can do to a game. A replay needs these even without a host."""
+        evaluations = Evaluations(self.hooks, self.dispatcher, self.outbox, self.control)
+        Commands(self.hooks, self.dispatcher, self.project, self.index, self.table, self.control)
+        Values(self.dispatcher, evaluations)
+        serve_reloads(self.dispatcher, self.index, self.table, evaluations)
+        return evaluations
+
     def add_features(self, *, is_started_by_host: bool, is_redirected: bool) -> None:
         hooks, dispatcher, outbox = self.hooks, self.dispatcher, self.outbox
         project, index, table, control = self.project, self.index, self.table, self.control
-        evaluations = Evaluations(hooks, dispatcher, outbox, control)
+        evaluations = self.add_deeds()
         settings.load(project.root)
 
-        Commands(hooks, dispatcher, project, index, table, control)
         BreakpointRequests(hooks, dispatcher, outbox, table, self.flags.breakpoints_file)
         send_log_points(outbox, control)
         stop_on_errors(hooks, dispatcher, index, control)
         if not is_redirected:
             OutputTee(hooks, outbox, is_started_by_host=is_started_by_host)
-        Values(dispatcher, evaluations)
         serve_sources(dispatcher, project, index, table.binder)
-        serve_reloads(dispatcher, index, table, evaluations)
         Watches(hooks, dispatcher, outbox, index, control, evaluations)
         send_logs(hooks, dispatcher, outbox, index, control)
         HudSender(hooks, outbox)

@@ -1,15 +1,22 @@
 """Starts a run's recording, or its replay, and ties that to the agent if there is one."""
 
+import sys
 from functools import partial
+from typing import TYPE_CHECKING
 
 from ..protocol.errors import LocalError
 from .agent import Agent
+from .features.replay.deed_recording import DONE, DeedRecording
 from .features.replay.recorded_run import RecordedRun
 from .features.replay.recording_requests import RecordingRequests
 from .runtime.console import say
 from .runtime.flags import Flags
+from .runtime.game_modules import GameModules
 from .runtime.private_imports import private_imports
 from .runtime.project import Project
+
+if TYPE_CHECKING:
+    from .features.replay.player import Player
 
 _TOO_LATE = (
     "it had begun before it called attach(). Call that first in the main script, after imports of the "
@@ -41,6 +48,7 @@ def _start_recording(
         RecordingRequests(agent.hooks, agent.dispatcher, agent.outbox, run, why_not)
     if run and agent:
         agent.hooks.detached.add(run.on_detach)
+        DeedRecording(run.recorder, agent.control, GameModules(project), run.checks)
     if run:
         run.ended_early.add(partial(_say_end, run, agent))
 
@@ -65,4 +73,18 @@ def _start_replay(flags: Flags, path: str, project: Project, agent: Agent | None
     from ..recording.reader import open_recording
     from .features.replay.replayed_run import ReplayedRun
 
-    ReplayedRun(open_recording(path), project, flags.replay_folder).start()
+    run = ReplayedRun(open_recording(path), project, flags.replay_folder)
+    _play_deeds(run.player, flags, project, agent)
+    run.start()
+
+
+def _play_deeds(player: "Player", flags: Flags, project: Project, agent: Agent | None) -> None:
+    from .features.replay.deed_playing import DeedPlaying
+
+    if not agent:
+        sys.breakpointhook = lambda *args, **kwargs: None  # the recorded game only stopped there
+    if not agent and player.notes(DONE):
+        agent = Agent(flags, project, key="")  # it never dials
+        agent.add_deeds()
+    if agent:
+        DeedPlaying(player, agent.control, GameModules(project))

@@ -27,6 +27,7 @@ from ..runtime.project import Project, Provenance
 from ..tracing.code_index import CodeIndex
 from ..tracing.script import Script, scope_of
 from .control import Control
+from .deeds import Deed, deeds
 from .dispatch import Dispatcher, On
 from .stepping import Goal, Step
 from .stop import ERROR_NAME, Stop
@@ -50,6 +51,7 @@ class Commands:
         dispatcher.handle(DebugStepOut, lambda go: self.step(go, Goal.OUT), On.STOP)
         dispatcher.handle(Until, self.until, On.STOP)
         dispatcher.handle(Jump, self.jump, On.STOP)
+        deeds.again["jump"] = _jump
         if os.environ.get("PYTHONBREAKPOINT") != "0":
             Patcher(until=hooks.detached).replace(sys, "breakpointhook", self._on_breakpoint_call)
 
@@ -107,10 +109,11 @@ class Commands:
             raise LocalError(f"line {go.line} is not in {frame.f_code.co_qualname}")
         entries = self._index.info(frame.f_code).entries
         offset = min(offset for offset, line in entries.items() if line == target.line)
+        deed = Deed(
+            "jump", next(n for start, end, n in frame.f_code.co_lines() if start <= offset < end), frame
+        )
         try:
-            # From 3.12 a jump warns as it sets unbound locals to None. No game thread is running to mind.
-            with warnings.catch_warnings(action="ignore"):
-                frame.f_lineno = next(n for start, end, n in frame.f_code.co_lines() if start <= offset < end)  # type: ignore[misc]
+            deeds.do(deed, lambda: _jump(deed))
         except ValueError as error:
             raise LocalError(f"cannot jump to line {go.line}: {error}") from error
         stop.stack[0] = frame, target.line
@@ -138,3 +141,9 @@ class Commands:
         if target := self._table.binder.snap(script, line):
             return target
         raise LocalError(f"{script.name} has no code at or after line {line}")
+
+
+def _jump(deed: Deed) -> None:
+    # From 3.12 a jump warns as it sets unbound locals to None. No game thread is running to mind.
+    with warnings.catch_warnings(action="ignore"):
+        deed.frame.f_lineno = deed.details  # type: ignore[misc, union-attr]

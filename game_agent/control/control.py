@@ -40,7 +40,7 @@ class Control:
     ) -> None:
         self.raised: Hook[[FrameType, BaseException]] = Hook()  # in each frame that an exception passes
         self.logged: Hook[[str, str, int]] = Hook()  # a log breakpoint's message, file and line
-        self.observer: Observer | None = None
+        self.observers: tuple[Observer, ...] = ()
         self.halting = Halting(hooks, outbox, index, table, self.refocus)
         self.step: Step | None = None
         self.game_tasks = GameTasks()
@@ -166,17 +166,18 @@ class Control:
         self._wants_raises = wanted
         self.refocus()
 
-    def observe(self, observer: Observer | None) -> None:
-        self.observer = observer
+    def observe(self, observer: Observer, wanted: bool) -> None:
+        with self._lock:
+            self.observers = (*(it for it in self.observers if it is not observer), *[observer] * wanted)
         self.refocus()
 
     def refocus(self) -> None:
         with self._lock, InAgent():
             step = self.step
             frames = (*self.due, *self.entered, *([step.frame] if step and step.frame else []))
-            wants_game = self.halting.holds_others or self.game_tasks.takes_any_line or self.observer
+            wants_game = self.halting.holds_others or self.game_tasks.takes_any_line or self.observers
             reach = max(step.reach if step else Reach.NONE, Reach.GAME if wants_game else Reach.NONE)
-            self._tracer.focus(Focus(frames, reach, self._wants_raises, bool(self.observer)))
+            self._tracer.focus(Focus(frames, reach, self._wants_raises, bool(self.observers)))
 
     # Work for the game's threads.
 

@@ -76,10 +76,10 @@ class StopDecider:
 
     def _at_line(self, frame: FrameType, offset: int) -> None:
         control, info, was_parked = self._control, self._index.info(frame.f_code), False
-        is_awaited = control.halting.stop or control.observer or control.game_tasks.tasks
+        is_awaited = control.halting.stop or control.observers or control.game_tasks.tasks
         if is_awaited and info.script.provenance is Provenance.GAME and (frame.f_lineno or 0) < TRIGGER_LINES:
             was_parked = control.halting.park()
-            if observer := control.observer:
+            for observer in control.observers:
                 observer.on_line(frame)
             if control.game_tasks.takes_any_line:
                 control.run_game_tasks()
@@ -128,8 +128,9 @@ class StopDecider:
 
     def _at_exit(self, frame: FrameType, how: Exit, value: object) -> None:
         control = self._control
-        if (observer := control.observer) and self._index.is_game_code(frame.f_code):
-            observer.on_exit(frame)
+        if control.observers and self._index.is_game_code(frame.f_code):
+            for observer in control.observers:
+                observer.on_exit(frame)
         step = control.step
         is_stepped = step is not None and frame is step.frame
         is_followed = is_stepped or frame in self._entered or frame in self._due

@@ -48,6 +48,7 @@ class Engine:
     entity_types: tuple[type, ...] = ()  # what `box` can measure
     group_types: tuple[type, ...] = ()  # iterables of entities
     holder_types: tuple[type, ...] = ()  # the engine's objects whose attributes may lead to entities
+    value_types: tuple[type, ...] = ()  # native classes that are a few numbers, such as a vector
     views: Mapping[str, View] = {}  # of its native classes, each by a name such as "pygame.Rect"
     y_is_up = False
     pixels_per_unit = 1.0

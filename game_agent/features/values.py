@@ -17,6 +17,7 @@ from ...protocol.messages.inspection import (
     RequestTable,
     SendTable,
 )
+from ..control.deeds import Deed, deeds
 from ..control.dispatch import Dispatcher, On
 from ..control.evaluations import Evaluations
 from ..inspection.attributes import Property, attributes, native_of
@@ -39,6 +40,7 @@ class Values:
         dispatcher.handle(Evaluate, self.evaluate, On.GAME)
         dispatcher.handle(Complete, self.complete, On.GAME)
         dispatcher.handle(Cancel, lambda _: evaluations.cancel())
+        deeds.again["statement"] = deeds.again["expression"] = self._evaluate_again
 
     def table(self, request: RequestTable) -> SendTable:
         start, count = max(request.start, 0), min(max(request.count, 0), MAX_PAGE_SIZE)
@@ -67,6 +69,13 @@ class Values:
         scope = self._evaluations.scope_of(request.stop, request.frame, snippet.names)
         if request.passive:
             value = self._run(lambda: read_passively(request.text, scope.frame, scope.names))
+        elif snippet.may_have_effects:
+            details = [request.text, request.statements, bool(request.stop)]
+            kind = "statement" if request.statements else "expression"
+            deed = Deed(
+                kind, details, scope.frame, scope.scratch, not request.statements, snippet.has_shared_names
+            )
+            value = deeds.do(deed, lambda: self._run(lambda: snippet.execute(*scope)))
         else:
             value = self._run(lambda: snippet.execute(*scope))
         if request.statements and value is None:
@@ -75,6 +84,12 @@ class Values:
         text = request.text.strip()
         expression = "" if request.statements else text if re.fullmatch(r"[\w.]+", text) else f"({text})"
         return Evaluated(self._run(lambda: inspector.variable(text, value, expression, LONG)))
+
+    def _evaluate_again(self, deed: Deed) -> None:
+        text, statements, was_stopped = deed.details
+        snippet = Snippet(text, statements=statements)
+        extra = {} if was_stopped else self._evaluations.running_scope(snippet.names).extra
+        snippet.execute(deed.frame, extra, {} if deed.scratch is None else deed.scratch)
 
     def complete(self, request: Complete) -> Completions:
         typed = _BEING_TYPED.search(request.text[-200:])

@@ -20,7 +20,7 @@ _NEW_SCOPES = (
     *(ast.Lambda, ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef),
     *(ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp),
 )
-
+_HARMLESS_CALLS = ("abs", "dir", "hex", "id", "isinstance", "len", "repr", "round", "str", "type", "vars")
 
 shared_names: dict[str, object] = {}  # that features add to every expression
 
@@ -55,6 +55,17 @@ class Snippet:
     def needs_agent(self) -> bool:
         """Whether plain `eval` could not give its value."""
         return "await" in self._text or not self.names.isdisjoint(("super", *shared_names))
+
+    @property
+    def has_shared_names(self) -> bool:
+        return not self.names.isdisjoint(shared_names)
+
+    @property
+    def may_have_effects(self) -> bool:
+        """As far as its text shows."""
+        with suppress(*BAD_SOURCE):
+            return self._statements or any(map(_may_have_effects, ast.walk(self._parse())))
+        return False
 
     def run(self, frame: FrameType | None, extra: Mapping[str, object] | None = None) -> Any:
         """The value of an expression. Assignments in it are dropped. With no frame it runs in `__main__`."""
@@ -124,6 +135,12 @@ class Snippet:
 def _run(code: CodeType, module: dict[str, Any], own: dict[str, Any]) -> Any:
     value = eval(code, module, own)
     return run_to_its_end(value) if code.co_flags & inspect.CO_COROUTINE else value
+
+
+def _may_have_effects(node: ast.AST) -> bool:
+    if isinstance(node, ast.Call):
+        return not (isinstance(node.func, ast.Name) and node.func.id in (*_HARMLESS_CALLS, *shared_names))
+    return isinstance(node, ast.NamedExpr | ast.Await)
 
 
 def _outer_nodes(node: ast.AST) -> Iterator[ast.AST]:

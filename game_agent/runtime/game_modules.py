@@ -21,20 +21,23 @@ class GameModules:
         file = namespace.get("__file__")
         if type(file) is not str:
             return namespace.get("__name__") == "__main__"
+        return self.has_file(file)
+
+    def has_file(self, file: str) -> bool:
         if file not in self._by_file:
             self._by_file[file] = self._project.provenance_of(file, os.path.abspath(file)) is Provenance.GAME
         return self._by_file[file]
 
     def has_class(self, kind: type) -> bool:
-        return any(self._has_module(base.__module__) for base in kind.__mro__[:-1])
+        return any(self.has_module(base.__module__) for base in kind.__mro__[:-1])
 
     def modules(self) -> list[ModuleType]:
         """`__main__` comes first."""
         if self._modules_loaded != len(sys.modules):
             self._modules_loaded = len(sys.modules)
-            self._modules = sorted(filter(self._has_module, list(sys.modules)), key="__main__".__ne__)
+            self._modules = sorted(filter(self.has_module, list(sys.modules)), key="__main__".__ne__)
         return [sys.modules[name] for name in self._modules if name in sys.modules]
 
-    def _has_module(self, name: str) -> bool:
+    def has_module(self, name: str) -> bool:
         module = sys.modules.get(name)
         return type(module) is ModuleType and self.has_namespace(vars(module))

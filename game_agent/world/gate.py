@@ -36,6 +36,8 @@ class Gate:
         self.callers = Callers(lambda namespace: False)
         self.in_condition: Callable[[FrameType], bool] | None = None  # set once one has been compiled in
         self.callbacks: dict[str, Callable[[Any], object]] = {}  # what a replay does for each `call_back`
+        # An engine calls it with a class that it keeps in dicts alone, whose order no hash decides.
+        self.kept_in_dicts: Hook[[type]] = Hook()
         self.callback_is_next: Hook[[str, Any]] = Hook()  # in a replay, on the thread that will get it
 
     @property

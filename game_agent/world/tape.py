@@ -21,6 +21,11 @@ class Tape:
 
     is_replay = False
 
+    @property
+    def is_alone(self) -> bool:
+        """In a replay: all through this reading, the recorded run's other threads were waiting."""
+        return False
+
     def begin(self, lane: Lane) -> None:
         """Before a reading, once the game has had a second thread."""
 
@@ -35,6 +40,9 @@ class Tape:
     def look(self, source: Source, call: Call, args: Any, kwargs: Any) -> Any:
         """A reading that the recorded game never made, such as the user's. Only a replay is asked."""
         raise NotImplementedError
+
+    def upcoming(self, name: str) -> Any:
+        """In a replay: the value of this thread's next reading of that name, if it comes soon."""
 
     def write(
         self, lane: Lane, source: Source, key: object, result: Any, failed: bool, args: Any, kwargs: Any

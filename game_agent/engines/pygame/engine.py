@@ -4,7 +4,7 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
-from ..kit import Engine, EngineServices, box_of_rect, native_function
+from ..kit import Engine, EngineServices, box_of_rect, gate, native_function
 from .frames import Frames
 from .timing import Timing
 from .views import VIEWS
@@ -23,6 +23,9 @@ class Pygame(Engine):
         self._pygame, self._services = module, services
         self._frames = Frames(module, services)
         self.entity_types = (module.sprite.Sprite,)
+        self.value_types = (module.Rect, module.Color, module.Vector2, module.Vector3)
+        self.value_types += (module.FRect,) if hasattr(module, "FRect") else ()
+        gate.kept_in_dicts(module.sprite.Sprite)
         self.group_types = (module.sprite.AbstractGroup,)
 
     def members(self, group: Any) -> Any:

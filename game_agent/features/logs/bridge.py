@@ -6,7 +6,7 @@ import traceback
 import warnings
 from bisect import bisect
 from collections.abc import Callable
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 from ....protocol.log_rules import ALL, FATAL, WARN
@@ -14,6 +14,7 @@ from ...runtime.errors import traceback_text
 from ...runtime.faults import guarded
 from ...runtime.patcher import Patcher
 from ...runtime.settings import settings
+from ...world.gate import gate
 from .category import LOGGER_NAME, STANDARD_LEVELS, formatted, stack_text
 from .entries import Entry, make_entry
 
@@ -86,6 +87,14 @@ class LoggingBridge:
         def is_enabled(logger: logging.Logger, level: int) -> bool:
             return plain_is_enabled(logger, level) or is_asked_for(logger.name, level)
 
+        def make_record(
+            plain: Callable[..., Any], logger: logging.Logger, name: str, level: int, *rest: Any, **more: Any
+        ) -> Any:
+            """A replay may not make a record that only the host has asked for, so its time is no reading."""
+            make = partial(plain, logger, name, level, *rest, **more)
+            return make() if gate.aside(plain_is_enabled, logger, level) else gate.aside(make)
+
+        self._patcher.wrap(logging.Logger, "makeRecord", make_record)
         self._overrides_levels = True
         self._patcher.replace(logging.Logger, "isEnabledFor", is_enabled)
 

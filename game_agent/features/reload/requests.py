@@ -5,6 +5,7 @@ from typing import Any
 
 from ....protocol.messages.live import Reload, RequestLoaded
 from ...breakpoints.table import BreakpointTable
+from ...control.deeds import Deed, deeds
 from ...control.dispatch import Dispatcher, On
 from ...control.evaluations import Evaluations
 from ...runtime.private_imports import private_imports
@@ -15,7 +16,15 @@ def serve_reloads(
     dispatcher: Dispatcher, index: CodeIndex, table: BreakpointTable, evaluations: Evaluations
 ) -> None:
     dispatcher.handle(RequestLoaded, lambda _: _load().loaded_files(index))
-    dispatcher.handle(Reload, lambda request: _load().reload(index, table, evaluations, request), On.GAME)
+
+    def reload(request: Reload) -> Any:
+        return _load().reload(index, table, evaluations, request)
+
+    def on_request(request: Reload) -> Any:
+        return deeds.do(Deed("reload", [request.file, request.text]), lambda: reload(request))
+
+    dispatcher.handle(Reload, on_request, On.GAME)
+    deeds.again["reload"] = lambda deed: reload(Reload(*deed.details))
 
 
 @cache

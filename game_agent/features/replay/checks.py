@@ -1,31 +1,134 @@
-"""Digests of the game's picture, taken at a tick's end and compared in a replay."""
+"""What a replay compares at a tick's end: the game's variables, `random`, and the picture.
+
+A check takes as long as hundreds of the game's own calls, so the live game spends a fixed share of its time
+on them. Each looks at other items of a long list, and at other rows of the picture.
+"""
 
 import os
-import zlib
+import sys
+from collections.abc import Callable
+from typing import Any, NamedTuple
+from zlib import crc32
 
 from ...engines.registry import engines
 from ...runtime.faults import safely
+from ...runtime.game_modules import GameModules
+from ...runtime.threads import stack_of
+from ...world.clocks import true_time
+from ...world.gate import gate
+from ...world.ticks import ticks
+from .digests import Digests, digest_of_shared_generator
 
-VARIABLE = "HITSTOP_CHECKS"  # "all" digests everything at every tick, whatever it costs
+VARIABLE = "HITSTOP_CHECKS"  # "all" checks every tick and every pixel, whatever it costs
+_SHARE_OF_TIME = 0.005
+_FIRST_SECONDS = 0.05  # to spend at once, so that a short run has every tick checked
+_SECONDS_BETWEEN = 0.1  # after those, to keep the file small
+_VALUES, _LAST_VALUES = 256, 4096
+_PIXELS = 50_000
+_TURNS = 240  # after which they repeat
+_TURNS_BETWEEN_SEARCHES = 30
+_MOST_NAMED = 3
+
+
+class _Check(NamedTuple):
+    turn: int
+    values: int  # how many to read
+    parts: int  # of the picture, of which `turn` picks one
+    picture: int | None
+    variables: bytes
+    new_fields: dict[str, list[str]]
 
 
 class Checks:
-    def __init__(self) -> None:
+    def __init__(self, game_modules: GameModules, is_replay: bool, next_recorded: Callable[[], Any]) -> None:
+        """In a replay, `next_recorded` gives the check of the tick that is under way."""
+        self.is_off = False  # the user has changed a game that was ending, which no replay does
+        self._game_modules, self._next_recorded = game_modules, next_recorded
+        self._digests = Digests(game_modules, finds_fields=not is_replay)
         self._checks_all = os.environ.get(VARIABLE) == "all"
-        engines.services.picture_due = lambda: (0, 1) if self._checks_all else None
+        self._turn = 0
+        self._first_seconds = _FIRST_SECONDS
+        self._due = 0.0
+        self._plan: tuple[int, int] | None = None  # the tick for which it was made, and its parts or 0
+        self._last_good: int | None = None
 
-    def take(self, *, is_last: bool = False) -> object:
-        """Plain data, or None where this tick goes unchecked."""
-        return _picture(0, 1) if self._checks_all and not is_last else None
+    def picture_due(self) -> tuple[int, int] | None:
+        """For an engine that has to read its picture before the tick has ended."""
+        if gate.is_replay:
+            turn, _, parts, *_ = self._next_recorded() or (0, 0, 0)
+        else:
+            turn, parts = self._turn, self._parts_due()
+            self._plan = ticks.count + 1, parts
+        return (turn % parts, parts) if parts else None
 
-    def compare(self, recorded: object) -> str:
+    def parts_of_this_tick(self) -> int:
+        """At its end. 0 if no check is due."""
+        return self._plan[1] if self._plan and self._plan[0] == ticks.count else self._parts_due()
+
+    def take(self, parts: int) -> object:
+        """Plain data, or None. The last check has no picture, and so no `parts`."""
+        if self.is_off or not gate.is_quiet:
+            return None
+        began, turn, digests = true_time(), self._turn, self._digests
+        self._turn = (turn + 1) % _TURNS
+        if turn % _TURNS_BETWEEN_SEARCHES == 0:
+            digests.look_for_new_fields()
+        values = _VALUES if parts else _LAST_VALUES
+        picture, variables = _digest_of_picture(turn, parts), _packed(self._variables(turn, values))
+        took = true_time() - began
+        self._first_seconds -= took
+        if self._first_seconds < 0 and not self._checks_all:
+            self._due = began + max(took / _SHARE_OF_TIME, _SECONDS_BETWEEN)
+        return list(_Check(turn, values, parts, picture, variables, digests.take_new_fields()))
+
+    def compare(self, recorded: Any, is_comparable: bool) -> str:
         """What differs, if anything."""
-        return "the picture differs" if _picture(0, 1) not in (None, recorded) else ""
+        check = _Check(*recorded)
+        self._digests.use_fields(check.new_fields)
+        if not is_comparable:
+            return ""
+        if not (what := self._difference(check)):
+            self._last_good = ticks.count
+        elif self._last_good is not None and self._last_good < ticks.count - 1:
+            what += f" (the last good check was at tick {self._last_good})"
+        return what
+
+    def _difference(self, check: _Check) -> str:
+        variables = self._variables(check.turn, check.values)
+        if len(now := _packed(variables)) != len(check.variables):
+            return "the game has other variables than the recorded run had"
+        if now != check.variables:
+            pairs = zip(variables, now, check.variables, strict=False)
+            names = [name for (name, _), one, other in pairs if one != other][:_MOST_NAMED]
+            return f"{', '.join(names) or 'a variable'} differ{'s' * (len(names) < 2)} from the recorded run"
+        if check.picture is not None and _digest_of_picture(check.turn, check.parts) not in (
+            None,
+            check.picture,
+        ):
+            return "the picture differs from the recorded run"
+        return ""
+
+    def _parts_due(self) -> int:
+        if true_time() < self._due:
+            return 0
+        width, height = engines.services.size
+        return 1 if self._checks_all else max(width * height // _PIXELS, 1)
+
+    def _variables(self, turn: int, values: int) -> list[tuple[str, int]]:
+        frames = [it for it in stack_of(sys._getframe()) if self._game_modules.has_namespace(it.f_globals)]
+        digests = self._digests.of_variables(frames, turn, values)
+        return [*digests, ("the state of `random`", digest_of_shared_generator())]
 
 
-def _picture(part: int, parts: int) -> int | None:
+def _digest_of_picture(turn: int, parts: int) -> int | None:
     digest = None
-    for engine in engines.installed:
-        if (pixels := safely(engine.picture, part, parts)) is not None:
-            digest = zlib.crc32(pixels, digest or 0)
+    for engine in engines.installed if parts else ():
+        if (pixels := safely(engine.picture, turn % parts, parts)) is not None:
+            digest = crc32(pixels, digest or 0)
     return digest
+
+
+def _packed(digests: list[tuple[str, int]]) -> bytes:
+    """A byte for each, which tells which one differs, and three for all, which tell that one does."""
+    whole = crc32(ascii([digest for _, digest in digests]).encode())
+    return bytes(digest & 0xFF for _, digest in digests) + whole.to_bytes(4)[:3]

@@ -2,6 +2,7 @@
 
 import reprlib
 from collections.abc import Callable
+from threading import get_ident
 from typing import Any, NoReturn
 
 from ....recording.entries import Entry, Role
@@ -9,11 +10,12 @@ from ....recording.reader import Recording
 from ...runtime.faults import as_game
 from ...world.gate import gate
 from ...world.source import Call, Source
+from ...world.sources.threads import THREAD_STARTS
 from ...world.tape import Lane
 from .playing import Playing
 from .recorder import THREAD_ENDS
 from .schedule import Schedule
-from .turns import Turns
+from .turns import MAIN, Turns
 
 
 class Player(Playing):
@@ -24,6 +26,16 @@ class Player(Playing):
         self._on_departure, self._on_end = on_departure, on_end
         self._schedule = Schedule(recording.entries())
         self._turns = Turns(self._schedule)
+        self._at_work: set[int] = set()  # threads that are not known to wait in a reading
+        self._came_straight = True  # no other thread had an entry between this one's last two
+        self._last_thread = MAIN
+
+    @property
+    def is_alone(self) -> bool:
+        return self._came_straight and len(self._at_work) <= 1
+
+    def end(self) -> NoReturn:
+        self._on_end()
 
     def give_up(self, why: str) -> NoReturn:
         self._on_departure(why)
@@ -56,6 +68,11 @@ class Player(Playing):
             return self.give(source, *fact, call, args, kwargs)
         return self.give_spare(source, call, args, kwargs)
 
+    def upcoming(self, name: str) -> Any:
+        lane = gate.lanes.get(get_ident())
+        entry = lane and gate.aside(self._schedule.next_named, lane.number, name)
+        return entry.value if entry else None
+
     def thread_begins(self, lane: Lane) -> None:
         self._go_on(lane)
 
@@ -69,7 +86,7 @@ class Player(Playing):
         was_inside, lane.is_inside = lane.is_inside, True
         try:
             self._wait_for_turn(lane)
-            self._call_back(lane, self._schedule.take())
+            self._call_back(lane, self._advance())
         finally:
             lane.is_inside = was_inside
 
@@ -80,7 +97,7 @@ class Player(Playing):
             entry = self._wait_for_turn(lane)
             if entry.role not in (Role.ENTER, Role.CALL) and entry.name != name:
                 self.give_up(f"the recorded run came to {entry.name} next, and the replay comes to {name}")
-            self._schedule.take()
+            self._advance()
             if entry.role is Role.CALL:
                 try:
                     raised = None
@@ -91,6 +108,18 @@ class Player(Playing):
                     raised = error  # the door may have caught it
             elif entry.role is not Role.ENTER:
                 return entry, raised
+
+    def _advance(self) -> Entry:
+        entry = self._schedule.take()
+        if gate.has_threads:
+            self._came_straight, self._last_thread = entry.thread == self._last_thread, entry.thread
+            if entry.role is Role.ENTER or entry.name == THREAD_ENDS:
+                self._at_work.discard(entry.thread)
+            else:
+                self._at_work.add(entry.thread)
+            if entry.name == THREAD_STARTS:
+                self._at_work.add(entry.value)
+        return entry
 
     def _wait_for_turn(self, lane: Lane) -> Entry:
         entry = self._turns.wait(lane.number) if gate.has_threads else self._schedule.head()

@@ -8,12 +8,14 @@ from types import ModuleType
 from typing import Any
 
 from ...engines.registry import engines
+from ...runtime.faults import safely
 from ...runtime.game_modules import GameModules
 from ...runtime.threads import InAgent
 from ...world.callers import Callers
 from ...world.gate import gate
 from ...world.source import Nature, Source
 from ...world.sources import chance, clocks, threads
+from ...world.sources.addresses import Addresses
 from ...world.tape import Lane, Tape
 from ...world.ticks import ticks
 from .checks import Checks
@@ -28,7 +30,7 @@ class Run:
 
     def __init__(self, tape: Tape, game_modules: GameModules) -> None:
         self._tape, self._game_modules = tape, game_modules
-        self._checks = Checks()
+        self.checks = Checks(game_modules, tape.is_replay, lambda: tape.upcoming(TICK))
         self._tick = Source(TICK, Nature.ORDER, load=self._compare)
         self._exit = Source(EXIT, Nature.ORDER, load=self._compare)
         self._was_aside: list[tuple[Lane, bool]] = []
@@ -40,6 +42,7 @@ class Run:
         for part in (
             clocks,
             chance,
+            Addresses(self._game_modules),
             threads,
         ):
             part.declare()
@@ -47,6 +50,7 @@ class Run:
         for name, module in list(sys.modules.items()):
             if type(module) is ModuleType and name.partition(".")[0] != "hitstop":
                 patcher.catch_up_in(module)
+        patcher.replace(engines.services, "picture_due", self.checks.picture_due)
         patcher.replace(ticks, "announce", self._on_tick)
         gc.callbacks.append(self._on_collection)
         patcher.on_undo(self._forget_collector)
@@ -73,13 +77,16 @@ class Run:
             self.on_exit()
 
     def _take_check(self, *, is_last: bool = False) -> object:
+        parts = 0 if is_last else self.checks.parts_of_this_tick()
+        if not (parts or is_last):
+            return None
         with InAgent():
-            return self._checks.take(is_last=is_last)
+            return safely(self.checks.take, parts)
 
     def _compare(self, recorded: object, *args: object, **kwargs: object) -> None:
         if recorded is not None:
             with InAgent():
-                difference = self._checks.compare(recorded)
+                difference = self.checks.compare(recorded, self._tape.is_alone)
             if difference:
                 self._tape.give_up(difference)
 

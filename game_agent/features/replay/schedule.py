@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from ....recording.entries import Entry, Role
 from ...runtime import forks
 
+_FARTHEST_LOOK = 1000
 Fact = tuple[bool, Any]  # whether it is an error, and the value
 _Changes = dict[object, deque[Fact]]  # by source and key
 
@@ -38,6 +39,16 @@ class Schedule:
         while not steps and self._read_on():
             pass
         return steps[0].entry if steps else None
+
+    def next_named(self, thread: int, name: str) -> Entry | None:
+        steps = self._steps[thread]
+        for position in range(_FARTHEST_LOOK):
+            while position >= len(steps):
+                if not self._read_on():
+                    return None
+            if steps[position].entry.name == name:
+                return steps[position].entry
+        return None
 
     def take(self) -> Entry:
         self.taken += 1

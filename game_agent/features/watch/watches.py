@@ -119,7 +119,7 @@ class Watches:
             if self._slow:
                 for ident, top in game_frames().items():
                     self._note_line(ident, top)
-            self._control.observe(self if self._slow else None)
+            self._control.observe(self, bool(self._slow))
 
     def _accept_changes(self) -> None:
         """What the user changed at a stop is no news."""

@@ -14,6 +14,7 @@ from ..gate import gate
 from ..source import Call, Nature, Source
 from ..tape import Lane
 
+THREAD_STARTS = "the start of a thread"
 _HANDOVER_SECONDS = 10  # a thread that has ended still takes a moment to let go of its lock
 _numbers = itertools.count(1)
 
@@ -77,7 +78,7 @@ def _join(was_done: bool, join: Call, handle: object, *timeout: object) -> None:
 
 
 def _starter(plain: Call) -> Call:
-    new_number = gate.through(Source("the start of a thread", Nature.ORDER), lambda: next(_numbers))
+    new_number = gate.through(Source(THREAD_STARTS, Nature.ORDER), lambda: next(_numbers))
 
     def start(function: Any, /, *args: Any, **kwargs: Any) -> Any:
         try:

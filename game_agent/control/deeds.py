@@ -1,0 +1,28 @@
+"""What the user does to the game: a statement, a jump, a reload. A replay has to do the same."""
+
+from collections.abc import Callable
+from types import FrameType
+from typing import Any, NamedTuple, TypeVar
+
+_Result = TypeVar("_Result")
+
+
+class Deed(NamedTuple):
+    kind: str
+    details: Any  # plain data
+    frame: FrameType | None = None
+    scratch: dict[str, object] | None = None  # the names that the user has made up
+    is_a_look: bool = False  # an expression, which most likely changes nothing
+    has_addresses: bool = False  # it finds an entity by where that is in this process
+
+
+class Deeds:
+    def __init__(self) -> None:
+        self.again: dict[str, Callable[[Deed], object]] = {}  # how a replay does each kind
+
+    def do(self, deed: Deed, work: Callable[[], _Result]) -> _Result:
+        """A recording puts its own in place of this."""
+        return work()
+
+
+deeds = Deeds()

@@ -1,0 +1,115 @@
+"""Does again what the user did to the recorded game, at the same place."""
+
+import sys
+from collections.abc import Callable
+from contextlib import nullcontext, suppress
+from threading import get_ident
+from types import FrameType
+from typing import Any
+
+from ...control.control import Control
+from ...control.deeds import Deed, deeds
+from ...runtime.game_modules import GameModules
+from ...runtime.threads import InAgent
+from ...world.gate import gate
+from ...world.ticks import ticks
+from .deed_recording import DEED, DONE, When
+from .digests import Digests, digest_of_shared_generator
+from .places import Place, visible_frames
+from .player import Player
+
+_VALUES_TO_COMPARE = 8192
+
+
+class DeedPlaying:
+    """Lines are traced only from the last reading before a deed to the deed."""
+
+    def __init__(self, player: Player, control: Control, game_modules: GameModules) -> None:
+        self._player, self._control, self._game_modules = player, control, game_modules
+        self._done = dict(map(tuple, player.notes(DONE)))
+        self._next: dict[int, tuple[dict[str, Any], Place]] = {}  # by thread
+        self._last_lines: dict[int, int] = {}  # by the id of a frame
+        self._top: FrameType | None = None  # of the place, once it is found
+        self._scratch: dict[str, object] = {}
+        gate.callbacks[DEED] = self._perform
+        gate.patcher.listen(gate.callback_is_next, self._expect)
+        gate.patcher.listen(ticks.ended, self._on_tick)
+        gate.patcher.replace(deeds, "do", self._guard)
+
+    def _expect(self, name: str, data: Any) -> None:
+        if name == DEED and data["when"] != When.READING:
+            self._next[get_ident()] = data, Place(self._game_modules, data["place"])
+            self._control.observe(self, True)
+
+    def _on_tick(self) -> None:
+        self._perform_while(sys._getframe(), lambda data, _: data["when"] == When.TICK)
+
+    def on_line(self, frame: FrameType) -> None:
+        last_line = self._last_lines.get(id(frame))
+
+        def is_due(data: dict[str, Any], place: Place) -> bool:
+            if data["when"] in (When.START, When.TICK):
+                return bool(data["when"] == When.START)
+            return place.is_here(frame, last_line if data["when"] == When.WITHIN else None)
+
+        self._perform_while(frame, is_due)
+        self._last_lines[id(frame)] = frame.f_lineno
+
+    def on_exit(self, frame: FrameType) -> None:
+        self._last_lines.pop(id(frame), None)
+        for top in filter(None, (frame, frame.f_back)):
+            self._perform_while(
+                top, lambda data, place, top=top: data["when"] == When.WITHIN and place.is_here(top)
+            )
+
+    def _perform_while(self, top: FrameType, is_due: Callable[..., bool]) -> None:
+        ident = get_ident()
+        while ident in self._next and is_due(*self._next[ident]):
+            self._top = top
+            del self._next[ident]
+            self._player.run_callback(gate.lanes[ident])
+        if not self._next:
+            self._last_lines.clear()
+
+    def _perform(self, data: dict[str, Any]) -> None:
+        """The player calls it: at the place, or else at the first reading past it."""
+        top, self._top = self._top, None
+        is_late = not top and data["when"] not in (When.READING, When.START)
+        if (waiting := self._next.get(get_ident())) and waiting[0] is data:
+            del self._next[get_ident()]
+        if data["number"] not in self._done:
+            self._player.end()
+        if is_late and not data["is_a_look"]:
+            self._player.give_up(f"it did not come to the place of the user's {data['kind']}")
+        if not data["keeps_names"]:
+            self._scratch = {}
+        with InAgent():
+            if self._done[data["number"]] and not is_late:
+                frames = visible_frames(top or sys._getframe())
+                frame = None if data["frame"] is None else frames[data["frame"]]
+                is_recorded = data["when"] != When.READING  # as for what it reads itself
+                with gate.for_user() if is_recorded else nullcontext(), suppress(BaseException):
+                    deeds.again[data["kind"]](Deed(data["kind"], data["details"], frame, self._scratch))
+            following = self._next.get(get_ident())
+            if data["place"] and not (following and following[0]["keeps_names"]):
+                self._scratch = {}  # they ended with their stop
+            self._control.observe(self, bool(self._next))
+
+    def _guard(self, deed: Deed, work: Callable[[], Any]) -> Any:
+        """For what the user does in the replay itself."""
+        digests = Digests(self._game_modules, finds_fields=True)
+
+        def state() -> list[tuple[str, int]]:
+            frames = visible_frames(deed.frame or sys._getframe())
+            frames = [frame for frame in frames if self._game_modules.has_namespace(frame.f_globals)]
+            return [
+                *digests.of_variables(frames, 0, _VALUES_TO_COMPARE),
+                ("the state of `random`", digest_of_shared_generator()),
+            ]
+
+        before = state()
+        try:
+            return work()
+        finally:
+            if changed := [name for name, digest in state() if (name, digest) not in before]:
+                self._player.give_up(f"the user's {deed.kind} has changed {changed[0]}")

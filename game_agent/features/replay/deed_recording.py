@@ -1,0 +1,108 @@
+"""Writes down what the user does to a live game, with the place at which it was done."""
+
+import itertools
+import sys
+from collections.abc import Callable
+from enum import StrEnum
+from threading import get_ident, main_thread
+from types import FrameType
+from typing import Any
+
+from ...control.control import Control
+from ...control.deeds import Deed, deeds
+from ...runtime.game_modules import GameModules
+from ...runtime.threads import Interrupted, game_frames
+from ...world.gate import gate
+from ...world.tape import Lane, Tape
+from ...world.ticks import ticks
+from .checks import Checks
+from .places import Place, visible_frames
+
+DEED = "a deed of the user's"  # the name of its entry
+DONE = (
+    "deed"  # the name of a note: [its number, whether a replay is to do it]. Without one the run ends there.
+)
+
+
+class When(StrEnum):
+    START = "start"  # before the game's first line
+    LINE = "line"  # at the start of one
+    WITHIN = "within"  # in the middle of one, as at a return or a raise
+    TICK = "tick"  # at its end
+    READING = "reading"  # while the thread waited in one
+
+
+class DeedRecording:
+    def __init__(self, tape: Tape, control: Control, game_modules: GameModules, checks: Checks) -> None:
+        self._tape, self._control, self._game_modules, self._checks = tape, control, game_modules, checks
+        self._numbers = itertools.count()
+        self._scratch: object = None  # what the last deed's names belonged to
+        gate.patcher.replace(deeds, "do", self._do)
+
+    def _do(self, deed: Deed, work: Callable[[], Any]) -> Any:
+        stop = self._control.stop
+        if stop and stop.error and stop.error.uncaught and stop.thread == main_thread().ident:
+            self._checks.is_off = True
+            return work()
+        thread = get_ident() if get_ident() in gate.lanes else self._thread_of(deed.frame)
+        lane, frames = gate.lanes.get(thread), visible_frames(game_frames().get(thread))
+        when = lane and self._when(lane, thread)
+        if not (lane and when) or (deed.frame and deed.frame not in frames) or deed.has_addresses:
+            if not deed.is_a_look:
+                how = "through `_entity`" if deed.has_addresses else "in the middle of a call"
+                self._tape.give_up(f"it cannot replay a change that was made {how}")
+            return work()
+        number, owner = next(self._numbers), stop and stop.over
+        has_place = when in (When.LINE, When.WITHIN)
+        data = {
+            "number": number,
+            "kind": deed.kind,
+            "details": deed.details,
+            "is_a_look": deed.is_a_look,
+            "when": when.value,
+            "place": Place(self._game_modules).describe(frames[0]) if has_place else None,
+            "frame": frames.index(deed.frame) - len(frames) if deed.frame else None,
+            "keeps_names": owner == self._scratch,
+        }
+        self._scratch = owner
+        self._tape.note("holds", "what was typed at the debugger's prompt")
+        self._tape.write_call(lane, DEED, [False, data])
+        return self._run(deed, number, work)
+
+    def _run(self, deed: Deed, number: int, work: Callable[[], Any]) -> Any:
+        is_whole = True
+        try:
+            with gate.for_user():
+                return work()
+        except BaseException as error:
+            is_whole = not isinstance(error, Interrupted) and str(error) != "cancelled"
+            raise
+        finally:
+            if is_whole or deed.is_a_look:
+                self._tape.note(DONE, [number, is_whole])
+            else:
+                self._tape.give_up("it cannot replay a statement that was cancelled")
+
+    def _thread_of(self, frame: FrameType | None) -> int:
+        """For a deed that a thread of ours does, because the game's own is stuck in a call."""
+        holders = (thread for thread, top in game_frames().items() if frame in visible_frames(top))
+        return next(holders, ticks.thread or main_thread().ident or 0)
+
+    def _when(self, lane: Lane, thread: int) -> When | None:
+        stop = self._control.stop
+        if stop and stop.is_hold:
+            return When.START
+        if lane.is_inside:
+            return When.READING
+        if thread != get_ident():
+            return None
+        if lane.is_aside:
+            return When.TICK if _is_called_by(type(ticks).end_tick) else None
+        return When.LINE if not stop or stop.at_line or thread != stop.thread else When.WITHIN
+
+
+def _is_called_by(function: Callable[..., object]) -> bool:
+    frame: FrameType | None = sys._getframe()
+    while frame and frame.f_code is not function.__code__:
+        frame = frame.f_back
+    return frame is not None

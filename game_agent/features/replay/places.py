@@ -1,0 +1,57 @@
+"""Where in a run the user did something, in terms that a replay can find again.
+
+The live game is not traced, so nobody knows how often a line has run. But the place lies between two
+readings, and there it is the first with the same stack and the same variables.
+"""
+
+from types import FrameType
+from typing import Any
+
+from ...runtime.game_modules import GameModules
+from ...runtime.threads import is_agent_frame, stack_of
+from ...world.gate import gate
+from .digests import Digests
+
+_LOOKS = (64, 8192)  # values to read: a quick look rules out most places
+
+
+class Place:
+    def __init__(self, game_modules: GameModules, saved: Any = None) -> None:
+        self._game_modules = game_modules
+        self._digests = Digests(game_modules, finds_fields=saved is None)
+        if saved:
+            self._stack, self._with_globals, self._looks, fields = saved
+            self._digests.use_fields(fields)
+
+    def describe(self, top: FrameType) -> list[Any]:
+        """As plain data. Other threads stand anywhere in a stop, so with threads only locals count."""
+        self._with_globals = not gate.has_threads
+        frames = self._frames(top)
+        looks = [self._look(frames, values) for values in _LOOKS[: 1 + self._with_globals]]
+        return [_lines_of(frames), self._with_globals, looks, self._digests.fields]
+
+    def is_here(self, top: FrameType, last_line: int | None = None) -> bool:
+        """`last_line` is for a place in the middle of a line, which a replay meets just after."""
+        frames = self._frames(top)
+        stack = _lines_of(frames)
+        if stack and last_line and stack != self._stack:
+            stack[0][1] = last_line
+        return stack == self._stack and all(
+            self._look(frames, values) == look for values, look in zip(_LOOKS, self._looks, strict=False)
+        )
+
+    def _frames(self, top: FrameType) -> list[FrameType]:
+        return [it for it in stack_of(top) if self._game_modules.has_namespace(it.f_globals)]
+
+    def _look(self, frames: list[FrameType], values: int) -> int:
+        digests = self._digests.of_variables(frames, 0, values, with_globals=self._with_globals)
+        return hash(tuple(digest for _, digest in digests))
+
+
+def visible_frames(top: FrameType | None) -> list[FrameType]:
+    """Those that are the same with and without a debugger."""
+    return [frame for frame in stack_of(top) if not is_agent_frame(frame)]
+
+
+def _lines_of(frames: list[FrameType]) -> list[list[Any]]:
+    return [[frame.f_code.co_name, frame.f_lineno] for frame in frames]

@@ -1,0 +1,194 @@
+"""Objects' addresses, which a game sees as the order of a set, as `hash()` and as `id()`.
+
+The live game always gets the real ones, and each is written down at the first sight of its object. A replay
+then gives that object the recorded one for life. They are facts, by class, so one sighting more or fewer
+does not end the replay.
+"""
+
+import builtins
+import dis
+import gc
+import sys
+from collections.abc import Callable, Iterator
+from functools import lru_cache, partial
+from threading import get_ident
+from types import CodeType
+from typing import Any
+from weakref import WeakSet, ref
+
+from ...runtime.game_modules import GameModules
+from ...runtime.patcher import Patcher
+from ...runtime.threads import hide_our_frames, in_agent
+from ..gate import gate
+from ..source import Nature, Source
+
+_true_hash: Callable[[object], int] = object.__hash__
+_true_id = id
+_SET_NAMES = frozenset(("set", "frozenset", "WeakSet", "hash"))
+_BUILD_SET = dis.opmap["BUILD_SET"]
+_MOST_MODULES_READ = 64  # a larger game is taken to have sets
+
+
+class _Sightings:
+    """The objects that the game has asked one thing of, for as long as they live."""
+
+    def __init__(self, name: str, true: Callable[[object], int], game_modules: GameModules) -> None:
+        self.given: dict[int, int] = {}  # by the true value
+        self.early: dict[int, int] = {}  # in a replay: the same, for objects that the game has yet to ask
+        self._true, self._game_modules = true, game_modules
+        self._source = Source(name, Nature.ORDER, key=_name_of_class, spare=lambda *_: None)
+        self._references: dict[int, object] = {}
+        self._last: dict[tuple[int, str], int | None] = {}  # by lane and class
+        self._finalized: WeakSet[type] = WeakSet()
+
+    def meet(self, thing: object, true: int) -> int:
+        lane = gate.lanes.get(get_ident())
+        is_ours = get_ident() in in_agent and not (lane and lane.acts_for_user)
+        is_games = lane and not (is_ours or lane.is_inside or (lane.is_aside and not lane.acts_for_user))
+        if not (lane and is_games) or (gate.in_condition and gate.in_condition(sys._getframe())):
+            if gate.is_replay and not is_ours:  # it may go into a set of the game's, so it has to last
+                self.pin(thing)
+            return true
+        if not self._follow(thing, true):  # an id can be asked afresh each time, but a hash must never waver
+            return self._read(lane.number, thing, true) if self._true is _true_id else true
+        value = self._read(lane.number, thing, true)
+        value = self.given[true] = self.early.pop(true, value)
+        return value
+
+    def pin(self, thing: object) -> None:
+        """In a replay: it keeps its true value, whatever the recording says later."""
+        if (true := self._true(thing)) not in self.given and self._follow(thing, true):
+            self.early[true] = true
+
+    def _read(self, lane: int, thing: object, true: int) -> int:
+        # A fact is stored only if it changes, and the next object may have this address too. So a bit flips.
+        subject = lane, _name_of_class(thing)
+        last = self._last.get(subject)
+        stored: int | None = gate.read(self._source, lambda _: true * 2 + ((last or 0) + 1) % 2, thing)
+        if stored is None or stored == last:  # the recorded run did not ask here
+            return true
+        self._last[subject] = stored
+        return stored >> 1
+
+    def _follow(self, thing: object, true: int) -> bool:
+        """False if there is no way to learn of its end, as for a list."""
+        kind = type(thing)
+        if kind.__weakrefoffset__:
+            self._references[true] = ref(thing, partial(self._forget, true))
+        elif not self._game_modules.has_class(kind):
+            return False
+        elif kind not in self._finalized:
+            self._finalized.add(kind)
+            gate.patcher.replace(kind, "__del__", self._finalizer(getattr(kind, "__del__", None)))
+        return True
+
+    def _finalizer(self, own: Callable[[object], None] | None) -> Callable[[object], None]:
+        def __del__(thing: object) -> None:
+            try:
+                if own:
+                    own(thing)
+            finally:
+                self._forget(self._true(thing))
+
+        return __del__
+
+    def _forget(self, true: int, reference: object = None) -> None:
+        self._references.pop(true, None)
+        self.given.pop(true, None)
+        self.early.pop(true, None)
+
+
+def _name_of_class(thing: object) -> str:
+    name: str = type.__getattribute__(type(thing), "__name__")
+    return name
+
+
+class Addresses:
+    """Asking costs the game a call, so it is only done where the game's code shows a need."""
+
+    def __init__(self, game_modules: GameModules) -> None:
+        self._game_modules = game_modules
+        self._hashes = _Sightings("hash", _true_hash, game_modules)
+        self._ids = _Sightings("id", _true_id, game_modules)
+        self._has_sets = self._has_id = False
+        self._modules_read = 0
+        self._spared: list[type] = []
+        self._sparing = Patcher()
+
+    def declare(self) -> None:
+        given, meet, true_hash = self._hashes.given, self._hashes.meet, _true_hash
+
+        def __hash__(thing: object) -> int:
+            true = true_hash(thing)
+            if true in given:
+                return given[true]
+            return meet(thing, true) if gate_.tape else true
+
+        gate_ = gate  # as a global it would be gone at shutdown
+        # Each class that is made from now on takes this up, and no class of the game's shows a change.
+        __hash__.__module__, __hash__.__qualname__ = "builtins", "object.__hash__"
+        gate.patcher.replace(object, "__hash__", lru_cache(0)(__hash__))  # to `inspect` that is no function
+        gate.patcher.on_undo(self._sparing.undo)
+        gate.patcher.audit("exec", self._on_exec)
+        gate.patcher.listen(gate.kept_in_dicts, self._spare)
+
+    def _spare(self, kind: type) -> None:
+        if not self._has_sets and vars(kind).get("__hash__", _true_hash) is _true_hash:
+            self._spared.append(kind)
+            self._sparing.replace(kind, "__hash__", _true_hash)
+
+    def _on_exec(self, code: object) -> None:
+        if type(code) is not CodeType or (self._has_sets and self._has_id) or get_ident() in in_agent:
+            return
+        if code.co_filename.startswith("<") or not self._game_modules.has_file(code.co_filename):
+            return
+        self._modules_read += 1
+        for each in _with_nested(code):
+            if not self._has_id and "id" in each.co_names and _loads_id(each):
+                self._declare_id()
+            if not self._has_sets and (self._modules_read > _MOST_MODULES_READ or _makes_sets(each)):
+                self._end_sparing()
+
+    def _end_sparing(self) -> None:
+        self._has_sets = True
+        if gate.is_replay and self._spared:  # these may be in dicts already
+            spared = tuple(self._spared)
+            for thing in gc.get_objects():
+                if issubclass(type(thing), spared):
+                    self._hashes.pin(thing)
+        self._sparing.undo()
+
+    def _declare_id(self) -> None:
+        self._has_id = True
+        given, meet, is_games = self._ids.given, self._ids.meet, self._game_modules.has_namespace
+        getframe, true_id, gate_ = sys._getframe, _true_id, gate
+
+        def id(*args: Any, **kwargs: Any) -> int:
+            try:
+                true = true_id(*args, **kwargs)
+            except TypeError as error:
+                hide_our_frames(error)
+                raise
+            if not gate_.tape or not (caller := getframe().f_back):
+                return true
+            if not is_games(caller.f_globals) or "ctypes" in caller.f_globals:  # there it may be a pointer
+                return true
+            return given[true] if true in given else meet(args[0], true)
+
+        gate.patcher.stand_in(builtins, "id", id)
+
+
+def _with_nested(code: CodeType) -> Iterator[CodeType]:
+    yield code
+    for constant in code.co_consts:
+        if type(constant) is CodeType:
+            yield from _with_nested(constant)
+
+
+def _makes_sets(code: CodeType) -> bool:
+    return not _SET_NAMES.isdisjoint(code.co_names) or _BUILD_SET in code.co_code[::2]
+
+
+def _loads_id(code: CodeType) -> bool:
+    loads = ("LOAD_GLOBAL", "LOAD_NAME")
+    return any(step.opname in loads and step.argval == "id" for step in dis.get_instructions(code))

@@ -1,0 +1,65 @@
+"""A source that is not recorded is caught, and what is allowed to differ is not."""
+
+import pytest
+
+from support.replay import assert_replays, record, replay, write_game
+
+UNRECORDED = """
+import ctypes, random, pygame
+libc = ctypes.CDLL(None)
+screen = pygame.display.set_mode((64, 48))
+class Enemy:
+    def __init__(self): self.position = pygame.Vector2()
+class Level:
+    enemies = [Enemy() for _ in range(3)]
+def main():
+    score = 0
+    for number in range(20):
+        if number == 7 and libc.getenv(b"OTHER_WAY"):
+            {change}
+        pygame.display.flip()
+main()
+"""
+
+
+@pytest.mark.parametrize(
+    ("change", "named"),
+    [
+        ("score += 1", "`score` in main()"),
+        ("Level.enemies[2].position.x = 0.5", "`Level`"),
+        ("random.random()", "`random`"),
+        ("screen.set_at((3, 3), 'red')", "the picture"),
+    ],
+)
+def test_an_unrecorded_source_is_caught_at_its_tick(tmp_path, change, named):
+    record(tmp_path, write_game(tmp_path, UNRECORDED.format(change=change)), env={"HITSTOP_CHECKS": ""})
+    played = replay(tmp_path, env={"OTHER_WAY": "1"})
+    assert (played.is_exact, played.tick) == (False, 8)
+    assert named in played.message
+
+
+def test_a_check_runs_none_of_the_games_code_and_ignores_addresses(tmp_path):
+    game = write_game(
+        tmp_path,
+        """
+        import functools, threading
+        from hitstop.game_agent import tick
+        class Noisy(list):
+            def __init__(self): self.label, self.nan, self.huge = object.__repr__(self), float("nan"), 10**5000
+            def __getattribute__(self, name): print("read", name)
+            def __iter__(self): print("iterated")
+            def __len__(self): print("measured")
+            @functools.cached_property
+            def lazy(self): print("filled")
+        class Worker(threading.Thread):
+            pass
+        NAN, NOTHING, noisy, worker, ring = float("nan"), None, Noisy(), Worker(), []
+        ring.append(ring)
+        worker.start()
+        worker.join()
+        for _ in range(3):
+            tick()
+        """,
+    )
+    assert record(tmp_path, game) == ""
+    assert_replays(tmp_path, "")
