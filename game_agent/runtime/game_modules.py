@@ -2,10 +2,11 @@
 
 import os
 import sys
-from types import ModuleType
+from types import FrameType, ModuleType
 from typing import Any
 
 from .project import Project, Provenance
+from .threads import stack_of
 
 
 class GameModules:
@@ -27,6 +28,10 @@ class GameModules:
         if file not in self._by_file:
             self._by_file[file] = self._project.provenance_of(file, os.path.abspath(file)) is Provenance.GAME
         return self._by_file[file]
+
+    def frames_from(self, top: FrameType | None) -> list[FrameType]:
+        """The game's own part of a stack, innermost first."""
+        return [frame for frame in stack_of(top) if self.has_namespace(frame.f_globals)]
 
     def has_class(self, kind: type) -> bool:
         return any(self.has_module(base.__module__) for base in kind.__mro__[:-1])

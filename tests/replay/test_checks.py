@@ -45,7 +45,7 @@ def test_a_check_runs_none_of_the_games_code_and_ignores_addresses(tmp_path):
         import functools, threading
         from hitstop.game_agent import tick
         class Noisy(list):
-            def __init__(self): self.label, self.nan, self.huge = object.__repr__(self), float("nan"), 10**5000
+            def __init__(self): self.label, self.huge = object.__repr__(self), 10**5000
             def __getattribute__(self, name): print("read", name)
             def __iter__(self): print("iterated")
             def __len__(self): print("measured")

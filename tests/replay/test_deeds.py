@@ -61,11 +61,13 @@ def test_statements_jumps_and_reloads_replay_at_their_places(start_host, tracing
     host.go("finish")
     host.do("!enemies[0].hp = 50")
     host.go("tick 2")
+    text = script.read_text()
     script.write_text(script.read_text().replace("return 1", "return 3"))
     host.do("reload")
     host.go()
     assert host.value("number") == "9"
     host.do("!total = -1")
+    script.write_text(text)
     lines = finish_and_replay(host, tmp_path)
     assert lines[4].split("]")[1].split()[0] == "1041" and lines[9].split("]")[1].split()[0] == "-1"
 

@@ -13,7 +13,6 @@ from zlib import crc32
 from ...engines.registry import engines
 from ...runtime.faults import safely
 from ...runtime.game_modules import GameModules
-from ...runtime.threads import stack_of
 from ...world.clocks import true_time
 from ...world.gate import gate
 from ...world.ticks import ticks
@@ -115,7 +114,7 @@ class Checks:
         return 1 if self._checks_all else max(width * height // _PIXELS, 1)
 
     def _variables(self, turn: int, values: int) -> list[tuple[str, int]]:
-        frames = [it for it in stack_of(sys._getframe()) if self._game_modules.has_namespace(it.f_globals)]
+        frames = self._game_modules.frames_from(sys._getframe())
         digests = self._digests.of_variables(frames, turn, values)
         return [*digests, ("the state of `random`", digest_of_shared_generator())]
 

@@ -15,7 +15,7 @@ from ...world.gate import gate
 from ...world.ticks import ticks
 from .deed_recording import DEED, DONE, When
 from .digests import Digests, digest_of_shared_generator
-from .places import Place, visible_frames
+from .places import Place
 from .player import Player
 
 _VALUES_TO_COMPARE = 8192
@@ -85,7 +85,7 @@ class DeedPlaying:
             self._scratch = {}
         with InAgent():
             if self._done[data["number"]] and not is_late:
-                frames = visible_frames(top or sys._getframe())
+                frames = self._game_modules.frames_from(top or sys._getframe())
                 frame = None if data["frame"] is None else frames[data["frame"]]
                 is_recorded = data["when"] != When.READING  # as for what it reads itself
                 with gate.for_user() if is_recorded else nullcontext(), suppress(BaseException):
@@ -100,8 +100,7 @@ class DeedPlaying:
         digests = Digests(self._game_modules, finds_fields=True)
 
         def state() -> list[tuple[str, int]]:
-            frames = visible_frames(deed.frame or sys._getframe())
-            frames = [frame for frame in frames if self._game_modules.has_namespace(frame.f_globals)]
+            frames = self._game_modules.frames_from(deed.frame or sys._getframe())
             return [
                 *digests.of_variables(frames, 0, _VALUES_TO_COMPARE),
                 ("the state of `random`", digest_of_shared_generator()),

@@ -10,13 +10,14 @@ from typing import Any
 
 from ...control.control import Control
 from ...control.deeds import Deed, deeds
+from ...control.stop import Stop
 from ...runtime.game_modules import GameModules
-from ...runtime.threads import Interrupted, game_frames
+from ...runtime.threads import Interrupted, game_frames, stack_of
 from ...world.gate import gate
 from ...world.tape import Lane, Tape
 from ...world.ticks import ticks
 from .checks import Checks
-from .places import Place, visible_frames
+from .places import Place
 
 DEED = "a deed of the user's"  # the name of its entry
 DONE = (
@@ -45,11 +46,11 @@ class DeedRecording:
             self._checks.is_off = True
             return work()
         thread = get_ident() if get_ident() in gate.lanes else self._thread_of(deed.frame)
-        lane, frames = gate.lanes.get(thread), visible_frames(game_frames().get(thread))
+        lane, frames = gate.lanes.get(thread), self._game_modules.frames_from(game_frames().get(thread))
         when = lane and self._when(lane, thread)
         if not (lane and when) or (deed.frame and deed.frame not in frames) or deed.has_addresses:
             if not deed.is_a_look:
-                how = "through `_entity`" if deed.has_addresses else "in the middle of a call"
+                how = "through `_entity`" if deed.has_addresses else "inside a library or a native call"
                 self._tape.give_up(f"it cannot replay a change that was made {how}")
             return work()
         number, owner = next(self._numbers), stop and stop.over
@@ -61,7 +62,7 @@ class DeedRecording:
             "is_a_look": deed.is_a_look,
             "when": when.value,
             "place": Place(self._game_modules).describe(frames[0]) if has_place else None,
-            "frame": frames.index(deed.frame) - len(frames) if deed.frame else None,
+            "frame": frames.index(deed.frame) if deed.frame else None,
             "keeps_names": owner == self._scratch,
         }
         self._scratch = owner
@@ -85,7 +86,7 @@ class DeedRecording:
 
     def _thread_of(self, frame: FrameType | None) -> int:
         """For a deed that a thread of ours does, because the game's own is stuck in a call."""
-        holders = (thread for thread, top in game_frames().items() if frame in visible_frames(top))
+        holders = (thread for thread, top in game_frames().items() if frame in stack_of(top))
         return next(holders, ticks.thread or main_thread().ident or 0)
 
     def _when(self, lane: Lane, thread: int) -> When | None:
@@ -94,11 +95,14 @@ class DeedRecording:
             return When.START
         if lane.is_inside:
             return When.READING
-        if thread != get_ident():
+        if thread != get_ident() or not self._game_modules.frames_from(sys._getframe()):
             return None
         if lane.is_aside:
             return When.TICK if _is_called_by(type(ticks).end_tick) else None
-        return When.LINE if not stop or stop.at_line or thread != stop.thread else When.WITHIN
+        return When.LINE if not stop or thread != stop.thread or self._is_at_own_line(stop) else When.WITHIN
+
+    def _is_at_own_line(self, stop: Stop) -> bool:
+        return stop.at_line and self._game_modules.has_namespace(stop.stack[0][0].f_globals)
 
 
 def _is_called_by(function: Callable[..., object]) -> bool:

@@ -8,7 +8,6 @@ from types import FrameType
 from typing import Any
 
 from ...runtime.game_modules import GameModules
-from ...runtime.threads import is_agent_frame, stack_of
 from ...world.gate import gate
 from .digests import Digests
 
@@ -26,13 +25,13 @@ class Place:
     def describe(self, top: FrameType) -> list[Any]:
         """As plain data. Other threads stand anywhere in a stop, so with threads only locals count."""
         self._with_globals = not gate.has_threads
-        frames = self._frames(top)
+        frames = self._game_modules.frames_from(top)
         looks = [self._look(frames, values) for values in _LOOKS[: 1 + self._with_globals]]
         return [_lines_of(frames), self._with_globals, looks, self._digests.fields]
 
     def is_here(self, top: FrameType, last_line: int | None = None) -> bool:
         """`last_line` is for a place in the middle of a line, which a replay meets just after."""
-        frames = self._frames(top)
+        frames = self._game_modules.frames_from(top)
         stack = _lines_of(frames)
         if stack and last_line and stack != self._stack:
             stack[0][1] = last_line
@@ -40,17 +39,9 @@ class Place:
             self._look(frames, values) == look for values, look in zip(_LOOKS, self._looks, strict=False)
         )
 
-    def _frames(self, top: FrameType) -> list[FrameType]:
-        return [it for it in stack_of(top) if self._game_modules.has_namespace(it.f_globals)]
-
     def _look(self, frames: list[FrameType], values: int) -> int:
         digests = self._digests.of_variables(frames, 0, values, with_globals=self._with_globals)
         return hash(tuple(digest for _, digest in digests))
-
-
-def visible_frames(top: FrameType | None) -> list[FrameType]:
-    """Those that are the same with and without a debugger."""
-    return [frame for frame in stack_of(top) if not is_agent_frame(frame)]
 
 
 def _lines_of(frames: list[FrameType]) -> list[list[Any]]:

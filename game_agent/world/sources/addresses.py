@@ -37,6 +37,7 @@ class _Sightings:
         self.early: dict[int, int] = {}  # in a replay: the same, for objects that the game has yet to ask
         self._true, self._game_modules = true, game_modules
         self._source = Source(name, Nature.ORDER, key=_name_of_class, spare=lambda *_: None)
+        self._dying: dict[int, int] = {}  # the collector clears weak references before it calls `__del__`
         self._references: dict[int, object] = {}
         self._last: dict[tuple[int, str], int | None] = {}  # by lane and class
         self._finalized: WeakSet[type] = WeakSet()
@@ -46,9 +47,12 @@ class _Sightings:
         is_ours = get_ident() in in_agent and not (lane and lane.acts_for_user)
         is_games = lane and not (is_ours or lane.is_inside or (lane.is_aside and not lane.acts_for_user))
         if not (lane and is_games) or (gate.in_condition and gate.in_condition(sys._getframe())):
+            if true in self._dying and not (lane and lane.is_inside):
+                return self._dying[true]
             if gate.is_replay and not is_ours:  # it may go into a set of the game's, so it has to last
                 self.pin(thing)
             return true
+        self._dying.clear()
         if not self._follow(thing, true):  # an id can be asked afresh each time, but a hash must never waver
             return self._read(lane.number, thing, true) if self._true is _true_id else true
         value = self._read(lane.number, thing, true)
@@ -94,7 +98,7 @@ class _Sightings:
 
     def _forget(self, true: int, reference: object = None) -> None:
         self._references.pop(true, None)
-        self.given.pop(true, None)
+        self._dying[true] = self.given.pop(true, true)
         self.early.pop(true, None)
 
 
