@@ -8,7 +8,7 @@ import pytest
 from hitstop.recording.reader import open_recording
 from support.host import PATIENCE
 from support.needs import need_module
-from support.replay import assert_replays, record, start_recording
+from support.replay import assert_replays, record, replay, start_recording
 from support.screen import Screen, eventually
 
 GAMES = Path(__file__).parents[1] / "games" / "replay"
@@ -79,9 +79,9 @@ def test_a_windows_events_and_state_replay(tmp_path, screen, loop):
     assert {"typed text", "the clipboard's text"} <= set(recording.notes["holds"])
     recording.close()
     for env in (screen.env, NO_DISPLAY):
-        assert (
-            assert_replays(tmp_path, live.printed, env).stderr.splitlines()[-1:] == errors.splitlines()[-1:]
-        )
+        played = replay(tmp_path, env=env)
+        assert played.stdout == live.printed and played.is_exact, played.message
+        assert "hitstop" not in played.stderr and played.stderr.splitlines()[-1:] == errors.splitlines()[-1:]
 
 
 def test_devices_sound_and_posted_events_replay(tmp_path, screen):

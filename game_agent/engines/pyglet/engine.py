@@ -41,7 +41,7 @@ class Pyglet(Engine):
 
     def _flip(self, flip: Callable[[Any], None], window: Any) -> None:
         if window.context and self._lead.is_next(window):
-            picture = self._sources.pictures.before_swap(window) if self._sources else None
+            picture = safely(self._sources.pictures.before_swap, window) if self._sources else None
             self._services.clock.waiting(self._show, flip, window)
             self._picture = picture
             try:

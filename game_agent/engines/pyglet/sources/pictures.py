@@ -7,46 +7,56 @@ import sys
 from contextlib import ExitStack
 from typing import Any
 
-from ...kit import EngineServices, Source, gate, safely
-from .doors import Doors, nothing
+from ...kit import EngineServices, gate, true_time
+from .doors import Doors
 
 _PACKING = {"ALIGNMENT": 1, "ROW_LENGTH": 0, "SKIP_ROWS": 0, "SKIP_PIXELS": 0}
+_NOTE = "what pyglet drew with"
+_SHARE_OF_TIME = 0.005  # of the live game's, for reading bands
 _FRAMES_TO_SETTLE = 2  # a driver takes its time to follow a window's new size
 
 
 class Pictures:
     def __init__(self, doors: Doors, services: EngineServices) -> None:
         self._things, self._postponed, self._services = doors.things, doors.postponed, services
-        self._source = Source("the swap of a window of pyglet's", spare=nothing)
+        self._renderers: list[str] = gate.tape.notes(_NOTE) if gate.tape else []  # of the recorded run
         self._size: tuple[int, int] | None = None
         self._unsettled = 0
+        self._rests_until = 0.0
 
     def before_swap(self, window: Any) -> bytes | None:
-        if not gate.tape or not (wanted := gate.read(self._source, self._wanted, window)):
+        if not gate.tape or not self._has_settled(window) or not (due := self._services.picture_due()):
             return None
-        part, parts, renderer = wanted
-        if gate.is_replay and renderer != _renderer(window):
-            self._services.explain(f"pictures are not compared, since the recorded run drew with {renderer}")
+        part, parts = due
+        if sys.modules["pyglet.gl"].current_context is not window._context:
             return None
-        return safely(gate.unrecorded, _read, window, part, parts)
+        if (began := true_time()) < self._rests_until and parts > 1:
+            return None
+        if (renderer := _renderer(window)) not in self._renderers:
+            if gate.is_replay:
+                then = " or ".join(self._renderers)
+                if then:
+                    self._services.explain(f"pictures are not compared: this is {renderer}, not {then}")
+                return None
+            self._renderers.append(renderer)
+            gate.tape.note(_NOTE, renderer)
+        pixels: bytes = gate.unrecorded(_read, window, part, parts)
+        if not gate.is_replay:
+            self._rests_until = began + (true_time() - began) / _SHARE_OF_TIME
+        return pixels
 
-    def _wanted(self, window: Any) -> list[Any] | None:
+    def _has_settled(self, window: Any) -> bool:
         size = window._width, window._height
         waiting = self._postponed.waiting.get(self._things.number_of(window) or 0, ())
         if self._size not in (None, size) or "_width" in waiting or "_height" in waiting:
-            self._unsettled = _FRAMES_TO_SETTLE
-        self._size = size
-        if self._unsettled:
-            self._unsettled -= 1
-            return None
-        due = self._services.picture_due()
-        is_current = sys.modules["pyglet.gl"].current_context is window._context
-        return [*due, _renderer(window)] if due and is_current else None
+            self._unsettled = _FRAMES_TO_SETTLE + 1
+        self._size, self._unsettled = size, max(self._unsettled - 1, 0)
+        return not self._unsettled
 
 
 def _renderer(window: Any) -> str:
     """Another one may round, blend or smooth in another way."""
-    return f"{window._context.get_info().get_renderer()} and {window._config.samples or 1}x sampling"
+    return f"{window._context.get_info().get_renderer()} with {window._config.samples or 1}x sampling"
 
 
 def _read(window: Any, part: int, parts: int) -> bytes:

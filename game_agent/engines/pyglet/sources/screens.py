@@ -9,6 +9,7 @@ from .doors import Call, definers, nothing
 
 _OF_SCREEN = ("x", "y", "width", "height", "name", "_is_primary")
 _OF_MODE = ("width", "height", "depth", "rate")
+_OF_CONFIG = ("red_size", "green_size", "blue_size", "samples", "alpha_size", "stencil_size", "depth_size")
 
 
 def declare(module: Any) -> None:
@@ -45,6 +46,7 @@ def declare(module: Any) -> None:
         fact(owner, several, key, partial(_each, save), partial(_each, load))
     for name in ("get_dpi", "get_scale", "get_display_id", "get_monitor_name"):
         fact(base.Screen, name, _place)
+    fact(base.Screen, "get_matching_configs", _wishes, _save_best_config, _load_configs)
 
 
 def _place(screen: Any) -> tuple[int, int]:
@@ -61,6 +63,25 @@ def _unless_none(convert: Call, value: object, *rest: object) -> object:
 
 def _each(convert: Call, values: Any, *rest: object) -> object:
     return None if values is None else [convert(value, *rest) for value in values]
+
+
+def _wishes(screen: object, template: Any) -> str:
+    return str(template and [value for _, value in template.get_gl_attributes()])
+
+
+def _save_best_config(configs: list[Any], screen: object, template: object) -> list[int] | None:
+    return [getattr(configs[0], name) or 0 for name in _OF_CONFIG] if configs else None
+
+
+def _load_configs(best: list[int] | None, call: Call, screen: object, template: object) -> list[Any]:
+    """Each platform has its own favourite, and a picture depends on the number of bits in a colour."""
+    if best is None:
+        return []
+
+    def differences(config: object) -> list[bool]:
+        return [(getattr(config, name) or 0) != size for name, size in zip(_OF_CONFIG, best, strict=True)]
+
+    return sorted(call(screen, template), key=differences)
 
 
 def _save_size(result: None, screen: Any, /, *args: object, **kwargs: object) -> list[int]:
