@@ -1,6 +1,7 @@
 """All that an engine may use, built in or added from outside. A game imports it as `engine_kit`."""
 
 from ..runtime.cpython.libraries import keep_picture, native_function, string_array
+from ..runtime.cpython.objects import first_field
 from ..runtime.faults import as_game, safely
 from ..runtime.forks import new_lock
 from ..runtime.threads import spawn
@@ -8,6 +9,7 @@ from ..world.clocks import PausableClock, true_time
 from ..world.gate import gate
 from ..world.input import HeldInput
 from ..world.source import NOTHING, Nature, Source
+from ..world.tape import Tape
 from .base import FUNCTION_KEYS, MOST_ENTITIES, Actor, Box, Engine, Group, box_of_rect
 from .lead_window import LeadWindow
 from .pictures import OverlayPatch

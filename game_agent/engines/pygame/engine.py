@@ -4,8 +4,11 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
-from ..kit import Engine, EngineServices, box_of_rect, native_function
+from ..kit import Engine, EngineServices, box_of_rect, gate, native_function
 from .frames import Frames
+from .sources.drivers import choose_drivers
+from .sources.surfaces import Surfaces
+from .sources.wiring import declare_all
 from .timing import Timing
 from .views import VIEWS
 from .window import Window
@@ -15,6 +18,7 @@ class Pygame(Engine):
     module = "pygame"
     views = VIEWS
     box = staticmethod(box_of_rect)
+    _surfaces: Surfaces | None = None
 
     def recognises(self, module: Any) -> bool:
         return "display" in vars(module)
@@ -32,6 +36,20 @@ class Pygame(Engine):
         self._timing = Timing(self._pygame, self._services, self._frames)
         self._window = Window(self._pygame, self._services, self._frames)
 
+    def prepare_replay(self) -> None:
+        choose_drivers()
+
+    def declare_sources(self) -> None:
+        self._surfaces = declare_all(self._pygame, self._frames)
+
+    def picture(self, part: int, parts: int) -> bytes | None:
+        if not (surface := self._frames.shown):
+            return None
+        pitch, length = surface.get_pitch(), surface.get_width() * surface.get_bytesize()
+        with memoryview(surface.get_buffer()) as pixels:
+            starts = range(part * pitch, len(pixels), parts * pitch)
+            return b"".join([pixels[start : start + length] for start in starts])
+
     def freeze(self) -> None:
         self._timing.timers.freeze()
 
@@ -46,6 +64,8 @@ class Pygame(Engine):
 
     def release(self) -> None:
         self._window.release()
+        if gate.tape and not gate.is_replay and self._surfaces and self._surfaces.has_unread_resize:
+            gate.tape.give_up("the window was resized during a stop")
 
     def silence(self) -> Callable[[], object] | None:
         mixer = sys.modules.get("pygame.mixer")
@@ -65,7 +85,7 @@ class Pygame(Engine):
         display = self._pygame.display
         if not hasattr(display, "message_box"):  # only pygame-ce has one
             return False
-        if not display.get_init() or display.get_driver() in ("dummy", "offscreen"):
+        if gate.is_replay or not display.get_init() or display.get_driver() in ("dummy", "offscreen"):
             return False
         display.message_box(title, text, "error")
         return True

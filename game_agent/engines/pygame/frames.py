@@ -24,6 +24,7 @@ class Frames:
         self._site: tuple[CodeType, int] | None = None
         # After a resize, `get_surface` may free the surface that the game holds. So we never call it later.
         self._surface = pygame.display.get_surface() if pygame.display.get_init() else None
+        self._shown: Any = None
         self._is_opengl = False  # the surface's flags also say so where SDL only uses it to show pixels
         services.wrap(pygame.display, "set_mode", self._set_mode)
         services.wrap(pygame.display, "get_surface", self._get_surface)
@@ -57,10 +58,22 @@ class Frames:
     @property
     def surface(self) -> Any:
         """The display's, or None."""
+        return self._if_alive(self._surface)
+
+    @property
+    def shown(self) -> Any:
+        """The surface that has the last frame's pixels, or None."""
+        return None if self._is_opengl and self._shown is self._surface else self._if_alive(self._shown)
+
+    def _if_alive(self, surface: Any) -> Any:
         try:
-            return self._surface if self._surface and self._surface.get_width() else None
-        except self._pygame.error:  # the display has quit
+            return surface if surface and surface.get_width() else None
+        except self._pygame.error:  # its window has gone
             return None
+
+    def turn(self) -> None:
+        """For a replay, which makes none of the calls that mark one."""
+        self._has_turned = True
 
     def _turn(self, name: str, call: _Call, /, *args: Any, **kwargs: Any) -> Any:
         self._has_turned = True
@@ -111,6 +124,7 @@ class Frames:
             return None
 
     def _show(self, surface: Any, show: Callable[[list[Any]], object]) -> None:
+        self._shown = surface
         patches = self._services.patches(*surface.get_size()) if surface else ()
         if not patches and not self._covered:
             show([])

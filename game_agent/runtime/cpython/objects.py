@@ -37,6 +37,11 @@ def set_on_class(kind: type, name: str, value: object, *, delete: bool = False) 
         type.__setattr__(kind, name, value)
 
 
+def first_field(instance: object) -> int:
+    """Of an object whose struct starts with an `int`, and whose class has no getter for it."""
+    return ctypes.c_int.from_address(id(instance) + object.__basicsize__).value
+
+
 def set_constant(code: CodeType, position: int, value: object) -> None:
     constants = code.co_consts
     old, slot = constants[position], id(constants) + tuple.__basicsize__ + position * tuple.__itemsize__

@@ -1,0 +1,62 @@
+"""Which tick's input a test is at. It moves with the game's ticks, or by itself if the game waits for it."""
+
+import math
+import time
+from collections.abc import Callable
+from threading import Condition, get_ident
+
+from ...world.clocks import true_time
+from ...world.gate import gate
+from ...world.ticks import ticks
+
+_PATIENCE_SECONDS = 2.0  # for other threads, at a tick's end
+_LEAST_PATIENCE_SECONDS = 0.01
+_NAP_SECONDS = 0.0005
+_plain_sleep = time.sleep
+
+
+class FeedClock:
+    def __init__(self) -> None:
+        self.tick = 0
+        self._main = get_ident()
+        self._changed = Condition()
+        self._waiting: dict[int, float] = {}  # the tick that each thread waits for
+        self._patience = _PATIENCE_SECONDS
+
+    @property
+    def leader(self) -> int:
+        """The thread that ends ticks, and so must never wait for one."""
+        return ticks.thread or self._main
+
+    @property
+    def awaited(self) -> float | None:
+        return min(list(self._waiting.values()), default=None)
+
+    def advance(self, tick: int) -> None:
+        with self._changed:
+            self.tick = max(self.tick, tick)
+            self._release(lambda awaited: awaited <= self.tick)
+
+    def release_all(self) -> None:
+        with self._changed:
+            self._release(lambda awaited: True)
+
+    def wait_for(self, tick: float = math.inf) -> None:
+        with self._changed:
+            if tick > self.tick:
+                self._waiting[ident := get_ident()] = tick
+                self._changed.wait_for(lambda: ident not in self._waiting)
+
+    def let_threads_catch_up(self, progress: Callable[[], int]) -> None:
+        """Ticks take no time here, so the input would otherwise run away from a thread that loads a level."""
+        deadline, before = true_time() + self._patience, None
+        while len(gate.lanes) > 1 and (before != progress() or not gate.is_quiet):
+            if true_time() > deadline:
+                self._patience = max(self._patience / 2, _LEAST_PATIENCE_SECONDS)
+                return
+            before = progress()
+            _plain_sleep(_NAP_SECONDS)
+
+    def _release(self, is_due: Callable[[float], bool]) -> None:
+        self._waiting = {ident: tick for ident, tick in self._waiting.items() if not is_due(tick)}
+        self._changed.notify_all()

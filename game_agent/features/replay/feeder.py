@@ -1,0 +1,184 @@
+"""Feeds a recording's input to today's code by tick, since edited code reads in another order."""
+
+import math
+from collections.abc import Callable, Sequence
+from copy import deepcopy
+from itertools import takewhile
+from threading import get_ident
+from typing import Any, NoReturn
+
+from ....recording.entries import Role
+from ....recording.reader import Recording
+from ...runtime import forks
+from ...runtime.faults import as_game
+from ...world.gate import gate
+from ...world.source import NOTHING, Call, Nature, Source
+from ...world.tape import Lane
+from .errors import blames_other_arguments
+from .feed_clock import FeedClock
+from .playing import Playing
+from .run import EXIT, TICK
+from .supply import Item, Line, Supply
+
+WAITS_FOR_MORE = "the game waits for more input than was recorded"
+_MOST_IN_VAIN = 50_000  # readings in one tick that get nothing new. Then the thread is taken to be waiting.
+_MOST_WHILE_WAITING = 100
+
+
+class Feeder(Playing):
+    is_test = True
+
+    def __init__(
+        self, recording: Recording, on_failure: Callable[[str], NoReturn], on_end: Callable[[str], NoReturn]
+    ) -> None:
+        super().__init__(recording)
+        self.clock = FeedClock()
+        self.given = 0  # values so far
+        self._supply = Supply(recording.entries())
+        self._on_failure, self._on_end = on_failure, on_end
+        self._lock = forks.new_lock()
+        self._in_vain: dict[int, int] = {}  # by thread
+        self._doors: dict[int, list[str]] = {}  # that each thread's callbacks are under way in
+        self._facts: dict[object, Item] = {}
+
+    @property
+    def is_over(self) -> bool:
+        return self.clock.tick >= self._supply.ticks
+
+    def give_up(self, why: str) -> NoReturn:
+        self._on_failure(why)
+
+    def recorded(self, lane: Lane, source: Source, call: Call, args: Any, kwargs: Any) -> Any:
+        if source.name == TICK:
+            self._end_tick(lane, "")
+        if source.name in (TICK, EXIT):
+            return None
+        if source.nature is Nature.ORDER:
+            return self.give_spare(source, call, args, kwargs)
+        # One with a spare of its own may block, or call back. The others, such as clocks, all threads share.
+        with self._lock:
+            about = source.about and source.about(*args, **kwargs)
+            line = self._supply.line(source, about, lane.number if source.spare else None)
+        if source.spare and get_ident() != self.clock.leader:
+            self._wait_as_recorded(lane, line)
+        if not (item := self._next(source, line, args, kwargs)):
+            self._read_in_vain(lane)
+            return self.give_spare(source, call, args, kwargs)
+        has_called_back = source.spare and self._call_back_before(item, lane)
+        if item.failed and (has_called_back or blames_other_arguments(item.data, args, kwargs)):
+            return self.give_spare(source, call, args, kwargs)  # the error was that of the old code
+        return self.give(source, item.failed, item.data, call, args, kwargs)
+
+    def fact(self, lane: Lane, source: Source, key: object, call: Call, args: Any, kwargs: Any) -> Any:
+        with self._lock:
+            subject, line = (source.name, key), self._supply.facts.get((source.name, key))
+            while line and line[0].tick <= self.clock.tick:
+                self._facts[subject] = line.popleft()
+                if self._facts[subject].tick == self.clock.tick:
+                    break
+            item = self._facts.get(subject) or (line[0] if line else None)
+        self._read_in_vain(lane)
+        if not item:
+            return self.give_spare(source, call, args, kwargs)
+        return self.give(source, item.failed, item.data, call, args, kwargs)
+
+    def look(self, source: Source, call: Call, args: Any, kwargs: Any) -> Any:
+        if source.key and (item := self._facts.get((source.name, source.key(*args, **kwargs)))):
+            return self.give(source, item.failed, item.data, call, args, kwargs)
+        return self.give_spare(source, call, args, kwargs)
+
+    def take(self, names: Sequence[str], until: str) -> list[tuple[str, Any]]:
+        taken: list[Item] = []
+        with self._lock:
+            line, tick = self._supply.merged(names), self.clock.tick
+            for item in takewhile(lambda each: each.tick <= tick, line):
+                taken.append(item)
+                if (item.name, item.tick) == (until, tick):
+                    break
+            for _ in taken:
+                line.popleft()
+            self.given += len(taken)
+        if not taken:
+            gate.read(_WAITING, self._read_in_vain, gate.lanes.get(get_ident()))
+        return [(item.name, item.data) for item in taken if not item.failed]
+
+    def wait_until(self, condition: Callable[[], object]) -> None:
+        while True:
+            before = self.given
+            gate.read(_WAITING, self._let_threads_catch_up)
+            if condition():
+                return
+            if self.given == before:
+                gate.read(_WAITING, self._go_to_next_tick, gate.lanes.get(get_ident()))
+
+    def _next(self, source: Source, line: Line, args: Any, kwargs: Any) -> Item | None:
+        with self._lock:
+            tick, is_state = self.clock.tick, source.nature is Nature.STATE
+            while is_state and line and line[0].tick < tick:
+                if not (passed := line.popleft()).failed:
+                    self.remember(source, passed.data, args, kwargs)
+            if line and line[0].tick <= tick:
+                self.given += 1
+                return line.popleft()
+            if is_state and line and not source.spare and self.last(source, args, kwargs) is NOTHING:
+                return deepcopy(line[0])  # the real clock, say, would jump when the recorded one takes over
+            return None
+
+    def _wait_as_recorded(self, lane: Lane, line: Line) -> None:
+        """So that a thread which sleeps, or waits for the network, keeps its pace."""
+        role, tick = self._supply.last_of.get(lane.number, (None, 0))
+        if line:
+            self.clock.wait_for(line[0].tick)
+        elif role is Role.ENTER and tick <= self.clock.tick:  # the recording ended while it waited
+            self.clock.wait_for(math.inf)
+
+    def _read_in_vain(self, lane: Lane | None) -> None:
+        count = self._in_vain[get_ident()] = self._in_vain.get(get_ident(), 0) + 1
+        if count > _MOST_IN_VAIN:
+            self._go_to_next_tick(lane)
+            self._in_vain[get_ident()] = _MOST_IN_VAIN - _MOST_WHILE_WAITING
+
+    def _go_to_next_tick(self, lane: Lane | None) -> None:
+        if lane and get_ident() == self.clock.leader:
+            self._end_tick(lane, WAITS_FOR_MORE)
+        else:
+            self.clock.wait_for(self.clock.tick + 1)
+
+    def _end_tick(self, lane: Lane, message_if_last: str) -> None:
+        tick = self.clock.tick
+        calls = self._supply.calls[lane.number]
+        while calls and calls[0].tick <= tick:
+            self._call_back(calls.popleft(), lane, TICK)
+        if self.is_over or tick in self._supply.threads_ran_in:
+            self._let_threads_catch_up()
+        if self.is_over:  # this was the tick in which the recorded run ended
+            self._on_end(message_if_last)
+        self._in_vain.clear()
+        self.clock.advance(tick + 1)
+
+    def _let_threads_catch_up(self) -> None:
+        self.clock.let_threads_catch_up(lambda: self.given)
+
+    def _call_back_before(self, item: Item, lane: Lane) -> bool:
+        """A reading inside a callback runs no others, unless it is at the same door, as a dialog's is."""
+        doors, calls = self._doors.get(lane.number), self._supply.calls[lane.number]
+        if doors and item.name not in doors:
+            return False
+        before = len(calls)
+        while calls and calls[0].serial < item.serial:
+            self._call_back(calls.popleft(), lane, item.name)
+        return len(calls) < before
+
+    def _call_back(self, item: Item, lane: Lane, door: str) -> None:
+        if callback := gate.callbacks.get(item.name):  # today's code may not take it any more
+            (doors := self._doors.setdefault(lane.number, [])).append(door)
+            self.given += 1
+            lane.is_inside = False
+            try:
+                as_game(callback, item.data)
+            finally:
+                lane.is_inside = True
+                doors.pop()
+
+
+_WAITING = Source("a wait for input", Nature.ORDER)  # what we do in it counts as no reading of the game's

@@ -1,0 +1,46 @@
+"""Watches a test for a game that stands still, so that every test ends."""
+
+import math
+import sys
+import threading
+import time
+from collections.abc import Callable
+from typing import NoReturn
+
+from ...world.clocks import true_time
+from .feeder import WAITS_FOR_MORE, Feeder
+
+MOST_SECONDS = 60.0  # in which the game neither ends a tick nor takes any input
+_IDLE_SECONDS = 1.0
+_LOOK_SECONDS = 0.05
+_IDLE_SHARE = 0.1  # of one core
+
+
+def watch(feeder: Feeder, on_failure: Callable[[str], NoReturn], on_end: Callable[[str], NoReturn]) -> None:
+    """On a thread of the agent's."""
+    clock, progress, place = feeder.clock, None, None
+    moved_at = idle_since = true_time()
+    worked = time.process_time()
+    while True:
+        time.sleep(_LOOK_SECONDS)
+        now = true_time()
+        if progress != (progress := (clock.tick, feeder.given)):
+            moved_at = now
+        is_working = time.process_time() - worked > max(now - idle_since, _IDLE_SECONDS) * _IDLE_SHARE
+        if place != (place := _place_of(clock.leader)) or is_working or (moved_at == now and not clock.is_pushed):
+            idle_since, worked = now, time.process_time()
+        elif now - idle_since > _IDLE_SECONDS:
+            if (awaited := clock.awaited) == math.inf:
+                clock.release_all()
+                idle_since, worked = now, time.process_time()
+            elif awaited is not None:  # the game waits for a thread that waits for a later tick
+                clock.advance(int(awaited), is_pushed=True)
+            elif now - moved_at > _IDLE_SECONDS and (feeder.is_over or not threading.main_thread().is_alive()):
+                on_end(WAITS_FOR_MORE)
+        if now - moved_at > MOST_SECONDS:
+            on_failure(f"the game hangs: it has ended no tick for {MOST_SECONDS:g} s")
+
+
+def _place_of(thread: int) -> object:
+    frame = sys._current_frames().get(thread)
+    return frame and (frame.f_code, frame.f_lasti)

@@ -1,0 +1,74 @@
+"""A recording's entries as a test needs them: source by source, each with its tick."""
+
+from collections import defaultdict, deque
+from collections.abc import Iterable, Sequence
+from heapq import merge
+from typing import Any, NamedTuple
+
+from ....recording import values
+from ....recording.entries import Entry, Role
+from ...world.source import Source
+from .run import TICK
+
+_SEEDS = "seed"  # how the name of such a source ends
+
+
+class Item(NamedTuple):
+    serial: int
+    tick: int  # how many had ended before it
+    thread: int
+    name: str
+    failed: bool
+    data: Any
+
+
+Line = deque[Item]  # those that are still to come
+
+
+class Supply:
+    def __init__(self, entries: Iterable[Entry]) -> None:
+        self.ticks = 0
+        self.calls: dict[int, Line] = defaultdict(deque)  # into the game, by thread
+        self.facts: dict[object, Line] = defaultdict(deque)  # by source and key
+        self.threads_ran_in: set[int] = set()  # ticks
+        self.last_of: dict[int, tuple[Role, int]] = {}  # each thread's last entry, and its tick
+        self._results: dict[str, list[Item]] = defaultdict(list)
+        self._lines: dict[str, dict[object, dict[int | None, Line]]] = {}  # by source, question and thread
+        self._merged: dict[object, Line] = {}
+        for serial, entry in enumerate(entries):
+            self._add(serial, entry)
+
+    def line(self, source: Source, about: object, thread: int | None) -> Line:
+        """That thread's, or another's if it has had none. With None, all threads share one."""
+        if source.name not in self._lines:
+            self._lines[source.name] = self._sort(source, is_shared=thread is None)
+        lines = self._lines[source.name].get(values.pack(about) if source.about else None, {})
+        return lines[thread] if thread in lines else next(iter(lines.values()), deque())
+
+    def merged(self, names: Sequence[str]) -> Line:
+        if (key := tuple(names)) not in self._merged:
+            self._merged[key] = deque(merge(*(self._results.pop(name, ()) for name in names)))
+        return self._merged[key]
+
+    def _sort(self, source: Source, *, is_shared: bool) -> dict[object, dict[int | None, Line]]:
+        lines: dict[object, dict[int | None, Line]] = defaultdict(lambda: defaultdict(deque))
+        for item in self._results.pop(source.name, ()):
+            data, about = item.data if source.about else (item.data, None)
+            by_thread = lines[values.pack(about) if source.about else None]
+            by_thread[None if is_shared else item.thread].append(item._replace(data=data))
+        return lines
+
+    def _add(self, serial: int, entry: Entry) -> None:
+        thread, role, name, value = entry
+        self.last_of[thread] = role, self.ticks
+        if thread:
+            self.threads_ran_in.add(self.ticks)
+        if role is Role.FACT:
+            self.facts[name, value[0]].append(Item(serial, self.ticks, thread, name, *value[1:]))
+        elif role is Role.CALL:
+            self.calls[thread].append(Item(serial, self.ticks, thread, name, False, value[1]))
+        elif name == TICK:
+            self.ticks += 1
+        elif role is not Role.ENTER:
+            tick = 0 if name.endswith(_SEEDS) else self.ticks  # a generator gets its own whenever it is made
+            self._results[name].append(Item(serial, tick, thread, name, role is Role.ERROR, value))
