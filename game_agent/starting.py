@@ -21,7 +21,7 @@ from .runtime.faults import guarded
 from .runtime.flags import Flags
 from .runtime.private_imports import private_imports
 from .runtime.project import Project
-from .taping import start_tape
+from .taping import main_ended, start_tape
 from .tracing.entries import has_returned
 from .world.gate import gate
 
@@ -78,6 +78,7 @@ class Launch:
         return self._attachment.agent.table.prepare_main(code) if self._attachment else code
 
     def ended(self, error: BaseException | None) -> None:
+        main_ended(error, exit_code_of(error))
         if self._attachment:
             self._attachment.exit_code = exit_code_of(error)
 

@@ -12,6 +12,7 @@ from .features.replay.recording_requests import RecordingRequests
 from .runtime.console import say
 from .runtime.flags import Flags
 from .runtime.game_modules import GameModules
+from .runtime.hooks import Hook
 from .runtime.private_imports import private_imports
 from .runtime.project import Project
 
@@ -22,12 +23,15 @@ _TOO_LATE = (
     "it had begun before it called attach(). Call that first in the main script, after imports of the "
     "standard library alone, or use `hitstop run`"
 )
+main_ended: Hook[[BaseException | None, int]] = Hook()  # the game's main script, with the exit code
 
 
 def start_tape(flags: Flags, project: Project, arguments: list[str] | None, agent: Agent | None) -> None:
     """`arguments` would start the game again. They are None if it has begun."""
     with private_imports(project.root):
-        if flags.replay_file:
+        if flags.replay_file and flags.is_test:
+            _start_test(flags, flags.replay_file, project)
+        elif flags.replay_file:
             _start_replay(flags, flags.replay_file, project, agent)
         elif agent or flags.record_file is not None:
             _start_recording(flags, project, arguments, agent)
@@ -75,6 +79,18 @@ def _start_replay(flags: Flags, path: str, project: Project, agent: Agent | None
 
     run = ReplayedRun(open_recording(path), project, flags.replay_folder)
     _play_deeds(run.player, flags, project, agent)
+    run.start()
+
+
+def _start_test(flags: Flags, path: str, project: Project) -> None:
+    from ..recording.reader import open_recording
+    from .features.logs import checks
+    from .features.replay.fed_run import FedRun
+
+    run = FedRun(open_recording(path), project, flags.replay_folder)
+    main_ended.add(run.on_main_end)
+    checks.failed.add(run.on_failed_check)
+    sys.breakpointhook = lambda *args, **kwargs: None
     run.start()
 
 

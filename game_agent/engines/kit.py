@@ -1,5 +1,6 @@
 """All that an engine may use, built in or added from outside. A game imports it as `engine_kit`."""
 
+from ..runtime.cpython.constructors import make_patchable
 from ..runtime.cpython.libraries import keep_picture, native_function, string_array
 from ..runtime.cpython.objects import first_field
 from ..runtime.faults import as_game, safely

@@ -1,5 +1,6 @@
 """What stands behind the gate: a recorder, or something that plays a recording."""
 
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from .source import Call, Source
@@ -20,6 +21,7 @@ class Tape:
     """The gate calls these with `lane.is_inside` set. None of them lets a fault of its own reach the game."""
 
     is_replay = False
+    is_test = False  # a replay in which the recording's input is fed to today's code
 
     @property
     def is_alone(self) -> bool:
@@ -43,6 +45,17 @@ class Tape:
 
     def upcoming(self, name: str) -> Any:
         """In a replay: the value of this thread's next reading of that name, if it comes soon."""
+
+    def take(self, names: Sequence[str], until: str) -> list[tuple[str, Any]]:
+        """In a test, for an engine that keeps a queue: the names and data of these sources that are due.
+
+        They come in the recorded order, as far as this tick's next of the name `until`.
+        """
+        raise NotImplementedError
+
+    def wait_until(self, condition: Callable[[], object]) -> None:
+        """In a test: the game waits for input, so later ticks' comes. If there is none, the test is over."""
+        raise NotImplementedError
 
     def write(
         self, lane: Lane, source: Source, key: object, result: Any, failed: bool, args: Any, kwargs: Any

@@ -9,6 +9,7 @@ from types import FrameType
 
 from ....protocol.log_rules import ERROR
 from ...engines.registry import engines
+from ...runtime.hooks import Hook
 from ...runtime.private_imports import private_imports
 from ...runtime.settings import settings
 from .category import formatted
@@ -18,6 +19,7 @@ FAILED_CHECK = "FailedCheck"  # the type that the stop's error has
 
 Site = tuple[str, int]
 muted: set[Site] = set()  # by the user, or by having been shown once in release mode
+failed: Hook[[str]] = Hook()  # with the report
 
 
 def check(condition: object, message: object = "", *arguments: object) -> None:
@@ -38,6 +40,7 @@ def _on_failure(frame: FrameType, message: object, arguments: tuple[object, ...]
         return None
     engines.use()  # for the views of their objects, and a message box
     report = _report(frame, formatted(message, arguments))
+    failed(report)
     if settings.is_on("check", ERROR):
         router.hear_last_words()
         router.record(ERROR, "check", report, "", *site)

@@ -38,7 +38,9 @@ class FedRun(Run):
         super().start()
         patcher = gate.patcher
         patcher.on_immediate_exit(self._on_exit_code)
-        patcher.wrap(threading, "_make_invoke_excepthook", self._watch_thread)  # the game may replace the hook
+        patcher.wrap(
+            threading, "_make_invoke_excepthook", self._watch_thread
+        )  # the game may replace the hook
         patcher.audit("sys.unraisablehook", lambda _, lost: self._fail_if_games(lost.exc_value))
         patcher.after_import(
             "asyncio.base_events",

@@ -76,7 +76,9 @@ class Feeder(Playing):
                 self._facts[subject] = line.popleft()
                 if self._facts[subject].tick == self.clock.tick:
                     break
-            item = self._facts.get(subject) or (line[0] if line else None)
+            item = self._facts.get(subject)
+            if not item and line and source.nature is not Nature.ORDER:  # today's code asks sooner
+                item = line[0]
         self._read_in_vain(lane)
         if not item:
             return self.give_spare(source, call, args, kwargs)

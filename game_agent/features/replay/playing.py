@@ -15,7 +15,7 @@ class Playing(Tape):
 
     def __init__(self, recording: Recording) -> None:
         self.recording = recording
-        self._last: dict[str, Any] = {}  # of each source, as saved
+        self._last: dict[object, Any] = {}  # of each source, as saved
 
     def kept(self, digest: bytes) -> bytes:
         return self.recording.blob(digest)
@@ -27,13 +27,13 @@ class Playing(Tape):
         if failed:
             raise self._error_from(data)
         if not source.key:
-            self._last[source.name] = data
+            self.remember(source, data, args, kwargs)
         elif type(data) in (list, dict):  # a fact is given again, and the game may change what it gets
             data = deepcopy(data)
         return source.load(data, call, *args, **kwargs) if source.load else data
 
     def give_spare(self, source: Source, call: Call, args: Any, kwargs: Any) -> Any:
-        last = self._last.get(source.name, NOTHING)
+        last = self.last(source, args, kwargs)
         if source.spare:
             return source.spare(last, call, *args, **kwargs)
         if source.nature is Nature.EFFECT:
@@ -42,9 +42,22 @@ class Playing(Tape):
             return self.give(source, False, last, call, args, kwargs)
         return call(*args, **kwargs)
 
+    def remember(self, source: Source, data: Any, args: Any, kwargs: Any) -> None:
+        self._last[_subject(source, args, kwargs)] = data
+
+    def last(self, source: Source, args: Any, kwargs: Any) -> Any:
+        return self._last.get(_subject(source, args, kwargs), NOTHING)
+
     def _error_from(self, data: Any) -> BaseException:
         try:
             return load_error(data)
         except Exception as error:
             self.give_up(f"the recorded run got an error that cannot be made again ({error})")
             raise
+
+
+def _subject(source: Source, args: Any, kwargs: Any) -> object:
+    """One axis of a joystick, say, has its own last value."""
+    if source.about and source.nature is Nature.STATE:
+        return source.name, repr(source.about(*args, **kwargs))
+    return source.name

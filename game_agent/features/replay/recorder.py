@@ -61,7 +61,7 @@ class Recorder(Tape):
     ) -> None:
         try:
             if failed:
-                result = save_error(result)
+                result = save_error(result, args, kwargs)
             elif source.save:
                 result = source.save(result, *args, **kwargs)
             if source.holds not in self._holds:

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from typing import NoReturn
 
 from ...world.clocks import true_time
+from ...world.ticks import ticks
 from .feeder import WAITS_FOR_MORE, Feeder
 
 MOST_SECONDS = 60.0  # in which the game neither ends a tick nor takes any input
@@ -27,15 +28,17 @@ def watch(feeder: Feeder, on_failure: Callable[[str], NoReturn], on_end: Callabl
         if progress != (progress := (clock.tick, feeder.given)):
             moved_at = now
         is_working = time.process_time() - worked > max(now - idle_since, _IDLE_SECONDS) * _IDLE_SHARE
-        if place != (place := _place_of(clock.leader)) or is_working or (moved_at == now and not clock.is_pushed):
+        if place != (place := (_place_of(clock.leader), ticks.count)) or is_working:
             idle_since, worked = now, time.process_time()
         elif now - idle_since > _IDLE_SECONDS:
             if (awaited := clock.awaited) == math.inf:
                 clock.release_all()
                 idle_since, worked = now, time.process_time()
             elif awaited is not None:  # the game waits for a thread that waits for a later tick
-                clock.advance(int(awaited), is_pushed=True)
-            elif now - moved_at > _IDLE_SECONDS and (feeder.is_over or not threading.main_thread().is_alive()):
+                clock.advance(int(awaited))
+            elif now - moved_at > _IDLE_SECONDS and (
+                feeder.is_over or not threading.main_thread().is_alive()
+            ):
                 on_end(WAITS_FOR_MORE)
         if now - moved_at > MOST_SECONDS:
             on_failure(f"the game hangs: it has ended no tick for {MOST_SECONDS:g} s")

@@ -63,7 +63,9 @@ class FedQueue:
             taken = [each for each in events if each.type not in _kinds(exclude)]
             left = [each for each in events if each.type in _kinds(exclude)]
         else:
-            taken = [each for kind in dict.fromkeys(_kinds(eventtype)) for each in events if each.type == kind]
+            taken = [
+                each for kind in dict.fromkeys(_kinds(eventtype)) for each in events if each.type == kind
+            ]
             left = [each for each in events if each.type not in _kinds(eventtype)]
         self._queue.extendleft(reversed(left))
         return taken

@@ -9,7 +9,7 @@ from typing import Any
 from ...kit import NOTHING, Source, gate, native_function
 from .tables import Call, arguments, declare_commands, declare_getters
 
-_Down = list[list[int]]  # scancode and key code, which the keyboard's layout relates
+_Down = list[Any]  # scancode and key code, which the keyboard's layout relates
 _SCANCODES = 512
 _BUTTONS = {1: 0, 2: 1, 3: 2, 6: 3, 7: 4}  # an event's number, and the place in `get_pressed`
 
@@ -66,7 +66,9 @@ class Keys:
         pygame = self._pygame
         if kind in (pygame.KEYDOWN, pygame.KEYUP) and "scancode" in details:
             scancode, key, self._state["get_mods"] = details["scancode"], details["key"], details["mod"]
-            self._changed["get_just_pressed" if kind == pygame.KEYDOWN else "get_just_released"][scancode] = key
+            self._changed["get_just_pressed" if kind == pygame.KEYDOWN else "get_just_released"][scancode] = (
+                key
+            )
             self._down[scancode] = key
             if kind == pygame.KEYUP:
                 del self._down[scancode]
@@ -86,7 +88,7 @@ class Keys:
         return saved[1]
 
     def _load_down(self, down: _Down, call: Call) -> Any:
-        self._down = {scancode: key for scancode, key in down}
+        self._down = dict(down)
         return self._keys_of(down)
 
     def _keys_down(self, last: Any, call: Call) -> Any:

@@ -40,7 +40,8 @@ def declare_machine() -> None:
     touch = ("get_num_devices", "get_device", "get_num_fingers", "get_finger")
     after_import("pygame._sdl2.touch", lambda it: declare_getters(it, "touch", *touch, about=arguments))
     after_import(
-        "pygame._sdl2.audio", lambda it: declare_getters(it, "audio", "get_audio_device_names", about=arguments)
+        "pygame._sdl2.audio",
+        lambda it: declare_getters(it, "audio", "get_audio_device_names", about=arguments),
     )
     for module, name, what in _UNRECORDED:
         _give_up_at(module, name, what)
@@ -77,7 +78,9 @@ def _declare_clipboard(scrap: Any) -> None:
 
 def _declare_system(system: Any) -> None:
     declare_getters(system, "system", "get_cpu_instruction_sets", "get_total_ram", "get_pref_locales")
-    declare_getters(system, "system", "get_pref_path", key=arguments, spare=lambda *_, **__: "")  # it makes one
+    declare_getters(
+        system, "system", "get_pref_path", key=arguments, spare=lambda *_, **__: ""
+    )  # it makes one
     declare_getters(
         system,
         "system",

@@ -1,8 +1,8 @@
-"""Joysticks and controllers. In a replay each is a virtual device of SDL's, which gives the recorded answers."""
+"""Joysticks and controllers. In a replay each is a virtual device that gives the recorded answers."""
 
 from typing import Any
 
-from ...kit import NOTHING, Source, gate
+from ...kit import NOTHING, Source, gate, make_patchable
 from .keys import sdl_function
 from .tables import Call, arguments, declare_commands, declare_factory, declare_getters, declare_property
 
@@ -19,7 +19,9 @@ class Pads:
     def declare(self) -> None:
         joystick = self._joystick
         declare_getters(joystick, "joystick", "get_count", spare=_none_unless_recorded)
-        declare_getters(joystick, "joystick", "Joystick", about=arguments, save=_address, load=self._load_stick)
+        declare_getters(
+            joystick, "joystick", "Joystick", about=arguments, save=_address, load=self._load_stick
+        )
         declare_getters(
             joystick.JoystickType,
             "Joystick",
@@ -37,16 +39,19 @@ class Pads:
         declare_getters(controller, "controller", "is_controller", "name_forindex", about=arguments)
 
         def load_made(address: int, /, *args: Any, **kwargs: Any) -> Any:
-            return self._by_address.get(address) or self._adopt(address, kind(self._attach()))
+            known = self._by_address.get(address)
+            return known if type(known) is kind else self._adopt(address, kind(self._attach()))
 
         def load_init(address: int, call: Call, pad: Any, /, *args: Any, **kwargs: Any) -> None:
             call(pad, self._attach())
             self._adopt(address, pad)
 
-        if hasattr(controller, "name_forindex") and hasattr(kind, "_controllers"):  # plain pygame's
+        if hasattr(kind, "_controllers"):  # plain pygame's
             source = Source("pygame.Controller", save=lambda _, pad, *__, **___: id(pad), load=load_init)
+            make_patchable(kind, "__init__")
             gate.declare(kind, "__init__", source)
         else:
+            make_patchable(kind, "__new__")
             declare_factory(kind, "__new__", Source("pygame.Controller", save=_address, load=load_made))
         declare_factory(kind, "from_joystick", Source("pygame.Controller", save=_address, load=load_made))
         getters = ("get_init", "attached", "get_axis", "get_button", "get_mapping")

@@ -32,7 +32,9 @@ class Posted:
         source = Source(
             "pygame.event.post",
             when=lambda posted, /: type(posted) is event.EventType and is_open(),
-            save=lambda _, posted: self._post(0 if self._is_blocked(posted.type) else id(posted.dict), posted),
+            save=lambda _, posted: self._post(
+                0 if self._is_blocked(posted.type) else id(posted.dict), posted
+            ),
             load=lambda ticket, _, posted: bool(self._post(ticket, posted)),
             spare=lambda *_: False,
             leads=True,
@@ -51,7 +53,9 @@ class Posted:
         def is_valid(event: Any, millis: int, loops: int = 0) -> bool:
             return hasattr(getattr(event, "type", event), "__index__") and hasattr(millis, "__index__")
 
-        source = Source("pygame.time.set_timer", when=is_valid, save=save, load=load, spare=lambda *_, **__: None)
+        source = Source(
+            "pygame.time.set_timer", when=is_valid, save=save, load=load, spare=lambda *_, **__: None
+        )
         gate.declare(self._pygame.time, "set_timer", source)
 
     def ticket_of(self, details: dict[str, Any]) -> int:

@@ -30,10 +30,10 @@ def declare_sound(mixer: Any) -> None:
     def any_channel(*args: Any, **kwargs: Any) -> Any:
         return mixer.Channel(0)
 
-    def address_of(_: None, channel: Any, /, Sound: Any, *args: Any, **kwargs: Any) -> int:  # noqa: N803
+    def address_of(_: None, channel: Any, /, Sound: Any, *args: Any, **kwargs: Any) -> int:
         return id(Sound)
 
-    def play_on(address: int, call: Call, channel: Any, /, Sound: Any, *args: Any, **kwargs: Any) -> None:  # noqa: N803
+    def play_on(address: int, call: Call, channel: Any, /, Sound: Any, *args: Any, **kwargs: Any) -> None:
         sounds[address] = Sound
 
     def sound_at(address: Any, /, *args: Any) -> Any:
@@ -41,7 +41,9 @@ def declare_sound(mixer: Any) -> None:
 
     # `pygame.init` calls the second by its name.
     for name in ("init", "_internal_mod_init"):
-        gate.declare(mixer, name, Source("pygame.mixer.init", save=lambda *_, **__: mixer.get_init(), load=init))
+        gate.declare(
+            mixer, name, Source("pygame.mixer.init", save=lambda *_, **__: mixer.get_init(), load=init)
+        )
     declare_getters(mixer, "mixer", "get_busy", "get_driver")
     declare_getters(mixer, "mixer", "find_channel", save=number_of, load=channel_at)
     declare_getters(mixer.Sound, "Sound", "get_num_channels")

@@ -21,7 +21,9 @@ class Surfaces:
 
     def declare(self) -> None:
         display, frames = self._pygame.display, self._frames
-        source = Source("pygame.display.set_mode", save=self._save_mode, load=self._load_mode, spare=self._open)
+        source = Source(
+            "pygame.display.set_mode", save=self._save_mode, load=self._load_mode, spare=self._open
+        )
         gate.declare(display, "set_mode", source)
         source = Source(
             "pygame.display.get_surface",
@@ -74,13 +76,17 @@ class Surfaces:
             if (pixels := _pixels_of(surface)) and pixels != self._seen.get(address, pixels)
         ]
 
-    def _save_mode(self, surface: Any, /, size: object = None, flags: int = 0, *args: Any, **kwargs: Any) -> Any:
+    def _save_mode(
+        self, surface: Any, /, size: object = None, flags: int = 0, *args: Any, **kwargs: Any
+    ) -> Any:
         if flags & self._pygame.OPENGL:
             note_opengl()
         self._seen[_DISPLAY] = _pixels_of(surface)
         return _shape_of(surface)
 
-    def _load_mode(self, shape: Any, call: Call, /, size: Any = None, flags: int = 0, *_: Any, **__: Any) -> Any:
+    def _load_mode(
+        self, shape: Any, call: Call, /, size: Any = None, flags: int = 0, *_: Any, **__: Any
+    ) -> Any:
         if gate.tape and gate.tape.is_test and size and all(size):  # today's code may ask for another
             shape = [size, *shape[1:]]
         self._choose_flags(flags)
@@ -125,7 +131,12 @@ class Surfaces:
             self.resize(stored[1])
             return stored[0]
 
-        source = Source("pygame.display.toggle_fullscreen", save=lambda result: [result, self.take_resizes()], load=load, spare=lambda *_: 1)
+        source = Source(
+            "pygame.display.toggle_fullscreen",
+            save=lambda result: [result, self.take_resizes()],
+            load=load,
+            spare=lambda *_: 1,
+        )
         gate.patcher.stand_in(display, "toggle_fullscreen", gate.through(source, toggle))
 
 
