@@ -8,7 +8,7 @@ from pyglet import gl
 from pyglet.window import key, mouse
 
 screen = pyglet.display.get_display().get_default_screen()
-print(screen.width, screen.height, screen.get_dpi(), len(screen.display.get_screens()), screen.get_mode().width)
+print(screen.width, screen.height, screen.get_dpi(), screen.get_mode().width)
 
 
 class Window(pyglet.window.Window):
