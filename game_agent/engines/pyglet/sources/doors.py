@@ -78,6 +78,10 @@ def nothing(*args: object, **kwargs: object) -> None:
     return None
 
 
+def is_test() -> bool:
+    return bool(gate.tape and gate.tape.is_test)
+
+
 def give_up(why: str) -> None:
     if tape := gate.tape:
         tape.give_up(why)

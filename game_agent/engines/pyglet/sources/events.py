@@ -11,11 +11,12 @@ from typing import Any
 from weakref import WeakMethod
 
 from ...kit import Nature, Source, as_game, gate
-from .doors import Call, Doors, give_up, intercept, leave_out
+from .doors import Call, Doors, give_up, intercept, is_test, leave_out
 
 _EVENT, _QUEUED, _POSTED = "an event of pyglet's", "an event that the game queued", "an event that was posted"
 _OVERRIDDEN, _TURN = "an event for the game's dispatch_event", "a turn of pyglet's loop"
 _TYPED = ("on_key_press", "on_text")
+_MOST_EQUAL_WAITS = 20
 
 
 class _Queued(str):
@@ -41,6 +42,9 @@ class Events:
         self.load_argument: Callable[[Any], object] = lambda data: None
         self._doors, self._things = doors, doors.things
         self._posted: deque[tuple[_Posted, tuple[Any, ...]]] = deque()  # in a replay
+        self.post_overdue: Callable[[], object] = lambda: None  # in a test
+        self._timeout: float | None = 0
+        self._waits = 0
         self._has_text = False
         self._overriders: list[type] = []
         gate.callbacks |= {
@@ -71,8 +75,10 @@ class Events:
 
     def hook_loop(self, app: Any) -> None:
         loop, declare = app.PlatformEventLoop, self._doors.declare
-        declare(loop, "step", "pyglet.app", otherwise=False, lets_events_in=True)
-        declare(loop, "dispatch_posted_events", "pyglet.app", lets_events_in=True)
+        declare(loop, "step", "pyglet.app", replayed=self._after_step, otherwise=False, lets_events_in=True)
+        declare(
+            loop, "dispatch_posted_events", "pyglet.app", replayed=self._post_the_rest, lets_events_in=True
+        )
         sleep = Source("pyglet.app.sleep", spare=lambda last, _, loop, timeout: loop._has_exit)
         gate.declare(app.EventLoop, "sleep", sleep)
         leave_out(loop, "notify")
@@ -158,6 +164,28 @@ class Events:
         if self._posted:
             posted, event = self._posted.popleft()
             as_game(posted.dispatcher.dispatch_event, *event)
+
+    # In a test, today's code may make events that have no turn in the recording, and keep another pace.
+
+    def give_rest_of_queue(self, window: Any) -> None:
+        while is_test() and window._event_queue:
+            gate.call_back(_QUEUED, None, self._give_queued, window)
+
+    def _post_the_rest(self, loop: object) -> None:
+        if is_test():
+            gate.call_back(_POSTED, None, self.post_overdue)
+            for _ in range(len(self._posted)):
+                gate.call_back(_POSTED, None, self._give_posted, None)
+
+    def _after_step(self, loop: object, timeout: float | None = None) -> None:
+        if not (tape := gate.tape) or not tape.is_test:
+            return
+        self._post_the_rest(loop)
+        self._waits = self._waits + 1 if timeout == self._timeout and timeout != 0 else 0
+        self._timeout = timeout
+        if self._waits > _MOST_EQUAL_WAITS:  # this tick's time is used up, and the game waits for more
+            self._waits = 0
+            tape.wait_until(iter((False, True)).__next__)
 
 
 def _is_games_call() -> bool:

@@ -1,26 +1,41 @@
 """Sound. A player's time is a clock, and its end is an event, so all below `Player` can be left out."""
 
 import sys
+from collections.abc import Callable
 from typing import Any
+from weakref import ref
 
 from ...kit import as_game, gate
-from .doors import Call, Doors, after_import, definers, intercept, leave_out
+from .doors import Call, Doors, after_import, definers, intercept, is_test, leave_out
+from .events import Events
 from .things import NO_STATE
 
 _AUDIBLE = ("openal", "pulse", "xaudio2", "directsound")
 _OF_PLAYER = ("prefill_audio", "play", "stop", "clear", "delete", "set_source", "_play_group", "_stop_group")
 
 
-def declare(doors: Doors) -> None:
+def declare(doors: Doors, events: Events) -> None:
     if (
         gate.is_replay
     ):  # games and arcade choose drivers for themselves, and the last resort is the silent one
         sys.modules.update(dict.fromkeys(f"pyglet.media.drivers.{name}" for name in _AUDIBLE))  # type: ignore[arg-type]
     name = doors.things.namer("player", NO_STATE)
+    unrecorded: list[Callable[[], Any]] = []
 
     def on_new_player(plain: Call, player: Any) -> None:
         as_game(plain, player)
-        name(player)
+        if name(player) is None and is_test():
+            unrecorded.append(ref(player))
+
+    def end_unrecorded() -> None:
+        """Only today's code plays these, so each ends when its time is up."""
+        unrecorded[:] = [each for each in unrecorded if each()]
+        for player in [each() for each in unrecorded]:
+            duration = player and player.playing and player.source and player.source.duration
+            if duration and as_game(type(player).time.fget, player) >= duration:
+                as_game(player.dispatch_event, "on_eos")
+
+    events.post_overdue = end_unrecorded
 
     after_import("pyglet.media.player_worker_thread", lambda it: leave_out(it.PlayerWorkerThread, "start"))
     after_import("pyglet.media.drivers", _leave_out_driver)

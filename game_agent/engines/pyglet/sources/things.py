@@ -8,7 +8,7 @@ from operator import attrgetter
 from typing import Any
 from weakref import ref
 
-from ...kit import Nature, Source, as_game, gate
+from ...kit import Source, as_game, gate
 
 Values = tuple[Any, ...]
 Changes = list[list[Any]]  # each is a thing's number, a place in its state, and the value
@@ -57,7 +57,6 @@ class Things:
 
         source = Source(
             f"a new {kind} of pyglet's",
-            Nature.STREAM,
             save=add,
             load=lambda number, _, thing: add(number, thing),
             spare=lambda *_: None,

@@ -14,7 +14,13 @@ if TYPE_CHECKING:
 _LABEL, _CLOSES = "pyglet.window", "the closing of a window"
 _SETTERS = ("set_visible", "set_vsync", "set_exclusive_mouse", "set_exclusive_keyboard")  # `BaseWindow` notes
 _REQUESTS = (
-    *("activate", "minimize", "maximize", "set_location", "_recreate", "dispatch_pending_events"),
+    *(
+        "activate",
+        "minimize",
+        "maximize",
+        "set_location",
+        "_recreate",
+    ),
     *("set_mouse_position", "set_mouse_platform_visible", "set_mouse_passthrough", "set_clipboard_text"),
 )
 
@@ -60,7 +66,8 @@ class WindowSources:
         for name in _REQUESTS:
             if hasattr(platform, name):
                 declare(name)
-        declare("dispatch_events", lets_events_in=True)
+        declare("dispatch_events", replayed=events.give_rest_of_queue, lets_events_in=True)
+        declare("dispatch_pending_events", replayed=events.give_rest_of_queue)
         declare("set_size", replayed=base.set_size, lets_events_in=True)
         declare("get_location", otherwise=(0, 0))
         declare("get_clipboard_text", otherwise="", holds="the clipboard's text")

@@ -28,4 +28,4 @@ class Sources:
         after_import("pyglet.window", events.hook_windows)
         after_import("pyglet.window", lambda module: WindowSources(module, doors, events))
         after_import("pyglet.input", lambda module: Devices(module, doors, events))
-        sound.declare(doors)
+        sound.declare(doors, events)
