@@ -7,8 +7,11 @@ from typing import Any
 from ...runtime.faults import as_game
 from ..gate import gate
 from ..source import Call, Nature, Source
+from .kinds import after_library, declare_all, declare_facts
+from .machine import NAMES
 
 _SEED_BYTES = 32
+_MADE_UP_NODE = 1 << 40
 _plain_urandom = os.urandom
 
 
@@ -22,6 +25,12 @@ def declare() -> None:
         return plain(generator, *([as_game(new_seed)] if given in ((), (None,)) else given))
 
     gate.patcher.wrap(_random.Random, "seed", seed)
+    after_library("uuid", _declare_uuid)
+    after_library("numpy.random", _declare_numpy)
+    # Its one generator serves the agent too.
+    after_library(
+        "tempfile", lambda it: declare_all(it._RandomNameSequence, "tempfile", "__next__", Nature.STREAM)
+    )
 
 
 def seed_shared_generator() -> None:
@@ -37,3 +46,32 @@ def seed_shared_generator() -> None:
 
 def _new_seed() -> int:
     return int.from_bytes(_plain_urandom(_SEED_BYTES))
+
+
+def _declare_uuid(uuid: Any) -> None:
+    def load_node(node: int, call: Call) -> int:
+        if uuid._node is None and node & _MADE_UP_NODE:
+            uuid._random_getnode()  # some Pythons draw it from the game's generator
+        uuid._node = node
+        return node
+
+    declare_facts(uuid, "uuid", "getnode", load=load_node, spare=_spare_node, holds=NAMES)
+    declare_all(uuid, "uuid", "_generate_time_safe _UuidCreate", Nature.STREAM, holds=NAMES)
+
+
+def _spare_node(last: object, call: Call) -> int:
+    return _MADE_UP_NODE  # the real call may start a program
+
+
+def _declare_numpy(random: Any) -> None:
+    """Its shared generator is seeded at the import, which an expression of the user's may be first to make.
+
+    Every other one takes its seed from `os.urandom`.
+    """
+    if not (tape := gate.tape):
+        return
+    if not tape.is_replay:
+        name, key, *rest = random.get_state()
+        tape.note("numpy.random", [name, key.tolist(), *rest])
+    elif states := tape.notes("numpy.random"):
+        random.set_state(tuple(states[0]))

@@ -1,0 +1,75 @@
+"""Facts of the process and of the machine."""
+
+import locale
+import os
+import socket
+from contextlib import suppress
+from typing import Any
+
+from ..gate import gate
+from ..source import Call, Source
+from .kinds import after_library, as_struct, declare_all, declare_facts
+
+NAMES = "the names of this machine and its user"
+
+
+def declare() -> None:
+    declare_facts(os, "os", "getpid getppid getpgrp getuid geteuid getgid getegid getgroups")
+    declare_facts(os, "os", "cpu_count sysconf")
+    declare_facts(os, "os", "sched_getaffinity", save=lambda cpus, *_: sorted(cpus), load=_load_set)
+    declare_facts(os, "os", "get_terminal_size", **as_struct(os.terminal_size))
+    declare_facts(os, "os", "uname", holds=NAMES, **as_struct(os.uname_result))
+    declare_facts(os, "os", "getlogin", holds=NAMES)
+    declare_facts(socket, "socket", "gethostname", holds=NAMES)
+    declare_all(os, "os", "getloadavg")
+    after_library("pwd", _declare_users)
+    after_library("platform", _declare_platform)
+    _declare_locale()
+
+
+def harmless(call: Call, /, *args: Any, **kwargs: Any) -> Any:
+    """A replay's guard lets this start a program, which only looks at the machine."""
+    return call(*args, **kwargs)
+
+
+def _load_set(items: list[int], *args: object) -> set[int]:
+    return set(items)
+
+
+def _declare_users(pwd: Any) -> None:
+    declare_facts(pwd, "pwd", "getpwuid getpwnam", holds=NAMES, **as_struct(pwd.struct_passwd))
+
+
+def _declare_platform(platform: Any) -> None:
+    """These keep their answers, so what they read in turn depends on who has asked before."""
+    declare_facts(platform, "platform", "platform architecture libc_ver mac_ver win32_ver win32_edition")
+    declare_facts(platform, "platform", "freedesktop_os_release")
+    declare_facts(
+        platform,
+        "platform",
+        "uname",
+        save=lambda it: [it.system, it.node, it.release, it.version, it.machine],
+        load=lambda fields, call: platform.uname_result(*fields),
+        holds=NAMES,
+    )
+    processor = Source("platform.processor", key=lambda: None, spare=lambda *_: "")
+    read = gate.through(processor, platform._Processor.get)
+    gate.patcher.replace(platform._Processor, "get", staticmethod(read))
+
+
+def _declare_locale() -> None:
+    set_locale = locale.setlocale
+
+    def load(name: str, call: Call, /, category: int, locale: object = None) -> str:
+        with suppress(Exception):  # this machine may lack it
+            set_locale(category, name)
+        return name
+
+    if tape := gate.tape:
+        if not tape.is_replay:
+            tape.note("locale", set_locale(locale.LC_CTYPE))  # it decides how `open` reads text
+        for name in tape.notes("locale")[:1]:
+            load(name, set_locale, locale.LC_CTYPE)
+    declare_all(locale, "locale", "_setlocale", load=load, when=lambda _, name=None: name is not None)
+    declare_facts(locale, "locale", "_setlocale", when=lambda _, name=None: name is None)
+    declare_facts(locale, "locale", "_localeconv nl_langinfo getencoding")
