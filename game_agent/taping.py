@@ -10,6 +10,7 @@ from .runtime.console import say
 from .runtime.flags import Flags
 from .runtime.private_imports import private_imports
 from .runtime.project import Project
+from .world.gate import gate
 
 _TOO_LATE = (
     "it had begun before it called attach(). Call that first in the main script, after imports of the "
@@ -19,6 +20,7 @@ _TOO_LATE = (
 
 def start_tape(flags: Flags, project: Project, arguments: list[str] | None, agent: Agent | None) -> None:
     """`arguments` would start the game again. They are None if it has begun."""
+    gate.folder = flags.replay_folder
     with private_imports(project.root):
         if flags.replay_file:
             _start_replay(flags, flags.replay_file, project, agent)

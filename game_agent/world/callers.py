@@ -29,7 +29,7 @@ _GAME, _AGENT, _LIBRARY = Caller.GAME, Caller.AGENT, Caller.LIBRARY
 
 class Callers:
     def __init__(self, is_games: Callable[[dict[str, Any]], bool]) -> None:
-        self._is_games = is_games
+        self.is_games = is_games
         self._by_module: dict[object, Caller] = {}
 
     def behind(self, frame: FrameType | None) -> Caller | str:
@@ -44,7 +44,7 @@ class Callers:
                 library, passes_on = name, False
             elif caller is not _AGENT:
                 return _AGENT if library is None else str(library)
-            elif not passes_on:
+            elif not passes_on and name != _GATE:  # one function may be several sources
                 if name != faults.__name__ or frame.f_code.co_name not in _PASS_ON:
                     return _AGENT
                 passes_on = True
@@ -57,7 +57,7 @@ class Callers:
         elif name in _IMPORTERS:
             caller = Caller.IMPORTER
         else:
-            caller = _GAME if self._is_games(namespace) else _LIBRARY
+            caller = _GAME if self.is_games(namespace) else _LIBRARY
         if len(self._by_module) < _MOST_NAMES:
             self._by_module[name] = caller
         return caller

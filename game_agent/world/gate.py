@@ -32,6 +32,7 @@ class Gate:
         self.patcher = Patcher()  # undone when the recording ends
         self.lanes: dict[int, Lane] = {}  # by thread. One that native code or a door has started has none.
         self.has_threads = False
+        self.folder = ""  # a replay's own: the one place where it may write
         self._leading = new_lock()
         self.callers = Callers(lambda namespace: False)
         self.in_condition: Callable[[FrameType], bool] | None = None  # set once one has been compiled in
@@ -96,6 +97,7 @@ class Gate:
         if not tape or not lane or _is_aside(lane):
             return as_game(function, *args, **kwargs)
         was_inside, lane.is_inside = lane.is_inside, True
+        was_calling, lane.is_calling = lane.is_calling, False
         try:
             tape.write_call(lane, name, [was_inside, data])
             lane.is_inside = False
@@ -104,6 +106,7 @@ class Gate:
             lane.is_inside = was_inside
             if was_inside and self.has_threads:
                 tape.begin(lane)
+            lane.is_calling = was_calling
 
     def aside(self, function: Call, /, *args: Any) -> Any:
         """For our own work on a game's thread, which may run the game's code."""
@@ -171,10 +174,15 @@ class Gate:
                     tape.write(lane, source, key, None, False, args, kwargs)
                     return call(*args, **kwargs)
             try:
+                lane.is_calling = key is NOTHING
+                if lane.before_call and lane.is_calling:
+                    lane.before_call()
                 result = call(*args, **kwargs)
             except BaseException as error:
+                lane.is_calling = False
                 tape.write(lane, source, key, error, True, args, kwargs)
                 raise
+            lane.is_calling = False
             tape.write(lane, source, key, result, False, args, kwargs)
             return result
         finally:

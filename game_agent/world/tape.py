@@ -12,6 +12,8 @@ class Lane:
         self.number = number
         self.is_inside = False  # in a reading, so what that reads in turn is not recorded
         self.is_aside = False  # at work that a replay does at other times: ours, or the collector's
+        self.is_calling = False  # in the real call of a reading that has its place in the order
+        self.before_call: Call | None = None  # it runs what has waited for such a call
         self.acts_for_user = False  # it runs what the user did to the game, which counts as the game's
         self.imports: dict[tuple[str, str], int] = {}  # readings so far, by library and source
 

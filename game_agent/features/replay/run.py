@@ -13,7 +13,7 @@ from ...runtime.threads import InAgent
 from ...world.callers import Callers
 from ...world.gate import gate
 from ...world.source import Nature, Source
-from ...world.sources import chance, clocks, threads
+from ...world.sources import chance, clocks, outside, threads
 from ...world.tape import Lane, Tape
 from ...world.ticks import ticks
 from .checks import Checks
@@ -40,9 +40,14 @@ class Run:
         for part in (
             clocks,
             chance,
+            outside,
             threads,
         ):
             part.declare()
+        if self._tape.is_replay:
+            from .guard import install_guard
+
+            install_guard()
         engines.start_recording(self._game_modules)
         for name, module in list(sys.modules.items()):
             if type(module) is ModuleType and name.partition(".")[0] != "hitstop":

@@ -7,7 +7,7 @@ from typing import Any
 from ...runtime.faults import as_game
 from ..gate import gate
 from ..source import Call, Nature, Source
-from .kinds import after_library, declare_all, declare_facts
+from .kinds import after_library, declare_all, declare_facts, noted
 from .machine import NAMES
 
 _SEED_BYTES = 32
@@ -68,10 +68,10 @@ def _declare_numpy(random: Any) -> None:
 
     Every other one takes its seed from `os.urandom`.
     """
-    if not (tape := gate.tape):
-        return
-    if not tape.is_replay:
+
+    def state() -> object:
         name, key, *rest = random.get_state()
-        tape.note("numpy.random", [name, key.tolist(), *rest])
-    elif states := tape.notes("numpy.random"):
-        random.set_state(tuple(states[0]))
+        return name, key.tolist(), *rest
+
+    if (recorded := noted("numpy.random", state)) and gate.is_replay:
+        random.set_state(recorded)

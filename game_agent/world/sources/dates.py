@@ -15,6 +15,7 @@ from ...runtime.threads import hide_our_frames
 from ..gate import gate
 from ..source import Call, Source
 from .clocks import spare_time
+from .kinds import noted
 
 _ZONE_FILE = "/etc/localtime"
 
@@ -116,22 +117,23 @@ def _declare_utcnow(now: Call) -> None:
 
 
 def _declare_zone() -> None:
-    if not (tape := gate.tape):
+    zone = noted("zone", _describe_zone)
+    if not (zone and gate.is_replay):
         return
-    if not tape.is_replay:
-        name, rules = os.environ.get("TZ"), None
-        if name is None:
-            with suppress(OSError), open(_ZONE_FILE, "rb") as file:
-                rules = tape.keep(file.read())
-        tape.note("zone", [name, rules, true_date()])
-        return
-    for name, rules, started in tape.notes("zone")[:1]:
-        spare_time.saw(started)
-        if sys.platform != "win32":
-            setting = name or "UTC0"
-            if rules:
-                setting = os.path.join(tape.folder, "zone")
-                with open(setting, "wb") as copy:
-                    copy.write(tape.kept(rules))
-            os.putenv("TZ", setting)  # for the C library alone
-            time.tzset()
+    setting, rules, started = zone
+    spare_time.saw(started)
+    if sys.platform != "win32":
+        if rules:
+            setting = os.path.join(gate.folder, "zone")
+            with open(setting, "wb") as copy:
+                copy.write(rules)
+        os.putenv("TZ", setting or "UTC0")  # for the C library alone
+        time.tzset()
+
+
+def _describe_zone() -> object:
+    setting, rules = os.environ.get("TZ"), None
+    if setting is None:
+        with suppress(OSError), open(_ZONE_FILE, "rb") as file:
+            rules = file.read()
+    return setting, rules, true_date()

@@ -47,6 +47,16 @@ def declare_limit(owner: Any, name: str, why: str) -> None:
         gate.patcher.wrap(owner, name, call)
 
 
+def noted(name: str, read: Callable[[], Any]) -> Any:
+    """A fact of the whole run. None in a replay whose recording ends before it."""
+    if not (tape := gate.tape):
+        return None
+    if tape.is_replay:
+        return next(iter(tape.notes(name)), None)
+    tape.note(name, value := read())
+    return value
+
+
 def as_struct(kind: Any) -> dict[str, Call]:
     """`save` and `load` for a result like `os.times()`: a tuple with named fields, or None."""
     return {

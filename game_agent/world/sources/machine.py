@@ -1,14 +1,14 @@
 """Facts of the process and of the machine."""
 
+import _socket
 import locale
 import os
-import socket
 from contextlib import suppress
 from typing import Any
 
 from ..gate import gate
 from ..source import Call, Source
-from .kinds import after_library, as_struct, declare_all, declare_facts
+from .kinds import after_library, as_struct, declare_all, declare_facts, noted
 
 NAMES = "the names of this machine and its user"
 
@@ -20,7 +20,7 @@ def declare() -> None:
     declare_facts(os, "os", "get_terminal_size", **as_struct(os.terminal_size))
     declare_facts(os, "os", "uname", holds=NAMES, **as_struct(os.uname_result))
     declare_facts(os, "os", "getlogin", holds=NAMES)
-    declare_facts(socket, "socket", "gethostname", holds=NAMES)
+    declare_facts(_socket, "socket", "gethostname", holds=NAMES)
     declare_all(os, "os", "getloadavg")
     after_library("pwd", _declare_users)
     after_library("platform", _declare_platform)
@@ -65,11 +65,9 @@ def _declare_locale() -> None:
             set_locale(category, name)
         return name
 
-    if tape := gate.tape:
-        if not tape.is_replay:
-            tape.note("locale", set_locale(locale.LC_CTYPE))  # it decides how `open` reads text
-        for name in tape.notes("locale")[:1]:
-            load(name, set_locale, locale.LC_CTYPE)
+    name = noted("locale", lambda: set_locale(locale.LC_CTYPE))  # it decides how `open` reads text
+    if name and gate.is_replay:
+        load(name, set_locale, locale.LC_CTYPE)
     declare_all(locale, "locale", "_setlocale", load=load, when=lambda _, name=None: name is not None)
     declare_facts(locale, "locale", "_setlocale", when=lambda _, name=None: name is None)
     declare_facts(locale, "locale", "_localeconv nl_langinfo getencoding")

@@ -6,7 +6,6 @@ import os
 import socket
 from typing import Any
 
-from ..gate import gate
 from ..source import Call, Nature
 from .channels import renumber, renumber_pair
 from .clocks import spare_time

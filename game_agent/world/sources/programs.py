@@ -3,15 +3,19 @@
 import os
 import stat
 import sys
-from os import access, fstat  # as they are before any source is declared
+from os import fstat  # as it is before any source is declared
+from threading import get_ident
 from typing import Any
 
+from ...runtime.threads import in_agent
 from ..gate import gate
 from ..source import Call, Nature, Source
 from .channels import OUTPUTS, dummy
 from .kinds import after_library, as_struct, declare_all, declare_chores, declare_facts, declare_limit
 from .machine import harmless
 
+SHARED_MEMORY = "memory that is shared with another process cannot be recorded"
+_shares_memory: list[bool] = []
 _ON_WINDOWS = "other programs cannot be recorded on Windows"
 
 
@@ -31,7 +35,6 @@ def declare() -> None:
     if takes_descriptor:
         os.supports_fd.add(os.execve)
     if not gate.is_replay:
-        gate.patcher.audit("os.exec", _before_exec)
         gate.patcher.audit("mmap.__new__", _on_mapping)
     after_library("subprocess", _declare_subprocess)
     after_library("webbrowser", _declare_webbrowser)
@@ -84,7 +87,8 @@ def _is_read_back(number: int) -> bool:
 
 
 def _load_status(status: int | None, call: Call, child: Any, /, *args: object, **kwargs: object) -> object:
-    child.returncode = status
+    if status is not None:
+        child.returncode = status
     return status
 
 
@@ -127,22 +131,10 @@ def _load_usage(data: Any, /, *args: object, **kwargs: object) -> object:
     return data[0], data[1], __import__("resource").struct_rusage(data[2])
 
 
-def _before_exec(path: Any, *args: object) -> None:
-    # `execvp` tries each folder of PATH, and most of those calls fail.
-    if gate.tape and (isinstance(path, int) or access(path, os.X_OK)):
-        gate.tape.end("the game has turned into another program")
-
-
 def _on_mapping(number: int, *args: object) -> None:
-    if number == -1 and gate.lane_behind(_past_audit()):
-        declare_limit(os, "fork", "memory that is shared with another process cannot be recorded")
-
-
-def _past_audit() -> Any:
-    frame: Any = sys._getframe()
-    while frame and frame.f_code.co_name != "_hook":
-        frame = frame.f_back
-    return frame and frame.f_back
+    if number == -1 and get_ident() not in in_agent and not _shares_memory:
+        _shares_memory.append(True)
+        declare_limit(os, "fork", SHARED_MEMORY)
 
 
 def _declare_webbrowser(webbrowser: Any) -> None:
@@ -155,4 +147,6 @@ def _about_page(url: object = None, *args: object, **kwargs: object) -> str:
 
 def _declare_library_search(util: Any) -> None:
     """It runs the system's tools. A replay may need a library that the recorded run did not."""
-    declare_facts(util, "ctypes.util", "find_library", spare=lambda _, *call, **named: harmless(*call, **named))
+    declare_facts(
+        util, "ctypes.util", "find_library", spare=lambda _, *call, **named: harmless(*call, **named)
+    )

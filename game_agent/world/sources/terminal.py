@@ -8,22 +8,18 @@ from typing import Any
 
 from ..gate import gate
 from ..source import Call, Nature, Source
-from .kinds import after_library, declare_all, declare_facts, declare_limit, no_answer
+from .kinds import after_library, declare_all, declare_facts, declare_limit, no_answer, noted
 
 _HOLDS = "typed text"
 
 
 def declare() -> None:
-    if not (tape := gate.tape):
-        return
-    if not tape.is_replay:
-        tape.note("stdin", _describe_input())
-        is_console = os.isatty(0) and os.isatty(1)
-        tape.note("console", is_console)
-    else:
-        _replace_input(*tape.notes("stdin")[:1])
-        is_console = any(tape.notes("console"))
-    if is_console:  # or `input` reads `sys.stdin` as any other code would
+    recorded = noted("stdin", _describe_input)
+    if gate.is_replay:
+        _replace_input(recorded)
+    if noted(
+        "console", lambda: os.isatty(0) and os.isatty(1)
+    ):  # or `input` reads `sys.stdin` as any other code would
         typed = Source("input", when=_uses_console, load=_load_line, spare=_end_of_input, holds=_HOLDS)
         gate.declare(builtins, "input", typed)
     declare_facts(os, "os", "isatty", when=lambda number: number in (0, 1, 2))
@@ -45,7 +41,7 @@ def _describe_input() -> list[Any] | None:
     return [stream.encoding, stream.errors, stream.buffer.__sizeof__() - BufferedReader.__basicsize__]
 
 
-def _replace_input(recorded: list[Any] | None = None) -> None:
+def _replace_input(recorded: list[Any] | None) -> None:
     with open(os.devnull, "rb") as empty:
         os.dup2(empty.fileno(), 0)
     stream: Any = sys.__stdin__

@@ -8,14 +8,13 @@ from ..gate import gate
 from ..source import Call, Nature, Source
 from .channels import dummy
 from .kinds import after_library, declare_all, declare_chores, declare_limit, no_answer, nothing
-
-_SHARED = "memory that is shared with another process cannot be recorded"
+from .programs import SHARED_MEMORY
 
 
 def declare() -> None:
-    after_library("multiprocessing.heap", lambda it: declare_limit(it.Arena, "__init__", _SHARED))
+    after_library("multiprocessing.heap", lambda it: declare_limit(it.Arena, "__init__", SHARED_MEMORY))
     after_library(
-        "multiprocessing.shared_memory", lambda it: declare_limit(it.SharedMemory, "__init__", _SHARED)
+        "multiprocessing.shared_memory", lambda it: declare_limit(it.SharedMemory, "__init__", SHARED_MEMORY)
     )
     after_library("multiprocessing.connection", _declare_connections)
     if sys.platform == "win32":

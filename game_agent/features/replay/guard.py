@@ -1,0 +1,70 @@
+"""A replay's second line of defence: an effect that no source has stood in for does not happen."""
+
+import errno
+import sys
+from functools import partial
+from threading import get_ident
+from types import FrameType
+
+from ...runtime import audit, faults
+from ...runtime.threads import agent_threads, in_agent, is_agent_frame
+from ...world import gate as gate_module
+from ...world.gate import gate
+from ...world.sources.machine import harmless
+
+_EFFECTS = {
+    "use the network": (
+        "socket.bind socket.connect socket.sendto socket.sendmsg socket.getaddrinfo socket.gethostbyname "
+        "socket.gethostbyaddr socket.getnameinfo socket.sethostname"
+    ),
+    "start a program": (
+        "subprocess.Popen _posixsubprocess.fork_exec _winapi.CreateProcess os.system os.posix_spawn os.spawn "
+        "os.exec os.fork os.forkpty os.startfile webbrowser.open"
+    ),
+    "signal a program": "os.kill os.killpg _winapi.TerminateProcess",
+    "change the system": (
+        "syslog.syslog winreg.CreateKey winreg.SetValue winreg.DeleteKey winreg.DeleteValue"
+    ),
+}
+# These only pass the game's call on, or stand in for it.
+_GO_BETWEENS = (str(gate_module.__package__), str(__package__), faults.__name__, audit.__name__)
+
+
+def install_guard() -> None:
+    for effect, events in _EFFECTS.items():
+        for event in events.split():
+            listen(event, partial(_on_effect, f"{effect} ({event})"))
+
+
+def listen(event: str, listener: partial[None]) -> None:
+    audit.listen(event, listener)  # not through the patcher, which would keep its error from the game
+    gate.patcher.on_undo(partial(audit.forget, event, listener))
+
+
+def _on_effect(effect: str, *arguments: object) -> None:
+    if not (tape := gate.tape) or not _is_games(sys._getframe()):
+        return
+    lane = gate.lanes.get(ident := get_ident())
+    is_onlooker = (ident in in_agent or (lane and lane.is_aside)) and not (lane and lane.acts_for_user)
+    if not is_onlooker:
+        tape.give_up(f"the game is about to {effect} in a way that was not recorded")
+    raise OSError(errno.EPERM, f"a replay has no effect, so it does not {effect}")
+
+
+def _is_games(frame: FrameType | None) -> bool:
+    """The nearest frame that is neither a library's nor a go-between decides."""
+    passes_on = False
+    while frame:
+        name = str(frame.f_globals.get("__name__"))
+        if frame.f_code is harmless.__code__:
+            return False
+        if name == faults.__name__ and frame.f_code.co_name in ("call_original", "as_game"):
+            passes_on = True
+        elif not is_agent_frame(frame):
+            if gate.callers.is_games(frame.f_globals):
+                return True
+            passes_on = False
+        elif not (passes_on or name.startswith(_GO_BETWEENS)):
+            return False
+        frame = frame.f_back
+    return get_ident() not in agent_threads
