@@ -72,8 +72,7 @@ def test_sockets_and_selectors_replay(tmp_path):
             except OSError as error:
                 print(repr(error), error.errno)
         if not ctypes.CDLL(None).getenv(b"OTHER_WAY"):
-            for _ in range(3):
-                ctypes.CDLL(None).dup(1)  # as a window and a sound card take numbers
+            [ctypes.CDLL(None).dup(1) for _ in range(3)]  # as a window and a sound card take numbers
         server = socket.create_server(("127.0.0.1", 0))
         client = socket.create_connection(server.getsockname(), timeout=30)
         peer, address = server.accept()
@@ -118,8 +117,7 @@ def test_a_socket_whose_number_is_taken_still_gets_its_events(tmp_path):
         """
         import ctypes, selectors, socket
         if ctypes.CDLL(None).getenv(b"OTHER_WAY"):
-            for _ in range(3):
-                ctypes.CDLL(None).dup(1)
+            [ctypes.CDLL(None).dup(1) for _ in range(3)]
         def main():
             left, right = socket.socketpair()
             left.send(b"x")

@@ -27,10 +27,6 @@ def declare() -> None:
     gate.patcher.wrap(_random.Random, "seed", seed)
     after_library("uuid", _declare_uuid)
     after_library("numpy.random", _declare_numpy)
-    # Its one generator serves the agent too.
-    after_library(
-        "tempfile", lambda it: declare_all(it._RandomNameSequence, "tempfile", "__next__", Nature.STREAM)
-    )
 
 
 def seed_shared_generator() -> None:

@@ -8,17 +8,29 @@ import os
 import stat
 import sys
 from os import close, dup2, fstat, pipe  # as they are before any source is declared
+from os.path import samestat
 
+_NULL = os.stat(os.devnull)
 _STORED = (stat.S_IFREG, stat.S_IFDIR)
 OUTPUTS = (1, 2)  # a replay prints as the game did
 
 
 def is_channel(number: int) -> bool:
-    """Standard input is one whatever it comes from."""
+    """Standard input is one whatever it comes from. The null device is none: it is the same everywhere."""
     try:
-        return number == 0 or stat.S_IFMT(fstat(number).st_mode) not in _STORED
+        status = fstat(number)
     except (OSError, OverflowError):
         return False
+    kind = stat.S_IFMT(status.st_mode)
+    return number == 0 or not (kind in _STORED or (kind == stat.S_IFCHR and samestat(status, _NULL)))
+
+
+def leads_out(number: int) -> bool:
+    """Whether writing to it is an effect. To print is none, also through a copy of the descriptor."""
+    if number in OUTPUTS or not is_channel(number):
+        return False
+    status = fstat(number)
+    return number == 0 or not any(_is_open(each) and samestat(status, fstat(each)) for each in OUTPUTS)
 
 
 def renumber(number: int, recorded: int) -> int:

@@ -3,31 +3,27 @@
 import os
 import sys
 from io import FileIO
+from types import FunctionType
 from typing import Any
 
 from ..gate import gate
 from ..source import Call, Nature, Source
-from .channels import OUTPUTS, dummy, dummy_pipe, is_channel, number_of, renumber
-from .kinds import after_library, checksum, declare_all, fill, filled
+from .channels import OUTPUTS, dummy, dummy_pipe, is_channel, leads_out, number_of, renumber
+from .kinds import after_library, checksum, declare_all, fill, filled, no_answer
 
 _HOLDS = "typed text, and what other programs gave the game"
 _FILE_TYPE = "file"
+_CHANCE = ("/dev/urandom", "/dev/random")
+DUMMY_DEVICE = "/dev/zero"
+HARMLESS_DEVICES = (os.devnull, "/dev/stdout", "/dev/stderr")
 _fileno = FileIO.fileno
 
 
 def declare() -> None:
-    writes = _FileWrites()
-
-    def made(numbers: Any, *args: object) -> Any:
-        writes.declare()
-        return numbers
-
-    def load_pipe(numbers: Any, *args: object) -> Any:
-        return made(dummy_pipe(numbers))
-
-    declare_all(os, "os", "pipe pipe2 openpty", Nature.STREAM, save=made, load=load_pipe)
+    _declare_devices()
+    declare_all(os, "os", "pipe pipe2 openpty", Nature.STREAM, save=_save_pipe, load=_load_pipe)
     declare_all(os, "os", "eventfd", Nature.STREAM, load=lambda number, *_, **__: dummy(number))
-    declare_all(os, "os", "dup", Nature.STREAM, when=_is_other_channel, load=load_copy)
+    declare_all(os, "os", "dup", Nature.STREAM, when=_leads_out, load=load_copy)
     declare_all(os, "os", "eventfd_write", Nature.EFFECT)
     _declare_reads(os, "os", "read eventfd_read", "readinto", _is_input)
     _declare_reads(FileIO, _FILE_TYPE, "read readall", "readinto", lambda it, *_: is_channel(_fileno(it)))
@@ -43,8 +39,8 @@ def declare() -> None:
             holds=_HOLDS,
         ),
     )
-    declare_all(os, "os", "write", Nature.EFFECT, when=_is_other_channel, about=_about_write)
-    declare_all(os, "os", "writev sendfile", Nature.EFFECT, when=_is_other_channel)
+    declare_all(os, "os", "write", Nature.EFFECT, when=_leads_out, about=_about_write)
+    declare_all(os, "os", "writev sendfile", Nature.EFFECT, when=_leads_out)
     after_library("fcntl", _declare_fcntl)
 
 
@@ -52,16 +48,71 @@ def load_copy(recorded: int, dup: Call, number: int) -> int:
     return renumber(dup(number), recorded)
 
 
-class _FileWrites:
-    """Every `print` would pass this source, so it waits until the game has a pipe."""
+def _declare_file_writes() -> None:
+    """Every `print` passes this source, so it waits until the game has a pipe or a device."""
+    if gate.tape and not isinstance(FileIO.write, FunctionType):
+        declare_all(FileIO, _FILE_TYPE, "write", Nature.EFFECT, when=_file_leads_out, about=_about_write)
 
-    def __init__(self) -> None:
-        self._is_declared = False
 
-    def declare(self) -> None:
-        if gate.tape and not self._is_declared:
-            self._is_declared = True
-            declare_all(FileIO, _FILE_TYPE, "write", Nature.EFFECT, when=_is_other_file, about=_about_write)
+def _save_pipe(numbers: tuple[int, int], *args: object) -> object:
+    _declare_file_writes()
+    return numbers
+
+
+def _load_pipe(numbers: tuple[int, int], *args: object) -> object:
+    _declare_file_writes()
+    return dummy_pipe(numbers)
+
+
+def _declare_devices() -> None:
+    """Even to open one may have an effect. All other paths are files."""
+
+    def is_device_file(
+        raw: object, file: Any, mode: str = "", closefd: bool = True, opener: Any = None
+    ) -> bool:
+        return not opener and is_device(file)  # an opener calls `os.open`
+
+    def load_file(data: Any, call: Call, raw: object, file: Any, mode: str = "r", *_: Any, **__: Any) -> None:
+        call(raw, file, mode, True, lambda *_: _load_device(data))
+
+    def spare(last: object, call: Call, /, *args: Any, **kwargs: Any) -> object:
+        if any(isinstance(each, str) and each in _CHANCE for each in args):
+            return call(*args, **kwargs)
+        no_answer()
+
+    declare_all(os, "device", "open", when=is_device, save=_save_device, load=_load_device, spare=spare)
+    opening = Source(
+        "the opening of a device",
+        when=is_device_file,
+        save=lambda _, raw, /, *args, **kwargs: _save_device(_fileno(raw)),
+        load=load_file,
+        spare=spare,
+    )
+    gate.declare(FileIO, "__init__", opening)
+
+
+def is_device(path: Any, *args: object, **kwargs: object) -> bool:
+    if isinstance(path, int):
+        return False
+    name = os.path.normpath(os.fsdecode(path))
+    return name.startswith("/dev/") and not name.startswith("/dev/shm") and name not in HARMLESS_DEVICES
+
+
+def _save_device(number: int, *args: object, **kwargs: object) -> object:
+    if not is_channel(number):
+        raise ValueError("its name is a device's, but it is none")
+    _declare_file_writes()
+    try:
+        os.lseek(number, 0, os.SEEK_CUR)
+    except OSError:
+        return number, False
+    return number, True
+
+
+def _load_device(data: tuple[int, bool], *args: object, **kwargs: object) -> int:
+    number, can_seek = data
+    _declare_file_writes()
+    return renumber(os.open(DUMMY_DEVICE, os.O_RDWR), number) if can_seek else dummy(number)
 
 
 def _declare_reads(owner: Any, label: str, giving: str, filling: str, when: Call) -> None:
@@ -83,12 +134,12 @@ def _is_input(fd: int, *args: object) -> bool:
     return is_channel(fd)
 
 
-def _is_other_channel(number: int = -1, /, *args: object, out_fd: int = -1, **kwargs: object) -> bool:
-    return (number := max(number, out_fd)) not in OUTPUTS and is_channel(number)
+def _leads_out(number: int = -1, /, *args: object, out_fd: int = -1, **kwargs: object) -> bool:
+    return leads_out(max(number, out_fd))
 
 
-def _is_other_file(file: FileIO, data: object) -> bool:
-    return _is_other_channel(_fileno(file))
+def _file_leads_out(file: FileIO, data: object) -> bool:
+    return leads_out(_fileno(file))
 
 
 def _about_write(channel: object = None, data: object = None, *more: object, **kwargs: object) -> str:
