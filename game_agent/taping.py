@@ -10,11 +10,13 @@ from .features.replay.deed_recording import DONE, DeedRecording
 from .features.replay.recorded_run import RecordedRun
 from .features.replay.recording_requests import RecordingRequests
 from .runtime.console import say
+from .runtime.descriptors import high_numbers
 from .runtime.flags import Flags
 from .runtime.game_modules import GameModules
 from .runtime.hooks import Hook
 from .runtime.private_imports import private_imports
 from .runtime.project import Project
+from .world.gate import gate
 
 if TYPE_CHECKING:
     from .features.replay.player import Player
@@ -28,6 +30,7 @@ main_ended: Hook[[BaseException | None, int]] = Hook()  # the game's main script
 
 def start_tape(flags: Flags, project: Project, arguments: list[str] | None, agent: Agent | None) -> None:
     """`arguments` would start the game again. They are None if it has begun."""
+    gate.folder = flags.replay_folder
     with private_imports(project.root):
         if flags.replay_file and flags.is_test:
             _start_test(flags, flags.replay_file, project)
@@ -77,7 +80,9 @@ def _start_replay(flags: Flags, path: str, project: Project, agent: Agent | None
     from ..recording.reader import open_recording
     from .features.replay.replayed_run import ReplayedRun
 
-    run = ReplayedRun(open_recording(path), project, flags.replay_folder)
+    with high_numbers():
+        recording = open_recording(path)
+    run = ReplayedRun(recording, project, flags.replay_folder)
     _play_deeds(run.player, flags, project, agent)
     run.start()
 
