@@ -1,0 +1,139 @@
+"""Puts the game's source in the recording, with where each module was found."""
+
+import os
+import sys
+from collections import deque
+from contextlib import suppress
+from importlib import _bootstrap
+from importlib.machinery import ModuleSpec, SourceFileLoader
+from io import FileIO
+from typing import Any
+
+from ...runtime.faults import as_game
+from ...runtime.threads import hide_our_frames
+from ...world.gate import gate
+from ...world.source import Call, Source
+from ...world.sources.files.disk import real_stat
+from ...world.sources.files.live_disk import LiveDisk
+from ...world.tape import Tape
+
+START_NOTE = "start"  # {"path": `sys.path`, "libraries": those of its entries, "encoding": of text files}
+SOURCES_NOTE = "sources"  # lists of [path, digest], one for each time that a text was loaded
+MODULES_NOTE = "modules"  # lists of [name, file or None, the package's folders or None]
+BINARIES_NOTE = "binaries"  # [path, size, time] of a zip or a compiled module, which is an asset
+IMPORT = Source("an import", key=lambda name, is_found: name)  # of a module that has once been missing
+_MOST_IN_A_NOTE = 200
+
+
+def declare_package_data() -> None:
+    """`pkgutil.get_data` reads through the import system, whose own readings go past the gate."""
+    plain = SourceFileLoader.get_data
+
+    def get_data(loader: Any, path: Any) -> Any:
+        try:
+            if str(path).endswith((".py", ".pyc")) or str(path) == loader.path:
+                return plain(loader, path)
+            with as_game(FileIO, path) as file:
+                return file.readall()
+        except BaseException as error:
+            hide_our_frames(error)
+            raise
+
+    gate.patcher.stand_in(SourceFileLoader, "get_data", get_data)
+
+
+class CodeRecorder:
+    def __init__(self, tape: Tape, disk: LiveDisk, is_games: Call) -> None:
+        self.imported: deque[str] = deque()  # the libraries, by their top names
+        self._tape, self._disk, self._is_games = tape, disk, is_games
+        self._unread: deque[tuple[str, float, int]] = deque()  # with the time and size that Python saw
+        self._missing: set[str] = set()
+        self._lists: dict[str, deque[list[object]]] = {SOURCES_NOTE: deque(), MODULES_NOTE: deque()}
+        disk.changing.append(self._before_change)
+
+    def start(self) -> None:
+        self._after(_bootstrap, "_find_spec", self._on_found)
+        self._after(SourceFileLoader, "path_stats", self._on_loading)
+        if script := vars(sys.modules["__main__"]).get("__file__"):
+            if script.endswith(".pyc"):
+                self._refer(script)
+            else:
+                status = real_stat(script)
+                self._add_source(script, status.st_mtime, status.st_size)
+
+    def work(self) -> bool:
+        """One short step. False if nothing was waiting."""
+        try:
+            version = self._unread.popleft()
+        except IndexError:
+            return False
+        self._add_source(*version)
+        return True
+
+    def flush(self) -> None:
+        for name, rows in self._lists.items():
+            while rows:
+                self._tape.note(name, [rows.popleft() for _ in range(min(len(rows), _MOST_IN_A_NOTE))])
+
+    def _after(self, owner: Any, name: str, listener: Call) -> None:
+        plain, tape = getattr(owner, name), self._tape
+
+        def call(*args: Any, **kwargs: Any) -> Any:
+            try:
+                result = plain(*args, **kwargs)
+            except BaseException as error:
+                hide_our_frames(error)
+                raise
+            try:
+                listener(result, *args)
+            except RecursionError:
+                raise
+            except Exception as error:
+                tape.give_up(f"an import cannot be recorded ({error!r})")
+            return result
+
+        gate.patcher.stand_in(owner, name, call)
+
+    def _on_found(self, spec: ModuleSpec | None, name: str, *rest: object) -> None:
+        if not spec or name in self._missing:
+            self._missing.add(name)
+            gate.read(IMPORT, lambda name, is_found: is_found, name, bool(spec))
+        if not spec:
+            return
+        file = spec.origin if spec.has_location else None
+        folders = None if spec.submodule_search_locations is None else list(spec.submodule_search_locations)
+        if not (place := file or (folders and folders[0])):
+            return
+        if not self._is_games(place):
+            if "." not in name and not gate.is_aside:
+                self.imported.append(name)
+        elif archive := getattr(spec.loader, "archive", None):
+            self._refer(archive)
+        else:
+            self._lists[MODULES_NOTE].append([name, file, folders])
+            if file and not file.endswith((".py", ".pyw")):
+                self._refer(file)
+
+    def _on_loading(self, status: dict[str, Any], loader: object, path: str) -> None:
+        if self._is_games(path):
+            self._unread.append((self._disk.path_of(path), status["mtime"], status["size"]))
+
+    def _before_change(self, path: str) -> None:
+        if self._unread and (path.endswith(".py") or os.path.isdir(path)):
+            while self.work():
+                pass
+
+    def _add_source(self, path: str, time: float, size: int) -> None:
+        data = None
+        with suppress(OSError), FileIO(path) as file:
+            data = file.readall()
+            if real_stat(file.fileno()).st_mtime != time or len(data) != size:
+                data = None
+        if data is None:
+            self._tape.give_up(f"{path} changed just as the game imported it")
+        else:
+            self._lists[SOURCES_NOTE].append([path, self._tape.keep(self._disk.secrets.hide(data))])
+
+    def _refer(self, path: str) -> None:
+        with suppress(OSError):
+            self._tape.note(BINARIES_NOTE, [path, *self._disk.assets.refer(path, real_stat(path))])

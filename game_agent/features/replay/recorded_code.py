@@ -1,0 +1,133 @@
+"""Makes a replay import the recorded source, under the recorded paths, whatever is there today."""
+
+import os
+import sys
+from collections import defaultdict, deque
+from collections.abc import Iterator
+from importlib import _bootstrap
+from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
+from importlib.util import spec_from_file_location
+from io import FileIO
+from typing import Any
+
+from ....recording.reader import Recording
+from ...runtime.faults import as_game
+from ...runtime.threads import hide_our_frames
+from ...world.gate import gate
+from ...world.source import Call
+from ...world.sources.files.disk import WRITES, flags_of
+from ...world.sources.files.places import Copies
+from ...world.sources.secrets import Secrets
+from .code_recorder import IMPORT, MODULES_NOTE, SOURCES_NOTE
+
+_Found = tuple[str | None, list[str] | None]  # a module's file, and a package's folders
+
+
+class RecordedCode:
+    """It stands below the gate, so the import system, tracebacks and the debugger all read the same text."""
+
+    def __init__(self, recording: Recording, folder: str) -> None:
+        """Raises LocalError."""
+        self.cwd = lambda: recording.header.cwd
+        self._copies = Copies(os.path.join(folder, "source"))
+        self._texts: dict[str, deque[bytes]] = defaultdict(deque)  # of each file, the loads that are to come
+        self._folders: set[str] = set()
+        self._modules: dict[str, dict[str, _Found]] = defaultdict(dict)  # by name, and by where it was found
+        secrets = Secrets()
+        for path, digest in _rows(recording, SOURCES_NOTE):
+            self._texts[os.path.normpath(path)].append(secrets.restore(recording.blob(digest)))
+        for path, texts in self._texts.items():
+            self._copies.put(path, texts[0])
+            while (path := os.path.dirname(path)) not in self._folders:
+                self._folders.add(path)
+        for name, file, folders in _rows(recording, MODULES_NOTE):
+            for place in folders or [file]:
+                self._modules[name][self._absolute(os.path.dirname(place))] = file, folders
+
+    def files(self) -> Iterator[str]:
+        return iter(sorted(self._texts))
+
+    def install(self) -> None:
+        for owner, name, around in (
+            (FileIO, "__init__", self._open),
+            (os, "stat", self._stat),
+            (SourceFileLoader, "get_code", self._get_code),
+            (_bootstrap, "_find_spec", self._find_unless_missing),
+        ):
+            gate.patcher.stand_in(owner, name, _around(getattr(owner, name), around))
+        gate.patcher.replace(PathFinder, "_get_spec", staticmethod(_around(_get_spec, self._find)))
+        gate.patcher.catch_up_in(sys.modules[os.name])
+
+    def _absolute(self, path: Any) -> str:
+        """Empty if it is no path."""
+        if not isinstance(path, str | os.PathLike):
+            return ""
+        return os.path.normpath(os.path.join(self.cwd(), os.fsdecode(path)))
+
+    def _open(self, plain: Call, raw: FileIO, file: Any, mode: str = "r", *args: Any, **kwargs: Any) -> Any:
+        has_opener = kwargs.get("opener") or any(args[1:])
+        if (path := self._absolute(file)) in self._texts and not has_opener and not flags_of(mode) & WRITES:
+            return plain(raw, file, mode, True, lambda _, flags: os.open(self._copies.place(path), flags))
+        return as_game(plain, raw, file, mode, *args, **kwargs)
+
+    def _stat(self, plain: Call, path: Any, **kwargs: Any) -> Any:
+        full = self._absolute(path) if kwargs.get("dir_fd") is None else ""
+        if full in self._texts or (full in self._folders and not os.access(full, os.F_OK)):
+            path = self._copies.place(full)
+        return plain(path, **kwargs)
+
+    def _get_code(self, plain: Call, loader: Any, fullname: str) -> Any:
+        """Never from today's cache."""
+        if not (texts := self._texts.get(path := self._absolute(loader.path))):
+            return plain(loader, fullname)
+        text = texts.popleft() if len(texts) > 1 else texts[0]
+        gate.aside(self._copies.put, path, text)
+        return loader.source_to_code(text, loader.path)
+
+    def _find_unless_missing(self, plain: Call, name: str, *args: Any) -> Any:
+        is_found = gate.read(IMPORT, lambda name, is_found: is_found, name, True)
+        return plain(name, *args) if is_found else None
+
+    def _find(self, plain: Call, name: str, entries: Any, target: object = None) -> Any:
+        recorded = self._modules.get(name, {})
+        for entry in entries if recorded else ():
+            if found := recorded.get(self._absolute(entry)):
+                return _spec(name, *found)
+        # A file that the game's folder has gained since must not hide a library.
+        others = [it for it in entries if not self._has_code_in(self._absolute(it))]
+        for searched in (others, entries):
+            spec = plain(name, searched, target)
+            if spec and (spec.loader or spec.submodule_search_locations):
+                return spec
+        if recorded and entries is sys.path:  # it came from a finder that this machine lacks
+            return _spec(name, *next(iter(recorded.values())))
+        return spec
+
+    def _has_code_in(self, folder: str) -> bool:
+        return folder in self._folders and os.path.basename(folder) not in ("site-packages", "dist-packages")
+
+
+_get_spec: Call = vars(PathFinder)["_get_spec"].__get__(None, PathFinder)
+
+
+def _spec(name: str, file: str | None, folders: list[str] | None) -> ModuleSpec | None:
+    if file:
+        return spec_from_file_location(name, file, submodule_search_locations=folders and list(folders))
+    spec = ModuleSpec(name, None)
+    spec.submodule_search_locations = list(folders or ())
+    return spec
+
+
+def _around(plain: Call, around: Call) -> Call:
+    def call(*args: Any, **kwargs: Any) -> Any:
+        try:
+            return around(plain, *args, **kwargs)
+        except BaseException as error:
+            hide_our_frames(error)
+            raise
+
+    return call
+
+
+def _rows(recording: Recording, name: str) -> Iterator[Any]:
+    return (row for rows in recording.notes.get(name, ()) for row in rows)

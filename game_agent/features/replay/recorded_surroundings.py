@@ -1,0 +1,63 @@
+"""Records what surrounds a run: its files, its environment, its source and its libraries."""
+
+import sys
+from collections.abc import Iterator
+
+from ...runtime.private_imports import _is_library as is_library
+from ...runtime.project import Project, Provenance
+from ...world.clocks import true_time
+from ...world.gate import gate
+from ...world.sources.environment import Environment
+from ...world.sources.files import databases, doors
+from ...world.sources.files.live_disk import LiveDisk
+from ...world.sources.secrets import Secrets
+from .code_recorder import START_NOTE, CodeRecorder, declare_package_data
+from .recorder import Recorder
+from .versions import LIBRARY_NOTE, Libraries, text_encoding
+
+_SECONDS_IN_A_FLUSH = 0.2  # the entries wait for this work
+
+
+class RecordedSurroundings:
+    def __init__(self, recorder: Recorder, project: Project) -> None:
+        self._recorder, self._project = recorder, project
+        self._secrets = Secrets()
+        self._disk = LiveDisk(self._secrets, recorder, project.root, self._is_librarys)
+        self._code = CodeRecorder(recorder, self._disk, self._is_games)
+        self._libraries = Libraries()
+
+    def declare(self) -> None:
+        doors.declare(self._disk)
+        databases.declare()
+        Environment(self._secrets).declare()
+        declare_package_data()
+        self._code.start()
+        path = list(map(str, sys.path))
+        libraries = [it for it in path if is_library(it) and it != self._project.root]
+        self._recorder.note(START_NOTE, {"path": path, "libraries": libraries, "encoding": text_encoding()})
+        self._recorder.flushing.add(self._flush)
+
+    def _is_games(self, path: str) -> bool:
+        return self._project.provenance_of(path, self._disk.path_of(path)) is Provenance.GAME
+
+    def _is_librarys(self, path: str) -> bool:
+        return self._project.provenance_of(path, path) is not Provenance.GAME
+
+    def _flush(self) -> None:
+        is_last = gate.tape is not self._recorder
+        end = true_time() + _SECONDS_IN_A_FLUSH
+        for _ in self._steps():
+            if not is_last and true_time() > end:
+                break
+        for part in (self._code, self._disk, self._disk.assets):
+            part.flush()
+
+    def _steps(self) -> Iterator[None]:
+        while self._code.work():
+            yield
+        while self._code.imported:
+            if version := self._libraries.version_of(name := self._code.imported.popleft()):
+                self._recorder.note(LIBRARY_NOTE, [name, version])
+            yield
+        while self._disk.assets.work():
+            yield

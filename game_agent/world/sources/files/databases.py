@@ -1,0 +1,158 @@
+"""SQLite and dbm. A database is stored as the run first found it, and a replay works on a copy."""
+
+import os
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from ....runtime.errors import describe_error
+from ....runtime.faults import as_game
+from ....runtime.forks import new_lock
+from ....runtime.threads import hide_our_frames
+from ...gate import gate
+from ...source import Call, Nature, Source
+from .disk import Disk
+
+_SQLITE_FILES = ("", "-wal", "-journal")
+_DBM_FILES = ("", ".db", ".dir", ".pag")
+_URI_POSITION = 7  # among the arguments of `Connection.__init__`, after `self`
+# Functions of SQL that ask the system, with how many arguments they take.
+_CHANCE = {"random": 0, "randomblob": 1, "current_date": 0, "current_time": 0, "current_timestamp": 0}
+_DATES = ("date", "time", "datetime", "julianday", "strftime", "unixepoch", "timediff")
+_UNSTEADY = ("now", "localtime", "utc", "subsec", "subsecond")
+
+
+def declare() -> None:
+    gate.patcher.after_import("_sqlite3", _Sqlite)
+    for name in ("_dbm", "_gdbm"):
+        gate.patcher.after_import(name, _declare_dbm)
+
+
+def _opened(path: str, suffixes: tuple[str, ...]) -> str:
+    """Just before a database opens. Returns where it is."""
+    disk: Any = Disk.current
+
+    def take(path: str) -> str:
+        try:
+            taken[:] = [disk.snapshot(path, suffixes)]
+        except Exception as error:
+            if gate.tape:
+                gate.tape.give_up(f"a database cannot be recorded ({describe_error(error)})")
+        return path
+
+    taken: list[object] = [None]
+    source = Source(
+        "a database",
+        key=disk.key,
+        save=lambda *_: taken[0],
+        load=lambda files, call, path: disk.restore(path, files, suffixes),
+        spare=lambda last, call, path: disk.restore(path, None, suffixes),
+        holds="databases",
+    )
+    return str(gate.read(source, take, path))
+
+
+def _is_games() -> bool:
+    """In a replay, what the user opens is a copy too."""
+    return gate.is_outermost and (gate.is_replay or not gate.is_aside)
+
+
+def _declare_dbm(module: Any) -> None:
+    def open_database(plain: Call, name: Any, /, *args: Any) -> Any:
+        if _is_games() and (path := Disk.current.path_of(name)):
+            place = _opened(path, _DBM_FILES)
+            name = place if gate.is_replay else name
+        return plain(name, *args)
+
+    gate.patcher.wrap(module, "open", open_database)
+
+
+class _Sqlite:
+    def __init__(self, module: Any) -> None:
+        self._module, self._kind = module, module.Connection
+        self._plain_init, self._plain_set_authorizer = self._kind.__init__, self._kind.set_authorizer
+        self._calculator: Any = None  # a connection that still has SQLite's own functions
+        self._lock = new_lock()
+        self._dates: list[str] = []
+        self._ask = gate.through(Source("a function of SQL", Nature.STREAM), self._calculate)
+
+        def init(connection: Any, /, *args: Any, **kwargs: Any) -> None:
+            try:
+                self._connect(connection, list(args), kwargs)
+            except BaseException as error:
+                hide_our_frames(error)
+                raise
+
+        def set_authorizer(plain: Call, connection: Any, /, authorizer_callback: Any) -> Any:
+            return plain(connection, partial(self._authorize, authorizer_callback))
+
+        gate.patcher.stand_in(self._kind, "__init__", init)
+        gate.patcher.wrap(self._kind, "set_authorizer", set_authorizer)
+
+    def _connect(self, connection: Any, args: list[Any], kwargs: dict[str, Any]) -> None:
+        given = args[0] if args else kwargs.get("database")
+        if not _is_games() or not isinstance(given, str | bytes | os.PathLike):
+            self._plain_init(connection, *args, **kwargs)
+            return
+        is_uri = args[_URI_POSITION] if len(args) > _URI_POSITION else kwargs.get("uri")
+        name, respell = _file_in(os.fsdecode(given), bool(is_uri))
+        if name and (path := Disk.current.path_of(name)):
+            place = _opened(path, _SQLITE_FILES)
+            if gate.is_replay and args:
+                args[0] = respell(place)
+            elif gate.is_replay:
+                kwargs["database"] = respell(place)
+        opening = Source("sqlite3.connect", key=lambda: name, load=_open, spare=_open)
+        gate.read(opening, partial(self._plain_init, connection, *args, **kwargs))  # for its error
+        self._watch(connection)
+
+    def _watch(self, connection: Any) -> None:
+        if not self._calculator:
+            calculator = self._kind.__new__(self._kind)
+            self._plain_init(calculator, ":memory:", check_same_thread=False)
+            self._calculator = calculator
+            versions = {"unixepoch": (3, 38), "timediff": (3, 43)}
+            version = tuple(map(int, self._module.sqlite_version.split(".")))
+            self._dates = [name for name in _DATES if version >= versions.get(name, ())]
+        define = partial(self._kind.create_function, connection)
+        for name, count in _CHANCE.items():
+            define(name, count, partial(self._ask, name), deterministic=name.startswith("current"))
+        for name in self._dates:
+            define(name, -1, partial(self._date, name), deterministic=True)
+        self._plain_set_authorizer(connection, partial(self._authorize, None))
+
+    def _date(self, name: str, *values: object) -> Any:
+        has_no_moment = len(values) == (name == "strftime")
+        if has_no_moment or any(isinstance(it, str) and it.lower() in _UNSTEADY for it in values):
+            return as_game(self._ask, name, *values)
+        return self._calculate(name, *values)
+
+    def _calculate(self, name: str, *values: object) -> Any:
+        call = name if name.startswith("current") else f"{name}({', '.join('?' * len(values))})"
+        with self._lock:
+            return self._calculator.execute(f"select {call}", values).fetchall()[0][0]
+
+    def _authorize(self, games: Call | None, action: int, name: str | None, *rest: object) -> Any:
+        """ATTACH and VACUUM INTO open a file that we do not see."""
+        if action == self._module.SQLITE_ATTACH and name not in ("", ":memory:") and (tape := gate.tape):
+            if tape.is_replay:
+                return self._module.SQLITE_DENY
+            tape.give_up("SQLite opens a second file, for ATTACH or VACUUM INTO")
+        return as_game(games, action, name, *rest) if games else self._module.SQLITE_OK
+
+
+def _open(data: object, call: Call) -> None:
+    call()
+
+
+def _file_in(name: str, is_uri: bool) -> tuple[str, Callable[[str], str]]:
+    """Empty for a database in memory. The function gives the same name with another file in it."""
+    if not (is_uri and name.startswith("file:")):
+        return "" if name == ":memory:" else name, str
+    from urllib.parse import quote, unquote, urlsplit
+
+    parts = urlsplit(name)
+    path = unquote(parts.path)
+    if path == ":memory:" or "mode=memory" in parts.query or "vfs=memdb" in parts.query:
+        path = ""
+    return path.lstrip("/") if path[2:3] == ":" else path, lambda place: f"file:{quote(place)}?{parts.query}"

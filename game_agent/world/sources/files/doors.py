@@ -1,0 +1,165 @@
+"""The functions by which Python reaches the disk. `open`, pathlib, shutil and the rest are built on them."""
+
+import os
+import sys
+from functools import partial
+from io import FileIO
+from types import BuiltinFunctionType
+from typing import Any
+
+from ....runtime.faults import as_game
+from ....runtime.threads import hide_our_frames
+from ...gate import gate
+from ...source import Call, Nature, Source
+from .disk import WRITES, Disk, flags_of
+
+_STATUSES = ("stat", "lstat", "fstat", "statvfs", "fstatvfs")
+_QUESTIONS = ("access", "readlink", "getxattr", "listxattr", "pathconf")
+_TESTS = ("exists", "lexists", "isdir", "isfile", "islink")  # on Windows these do not call `os.stat`
+_MARKINGS = ("chmod", "fchmod", "lchmod", "chown", "fchown", "lchown", "utime", "chflags", "lchflags")
+_MARKINGS += ("setxattr", "removexattr")  # type: ignore[assignment]
+_ABILITIES = ("supports_dir_fd", "supports_fd", "supports_follow_symlinks", "supports_effective_ids")
+_NAMES = "the names of files"
+
+
+def declare(disk: Disk) -> None:
+    Disk.current = disk
+    _declare_opening(disk)
+    for name in _STATUSES:
+        _declare_question(disk, os, name, "status", _NAMES)
+    for name in _QUESTIONS:
+        _declare_question(disk, os, name, "answer")
+    for name in _TESTS:
+        if type(getattr(os.path, name)) is BuiltinFunctionType:
+            _declare_question(disk, os.path, name, "answer")
+    _declare_question(disk, os, "listdir", "names", _NAMES)
+    _declare_question(disk, os, "scandir", "entries", _NAMES)
+    _declare_question(disk, os.DirEntry, "stat", "status")
+    for name in ("getcwd", "getcwdb"):
+        gate.declare(os, name, disk.source(f"os.{name}", "cwd", when=lambda: True, key=lambda: None))
+    for name in ("chdir", "fchdir"):
+        _declare_question(disk, os, name, "chdir")
+    for name in _MARKINGS:
+        _declare_question(disk, os, name, "marking")
+    _declare_changes(disk)
+    _keep_abilities()
+    gate.patcher.after_import("tempfile", _declare_temporary_names)
+    gate.patcher.after_import("glob", _catch_up_in_glob)
+
+
+def _declare_opening(disk: Disk) -> None:
+    def file_path(raw: FileIO, file: Any, mode: str = "r", closefd: bool = True, opener: Any = None) -> str:
+        """An opener calls `os.open`, which is then the door."""
+        return "" if opener or not closefd or isinstance(file, int) else disk.path_of(file)
+
+    def file_key(raw: FileIO, file: Any, mode: str = "r", *args: Any, **kwargs: Any) -> object:
+        return disk.key(disk.path_of(file), flags_of(mode))
+
+    def written_file(raw: FileIO, file: Any, mode: str = "r", *args: Any, **kwargs: Any) -> list[str]:
+        return [file_path(raw, file, mode, *args, **kwargs)] if flags_of(mode) & WRITES else []
+
+    def descriptor_key(path: Any, flags: int, mode: int = 0, *, dir_fd: int | None = None) -> object:
+        return disk.key(disk.path_of(path, dir_fd), int(flags))
+
+    def written_descriptor(path: Any, flags: int, mode: int = 0, *, dir_fd: int | None = None) -> list[str]:
+        return [disk.path_of(path, dir_fd)] if flags & WRITES else []
+
+    opening = disk.source("open", "file", when=file_path, key=file_key, holds="files")
+    declare_change(FileIO, "__init__", opening, written_file)
+    opening = disk.source("os.open", "descriptor", when=disk.path_in, key=descriptor_key, holds="files")
+    declare_change(os, "open", opening, written_descriptor)
+
+
+def _declare_question(disk: Disk, owner: Any, name: str, kind: str, holds: str = "") -> None:
+    def key(*args: Any, **kwargs: Any) -> object:
+        detail = args[1] if name in _QUESTIONS and args[1:] else kwargs.get("follow_symlinks", True)
+        return disk.key(disk.path_in(*args, **kwargs), str(detail))
+
+    source = disk.source(f"{owner.__name__}.{name}", kind, when=disk.path_in, key=key, holds=holds)
+    gate.declare(owner, name, source)
+
+
+def _declare_changes(disk: Disk) -> None:
+    def one(*args: Any, **kwargs: Any) -> list[str]:
+        return [disk.path_in(*args, **kwargs)]
+
+    def target(*args: Any, **kwargs: Any) -> list[str]:
+        return [disk.paths_in(*args, **kwargs)[1]]
+
+    for names, kind, paths in (
+        (("remove", "unlink", "rmdir"), "removal", one),
+        (("mkdir",), "mkdir", one),
+        (("mkfifo", "mknod"), "marking", one),
+        (("truncate",), "truncation", one),
+        (("rename", "replace"), "move", disk.paths_in),
+        (("link", "symlink"), "link", target),
+    ):
+        for name in names:
+            when, key = partial(_are_all_files, paths), partial(_key_of_change, disk, paths)
+            declare_change(os, name, disk.source(f"os.{name}", kind, when=when, key=key), paths)
+
+
+def _are_all_files(paths: Call, /, *args: Any, **kwargs: Any) -> bool:
+    return all(paths(*args, **kwargs))
+
+
+def _key_of_change(disk: Disk, paths: Call, /, *args: Any, **kwargs: Any) -> object:
+    return tuple(map(disk.key, paths(*args, **kwargs)))
+
+
+def declare_change(owner: Any, name: str, source: Source, changed: Call) -> None:
+    """As `gate.declare`, for a function that may change the files `changed(...)`."""
+    if not (plain := getattr(owner, name, None)):
+        return
+    disk = Disk.current
+
+    def change(*args: Any, **kwargs: Any) -> Any:
+        try:
+            paths = changed(*args, **kwargs)
+        except (TypeError, ValueError):  # the call itself is about to say what is wrong
+            paths = ()
+        for path in filter(None, paths):
+            disk.before_change(path)
+        try:
+            return as_game(plain, *args, **kwargs)
+        except BaseException as error:
+            hide_our_frames(error)
+            raise
+
+    gate.patcher.stand_in(owner, name, gate.through(source, change))
+
+
+def _keep_abilities() -> None:
+    """Code asks `os.stat in os.supports_fd`, and so on."""
+    for abilities in (getattr(os, name) for name in _ABILITIES):
+        stand_ins = {getattr(os, function.__name__) for function in abilities} - abilities
+        abilities.update(stand_ins)
+        gate.patcher.on_undo(partial(abilities.difference_update, stand_ins))
+
+
+def _declare_temporary_names(tempfile: Any) -> None:
+    """It keeps its generator and its folder, and the agent may have made it choose them."""
+    if not hasattr(tempfile, "_RandomNameSequence"):  # it is a file of the game's
+        return
+    gate.declare(tempfile._RandomNameSequence, "__next__", Source("a temporary name", Nature.STREAM))
+
+    def first_folder(last: object, call: Call) -> Any:
+        return tempfile.tempdir or tempfile._candidate_tempdir_list()[0]  # the real call writes there
+
+    folder = Source("tempfile.gettempdir", key=lambda: None, spare=first_folder)
+    gate.declare(tempfile, "_gettempdir", folder)
+    for method in vars(tempfile._TemporaryFileCloser).values():
+        if [each.__name__ for each in getattr(method, "__defaults__", None) or () if callable(each)] == [
+            "unlink"
+        ]:
+            defaults = method.__defaults__
+            method.__defaults__ = tuple(os.unlink if callable(each) else each for each in defaults)
+            gate.patcher.on_undo(partial(setattr, method, "__defaults__", defaults))
+
+
+def _catch_up_in_glob(glob: Any) -> None:
+    if sys.version_info[:2] == (3, 13):  # whose classes hold these functions themselves
+        for kind in (getattr(glob, name) for name in ("_Globber", "_StringGlobber") if hasattr(glob, name)):
+            for name in ("lstat", "scandir"):
+                if type(getattr(kind, name, None)) is BuiltinFunctionType:
+                    gate.patcher.replace(kind, name, staticmethod(getattr(os, name)))
