@@ -10,11 +10,12 @@ from types import CodeType, FrameType, ModuleType, TracebackType
 from typing import TYPE_CHECKING, Any
 
 from . import _load_debugger
-from .runtime.flags import take_flags
+from .runtime.flags import Flags, take_flags
 from .runtime.hash_seed import restart_with_hash_seed, take_hash_seed
-from .runtime.private_imports import forget_launch_imports
+from .runtime.private_imports import forget_launch_imports, private_imports
 
 if TYPE_CHECKING:
+    from .features.replay.replayed_surroundings import ReplayedSurroundings
     from .starting import Launch
 
 _USAGE = "usage: python -m hitstop.game_agent (SCRIPT | -m MODULE) [ARGS...] [+debuggerport N ...]"
@@ -33,11 +34,13 @@ def main() -> None:
         _fail(_USAGE, 2)
     target = arguments[as_module]
     sys.argv[:] = ["-m" if as_module else target, *arguments[as_module + 1 :]]
-    if not as_module and not os.path.exists(target):
-        _fail(f"{sys.executable}: can't open file {os.path.abspath(target)!r}: No such file or directory", 2)
-    path = os.path.join(os.getcwd(), target)
+    replay = _surroundings_of_replay(flags) if flags.replay_file else None
+    cwd = replay.cwd() if replay else os.getcwd()
+    path = replay.find(target) if replay else os.path.join(cwd, target)
+    if not as_module and not os.path.exists(path):
+        _fail(f"{sys.executable}: can't open file {os.path.abspath(path)!r}: No such file or directory", 2)
     is_bundle = not as_module and (os.path.isdir(path) or path.endswith((".zip", ".pyz")))
-    folder = os.getcwd() if as_module else path if is_bundle else os.path.dirname(os.path.realpath(path))
+    folder = cwd if as_module else path if is_bundle else os.path.dirname(os.path.realpath(path))
     if not sys.flags.safe_path:
         del sys.path[0]  # Python put it there for us, not for the game
     starting = _load_debugger(folder) if flags.wants_agent else None
@@ -45,6 +48,8 @@ def main() -> None:
     if is_bundle or not sys.flags.safe_path:
         sys.path.insert(0, folder)
         forget_launch_imports(folder)
+    if replay:
+        replay.restore_path()
     try:
         namespace = _fresh_main()
         if as_module:
@@ -60,6 +65,17 @@ def main() -> None:
         raise
     if launch:
         launch.ended(None)
+
+
+def _surroundings_of_replay(flags: Flags) -> "ReplayedSurroundings":
+    with private_imports():
+        from ..protocol.errors import LocalError
+        from .features.replay.replayed_surroundings import ReplayedSurroundings
+
+        try:
+            return ReplayedSurroundings(flags)
+        except LocalError as error:
+            sys.exit(f"hitstop: {error}")
 
 
 def _is_whole_program() -> bool:

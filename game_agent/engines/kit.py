@@ -8,6 +8,7 @@ from ..world.clocks import PausableClock, true_time
 from ..world.gate import gate
 from ..world.input import HeldInput
 from ..world.source import NOTHING, Nature, Source
+from ..world.sources.files.native import declare_file
 from .base import FUNCTION_KEYS, MOST_ENTITIES, Actor, Box, Engine, Group, box_of_rect
 from .lead_window import LeadWindow
 from .pictures import OverlayPatch

@@ -66,7 +66,7 @@ def take_flags(argv: list[str]) -> Flags:
             values[name] = argv.pop(position) if has_value else ""
         else:
             position += 1
-    for name in ("+breakpointsfile", "+recordfile"):
+    for name in ("+breakpointsfile", "+recordfile", "+replayfile", "+replayfolder"):
         if values.get(name):  # the game may change folder
             values[name] = os.path.abspath(values[name])
     return Flags(values)

@@ -11,7 +11,7 @@ from .project import Project, Provenance
 class GameModules:
     def __init__(self, project: Project | None = None) -> None:
         main = vars(sys.modules["__main__"])
-        self._project = project or Project.of_running(main.get("__file__") or "game", main)
+        self.project = project or Project.of_running(main.get("__file__") or "game", main)
         self._by_file: dict[object, bool] = {}
         self._modules: list[str] = []
         self._modules_loaded = 0
@@ -22,7 +22,7 @@ class GameModules:
         if type(file) is not str:
             return namespace.get("__name__") == "__main__"
         if file not in self._by_file:
-            self._by_file[file] = self._project.provenance_of(file, os.path.abspath(file)) is Provenance.GAME
+            self._by_file[file] = self.project.provenance_of(file, os.path.abspath(file)) is Provenance.GAME
         return self._by_file[file]
 
     def has_class(self, kind: type) -> bool:

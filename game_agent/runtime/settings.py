@@ -18,6 +18,7 @@ class Settings:
     def __init__(self) -> None:
         self.log_folder: str | None = "Saved"
         self.log_files = 10
+        self.has_log_file = True  # a replay has none, whatever the game asks for
         self.hud_rows = 16
         self.show_failed_checks = False
         self.recording_mb = 512

@@ -48,6 +48,16 @@ class Gate:
         ident = get_ident()
         return all(lane.is_inside for thread, lane in list(self.lanes.items()) if thread != ident)
 
+    @property
+    def is_outermost(self) -> bool:
+        """This thread has a lane, and is in no reading."""
+        return bool(self.tape and (lane := self.lanes.get(get_ident())) and not lane.is_inside)
+
+    @property
+    def is_aside(self) -> bool:
+        """This thread is at work that is no part of the recorded run."""
+        return not (lane := self.lanes.get(get_ident())) or _is_aside(lane)
+
     def declare(self, owner: Any, name: str, source: Source) -> None:
         """From now on, a module's function or a class's method is a source. A missing one is passed over."""
         if plain := getattr(owner, name, None):

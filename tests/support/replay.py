@@ -47,7 +47,7 @@ def record(folder, *arguments, env=None, input="", code=0):
     return stdout
 
 
-def replay(folder, name="run.hitstop", env=None):
+def replay(folder, name="run.hitstop", env=None, flags=()):
     """The replay's process by itself, so that a test sees what it prints."""
     path = Path(folder, name)
     recording = open_recording(path)
@@ -57,7 +57,7 @@ def replay(folder, name="run.hitstop", env=None):
     with tempfile.TemporaryDirectory() as own:
         command = [sys.executable, *header.python_options, "-m", "hitstop.game_agent", *header.arguments]
         ended = subprocess.run(
-            [*command, "+replayfile", str(path), "+replayfolder", own],
+            [*command, "+replayfile", str(path), "+replayfolder", own, *flags],
             cwd=folder,
             env=os.environ | seed | (env or {}),
             stdin=subprocess.DEVNULL,

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from ..kit import Engine, EngineServices, box_of_rect, native_function
+from .files import declare_files
 from .frames import Frames
 from .timing import Timing
 from .views import VIEWS
@@ -31,6 +32,9 @@ class Pygame(Engine):
     def prepare_stops(self) -> None:
         self._timing = Timing(self._pygame, self._services, self._frames)
         self._window = Window(self._pygame, self._services, self._frames)
+
+    def declare_sources(self) -> None:
+        declare_files()
 
     def freeze(self) -> None:
         self._timing.timers.freeze()

@@ -91,7 +91,7 @@ class LogRouter:
                 self._file.remove_if_empty()
                 self._file.close()
                 self._file = None
-            if not self._file and self._wants_file and settings.log_folder:
+            if not self._file and self._wants_file and settings.log_folder and settings.has_log_file:
                 self._file = LogFile(settings.log_folder)
 
     def _write_file(self, entries: list[Entry], dropped: dict[str, int]) -> None:

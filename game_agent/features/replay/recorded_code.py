@@ -26,14 +26,13 @@ _Found = tuple[str | None, list[str] | None]  # a module's file, and a package's
 class RecordedCode:
     """It stands below the gate, so the import system, tracebacks and the debugger all read the same text."""
 
-    def __init__(self, recording: Recording, folder: str) -> None:
+    def __init__(self, recording: Recording, folder: str, secrets: Secrets) -> None:
         """Raises LocalError."""
         self.cwd = lambda: recording.header.cwd
         self._copies = Copies(os.path.join(folder, "source"))
         self._texts: dict[str, deque[bytes]] = defaultdict(deque)  # of each file, the loads that are to come
         self._folders: set[str] = set()
         self._modules: dict[str, dict[str, _Found]] = defaultdict(dict)  # by name, and by where it was found
-        secrets = Secrets()
         for path, digest in _rows(recording, SOURCES_NOTE):
             self._texts[os.path.normpath(path)].append(secrets.restore(recording.blob(digest)))
         for path, texts in self._texts.items():
@@ -51,7 +50,8 @@ class RecordedCode:
         for owner, name, around in (
             (FileIO, "__init__", self._open),
             (os, "stat", self._stat),
-            (SourceFileLoader, "get_code", self._get_code),
+            (SourceFileLoader, "path_stats", self._begin_loading),
+            (SourceFileLoader, "source_to_code", self._compile),
             (_bootstrap, "_find_spec", self._find_unless_missing),
         ):
             gate.patcher.stand_in(owner, name, _around(getattr(owner, name), around))
@@ -76,13 +76,19 @@ class RecordedCode:
             path = self._copies.place(full)
         return plain(path, **kwargs)
 
-    def _get_code(self, plain: Call, loader: Any, fullname: str) -> Any:
-        """Never from today's cache."""
-        if not (texts := self._texts.get(path := self._absolute(loader.path))):
-            return plain(loader, fullname)
-        text = texts.popleft() if len(texts) > 1 else texts[0]
-        gate.aside(self._copies.put, path, text)
-        return loader.source_to_code(text, loader.path)
+    def _begin_loading(self, plain: Call, loader: object, path: str) -> Any:
+        if not (texts := self._texts.get(full := self._absolute(path))):
+            return plain(loader, path)
+        gate.aside(self._copies.put, full, texts.popleft() if len(texts) > 1 else texts[0])
+        raise OSError("a file with no time is not taken from today's cache")
+
+    def _compile(self, plain: Call, loader: object, data: Any, path: Any, *args: Any, **kwargs: Any) -> Any:
+        try:
+            return plain(loader, data, path, *args, **kwargs)
+        except SyntaxError as error:
+            if error.lineno and self._absolute(path) in self._texts:  # the parser quotes today's file
+                error.text = b"".join(data.splitlines(True)[error.lineno - 1 :][:1]).decode(errors="replace")
+            raise
 
     def _find_unless_missing(self, plain: Call, name: str, *args: Any) -> Any:
         is_found = gate.read(IMPORT, lambda name, is_found: is_found, name, True)

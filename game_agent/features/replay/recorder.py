@@ -24,6 +24,7 @@ from .errors import save_error
 THREAD_ENDS = "the end of a thread"
 _FLUSH_SECONDS = 0.25
 _MOST_WAITING_BYTES = 16 << 20  # past this the game's own thread writes, so memory stays flat
+_MOST_REPEATS = 100_000  # of one fact, between two ordered readings
 _MOST_KNOWN_FACTS = 20_000  # in a thread. One that has been forgotten is only stored again.
 
 
@@ -33,6 +34,9 @@ class _Pen:
     def __init__(self) -> None:
         self.pack = values.new_packer()
         self.facts: dict[object, int] = {}  # the hash of each one's last entry
+        self.repeats: dict[
+            object, list[bytes]
+        ] = {}  # readings that changed nothing, since the last ordered one
 
 
 class Recorder(Tape):
@@ -149,7 +153,9 @@ class Recorder(Tape):
 
     def _append(self, lane: Lane, role: Role, name: str, value: object) -> None:
         number = self._labels[role].get(name) or self._define(role, name)
-        self._add(self._pens[lane.number].pack([lane.number, number, value]))
+        if (pen := self._pens[lane.number]).repeats:
+            pen.repeats.clear()
+        self._add(pen.pack([lane.number, number, value]))
 
     def _append_fact(self, lane: Lane, name: str, key: object, failed: bool, value: object) -> None:
         pen, number = (
@@ -161,7 +167,11 @@ class Recorder(Tape):
             if len(pen.facts) >= _MOST_KNOWN_FACTS:
                 pen.facts.clear()
             pen.facts[name, key] = hash(entry)
-            self._add(entry)
+            # A replay takes one entry for each reading, so the change must not come too early.
+            for each in (*pen.repeats.pop((name, key), ()), entry):
+                self._add(each)
+        elif len(repeats := pen.repeats.setdefault((name, key), [])) < _MOST_REPEATS:
+            repeats.append(repeats[0] if repeats else entry)
 
     def _add(self, entry: bytes) -> None:
         if len(entry) > values.MOST_VALUE_BYTES:

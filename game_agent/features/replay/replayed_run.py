@@ -13,6 +13,7 @@ from ...runtime.project import Project
 from ...runtime.threads import InAgent, stack_of
 from ...world.ticks import ticks
 from .player import Player
+from .replayed_surroundings import ReplayedSurroundings
 from .run import Run
 
 
@@ -31,7 +32,7 @@ class ReplayedRun(Run):
         frames = (it for it in stack_of(sys._getframe()) if self._game_modules.has_namespace(it.f_globals))
         if (frame := next(frames, None)) and "__file__" in frame.f_globals:
             why += f", at {self._project.short_name(frame.f_code.co_filename)}:{frame.f_lineno}"
-        self._end(Outcome(False, ticks.count, why))
+        self._end(Outcome(False, ticks.count, ReplayedSurroundings.current.explain(why)))
 
     def _reach_end(self) -> NoReturn:
         recording = self.player.recording

@@ -35,10 +35,11 @@ class ReplayedSurroundings:
         self.mismatches: list[str] = []
         self._is_test, self._folder = flags.is_test, flags.replay_folder
         self._working_folder = os.getcwd()
+        self._secrets = Secrets.of_today()
         recording = open_recording(flags.replay_file or "")
         try:
             self._header, self._notes = recording.header, recording.notes
-            self._code = None if self._is_test else RecordedCode(recording, self._folder)
+            self._code = None if self._is_test else RecordedCode(recording, self._folder, self._secrets)
         finally:
             recording.close()
         self._start = next(iter(recording.notes[START_NOTE]), {})
@@ -72,7 +73,7 @@ class ReplayedSurroundings:
 
     def declare(self, tape: Tape, project: Project) -> None:
         root = self._header.root if self._code else project.root
-        move, secrets = Move(self._header, self._working_folder, root), Secrets()
+        move, secrets = Move(self._header, self._working_folder, root), self._secrets
         copies = Copies(os.path.join(self._folder, "files"))
         disk = ReplayDisk(secrets, tape, copies, move, self._header.cwd, is_test=self._is_test)
         with suppress(OSError):
@@ -107,5 +108,3 @@ class ReplayedSurroundings:
         self.mismatches = list(dict.fromkeys(self.mismatches))
         for mismatch in self.mismatches:
             say(mismatch)
-
-

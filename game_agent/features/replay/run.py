@@ -17,6 +17,8 @@ from ...world.sources import chance, clocks, threads
 from ...world.tape import Lane, Tape
 from ...world.ticks import ticks
 from .checks import Checks
+from .recorded_surroundings import RecordedSurroundings
+from .recorder import Recorder
 from .turns import MAIN
 
 TICK = "the end of a tick"
@@ -43,6 +45,7 @@ class Run:
             threads,
         ):
             part.declare()
+        self._declare_surroundings()
         engines.start_recording(self._game_modules)
         for name, module in list(sys.modules.items()):
             if type(module) is ModuleType and name.partition(".")[0] != "hitstop":
@@ -62,6 +65,14 @@ class Run:
 
     def on_exit(self) -> None:
         """After the exit has been recorded or replayed."""
+
+    def _declare_surroundings(self) -> None:
+        if isinstance(self._tape, Recorder):
+            RecordedSurroundings(self._tape, self._game_modules.project).declare()
+        else:
+            from .replayed_surroundings import ReplayedSurroundings
+
+            ReplayedSurroundings.current.declare(self._tape, self._game_modules.project)
 
     def _on_tick(self) -> None:
         gate.read(self._tick, self._take_check)

@@ -10,6 +10,7 @@ from types import CellType, CodeType, FunctionType
 from typing import Any
 
 IMMUTABLE_TYPE = 1 << 8  # of a class's `__flags__`
+_FLAGS_OFFSET = object.__basicsize__ + 19 * ctypes.sizeof(ctypes.c_void_p)  # of `tp_flags`
 
 
 def c_api(name: str, result: Any, *arguments: Any) -> Any:
@@ -25,7 +26,16 @@ _set_closure = c_api("PyFunction_SetClosure", ctypes.c_int, ctypes.py_object, ct
 
 def set_on_class(kind: type, name: str, value: object, *, delete: bool = False) -> None:
     """Past any metaclass, and also on a class written in C."""
-    if kind.__flags__ & IMMUTABLE_TYPE:
+    if kind.__flags__ & IMMUTABLE_TYPE and name == "__init__":  # only Python's own way fills its slot
+        flags = ctypes.c_ulong.from_address(id(kind) + _FLAGS_OFFSET)
+        if flags.value != kind.__flags__:
+            raise RuntimeError("this Python lays out a class in an unknown way")
+        flags.value &= ~IMMUTABLE_TYPE
+        try:
+            set_on_class(kind, name, value, delete=delete)
+        finally:
+            flags.value |= IMMUTABLE_TYPE
+    elif kind.__flags__ & IMMUTABLE_TYPE:
         namespace = gc.get_referents(vars(kind))[0]
         namespace[name] = value
         if delete:

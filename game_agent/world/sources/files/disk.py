@@ -1,10 +1,12 @@
 """What a recorded run and a replay share: how a file is named, and how what was in it is described."""
 
 import os
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ...source import Call, Source
-from ..secrets import Secrets
+
+if TYPE_CHECKING:
+    from ..secrets import Secrets
 
 # What was in a file: the digest of a blob; an asset's size and time; the size alone of one that is only
 # written; FOLDER; or None where there is nothing to hold, as for a library's own file.
@@ -41,7 +43,7 @@ class Disk:
 
     current: "Disk"
 
-    def __init__(self, secrets: Secrets) -> None:
+    def __init__(self, secrets: "Secrets") -> None:
         self.secrets = secrets
         self._descriptors: dict[int, tuple[str, int, int]] = {}  # the path, the device and the inode
 

@@ -10,7 +10,9 @@ from ...source import Call
 class DirEntry:
     stat: Call  # the door that the real class has
 
-    def __init__(self, folder: Any, name: str, inode: int, is_dir: bool, is_file: bool, is_link: bool) -> None:
+    def __init__(
+        self, folder: Any, name: str, inode: int, is_dir: bool, is_file: bool, is_link: bool
+    ) -> None:
         folder = "." if folder is None else "" if isinstance(folder, int) else os.fspath(folder)
         self.name: Any = os.fsencode(name) if isinstance(folder, bytes) else name
         self.path: Any = os.path.join(folder, self.name)

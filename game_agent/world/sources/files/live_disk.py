@@ -1,7 +1,6 @@
 """Describes each file that the live game opens. An asset is referred to, and anything else is embedded."""
 
 import os
-import re
 import stat
 import time
 from collections.abc import Callable
@@ -15,12 +14,12 @@ from ..secrets import Secrets
 from .assets import Assets
 from .disk import FILES_NOTE, FOLDER, Contents, Disk, flags_of, is_within, real_getcwd, real_stat
 
-_MEDIA = frozenset(
-    ".png .jpg .jpeg .gif .bmp .tga .tif .tiff .webp .svg .pcx .xpm .ico .dds .ktx .rgb .rgba .hdr .exr .qoi "
-    ".wav .ogg .oga .opus .mp3 .flac .aiff .m4a .mid .midi .mod .xm .it .s3m .sf2 .mp4 .avi .ogv .webm .mpg "
-    ".ttf .otf .ttc .pfb .woff .egg .bam .pz .obj .gltf .glb .fbx .mf .pak .so .dll .dylib .pyd".split()
-)  # fmt: skip
-_MADE_BY_GAMES = re.compile("save|thumb|screenshot|cache", re.IGNORECASE)
+_MEDIA = (
+    " png jpg jpeg gif bmp tga tif tiff webp svg pcx xpm ico dds ktx rgb rgba hdr exr qoi"
+    " wav ogg oga opus mp3 flac aiff m4a mid midi mod xm it s3m sf2 mp4 avi ogv webm mpg"
+    " ttf otf ttc pfb woff egg bam pz obj gltf glb fbx mf pak "
+)
+_MADE_BY_GAMES = ("save", "thumb", "screenshot", "cache")  # words in the path of a picture
 _SMALL_BYTES = 1 << 20
 _ROOM_FOR_LARGE = 64 << 20  # in all, so that a game with much data does not load slowly
 _ROOM_FOR_MEDIA = 8 << 20  # in all, for pictures and sounds that an earlier run may have written
@@ -67,7 +66,9 @@ class LiveDisk(Disk):
 
     # What is stored for each kind of call.
 
-    def save_file(self, _: None, raw: FileIO, file: Any, mode: str = "r", *args: Any, **kwargs: Any) -> object:
+    def save_file(
+        self, _: None, raw: FileIO, file: Any, mode: str = "r", *args: Any, **kwargs: Any
+    ) -> object:
         return self.save_descriptor(raw.fileno(), file, flags_of(mode))
 
     def save_descriptor(self, number: int, path: Any, flags: int, *args: Any, **kwargs: Any) -> object:
@@ -101,7 +102,9 @@ class LiveDisk(Disk):
             status = real_stat(path)
         except (OSError, ValueError):
             return None
-        return self._describe(path, status, lambda: _read_file(path)) if stat.S_ISREG(status.st_mode) else None
+        return (
+            self._describe(path, status, lambda: _read_file(path)) if stat.S_ISREG(status.st_mode) else None
+        )
 
     def snapshot(self, path: str, suffixes: tuple[str, ...]) -> dict[str, bytes | None] | None:
         """Of a database that is about to be opened. None if the run has opened it before.
@@ -121,7 +124,10 @@ class LiveDisk(Disk):
         return files
 
     def _describe(self, path: str, status: os.stat_result, read: Callable[[], bytes]) -> Contents:
-        size, version = status.st_size, (status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+        size, version = (
+            status.st_size,
+            (status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns),
+        )
         if (known := self._known.get(path)) and known[0] == version:
             return known[1]
         contents: Contents
@@ -139,7 +145,7 @@ class LiveDisk(Disk):
         return contents
 
     def _embed(self, path: str, data: bytes) -> bytes:
-        digest = self._tape.keep(self.secrets.hide(data))
+        digest = self._tape.keep(self.secrets.hide_in_file(path, data))
         if path not in self._written and path not in self._known:
             self._first_found.append([path, digest])
         return digest
@@ -151,9 +157,10 @@ class LiveDisk(Disk):
             return True
         if path in self._written:
             return False
-        if os.path.splitext(path)[1].lower() in _MEDIA:
+        if f" {os.path.splitext(path)[1][1:].lower()} " in _MEDIA:
             home = next((folder for folder in self._homes if is_within(path, folder)), "")
-            is_shipped = not _MADE_BY_GAMES.search(path, len(home)) if home else path.startswith("/usr/")
+            may_be_made = any(word in path[len(home) :].lower() for word in _MADE_BY_GAMES)
+            is_shipped = not may_be_made if home else path.startswith("/usr/")
             if is_shipped or size > self._room_for_media:
                 return True
             self._room_for_media -= size

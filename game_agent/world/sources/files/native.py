@@ -37,8 +37,8 @@ def declare_file(
 ) -> None:
     """A native function loads, or `saves`, the file that this argument names. `position` counts `self`.
 
-    A replay calls it with the recorded file, or with a copy to write to. An engine with names of its own gives
-    `find`, which makes a path of the argument, and `spell`, which makes an argument of a path.
+    A replay calls it with the recorded file, or with a copy to write to. An engine with names of its own
+    gives `find`, which makes a path of the argument, and `spell`, which makes an argument of a path.
     """
     disk: Any = Disk.current
     argument = Argument(position, keyword)

@@ -10,7 +10,7 @@ from .disk import is_within
 
 
 class Copies:
-    """A tree in the replay's folder that mirrors the game's paths. It holds no links, so nothing leads out."""
+    """A tree in the replay's folder that mirrors the game's paths. It has no links that could lead out."""
 
     def __init__(self, folder: str) -> None:
         self._folder = folder

@@ -96,7 +96,8 @@ class ReplayDisk(Disk):
                     self.place_of(path + suffix, digest)
                 else:
                     self._copies.remove(path + suffix)
-        return [self.writable(path + suffix, keeps_contents=not files) for suffix in ("", *suffixes)][0]
+            self.writable(path + suffix, keeps_contents=not files)
+        return self._copies.place(path)
 
     def problem_with(self, path: str, version: tuple[int, int]) -> str:
         """Empty if today's disk has that asset."""
@@ -117,13 +118,19 @@ class ReplayDisk(Disk):
 
     # Opening.
 
-    def load_file(self, data: Any, call: Call, raw: FileIO, file: Any, mode: str = "r", *_: Any, **__: Any) -> None:
+    def load_file(
+        self, data: Any, call: Call, raw: FileIO, file: Any, mode: str = "r", *_: Any, **__: Any
+    ) -> None:
         call(raw, file, mode, True, lambda _, flags: self.load_descriptor(data, os.open, file, flags))
 
-    def spare_file(self, last: Any, call: Call, raw: FileIO, file: Any, mode: str = "r", *_: Any, **__: Any) -> None:
+    def spare_file(
+        self, last: Any, call: Call, raw: FileIO, file: Any, mode: str = "r", *_: Any, **__: Any
+    ) -> None:
         call(raw, file, mode, True, lambda _, flags: self.spare_descriptor(last, os.open, file, flags))
 
-    def load_descriptor(self, data: Any, call: Call, given: Any = None, flags: int = 0, *_: Any, **kwargs: Any) -> int:
+    def load_descriptor(
+        self, data: Any, call: Call, given: Any = None, flags: int = 0, *_: Any, **kwargs: Any
+    ) -> int:
         number, contents = data
         path = self.path_of(kwargs.get("path", given), kwargs.get("dir_fd"))
         if _is_nameless(flags):
@@ -140,7 +147,9 @@ class ReplayDisk(Disk):
         self.remember(opened, path)
         return opened
 
-    def spare_descriptor(self, last: Any, call: Call, given: Any = None, flags: int = 0, *_: Any, **kwargs: Any) -> int:
+    def spare_descriptor(
+        self, last: Any, call: Call, given: Any = None, flags: int = 0, *_: Any, **kwargs: Any
+    ) -> int:
         given = kwargs.get("path", given)
         path = self.path_of(given, kwargs.get("dir_fd"))
         place = self.visible(path)
