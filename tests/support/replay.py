@@ -70,6 +70,11 @@ def replay(folder, name="run.hitstop", env=None, flags=()):
         return Played(*json.loads(outcome.read_text("utf-8")), ended.stdout, ended.stderr)
 
 
+def feed(folder, env=None):
+    """As `hitstop test`, with the code that is in the folder now. `is_exact` says that it has passed."""
+    return replay(folder, env=env, flags=("+replaymode", "test"))
+
+
 def assert_replays(folder, printed, env=None):
     played = replay(folder, env=env)
     assert played.is_exact, played
