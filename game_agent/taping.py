@@ -18,6 +18,7 @@ from .runtime.private_imports import private_imports
 from .runtime.project import Project
 
 if TYPE_CHECKING:
+    from ..recording.reader import Recording
     from .features.replay.player import Player
 
 _TOO_LATE = (
