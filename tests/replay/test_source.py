@@ -52,7 +52,7 @@ def test_the_recorded_source_runs_after_edits_and_after_its_folder_has_gone(tmp_
     record(folder, *arguments, env=env, code=1)  # so that modules come from the cache
     (top / "beside/made.py").unlink()
     printed = record(folder, *arguments, env=env, code=1)
-    assert "\n1\n22\nplugged in\nplugged in\n" in printed and "hitstop" not in printed.replace(str(top), "")
+    assert "\n1\n22\nplugged in\nplugged in\n" in printed and "game_agent" not in printed
 
     for cache in list(top.rglob("__pycache__")):
         shutil.rmtree(cache)

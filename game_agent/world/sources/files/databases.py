@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable
 from functools import partial
+from types import BuiltinFunctionType
 from typing import Any
 
 from ....runtime.errors import describe_error
@@ -23,7 +24,7 @@ _UNSTEADY = ("now", "localtime", "utc", "subsec", "subsecond")
 
 
 def declare() -> None:
-    gate.patcher.after_import("_sqlite3", _Sqlite)
+    gate.patcher.after_import("_sqlite3", _declare_sqlite)
     for name in ("_dbm", "_gdbm"):
         gate.patcher.after_import(name, _declare_dbm)
 
@@ -64,7 +65,13 @@ def _declare_dbm(module: Any) -> None:
             name = place if gate.is_replay else name
         return plain(name, *args)
 
-    gate.patcher.wrap(module, "open", open_database)
+    if type(getattr(module, "open", None)) is BuiltinFunctionType:  # or it is a file of the game's
+        gate.patcher.wrap(module, "open", open_database)
+
+
+def _declare_sqlite(module: Any) -> None:
+    if hasattr(module, "sqlite_version"):
+        _Sqlite(module)
 
 
 class _Sqlite:
