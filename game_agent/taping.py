@@ -9,13 +9,14 @@ from .agent import Agent
 from .features.replay.deed_recording import DONE, DeedRecording
 from .features.replay.recorded_run import RecordedRun
 from .features.replay.recording_requests import RecordingRequests
-from .runtime import descriptors
 from .runtime.console import say
+from .runtime.descriptors import high_numbers
 from .runtime.flags import Flags
 from .runtime.game_modules import GameModules
 from .runtime.hooks import Hook
 from .runtime.private_imports import private_imports
 from .runtime.project import Project
+from .world.gate import gate
 
 if TYPE_CHECKING:
     from ..recording.reader import Recording
@@ -30,6 +31,7 @@ main_ended: Hook[[BaseException | None, int]] = Hook()  # the game's main script
 
 def start_tape(flags: Flags, project: Project, arguments: list[str] | None, agent: Agent | None) -> None:
     """`arguments` would start the game again. They are None if it has begun."""
+    gate.folder = flags.replay_folder
     with private_imports(project.root):
         if flags.replay_file and flags.is_test:
             _start_test(flags, flags.replay_file, project)
@@ -78,7 +80,7 @@ def _say_end(run: RecordedRun, agent: Agent | None) -> None:
 def _open(path: str) -> "Recording":
     from ..recording.reader import open_recording
 
-    with descriptors.high_numbers():  # the game's files get the numbers that they had
+    with high_numbers():  # the game's files get the numbers that they had
         return open_recording(path)
 
 
