@@ -8,7 +8,7 @@ from contextlib import ExitStack
 from typing import Any
 
 from ...kit import EngineServices, gate, true_time
-from .doors import Doors
+from .doors import Call, Doors, intercept
 
 _PACKING = {"ALIGNMENT": 1, "ROW_LENGTH": 0, "SKIP_ROWS": 0, "SKIP_PIXELS": 0}
 _NOTE = "what pyglet drew with"
@@ -23,9 +23,22 @@ class Pictures:
         self._size: tuple[int, int] | None = None
         self._unsettled = 0
         self._rests_until = 0.0
+        self._was_cleared = False
+
+    def hook(self, gl: Any) -> None:
+        """What a swap leaves behind is up to the driver, so only a frame that was cleared can be compared."""
+
+        def on_clear(clear: Call, /, *args: Any, **kwargs: Any) -> None:
+            clear(*args, **kwargs)
+            self._was_cleared |= bool(getattr(args[0], "value", args[0]) & gl.GL_COLOR_BUFFER_BIT)
+
+        intercept(gl, "glClear", on_clear)
 
     def before_swap(self, window: Any) -> bytes | None:
-        if not gate.tape or not self._has_settled(window) or not (due := self._services.picture_due()):
+        was_cleared, self._was_cleared = self._was_cleared, False
+        if not gate.tape or not self._has_settled(window) or not was_cleared:
+            return None
+        if not (due := self._services.picture_due()):
             return None
         part, parts = due
         if sys.modules["pyglet.gl"].current_context is not window._context:

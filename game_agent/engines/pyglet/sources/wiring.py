@@ -23,6 +23,7 @@ class Sources:
         self.unseen = doors.postponed.unseen
         gate.patcher.on_undo(doors.postponed.catch_up)
         after_import("pyglet.event", events.hook_dispatchers)
+        after_import("pyglet.gl", self.pictures.hook)
         after_import("pyglet.app", events.hook_loop)
         after_import("pyglet.display", screens.declare)
         after_import("pyglet.window", events.hook_windows)
