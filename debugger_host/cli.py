@@ -4,6 +4,7 @@ import argparse
 import asyncio
 import os
 import sys
+from contextlib import closing
 from pathlib import Path
 from typing import NoReturn
 
@@ -16,9 +17,11 @@ _USAGE = """\
 hitstop [OPTIONS]                                     wait for games on localhost:8000
        hitstop run [OPTIONS] (SCRIPT | -m MODULE) [ARGS...]  the same, and start this game
        hitstop demo [OPTIONS]                                the same, with the game that ships in the package
+       hitstop replay [OPTIONS] FILE                         debug a recording; --verify only checks it
+       hitstop test [OPTIONS] FILE...                        play recordings' input to today's code
        hitstop dap                                           Debug Adapter Protocol on stdin and stdout
        hitstop key                                           print the key, for a game on another machine"""
-_ACTIONS = ("run", "replay", "demo", "dap", "key")
+_ACTIONS = ("run", "replay", "test", "demo", "dap", "key")
 
 
 def main() -> NoReturn:
@@ -37,13 +40,19 @@ def _act(options: argparse.Namespace) -> int:
         from .dap import serve
 
         return serve()
-    if options.action == "replay":
-        from ..recording.reader import open_recording
-        from .backends.replay import play_unseen
+    if options.action == "test" or options.verify:
+        from . import verdicts
 
-        outcome = play_unseen(open_recording(options.target[0]), options.python)
-        print(f"{'exact to' if outcome.is_good else 'departs at'} tick {outcome.tick}: {outcome.message}")
-        return 0 if outcome.is_good else 1
+        try:
+            return verdicts.verify(options) if options.verify else verdicts.test(options)
+        except KeyboardInterrupt:
+            return 130
+    if options.action == "replay":
+        from .backends.replay import Replay
+
+        options.port = options.port or 0  # the game's own host may well be up
+        with closing(Replay(options.target[0], is_trusted=options.trust)) as replay:
+            return asyncio.run(host(options, replay.plan(options.python, options.engine)))
     if options.action == "demo":
         from .demo import run_demo
 
@@ -58,20 +67,34 @@ def _port(text: str) -> int:
     return int(text)
 
 
+def _seconds(text: str) -> float:
+    if not (text.isascii() and text.replace(".", "", 1).isdigit() and float(text)):
+        raise argparse.ArgumentTypeError(f"must be a number of seconds above 0, not {text!r}")
+    return float(text)
+
+
 def _parse(arguments: list[str]) -> argparse.Namespace:
     parser = argparse.ArgumentParser("hitstop", _USAGE, "A remote debugger for games scripted in Python.")
     add = parser.add_argument
-    add("--port", type=_port, metavar="N", help=f"default {DEFAULT_PORT}; 0 picks a free one")
+    add("--port", type=_port, metavar="N", help=f"default {DEFAULT_PORT}, but for replay; 0 picks a free one")
     add(
         "--bind", default="127.0.0.1", metavar="ADDRESS", help="default 127.0.0.1; 0.0.0.0 for other machines"
     )
     add("--breakpoints", type=Path, metavar="FILE", help=f"default {DEFAULT_BREAKPOINTS}")
     add("--json", action="store_true", help="line mode, with one JSON object a line")
-    add("--python", default=sys.executable, metavar="EXE", help="for run and demo: the game's interpreter")
-    add("--engine", choices=("settrace", "monitoring"), help="for run and demo: how the game is traced")
+    add("--python", default=sys.executable, metavar="EXE", help="the game's interpreter")
+    add("--engine", choices=("settrace", "monitoring"), help="how the game is traced")
     add("--record", metavar="FILE", help="for run and demo: keep the run's recording in this file")
     add("--no-record", action="store_true", help="for run and demo: do not record the run")
     add("--verify", action="store_true", help="for replay: play it unseen, and tell whether it is exact")
+    add("--trust", action="store_true", help="for replay and test: run a recording that you did not make")
+    add(
+        "--timeout",
+        type=_seconds,
+        default=60.0,
+        metavar="SECONDS",
+        help="for --verify and test: how long the game may run without a reading; default 60",
+    )
     add("-m", dest="module", nargs=argparse.REMAINDER, help=argparse.SUPPRESS)
     add("rest", nargs=argparse.REMAINDER, help=argparse.SUPPRESS)
     options = parser.parse_args(arguments)
@@ -82,7 +105,11 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
             parser.error(f"unknown command {options.action!r}; to start a game: hitstop run {options.action}")
         parser.parse_args(rest, options)
     options.target = ["-m", *options.module, *options.rest] if options.module else options.rest
-    if options.action not in ("run", "replay") and options.target:
+    if options.action in ("replay", "test"):
+        options.target = _files(parser, options)
+    elif options.verify or options.trust:
+        parser.error("--verify is for replay, and --trust for replay and test")
+    elif options.action != "run" and options.target:
         parser.error(f"unexpected argument {options.target[0]!r}")
     if options.record is not None and options.no_record:
         parser.error("give --record or --no-record, not both")
@@ -95,3 +122,19 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
         if not options.module and not os.path.exists(options.target[0]):
             parser.error(f"there is no file {options.target[0]}")
     return options
+
+
+def _files(parser: argparse.ArgumentParser, options: argparse.Namespace) -> list[str]:
+    """A recording takes no arguments, so options may follow it."""
+    files = []
+    while options.rest and not options.module:
+        if options.rest[0] == "--":
+            files += options.rest[1:]
+            break
+        files.append(options.rest[0])
+        parser.parse_args(options.rest[1:], options)
+    if not files or options.module or (options.action == "replay" and len(files) > 1):
+        parser.error("replay needs one FILE" if options.action == "replay" else "test needs a FILE or more")
+    if options.verify and options.action == "test":
+        parser.error("--verify is for replay")
+    return files

@@ -11,7 +11,7 @@ from contextlib import suppress
 from .commands import Runner, parse
 from .errors import CommandError
 from .model.debugger import Debugger
-from .model.events import Event, Json, Printed, Stopped
+from .model.events import Event, Json, Printed, Rejoined, Stopped
 from .model.game import Phase
 from .text import safe_lines
 
@@ -31,6 +31,8 @@ class LineMode:
 
     def show(self, event: Event) -> None:
         self._is_interrupted &= not isinstance(event, Stopped)
+        if isinstance(event, Rejoined):
+            return
         if self._as_json:
             if plain := event.as_json():
                 self._write(_strict_json(plain) + "\n")

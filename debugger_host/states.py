@@ -16,3 +16,6 @@ class StateByType:
             self._by_kind[kind] = kind()
         state: _State = self._by_kind[kind]
         return state
+
+    def forget(self, kind: Callable[[], object]) -> None:
+        self._by_kind.pop(kind, None)

@@ -97,7 +97,7 @@ class Agent:
         overruns = Overruns(hooks, control, clock, TickTimer(hooks, dispatcher, outbox, clock))
         displays = Displays(hooks, outbox, clock, table, evaluations)
         freezer = Freezer(hooks, control, evaluations, engines)
-        pacing = Pacing(hooks, dispatcher, control, services, freezer, Keys(outbox, index))
+        self.pacing = pacing = Pacing(hooks, dispatcher, control, services, freezer, Keys(outbox, index))
         Calendar(outbox, index, clock, services.game_modules)
         Profiler(hooks, dispatcher, index, clock)
         share_tick_settings(

@@ -123,6 +123,7 @@ class Attachment:
             launch=self.launch,
             is_redirected=self.is_redirected,
             after_exec=self._after_exec,
+            is_replay=bool(agent.flags.replay_file),
         )
 
     def on_host(self, is_new: bool) -> None:

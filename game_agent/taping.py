@@ -71,10 +71,16 @@ def _say_end(run: RecordedRun, agent: Agent | None) -> None:
 
 def _start_replay(flags: Flags, path: str, project: Project, agent: Agent | None) -> None:
     from ..recording.reader import open_recording
+    from .features.replay.progress import report_progress
+    from .features.replay.replay_stops import ReplayStops
     from .features.replay.replayed_run import ReplayedRun
 
     run = ReplayedRun(open_recording(path), project, flags.replay_folder)
     _play_deeds(run.player, flags, project, agent)
+    if agent:
+        ReplayStops(run, agent.hooks, agent.dispatcher, agent.outbox, agent.control, agent.pacing.run_until)
+    else:
+        report_progress(flags.replay_folder, project, lambda: (run.player.readings, run.player.is_exhausted))
     run.start()
 
 

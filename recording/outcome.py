@@ -5,12 +5,35 @@ import os
 from typing import NamedTuple
 
 FILE_NAME = "outcome.json"  # in the replay's own folder
+_PROGRESS_FILE_NAME = "progress.json"
 
 
 class Outcome(NamedTuple):
     is_good: bool  # exact to the recording's end; or in a test, free of errors
     tick: int
     message: str
+
+
+class Progress(NamedTuple):
+    """How far a replay has come that has not ended."""
+
+    tick: int
+    readings: int
+    is_exhausted: bool  # the recording has no more
+    place: str  # such as ", at game.py:12"
+
+
+def write_progress(folder: str, progress: Progress) -> None:
+    with open(os.path.join(folder, _PROGRESS_FILE_NAME), "w", encoding="utf-8") as file:
+        json.dump(progress, file)
+
+
+def read_progress(folder: str) -> Progress | None:
+    try:
+        with open(os.path.join(folder, _PROGRESS_FILE_NAME), encoding="utf-8") as file:
+            return Progress(*json.load(file))
+    except (OSError, ValueError):  # it is being written
+        return None
 
 
 def write_outcome(folder: str, outcome: Outcome) -> None:

@@ -32,6 +32,18 @@ class Child(Protocol):
     def end(self, *, forcefully: bool) -> None: ...
 
 
+class Playable(Protocol):
+    """A recording; see `Replay`."""
+
+    name: str
+    ticks: int
+
+    def describe(self) -> str: ...
+    def flags(self) -> list[str]: ...
+    def watch(self, pid: int) -> None: ...
+    def close(self) -> None: ...
+
+
 @dataclass(frozen=True)
 class LaunchPlan:
     target: list[str]  # SCRIPT or -m MODULE, and the game's arguments
@@ -44,6 +56,7 @@ class LaunchPlan:
     start_elsewhere: Callable[[list[str], Environment], Child] | None = None  # as in an editor's terminal
     records: bool = True
     record_file: str | None = None  # an absolute path
+    replay: Playable | None = None
 
     def command(self, address: str, port: int) -> list[str]:
         if not self.has_agent:
@@ -56,7 +69,8 @@ class LaunchPlan:
         ]
         flags += ["+debuggerengine", self.engine] if self.engine else []
         flags += ["+recordfile", self.record_file] if self.record_file else []
-        flags += [] if self.records else ["+record", "off"]
+        flags += [] if self.records else ["+debuggerrecord", "off"]
+        flags += self.replay.flags() if self.replay else []
         return [self.python, *self.python_arguments, agent_script(), *self.target, *flags]
 
     def hash_seed(self) -> Environment:
@@ -82,6 +96,7 @@ class Process:
         self.plan = plan
         self.token = os.urandom(8).hex()
         self.was_killed = False
+        self.is_replaced = False  # by another that serves the same game
         self.ended: asyncio.Future[int] = asyncio.get_running_loop().create_future()
         self._on_output, self._on_notice = on_output, on_notice
         self._pipes: OutputPipes | None = None  # a game in an editor's terminal has none
@@ -97,6 +112,9 @@ class Process:
         if sys.platform == "win32":  # Python writes to a pipe in the code page, which lacks most characters
             environment.setdefault("PYTHONIOENCODING", "utf-8")
         child = _OwnChild(command, environment, self.plan.cwd)
+        if replay := self.plan.replay:
+            replay.watch(child.popen.pid)
+            self.ended.add_done_callback(lambda _: replay.watch(0))
         assert child.popen.stdout and child.popen.stderr
         files = {"stdout": child.popen.stdout, "stderr": child.popen.stderr}
         self._pipes = OutputPipes(files, _encoding_in(environment), self._on_output, self._on_notice)
@@ -122,7 +140,8 @@ class Process:
         if self.ended.done():
             return
         self.was_killed = True
-        for forcefully in (False, True):  # SDL turns SIGTERM into an event, which a stopped game never reads
+        # SDL turns SIGTERM into an event, which a stopped game never reads. A replay has nothing to save.
+        for forcefully in (True,) if self.plan.replay else (False, True):
             self._child.end(forcefully=forcefully)
             await asyncio.wait([self.ended], timeout=_POLITE_SECONDS)
         await asyncio.shield(self.ended)

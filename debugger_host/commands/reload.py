@@ -8,7 +8,7 @@ from .table import Takes, command, on_or_off
 @command("reload", "[FILE]", takes=Takes.PLACE)
 async def reload_(debugger: Debugger, argument: str) -> str:
     """Load edited source into the running game, which keeps its state."""
-    _ = debugger.game  # an error unless there is one
+    debugger.game.refuse_in_the_past("`reload`")
     return "\n".join(await reload(debugger, argument)) or "the game's own files are loaded already"
 
 

@@ -21,7 +21,7 @@ _ENTRY_FIELDS = ("level", "category", "message", "file", "line", "time", "thread
 
 @command("rewind", "[N|off]", repeats=True)
 async def rewind(debugger: Debugger, argument: str) -> Result:
-    """Look at the recording N ticks back; alone, one tick further back each time.
+    """Look at the snapshot of N ticks back; alone, one tick further back each time.
 
     The game does not run backward. `rewind off`, or any command that runs the game, returns to the present.
     """
@@ -35,7 +35,7 @@ async def rewind(debugger: Debugger, argument: str) -> Result:
 
 @command("rewind to", "TICK")
 async def rewind_to(debugger: Debugger, argument: str) -> Result:
-    """Look at the recording of the tick with this number."""
+    """Look at the snapshot of the tick with this number."""
     tick = 0 if argument == "0" else whole_number(argument, "the tick")
     snapshot = await snapshot_of(debugger)
     return _show_present(debugger) if tick == snapshot.present else _show(debugger, snapshot, tick)
@@ -43,7 +43,7 @@ async def rewind_to(debugger: Debugger, argument: str) -> Result:
 
 @command("rewind save", "FILE [FIRST-LAST]")
 async def rewind_save(debugger: Debugger, argument: str) -> Result:
-    """Save the recording, or a range of its ticks, as a Chrome trace file that Perfetto opens."""
+    """Save the last ticks' snapshots, or a range of them, as a Chrome trace file that Perfetto opens."""
     snapshot = await snapshot_of(debugger)
     name, first, last = argument, snapshot.first, snapshot.last
     if found := re.fullmatch(r"(.+?)\s+([0-9]{1,9})(?:\s*-\s*|\.\.|\s+)([0-9]{1,9})", argument):
@@ -69,7 +69,7 @@ def _show_present(debugger: Debugger) -> Result:
 def _show(debugger: Debugger, snapshot: Snapshot, tick: int) -> Result:
     look_at(debugger, snapshot, tick)
     plain = _as_json(snapshot, tick)
-    rows = [f"RECORDING of tick {tick}, {snapshot.present - tick} back; {_THE_PRESENT}"]
+    rows = [f"SNAPSHOT of tick {tick}, {snapshot.present - tick} back; {_THE_PRESENT}"]
     if time := snapshot.time_of(tick):
         rows.append(f"frame     {milliseconds(time.seconds)}, of which work {milliseconds(time.work)}")
     rows += [safe_line(f"display   {each['expression']} = {each['value']}") for each in plain["displays"]]

@@ -65,6 +65,7 @@ async def until(debugger: Debugger, argument: str) -> None:
 @command("jump", "LINE", runs=True)
 async def jump(debugger: Debugger, argument: str) -> None:
     """Make a line of this function the next to run, without running any."""
+    debugger.game.refuse_in_the_past("`jump`")
     await _go(debugger, Jump, whole_number(argument, "the line"))
 
 

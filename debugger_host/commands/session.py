@@ -43,6 +43,8 @@ async def restart(debugger: Debugger, _: str) -> None:
 async def detach(debugger: Debugger, _: str) -> str:
     """Take the debugger out of the game for good, and let the game run on."""
     game = debugger.game
+    if game.is_past:
+        raise CommandError("a replay does not run without its host; `quit` ends it")
     await debugger.detach(game)
     return safe_line(f"detached from {game.info.name}")
 

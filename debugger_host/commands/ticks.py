@@ -7,6 +7,7 @@ from contextlib import suppress
 from ...protocol.messages.ticks import EndProfile, FlushTicks, Profile, RunTicks, StartProfile
 from ..charts import milliseconds, sparkline, summarise
 from ..errors import CommandError
+from ..features.replays import go_to, replay_of
 from ..features.rewind import viewed_history
 from ..features.ticks import TickHistory, change_settings, settings_of
 from ..model.debugger import Debugger
@@ -39,10 +40,17 @@ def _seconds(text: str, usual_unit: str) -> float:
     return float(found[1]) / (1000 if (found[2] or usual_unit) == "ms" else 1)
 
 
-@command("tick", "[N]", aliases=("t",), runs=True, repeats=True)
+@command("tick", "[N|-N]", aliases=("t",), runs=True, repeats=True)
 async def tick(debugger: Debugger, argument: str) -> None:
-    """Run N game frames, and stop at the game's next line."""
+    """Run N game frames, and stop at the game's next line. In a replay `tick -N` goes back."""
     game = debugger.game
+    if argument.startswith("-"):
+        replay_of(game)
+        back = whole_number(argument[1:], "the count")
+        if game.phase is Phase.RUNNING:
+            raise CommandError("the game is running; pause it first")
+        await go_to(debugger, game, max((game.callstack.tick if game.callstack else 0) - back, 0))
+        return
     request = RunTicks(game.stop_number, count=whole_number(argument, "the count", 1))
     if game.phase is Phase.RUNNING:
         await game.tell(request)

@@ -6,6 +6,7 @@ import sys
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from ...protocol.errors import LocalError
 from ..backends.launch import Environment, LaunchPlan
 from ..errors import CommandError
 from .arguments import Arguments
@@ -51,8 +52,11 @@ def read_folder(arguments: Arguments, default: str = "") -> str:
 
 def read_plan(arguments: Arguments) -> LaunchPlan:
     program, module = _one_or_many(arguments, "program"), _one_or_many(arguments, "module")
-    if bool(program) == bool(module):
-        raise CommandError("launch needs either program or module")
+    recording = arguments.text("recording", "")
+    if not recording and bool(program) == bool(module):
+        raise CommandError("launch needs either program or module, or else recording")
+    if recording:
+        program = []  # a configuration that has been copied may still name one
     if program:
         program[0] = os.path.abspath(os.path.join(read_folder(arguments), program[0]))
         if not os.path.exists(program[0]):
@@ -61,6 +65,8 @@ def read_plan(arguments: Arguments) -> LaunchPlan:
     python = _one_or_many(arguments, "python") or _one_or_many(arguments, "pythonPath") or [sys.executable]
     if (engine := arguments.text("engine", "")) not in ("", *_ENGINES):
         raise CommandError(f"engine must be {' or '.join(_ENGINES)}, not {engine!r}")
+    if recording:
+        return _plan_replay(arguments, os.path.join(folder, recording), python[0], engine or None)
     return LaunchPlan(
         [*(program or ["-m", *module]), *_game_arguments(arguments)],
         python[0],
@@ -69,7 +75,17 @@ def read_plan(arguments: Arguments) -> LaunchPlan:
         _environment(arguments, folder),
         [*python[1:], *_one_or_many(arguments, "pythonArgs")],
         has_agent=not arguments.flag("noDebug"),
+        records=arguments.flag("record", True),
     )
+
+
+def _plan_replay(arguments: Arguments, path: str, python: str, engine: str | None) -> LaunchPlan:
+    from ..backends.replay import Replay  # here, so that other launches do not wait for it
+
+    try:
+        return Replay(path, is_trusted=arguments.flag("trust")).plan(python, engine)
+    except LocalError as error:
+        raise CommandError(str(error)) from error
 
 
 def _one_or_many(arguments: Arguments, name: str) -> list[str]:

@@ -3,6 +3,7 @@
 import textwrap
 from contextlib import AsyncExitStack, suppress
 
+from ...breakpoints.syntax import expression_problem
 from ...protocol.messages.inspection import Complete, Completions, Variable
 from ..commands import COMMANDS, parse
 from ..commands.table import Takes
@@ -25,9 +26,11 @@ async def evaluate(session: Session, arguments: Arguments) -> Json:
     if text.startswith("/") and context in ("repl", ""):
         return {"result": safe_lines(await _give(session, arguments, text[1:])), "variablesReference": 0}
     ref = frame_ref_of(session, arguments)
+    # A statement would end a replay, so there an expression counts as `print`.
+    statements = context == "repl" and not (ref.game.is_past and expression_problem(text) is None)
     async with turn(session, ref):
         result = await ref.game.evaluate(
-            text, statements=context == "repl", passive=context == "hover", frame=ref.handle
+            text, statements=statements, passive=context == "hover", frame=ref.handle
         )
     return describe_value(session, ref, result or Variable(text), "result")
 

@@ -48,7 +48,7 @@ async def initialize(session: Session, arguments: Arguments) -> Json:
 async def launch(session: Session, arguments: Arguments) -> None:
     plan = read_plan(arguments)
     _refuse_a_second_start(session)
-    session.state(Settings).read(arguments, plan.cwd or "")
+    session.state(Settings).read(arguments, _folder_of(plan, arguments))
     # A key for this session alone works whatever the game's or the terminal's environment says.
     os.environ[VARIABLE] = secrets.token_hex(32)
     _open(session, "127.0.0.1", 0)
@@ -82,7 +82,7 @@ async def restart(session: Session, arguments: Arguments) -> None:
         raise CommandError("only a game that this session launched can be restarted")
     newest = arguments.part("arguments") if "arguments" in arguments else lifecycle.launch
     plan = read_plan(newest)
-    session.state(Settings).read(newest, plan.cwd or "")
+    session.state(Settings).read(newest, _folder_of(plan, newest))
     await debugger.kill()
     lifecycle.has_terminated = False
     _use_settings(session)
@@ -103,10 +103,15 @@ async def disconnect(session: Session, arguments: Arguments) -> None:
     if not arguments.flag("terminateDebuggee", True) and session.model:
         await session.await_launch()
         for game in session.model.live_games:
-            if game.was_launched:
+            if game.was_launched and not game.is_past:
                 await session.model.detach(game)
     await _leave(session)
     session.is_over.set()
+
+
+def _folder_of(plan: LaunchPlan, arguments: Arguments) -> str:
+    """A recording does not choose where the editor's project is."""
+    return read_folder(arguments) if plan.replay else plan.cwd or ""
 
 
 def _refuse_a_second_start(session: Session) -> None:
@@ -137,7 +142,7 @@ def _use_settings(session: Session) -> None:
 
 
 async def _start(session: Session, arguments: Arguments, plan: LaunchPlan) -> None:
-    debugger, kind = session.debugger, session.state(Settings).terminal
+    debugger, kind = session.debugger, "" if plan.replay else session.state(Settings).terminal
     session.state(_Lifecycle).launch = arguments
     plan = replace(plan, env=plan.env | {VARIABLE: os.environ[VARIABLE]})
     if kind and "supportsRunInTerminalRequest" in session.editor_supports:

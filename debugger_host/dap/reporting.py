@@ -12,6 +12,7 @@ from ..model.events import (
     Logged,
     Noticed,
     Printed,
+    Rejoined,
     Running,
     Stopped,
 )
@@ -44,6 +45,8 @@ def report(session: Session, event: Event) -> None:
             session.output(event.stream, event.text)
         case Logged():
             _on_log(session, event)
+        case Rejoined():
+            pass
         case Joined(game):
             _on_join(session, game)
         case Stopped():
@@ -128,7 +131,7 @@ def _on_stop(session: Session, event: Stopped) -> None:
     session.event(
         "stopped",
         reason=reason,
-        description=f"Paused on {reason}" + (f" at tick {stop.tick}" if stop.tick else ""),
+        description=f"{event.mark}Paused on {reason}" + (f" at tick {stop.tick}" if stop.tick else ""),
         threadId=thread,
         allThreadsStopped=len(session.debugger.live_games) == 1,
         **details,

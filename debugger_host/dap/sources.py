@@ -25,6 +25,7 @@ class _Files:
     # The editor's path for each file of the game's; empty where the editor has none.
     paths: dict[str, str] = field(default_factory=dict)
     stamps: dict[int, float] = field(default_factory=dict)  # of the file when it was compared, by script
+    edited: set[str] = field(default_factory=set)  # since the recording that is being replayed
 
 
 def learn_path(game: Game, file: str, path: str) -> None:
@@ -42,10 +43,16 @@ def editor_path(session: Session, game: Game, file: str) -> str:
 
 def describe_source(session: Session, game: Game, file: str, script: int = 0) -> Json:
     name = safe_line("".join(split_path(file)[-1:]) or file)
-    if path := editor_path(session, game, file):
+    if file not in game.state(_Files).edited and (path := editor_path(session, game, file)):
         return {"name": name, "path": path}
     number = session.state(_References).number((game, file, script))
     return {"name": name, "sourceReference": number, "origin": "as the game runs it"}
+
+
+async def prefer_recorded_text(session: Session, game: Game, frame: Frame) -> None:
+    with suppress(CommandError):
+        if (await session.debugger.sources.of_script(game, frame.script)).differs_from_disk():
+            game.state(_Files).edited.add(frame.file)
 
 
 def file_of(session: Session, source: Arguments) -> str:
@@ -65,6 +72,10 @@ async def warn_if_edited(session: Session, game: Game, frame: Frame) -> None:
             source = await session.debugger.sources.of_script(game, frame.script)
             if source.is_unchecked:
                 session.output("console", f"the game has no source, so {path} may not be what it runs\n")
+            elif game.is_past and source.differs_from_disk():
+                session.output(
+                    "console", f"{path} has changed since the run, so its recorded text is shown\n"
+                )
             elif source.differs_from_disk():
                 text = f"{path} is not the text that this call runs, so lines may be off; see /list, /reload"
                 session.output("console", text + "\n")
@@ -78,4 +89,6 @@ async def source(session: Session, arguments: Arguments) -> Json:
     else:
         game, file, script = session.game, given.text("path"), 0
     found = await (sources.of_script(game, script) if script else sources.of_file(game, file))
+    if script and found.file != file:  # a replay has started again, and numbers its scripts afresh
+        found = await sources.of_file(game, file)
     return {"content": found.text, "mimeType": "text/x-python"}

@@ -8,7 +8,7 @@ from .arguments import Arguments
 from .framing import Json
 from .references import FrameRef, Frames, Numbering
 from .session import Session, request
-from .sources import describe_source
+from .sources import describe_source, prefer_recorded_text
 
 MAIN_THREAD = 1
 
@@ -62,7 +62,7 @@ async def threads(session: Session, _: Arguments) -> Json:
 
     def name(game: Game, number: int) -> str:
         whose = f" in {game.info.name} (pid {game.info.pid})" if has_several_games else ""
-        return safe_line(known.names[number] + whose)
+        return safe_line(known.names[number] + whose + " (replay)" * game.is_past)
 
     return {
         "threads": [{"id": number, "name": name(game, number)} for (game, _), number in known.numbers.items()]
@@ -73,6 +73,9 @@ async def threads(session: Session, _: Arguments) -> Json:
 async def stack_trace(session: Session, arguments: Arguments) -> Json:
     refs = shown_frames(session, arguments.number("threadId"))
     page = refs[arguments.number("startFrame", 0) :][: arguments.number("levels", 0) or None]
+    for ref in page:
+        if ref.game.is_past and ref.frame and not ref.frame.library:
+            await prefer_recorded_text(session, ref.game, ref.frame)
     frames = [_describe(session, ref, frame) for ref in page if (frame := ref.frame)]
     return {"stackFrames": frames, "totalFrames": len(refs)}
 

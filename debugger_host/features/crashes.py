@@ -24,8 +24,8 @@ def install(debugger: Debugger) -> None:
 
     def on_event(event: Event) -> None:
         if isinstance(event, Joined):
-            for game in [game for game in files if game.phase is Phase.ENDED]:  # by an `exec`
-                files.pop(game).close()
+            for game in [game for game in files if game.phase is Phase.ENDED or game is event.game]:
+                files.pop(game).close()  # its process has made way, by an `exec` or a `goto`
         # The game writes to a file that we make, so it must be this user's, on this machine.
         if isinstance(event, Joined) and event.game.is_local:
             with suppress(OSError):

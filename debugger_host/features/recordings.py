@@ -18,8 +18,10 @@ from ...protocol.messages.recording import (
     RecordingSize,
     RecordingState,
 )
+from ...protocol.messages.session import Sync
 from ...recording import unsaved
 from ...recording.chunks import MOST_FILE_BYTES
+from ..backends.launch import LaunchPlan
 from ..backends.recording_files import Contents, set_aside, write_copy
 from ..errors import CommandError
 from ..model.debugger import Debugger
@@ -43,6 +45,14 @@ class Tape:
     kept_at: str = ""  # the user's own file, or where the host has put it after a crash
     has_crashed: bool = False
 
+    @staticmethod
+    async def of(game: Game) -> "Tape":
+        """A game that has just joined may not have told yet."""
+        if not game.state(Tape).state and game.is_live and not game.is_silent:
+            with suppress(CommandError):
+                await game.tell(Sync())
+        return game.state(Tape)
+
     @property
     def why_not(self) -> str:
         """Empty if the run is recorded."""
@@ -57,7 +67,7 @@ async def measure(game: Game) -> RecordingSize:
 
 async def save(game: Game, path: Path) -> Contents:
     """Raises CommandError or LocalError."""
-    tape = game.state(Tape)
+    tape = await Tape.of(game)
     if tape.why_not:
         raise CommandError(f"this run is not recorded: {tape.why_not}")
     if game.is_live and tape.state and tape.state.is_kept and os.path.realpath(path) == tape.state.path:
@@ -125,9 +135,9 @@ class _Recordings:
                 self._held[game] = state.path
                 unsaved.hold(tape.file.fileno())
 
-    def _set_aside(self, record_file: str | None) -> None:
+    def _set_aside(self, plan: LaunchPlan) -> None:
         """After a restart the file is for the new run, and the last one must not be lost."""
-        if record_file in self._written and os.path.exists(record_file):
+        if (record_file := plan.record_file) and record_file in self._written and os.path.exists(record_file):
             former = [it.state(Tape) for it in self._debugger.games if it.was_launched][-1]
             if former.file:
                 former.file.close()  # Windows does not rename an open file

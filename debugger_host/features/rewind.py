@@ -65,7 +65,9 @@ class Snapshot:
     def check(self, tick: int) -> int:
         if not self.first <= tick <= self.last:
             most = self.present - self.first
-            raise CommandError(f"the recording has ticks {self.first} to {self.last}, which is {most} back")
+            raise CommandError(
+                f"there are snapshots of ticks {self.first} to {self.last}, which is {most} back"
+            )
         return tick
 
 
@@ -83,7 +85,7 @@ async def snapshot_of(debugger: Debugger) -> Snapshot:
     history = _copy(game.state(TickHistory))
     await _catch_up(game, Sync())  # by then it has sent the logs of those ticks too
     if not history.times:
-        raise CommandError("nothing is recorded yet; a loop that no known engine drives calls tick()")
+        raise CommandError("no tick has ended yet; a loop that no known engine drives calls tick()")
     return debugger.state(_Viewed).snapshot or Snapshot(game, history)
 
 

@@ -21,7 +21,7 @@ from ..faults import Faults
 from ..states import StateByType
 from ..text import safe_line
 from .breakpoint_store import POLL_SECONDS, BreakpointStore
-from .events import Changed, Event, Exited, Joined, Listening, Noticed, Printed, Running, Stopped
+from .events import Changed, Event, Exited, Joined, Listening, Noticed, Printed, Rejoined, Running, Stopped
 from .game import Game, Phase
 from .sources import Sources
 from .topics import Topic
@@ -47,9 +47,11 @@ class Debugger:
         self.faults = Faults(self.on_complaint)
         self.breakpoints = BreakpointStore(breakpoints, self._on_breakpoints_changed, self.on_complaint)
         self.sources = Sources([Path.cwd(), self.breakpoints.path.parent])
-        self.before_launch: list[Callable[[str | None], object]] = []  # with the file that it records into
+        self.before_launch: list[Callable[[LaunchPlan], object]] = []
         self.before_kill: list[Callable[[Game], Awaitable[object]]] = []
         self.after_close: list[Callable[[], object]] = []
+        self.after_rejoin: Callable[[Game], object] = Game.pause  # sets a replay going in its new process
+        self.filters: list[Callable[[Event], Event | None]] = []  # each may change an event, or drop it
         self._listeners: list[Callable[[Event], object]] = []
         self._handlers: dict[type[Message], list[Callable[[Any, Any], object]]] = {}
         self._by_remote: dict[RemoteAgent, Game] = {}
@@ -58,6 +60,7 @@ class Debugger:
         self._killed_launches: set[str] = set()
         self.state = StateByType().of  # each feature's own record, shared by all games
         self._tasks: set[asyncio.Task[object]] = set()
+        self._replacing: asyncio.Task[object] | None = None
         self._something_happened = asyncio.Event()
         self.handle(SendErrorMessage, Game.on_error)
         self.handle(SendCallstack, self._on_callstack)
@@ -74,6 +77,10 @@ class Debugger:
 
     def emit(self, event: Event) -> None:
         self._something_happened.set()
+        for as_shown in self.filters:
+            if not (shown := as_shown(event)):
+                return
+            event = shown
         for listener in self._listeners:
             self.faults.guard(listener, event)
 
@@ -140,7 +147,7 @@ class Debugger:
 
     def launch(self, plan: LaunchPlan) -> None:
         for prepare in self.before_launch:
-            prepare(plan.record_file)
+            prepare(plan)
         process = Process(
             plan,
             lambda stream, text: self.emit(Printed(self._game_of(process), stream, text)),
@@ -165,8 +172,31 @@ class Debugger:
         self.launch(self.process.plan)
         await self.until(lambda: not self.is_launching)
 
+    def start_again(self, game: Game) -> None:
+        """Gives a replay a new process, and none of that is shown."""
+        old = game.backend.process
+        assert old
+
+        async def replace() -> None:
+            await old.kill()
+            old.stop_reading()
+            try:
+                self.launch(old.plan)
+            except (CommandError, OSError) as error:
+                self._end(game, None, f"cannot start again: {error}")
+            else:
+                game.backend.process = self.process
+
+        old.is_replaced = True
+        self._by_remote.pop(game.backend.remote, None)
+        self.current = game
+        game.lose_backend()
+        self._replacing = self.spawn(replace())
+
     async def kill(self) -> None:
         """Ends the process that the host started."""
+        if self._replacing:
+            await asyncio.wait([self._replacing])
         if process := self.process:
             if (game := self._game_of(process)) and game.is_live:
                 for prepare in self.before_kill:
@@ -195,6 +225,10 @@ class Debugger:
     # What the server calls.
 
     def on_join(self, remote: RemoteAgent) -> None:
+        if self.process and remote.info.launch == self.process.token:
+            if (returned := self._game_of(self.process)) and returned.is_starting_again:
+                self._rejoin(returned, remote)
+                return
         is_launched = self.is_launching and self.process and remote.info.launch == self.process.token
         process, former = self.process if is_launched else None, self._replaced_by(remote)
         was_current = former is not None and former is self.current
@@ -222,6 +256,17 @@ class Debugger:
             game.send(DebugResume(0))
         elif game.phase is Phase.HELD and not (self.holds_games and game is self.current):
             self.spawn(_let_run(game))
+
+    def _rejoin(self, game: Game, remote: RemoteAgent) -> None:
+        game.use_backend(Backend(remote, self.process))
+        self._by_remote[remote] = game
+        self.sources.forget(game)
+        game.use_breakpoints(self.breakpoints.active)
+        self.emit(Rejoined(game))
+        if game.pauses_on_return:
+            game.pause()
+        else:
+            self.after_rejoin(game)
 
     def _replaced_by(self, remote: RemoteAgent) -> Game | None:
         same = (game for game in self.live_games if game.backend.is_process(remote.address, remote.info.pid))
@@ -284,6 +329,8 @@ class Debugger:
             self._end(game, goodbye.code)
 
     def _on_process_end(self, process: Process) -> None:
+        if process.is_replaced:
+            return
         process.drain()
         code, how = describe_end(process.ended.result())
         if process.was_killed:
@@ -326,6 +373,8 @@ class Debugger:
                 self.faults.guard(self._check_on, game)
 
     def _check_on(self, game: Game) -> None:
+        if game.is_starting_again:
+            return
         cause = self._known_end_of(game)
         if how := game.backend.how_it_vanished(cause):
             self._end(game, None, how, is_abrupt=not cause)

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ...protocol.log_rules import heading
-from ...protocol.messages.control import SendCallstack, SendErrorMessage
+from ...protocol.messages.control import SendCallstack, SendErrorMessage, StopReason
 from ..text import safe_line
 from .game import Game
 from .topics import Topic
@@ -54,10 +54,33 @@ class Joined(Event):
 
 
 @dataclass(frozen=True)
+class Rejoined(Joined):
+    """A replay has a new process, which needs the user's settings. No face shows it."""
+
+
+@dataclass(frozen=True)
+class Diverged(Event):
+    tick: int
+    message: str
+
+    def as_json(self) -> Json:
+        return {"event": "diverged", "tick": self.tick, "message": self.message}
+
+    def as_text(self) -> str:
+        return f"the replay departs from the recorded run at tick {self.tick}"
+
+
+@dataclass(frozen=True)
 class Stopped(Event):
     game: Game
     callstack: SendCallstack
     error: SendErrorMessage | None = None
+
+    @property
+    def mark(self) -> str:
+        if self.callstack.reason is StopReason.DIVERGED:
+            return "[not the recorded run] "
+        return "[replay] " if self.game.is_past else ""
 
     def _place(self) -> tuple[str, int, str]:
         frames = self.callstack.threads[0].frames[self.callstack.frame :]
@@ -67,6 +90,7 @@ class Stopped(Event):
         stop, (file, line, function) = self.callstack, self._place()
         place = {"file": file, "line": line, "function": function, "tick": stop.tick}
         extras = {
+            "past": self.game.is_past,
             "message": stop.message,
             "traceback": self.error and self.error.traceback,
             "uncaught": self.error and self.error.uncaught,
@@ -81,7 +105,7 @@ class Stopped(Event):
         stop, (file, line, function) = self.callstack, self._place()
         why = stop.reason + (f", tick {stop.tick}" if stop.tick else "")
         lines = [f"{each.name} returned {each.value}" for each in stop.returned]
-        lines.append(f"stopped at {self.game.short_name(file)}:{line} in {function} ({why})")
+        lines.append(f"{self.mark}stopped at {self.game.short_name(file)}:{line} in {function} ({why})")
         lines += [f"{line:>6}  {stop.source_line}"] if stop.source_line else []
         fate = "nothing catches it" if self.error and self.error.uncaught else ""
         return "\n".join([*map(safe_line, lines), *filter(None, [stop.message, fate])])

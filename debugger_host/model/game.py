@@ -1,5 +1,6 @@
 """The host's model of one game."""
 
+import asyncio
 from dataclasses import replace
 from enum import Enum
 from typing import Protocol, TypeVar
@@ -28,6 +29,7 @@ from ...protocol.messages.inspection import (
     SendTable,
     Variable,
 )
+from ...protocol.messages.recording import Alter, GoToTick
 from ..backends.backend import Backend
 from ..errors import CommandError
 from ..states import StateByType
@@ -74,7 +76,21 @@ class Game:
         self._sent: dict[str, Breakpoint] = {}
         self._removed: set[str] = set()
         self._reported_types: set[type] = set()  # kinds of message that the user has been told of
-        self.state = StateByType().of  # each feature's own record of this game
+        states = StateByType()  # each feature's own record of this game
+        self.state, self.forget_state = states.of, states.forget
+        self.pauses_on_return = False
+        self._has_backend = asyncio.Event()
+        self._has_backend.set()
+
+    @property
+    def is_past(self) -> bool:
+        """It is a replay."""
+        return self.info.is_replay
+
+    @property
+    def is_starting_again(self) -> bool:
+        """A replay is between two processes. A request waits for the new one, and a message is lost."""
+        return not self._has_backend.is_set()
 
     @property
     def is_live(self) -> bool:
@@ -129,6 +145,7 @@ class Game:
         self._live_backend().send(message)
 
     async def ask(self, request: Request, kind: type[_Reply]) -> _Reply:
+        await self._has_backend.wait()
         reply = await self._live_backend().ask(request)
         if not isinstance(reply, kind):
             raise CommandError(reply.message if isinstance(reply, Failure) else "the game gave a wrong reply")
@@ -137,7 +154,7 @@ class Game:
     async def tell(self, request: Request) -> None:
         await self.ask(request, Done)
 
-    async def go(self, request: Go) -> None:
+    async def go(self, request: Go | GoToTick) -> None:
         """Returns once the game is running; `Debugger.wait` waits for its next stop."""
         if self.phase is Phase.RUNNING:
             raise CommandError("the game is running; pause it first")
@@ -145,6 +162,7 @@ class Game:
         self._on_resumed(request.stop)
 
     def pause(self) -> None:
+        self.pauses_on_return = self.is_starting_again
         self.send(Pause())
         self._on_resumed(0)
 
@@ -156,11 +174,19 @@ class Game:
     ) -> Variable | None:
         """In the chosen frame, or the one with the handle given; in `__main__` unless the game is stopped."""
         request = Evaluate(self.stop_number, self.frame_handle(frame), text, statements, passive)
+        if statements and self.is_past:
+            if self.phase is not Phase.STOPPED:
+                raise CommandError(f"the replay is {self.phase.value}, and takes a statement only at a stop")
+            self.send(Alter("the user has run a statement in it"))
         try:
             return (await self.ask(request, Evaluated)).result
         finally:
             if statements:
                 self._forget_scopes()
+
+    def refuse_in_the_past(self, what: str) -> None:
+        if self.is_past:
+            raise CommandError(f"a replay runs as the recorded game did, so it takes no {what}")
 
     def frame_handle(self, given: int | None = None) -> int:
         return given if given is not None else self.frame.handle if self.frame else 0
@@ -256,7 +282,20 @@ class Game:
         own = len(self.breakpoint_states) - len(self._sent)
         return own < _MOST_OWN_BREAKPOINTS and len(spec) <= 2 * MAX_LINE_LENGTH
 
+    def lose_backend(self) -> None:
+        """To the user it is running, until `use_backend` and beyond."""
+        self.backend.close("the replay has started again")
+        self._has_backend.clear()
+        self.phase, self.callstack, self.error, self.exit_code = Phase.RUNNING, None, None, None
+        self.is_silent = self.is_following = self.pauses_on_return = False
+        self._observer.on_running(self)
+
+    def use_backend(self, backend: Backend) -> None:
+        self.backend, self.info, self._sent = backend, backend.info, {}
+        self._has_backend.set()
+
     def leave(self, phase: Phase) -> None:
+        self._has_backend.set()
         self.phase, self.callstack = phase, None
         self.is_silent = self.is_following = False
         self.breakpoint_states.clear()

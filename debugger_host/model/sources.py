@@ -55,6 +55,9 @@ class Sources:
             cache[script] = self._source(game, await game.ask(RequestSource(script), SendSource))
         return cache[script]
 
+    def forget(self, game: Game) -> None:
+        game.forget_state(_Cache)
+
     async def of_file(self, game: Game, file: str) -> Source:
         """The newest text of a file, whose name is matched as a breakpoint's is."""
         return self._source(game, await game.ask(RequestSource(file=file), SendSource))

@@ -44,7 +44,7 @@ def _state(ui: Ui) -> tuple[Line, str, str]:
         return _badge("idle", "STARTING"), "", ""
     if game and (tick := debugger.state(Viewpoint).tick) is not None:
         present = f"the game {'is' if game.is_live else 'has'} {game.phase.value}"
-        return _badge("rewind", f"◀◀ RECORDING, TICK {tick}"), game.info.name, present
+        return _badge("rewind", f"◀◀ SNAPSHOT, TICK {tick}"), game.info.name, present
     if ui.ending and ui.ending.game in (game, None) and not (game and game.is_live):
         return _badge("error" if ui.ending.code else "idle", "ENDED"), ui.ending.as_text(), ""
     if not game:
@@ -52,11 +52,16 @@ def _state(ui: Ui) -> tuple[Line, str, str]:
     name = game.info.name + _among_others(debugger)
     if stop := game.callstack:
         badge = _badge("error" if stop.reason is StopReason.ERROR else "stopped", "STOPPED")
+        if stop.reason is StopReason.DIVERGED:
+            badge = _badge("error", "NOT THE RECORDED RUN")
+        elif game.is_past:
+            badge = _badge("rewind", "REPLAY") + badge
         why = game.error.type if game.error else stop.reason
         return badge, f"{name} · {why}", f"tick {stop.tick}" if stop.tick else ""
     if game.is_silent:
         return _badge("idle", "SILENT"), name, "busy in native code, suspended or cut off"
-    return _badge("running" if game.phase is Phase.RUNNING else "idle", game.phase.name), name, ""
+    badge = _badge("running" if game.phase is Phase.RUNNING else "idle", game.phase.name)
+    return _badge("rewind", "REPLAY") * game.is_past + badge, name, ""
 
 
 def _among_others(debugger: Debugger) -> str:

@@ -10,7 +10,7 @@ from ...protocol.messages.control import StopReason
 from ..commands import Runner, parse
 from ..errors import CommandError
 from ..model.debugger import Debugger
-from ..model.events import Changed, Event, Exited, Joined, Logged, Printed, Result, Stopped
+from ..model.events import Changed, Event, Exited, Joined, Logged, Printed, Rejoined, Result, Stopped
 from ..model.game import Game
 from ..model.topics import Topic
 from .keys import Key, works_at_prompt
@@ -203,7 +203,8 @@ class Ui:
             self.redraw()
             if isinstance(event, Exited | Joined):
                 self.ending = event if isinstance(event, Exited) else None
-        self.tell_panes(event)
+        if not isinstance(event, Rejoined):
+            self.tell_panes(event)
 
     def tell_panes(self, event: Event) -> None:
         is_output = isinstance(event, _OUTPUT)

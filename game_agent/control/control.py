@@ -43,6 +43,7 @@ class Control:
         self.observers: tuple[Observer, ...] = ()
         self.halting = Halting(hooks, outbox, index, table, self.refocus)
         self.step: Step | None = None
+        self.passes_over: Callable[[Stop], bool] | None = None  # set while a replay goes to a tick
         self.game_tasks = GameTasks()
         # Frames that the tracer has to follow for breakpoints.
         self.due: dict[FrameType, list[Hit]] = {}  # from triggers, until the frame's next statement
@@ -91,6 +92,8 @@ class Control:
     def stop_soon(self, reason: StopReason, message: str = "", thread: int | None = None) -> Step:
         """Stop at the next line of the game's own code, in any thread or in the one given."""
         step, stop = Step(Goal.ANY_LINE, thread, reason=reason, message=message), self.stop
+        if self.passes_over and reason is StopReason.BREAKPOINT:
+            return step
         if self.halting.has_host and (not stop or stop.is_hold or stop.is_ending):
             self.step = step
             self.refocus()
@@ -108,12 +111,17 @@ class Control:
 
     def halt(self, stop: Stop, is_wanted: Callable[[], bool] = lambda: True) -> None:
         """For a game thread that is `InAgent`. While it waits its turn, the user may take its reason away."""
-        while is_wanted() and not self.halting.is_helping:
+        while is_wanted() and not self.halting.is_helping and not self._is_passed_over(stop):
             if self.halting.claim(stop, is_wanted):
                 self._serve(stop)
                 return
             self.halting.park()
         self.refocus()
+
+    def _is_passed_over(self, stop: Stop) -> bool:
+        """A step is the user's pause, or the arrival."""
+        is_arrival = self.step or stop.reason is StopReason.TICK
+        return bool(self.passes_over and not is_arrival and self.passes_over(stop))
 
     def hold(self, dial: Callable[[], bool]) -> None:
         """Wait before the game's first line, for as long as a host wants. `dial` says if there is one."""

@@ -38,6 +38,7 @@ class Stop:
     next_step: Step | None = None
     is_ending: bool = False
     on_end: Callable[[], None] | None = None  # until the stop has been finished
+    instead_of_ending: Callable[[], None] | None = None  # a replay cannot run on from its last stop
     tasks: SimpleQueue[Callable[[], object]] = field(default_factory=SimpleQueue)
     over: Event = field(default_factory=Event)
 
@@ -50,6 +51,9 @@ class Stop:
 
     def end(self, step: Step | None = None) -> None:
         """From any thread."""
+        if self.instead_of_ending:
+            self.tasks.put(self.instead_of_ending)
+            return
         self.next_step, self.is_ending = step, True
         self.tasks.put(lambda: None)
 

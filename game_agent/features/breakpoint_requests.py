@@ -83,6 +83,9 @@ def send_log_points(outbox: Outbox, control: Control) -> None:
         return BreakpointLogs(entries, sum(waiting.take_dropped().counts))
 
     waiting = outbox.queue(Policy(pack, _MOST_WAITING_BYTES, _BYTES_IN_A_MESSAGE))
-    control.logged.add(
-        lambda text, file, line: waiting.add((text, file, line, ticks.count), _ENTRY_BYTES + len(text))
-    )
+
+    def add(text: str, file: str, line: int) -> None:
+        if not control.passes_over:
+            waiting.add((text, file, line, ticks.count), _ENTRY_BYTES + len(text))
+
+    control.logged.add(add)

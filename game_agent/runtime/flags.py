@@ -5,7 +5,7 @@ import os
 ENGINES = ("settrace", "monitoring")
 _NAMES = ("+debuggerhostname", "+debuggerport", "+breakpointsfile", "+debuggerengine")
 _OF_ONE_PROCESS = (
-    "+record",
+    "+debuggerrecord",
     "+recordfile",
     "+replayfile",
     "+replayfolder",
@@ -26,7 +26,7 @@ class Flags:
         self.replay_file = values.get("+replayfile")
         self.replay_folder = values.get("+replayfolder", "")
         self.is_test = values.get("+replaymode") == "test"  # the recording's input is fed to today's code
-        is_live = not self.replay_file and values.get("+record") != "off"
+        is_live = not self.replay_file and values.get("+debuggerrecord") != "off"
         self.wants_recording = is_live and (self.wants_host or "+recordfile" in values)
         self.wants_agent = self.wants_host or self.wants_recording or bool(self.replay_file)
 
@@ -50,8 +50,8 @@ class Flags:
             return f"+debuggerport must be a number from 1 to 65535, not {port!r}"
         if self.engine not in (None, *ENGINES):
             return f"+debuggerengine must be {' or '.join(ENGINES)}, not {self.engine!r}"
-        if self.values.get("+record", "on") not in ("on", "off"):
-            return f"+record must be on or off, not {self.values['+record']!r}"
+        if self.values.get("+debuggerrecord", "on") not in ("on", "off"):
+            return f"+debuggerrecord must be on or off, not {self.values['+debuggerrecord']!r}"
         return None
 
 

@@ -14,6 +14,8 @@ class StopReason(StrEnum):
     TICK = "tick"
     WATCH = "watch"
     ERROR = "error"
+    END = "end"  # of a recording
+    DIVERGED = "diverged"  # a replay is no longer the recorded run
     HOLD = "hold"  # the wait before the game's first line, which has no callstack
 
 

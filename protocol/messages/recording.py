@@ -35,3 +35,26 @@ class ReadRecording(Request):
 @message(-604)
 class RecordingPiece(Reply):
     data: bytes  # at most PIECE_BYTES
+
+
+@message(-610)
+class GoToTick(Request):
+    """Ends a stop, and passes over all others on the way. It fails if a replay would have to go back."""
+
+    stop: int
+    tick: int | None = None  # None for the recording's end
+
+
+@message(-611)
+class Alter(Message):
+    """The user is about to change a replay, which is then no longer the recorded run."""
+
+    how: str
+
+
+@message(-612)
+class Diverged(Message):
+    """Comes just before the callstack of the stop at that place."""
+
+    tick: int
+    message: str

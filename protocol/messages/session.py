@@ -16,6 +16,7 @@ class GameInfo:
     launch: str = ""  # LAUNCH_VARIABLE's value
     is_redirected: bool = False  # the game that started it has sent its output elsewhere
     after_exec: bool = False  # it takes the place of the game that had this process
+    is_replay: bool = False
 
 
 @message(-1)

@@ -31,7 +31,7 @@ def test_every_part_is_of_the_same_tick(recorded):
     assert_is_frame(moment, 7)
     assert moment["seconds"] >= 0.3
     assert moment["boxes"] == [{"class": "Player", "box": [moment["boxes_tick"], 0, 10, 10]}]
-    assert moment["value"].startswith("RECORDING of tick 7, 13 back")
+    assert moment["value"].startswith("SNAPSHOT of tick 7, 13 back")
     for text in ("frame = 7", "row 7.", "entry 7.", "Player at"):
         assert text in moment["value"]
     assert_is_frame(game.result("rewind"), 6)
@@ -90,7 +90,7 @@ def test_the_last_600_ticks_outlive_a_crash(recorded, ending):
 
 def test_bad_requests_are_refused_with_the_cause(recorded):
     game = recorded()
-    assert "nothing is recorded yet" in game.error("rewind")
+    assert "no tick has ended yet" in game.error("rewind")
     game.go("tick 5")
     assert "whole number" in game.error("rewind -1")
     assert "has ticks 0 to 4" in game.error("rewind to 6")

@@ -78,7 +78,7 @@ class EntitiesPane(ListPane):
 
     def caption(self) -> Line:
         is_rewound = self.debugger.state(Viewpoint).tick is not None
-        return [("class:dim", "now, not recorded ")] * is_rewound + super().caption()
+        return [("class:dim", "now, no snapshot ")] * is_rewound + super().caption()
 
     def count(self) -> int:
         return len(self._rows)

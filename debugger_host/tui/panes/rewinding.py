@@ -65,5 +65,5 @@ class RewindKeys:
 
     @key("S", hint="save", when=lambda pane: pane.viewed is not None)
     def save(self) -> None:
-        """Save the recording as a trace file for Perfetto."""
+        """Save the snapshots as a trace file for Perfetto."""
         self.ui.ask("save as", lambda text: self.ui.run(f"rewind save {text}"), "trace.json")

@@ -11,10 +11,13 @@ from ....protocol.log_rules import ERROR
 from ...engines.registry import engines
 from ...runtime.private_imports import private_imports
 from ...runtime.settings import settings
+from ...world.gate import gate
+from ...world.source import Nature, Source
 from .category import formatted
 from .router import router
 
 FAILED_CHECK = "FailedCheck"  # the type that the stop's error has
+_GOES_ON = Source("a failed check", Nature.ORDER, spare=lambda last, call: call())
 
 Site = tuple[str, int]
 muted: set[Site] = set()  # by the user, or by having been shown once in release mode
@@ -34,20 +37,25 @@ def site_of(frame: FrameType) -> Site:
 def _on_failure(frame: FrameType, message: object, arguments: tuple[object, ...]) -> str | None:
     """The report, if it is to be raised."""
     site = site_of(frame)
-    if site in muted:
+    if _as_recorded(site in muted):
         return None
     engines.use()  # for the views of their objects, and a message box
     report = _report(frame, formatted(message, arguments))
     if settings.is_on("check", ERROR):
         router.hear_last_words()
         router.record(ERROR, "check", report, "", *site)
-    if router.host and router.host.stop_at(frame, FAILED_CHECK, report):
+    if _as_recorded(site in muted or bool(router.host and router.host.stop_at(frame, FAILED_CHECK, report))):
         return None
     if __debug__:
         return report
     muted.add(site)
     engines.show_message_box("Check failed", report)
     return None
+
+
+def _as_recorded(goes_on: bool) -> bool:
+    """Whether a failure raises depends on the host, and a replay may have another or none."""
+    return bool(gate.read(_GOES_ON, lambda: goes_on))
 
 
 def _report(frame: FrameType, message: str) -> str:

@@ -61,7 +61,7 @@ class Pacing:
                 self._control.stop_now(
                     Stop(StopReason.TICK, get_ident(), self._control.stack_at(sys._getframe()))
                 )
-        elif self._slowdown > 1 and began:
+        elif self._slowdown > 1 and began and not self._control.passes_over:
             self._linger(min((self._tick_began - began) * (self._slowdown - 1), _LONGEST_SLOW_TICK_SECONDS))
 
     def _linger(self, seconds: float) -> None:
@@ -82,10 +82,10 @@ class Pacing:
         stop = self._stop
         if request.stop != (stop.number if stop else 0):
             raise LocalError("the game has stopped or run since then")
-        self._run(request.count)
+        self.run_until(ticks.count + request.count)
 
-    def _run(self, count: int) -> None:
-        self._last_tick = ticks.count + count
+    def run_until(self, tick: int) -> None:
+        self._last_tick = tick
         if stop := self._stop:
             stop.end()
 
@@ -104,7 +104,7 @@ class Pacing:
         if not self._keys.takes(name):
             return
         if name in self._keys.chosen[1:]:
-            self._run(1)
+            self.run_until(ticks.count + 1)
         elif stop := self._stop:
             stop.end()
         else:

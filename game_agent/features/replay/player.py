@@ -20,7 +20,7 @@ from .turns import MAIN, Turns
 
 class Player(Playing):
     def __init__(
-        self, recording: Recording, on_departure: Callable[[str], NoReturn], on_end: Callable[[], NoReturn]
+        self, recording: Recording, on_departure: Callable[[str], None], on_end: Callable[[], NoReturn]
     ) -> None:
         super().__init__(recording)
         self._on_departure, self._on_end = on_departure, on_end
@@ -37,7 +37,16 @@ class Player(Playing):
     def end(self) -> NoReturn:
         self._on_end()
 
-    def give_up(self, why: str) -> NoReturn:
+    @property
+    def readings(self) -> int:
+        return self._schedule.taken
+
+    @property
+    def is_exhausted(self) -> bool:
+        return self._schedule.is_exhausted
+
+    def give_up(self, why: str) -> None:
+        """Within a reading of the game's it does not return."""
         self._on_departure(why)
 
     def recorded(self, lane: Lane, source: Source, call: Call, args: Any, kwargs: Any) -> Any:
@@ -132,6 +141,7 @@ class Player(Playing):
     def _call_back(self, lane: Lane, entry: Entry) -> None:
         if not (callback := gate.callbacks.get(entry.name)):
             self.give_up(f"the recorded run got {entry.name} here, which nothing in the replay takes")
+            return
         self._go_on(lane)
         lane.is_inside = False
         try:

@@ -2,7 +2,9 @@
 
 import os
 import sys
+from collections.abc import Callable
 from contextlib import suppress
+from threading import get_ident
 from typing import NoReturn
 
 from ....recording.outcome import Outcome, write_outcome
@@ -10,8 +12,10 @@ from ....recording.reader import Recording
 from ...runtime.game_modules import GameModules
 from ...runtime.hooks import Hook
 from ...runtime.project import Project
-from ...runtime.threads import InAgent, stack_of
+from ...runtime.threads import InAgent, game_frames
+from ...world.gate import gate
 from ...world.ticks import ticks
+from .places_in_game import place_in_game
 from .player import Player
 from .run import Run
 
@@ -20,25 +24,46 @@ class ReplayedRun(Run):
     def __init__(self, recording: Recording, project: Project, folder: str) -> None:
         """`folder` is the replay's own, and whoever started the replay removes it."""
         self.over: Hook[[Outcome]] = Hook()  # on the game's thread; the process ends when it returns
+        self.outcome: Outcome | None = None
+        self.has_departed = False
+        self.defers_departure: Callable[[], bool] = lambda: False
+        self.departure_deferred: Hook[[]] = Hook()
+        self._ticks_played = 0
         self._project, self._folder = project, folder
         self.player = Player(recording, self._depart, self._reach_end)
         super().__init__(self.player, GameModules(project))
+        gate.patcher.listen(ticks.ended, self._count_tick)
 
     def on_exit(self) -> None:
         self._reach_end()
 
-    def _depart(self, why: str) -> NoReturn:
-        frames = (it for it in stack_of(sys._getframe()) if self._game_modules.has_namespace(it.f_globals))
-        if (frame := next(frames, None)) and "__file__" in frame.f_globals:
-            why += f", at {self._project.short_name(frame.f_code.co_filename)}:{frame.f_lineno}"
-        self._end(Outcome(False, ticks.count, why))
+    def _count_tick(self) -> None:
+        self._ticks_played = ticks.count
+
+    def _depart(self, why: str) -> None:
+        """It returns only if the departure has to wait until the game would next run."""
+        is_news = not self.has_departed
+        if is_news:
+            top = game_frames().get(get_ident())
+            self.outcome = Outcome(
+                False, ticks.count, why + place_in_game(self._project, self._game_modules, top)
+            )
+            self.has_departed = True
+        if not self.defers_departure():
+            self._end()
+        if is_news:
+            self.departure_deferred()
 
     def _reach_end(self) -> NoReturn:
         recording = self.player.recording
         damage = recording.damage and f"{recording.name} {recording.damage}"
-        self._end(Outcome(not damage, ticks.count, damage))
+        ticks.count = self._ticks_played  # one may be ending that the recorded run never ended
+        self.outcome = self.outcome or Outcome(not damage, ticks.count, damage)
+        self._end()
 
-    def _end(self, outcome: Outcome) -> NoReturn:
+    def _end(self) -> NoReturn:
+        outcome = self.outcome
+        assert outcome
         with InAgent():
             write_outcome(self._folder, outcome)
             for stream in (sys.stdout, sys.stderr):

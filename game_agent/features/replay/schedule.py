@@ -20,6 +20,7 @@ class _Step(NamedTuple):
 class Schedule:
     def __init__(self, entries: Iterator[Entry]) -> None:
         self.taken = 0
+        self._is_read = False
         self._entries = entries
         self._lock = forks.new_lock()
         self._order: deque[Entry] = deque()
@@ -27,6 +28,11 @@ class Schedule:
         self._gathered: dict[int, _Changes] = {}  # since each thread's last step
         self._facts: dict[int, dict[object, Fact]] = defaultdict(dict)
         self._anyones_facts: dict[object, Fact] = {}
+
+    @property
+    def is_exhausted(self) -> bool:
+        """For any thread."""
+        return self._is_read and not self._order
 
     def head(self) -> Entry | None:
         """The next entry of all, or None at the end."""
@@ -79,6 +85,7 @@ class Schedule:
     def _read_on(self) -> bool:
         with self._lock:
             if not (entry := next(self._entries, None)):
+                self._is_read = True
                 return False
             if entry.role is Role.FACT:
                 key, failed, value = entry.value

@@ -45,9 +45,9 @@ def test_a_value_that_it_opens_stays_live_while_the_game_runs(probe):
     assert "RUNNING" in probe.status
 
 
-def test_a_recording_is_marked_and_the_log_ends_at_its_tick(probe):
+def test_a_snapshot_is_marked_and_the_log_ends_at_its_tick(probe):
     probe.press("r")
-    probe.wait_for("RECORDING, TICK 6", "said at 6", "up to tick 6", "1,234 dropped")
+    probe.wait_for("SNAPSHOT, TICK 6", "said at 6", "up to tick 6", "1,234 dropped")
     assert "said at 7" not in probe.text
 
 

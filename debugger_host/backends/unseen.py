@@ -1,0 +1,70 @@
+"""Plays a recording with no debugger, for `replay --verify` and `test`."""
+
+import os
+import subprocess
+import time
+from contextlib import suppress
+from tempfile import TemporaryFile
+from typing import NamedTuple
+
+from ...protocol.errors import LocalError
+from ...recording.outcome import Outcome, Progress, read_outcome, read_progress
+from ..text import safe_lines
+from .launch import LaunchPlan, agent_script, describe_end
+from .replay import Replay
+
+_POLL_SECONDS = 0.1
+_SECONDS_PAST_THE_END = 2.0  # the recorded game may have hung there, and been killed
+_TAIL_BYTES = 8192
+
+
+class Played(NamedTuple):
+    outcome: Outcome
+    errors: str  # the end of what it wrote to its standard error, safe to show
+
+
+def play_unseen(replay: Replay, plan: LaunchPlan, patience: float, *, is_test: bool = False) -> Played:
+    """It is ended after `patience` seconds without a reading. Raises LocalError."""
+    flags = replay.flags() + ["+replaymode", "test"] * is_test
+    command = [plan.python, *plan.python_arguments, agent_script(), *plan.target, *flags]
+    env = {name: value for name, value in {**os.environ, **plan.env}.items() if value is not None}
+    with TemporaryFile() as errors:
+        try:
+            process = subprocess.Popen(
+                command,
+                cwd=plan.cwd,
+                env=env,
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.DEVNULL,
+                stderr=errors,
+                start_new_session=True,
+            )
+        except (OSError, ValueError) as error:
+            raise LocalError(f"cannot start {plan.python}: {error}") from error
+        replay.watch(process.pid)
+        try:
+            outcome = _await_outcome(process, replay.folder, patience)
+        finally:
+            process.kill()
+            process.wait()
+            replay.watch(0)
+        errors.seek(max(errors.seek(0, os.SEEK_END) - _TAIL_BYTES, 0))
+        tail = safe_lines(errors.read().decode(errors="replace"))
+    return Played(outcome._replace(message=replay.shown(outcome.message)), tail)
+
+
+def _await_outcome(process: "subprocess.Popen[bytes]", folder: str, patience: float) -> Outcome:
+    last, since = Progress(0, 0, False, ""), time.monotonic()
+    while True:
+        with suppress(subprocess.TimeoutExpired):
+            code, how = describe_end(process.wait(_POLL_SECONDS))
+            return read_outcome(folder) or Outcome(False, last.tick, f"it {how or f'ended with code {code}'}")
+        before, last = last, read_progress(folder) or last
+        if (last.tick, last.readings) != (before.tick, before.readings):
+            since = time.monotonic()
+        waited = time.monotonic() - since
+        if last.is_exhausted and waited > _SECONDS_PAST_THE_END:
+            return Outcome(True, last.tick, f"there the game runs on and reads nothing{last.place}")
+        if waited > patience:
+            why = f"it has run for {patience:g} s without coming to its next reading{last.place}"
+            return Outcome(False, last.tick, f"{why}; --timeout gives it longer")
