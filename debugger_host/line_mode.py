@@ -93,7 +93,7 @@ class LineMode:
             is_busy = game.is_answering or game.phase is Phase.RUNNING
             if is_busy and not game.is_silent and not self._is_interrupted:
                 self._is_interrupted = True
-                if game.is_answering and (self._runner.is_busy or game.phase is not Phase.RUNNING):
+                if game.is_answering and (self._runner.is_busy or not game.may_be_running):
                     self._runner.cancel_all()
                 else:
                     game.pause()

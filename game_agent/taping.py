@@ -89,7 +89,8 @@ def _start_replay(flags: Flags, path: str, project: Project, agent: Agent | None
     if agent:
         ReplayStops(run, agent.hooks, agent.dispatcher, agent.outbox, agent.control, agent.pacing.run_until)
     else:
-        report_progress(flags.replay_folder, project, lambda: (run.player.readings, run.player.is_exhausted))
+        player, folder = run.player, flags.replay_folder
+        player.exhausted.add(report_progress(folder, project, lambda: (player.readings, player.is_exhausted)))
     run.start()
 
 
@@ -97,10 +98,12 @@ def _start_test(flags: Flags, path: str, project: Project) -> None:
     from ..recording.reader import open_recording
     from .features.logs import checks
     from .features.replay.fed_run import FedRun
+    from .features.replay.progress import report_progress
 
     run = FedRun(open_recording(path), project, flags.replay_folder)
     main_ended.add(run.on_main_end)
     checks.failed.add(run.on_failed_check)
+    report_progress(flags.replay_folder, project, lambda: (run.given, False))
     sys.breakpointhook = lambda *args, **kwargs: None
     run.start()
 

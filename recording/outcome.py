@@ -24,15 +24,17 @@ class Progress(NamedTuple):
 
 
 def write_progress(folder: str, progress: Progress) -> None:
-    with open(os.path.join(folder, _PROGRESS_FILE_NAME), "w", encoding="utf-8") as file:
+    path = os.path.join(folder, _PROGRESS_FILE_NAME)
+    with open(f"{path}.part", "w", encoding="utf-8") as file:
         json.dump(progress, file)
+    os.replace(f"{path}.part", path)  # the process may die at any moment
 
 
 def read_progress(folder: str) -> Progress | None:
     try:
         with open(os.path.join(folder, _PROGRESS_FILE_NAME), encoding="utf-8") as file:
             return Progress(*json.load(file))
-    except (OSError, ValueError):  # it is being written
+    except (OSError, ValueError):
         return None
 
 

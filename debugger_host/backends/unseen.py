@@ -58,7 +58,10 @@ def _await_outcome(process: "subprocess.Popen[bytes]", folder: str, patience: fl
     while True:
         with suppress(subprocess.TimeoutExpired):
             code, how = describe_end(process.wait(_POLL_SECONDS))
-            return read_outcome(folder) or Outcome(False, last.tick, f"it {how or f'ended with code {code}'}")
+            last = read_progress(folder) or last
+            is_exact = bool(how) and last.is_exhausted  # a crash in native code leaves no outcome
+            how = f"{'there ' * is_exact}it {how or f'ended with code {code}'}"
+            return read_outcome(folder) or Outcome(is_exact, last.tick, how)
         before, last = last, read_progress(folder) or last
         if (last.tick, last.readings) != (before.tick, before.readings):
             since = time.monotonic()
@@ -67,4 +70,4 @@ def _await_outcome(process: "subprocess.Popen[bytes]", folder: str, patience: fl
             return Outcome(True, last.tick, f"there the game runs on and reads nothing{last.place}")
         if waited > patience:
             why = f"it has run for {patience:g} s without coming to its next reading{last.place}"
-            return Outcome(False, last.tick, f"{why}; --timeout gives it longer")
+            return Outcome(False, last.tick, why)

@@ -10,7 +10,7 @@ from time import time
 
 from ...protocol.messages.logs import CrashFile
 from ..model.debugger import Debugger
-from ..model.events import Event, Exited, Joined, Logged
+from ..model.events import Event, Exited, Joined, Logged, ReplayCrashed
 from ..model.game import Game, Phase
 
 _TAIL_BYTES = 128 * 1024
@@ -32,15 +32,16 @@ def install(debugger: Debugger) -> None:
                 path = os.path.join(gettempdir(), f"hitstop-crash-{token_hex(8)}")
                 files[event.game] = FileIO(path, "x+", opener=_open_temporary)
                 event.game.send(CrashFile(path))
-        elif isinstance(event, Exited) and event.game and event.game in files:
+        elif isinstance(event, Exited | ReplayCrashed) and event.game and event.game in files:
+            has_failed = isinstance(event, ReplayCrashed) or event.code != 0
             with files.pop(event.game) as file:
                 log_file, _, text = _tail(file).partition("\0")
             with suppress(OSError):
                 os.remove(file.name)  # if the game ended before it could
-            if event.code != 0 and os.path.isfile(log_file):
+            if has_failed and os.path.isfile(log_file):
                 with suppress(OSError), FileIO(log_file) as file:
                     text = _tail(file)
-            if event.code != 0 and (report := _report_in(event.game, text)):
+            if has_failed and (report := _report_in(event.game, text)):
                 debugger.emit(report)
 
     debugger.subscribe(on_event)

@@ -51,6 +51,7 @@ class Debugger:
         self.before_kill: list[Callable[[Game], Awaitable[object]]] = []
         self.after_close: list[Callable[[], object]] = []
         self.after_rejoin: Callable[[Game], object] = Game.pause  # sets a replay going in its new process
+        self.revives: Callable[[Game, str], bool] = lambda game, how: False  # a replay that has crashed
         self.filters: list[Callable[[Event], Event | None]] = []  # each may change an event, or drop it
         self._listeners: list[Callable[[Event], object]] = []
         self._handlers: dict[type[Message], list[Callable[[Any, Any], object]]] = {}
@@ -333,13 +334,16 @@ class Debugger:
             return
         process.drain()
         code, how = describe_end(process.ended.result())
+        game = self._game_of(process)
+        if how and not process.was_killed and game and process.plan.replay and self.revives(game, how):
+            return
         if process.was_killed:
             code, how = 0, _ENDED_BY_HOST
             self._killed_launches.add(process.token)
         if process is self.process:
             self.exit_code = code
         is_abrupt = bool(how) and not process.was_killed
-        self._end(self._game_of(process), None if process.was_killed else code, how, is_abrupt=is_abrupt)
+        self._end(game, None if process.was_killed else code, how, is_abrupt=is_abrupt)
 
     def _end(self, game: Game | None, code: int | None, how: str = "", *, is_abrupt: bool = False) -> None:
         if game:

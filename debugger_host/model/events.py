@@ -140,6 +140,20 @@ class Exited(Event):
 
 
 @dataclass(frozen=True)
+class ReplayCrashed(Event):
+    """Its process has died, and the game lives on in another."""
+
+    game: Game
+    message: str
+
+    def as_json(self) -> Json:
+        return {"event": "notice", "message": self.message}
+
+    def as_text(self) -> str:
+        return self.message
+
+
+@dataclass(frozen=True)
 class Printed(Event):
     game: Game | None
     stream: str

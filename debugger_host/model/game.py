@@ -78,6 +78,7 @@ class Game:
         self._reported_types: set[type] = set()  # kinds of message that the user has been told of
         states = StateByType()  # each feature's own record of this game
         self.state, self.forget_state = states.of, states.forget
+        self.is_setting_off = False  # it has been told to run, and may do so before its answer comes
         self.pauses_on_return = False
         self._has_backend = asyncio.Event()
         self._has_backend.set()
@@ -95,6 +96,10 @@ class Game:
     @property
     def is_live(self) -> bool:
         return self.phase not in (Phase.DETACHED, Phase.ENDED)
+
+    @property
+    def may_be_running(self) -> bool:
+        return self.phase is Phase.RUNNING or self.is_setting_off
 
     @property
     def is_answering(self) -> bool:
@@ -158,7 +163,11 @@ class Game:
         """Returns once the game is running; `Debugger.wait` waits for its next stop."""
         if self.phase is Phase.RUNNING:
             raise CommandError("the game is running; pause it first")
-        await self.tell(request)
+        self.is_setting_off = True
+        try:
+            await self.tell(request)
+        finally:
+            self.is_setting_off = False
         self._on_resumed(request.stop)
 
     def pause(self) -> None:

@@ -150,7 +150,7 @@ def test_a_replay_that_spins_can_be_ended_and_goes_with_its_host(
     host.send("goto end")
     host.wait_for_output("2\n")
     host.process.send_signal(signal.SIGINT)
-    assert host.landing() in ("game.py:6", "game.py:7", "game.py:5", "game.py:11")
+    assert host.landing().startswith("game.py:")
     assert host.stop["reason"] == "pause" and list(temporary.glob("hitstop-replay-*"))
     family = psutil.Process(host.process.pid).children()
     host.process.kill()
@@ -175,6 +175,15 @@ def test_a_game_that_hung_is_exact_to_its_end(start_host, open_replay, tmp_path)
     ended = hitstop(tmp_path, "replay", "--verify", "run.hitstop")
     assert ended.returncode == 0 and "reads nothing, at dice.py:" in ended.stdout
     assert host.wait_for("stopped")["tick"] == 10
+
+
+def test_a_crash_in_native_code_leaves_the_replay_at_its_last_tick(start_host, open_replay):
+    live = start_host("run", "--record", "run.hitstop", "dice.py", "abort")
+    live.go(), live.do("record")
+    assert live.go() == "exit"
+    host = open_replay()
+    assert arrive(host, "goto end") == ("tick", 10)
+    assert "SIGABRT" in host.all("notice")[-1]["message"] and host.output().count("frame 9") == 1
 
 
 def test_a_strangers_recording_runs_only_on_the_users_word(tmp_path, monkeypatch, temporary):

@@ -34,6 +34,10 @@ class FedRun(Run):
         self._ending = forks.new_lock()
         super().__init__(self._feeder, GameModules(project))
 
+    @property
+    def given(self) -> int:
+        return self._feeder.given
+
     def start(self) -> None:
         super().start()
         patcher = gate.patcher

@@ -8,6 +8,7 @@ from typing import Any, NoReturn
 from ....recording.entries import Entry, Role
 from ....recording.reader import Recording
 from ...runtime.faults import as_game
+from ...runtime.hooks import Hook
 from ...world.gate import gate
 from ...world.source import Call, Source
 from ...world.sources.threads import THREAD_STARTS
@@ -24,6 +25,7 @@ class Player(Playing):
     ) -> None:
         super().__init__(recording)
         self._on_departure, self._on_end = on_departure, on_end
+        self.exhausted: Hook[[]] = Hook()  # the last reading has been played
         self._schedule = Schedule(recording.entries())
         self._turns = Turns(self._schedule)
         self._at_work: set[int] = set()  # threads that are not known to wait in a reading
@@ -154,3 +156,5 @@ class Player(Playing):
             self._turns.defer(lane.number)
         if (entry := self._schedule.next_of(lane.number)) and entry.role is Role.CALL:
             gate.callback_is_next(entry.name, entry.value[1])
+        elif not entry and self.is_exhausted:
+            self.exhausted()
