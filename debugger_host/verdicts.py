@@ -2,13 +2,11 @@
 
 import argparse
 import json
-import os
 import sys
 from contextlib import closing
 
 from ..protocol.errors import LocalError
 from .backends.replay import Replay
-from .backends.todays_code import plan_for_today
 from .backends.unseen import play_unseen
 from .model.events import Diverged, Event, Noticed, Result
 from .text import safe_lines
@@ -49,18 +47,16 @@ def test(options: argparse.Namespace) -> int:
 def _test_one(options: argparse.Namespace, name: str) -> bool:
     try:
         with closing(Replay(name, is_trusted=options.trust)) as replay:
-            plan = plan_for_today(replay, options.python)
+            plan = replay.plan(options.python)
             outcome, errors = play_unseen(replay, plan, options.timeout, is_test=True)
     except LocalError as error:
         _show(options, Noticed(str(error), is_error=True))
         return False
     _show_errors(errors, only_ours=outcome.is_good)
-    folder = plan.cwd or os.getcwd()
     text = f"{name} {'passes, to' if outcome.is_good else 'fails at'} tick {outcome.tick}"
-    text += f", run in {replay.shown(folder)}" if folder != os.getcwd() else ""
     text += f": {outcome.message}" if outcome.message else ""
     plain = {"file": name, "passed": outcome.is_good, "tick": outcome.tick, "message": outcome.message}
-    _show(options, Result(text, plain | {"folder": folder}, "test"))
+    _show(options, Result(text, plain, "test"))
     return outcome.is_good
 
 

@@ -2,10 +2,11 @@
 
 import json
 import os
+from io import FileIO
 from typing import NamedTuple
 
 FILE_NAME = "outcome.json"  # in the replay's own folder
-_PROGRESS_FILE_NAME = "progress.json"
+PROGRESS_FILE_NAME = "progress.json"
 
 
 class Outcome(NamedTuple):
@@ -23,17 +24,16 @@ class Progress(NamedTuple):
     place: str  # such as ", at game.py:12"
 
 
-def write_progress(folder: str, progress: Progress) -> None:
-    path = os.path.join(folder, _PROGRESS_FILE_NAME)
-    with open(f"{path}.part", "w", encoding="utf-8") as file:
-        json.dump(progress, file)
-    os.replace(f"{path}.part", path)  # the process may die at any moment
+def write_progress(file: FileIO, progress: Progress) -> None:
+    """In one write, since the process may die at any moment."""
+    file.seek(0)
+    file.write(json.dumps(progress).encode() + b"\n")
 
 
 def read_progress(folder: str) -> Progress | None:
     try:
-        with open(os.path.join(folder, _PROGRESS_FILE_NAME), encoding="utf-8") as file:
-            return Progress(*json.load(file))
+        with open(os.path.join(folder, PROGRESS_FILE_NAME), encoding="utf-8") as file:
+            return Progress(*json.loads(file.readline()))
     except (OSError, ValueError):
         return None
 

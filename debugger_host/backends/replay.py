@@ -82,13 +82,14 @@ class Replay:
             parts.append(f"{self.shown(self.damage)}, and what is whole in it plays")
         return "; ".join(parts)
 
-    def plan(self, python: str, engine: str | None = None) -> LaunchPlan:
+    def plan(self, python: str, engine: str | None = None, folder: str | None = None) -> LaunchPlan:
+        """The agent looks for a project that has moved in `folder`, by default the working one."""
         header = self.header
         return LaunchPlan(
             header.arguments,
-            os.path.abspath(python) if os.path.dirname(python) else python,
+            python,
             engine,
-            header.cwd if os.path.isdir(header.cwd) else None,
+            folder,
             {**seeding.seed_variables(os.environ.get(seeding.VARIABLE), header.hash_seed)},
             header.python_options,
             replay=self,

@@ -83,7 +83,7 @@ def _plan_replay(arguments: Arguments, path: str, python: str, engine: str | Non
     from ..backends.replay import Replay  # here, so that other launches do not wait for it
 
     try:
-        return Replay(path, is_trusted=arguments.flag("trust")).plan(python, engine)
+        return Replay(path, is_trusted=arguments.flag("trust")).plan(python, engine, read_folder(arguments))
     except LocalError as error:
         raise CommandError(str(error)) from error
 

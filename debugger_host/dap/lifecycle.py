@@ -48,7 +48,7 @@ async def initialize(session: Session, arguments: Arguments) -> Json:
 async def launch(session: Session, arguments: Arguments) -> None:
     plan = read_plan(arguments)
     _refuse_a_second_start(session)
-    session.state(Settings).read(arguments, _folder_of(plan, arguments))
+    session.state(Settings).read(arguments, plan.cwd or "")
     # A key for this session alone works whatever the game's or the terminal's environment says.
     os.environ[VARIABLE] = secrets.token_hex(32)
     _open(session, "127.0.0.1", 0)
@@ -82,7 +82,7 @@ async def restart(session: Session, arguments: Arguments) -> None:
         raise CommandError("only a game that this session launched can be restarted")
     newest = arguments.part("arguments") if "arguments" in arguments else lifecycle.launch
     plan = read_plan(newest)
-    session.state(Settings).read(newest, _folder_of(plan, newest))
+    session.state(Settings).read(newest, plan.cwd or "")
     await debugger.kill()
     lifecycle.has_terminated = False
     _use_settings(session)
@@ -107,11 +107,6 @@ async def disconnect(session: Session, arguments: Arguments) -> None:
                 await session.model.detach(game)
     await _leave(session)
     session.is_over.set()
-
-
-def _folder_of(plan: LaunchPlan, arguments: Arguments) -> str:
-    """A recording does not choose where the editor's project is."""
-    return read_folder(arguments) if plan.replay else plan.cwd or ""
 
 
 def _refuse_a_second_start(session: Session) -> None:

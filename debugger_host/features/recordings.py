@@ -110,7 +110,6 @@ class _Recordings:
         self._held: dict[Game, str] = {}  # the paths of unsaved ones
         self._written: set[str] = set()  # by `--record`
         debugger.before_launch.append(self._set_aside)
-        asyncio.get_running_loop().call_later(1, unsaved.sweep)  # not now, when it would delay a launch
 
     def on_state(self, game: Game, state: RecordingState) -> None:
         tape, name = game.state(Tape), safe_line(game.info.name)

@@ -10,6 +10,7 @@ from ..world.clocks import PausableClock, true_time
 from ..world.gate import gate
 from ..world.input import HeldInput
 from ..world.source import NOTHING, Nature, Source
+from ..world.sources.files.native import declare_file
 from ..world.tape import Tape
 from .base import FUNCTION_KEYS, MOST_ENTITIES, Actor, Box, Engine, Group, box_of_rect
 from .lead_window import LeadWindow

@@ -52,6 +52,16 @@ class Gate:
         return all(lane.is_inside for thread, lane in list(self.lanes.items()) if thread != ident)
 
     @property
+    def is_outermost(self) -> bool:
+        """This thread has a lane, and is in no reading."""
+        return bool(self.tape and (lane := self.lanes.get(get_ident())) and not lane.is_inside)
+
+    @property
+    def is_aside(self) -> bool:
+        """This thread is at work that is no part of the recorded run."""
+        return not (lane := self.lanes.get(get_ident())) or _is_aside(lane)
+
+    @property
     def is_in_door(self) -> bool:
         """This thread is in a reading of the game's, so what now reaches the game needs `call_back`."""
         lane = self.lanes.get(get_ident())

@@ -5,13 +5,19 @@ import os
 import stat
 import subprocess
 import sys
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 
 from hitstop.game_agent.runtime.first_statement import is_first_statement
+from hitstop.protocol.messages.recording import FlushRecording, RecordingPiece, RecordingSize, RecordingState
+from hitstop.recording.reader import open_recording
+from hitstop.recording.trust import is_own
 from support.host import GAMES, HITSTOP, PATIENCE
-from support.replay import write_game
+from support.mock_game import MockGame
+from support.relay import Relay
+from support.replay import record, write_game
 
 DICE = GAMES / "replay/dice.py"
 
@@ -28,8 +34,8 @@ def unsaved(temporary):
     return list(temporary.glob("hitstop-unsaved-*"))
 
 
-def exact_ticks(path):
-    command = [*HITSTOP, "replay", "--verify", "--json", str(path)]
+def exact_ticks(path, *options):
+    command = [*HITSTOP, "replay", "--verify", "--json", *options, str(path)]
     ended = subprocess.run(command, capture_output=True, text=True, timeout=PATIENCE)
     assert ended.returncode == 0, ended
     return json.loads(ended.stdout)["tick"]
@@ -126,6 +132,34 @@ def test_a_game_from_another_terminal_and_its_next_host(start_host, tmp_path, te
     second = start_host(port=first.port)
     saved = second.result("record save run.hitstop")
     assert saved["bytes"] > 700_000 and exact_ticks(tmp_path / "run.hitstop") >= 1
+
+
+def test_a_game_that_may_be_anyones_is_saved_without_the_users_seal(start_host, tmp_path, temporary):
+    host = start_host()
+    with Relay(host.port) as relay:
+        process = host.start_game(DICE, "exit", flags=relay.flags)
+        host.go("tick 2")
+        assert "--trust" in host.do("record save run.hitstop")
+        assert host.go() == "exit" and process.wait(PATIENCE) == 0
+    assert not unsaved(temporary) and "has gone with it" in host.error("record save late.hitstop")
+    assert exact_ticks(tmp_path / "run.hitstop", "--trust") == 2
+    with closing(open_recording(tmp_path / "run.hitstop")) as recording:
+        assert not is_own(recording)
+
+
+def test_a_game_does_not_choose_what_the_host_reads_or_deletes(start_host, tmp_path):
+    def answer(request):
+        return [RecordingSize(10, 1) if isinstance(request, FlushRecording) else RecordingPiece(b"")]
+
+    record(tmp_path, DICE, "exit")
+    host = start_host()
+    game = MockGame(host.port, answer, pid=os.getpid())
+    game.send(RecordingState(str(tmp_path / "run.hitstop"), why="at once\x1b[2J"))
+    assert "\x1b" not in host.seen("notice")["message"]
+    assert "only a part" in host.error("record save copy.hitstop")
+    host.quit()
+    game.close()
+    assert (tmp_path / "run.hitstop").exists() and not (tmp_path / "copy.hitstop").exists()
 
 
 def test_what_a_killed_host_and_game_have_left_is_swept(start_host, temporary):

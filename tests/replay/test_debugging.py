@@ -56,14 +56,13 @@ def arrive(host, command):
     return host.stop["reason"], host.stop["tick"]
 
 
-def test_the_past_is_the_live_run_and_going_back_is_unseen(start_host, open_replay, tracing):
-    engine, _ = tracing
+def test_the_past_is_the_live_run_and_going_back_is_unseen(start_host, open_replay):
     live = start_host("run", "--record", "run.hitstop", "dice.py", "exit")
     place = live.go("tick 3")
     then = live.value("rolls, order")
     assert "past" not in live.stop and live.go() == "exit"
 
-    host = open_replay("--engine", engine)
+    host = open_replay()
     assert host.go("tick 3") == place and host.stop["past"] and host.value("rolls, order") == then
     host.set("roll"), host.set("hurt", "log hp {player.hp}"), host.do("watch player.hp")
     assert arrive(host, "goto 8") == ("tick", 8)
@@ -245,6 +244,13 @@ def test_in_an_editor(tmp_path):
         assert len(editor.bodies("process")) == 1 and not editor.bodies("exited")
         editor.evaluate("player.hp = 1", "repl")
         assert editor.go() == "hurt" and editor.stop["reason"] == "diverged"
+        editor.script.write_text("# edited since\n")
+        editor.evaluate("/goto 1", "repl")
+        editor.landing()
+        source = editor.frames[0]["source"]
+        assert (
+            editor.request("source", sourceReference=source["sourceReference"])["content"] == DICE.read_text()
+        )
     finally:
         editor.close()
     editor = Editor(tmp_path, env=os.environ | {"XDG_CONFIG_HOME": str(tmp_path / "another user")})
@@ -254,6 +260,13 @@ def test_in_an_editor(tmp_path):
         editor.request("launch", trust=True, **configuration)
     finally:
         editor.close()
+
+
+def test_leaving_the_terminal_at_a_crash_tells_where_its_recording_is(tmp_path):
+    with Terminal(["run", "--port", "0", "dice.py", "raise"], tmp_path, size=(140, 40)) as terminal:
+        terminal.wait_for("STOPPED")
+        terminal.command("quit")
+        terminal.wait_for("to see it: hitstop replay")
 
 
 def test_in_the_terminal(tmp_path):

@@ -1,12 +1,13 @@
 """A replay that nobody watches leaves word of how far it has come, so that one which spins can be ended."""
 
+import os
 from collections.abc import Callable
 from contextlib import suppress
 from threading import get_ident
 from time import sleep
 
-from ....recording.outcome import Progress, write_progress
-from ...runtime import forks
+from ....recording.outcome import PROGRESS_FILE_NAME, Progress, write_progress
+from ...runtime import descriptors, forks
 from ...runtime.game_modules import GameModules
 from ...runtime.project import Project
 from ...runtime.threads import InAgent, game_frames, spawn
@@ -21,11 +22,12 @@ def report_progress(
 ) -> Callable[[], None]:
     """`position` gives the count of readings played, and whether none is left. The result reports at once."""
     game_modules, main, lock = GameModules(project), get_ident(), forks.new_lock()
+    file = descriptors.open_file(os.path.join(folder, PROGRESS_FILE_NAME), "w")
 
     def report() -> None:
         with lock, InAgent(), suppress(OSError):
             place = place_in_game(project, game_modules, game_frames().get(main))
-            write_progress(folder, Progress(ticks.count, *position(), place))
+            write_progress(file, Progress(ticks.count, *position(), place))
 
     def report_often() -> None:
         while True:

@@ -17,6 +17,7 @@ from ...world.gate import gate
 from ...world.ticks import ticks
 from .places_in_game import place_in_game
 from .player import Player
+from .replayed_surroundings import ReplayedSurroundings
 from .run import Run
 
 
@@ -45,9 +46,8 @@ class ReplayedRun(Run):
         is_news = not self.has_departed
         if is_news:
             top = game_frames().get(get_ident())
-            self.outcome = Outcome(
-                False, ticks.count, why + place_in_game(self._project, self._game_modules, top)
-            )
+            why += place_in_game(self._project, self._game_modules, top)
+            self.outcome = Outcome(False, ticks.count, ReplayedSurroundings.current.explain(why))
             self.has_departed = True
         if not self.defers_departure():
             self._end()
