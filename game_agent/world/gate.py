@@ -20,7 +20,7 @@ from ..runtime.hooks import Hook
 from ..runtime.patcher import Patcher
 from ..runtime.threads import hide_our_frames, in_agent
 from .callers import Caller, Callers
-from .source import NOTHING, Call, Source
+from .source import NOTHING, Call, Nature, Source
 from .tape import Lane, Tape
 
 _GAME, _AGENT = Caller.GAME, Caller.AGENT
@@ -157,6 +157,8 @@ class Gate:
                     key = source.key(*args, **kwargs)
                 except (TypeError, ValueError):  # the call itself is about to say what is wrong
                     caller = None
+            elif type(caller) is str and source.nature is Nature.ORDER:
+                caller = None
             elif type(caller) is str:
                 count = lane.imports[caller, source.name] = lane.imports.get((caller, source.name), 0) + 1
                 key = caller, count
@@ -177,7 +179,11 @@ class Gate:
             except BaseException as error:
                 tape.write(lane, source, key, error, True, args, kwargs)
                 raise
-            tape.write(lane, source, key, result, False, args, kwargs)
+            if self.has_threads and source.nature is Nature.ORDER:
+                with self._leading:  # what it saves may depend on the entries before it
+                    tape.write(lane, source, key, result, False, args, kwargs)
+            else:
+                tape.write(lane, source, key, result, False, args, kwargs)
             return result
         finally:
             lane.is_inside = False

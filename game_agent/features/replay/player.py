@@ -126,7 +126,7 @@ class Player(Playing):
         if not entry:
             self._on_end()
         if entry.thread != lane.number:
-            self.give_up("the recorded run had started a thread by now, and the replay has not")
+            self.give_up("a thread of the recorded run is missing")
         return entry
 
     def _call_back(self, lane: Lane, entry: Entry) -> None:

@@ -14,17 +14,22 @@ from .schedule import Schedule
 MAIN = 0
 _PATIENCE_SECONDS = 0.5
 _LEAST_PATIENCE_SECONDS = 0.005
+_LOST_SECONDS = 10  # for a thread that is due, and does not come
 
 
 class Turns:
     def __init__(self, schedule: Schedule) -> None:
         self._schedule = schedule
         self._running = {MAIN}
+        self._overtaken: set[int] = set()  # they run too, but nobody waits for them any more
         self._changed = Condition()
         self._patience = _PATIENCE_SECONDS
 
     def wait(self, thread: int) -> Entry | None:
-        """Until this thread's entry is next. At the end the main thread gets None; no other returns."""
+        """Until this thread's entry is next.
+
+        Only the main thread returns otherwise: with None at the end, or with the entry of a lost thread.
+        """
         return self._wait(thread, may_leave_early=False)
 
     def defer(self, thread: int) -> None:
@@ -34,25 +39,32 @@ class Turns:
 
     def leave(self, thread: int) -> None:
         with self._changed:
-            self._running.discard(thread)
+            self._stand_still(thread)
+
+    def _stand_still(self, thread: int) -> None:
+        self._running.discard(thread)
+        self._overtaken.discard(thread)
+        if not self._is_due(thread):
             self._changed.notify_all()
 
     def _wait(self, thread: int, *, may_leave_early: bool) -> Entry | None:
-        schedule = self._schedule
         with self._changed:
-            self._running.discard(thread)
-            if not self._is_due(thread):
-                self._changed.notify_all()
-            while self._running or not self._is_due(thread):
-                taken = schedule.taken
-                is_stuck = not self._changed.wait(self._patience) and taken == schedule.taken
-                # The thread that runs may be waiting for this one, in a way that the gate does not see.
-                if is_stuck and self._running and (may_leave_early or self._is_due(thread)):
+            self._stand_still(thread)
+            idle_seconds = 0.0
+            while (self._running or not self._is_due(thread)) and idle_seconds < _LOST_SECONDS:
+                taken = self._schedule.taken
+                if self._changed.wait(self._patience) or taken != self._schedule.taken:
+                    idle_seconds = 0.0
+                elif not (self._running or self._overtaken):
+                    idle_seconds += self._patience * (thread == MAIN)
+                elif may_leave_early or self._is_due(thread):
+                    # The thread that runs may be waiting for this one, in a way that the gate does not see.
                     self._patience = max(self._patience / 2, _LEAST_PATIENCE_SECONDS)
+                    self._overtaken |= self._running
                     self._running.clear()
                     break
             self._running.add(thread)
-            return schedule.head()
+            return self._schedule.head()
 
     def _is_due(self, thread: int) -> bool:
         head = self._schedule.head()

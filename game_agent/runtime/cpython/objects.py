@@ -10,6 +10,8 @@ from types import CellType, CodeType, FunctionType
 from typing import Any
 
 IMMUTABLE_TYPE = 1 << 8  # of a class's `__flags__`
+_HASH_SLOT = 59  # Py_tp_hash
+_HASH_OFFSET = object.__basicsize__ + 13 * ctypes.sizeof(ctypes.c_void_p)  # of `tp_hash` in a class
 
 
 def c_api(name: str, result: Any, *arguments: Any) -> Any:
@@ -20,6 +22,7 @@ def c_api(name: str, result: Any, *arguments: Any) -> Any:
 _type_modified, _increase, _decrease = (
     c_api(name, None, ctypes.py_object) for name in ("PyType_Modified", "Py_IncRef", "Py_DecRef")
 )
+_get_slot = c_api("PyType_GetSlot", ctypes.c_void_p, ctypes.py_object, ctypes.c_int)
 _set_closure = c_api("PyFunction_SetClosure", ctypes.c_int, ctypes.py_object, ctypes.py_object)
 
 
@@ -35,6 +38,18 @@ def set_on_class(kind: type, name: str, value: object, *, delete: bool = False) 
         type.__delattr__(kind, name)
     else:
         type.__setattr__(kind, name, value)
+
+
+def hash_through_method(kind: type) -> None:
+    """A class that has inherited its hash calls `object.__hash__` from now on, as a new class would."""
+    slot = ctypes.c_void_p.from_address(id(kind) + _HASH_OFFSET)
+    if slot.value == _get_slot(kind, _HASH_SLOT) == _get_slot(object, _HASH_SLOT):
+        slot.value = _get_slot(_HasHashMethod, _HASH_SLOT)
+
+
+class _HasHashMethod:
+    def __hash__(self) -> int:
+        return 0
 
 
 def set_constant(code: CodeType, position: int, value: object) -> None:

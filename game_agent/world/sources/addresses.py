@@ -11,11 +11,12 @@ import gc
 import sys
 from collections.abc import Callable, Iterator
 from functools import lru_cache, partial
-from threading import get_ident
+from threading import get_ident, main_thread
 from types import CodeType
 from typing import Any
 from weakref import WeakSet, ref
 
+from ...runtime.cpython.objects import hash_through_method
 from ...runtime.game_modules import GameModules
 from ...runtime.patcher import Patcher
 from ...runtime.threads import hide_our_frames, in_agent
@@ -26,6 +27,14 @@ _true_hash: Callable[[object], int] = object.__hash__
 _true_id = id
 _SET_NAMES = frozenset(("set", "frozenset", "WeakSet", "hash"))
 _BUILD_SET = dis.opmap["BUILD_SET"]
+# They are often kept in sets, but are written in C or were made before the recording began.
+_OLDER_CLASSES = {
+    "_asyncio": ("Future",),
+    "queue": ("Queue",),
+    "socket": ("socket",),
+    "subprocess": ("Popen",),
+    "threading": ("Thread", "Event"),
+}
 _MOST_MODULES_READ = 64  # a larger game is taken to have sets
 
 
@@ -132,6 +141,11 @@ class Addresses:
         # Each class that is made from now on takes this up, and no class of the game's shows a change.
         __hash__.__module__, __hash__.__qualname__ = "builtins", "object.__hash__"
         gate.patcher.replace(object, "__hash__", lru_cache(0)(__hash__))  # to `inspect` that is no function
+        for module, names in _OLDER_CLASSES.items():
+            gate.patcher.after_import(module, partial(_follow_classes, names))
+        if gate.is_replay:
+            self._hashes.pin(main_thread())
+        gate.patcher.after_import("concurrent.futures._base", _order_futures)
         gate.patcher.on_undo(self._sparing.undo)
         gate.patcher.audit("exec", self._on_exec)
         gate.patcher.listen(gate.kept_in_dicts, self._spare)
@@ -180,6 +194,23 @@ class Addresses:
             return given[true] if true in given else meet(args[0], true)
 
         gate.patcher.stand_in(builtins, "id", id)
+
+
+def _follow_classes(names: tuple[str, ...], module: Any) -> None:
+    kinds = [getattr(module, name, None) for name in names]
+    for kind in kinds:  # it grows meanwhile
+        if isinstance(kind, type):
+            hash_through_method(kind)
+            kinds += kind.__subclasses__()
+
+
+def _order_futures(futures: Any) -> None:
+    """It takes their locks in the order of `id`. Their hashes have the same order, and are recorded."""
+
+    def __init__(holder: Any, many: Any) -> None:
+        holder.futures = sorted(many, key=object.__hash__)
+
+    gate.patcher.replace(futures._AcquireFutures, "__init__", __init__)
 
 
 def _with_nested(code: CodeType) -> Iterator[CodeType]:

@@ -1,12 +1,14 @@
 """Threads: each gets a lane, and whatever one hands to another has its place in the order."""
 
 import _thread
-import itertools
 import sys
 import threading
+from collections import deque
 from collections.abc import Callable
-from queue import SimpleQueue
+from itertools import count, islice
+from queue import Empty, SimpleQueue
 from typing import Any
+from weakref import WeakKeyDictionary
 
 from ...runtime.faults import as_game
 from ...runtime.threads import hide_our_frames
@@ -16,7 +18,23 @@ from ..tape import Lane
 
 THREAD_STARTS = "the start of a thread"
 _HANDOVER_SECONDS = 10  # a thread that has ended still takes a moment to let go of its lock
-_numbers = itertools.count(1)
+_MOST_TAKERS = 256
+_numbers = count(1)
+_queued: WeakKeyDictionary[SimpleQueue[Any], deque[int]] = WeakKeyDictionary()  # the ids of each one's items
+_id = id
+
+
+class _OrderedSet(dict[object, None]):
+    """As much of a set as `threading` uses for the locks that it waits for at the exit."""
+
+    add = dict.setdefault
+
+    def discard(self, item: object) -> None:
+        self.pop(item, None)
+
+    def difference_update(self, items: list[object]) -> None:
+        for item in items:
+            self.discard(item)
 
 
 def declare() -> None:
@@ -29,9 +47,9 @@ def declare() -> None:
         _declare(kind, "release", load=_do, leads=True)
     _declare(_thread.RLock, "_acquire_restore", load=_do)
     _declare(_thread.RLock, "_release_save", load=_do, leads=True)
-    _declare(SimpleQueue, "get", save=_nothing, load=_do)
+    _declare(SimpleQueue, "get", save=_place_in_queue, load=_get)
     for name in ("put", "put_nowait"):
-        _declare(SimpleQueue, name, load=_do, leads=True)
+        _declare(SimpleQueue, name, save=_note_item, load=_do, leads=True)
 
 
 def _declare_the_rest() -> None:
@@ -40,10 +58,12 @@ def _declare_the_rest() -> None:
         _declare(kind, "__enter__", load=_take_lock)
         _declare(kind, "__exit__", load=_do, leads=True)
         _declare(kind, "locked")
-    _declare(SimpleQueue, "get_nowait", save=_nothing, load=_do)
+    _declare(SimpleQueue, "get_nowait", save=_place_in_queue, load=_get)
     _declare(SimpleQueue, "empty")
     _declare(SimpleQueue, "qsize")
     _declare(threading.Event, "is_set")
+    if (locks := vars(threading).get("_shutdown_locks")) is not None:  # before 3.13; it stays for good
+        vars(threading)["_shutdown_locks"] = _OrderedSet.fromkeys(locks)
     if handle := getattr(_thread, "_ThreadHandle", None):
         _declare(handle, "is_done")
         _declare(handle, "join", save=lambda _, handle, *timeout: handle.is_done(), load=_join)
@@ -58,8 +78,37 @@ def _has_threads(*args: object, **kwargs: object) -> bool:
     return gate.has_threads
 
 
-def _nothing(*args: object, **kwargs: object) -> None:
-    return None
+def _note_item(result: None, queue: SimpleQueue[Any], item: object, *args: Any, **kwargs: Any) -> None:
+    _queued.setdefault(queue, deque()).append(_id(item))
+
+
+def _place_in_queue(item: object, queue: SimpleQueue[Any], *args: Any, **kwargs: Any) -> int:
+    """0, unless another thread has got an earlier item and has yet to write that down."""
+    queued = _queued.get(queue)
+    if not queued or _id(item) not in islice(queued, _MOST_TAKERS):
+        return 0
+    place = queued.index(_id(item))
+    del queued[place]
+    return place
+
+
+def _get(place: int, call: Call, queue: SimpleQueue[Any], /, *args: Any, **kwargs: Any) -> Any:
+    try:
+        items = [
+            queue.get(True, _HANDOVER_SECONDS) for _ in range(max(queue.qsize(), place + 1) if place else 1)
+        ]
+    except Empty:
+        _give_up("a queue lacks an item that the recorded run got")
+        raise
+    item = items.pop(place)
+    for other in items:
+        queue.put(other)
+    return item
+
+
+def _give_up(why: str) -> None:
+    if tape := gate.tape:
+        tape.give_up(why)
 
 
 def _do(data: object, call: Call, /, *args: Any, **kwargs: Any) -> Any:
@@ -67,14 +116,16 @@ def _do(data: object, call: Call, /, *args: Any, **kwargs: Any) -> Any:
 
 
 def _take_lock(was_taken: bool, call: Call, lock: Any, /, *args: Any, **kwargs: Any) -> bool:
-    if was_taken and not lock.acquire(True, _HANDOVER_SECONDS) and gate.tape:
-        gate.tape.give_up("a lock that the recorded run got is not free")
+    if was_taken and not lock.acquire(True, _HANDOVER_SECONDS):
+        _give_up("a lock that the recorded run got is not free")
     return was_taken
 
 
-def _join(was_done: bool, join: Call, handle: object, *timeout: object) -> None:
+def _join(was_done: bool, join: Call, handle: Any, *timeout: object) -> None:
     if was_done:
-        join(handle)
+        join(handle, _HANDOVER_SECONDS)
+        if not handle.is_done():
+            _give_up("a thread that had ended in the recorded run goes on")
 
 
 def _starter(plain: Call) -> Call:

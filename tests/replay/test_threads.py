@@ -1,0 +1,106 @@
+"""Threads that hand over in every usual way, switched as often as Python can."""
+
+from support.replay import assert_replays, record, replay, start_recording, write_game
+
+BUSY = """
+import queue, sys, threading, time
+from concurrent.futures import ThreadPoolExecutor, as_completed, wait
+from hitstop.game_agent import tick
+sys.setswitchinterval(1e-5)
+
+order, lock, room, barrier = [], threading.Lock(), threading.Semaphore(2), threading.Barrier(3)
+inbox, ready = queue.SimpleQueue(), threading.Condition()
+def work(number):
+    sum(range(number * 50 % 3000))
+    with room, lock:
+        order.append((number, threading.current_thread().name))
+    return number
+def feed(name):
+    barrier.wait()
+    for number in range(30):
+        inbox.put((name, number))
+        with ready:
+            ready.notify()
+
+with ThreadPoolExecutor(4) as pool:
+    futures = [pool.submit(work, number) for number in range(120)]
+    print(len(wait(futures, timeout=0.001).done))
+    for future in as_completed(futures):
+        print(future.result())
+        tick()
+print(order)
+for name in "ab":
+    threading.Thread(target=feed, args=[name]).start()
+threading.Thread(target=threading.Event().wait, daemon=True).start()
+threading.Timer(0.05, work, [0]).start()
+barrier.wait()
+for _ in range(60):
+    with ready:
+        ready.wait_for(lambda: not inbox.empty(), 0.0002)
+    item = inbox.get()
+    with lock:
+        order.append(item)
+    tick()
+"""
+
+
+def test_contended_handovers_replay(tmp_path):
+    game = write_game(tmp_path, BUSY)
+    assert_replays(tmp_path, record(tmp_path, game), {"PYTHONMALLOC": "malloc"})
+
+
+def test_a_plain_flag_is_seen_at_its_tick_and_a_spin_on_one_ends(tmp_path):
+    game = write_game(
+        tmp_path,
+        """
+        import threading, time
+        from hitstop.game_agent import tick
+        class Loader:
+            level = is_done = None
+            def load(self):
+                time.sleep(0.02)
+                self.level = "loaded"
+        def finish():
+            time.sleep(0.001)
+            loader.is_done = True
+            while not is_seen: pass
+        loader, is_seen = Loader(), False
+        threading.Thread(target=loader.load).start()
+        while not loader.level:
+            print("loading")
+            tick()
+            time.sleep(0.005)
+        threading.Thread(target=finish).start()
+        while not loader.is_done: pass
+        is_seen = True
+        print("done", time.time())
+        """,
+    )
+    assert_replays(tmp_path, record(tmp_path, game))
+
+
+def test_a_killed_game_replays_as_far_as_it_was_written(tmp_path):
+    game = write_game(
+        tmp_path,
+        """
+        import os, threading, time
+        from hitstop.game_agent import tick
+        def hum():
+            while True: time.sleep(0.001)
+        threading.Thread(target=hum).start()
+        began = time.monotonic()
+        for number in range(10**9):
+            time.sleep(0.01)
+            tick()
+            print(number + 1, time.monotonic() - began, flush=True)
+        """,
+    )
+    with start_recording(tmp_path, game) as live:
+        lines = []
+        while not lines or float(lines[-1].split()[1]) < 1.2:
+            lines.append(live.stdout.readline())
+        live.kill()
+        lines += live.stdout.readlines()
+    played = replay(tmp_path)
+    assert played.is_exact and "".join(lines).startswith(played.stdout)
+    assert float(played.stdout.split()[-1]) > float(lines[-1].split()[1]) - 1
