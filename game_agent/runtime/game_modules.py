@@ -12,7 +12,7 @@ from .threads import stack_of
 class GameModules:
     def __init__(self, project: Project | None = None) -> None:
         main = vars(sys.modules["__main__"])
-        self._project = project or Project.of_running(main.get("__file__") or "game", main)
+        self.project = project or Project.of_running(main.get("__file__") or "game", main)
         self._by_file: dict[object, bool] = {}
         self._modules: list[str] = []
         self._modules_loaded = 0
@@ -26,7 +26,7 @@ class GameModules:
 
     def has_file(self, file: str) -> bool:
         if file not in self._by_file:
-            self._by_file[file] = self._project.provenance_of(file, os.path.abspath(file)) is Provenance.GAME
+            self._by_file[file] = self.project.provenance_of(file, os.path.abspath(file)) is Provenance.GAME
         return self._by_file[file]
 
     def frames_from(self, top: FrameType | None) -> list[FrameType]:

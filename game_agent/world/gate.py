@@ -32,6 +32,7 @@ class Gate:
         self.patcher = Patcher()  # undone when the recording ends
         self.lanes: dict[int, Lane] = {}  # by thread. One that native code or a door has started has none.
         self.has_threads = False
+        self.folder = ""  # a replay's own: the one place where it may write
         self._leading = new_lock()
         self.callers = Callers(lambda namespace: False)
         self.in_condition: Callable[[FrameType], bool] | None = None  # set once one has been compiled in
@@ -49,6 +50,22 @@ class Gate:
         """Every other thread of the game's waits in a reading, so a replay has it at the same place."""
         ident = get_ident()
         return all(lane.is_inside for thread, lane in list(self.lanes.items()) if thread != ident)
+
+    @property
+    def is_outermost(self) -> bool:
+        """This thread has a lane, and is in no reading."""
+        return bool(self.tape and (lane := self.lanes.get(get_ident())) and not lane.is_inside)
+
+    @property
+    def is_aside(self) -> bool:
+        """This thread is at work that is no part of the recorded run."""
+        return not (lane := self.lanes.get(get_ident())) or _is_aside(lane)
+
+    @property
+    def is_in_door(self) -> bool:
+        """This thread is in a reading of the game's, so what now reaches the game needs `call_back`."""
+        lane = self.lanes.get(get_ident())
+        return bool(lane and lane.is_inside and self.tape and not _is_aside(lane))
 
     def declare(self, owner: Any, name: str, source: Source) -> None:
         """From now on, a module's function or a class's method is a source. A missing one is passed over."""
@@ -98,6 +115,7 @@ class Gate:
         if not tape or not lane or _is_aside(lane):
             return as_game(function, *args, **kwargs)
         was_inside, lane.is_inside = lane.is_inside, True
+        was_calling, lane.is_calling = lane.is_calling, False
         try:
             tape.write_call(lane, name, [was_inside, data])
             lane.is_inside = False
@@ -106,6 +124,7 @@ class Gate:
             lane.is_inside = was_inside
             if was_inside and self.has_threads:
                 tape.begin(lane)
+            lane.is_calling = was_calling
 
     def aside(self, function: Call, /, *args: Any) -> Any:
         """For our own work on a game's thread, which may run the game's code."""
@@ -117,6 +136,15 @@ class Gate:
             return function(*args)
         finally:
             lane.is_aside, lane.acts_for_user = before
+
+    def unrecorded(self, function: Call, /, *args: Any, **kwargs: Any) -> Any:
+        """For a library's work that gives the game nothing, and that a replay may leave out."""
+        lane = self.lanes.get(get_ident()) or Lane(-1)
+        before, lane.is_inside = lane.is_inside, True
+        try:
+            return as_game(function, *args, **kwargs)
+        finally:
+            lane.is_inside = before
 
     @contextmanager
     def for_user(self) -> Iterator[None]:
@@ -175,10 +203,15 @@ class Gate:
                     tape.write(lane, source, key, None, False, args, kwargs)
                     return call(*args, **kwargs)
             try:
+                lane.is_calling = key is NOTHING
+                if lane.before_call and lane.is_calling:
+                    lane.before_call()
                 result = call(*args, **kwargs)
             except BaseException as error:
+                lane.is_calling = False
                 tape.write(lane, source, key, error, True, args, kwargs)
                 raise
+            lane.is_calling = False
             if self.has_threads and source.nature is Nature.ORDER:
                 with self._leading:  # what it saves may depend on the entries before it
                     tape.write(lane, source, key, result, False, args, kwargs)

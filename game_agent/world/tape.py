@@ -1,5 +1,6 @@
 """What stands behind the gate: a recorder, or something that plays a recording."""
 
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from .source import Call, Source
@@ -12,6 +13,8 @@ class Lane:
         self.number = number
         self.is_inside = False  # in a reading, so what that reads in turn is not recorded
         self.is_aside = False  # at work that a replay does at other times: ours, or the collector's
+        self.is_calling = False  # in the real call of a reading that has its place in the order
+        self.before_call: Call | None = None  # it runs what has waited for such a call
         self.acts_for_user = False  # it runs what the user did to the game, which counts as the game's
         self.imports: dict[tuple[str, str], int] = {}  # readings so far, by library and source
 
@@ -20,6 +23,7 @@ class Tape:
     """The gate calls these with `lane.is_inside` set. None of them lets a fault of its own reach the game."""
 
     is_replay = False
+    is_test = False  # a replay in which the recording's input is fed to today's code
 
     @property
     def is_alone(self) -> bool:
@@ -43,6 +47,17 @@ class Tape:
 
     def upcoming(self, name: str) -> Any:
         """In a replay: the value of this thread's next reading of that name, if it comes soon."""
+
+    def take(self, names: Sequence[str], until: str) -> list[tuple[str, Any]]:
+        """In a test, for an engine that keeps a queue: the names and data of these sources that are due.
+
+        They come in the recorded order, as far as this tick's next of the name `until`.
+        """
+        raise NotImplementedError
+
+    def wait_until(self, condition: Callable[[], object]) -> None:
+        """In a test: the game waits for input, so later ticks' comes. If there is none, the test is over."""
+        raise NotImplementedError
 
     def write(
         self, lane: Lane, source: Source, key: object, result: Any, failed: bool, args: Any, kwargs: Any

@@ -14,11 +14,13 @@ from ...runtime.threads import InAgent
 from ...world.callers import Callers
 from ...world.gate import gate
 from ...world.source import Nature, Source
-from ...world.sources import chance, clocks, threads
+from ...world.sources import chance, clocks, outside, threads
 from ...world.sources.addresses import Addresses
 from ...world.tape import Lane, Tape
 from ...world.ticks import ticks
 from .checks import Checks
+from .recorded_surroundings import RecordedSurroundings
+from .recorder import Recorder
 from .turns import MAIN
 
 TICK = "the end of a tick"
@@ -42,10 +44,16 @@ class Run:
         for part in (
             clocks,
             chance,
+            outside,
             Addresses(self._game_modules),
             threads,
         ):
             part.declare()
+        self._declare_surroundings()
+        if self._tape.is_replay:
+            from .guard import install_guard
+
+            install_guard()
         engines.start_recording(self._game_modules)
         for name, module in list(sys.modules.items()):
             if type(module) is ModuleType and name.partition(".")[0] != "hitstop":
@@ -66,6 +74,14 @@ class Run:
 
     def on_exit(self) -> None:
         """After the exit has been recorded or replayed."""
+
+    def _declare_surroundings(self) -> None:
+        if isinstance(self._tape, Recorder):
+            RecordedSurroundings(self._tape, self._game_modules.project).declare()
+        else:
+            from .replayed_surroundings import ReplayedSurroundings
+
+            ReplayedSurroundings.current.declare(self._tape, self._game_modules.project)
 
     def _on_tick(self) -> None:
         gate.read(self._tick, self._take_check)

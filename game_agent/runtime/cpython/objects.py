@@ -12,6 +12,7 @@ from typing import Any
 IMMUTABLE_TYPE = 1 << 8  # of a class's `__flags__`
 _HASH_SLOT = 59  # Py_tp_hash
 _HASH_OFFSET = object.__basicsize__ + 13 * ctypes.sizeof(ctypes.c_void_p)  # of `tp_hash` in a class
+_FLAGS_OFFSET = object.__basicsize__ + 19 * ctypes.sizeof(ctypes.c_void_p)  # of `tp_flags`
 
 
 def c_api(name: str, result: Any, *arguments: Any) -> Any:
@@ -28,7 +29,16 @@ _set_closure = c_api("PyFunction_SetClosure", ctypes.c_int, ctypes.py_object, ct
 
 def set_on_class(kind: type, name: str, value: object, *, delete: bool = False) -> None:
     """Past any metaclass, and also on a class written in C."""
-    if kind.__flags__ & IMMUTABLE_TYPE:
+    if kind.__flags__ & IMMUTABLE_TYPE and name == "__init__":  # only Python's own way fills its slot
+        flags = ctypes.c_ulong.from_address(id(kind) + _FLAGS_OFFSET)
+        if flags.value != kind.__flags__:
+            raise RuntimeError("this Python lays out a class in an unknown way")
+        flags.value &= ~IMMUTABLE_TYPE
+        try:
+            set_on_class(kind, name, value, delete=delete)
+        finally:
+            flags.value |= IMMUTABLE_TYPE
+    elif kind.__flags__ & IMMUTABLE_TYPE:
         namespace = gc.get_referents(vars(kind))[0]
         namespace[name] = value
         if delete:
@@ -50,6 +60,11 @@ def hash_through_method(kind: type) -> None:
 class _HasHashMethod:
     def __hash__(self) -> int:
         return 0
+
+
+def first_field(instance: object) -> int:
+    """Of an object whose struct starts with an `int`, and whose class has no getter for it."""
+    return ctypes.c_int.from_address(id(instance) + object.__basicsize__).value
 
 
 def set_constant(code: CodeType, position: int, value: object) -> None:
