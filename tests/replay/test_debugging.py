@@ -266,7 +266,8 @@ def test_leaving_the_terminal_at_a_crash_tells_where_its_recording_is(tmp_path):
     with Terminal(["run", "--port", "0", "dice.py", "raise"], tmp_path, size=(140, 40)) as terminal:
         terminal.wait_for("STOPPED")
         terminal.command("quit")
-        terminal.wait_for("to see it: hitstop replay")
+        terminal.wait_for_exit()
+        assert "to see it: hitstop replay" in terminal.text
 
 
 def test_in_the_terminal(tmp_path):
