@@ -5,10 +5,11 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
-from ..kit import Engine, EngineServices, Group, View, fields_named, safely
+from ..kit import Engine, EngineServices, Group, View, fields_named, gate, safely
+from .keys import hide_own_keys
 from .painter import Painter
 from .scene import Scene
-from .window import Window
+from .window import CLOSED, Window, tell_of_closing
 
 _RENDER_SORT = 50  # of ShowBase's igLoop
 
@@ -74,7 +75,7 @@ class Panda3D(Engine):
         return task.cont
 
     def _paint(self) -> None:
-        if window := show_base().win:
+        if not gate.is_replay and (window := show_base().win):
             self._painter.show(window, self._services.patches(window.getXSize(), window.getYSize()))
 
     def _after_render(self, task: Any) -> Any:
@@ -88,8 +89,20 @@ class Panda3D(Engine):
         return task.cont
 
     def prepare_stops(self) -> None:
-        self._window = Window(self._core, self._services)
-        self._is_debugged = True
+        if not gate.is_replay:  # which has no desktop to answer
+            self._window = Window(self._core, self._services)
+            self._is_debugged = True
+
+    def declare_sources(self) -> None:
+        from .sources.wiring import declare_all
+
+        self._frames = declare_all(self._core, lambda: getattr(show_base(), "win", None), self._painter.areas)
+        if gate.is_replay:
+            hide_own_keys(self._services)
+            gate.callbacks[CLOSED] = lambda _: tell_of_closing(show_base(), show_base().win)
+
+    def picture(self, part: int, parts: int) -> bytes | None:
+        return self._frames.picture(part, parts)
 
     def freeze(self) -> None:
         self._frozen_at = self._clock.getRealTime()
@@ -127,14 +140,17 @@ class Panda3D(Engine):
         return resume
 
     def hold(self) -> None:
-        if (base := show_base()) and not self._is_rendering:  # a stop in a draw callback must not draw
+        # A stop in a draw callback must not draw.
+        if self._is_debugged and (base := show_base()) and not self._is_rendering:
             self._window.hold(base)
 
     def idle(self) -> None:
-        self._window.idle()
+        if self._is_debugged:
+            self._window.idle()
 
     def release(self) -> None:
-        self._window.release()
+        if self._is_debugged:
+            self._window.release()
 
     def roots(self) -> list[tuple[str, object]]:
         return [("base", show_base())]

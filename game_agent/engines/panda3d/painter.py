@@ -28,6 +28,9 @@ class Painter:
             self._cards.pop(patch).removeNode()
         self._cards = {patch: self._cards.get(patch) or self._card(patch) for patch in patches}
 
+    def areas(self) -> list[tuple[int, int, int, int]]:
+        return [(patch.x, patch.y, patch.width, patch.height) for patch in self._cards]
+
     def remove(self) -> None:
         if self._window:
             self._window.removeDisplayRegion(self._region)

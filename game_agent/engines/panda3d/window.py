@@ -8,12 +8,18 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from typing import Any, NamedTuple
 
-from ..kit import EngineServices, HeldInput, keep_picture
+from ..kit import EngineServices, HeldInput, as_game, gate, keep_picture
+from .blank_frame import blank_frame
 from .keys import hide_own_keys
 from .pointer import Pointer
 
+CLOSED = "the closing of Panda3D's window in a stop"
 _CLOSE_EVENT = "hitstop-close"
 _FIRST = -100  # before any task of the game's meets the closed window
+
+
+def tell_of_closing(base: Any, window: Any) -> None:
+    as_game(base.messenger.send, window.getWindowEvent(), [window])
 
 
 class _Button(NamedTuple):
@@ -76,7 +82,7 @@ class Window:
         def announce(task: Any) -> Any:  # Panda does so only where the user has closed it
             if window.getProperties().getOpen():
                 return task.cont
-            base.messenger.send(window.getWindowEvent(), [window])
+            gate.call_back(CLOSED, None, tell_of_closing, base, window)
             return task.done
 
         base.taskMgr.add(announce, _CLOSE_EVENT, sort=_FIRST)
@@ -105,16 +111,7 @@ class Window:
         return self._unheard.get(name, bool(self._watcher and self._watcher.isButtonDown(name)))
 
     def _pump(self) -> None:
-        """A frame in which nothing is drawn and no time passes."""
-        engine, clock = self._window.getEngine(), self._core.ClockObject.getGlobalClock()
-        with ExitStack() as restore:
-            restore.callback(clock.setMode, clock.getMode())
-            clock.setMode(clock.MSlave)
-            for output in engine.getWindows():
-                if output.isActive():
-                    restore.callback(output.setActive, True)
-                    output.setActive(False)
-            engine.renderFrame()
+        blank_frame(self._window.getEngine(), self._core.ClockObject.getGlobalClock())
 
     def _read_buttons(self) -> list[_Button]:
         events = self._device.getButtonEvents()

@@ -1,0 +1,37 @@
+"""Declares every source of Panda3D's."""
+
+from collections.abc import Callable
+from typing import Any
+
+from ...kit import Nature, Source, gate
+from .clocks import declare_clocks
+from .events import Events, Subject
+from .frames import Area, Frames
+from .gamepads import Gamepads
+from .input import Input
+from .limits import declare_limits
+from .loads import Loads
+from .natives import declare
+from .sound import declare_sound
+from .windows import Windows
+
+
+def declare_all(core: Any, main: Callable[[], Any], overlay: Callable[[], list[Area]]) -> Frames:
+    """`main` gives the window whose picture is checked, and `overlay` the parts of it that we cover."""
+    windows, events = Windows(core), Events(core)
+    events.subjects["window"] = Subject(
+        (core.GraphicsWindow,), lambda window: windows.numbers.get(window.this), windows.open.get
+    )
+    events.named_by(core.GraphicsWindow, "set_close_request_event")
+    events.named_by_property(core.GraphicsWindow, "close_request_event")
+    Input(core, windows, Gamepads(core, events))
+    Loads(core, events)
+    declare_clocks(core)
+    declare_sound(core, events)
+    declare_limits(core)
+    # Without a seed it takes one from the date. Particles use the C library's numbers, whose seed is fixed.
+    for name in ("random_int", "random_real", "random_real_unit", "get_seed"):
+        declare(core.Randomizer, name, Source(f"Randomizer.{name}", Nature.STREAM))
+    if gate.is_replay:
+        core.loadPrcFileData("hitstop", "aux-display p3tinydisplay")  # for a machine that has no OpenGL
+    return Frames(core, windows, main, overlay)
