@@ -94,15 +94,17 @@ class Panda3D(Engine):
             self._is_debugged = True
 
     def declare_sources(self) -> None:
+        from .sources.picture import Picture
         from .sources.wiring import declare_all
 
-        self._frames = declare_all(self._core, lambda: getattr(show_base(), "win", None), self._painter.areas)
+        self._picture = Picture(self._services, lambda: getattr(show_base(), "win", None), self._painter.areas)
+        declare_all(self._core, self._picture)
         if gate.is_replay:
             hide_own_keys(self._services)
             gate.callbacks[CLOSED] = lambda _: tell_of_closing(show_base(), show_base().win)
 
     def picture(self, part: int, parts: int) -> bytes | None:
-        return self._frames.picture(part, parts)
+        return self._picture.read(part, parts)
 
     def freeze(self) -> None:
         self._frozen_at = self._clock.getRealTime()

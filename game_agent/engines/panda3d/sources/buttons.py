@@ -47,6 +47,5 @@ def _candidate(core: Any, event: Any) -> tuple[str, int, int, int]:
     start, end, cursor = (int.from_bytes(stream[at:][:2], "little") for at in (-6, -4, -2))
     text = core.StringStream()
     alone.write(text)
-    encoder = core.TextEncoder()
-    encoder.setText(text.getData().partition(b"candidate ")[2].removesuffix(b"\n"))
-    return encoder.getWtext(), start, end, cursor
+    offered = text.getData().partition(b"candidate ")[2].removesuffix(b"\n")
+    return offered.decode(errors="replace"), start, end, cursor

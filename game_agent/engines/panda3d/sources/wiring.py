@@ -1,23 +1,22 @@
 """Declares every source of Panda3D's."""
 
-from collections.abc import Callable
 from typing import Any
 
 from ...kit import Nature, Source, gate
 from .clocks import declare_clocks
 from .events import Events, Subject
-from .frames import Area, Frames
+from .frames import Frames
 from .gamepads import Gamepads
 from .input import Input
 from .limits import declare_limits
 from .loads import Loads
 from .natives import declare
+from .picture import Picture
 from .sound import declare_sound
 from .windows import Windows
 
 
-def declare_all(core: Any, main: Callable[[], Any], overlay: Callable[[], list[Area]]) -> Frames:
-    """`main` gives the window whose picture is checked, and `overlay` the parts of it that we cover."""
+def declare_all(core: Any, picture: Picture) -> None:
     windows, events = Windows(core), Events(core)
     events.subjects["window"] = Subject(
         (core.GraphicsWindow,), lambda window: windows.numbers.get(window.this), windows.open.get
@@ -25,6 +24,7 @@ def declare_all(core: Any, main: Callable[[], Any], overlay: Callable[[], list[A
     events.named_by(core.GraphicsWindow, "set_close_request_event")
     events.named_by_property(core.GraphicsWindow, "close_request_event")
     Input(core, windows, Gamepads(core, events))
+    Frames(core, windows, picture)
     Loads(core, events)
     declare_clocks(core)
     declare_sound(core, events)
@@ -34,4 +34,3 @@ def declare_all(core: Any, main: Callable[[], Any], overlay: Callable[[], list[A
         declare(core.Randomizer, name, Source(f"Randomizer.{name}", Nature.STREAM))
     if gate.is_replay:
         core.loadPrcFileData("hitstop", "aux-display p3tinydisplay")  # for a machine that has no OpenGL
-    return Frames(core, windows, main, overlay)
