@@ -7,13 +7,13 @@ import pytest
 
 from support.host import GAMES, PATIENCE
 from support.needs import need_module
-from support.replay import assert_replays, record, replay, start_recording, write_game
+from support.replay import assert_replays, feed, record, replay, start_recording, write_game
 from support.screen import Screen, eventually
 
-HEADLESS = """
-from direct.showbase.ShowBase import ShowBase
-from panda3d.core import loadPrcFileData
-loadPrcFileData("", "audio-library-name null\\nwin-size 64 48\\nload-display p3tinydisplay")
+NO_DESKTOP = {"DISPLAY": "none"}  # without a name, Panda would try the machine's first display
+MORE_FRAMES = """\
+        self.graphicsEngine.renderFrame()
+        self.taskMgr.add(lambda task: self.eventMgr.doEvents() or self.win.getProperties() and task.cont)
 """
 
 
@@ -31,6 +31,12 @@ def screen():
 
 def copy_game(name, folder):
     return shutil.copy(GAMES / "replay" / name, folder)
+
+
+def edit(path, after, lines):
+    text = path.read_text("utf-8")
+    assert after in text
+    path.write_text(text.replace(after, after + lines, 1), "utf-8")
 
 
 def test_keys_pointer_gui_and_window_replay_unseen(tmp_path, screen):
@@ -79,7 +85,13 @@ def test_keys_pointer_gui_and_window_replay_unseen(tmp_path, screen):
         assert f"\n{heard}" in printed
     assert "'camera', 0.0, 0.0, 0.0" not in [line for line in lines if "camera" in line][-1]
     assert_replays(tmp_path, printed, env=screen.env)
-    assert_replays(tmp_path, printed)
+    alone = replay(tmp_path, env=NO_DESKTOP)
+    assert alone.is_exact and alone.stdout == printed, alone
+
+    edit(tmp_path / "panda3d_input.py", "        self.seen = None\n", MORE_FRAMES)
+    fed = feed(tmp_path, env=screen.env)
+    assert fed.is_exact and "\nclicked\n" in fed.stdout and "\nentered aB\n" in fed.stdout, fed
+    assert "'size', 300, 150" in fed.stdout
 
 
 def test_time_sound_loads_gamepads_and_chance_replay(tmp_path, screen):
@@ -88,3 +100,78 @@ def test_time_sound_loads_gamepads_and_chance_replay(tmp_path, screen):
     assert "sounds False GUI_click.wav" in printed
     assert "connect Joy DeviceClass.virtual_device True" in printed
     assert "NullAudioManager" in assert_replays(tmp_path, printed, env=env).stderr
+
+    new_load = 'base.loader.loadModel("models/jack", callback=lambda model: print("new load"))\n'
+    edit(tmp_path / "panda3d_time.py", "click.play()\n", new_load)
+    fed = feed(tmp_path, env=env)
+    assert fed.is_exact and "new load" in fed.stdout, fed
+    for what in ("alarm", "lerp", "sound", "callback", "await", "pad-a", "disconnect"):
+        assert f"\n{what} " in fed.stdout
+
+
+def test_stops_steps_slow_motion_and_overlays_leave_a_replay_exact(start_host, tmp_path, screen):
+    script = copy_game("panda3d_input.py", tmp_path)
+    host = start_host("run", "--record", "run.hitstop", script, env=screen.env | {"HITSTOP_CHECKS": "all"})
+    host.script = GAMES / "replay/panda3d_input.py"
+    host.go("tick 3")
+    window = screen.window()
+    host.do("minimap on")
+    host.do("slow 2")
+    host.send("continue &")
+    screen.point_at(120, 90)
+    screen.do("keydown", "a")
+    host.wait_for_output("raw-a")
+    screen.do("key", "F9")
+    host.landing()
+    host.do(f"break panda3d_input.py:{host.line('update')}")
+    host.go()
+    host.do(f"delete panda3d_input.py:{host.line('update')}")
+    screen.do("keyup", "a", "windowsize", window, 300, 150)
+    eventually(lambda: host.value("self.win.getXSize()") == "300", "the stopped window has its new size")
+    host.do("!self.box.setX(self.clock.getRealTime() % 1)")
+    host.walk("next", "next")
+    screen.do("key", "F10")
+    host.landing()
+    host.do("minimap off")
+    host.go("tick 5")
+    screen.ask_to_close()
+    assert host.go() == "exit"
+    printed = host.output()
+    assert "a-up" in printed and "f9" not in printed and "hitstop:" not in host.output("stderr")
+    assert_replays(tmp_path, printed, env=screen.env)
+
+
+def record_and_replay_with(line, tmp_path, screen):
+    text = f"""
+        import ctypes
+        from direct.showbase.ShowBase import ShowBase
+        from panda3d.core import loadPrcFileData
+        loadPrcFileData("", "audio-library-name null\\nwin-size 64 48")
+        base = ShowBase()
+        for number in range(20):
+            if number == 10:
+                {line}
+            base.taskMgr.step()
+        print("the end")
+        """
+    with start_recording(tmp_path, write_game(tmp_path, text), env=screen.env | {"RED": "1"}) as game:
+        stdout, stderr = game.communicate(timeout=PATIENCE)
+    played = replay(tmp_path, env=screen.env)
+    assert stdout == "the end\n" and played.stdout == ""
+    return stderr, played
+
+
+def test_what_cannot_be_recorded_ends_the_recording(tmp_path, screen):
+    stderr, played = record_and_replay_with(
+        "base.taskMgr.setupTaskChain('work', numThreads=1)", tmp_path, screen
+    )
+    assert "the recording ends at tick 10, and the game goes on: a task chain with threads" in stderr
+    assert played.is_exact and played.tick == 10, played
+
+
+def test_a_picture_that_differs_is_caught(tmp_path, screen):
+    line = "base.setBackgroundColor(bool(ctypes.CDLL(None).getenv(b'RED')), 0, 0)"
+    _, played = record_and_replay_with(line, tmp_path, screen)
+    assert not played.is_exact and played.tick == 11 and played.message.startswith("the picture differs"), (
+        played
+    )

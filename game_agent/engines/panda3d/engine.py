@@ -50,6 +50,7 @@ class Panda3D(Engine):
         self._is_debugged = False
         self._is_rendering = False
         self.entity_types = (core.NodePath,)
+        self.value_types = (core.LVecBase2f, core.LVecBase3f, core.LVecBase4f)
         services.wrap(module.ShowBase, "restart", self._restart)
         services.patcher.on_undo(self._remove)
         if show_base():
@@ -97,7 +98,9 @@ class Panda3D(Engine):
         from .sources.picture import Picture
         from .sources.wiring import declare_all
 
-        self._picture = Picture(self._services, lambda: getattr(show_base(), "win", None), self._painter.areas)
+        self._picture = Picture(
+            self._services, lambda: getattr(show_base(), "win", None), self._painter.areas
+        )
         declare_all(self._core, self._picture)
         if gate.is_replay:
             hide_own_keys(self._services)

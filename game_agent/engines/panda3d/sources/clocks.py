@@ -15,10 +15,6 @@ def moment(clock: Any, before: float) -> Moment:
     return time, None if dt == time - before else dt
 
 
-def spare_moment(clock: Any) -> Moment:
-    return clock.getFrameTime() + _SPARE_STEP, None
-
-
 def advance(clock: Any, time: float, dt: float | None) -> None:
     """In place of a tick."""
     mode, step = clock.getMode(), time - clock.getFrameTime()
@@ -44,11 +40,16 @@ def declare_clocks(core: Any) -> None:
         declare_getter(core.TrueClock, name)
     for name in ("dt", "max_dt", "average_dt"):
         declare_getter(core.AsyncTask, name)
+
+    def spare_tick(last: object, call: Call, clock: Any, /, *args: Any, **kwargs: Any) -> None:
+        if clock.this != kind.getGlobalClock().this:  # whose next recorded frame would go back
+            advance(clock, clock.getFrameTime() + _SPARE_STEP, None)
+
     tick = Source(
         "ClockObject.tick",
-        save=lambda _, clock, *thread, **named: (clock.getFrameTime(), clock.getDt()),
+        save=_save_state,
         load=lambda data, _, clock, *thread, **named: advance(clock, *data),
-        spare=lambda last, _, clock, *thread, **named: advance(clock, *spare_moment(clock)),
+        spare=spare_tick,
     )
     declare(kind, "tick", tick)
     # A mode may take its dt from the frame rate, which `advance` has had to change.

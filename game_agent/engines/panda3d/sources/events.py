@@ -19,8 +19,9 @@ class Subject(NamedTuple):
     """A kind of object about which the outside has news."""
 
     kinds: tuple[type, ...]
-    save: Callable[[Any], int | None]  # None for one that is not of the outside after all
-    load: Callable[[int], Any]
+    # Both also get the event's name.
+    save: Callable[[Any, str], int | None]  # None for one that is not of the outside after all
+    load: Callable[[int, str], Any]
 
 
 class Events:
@@ -72,10 +73,17 @@ class Events:
         if queue.this != self._queue.this:
             return is_empty(queue)
         if not self._admitted and is_recorded():
-            gate.read(self._source, nothing)
+            self._admit()
             if gate.tape:
                 return not self._admitted  # whatever has come since then waits for the next reading
         return not self._admitted and is_empty(queue)
+
+    def _admit(self) -> None:
+        if (tape := gate.tape) and tape.is_test:  # edited code looks more often, or less
+            due = tape.take([self._source.name], "")
+            self._load([event for _, saved in due for event in saved or ()], nothing)
+        else:
+            gate.read(self._source, nothing)
 
     def _dequeue(self, dequeue: Call, queue: Any) -> Any:
         with self._lock:
@@ -113,12 +121,13 @@ class Events:
         return saved or None
 
     def _load(self, saved: Saved | None, call: Call) -> None:
-        outside = [(place, self._make(name, parameters)) for place, name, parameters in saved or ()]
         events = [each for each in self._drain() if self._describe(each) is None]
-        for place, event in reversed(outside):
-            if event:
-                events.insert(place, event)
-        self._admitted += events
+        outside = [(place, self._make(name, parameters)) for place, name, parameters in saved or ()]
+        done = 0
+        for place, event in outside:
+            self._admitted += events[done:place] + ([event] if event else [])
+            done = max(done, place)
+        self._admitted += events[done:]
 
     def _spare(self, last: object, call: Call) -> None:
         self._load(None, call)
@@ -134,7 +143,7 @@ class Events:
         else:
             return None
         for name, subject in self.subjects.items():
-            if isinstance(thing, subject.kinds) and (number := subject.save(thing)) is not None:
+            if isinstance(thing, subject.kinds) and (number := subject.save(thing, event.name)) is not None:
                 return [name, number]
         return None
 
@@ -142,7 +151,7 @@ class Events:
         """None where edited code does not have the thing that it is about."""
         event = self._core.Event(name)
         if parameters:
-            if (thing := self.subjects[parameters[0]].load(parameters[1])) is None:
+            if (thing := self.subjects[parameters[0]].load(parameters[1], name)) is None:
                 return None
             event.addParameter(self._core.EventParameter(thing))
         return event

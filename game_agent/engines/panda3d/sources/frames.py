@@ -4,7 +4,7 @@ from typing import Any
 
 from ...kit import Nature, Source, gate
 from ..blank_frame import standing
-from .clocks import advance, moment, spare_moment
+from .clocks import advance, moment
 from .natives import Call, is_recorded, nothing, wrap
 from .picture import Picture
 from .windows import Changes, Windows
@@ -56,5 +56,5 @@ class Frames:
         advance(self._clock, time, dt)
 
     def _spare_after(self, last: object, call: Call, time: float) -> None:
+        """No time passes, or the next recorded frame would go back."""
         self._picture.covered = None
-        advance(self._clock, *spare_moment(self._clock))

@@ -21,7 +21,11 @@ class Gamepads:
         self._core, self._events = core, events
         self._devices: dict[int, Any] = {}  # by number
         self._numbers: dict[int, int] = {}  # by address
-        events.subjects["device"] = Subject((core.InputDevice,), self._number, self._device)
+        events.subjects["device"] = Subject(
+            (core.InputDevice,),
+            lambda device, _: self._number(device),
+            lambda number, _: self._device(number),
+        )
         listed = Source(
             "InputDeviceManager.get_devices",
             save=lambda devices, *args, **kwargs: [self._number(each) for each in devices],

@@ -3,13 +3,11 @@
 from typing import Any
 
 from ..blank_frame import blank_frame
-from .natives import Call, give_up
+from .natives import Call, give_up, wrap
 from .properties import Saved, load_properties
 
 
 class HiddenWindow:
-    current: "HiddenWindow | None" = None  # whose buffer is drawn into
-
     def __init__(self, core: Any, engine: Any, saved: Saved, devices: list[str], request: Any) -> None:
         """`request` has the arguments of the game's call of `make_output`."""
         self._core, self._engine, self._request = core, engine, request
@@ -47,22 +45,22 @@ class HiddenWindow:
     def _make_buffer(self, gsg: Any) -> None:
         """This kind of buffer cannot be resized."""
         core, kinds, old = self._core, self._core.GraphicsPipe, self._buffer
+        width, height = (max(side, 1) for side in self._saved["size"])
         self._buffer = self._engine.makeOutput(
             self._request.pipe,
             "hitstop",
             0,
             self._request.fb_prop,
-            core.WindowProperties(size=self._saved["size"]),
+            core.WindowProperties(size=(width, height)),
             kinds.BFRefuseWindow | kinds.BFFbPropsOptional,
             *([gsg] if gsg else []),
         )
         if not self._buffer:
             give_up("Panda3D cannot draw without a window here")
         self._buffer.setActive(False)
-        self._corner = self._buffer.makeDisplayRegion(0, 1 / self._buffer.getXSize(), 0, 1)
+        self._corner = self._buffer.makeDisplayRegion(0, 1 / width, 0, 1 / height)
         if old:
             self._engine.removeWindow(old)
-        HiddenWindow.current = None
 
     def _reshape(self, process_events: Call) -> None:
         saved = self._saved
@@ -77,9 +75,22 @@ class HiddenWindow:
             data.upcall()
 
     def _on_render(self, data: Any) -> None:
-        if HiddenWindow.current is not self:
-            HiddenWindow.current = self
+        if data.getCallbackType() == self.window.RCT_begin_frame:
             self._corner.getScreenshot()  # the one call that makes a buffer current and draws nothing
+
+
+def use_any_pipe(core: Any) -> None:
+    """A replay needs no desktop, and at worst no OpenGL either."""
+    core.loadPrcFileData("hitstop", "aux-display p3tinydisplay")
+
+    def make(make_default: Call, pipes: Any) -> Any:
+        if (pipe := make_default(pipes)) and pipe.isValid():
+            return pipe
+        pipes.loadAuxModules()
+        others = (pipes.makePipe(kind) for kind in pipes.getPipeTypes())
+        return next((each for each in others if each and each.isValid()), pipe)
+
+    wrap(core.GraphicsPipeSelection, "make_default_pipe", make)
 
 
 def virtual_device(core: Any) -> Any:
@@ -92,5 +103,4 @@ def virtual_device(core: Any) -> Any:
     device = window.getInputDevice(window.createInputDevice("hitstop"))
     engine.removeWindow(window)
     engine.removeWindow(buffer)
-    HiddenWindow.current = None
     return device

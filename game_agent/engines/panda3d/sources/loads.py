@@ -6,58 +6,62 @@ from typing import Any
 
 from ...kit import Nature, Source, gate
 from .events import Events, Subject
-from .natives import Call, declare, wrap
+from .natives import Call, declare, is_test, nothing, wrap
+
+_START = Source("the start of a load", Nature.STREAM, about=lambda request: request.name, spare=nothing)
+_LAST_EVENT = "-removeTask"
 
 
 class Loads:
     def __init__(self, core: Any, events: Events) -> None:
         self._kinds = kinds = core.ModelLoadRequest, core.AudioLoadRequest, core.ModelFlattenRequest
         self._count = itertools.count()
-        self._untold: dict[int, Any] = {}  # by number, until its event has come
+        self._requests: dict[int, Any] = {}  # by number, until the game has had their last event
         self._numbers: dict[int, int] = {}  # by address
-        events.subjects["load"] = Subject(kinds, self._save_done, self._load_done)
+        self._missed: set[int] = set()  # by edited code, which had not started them yet
+        events.subjects["load"] = Subject(kinds, self._save_news, self._load_news)
         wrap(core.Loader, "load_async", self._start)
-        for name in ("done", "is_ready"):
-            source = Source(f"a load's {name}", Nature.STREAM, load=_wait_if_done, spare=_wait)
-            for kind in kinds:
-                declare(kind, name, source)
         for kind in kinds:
-            declare(kind, "cancelled", Source("a load's cancelled", Nature.STREAM))
+            for name in ("done", "is_ready"):
+                if is_test() and hasattr(kind, name):
+                    wrap(kind, name, self._is_done_in_test)
+                else:
+                    declare(kind, name, Source(f"a load's {name}"))
+            declare(kind, "cancelled", Source("a load's cancelled", when=lambda request: not is_test()))
         awaiter = sys.modules["direct.showbase.Loader"].Loader._Callback._ResultAwaiter
         gate.patcher.wrap(awaiter, "__next__", self._await)
 
     def _start(self, start: Call, loader: Any, request: Any) -> None:
         start(loader, request)
-        if isinstance(request, self._kinds) and request.getDoneEvent():
-            self._numbers[request.this] = number = next(self._count)
-            self._untold[number] = request
+        if not isinstance(request, self._kinds):
+            return
+        number = gate.read(_START, lambda request: next(self._count), request)
+        if number is not None and number not in self._missed:
+            self._requests[number], self._numbers[request.this] = request, number
+        if gate.is_replay:  # by then its own events are in the queue, where they are dropped
+            loader.getTaskManager().findTaskChain(loader.getTaskChain()).waitForTasks()
 
-    def _save_done(self, request: Any) -> int | None:
-        if gate.is_replay:
-            return 0  # any number has the replay's own event dropped
-        number = self._numbers.pop(request.this, None)
-        self._untold.pop(-1 if number is None else number, None)
+    def _save_news(self, request: Any, event: str) -> int | None:
+        number = self._numbers.get(request.this)
+        if number is not None and not gate.is_replay:
+            self._forget_after(event, number)
         return number
 
-    def _load_done(self, number: int) -> Any:
-        if (request := self._untold.pop(number, None)) is not None:
-            del self._numbers[request.this]
-            request.wait()
+    def _load_news(self, number: int, event: str) -> Any:
+        if (request := self._requests.get(number)) is None:
+            self._missed.add(number)
+            return None
+        self._forget_after(event, number)
         return request
+
+    def _forget_after(self, event: str, number: int) -> None:
+        if event.endswith(_LAST_EVENT):
+            del self._numbers[self._requests.pop(number).this]
+
+    def _is_done_in_test(self, is_done: Call, request: Any) -> Any:
+        return request.this not in self._numbers and is_done(request)
 
     def _await(self, step: Call, awaiter: Any) -> Any:
         """The loader's thread would wake the task at no fixed place. This way it asks once a frame."""
         awaited = step(awaiter)
         return None if isinstance(awaited, self._kinds) else awaited
-
-
-def _wait_if_done(was_done: bool, call: Call, request: Any) -> bool:
-    if was_done:
-        request.wait()
-    return was_done
-
-
-def _wait(last: object, call: Call, request: Any) -> Any:
-    if request.isAlive():
-        request.wait()
-    return call(request)

@@ -44,6 +44,10 @@ def is_recorded() -> bool:
     return bool(gate.lane_behind(None))
 
 
+def is_test() -> bool:
+    return bool(gate.tape and gate.tape.is_test)
+
+
 def give_up(why: str) -> None:
     if tape := gate.tape:
         tape.give_up(why)

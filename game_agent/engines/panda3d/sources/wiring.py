@@ -19,7 +19,9 @@ from .windows import Windows
 def declare_all(core: Any, picture: Picture) -> None:
     windows, events = Windows(core), Events(core)
     events.subjects["window"] = Subject(
-        (core.GraphicsWindow,), lambda window: windows.numbers.get(window.this), windows.open.get
+        (core.GraphicsWindow,),
+        lambda window, _: windows.numbers.get(window.this),
+        lambda number, _: windows.open.get(number),
     )
     events.named_by(core.GraphicsWindow, "set_close_request_event")
     events.named_by_property(core.GraphicsWindow, "close_request_event")
@@ -33,4 +35,6 @@ def declare_all(core: Any, picture: Picture) -> None:
     for name in ("random_int", "random_real", "random_real_unit", "get_seed"):
         declare(core.Randomizer, name, Source(f"Randomizer.{name}", Nature.STREAM))
     if gate.is_replay:
-        core.loadPrcFileData("hitstop", "aux-display p3tinydisplay")  # for a machine that has no OpenGL
+        from .hidden_window import use_any_pipe
+
+        use_any_pipe(core)
