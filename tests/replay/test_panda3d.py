@@ -5,6 +5,7 @@ import threading
 
 import pytest
 
+from hitstop.game_agent.engines.panda3d.sources.buttons import put_buttons, take_buttons
 from support.host import GAMES, PATIENCE
 from support.needs import need_module
 from support.replay import assert_replays, feed, record, replay, start_recording, write_game
@@ -54,14 +55,15 @@ def test_keys_pointer_gui_and_window_replay_unseen(tmp_path, screen):
             until("camera")
             window = screen.window()
             screen.point_at(20, 20)
-            until("'pointer', 20.0, 20.0")
+            until("'watcher', (-0.8333")
             screen.do("click", 1)
             until("clicked")
             screen.point_at(120, 90)
+            until("'watcher', (0.0, 0.0)")
             screen.do("mousedown", 1)
             until("mouse1")
             screen.point_at(140, 80)
-            until("'pointer', 140.0, 80.0")
+            until("'watcher', (0.1666")
             screen.do("mouseup", 1, "click", 4, "keydown", "a")
             until("True) ('size'")
             screen.do("keyup", "a", "key", "shift+b", "F9", "Return")
@@ -175,3 +177,26 @@ def test_a_picture_that_differs_is_caught(tmp_path, screen):
     assert not played.is_exact and played.tick == 11 and played.message.startswith("the picture differs"), (
         played
     )
+
+
+@pytest.mark.parametrize("offer", [("\u304b\u306a", 1, 2, 1), ("", 0, 0, 0), ("a b" * 100, 3, 258, 299)])
+def test_buttons_that_were_looked_at_go_back_as_they_were(offer):
+    from panda3d import core
+
+    engine, pipe = (
+        core.GraphicsEngine(),
+        core.GraphicsPipeSelection.getGlobalPtr().makePipe("TinyOffscreenGraphicsPipe", "p3tinydisplay"),
+    )
+    wanted = pipe, "", 0, core.FrameBufferProperties(), core.WindowProperties(size=(1, 1))
+    buffer = engine.makeOutput(*wanted, pipe.BFRefuseWindow | pipe.BFFbPropsOptional)
+    window = engine.makeOutput(*wanted, pipe.BFRequireCallbackWindow, buffer.getGsg())
+    device, now = (
+        window.getInputDevice(window.createInputDevice("")),
+        core.ClockObject.getGlobalClock().frame_time,
+    )
+    names = "button_down", "button_resume_down", "button_up", "raw_button_down", "raw_button_up"
+    buttons = [(name, "lshift", 1.5) for name in names]
+    buttons += [("raw_button_up", "none", 2.0), ("keystroke", 0x1F600, 2.5), ("candidate", offer, now)]
+    put_buttons(core, device, buttons)
+    assert take_buttons(core, device) == buttons
+    engine.removeAllWindows()

@@ -21,8 +21,10 @@ class Game(ShowBase):
         self.box.setY(5)
         self.button = DirectButton(frameSize=(-1.4, -0.7, 0.4, 1), command=note, extraArgs=["clicked"])
         self.entry = DirectEntry(scale=0.15, pos=(-1, 0, -0.8), focus=1, suppressKeys=0, command=self.enter)
-        for event in ("a", "a-up", "shift-b", "raw-a", "time-a", "mouse1", "wheel_up", "f9", "f10"):
+        for event in ("a", "a-up", "shift-b", "raw-a", "time-a", "mouse1", "wheel_up"):
             self.accept(event, note, [event])
+        self.buttonThrowers[0].node().setButtonDownEvent("any")
+        self.accept("any", note)
         self.accept("window-event", self.on_window)
         self.accept("mouse2", self.shrink)
         self.accept("offer", lambda *parts: note("offer", ascii(parts)))

@@ -43,9 +43,11 @@ def _candidate(core: Any, event: Any) -> tuple[str, int, int, int]:
     """The text that an input method offers, its highlight and its cursor. Only a stream shows them."""
     alone = core.ButtonEventList()
     alone.addEvent(event)
+    words = core.StringStream()
+    alone.write(words)
+    offered = words.getData().partition(b"candidate ")[2].removesuffix(b"\n")
+    lead = bytes([event.type]) + len(offered).to_bytes(2, "little") + offered
     stream = alone.encodeToBamStream()
-    start, end, cursor = (int.from_bytes(stream[at:][:2], "little") for at in (-6, -4, -2))
-    text = core.StringStream()
-    alone.write(text)
-    offered = text.getData().partition(b"candidate ")[2].removesuffix(b"\n")
+    at = stream.index(lead, stream.index(b"ButtonEventList")) + len(lead)
+    start, end, cursor = (int.from_bytes(stream[it : it + 2], "little") for it in (at, at + 2, at + 4))
     return offered.decode(errors="replace"), start, end, cursor

@@ -32,6 +32,7 @@ class Events:
         self._names = {"clock_error"}  # of outside events that have no parameter
         self._arrived: list[Any] = []  # taken from the queue, and not yet looked at
         self._admitted: deque[Any] = deque()  # the queue as the game finds it
+        self._had_only_ours = False
         self._lock = new_lock()
         self._source = Source(
             "Panda3D's event queue", Nature.STREAM, save=self._save, load=self._load, spare=self._spare
@@ -72,6 +73,9 @@ class Events:
     def _is_empty(self, is_empty: Call, queue: Any) -> Any:
         if queue.this != self._queue.this:
             return is_empty(queue)
+        if not self._admitted and self._had_only_ours:  # a replay found it empty, and looked no further
+            self._had_only_ours = False
+            return True
         if not self._admitted and is_recorded():
             self._admit()
             if gate.tape:
@@ -106,7 +110,8 @@ class Events:
     def _drain(self) -> list[Any]:
         events, self._arrived = self._arrived, []
         while not self._plain_is_empty():
-            events.append(self._plain_dequeue())
+            if not _is_about_our_task(event := self._plain_dequeue()):
+                events.append(event)
         return events
 
     def _save(self, result: None) -> Saved | None:
@@ -118,6 +123,7 @@ class Events:
                 saved.append((others, event.name, parameters))
             elif not event.name.startswith(OURS):
                 others += 1
+        self._had_only_ours = bool(events) and not saved and not others
         return saved or None
 
     def _load(self, saved: Saved | None, call: Call) -> None:
@@ -155,3 +161,11 @@ class Events:
                 return None
             event.addParameter(self._core.EventParameter(thing))
         return event
+
+
+def _is_about_our_task(event: Any) -> bool:
+    """A replay has other tasks of ours, and the game has no use for the news."""
+    if not event.name.endswith(("-addTask", "-removeTask")) or event.getNumParameters() != 1:
+        return False
+    task = event.getParameter(0)
+    return task.isTypedRefCount() and getattr(task.getTypedRefCountValue(), "name", "").startswith(OURS)
