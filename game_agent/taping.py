@@ -19,6 +19,7 @@ from .runtime.project import Project
 from .world.gate import gate
 
 if TYPE_CHECKING:
+    from ..recording.reader import Recording
     from .features.replay.player import Player
 
 _TOO_LATE = (
@@ -76,23 +77,26 @@ def _say_end(run: RecordedRun, agent: Agent | None) -> None:
         say(f"the recording ends {run.why_ended}")
 
 
-def _start_replay(flags: Flags, path: str, project: Project, agent: Agent | None) -> None:
+def _open(path: str) -> "Recording":
     from ..recording.reader import open_recording
+
+    with high_numbers():  # the game's files get the numbers that they had
+        return open_recording(path)
+
+
+def _start_replay(flags: Flags, path: str, project: Project, agent: Agent | None) -> None:
     from .features.replay.replayed_run import ReplayedRun
 
-    with high_numbers():
-        recording = open_recording(path)
-    run = ReplayedRun(recording, project, flags.replay_folder)
+    run = ReplayedRun(_open(path), project, flags.replay_folder)
     _play_deeds(run.player, flags, project, agent)
     run.start()
 
 
 def _start_test(flags: Flags, path: str, project: Project) -> None:
-    from ..recording.reader import open_recording
     from .features.logs import checks
     from .features.replay.fed_run import FedRun
 
-    run = FedRun(open_recording(path), project, flags.replay_folder)
+    run = FedRun(_open(path), project, flags.replay_folder)
     main_ended.add(run.on_main_end)
     checks.failed.add(run.on_failed_check)
     sys.breakpointhook = lambda *args, **kwargs: None
