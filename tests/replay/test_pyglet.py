@@ -83,9 +83,11 @@ def test_a_windows_events_and_state_replay(tmp_path, screen, loop):
     assert "hitstop" not in played.stderr and played.stderr.splitlines()[-1:] == errors.splitlines()[-1:]
 
 
-def test_a_run_with_stops_steps_and_slow_motion_replays(tmp_path, screen, start_host):
+@pytest.mark.parametrize("loop", ["run", "by-hand"])
+def test_a_run_with_stops_steps_and_slow_motion_replays(tmp_path, screen, start_host, loop):
     script = Path(shutil.copy(GAMES / "pyglet_window.py", tmp_path))
-    host = start_host("run", "--record", "run.hitstop", script, env=screen.env | {"HITSTOP_CHECKS": "all"})
+    env = screen.env | {"HITSTOP_CHECKS": "all"}
+    host = start_host("run", "--record", "run.hitstop", script, loop, env=env)
     host.script = script
     host.go("tick 3")
     host.send("continue &")
@@ -111,7 +113,13 @@ def test_a_run_with_stops_steps_and_slow_motion_replays(tmp_path, screen, start_
     screen.do("key", "Escape")
     host.seen("exited")
     assert "on_key_release 97" in host.output()
-    played = replay(tmp_path, env=screen.env)
+
+    past = start_host("replay", "run.hitstop", env=screen.env)
+    past.go("tick 4")
+    assert past.value("window.visible, window.get_location() is None") == "(True, False)"
+    assert screen.do("search", "--onlyvisible", "--name", "pyglet_window") == ""
+    assert screen.do("search", "--name", "pyglet_window") != ""
+    played = replay(tmp_path, env=NO_DISPLAY)
     assert played.stdout == host.output() and played.is_exact, played.message
 
 

@@ -71,7 +71,10 @@ class Pyglet(Engine):
     def declare_sources(self) -> None:
         from .sources.wiring import Sources
 
-        self._sources = Sources(sys.modules["pyglet"], self._services)
+        self._sources = Sources(sys.modules["pyglet"], self._services, self._sift)
+
+    def _sift(self, dispatch: Callable[..., Any], /, *event: Any) -> Any:
+        return self._windows.on_event(dispatch, *event) if self._windows else dispatch(*event)
 
     def picture(self, part: int, parts: int) -> bytes | None:
         return self._picture

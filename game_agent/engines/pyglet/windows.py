@@ -9,7 +9,7 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from typing import Any
 
-from ..kit import FUNCTION_KEYS, EngineServices, HeldInput, as_game, keep_picture
+from ..kit import FUNCTION_KEYS, EngineServices, HeldInput, as_game, gate, keep_picture
 from .pointer import Pointer
 
 _Call = Callable[..., Any]
@@ -49,10 +49,13 @@ class Windows:
         self._pointer.hook(module.Window)
         self._true_pump = module.Window.dispatch_events
         self._key_names = {getattr(module.key, name.upper()): name for name in FUNCTION_KEYS}
-        self._services.wrap(module.BaseWindow, "dispatch_event", self._on_event)
+        self._services.wrap(module.BaseWindow, "dispatch_event", self.on_event)
         self._services.wrap(module.Window, "dispatch_events", self._on_pump)
 
-    def _on_event(self, dispatch: _Call, window: Any, *event: Any) -> Any:
+    def on_event(self, dispatch: _Call, window: Any, *event: Any) -> Any:
+        if gate.tape and not gate.is_in_door and not self._is_pumping:
+            self._services.clock.wait_ends()
+            return dispatch(window, *event)  # the game has made it up, and will in a replay too
         name = event[0]
         if name in _KEYS and (key := self._key_names.get(event[1])) and self._services.takes_key(key):
             if name == "on_key_press":

@@ -7,6 +7,7 @@ the game has made itself may carry any object. Only its turn is recorded, and a 
 import sys
 from collections import deque
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 from weakref import WeakMethod
 
@@ -36,7 +37,9 @@ class _Posted:
 
 
 class Events:
-    def __init__(self, doors: Doors) -> None:
+    def __init__(self, doors: Doors, sift: Call) -> None:
+        """`sift(dispatch, window, *event)` keeps from the game what is the debugger's, or came in a stop."""
+        self._sift = sift
         # For an argument that is not plain data: each returns None if it is not of its kind.
         self.save_argument: Callable[[Any], object] = lambda argument: None
         self.load_argument: Callable[[Any], object] = lambda data: None
@@ -71,7 +74,7 @@ class Events:
         kind = type(window)
         if kind.dispatch_event is not self._base_window.dispatch_event and kind not in self._overriders:
             self._overriders.append(kind)
-            intercept(kind, "dispatch_event", self._on_override)
+            intercept(kind, "dispatch_event", self._before_override)
 
     def hook_loop(self, app: Any) -> None:
         loop, declare = app.PlatformEventLoop, self._doors.declare
@@ -106,6 +109,9 @@ class Events:
             return as_game(plain, dispatcher, name, *args)
         label, event = (_QUEUED, []) if is_queued else (_EVENT, [name, *args])
         return self._call_back(label, number, event, plain, dispatcher, name, *args)
+
+    def _before_override(self, plain: Call, /, *event: Any) -> Any:
+        return self._sift(partial(self._on_override, plain), *event)
 
     def _on_override(self, plain: Call, window: Any, /, *event: Any) -> Any:
         if not gate.is_in_door or (number := self._things.number_of(window)) is None:

@@ -5,20 +5,20 @@ from typing import Any
 from ...kit import EngineServices, gate
 from . import screens, sound
 from .devices import Devices
-from .doors import Doors, after_import
+from .doors import Call, Doors, after_import
 from .events import Events
 from .pictures import Pictures
 from .windows import WindowSources
 
 
 class Sources:
-    def __init__(self, pyglet: Any, services: EngineServices) -> None:
+    def __init__(self, pyglet: Any, services: EngineServices, sift: Call) -> None:
         if gate.is_replay:
             from .hidden import go_headless_without_display
 
             go_headless_without_display(pyglet.options)
         doors = Doors()
-        events = Events(doors)
+        events = Events(doors, sift)
         self.pictures = Pictures(doors, services)
         self.unseen = doors.postponed.unseen
         gate.patcher.on_undo(doors.postponed.catch_up)
