@@ -3,7 +3,7 @@
 from typing import Any
 
 from ...kit import EngineServices, gate
-from . import screens, sound
+from . import screens, sleeps, sound
 from .devices import Devices
 from .doors import Call, Doors, after_import
 from .events import Events
@@ -24,6 +24,7 @@ class Sources:
         gate.patcher.on_undo(doors.postponed.catch_up)
         after_import("pyglet.event", events.hook_dispatchers)
         after_import("pyglet.gl", self.pictures.hook)
+        after_import("pyglet.clock", sleeps.declare)
         after_import("pyglet.app", events.hook_loop)
         after_import("pyglet.display", screens.declare)
         after_import("pyglet.window", events.hook_windows)
