@@ -11,13 +11,10 @@ import sys
 from pathlib import Path
 from time import perf_counter
 
-result, ticks, engine = sys.argv[1], int(sys.argv[2]), sys.argv[3]
-builtins.FIRE = False
 stamps = []
-random.seed(1)
 
 
-def end_frame():
+def time_frame():
     stamps.append(perf_counter())
     if len(stamps) == ticks:
         times = [after - before for before, after in zip(stamps, stamps[1:], strict=False)]  # noqa: RUF007
@@ -27,7 +24,7 @@ def end_frame():
         sys.exit()
 
 
-def play_pygame():
+def play_pygame(end_frame):
     sys.argv[1:] = ["500"]  # sprites
     import pygame
     from pygame.examples import testsprite
@@ -37,7 +34,7 @@ def play_pygame():
     testsprite.main()
 
 
-def play_arcade():
+def play_arcade(end_frame):
     import arcade
     from arcade.examples import sprite_collect_coins_move_bouncing as example
 
@@ -54,4 +51,8 @@ def play_arcade():
         end_frame()
 
 
-{"pygame": play_pygame, "arcade": play_arcade}[engine]()
+if __name__ == "__main__":
+    result, ticks, engine = sys.argv[1], int(sys.argv[2]), sys.argv[3]
+    builtins.FIRE = False
+    random.seed(1)
+    {"pygame": play_pygame, "arcade": play_arcade}[engine](time_frame)

@@ -1,0 +1,3 @@
+"""Any set in a game's code makes a recording follow the hashes of its sprites."""
+
+SEEN = set()
