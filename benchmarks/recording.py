@@ -1,8 +1,8 @@
 """What recording costs the live game, beside Retrace and py-tt-debug.
 
 Frame time: a game runs plain, under a host with `--no-record`, under one that records, and plain again. A
-figure is the median over the rounds of a run's mean frame time over that of the two plain runs. Each recording
-has to be whole, and the first of each game has to replay exactly.
+figure is the median over the rounds of a run's mean frame time over that of the two plain runs. Each
+recording has to be whole, and the first of each game has to replay exactly.
 
 The peers run games/swarm.py in an environment of their own, since Retrace has no build past Python 3.12:
 `--peers` names one in which `retracesoftware` and `py-tt-debug` are installed.
@@ -57,7 +57,8 @@ def compare(run: Run, rounds: int) -> str:
         plain = statistics.mean([before, before := runners.plain(run)])
         unrecorded.append(times[0] / plain)
         with_recording.append(times[1] / plain)
-    return f"{plain * 1000:.2f} ms plain; unrecorded {spread(unrecorded, 2)}; recorded {spread(with_recording, 2)}"
+    ratios = f"unrecorded {spread(unrecorded, 2)}; recorded {spread(with_recording, 2)}"
+    return f"{plain * 1000:.2f} ms plain; {ratios}"
 
 
 def show_peers(folder: Path, environment: Path, rounds: int) -> None:
