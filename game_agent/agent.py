@@ -12,6 +12,7 @@ from .features.breakpoint_requests import BreakpointRequests, send_log_points
 from .features.displays import Displays
 from .features.entities.requests import Entities
 from .features.errors.uncaught import stop_on_errors
+from .features.limits import tell_limits
 from .features.logs.feature import send_logs
 from .features.output import OutputTee
 from .features.overlay.sender import HudSender
@@ -72,10 +73,11 @@ class Agent:
         evaluations = Evaluations(hooks, dispatcher, outbox, control)
         settings.load(project.root)
 
+        tell_limits(hooks, outbox, engines.services, is_started_by_host=is_started_by_host)
         Commands(hooks, dispatcher, project, index, table, control)
         BreakpointRequests(hooks, dispatcher, outbox, table, self.flags.breakpoints_file)
         send_log_points(outbox, control)
-        stop_on_errors(hooks, dispatcher, index, control)
+        stop_on_errors(hooks, dispatcher, index, control, self.tracer)
         if not is_redirected:
             OutputTee(hooks, outbox, is_started_by_host=is_started_by_host)
         Values(dispatcher, evaluations)

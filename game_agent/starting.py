@@ -5,7 +5,7 @@ import os
 import sys
 from functools import partial
 from types import CodeType, FrameType
-from typing import Any, NoReturn
+from typing import Any
 
 from ..protocol.errors import LocalError
 from ..protocol.key import load_key
@@ -13,6 +13,7 @@ from ..protocol.messages.session import LAUNCH_VARIABLE
 from .agent import Agent
 from .attachment import Attachment, exit_code_of
 from .engines.registry import engines
+from .features.children.exit_codes import ExitWatch
 from .features.children.invitations import Invitation, Invitations
 from .features.children.signals import report_terminations
 from .runtime import console
@@ -21,7 +22,6 @@ from .runtime.faults import guarded
 from .runtime.flags import Flags
 from .runtime.private_imports import private_imports
 from .runtime.project import Project
-from .tracing.entries import has_returned
 
 _current: Attachment | None = None  # a process has one agent at a time
 
@@ -115,6 +115,8 @@ def join_as_child_program(text: str) -> None:
     if attachment := _start(Flags(invited.flags), project, invited.launch, invited):
         engines.services.clock.fall_behind(invited.lags)
         attachment.join(waits=invited.waits and not attachment.agent.link.finds_port_closed())
+        if not attachment.is_detached:
+            _learn_exit_code(attachment, None)
 
 
 def _invite_spawned_children(attachment: Attachment, spawn: Any) -> None:
@@ -151,22 +153,9 @@ def join_as_spawned_child(
         attachment.join(waits=waits)
 
 
-def _learn_exit_code(attachment: Attachment, caller: FrameType) -> None:
-    """Python tells no hook the code, so a bare `raise SystemExit` leaves it unknown."""
-    plain_exit = sys.exit
-    outermost = caller
-    while outermost.f_back:
-        outermost = outermost.f_back
-
-    def exit(code: str | int | None = None, /) -> NoReturn:
-        attachment.exit_code = exit_code_of(SystemExit(code))
-        plain_exit(code)
-
-    def settle() -> None:
-        if has_returned(outermost):
-            attachment.exit_code = 0
-        elif error := getattr(sys, "last_value", None):
+def _learn_exit_code(attachment: Attachment, caller: FrameType | None) -> None:
+    def report(error: BaseException | None) -> None:
+        if error is not None or attachment.exit_code is None:  # `os._exit` may have told it
             attachment.exit_code = exit_code_of(error)
 
-    attachment.patcher.replace(sys, "exit", exit)
-    attachment.agent.hooks.exiting.add(settle)
+    ExitWatch(attachment.agent.hooks, attachment.patcher, caller, report)

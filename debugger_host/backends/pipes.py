@@ -8,13 +8,16 @@ import sys
 import threading
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from io import IncrementalNewlineDecoder
 from typing import IO
 
 from ..text import counted
 from .standby import Standby
+from .suspension import wait_for_suspension
 
 _READ_BYTES = 64 * 1024
+_NO_STANDBY = "the host was suspended; on Windows, a game that prints has to wait until the host is back"
 
 
 class _Pipe:
@@ -36,9 +39,12 @@ class OutputPipes:
         self._on_output, self._on_notice = on_output, on_notice
         self._loop = asyncio.get_running_loop()
         self._standby: Standby | None = None
+        self._closed = threading.Event()
         if sys.platform == "win32":  # its event loop cannot watch these pipes, and it has no Ctrl-Z
             for pipe in self._pipes:
                 threading.Thread(target=self._read_until_closed, args=(pipe,), daemon=True).start()
+            say = partial(self._loop.call_soon_threadsafe, on_notice, _NO_STANDBY)
+            threading.Thread(target=wait_for_suspension, args=(self._closed, say), daemon=True).start()
         else:
             for pipe in self._pipes:
                 os.set_blocking(pipe.file.fileno(), False)
@@ -55,6 +61,7 @@ class OutputPipes:
                     self._read(pipe)
 
     def close(self) -> None:
+        self._closed.set()
         if sys.platform != "win32":
             self._end_standby()
             for pipe in self._pipes:

@@ -1,8 +1,11 @@
 """Threads, their frames, and the exception of a stop."""
 
-from ...protocol.messages.control import Frame
+import asyncio
+from contextlib import suppress
+
+from ...protocol.messages.control import Frame, RequestThreads, SendThreads
 from ..errors import CommandError
-from ..model.game import Game
+from ..model.game import Game, Phase
 from ..text import safe_line, safe_lines
 from .arguments import Arguments
 from .framing import Json
@@ -11,11 +14,10 @@ from .session import Session, request
 from .sources import describe_source
 
 MAIN_THREAD = 1
+_PATIENCE_SECONDS = 1.0  # an editor lists the threads before it pauses, so a busy game must not hold it up
 
 
 class Threads(Numbering[tuple[Game, int]]):
-    """A game lists its threads only at a stop, so while it runs these are the last stop's."""
-
     missing = "there is no thread {}"
 
     def __init__(self) -> None:
@@ -54,9 +56,22 @@ def frame_ref_of(session: Session, arguments: Arguments) -> FrameRef:
     return FrameRef(session.game, session.game.stop_number)
 
 
+async def _ask_for_threads(session: Session, game: Game) -> None:
+    try:
+        with suppress(CommandError):  # it has ended
+            async with asyncio.timeout(_PATIENCE_SECONDS):
+                answer = await game.ask(RequestThreads(), SendThreads)
+            if game.phase is Phase.RUNNING and answer.threads:
+                report_threads(session, game, {thread.number: thread.name for thread in answer.threads})
+    except TimeoutError:
+        session.output("console", f"{game.info.name} is busy, so its threads are those that it last listed\n")
+
+
 @request("threads")
 async def threads(session: Session, _: Arguments) -> Json:
     await session.await_launch()
+    running = [game for game in session.debugger.games if game.phase is Phase.RUNNING]
+    await asyncio.gather(*(_ask_for_threads(session, game) for game in running))
     known = session.state(Threads)
     has_several_games = len({game for game, _ in known.numbers}) > 1
 

@@ -12,10 +12,13 @@ from ..text import safe_line
 Fragment = tuple[str, str]  # a prompt_toolkit style, such as "class:dim" or "fg:#ff8800 bold", and text
 Line = list[Fragment]
 
+has_split_emoji = False
+
 
 @lru_cache(maxsize=4096)
 def cells(text: str) -> tuple[str, ...]:
     """One string for each cell, safe to show. A wide character is followed by an empty one."""
+    global has_split_emoji
     text = safe_line(text)
     if text.isascii():
         return tuple(text)
@@ -23,6 +26,8 @@ def cells(text: str) -> tuple[str, ...]:
     for character in text:
         if size := get_cwidth(character):
             found += [character, ""][:size]
+        elif character == "\u200d":
+            has_split_emoji |= found[-1:] == [""]
         # Terminals disagree on the width of what a joiner or a variation selector makes, so those go.
         elif found and unicodedata.category(character)[0] != "C" and not "\ufe00" <= character <= "\ufe0f":
             found[-1 if found[-1] else -2] += character

@@ -1,8 +1,10 @@
 """Everything above the prompt: title bars, panes, what lies over them, and the status line."""
 
+import asyncio
 from collections.abc import Callable
 from functools import partial
 
+from . import lines
 from .canvas import Put
 from .layout import Box, Slot
 from .lines import Line, fit, note, width_of
@@ -10,6 +12,7 @@ from .status import status_line
 from .ui import Ui
 
 _RULE = ("class:border", "─")
+_SPLIT_EMOJI = "a joined emoji shows as its parts, since terminals disagree on its width"
 
 
 class Painter:
@@ -17,6 +20,7 @@ class Painter:
         self._ui = ui
         self._targets: list[tuple[Box, Callable[[], object]]] = []  # what a click does; the last is on top
         self._overlay = Box(0, 0, 0, 0)
+        self._has_explained_emoji = False
 
     def paint(self, put: Put, width: int, height: int) -> None:
         ui, self._targets = self._ui, []
@@ -30,6 +34,9 @@ class Painter:
         line, hints = status_line(ui, width)
         put(0, height - 1, line, width)
         self._targets += [(Box(x, height - 1, size, 1), partial(ui.press, name)) for x, size, name in hints]
+        if lines.has_split_emoji and not self._has_explained_emoji:
+            self._has_explained_emoji = True
+            asyncio.get_running_loop().call_soon(ui.debugger.on_notice, _SPLIT_EMOJI)
 
     def click(self, x: int, y: int) -> None:
         ui = self._ui

@@ -22,6 +22,7 @@ from ..tracing.code_index import CodeIndex
 from ..tracing.script import Script, walk_codes
 from ..tracing.tracer import Tracer
 from .binding import Binder, Landing
+from .copies import Copies
 from .held_code import HeldCode
 from .hits import Probe, Site
 from .placement import Placer
@@ -61,6 +62,7 @@ class BreakpointTable:
         self._known_probes: WeakValueDictionary[Breakpoint, Probe] = WeakValueDictionary()
         self._known_sites: WeakValueDictionary[tuple[int, int, Target, bool], Site] = WeakValueDictionary()
         self._held = HeldCode(patcher, self._on_held)
+        self._copies = Copies(index, self._held)
         self._placer = Placer(index, tracer, self._held)
         index.is_awaited = self._awaits
         index.loading.add(self._on_load)
@@ -84,6 +86,7 @@ class BreakpointTable:
                 self._reported.pop(probe, None)
             self._bind(landings | self._land(added))
             self.report(unreported)
+            self._explain_strays()
 
     def suspend(self) -> None:
         self.end_run_to()
@@ -217,13 +220,18 @@ class BreakpointTable:
     def _on_held(self, code: CodeType, will_run: bool) -> None:
         filename = code.co_filename
         with InAgent():
-            if will_run and not filename.startswith("<"):  # it may be a new copy, which no `exec` told of
-                self._index.info(code).script.remember(walk_codes([code]))
+            if will_run and (home := self._copies.adopt(code)):
+                filename = home.filename
+            elif will_run:
+                self._explain_strays()
             if any(script.filename == filename for script in list(self._in_script)):
                 with self._lock:
                     scripts = [script for script in self._in_script if script.filename == filename]
                     self._placer.place({script: list(self._in_script[script]) for script in scripts})
                     self.report(site.probe for script in scripts for site in self._in_script[script])
+
+    def _explain_strays(self) -> None:
+        self._copies.explain_strays(point for point, it in self._probes.items() if it not in self._sites)
 
     def _bind(self, landings: dict[Probe, list[Landing]], loading: CodeType | None = None) -> None:
         scripts: set[Script] = set()

@@ -5,7 +5,7 @@ import threading
 from dataclasses import replace
 from typing import Any
 
-from ...protocol.messages.control import Frame, SendCallstack, StopReason, Thread
+from ...protocol.messages.control import Frame, SendCallstack, SendThreads, StopReason, Thread
 from ...protocol.messages.inspection import Variable
 from ..inspection.handles import FrameNode
 from ..inspection.values import Inspector
@@ -58,14 +58,26 @@ def describe_stop(index: CodeIndex, stop: Stop) -> SendCallstack:
     )
 
 
+def list_threads() -> SendThreads:
+    """Of a running game. `name` may be a property of the game's, which the link's thread must not run."""
+    names = {thread.ident: vars(thread).get("_name") for thread in threading.enumerate()}
+    threads = [Thread(_number_of(it), names.get(it) or f"thread {it}", []) for it in game_frames()]
+    return SendThreads(sorted(threads, key=lambda thread: thread.number))
+
+
+def _number_of(ident: int) -> int:
+    if number := _thread_numbers.get(ident):
+        return number
+    number = 1 if ident == threading.main_thread().ident else next(_next_number)
+    return _thread_numbers.setdefault(ident, number)
+
+
 def _source_line(index: CodeIndex, stop: Stop, frame: Frame) -> str:
     lines = index.info(stop.handles.frame(frame.handle).frame.f_code).script.lines
     return lines[frame.line - 1].strip()[:500] if 0 < frame.line <= len(lines) else ""
 
 
 def _thread(index: CodeIndex, stop: Stop, ident: int, name: str | None, stack: Stack) -> Thread:
-    if ident not in _thread_numbers:
-        _thread_numbers[ident] = 1 if ident == threading.main_thread().ident else next(_next_number)
     omitted = max(len(stack) - _MOST_FRAMES, 0)
     if omitted:
         stack = stack[: _MOST_FRAMES - _OUTERMOST_KEPT] + stack[-_OUTERMOST_KEPT:]
@@ -87,7 +99,7 @@ def _thread(index: CodeIndex, stop: Stop, ident: int, name: str | None, stack: S
             )
         elif all(each.library for each in frames) and ident != stop.thread:
             frames.clear()  # what a parked thread is waiting in
-    return Thread(_thread_numbers[ident], name or f"thread {ident}", frames, omitted)
+    return Thread(_number_of(ident), name or f"thread {ident}", frames, omitted)
 
 
 def _returned(inspector: Inspector, function: str, preview: str, weak: Any) -> Variable:

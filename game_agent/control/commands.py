@@ -16,6 +16,7 @@ from ...protocol.messages.control import (
     Go,
     Jump,
     Pause,
+    RequestThreads,
     StopReason,
     Until,
 )
@@ -26,6 +27,7 @@ from ..runtime.patcher import Patcher
 from ..runtime.project import Project, Provenance
 from ..tracing.code_index import CodeIndex
 from ..tracing.script import Script, scope_of
+from .callstack import list_threads
 from .control import Control
 from .dispatch import Dispatcher, On
 from .stepping import Goal, Step
@@ -44,6 +46,7 @@ class Commands:
     ) -> None:
         self._project, self._index, self._table, self._control = project, index, table, control
         dispatcher.handle(Pause, lambda _: self.pause())
+        dispatcher.handle(RequestThreads, lambda _: list_threads())
         dispatcher.handle(DebugResume, lambda _: self.stop.end(), On.STOP)
         dispatcher.handle(DebugStep, lambda go: self.step(go, Goal.OVER), On.STOP)
         dispatcher.handle(DebugStepIn, lambda go: self.step(go, Goal.IN), On.STOP)

@@ -14,6 +14,7 @@ from ..breakpoints.table import BreakpointTable
 from ..runtime import forks
 from ..runtime.faults import guarded
 from ..runtime.hooks import Hooks
+from ..runtime.limits import explain
 from ..runtime.outbox import Outbox
 from ..runtime.threads import agent_threads, game_frames
 from ..tracing.code_index import CodeIndex
@@ -22,6 +23,10 @@ from .stop import Stop
 
 _IDLE_SECONDS = 0.03
 _STACK_ROOM = 250  # a stop deep in a recursion needs frames of its own
+_NOT_HELD = (
+    "that thread is inside a library or a native call, so another thread reads its values: "
+    "they may change meanwhile, and a thread-local value is the reader's"
+)
 
 
 class Halting:
@@ -120,6 +125,8 @@ class Halting:
         if tasks:
             done.wait()
         else:
+            if thread not in (0, get_ident()):
+                explain(_NOT_HELD)
             task()
 
     def let_newly_parked_run(self, is_needed: Callable[[], bool]) -> None:

@@ -1,6 +1,7 @@
 """What Hitstop needs from a game engine. Only `module` and `install` are required."""
 
-from collections.abc import Callable, Iterable, Mapping
+import math
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -41,6 +42,16 @@ def box_of_rect(entity: Any) -> Box:
     except AttributeError:
         x, y, width, height = (rect.x, rect.y, rect.width, rect.height) if hasattr(rect, "x") else rect
         return x, y, width, height
+
+
+def box_of_points(x: float, y: float, xs: Sequence[float], ys: Sequence[float], degrees: float) -> Box:
+    """Of points that are relative to (x, y), and turned clockwise about it. Y is up."""
+    if degrees:
+        cos, sin = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
+        points = list(zip(xs, ys, strict=True))
+        xs, ys = [a * cos + b * sin for a, b in points], [b * cos - a * sin for a, b in points]
+    left, bottom = min(xs), min(ys)
+    return x + left, y + bottom, max(xs) - left, max(ys) - bottom
 
 
 class Engine:

@@ -6,7 +6,7 @@ from ..runtime.forks import new_lock
 from ..runtime.threads import spawn
 from ..world.clocks import PausableClock, true_time
 from ..world.input import HeldInput
-from .base import FUNCTION_KEYS, MOST_ENTITIES, Actor, Box, Engine, Group, box_of_rect
+from .base import FUNCTION_KEYS, MOST_ENTITIES, Actor, Box, Engine, Group, box_of_points, box_of_rect
 from .lead_window import LeadWindow
 from .pictures import OverlayPatch
 from .services import EngineServices

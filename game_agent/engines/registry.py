@@ -9,13 +9,14 @@ from ..runtime.game_modules import GameModules
 from .arcade.engine import Arcade
 from .base import Engine
 from .panda3d.engine import Panda3D
+from .panda3d.without_show_base import Panda3DWithoutShowBase
 from .pygame.engine import Pygame
 from .pyglet.engine import Pyglet
 from .services import EngineServices
 from .views import views
 
 _Result = TypeVar("_Result")
-_BUILT_IN = (Pygame, Pyglet, Arcade, Panda3D)
+_BUILT_IN = (Pygame, Pyglet, Arcade, Panda3D, Panda3DWithoutShowBase)
 
 
 class Engines:

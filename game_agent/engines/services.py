@@ -6,9 +6,9 @@ from threading import get_ident, main_thread
 from typing import Any
 
 from ..runtime import faults
-from ..runtime.console import say
 from ..runtime.game_modules import GameModules
 from ..runtime.hooks import Hook
+from ..runtime.limits import explain
 from ..runtime.patcher import Patcher
 from ..world.clocks import GameClock
 from ..world.ticks import ticks
@@ -35,7 +35,6 @@ class EngineServices:
         self.overlays: list[Overlay] = []
         self.thread = main_thread().ident  # that draws
         self.size = (0, 0)  # of the window, as last drawn
-        self._explained: set[str] = set()
 
     @cached_property
     def game_modules(self) -> GameModules:
@@ -55,9 +54,7 @@ class EngineServices:
 
     def explain(self, limit: str) -> None:
         """Tell the user, once, of a limit that the game has just met."""
-        if limit not in self._explained:
-            self._explained.add(limit)
-            say(limit)
+        explain(limit)
 
     def after_import(self, name: str, listener: Callable[[Any], object]) -> None:
         self.patcher.after_import(name, listener)

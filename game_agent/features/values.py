@@ -2,6 +2,7 @@
 
 import keyword
 import re
+from threading import get_ident
 
 from ...protocol.errors import LocalError
 from ...protocol.messages.inspection import (
@@ -25,10 +26,16 @@ from ..inspection.handles import Handles, Node, ValueNode
 from ..inspection.passive import read_passively, visible_names
 from ..inspection.previews import LONG, Previewer
 from ..inspection.values import Inspector
+from ..runtime.limits import explain
+from ..runtime.threads import agent_threads
 
 _BEING_TYPED = re.compile(r"""(?:((?:\w+(?:\[[\w'" -]+\])*\.)*\w+(?:\[[\w'" -]+\])*)\.)?(\w*)$""")
 _MOST_COMPLETIONS = 500
 _PRINT_PATIENCE_SECONDS = 2.0
+_NO_THREAD = (
+    "the game reaches no line of its own, so a spare thread runs your expressions: "
+    "a thread-local value is not the game's"
+)
 
 
 class Values:
@@ -63,6 +70,8 @@ class Values:
         return DebugPointerInfo(summary, inspector.native_fields(node.value, node.expression), picture)
 
     def evaluate(self, request: Evaluate) -> Evaluated:
+        if not request.stop and get_ident() in agent_threads:
+            explain(_NO_THREAD)
         snippet = Snippet(request.text, statements=request.statements)
         scope = self._evaluations.scope_of(request.stop, request.frame, snippet.names)
         if request.passive:

@@ -19,7 +19,7 @@ from ..runtime.project import Project, Provenance, absolute_path
 from ..runtime.threads import running_frames, stack_of
 from .entries import TRIGGER_LINES, statement_entries
 from .replace import all_of_type
-from .script import Script, read_file, scope_from_code, walk_codes
+from .script import Script, read_file, scope_from_code, scope_of, walk_codes
 
 _MOST_TEXTS = 1000  # compiled, and not yet run
 _SCRIPTS_BEFORE_SWEEP = 64
@@ -38,8 +38,9 @@ class CodeInfo:
     def entries(self) -> dict[int, int]:
         code = self.code()
         assert code, "only asked about live code"
-        is_generated = code.co_name[0] == "<" or code.co_name == "__annotate__"
-        if is_generated and code.co_name not in ("<module>", "<lambda>"):
+        name = self.script.aliases.get(scope_of(code), scope_of(code))[0]
+        is_generated = name.startswith("<") or name == "__annotate__"
+        if is_generated and name not in ("<module>", "<lambda>"):
             return {}  # a comprehension or the like is part of the statement around it
         outline, key = self.script.outline, self.script.scope_of(code)
         scope = outline.scopes.get(key) or outline.lambdas.get(key) or scope_from_code(code)

@@ -69,6 +69,7 @@ class Script:
         self._others: WeakValueDictionary[int, CodeType] | None = None
         self._by_scope: dict[ScopeKey, list[ref[CodeType]]] | None = None
         self._project = project
+        self.aliases: dict[ScopeKey, ScopeKey] = {}  # of copies with another name: the original's scope
         # After a reload: the script that took its place, and the line there of each line here.
         self.successor: Script | None = None
         self.new_lines: dict[int, int] = {}
@@ -106,6 +107,8 @@ class Script:
     def scope_of(self, code: CodeType) -> ScopeKey:
         """A library that compiles a function again may leave out its decorators, which moves its start."""
         key = name, line = scope_of(code)
+        if key in self.aliases:
+            return self.aliases[key]
         if name[0] == "<" or name == "__annotate__" or key in self.outline.scopes:
             return key
         named = (scope for scope in self.outline.scopes.values() if scope.key[0] == name)

@@ -3,7 +3,7 @@
 from dataclasses import field
 from enum import StrEnum
 
-from .base import Message, Request, message, record
+from .base import Message, Reply, Request, message, record
 from .inspection import Variable
 
 
@@ -48,6 +48,16 @@ class SendCallstack(Message):
     returned: list[Variable] = field(default_factory=list)  # by the calls that the step ran
     details: dict[str, str] = field(default_factory=dict)  # such as a watch's old and new value
     source_line: str = ""  # of the frame to show first
+
+
+@message(-248)
+class RequestThreads(Request):
+    """Of a running game, so they come without frames."""
+
+
+@message(-249)
+class SendThreads(Reply):
+    threads: list[Thread]
 
 
 @message(-108)

@@ -8,7 +8,7 @@ import venv
 
 import pytest
 
-from hitstop.game_agent.features.children.commands import is_isolated, words_of
+from hitstop.game_agent.features.children.commands import is_isolated, leads_to_python, words_of
 from hitstop.game_agent.runtime.link import GameLink
 from support.host import GAMES, free_port
 
@@ -61,6 +61,25 @@ def test_a_child_that_cannot_join_runs_as_ever_and_the_host_says_why(run, tmp_pa
     assert "-I, -E or -S" in isolated and "joins only if Hitstop is installed" in bare
 
 
+def test_a_childs_exit_code_is_known_and_a_python_that_cannot_be_invited_is_named(run):
+    host = run("faults/endings.py")
+    host.do("uncatch uncaught")
+    end_of_parent(host)
+    assert host.output().endswith("None\n[0, 3, 1, 0, 0, 2]\n")
+    codes = {end["game"]: end["code"] for end in host.all("exited")}
+    assert [codes[number] for number in range(2, 8)] == [0, 3, 1, 0, 0, None]  # the last ran no program
+    behind_another, other_user = (notice["message"] for notice in host.all("notice"))
+    assert "a Python that env starts does not join" in behind_another and "another user" in other_user
+
+
+@pytest.mark.parametrize(
+    ("command", "expected"),
+    [("/bin/uv run game.py", True), ("uv sync", False), ("nice python3 a.py", True), ("which python", False)],
+)
+def test_which_other_programs_start_python(command, expected):
+    assert leads_to_python(command.split()) == expected
+
+
 def test_with_no_host_a_child_says_nothing_and_runs_as_ever(start_host, tmp_path):
     host = start_host()
     host.start_game(
@@ -90,7 +109,7 @@ def test_a_game_that_calls_exec_joins_again(run, start_host, is_launched):
     assert (host.go(), host.stop["game"]) == ("child", 2)
     assert [game["state"] for game in host.result("games")["games"]] == ["ended", "stopped"]
     assert host.go() == "exit"
-    assert [end["code"] for end in host.all("exited")] == [0 if is_launched else None]
+    assert [end["code"] for end in host.all("exited")] == [0]
     before, seen = host.output().splitlines()
     assert (before, json.loads(seen)[0].get("PYTHONPATH")) == ("before", os.environ.get("PYTHONPATH"))
 

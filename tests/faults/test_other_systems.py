@@ -1,11 +1,35 @@
 """What differs on Windows, as far as it can be shown anywhere."""
 
+import signal
+import subprocess
+import sys
+import time
+
 from hitstop.debugger_host.backends.launch import describe_end
 
 
 def test_a_crash_status_is_named():
     assert describe_end(0xC0000005) == (0xC0000005, "crashed with status 0xC0000005")
     assert describe_end(0xFFFFFFFF) == (0xFFFFFFFF, "")
+
+
+def test_a_suspension_is_noticed_with_no_signal_to_tell_of_it():
+    program = (
+        "import threading\n"
+        "from hitstop.debugger_host.backends.suspension import wait_for_suspension\n"
+        "class Over(threading.Event):\n"
+        "    def wait(self, seconds): print('beat', flush=True); super().wait(seconds)\n"
+        "wait_for_suspension(Over(), lambda: print('suspended'))\n"
+    )
+    with subprocess.Popen([sys.executable, "-c", program], stdout=subprocess.PIPE, text=True) as host:
+        try:
+            assert [host.stdout.readline() for _ in range(2)] == ["beat\n"] * 2
+            host.send_signal(signal.SIGSTOP)
+            time.sleep(2.2)  # the length of the suspension
+            host.send_signal(signal.SIGCONT)
+            assert host.communicate(timeout=60)[0].endswith("suspended\n")
+        finally:
+            host.kill()
 
 
 def test_what_a_game_prints_is_read_in_the_encoding_that_it_writes(start_host, tmp_path):

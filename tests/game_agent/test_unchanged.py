@@ -21,6 +21,7 @@ def test_libraries_read_copy_and_rebuild_functions_and_the_copies_stop(run):
     for marker in markers:
         game.set(marker)
     game.do("break <level>:2")
+    markers.insert(2, "saved")  # cloudpickle's copy, and dill's
     assert game.walk(*["continue"] * len(markers)) == markers
     assert "in counted (compiled)" in game.do("breakpoints")
     assert (game.stops(), game.output()) == (["<level>:2"], plain_output("unchanged/readers.py"))

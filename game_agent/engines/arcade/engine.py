@@ -1,5 +1,6 @@
 """arcade. Its window, clock and sound are pyglet's, so all that it adds is its sprites."""
 
+import math
 import sys
 from collections.abc import Iterable
 from typing import Any
@@ -34,4 +35,8 @@ class Arcade(Engine):
 
     def box(self, entity: Any) -> Box:
         (x, y), width, height = entity.position, abs(entity.width), abs(entity.height)
+        if entity._angle:
+            angle = math.radians(entity._angle)
+            cos, sin = abs(math.cos(angle)), abs(math.sin(angle))
+            width, height = width * cos + height * sin, width * sin + height * cos
         return x - width / 2, y - height / 2, width, height

@@ -43,11 +43,12 @@ class Panda3D(Engine):
         self._services = services
         self._clock = core.ClockObject.getGlobalClock()
         self._tasks = sys.modules["direct.task.TaskManagerGlobal"].taskMgr
-        self._painter, self._scene = Painter(core), Scene(core)
+        self._painter, self._scene = Painter(core, services), Scene(core)
         self._frozen_at = self._lag = 0.0
         self._window: Window
         self._is_debugged = False
         self._is_rendering = False
+        self._sounds: dict[int, Any] = {}  # by address
         self.entity_types = (core.NodePath,)
         services.wrap(module.ShowBase, "restart", self._restart)
         services.patcher.on_undo(self._remove)
@@ -90,6 +91,15 @@ class Panda3D(Engine):
     def prepare_stops(self) -> None:
         self._window = Window(self._core, self._services)
         self._is_debugged = True
+        self._services.wrap(self._core.AudioSound, "play", self._play)
+
+    def _play(self, play: Callable[[Any], None], sound: Any) -> None:
+        """The game may drop a sound as it plays. We keep only one that its manager keeps too."""
+        holders = sound.getRefCount()
+        play(sound)
+        self._sounds = {key: each for key, each in self._sounds.items() if each.status() == each.PLAYING}
+        if sound.getRefCount() > holders:
+            self._sounds[sound.this] = sound
 
     def freeze(self) -> None:
         self._frozen_at = self._clock.getRealTime()
@@ -109,7 +119,8 @@ class Panda3D(Engine):
         """An inactive manager ends its sounds, so those that we can find are stopped and restarted here."""
         if not (base := show_base()):
             return None
-        found = self._services.instances(self._core.AudioSound)
+        named = {each.this: each for each in self._services.instances(self._core.AudioSound)}
+        found = (self._sounds | named).values()
         sounds = [(each, each.getTime()) for each in found if each.status() == each.PLAYING]
         managers = [each for each in (base.musicManager, *base.sfxManagerList) if each and each.getActive()]
         for sound, _ in sounds:

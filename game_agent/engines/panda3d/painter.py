@@ -1,16 +1,21 @@
 """Draws the overlay in a display region and a scene of its own, so that the game's scenes never hold it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
-from ..kit import OverlayPatch
+from ..kit import EngineServices, OverlayPatch
 
 _ABOVE_ALL = 1_000_000
+_SCREENSHOTS = (
+    *("getScreenshot", "saveScreenshot", "saveScreenshotDefault"),
+    *("get_screenshot", "save_screenshot", "save_screenshot_default"),
+)
 
 
 class Painter:
-    def __init__(self, core: Any) -> None:
-        self._core = core
+    def __init__(self, core: Any, services: EngineServices) -> None:
+        self._core, self._services = core, services
+        self._hears_screenshots = False
         self._window: Any = None
         self._cards: dict[OverlayPatch, Any] = {}
 
@@ -33,8 +38,17 @@ class Painter:
             self._window.removeDisplayRegion(self._region)
             self._window, self._cards = None, {}
 
+    def _on_screenshot(self, take: Callable[..., Any], output: Any, /, *args: Any, **kwargs: Any) -> Any:
+        if self._window and output == self._window:
+            self._services.explain("in Panda3D the game's own screenshots hold the overlay")
+        return take(output, *args, **kwargs)
+
     def _set_up(self, window: Any) -> None:
         core, self._window = self._core, window
+        if not self._hears_screenshots:
+            self._hears_screenshots = True
+            for name in _SCREENSHOTS:
+                self._services.wrap(core.GraphicsOutput, name, self._on_screenshot)
         self._root = core.NodePath("hitstop")
         self._root.setDepthTest(False)
         self._root.setDepthWrite(False)

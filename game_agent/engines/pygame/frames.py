@@ -10,6 +10,8 @@ from ..kit import EngineServices, LeadWindow, OverlayPatch, safely
 
 _Call = Callable[..., Any]
 _FRAMES_TO_THE_WRAPPER = 2  # from `_on_display`
+_PIECES = "all that the game shows before it next reads events, ticks a Clock or waits counts as one tick"
+_SCALED = "the overlay follows the Renderer's scale and viewport"
 
 
 class Frames:
@@ -94,6 +96,8 @@ class Frames:
         self._services.clock.waiting(self._show, self.surface, show)
         if is_new:
             self._services.end_tick()
+        elif self._services.has_host:
+            self._services.explain(_PIECES)
 
     def _flip_window(self, flip: _Call, window: Any) -> None:
         if not self._lead.is_next(window):
@@ -154,7 +158,10 @@ class Frames:
 
     def _render(self, renderer: Any) -> None:
         if renderer.target is None:
-            for patch in self._services.patches(*renderer.get_viewport().size):
+            viewport = renderer.get_viewport()
+            for patch in self._services.patches(*viewport.size):
+                if any(viewport.topleft) or tuple(renderer.scale) != (1, 1):
+                    self._services.explain(_SCALED)
                 texture = sys.modules["pygame._sdl2.video"].Texture.from_surface(
                     renderer, self._image_of(patch)
                 )

@@ -34,6 +34,9 @@ _STATES = (
     *("WINDOWMOVED", "WINDOWRESIZED", "WINDOWSIZECHANGED", "WINDOWEXPOSED"),
 )
 _FUNCTION_SCANCODES = slice(58, 70)
+_PEEKED = (
+    "`pygame.event.peek` sees Hitstop's keys, though the game never gets them; `keys off` leaves them alone"
+)
 
 
 class Window:
@@ -71,6 +74,13 @@ class Window:
                 if hasattr(owner, name):
                     self._just_getters.append(getter := getattr(owner, name))
                     services.wrap(owner, name, partial(self._on_get_just, getter))
+        self._has_peeked = False  # and found something, since it last read an event
+        services.wrap(pygame.event, "peek", self._on_peek)
+        self._had_focus: dict[
+            int, bool
+        ] = {}  # by the id of each window whose focus the game has not followed
+        if hasattr(getattr(pygame, "Window", None), "focused"):
+            services.patcher.replace(pygame.Window, "focused", self._shown_focus(pygame.Window.focused))
         frames.around |= {
             "event.get": self._on_get,
             "event.pump": self._on_pump,
@@ -83,6 +93,8 @@ class Window:
     def _on_get(self, get: _Call, /, *args: Any, **kwargs: Any) -> Any:
         self._before_reading()
         events = get(*args, **kwargs)
+        if self._has_peeked:
+            self._after_peek(events)
         if args or kwargs:
             self._poll_function_keys()
         if self._pointer.is_free:
@@ -92,7 +104,10 @@ class Window:
     def _on_one(self, get: _Call, /, *args: Any, **kwargs: Any) -> Any:
         while True:
             self._before_reading()
-            if self._lets_through(event := get(*args, **kwargs)):
+            event = get(*args, **kwargs)
+            if self._has_peeked:
+                self._after_peek([event])
+            if self._lets_through(event):
                 return event
 
     def _on_wait(self, wait: _Call, /, timeout: int = 0) -> Any:
@@ -103,6 +118,19 @@ class Window:
             lambda seconds: self._on_one(wait, round(seconds * 1000) or 1),
             lambda event: event.type == self._pygame.NOEVENT,
         )
+
+    def _on_peek(self, peek: _Call, /, *args: Any, **kwargs: Any) -> Any:
+        found = peek(*args, **kwargs)
+        self._has_peeked |= bool(found)
+        return found
+
+    def _after_peek(self, events: list[Any]) -> None:
+        self._has_peeked = False
+        if any(map(self._own_key, events)):
+            self._services.explain(_PEEKED)
+
+    def _shown_focus(self, true_focus: Any) -> property:
+        return property(lambda window: self._had_focus.get(id(window), true_focus.__get__(window)))
 
     def _on_pump(self, pump: _Call) -> None:
         self._before_reading()
@@ -187,6 +215,8 @@ class Window:
     def _hold_back(self, event: Any) -> None:
         pygame, kind, details = self._pygame, event.type, event.dict
         subject = tuple(details.get(name) for name in ("instance_id", "button", "axis", "hat", "state"))
+        if kind in (pygame.WINDOWFOCUSGAINED, pygame.WINDOWFOCUSLOST):
+            self._had_focus.setdefault(id(details.get("window")), kind == pygame.WINDOWFOCUSLOST)
         if self._own_key(event):
             self._lets_through(event)
         elif kind in self._key_kinds:
@@ -224,6 +254,7 @@ class Window:
         events = self._held.take()
         if not self._is_away and self._shown:
             events += self._held_while_away.take()
+            self._had_focus.clear()
             self._shown, self._function_keys_down = {}, _function_keys_in(self._get_pressed())
 
         def drop_motion() -> None:  # all else queues behind the held events, or a release could come first

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from typing import Any
 from weakref import WeakKeyDictionary, WeakSet
 
-from ..kit import Box, Engine, EngineServices, LeadWindow, safely
+from ..kit import Box, Engine, EngineServices, LeadWindow, box_of_points, safely
 from .painter import Painter
 from .windows import Windows, open_windows
 
@@ -101,10 +101,12 @@ class Pyglet(Engine):
         return [("window", window) for window in open_windows()]
 
     def box(self, entity: Any) -> Box:
-        if hasattr(entity, "_get_vertices"):  # a shape, whose vertices are relative to its position
+        if not hasattr(entity, "_texture"):  # a shape, whose vertices are relative to its position
             vertices = entity._get_vertices()
-            xs, ys = vertices[0::2], vertices[1::2]
-            return entity.x + min(xs), entity.y + min(ys), max(xs) - min(xs), max(ys) - min(ys)
-        picture, width, height = entity._texture, entity.width, entity.height
-        x = entity.x - width * picture.anchor_x / picture.width
-        return x, entity.y - height * picture.anchor_y / picture.height, width, height
+            return box_of_points(entity.x, entity.y, vertices[0::2], vertices[1::2], entity.rotation)
+        picture = entity._texture
+        across, up = entity._scale * entity._scale_x, entity._scale * entity._scale_y
+        left, right = -picture.anchor_x * across, (picture.width - picture.anchor_x) * across
+        bottom, top = -picture.anchor_y * up, (picture.height - picture.anchor_y) * up
+        xs, ys = (left, right, left, right), (bottom, bottom, top, top)
+        return box_of_points(entity.x, entity.y, xs, ys, entity.rotation)

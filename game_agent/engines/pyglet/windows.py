@@ -7,9 +7,11 @@ import sys
 from collections import deque
 from collections.abc import Callable
 from contextlib import ExitStack
+from functools import partial
 from typing import Any
 
 from ..kit import FUNCTION_KEYS, EngineServices, HeldInput, as_game, keep_picture
+from .controllers import Controllers
 from .pointer import Pointer
 
 _Call = Callable[..., Any]
@@ -38,6 +40,7 @@ class Windows:
         self._held_while_away: HeldInput[tuple[Any, tuple[Any, ...]]] = HeldInput()
         self._keys_down: set[tuple[int, int]] = set()  # by the window's id
         self._pointer = Pointer(services)
+        self._controllers = Controllers(services)
         self._restore = ExitStack()
         self._is_pumping = self._is_held = self._is_away = False
         services.after_import("pyglet.window", self._hook)
@@ -79,6 +82,8 @@ class Windows:
         self._services.between_ticks()
         self._settle()
         self._tell_held()
+        if self._controllers.is_behind and not self._is_held:
+            return self._services.clock.waiting(self._controllers.catch_up, partial(step, args[0]))
         return self._services.clock.waiting(step, *args, **kwargs)
 
     def _settle(self) -> None:
@@ -120,7 +125,7 @@ class Windows:
             self._held.keep_last((id(window), name), (window, event))
 
     def hold(self) -> None:
-        self._is_held = True
+        self._is_held = self._controllers.is_behind = True
         self._pointer.free(open_windows())
         for window in open_windows():
             if hasattr(window, "_x_display"):
@@ -135,7 +140,8 @@ class Windows:
             before = window._event_queue, window._allow_dispatch_event
             window._event_queue, self._is_pumping = deque(), True
             try:
-                self._true_pump(window)
+                with self._controllers.holding():  # on macOS the same pump reads them
+                    self._true_pump(window)
             finally:
                 before[0].extend(window._event_queue)
                 (window._event_queue, window._allow_dispatch_event), self._is_pumping = before, False

@@ -12,6 +12,7 @@ _PYTHON = re.compile(r"python[0-9.]*[dtw]?(\.exe)?", re.IGNORECASE)
 _MENTIONS_PYTHON = re.compile(rf"(?<![\w.-]){_PYTHON.pattern}(?![\w./\\-])", re.IGNORECASE)
 _SHELL_GRAMMAR = re.compile(r"[;|`$(\n]|(?<!>)&")
 _OPTION = re.compile(r"-([^-cmWX]*)(.?)(.*)", re.DOTALL)
+_RUNNERS = ("uv", "poetry", "pdm", "hatch", "pipenv", "pipx", "conda", "mamba", "micromamba", "pixi", "rye")
 
 
 def words_of(command: Any, *, by_shell: bool) -> list[str]:
@@ -30,6 +31,14 @@ def words_of(command: Any, *, by_shell: bool) -> list[str]:
 
 def mentions_python(command: object) -> bool:
     return bool(_MENTIONS_PYTHON.search(str(command)))
+
+
+def leads_to_python(words: list[str]) -> bool:
+    """For a program that is not Python, as in `uv run game.py` and `nice python game.py`."""
+    names = [os.path.basename(word).removesuffix(".exe") for word in words]
+    if names[:1] == ["uvx"] or (names and names[0] in _RUNNERS and "run" in names):
+        return True
+    return any(map(_PYTHON.fullmatch, names[1:-1]))  # as the last word it is only named, as by `which python`
 
 
 def python_command(words: list[str], environment: Mapping[str, str], folder: str = "") -> list[str]:

@@ -15,12 +15,13 @@ from ...runtime.cpython.libraries import inherited_environment
 from ...runtime.outbox import Outbox
 from ...runtime.patcher import Patcher
 from ...runtime.threads import InAgent, in_agent, stack_of
-from .commands import is_isolated, is_program, mentions_python, python_command, words_of
+from .commands import is_isolated, is_program, leads_to_python, mentions_python, python_command, words_of
 
 _VARIABLE = "HITSTOP_INVITATION"
 _STARTUP = os.path.join(os.path.dirname(os.path.abspath(__file__)), "startup")
 _MOST_NOTICES = 20
 _ADVICE = "start it with `subprocess` and a list of arguments"
+_OWN_FLAGS = "give it `-m hitstop.game_agent` and the `+debuggerport` flag"
 
 
 class Invitation(NamedTuple):
@@ -60,10 +61,12 @@ class Invitations:
 
     def _start(self, plain: Callable[..., None], /, *given: Any, **options: Any) -> None:
         command = given[1] if len(given) > 1 else options.get("args")
-        # Another user must not get the key.
-        if len(given) <= 3 and get_ident() not in in_agent and options.get("user") is None:
+        if get_ident() not in in_agent:
             with InAgent():
-                options |= self._changed_options(command, options)
+                if len(given) <= 3:
+                    options |= self._changed_options(command, options)
+                elif mentions_python(command):
+                    self._tell("a Python joins only if `Popen` gets its options by name")
         plain(*given, **options)
 
     def _changed_options(self, command: Any, options: dict[str, Any]) -> dict[str, Any]:
@@ -77,8 +80,13 @@ class Invitations:
             invitation = invitation._replace(is_redirected=True)
         environment = _as_text(options.get("env"))
         if python := python_command(words, environment, os.fsdecode(options.get("cwd") or "")):
+            if _is_another_user(options.get("user")):
+                self._tell(f"{python[0]} does not join, because another user must not get the key")
+                return {}
             return {"env": inviting} if (inviting := self._invite(python, environment, invitation)) else {}
-        if options.get("shell"):
+        if leads_to_python(words):
+            self._tell(f"a Python that {os.path.basename(words[0])} starts does not join; {_OWN_FLAGS}")
+        elif options.get("shell"):
             self._on_shell(command)
         return {}
 
@@ -132,6 +140,10 @@ class Invitations:
         if self._outbox.has_host and text not in self._told and len(self._told) < _MOST_NOTICES:
             self._told.add(text)
             self._outbox.notify(text)
+
+
+def _is_another_user(user: object) -> bool:
+    return user is not None and (sys.platform == "win32" or user != os.geteuid())
 
 
 def _as_text(environment: Mapping[Any, Any] | None) -> dict[str, str]:

@@ -12,6 +12,7 @@ from ....protocol.colors import NAMES, rgb_of
 from ...engines.base import Actor, Box
 from ...engines.registry import Engines
 from ...runtime.faults import attempt
+from ...runtime.limits import explain
 from ...runtime.threads import InAgent
 from .finding import Finder, flatten, key_of
 
@@ -60,7 +61,11 @@ class Surveyor:
         found, room = [], MOST_BOXES
         with InAgent():  # a `rect` may be a property of the game's, with a breakpoint in it
             for (name, kind), entities in self._by_kind().items():
-                if room and (color := self._color_of(name, kind)) is not None:
+                if (color := self._color_of(name, kind)) is None:
+                    continue
+                if len(entities) > room:
+                    explain(f"the minimap holds {MOST_BOXES:,} boxes, and leaves out the other entities")
+                if room:
                     entities, numbers = measured(entities[:room], self.finder.measure_of(type(entities[0])))
                     room -= len(entities)
                     found += [(numbers[2] * numbers[3], name, color, entities, numbers)] if entities else []

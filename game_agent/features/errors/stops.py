@@ -13,6 +13,7 @@ from ...control.stop import ERROR_NAME, Stack, Stop, stack_at
 from ...runtime.errors import HAS_STOPPED, describe_error, error_text, shortened, traceback_text
 from ...runtime.threads import InAgent
 from ...tracing.code_index import CodeIndex
+from .cleanup import cleanup_remark
 
 _MOST_CAUSES = 8
 
@@ -32,7 +33,8 @@ def stop_on_error(
             return
         text = traceback_text(error, _below_the_agent(index, trace))
         report = SendErrorMessage(type(error).__qualname__, error_text(error), shortened(text), is_uncaught)
-        lines = [describe_error(error), *islice(_causes(error), _MOST_CAUSES), *filter(None, [remark])]
+        remarks = filter(None, [remark, cleanup_remark(index, error, stack) if is_uncaught else ""])
+        lines = [describe_error(error), *islice(_causes(error), _MOST_CAUSES), *remarks]
     control.stop_now(
         Stop(StopReason.ERROR, get_ident(), stack, "\n".join(lines), report, scratch={ERROR_NAME: error})
     )

@@ -8,7 +8,7 @@ from weakref import WeakSet, ref
 
 from ...control.control import Control
 from ...runtime.errors import HAS_STOPPED
-from ...runtime.faults import guarded
+from ...runtime.faults import guarded, safely
 from ...runtime.patcher import Patcher
 
 # asyncio speaks of a failed task only when it is freed, which for one that the game keeps is never.
@@ -17,7 +17,20 @@ _UNAWAITED = "nothing has awaited this task"
 
 
 def watch_tasks(patcher: Patcher, control: Control, base_events: Any, stop: Callable[..., None]) -> None:
-    loop_type = base_events.BaseEventLoop
+    """In asyncio's own loops, and in any other, such as uvloop's, whenever its class is made."""
+    root = base_events.events.AbstractEventLoop
+
+    def on_subclass(kind: type, /, **options: Any) -> None:
+        super(root, kind).__init_subclass__(**options)
+        if root in kind.__bases__:
+            safely(_watch_loops, patcher, control, kind, stop)
+
+    for kind in root.__subclasses__():
+        _watch_loops(patcher, control, kind, stop)
+    patcher.replace(root, "__init_subclass__", classmethod(on_subclass))
+
+
+def _watch_loops(patcher: Patcher, control: Control, loop_type: Any, stop: Callable[..., None]) -> None:
     plain_handle, plain_create = loop_type.call_exception_handler, loop_type.create_task
     stop = guarded(stop)
     failed: WeakSet[Any] = WeakSet()

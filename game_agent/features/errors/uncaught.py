@@ -3,6 +3,7 @@
 import sys
 import threading
 import traceback
+from collections.abc import Callable
 from types import TracebackType
 from typing import Any
 
@@ -11,14 +12,19 @@ from ...control.control import Control
 from ...control.dispatch import Dispatcher
 from ...runtime.faults import guarded
 from ...runtime.hooks import Hooks
+from ...runtime.limits import explain
 from ...runtime.patcher import Patcher
+from ...runtime.threads import running_frames
 from ...tracing.code_index import CodeIndex
+from ...tracing.tracer import Tracer
 from .catching import Catcher
 from .stops import stop_on_error, was_thrown_at_a_stop
 from .tasks import watch_tasks
 
 
-def stop_on_errors(hooks: Hooks, dispatcher: Dispatcher, index: CodeIndex, control: Control) -> None:
+def stop_on_errors(
+    hooks: Hooks, dispatcher: Dispatcher, index: CodeIndex, control: Control, tracer: Tracer
+) -> None:
     uncaught, catcher = (
         _Uncaught(Patcher(until=hooks.detached), index, control),
         Catcher(hooks, index, control),
@@ -27,6 +33,8 @@ def stop_on_errors(hooks: Hooks, dispatcher: Dispatcher, index: CodeIndex, contr
     def choose(stops: SetErrorStops) -> None:
         uncaught.is_wanted = stops.uncaught
         catcher.choose(stops.raised)
+        if stops.raised and not tracer.watching_is_free:
+            explain("on the settrace engine `catch` traces every call, which slows the game until `uncatch`")
 
     dispatcher.handle(SetErrorStops, choose)
     hooks.host_joined.add(lambda is_new: choose(SetErrorStops([], True)) if is_new else None)
@@ -47,6 +55,9 @@ class _Uncaught:
         patcher.after_import(
             "asyncio.base_events", lambda module: watch_tasks(patcher, control, module, self._stop_if_games)
         )
+        patcher.after_import(
+            "concurrent.futures._base", lambda it: patcher.wrap(it.Future, "set_exception", self._on_kept)
+        )
         patcher.after_import("tkinter", self._watch_tk_callbacks)
 
     def _stop_at_raise(self, error: object, trace: TracebackType | None = None, remark: str = "") -> None:
@@ -58,10 +69,19 @@ class _Uncaught:
 
     def _stop_if_games(self, error: object, trace: TracebackType | None = None, remark: str = "") -> None:
         """The game outlives these errors, so one in a library's own affairs is not worth a stop."""
-        if isinstance(error, BaseException):
-            passed = traceback.walk_tb(trace or error.__traceback__)
-            if any(self._index.is_game_code(frame.f_code) for frame, _ in passed):
-                self._stop(error, trace, remark)
+        if isinstance(error, BaseException) and self._passed_the_game(trace or error.__traceback__):
+            self._stop(error, trace, remark)
+
+    def _passed_the_game(self, trace: TracebackType | None) -> bool:
+        return any(self._index.is_game_code(frame.f_code) for frame, _ in traceback.walk_tb(trace))
+
+    def _on_kept(self, keep: Callable[..., None], future: Any, exception: Any) -> None:
+        if self.is_wanted and self._control.may_stop and isinstance(exception, Exception):
+            is_remote = type(exception.__cause__).__name__ == "_RemoteTraceback"  # from a pool of processes
+            if (is_remote or self._passed_the_game(exception.__traceback__)) and not _goes_to_asyncio(future):
+                name = type(exception).__name__
+                explain(f"a future has kept a {name}, so nothing stops; `catch {name}` stops at its raise")
+        keep(future, exception)
 
     def _watch_threads(self) -> None:
         """Below `threading.excepthook`, which the game may replace."""
@@ -83,3 +103,10 @@ class _Uncaught:
                 plain_report(widget)
 
             self._patcher.replace(tkinter.Misc, "_report_exception", report)
+
+
+def _goes_to_asyncio(future: Any) -> bool:
+    """Then its task has a stop of its own. A quick job fails before `run_in_executor` has chained it."""
+    if any(frame.f_code.co_name == "run_in_executor" for frame in running_frames()):
+        return True
+    return any(getattr(each, "__module__", "") == "asyncio.futures" for each in future._done_callbacks)

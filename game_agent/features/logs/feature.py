@@ -34,6 +34,7 @@ def send_logs(
     patcher = Patcher(until=hooks.detached)
     host = _Host(LogSender(hooks, dispatcher, outbox), outbox, index, control)
     patcher.replace(router, "host", host)
+    hooks.exiting.add(router.finish_console)
     LoggingBridge(patcher, host.add)
     _take_rules(hooks, dispatcher)
     _take_mutes(dispatcher, control)

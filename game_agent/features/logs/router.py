@@ -8,7 +8,7 @@ from io import FileIO
 from types import FrameType, TracebackType
 from typing import Protocol
 
-from ....protocol.log_rules import FATAL
+from ....protocol.log_rules import FATAL, WARN
 from ...runtime import forks
 from ...runtime.errors import traceback_text
 from ...runtime.faults import safely
@@ -19,6 +19,8 @@ from .entries import Entry, make_entry
 from .forms import full_form, short_form
 from .log_file import LogFile, write_all
 from .writer import Writer
+
+_GIVEN_UP = "the console has taken nothing for 3 s, so it lacks the last log entries"
 
 
 class Host(Protocol):
@@ -33,7 +35,7 @@ class Host(Protocol):
 class LogRouter:
     def __init__(self) -> None:
         self.host: Host | None = None
-        self._wants_file = self._hears_last_words = False
+        self._wants_file = self._hears_last_words = self._gave_up_console = False
         self._start_afresh()
         settings.changed.add(self._follow_settings)
         atexit.register(self._close)
@@ -104,7 +106,15 @@ class LogRouter:
         self._to_file.flush()
         self._to_console.flush()
 
+    def finish_console(self) -> None:
+        """At exit, while the host and the file can still hear that it is stuck."""
+        self._to_console.flush()
+        if self._to_console.is_stuck and not self._gave_up_console:
+            self._gave_up_console = True
+            self.record(WARN, "hitstop", _GIVEN_UP, "", "", 0)
+
     def _close(self) -> None:
+        self.finish_console()
         self._to_file.close()
         self._to_console.close()
         if self._file and self._file.remove_if_empty():

@@ -25,6 +25,10 @@ class Writer:
         self._has_thread = self._is_called = self._is_closed = self._is_stuck = False
         self._batches = 0
 
+    @property
+    def is_stuck(self) -> bool:
+        return self._is_stuck
+
     def add(self, entry: Entry) -> None:
         enqueue(self._waiting, entry)
         if not self._is_called:

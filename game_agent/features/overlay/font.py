@@ -3,6 +3,8 @@
 import unicodedata
 from functools import lru_cache
 
+from ...runtime.limits import explain
+
 ROW_HEIGHT = 20
 _ZOOM = 2
 _TOP = 2
@@ -29,6 +31,8 @@ _UNKNOWN = "vhhhhhv"
 @lru_cache(maxsize=512)
 def _glyph(character: str) -> tuple[bytes, ...]:
     """Its ROW_HEIGHT rows of pixels, 1 for ink. A letter with an accent is drawn without."""
+    if not character.isascii() and character not in _GLYPHS:
+        explain("the overlay's font is ASCII, so accents are dropped and other characters show as boxes")
     rows = _GLYPHS.get(character) or _GLYPHS.get(unicodedata.normalize("NFKD", character)[0], _UNKNOWN)
     bits = [] if character == " " else [int(row, 32) for row in rows]
     inked = [column for column in range(5) if any(row & 16 >> column for row in bits)] or [0, 2]

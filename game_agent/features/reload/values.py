@@ -5,6 +5,7 @@ from typing import Any
 
 from ...inspection.attributes import MISSING
 from .classes import why_fixed
+from .cycles import has_cycle, holds_itself
 from .execution import Executor, bind
 from .merge import Conflict, Merge, Unknown, is_same, sketch, unknowns
 from .namespace import Namespace
@@ -41,6 +42,8 @@ class ValueUpdate:
             # The game has set it, or the line was cut and is now pasted.
             if not is_same(new, live, is_live=True) or unknowns(new):
                 names.transaction.wait(line, f"{dotted} keeps the value that it had before this line came")
+        elif holds_itself(live):
+            names.transaction.wait(line, f"{dotted} stays as it is, since it holds itself")
         elif is_extended and live is not MISSING and _can_merge(old, new, live, old_rest, rest):
             merge = Merge(self._evaluate, is_edited)
             try:
@@ -125,5 +128,7 @@ def _sketch(name: str, recipe: list[Step], names: Namespace) -> tuple[Any, list[
         node = recipe[done].node
         if not isinstance(node, ast.Assign | ast.AugAssign | ast.Expr) or not run_plain(node, names, own):
             break
+        if has_cycle(own[name]):
+            return _sketch(name, recipe[:done], names)[0], recipe[done:]
         done += 1
     return own[name], recipe[done:]

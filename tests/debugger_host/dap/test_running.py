@@ -31,18 +31,26 @@ def test_goto_moves_within_the_function(editor):
 
 def test_pause_and_threads(editor):
     editor.start("endless.py").wait_for_output("running")
-    [main] = editor.request("threads")["threads"]
+    main, loader = editor.request("threads")["threads"]
     with pytest.raises(Refused, match="running"):
         editor.request("stackTrace", threadId=main["id"])
     editor.request("pause", threadId=main["id"])
     editor.landing()
     assert (editor.stop["reason"], editor.stop["allThreadsStopped"]) == ("pause", True)
     threads = {each["name"]: each["id"] for each in editor.request("threads")["threads"]}
-    assert threads.keys() == {"MainThread", "loader"}
+    assert threads == {"MainThread": main["id"], "loader": loader["id"]}
     assert {each["threadId"] for each in editor.bodies("thread")} == set(threads.values())
     editor.thread = threads["loader"]
     editor.go("next")
     assert (editor.thread, editor.frames[0]["name"]) == (threads["loader"], "work")
+
+
+def test_a_game_that_holds_the_gil_does_not_hold_up_the_list_of_threads(editor, tmp_path):
+    game = tmp_path / "game.py"
+    game.write_text("import ctypes\nlibc = ctypes.PyDLL(None)\nlibc.write(1, b'busy', 4), libc.pause()\n")
+    editor.start(game).wait_for_output("busy")
+    assert [each["name"] for each in editor.request("threads")["threads"]] == ["MainThread"]
+    editor.wait_for_output("game.py is busy", "console")
 
 
 def test_a_stack_comes_in_pages(editor):

@@ -31,6 +31,13 @@ def test_wide_characters_line_up(play):
     assert {terminal.screen.buffer[y][border].data for y in range(1, 48)} == {"│", "┼"}
 
 
+def test_a_joined_emoji_is_explained_once_it_shows(play):
+    terminal = play(at="main", size=(160, 50))
+    assert b"joined emoji" not in terminal.raw
+    terminal.command("!print(chr(0x1F469) + chr(0x200D) + chr(0x1F680))")
+    terminal.wait_for("a joined emoji shows as its parts")
+
+
 def test_no_color_leaves_every_state_readable(play):
     terminal = play(at="call", env={"NO_COLOR": "1"})
     terminal.press("2")

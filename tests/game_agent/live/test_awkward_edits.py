@@ -436,6 +436,21 @@ VALUES = {
         "score = 500",
         waits="score stays, though no line sets it",
     ),
+    "a dict that holds itself is edited": Edit(
+        'ROOM = {"size": «1|2»}\nROOM["exit"] = ROOM\nSPEED = «1|2»',
+        'ROOM["size"], ROOM["exit"] is ROOM, SPEED',
+        (1, True, 2),
+        waits="ROOM stays as it is, since it holds itself",
+    ),
+    "a list that holds itself is new": Edit(
+        "A = 1«|\nRING = [1]\nRING.append(RING)»", "RING[0], RING[1] is RING", (1, True)
+    ),
+    "a list comes to hold itself": Edit(
+        "RING = [1]«|\nRING.append(RING)»", "RING[:2], RING[2] is RING", ([1, 5], True), "RING.append(5)"
+    ),
+    "an item beside a list that holds itself is edited": Edit(
+        "MAP = [[], «1|2»]\nMAP[0].append(MAP[0])", "MAP[1], MAP[0][0] is MAP[0]", (2, True)
+    ),
     "a call goes": Edit("import gc\n«gc.enable()|»", "1", 1, waits="`gc.enable()` is gone"),
     "calls are swapped": Edit(
         "import gc\n«gc.isenabled()|gc.enable()»\n«gc.enable()|gc.isenabled()»", "1", 1, waits="has moved"

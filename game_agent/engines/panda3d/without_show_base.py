@@ -1,0 +1,25 @@
+"""A Panda3D game that opens its window by itself, and so gets nothing of this folder's."""
+
+import sys
+from collections.abc import Callable
+from typing import Any
+
+from ..kit import Engine, EngineServices
+
+_LIMIT = (
+    "this Panda3D game has no ShowBase, so a stop does not hold its clock, pointer and sound, "
+    "and it has no overlay; call `tick()` to count its frames"
+)
+
+
+class Panda3DWithoutShowBase(Engine):
+    module = "panda3d.core"
+
+    def install(self, module: Any, services: EngineServices) -> None:
+        def make_output(make: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
+            if "direct.showbase.ShowBase" not in sys.modules:
+                services.explain(_LIMIT)
+            return make(*args, **kwargs)
+
+        for name in ("makeOutput", "make_output"):
+            services.wrap(module.GraphicsEngine, name, make_output)

@@ -1,0 +1,72 @@
+"""Tells the host of each limit that the game meets, and watches for those that no other part sees."""
+
+import os
+from contextlib import suppress
+from threading import get_ident
+
+from ..engines.services import EngineServices
+from ..runtime.hooks import Hooks
+from ..runtime.limits import explain, limits
+from ..runtime.outbox import Outbox
+from ..runtime.patcher import Patcher
+from ..runtime.threads import game_frames
+
+_UNSERVED_SECONDS = 1.0
+_UNSERVED = (
+    "the thread that draws is inside one long call, "
+    "so until that returns the window does not answer and keeps the pointer"
+)
+_NO_INPUT = "a game that the host starts has no standard input; start it yourself, from another terminal"
+
+
+def tell_limits(hooks: Hooks, outbox: Outbox, services: EngineServices, *, is_started_by_host: bool) -> None:
+    told: dict[str, object] = {}  # to this host
+
+    def tell_host() -> bool:
+        if not outbox.has_host:
+            return False
+        for limit in list(limits.met):
+            if told.setdefault(limit, mark := object()) is mark:
+                outbox.notify(limit)
+        return True
+
+    def on_host(is_new: bool) -> None:
+        if is_new:
+            told.clear()
+        tell_host()
+
+    patcher = Patcher(until=hooks.detached)
+    patcher.replace(limits, "tell_host", tell_host)
+    hooks.host_joined.add(on_host)
+    _WindowWatch(hooks, services)
+    if is_started_by_host:
+        patcher.audit("builtins.input", _on_input)
+
+
+def _on_input(prompt: object) -> None:
+    with suppress(OSError):
+        if os.path.samestat(os.fstat(0), os.stat(os.devnull)):
+            explain(_NO_INPUT)
+
+
+class _WindowWatch:
+    """Only the thread that draws can serve the window, and only once a stop holds it."""
+
+    def __init__(self, hooks: Hooks, services: EngineServices) -> None:
+        self._services = services
+        self._halted: set[int] = set()
+        self._unserved_for = 0.0
+        hooks.stop_begins.add(lambda: hooks.poll.add(self._poll))
+        hooks.stop_ends.add(lambda: hooks.poll.remove(self._poll))
+        hooks.stop_ends.add(lambda: setattr(self, "_unserved_for", 0.0))
+        hooks.thread_halts.add(lambda: self._halted.add(get_ident()))
+        hooks.thread_resumes.add(lambda: self._halted.discard(get_ident()))
+
+    def _poll(self, elapsed: float) -> None:
+        services = self._services
+        if services.thread in self._halted or not any(services.size):
+            self._unserved_for = 0.0
+            return
+        before, self._unserved_for = self._unserved_for, self._unserved_for + elapsed
+        if before <= _UNSERVED_SECONDS < self._unserved_for and services.thread in game_frames():
+            explain(_UNSERVED)

@@ -1,0 +1,106 @@
+"""A limit is said once, when the game meets it. What could be fixed instead has its right value here."""
+
+import os
+import subprocess
+import sys
+
+from support.host import PATIENCE
+from support.needs import need_module
+
+
+def notices(game):
+    return [notice["message"] for notice in game.all("notice")]
+
+
+def test_a_renamed_or_unpickled_copy_stops_and_one_with_no_original_is_named(debug):
+    need_module("cloudpickle")
+    game = debug("limits/copies.py")
+    game.set("named")
+    assert (game.go(), game.stop["function"]) == ("named", "other")
+    game.set("sent")  # after the copy was made
+    assert game.walk("continue", "continue", "continue") == ["sent", "named", "sent"]
+    assert (game.value("n"), notices(game)) == ("2", [])
+    game.send("continue &")
+    game.seen("exited", lambda end: end["game"] == 1)
+    [notice] = notices(game)
+    assert "a copy of sent from cloudpickle names no file" in notice
+    assert game.output() == "2 4\n2 4\n6\n"
+
+
+def test_errors_that_are_kept_or_cleaned_up_after(run):
+    game = run("limits/kept.py")
+    remarks = [game.stop["message"].partition("\n")[2] for _ in iter(game.go, "exit")]
+    in_foreign_loop, after_finally, after_except, plain = remarks
+    assert (in_foreign_loop, plain) == ("", "")
+    assert after_finally.startswith("a `finally` in with_finally has run since")
+    assert after_except.startswith("an `except` in with_except has run since")
+    assert notices(game) == [
+        "a future has kept a ValueError, so nothing stops; `catch ValueError` stops at its raise"
+    ]
+    assert game.output() == "heard boom\ntidy\n"
+
+
+def test_values_that_another_thread_reads_and_input_that_is_not_there(debug, tracing):
+    game = debug("limits/waiting.py", at="input")
+    assert (game.value("ready.is_set()"), notices(game)) == ("True", [])
+    game.do("thread 2")
+    assert (game.value("mine"), game.value("mine")) == ("7", "7")
+    game.send("continue &")
+    game.wait_for_output("waiting")
+    assert game.value("1 + 1") == "2"
+    game.do("catch KeyError")
+    game.value("0")
+    expected = ["another thread reads its values", "no standard input", "a spare thread runs"]
+    expected += ["`catch` traces every call"] * (tracing[0] == "settrace")
+    for words, notice in zip(expected, notices(game), strict=True):
+        assert words in notice
+
+
+def test_a_limit_from_before_the_host_is_on_the_console_and_reaches_each_host(start_host, tmp_path):
+    (tmp_path / "game.py").write_text(
+        "import sys\n"
+        "from hitstop.game_agent import attach\n"
+        "from hitstop.game_agent.engines.registry import engines\n"
+        "engines.services.explain('early')\n"
+        "attach()\n"
+        "for _ in range(2): engines.services.explain('late')\n"
+        "print('running', flush=True)\n"
+        "sys.stdin.read()\n"
+    )
+    first = start_host()
+    game = first.start_game("game.py", launcher=False)
+    first.wait_for("joined")
+    first.send("continue &")
+    first.wait_for_output("running")
+    first.quit()
+    second = start_host(port=first.port)
+    second.seen("notice", lambda notice: notice["message"] == "late")
+    assert notices(first) == notices(second) == ["early", "late"]
+    assert game.communicate()[1] == "hitstop: early\n"
+
+
+def test_a_console_that_is_given_up_at_exit_is_named_to_the_host_and_in_the_file(start_host, tmp_path):
+    (tmp_path / "game.py").write_text(
+        "from hitstop.game_agent import log\nfor _ in range(30): log('flood').info('x' * 10_000)\n"
+    )
+    unread, console = os.pipe()
+    host = start_host()
+    watched = host.start_game("game.py", stderr=console)
+    alone = subprocess.Popen([sys.executable, "game.py"], cwd=tmp_path, stderr=console)
+    host.games.append(alone)
+    assert (host.go(), watched.wait(PATIENCE), alone.wait(PATIENCE)) == ("exit", 0, 0)
+    os.close(unread)
+    os.close(console)
+    words = "the console has taken nothing"
+    assert [words in entry for entry in host.logs()] == [False] * 30 + [True]
+    assert [file.read_text().count(words) for file in (tmp_path / "Saved").iterdir()] == [1, 1]
+
+
+def test_the_exit_code_of_an_attached_game_that_raises_system_exit(start_host, tmp_path):
+    (tmp_path / "game.py").write_text(
+        "from hitstop.game_agent import attach\nattach()\n"
+        "error = SystemExit(1)\nerror.code += 4\nraise error\n"
+    )
+    host = start_host()
+    game = host.start_game("game.py", launcher=False)
+    assert (host.go(), host.seen("exited")["code"], game.wait()) == ("exit", 5, 5)

@@ -1,0 +1,110 @@
+"""Each engine's limits are said once, when the game meets them."""
+
+import ast
+import os
+import struct
+
+import pytest
+
+from support.needs import need_module
+from support.screen import eventually
+
+DEEDS = {
+    "pieces": "counts as one tick",
+    "peek": "`pygame.event.peek` sees Hitstop's keys",
+    "accent": "the overlay's font is ASCII",
+    "scaled": "follows the Renderer's scale",
+    "second_window": "the game draws several windows",
+    "opengl": "OPENGL display gets no overlay",
+}
+
+
+def notices(game):
+    return [notice["message"] for notice in game.all("notice")]
+
+
+def test_pygame(run, screen):
+    game = run("limits/windows.py", env=screen.env)
+    game.go("tick 3")
+    assert notices(game) == []
+    for count, (deed, words) in enumerate(DEEDS.items(), 1):
+        game.do(f"!deed = {deed}")
+        game.go("tick 8")
+        assert len(notices(game)) == count and words in notices(game)[-1]
+    game.do("!deed = blocked; crowd()")
+    game.do("minimap")
+    game.send("continue &")
+    game.wait_for_output("blocked")
+    game.go("pause")
+    game.seen("notice", lambda notice: "the window does not answer" in notice["message"])
+    assert "the minimap holds 10,000 boxes" in notices(game)[-2]
+    assert len(notices(game)) == len(DEEDS) + 2
+
+
+def test_a_pygame_window_keeps_its_focus_until_the_user_is_back(run, screen):
+    game = run("limits/focus.py", env=screen.env)
+    eventually(lambda: game.go("tick 3") and game.value("has_focus") == "True", "it has the focus")
+    window = screen.window()
+    screen.open_terminal()
+    eventually(lambda: game.value("pygame.key.get_focused.__wrapped__()") == "False", "SDL has lost it")
+    game.go("tick 3")
+    assert game.value("has_focus") == "True"
+    screen.activate(window)
+    eventually(lambda: game.value("pygame.key.get_focused.__wrapped__()") == "True", "SDL has it again")
+    game.go("tick 3")
+    game.send("continue &")
+    game.value("0")  # at a tick's end, so the game is running
+    screen.open_terminal()
+    eventually(lambda: game.value("has_focus") == "False", "a running game loses it")
+
+
+def test_pyglet_tells_only_a_joysticks_net_changes_and_turns_its_boxes(run, screen, tmp_path):
+    need_module("pyglet")
+    os.mkfifo(tmp_path / "pad")
+    game = run("limits/pads.py", "pad", env=screen.env)
+    game.go("tick 2")
+
+    def move(*changes):
+        """Each is an input_event of the kernel's, and then the one that ends a report."""
+        with open(tmp_path / "pad", "wb") as pad:
+            pad.write(b"".join(struct.pack("llHHi" * 2, 0, 0, 1, *each, 0, 0, 0, 0, 0) for each in changes))
+
+    game.send("continue &")
+    game.value("0")
+    game.value("0")  # each comes at a tick's end, so the stop is behind the game
+    move((0, 1), (1, 1), (1, 0))
+    game.wait_for_output("['down 0', 'down 1', 'up 1']")
+    game.go("pause")
+    game.do("!heard.clear()")
+    move((0, 0), *[(1, 1), (1, 0), (2, 1), (2, 0)] * 30, (3, 10), (3, 75), (1, 1))
+    game.go("tick 3")
+    assert ast.literal_eval(game.value("heard")) == ["up 0", "down 1", "x 0.5"]
+    boxes = sorted(each["box"] for each in game.result("minimap")["boxes"])
+    assert boxes == [pytest.approx([100, 60, 10, 40]), pytest.approx([200, 200, 10, 80])]
+    assert notices(game) == []
+
+
+def test_arcade_turns_its_boxes(run, screen):
+    need_module("arcade")
+    game = run("ticks/in_arcade.py", env=screen.env)
+    game.go("tick 2")
+    (crate,) = game.result(f"entities {game.result('entities')['entities'][0]['name']}")["entities"]
+    game.do(f"!it = {crate['expression']}; it.position, it.size, it.angle = (100, 100), (40, 10), 90")
+    assert [each["box"] for each in game.result("minimap")["boxes"]] == [pytest.approx([95, 80, 10, 40])]
+
+
+def test_panda3d_keeps_a_sound_out_of_reach_and_names_the_overlay_in_a_screenshot(run, screen):
+    need_module("panda3d")
+    game = run("limits/panda.py", env=screen.env | {"ALSOFT_DRIVERS": "null"})
+    game.walk("tick 3", "tick 3")
+    assert (game.value("is_playing"), notices(game)) == ("True", [])
+    game.do("!game.screenshot(); game.screenshot()")
+    assert notices(game) == ["in Panda3D the game's own screenshots hold the overlay"]
+
+
+def test_panda3d_without_show_base(run, screen):
+    need_module("panda3d")
+    game = run("limits/panda.py", "bare", env=screen.env)
+    assert (game.go(), game.seen("exited")["code"]) == ("exit", 0)
+    [notice] = notices(game)
+    assert "has no ShowBase" in notice

@@ -1,0 +1,17 @@
+import os
+import threading
+
+
+def wait(mine):
+    ready.set()
+    os.read(os.pipe()[0], 1)
+
+
+ready = threading.Event()
+threading.Thread(target=wait, args=(7,), daemon=True).start()
+ready.wait()
+try:
+    input()  # @input
+except EOFError:
+    print("waiting", flush=True)
+threading.Event().wait()
