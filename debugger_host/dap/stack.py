@@ -14,6 +14,7 @@ from .session import Session, request
 from .sources import describe_source
 
 MAIN_THREAD = 1
+_UNSTOPPED = (Phase.HELD, Phase.RUNNING)
 _PATIENCE_SECONDS = 1.0  # an editor lists the threads before it pauses, so a busy game must not hold it up
 
 
@@ -61,7 +62,7 @@ async def _ask_for_threads(session: Session, game: Game) -> None:
         with suppress(CommandError):  # it has ended
             async with asyncio.timeout(_PATIENCE_SECONDS):
                 answer = await game.ask(RequestThreads(), SendThreads)
-            if game.phase is Phase.RUNNING and answer.threads:
+            if game.phase in _UNSTOPPED and answer.threads:
                 report_threads(session, game, {thread.number: thread.name for thread in answer.threads})
     except TimeoutError:
         session.output("console", f"{game.info.name} is busy, so its threads are those that it last listed\n")
@@ -70,7 +71,7 @@ async def _ask_for_threads(session: Session, game: Game) -> None:
 @request("threads")
 async def threads(session: Session, _: Arguments) -> Json:
     await session.await_launch()
-    running = [game for game in session.debugger.games if game.phase is Phase.RUNNING]
+    running = [game for game in session.debugger.games if game.phase in _UNSTOPPED]
     await asyncio.gather(*(_ask_for_threads(session, game) for game in running))
     known = session.state(Threads)
     has_several_games = len({game for game, _ in known.numbers}) > 1

@@ -65,9 +65,9 @@ def test_a_childs_exit_code_is_known_and_a_python_that_cannot_be_invited_is_name
     host = run("faults/endings.py")
     host.do("uncatch uncaught")
     end_of_parent(host)
-    assert host.output().endswith("None\n[0, 3, 1, 0, 0, 2]\n")
+    assert host.output().endswith("None\n[0, 3, 4, 1, 0, 0, 2]\n")
     codes = {end["game"]: end["code"] for end in host.all("exited")}
-    assert [codes[number] for number in range(2, 8)] == [0, 3, 1, 0, 0, None]  # the last ran no program
+    assert [codes[number] for number in range(2, 9)] == [0, 3, 4, 1, 0, 0, None]  # the last had no file
     behind_another, other_user = (notice["message"] for notice in host.all("notice"))
     assert "a Python that env starts does not join" in behind_another and "another user" in other_user
 

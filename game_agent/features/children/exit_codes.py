@@ -4,12 +4,21 @@ import sys
 from collections.abc import Callable
 from threading import get_ident, main_thread
 from types import FrameType
+from typing import Any
 
 from ...runtime.hooks import Hooks
 from ...runtime.patcher import Patcher
 from ...tracing.entries import has_returned
 
 _FIRST_CALLS = ("<module>", "_run_module_as_main")
+
+
+def _exit_with_an_object(plain_exit: Callable[..., None], /, *args: Any, **kwargs: Any) -> None:
+    """Python 3.11 makes the exception's object, whose `code` it then reads, only if something catches it."""
+    try:
+        plain_exit(*args, **kwargs)
+    except SystemExit:
+        raise
 
 
 class ExitWatch:
@@ -31,6 +40,8 @@ class ExitWatch:
         if not caller and sys.getprofile() is None:
             sys.setprofile(self._until_program_starts)
         patcher.replace(SystemExit, "code", property(self._read_code, code.__set__, code.__delete__))
+        if sys.version_info < (3, 12):
+            patcher.wrap(sys, "exit", _exit_with_an_object)
         patcher.audit("sys.excepthook", self._on_uncaught)
         hooks.exiting.add(self._on_exit)
 

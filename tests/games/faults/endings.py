@@ -8,6 +8,7 @@ import sys
 ENDINGS = [
     ["-c", "import sys; sys.last_value = KeyError()"],
     ["-c", "import sys\ntry: sys.exit(9)\nexcept SystemExit: raise SystemExit(3)"],
+    ["-c", "import sys; sys.exit(4)"],
     ["-c", "1 / 0"],
     ["-m", "this"],
     [__file__, "child"],
