@@ -22,6 +22,11 @@ with wave.open("hum.wav", "w") as file:
     file.writeframes(bytes(2 * 8000 * 200))
 
 
+def first(task):
+    """A tick stops here, where no variable leads to the sound."""
+    return task.cont
+
+
 def play_out_of_reach():
     sound = game.loader.loadSfx(core.Filename.fromOsSpecific(os.path.abspath("hum.wav")))
     sound.play()
@@ -36,5 +41,6 @@ def play_out_of_reach():
 
 game = ShowBase()
 hud("row", "H", ticks=-1)
+game.taskMgr.add(first, sort=-1)
 play_out_of_reach()
 game.run()
