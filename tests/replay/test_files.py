@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from hitstop.recording.reader import open_recording
-from support.replay import assert_replays, record, replay, start_recording, write_game
+from support.replay import assert_replays, feed, record, replay, start_recording, write_game
 
 DUMMIES = {"SDL_VIDEODRIVER": "dummy", "SDL_AUDIODRIVER": "dummy", "PYGAME_HIDE_SUPPORT_PROMPT": "1"}
 
@@ -237,3 +237,102 @@ def test_only_variables_that_were_read_are_held_and_never_a_key(tmp_path):
     secret = (tmp_path / "config/hitstop/recording-key").read_text().strip()
     assert secret in printed and "a password" in held()
     assert secret not in held() and keys["HITSTOP_KEY"] not in held()
+
+
+def test_edited_code_gets_the_recorded_saves_and_todays_assets_and_writes_nothing(tmp_path):
+    then = tmp_path / "then"
+    (then / "src").mkdir(parents=True)
+    (then / "data").mkdir()
+    for name in ("save.txt", "unread.txt", "old.png"):
+        (then / "data" / name).write_text(f"{name} then")
+    old = """
+        import os, sqlite3
+        print(os.listdir("data"), open("data/old.png").read(), open("data/save.txt").read())
+        print(os.getenv("LEVEL"))
+        sqlite3.connect("data/scores.db").execute("create table scores (points)")
+        os.remove("data/save.txt")
+        """
+    record(then, write_game(then, old, "src/game.py"), env={"LEVEL": "7"})
+    now = Path(shutil.copytree(then, tmp_path / "now"))  # as a second checkout
+    (now / "data/old.png").rename(now / "data/new.png")
+    write_game(now, "WORD = 'today'", "src/helper.py")
+    new = """
+        import helper, os, pathlib, shutil, sqlite3, tempfile
+        data = pathlib.Path(__file__).parent.parent / "data"
+        print(helper.WORD, __file__, os.getcwd(), os.getenv("LEVEL"), (data / "save.txt").exists())
+        with open("data/save.txt", "a") as file:
+            file.write(" and now")
+        os.makedirs("data/more/deep")
+        os.rename("data/save.txt", "data/more/save.bak")
+        os.remove("data/unread.txt")
+        print(sorted(os.listdir("data")), *[(data / it).read_text() for it in ("more/save.bak", "new.png")])
+        shutil.copytree("data/more", "copy")
+        shutil.rmtree("data/more")
+        print(sorted(map(str, pathlib.Path("copy").rglob("*"))), os.path.exists("data/more/save.bak"))
+        for name in ("data/scores.db", "other.db"):
+            sqlite3.connect(name).execute("create table scores (points)")
+        with tempfile.NamedTemporaryFile(dir=".") as file, open("data/new.png", "r+") as picture:
+            picture.write("spoilt")
+        try:
+            open("data/save.txt")
+        except FileNotFoundError as error:
+            print(error)
+        """
+    write_game(now, new, "src/game.py")
+    before = state_of(tmp_path)
+    played = feed(now, {"PYTHONDONTWRITEBYTECODE": ""})
+    assert played.is_exact, played
+    assert played.stdout.splitlines() == [
+        f"today {now}/src/game.py {now} 7 True",
+        "['more', 'new.png'] save.txt then and now old.png then",
+        "['copy/deep', 'copy/save.bak'] False",
+        "[Errno 2] No such file or directory: 'data/save.txt'",
+    ]
+    assert state_of(tmp_path) == before
+
+
+def test_a_thread_that_is_not_recorded_cannot_write_in_a_replay(tmp_path):
+    game = write_game(
+        tmp_path,
+        """
+        import ctypes
+        libc, thread = ctypes.CDLL(None), ctypes.c_ulong()
+        work = ctypes.CFUNCTYPE(None, ctypes.c_void_p)(lambda _: open("save.txt", "w").close())
+        libc.pthread_create(ctypes.byref(thread), None, work, None)
+        libc.pthread_join(thread, None)
+        """,
+    )
+    record(tmp_path, game)
+    (tmp_path / "save.txt").write_text("kept")
+    assert f"about to change {tmp_path}/save.txt" in replay(tmp_path).message
+    assert (tmp_path / "save.txt").read_text() == "kept"
+
+
+def test_pandas_loaders_find_their_assets_and_its_savers_write_nothing(tmp_path):
+    import panda3d
+
+    folder, models = tmp_path / "then", Path(panda3d.__file__).parent / "models"
+    shutil.copytree(models / "maps", folder / "maps", ignore=lambda _, names: set(names) - {"noise.rgb"})
+    shutil.copy(models / "box.egg.pz", folder / "crate.egg.pz")
+    game = write_game(
+        folder,
+        """
+        from panda3d.core import PNMImage, loadPrcFileData
+        loadPrcFileData("", "window-type none\\naudio-library-name null\\nmodel-cache-dir $MAIN_DIR/cache")
+        from direct.showbase.ShowBase import ShowBase
+        loader = ShowBase().loader
+        crate = loader.loadModel("crate")
+        print(crate.getTightBounds(), loader.loadModel("models/smiley"), loader.loadFont("cmss12").isValid())
+        print(PNMImage(4, 2).write("shot.png"), loader.loadTexture("shot.png").getXSize())
+        print(crate.writeBamFile("crate.bam"), loader.loadModel("absent", okMissing=True))
+        """,
+    )
+    printed = record(folder, game)
+    assert "True 4\nTrue None" in printed
+    for name in ("shot.png", "crate.bam"):
+        (folder / name).unlink()
+    moved = folder.rename(tmp_path / "now")
+    assert_replays_without_a_trace(moved, printed)
+    assert not folder.exists()
+    (moved / "crate.egg.pz").unlink()
+    assert f"the asset {folder}/crate.egg.pz is missing" in replay(moved).message

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 from ..kit import Engine, EngineServices, Group, View, fields_named, safely
+from .files import declare_files
 from .painter import Painter
 from .scene import Scene
 from .window import Window
@@ -53,6 +54,9 @@ class Panda3D(Engine):
         services.patcher.on_undo(self._remove)
         if show_base():
             self._add_tasks()
+
+    def declare_sources(self) -> None:
+        declare_files(self._core)
 
     def _restart(self, restart: Callable[..., None], /, *args: Any, **kwargs: Any) -> None:
         restart(*args, **kwargs)

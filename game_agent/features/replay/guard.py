@@ -33,7 +33,7 @@ _GO_BETWEENS = (str(gate_module.__package__), str(__package__), faults.__name__,
 def install_guard() -> None:
     for effect, events in _EFFECTS.items():
         for event in events.split():
-            listen(event, partial(_on_effect, f"{effect} ({event})"))
+            listen(event, partial(on_effect, f"{effect} ({event})"))
 
 
 def listen(event: str, listener: partial[None]) -> None:
@@ -41,7 +41,7 @@ def listen(event: str, listener: partial[None]) -> None:
     gate.patcher.on_undo(partial(audit.forget, event, listener))
 
 
-def _on_effect(effect: str, *arguments: object) -> None:
+def on_effect(effect: str, *arguments: object) -> None:
     if not (tape := gate.tape) or not _is_games(sys._getframe()):
         return
     lane = gate.lanes.get(ident := get_ident())

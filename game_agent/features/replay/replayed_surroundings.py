@@ -15,11 +15,12 @@ from ...world.gate import gate
 from ...world.sources.environment import Environment
 from ...world.sources.files import databases, doors
 from ...world.sources.files.entries import DirEntry
-from ...world.sources.files.places import Copies, Move
+from ...world.sources.files.places import Move
 from ...world.sources.files.replay_disk import ReplayDisk
 from ...world.sources.secrets import Secrets
 from ...world.tape import Tape
 from .code_recorder import BINARIES_NOTE, START_NOTE, declare_package_data
+from .guard import on_effect
 from .recorded_code import RecordedCode
 from .versions import LIBRARY_NOTE, Libraries, text_encoding
 
@@ -74,8 +75,8 @@ class ReplayedSurroundings:
     def declare(self, tape: Tape, project: Project) -> None:
         root = self._header.root if self._code else project.root
         move, secrets = Move(self._header, self._working_folder, root), self._secrets
-        copies = Copies(os.path.join(self._folder, "files"))
-        disk = ReplayDisk(secrets, tape, copies, move, self._header.cwd, is_test=self._is_test)
+        disk = ReplayDisk(secrets, tape, self._folder, move, self._header.cwd)
+        disk.escaping = lambda path: on_effect(f"change {path}")
         with suppress(OSError):
             os.chdir(move.find(disk.cwd()))
         if self._code:

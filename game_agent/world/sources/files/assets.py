@@ -14,6 +14,21 @@ from .disk import ASSETS_NOTE, real_stat
 
 _PIECE_BYTES = 4 << 20
 _MOST_IN_A_NOTE = 200
+_MEDIA = (
+    " png jpg jpeg gif bmp tga tif tiff webp svg pcx xpm ico dds ktx rgb rgba hdr exr qoi"
+    " wav ogg oga opus mp3 flac aiff m4a mid midi mod xm it s3m sf2 mp4 avi ogv webm mpg"
+    " ttf otf ttc pfb woff egg bam pz obj gltf glb fbx mf pak "
+)
+_MADE_BY_GAMES = ("save", "thumb", "screenshot", "cache")  # words in the path of a picture
+
+
+def is_media(path: str) -> bool:
+    return f" {os.path.splitext(path)[1][1:].lower()} " in _MEDIA
+
+
+def may_be_made(path: str) -> bool:
+    """By a game, rather than come with it."""
+    return any(word in path.lower() for word in _MADE_BY_GAMES)
 
 
 def checksums(path: str) -> Iterator[int]:

@@ -34,7 +34,7 @@ def declare(disk: Disk) -> None:
             _declare_question(disk, os.path, name, "answer")
     _declare_question(disk, os, "listdir", "names", _NAMES)
     _declare_question(disk, os, "scandir", "entries", _NAMES)
-    _declare_question(disk, os.DirEntry, "stat", "status")
+    _declare_question(disk, os.DirEntry, "stat", "entry_status")
     for name in ("getcwd", "getcwdb"):
         gate.declare(os, name, disk.source(f"os.{name}", "cwd", when=lambda: True, key=lambda: None))
     for name in ("chdir", "fchdir"):

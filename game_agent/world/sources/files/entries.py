@@ -10,13 +10,13 @@ from ...source import Call
 class DirEntry:
     stat: Call  # the door that the real class has
 
-    def __init__(
-        self, folder: Any, name: str, inode: int, is_dir: bool, is_file: bool, is_link: bool
-    ) -> None:
-        folder = "." if folder is None else "" if isinstance(folder, int) else os.fspath(folder)
-        self.name: Any = os.fsencode(name) if isinstance(folder, bytes) else name
-        self.path: Any = os.path.join(folder, self.name)
-        self._inode, self._is_dir, self._is_file, self._is_link = inode, is_dir, is_file, is_link
+    def __init__(self, given: Any, folder: str, name: str, *details: Any) -> None:
+        """`given` is the folder as the game has spelt it."""
+        given = "." if given is None else "" if isinstance(given, int) else os.fspath(given)
+        self.name: Any = os.fsencode(name) if isinstance(given, bytes) else name
+        self.path: Any = os.path.join(given, self.name)
+        self.full_path = os.path.join(folder, name)
+        self._inode, self._is_dir, self._is_file, self._is_link = details
 
     @property  # type: ignore[misc]
     def __class__(self) -> type:
@@ -29,16 +29,16 @@ class DirEntry:
         return f"<DirEntry {self.name!r}>"
 
     def inode(self) -> int:
-        return self._inode
+        return int(self._inode)
 
     def is_dir(self, *, follow_symlinks: bool = True) -> bool:
-        return self._is_dir and (follow_symlinks or not self._is_link)
+        return bool(self._is_dir) and (follow_symlinks or not self._is_link)
 
     def is_file(self, *, follow_symlinks: bool = True) -> bool:
-        return self._is_file and (follow_symlinks or not self._is_link)
+        return bool(self._is_file) and (follow_symlinks or not self._is_link)
 
     def is_symlink(self) -> bool:
-        return self._is_link
+        return bool(self._is_link)
 
     def is_junction(self) -> bool:
         return False

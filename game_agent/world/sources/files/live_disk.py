@@ -11,15 +11,9 @@ from typing import Any
 from .....recording.chunks import MOST_BLOB_BYTES
 from ...tape import Tape
 from ..secrets import Secrets
-from .assets import Assets
+from .assets import Assets, is_media, may_be_made
 from .disk import FILES_NOTE, FOLDER, Contents, Disk, flags_of, is_within, real_getcwd, real_stat
 
-_MEDIA = (
-    " png jpg jpeg gif bmp tga tif tiff webp svg pcx xpm ico dds ktx rgb rgba hdr exr qoi"
-    " wav ogg oga opus mp3 flac aiff m4a mid midi mod xm it s3m sf2 mp4 avi ogv webm mpg"
-    " ttf otf ttc pfb woff egg bam pz obj gltf glb fbx mf pak "
-)
-_MADE_BY_GAMES = ("save", "thumb", "screenshot", "cache")  # words in the path of a picture
 _SMALL_BYTES = 1 << 20
 _ROOM_FOR_LARGE = 64 << 20  # in all, so that a game with much data does not load slowly
 _ROOM_FOR_MEDIA = 8 << 20  # in all, for pictures and sounds that an earlier run may have written
@@ -84,6 +78,8 @@ class LiveDisk(Disk):
 
     def save_status(self, status: Any, *args: Any, **kwargs: Any) -> object:
         return isinstance(status, os.stat_result), *status.__reduce__()[1]
+
+    save_entry_status = save_status
 
     def save_names(self, names: list[Any], *args: Any, **kwargs: Any) -> object:
         return list(map(os.fsdecode, names))
@@ -157,10 +153,9 @@ class LiveDisk(Disk):
             return True
         if path in self._written:
             return False
-        if f" {os.path.splitext(path)[1][1:].lower()} " in _MEDIA:
+        if is_media(path):
             home = next((folder for folder in self._homes if is_within(path, folder)), "")
-            may_be_made = any(word in path[len(home) :].lower() for word in _MADE_BY_GAMES)
-            is_shipped = not may_be_made if home else path.startswith("/usr/")
+            is_shipped = not may_be_made(path[len(home) :]) if home else path.startswith("/usr/")
             if is_shipped or size > self._room_for_media:
                 return True
             self._room_for_media -= size

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import sys
 from contextlib import suppress
 from io import FileIO
 
@@ -72,6 +73,9 @@ class Move:
     def as_now(self, path: str) -> str:
         return _moved(path, self._then, self._now)
 
+    def within_game(self, path: str) -> str:
+        return path.removeprefix(self._now)
+
     def candidates(self, path: str) -> list[str]:
         """Where today's disk may have it."""
         places = [path]
@@ -79,7 +83,8 @@ class Move:
             with suppress(ValueError):  # on another drive
                 relative = os.path.relpath(self.as_then(path), base)
                 places.append(os.path.normpath(os.path.join(self._working_folder, relative)))
-        return places
+        _, is_installed, inside = path.partition(f"-packages{os.sep}")
+        return places + [os.path.join(entry, inside) for entry in sys.path if is_installed]
 
     def find(self, path: str) -> str:
         """The path itself if today's disk has it nowhere."""

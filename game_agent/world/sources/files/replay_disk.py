@@ -7,6 +7,7 @@ lacks. They get what the game has written in this replay, or else what the recor
 import errno
 import os
 import shutil
+from collections.abc import Callable
 from contextlib import suppress
 from io import FileIO
 from typing import Any
@@ -16,8 +17,18 @@ from ...gate import gate
 from ...source import Call
 from ...tape import Tape
 from ..secrets import Secrets
-from .assets import checksums
-from .disk import ASSETS_NOTE, FILES_NOTE, FOLDER, WRITES, Contents, Disk, real_fstat
+from .assets import checksums, is_media, may_be_made
+from .disk import (
+    ASSETS_NOTE,
+    FILES_NOTE,
+    FOLDER,
+    UNKNOWN_FOLDER,
+    WRITES,
+    Contents,
+    Disk,
+    is_within,
+    real_fstat,
+)
 from .entries import DirEntry, ScandirIterator
 from .places import Copies, Move
 
@@ -25,11 +36,11 @@ _BINARY = getattr(os, "O_BINARY", 0)
 
 
 class ReplayDisk(Disk):
-    def __init__(
-        self, secrets: Secrets, tape: Tape, copies: Copies, move: Move, cwd: str, *, is_test: bool
-    ) -> None:
+    def __init__(self, secrets: Secrets, tape: Tape, folder: str, move: Move, cwd: str) -> None:
         super().__init__(secrets)
-        self._tape, self._copies, self._move, self._is_test = tape, copies, move, is_test
+        self.escaping: Callable[[str], object] = lambda path: None  # a real file is about to change
+        self._tape, self._move, self._is_test = tape, move, tape.is_test
+        self._own_folder, self._copies = folder, Copies(os.path.join(folder, "files"))
         self.as_now = move.as_now
         self._cwd = move.as_now(cwd)
         self._own: set[str] = set()  # the game has written or removed these, so the copies are the truth
@@ -39,7 +50,7 @@ class ReplayDisk(Disk):
             for path, size, time, proof in notes:
                 if not isinstance(self._assets.get((path, size, time)), bytes):
                     self._assets[path, size, time] = proof
-        for notes in reversed(tape.notes(FILES_NOTE)) if is_test else ():
+        for notes in reversed(tape.notes(FILES_NOTE)) if tape.is_test else ():
             for path, digest in notes:
                 if not path.endswith(".py"):
                     self.place_of(move.as_now(path), digest)
@@ -49,10 +60,20 @@ class ReplayDisk(Disk):
 
     def key(self, path: str, *details: object) -> object:
         """None is no fact's key."""
-        is_code = self._is_test and path.endswith(".py")
-        if is_code or (path in self._own and self._is_off_the_record()):
+        if self._is_todays(path) or (path in self._own and self._is_off_the_record()):
             return None
         return self._move.as_then(path), *details
+
+    def before_change(self, path: str) -> None:
+        is_placed = not path.startswith(UNKNOWN_FOLDER)
+        if is_placed and not is_within(path, self._own_folder):
+            self.escaping(path)
+
+    def _is_todays(self, path: str) -> bool:
+        """A test runs today's code, with the pictures and sounds that come with it."""
+        if not self._is_test:
+            return False
+        return path.endswith(".py") or (is_media(path) and not may_be_made(self._move.within_game(path)))
 
     def _is_off_the_record(self) -> bool:
         return self._is_test or gate.is_aside
@@ -176,9 +197,12 @@ class ReplayDisk(Disk):
         if isinstance(given, int):
             return call(given, *args, **kwargs)
         place = self.visible(self.path_of(given, kwargs.pop("dir_fd", None)))
-        return _as_given(given, os.stat if isinstance(given, os.DirEntry) else call, place, *args, **kwargs)
+        return _as_given(given, call, place, *args, **kwargs)
 
-    spare_status = spare_answer
+    spare_status, load_entry_status = spare_answer, load_status
+
+    def spare_entry_status(self, last: Any, call: Call, entry: Any, **kwargs: Any) -> Any:
+        return self.spare_answer(last, os.stat, getattr(entry, "full_path", entry), **kwargs)
 
     def load_names(self, names: list[str], call: Call, path: Any = None) -> list[Any]:
         names = list(self._with_own(self.path_of(path), dict.fromkeys(names)))
@@ -192,7 +216,7 @@ class ReplayDisk(Disk):
         folder = self.path_of(path)
         named = self._with_own(folder, {row[0]: row for row in rows})
         rows = [row or self._row(folder, name) for name, row in named.items()]
-        return ScandirIterator([DirEntry(path, *row) for row in rows])
+        return ScandirIterator([DirEntry(path, folder, *row) for row in rows])
 
     def spare_entries(self, last: Any, call: Call, path: Any = None) -> ScandirIterator:
         return self.load_entries([self._row(self.path_of(path), it) for it in self._list(path)], call, path)
@@ -206,6 +230,13 @@ class ReplayDisk(Disk):
         return sorted(names)
 
     def _with_own(self, folder: str, named: dict[str, Any]) -> dict[str, Any]:
+        if self._is_test and os.path.isdir(today := self._move.find(folder)):
+            for name in (*named, *sorted(os.listdir(today))):
+                if self._is_todays(path := os.path.join(folder, name)):
+                    if os.path.exists(self.visible(path)):
+                        named.setdefault(name, None)
+                    else:
+                        named.pop(name, None)
         for path in sorted(self._own) if self._is_off_the_record() else ():
             if os.path.dirname(path) == folder:
                 if os.path.exists(self._copies.place(path)):
