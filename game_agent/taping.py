@@ -85,20 +85,29 @@ def _open(path: str) -> "Recording":
 
 
 def _start_replay(flags: Flags, path: str, project: Project, agent: Agent | None) -> None:
+    from .features.replay.progress import report_progress
+    from .features.replay.replay_stops import ReplayStops
     from .features.replay.replayed_run import ReplayedRun
 
     run = ReplayedRun(_open(path), project, flags.replay_folder)
     _play_deeds(run.player, flags, project, agent)
+    if agent:
+        ReplayStops(run, agent.hooks, agent.dispatcher, agent.outbox, agent.control, agent.pacing.run_until)
+    else:
+        player, folder = run.player, flags.replay_folder
+        player.exhausted.add(report_progress(folder, project, lambda: (player.readings, player.is_exhausted)))
     run.start()
 
 
 def _start_test(flags: Flags, path: str, project: Project) -> None:
     from .features.logs import checks
     from .features.replay.fed_run import FedRun
+    from .features.replay.progress import report_progress
 
     run = FedRun(_open(path), project, flags.replay_folder)
     main_ended.add(run.on_main_end)
     checks.failed.add(run.on_failed_check)
+    report_progress(flags.replay_folder, project, lambda: (run.given, False))
     sys.breakpointhook = lambda *args, **kwargs: None
     run.start()
 

@@ -1,11 +1,11 @@
 """Panda's loaders and savers, which open their files from C++."""
 
 import os
-from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
 from ..kit import Nature, Source, declare_file, gate
+from .sources.natives import spellings
 
 # Each with its class, and the place of the file among its arguments.
 _LOADERS = (
@@ -48,18 +48,16 @@ def declare_files(core: Any) -> None:
         for kind, name, position in table:
             way = (lambda path: spell(path).getFullpath()) if kind == "FontPool" else spell
             details: Any = {"saves": table is _SAVERS, "find": partial(find, core), "spell": way}
-            for each in _spellings(name):
+            for each in spellings(name):
                 declare_file(getattr(core, kind), each, position, "filename", **details)
     for kind, names in _CHANGES.items():
         for name in names:
-            for each in _spellings(name):
+            for each in spellings(name):
                 gate.declare(getattr(core, kind), each, Source(f"{kind}.{name}", Nature.EFFECT))
     _declare_screenshot_names(core)
     if gate.is_replay:
-        cache = core.ConfigVariableFilename("model-cache-dir")
-        if not cache.getValue().isDirectory():  # Panda would make it
-            cache.setValue("")
-        core.BamCache.getGlobalPtr().setReadOnly(True)
+        core.loadPrcFileData("hitstop", "model-cache-dir")
+        core.BamCache.getGlobalPtr()  # it reads that setting once, and then has no folder to write to
 
 
 def _declare_screenshot_names(core: Any) -> None:
@@ -71,9 +69,9 @@ def _declare_screenshot_names(core: Any) -> None:
     naming = Source("the name of a screenshot", Nature.STREAM, **details)
     saving = Source("a screenshot", Nature.EFFECT, spare=lambda *args, **kwargs: core.Filename(), **details)
     for kind in (core.GraphicsOutput, core.DisplayRegion):
-        for name in _spellings("make_screenshot_filename"):
+        for name in spellings("make_screenshot_filename"):
             gate.patcher.replace(kind, name, staticmethod(gate.through(naming, getattr(kind, name))))
-        for name in _spellings("save_screenshot_default"):
+        for name in spellings("save_screenshot_default"):
             gate.declare(kind, name, saving)
 
 
@@ -90,10 +88,3 @@ def _search(core: Any, given: object) -> str:
     folders = [*(it.toOsSpecific() for it in core.getModelPath().getDirectories()), ""]
     places = (os.path.join(folder, path) + ending for ending in _ENDINGS for folder in folders)
     return next((place for place in places if os.path.isfile(place)), path)
-
-
-def _spellings(name: str) -> Iterator[str]:
-    first, *rest = name.split("_")
-    yield name
-    if rest:
-        yield first + "".join(word.capitalize() for word in rest)

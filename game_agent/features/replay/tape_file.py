@@ -23,6 +23,8 @@ class TapeFile:
                 self.path = os.path.realpath(kept_path)
                 if os.path.exists(self.path):
                     os.remove(self.path)  # a replay that is reading the old one keeps it
+            else:
+                unsaved.sweep()
             self._file = descriptors.open_file(self.path, "x+", permissions=0o600)
             if not kept_path:
                 unsaved.hold(self._file.fileno())
