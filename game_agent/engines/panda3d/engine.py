@@ -97,9 +97,11 @@ class Panda3D(Engine):
             self._services.wrap(self._core.AudioSound, "play", self._play)
 
     def declare_sources(self) -> None:
+        from .files import declare_files
         from .sources.picture import Picture
         from .sources.wiring import declare_all
 
+        declare_files(self._core)
         self._picture = Picture(
             self._services, lambda: getattr(show_base(), "win", None), self._painter.areas
         )
