@@ -44,11 +44,12 @@ class Panda3D(Engine):
         self._services = services
         self._clock = core.ClockObject.getGlobalClock()
         self._tasks = sys.modules["direct.task.TaskManagerGlobal"].taskMgr
-        self._painter, self._scene = Painter(core), Scene(core)
+        self._painter, self._scene = Painter(core, services), Scene(core)
         self._frozen_at = self._lag = 0.0
         self._window: Window
         self._is_debugged = False
         self._is_rendering = False
+        self._sounds: dict[int, Any] = {}  # by address
         self.entity_types = (core.NodePath,)
         self.value_types = (core.LVecBase2f, core.LVecBase3f, core.LVecBase4f)
         services.wrap(module.ShowBase, "restart", self._restart)
@@ -93,11 +94,14 @@ class Panda3D(Engine):
         if not gate.is_replay:  # which has no desktop to answer
             self._window = Window(self._core, self._services)
             self._is_debugged = True
+            self._services.wrap(self._core.AudioSound, "play", self._play)
 
     def declare_sources(self) -> None:
+        from .files import declare_files
         from .sources.picture import Picture
         from .sources.wiring import declare_all
 
+        declare_files(self._core)
         self._picture = Picture(
             self._services, lambda: getattr(show_base(), "win", None), self._painter.areas
         )
@@ -108,6 +112,14 @@ class Panda3D(Engine):
 
     def picture(self, part: int, parts: int) -> bytes | None:
         return self._picture.read(part, parts)
+
+    def _play(self, play: Callable[[Any], None], sound: Any) -> None:
+        """The game may drop a sound as it plays. We keep only one that its manager keeps too."""
+        holders = sound.getRefCount()
+        play(sound)
+        self._sounds = {key: each for key, each in self._sounds.items() if each.status() == each.PLAYING}
+        if sound.getRefCount() > holders:
+            self._sounds[sound.this] = sound
 
     def freeze(self) -> None:
         self._frozen_at = self._clock.getRealTime()
@@ -127,7 +139,8 @@ class Panda3D(Engine):
         """An inactive manager ends its sounds, so those that we can find are stopped and restarted here."""
         if not (base := show_base()):
             return None
-        found = self._services.instances(self._core.AudioSound)
+        named = {each.this: each for each in self._services.instances(self._core.AudioSound)}
+        found = (self._sounds | named).values()
         sounds = [(each, each.getTime()) for each in found if each.status() == each.PLAYING]
         managers = [each for each in (base.musicManager, *base.sfxManagerList) if each and each.getActive()]
         for sound, _ in sounds:
