@@ -4,7 +4,7 @@ import os
 import sys
 from collections import deque
 from contextlib import suppress
-from importlib import _bootstrap
+from importlib import _bootstrap, _bootstrap_external
 from importlib.machinery import ModuleSpec, SourceFileLoader
 from io import FileIO
 from typing import Any
@@ -52,6 +52,7 @@ class CodeRecorder:
         disk.changing.append(self._before_change)
 
     def start(self) -> None:
+        gate.patcher.replace(_bootstrap_external, "_path_stat", real_stat)  # it would only pass the gate
         self._after(_bootstrap, "_find_spec", self._on_found)
         self._after(SourceFileLoader, "path_stats", self._on_loading)
         if script := vars(sys.modules["__main__"]).get("__file__"):
@@ -116,7 +117,8 @@ class CodeRecorder:
 
     def _on_loading(self, status: dict[str, Any], loader: object, path: str) -> None:
         if self._is_games(path):
-            self._unread.append((self._disk.path_of(path), status["mtime"], status["size"]))
+            full = path if path.startswith(os.sep) else self._disk.path_of(path)
+            self._unread.append((full, status["mtime"], status["size"]))
 
     def _before_change(self, path: str) -> None:
         if self._unread and (path.endswith(".py") or os.path.isdir(path)):

@@ -1,5 +1,6 @@
 """Records what surrounds a run: its files, its environment, its source and its libraries."""
 
+import os
 import sys
 from collections.abc import Iterator
 
@@ -25,6 +26,7 @@ class RecordedSurroundings:
         self._disk = LiveDisk(self._secrets, recorder, project.root, self._is_librarys)
         self._code = CodeRecorder(recorder, self._disk, self._is_games)
         self._libraries = Libraries()
+        self._game_folders: set[str] = set()
 
     def declare(self) -> None:
         doors.declare(self._disk)
@@ -38,7 +40,14 @@ class RecordedSurroundings:
         self._recorder.flushing.add(self._flush)
 
     def _is_games(self, path: str) -> bool:
-        return self._project.provenance_of(path, self._disk.path_of(path)) is Provenance.GAME
+        folder = path.rpartition(os.sep)[0]
+        if folder not in self._game_folders:
+            full = self._disk.path_of(path)
+            if self._project.provenance_of(path, full) is not Provenance.GAME:
+                return False
+            if full == path and not self._project.installed_at.endswith(".py"):  # which lies among libraries
+                self._game_folders.add(folder)
+        return True
 
     def _is_librarys(self, path: str) -> bool:
         return self._project.provenance_of(path, path) is not Provenance.GAME

@@ -1,6 +1,6 @@
 """What a run depends on and a recording does not hold: Python, the system, and the libraries."""
 
-import locale
+import _locale  # `locale` takes a millisecond to import
 import os
 import sys
 from contextlib import suppress
@@ -10,7 +10,7 @@ LIBRARY_NOTE = "library"  # [the name that is imported, the distribution and its
 
 def text_encoding() -> str:
     """What `open` takes if it is given none."""
-    return "utf-8" if sys.flags.utf8_mode else locale.getencoding().lower()
+    return "utf-8" if sys.flags.utf8_mode else str(_locale.getencoding()).lower()
 
 
 class Libraries:
