@@ -31,7 +31,7 @@ def clear(folder):
 
 
 EVERY_DOOR = """
-    import glob, io, mmap, os, pickle, shelve, shutil, tempfile, zipfile
+    import fcntl, glob, io, mmap, os, pickle, shelve, shutil, tempfile, zipfile
     from pathlib import Path
     from hitstop.game_agent import log, tick
 
@@ -58,6 +58,9 @@ EVERY_DOOR = """
     descriptor = os.open("raw", os.O_RDWR | os.O_CREAT | os.O_EXCL)
     os.write(descriptor, b"abc")
     print(descriptor, os.pread(descriptor, 2, 1))
+    with open("raw") as file:
+        for each in (descriptor, file):
+            attempt(fcntl.flock, each, fcntl.LOCK_EX | fcntl.LOCK_NB)
     os.close(descriptor)
     for arguments in [("gone",), ("data",), ("raw", "x"), ("no/where", "w"), (b"gone",), (None,), ("a\\0",)]:
         attempt(open, *arguments)
@@ -176,6 +179,7 @@ def test_pygames_assets_are_referred_to_and_what_it_overwrites_is_embedded(tmp_p
         class Own(pygame.font.Font): pass
         print(Own("sans.ttf", 20).size("a"), pygame.freetype.Font("sans.ttf", 9).get_rect("a"))
         print(pygame.font.Font(None, 20).size("a"), pygame.font.Font("freesansbold.ttf", 20).size("a"))
+        print(pygame.mixer.Sound(bytes(40_000)).get_length())
         pygame.mixer.music.load("house_lo.ogg")
         try:
             pygame.image.load("later.png")

@@ -96,3 +96,20 @@ def test_another_python_and_platform_are_named(tmp_path):
     said = replay(tmp_path).stderr
     assert f"Python 3.9.1, and this is played with Python {sys.version.split()[0]}" in said
     assert f"sunos5, and this is played with {sys.platform}" in said
+
+
+@pytest.mark.parametrize("is_gone", [False, True])
+def test_the_debugger_shows_the_recorded_text_and_stops_at_its_lines(tmp_path, start_host, is_gone):
+    (folder := tmp_path / "then").mkdir()
+    write_game(folder, "def load(number):\n    name = f'level {number}'\n    return name\n", "levels.py")
+    record(folder, write_game(folder, "import levels\nlevels.load(7)\n").name)
+    (folder / "run.hitstop").rename(tmp_path / "run.hitstop")
+    write_game(folder, "# edited\n" * 9, "levels.py")
+    if is_gone:
+        shutil.rmtree(folder)
+    host = start_host("replay", "run.hitstop")
+    host.do("break levels.py:3")
+    assert host.go() == "levels.py:3"
+    assert host.value("name") == "'level 7'"
+    assert "name = f'level {number}'" in str(host.result("list"))
+    assert host.value("__file__") == repr(str(folder / "levels.py"))

@@ -4,6 +4,7 @@ import os
 import sys
 from collections import deque
 from contextlib import suppress
+from functools import partial
 from importlib import _bootstrap, _bootstrap_external
 from importlib.machinery import ModuleSpec, SourceFileLoader
 from io import FileIO
@@ -13,7 +14,7 @@ from ...runtime.faults import as_game
 from ...runtime.threads import hide_our_frames
 from ...world.gate import gate
 from ...world.source import Call, Source
-from ...world.sources.files.disk import real_stat
+from ...world.sources.files.disk import real_fstat, real_stat
 from ...world.sources.files.live_disk import LiveDisk
 from ...world.tape import Tape
 
@@ -32,7 +33,7 @@ def declare_package_data() -> None:
     def get_data(loader: Any, path: Any) -> Any:
         try:
             if str(path).endswith((".py", ".pyc")) or str(path) == loader.path:
-                return plain(loader, path)
+                return gate.unseen(plain, loader, path)
             with as_game(FileIO, path) as file:
                 return file.readall()
         except BaseException as error:
@@ -42,17 +43,25 @@ def declare_package_data() -> None:
     gate.patcher.stand_in(SourceFileLoader, "get_data", get_data)
 
 
+class _Load:
+    """Of one text, with the time and size that Python saw."""
+
+    def __init__(self, path: str, time: float, size: int) -> None:
+        self.path, self.time, self.size = path, time, size
+        self.digest = b""  # until it has been read
+
+
 class CodeRecorder:
     def __init__(self, tape: Tape, disk: LiveDisk, is_games: Call) -> None:
         self.imported: deque[str] = deque()  # the libraries, by their top names
         self._tape, self._disk, self._is_games = tape, disk, is_games
-        self._unread: deque[tuple[str, float, int]] = deque()  # with the time and size that Python saw
+        self._loads: deque[_Load] = deque()
         self._missing: set[str] = set()
         self._lists: dict[str, deque[list[object]]] = {SOURCES_NOTE: deque(), MODULES_NOTE: deque()}
         disk.changing.append(self._before_change)
 
     def start(self) -> None:
-        gate.patcher.replace(_bootstrap_external, "_path_stat", real_stat)  # it would only pass the gate
+        gate.patcher.replace(_bootstrap_external, "_path_stat", partial(real_stat))  # past the gate
         self._after(_bootstrap, "_find_spec", self._on_found)
         self._after(SourceFileLoader, "path_stats", self._on_loading)
         if script := vars(sys.modules["__main__"]).get("__file__"):
@@ -60,15 +69,17 @@ class CodeRecorder:
                 self._refer(script)
             else:
                 status = real_stat(script)
-                self._add_source(script, status.st_mtime, status.st_size)
+                self._loads.append(load := _Load(script, status.st_mtime, status.st_size))
+                self._read(load)
 
     def work(self) -> bool:
         """One short step. False if nothing was waiting."""
-        try:
-            version = self._unread.popleft()
-        except IndexError:
+        if not self._loads:
             return False
-        self._add_source(*version)
+        self._read(load := self._loads[0])
+        self._loads.popleft()  # only now, or the game could change the file meanwhile
+        if load.digest:
+            self._lists[SOURCES_NOTE].append([load.path, load.digest])
         return True
 
     def flush(self) -> None:
@@ -117,24 +128,24 @@ class CodeRecorder:
 
     def _on_loading(self, status: dict[str, Any], loader: object, path: str) -> None:
         if self._is_games(path):
-            full = path if path.startswith(os.sep) else self._disk.path_of(path)
-            self._unread.append((full, status["mtime"], status["size"]))
+            full = os.path.normpath(path) if path.startswith(os.sep) else self._disk.path_of(path)
+            self._loads.append(_Load(full, status["mtime"], status["size"]))
 
     def _before_change(self, path: str) -> None:
-        if self._unread and (path.endswith(".py") or os.path.isdir(path)):
-            while self.work():
-                pass
+        for load in list(self._loads):
+            if load.path.startswith(path):
+                self._read(load)
 
-    def _add_source(self, path: str, time: float, size: int) -> None:
-        data = None
-        with suppress(OSError), FileIO(path) as file:
-            data = file.readall()
-            if real_stat(file.fileno()).st_mtime != time or len(data) != size:
-                data = None
-        if data is None:
-            self._tape.give_up(f"{path} changed just as the game imported it")
-        else:
-            self._lists[SOURCES_NOTE].append([path, self._tape.keep(self._disk.secrets.hide(data))])
+    def _read(self, load: _Load) -> None:
+        """On any thread."""
+        if load.digest:
+            return
+        with suppress(OSError), FileIO(load.path) as file:
+            data = file.read(load.size + 1)
+            if len(data) == load.size and real_fstat(file.fileno()).st_mtime == load.time:
+                load.digest = self._tape.keep(self._disk.secrets.hide(data))
+        if not load.digest:
+            self._tape.give_up(f"{load.path} changed just as the game imported it")
 
     def _refer(self, path: str) -> None:
         with suppress(OSError):

@@ -12,6 +12,7 @@ from typing import Any
 
 from ....recording.reader import Recording
 from ...runtime.faults import as_game
+from ...runtime.hooks import Hook
 from ...runtime.threads import hide_our_frames
 from ...world.gate import gate
 from ...world.source import Call
@@ -29,8 +30,10 @@ class RecordedCode:
     def __init__(self, recording: Recording, folder: str, secrets: Secrets) -> None:
         """Raises LocalError."""
         self.cwd = lambda: recording.header.cwd
+        self.lacks: Hook[[str]] = Hook()  # the run was killed before that text had been stored
         self._copies = Copies(os.path.join(folder, "source"))
         self._texts: dict[str, deque[bytes]] = defaultdict(deque)  # of each file, the loads that are to come
+        self._found_files = {row[1] for row in _rows(recording, MODULES_NOTE)}
         self._folders: set[str] = set()
         self._modules: dict[str, dict[str, _Found]] = defaultdict(dict)  # by name, and by where it was found
         for path, digest in _rows(recording, SOURCES_NOTE):
@@ -78,6 +81,8 @@ class RecordedCode:
 
     def _begin_loading(self, plain: Call, loader: object, path: str) -> Any:
         if not (texts := self._texts.get(full := self._absolute(path))):
+            if full in self._found_files:
+                self.lacks(full)
             return plain(loader, path)
         gate.aside(self._copies.put, full, texts.popleft() if len(texts) > 1 else texts[0])
         raise OSError("a file with no time is not taken from today's cache")

@@ -47,6 +47,7 @@ class ReplayedSurroundings:
         settings.has_log_file = False
         gate.patcher.replace(SourceFileLoader, "set_data", lambda *args, **kwargs: None)  # no `__pycache__`
         if self._code:
+            self._code.lacks.add(lambda path: self._tell(f"the recording lacks {path}, so today's runs"))
             self._code.install()
 
     def find(self, target: str) -> str:
@@ -102,10 +103,12 @@ class ReplayedSurroundings:
         ]
         for then, now in pairs:
             if not f" {then}".endswith(f" {now}"):
-                self.mismatches.append(f"it was recorded with {then}, and this is played with {now}")
+                self._tell(f"it was recorded with {then}, and this is played with {now}")
         for path, size, time in self._notes[BINARIES_NOTE] if self._code else ():
             if problem := disk.problem_with(path, (size, time)):
-                self.mismatches.append(problem)
-        self.mismatches = list(dict.fromkeys(self.mismatches))
-        for mismatch in self.mismatches:
+                self._tell(problem)
+
+    def _tell(self, mismatch: str) -> None:
+        if mismatch not in self.mismatches:
+            self.mismatches.append(mismatch)
             say(mismatch)

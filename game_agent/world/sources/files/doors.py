@@ -44,6 +44,7 @@ def declare(disk: Disk) -> None:
     _declare_changes(disk)
     _keep_abilities()
     gate.patcher.after_import("tempfile", _declare_temporary_names)
+    gate.patcher.after_import("fcntl", partial(_declare_locks, disk))
     gate.patcher.after_import("glob", _catch_up_in_glob)
 
 
@@ -127,6 +128,18 @@ def declare_change(owner: Any, name: str, source: Source, changed: Call) -> None
             raise
 
     gate.patcher.stand_in(owner, name, gate.through(source, change))
+
+
+def _declare_locks(disk: Disk, fcntl: Any) -> None:
+    """Another program may have held one."""
+
+    def path(file: Any, *args: object) -> str:
+        return disk.path_of(file if isinstance(file, int) or not hasattr(file, "fileno") else file.fileno())
+
+    for name in ("flock", "lockf"):
+        if type(getattr(fcntl, name, None)) is BuiltinFunctionType:  # or it is a file of the game's
+            key = partial(_key_of_change, disk, lambda *args: [path(*args)])
+            gate.declare(fcntl, name, disk.source(f"fcntl.{name}", "marking", when=path, key=key))
 
 
 def _keep_abilities() -> None:

@@ -9,6 +9,8 @@ from ...source import Call, Source
 from .disk import Disk
 from .doors import declare_change
 
+_LONGEST_NAME = 4096
+
 
 class Argument:
     """The one that names the file."""
@@ -45,6 +47,8 @@ def declare_file(
 
     def path_in(*args: Any, **kwargs: Any) -> str:
         given = argument.of(args, kwargs)
+        if isinstance(given, bytes) and (len(given) > _LONGEST_NAME or b"\0" in given):
+            return ""  # it is the data itself
         if find:
             return str(disk.path_of(found)) if (found := find(given)) else ""
         return str(disk.path_of(given)) if isinstance(given, str | bytes | os.PathLike) else ""
