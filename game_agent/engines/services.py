@@ -34,6 +34,7 @@ class EngineServices:
         self.instances: Callable[[type], list[Any]] = lambda kind: []
         # What `Engine.picture` will be asked for when this tick ends. OpenGL has to read it before the swap.
         self.picture_due: Callable[[], tuple[int, int] | None] = lambda: None
+        self.checks_every_pixel = False  # the user has asked for that, whatever it costs
         self.overlays: list[Overlay] = []
         self.thread = main_thread().ident  # that draws
         self.size = (0, 0)  # of the window, as last drawn

@@ -99,6 +99,7 @@ def test_keys_pointer_gui_and_window_replay_unseen(tmp_path, screen):
 def test_time_sound_loads_gamepads_and_chance_replay(tmp_path, screen):
     env = screen.env | {"ALSOFT_DRIVERS": "null"}  # it plays in real time, to nobody
     printed = record(tmp_path, copy_game("panda3d_time.py", tmp_path), env=env)
+    assert "hit 0.0 4.0" in printed
     assert "sounds False GUI_click.wav" in printed
     assert "connect Joy DeviceClass.virtual_device True" in printed
     assert "NullAudioManager" in assert_replays(tmp_path, printed, env=env).stderr
@@ -143,7 +144,7 @@ def test_stops_steps_slow_motion_and_overlays_leave_a_replay_exact(start_host, t
     assert_replays(tmp_path, printed, env=screen.env)
 
 
-def record_and_replay_with(line, tmp_path, screen):
+def record_and_replay_with(line, tmp_path, screen, checks="all", tick=10):
     text = f"""
         import ctypes
         from direct.showbase.ShowBase import ShowBase
@@ -151,12 +152,14 @@ def record_and_replay_with(line, tmp_path, screen):
         loadPrcFileData("", "audio-library-name null\\nwin-size 64 48")
         base = ShowBase()
         for number in range(20):
-            if number == 10:
+            if number == {tick}:
                 {line}
             base.taskMgr.step()
         print("the end")
         """
-    with start_recording(tmp_path, write_game(tmp_path, text), env=screen.env | {"RED": "1"}) as game:
+    with start_recording(
+        tmp_path, write_game(tmp_path, text), env=screen.env | {"RED": "1", "HITSTOP_CHECKS": checks}
+    ) as game:
         stdout, stderr = game.communicate(timeout=PATIENCE)
     played = replay(tmp_path, env=screen.env)
     assert stdout == "the end\n" and played.stdout == ""
@@ -177,6 +180,12 @@ def test_a_picture_that_differs_is_caught(tmp_path, screen):
     assert not played.is_exact and played.tick == 11 and played.message.startswith("the picture differs"), (
         played
     )
+
+
+def test_by_default_a_node_that_is_elsewhere_is_caught(tmp_path, screen):
+    line = "base.render.attachNewNode('').setX(bool(ctypes.CDLL(None).getenv(b'RED')))"
+    _, played = record_and_replay_with(line, tmp_path, screen, checks="", tick=0)
+    assert not played.is_exact and played.message.startswith("the picture differs"), played
 
 
 @pytest.mark.parametrize("offer", [("\u304b\u306a", 1, 2, 1), ("", 0, 0, 0), ("a b" * 100, 3, 258, 299)])

@@ -98,9 +98,7 @@ class Panda3D(Engine):
         from .sources.picture import Picture
         from .sources.wiring import declare_all
 
-        self._picture = Picture(
-            self._services, lambda: getattr(show_base(), "win", None), self._painter.areas
-        )
+        self._picture = Picture(self._core, self._services, show_base, self._painter.areas)
         declare_all(self._core, self._picture)
         if gate.is_replay:
             hide_own_keys(self._services)

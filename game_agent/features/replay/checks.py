@@ -44,7 +44,7 @@ class Checks:
         self.is_off = False  # the user has changed a game that was ending, which no replay does
         self._game_modules, self._next_recorded = game_modules, next_recorded
         self._digests = Digests(game_modules, finds_fields=not is_replay)
-        self._checks_all = os.environ.get(VARIABLE) == "all"
+        self._checks_all = engines.services.checks_every_pixel = os.environ.get(VARIABLE) == "all"
         self._turn = 0
         self._first_seconds = _FIRST_SECONDS
         self._due = 0.0

@@ -6,7 +6,18 @@ from direct.actor.Actor import Actor
 from direct.particles.ParticleEffect import ParticleEffect
 from direct.particles.Particles import Particles
 from direct.showbase.ShowBase import ShowBase
-from panda3d.core import ClockObject, GraphicsPipe, InputDevice, Randomizer, TrueClock, loadPrcFileData
+from panda3d.core import (
+    ClockObject,
+    CollisionHandlerEvent,
+    CollisionNode,
+    CollisionSphere,
+    CollisionTraverser,
+    GraphicsPipe,
+    InputDevice,
+    Randomizer,
+    TrueClock,
+    loadPrcFileData,
+)
 
 from hitstop.game_agent.engines.kit import gate
 
@@ -30,6 +41,17 @@ lerp.setDoneEvent("moved")
 lerp.start()
 base.accept("moved", happen, ["lerp"])
 base.taskMgr.doMethodLater(0.1, happen, "alarm", ["alarm"])
+
+# Their events come in the order of their addresses, which this makes differ in a replay.
+base.cTrav, handler = CollisionTraverser(), CollisionHandlerEvent()
+handler.addAgainPattern("hit")
+balls = [base.render.attachNewNode(CollisionNode("ball")) for _ in range(5)]
+for number, ball in enumerate(reversed(balls) if gate.is_replay else balls):
+    ball.node().addSolid(CollisionSphere(0, 0, 0, 9))
+    ball.setX(number)
+    base.cTrav.addCollider(ball, handler)
+del balls, ball
+base.accept("hit", lambda entry: print("hit", entry.from_node_path.getX(), entry.into_node_path.getX()))
 
 base.enableParticles()
 sparks, effect = Particles(), ParticleEffect()

@@ -9,6 +9,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from ...kit import Nature, Source, gate, new_lock
+from .event_order import restore_order, save_order, subject_of
 from .natives import Call, is_recorded, nothing, wrap
 
 OURS = "hitstop-"
@@ -85,7 +86,7 @@ class Events:
     def _admit(self) -> None:
         if (tape := gate.tape) and tape.is_test:  # edited code looks more often, or less
             due = tape.take([self._source.name], "")
-            self._load([event for _, saved in due for event in saved or ()], nothing)
+            self._load([[event for _, data in due if data for event in data[0]], None], nothing)
         else:
             gate.read(self._source, nothing)
 
@@ -114,21 +115,26 @@ class Events:
                 events.append(event)
         return events
 
-    def _save(self, result: None) -> Saved | None:
+    def _save(self, result: None) -> list[Any] | None:
         with self._lock:
             self._admitted += (events := self._drain())
-        saved, others = [], 0
+        saved: Saved = []
+        others: list[Any] = []
         for event in events:
             if (parameters := self._describe(event)) is not None:
-                saved.append((others, event.name, parameters))
+                saved.append((len(others), event.name, parameters))
             elif not event.name.startswith(OURS):
-                others += 1
+                others.append(event)
         self._had_only_ours = bool(events) and not saved and not others
-        return saved or None
+        order = save_order(self._core, others)
+        return [saved, order] if saved or order else None
 
-    def _load(self, saved: Saved | None, call: Call) -> None:
+    def _load(self, data: list[Any] | None, call: Call) -> None:
+        saved, order = data or ([], None)
         events = [each for each in self._drain() if self._describe(each) is None]
-        outside = [(place, self._make(name, parameters)) for place, name, parameters in saved or ()]
+        if order:
+            events = restore_order(self._core, events, order)
+        outside = [(place, self._make(name, parameters)) for place, name, parameters in saved]
         done = 0
         for place, event in outside:
             self._admitted += events[done:place] + ([event] if event else [])
@@ -140,14 +146,9 @@ class Events:
 
     def _describe(self, event: Any) -> list[Any] | None:
         """None unless it comes from outside."""
-        if not (count := event.getNumParameters()):
+        if not event.getNumParameters():
             return [] if event.name in self._names else None
-        if count == 1 and (parameter := event.getParameter(0)).isTypedRefCount():
-            thing = parameter.getTypedRefCountValue()
-        elif count == 1 and not parameter.isEmpty():
-            thing = parameter.getPtr()
-        else:
-            return None
+        thing = subject_of(event)
         for name, subject in self.subjects.items():
             if isinstance(thing, subject.kinds) and (number := subject.save(thing, event.name)) is not None:
                 return [name, number]
@@ -165,7 +166,5 @@ class Events:
 
 def _is_about_our_task(event: Any) -> bool:
     """A replay has other tasks of ours, and the game has no use for the news."""
-    if not event.name.endswith(("-addTask", "-removeTask")) or event.getNumParameters() != 1:
-        return False
-    task = event.getParameter(0)
-    return task.isTypedRefCount() and getattr(task.getTypedRefCountValue(), "name", "").startswith(OURS)
+    is_news = event.name.endswith(("-addTask", "-removeTask"))
+    return is_news and getattr(subject_of(event), "name", "").startswith(OURS)

@@ -1,30 +1,51 @@
-"""The frame just drawn, for a check."""
+"""The frame just drawn, for a check.
+
+Panda draws opaque things in the order of their addresses, so where two lie equally deep, no two runs need
+show the same one. A check therefore takes the places of what is drawn. Only if every pixel is to be checked
+do both runs draw in the scene's order, which is slower.
+"""
 
 from collections.abc import Callable
 from typing import Any
 
 from ...kit import EngineServices, Source, gate
+from .skins import Area, skinned_areas
 
-Area = tuple[int, int, int, int]  # x and y from the top left, width and height
+_BY_PIXELS = Source("the kind of Panda3D's checks", key=lambda: 0)
 _RENDERER = Source("Panda3D's renderer", key=lambda output: 0)
+_MOST_NODES = 100  # of a scene
 _BGR = 3
 
 
 class Picture:
     def __init__(
-        self, services: EngineServices, main: Callable[[], Any], overlay: Callable[[], list[Area]]
+        self, core: Any, services: EngineServices, base: Callable[[], Any], overlay: Callable[[], list[Area]]
     ) -> None:
-        """`main` gives the window or buffer, and `overlay` the parts of it that we cover."""
-        self._services, self._main, self._overlay = services, main, overlay
-        self.covered: list[Area] | None = None  # None where this frame's picture cannot be had
+        """`overlay` gives the parts of the window that we cover."""
+        self._core, self._services, self._base, self._overlay = core, services, base, overlay
+        self.covered: list[Area] | None = None  # None where this frame's pixels cannot be had
         self._size: object = None  # before it was drawn
         self._is_comparable: bool | None = None
+        self._by_pixels = gate.read(_BY_PIXELS, lambda: services.checks_every_pixel)
+        if self._by_pixels:
+            bins = core.CullBinManager.getGlobalPtr()
+            bins.setBinType("opaque", bins.BT_unsorted)
+
+    def read(self, part: int, parts: int) -> bytes | None:
+        if not self._base():
+            return None
+        if not self._by_pixels:
+            return self._places()
+        pixels = self._pixels(part, parts)
+        return None if pixels is None else pixels + self._places()
 
     def before_drawing(self) -> None:
         self._size = (output := self._main()) and tuple(output.getSize())
 
     def after_drawing(self) -> None:
-        self.covered = self._overlay() if self._is_drawn(self._main()) else None
+        self.covered = None
+        if self._is_drawn(self._main()):
+            self.covered = self._overlay() + skinned_areas(self._core, self._base())
 
     def check_renderer(self) -> None:
         if self._is_comparable is None and self.covered is not None and (output := self._main()):
@@ -39,8 +60,20 @@ class Picture:
             return False
         return not hasattr(output, "getProperties") or bool(output.flipReady())
 
-    def read(self, part: int, parts: int) -> bytes | None:
-        """What the overlay has covered in the recorded run is black in both."""
+    def _main(self) -> Any:
+        """The window or buffer, if its pixels are wanted."""
+        return getattr(self._base(), "win", None) if self._by_pixels else None
+
+    def _places(self) -> bytes:
+        base, places = self._base(), []
+        for scene in (base.render, base.aspect2d):
+            for index in range(0 if scene.isEmpty() else min(scene.getNumChildren(), _MOST_NODES)):
+                node = scene.node().getChild(index)
+                places.append(bytes(node.getTransform().getMat()) + bytes([node.isOverallHidden()]))
+        return b"".join(sorted(places))
+
+    def _pixels(self, part: int, parts: int) -> bytes | None:
+        """The covered areas of the recorded run are black in both."""
         if self.covered is None or not self._is_comparable:
             return None
         if not (output := self._main()) or not (shot := output.getScreenshot()):
