@@ -103,7 +103,7 @@ async def disconnect(session: Session, arguments: Arguments) -> None:
     if not arguments.flag("terminateDebuggee", True) and session.model:
         await session.await_launch()
         for game in session.model.live_games:
-            if game.was_launched:
+            if game.was_launched and not game.is_past:
                 await session.model.detach(game)
     await _leave(session)
     session.is_over.set()
@@ -137,7 +137,7 @@ def _use_settings(session: Session) -> None:
 
 
 async def _start(session: Session, arguments: Arguments, plan: LaunchPlan) -> None:
-    debugger, kind = session.debugger, session.state(Settings).terminal
+    debugger, kind = session.debugger, "" if plan.replay else session.state(Settings).terminal
     session.state(_Lifecycle).launch = arguments
     plan = replace(plan, env=plan.env | {VARIABLE: os.environ[VARIABLE]})
     if kind and "supportsRunInTerminalRequest" in session.editor_supports:

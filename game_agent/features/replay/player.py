@@ -8,6 +8,7 @@ from typing import Any, NoReturn
 from ....recording.entries import Entry, Role
 from ....recording.reader import Recording
 from ...runtime.faults import as_game
+from ...runtime.hooks import Hook
 from ...world.gate import gate
 from ...world.source import Call, Source
 from ...world.sources.threads import THREAD_STARTS
@@ -20,10 +21,11 @@ from .turns import MAIN, Turns
 
 class Player(Playing):
     def __init__(
-        self, recording: Recording, on_departure: Callable[[str], NoReturn], on_end: Callable[[], NoReturn]
+        self, recording: Recording, on_departure: Callable[[str], None], on_end: Callable[[], NoReturn]
     ) -> None:
         super().__init__(recording)
         self._on_departure, self._on_end = on_departure, on_end
+        self.exhausted: Hook[[]] = Hook()  # the last reading has been played
         self._schedule = Schedule(recording.entries())
         self._turns = Turns(self._schedule)
         self._at_work: set[int] = set()  # threads that are not known to wait in a reading
@@ -37,7 +39,16 @@ class Player(Playing):
     def end(self) -> NoReturn:
         self._on_end()
 
-    def give_up(self, why: str) -> NoReturn:
+    @property
+    def readings(self) -> int:
+        return self._schedule.taken
+
+    @property
+    def is_exhausted(self) -> bool:
+        return self._schedule.is_exhausted
+
+    def give_up(self, why: str) -> None:
+        """Within a reading of the game's it does not return."""
         self._on_departure(why)
 
     def recorded(self, lane: Lane, source: Source, call: Call, args: Any, kwargs: Any) -> Any:
@@ -132,6 +143,7 @@ class Player(Playing):
     def _call_back(self, lane: Lane, entry: Entry) -> None:
         if not (callback := gate.callbacks.get(entry.name)):
             self.give_up(f"the recorded run got {entry.name} here, which nothing in the replay takes")
+            return
         self._go_on(lane)
         lane.is_inside = False
         try:
@@ -144,3 +156,5 @@ class Player(Playing):
             self._turns.defer(lane.number)
         if (entry := self._schedule.next_of(lane.number)) and entry.role is Role.CALL:
             gate.callback_is_next(entry.name, entry.value[1])
+        elif not entry and self.is_exhausted:
+            self.exhausted()

@@ -34,7 +34,7 @@ def _area(core: Any, base: Any, character: Any) -> Area:
     to_film = character.getParent().getMat(base.cam) * base.cam.node().getLens().getProjectionMat()
     xs, ys = [], []
     for x, y, z in itertools.product((-1, 1), repeat=3):
-        corner = to_film.xform(core.LVecBase4(middle + (x * half.x, y * half.y, z * half.z), 1))
+        corner = to_film.xform(core.LVecBase4(middle + core.LVector3(x * half.x, y * half.y, z * half.z), 1))
         if corner.w <= 0:  # behind the camera
             return 0, 0, width, height
         xs.append((1 + corner.x / corner.w) * width / 2)
