@@ -113,7 +113,7 @@ def plug_in_gamepad():
     base.graphicsEngine.removeWindow(maker)
     base.devices.addDevice(pad)
     pad.buttonDown("face_a")
-    base.taskMgr.doMethodLater(0.05, base.devices.removeDevice, "unplug", [pad])
+    base.taskMgr.doMethodLater(0.05, base.devices.removeDevice, "hitstop-unplug", [pad])
 
 
 base.accept("connect-device", connect)

@@ -1,19 +1,20 @@
 """Panda throws a frame's collisions, and the GUI's comings and goings, in the order of their addresses."""
 
+from bisect import bisect_left
 from typing import Any
 
 
 def save_order(core: Any, events: list[Any]) -> list[int] | None:
     """None if there is only one way to order them."""
     places, ranked = _rank(core, events)
-    return ranked if len(places) > 1 else None
+    return [bisect_left(places, place) for place in ranked] if len(places) > 1 else None
 
 
 def restore_order(core: Any, events: list[Any], order: list[int]) -> list[Any]:
     places, ranked = _rank(core, events)
-    if places != sorted(order):  # the replay has departed, and its next check will say how
+    if len(places) != len(order):  # the replay has departed, and its next check will say how
         return events
-    moves = dict(zip(order, ranked, strict=True))
+    moves = {places[index]: place for index, place in zip(order, ranked, strict=True)}
     return [events[moves.get(place, place)] for place in range(len(events))]
 
 

@@ -69,8 +69,10 @@ class Picture:
         for scene in (base.render, base.aspect2d):
             for index in range(0 if scene.isEmpty() else min(scene.getNumChildren(), _MOST_NODES)):
                 node = scene.node().getChild(index)
-                places.append(bytes(node.getTransform().getMat()) + bytes([node.isOverallHidden()]))
-        return b"".join(sorted(places))
+                transform = node.getTransform()
+                rows = [tuple(row) for row in transform.getMat()] if transform.hasMat() else []
+                places.append(f"{rows} {node.isOverallHidden()}")
+        return "".join(sorted(places)).encode()
 
     def _pixels(self, part: int, parts: int) -> bytes | None:
         """The covered areas of the recorded run are black in both."""
