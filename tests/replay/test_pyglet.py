@@ -1,6 +1,8 @@
 """pyglet's and arcade's sources: a real window on an X server, and then a replay with and without one."""
 
+import os
 import shutil
+import struct
 from pathlib import Path
 
 import pytest
@@ -161,6 +163,21 @@ def test_edited_code_gets_the_input_and_another_picture_is_noticed(tmp_path, scr
     assert played.is_exact, played
     added = ["typed by the game", "typed a", "typed b", "the sound has ended"]
     assert sorted(played.stdout.splitlines()) == sorted([*live.printed.splitlines(), *added])
+
+
+def test_a_device_that_the_game_makes_replays_after_a_stop(tmp_path, screen, start_host):
+    os.mkfifo(tmp_path / "pad")
+    script = shutil.copy(GAMES.parent / "limits" / "pads.py", tmp_path)
+    host = start_host("run", "--record", "run.hitstop", script, "pad", env=screen.env)
+    host.go("tick 2")
+    changes = (0, 1), (1, 1), (1, 0), (3, 75)
+    reports = [struct.pack("llHHi" * 2, 0, 0, 1, *each, 0, 0, 0, 0, 0) for each in changes]
+    (tmp_path / "pad").write_bytes(b"".join(reports))
+    host.send("continue &")
+    host.wait_for_output("['down 0', 'x 0.5']")
+    screen.ask_to_close()
+    host.seen("exited")
+    assert_replays(tmp_path, host.output(), screen.env)
 
 
 def test_events_that_cannot_be_recorded_end_the_recording(tmp_path, screen):

@@ -5,7 +5,7 @@ copy, and moves the copy's controls.
 """
 
 import sys
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 from ...kit import NOTHING, Source, as_game, gate
@@ -30,7 +30,7 @@ class _ControllerState(State):
         self._vector = vector
 
     def read(self, thing: Any) -> tuple[Any, ...]:
-        return tuple(list(it) if type(it) is self._vector else it for it in super().read(thing))
+        return tuple([it.x, it.y] if hasattr(it, "x") else it for it in super().read(thing))
 
     def write(self, thing: Any, values: tuple[Any, ...]) -> None:
         super().write(thing, tuple(self._vector(*it) if type(it) is list else it for it in values))
@@ -42,19 +42,18 @@ class Devices:
         self._controller_state = _ControllerState(self._base.Vec2)
         self._kept: list[object] = []  # in a replay, as the platform keeps what it serves
         events.save_argument, events.load_argument = self._save_argument, self._load_argument
-        found = {"save": self._save_all, "load": self._load_all, "spare": self._spare_all}
+        finder = partial(Source, save=self._save_all, load=self._load_all, spare=self._spare_all)
         for name in ("get_devices", "get_joysticks", "get_controllers"):
-            gate.declare(module, name, Source(f"{_LABEL}.{name}", **found))  # type: ignore[arg-type]
-        for name, none in (("get_tablets", list), ("get_apple_remote", nothing)):
-            spare = lambda *_, none=none, **__: none()  # noqa: E731
-            gate.declare(module, name, Source(f"{_LABEL}.{name}", save=_refuse_any, load=spare, spare=spare))
+            gate.declare(module, name, finder(f"{_LABEL}.{name}"))
+        for name, none in (("get_tablets", _no_tablets), ("get_apple_remote", nothing)):
+            gate.declare(module, name, Source(f"{_LABEL}.{name}", save=_refuse_any, load=none, spare=none))
         self._declare_devices(doors)
+        self._name_control = self._things.namer("control", _VALUE)
+        intercept(self._base.Control, "__init__", self._on_new_control)
 
         manager = module.ControllerManager
         self._name_manager = self._things.namer("controller manager", NO_STATE)
-        gate.declare(
-            manager, "get_controllers", Source(f"{_LABEL}.ControllerManager.get_controllers", **found)
-        )  # type: ignore[arg-type]
+        gate.declare(manager, "get_controllers", finder(f"{_LABEL}.ControllerManager.get_controllers"))
         doors.declare(manager, "__init__", f"{_LABEL}.ControllerManager")
         intercept(manager, "__init__", self._on_new_manager)
         if hasattr(manager, "__del__"):
@@ -62,11 +61,11 @@ class Devices:
 
     def _declare_devices(self, doors: Doors) -> None:
         base = self._base
+        replayed: dict[str, Call] = {"open": _opened, "close": _closed}
         for owner in (base.Device, base.Joystick, base.Controller):
             for name in ("open", "close", *_RUMBLES):
                 for kind in list(definers(owner, name)):
-                    replayed = {"open": _opened, "close": _closed}.get(name)
-                    doors.declare(kind, name, _LABEL, replayed=replayed)
+                    doors.declare(kind, name, _LABEL, replayed=replayed.get(name))
         for name in ("is_open", "connected"):  # a device closes itself when it is unplugged
             for kind in list(definers(base.Device, name)):
                 if isinstance(plain := vars(kind)[name], property) and plain.fget:
@@ -83,6 +82,11 @@ class Devices:
 
     def _fact(self, name: str, get: Call) -> property:
         return property(gate.through(Source(f"{_LABEL}.{name}", key=self._things.number_of), get))
+
+    def _on_new_control(self, plain: Call, control: Any, /, *args: Any, **kwargs: Any) -> None:
+        """For a kind of device that the game makes by itself."""
+        as_game(plain, control, *args, **kwargs)
+        self._name_control(control)
 
     def _on_new_manager(self, plain: Call, manager: Any, /, *args: Any, **kwargs: Any) -> None:
         if self._things.number_of(manager) is None and self._name_manager(manager) and gate.is_replay:
@@ -197,6 +201,10 @@ def _opened(thing: Any, /, *args: object, **kwargs: object) -> None:
 
 def _closed(thing: Any) -> None:
     getattr(thing, "device", thing)._is_open = False
+
+
+def _no_tablets(*args: object, **kwargs: object) -> list[object]:
+    return []
 
 
 def _refuse_any(found: object, /, *args: object, **kwargs: object) -> None:

@@ -91,7 +91,7 @@ def definers(base: type, name: str) -> Iterator[type]:
     """That class and those below it, as far as each has an attribute of that name of its own."""
     if name in vars(base):
         yield base
-    for kind in type.__subclasses__(base):
+    for kind in base.__subclasses__():
         yield from definers(kind, name)
 
 

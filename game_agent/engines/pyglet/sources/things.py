@@ -19,11 +19,12 @@ class State:
 
     def __init__(self, *names: str) -> None:
         self.names = names
-        self._get = attrgetter(*names) if len(names) > 1 else lambda it: tuple(getattr(it, n) for n in names)
+        self._get_several = attrgetter(*names) if len(names) > 1 else None
 
     def read(self, thing: Any) -> Values:
-        values: Values = self._get(thing)
-        return values
+        if self._get_several:
+            return tuple(self._get_several(thing))
+        return tuple(getattr(thing, name) for name in self.names)
 
     def write(self, thing: Any, values: Values) -> None:
         for name, value in zip(self.names, values, strict=False):
