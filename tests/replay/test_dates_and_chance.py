@@ -3,7 +3,7 @@
 import subprocess
 import sys
 
-from support.replay import assert_replays, record, write_game
+from support.replay import assert_replays, feed, record, write_game
 
 
 def test_dates_replay_in_another_time_zone(tmp_path):
@@ -109,3 +109,29 @@ def test_a_games_own_module_is_not_taken_for_a_library(tmp_path):
     write_game(tmp_path, "calls = []\ndef platform():\n    calls.append(1)", "platform.py")
     game = write_game(tmp_path, "import platform; platform.platform(); print(platform.calls)")
     assert assert_replays(tmp_path, record(tmp_path, game)).stdout == "[1]\n"
+
+
+def test_edited_code_that_waits_for_a_clock_goes_on_and_time_never_goes_back(tmp_path):
+    text = """
+        import datetime, os, time
+        from hitstop.game_agent import tick
+        def wait(read, span):
+            start = read()
+            while read() - start < span:
+                pass
+        last = 0
+        for number in range(3):
+            assert last < (last := time.monotonic())
+            {more}
+            tick()
+        print("done")
+        """
+    record(tmp_path, write_game(tmp_path, text.format(more="")))
+    waits = (
+        "wait(time.monotonic, 0.05); wait(time.time_ns, 5e7); wait(lambda: os.times().elapsed, 0.05); "
+        "wait(datetime.datetime.now, datetime.timedelta(seconds=0.05)); "
+        "time.sleep(3600); assert last + 3600 < (last := time.monotonic())"
+    )
+    write_game(tmp_path, text.format(more=waits))
+    played = feed(tmp_path)
+    assert played.is_exact and played.stdout == "done\n", played

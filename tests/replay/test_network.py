@@ -11,7 +11,7 @@ from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
-from support.replay import assert_replays, record, replay, write_game
+from support.replay import assert_replays, feed, record, replay, write_game
 
 
 class Counter(BaseHTTPRequestHandler):
@@ -212,3 +212,17 @@ def test_other_data_is_a_departure_and_is_not_sent(tmp_path):
         listener.sendto(b"last", listener.getsockname())
         assert (listener.recv(9), listener.recv(9)) == (b"first", b"last")
     assert not played.is_exact and "socket.sendto" in played.message and "game.py:4" in played.message
+
+
+def test_edited_code_gets_the_recorded_answers_whatever_it_sends(tmp_path, serve):
+    text = """
+        import socket, sys
+        sock = socket.create_connection(("127.0.0.1", int(sys.argv[1])))
+        sock.sendall(b"GET /{page} HTTP/1.0\\r\\n\\r\\n")
+        print(sock.makefile().read()[-9:])
+        """
+    server = serve()
+    record(tmp_path, write_game(tmp_path, text.format(page="old")), server.server_port)
+    write_game(tmp_path, text.format(page="newer"))
+    played = feed(tmp_path)
+    assert (played.is_exact, played.stdout, server.visitors) == (True, "visitor 1\n", 1), played

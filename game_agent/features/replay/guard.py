@@ -10,7 +10,9 @@ from ...runtime import audit, faults
 from ...runtime.threads import agent_threads, in_agent, is_agent_frame
 from ...world import gate as gate_module
 from ...world.gate import gate
+from ...world.source import Call
 from ...world.sources.machine import harmless
+from .file_guard import FileChanges
 
 _EFFECTS = {
     "use the network": (
@@ -26,17 +28,23 @@ _EFFECTS = {
         "syslog.syslog winreg.CreateKey winreg.SetValue winreg.DeleteKey winreg.DeleteValue"
     ),
 }
+_IMPORTER, _CACHING = "importlib._bootstrap_external", ("set_data", "_write_atomic")  # of bytecode
 # These only pass the game's call on, or stand in for it.
 _GO_BETWEENS = (str(gate_module.__package__), str(__package__), faults.__name__, audit.__name__)
 
 
 def install_guard() -> None:
+    """Before any source is declared."""
     for effect, events in _EFFECTS.items():
         for event in events.split():
-            listen(event, partial(_on_effect, f"{effect} ({event})"))
+            _listen(event, partial(_on_effect, f"{effect} ({event})"))
+    writes = FileChanges(_on_effect)
+    for event, listener in writes.listeners().items():
+        _listen(event, listener)
+    writes.watch_openers()
 
 
-def listen(event: str, listener: partial[None]) -> None:
+def _listen(event: str, listener: Call) -> None:
     audit.listen(event, listener)  # not through the patcher, which would keep its error from the game
     gate.patcher.on_undo(partial(audit.forget, event, listener))
 
@@ -56,7 +64,7 @@ def _is_games(frame: FrameType | None) -> bool:
     passes_on = False
     while frame:
         name = str(frame.f_globals.get("__name__"))
-        if frame.f_code is harmless.__code__:
+        if frame.f_code is harmless.__code__ or (frame.f_code.co_name in _CACHING and name == _IMPORTER):
             return False
         if name == faults.__name__ and frame.f_code.co_name in ("call_original", "as_game"):
             passes_on = True

@@ -41,6 +41,10 @@ class Run:
         patcher = gate.patcher
         gate.callers = Callers(self._game_modules.has_namespace)
         gate.tape = self._tape
+        if self._tape.is_replay:
+            from .guard import install_guard
+
+            install_guard()
         for part in (
             clocks,
             chance,
@@ -50,10 +54,6 @@ class Run:
         ):
             part.declare()
         self._declare_surroundings()
-        if self._tape.is_replay:
-            from .guard import install_guard
-
-            install_guard()
         engines.start_recording(self._game_modules)
         for name, module in list(sys.modules.items()):
             if type(module) is ModuleType and name.partition(".")[0] != "hitstop":

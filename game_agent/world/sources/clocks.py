@@ -6,7 +6,7 @@ from typing import Any
 
 from ..gate import gate
 from ..source import NOTHING, Call, Source
-from .kinds import after_library, as_struct
+from .kinds import after_library, as_struct, noted
 
 _CLOCKS = ("time", "perf_counter", "monotonic", "process_time", "thread_time", "clock_gettime")
 _STEP_SECONDS = 0.0001
@@ -41,9 +41,11 @@ spare_time = SpareTime()
 
 
 def declare() -> None:
-    for name in _CLOCKS:
-        gate.declare(time, name, _clock(name, 1))
-        gate.declare(time, f"{name}_ns", _clock(f"{name}_ns", 10**9))
+    names = [name for each in _CLOCKS for name in (each, f"{each}_ns") if hasattr(time, name)]
+    at_start = noted("clocks", lambda: {it: getattr(time, it)() for it in names if "gettime" not in it}) or {}
+    for name in names:
+        clock = _Clock(name, at_start.get(name))
+        gate.declare(time, name, Source(f"time.{name}", load=clock.load, spare=clock.spare))
     gate.declare(time, "sleep", Source("time.sleep", spare=lambda _, __, seconds: spare_time.sleep(seconds)))
     gate.declare(os, "times", _usage("os.times", os.times_result))
     after_library(
@@ -51,26 +53,45 @@ def declare() -> None:
     )
 
 
-def _clock(name: str, per_second: int) -> Source:
-    is_date = name in ("time", "time_ns")
-    latest: dict[object, Any] = {}  # by the arguments, which name one of the system's clocks
+class _Clock:
+    """What a replay gives for one function of `time`. Its arguments may name one of the system's clocks."""
 
-    def load(value: Any, call: Call, *args: Any) -> Any:
-        latest[args] = value
-        if is_date:
-            spare_time.saw(value / per_second)
+    def __init__(self, name: str, at_start: float | None) -> None:
+        self._name, self._at_start = name, at_start
+        self._is_date = name in ("time", "time_ns")
+        self._per_second = 10**9 if name.endswith("_ns") else 1
+        self._latest: dict[object, Any] = {}
+        self._highest: dict[object, Any] = {}  # of the spare readings in a test
+        self._shift: dict[object, Any] = {}  # which keeps a test's clock from going back after those
+
+    def load(self, value: Any, call: Call, *args: Any) -> Any:
+        if self._highest:
+            least = self._highest.get(args, value) + self._units(_STEP_SECONDS)
+            if args in self._highest and value + self._shift.get(args, 0) < least:
+                self._shift[args] = least - value
+            value += self._shift.get(args, 0)
+        self._latest[args] = value
+        if self._is_date:
+            spare_time.saw(value / self._per_second)
         return value
 
-    def spare(last: Any, call: Call, *args: Any) -> Any:
-        if is_date:
-            value = spare_time.now() * per_second
-            return value if per_second == 1 else int(value)
-        if args not in latest:
-            latest[args] = call(*args) if args or last is NOTHING else last
-        ahead = spare_time.ahead_of((name, args), latest[args]) * per_second
-        return latest[args] + (ahead if per_second == 1 else int(ahead))
+    def spare(self, last: Any, call: Call, *args: Any) -> Any:
+        if args not in self._latest:
+            self._latest[args] = call(*args) if self._at_start is None else self._at_start
+        if last is not NOTHING and not args:  # a test passes over the readings that today's code leaves out
+            self._latest[args] = max(self._latest[args], last + self._shift.get(args, 0))
+        latest = self._latest[args]
+        if self._is_date:
+            spare_time.saw(latest / self._per_second)
+            value = self._units(spare_time.now())
+        else:
+            value = latest + self._units(spare_time.ahead_of((self._name, args), latest))
+        if gate.tape and gate.tape.is_test:
+            value = self._highest[args] = max(value, self._highest.get(args, value))
+        return value
 
-    return Source(f"time.{name}", load=load, spare=spare)
+    def _units(self, seconds: float) -> float:
+        return seconds if self._per_second == 1 else int(seconds * self._per_second)
 
 
 def _usage(name: str, kind: Any) -> Source:

@@ -74,6 +74,22 @@ def no_answer(*args: object, **kwargs: object) -> NoReturn:
     raise OSError(errno.ENODATA, "the recording has no answer to this call")
 
 
+def pretend(result: Call = nothing) -> Call:
+    """The `spare` of a harmless step in an effect. Edited code may send other data, and a test goes on."""
+
+    def spare(last: object, call: Call, /, *args: Any, **kwargs: Any) -> Any:
+        if gate.tape and gate.tape.is_test and not gate.is_aside:
+            return result(*args, **kwargs)
+        raise OSError(errno.EPERM, "a replay has no effect, so it sends nothing")
+
+    return spare
+
+
+def all_of_it(channel: object, data: Any, /, *args: object, **kwargs: object) -> int:
+    """What a `send` or a `write` returns."""
+    return memoryview(data).nbytes
+
+
 def checksum(data: Any) -> str:
     """For `about`. Empty for what is no run of bytes, which the call itself refuses."""
     try:

@@ -9,7 +9,7 @@ from typing import Any
 from ..source import Call, Nature
 from .channels import renumber, renumber_pair
 from .clocks import spare_time
-from .kinds import checksum, declare_all, fill, filled, no_answer, nothing
+from .kinds import all_of_it, checksum, declare_all, fill, filled, no_answer, nothing, pretend
 from .pipes import load_copy
 
 HOLDS = "network data"
@@ -24,18 +24,19 @@ def declare() -> None:
     declare_all(socket, "socket", "dup", Nature.STREAM, load=load_copy)
     declare_all(kind, "socket", "bind connect connect_ex", Nature.EFFECT, about=_about_address, holds=HOLDS)
     declare_all(kind, "socket", "listen shutdown sendmsg sendfile", Nature.EFFECT)
-    declare_all(kind, "socket", "send sendall", Nature.EFFECT, about=about_data)
-    declare_all(kind, "socket", "sendto", Nature.EFFECT, about=_about_datagram)
+    declare_all(kind, "socket", "send", Nature.EFFECT, about=about_data, spare=pretend(all_of_it))
+    declare_all(kind, "socket", "sendall", Nature.EFFECT, about=about_data, spare=pretend())
+    declare_all(kind, "socket", "sendto", Nature.EFFECT, about=_about_datagram, spare=pretend(all_of_it))
     declare_all(kind, "socket", "setsockopt", spare=nothing)
     declare_all(kind, "socket", "getsockname getpeername getsockopt", spare=_ask_dummy)
-    incoming: dict[str, Any] = {"spare": nothing_comes, "holds": HOLDS}
+    incoming: dict[str, Any] = {"nature": Nature.STREAM, "spare": nothing_comes, "holds": HOLDS}
     declare_all(kind, "socket", "_accept", load=_load_accepted, **incoming)
     declare_all(kind, "socket", "recv recvfrom", **incoming)
     declare_all(kind, "socket", "recvmsg", save=_save_message, **incoming)
     declare_all(kind, "socket", "recv_into recvfrom_into", save=_save_into, load=_load_into, **incoming)
     declare_all(kind, "socket", "recvmsg_into", save=_save_scattered, load=_load_scattered, **incoming)
     names = "getaddrinfo gethostbyname gethostbyname_ex gethostbyaddr getnameinfo"
-    declare_all(_socket, "socket", names, about=_about_name, spare=no_answer, holds=HOLDS)
+    declare_all(_socket, "socket", names, Nature.STREAM, about=_about_name, spare=no_answer, holds=HOLDS)
     declare_all(_socket, "socket", "getservbyname getservbyport if_nameindex if_nametoindex if_indextoname")
 
 

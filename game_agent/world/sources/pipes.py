@@ -9,7 +9,7 @@ from typing import Any
 from ..gate import gate
 from ..source import Call, Nature, Source
 from .channels import OUTPUTS, dummy, dummy_pipe, is_channel, leads_out, number_of, renumber
-from .kinds import after_library, checksum, declare_all, fill, filled, no_answer
+from .kinds import after_library, all_of_it, checksum, declare_all, fill, filled, no_answer, pretend
 
 _HOLDS = "typed text, and what other programs gave the game"
 _FILE_TYPE = "file"
@@ -32,6 +32,7 @@ def declare() -> None:
         "readv",
         Source(
             "os.readv",
+            Nature.STREAM,
             when=_is_input,
             save=lambda count, _, buffers: filled(buffers, count),
             load=lambda data, call, _, buffers: fill(buffers, data),
@@ -39,7 +40,9 @@ def declare() -> None:
             holds=_HOLDS,
         ),
     )
-    declare_all(os, "os", "write", Nature.EFFECT, when=_leads_out, about=_about_write)
+    declare_all(
+        os, "os", "write", Nature.EFFECT, when=_leads_out, about=_about_write, spare=pretend(all_of_it)
+    )
     declare_all(os, "os", "writev sendfile", Nature.EFFECT, when=_leads_out)
     after_library("fcntl", _declare_fcntl)
 
@@ -51,7 +54,15 @@ def load_copy(recorded: int, dup: Call, number: int) -> int:
 def _declare_file_writes() -> None:
     """Every `print` passes this source, so it waits until the game has a pipe or a device."""
     if gate.tape and not isinstance(FileIO.write, FunctionType):
-        declare_all(FileIO, _FILE_TYPE, "write", Nature.EFFECT, when=_file_leads_out, about=_about_write)
+        declare_all(
+            FileIO,
+            _FILE_TYPE,
+            "write",
+            Nature.EFFECT,
+            when=_file_leads_out,
+            about=_about_write,
+            spare=pretend(all_of_it),
+        )
 
 
 def _save_pipe(numbers: tuple[int, int], *args: object) -> object:
@@ -80,9 +91,12 @@ def _declare_devices() -> None:
             return call(*args, **kwargs)
         no_answer()
 
-    declare_all(os, "device", "open", when=is_device, save=_save_device, load=_load_device, spare=spare)
+    declare_all(
+        os, "device", "open", Nature.STREAM, when=is_device, save=_save_device, load=_load_device, spare=spare
+    )
     opening = Source(
         "the opening of a device",
+        Nature.STREAM,
         when=is_device_file,
         save=lambda _, raw, /, *args, **kwargs: _save_device(_fileno(raw)),
         load=load_file,
@@ -117,11 +131,12 @@ def _load_device(data: tuple[int, bool], *args: object, **kwargs: object) -> int
 
 def _declare_reads(owner: Any, label: str, giving: str, filling: str, when: Call) -> None:
     """Past the recording, every channel is at its end."""
-    declare_all(owner, label, giving, when=when, spare=lambda *_: b"", holds=_HOLDS)
+    declare_all(owner, label, giving, Nature.STREAM, when=when, spare=lambda *_: b"", holds=_HOLDS)
     declare_all(
         owner,
         label,
         filling,
+        Nature.STREAM,
         when=when,
         save=lambda count, _, buffer: None if count is None else filled([buffer], count),
         load=lambda data, call, _, buffer: None if data is None else fill([buffer], data),

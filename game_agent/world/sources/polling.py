@@ -57,8 +57,8 @@ def _run_out(timeout: float | None = None, per_second: int = 1) -> None:
 
 def _declare_poller(kind: type, per_second: int) -> None:
     label, spare = kind.__name__, partial(_spare_poll, per_second)
-    declare_all(kind, label, "register", save=_save_number, load=_learn_number, spare=nothing)
-    declare_all(kind, label, "modify unregister", Nature.STATE, spare=nothing)
+    declare_all(kind, label, "register", Nature.STREAM, save=_save_number, load=_learn_number, spare=nothing)
+    declare_all(kind, label, "modify unregister", spare=nothing)
     declare_all(kind, label, "poll", load=_load_ready, spare=spare)
 
 

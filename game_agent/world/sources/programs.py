@@ -27,9 +27,11 @@ def declare() -> None:
     declare_all(os, "os", "fork setsid setpgid setpgrp nice", effect)
     declare_all(os, "os", "forkpty", effect, load=lambda data, call: (data[0], dummy(data[1])))
     declare_all(os, "os", "pidfd_open", effect, load=lambda number, *_, **__: dummy(number))
-    declare_all(os, "os", "wait waitpid getpgid getsid", spare=_no_child)
-    declare_all(os, "os", "wait3 wait4", save=_save_usage, load=_load_usage, spare=_no_child)
-    declare_all(os, "os", "waitid", spare=_no_child, **as_struct(getattr(os, "waitid_result", None)))
+    declare_all(os, "os", "wait waitpid getpgid getsid", Nature.STREAM, spare=_no_child)
+    declare_all(os, "os", "wait3 wait4", Nature.STREAM, save=_save_usage, load=_load_usage, spare=_no_child)
+    declare_all(
+        os, "os", "waitid", Nature.STREAM, spare=_no_child, **as_struct(getattr(os, "waitid_result", None))
+    )
     takes_descriptor = os.execve in os.supports_fd
     declare_all(os, "os", "execv execve", effect)  # only one that fails comes back to be recorded
     if takes_descriptor:

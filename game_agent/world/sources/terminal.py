@@ -8,7 +8,7 @@ from typing import Any
 
 from ..gate import gate
 from ..source import Call, Nature, Source
-from .kinds import after_library, declare_all, declare_facts, declare_limit, no_answer, noted
+from .kinds import after_library, declare_all, declare_facts, declare_limit, no_answer, noted, nothing
 
 _HOLDS = "typed text"
 
@@ -20,7 +20,9 @@ def declare() -> None:
     if noted(
         "console", lambda: os.isatty(0) and os.isatty(1)
     ):  # or `input` reads `sys.stdin` as any other code would
-        typed = Source("input", when=_uses_console, load=_load_line, spare=_end_of_input, holds=_HOLDS)
+        typed = Source(
+            "input", Nature.STREAM, when=_uses_console, load=_load_line, spare=_end_of_input, holds=_HOLDS
+        )
         gate.declare(builtins, "input", typed)
     declare_facts(os, "os", "isatty", when=lambda number: number in (0, 1, 2))
     for name in ("stdin", "stdout", "stderr"):
@@ -67,14 +69,14 @@ def _end_of_input(*args: object, **kwargs: object) -> str:
 
 
 def _declare_getpass(getpass: Any) -> None:
-    declare_all(getpass, "getpass", "getpass", spare=_end_of_input, holds="typed passwords")
+    declare_all(getpass, "getpass", "getpass", Nature.STREAM, spare=_end_of_input, holds="typed passwords")
 
 
 def _declare_termios(termios: Any) -> None:
     declare_all(termios, "termios", "tcgetattr tcgetwinsize")
-    declare_all(termios, "termios", "tcsetattr tcsetwinsize tcflush tcdrain tcflow", Nature.EFFECT)
+    declare_all(termios, "termios", "tcsetattr tcsetwinsize tcflush tcdrain tcflow", spare=nothing)
 
 
 def _declare_msvcrt(msvcrt: Any) -> None:
     declare_all(msvcrt, "msvcrt", "kbhit", spare=lambda *_: 0)
-    declare_all(msvcrt, "msvcrt", "getch getche getwch getwche", spare=no_answer, holds=_HOLDS)
+    declare_all(msvcrt, "msvcrt", "getch getche getwch getwche", Nature.STREAM, spare=no_answer, holds=_HOLDS)

@@ -4,7 +4,7 @@ from typing import Any
 
 from ..gate import gate
 from ..source import Call, Nature, Source
-from .kinds import after_library, declare_all, fill, filled, no_answer, nothing
+from .kinds import after_library, all_of_it, declare_all, fill, filled, no_answer, nothing, pretend
 from .network import HOLDS, about_data, nothing_comes
 
 _FACTS = (
@@ -19,8 +19,10 @@ def declare() -> None:
 
 def _declare(ssl: Any) -> None:
     for kind, spare in ((ssl.SSLSocket, nothing_comes), (ssl.SSLObject, no_answer)):
-        declare_all(kind, "ssl", "read", save=_save_read, load=_load_read, spare=spare, holds=HOLDS)
-        declare_all(kind, "ssl", "send write", Nature.EFFECT, about=about_data)
+        declare_all(
+            kind, "ssl", "read", Nature.STREAM, save=_save_read, load=_load_read, spare=spare, holds=HOLDS
+        )
+        declare_all(kind, "ssl", "send write", Nature.EFFECT, about=about_data, spare=pretend(all_of_it))
         declare_all(kind, "ssl", "do_handshake verify_client_post_handshake", Nature.EFFECT)
         declare_all(kind, "ssl", _FACTS, holds=HOLDS)
     declare_all(ssl.SSLSocket, "ssl", "unwrap", Nature.EFFECT, save=nothing, load=_load_unwrapped)

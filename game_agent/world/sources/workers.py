@@ -2,12 +2,13 @@
 
 import os
 import sys
+from io import BytesIO
 from typing import Any
 
 from ..gate import gate
 from ..source import Call, Nature, Source
 from .channels import dummy
-from .kinds import after_library, declare_all, declare_chores, declare_limit, no_answer, nothing
+from .kinds import after_library, declare_all, declare_chores, declare_limit, no_answer, nothing, pretend
 from .programs import SHARED_MEMORY
 
 
@@ -30,7 +31,23 @@ def _declare_connections(connection: Any) -> None:
     if sys.platform == "win32":
         declare_limit(connection.PipeConnection, "__init__", "multiprocessing cannot be recorded on Windows")
     # What is sent is not compared: equal values need not have equal pickles.
-    declare_all(connection.Connection, "multiprocessing", "_send_bytes", Nature.EFFECT)
+    declare_all(connection.Connection, "multiprocessing", "_send_bytes", Nature.EFFECT, spare=pretend())
+    # It has taken `os.read` by name, maybe before we came.
+    received = Source(
+        "multiprocessing.recv",
+        Nature.STREAM,
+        save=lambda buffer, *_: buffer.getvalue(),
+        load=_load_buffer,
+        spare=no_answer,
+        holds="what other programs gave the game",
+    )
+    gate.declare(connection.Connection, "_recv", received)
+
+
+def _load_buffer(data: bytes, *args: object) -> BytesIO:
+    buffer = BytesIO()
+    buffer.write(data)
+    return buffer
 
 
 def _declare_start(module: Any) -> None:
@@ -61,7 +78,7 @@ def _declare_tracker(tracker: Any) -> None:
 
 def _declare_semaphores(native: Any) -> None:
     kind, label = native.SemLock, "multiprocessing.SemLock"
-    declare_all(kind, label, "acquire __enter__", spare=no_answer)
+    declare_all(kind, label, "acquire __enter__", Nature.STREAM, spare=no_answer)
     declare_all(kind, label, "release __exit__", spare=nothing)
     declare_all(kind, label, "_count _is_mine _get_value _is_zero")
     declare_chores(native, "multiprocessing", "sem_unlink")
