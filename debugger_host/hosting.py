@@ -5,6 +5,7 @@ import asyncio
 import os
 import signal
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Protocol
 
@@ -13,6 +14,8 @@ from .backends.launch import LaunchPlan
 from .features import make_debugger
 from .line_mode import LineMode
 from .model.debugger import Debugger
+from .model.events import Event, Noticed
+from .text import safe_lines
 
 DEFAULT_PORT = 8000
 DEFAULT_BREAKPOINTS = Path("breakpoints.txt")
@@ -58,8 +61,16 @@ async def host(
             debugger.launch(plan)
         await _show(face, debugger)
     finally:
+        if has_ui:
+            debugger.subscribe(_print_notice)  # such as where a crash's recording is kept
         await debugger.close()
     return debugger.exit_code
+
+
+def _print_notice(event: Event) -> None:
+    if isinstance(event, Noticed):
+        with suppress(OSError):  # the terminal has gone
+            print(safe_lines(event.as_text()), flush=True)
 
 
 async def _show(face: Face, debugger: Debugger) -> None:

@@ -2,15 +2,40 @@
 
 import json
 import os
+from io import FileIO
 from typing import NamedTuple
 
 FILE_NAME = "outcome.json"  # in the replay's own folder
+PROGRESS_FILE_NAME = "progress.json"
 
 
 class Outcome(NamedTuple):
     is_good: bool  # exact to the recording's end; or in a test, free of errors
     tick: int
     message: str
+
+
+class Progress(NamedTuple):
+    """How far a replay has come that has not ended."""
+
+    tick: int
+    readings: int
+    is_exhausted: bool  # the recording has no more
+    place: str  # such as ", at game.py:12"
+
+
+def write_progress(file: FileIO, progress: Progress) -> None:
+    """In one write, since the process may die at any moment."""
+    file.seek(0)
+    file.write(json.dumps(progress).encode() + b"\n")
+
+
+def read_progress(folder: str) -> Progress | None:
+    try:
+        with open(os.path.join(folder, PROGRESS_FILE_NAME), encoding="utf-8") as file:
+            return Progress(*json.loads(file.readline()))
+    except (OSError, ValueError):
+        return None
 
 
 def write_outcome(folder: str, outcome: Outcome) -> None:

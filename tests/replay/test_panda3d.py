@@ -1,0 +1,202 @@
+"""Panda3D's sources, in a real window."""
+
+import shutil
+import threading
+
+import pytest
+
+from hitstop.game_agent.engines.panda3d.sources.buttons import put_buttons, take_buttons
+from support.host import GAMES, PATIENCE
+from support.needs import need_module
+from support.replay import assert_replays, feed, record, replay, start_recording, write_game
+from support.screen import Screen, eventually
+
+NO_DESKTOP = {"DISPLAY": "none"}  # without a name, Panda would try the machine's first display
+MORE_FRAMES = """\
+        self.graphicsEngine.renderFrame()
+        self.taskMgr.add(lambda task: self.eventMgr.doEvents() or self.win.getProperties() and task.cont)
+"""
+
+
+@pytest.fixture(autouse=True)
+def panda3d():
+    need_module("panda3d")
+
+
+@pytest.fixture
+def screen():
+    screen = Screen()
+    yield screen
+    screen.close()
+
+
+def copy_game(name, folder):
+    return shutil.copy(GAMES / "replay" / name, folder)
+
+
+def edit(path, after, lines):
+    text = path.read_text("utf-8")
+    assert after in text
+    path.write_text(text.replace(after, after + lines, 1), "utf-8")
+
+
+def test_keys_pointer_gui_and_window_replay_unseen(tmp_path, screen):
+    lines = []
+
+    def until(text):
+        while not lines or text not in lines[-1]:
+            lines.append(game.stdout.readline())
+            assert lines[-1], (text, lines[-9:], game.stderr.read())
+
+    with start_recording(tmp_path, copy_game("panda3d_input.py", tmp_path), env=screen.env) as game:
+        watchdog = threading.Timer(PATIENCE, game.kill)
+        watchdog.start()
+        try:
+            until("camera")
+            window = screen.window()
+            screen.point_at(20, 20)
+            until("'watcher', (-0.8333")
+            screen.do("click", 1)
+            until("clicked")
+            screen.point_at(120, 90)
+            until("'watcher', (0.0, 0.0)")
+            screen.do("mousedown", 1)
+            until("mouse1")
+            screen.point_at(140, 80)
+            until("'watcher', (0.1666")
+            screen.do("mouseup", 1, "click", 4, "keydown", "a")
+            until("True) ('size'")
+            screen.do("keyup", "a", "key", "shift+b", "F9", "Return")
+            until("entered aB")
+            screen.do("windowsize", window, 300, 150)
+            until("'size', 300, 150")
+            screen.do("click", 2)
+            until("'size', 200, 120")
+            screen.do("windowminimize", window)
+            until("False True")
+            screen.activate(window)
+            until("True False")
+            screen.ask_to_close()
+            lines += game.stdout
+            assert game.wait(PATIENCE) == 0 and "hitstop:" not in game.stderr.read()
+        finally:
+            watchdog.cancel()
+            game.kill()
+    printed = "".join(lines)
+    for heard in ("wheel_up", "raw-a", "time-a", "shift-b", "f9", r"offer ('\u304b\u306a',)"):
+        assert f"\n{heard}" in printed
+    assert "'camera', 0.0, 0.0, 0.0" not in [line for line in lines if "camera" in line][-1]
+    assert_replays(tmp_path, printed, env=screen.env)
+    alone = replay(tmp_path, env=NO_DESKTOP)
+    assert alone.is_exact and alone.stdout == printed, alone
+
+    edit(tmp_path / "panda3d_input.py", "        self.seen = None\n", MORE_FRAMES)
+    fed = feed(tmp_path, env=screen.env)
+    assert fed.is_exact and "\nclicked\n" in fed.stdout and "\nentered aB\n" in fed.stdout, fed
+    assert "'size', 300, 150" in fed.stdout
+
+
+def test_time_sound_loads_gamepads_and_chance_replay(tmp_path, screen):
+    env = screen.env | {"ALSOFT_DRIVERS": "null"}  # it plays in real time, to nobody
+    printed = record(tmp_path, copy_game("panda3d_time.py", tmp_path), env=env)
+    assert "sounds False GUI_click.wav" in printed
+    assert "connect Joy DeviceClass.virtual_device True" in printed
+    assert "NullAudioManager" in assert_replays(tmp_path, printed, env=env).stderr
+
+    new_load = 'base.loader.loadModel("models/jack", callback=lambda model: print("new load"))\n'
+    edit(tmp_path / "panda3d_time.py", "click.play()\n", new_load)
+    fed = feed(tmp_path, env=env)
+    assert fed.is_exact and "new load" in fed.stdout, fed
+    for what in ("alarm", "lerp", "sound", "callback", "await", "pad-a", "disconnect"):
+        assert f"\n{what} " in fed.stdout
+
+
+def test_stops_steps_slow_motion_and_overlays_leave_a_replay_exact(start_host, tmp_path, screen):
+    script = copy_game("panda3d_input.py", tmp_path)
+    host = start_host("run", "--record", "run.hitstop", script, env=screen.env | {"HITSTOP_CHECKS": "all"})
+    host.script = GAMES / "replay/panda3d_input.py"
+    host.go("tick 3")
+    window = screen.window()
+    host.do("minimap on")
+    host.do("slow 2")
+    host.send("continue &")
+    screen.point_at(120, 90)
+    screen.do("keydown", "a")
+    host.wait_for_output("raw-a")
+    screen.do("key", "F9")
+    host.landing()
+    host.do(f"break panda3d_input.py:{host.line('update')}")
+    host.go()
+    host.do(f"delete panda3d_input.py:{host.line('update')}")
+    screen.do("keyup", "a", "windowsize", window, 300, 150)
+    eventually(lambda: host.value("self.win.getXSize()") == "300", "the stopped window has its new size")
+    host.do("!self.box.setX(self.clock.getRealTime() % 1)")
+    host.walk("next", "next")
+    screen.do("key", "F10")
+    host.landing()
+    host.do("minimap off")
+    host.go("tick 5")
+    screen.ask_to_close()
+    assert host.go() == "exit"
+    printed = host.output()
+    assert "a-up" in printed and "f9" not in printed and "hitstop:" not in host.output("stderr")
+    assert_replays(tmp_path, printed, env=screen.env)
+
+
+def record_and_replay_with(line, tmp_path, screen):
+    text = f"""
+        import ctypes
+        from direct.showbase.ShowBase import ShowBase
+        from panda3d.core import loadPrcFileData
+        loadPrcFileData("", "audio-library-name null\\nwin-size 64 48")
+        base = ShowBase()
+        for number in range(20):
+            if number == 10:
+                {line}
+            base.taskMgr.step()
+        print("the end")
+        """
+    with start_recording(tmp_path, write_game(tmp_path, text), env=screen.env | {"RED": "1"}) as game:
+        stdout, stderr = game.communicate(timeout=PATIENCE)
+    played = replay(tmp_path, env=screen.env)
+    assert stdout == "the end\n" and played.stdout == ""
+    return stderr, played
+
+
+def test_what_cannot_be_recorded_ends_the_recording(tmp_path, screen):
+    stderr, played = record_and_replay_with(
+        "base.taskMgr.setupTaskChain('work', numThreads=1)", tmp_path, screen
+    )
+    assert "the recording ends at tick 10, and the game goes on: a task chain with threads" in stderr
+    assert played.is_exact and played.tick == 10, played
+
+
+def test_a_picture_that_differs_is_caught(tmp_path, screen):
+    line = "base.setBackgroundColor(bool(ctypes.CDLL(None).getenv(b'RED')), 0, 0)"
+    _, played = record_and_replay_with(line, tmp_path, screen)
+    assert not played.is_exact and played.tick == 11 and played.message.startswith("the picture differs"), (
+        played
+    )
+
+
+@pytest.mark.parametrize("offer", [("\u304b\u306a", 1, 2, 1), ("", 0, 0, 0), ("a b" * 100, 3, 258, 299)])
+def test_buttons_that_were_looked_at_go_back_as_they_were(offer):
+    from panda3d import core
+
+    engine, pipe = (
+        core.GraphicsEngine(),
+        core.GraphicsPipeSelection.getGlobalPtr().makePipe("TinyOffscreenGraphicsPipe", "p3tinydisplay"),
+    )
+    wanted = pipe, "", 0, core.FrameBufferProperties(), core.WindowProperties(size=(1, 1))
+    buffer = engine.makeOutput(*wanted, pipe.BFRefuseWindow | pipe.BFFbPropsOptional)
+    window = engine.makeOutput(*wanted, pipe.BFRequireCallbackWindow, buffer.getGsg())
+    device, now = (
+        window.getInputDevice(window.createInputDevice("")),
+        core.ClockObject.getGlobalClock().frame_time,
+    )
+    names = "button_down", "button_resume_down", "button_up", "raw_button_down", "raw_button_up"
+    buttons = [(name, "lshift", 1.5) for name in names]
+    buttons += [("raw_button_up", "none", 2.0), ("keystroke", 0x1F600, 2.5), ("candidate", offer, now)]
+    put_buttons(core, device, buttons)
+    assert take_buttons(core, device) == buttons
+    engine.removeAllWindows()
