@@ -37,8 +37,8 @@ def install_guard() -> None:
     """Before any source is declared."""
     for effect, events in _EFFECTS.items():
         for event in events.split():
-            _listen(event, partial(_on_effect, f"{effect} ({event})"))
-    writes = FileChanges(_on_effect)
+            _listen(event, partial(on_effect, f"{effect} ({event})"))
+    writes = FileChanges(on_effect)
     for event, listener in writes.listeners().items():
         _listen(event, listener)
     writes.watch_openers()
@@ -49,7 +49,7 @@ def _listen(event: str, listener: Call) -> None:
     gate.patcher.on_undo(partial(audit.forget, event, listener))
 
 
-def _on_effect(effect: str, *arguments: object) -> None:
+def on_effect(effect: str, *arguments: object) -> None:
     if not (tape := gate.tape) or not _is_games(sys._getframe()):
         return
     lane = gate.lanes.get(ident := get_ident())
