@@ -23,8 +23,8 @@ main()
 EFFECTS = {
     "socket.sendto": "socket.socket(type=socket.SOCK_DGRAM).sendto(b'x', address)",
     "subprocess.Popen": "subprocess.run(['touch', 'made'])",
-    "write made": "open('made', 'w')",
-    "os.remove on kept": "os.remove('kept')",
+    "made": "open('made', 'w')",
+    "kept": "os.remove('kept')",
 }
 
 
@@ -44,7 +44,9 @@ def port(tmp_path):
 def test_an_effect_that_no_source_sees_is_a_departure(tmp_path, port, named):
     record(tmp_path, write_game(tmp_path, UNSEEN.format(effect=EFFECTS[named])), port)
     played = replay(tmp_path, env={"OTHER_WAY": "1"})
-    assert not played.is_exact and named in played.message and "game.py:6" in played.message, played
+    assert (
+        not played.is_exact and named in played.message and "not recorded, at game.py:6" in played.message
+    ), played
 
 
 def test_a_finalizer_gets_an_error_in_place_of_an_effect(tmp_path, port):

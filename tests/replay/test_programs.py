@@ -119,3 +119,28 @@ def test_what_cannot_replay_ends_the_recording_and_not_the_game(tmp_path, code, 
     with start_recording(tmp_path, write_game(tmp_path, f"{code}\nprint('on')")) as game:
         stdout, stderr = game.communicate()
     assert stdout == "on\n" and "the recording ends" in stderr and why in stderr
+
+
+def test_a_debugged_game_with_python_children_replays(start_host, tmp_path):
+    script = write_game(
+        tmp_path,
+        """
+        import datetime, multiprocessing, os, socket, subprocess, sys
+        if __name__ == "__main__":
+            left, right = socket.socketpair()
+            left.send(os.urandom(3))
+            breakpoint()
+            print(subprocess.check_output([sys.executable, "-c", "import os; print(os.getpid())"]))
+            child = multiprocessing.get_context("spawn").Process(target=os.getpid)
+            child.start()
+            child.join()
+            print(child.pid, right.recv(3), datetime.datetime.now())
+        """,
+    )
+    host = start_host("run", "--record", "run.hitstop", script, env={"HITSTOP_CHECKS": "all"})
+    host.go()
+    host.do("p datetime.datetime.now(), left, os.getpid()")
+    game = host.stop["game"]
+    host.send("continue")
+    host.wait_for("exited", where=lambda event: event["game"] == game)
+    assert_replays(tmp_path, host.output())

@@ -101,5 +101,4 @@ def _usage(name: str, kind: Any) -> Source:
         ahead = spare_time.ahead_of(name, last)
         return kind([each + ahead if type(each) is float else each for each in last[0]])
 
-    details: dict[str, Any] = as_struct(kind)
-    return Source(name, spare=spare, **details)
+    return Source(name, spare=spare, **as_struct(kind))

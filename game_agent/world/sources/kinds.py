@@ -57,7 +57,7 @@ def noted(name: str, read: Callable[[], Any]) -> Any:
     return value
 
 
-def as_struct(kind: Any) -> dict[str, Call]:
+def as_struct(kind: Any) -> dict[str, Any]:
     """`save` and `load` for a result like `os.times()`: a tuple with named fields, or None."""
     return {
         "save": lambda result, /, *args, **kwargs: result and result.__reduce__()[1],

@@ -84,7 +84,7 @@ class _Handler:
 
 def _send_when_overdue(number: int, wait: object) -> None:
     sleep(_PATIENCE_SECONDS)
-    if _waiting.get(number) is wait and _waiting.pop(number, None):
+    if _waiting.get(number) is wait and _waiting.pop(number, None) is not None:
         _overdue.add(number)
         send_again([number])
 

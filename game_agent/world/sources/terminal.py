@@ -50,7 +50,7 @@ def _replace_input(recorded: list[Any] | None) -> None:
     if recorded and type(stream) is TextIOWrapper:
         encoding, errors, size = recorded
         stream.reconfigure(encoding=encoding, errors=errors)
-        stream.buffer.__init__(stream.buffer.raw, size)  # type: ignore[misc]
+        stream.buffer.__init__(stream.buffer.raw, size)
     elif not recorded:
         sys.stdin = None
 
