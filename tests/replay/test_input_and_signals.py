@@ -77,9 +77,9 @@ def test_handlers_run_at_the_same_place_in_a_replay(tmp_path):
         def too_slow(number, frame):
             raise TimeoutError(time.monotonic())
         signal.signal(signal.SIGALRM, hear)
-        signal.setitimer(signal.ITIMER_REAL, 0.002, 0.002)
-        while len(heard) < 30:
-            for _ in range(1000):
+        signal.setitimer(signal.ITIMER_REAL, 0.0003, 0.0003)
+        while len(heard) < 1000:
+            for _ in range(100):
                 steps += 1
             tick()
         signal.setitimer(signal.ITIMER_REAL, 0)

@@ -96,6 +96,8 @@ class Run:
         parts = 0 if is_last else self.checks.parts_of_this_tick()
         if not (parts or is_last):
             return None
+        if lane := gate.lanes.get(get_ident()):
+            lane.is_calling = False  # a signal's handler has to wait, or it might run after the digest
         with InAgent():
             return safely(self.checks.take, parts)
 

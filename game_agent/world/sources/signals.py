@@ -24,7 +24,7 @@ from ..source import Call, Nature, Source
 from .kinds import after_library, as_struct, declare_all, no_answer, noted, nothing
 
 _NAME = "a signal"
-_PATIENCE_SECONDS = 0.1
+_PATIENCE_SECONDS, _NAPS = 0.1, 5
 _ENDING = [getattr(_signal, name, 0) for name in ("SIGINT", "SIGBREAK", "SIGTERM", "SIGHUP")]
 _NEW_HANDLER = Source("signal.signal", Nature.ORDER)
 # The agent's handlers are not the game's. asyncio's does nothing: it reads the signal from a socket.
@@ -83,8 +83,11 @@ class _Handler:
 
 
 def _send_when_overdue(number: int, wait: object) -> None:
-    sleep(_PATIENCE_SECONDS)
-    if _waiting.get(number) is wait and _waiting.pop(number, None) is not None:
+    for _ in range(_NAPS):  # so that one stall of a busy machine does not use up the patience
+        sleep(_PATIENCE_SECONDS / _NAPS)
+        if _waiting.get(number) is not wait:
+            return
+    if _waiting.pop(number, None) is not None:
         _overdue.add(number)
         send_again([number])
 
