@@ -68,7 +68,8 @@ class Launch:
             return
         if self._flags.wants_host:
             self._attachment = _start(self._flags, project)
-        start_tape(self._flags, project, self._arguments, self._attachment and self._attachment.agent)
+        agent = self._attachment.agent if self._attachment else None
+        start_tape(self._flags, project, self._arguments, agent)
         if self._attachment:
             if code:
                 self._attachment.agent.index.add(code)  # so that its breakpoints bind during the hold
@@ -97,7 +98,8 @@ def attach_running_game(flags: Flags, caller: FrameType, *, is_early: bool) -> N
         _learn_exit_code(attachment, caller)
     spec = caller.f_globals.get("__spec__")
     target = ["-m", spec.name] if spec and spec.name != "__main__" else sys.argv[:1]
-    start_tape(flags, project, target + sys.argv[1:] if is_early else None, attachment and attachment.agent)
+    arguments = target + sys.argv[1:] if is_early else None
+    start_tape(flags, project, arguments, attachment.agent if attachment else None)
     if attachment:
         attachment.join()
 
