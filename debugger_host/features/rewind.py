@@ -65,9 +65,7 @@ class Snapshot:
     def check(self, tick: int) -> int:
         if not self.first <= tick <= self.last:
             most = self.present - self.first
-            raise CommandError(
-                f"there are snapshots of ticks {self.first} to {self.last}, which is {most} back"
-            )
+            raise CommandError(f"`rewind` has ticks {self.first} to {self.last}, which is {most} back")
         return tick
 
 
