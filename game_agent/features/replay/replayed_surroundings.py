@@ -15,11 +15,12 @@ from ...world.gate import gate
 from ...world.sources.environment import Environment
 from ...world.sources.files import databases, doors
 from ...world.sources.files.entries import DirEntry
-from ...world.sources.files.places import Copies, Move
+from ...world.sources.files.places import Move
 from ...world.sources.files.replay_disk import ReplayDisk
 from ...world.sources.secrets import Secrets
 from ...world.tape import Tape
 from .code_recorder import BINARIES_NOTE, START_NOTE, declare_package_data
+from .guard import on_effect
 from .recorded_code import RecordedCode
 from .versions import LIBRARY_NOTE, Libraries, text_encoding
 
@@ -46,6 +47,7 @@ class ReplayedSurroundings:
         settings.has_log_file = False
         gate.patcher.replace(SourceFileLoader, "set_data", lambda *args, **kwargs: None)  # no `__pycache__`
         if self._code:
+            self._code.lacks.add(lambda path: self._tell(f"the recording lacks {path}, so today's runs"))
             self._code.install()
 
     def find(self, target: str) -> str:
@@ -74,8 +76,8 @@ class ReplayedSurroundings:
     def declare(self, tape: Tape, project: Project) -> None:
         root = self._header.root if self._code else project.root
         move, secrets = Move(self._header, self._working_folder, root), self._secrets
-        copies = Copies(os.path.join(self._folder, "files"))
-        disk = ReplayDisk(secrets, tape, copies, move, self._header.cwd, is_test=self._is_test)
+        disk = ReplayDisk(secrets, tape, self._folder, move, self._header.cwd)
+        disk.escaping = lambda path: on_effect(f"change {path}")
         with suppress(OSError):
             os.chdir(move.find(disk.cwd()))
         if self._code:
@@ -101,10 +103,12 @@ class ReplayedSurroundings:
         ]
         for then, now in pairs:
             if not f" {then}".endswith(f" {now}"):
-                self.mismatches.append(f"it was recorded with {then}, and this is played with {now}")
+                self._tell(f"it was recorded with {then}, and this is played with {now}")
         for path, size, time in self._notes[BINARIES_NOTE] if self._code else ():
             if problem := disk.problem_with(path, (size, time)):
-                self.mismatches.append(problem)
-        self.mismatches = list(dict.fromkeys(self.mismatches))
-        for mismatch in self.mismatches:
+                self._tell(problem)
+
+    def _tell(self, mismatch: str) -> None:
+        if mismatch not in self.mismatches:
+            self.mismatches.append(mismatch)
             say(mismatch)
