@@ -200,6 +200,19 @@ def test_events_that_cannot_be_recorded_end_the_recording(tmp_path, screen):
     assert live.printed == "pressed\n"
 
 
+def test_noise_ends_the_recording_unless_it_is_made_beforehand(tmp_path, screen):
+    game = """
+        import sys, pyglet
+        from pyglet.media.synthesis import WhiteNoise
+        pyglet.media.StaticSource(WhiteNoise(0.01)).play()
+        print("static", file=sys.stderr, flush=True)
+        WhiteNoise(0.01).play()
+    """
+    with Live(tmp_path, screen, write_game(tmp_path, game)) as live:
+        static, notice = live.end().splitlines()
+    assert static == "static" and "WhiteNoise draws from `random`" in notice
+
+
 def test_an_arcade_example_replays(tmp_path, screen):
     need_module("arcade")
     game = """

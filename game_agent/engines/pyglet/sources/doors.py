@@ -91,7 +91,8 @@ def definers(base: type, name: str) -> Iterator[type]:
     """That class and those below it, as far as each has an attribute of that name of its own."""
     if name in vars(base):
         yield base
-    for kind in base.__subclasses__():
+    below: list[type] = base.__subclasses__()
+    for kind in below:
         yield from definers(kind, name)
 
 

@@ -6,7 +6,7 @@ from typing import Any
 from weakref import ref
 
 from ...kit import as_game, gate
-from .doors import Call, Doors, after_import, definers, intercept, is_test, leave_out
+from .doors import Call, Doors, after_import, definers, give_up, intercept, is_test, leave_out
 from .events import Events
 from .things import NO_STATE
 
@@ -38,8 +38,15 @@ def declare(doors: Doors, events: Events) -> None:
     events.post_overdue = end_unrecorded
 
     after_import("pyglet.media.player_worker_thread", lambda it: leave_out(it.PlayerWorkerThread, "start"))
+    after_import("pyglet.media.synthesis", lambda it: intercept(it.WhiteNoise, "get_audio_data", _on_noise))
     after_import("pyglet.media.drivers", _leave_out_driver)
     after_import("pyglet.media.player", lambda it: intercept(it.Player, "__init__", on_new_player))
+
+
+def _on_noise(plain: Call, /, *args: Any, **kwargs: Any) -> Any:
+    if not gate.lane_behind(sys._getframe(1).f_back):
+        give_up("WhiteNoise draws from `random` at the sound card's pace; wrap it in a StaticSource")
+    return as_game(plain, *args, **kwargs)
 
 
 def _leave_out_driver(drivers: Any) -> None:
