@@ -9,6 +9,7 @@
 | the end of the game's stack          | any of them         | that one call                             |
 """
 
+import sys
 import traceback
 from collections.abc import Callable
 from functools import wraps
@@ -18,7 +19,7 @@ from typing import Any, ParamSpec, TypeVar
 from .console import say
 from .errors import traceback_text
 from .hooks import Hook
-from .threads import is_agent_frame
+from .threads import hide_our_frames, is_agent_frame
 
 _Arguments = ParamSpec("_Arguments")
 _Result = TypeVar("_Result")
@@ -73,8 +74,12 @@ def wrapper(original: Callable[..., Any], around: Around, is_wanted: Callable[[]
 
         try:
             return around(call_original, *args, **kwargs)
-        except Exception as error:
-            if (was_called and not results) or _came_through_game(error):
+        except BaseException as error:
+            if _came_through_game(error):
+                if (caller := sys._getframe().f_back) and not is_agent_frame(caller):
+                    hide_our_frames(error)
+                raise
+            if (was_called and not results) or not isinstance(error, Exception):
                 raise
             report = traceback_text(error) if _is_fault(error) else ""
         # If this raises too, the game's arguments were wrong, and `around` is not to blame.
@@ -113,7 +118,7 @@ def _switch_off(function: object, trace: str) -> None:
     switched_off(report)
 
 
-def _came_through_game(error: Exception) -> bool:
+def _came_through_game(error: BaseException) -> bool:
     return any(frame.f_code is as_game.__code__ for frame, _ in traceback.walk_tb(error.__traceback__))
 
 

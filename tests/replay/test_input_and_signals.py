@@ -135,3 +135,25 @@ def test_ctrl_c_replays(tmp_path):
 def test_ctrl_c_reaches_a_game_that_reads_nothing(tmp_path):
     _, stderr = interrupt(tmp_path, "pass")
     assert "the recording ends" in stderr and "a signal came" in stderr
+
+
+def test_an_error_of_a_handler_that_has_waited_shows_the_games_frames_alone(tmp_path):
+    game = write_game(
+        tmp_path,
+        """
+        import ctypes, pygame, signal, traceback
+        send = getattr(ctypes.CDLL(None), "raise")
+        pygame.display.set_mode((8, 8))
+        def refuse(*_):
+            raise TimeoutError
+        signal.signal(signal.SIGURG, refuse)
+        try:
+            send(signal.SIGURG)
+            pygame.display.flip()
+        except TimeoutError as error:
+            print([each.name for each in traceback.extract_tb(error.__traceback__)])
+        """,
+    )
+    printed = record(tmp_path, game)
+    assert printed.endswith("['<module>', 'refuse']\n")
+    assert replay(tmp_path).is_exact
