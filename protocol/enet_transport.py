@@ -4,32 +4,32 @@ import itertools
 import selectors
 import socket
 from contextlib import suppress
-from dataclasses import dataclass
 from typing import Any
 
 import enet
 
 from .errors import LocalError
+from .messages.base import record
 
 _EVENTS_PER_POLL = 256  # a flood must not keep the caller from its timers
 # Not kqueue, which a forked child on macOS does not inherit and so cannot close.
 _Selector = getattr(selectors, "PollSelector", selectors.SelectSelector)
 
 
-@dataclass(frozen=True)
+@record
 class Opened:
     peer: int
     address: str
     port: int
 
 
-@dataclass(frozen=True)
+@record
 class Received:
     peer: int
     packet: bytes
 
 
-@dataclass(frozen=True)
+@record
 class Closed:
     peer: int
     code: int
@@ -68,6 +68,7 @@ class Transport:
 
     def connect(self, address: str, port: int) -> int:
         """`address` is numeric: the binding would hold the GIL while it looked a name up."""
+        self._more = True  # ENet sends the call only when it is serviced, so the next poll must not wait
         return self._adopt(self._host.connect(enet.Address(address.encode(), port), 1))
 
     def send(self, peer: int, packet: bytes) -> None:

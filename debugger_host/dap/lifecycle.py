@@ -2,7 +2,6 @@
 
 import asyncio
 import os
-import secrets
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
@@ -50,7 +49,7 @@ async def launch(session: Session, arguments: Arguments) -> None:
     _refuse_a_second_start(session)
     session.state(Settings).read(arguments, plan.cwd or "")
     # A key for this session alone works whatever the game's or the terminal's environment says.
-    os.environ[VARIABLE] = secrets.token_hex(32)
+    os.environ[VARIABLE] = os.urandom(32).hex()
     _open(session, "127.0.0.1", 0)
     await _start(session, arguments, plan)
 

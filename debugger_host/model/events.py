@@ -1,9 +1,10 @@
 """What the model tells its faces. Line mode prints those that have a JSON or a text form."""
 
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Any
 
 from ...protocol.log_rules import heading
+from ...protocol.messages.base import record
 from ...protocol.messages.control import SendCallstack, SendErrorMessage
 from ..text import safe_line
 from .game import Game
@@ -21,7 +22,7 @@ class Event:
         return None
 
 
-@dataclass(frozen=True)
+@record
 class Listening(Event):
     address: str
     port: int
@@ -33,7 +34,7 @@ class Listening(Event):
         return f"listening on {self.address}:{self.port}"
 
 
-@dataclass(frozen=True)
+@record
 class Joined(Event):
     game: Game
 
@@ -53,7 +54,7 @@ class Joined(Event):
         return safe_line(f"game {self.game.number} joined: {info.name} ({details})")
 
 
-@dataclass(frozen=True)
+@record
 class Stopped(Event):
     game: Game
     callstack: SendCallstack
@@ -87,19 +88,19 @@ class Stopped(Event):
         return "\n".join([*map(safe_line, lines), *filter(None, [stop.message, fate])])
 
 
-@dataclass(frozen=True)
+@record
 class Running(Event):
     game: Game
 
 
-@dataclass(frozen=True)
+@record
 class Changed(Event):
     """Something that a face may be showing is out of date."""
 
     topic: Topic
 
 
-@dataclass(frozen=True)
+@record
 class Exited(Event):
     game: Game | None  # None for a process that never joined
     code: int | None  # None where nobody can know it
@@ -115,7 +116,7 @@ class Exited(Event):
         return f"{name} {self.how or ('exited' if self.code is None else f'exited with code {self.code}')}"
 
 
-@dataclass(frozen=True)
+@record
 class Printed(Event):
     game: Game | None
     stream: str
@@ -125,7 +126,7 @@ class Printed(Event):
         return {"event": "output", "stream": self.stream, "text": self.text}
 
 
-@dataclass(frozen=True)
+@record
 class Logged(Event):
     game: Game
     level: str
@@ -146,7 +147,7 @@ class Logged(Event):
         return "\n".join(filter(None, (f"{head} {self.message}", self.stack.rstrip())))
 
 
-@dataclass(frozen=True)
+@record
 class Noticed(Event):
     message: str
     is_error: bool = False
@@ -158,7 +159,7 @@ class Noticed(Event):
         return f"error: {self.message}" if self.is_error else self.message
 
 
-@dataclass(frozen=True)
+@record
 class Dropped(Noticed):
     """Log entries were lost to a flood."""
 
@@ -168,7 +169,7 @@ class Dropped(Noticed):
         return super().as_json() | {"dropped": sum(self.counts.values()), "levels": self.counts}
 
 
-@dataclass(frozen=True)
+@record
 class Result(Event):
     """A command's answer. It goes to whoever gave the command, not to every face."""
 

@@ -33,6 +33,7 @@ class Patcher:
     def __init__(self, until: Hook[[]] | None = None) -> None:
         self._undo: list[Callable[[], object]] = []
         self._stand_ins: dict[int, tuple[object, object]] = {}  # by the id of the original
+        self._original_types: tuple[type, ...] = ()
         if until:
             until.add(self.undo)
 
@@ -63,6 +64,7 @@ class Patcher:
         if not isinstance(owner, type) and type(original) is not FunctionType:
             function = type("builtin_function", (_BuiltIn,), {"__call__": staticmethod(function)})()
         self._stand_ins[id(original)] = original, update_wrapper(function, original)
+        self._original_types = tuple({*self._original_types, type(original)})
         self.replace(owner, name, function)
 
     def catch_up(self, game_modules: GameModules) -> None:
@@ -76,7 +78,8 @@ class Patcher:
 
     def catch_up_in(self, holder: object) -> None:
         for name, value in list(vars(holder).items()):
-            while id(value) in self._stand_ins:
+            # The type first, since `id` is audited, which makes it slow.
+            while issubclass(type(value), self._original_types) and id(value) in self._stand_ins:
                 value = self._stand_ins[id(value)][1]
                 self.replace(holder, name, value)
 

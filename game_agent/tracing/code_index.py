@@ -1,6 +1,6 @@
 """Every script that the game has loaded, and what we know of each code object."""
 
-import operator
+import gc
 import os
 import sys
 from collections import defaultdict, deque
@@ -172,7 +172,8 @@ class CodeIndex:
         """What was loaded before the agent started."""
         running = (frame.f_code for frame in running_frames())
         by_filename = defaultdict(list)
-        for code in (*running, *map(operator.attrgetter("__code__"), all_of_type(FunctionType))):
+        parts = gc.get_referents(*all_of_type(FunctionType))  # each read of `__code__` would be audited
+        for code in (*running, *[part for part in parts if type(part) is CodeType]):
             by_filename[code.co_filename].append(code)
         for filename, codes in by_filename.items():
             if filename not in self._by_filename:

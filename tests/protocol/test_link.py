@@ -1,3 +1,6 @@
+import socket
+import threading
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -78,6 +81,21 @@ def test_both_delivery_classes_over_real_enet(monkeypatch):
         Transport("127.0.0.1", there.port, 1)
     here.close()
     there.close()
+
+
+def test_a_call_leaves_at_the_next_poll_with_no_wait():
+    here = Transport("127.0.0.1", 0, 1)
+    with socket.socket(type=socket.SOCK_DGRAM) as there:
+        there.bind(("127.0.0.1", 0))
+        here.connect(*there.getsockname())
+        alarm = threading.Timer(30, here.wake)
+        alarm.start()
+        here.poll(60)
+        assert alarm.is_alive()
+        alarm.cancel()
+        there.settimeout(30)
+        assert there.recv(2000)
+    here.close()
 
 
 def test_an_endless_message_is_refused_at_the_limit():
