@@ -10,6 +10,12 @@ def is_array(value: object) -> bool:
     return issubclass(type(value), getattr(sys.modules.get("numpy"), "ndarray", ()))
 
 
+def is_array_number(value: object) -> bool:
+    """Each read of an array's item makes a new one of these."""
+    numpy = sys.modules.get("numpy")
+    return issubclass(type(value), (getattr(numpy, "number", ()), getattr(numpy, "bool_", ())))
+
+
 def keep_resizable(patcher: Patcher) -> None:
     """While 3.11 traces, it binds a C method a second time for the call, which is one reference more."""
     if sys.version_info < (3, 12):

@@ -14,6 +14,7 @@ from ...inspection.attributes import MISSING
 from ...inspection.evaluate import Snippet, enclosing_class, main_globals, mangle
 from ...runtime.cpython.frame_locals import is_function_frame, read_locals
 from ...tracing.arrays import is_array
+from .array_homes import ADVICE, ArrayHomes
 from .reading import read_attribute, read_item
 from .snapshots import changes_unseen
 
@@ -63,17 +64,22 @@ class Path:
         module, name, identity = self.module, self.root_name, id(root)
         if root is module:
             return lambda: module
-        if takes_weak_references(root) and not (is_global and is_array(root)):
+        if is_array(root):
+            return ArrayHomes(root, module)
+        if takes_weak_references(root):
             return ref(root)
         if is_global:
             return lambda: module.get(name) if id(module.get(name)) == identity else None
         self._kept = root
         return lambda: self._kept
 
-    def is_gone(self) -> bool:
+    def why_gone(self) -> str:
+        """Empty while the object is there."""
+        if isinstance(self.root, ArrayHomes):  # to look from the link's thread would take a reference
+            return f"its array has left the variables that held it; {ADVICE}" if self.root.is_lost else ""
         if self._kept is not None and sys.getrefcount(self._kept) <= _REFERENCES_IF_ONLY_OURS:
             self._kept = None
-        return self.root() is None
+        return "its object is gone" if self.root() is None else ""
 
     def walk(self, *, strict: bool = False) -> list[Any]:
         """The object, each one on the way, and last the value, which is MISSING where the way breaks off."""

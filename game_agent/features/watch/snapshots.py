@@ -9,6 +9,7 @@ from ...engines.registry import engines
 from ...inspection.attributes import MISSING, Property, attributes, class_attribute, is_a, native_of
 from ...inspection.previews import MAPPINGS, container_kind
 from ...runtime.faults import attempt
+from ...tracing.arrays import is_array_number
 
 MOST_ITEMS = 10_000
 _DEEPEST = 3
@@ -28,7 +29,7 @@ def is_atom(value: object) -> bool:
 
 def changes_unseen(value: Any, depth: int = 0) -> bool:
     """Whether it can change in place with none of its attributes being set."""
-    if is_atom(value) or is_a(value, Enum) or depth > _DEEPEST:
+    if is_atom(value) or is_a(value, Enum) or is_array_number(value) or depth > _DEEPEST:
         return False
     if (kind := container_kind(value)) in (tuple, frozenset):
         return any(changes_unseen(item, depth + 1) for item in kind.__iter__(value))
@@ -52,6 +53,8 @@ def snapshot(value: Any, depth: int = 0) -> object:
         if type(value) is not plain:  # an enum member, say
             return id(type(value)), plain.__repr__(value)
         return value if value == value else "not a number"
+    if is_array_number(value):
+        return id(type(value)), str(value)
     if depth > _DEEPEST or size_of(value) > MOST_ITEMS:
         return _Unseen(id(value), size_of(value))
     if kind := container_kind(value):
@@ -84,7 +87,7 @@ def is_partial(seen: Any) -> bool:
 def plain_copy(value: Any, depth: int = 0) -> Any:
     """A copy that keeps none of the game's objects alive and runs none of its code, or MISSING."""
     kind = type(value)
-    if is_atom(value) or is_a(value, Enum):
+    if is_atom(value) or is_a(value, Enum) or is_array_number(value):
         return value
     if depth > _DEEPEST or size_of(value) > MOST_ITEMS:
         return MISSING

@@ -96,8 +96,8 @@ class Watches:
 
     def drop_the_dead(self) -> None:
         for number, watch in list(self._watches.items()):
-            if watch.path.is_gone():
-                self._end(number, "its object is gone")
+            if reason := watch.path.why_gone():
+                self._end(number, reason)
 
     def _put_hooks_back(self) -> None:
         if self._watches:

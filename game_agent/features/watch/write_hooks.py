@@ -13,6 +13,7 @@ from ...inspection.attributes import MISSING, class_attribute, is_a
 from ...runtime.cpython.objects import IMMUTABLE_TYPE
 from ...runtime.patcher import Patcher
 from ...runtime.threads import in_agent
+from ...tracing.arrays import is_array
 
 _HEAP_TYPE = 1 << 9
 _address = object.__hash__  # `id` raises an audit event, which would cost more than all the rest
@@ -20,6 +21,8 @@ _address = object.__hash__  # `id` raises an audit event, which would cost more 
 
 def can_hook(value: object) -> bool:
     """Its class was written in Python. A module's functions set its globals with no such call."""
+    if is_array(value):  # a hook holds its object weakly
+        return False
     flags = type(value).__flags__
     return bool(flags & _HEAP_TYPE) and not flags & IMMUTABLE_TYPE and not is_a(value, (type, ModuleType))
 

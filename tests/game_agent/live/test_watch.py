@@ -159,3 +159,20 @@ def test_an_object_that_holds_a_list_and_a_group_of_sprites(run):
     places, messages = zip(*changes(game), strict=True)
     assert places == ("bag", "joins", "leaves")
     assert messages[0].endswith("; changed: items")
+
+
+def test_a_watched_array_can_still_be_resized(debug):
+    game = debug("live/arrays.py", at="argument")
+    game.set("attribute")
+    game.set("coroutine")
+    game.do("watch cells[0]")
+    assert "no variable of the game's holds this array" in game.error("watch cells.copy()[0]")
+    assert (game.go(), game.stop["message"].count("→")) == ("local_write", 1)
+    assert game.go() == "attribute"
+    assert "its array has left the variables" in game.seen("notice")["message"]
+    game.do("watch cells[0] if new > old")
+    assert (game.go(), "raised" in game.stop["message"]) == ("attribute_write", False)
+    assert game.go() == "coroutine"
+    game.do("watch grid.level")
+    assert (game.go(), game.stop["message"]) == ("coroutine_write", "grid.level: 0 → 2")
+    assert (game.go(), game.output()) == ("exit", "end\n")
