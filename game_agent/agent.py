@@ -61,7 +61,7 @@ class Agent:
         for poll in (table.poll, tracer.poll, index.poll, forks.poll):
             hooks.poll.add(poll)
         hooks.exiting.add(table.report_misses)
-        TimeLimit(hooks, table, lambda: control.stop)
+        TimeLimit(hooks, outbox, table, lambda: control.stop)
         patcher.audit("compile", index.on_compile)
         patcher.audit("exec", index.on_exec)
         index.add_loaded_code()

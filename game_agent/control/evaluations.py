@@ -14,14 +14,17 @@ from ..inspection.evaluate import main_globals
 from ..inspection.handles import Handles
 from ..runtime.cpython.frame_locals import is_function_frame, read_locals, variable_names
 from ..runtime.faults import guarded
-from ..runtime.hooks import Hooks
+from ..runtime.hooks import Hook, Hooks
 from ..runtime.outbox import Outbox
+from ..runtime.standstill import Standstill, instruction_of
 from ..runtime.threads import agent_threads, game_frames, spawn, stack_of
 from ..world.ticks import ticks
+from ..world.waits import blocked_at
 from .control import Control
 from .dispatch import Dispatcher
 
 _WAITING_SECONDS = 0.05  # at one place, after which an expression counts as waiting
+_BLOCKED_SECONDS = 0.3
 _LONG_WAIT_SECONDS = 2.0
 _INTERRUPTS_TO_BE_STUCK = 5
 
@@ -41,10 +44,10 @@ class Evaluations(Cancellable):
 
     def __init__(self, hooks: Hooks, dispatcher: Dispatcher, outbox: Outbox, control: Control) -> None:
         super().__init__()
+        self.blocked: Hook[[bool]] = Hook()  # at each poll: whether an expression stays blocked, in no sleep
         self._dispatcher, self._outbox, self._control = dispatcher, outbox, control
         self._running_scratch: dict[str, object] = {}
-        self._place: object = None
-        self._waited = 0.0
+        self._standstill = Standstill()
         self._stuck: Call | None = None
         hooks.poll.add(self._poll)
         hooks.stop_begins.add(self._running_scratch.clear)
@@ -84,17 +87,17 @@ class Evaluations(Cancellable):
 
     def _poll(self, elapsed: float) -> None:
         if not (calls := self.calls):
-            self._place = None
+            self._standstill.see(None, elapsed)
+            self.blocked(False)
             return
         call, halting = calls[-1], self._control.halting
-        frame = sys._current_frames().get(call.thread)
-        place = call, id(frame), frame and frame.f_lasti
-        del frame
-        before = self._waited if place == self._place else 0.0
-        self._waited, self._place = before + elapsed * (place == self._place), place
-        if self._waited > _WAITING_SECONDS:
+        before, blocked = self._standstill.seconds, blocked_at(call.thread)
+        self._standstill.see((call, blocked or _top_instruction(call.thread)), elapsed)
+        waited = self._standstill.seconds
+        self.blocked(blocked is not None and waited > _BLOCKED_SECONDS)
+        if waited > _WAITING_SECONDS:
             halting.let_newly_parked_run(lambda: call.is_running)
-        if before <= _LONG_WAIT_SECONDS < self._waited and halting.parked:
+        if before <= _LONG_WAIT_SECONDS < waited and halting.parked:
             self._outbox.notify("the expression is waiting, perhaps for a stopped thread; Ctrl-C ends it")
         if call.interrupts >= _INTERRUPTS_TO_BE_STUCK and call is not self._stuck:
             self._stuck = call
@@ -102,6 +105,11 @@ class Evaluations(Cancellable):
                 call.thread, "cancelled, but its thread is in a call that cannot be ended"
             )
             spawn(guarded(partial(halting.serve_instead, lambda: call.is_running)))
+
+
+def _top_instruction(thread: int) -> object:
+    top = sys._current_frames().get(thread)
+    return top and instruction_of(top)
 
 
 def _find(name: str, frames: list[FrameType]) -> Any:

@@ -53,6 +53,22 @@ def test_an_endless_condition_is_interrupted_once(debug):
     assert game.output() == "end 0\n"
 
 
+@pytest.mark.first
+def test_a_blocked_condition_is_interrupted_or_named_and_can_be_left(debug):
+    game = debug("unchanged/blocked.py")
+    game.set("truth", "if fog")
+    game.set("event", "if never.wait()")
+    game.set("lock", "if taken.acquire()")
+    for marker in ("truth", "event"):
+        assert (game.go(), "took over 1 s" in game.stop["message"]) == (marker, True)
+    game.send("continue &")
+    notice = game.wait_for("notice")["message"]
+    assert f"at {game.spec('lock')} is in a call that cannot be interrupted" in notice
+    assert game.go("pause") == "lock"
+    game.send("quit")
+    game.wait_for("exited")
+
+
 def test_a_hot_loop_with_a_trigger_is_not_taken_for_an_endless_condition(run):
     game = run("unchanged/busy.py")
     game.set("loop", "if total")

@@ -14,21 +14,16 @@ from ...runtime.hooks import Hooks
 from ...runtime.patcher import Patcher
 from ...runtime.threads import InAgent, in_agent, spawn
 from ...world.signals import HeldSignals, send_again
-from ...world.waits import blocked_at
-
-_BLOCKED_SECONDS = 0.3
 
 
 class Freezer:
     def __init__(self, hooks: Hooks, control: Control, evaluations: Evaluations, engines: Engines) -> None:
         self._real_time = False
         self._control, self._engines, self._services = control, engines, engines.services
-        self._evaluations = evaluations
         self._resume_sound: list[Callable[[], object] | None] = []
         self._held: list[Engine] = []
         self._holding_thread: int | None = None
         self._serving_thread: int | None = None
-        self._blocked: tuple[object, float] = None, 0.0  # where an expression is, and for how long
         self._signals = HeldSignals()
         hooks.stop_begins.add(self._begin)
         hooks.stop_ends.add(self._end)
@@ -37,7 +32,7 @@ class Freezer:
         hooks.thread_idles.add(self._idle)
         hooks.thread_resumes.add(self._release_window)
         hooks.thread_resumes.add(self._release_signals)
-        hooks.poll.add(self._poll)
+        evaluations.blocked.add(self._lend_time)
         hooks.host_joined.add(lambda _: self._note_host(True))
         hooks.host_left.add(lambda: self._note_host(False))
         hooks.detached.add(lambda: self._note_host(False))
@@ -72,14 +67,9 @@ class Freezer:
                 safely(resume)
         self._services.clock.release(serving_thread)  # which may be stuck, and not this one
 
-    def _poll(self, elapsed: float) -> None:
+    def _lend_time(self, is_blocked: bool) -> None:
         """An expression that stays blocked may be waiting for a thread that is itself waiting for time."""
-        calls = self._evaluations.calls if self._serving_thread else []
-        place = blocked_at(calls[-1].thread) if calls else None
-        elapsed = min(elapsed, _BLOCKED_SECONDS / 3)  # one late poll proves nothing
-        seconds = self._blocked[1] + elapsed if place and place == self._blocked[0] else 0.0
-        self._blocked = place, seconds
-        self._services.clock.lend_to_all(seconds > _BLOCKED_SECONDS)
+        self._services.clock.lend_to_all(is_blocked and self._serving_thread is not None)
 
     def _release_signals(self) -> None:
         """A handler may raise or reach a breakpoint, so it must not run while the stop is being wound up."""

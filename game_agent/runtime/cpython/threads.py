@@ -27,9 +27,10 @@ class _Nothing(BaseException):
     pass
 
 
-def raise_in_thread(ident: int, error: type[BaseException], test: Iterable[object] = (True,)) -> None:
+def raise_in_thread(ident: int, error: type[BaseException], test: Iterable[object] = (True,)) -> bool:
     """If `test` gives a true item. It does so in C, so that the thread cannot move on before the raise."""
-    raises: Iterator[object] = map(_raise_in, compress([ident], test), [error])
+    raised: list[int] = []
+    raises: Iterator[object] = map(raised.append, map(_raise_in, compress([ident], test), [error]))
     if sys.version_info < (3, 12):
         # One flag serves all threads, and while it is up a traced thread spins at its next call. A thread
         # that is blocked would leave it up, so lower it by taking an exception ourselves.
@@ -38,6 +39,7 @@ def raise_in_thread(ident: int, error: type[BaseException], test: Iterable[objec
         deque(raises, 0)
     except _Nothing:
         pass
+    return any(raised)
 
 
 def set_trace(function: Any) -> None:

@@ -1,0 +1,23 @@
+"""Telling a thread that waits from one that works, by looking at it now and then."""
+
+from types import FrameType
+
+_LONGEST_LAP_SECONDS = 0.1  # one late look proves nothing
+
+
+def instruction_of(frame: FrameType) -> tuple[int, int]:
+    return id(frame.f_code), frame.f_lasti
+
+
+class Standstill:
+    """How long something has been seen at one place."""
+
+    def __init__(self) -> None:
+        self.place: object = None
+        self.seconds = 0.0
+
+    def see(self, place: object, elapsed: float) -> None:
+        """None is no place, and so never the same as the last."""
+        is_same = place is not None and place == self.place
+        self.seconds = self.seconds + min(elapsed, _LONGEST_LAP_SECONDS) if is_same else 0.0
+        self.place = place
