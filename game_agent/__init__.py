@@ -55,6 +55,13 @@ def _join_as_spawned_child(flags: object, project: tuple[str, str, str], *detail
         starting.join_as_spawned_child(flags, project, *details)
 
 
+def _inherit_game_time(lags: dict[str, float]) -> None:
+    """In a spawned child of a game whose debugger has left."""
+    with private_imports():
+        from .features.pacing.late_children import inherit_game_time
+    inherit_game_time(lags)
+
+
 def _join_as_child_program(invitation: str) -> None:
     """From `sitecustomize`, before Python has put the program's folder on `sys.path`."""
     console.is_muted = True

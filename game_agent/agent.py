@@ -18,6 +18,8 @@ from .features.overlay.sender import HudSender
 from .features.pacing.calendar import Calendar
 from .features.pacing.freezer import Freezer
 from .features.pacing.keys import Keys
+from .features.pacing.late_children import serve_late_children
+from .features.pacing.native_waits import NativeWaits
 from .features.pacing.pacing import Pacing
 from .features.profiling.overruns import Overruns
 from .features.profiling.profiler import Profiler
@@ -94,6 +96,8 @@ class Agent:
         freezer = Freezer(hooks, control, evaluations, engines)
         pacing = Pacing(hooks, dispatcher, control, services, freezer, Keys(outbox, index))
         Calendar(outbox, index, clock, services.game_modules)
+        NativeWaits(hooks, outbox, index, clock)
+        serve_late_children(hooks)
         Profiler(hooks, dispatcher, index, clock)
         share_tick_settings(
             hooks, dispatcher, freezer.use, displays.use, entities.use, overruns.use, pacing.use

@@ -63,7 +63,7 @@ class GameClock:
         self.freezes = 0  # so far
         self.froze: Hook[[]] = Hook()
         self.thawed: Hook[[]] = Hook()
-        # Whether the call of `time.time` that this frame is making wants game time, and not the date.
+        # Whether the call of `time.time` or `datetime.now` that this frame is making wants game time.
         self.measures_interval: Callable[[FrameType], object] = lambda caller: False
         self.waited = 0.0  # in all, by the engine for its next frame
         self._waits_since: float | None = None
@@ -100,6 +100,10 @@ class GameClock:
         for name in (*_STEADY, *_CALENDAR):
             clock = self._pythons[name] = self.dial(getattr(time, name))
             patcher.stand_in(time, name, clock.read if name in _STEADY else self._for_intervals(clock))
+
+    def calendar(self) -> Any:
+        """`time.time` on game time."""
+        return self._pythons["time"].read()
 
     def _for_intervals(self, clock: PausableClock) -> Callable[[], Any]:
         # A `__del__` may come after Python has cleared our globals and the built-ins.

@@ -6,6 +6,7 @@ from types import ModuleType
 
 from ..runtime.patcher import Patcher
 from .clocks import GameClock
+from .datetimes import install_now
 from .signals import IntervalTimers
 from .sockets import SocketTimeouts
 from .waits import Waits
@@ -13,6 +14,7 @@ from .waits import Waits
 
 def use_game_time(patcher: Patcher, clock: GameClock, waits: Waits) -> None:
     clock.install(patcher)
+    install_now(patcher, clock)
     waits.install(patcher)
     SocketTimeouts(clock, waits).install(patcher)
     timers = IntervalTimers()

@@ -1,4 +1,4 @@
-"""Which calls of `time.time` only measure intervals, as far as the game's source shows.
+"""Which calls of `time.time` and `datetime.now` only measure intervals, as far as the game's source shows.
 
 A reading is a moment. It stays one when it is stored, passed, returned, offset or scaled, and two moments
 meet when they are subtracted or compared. Moments that are linked in any of these ways are a family, and
@@ -23,6 +23,7 @@ class Intervals:
     names: set[str] = field(default_factory=set)  # those, and the locals
     # Calls that measure an interval on true time, each with the line to blame.
     doubts: dict[Call, tuple[Any, int]] = field(default_factory=dict)
+    datetimes: set[Call] = field(default_factory=set)  # the calls that are of `datetime.now`
 
 
 def find_intervals(sources: Iterable[Source], dates: Collection[Hashable] = ()) -> Intervals:
@@ -38,7 +39,8 @@ def find_intervals(sources: Iterable[Source], dates: Collection[Hashable] = ()) 
     doubts = {families.head(moment): culprit for moment, culprit in families.doubts()}
     settled = {families.head(calls.get(each, each)) for each in dates}  # type: ignore[call-overload]
     on_game_time = measuring - doubts.keys() - settled
-    found = Intervals()
+    of_datetime = {families.head(each) for each in flow.datetimes}
+    found = Intervals(datetimes={call for call, node in calls.items() if families.head(node) in of_datetime})
     for call, node in calls.items():
         if (head := families.head(node)) in on_game_time:
             found.calls.add(call)

@@ -33,16 +33,24 @@ class HeldSignals:
     def __init__(self) -> None:
         self._handlers: dict[int, object] = {}
         self._arrived: dict[int, None] = {}  # in order, and each once
+        self._loops_socket = -1
 
     def hold(self) -> None:
         if get_ident() != main_thread().ident:
             return
-        for number in _signal.valid_signals().difference(_ENDING, self._handlers):
+        for number in _signal.valid_signals().difference(self._handlers):
             handler = _signal.getsignal(number)
-            # asyncio's own handler does nothing; the game's runs in the loop, and so waits already.
-            if callable(handler) and getattr(handler, "__module__", "") != "asyncio.unix_events":
+            if _is_asyncios(handler) or (callable(handler) and number not in _ENDING):
                 self._handlers[number] = handler
                 swap_handler(number, self._note)
+        if self._loops_socket < 0 and self._holds_asyncios():
+            self._loops_socket = _signal.set_wakeup_fd(-1)
+
+    def _holds_asyncios(self) -> bool:
+        return any(
+            _is_asyncios(handler) and _signal.getsignal(number) == self._note
+            for number, handler in self._handlers.items()
+        )
 
     def _note(self, number: int, frame: object) -> None:
         self._arrived[number] = None
@@ -51,12 +59,21 @@ class HeldSignals:
         """Returns the signals that came, for `send_again`."""
         if get_ident() != main_thread().ident:
             return []
+        socket, self._loops_socket = self._loops_socket, -1
+        if socket >= 0 and self._holds_asyncios():  # or the user has removed them, and it may be closed
+            if (newer := _signal.set_wakeup_fd(socket)) >= 0:
+                _signal.set_wakeup_fd(newer)
         while self._handlers:
             number, handler = self._handlers.popitem()
             if _signal.getsignal(number) == self._note:
                 swap_handler(number, handler)
         arrived, self._arrived = self._arrived, {}
         return list(arrived)
+
+
+def _is_asyncios(handler: object) -> bool:
+    """That one does nothing. The loop calls the game's for each byte that Python writes to its socket."""
+    return getattr(handler, "__module__", "") == "asyncio.unix_events"
 
 
 def send_again(numbers: list[int]) -> None:

@@ -38,7 +38,8 @@ class Flow:
     def __init__(self, sources: Iterable[Source]) -> None:
         self.targets: dict[Item, list[Item]] = defaultdict(list)
         self.origins: dict[Item, list[Item]] = defaultdict(list)
-        self.readings: list[ast.expr] = []  # each mention of `time.time`
+        self.readings: list[ast.expr] = []  # each mention of `time.time` or `datetime.now`
+        self.datetimes: set[ast.expr] = set()  # those of the second
         self.differences: list[ast.BinOp] = []
         self.pairs: list[tuple[ast.expr, ast.expr, ast.expr]] = []  # subtracted or compared, and by what
         self.understood: set[Item] = set()  # in such a pair, or only tested, counted or dropped
@@ -137,6 +138,8 @@ class _Reader(ast.NodeVisitor):
             path = alias.name if isinstance(node, ast.Import) else f"{node.module}.{alias.name}"
             if path == "time.*":
                 self._libraries |= {name: f"time.{name}" for name in _CLOCKS}
+            elif path == "datetime.*":
+                self._libraries["datetime"] = "datetime.datetime"
             elif not getattr(node, "level", 0) and path.partition(".")[0] not in own_modules:
                 self._libraries[alias.asname or alias.name.partition(".")[0]] = path
             elif alias.asname:
@@ -172,6 +175,9 @@ class _Reader(ast.NodeVisitor):
                 flow.add(variable, node)
             elif path in ("time.time", "time.time_ns"):
                 flow.readings.append(node)
+            elif path == "datetime.datetime.now":
+                flow.readings.append(node)
+                flow.datetimes.add(node)
 
     def visit_Attribute(self, node: ast.Attribute) -> None:
         if node.attr in ("__dict__", "model_dump", "model_dump_json", "_asdict"):

@@ -1,4 +1,4 @@
-"""Which clock a call of `time.time` gets, once a stop has put game time behind the date."""
+"""Which clock a call of `time.time` or `datetime.now` gets, once a stop has put game time behind the date."""
 
 import dis
 import sys
@@ -73,8 +73,9 @@ class Calendar:
         self._dates.add(call)
         if call in intervals.doubts and (culprit := _place(*intervals.doubts[call])) not in self._blamed:
             self._blamed.add(culprit)
+            clock = "datetime.now()" if call in intervals.datetimes else "time.time()"
             self._outbox.notify(
-                f"time.time() at {_place(script, line or 0)} runs on through stops, since {culprit} may need "
+                f"{clock} at {_place(script, line or 0)} runs on through stops, since {culprit} may need "
                 "it as a date; time.perf_counter() stands still"
             )
         return False
@@ -104,4 +105,6 @@ def _names_on_line(code: CodeType, line: int | None) -> set[str]:
     steps = [step for step in dis.get_instructions(code) if step.positions and step.positions.lineno == line]
     values = [step.argval for step in steps]
     names = [it for each in values for it in (each if type(each) is tuple else [each]) if type(it) is str]
+    if "datetime" in names and "now" in names:  # one is `datetime.now` itself
+        names.remove("now")
     return set(names) if names.count("time") > 2 else set(names) - {"time"}  # two are `time.time` itself

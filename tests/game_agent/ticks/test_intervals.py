@@ -29,7 +29,7 @@ def lines_on_game_time(source):
         (file.name, number)
         for file in files
         for number, line in enumerate(file.text.split("\n"), 1)
-        if re.search(r"(time|time_ns|clock)\(\)", line)
+        if re.search(r"(time|time_ns|clock|now)\(\)", line)
     }
     return found & every, every
 
@@ -53,6 +53,8 @@ def lines_on_game_time(source):
         "started = time.time()||from m0 import started as began|print(time.time() - began)",
         "import pygame|self.time = time.time()|pygame.time.wait(time.time() - self.time)",
         "self.start = time.time()|thread.start()|print(time.time() - self.start)",
+        "import datetime|born = datetime.datetime.now()|print((datetime.datetime.now() - born).seconds)",
+        "from datetime import *|due = datetime.now() + timedelta(1)|if datetime.now() > due: pass",
         f"{PLAYER}|import pickle|scores = [1, 2]|pickle.dump(scores, file)",
     ],
 )
@@ -65,6 +67,9 @@ def test_an_interval_is_on_game_time_at_every_site(source):
     "source",
     [
         "self.created = time.time()",
+        "from datetime import datetime|born = datetime.now()|print(datetime.now() - born, born.hour)",
+        "from datetime import datetime|if datetime.now() > datetime(2030, 1, 1): expire()",
+        "from datetime import datetime|born = datetime.today()|print((datetime.now() - born).seconds)",
         "import json|json.dump({'at': time.time()}, file)",
         "import os|print(time.time() - os.path.getmtime('save'))",
         "if time.time() - save['at'] > 3600: reward()",

@@ -160,6 +160,56 @@ def test_signal_handlers_wait_and_do_not_pile_up(debug):
     assert (game.go(), game.output()) == ("exit", "True 1\n")
 
 
+@posix_only
+def test_asyncios_signals_do_not_pile_up_either(run):
+    game = run("ticks/looping_signals.py", at="stop")
+    pid = game.value("os.getpid()")
+    for name in ("SIGUSR1", "SIGTERM") * 3:
+        os.kill(int(pid), getattr(signal, name))
+        assert game.value("calls") == "[]"
+    assert (game.go(), game.output()) == ("exit", "SIGTERM SIGUSR1\n")
+
+
+@posix_only
+def test_datetime_now_measures_intervals_on_game_time_and_gives_true_dates(run):
+    game = run("ticks/datetimes.py", at="stop")
+    time.sleep(1)
+    assert float(game.value("(datetime.now() - born).total_seconds()")) < 0.9
+    assert time.time() <= float(game.value("datetime.now().timestamp()")) + 0.001
+    assert game.value("(datetime.now() - saved).total_seconds() > 0.9") == "True"
+    assert (game.go(), game.output().split()) == ("exit", ["True"] * 8)
+    place = game.spec("doubt")
+    assert [each["message"].partition(" may")[0] for each in game.all("notice")] == [
+        f"datetime.now() at {place} runs on through stops, since {place}"
+    ]
+
+
+@posix_only
+def test_a_wait_that_runs_on_in_a_stop_is_named(start_host):
+    host = start_host()
+    host.script = GAMES / "ticks/unreached_waits.py"
+    host.set("stop")
+    host.start_game(host.script, launcher=False)
+    assert host.go() == "stop"
+    for marker in ("native", "early"):
+        said = f"the call at {host.spec(marker)} returned during this stop"
+        host.seen("notice", lambda notice, said=said: said in notice["message"])
+    assert host.go() == "exit"
+    assert str(host.events).count("returned during") == 2
+
+
+def test_children_after_a_detach_keep_to_game_time_or_it_is_said(start_host):
+    host = start_host()
+    host.script = GAMES / "ticks/late_children.py"
+    game = host.start_game(host.script)
+    host.set("stop")
+    assert host.go() == "stop"
+    time.sleep(STOP_SECONDS)
+    host.do("detach")
+    output, errors = game.communicate("\n")
+    assert (output, errors.count("\n"), "starts after a detach" in errors) == ("True\n", 1, True)
+
+
 def test_a_spawned_childs_clocks_agree_with_its_parents(run):
     game = run("ticks/spawning.py", at="stop")
     time.sleep(0.5)
