@@ -19,6 +19,8 @@ from .features.overlay.sender import HudSender
 from .features.pacing.calendar import Calendar
 from .features.pacing.freezer import Freezer
 from .features.pacing.keys import Keys
+from .features.pacing.late_children import serve_late_children
+from .features.pacing.native_waits import NativeWaits
 from .features.pacing.pacing import Pacing
 from .features.profiling.overruns import Overruns
 from .features.profiling.profiler import Profiler
@@ -62,7 +64,7 @@ class Agent:
         for poll in (table.poll, tracer.poll, index.poll, forks.poll):
             hooks.poll.add(poll)
         hooks.exiting.add(table.report_misses)
-        TimeLimit(hooks, table, lambda: control.stop)
+        TimeLimit(hooks, outbox, table, lambda: control.stop)
         patcher.audit("compile", index.on_compile)
         patcher.audit("exec", index.on_exec)
         index.add_loaded_code()
@@ -96,6 +98,8 @@ class Agent:
         freezer = Freezer(hooks, control, evaluations, engines)
         pacing = Pacing(hooks, dispatcher, control, services, freezer, Keys(outbox, index))
         Calendar(outbox, index, clock, services.game_modules)
+        NativeWaits(hooks, outbox, index, clock)
+        serve_late_children(hooks)
         Profiler(hooks, dispatcher, index, clock)
         share_tick_settings(
             hooks, dispatcher, freezer.use, displays.use, entities.use, overruns.use, pacing.use
