@@ -118,6 +118,7 @@ def test_stops_steps_slow_motion_and_overlays_leave_a_replay_exact(start_host, t
     host.script = GAMES / "replay/panda3d_input.py"
     host.go("tick 3")
     window = screen.window()
+    assert screen.do("search", "--name", "Panda").split() == [str(window)]
     host.do("minimap on")
     host.do("slow 2")
     host.send("continue &")
@@ -142,6 +143,50 @@ def test_stops_steps_slow_motion_and_overlays_leave_a_replay_exact(start_host, t
     printed = host.output()
     assert "a-up" in printed and "f9" not in printed and "hitstop:" not in host.output("stderr")
     assert_replays(tmp_path, printed, env=screen.env)
+
+    again = start_host("replay", "run.hitstop", env=screen.env)
+    again.go("tick 4")
+    assert again.value("base.win.getProperties().size.x") == "240"
+    assert screen.do("search", "--name", "Panda") == ""  # no window, not even a hidden one
+    again.go("tick 2")
+    again.send("continue &")
+    again.wait_for_output("a-up")
+    assert not again.all("diverged")
+
+
+def test_more_windows_and_buffers_replay_in_a_game_that_an_import_starts(tmp_path, screen):
+    text = """
+        from panda3d.core import loadPrcFileData
+        loadPrcFileData("", "audio-library-name null\\nwin-size 64 48")
+        import direct.directbase.DirectStart
+        from direct.filter.FilterManager import FilterManager
+        from direct.showbase.DirectObject import DirectObject
+        from panda3d.core import Texture
+
+        def run(frames):
+            for _ in range(frames):
+                box.setH(box, 500 * globalClock.dt)
+                taskMgr.step()
+                print([each.getProperties() for each in base.winList], box.getH())
+
+        box = loader.loadModel("models/box")
+        box.reparentTo(render)
+        box.setY(4)
+        DirectObject().accept("window-event", lambda window: print(window.name))
+        run(4)
+        second = base.openWindow(size=(40, 40))
+        run(4)
+        base.closeWindow(second)
+        run(2)
+        base.openMainWindow(size=(80, 60), gsg=base.win.getGsg(), keepCamera=True)
+        run(4)
+        texture = Texture()
+        FilterManager(base.win, base.cam).renderSceneInto(colortex=texture).setTexture(texture)
+        run(4)
+        """
+    printed = record(tmp_path, write_game(tmp_path, text), env=screen.env)
+    assert "size=(40, 40)" in printed and "size=(80, 60)" in printed
+    assert assert_replays(tmp_path, printed, env=screen.env).tick == 18
 
 
 def record_and_replay_with(line, tmp_path, screen, checks="all", tick=10):

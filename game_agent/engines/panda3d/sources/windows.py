@@ -25,7 +25,7 @@ class Windows:
     def __init__(self, core: Any) -> None:
         self._core = core
         self.open: dict[int, Any] = {}  # by number
-        self.numbers: dict[int, int] = {}  # by address, also once it has closed
+        self._numbers: dict[int, int] = {}  # by address, also once it has closed
         self._count = 0
         self._hidden: dict[int, Any] = {}  # in a replay
         self._told: dict[str, dict[int, Any]] = {}  # the properties that each source has last recorded
@@ -54,6 +54,13 @@ class Windows:
         for number, saved in (changes or {}).items():
             if number in self._hidden:
                 self._hidden[number].change(saved)
+
+    def number_of(self, window: Any, event: str) -> int | None:
+        return self._numbers.get(window.this)
+
+    def by_number(self, number: int, event: str) -> Any:
+        """In a replay. Its last event may come after it has been removed."""
+        return self._hidden[number].window if number in self._hidden else None
 
     def forget_removed(self, engine: Any) -> None:
         """We must keep no window alive."""
@@ -97,7 +104,7 @@ class Windows:
         return Source(name, save=lambda result, window: self.changes(name), load=load, spare=read)
 
     def _properties(self, last: object, call: Call, window: Any) -> Any:
-        hidden = self._hidden.get(self.numbers.get(window.this, -1))
+        hidden = self._hidden.get(self._numbers.get(window.this, -1))
         return hidden.properties() if hidden else call(window)
 
     def _is_for_window(self, engine: Any, /, *args: Any, **kwargs: Any) -> bool:
@@ -105,7 +112,7 @@ class Windows:
 
     def _add(self, window: Any) -> int:
         number, self._count = self._count, self._count + 1
-        self.open[number], self.numbers[window.this] = window, number
+        self.open[number], self._numbers[window.this] = window, number
         return number
 
     def _save_new(self, output: Any, engine: Any, /, *args: Any, **kwargs: Any) -> Any:

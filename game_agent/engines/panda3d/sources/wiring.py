@@ -18,11 +18,7 @@ from .windows import Windows
 
 def declare_all(core: Any, picture: Picture) -> None:
     windows, events = Windows(core), Events(core)
-    events.subjects["window"] = Subject(
-        (core.GraphicsWindow,),
-        lambda window, _: windows.numbers.get(window.this),
-        lambda number, _: windows.open.get(number),
-    )
+    events.subjects["window"] = Subject((core.GraphicsWindow,), windows.number_of, windows.by_number)
     events.named_by(core.GraphicsWindow, "set_close_request_event")
     events.named_by_property(core.GraphicsWindow, "close_request_event")
     Input(core, windows, Gamepads(core, events))
