@@ -27,7 +27,7 @@ class Controllers:
     def _holding_back(self, plain: Any) -> Any:
         def set_value(control: Any, value: object) -> None:
             if not self._is_holding:
-                plain.fset(control, value)
+                as_game(plain.fset, control, value)
                 return
             self._changes += 1
             if not isinstance(control, self._relative_axis):  # motion is dropped, as the pointer's is
