@@ -76,6 +76,10 @@ def _verify(path, environment, result):
     result.size += recording.size
     result.problems += [f"the recording ended: {why}" for why in recording.notes.get("end", ()) if why]
     recording.close()
+    log = path.with_suffix(".log").read_text(errors="replace").splitlines()
+    result.problems += [
+        line for line in log if line.startswith("hitstop: a fault")
+    ]  # it may have been a check
     before = _processor_seconds()
     command = [sys.executable, "-P", "-m", "hitstop.debugger_host", "replay", "--verify", str(path)]
     ended = subprocess.run(

@@ -1,6 +1,6 @@
 """It prints all that it hears from its window, and shows much of it too."""
 
-from direct.gui.DirectGui import DirectButton, DirectEntry
+from direct.gui.DirectGui import DirectButton, DirectEntry, OnscreenText
 from direct.showbase.ShowBase import ShowBase
 from panda3d.core import ClockObject, WindowProperties, loadPrcFileData
 
@@ -19,6 +19,7 @@ class Game(ShowBase):
         self.box = self.loader.loadModel("models/box")
         self.box.reparentTo(self.render)
         self.box.setY(5)
+        self.title = OnscreenText("title")
         self.button = DirectButton(frameSize=(-1.4, -0.7, 0.4, 1), command=note, extraArgs=["clicked"])
         self.entry = DirectEntry(scale=0.15, pos=(-1, 0, -0.8), focus=1, suppressKeys=0, command=self.enter)
         for event in ("a", "a-up", "shift-b", "raw-a", "time-a", "mouse1", "wheel_up"):

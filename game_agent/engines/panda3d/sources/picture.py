@@ -68,10 +68,10 @@ class Picture:
         base, places = self._base(), []
         for scene in (base.render, base.aspect2d):
             for index in range(0 if scene.isEmpty() else min(scene.getNumChildren(), _MOST_NODES)):
-                node = scene.node().getChild(index)
-                transform = node.getTransform()
+                path = scene.getChild(index)
+                transform = path.getTransform()
                 rows = [tuple(row) for row in transform.getMat()] if transform.hasMat() else []
-                places.append(f"{rows} {node.isOverallHidden()}")
+                places.append(f"{rows} {path.node().isOverallHidden()}")
         return "".join(sorted(places)).encode()
 
     def _pixels(self, part: int, parts: int) -> bytes | None:
