@@ -2,6 +2,7 @@
 
 import shutil
 import sys
+import zipfile
 
 import pytest
 
@@ -27,6 +28,7 @@ FILES = {
             print(made.VALUE)
         spec = spec_from_file_location("plugin", world.__path__[0] + "/plug-in.py")
         spec.loader.exec_module(module_from_spec(spec))
+        spec = pkgutil.get_importer(world.__path__[0]).find_spec("plug-in")
         runpy.run_path(spec.origin)
         print(inspect.getsource(world.levels.fail))
         world.levels.fail()
@@ -113,3 +115,14 @@ def test_the_debugger_shows_the_recorded_text_and_stops_at_its_lines(tmp_path, s
     assert host.value("name") == "'level 7'"
     assert "name = f'level {number}'" in str(host.result("list"))
     assert host.value("__file__") == repr(str(folder / "levels.py"))
+
+
+def test_a_zipped_game_replays_without_its_zip(tmp_path):
+    with zipfile.ZipFile(tmp_path / "game.pyz", "w") as archive:
+        archive.writestr("__main__.py", "import levels.one\nprint(levels.one.__file__)")
+        archive.writestr("levels/__init__.py", "")
+        archive.writestr("levels/one.py", "print('one')")
+    printed = record(tmp_path, "game.pyz")
+    (tmp_path / "game.pyz").unlink()
+    assert printed.startswith("one\n")
+    assert_replays(tmp_path, printed)

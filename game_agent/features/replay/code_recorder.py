@@ -20,10 +20,11 @@ from ...world.tape import Tape
 
 START_NOTE = "start"  # {"path": `sys.path`, "libraries": those of its entries, "encoding": of text files}
 SOURCES_NOTE = "sources"  # lists of [path, digest], one for each time that a text was loaded
-MODULES_NOTE = "modules"  # lists of [name, file or None, the package's folders or None]
-BINARIES_NOTE = "binaries"  # [path, size, time] of a zip or a compiled module, which is an asset
+MODULES_NOTE = "modules"  # lists of [name, file or None, the package's folders or None, is on the path]
+BINARIES_NOTE = "binaries"  # [path, size, time] of a large zip or a native module, which is an asset
 IMPORT = Source("an import", key=lambda name, is_found: name)  # of a module that has once been missing
 _MOST_IN_A_NOTE = 200
+_MOST_EMBEDDED_BYTES = 16 << 20
 
 
 def declare_package_data() -> None:
@@ -56,6 +57,7 @@ class CodeRecorder:
         self.imported: deque[str] = deque()  # the libraries, by their top names
         self._tape, self._disk, self._is_games = tape, disk, is_games
         self._loads: deque[_Load] = deque()
+        self._embedded: set[tuple[str, float]] = set()
         self._missing: set[str] = set()
         self._lists: dict[str, deque[list[object]]] = {SOURCES_NOTE: deque(), MODULES_NOTE: deque()}
         disk.changing.append(self._before_change)
@@ -64,13 +66,8 @@ class CodeRecorder:
         gate.patcher.replace(_bootstrap_external, "_path_stat", partial(real_stat))  # past the gate
         self._after(_bootstrap, "_find_spec", self._on_found)
         self._after(SourceFileLoader, "path_stats", self._on_loading)
-        if script := vars(sys.modules["__main__"]).get("__file__"):
-            if script.endswith(".pyc"):
-                self._refer(script)
-            else:
-                status = real_stat(script)
-                self._loads.append(load := _Load(script, status.st_mtime, status.st_size))
-                self._read(load)
+        if os.path.isfile(script := vars(sys.modules["__main__"]).get("__file__") or ""):
+            self._embed(script)
 
     def work(self) -> bool:
         """One short step. False if nothing was waiting."""
@@ -97,7 +94,8 @@ class CodeRecorder:
                 hide_our_frames(error)
                 raise
             try:
-                listener(result, *args)
+                with suppress(FileNotFoundError):  # a finder of the game's may name any file
+                    listener(result, *args)
             except RecursionError:
                 raise
             except Exception as error:
@@ -120,10 +118,13 @@ class CodeRecorder:
             if "." not in name and not gate.is_aside:
                 self.imported.append(name)
         elif archive := getattr(spec.loader, "archive", None):
-            self._refer(archive)
+            self._embed(archive)
         else:
-            self._lists[MODULES_NOTE].append([name, file, folders])
-            if file and not file.endswith((".py", ".pyw")):
+            is_on_path = os.path.dirname(folders[0] if folders else place) in sys.path_importer_cache
+            self._lists[MODULES_NOTE].append([name, file, folders, is_on_path])
+            if file and file.endswith(".pyc"):
+                self._embed(file)
+            elif file and not file.endswith((".py", ".pyw")):
                 self._refer(file)
 
     def _on_loading(self, status: dict[str, Any], loader: object, path: str) -> None:
@@ -147,6 +148,17 @@ class CodeRecorder:
         if not load.digest:
             self._tape.give_up(f"{load.path} changed just as the game imported it")
 
+    def _embed(self, path: str) -> None:
+        """A file of code that the import system loads in another way."""
+        status = real_stat(path := self._disk.path_of(path))
+        if status.st_size > _MOST_EMBEDDED_BYTES:
+            self._refer(path)
+        elif (path, status.st_mtime) not in self._embedded:
+            self._embedded.add((path, status.st_mtime))
+            self._loads.append(load := _Load(path, status.st_mtime, status.st_size))
+            self._read(load)
+
     def _refer(self, path: str) -> None:
-        with suppress(OSError):
+        if (path, 0) not in self._embedded:
+            self._embedded.add((path, 0))
             self._tape.note(BINARIES_NOTE, [path, *self._disk.assets.refer(path, real_stat(path))])

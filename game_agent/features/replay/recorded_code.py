@@ -5,7 +5,7 @@ import sys
 from collections import defaultdict, deque
 from collections.abc import Iterator
 from importlib import _bootstrap
-from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
+from importlib.machinery import FileFinder, ModuleSpec, PathFinder, SourceFileLoader
 from importlib.util import spec_from_file_location
 from io import FileIO
 from typing import Any
@@ -33,6 +33,7 @@ class RecordedCode:
         self.lacks: Hook[[str]] = Hook()  # the run was killed before that text had been stored
         self._copies = Copies(os.path.join(folder, "source"))
         self._texts: dict[str, deque[bytes]] = defaultdict(deque)  # of each file, the loads that are to come
+        self._off_path: dict[str, _Found] = {}  # as the finder of an editable install gives them
         self._found_files = {row[1] for row in _rows(recording, MODULES_NOTE)}
         self._folders: set[str] = set()
         self._modules: dict[str, dict[str, _Found]] = defaultdict(dict)  # by name, and by where it was found
@@ -42,7 +43,9 @@ class RecordedCode:
             self._copies.put(path, texts[0])
             while (path := os.path.dirname(path)) not in self._folders:
                 self._folders.add(path)
-        for name, file, folders in _rows(recording, MODULES_NOTE):
+        for name, file, folders, is_on_path in _rows(recording, MODULES_NOTE):
+            if not is_on_path:
+                self._off_path[name] = file, folders
             for place in folders or [file]:
                 self._modules[name][self._absolute(os.path.dirname(place))] = file, folders
 
@@ -55,6 +58,7 @@ class RecordedCode:
             (os, "stat", self._stat),
             (SourceFileLoader, "path_stats", self._begin_loading),
             (SourceFileLoader, "source_to_code", self._compile),
+            (FileFinder, "_fill_cache", self._list),
             (_bootstrap, "_find_spec", self._find_unless_missing),
         ):
             gate.patcher.stand_in(owner, name, _around(getattr(owner, name), around))
@@ -78,6 +82,12 @@ class RecordedCode:
         if full in self._texts or (full in self._folders and not os.access(full, os.F_OK)):
             path = self._copies.place(full)
         return plain(path, **kwargs)
+
+    def _list(self, plain: Call, finder: Any) -> None:
+        """For a game that asks a folder's own finder, as `pkgutil` hands it out."""
+        plain(finder)
+        if (folder := self._absolute(finder.path)) in self._folders:
+            finder._path_cache |= set(os.listdir(self._copies.place(folder)))
 
     def _begin_loading(self, plain: Call, loader: object, path: str) -> Any:
         if not (texts := self._texts.get(full := self._absolute(path))):
@@ -110,9 +120,7 @@ class RecordedCode:
             spec = plain(name, searched, target)
             if spec and (spec.loader or spec.submodule_search_locations):
                 return spec
-        if recorded and entries is sys.path:  # it came from a finder that this machine lacks
-            return _spec(name, *next(iter(recorded.values())))
-        return spec
+        return _spec(name, *self._off_path[name]) if name in self._off_path else spec
 
     def _has_code_in(self, folder: str) -> bool:
         return folder in self._folders and os.path.basename(folder) not in ("site-packages", "dist-packages")

@@ -3,6 +3,7 @@
 import os
 import sys
 from contextlib import suppress
+from importlib import _bootstrap_external
 from importlib.machinery import SourceFileLoader
 from typing import ClassVar
 
@@ -45,7 +46,8 @@ class ReplayedSurroundings:
             recording.close()
         self._start = next(iter(recording.notes[START_NOTE]), {})
         settings.has_log_file = False
-        gate.patcher.replace(SourceFileLoader, "set_data", lambda *args, **kwargs: None)  # no `__pycache__`
+        for owner, name in ((SourceFileLoader, "set_data"), (_bootstrap_external, "_write_atomic")):
+            gate.patcher.replace(owner, name, lambda *args, **kwargs: None)  # no `__pycache__`
         if self._code:
             self._code.lacks.add(lambda path: self._tell(f"the recording lacks {path}, so today's runs"))
             self._code.install()

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable
-from functools import partial
+from functools import partial, update_wrapper
 from types import BuiltinFunctionType
 from typing import Any
 
@@ -90,8 +90,9 @@ class _Sqlite:
                 hide_our_frames(error)
                 raise
 
-        def set_authorizer(plain: Call, connection: Any, /, authorizer_callback: Any) -> Any:
-            return plain(connection, partial(self._authorize, authorizer_callback))
+        def set_authorizer(plain: Call, connection: Any, /, *args: Any, **kwargs: Any) -> Any:
+            by_keyword = {name: self._behind_ours(games) for name, games in kwargs.items()}
+            return plain(connection, *map(self._behind_ours, args), **by_keyword)
 
         gate.patcher.stand_in(self._kind, "__init__", init)
         gate.patcher.wrap(self._kind, "set_authorizer", set_authorizer)
@@ -126,7 +127,7 @@ class _Sqlite:
             define(name, count, partial(self._ask, name), deterministic=name.startswith("current"))
         for name in self._dates:
             define(name, -1, partial(self._date, name), deterministic=True)
-        self._plain_set_authorizer(connection, partial(self._authorize, None))
+        self._plain_set_authorizer(connection, self._behind_ours(None))
 
     def _date(self, name: str, *values: object) -> Any:
         has_no_moment = len(values) == (name == "strftime")
@@ -138,6 +139,9 @@ class _Sqlite:
         call = name if name.startswith("current") else f"{name}({', '.join('?' * len(values))})"
         with self._lock:
             return self._calculator.execute(f"select {call}", values).fetchall()[0][0]
+
+    def _behind_ours(self, games: Any) -> Call:
+        return update_wrapper(partial(self._authorize, games), games, updated=())
 
     def _authorize(self, games: Call | None, action: int, name: str | None, *rest: object) -> Any:
         """ATTACH and VACUUM INTO open a file that we do not see."""
@@ -154,7 +158,7 @@ def _open(data: object, call: Call) -> None:
 
 def _file_in(name: str, is_uri: bool) -> tuple[str, Callable[[str], str]]:
     """Empty for a database in memory. The function gives the same name with another file in it."""
-    if not (is_uri and name.startswith("file:")):
+    if not name.startswith("file:"):
         return "" if name == ":memory:" else name, str
     from urllib.parse import quote, unquote, urlsplit
 
@@ -162,4 +166,7 @@ def _file_in(name: str, is_uri: bool) -> tuple[str, Callable[[str], str]]:
     path = unquote(parts.path)
     if path == ":memory:" or "mode=memory" in parts.query or "vfs=memdb" in parts.query:
         path = ""
-    return path.lstrip("/") if path[2:3] == ":" else path, lambda place: f"file:{quote(place)}?{parts.query}"
+    if path[2:3] == ":":  # a drive
+        path = path[1:]
+    # Many builds of SQLite take a URI without being asked to.
+    return path, lambda place: f"file:{quote(place)}?{parts.query}" if is_uri else place

@@ -14,7 +14,7 @@ from ..secrets import Secrets
 from .assets import Assets, is_media, may_be_made
 from .disk import FILES_NOTE, FOLDER, Contents, Disk, flags_of, is_within, real_getcwd, real_stat
 
-_SMALL_BYTES = 1 << 20
+_SMALL_BYTES = 64 << 10
 _ROOM_FOR_LARGE = 64 << 20  # in all, so that a game with much data does not load slowly
 _ROOM_FOR_MEDIA = 8 << 20  # in all, for pictures and sounds that an earlier run may have written
 _SETTLED_NS = 2_000_000_000  # a younger file can change and keep its time
@@ -160,7 +160,7 @@ class LiveDisk(Disk):
                 return True
             self._room_for_media -= size
         elif size > _SMALL_BYTES:
-            if size > self._room_for_large:
+            if size > self._room_for_large and not may_be_made(os.path.basename(path)):
                 return True
             self._room_for_large -= size
         return False

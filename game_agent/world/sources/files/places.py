@@ -1,7 +1,6 @@
 """Where a replay finds what the recorded run had at a path: in its own folder, or on today's disk."""
 
 import os
-import shutil
 import sys
 from contextlib import suppress
 from io import FileIO
@@ -48,10 +47,10 @@ class Copies:
 
     def remove(self, path: str) -> None:
         if os.path.isdir(place := self.place(path)):
-            shutil.rmtree(place, ignore_errors=True)
-        else:
-            with suppress(OSError):
-                os.remove(place)
+            for name in os.listdir(place):  # by path, since a descriptor could pass for one of the game's
+                self.remove(os.path.join(path, name))
+        with suppress(OSError):
+            (os.rmdir if os.path.isdir(place) else os.remove)(place)
 
 
 class Move:
