@@ -3,7 +3,7 @@
 import os
 import sys
 from collections import defaultdict, deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from importlib import _bootstrap
 from importlib.machinery import FileFinder, ModuleSpec, PathFinder, SourceFileLoader
 from importlib.util import spec_from_file_location
@@ -29,7 +29,7 @@ class RecordedCode:
 
     def __init__(self, recording: Recording, folder: str, secrets: Secrets) -> None:
         """Raises LocalError."""
-        self.cwd = lambda: recording.header.cwd
+        self.cwd: Callable[[], str] = lambda: recording.header.cwd
         self.lacks: Hook[[str]] = Hook()  # the run was killed before that text had been stored
         self._copies = Copies(os.path.join(folder, "source"))
         self._texts: dict[str, deque[bytes]] = defaultdict(deque)  # of each file, the loads that are to come

@@ -5,7 +5,7 @@ import sys
 from contextlib import suppress
 from importlib import _bootstrap_external
 from importlib.machinery import SourceFileLoader
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from ....recording.reader import open_recording
 from ...runtime.console import say
@@ -44,7 +44,7 @@ class ReplayedSurroundings:
             self._code = None if self._is_test else RecordedCode(recording, self._folder, self._secrets)
         finally:
             recording.close()
-        self._start = next(iter(recording.notes[START_NOTE]), {})
+        self._start: dict[str, Any] = next(iter(recording.notes[START_NOTE]), {})
         settings.has_log_file = False
         for owner, name in ((SourceFileLoader, "set_data"), (_bootstrap_external, "_write_atomic")):
             gate.patcher.replace(owner, name, lambda *args, **kwargs: None)  # no `__pycache__`

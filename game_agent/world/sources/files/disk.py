@@ -56,7 +56,7 @@ class Disk:
 
     def source(self, name: str, kind: str, *, when: Call, key: Call, holds: str = "") -> Source:
         """A disk has `save_KIND`, or `load_KIND` and `spare_KIND`, where a plain value will not do."""
-        ways = {way: getattr(self, f"{way}_{kind}", None) for way in ("save", "load", "spare")}
+        ways: Any = {way: getattr(self, f"{way}_{kind}", None) for way in ("save", "load", "spare")}
         return Source(name, when=when, key=key, holds=holds, **ways)
 
     def path_of(self, path: Any, dir_fd: int | None = None) -> str:
