@@ -57,7 +57,7 @@ def noted(name: str, read: Callable[[], Any]) -> Any:
     return value
 
 
-def as_struct(kind: Any) -> dict[str, Call]:
+def as_struct(kind: Any) -> dict[str, Any]:
     """`save` and `load` for a result like `os.times()`: a tuple with named fields, or None."""
     return {
         "save": lambda result, /, *args, **kwargs: result and result.__reduce__()[1],
@@ -72,6 +72,22 @@ def nothing(*args: object, **kwargs: object) -> None:
 def no_answer(*args: object, **kwargs: object) -> NoReturn:
     """The `spare` of a source that would wait, or ask another machine."""
     raise OSError(errno.ENODATA, "the recording has no answer to this call")
+
+
+def pretend(result: Call = nothing) -> Call:
+    """The `spare` of a harmless step in an effect. Edited code may send other data, and a test goes on."""
+
+    def spare(last: object, call: Call, /, *args: Any, **kwargs: Any) -> Any:
+        if gate.tape and gate.tape.is_test and not gate.is_aside:
+            return result(*args, **kwargs)
+        raise OSError(errno.EPERM, "a replay has no effect, so it sends nothing")
+
+    return spare
+
+
+def all_of_it(channel: object, data: Any, /, *args: object, **kwargs: object) -> int:
+    """What a `send` or a `write` returns."""
+    return memoryview(data).nbytes
 
 
 def checksum(data: Any) -> str:
