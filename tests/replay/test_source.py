@@ -10,7 +10,7 @@ from support.replay import assert_replays, record, replay, write_game
 
 FILES = {
     "game/main.py": """
-        import importlib, inspect, pkgutil, runpy, sys, traceback
+        import importlib, inspect, pkgutil, py_compile, runpy, sys, traceback
         import queue, space.inner, world.levels, extra
         from importlib.util import module_from_spec, spec_from_file_location
         print(__file__, sys.argv, sys.path[:2], queue.OWN, list(space.__path__), world.__path__, extra)
@@ -29,6 +29,7 @@ FILES = {
         spec = spec_from_file_location("plugin", world.__path__[0] + "/plug-in.py")
         spec.loader.exec_module(module_from_spec(spec))
         spec = pkgutil.get_importer(world.__path__[0]).find_spec("plug-in")
+        py_compile.compile(spec.origin)
         runpy.run_path(spec.origin)
         print(inspect.getsource(world.levels.fail))
         world.levels.fail()

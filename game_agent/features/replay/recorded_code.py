@@ -95,7 +95,9 @@ class RecordedCode:
                 self.lacks(full)
             return plain(loader, path)
         gate.aside(self._copies.put, full, texts.popleft() if len(texts) > 1 else texts[0])
-        raise OSError("a file with no time is not taken from today's cache")
+        if sys._getframe(2).f_code.co_name == "get_code":  # and not `py_compile`
+            raise OSError("a file with no time is not taken from today's cache")
+        return plain(loader, path)
 
     def _compile(self, plain: Call, loader: object, data: Any, path: Any, *args: Any, **kwargs: Any) -> Any:
         try:
