@@ -121,6 +121,7 @@ def test_sqlite_replays_with_its_log_its_chance_and_its_clock(tmp_path):
         """
         import os, sqlite3, sys
         db = sqlite3.connect("save.db", isolation_level=None)
+        db.execute("pragma trusted_schema=off")
         db.execute("pragma journal_mode=wal")
         db.execute("create table if not exists runs (luck default (random()), at default current_timestamp)")
         db.execute("create index if not exists days on runs (date(at))")

@@ -115,6 +115,10 @@ def test_the_debugger_shows_the_recorded_text_and_stops_at_its_lines(tmp_path, s
     assert host.go() == "levels.py:3"
     assert host.value("name") == "'level 7'"
     assert "name = f'level {number}'" in str(host.result("list"))
+    assert (
+        host.value("open('note.txt', 'w', 1).write('mine\\n'), open('note.txt').read()") == "(5, 'mine\\n')"
+    )
+    assert not list(tmp_path.rglob("note.txt"))
     assert host.value("__file__") == repr(str(folder / "levels.py"))
 
 

@@ -149,6 +149,8 @@ class _Sqlite:
             if tape.is_replay:
                 return self._module.SQLITE_DENY
             tape.give_up("SQLite opens a second file, for ATTACH or VACUUM INTO")
+        if action == self._module.SQLITE_PRAGMA and str(name).lower() == "trusted_schema" and rest[0]:
+            return self._module.SQLITE_IGNORE  # or a table's defaults could no longer call our functions
         return as_game(games, action, name, *rest) if games else self._module.SQLITE_OK
 
 
