@@ -309,7 +309,7 @@ def test_a_thread_that_is_not_recorded_cannot_write_in_a_replay(tmp_path):
     )
     record(tmp_path, game)
     (tmp_path / "save.txt").write_text("kept")
-    assert f"about to change {tmp_path}/save.txt" in replay(tmp_path).message
+    assert "about to write save.txt" in replay(tmp_path).message
     assert (tmp_path / "save.txt").read_text() == "kept"
 
 

@@ -8,6 +8,7 @@ from threading import get_ident
 from typing import Any
 from urllib.parse import unquote
 
+from ...runtime.faults import as_game
 from ...runtime.threads import InAgent, hide_our_frames
 from ...world.gate import gate
 from ...world.source import Call
@@ -51,7 +52,7 @@ class FileChanges:
             if kwargs.get("opener", args[4] if len(args) > 4 else None):
                 with_opener.add(get_ident())
             try:
-                plain(*args, **kwargs)
+                as_game(plain, *args, **kwargs)  # what an opener reads is the game's
             except BaseException as error:
                 hide_our_frames(error)
                 raise

@@ -21,7 +21,6 @@ from ...world.sources.files.replay_disk import ReplayDisk
 from ...world.sources.secrets import Secrets
 from ...world.tape import Tape
 from .code_recorder import BINARIES_NOTE, START_NOTE, declare_package_data
-from .guard import on_effect
 from .recorded_code import RecordedCode
 from .versions import LIBRARY_NOTE, Libraries, text_encoding
 
@@ -79,7 +78,6 @@ class ReplayedSurroundings:
         root = self._header.root if self._code else project.root
         move, secrets = Move(self._header, self._working_folder, root), self._secrets
         disk = ReplayDisk(secrets, tape, self._folder, move, self._header.cwd)
-        disk.escaping = lambda path: on_effect(f"change {path}")
         with suppress(OSError):
             os.chdir(move.find(disk.cwd()))
         if self._code:

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 # written; FOLDER; or None where there is nothing to hold, as for a library's own file.
 Contents = bytes | tuple[int, int] | int | str | None
 FOLDER = "folder"
-UNKNOWN_FOLDER = os.sep + "?"  # that of a descriptor which came through no door
+_UNKNOWN_FOLDER = os.sep + "?"  # that of a descriptor which came through no door
 ASSETS_NOTE = "assets"  # lists of [path, size, time, CRC-32 or the digest of a blob]
 FILES_NOTE = "files"  # lists of [path, digest], as the run first found them
 WRITES = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC
@@ -65,7 +65,7 @@ class Disk:
             return self._path_of_descriptor(path)
         text = "." if path is None else plain_text(path)
         if not os.path.isabs(text):
-            folder = self.cwd() if dir_fd is None else self._path_of_descriptor(dir_fd) or UNKNOWN_FOLDER
+            folder = self.cwd() if dir_fd is None else self._path_of_descriptor(dir_fd) or _UNKNOWN_FOLDER
             text = os.path.join(folder, text)
         text = os.path.normpath(text)
         is_device = text.startswith(("/dev/", "\\\\.\\")) and not text.startswith("/dev/shm")

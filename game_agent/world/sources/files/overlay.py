@@ -6,7 +6,6 @@ lacks. They get what the game has written in this replay, or else what the recor
 
 import os
 import shutil
-from collections.abc import Callable
 from contextlib import suppress
 
 from .....protocol.errors import LocalError
@@ -18,10 +17,8 @@ from .disk import (
     ASSETS_NOTE,
     FILES_NOTE,
     FOLDER,
-    UNKNOWN_FOLDER,
     Contents,
     Disk,
-    is_within,
 )
 from .places import Copies, Move
 
@@ -29,9 +26,8 @@ from .places import Copies, Move
 class Overlay(Disk):
     def __init__(self, secrets: Secrets, tape: Tape, folder: str, move: Move, cwd: str) -> None:
         super().__init__(secrets)
-        self.escaping: Callable[[str], object] = lambda path: None  # a real file is about to change
         self._tape, self._move, self._is_test = tape, move, tape.is_test
-        self._own_folder, self._copies = folder, Copies(os.path.join(folder, "files"))
+        self._copies = Copies(os.path.join(folder, "files"))
         self.as_now = move.as_now
         self._cwd = move.as_now(cwd)
         self._own: set[str] = set()  # the game has written or removed these, so the copies are the truth
@@ -54,11 +50,6 @@ class Overlay(Disk):
         if self._is_todays(path) or (path in self._own and self._is_off_the_record()):
             return None
         return self._move.as_then(path), *details
-
-    def before_change(self, path: str) -> None:
-        is_placed = not path.startswith(UNKNOWN_FOLDER)
-        if is_placed and not is_within(path, self._own_folder):
-            self.escaping(path)
 
     def _is_todays(self, path: str) -> bool:
         """A test runs today's code, with the pictures and sounds that come with it."""
