@@ -2,6 +2,7 @@
 
 import shutil
 import sys
+import zipfile
 
 import pytest
 
@@ -9,7 +10,7 @@ from support.replay import assert_replays, record, replay, write_game
 
 FILES = {
     "game/main.py": """
-        import importlib, inspect, pkgutil, runpy, sys, traceback
+        import importlib, inspect, pkgutil, py_compile, runpy, sys, traceback
         import queue, space.inner, world.levels, extra
         from importlib.util import module_from_spec, spec_from_file_location
         print(__file__, sys.argv, sys.path[:2], queue.OWN, list(space.__path__), world.__path__, extra)
@@ -27,6 +28,8 @@ FILES = {
             print(made.VALUE)
         spec = spec_from_file_location("plugin", world.__path__[0] + "/plug-in.py")
         spec.loader.exec_module(module_from_spec(spec))
+        spec = pkgutil.get_importer(world.__path__[0]).find_spec("plug-in")
+        py_compile.compile(spec.origin)
         runpy.run_path(spec.origin)
         print(inspect.getsource(world.levels.fail))
         world.levels.fail()
@@ -112,4 +115,19 @@ def test_the_debugger_shows_the_recorded_text_and_stops_at_its_lines(tmp_path, s
     assert host.go() == "levels.py:3"
     assert host.value("name") == "'level 7'"
     assert "name = f'level {number}'" in str(host.result("list"))
+    assert (
+        host.value("open('note.txt', 'w', 1).write('mine\\n'), open('note.txt').read()") == "(5, 'mine\\n')"
+    )
+    assert not list(tmp_path.rglob("note.txt"))
     assert host.value("__file__") == repr(str(folder / "levels.py"))
+
+
+def test_a_zipped_game_replays_without_its_zip(tmp_path):
+    with zipfile.ZipFile(tmp_path / "game.pyz", "w") as archive:
+        archive.writestr("__main__.py", "import levels.one\nprint(levels.one.__file__)")
+        archive.writestr("levels/__init__.py", "")
+        archive.writestr("levels/one.py", "print('one')")
+    printed = record(tmp_path, "game.pyz")
+    (tmp_path / "game.pyz").unlink()
+    assert printed.startswith("one\n")
+    assert_replays(tmp_path, printed)

@@ -3,8 +3,9 @@
 import os
 import sys
 from contextlib import suppress
+from importlib import _bootstrap_external
 from importlib.machinery import SourceFileLoader
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from ....recording.reader import open_recording
 from ...runtime.console import say
@@ -20,7 +21,6 @@ from ...world.sources.files.replay_disk import ReplayDisk
 from ...world.sources.secrets import Secrets
 from ...world.tape import Tape
 from .code_recorder import BINARIES_NOTE, START_NOTE, declare_package_data
-from .guard import on_effect
 from .recorded_code import RecordedCode
 from .versions import LIBRARY_NOTE, Libraries, text_encoding
 
@@ -43,9 +43,10 @@ class ReplayedSurroundings:
             self._code = None if self._is_test else RecordedCode(recording, self._folder, self._secrets)
         finally:
             recording.close()
-        self._start = next(iter(recording.notes[START_NOTE]), {})
+        self._start: dict[str, Any] = next(iter(recording.notes[START_NOTE]), {})
         settings.has_log_file = False
-        gate.patcher.replace(SourceFileLoader, "set_data", lambda *args, **kwargs: None)  # no `__pycache__`
+        for owner, name in ((SourceFileLoader, "set_data"), (_bootstrap_external, "_write_atomic")):
+            gate.patcher.replace(owner, name, lambda *args, **kwargs: None)  # no `__pycache__`
         if self._code:
             self._code.lacks.add(lambda path: self._tell(f"the recording lacks {path}, so today's runs"))
             self._code.install()
@@ -77,7 +78,6 @@ class ReplayedSurroundings:
         root = self._header.root if self._code else project.root
         move, secrets = Move(self._header, self._working_folder, root), self._secrets
         disk = ReplayDisk(secrets, tape, self._folder, move, self._header.cwd)
-        disk.escaping = lambda path: on_effect(f"change {path}")
         with suppress(OSError):
             os.chdir(move.find(disk.cwd()))
         if self._code:

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 # written; FOLDER; or None where there is nothing to hold, as for a library's own file.
 Contents = bytes | tuple[int, int] | int | str | None
 FOLDER = "folder"
-UNKNOWN_FOLDER = os.sep + "?"  # that of a descriptor which came through no door
+_UNKNOWN_FOLDER = os.sep + "?"  # that of a descriptor which came through no door
 ASSETS_NOTE = "assets"  # lists of [path, size, time, CRC-32 or the digest of a blob]
 FILES_NOTE = "files"  # lists of [path, digest], as the run first found them
 WRITES = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC
@@ -56,7 +56,7 @@ class Disk:
 
     def source(self, name: str, kind: str, *, when: Call, key: Call, holds: str = "") -> Source:
         """A disk has `save_KIND`, or `load_KIND` and `spare_KIND`, where a plain value will not do."""
-        ways = {way: getattr(self, f"{way}_{kind}", None) for way in ("save", "load", "spare")}
+        ways: Any = {way: getattr(self, f"{way}_{kind}", None) for way in ("save", "load", "spare")}
         return Source(name, when=when, key=key, holds=holds, **ways)
 
     def path_of(self, path: Any, dir_fd: int | None = None) -> str:
@@ -65,7 +65,7 @@ class Disk:
             return self._path_of_descriptor(path)
         text = "." if path is None else plain_text(path)
         if not os.path.isabs(text):
-            folder = self.cwd() if dir_fd is None else self._path_of_descriptor(dir_fd) or UNKNOWN_FOLDER
+            folder = self.cwd() if dir_fd is None else self._path_of_descriptor(dir_fd) or _UNKNOWN_FOLDER
             text = os.path.join(folder, text)
         text = os.path.normpath(text)
         is_device = text.startswith(("/dev/", "\\\\.\\")) and not text.startswith("/dev/shm")
