@@ -8,11 +8,12 @@ from .properties import Saved, load_properties
 
 
 class HiddenWindow:
+    _buffer: Any = None
+
     def __init__(self, core: Any, engine: Any, saved: Saved, devices: list[str], request: Any) -> None:
         """`request` has the arguments of the game's call of `make_output`."""
         self._core, self._engine, self._request = core, engine, request
         self._saved, self._takes_requests = saved, False
-        self._buffer: Any = None
         self._make_buffer(request.gsg)
         self.window = window = engine.makeOutput(
             request.pipe,

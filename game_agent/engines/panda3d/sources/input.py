@@ -9,6 +9,7 @@ from .natives import Call, declare, give_up, is_recorded, just_call, wrap
 from .windows import Windows
 
 _NAME = "Panda3D's input"
+_NO_CHANGE: Any = None, {}, {}, []
 Place = tuple[float, float, bool]  # and whether that is in the window
 Device = tuple[int, int]  # the window's number, and the device's in that window
 
@@ -61,7 +62,7 @@ class Input:
         return data if any(data) else None
 
     def _load(self, data: Any, call: Call, traverse: Call, root: Any, devices: dict[Device, Any]) -> None:
-        changes, places, buttons, pads = data or (None, {}, {}, [])
+        changes, places, buttons, pads = data or _NO_CHANGE
         self._windows.apply(changes)
         self._places |= places
         for key, device in devices.items():
