@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from hmac import compare_digest
 from threading import Lock
-from typing import Any, BinaryIO, NamedTuple
+from typing import IO, Any, NamedTuple
 
 from ..protocol.errors import LocalError
 from . import chunks, values
@@ -39,7 +39,7 @@ def open_recording(path: str | os.PathLike[str]) -> "Recording":
 
 
 class Recording:
-    def __init__(self, file: BinaryIO, name: str) -> None:
+    def __init__(self, file: IO[bytes], name: str) -> None:
         """Raises LocalError if not even the header is whole."""
         self.name = name
         self.damage = ""  # why the rest of the file cannot be read, if so

@@ -5,7 +5,7 @@ import os
 from contextlib import suppress
 from pathlib import Path
 from tempfile import mkstemp
-from typing import Any, BinaryIO, NamedTuple
+from typing import IO, Any, NamedTuple
 
 from ...protocol.errors import LocalError
 from ...recording.saving import check_replaceable
@@ -19,7 +19,7 @@ class Contents(NamedTuple):
     is_own: bool
 
 
-def write_copy(file: BinaryIO, path: Path, *, is_own: bool) -> Contents:
+def write_copy(file: IO[bytes], path: Path, *, is_own: bool) -> Contents:
     """Of what is whole in `file`, for its owner alone. Only one that `is_own` gets this user's seal.
 
     Raises LocalError.

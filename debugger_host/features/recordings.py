@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryFile
-from typing import BinaryIO
+from typing import IO
 
 from ...protocol.errors import LocalError
 from ...protocol.messages.recording import (
@@ -41,7 +41,7 @@ class Tape:
     """What the host knows of one game's recording."""
 
     state: RecordingState | None = None  # a child process sends none
-    file: BinaryIO | None = None  # held by the host, so that it outlasts the game
+    file: IO[bytes] | None = None  # held by the host, so that it outlasts the game
     kept_at: str = ""  # the user's own file, or where the host has put it after a crash
     has_crashed: bool = False
 
@@ -85,7 +85,7 @@ async def save(game: Game, path: Path) -> Contents:
         return write_copy(copy, path, is_own=game.is_local)
 
 
-async def _fetch(game: Game, copy: BinaryIO) -> None:
+async def _fetch(game: Game, copy: IO[bytes]) -> None:
     size = (await measure(game)).size
     if not 0 < size <= MOST_FILE_BYTES:
         raise CommandError(f"the game says that its recording has {size:,} bytes, which none has")
