@@ -62,6 +62,8 @@ def _start_recording(
 
 
 def _record(flags: Flags, project: Project, arguments: list[str] | None) -> RecordedRun:
+    if getattr(sys, "frozen", False):
+        raise LocalError("a frozen game cannot be started again for a replay")
     if arguments is None:
         raise LocalError(_TOO_LATE)
     if problem := flags.problem():

@@ -16,7 +16,8 @@ def freeze(project, folder):
     need_module("PyInstaller")
     if sys.platform == "linux":
         need_program("objdump")
-    for package in ("breakpoints", "game_agent", "protocol"):  # PyInstaller cannot follow an editable install
+    # PyInstaller cannot follow an editable install.
+    for package in ("breakpoints", "game_agent", "protocol", "recording"):
         shutil.copytree(ROOT / package, folder / "site-packages/hitstop" / package)
     env = os.environ | {"PYTHONPATH": str(folder / "site-packages")}
     subprocess.run(
@@ -31,7 +32,7 @@ def test_a_frozen_game_attaches_and_the_hosts_source_shows(start_host, tmp_path)
     host = start_host(folder=project)
     host.do("break foes/boss.py:2")
     host.games.append(game := subprocess.Popen([program, *host.flags], cwd=tmp_path, stdout=subprocess.PIPE))
-    assert host.go() == "boss.py:2"
+    assert host.go() == "boss.py:2" and "frozen" in host.do("record")
     assert (host.seen("joined")["pid"], psutil.Process(game.pid).children()) == (game.pid, [])
     rows = [row[2:] for row in host.do("where").split("\n") if "#" in row]
     assert rows == ["#0 strike at foes/boss.py:2", "#1 <module> at main.py:12"]

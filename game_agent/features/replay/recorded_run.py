@@ -72,8 +72,6 @@ class RecordedRun(Run):
 def _header(project: Project, arguments: list[str]) -> Header:
     if sys.flags.ignore_environment:
         raise LocalError("with -E or -I, Python takes no seed for its string hashes")
-    if getattr(sys, "frozen", False):
-        raise LocalError("a frozen game cannot be started again for a replay")
     if (hash_seed := known_hash_seed()) is None:
         raise LocalError("its string hashes cannot be made again; set PYTHONHASHSEED, or use `hitstop run`")
     options = ["-O"] * sys.flags.optimize + ["-P"] * sys.flags.safe_path + [f"-Xutf8={sys.flags.utf8_mode}"]
