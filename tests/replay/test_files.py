@@ -121,7 +121,6 @@ def test_sqlite_replays_with_its_log_its_chance_and_its_clock(tmp_path):
         """
         import os, sqlite3, sys
         db = sqlite3.connect("save.db", isolation_level=None)
-        db.execute("pragma trusted_schema=off")
         db.execute("pragma journal_mode=wal")
         db.execute("create table if not exists runs (luck default (random()), at default current_timestamp)")
         db.execute("create index if not exists days on runs (date(at))")
@@ -145,6 +144,20 @@ def test_sqlite_replays_with_its_log_its_chance_and_its_clock(tmp_path):
     assert_replays_without_a_trace(tmp_path, printed)
     clear(tmp_path)
     assert_replays_without_a_trace(tmp_path, printed)
+
+
+def test_a_game_that_distrusts_schemas_keeps_sqlite_as_it_is(tmp_path):
+    game = """
+        import sqlite3
+        db = sqlite3.connect(":memory:")
+        db.execute("pragma trusted_schema=off")
+        db.execute("create table runs (luck default (random()))")
+        db.execute("insert into runs default values")
+        print(db.execute("pragma trusted_schema").fetchone())
+    """
+    with start_recording(tmp_path, write_game(tmp_path, game)) as process:
+        stdout, stderr = process.communicate()
+    assert stdout == "(0,)\n" and "random() and 'now' are not recorded" in stderr
 
 
 @pytest.mark.parametrize(

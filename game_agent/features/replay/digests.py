@@ -133,7 +133,7 @@ class Digests:
         if issubclass(kind, Enum):
             return lambda member: [_read(member, "_name_")]
         if kind is SimpleNamespace:
-            return lambda namespace: self._sample_of_dict(vars(namespace))
+            return lambda namespace: self._sample_of_dict(_read(namespace, "__dict__"))
         if kind.__module__ == "random" and kind.__name__ == "Random":
             return lambda generator: [hash(generator.getstate()[1])]
         if is_games or kind.__module__ in ("builtins", "collections"):

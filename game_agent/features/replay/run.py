@@ -114,7 +114,8 @@ class Run:
             return
         if phase == "stop":
             while self._was_aside:
-                lane, lane.is_aside = self._was_aside.pop()
+                lane, was_aside = self._was_aside.pop()
+                lane.is_aside = was_aside
         elif current := gate.lanes.get(get_ident()):
             self._was_aside.append((current, current.is_aside))
             current.is_aside = True

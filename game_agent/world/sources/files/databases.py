@@ -1,14 +1,17 @@
 """SQLite and dbm. A database is stored as the run first found it, and a replay works on a copy."""
 
 import os
+import sys
 from collections.abc import Callable
-from functools import partial, update_wrapper
-from types import BuiltinFunctionType
+from contextlib import suppress
+from functools import cache, partial, update_wrapper
+from types import BuiltinFunctionType, ModuleType
 from typing import Any
 
 from ....runtime.errors import describe_error
 from ....runtime.faults import as_game
 from ....runtime.forks import new_lock
+from ....runtime.limits import explain
 from ....runtime.threads import hide_our_frames
 from ...gate import gate
 from ...source import Call, Nature, Source
@@ -21,6 +24,7 @@ _URI_POSITION = 7  # among the arguments of `Connection.__init__`, after `self`
 _CHANCE = {"random": 0, "randomblob": 1, "current_date": 0, "current_time": 0, "current_timestamp": 0}
 _DATES = ("date", "time", "datetime", "julianday", "strftime", "unixepoch", "timediff")
 _UNSTEADY = ("now", "localtime", "utc", "subsec", "subsecond")
+_DISTRUST = Source("whether the game distrusts schemas", key=lambda: None)
 
 
 def declare() -> None:
@@ -80,6 +84,7 @@ class _Sqlite:
         self._plain_init, self._plain_set_authorizer = self._kind.__init__, self._kind.set_authorizer
         self._calculator: Any = None  # a connection that still has SQLite's own functions
         self._lock = new_lock()
+        self._distrusts_schemas = cache(_names_trusted_schema)
         self._dates: list[str] = []
         self._ask = gate.through(Source("a function of SQL", Nature.STREAM), self._calculate)
 
@@ -115,6 +120,13 @@ class _Sqlite:
         self._watch(connection)
 
     def _watch(self, connection: Any) -> None:
+        if gate.read(_DISTRUST, self._distrusts_schemas):
+            explain("SQL's random() and 'now' are not recorded, because the game sets `trusted_schema`")
+        else:
+            self._replace_functions(connection)
+        self._plain_set_authorizer(connection, self._behind_ours(None))
+
+    def _replace_functions(self, connection: Any) -> None:
         if not self._calculator:
             calculator = self._kind.__new__(self._kind)
             self._plain_init(calculator, ":memory:", check_same_thread=False)
@@ -127,7 +139,6 @@ class _Sqlite:
             define(name, count, partial(self._ask, name), deterministic=name.startswith("current"))
         for name in self._dates:
             define(name, -1, partial(self._date, name), deterministic=True)
-        self._plain_set_authorizer(connection, self._behind_ours(None))
 
     def _date(self, name: str, *values: object) -> Any:
         has_no_moment = len(values) == (name == "strftime")
@@ -149,9 +160,23 @@ class _Sqlite:
             if tape.is_replay:
                 return self._module.SQLITE_DENY
             tape.give_up("SQLite opens a second file, for ATTACH or VACUUM INTO")
-        if action == self._module.SQLITE_PRAGMA and str(name).lower() == "trusted_schema" and rest[0]:
-            return self._module.SQLITE_IGNORE  # or a table's defaults could no longer call our functions
+        is_distrust = (
+            action == self._module.SQLITE_PRAGMA and str(name).lower() == "trusted_schema" and rest[0]
+        )
+        if is_distrust and self._calculator:  # a table's defaults could no longer call our functions
+            explain("a recorded game ignores this `PRAGMA trusted_schema`; `--no-record` obeys it")
+            return self._module.SQLITE_IGNORE
         return as_game(games, action, name, *rest) if games else self._module.SQLITE_OK
+
+
+def _names_trusted_schema() -> bool:
+    """With that setting off, a schema may call only SQLite's own functions."""
+    namespaces = [vars(module) for module in list(sys.modules.values()) if type(module) is ModuleType]
+    for namespace in filter(gate.callers.is_games, namespaces):
+        with suppress(OSError, KeyError), open(namespace["__file__"], "rb") as source:
+            if b"trusted_schema" in source.read().lower():
+                return True
+    return False
 
 
 def _open(data: object, call: Call) -> None:
