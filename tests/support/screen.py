@@ -42,7 +42,7 @@ def eventually(condition, what):
 
 
 class Screen:
-    def __init__(self):
+    def __init__(self, depth=24):
         programs = [need_program(name) for name in ("Xvfb", "openbox", "xdotool")]
         quiet = {"stderr": subprocess.DEVNULL, "stdout": subprocess.PIPE}
         server = [
@@ -51,7 +51,7 @@ class Screen:
             "1",
             "-screen",
             "0",
-            "1400x900x24",
+            f"1400x900x{depth}",
             "-nolisten",
             "tcp",
             "-noreset",

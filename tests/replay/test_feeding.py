@@ -1,0 +1,187 @@
+"""A recording as a test: its input goes to today's code by tick."""
+
+import pytest
+
+from support.replay import feed, record, start_recording, write_game
+from support.screen import Screen
+
+HEAD = "import os, queue, random, sys, threading, time\nfrom hitstop.game_agent import check, tick\n"
+
+
+def play(folder, text, **options):
+    write_game(folder, HEAD + text)
+    return feed(folder, **options)
+
+
+@pytest.fixture
+def crash(tmp_path):
+    """Five ticks of two readings, and a crash in the sixth. Gives what it has printed, by tick."""
+    text = """
+for number in range(9):
+    print(time.time(), time.time(), random.random(), os.urandom(4).hex())
+    time.sleep(0.001 if number < 5 else -1)
+    tick()
+"""
+    printed = record(tmp_path, write_game(tmp_path, HEAD + text), code=1)
+    return [line.split() for line in printed.splitlines()]
+
+
+def test_a_crash_fails_until_it_is_fixed(tmp_path, crash):
+    played = feed(tmp_path)
+    assert played[:3] == (False, 5, "ValueError: sleep length must be non-negative, at game.py:6")
+    assert [line.split() for line in played.stdout.splitlines()] == crash
+
+    played = play(
+        tmp_path,
+        """
+for number in range(99):
+    time.sleep(1000)
+    chance = random.random()
+    times = [time.time() for _ in range(number % 4)]
+    print(chance, *times, *([os.urandom(4).hex() for _ in range(3)] if number in (2, 5) else ()))
+    tick()
+""",
+    )
+    assert played[:3] == (True, 6, "")
+    first, second, chance, noise = zip(*crash, strict=True)
+    assert [line.split() for line in played.stdout.splitlines()] == [
+        [chance[0]],
+        [chance[1], first[1]],
+        [chance[2], first[2], second[2], *noise[:3]],
+        [chance[3], first[3], second[3], second[3]],
+        [chance[4]],
+        [chance[5], first[5], *noise[3:]],
+    ]
+
+
+ENDS = {
+    "sys.exit()": (True, 2, ""),
+    "sys.exit('no level')": (False, 2, "the game exited with code 1 (no level), at game.py:4"),
+    "os._exit(3)": (False, 2, "the game exited with code 3, at game.py:4"),
+    "threading.excepthook = print; it = threading.Thread(target=lambda: [][0], name='t'); it.start(); it.join()": (
+        *(False, 2, "IndexError: list index out of range, at game.py:4, in the thread t"),
+    ),
+    "\ntry: check(1 > 2)\nexcept Exception: pass": (False, 2, "check failed: 1 > 2 at game.py:5"),
+    "\nwhile time.time(): pass": (True, 2, "the game waits for more input than was recorded"),
+    "tick(); tick(); tick(); queue.Queue().get()": (True, 5, "the game waits for more input than was recorded"),
+    "sys.modules['hitstop.game_agent.features.replay.stalls'].MOST_SECONDS = 0.2; queue.Queue().get()": (
+        *(False, 2, "the game hangs: it has ended no tick for 0.2 s, at game.py:4"),
+    ),
+}
+
+
+def test_each_way_to_end(tmp_path, crash):
+    for code, outcome in ENDS.items():
+        assert play(tmp_path, f"tick(); tick()\n{code}\n")[:3] == outcome, code
+
+
+def test_threads_and_callbacks_keep_their_ticks(tmp_path):
+    write_game(
+        tmp_path,
+        """
+        import sys, time
+        from hitstop.game_agent import engine_kit as kit
+        handlers, numbers = [], iter(range(99))
+        def deliver(number):
+            for handler in handlers:
+                handler(number)
+        def plain():
+            for number in (next(numbers), next(numbers)):
+                kit.gate.call_back("toy", number, deliver, number)
+        kit.gate.callbacks["toy"] = deliver
+        dispatch = kit.gate.through(kit.Source("toy.dispatch", kit.Nature.STREAM, spare=lambda *_: None), plain)
+        """,
+        "toy.py",
+    )
+    text = """
+import toy
+naps, number = [], 0
+def nap():
+    while True:
+        time.sleep(0.02)
+        naps.append(number)
+def on_number(given):
+    print(number, given, time.time())
+    assert given != 59
+toy.handlers.append(on_number)
+threading.Thread(target=nap, daemon=True).start()
+try:
+    while True:
+        toy.dispatch()
+        time.sleep(0.004)
+        tick()
+        number += 1
+finally:
+    print(naps, file=sys.stderr)
+"""
+    with start_recording(tmp_path, write_game(tmp_path, HEAD + text)) as game:
+        printed, errors = game.communicate()
+    recorded = len(errors.splitlines()[0].split(","))
+    played = feed(tmp_path)
+    assert played[:3] == (False, 29, "AssertionError, at game.py:12") and played.stdout == printed
+    assert recorded > 1 and abs(len(played.stderr.splitlines()[0].split(",")) - recorded) <= 1
+
+    fixed = text.replace("assert given != 59", "time.time(), time.time()")
+    for calls in ("toy.dispatch(); toy.dispatch()", "number % 2 and toy.dispatch()"):
+        played = play(tmp_path, fixed.replace("toy.dispatch()", calls))
+        assert played[:3] == (True, 30, "")
+        assert [line.split()[:2] for line in played.stdout.splitlines()] == [
+            line.split()[:2] for line in printed.splitlines()
+        ]
+
+
+PYGAME = """
+import pygame
+pygame.init()
+screen, clock, thing = pygame.display.set_mode((99, 99)), pygame.time.Clock(), object()
+pygame.time.set_timer(pygame.event.Event(pygame.USEREVENT, thing=thing), 30)
+def show(event):
+    if event.type in (pygame.KEYDOWN, pygame.KEYUP, pygame.USEREVENT, pygame.USEREVENT + 1):
+        print(number, event.type, getattr(event, "key", None) or event.thing is thing, flush=True)
+    assert getattr(event, "key", 0) != pygame.K_x
+for number in range(100_000):
+    for event in pygame.event.get(): show(event)
+    clock.tick(60)
+    pygame.display.flip()
+"""
+
+
+def test_pygames_events_reach_code_that_reads_them_in_another_way(tmp_path):
+    screen = Screen()
+    try:
+        with start_recording(tmp_path, write_game(tmp_path, HEAD + PYGAME), env=screen.env) as game:
+            lines = []
+            screen.window()
+            for action, key, seen in (("keydown", "a", "768 97"), ("keyup", "a", "769 97"), ("key", "x", "768 120")):
+                screen.do(action, key)
+                for awaited in (seen, "True")[: 1 + (key == "a")]:
+                    lines.append(game.stdout.readline().strip())
+                    while awaited not in lines[-1]:
+                        lines.append(game.stdout.readline().strip())
+                        assert lines[-1]
+    finally:
+        screen.close()
+    last = int(lines[-1].split()[0])
+    played = feed(tmp_path)
+    assert played[:3] == (False, last, "AssertionError, at game.py:11")
+    assert played.stdout.splitlines() == lines
+
+    def read_by(text):
+        fixed = PYGAME.replace("assert getattr", "getattr").replace("for event in pygame.event.get(): show(event)", text)
+        played = play(tmp_path, fixed)
+        assert played.is_exact, played
+        return played.stdout.splitlines()
+
+    assert read_by("while event := pygame.event.poll(): show(event)")[: len(lines)] == lines
+    by_kind = read_by("for kinds in (pygame.USEREVENT, None): [*map(show, pygame.event.get(kinds))]")
+    assert sorted(line for line in by_kind if int(line.split()[0]) < last) == sorted(
+        line for line in lines if int(line.split()[0]) < last
+    )
+    waited = read_by("show(pygame.event.wait())")
+    assert [line.split()[1:] for line in waited][:3] == [line.split()[1:] for line in lines][:3]
+    down, up = (int(line.split()[0]) for line in lines if line.endswith(" 97"))
+    held = read_by("pygame.event.pump(); pygame.key.get_pressed()[pygame.K_a] and print(number)")
+    assert held == [str(number) for number in range(down, up)]
+    posting = "pygame.event.post(pygame.event.Event(pygame.USEREVENT + 1, thing=thing))"
+    posted = read_by(f"{posting}; [*map(show, pygame.event.get(pygame.USEREVENT + 1))]")
+    assert posted == [f"{number} 32867 True" for number in range(last + 1)]
