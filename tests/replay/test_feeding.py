@@ -58,12 +58,16 @@ ENDS = {
     "sys.exit()": (True, 2, ""),
     "sys.exit('no level')": (False, 2, "the game exited with code 1 (no level), at game.py:4"),
     "os._exit(3)": (False, 2, "the game exited with code 3, at game.py:4"),
-    "threading.excepthook = print; it = threading.Thread(target=lambda: [][0], name='t'); it.start(); it.join()": (
-        *(False, 2, "IndexError: list index out of range, at game.py:4, in the thread t"),
+    "threading.excepthook = id; it = threading.Thread(target=lambda: [][0]); it.start(); it.join()": (
+        *(False, 2, "IndexError: list index out of range, at game.py:4, in the thread Thread-1 (<lambda>)"),
     ),
     "\ntry: check(1 > 2)\nexcept Exception: pass": (False, 2, "check failed: 1 > 2 at game.py:5"),
     "\nwhile time.time(): pass": (True, 2, "the game waits for more input than was recorded"),
-    "tick(); tick(); tick(); queue.Queue().get()": (True, 5, "the game waits for more input than was recorded"),
+    "tick(); tick(); tick(); queue.Queue().get()": (
+        True,
+        5,
+        "the game waits for more input than was recorded",
+    ),
     "sys.modules['hitstop.game_agent.features.replay.stalls'].MOST_SECONDS = 0.2; queue.Queue().get()": (
         *(False, 2, "the game hangs: it has ended no tick for 0.2 s, at game.py:4"),
     ),
@@ -89,7 +93,8 @@ def test_threads_and_callbacks_keep_their_ticks(tmp_path):
             for number in (next(numbers), next(numbers)):
                 kit.gate.call_back("toy", number, deliver, number)
         kit.gate.callbacks["toy"] = deliver
-        dispatch = kit.gate.through(kit.Source("toy.dispatch", kit.Nature.STREAM, spare=lambda *_: None), plain)
+        source = kit.Source("toy.dispatch", kit.Nature.STREAM, spare=lambda *_: None)
+        dispatch = kit.gate.through(source, plain)
         """,
         "toy.py",
     )
@@ -152,7 +157,11 @@ def test_pygames_events_reach_code_that_reads_them_in_another_way(tmp_path):
         with start_recording(tmp_path, write_game(tmp_path, HEAD + PYGAME), env=screen.env) as game:
             lines = []
             screen.window()
-            for action, key, seen in (("keydown", "a", "768 97"), ("keyup", "a", "769 97"), ("key", "x", "768 120")):
+            for action, key, seen in (
+                ("keydown", "a", "768 97"),
+                ("keyup", "a", "769 97"),
+                ("key", "x", "768 120"),
+            ):
                 screen.do(action, key)
                 for awaited in (seen, "True")[: 1 + (key == "a")]:
                     lines.append(game.stdout.readline().strip())
@@ -167,7 +176,9 @@ def test_pygames_events_reach_code_that_reads_them_in_another_way(tmp_path):
     assert played.stdout.splitlines() == lines
 
     def read_by(text):
-        fixed = PYGAME.replace("assert getattr", "getattr").replace("for event in pygame.event.get(): show(event)", text)
+        fixed = PYGAME.replace("assert getattr", "getattr").replace(
+            "for event in pygame.event.get(): show(event)", text
+        )
         played = play(tmp_path, fixed)
         assert played.is_exact, played
         return played.stdout.splitlines()
@@ -184,4 +195,4 @@ def test_pygames_events_reach_code_that_reads_them_in_another_way(tmp_path):
     assert held == [str(number) for number in range(down, up)]
     posting = "pygame.event.post(pygame.event.Event(pygame.USEREVENT + 1, thing=thing))"
     posted = read_by(f"{posting}; [*map(show, pygame.event.get(pygame.USEREVENT + 1))]")
-    assert posted == [f"{number} 32867 True" for number in range(last + 1)]
+    assert posted == [f"{number} 32866 True" for number in range(last + 1)]

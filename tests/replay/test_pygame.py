@@ -59,8 +59,9 @@ def test_posted_events_timers_and_clocks(tmp_path):
         pygame.event.set_blocked(BANNED)
         print(pygame.event.post(Event(BANNED, thing=thing)), pygame.event.get())
         again = Event(MINE, thing=thing)
-        print(pygame.event.post(again), pygame.event.post(again), pygame.event.peek(MINE), pygame.event.peek([BELL]))
-        print(pygame.event.get(exclude=MINE), pygame.event.poll().dict is again.dict, pygame.event.wait().thing is thing)
+        queue = pygame.event
+        print(queue.post(again), queue.post(again), queue.peek(MINE), queue.peek([BELL]))
+        print(queue.get(exclude=MINE), queue.poll().dict is again.dict, queue.wait().thing is thing)
         print(pygame.event.poll(), pygame.event.wait(2))
         brief = Thing()
         alive = weakref.ref(brief)
@@ -80,7 +81,7 @@ def test_posted_events_timers_and_clocks(tmp_path):
         print({each.thing is thing for each in pygame.event.get(ALARM)})
 
         pygame.event.clear()
-        sender = threading.Thread(target=lambda: [pygame.event.post(Event(MINE, n=n, thing=thing)) for n in range(30)])
+        sender = threading.Thread(target=lambda: [queue.post(Event(MINE, n=n, thing=thing)) for n in range(30)])
         sender.start()
         got = 0
         while got < 30:
@@ -105,7 +106,7 @@ def test_a_replay_neither_waits_nor_plays(tmp_path):
         from pygame import mixer
         os.environ["SDL_AUDIODRIVER"] = "none-such"
         print(pygame.init()[1], mixer.get_init())
-        os.environ.update(SDL_AUDIODRIVER="disk", SDL_DISKAUDIOFILE=os.devnull)
+        os.environ.update(SDL_AUDIODRIVER="disk", SDL_DISKAUDIOFILE="heard.raw")
         mixer.init(22050, 32, 1)
         pygame.display.set_mode((9, 9))
         truth.tell("SDL_GetCurrentAudioDriver")
@@ -117,7 +118,8 @@ def test_a_replay_neither_waits_nor_plays(tmp_path):
         second.queue(short)
         print(first.get_sound() is long, first.get_queue(), long.get_num_channels())
         while second.get_busy():
-            print(second.get_sound() is short, second.get_queue() is short, mixer.find_channel(), pygame.time.wait(5))
+            print(second.get_sound() is short, second.get_queue() is short, not mixer.find_channel())
+            pygame.time.wait(5)
         mixer.find_channel().play(long)
         print(first.get_busy(), second.get_sound() is long, short.play(), mixer.get_busy())
         print(len(pygame.event.get(pygame.USEREVENT)) > 0)
@@ -133,7 +135,9 @@ def test_a_replay_neither_waits_nor_plays(tmp_path):
     printed = record(tmp_path, game)
     assert printed.startswith("1 None\n(22050, -32, 1)") and "\nTrue None 1\n" in printed
     assert "\nTrue True None True\nTrue\n" in printed
+    (tmp_path / "heard.raw").unlink()
     assert assert_replays(tmp_path, printed).stderr.endswith("b'dummy'\n0 0\n")
+    assert not (tmp_path / "heard.raw").exists()
 
 
 def test_pads_that_the_replay_does_not_have(tmp_path):
@@ -159,13 +163,14 @@ def test_pads_that_the_replay_does_not_have(tmp_path):
                     sdl["SDL_JoystickSetVirtual" + name](ctypes.c_void_p(sdl.SDL_JoystickOpen(0)), *values)
         hand()
         stick, pad = pygame.joystick.Joystick(0), controller.Controller(0)
-        print(pygame.joystick.get_count(), controller.get_count(), controller.is_controller(0), pad.name, pad.id)
+        print(pygame.joystick.get_count(), controller.get_count(), controller.is_controller(0), pad.name)
         print(type(stick), type(pad), stick is pygame.joystick.Joystick(0), stick is pad.as_joystick())
-        print(stick.get_name(), stick.get_guid(), stick.get_numbuttons(), stick.rumble(1, 1, 5), pad.attached())
+        print(stick.get_name(), stick.get_guid(), stick.get_numbuttons(), stick.rumble(1, 1, 5), pad.id)
         for step in range(1, 4):
             hand(("Axis", 1, step * 8192), ("Button", 0, step % 2), ("Hat", 0, step))
             print(pygame.event.get())
-            print("read", stick.get_axis(0), stick.get_axis(1), stick.get_button(0), stick.get_hat(0), pad.get_axis(1))
+            axes = stick.get_axis(0), stick.get_axis(1)
+            print("read", *axes, stick.get_button(0), stick.get_hat(0), pad.get_axis(1))
         """,
     )
     printed = record(tmp_path, game, env={"HAS_PAD": "1", "SDL_JOYSTICK_ALLOW_BACKGROUND_EVENTS": "1"})
@@ -190,7 +195,8 @@ while not (keys and keys[pygame.K_RETURN]):
     for event in pygame.event.get():
         print(event, pygame.key.name(getattr(event, "key", 0)))
     keys = pygame.key.get_pressed()
-    print("a" * keys[pygame.K_a], "q" * keys[pygame.K_q], pygame.key.get_mods(), pygame.key.get_focused(), end=" ")
+    print("a" * keys[pygame.K_a], "q" * keys[pygame.K_q], end=" ")
+    print(pygame.key.get_mods(), pygame.key.get_focused(), end=" ")
     print(pygame.mouse.get_pos(), pygame.mouse.get_rel(), pygame.mouse.get_pressed(5), end=" ")
     if hasattr(pygame.key, "get_just_pressed"):
         print("just" * pygame.key.get_just_pressed()[pygame.K_a], end=" ")
@@ -242,7 +248,7 @@ def test_window_objects_and_opengl(tmp_path, screen):
         windows[0].size = 120, 80
         while (event := pygame.event.wait()).type != pygame.WINDOWSIZECHANGED:
             print(event.type, [getattr(event, "window", 0) is each for each in windows])
-        print("resized", event.window is windows[0], [(each.id, each.size, each.position) for each in windows])
+        print("resized", event.window is windows[0], [(it.id, it.size, it.position) for it in windows])
         if hasattr(Window, "get_surface"):
             windows[0].get_surface().fill("red", (0, 0, 100, 10))
             windows[0].flip()
@@ -250,7 +256,8 @@ def test_window_objects_and_opengl(tmp_path, screen):
         sdl, gl = ctypes.CDLL(pygame.display.__file__), ctypes.CDLL("libGL.so.1")
         print("OpenGL", bool(gl.glGetString(0x1F02)))
         sdl.SDL_GL_GetCurrentWindow.restype = ctypes.c_void_p
-        print("shown", sdl.SDL_GetWindowFlags(ctypes.c_void_p(sdl.SDL_GL_GetCurrentWindow())) & 4, file=sys.stderr)
+        window = ctypes.c_void_p(sdl.SDL_GL_GetCurrentWindow())
+        print("shown", sdl.SDL_GetWindowFlags(window) & 4, file=sys.stderr)
         pygame.display.flip()
         """,
     )
@@ -268,7 +275,8 @@ def test_a_screen_of_another_format(tmp_path):
         picture = pygame.Surface((9, 9))
         picture.fill((201, 99, 13))
         screen.blit(picture.convert(), (1, 1))
-        print(screen.get_bitsize(), picture.get_masks(), screen.get_at((2, 2)), pygame.display.get_surface() is screen)
+        print(screen.get_bitsize(), picture.get_masks(), screen.get_at((2, 2)))
+        print(pygame.display.get_surface() is screen, picture.convert().get_bitsize())
         pygame.display.flip()
         """,
     )
@@ -310,7 +318,8 @@ while True:
     pygame.event.post(pygame.event.Event(pygame.USEREVENT + 1, thing=thing))
     before = pygame.key.get_pressed()[pygame.K_a], pygame.time.get_ticks()
     screen.fill(before[1], (0, 0, 50, 50))  # @middle
-    print(before, pygame.key.get_pressed()[pygame.K_a], pygame.mouse.get_pos(), clock.tick(60), clock.get_fps())
+    print(before, pygame.key.get_pressed()[pygame.K_a], pygame.mouse.get_pos())
+    print(clock.tick(60), clock.get_fps())
     pygame.display.flip()
 """
 
@@ -320,6 +329,8 @@ def test_a_run_with_stops_steps_and_slow_motion(tmp_path, screen, start_host):
     host = start_host("run", "--record", "run.hitstop", script, env=screen.env | {"HITSTOP_CHECKS": "all"})
     host.script = script
     host.go("tick 5")
+    screen.window()
+    host.go("tick 2")
     host.set("middle")
     assert host.go() == "middle"
     host.do("delete all")
@@ -334,7 +345,7 @@ def test_a_run_with_stops_steps_and_slow_motion(tmp_path, screen, start_host):
     host.send("continue &")
     screen.do("key", "q")
     assert host.landing() == "exit"
-    assert "768 97 False" in host.output() and "32867  True" in host.output()
+    assert "768 97 False" in host.output() and "32866  True" in host.output()
     assert_replays(tmp_path, host.output())
 
 
