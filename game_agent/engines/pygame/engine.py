@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from ..kit import Engine, EngineServices, box_of_rect, gate, native_function
+from .files import declare_files
 from .frames import Frames
 from .sources.drivers import choose_drivers
 from .sources.surfaces import Surfaces
@@ -43,6 +44,7 @@ class Pygame(Engine):
         choose_drivers()
 
     def declare_sources(self) -> None:
+        declare_files()
         self._surfaces = declare_all(self._pygame, self._frames)
 
     def picture(self, part: int, parts: int) -> bytes | None:
