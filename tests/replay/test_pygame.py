@@ -81,8 +81,10 @@ def test_posted_events_timers_and_clocks(tmp_path):
         print({each.thing is thing for each in pygame.event.get(ALARM)})
 
         pygame.event.clear()
-        sender = threading.Thread(target=lambda: [queue.post(Event(MINE, n=n, thing=thing)) for n in range(30)])
-        sender.start()
+        def send():
+            for n in range(30):
+                queue.post(Event(MINE, n=n, thing=thing))
+        threading.Thread(target=send).start()
         got = 0
         while got < 30:
             events = [each for each in pygame.event.get(MINE) if each.thing is thing]

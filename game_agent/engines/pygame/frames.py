@@ -16,6 +16,7 @@ class Frames:
     def __init__(self, pygame: Any, services: EngineServices) -> None:
         self.native_handle = 0  # of the `Window` object that was drawn last
         self.get_events, self.pump = pygame.event.get, pygame.event.pump  # which count as no turn of the loop
+        self.reaches_sdl = True  # not where a replay has its own pixels, which SDL's would replace
         self._pygame, self._services = pygame, services
         self._lead = LeadWindow()
         self._images: dict[OverlayPatch, Any] = {}
@@ -104,7 +105,7 @@ class Frames:
         site, self._site = self._site, caller and (caller.f_code, caller.f_lasti)
         is_new = self._has_turned is not False or (site == self._site and not is_partial)
         self._has_turned = self._has_turned and False
-        self._services.clock.waiting(self._show, self.surface, show)
+        self._services.clock.waiting(self._show, self.surface, show if self.reaches_sdl else lambda _: None)
         if is_new:
             self._services.end_tick()
 

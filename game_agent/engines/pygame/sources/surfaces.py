@@ -105,7 +105,8 @@ class Surfaces:
     def _reshape(self, shape: Any) -> Any:
         size, depth, masks = shape
         surface = self._set_mode(size, self._flags)
-        if _shape_of(surface)[1:] != [depth, masks]:
+        self._frames.reaches_sdl = _shape_of(surface)[1:] == [depth, masks]
+        if not self._frames.reaches_sdl:
             surface.__init__(size, 0, depth, masks)  # new surfaces take their format from this very object
         return surface
 
