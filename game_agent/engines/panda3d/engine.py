@@ -5,10 +5,11 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
-from ..kit import Engine, EngineServices, Group, View, fields_named, safely
+from ..kit import Engine, EngineServices, Group, View, fields_named, gate, safely
+from .keys import hide_own_keys
 from .painter import Painter
 from .scene import Scene
-from .window import Window
+from .window import CLOSED, Window, tell_of_closing
 
 _RENDER_SORT = 50  # of ShowBase's igLoop
 
@@ -43,12 +44,14 @@ class Panda3D(Engine):
         self._services = services
         self._clock = core.ClockObject.getGlobalClock()
         self._tasks = sys.modules["direct.task.TaskManagerGlobal"].taskMgr
-        self._painter, self._scene = Painter(core), Scene(core)
+        self._painter, self._scene = Painter(core, services), Scene(core)
         self._frozen_at = self._lag = 0.0
         self._window: Window
         self._is_debugged = False
         self._is_rendering = False
+        self._sounds: dict[int, Any] = {}  # by address
         self.entity_types = (core.NodePath,)
+        self.value_types = (core.LVecBase2f, core.LVecBase3f, core.LVecBase4f)
         services.wrap(module.ShowBase, "restart", self._restart)
         services.patcher.on_undo(self._remove)
         if show_base():
@@ -74,7 +77,7 @@ class Panda3D(Engine):
         return task.cont
 
     def _paint(self) -> None:
-        if window := show_base().win:
+        if not gate.is_replay and (window := show_base().win):
             self._painter.show(window, self._services.patches(window.getXSize(), window.getYSize()))
 
     def _after_render(self, task: Any) -> Any:
@@ -88,8 +91,35 @@ class Panda3D(Engine):
         return task.cont
 
     def prepare_stops(self) -> None:
-        self._window = Window(self._core, self._services)
-        self._is_debugged = True
+        if not gate.is_replay:  # which has no desktop to answer
+            self._window = Window(self._core, self._services)
+            self._is_debugged = True
+            self._services.wrap(self._core.AudioSound, "play", self._play)
+
+    def declare_sources(self) -> None:
+        from .files import declare_files
+        from .sources.picture import Picture
+        from .sources.wiring import declare_all
+
+        declare_files(self._core)
+        self._picture = Picture(
+            self._services, lambda: getattr(show_base(), "win", None), self._painter.areas
+        )
+        declare_all(self._core, self._picture)
+        if gate.is_replay:
+            hide_own_keys(self._services)
+            gate.callbacks[CLOSED] = lambda _: tell_of_closing(show_base(), show_base().win)
+
+    def picture(self, part: int, parts: int) -> bytes | None:
+        return self._picture.read(part, parts)
+
+    def _play(self, play: Callable[[Any], None], sound: Any) -> None:
+        """The game may drop a sound as it plays. We keep only one that its manager keeps too."""
+        holders = sound.getRefCount()
+        play(sound)
+        self._sounds = {key: each for key, each in self._sounds.items() if each.status() == each.PLAYING}
+        if sound.getRefCount() > holders:
+            self._sounds[sound.this] = sound
 
     def freeze(self) -> None:
         self._frozen_at = self._clock.getRealTime()
@@ -109,7 +139,8 @@ class Panda3D(Engine):
         """An inactive manager ends its sounds, so those that we can find are stopped and restarted here."""
         if not (base := show_base()):
             return None
-        found = self._services.instances(self._core.AudioSound)
+        named = {each.this: each for each in self._services.instances(self._core.AudioSound)}
+        found = (self._sounds | named).values()
         sounds = [(each, each.getTime()) for each in found if each.status() == each.PLAYING]
         managers = [each for each in (base.musicManager, *base.sfxManagerList) if each and each.getActive()]
         for sound, _ in sounds:
@@ -127,14 +158,17 @@ class Panda3D(Engine):
         return resume
 
     def hold(self) -> None:
-        if (base := show_base()) and not self._is_rendering:  # a stop in a draw callback must not draw
+        # A stop in a draw callback must not draw.
+        if self._is_debugged and (base := show_base()) and not self._is_rendering:
             self._window.hold(base)
 
     def idle(self) -> None:
-        self._window.idle()
+        if self._is_debugged:
+            self._window.idle()
 
     def release(self) -> None:
-        self._window.release()
+        if self._is_debugged:
+            self._window.release()
 
     def roots(self) -> list[tuple[str, object]]:
         return [("base", show_base())]
