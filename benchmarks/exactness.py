@@ -22,12 +22,13 @@ from support.screen import Screen
 
 GAMES = {
     "aliens": (["-m", "pygame.examples.aliens"], None),
-    "solarwolf": (["/usr/games/solarwolf"], None),
+    "solarwolf": (["/usr/games/solarwolf"], None),  # its loader fails on pygame-ce's lazy modules: use pygame
     "funnyboat": (["main.py"], "/usr/share/games/funnyboat"),
     "lightyears": (["/usr/games/lightyears"], None),
     "angrydd": (["/usr/games/angrydd"], None),
     "seahorse-adventures": (["run_game.py"], "/usr/share/games/seahorse-adventures"),
 }
+_OPENINGS = {"lightyears": ("n", "b")}  # keys that start a game, where chance would stay in the menu
 
 
 def main() -> int:
@@ -54,7 +55,8 @@ def main() -> int:
     try:
         for name, (arguments, cwd) in games.items():
             with tempfile.TemporaryDirectory() as folder:
-                result = play_and_verify(screen, arguments, Path(folder), options.seconds, options.seed, cwd)
+                play = options.seconds, options.seed, cwd, _OPENINGS.get(name, ())
+                result = play_and_verify(screen, arguments, Path(folder), *play)
                 print(result.row(name), flush=True)
                 are_exact &= result.is_exact
                 if options.keep:

@@ -44,13 +44,13 @@ class Result:
         return f"| {name} | {self.runs} | {self.ticks:,} | {verdict} | {size:,.0f} | {speeds} |"
 
 
-def play_and_verify(screen, arguments, folder, seconds, seed, cwd=None):
+def play_and_verify(screen, arguments, folder, seconds, seed, cwd=None, opening=()):
     """A game that quits is started again. Each tick's variables and pixels are compared."""
     (home := folder / "home").mkdir(exist_ok=True)
     environment = {name: value for name, value in os.environ.items() if not name.startswith("XDG_")}
     environment |= screen.env | {"HOME": str(home), "SDL_AUDIODRIVER": "dummy", "BROWSER": "true"}
     environment["HITSTOP_CHECKS"] = os.environ.get("HITSTOP_CHECKS", "all")
-    result, hand = Result(), _Hand(screen, seed)
+    result, hand = Result(), _Hand(screen, seed, opening)
     while result.seconds < seconds and not result.problems:
         result.runs += 1
         path = folder / f"run{result.runs}.hitstop"
@@ -93,9 +93,9 @@ def _processor_seconds():
 
 
 class _Hand:
-    def __init__(self, screen, seed):
+    def __init__(self, screen, seed, opening):
         self._screen, self._chance = screen, random.Random(seed)
-        self._down = set()
+        self._down, self._opening = set(), opening
 
     def play(self, game, seconds):
         """Returns for how long, which is 0 if the game has opened no window."""
@@ -105,6 +105,8 @@ class _Hand:
                 return 0
             time.sleep(0.05)
         began = time.monotonic()
+        for key in self._opening:
+            self._screen.do("sleep", 2, "key", key)
         while game.poll() is None and time.monotonic() < began + seconds:
             if window := self._window():
                 self._screen.do(*(word for _ in range(8) for word in self._move(*window)))
