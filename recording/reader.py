@@ -54,6 +54,11 @@ class Recording:
         if not self._chunks:
             raise LocalError(f"{name} {self.damage or 'is cut short'}, and has no whole header")
 
+    @property
+    def size_of_entries(self) -> int:
+        """All that grows with the time played, as opposed to source and files."""
+        return sum(chunks.HEAD.size + each.length for each in self._chunks if each.kind == Kind.ENTRIES)
+
     def close(self) -> None:
         self._file.close()
 

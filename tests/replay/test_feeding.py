@@ -189,10 +189,26 @@ def test_pygames_events_reach_code_that_reads_them_in_another_way(tmp_path):
         line for line in lines if int(line.split()[0]) < last
     )
     waited = read_by("show(pygame.event.wait())")
-    assert [line.split()[1:] for line in waited][:3] == [line.split()[1:] for line in lines][:3]
+    assert [line.split()[1:] for line in waited][: len(lines)] == [line.split()[1:] for line in lines]
     down, up = (int(line.split()[0]) for line in lines if line.endswith(" 97"))
     held = read_by("pygame.event.pump(); pygame.key.get_pressed()[pygame.K_a] and print(number)")
     assert held == [str(number) for number in range(down, up)]
     posting = "pygame.event.post(pygame.event.Event(pygame.USEREVENT + 1, thing=thing))"
     posted = read_by(f"{posting}; [*map(show, pygame.event.get(pygame.USEREVENT + 1))]")
     assert posted == [f"{number} 32866 True" for number in range(last + 1)]
+
+
+def test_a_slow_loader_is_waited_for(tmp_path):
+    """Its result comes through a pool, and the game crashes in the first tick that has it."""
+    text = """
+from concurrent.futures import ThreadPoolExecutor
+pool = ThreadPoolExecutor(1)
+pool.submit(int).result()
+level = pool.submit(lambda: [time.sleep(0.01), sum(range(2_000_000))])
+while not level.done():
+    time.sleep(0.005)
+    tick()
+level.result()[2]
+"""
+    record(tmp_path, write_game(tmp_path, HEAD + text), code=1)
+    assert feed(tmp_path).message == "IndexError: list index out of range, at game.py:11"

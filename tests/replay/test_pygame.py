@@ -189,8 +189,8 @@ screen = pygame.display.set_mode((200, 150), pygame.RESIZABLE)
 truth.tell("SDL_GetCurrentVideoDriver")
 pygame.mouse.set_cursor(pygame.SYSTEM_CURSOR_HAND)
 pygame.scrap.init()
-pygame.scrap.put(pygame.SCRAP_TEXT, b"copied")
-print(pygame.mouse.get_cursor(), pygame.scrap.get(pygame.SCRAP_TEXT), pygame.font.get_fonts()[:3])
+pygame.scrap.put(text := "text/plain;charset=utf-8", b"copied")
+print(pygame.mouse.get_cursor(), pygame.scrap.get(text), pygame.font.get_fonts()[:3])
 print(screen.get_flags(), pygame.display.Info().current_w, pygame.display.get_wm_info()["window"], flush=True)
 font, clock, keys = pygame.font.SysFont("dejavusans", 20), pygame.time.Clock(), None
 while not (keys and keys[pygame.K_RETURN]):

@@ -73,7 +73,7 @@ def play_and_verify(screen, arguments, folder, seconds, seed, cwd=None, opening=
 def _verify(path, environment, result):
     recording = open_recording(path)
     result.ticks += recording.ticks
-    result.size += recording.size
+    result.size += recording.size_of_entries
     result.problems += [f"the recording ended: {why}" for why in recording.notes.get("end", ()) if why]
     recording.close()
     before = _processor_seconds()

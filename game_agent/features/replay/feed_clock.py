@@ -1,8 +1,11 @@
 """Which tick's input a test is at. It moves with the game's ticks, or by itself if the game waits for it."""
 
+import _thread
 import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from queue import SimpleQueue
 from threading import Condition, get_ident
 
 from ...world.clocks import true_time
@@ -21,6 +24,7 @@ class FeedClock:
         self._main = get_ident()
         self._changed = Condition()
         self._waiting: dict[int, float] = {}  # the tick that each thread waits for
+        self._blocked: dict[int, object] = {}  # on a lock, a queue or another thread
         self._patience = _PATIENCE_SECONDS
 
     @property
@@ -47,16 +51,36 @@ class FeedClock:
                 self._waiting[ident := get_ident()] = tick
                 self._changed.wait_for(lambda: ident not in self._waiting)
 
+    @contextmanager
+    def blocked_on(self, thing: object) -> Iterator[None]:
+        self._blocked[get_ident()] = thing
+        try:
+            yield
+        finally:
+            self._blocked.pop(get_ident(), None)
+
     def let_threads_catch_up(self, progress: Callable[[], int]) -> None:
         """Ticks take no time here, so the input would otherwise run away from a thread that loads a level."""
         deadline, before = true_time() + self._patience, None
-        while len(gate.lanes) > 1 and (before != progress() or not gate.is_quiet):
+        while len(gate.lanes) > 1 and (before != progress() or not self._are_others_waiting()):
             if true_time() > deadline:
                 self._patience = max(self._patience / 2, _LEAST_PATIENCE_SECONDS)
                 return
             before = progress()
             _plain_sleep(_NAP_SECONDS)
 
+    def _are_others_waiting(self) -> bool:
+        others = gate.lanes.keys() - self._waiting.keys() - {get_ident()}
+        blocked = self._blocked.copy()
+        return all(ident in blocked and not _is_free(blocked[ident]) for ident in others)
+
     def _release(self, is_due: Callable[[float], bool]) -> None:
         self._waiting = {ident: tick for ident, tick in self._waiting.items() if not is_due(tick)}
         self._changed.notify_all()
+
+
+def _is_free(thing: object) -> bool:
+    """So the thread that waits for it is about to run."""
+    if type(thing) is _thread.LockType:
+        return not thing.locked()
+    return isinstance(thing, SimpleQueue) and not thing.empty()

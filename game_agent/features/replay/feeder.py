@@ -54,7 +54,8 @@ class Feeder(Playing):
         if source.name in (TICK, EXIT):
             return None
         if source.nature is Nature.ORDER:
-            return self.give_spare(source, call, args, kwargs)
+            with self.clock.blocked_on(args[0] if args else None):
+                return self.give_spare(source, call, args, kwargs)
         # One with a spare of its own may block, or call back. The others, such as clocks, all threads share.
         with self._lock:
             about = source.about and source.about(*args, **kwargs)
@@ -62,7 +63,7 @@ class Feeder(Playing):
         if source.spare and get_ident() != self.clock.leader:
             self._wait_as_recorded(lane, line)
         if not (item := self._next(source, line, args, kwargs)):
-            self._read_in_vain(lane)
+            self._read_in_vain(lane, may_block=bool(source.spare))
             return self.give_spare(source, call, args, kwargs)
         has_called_back = source.spare and self._call_back_before(item, lane)
         if item.failed and (has_called_back or blames_other_arguments(item.data, args, kwargs)):
@@ -79,7 +80,6 @@ class Feeder(Playing):
             item = self._facts.get(subject)
             if not item and line and source.nature is not Nature.ORDER:  # today's code asks sooner
                 item = line[0]
-        self._read_in_vain(lane)
         if not item:
             return self.give_spare(source, call, args, kwargs)
         return self.give(source, item.failed, item.data, call, args, kwargs)
@@ -101,17 +101,17 @@ class Feeder(Playing):
                 line.popleft()
             self.given += len(taken)
         if not taken:
-            gate.read(_WAITING, self._read_in_vain, gate.lanes.get(get_ident()))
+            gate.unrecorded(self._read_in_vain, gate.lanes.get(get_ident()))
         return [(item.name, item.data) for item in taken if not item.failed]
 
     def wait_until(self, condition: Callable[[], object]) -> None:
         while True:
             before = self.given
-            gate.read(_WAITING, self._let_threads_catch_up)
+            gate.unrecorded(self._let_threads_catch_up)
             if condition():
                 return
             if self.given == before:
-                gate.read(_WAITING, self._go_to_next_tick, gate.lanes.get(get_ident()))
+                gate.unrecorded(self._go_to_next_tick, gate.lanes.get(get_ident()))
 
     def _next(self, source: Source, line: Line, args: Any, kwargs: Any) -> Item | None:
         with self._lock:
@@ -121,6 +121,7 @@ class Feeder(Playing):
                     self.remember(source, passed.data, args, kwargs)
             if line and line[0].tick <= tick:
                 self.given += 1
+                self.is_behind |= not is_state and len(line) > 1
                 return line.popleft()
             if is_state and line and not source.spare and self.last(source, args, kwargs) is NOTHING:
                 return deepcopy(line[0])  # the real clock, say, would jump when the recorded one takes over
@@ -134,11 +135,13 @@ class Feeder(Playing):
         elif role is Role.ENTER and tick <= self.clock.tick:  # the recording ended while it waited
             self.clock.wait_for(math.inf)
 
-    def _read_in_vain(self, lane: Lane | None) -> None:
-        count = self._in_vain[get_ident()] = self._in_vain.get(get_ident(), 0) + 1
-        if count > _MOST_IN_VAIN:
+    def _read_in_vain(self, lane: Lane | None, *, may_block: bool = True) -> None:
+        ident = get_ident()
+        count = self._in_vain[ident] = self._in_vain.get(ident, 0) + 1
+        if count > (_MOST_WHILE_WAITING if may_block and ident != self.clock.leader else _MOST_IN_VAIN):
             self._go_to_next_tick(lane)
-            self._in_vain[get_ident()] = _MOST_IN_VAIN - _MOST_WHILE_WAITING
+            if ident == self.clock.leader:
+                self._in_vain[ident] = _MOST_IN_VAIN - _MOST_WHILE_WAITING
 
     def _go_to_next_tick(self, lane: Lane | None) -> None:
         if lane and get_ident() == self.clock.leader:
@@ -153,8 +156,9 @@ class Feeder(Playing):
             self._call_back(calls.popleft(), lane, TICK)
         if self.is_over or tick in self._supply.threads_ran_in:
             self._let_threads_catch_up()
-        if self.is_over:  # this was the tick in which the recorded run ended
+        if self.is_over and not self.is_behind:  # the tick in which the recorded run ended has been played
             self._on_end(message_if_last)
+        self.is_behind = False
         self._in_vain.clear()
         self.clock.advance(tick + 1)
 
@@ -181,6 +185,3 @@ class Feeder(Playing):
             finally:
                 lane.is_inside = True
                 doors.pop()
-
-
-_WAITING = Source("a wait for input", Nature.ORDER)  # what we do in it counts as no reading of the game's

@@ -25,6 +25,7 @@ class FedQueue:
         self._pygame, self._tape, self._frames = pygame, tape, frames
         self._surfaces, self._keys, self._events = surfaces, keys, events
         self._queue: deque[Any] = deque(maxlen=_MOST_EVENTS)
+        self._backlog = 0  # events up to the last one from outside
         self._timers: dict[int, Any] = {}  # the events of today's, by type
 
     def install(self) -> None:
@@ -56,6 +57,7 @@ class FedQueue:
             event = self._timers.get(kind) if details < 0 else None
         if event and not self._pygame.event.get_blocked(kind):
             self._queue.append(event)
+            self._backlog = len(self._queue)
 
     def _take(self, eventtype: Any = None, exclude: Any = None) -> list[Any]:
         events = [self._queue.popleft() for _ in range(len(self._queue))]
@@ -71,6 +73,8 @@ class FedQueue:
         return taken
 
     def _next(self) -> Any:
+        self._backlog = min(self._backlog, len(self._queue)) - 1
+        self._tape.is_behind |= self._backlog > 0
         return self._queue.popleft() if self._queue else self._pygame.event.Event(self._pygame.NOEVENT)
 
     def _get(self, get: Call, /, eventtype: Any = None, pump: bool = True, exclude: Any = None) -> list[Any]:
