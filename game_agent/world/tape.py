@@ -24,7 +24,7 @@ class Tape:
 
     is_replay = False
     is_test = False  # a replay in which the recording's input is fed to today's code
-    is_behind = False  # in a test: this tick has taken input and left some, so another has to follow
+    is_behind: dict[str, bool]  # in a test, by source: this tick has left some input, so another follows
 
     @property
     def is_alone(self) -> bool:

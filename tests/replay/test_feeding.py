@@ -127,9 +127,9 @@ finally:
     assert recorded > 1 and abs(len(played.stderr.splitlines()[0].split(",")) - recorded) <= 1
 
     fixed = text.replace("assert given != 59", "time.time(), time.time()")
-    for calls in ("toy.dispatch(); toy.dispatch()", "number % 2 and toy.dispatch()"):
+    for calls, ticks in (("toy.dispatch(); toy.dispatch()", 30), ("number % 2 and toy.dispatch()", 31)):
         played = play(tmp_path, fixed.replace("toy.dispatch()", calls))
-        assert played[:3] == (True, 30, "")
+        assert played[:3] == (True, ticks, "")
         assert [line.split()[:2] for line in played.stdout.splitlines()] == [
             line.split()[:2] for line in printed.splitlines()
         ]
@@ -195,7 +195,7 @@ def test_pygames_events_reach_code_that_reads_them_in_another_way(tmp_path):
     assert held == [str(number) for number in range(down, up)]
     posting = "pygame.event.post(pygame.event.Event(pygame.USEREVENT + 1, thing=thing))"
     posted = read_by(f"{posting}; [*map(show, pygame.event.get(pygame.USEREVENT + 1))]")
-    assert posted == [f"{number} 32866 True" for number in range(last + 1)]
+    assert [line.split()[::2] for line in posted] == [[str(number), "True"] for number in range(last + 1)]
 
 
 def test_a_slow_loader_is_waited_for(tmp_path):

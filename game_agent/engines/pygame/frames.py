@@ -61,14 +61,14 @@ class Frames:
     @property
     def surface(self) -> Any:
         """The display's, or None."""
-        return self._if_alive(self._surface)
+        return self.if_alive(self._surface)
 
     @property
     def shown(self) -> Any:
         """The surface that has the last frame's pixels, or None."""
-        return None if self._is_opengl and self._shown is self._surface else self._if_alive(self._shown)
+        return None if self._is_opengl and self._shown is self._surface else self.if_alive(self._shown)
 
-    def _if_alive(self, surface: Any) -> Any:
+    def if_alive(self, surface: Any) -> Any:
         try:
             return surface if surface and surface.get_width() else None
         except self._pygame.error:  # its window has gone

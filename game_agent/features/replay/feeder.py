@@ -33,6 +33,7 @@ class Feeder(Playing):
     ) -> None:
         super().__init__(recording)
         self.clock = FeedClock()
+        self.is_behind = {}
         self.given = 0  # values so far
         self._supply = Supply(recording.entries())
         self._on_failure, self._on_end = on_failure, on_end
@@ -121,7 +122,8 @@ class Feeder(Playing):
                     self.remember(source, passed.data, args, kwargs)
             if line and line[0].tick <= tick:
                 self.given += 1
-                self.is_behind |= not is_state and len(line) > 1
+                if not is_state:
+                    self.is_behind[source.name] = len(line) > 1
                 return line.popleft()
             if is_state and line and not source.spare and self.last(source, args, kwargs) is NOTHING:
                 return deepcopy(line[0])  # the real clock, say, would jump when the recorded one takes over
@@ -156,9 +158,9 @@ class Feeder(Playing):
             self._call_back(calls.popleft(), lane, TICK)
         if self.is_over or tick in self._supply.threads_ran_in:
             self._let_threads_catch_up()
-        if self.is_over and not self.is_behind:  # the tick in which the recorded run ended has been played
+        if self.is_over and not any(self.is_behind.values()):  # the recorded run has ended in this tick
             self._on_end(message_if_last)
-        self.is_behind = False
+        self.is_behind.clear()
         self._in_vain.clear()
         self.clock.advance(tick + 1)
 

@@ -13,7 +13,7 @@ def declare_clocks(pygame: Any, frames: Frames) -> None:
         return milliseconds
 
     def spare(milliseconds: int) -> int:
-        return turn(milliseconds) if gate.tape and gate.tape.is_test else milliseconds
+        return turn(milliseconds) if gate.is_in_door else milliseconds  # not for the user
 
     def spare_tick(last: Any, call: Call, clock: object, /, framerate: float = 0) -> int:
         return spare(int(1000 / (framerate or 60)) if last is NOTHING else last)

@@ -74,7 +74,7 @@ class FedQueue:
 
     def _next(self) -> Any:
         self._backlog = min(self._backlog, len(self._queue)) - 1
-        self._tape.is_behind |= self._backlog > 0
+        self._tape.is_behind["pygame.event"] = self._backlog > 0
         return self._queue.popleft() if self._queue else self._pygame.event.Event(self._pygame.NOEVENT)
 
     def _get(self, get: Call, /, eventtype: Any = None, pump: bool = True, exclude: Any = None) -> list[Any]:
