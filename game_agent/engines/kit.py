@@ -1,8 +1,7 @@
 """All that an engine may use, built in or added from outside. A game imports it as `engine_kit`."""
 
-from ..runtime.cpython.constructors import make_patchable
 from ..runtime.cpython.libraries import keep_picture, native_function, string_array
-from ..runtime.cpython.objects import first_field
+from ..runtime.cpython.objects import first_field, make_new_patchable
 from ..runtime.faults import as_game, safely
 from ..runtime.forks import new_lock
 from ..runtime.threads import hide_our_frames, spawn

@@ -7,9 +7,6 @@ from typing import Any
 from ..kit import Engine, EngineServices, box_of_rect, gate, native_function
 from .files import declare_files
 from .frames import Frames
-from .sources.drivers import choose_drivers
-from .sources.surfaces import Surfaces
-from .sources.wiring import declare_all
 from .timing import Timing
 from .views import VIEWS
 from .window import Window
@@ -19,7 +16,7 @@ class Pygame(Engine):
     module = "pygame"
     views = VIEWS
     box = staticmethod(box_of_rect)
-    _surfaces: Surfaces | None = None
+    _surfaces: Any = None  # once it is recorded
 
     def recognises(self, module: Any) -> bool:
         return "display" in vars(module)
@@ -41,9 +38,13 @@ class Pygame(Engine):
         self._window = Window(self._pygame, self._services, self._frames)
 
     def prepare_replay(self) -> None:
+        from .sources.drivers import choose_drivers
+
         choose_drivers()
 
     def declare_sources(self) -> None:
+        from .sources.wiring import declare_all
+
         declare_files()
         self._surfaces = declare_all(self._pygame, self._frames)
 

@@ -13,6 +13,7 @@ IMMUTABLE_TYPE = 1 << 8  # of a class's `__flags__`
 _HASH_SLOT = 59  # Py_tp_hash
 _HASH_OFFSET = object.__basicsize__ + 13 * ctypes.sizeof(ctypes.c_void_p)  # of `tp_hash` in a class
 _FLAGS_OFFSET = object.__basicsize__ + 19 * ctypes.sizeof(ctypes.c_void_p)  # of `tp_flags`
+_NEW_SLOT = 65  # as in typeslots.h
 
 
 def c_api(name: str, result: Any, *arguments: Any) -> Any:
@@ -29,7 +30,7 @@ _set_closure = c_api("PyFunction_SetClosure", ctypes.c_int, ctypes.py_object, ct
 
 def set_on_class(kind: type, name: str, value: object, *, delete: bool = False) -> None:
     """Past any metaclass, and also on a class written in C."""
-    if kind.__flags__ & IMMUTABLE_TYPE and name == "__init__":  # only Python's own way fills its slot
+    if kind.__flags__ & IMMUTABLE_TYPE and name in ("__init__", "__new__"):  # only Python fills their slots
         flags = ctypes.c_ulong.from_address(id(kind) + _FLAGS_OFFSET)
         if flags.value != kind.__flags__:
             raise RuntimeError("this Python lays out a class in an unknown way")
@@ -48,6 +49,13 @@ def set_on_class(kind: type, name: str, value: object, *, delete: bool = False) 
         type.__delattr__(kind, name)
     else:
         type.__setattr__(kind, name, value)
+
+
+def make_new_patchable(kind: type) -> None:
+    """The `__new__` of a class written in C calls its slot, which after a patch would lead to the patch."""
+    if type(vars(kind).get("__new__")) is not staticmethod:
+        new = ctypes.PYFUNCTYPE(*[ctypes.py_object] * 4)(_get_slot(kind, _NEW_SLOT))
+        set_on_class(kind, "__new__", staticmethod(lambda cls, /, *args, **kwargs: new(cls, args, kwargs)))
 
 
 def hash_through_method(kind: type) -> None:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ...kit import NOTHING, Source, gate, make_patchable
+from ...kit import NOTHING, Source, gate, make_new_patchable
 from .keys import sdl_function
 from .tables import Call, arguments, declare_commands, declare_factory, declare_getters, declare_property
 
@@ -48,10 +48,9 @@ class Pads:
 
         if hasattr(kind, "_controllers"):  # plain pygame's
             source = Source("pygame.Controller", save=lambda _, pad, *__, **___: id(pad), load=load_init)
-            make_patchable(kind, "__init__")
             gate.declare(kind, "__init__", source)
         else:
-            make_patchable(kind, "__new__")
+            make_new_patchable(kind)
             declare_factory(kind, "__new__", Source("pygame.Controller", save=_address, load=load_made))
         declare_factory(kind, "from_joystick", Source("pygame.Controller", save=_address, load=load_made))
         getters = ("get_init", "attached", "get_axis", "get_button", "get_mapping")

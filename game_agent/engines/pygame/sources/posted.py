@@ -4,17 +4,16 @@ pygame hands back the very dict that was posted. Its address in the recorded run
 """
 
 import math
-from dataclasses import dataclass
 from typing import Any
 
 from ...kit import Source, gate
 from .tables import Call
 
 
-@dataclass
 class _Ticket:
-    details: dict[str, Any]
-    left: float = 0  # times that it can still come
+    def __init__(self, details: dict[str, Any]) -> None:
+        self.details = details
+        self.left: float = 0  # times that it can still come
 
 
 class Posted:

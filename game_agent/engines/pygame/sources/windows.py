@@ -4,7 +4,7 @@ import sys
 from contextlib import suppress
 from typing import Any
 
-from ...kit import Source, gate, make_patchable
+from ...kit import Source, gate
 from .drivers import note_opengl
 from .surfaces import Surfaces
 from .tables import Call, declare_commands, declare_factory, declare_getters, declare_property
@@ -37,7 +37,6 @@ class Windows:
             return
         self._kinds.add(kind)
         source = Source("pygame.Window", save=self._save_new, load=self._load_new, spare=self._load_new)
-        make_patchable(kind, "__init__")
         gate.declare(kind, "__init__", source)
         source = Source("pygame.Window.from_display_module", save=id, load=self._load_borrowed)
         declare_factory(kind, "from_display_module", source)
