@@ -4,7 +4,7 @@ import os
 import sys
 import threading
 import traceback
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import partial
 from types import FrameType
@@ -124,7 +124,7 @@ class FedRun(Run):
             _exit_now(0 if is_good else 1)  # the gate stays shut for the threads that still run
 
 
-_exit_now = getattr(os._exit, "__wrapped__", os._exit)
+_exit_now: Callable[[int], NoReturn] = getattr(os._exit, "__wrapped__", os._exit)
 
 
 def _places_of(error: BaseException) -> _Places:

@@ -37,7 +37,8 @@ class Events:
                 spare=partial(self._spare, name),
                 holds="typed text",
             )
-            gate.declare(self._pygame.event, name, source)
+            pump = self._surfaces.clearing(getattr(self._pygame.event, name))
+            gate.patcher.stand_in(self._pygame.event, name, gate.through(source, pump))
 
     def from_outside(self, kind: int, details: dict[str, Any]) -> Any:
         if details.get("window"):

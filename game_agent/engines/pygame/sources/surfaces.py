@@ -36,6 +36,18 @@ class Surfaces:
         gate.declare(self._pygame.Surface, "get_flags", source)
         self._declare_toggle(display)
 
+    def clearing(self, pump: Call) -> Call:
+        """SDL leaves a resized surface with whatever was in that memory. As in a replay, it becomes black."""
+
+        def call(*args: Any, **kwargs: Any) -> Any:
+            drawn_on, result = self._resized(), pump(*args, **kwargs)
+            for resized in self._resized():
+                if resized not in drawn_on:
+                    resized[1].fill(0)
+            return result
+
+        return call
+
     def take_resizes(self) -> list[Any]:
         """Since the last reading."""
         resizes = [[address, _shape_of(surface)] for address, surface in self._resized()]
@@ -49,6 +61,7 @@ class Surfaces:
                 self._reshape(shape)
             elif (window := self._windows.get(address)) and window.get_surface().get_size() != shape[0]:
                 window.size = shape[0]
+                window.get_surface().fill(0)
 
     @property
     def has_unread_resize(self) -> bool:
@@ -66,7 +79,9 @@ class Surfaces:
 
     def _resized(self) -> list[tuple[int, Any]]:
         resized = []
-        for address, surface in ((_DISPLAY, self._frames.surface), *self._of_windows.items()):
+        if (surface := self._frames.surface) and surface.get_size() != self._sizes.get(_DISPLAY):
+            resized.append((_DISPLAY, surface))
+        for address, surface in list(self._of_windows.items()):
             if self._frames.if_alive(surface) and surface.get_size() != self._sizes.get(address):
                 resized.append((address, surface))
         return resized
@@ -112,11 +127,12 @@ class Surfaces:
         plain = display.toggle_fullscreen
 
         def pixels() -> object:
-            return (surface := self._frames.surface) and surface.get_buffer().raw
+            return (surface := self._frames.surface) and self._pygame.image.tobytes(surface, "RGB")
 
         def toggle(*args: Any, **kwargs: Any) -> Any:
             before, result = pixels(), plain(*args, **kwargs)
-            if pixels() != before:
+            if pixels() != before and (surface := self._frames.surface):
+                surface.fill(0)
                 self._sizes[_DISPLAY] = None
             return result
 
