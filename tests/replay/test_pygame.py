@@ -196,8 +196,6 @@ font, clock, keys = pygame.font.SysFont("dejavusans", 20), pygame.time.Clock(), 
 while not (keys and keys[pygame.K_RETURN]):
     for event in pygame.event.get():
         print(event, pygame.key.name(getattr(event, "key", 0)))
-        if event.type == pygame.KEYDOWN and event.key == pygame.K_RETURN:
-            print(pygame.display.toggle_fullscreen(), screen.fill("blue"), screen.get_flags())
     keys = pygame.key.get_pressed()
     print("a" * keys[pygame.K_a], "q" * keys[pygame.K_q], end=" ")
     print(pygame.key.get_mods(), pygame.key.get_focused(), end=" ")
@@ -207,6 +205,8 @@ while not (keys and keys[pygame.K_RETURN]):
     print("size", screen.get_size(), flush=True)
     screen.blit(font.render(str(clock.tick(60)), True, "white"), pygame.mouse.get_pos())
     pygame.display.flip()
+print(pygame.display.toggle_fullscreen(), screen.get_size(), screen.get_flags())
+pygame.display.flip()
 """
 
 

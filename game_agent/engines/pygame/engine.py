@@ -49,12 +49,7 @@ class Pygame(Engine):
         self._surfaces = declare_all(self._pygame, self._frames)
 
     def picture(self, part: int, parts: int) -> bytes | None:
-        if not (surface := self._frames.shown):
-            return None
-        pitch, length = surface.get_pitch(), surface.get_width() * surface.get_bytesize()
-        with memoryview(surface.get_buffer()) as pixels:
-            starts = range(part * pitch, len(pixels), parts * pitch)
-            return b"".join([pixels[start : start + length] for start in starts])
+        return self._frames.picture(part, parts)
 
     def freeze(self) -> None:
         self._timing.timers.freeze()

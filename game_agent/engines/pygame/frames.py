@@ -28,6 +28,7 @@ class Frames:
         # After a resize, `get_surface` may free the surface that the game holds. So we never call it later.
         self._surface = pygame.display.get_surface() if pygame.display.get_init() else None
         self._shown: Any = None
+        self._picture: bytes | None = None  # of the frame that is ending
         self._is_opengl = False  # the surface's flags also say so where SDL only uses it to show pixels
         services.wrap(pygame.display, "set_mode", self._set_mode)
         services.wrap(pygame.display, "get_surface", self._get_surface)
@@ -63,10 +64,16 @@ class Frames:
         """The display's, or None."""
         return self.if_alive(self._surface)
 
-    @property
-    def shown(self) -> Any:
-        """The surface that has the last frame's pixels, or None."""
-        return None if self._is_opengl and self._shown is self._surface else self.if_alive(self._shown)
+    def picture(self, part: int, parts: int) -> bytes | None:
+        if self._picture is not None:
+            return self._picture
+        surface = self.if_alive(self._shown)
+        if not surface or (self._is_opengl and surface is self._surface):
+            return None
+        pitch, length = surface.get_pitch(), surface.get_width() * surface.get_bytesize()
+        with memoryview(surface.get_buffer()) as pixels:
+            starts = range(part * pitch, len(pixels), parts * pitch)
+            return b"".join([pixels[start : start + length] for start in starts])
 
     def if_alive(self, surface: Any) -> Any:
         try:
@@ -107,19 +114,32 @@ class Frames:
         site, self._site = self._site, caller and (caller.f_code, caller.f_lasti)
         is_new = self._has_turned is not False or (site == self._site and not is_partial)
         self._has_turned = self._has_turned and False
-        self._services.clock.waiting(self._show, self.surface, show if self.reaches_sdl else lambda _: None)
+        if not self.reaches_sdl:
+            show = _show_nothing
         if is_new:
-            self._services.end_tick()
-        elif self._services.has_host:
+            self._end_frame(self.surface, show)
+            return
+        self._services.clock.waiting(self._show, self.surface, show)
+        if self._services.has_host:
             self._services.explain(_PIECES)
+
+    def _end_frame(self, surface: Any, show: Callable[[list[Any]], object]) -> None:
+        """The picture is read first, since showing it after a resize replaces the surface's pixels."""
+        services, self._shown = self._services, surface
+        due = services.picture_due()
+        picture = safely(self.picture, *due) if due else None
+        services.clock.waiting(self._show, surface, show)
+        self._picture = picture
+        try:
+            services.end_tick()
+        finally:
+            self._picture = None
 
     def _flip_window(self, flip: _Call, window: Any) -> None:
         if not self._lead.is_next(window):
             flip(window)
             return
-        surface = safely(self._surface_of, window)
-        self._services.clock.waiting(self._show, surface, lambda _: flip(window))
-        self._services.end_tick()
+        self._end_frame(safely(self._surface_of, window), lambda _: flip(window))
 
     def _surface_of(self, window: Any) -> Any:
         try:
@@ -129,7 +149,6 @@ class Frames:
             return None
 
     def _show(self, surface: Any, show: Callable[[list[Any]], object]) -> None:
-        self._shown = surface
         patches = self._services.patches(*surface.get_size()) if surface else ()
         if not patches and not self._covered:
             show([])
@@ -181,6 +200,10 @@ class Frames:
                     renderer, self._image_of(patch)
                 )
                 texture.draw(dstrect=(patch.x, patch.y, patch.width, patch.height))
+
+
+def _show_nothing(rectangles: list[Any]) -> None:
+    return None
 
 
 def _blit_unclipped(surface: Any, pictures: list[tuple[Any, Any]]) -> None:

@@ -50,7 +50,7 @@ class Surfaces:
 
     def take_resizes(self) -> list[Any]:
         """Since the last reading."""
-        resizes = [[address, _shape_of(surface)] for address, surface in self._resized()]
+        resizes: list[Any] = [[address, _shape_of(surface)] for address, surface in self._resized()]
         for address, shape in resizes:
             self._sizes[address] = shape[0]
         return resizes
