@@ -1,6 +1,8 @@
 """pyglet's and arcade's sources: a real window on an X server, and then a replay with and without one."""
 
+import os
 import shutil
+import struct
 from pathlib import Path
 
 import pytest
@@ -83,9 +85,11 @@ def test_a_windows_events_and_state_replay(tmp_path, screen, loop):
     assert "hitstop" not in played.stderr and played.stderr.splitlines()[-1:] == errors.splitlines()[-1:]
 
 
-def test_a_run_with_stops_steps_and_slow_motion_replays(tmp_path, screen, start_host):
+@pytest.mark.parametrize("loop", ["run", "by-hand"])
+def test_a_run_with_stops_steps_and_slow_motion_replays(tmp_path, screen, start_host, loop):
     script = Path(shutil.copy(GAMES / "pyglet_window.py", tmp_path))
-    host = start_host("run", "--record", "run.hitstop", script, env=screen.env | {"HITSTOP_CHECKS": "all"})
+    env = screen.env | {"HITSTOP_CHECKS": "all"}
+    host = start_host("run", "--record", "run.hitstop", script, loop, env=env)
     host.script = script
     host.go("tick 3")
     host.send("continue &")
@@ -111,7 +115,13 @@ def test_a_run_with_stops_steps_and_slow_motion_replays(tmp_path, screen, start_
     screen.do("key", "Escape")
     host.seen("exited")
     assert "on_key_release 97" in host.output()
-    played = replay(tmp_path, env=screen.env)
+
+    past = start_host("replay", "run.hitstop", env=screen.env)
+    past.go("tick 4")
+    assert past.value("window.visible, window.get_location() is None") == "(True, False)"
+    assert screen.do("search", "--onlyvisible", "--name", "pyglet_window") == ""
+    assert screen.do("search", "--name", "pyglet_window") != ""
+    played = replay(tmp_path, env=NO_DISPLAY)
     assert played.stdout == host.output() and played.is_exact, played.message
 
 
@@ -153,6 +163,21 @@ def test_edited_code_gets_the_input_and_another_picture_is_noticed(tmp_path, scr
     assert played.is_exact, played
     added = ["typed by the game", "typed a", "typed b", "the sound has ended"]
     assert sorted(played.stdout.splitlines()) == sorted([*live.printed.splitlines(), *added])
+
+
+def test_a_device_that_the_game_makes_replays_after_a_stop(tmp_path, screen, start_host):
+    os.mkfifo(tmp_path / "pad")
+    script = shutil.copy(GAMES.parent / "limits" / "pads.py", tmp_path)
+    host = start_host("run", "--record", "run.hitstop", script, "pad", env=screen.env)
+    host.go("tick 2")
+    changes = (0, 1), (1, 1), (1, 0), (3, 75)
+    reports = [struct.pack("llHHi" * 2, 0, 0, 1, *each, 0, 0, 0, 0, 0) for each in changes]
+    (tmp_path / "pad").write_bytes(b"".join(reports))
+    host.send("continue &")
+    host.wait_for_output("['down 0', 'x 0.5']")
+    screen.ask_to_close()
+    host.seen("exited")
+    assert_replays(tmp_path, host.output(), screen.env)
 
 
 def test_events_that_cannot_be_recorded_end_the_recording(tmp_path, screen):
