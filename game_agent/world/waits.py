@@ -27,7 +27,7 @@ from .clocks import GameClock, true_time
 _Call = Callable[..., Any]
 _NAP_SECONDS = 0.02  # at least, between two looks at a frozen clock
 _WAIT_TIMEOUT = 258  # of Windows
-_WAITING_MODULES = (__name__, "threading", "queue")
+_WAITING_MODULES = (__name__, f"{__package__}.gate", "threading", "queue")
 
 
 class _Kind(NamedTuple):

@@ -309,6 +309,22 @@ def test_a_picture_that_differs_is_noticed(tmp_path):
     assert (played.is_exact, played.tick) == (False, 3) and "picture" in played.message
 
 
+def test_a_device_that_is_not_recorded_ends_the_recording(tmp_path):
+    game = write_game(
+        tmp_path,
+        """
+        import pygame
+        from pygame._sdl2 import audio
+        pygame.init()
+        name = audio.get_audio_device_names(False)[0]
+        print(audio.AudioDevice(name, False, 8000, audio.AUDIO_S16, 1, 512, 0, print).frequency)
+        """,
+    )
+    with start_recording(tmp_path, game) as process:
+        printed, errors = process.communicate()
+    assert printed == "8000\n" and "an audio device of its own, which is not recorded" in errors
+
+
 DEBUGGED = """
 import pygame
 pygame.init()

@@ -18,6 +18,8 @@ DEEDS = {
     "opengl": "OPENGL display gets no overlay",
 }
 
+SDLS_FOCUS = "__import__('inspect').unwrap(pygame.key.get_focused)()"
+
 
 def notices(game):
     return [notice["message"] for notice in game.all("notice")]
@@ -46,11 +48,11 @@ def test_a_pygame_window_keeps_its_focus_until_the_user_is_back(run, screen):
     eventually(lambda: game.go("tick 3") and game.value("has_focus") == "True", "it has the focus")
     window = screen.window()
     screen.open_terminal()
-    eventually(lambda: game.value("pygame.key.get_focused.__wrapped__()") == "False", "SDL has lost it")
+    eventually(lambda: game.value(SDLS_FOCUS) == "False", "SDL has lost it")
     game.go("tick 3")
     assert game.value("has_focus") == "True"
     screen.activate(window)
-    eventually(lambda: game.value("pygame.key.get_focused.__wrapped__()") == "True", "SDL has it again")
+    eventually(lambda: game.value(SDLS_FOCUS) == "True", "SDL has it again")
     game.go("tick 3")
     game.send("continue &")
     game.value("0")  # at a tick's end, so the game is running

@@ -184,7 +184,7 @@ def test_a_full_screen_game_outlives_being_left_in_a_stop(run, screen):
 
     def has_lost_it():  # just after a change of mode, SDL takes its time to believe it
         time.sleep(0.05)  # a stop pumps the window between commands
-        return game.value("pygame.key.get_focused.__wrapped__()") == "False"
+        return game.value("__import__('inspect').unwrap(pygame.key.get_focused)()") == "False"
 
     eventually(has_lost_it, "SDL has lost the focus")
     for _ in range(3):

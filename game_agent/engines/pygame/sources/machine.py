@@ -13,6 +13,8 @@ _INFO = (
 _UNRECORDED = (
     ("pygame.camera", "init", "a camera"),
     ("pygame.midi", "init", "MIDI"),
+    ("pygame._sdl2.audio", "AudioDevice.__init__", "an audio device of its own"),
+    ("pygame._sdl2.mixer", "set_post_mix", "a callback of the mixer's"),
 )
 
 
@@ -96,4 +98,5 @@ def _give_up_at(module: str, name: str, what: str) -> None:
             gate.tape.give_up(f"the game uses {what}, which is not recorded")
         return plain(*args, **kwargs)
 
-    gate.patcher.after_import(module, lambda it: gate.patcher.wrap(it, name, start))
+    kind, _, name = name.rpartition(".")
+    gate.patcher.after_import(module, lambda it: gate.patcher.wrap(getattr(it, kind, it), name, start))
