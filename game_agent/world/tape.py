@@ -24,6 +24,7 @@ class Tape:
 
     is_replay = False
     is_test = False  # a replay in which the recording's input is fed to today's code
+    is_behind: dict[str, bool]  # in a test, by source: this tick has left some input, so another follows
 
     @property
     def is_alone(self) -> bool:
