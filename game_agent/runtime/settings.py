@@ -29,9 +29,15 @@ class Settings:
 
     def rule_for(self, category: str, level: int) -> Rule | None:
         """The one that decides. The host's come first, and only they outrank release mode."""
+        return self._rule_for(category, level, self.host_rules)
+
+    def is_on_without_host(self, category: str, level: int) -> bool:
+        return (rule := self._rule_for(category, level, [])) is None or rule.is_on
+
+    def _rule_for(self, category: str, level: int, host_rules: list[Rule]) -> Rule | None:
         category, name = category.lower(), LEVELS[level]
         own = self.rules if __debug__ or level >= ERROR else [Rule(category, name, False)]
-        return next((rule for rule in reversed(own + self.host_rules) if rule.covers(category, name)), None)
+        return next((rule for rule in reversed(own + host_rules) if rule.covers(category, name)), None)
 
     def is_on(self, category: str, level: int) -> bool:
         return (rule := self.rule_for(category, level)) is None or rule.is_on

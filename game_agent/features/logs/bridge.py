@@ -15,7 +15,7 @@ from ...runtime.faults import guarded
 from ...runtime.patcher import Patcher
 from ...runtime.settings import settings
 from ...world.gate import gate
-from .category import LOGGER_NAME, STANDARD_LEVELS, formatted, stack_text
+from .category import LOGGER_NAME, STANDARD_LEVELS, formatted_for_host, stack_text
 from .entries import Entry, make_entry
 
 _LEVEL_STARTS = STANDARD_LEVELS[1 : FATAL + 1]
@@ -54,7 +54,7 @@ class LoggingBridge:
         level, category = _level_of(record.levelno or 0), str(record.name)
         if self._is_on(category, level):
             stack = _stack_of(record, level) if record.exc_info or record.stack_info or level == FATAL else ""
-            text = formatted(record.msg, record.args)
+            text = formatted_for_host(record.msg, record.args)
             self._add(make_entry(level, category, text, stack, str(record.pathname), int(record.lineno or 0)))
 
     def _hear_warnings(self) -> None:
@@ -64,7 +64,7 @@ class LoggingBridge:
         @guarded
         def forward(warning: warnings.WarningMessage) -> None:
             if self._is_on("warnings", WARN):
-                text = f"{warning.category.__name__}: {formatted(warning.message, ())}"
+                text = f"{warning.category.__name__}: {formatted_for_host(warning.message, ())}"
                 self._add(make_entry(WARN, "warnings", text, "", str(warning.filename), int(warning.lineno)))
 
         def show(warning: warnings.WarningMessage) -> None:

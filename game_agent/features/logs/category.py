@@ -12,11 +12,16 @@ from ...engines.registry import engines
 from ...runtime.errors import HAS_STOPPED, describe_error, traceback_text
 from ...runtime.private_imports import private_imports
 from ...runtime.settings import settings
-from ...runtime.threads import is_agent_frame
+from ...runtime.threads import InAgent, is_agent_frame
+from ...world.gate import gate
+from ...world.source import Source
 from .router import router
 
 LOGGER_NAME = "hitstop"
 STANDARD_LEVELS = (logging.DEBUG, logging.INFO, logging.WARNING, logging.ERROR, *[logging.CRITICAL] * 2)
+
+_PLAIN = frozenset((str, int, float, bool, type(None)))  # formatting these runs none of the game's code
+_IS_SHOWN = Source("a log rule", key=lambda category, level: (category, level))
 
 _categories: dict[str, "Category"] = {}
 
@@ -40,7 +45,11 @@ class Category:
         return log, (self.name,)  # an entity that holds one can still be copied and saved
 
     def refresh(self) -> None:
-        self._is_on = [settings.is_on(self.name, level) for level in range(len(LEVELS))]
+        """A host's rules decide what is shown. The game's own handlers get what they would get without it."""
+        levels = range(len(LEVELS))
+        self._is_shown = [settings.is_on(self.name, level) for level in levels]
+        self._is_games = [settings.is_on_without_host(self.name, level) for level in levels]
+        self._is_on = [self._is_shown[level] or self._is_games[level] for level in levels]
 
     def debug(self, message: object, *arguments: object, **options: Any) -> None:
         if self._is_on[DEBUG]:
@@ -74,7 +83,7 @@ class Category:
         try:
             if self._is_on[EXCEPTION]:
                 self._log(EXCEPTION, error.args[0], (), **options)
-                if host := router.host:
+                if self._is_shown[EXCEPTION] and (host := router.host):
                     setattr(error, HAS_STOPPED, host.stop_at(sys._getframe(1), "LoggedError", error.args[0]))
             raise error
         finally:
@@ -93,20 +102,34 @@ class Category:
         stacklevel: int = 1,
         extra: Mapping[str, object] | None = None,
     ) -> None:
+        logger, is_games, is_shown = self.logger, self._is_games[level], self._is_shown[level]
+        is_handled = is_games and logger.hasHandlers()
+        is_plain = type(message) is str and _PLAIN.issuperset(map(type, arguments))
+        if is_handled or (is_shown if is_plain else is_games and self._was_shown(level, is_shown)):
+            text = formatted(message, arguments)
+        elif is_shown:
+            text = formatted_for_host(message, arguments)
+        else:
+            return
         frame = sys._getframe(1)
         while stacklevel > 0 and (caller := frame.f_back):
             frame, stacklevel = caller, stacklevel - 1
-        text, file, line = formatted(message, arguments), frame.f_code.co_filename, frame.f_lineno or 0
+        file, line = frame.f_code.co_filename, frame.f_lineno or 0
         stack = stack_text(frame) if stack_info or level >= FATAL else ""
         error = _error_of(exc_info) if exc_info else None
         trace = traceback_text(error) if error is not None else ""
-        router.record(level, self.name, text, trace + stack, file, line)
-        if (logger := self.logger).hasHandlers():
+        if is_shown:
+            router.record(level, self.name, text, trace + stack, file, line)
+        if is_handled:
             failure = None if error is None else (type(error), error, error.__traceback__)
             place = (logger.name, STANDARD_LEVELS[level], file, line)
             logger.handle(
                 logger.makeRecord(*place, text, (), failure, frame.f_code.co_name, extra, stack or None)
             )
+
+    def _was_shown(self, level: int, is_shown: bool) -> bool:
+        """A replay has to run a `__repr__` just if the recorded run did, whatever its own host says."""
+        return bool(gate.read(_IS_SHOWN, lambda *_: is_shown, self.name, level))
 
 
 def log(category: str = "game") -> Category:
@@ -136,6 +159,12 @@ def formatted(message: Any, arguments: Any) -> str:
     except Exception as error:
         shown = message if type(message) is str else f"a {type(message).__name__}"
         return f"{shown} (cannot be formatted: {describe_error(error)})"
+
+
+def formatted_for_host(message: Any, arguments: Any) -> str:
+    """A replay may not format it, so what a `__repr__` reads is no part of the recorded run."""
+    with InAgent():
+        return str(gate.aside(formatted, message, arguments))
 
 
 def stack_text(frame: FrameType) -> str:

@@ -1,4 +1,4 @@
-"""What a replay compares at a tick's end: the game's variables, `random`, and the picture.
+"""What a replay compares at a tick's end: the game's variables, `random`, its output and the picture.
 
 A check takes as long as hundreds of the game's own calls, so the live game spends a fixed share of its time
 on them. Each looks at other items of a long list, and at other rows of the picture.
@@ -17,6 +17,7 @@ from ...world.clocks import true_time
 from ...world.gate import gate
 from ...world.ticks import ticks
 from .digests import Digests, digest_of_shared_generator
+from .printed import Printed
 
 VARIABLE = "HITSTOP_CHECKS"  # "all" checks every tick and every pixel, whatever it costs
 _SHARE_OF_TIME = 0.005
@@ -44,12 +45,17 @@ class Checks:
         self.is_off = False  # the user has changed a game that was ending, which no replay does
         self._game_modules, self._next_recorded = game_modules, next_recorded
         self._digests = Digests(game_modules, finds_fields=not is_replay)
+        self._printed = Printed(game_modules)
         self._checks_all = engines.services.checks_every_pixel = os.environ.get(VARIABLE) == "all"
         self._turn = 0
         self._first_seconds = _FIRST_SECONDS
         self._due = 0.0
         self._plan: tuple[int, int] | None = None  # the tick for which it was made, and its parts or 0
         self._last_good: int | None = None
+
+    def start(self) -> None:
+        self._printed.listen()
+        self._digests.bulk.watch_for_empty_arrays()
 
     def picture_due(self) -> tuple[int, int] | None:
         """For an engine that has to read its picture before the tick has ended."""
@@ -116,7 +122,11 @@ class Checks:
     def _variables(self, turn: int, values: int) -> list[tuple[str, int]]:
         frames = self._game_modules.frames_from(sys._getframe())
         digests = self._digests.of_variables(frames, turn, values)
-        return [*digests, ("the state of `random`", digest_of_shared_generator())]
+        return [
+            *digests,
+            ("the state of `random`", digest_of_shared_generator()),
+            ("what it has printed", self._printed.digest),
+        ]
 
 
 def _digest_of_picture(turn: int, parts: int) -> int | None:

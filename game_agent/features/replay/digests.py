@@ -12,7 +12,15 @@ from contextlib import suppress
 from enum import Enum
 from functools import partial
 from itertools import islice
-from types import FrameType, FunctionType, MemberDescriptorType, ModuleType, SimpleNamespace
+from types import (
+    CoroutineType,
+    FrameType,
+    FunctionType,
+    GeneratorType,
+    MemberDescriptorType,
+    ModuleType,
+    SimpleNamespace,
+)
 from typing import Any
 from weakref import WeakKeyDictionary
 from zlib import crc32
@@ -20,16 +28,27 @@ from zlib import crc32
 from ...engines.registry import engines
 from ...runtime.cpython.frame_locals import read_locals
 from ...runtime.game_modules import GameModules
+from .bulk import Bulk
 
 _Parts = Callable[[Any], Iterable[object]]
 _ADDRESS = re.compile(r"(?<= at 0x)[0-9a-fA-F]+")
-_MOST_CHARACTERS = 200
+_MOST_CHARACTERS = 4096
+_LONG_TEXT = 200
 _MOST_FIELDS = 64
 _LEAST_VALUES = 6  # for a variable, however many others there are
 _FRESH_STATE = 1 << 31, 624  # the first word and the position of a Mersenne Twister that has just been seeded
 _AS_THEY_ARE = frozenset((type(None), bool, float, complex))
 _SCALARS = _AS_THEY_ARE | {int, str, bytes}
 _NOT_STATE = frozenset((ModuleType, FunctionType, type(len), property, classmethod, staticmethod))
+_PLAIN_VALUES: dict[type, Callable[[Any], object]] = {
+    int: int.__int__,
+    float: float.__float__,
+    str: str.__str__,
+}
+_WITHOUT_IDENTITY = (
+    tuple,
+    FunctionType,
+)  # the compiler may share the one, and the debugger replace the other
 _PLAIN_BASES = ("builtins", "abc", "typing")
 _id, _read = id, object.__getattribute__
 
@@ -43,6 +62,7 @@ class Digests:
         self._game_modules, self._finds_fields = game_modules, finds_fields
         self._readers: WeakKeyDictionary[type, _Parts] = WeakKeyDictionary()
         self._turn = self._most_items = 0
+        self.bulk = Bulk(game_modules)
 
     def take_new_fields(self) -> dict[str, list[str]]:
         new, self.new_fields = self.new_fields, {}
@@ -61,6 +81,7 @@ class Digests:
     ) -> list[tuple[str, int]]:
         """Each variable's name and digest. `turn` chooses the items that stand for a long container."""
         self._turn, self._most_items = turn, max(most_values // 32, 4)
+        self.bulk.begin(turn, most_values * 4)
         roots = list(self._roots(frames, with_globals))
         compound = sum(type(value) not in _SCALARS for _, value in roots)
         seen: dict[int, tuple[int, object]] = {}  # each is held, so that no other takes its id
@@ -85,7 +106,9 @@ class Digests:
         """A star import brings hundreds of constants, so names with a capital go together."""
         constants = []
         for name, value in list(namespace.items()):
-            if (kind := type(value)) in _NOT_STATE or type(name) is not str or name.startswith("__"):
+            if type(name) is not str or name.startswith("__"):
+                continue
+            if (kind := type(value)) in _NOT_STATE and not (kind is FunctionType and self._cells(value)):
                 continue
             if kind in _SCALARS and name[:1].isupper():
                 constants.append(value)
@@ -108,13 +131,13 @@ class Digests:
                 tokens.append(hash(value) if value > 0 else ~hash(-value))
             elif kind is str or kind is bytes:
                 tokens.append(_short(value))
-            elif (key := _id(value)) in seen and kind is not tuple:
+            elif (key := _id(value)) in seen:
                 tokens.append([seen[key][0]])
             else:
                 parts = readers.get(kind) or readers.setdefault(kind, self._reader_of(kind, value))
                 tokens.append(...)
                 if parts is not _nothing:
-                    if kind is not tuple:  # whether equal ones are one object is up to the compiler
+                    if kind not in _WITHOUT_IDENTITY:
                         seen[key] = len(seen), value
                     with suppress(Exception):  # half built, or freed by its library
                         waiting += parts(value)
@@ -136,6 +159,14 @@ class Digests:
             return lambda namespace: self._sample_of_dict(_read(namespace, "__dict__"))
         if kind.__module__ == "random" and kind.__name__ == "Random":
             return lambda generator: [hash(generator.getstate()[1])]
+        if kind is FunctionType:
+            return lambda function: [cell.cell_contents for cell in self._cells(function)]
+        if kind is GeneratorType or kind is CoroutineType:
+            return lambda call: self._locals(call.gi_frame if kind is GeneratorType else call.cr_frame)
+        if in_bulk := self.bulk.reader_of(kind):
+            return in_bulk
+        if is_games and (plain := next((it for it in _PLAIN_VALUES if issubclass(kind, it)), None)):
+            readers.append(lambda thing: [_PLAIN_VALUES[plain](thing)])
         if is_games or kind.__module__ in ("builtins", "collections"):
             readers += self._container_readers(kind)
         for engine in engines.installed:
@@ -159,9 +190,23 @@ class Digests:
         if base is dict:
             yield self._sample_of_dict
         elif base in (set, frozenset):
-            yield lambda items: [base.__len__(items)]
+            yield lambda items: [base.__len__(items) ^ self.bulk.of_set(base, items)]
         elif base:
-            yield lambda items: self._sample(base.__iter__(items), base.__len__(items))
+            yield partial(self._sample_of_sequence, base)
+
+    def _cells(self, function: FunctionType) -> tuple[Any, ...]:
+        cells = function.__closure__
+        return cells if cells and self._game_modules.has_namespace(function.__globals__) else ()
+
+    def _locals(self, frame: FrameType | None) -> Iterable[object]:
+        is_games = frame and self._game_modules.has_namespace(frame.f_globals)
+        return read_locals(frame).values() if frame and is_games else ()
+
+    def _sample_of_sequence(self, base: Any, items: object) -> list[object]:
+        sample = self._sample(base.__iter__(items), length := base.__len__(items))
+        if length > self._most_items and base is not deque:
+            sample[0] = length ^ self.bulk.of_sequence(base, items)
+        return sample
 
     def _sample(self, items: Any, length: int | None = None) -> list[object]:
         length = len(items) if length is None else length
@@ -247,7 +292,11 @@ def _items_of(base: Any, value: object) -> list[object]:
 def _short(text: str | bytes) -> object:
     if type(text) is str and " at 0x" in text:  # a default `repr` shows the true address
         return _ADDRESS.sub("", text[:_MOST_CHARACTERS])
-    return text if len(text) <= _MOST_CHARACTERS else (len(text), text[:_MOST_CHARACTERS])
+    return (
+        text
+        if len(text) < _LONG_TEXT
+        else len(text) ^ hash(text[:_MOST_CHARACTERS]) ^ hash(text[-_LONG_TEXT:])
+    )
 
 
 def _nothing(thing: object) -> list[object]:

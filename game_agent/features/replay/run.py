@@ -59,6 +59,7 @@ class Run:
             if type(module) is ModuleType and name.partition(".")[0] != "hitstop":
                 patcher.catch_up_in(module)
         patcher.replace(engines.services, "picture_due", self.checks.picture_due)
+        self.checks.start()
         patcher.replace(ticks, "announce", self._on_tick)
         gc.callbacks.append(self._on_collection)
         patcher.on_undo(self._forget_collector)

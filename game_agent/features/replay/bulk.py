@@ -1,0 +1,83 @@
+"""Digests of many plain values at once: long lists of numbers, arrays, and sets."""
+
+import marshal
+import sys
+from collections.abc import Callable
+from itertools import chain
+from types import CodeType
+from typing import Any
+from zlib import crc32
+
+from ...runtime.game_modules import GameModules
+from ...world.gate import gate
+
+_NUMBERS = frozenset((type(None), bool, int, float))
+_HASHED_BY_VALUE = frozenset((bool, int, str, bytes))
+_WITHOUT_REFERENCES = 2  # the last form of `marshal` that does not depend on which items are one object
+_LEAVE_MEMORY_AS_IT_IS = frozenset(("empty", "empty_like"))
+_WINDOWS_IN_A_CHECK = 4
+
+
+class Bulk:
+    """Each check reads a window of a long container, and the next check the next one."""
+
+    def __init__(self, game_modules: GameModules) -> None:
+        self._game_modules = game_modules
+        self._turn = self._window = self._left = 0
+        self._arrays_are_filled = True
+
+    def watch_for_empty_arrays(self) -> None:
+        """What `numpy.empty` has left in an array differs in a replay, and no array tells who made it."""
+        gate.patcher.audit("exec", self._on_exec)
+
+    def begin(self, turn: int, window: int) -> None:
+        self._turn, self._window, self._left = turn, window, window * _WINDOWS_IN_A_CHECK
+
+    def reader_of(self, kind: type) -> Callable[[Any], list[object]] | None:
+        if kind is bytearray or (kind.__module__, kind.__name__) == ("array", "array"):
+            return lambda items: [len(items), crc32(items[self._next_window(len(items))])]
+        if kind.__module__ == "numpy" and (numpy := sys.modules.get("numpy")):
+            if kind is numpy.ndarray:
+                return self._of_numpy_array
+            if issubclass(kind, (numpy.number, numpy.bool_)):
+                return lambda number: [number.item()] if self._arrays_are_filled else []
+        return None
+
+    def of_sequence(self, base: Any, items: object) -> int:
+        window = base.__getitem__(items, self._next_window(base.__len__(items)))
+        is_plain = _NUMBERS.issuperset(map(type, window))
+        return crc32(marshal.dumps(window, _WITHOUT_REFERENCES)) if is_plain else 0
+
+    def of_set(self, base: Any, items: object) -> int:
+        """0 if a hash in it might come from an address."""
+        if (length := base.__len__(items)) > min(self._window, self._left):
+            return 0
+        self._left -= length
+        members = list(base.__iter__(items))
+        kinds = set(map(type, members))
+        if kinds == {tuple}:
+            kinds = set(map(type, chain.from_iterable(members)))
+        return sum(map(hash, members)) if kinds <= _HASHED_BY_VALUE else 0
+
+    def _of_numpy_array(self, array: Any) -> list[object]:
+        owner = array.base if type(array.base) is type(array) else array  # or it shows a window's pixels, say
+        has_no_padding = array.dtype.kind in "biuf" and array.itemsize <= 8
+        if not (self._arrays_are_filled and owner.flags.owndata and has_no_padding):
+            return [array.size]
+        return [array.size, crc32(array.flat[self._next_window(array.size)].tobytes())]
+
+    def _next_window(self, length: int) -> slice:
+        start = self._turn % (-(-length // self._window) or 1) * self._window
+        size = min(self._window, length - start, self._left)
+        self._left -= size
+        return slice(start, start + size)
+
+    def _on_exec(self, code: object) -> None:
+        if type(code) is CodeType and self._arrays_are_filled and not code.co_filename.startswith("<"):
+            if self._game_modules.has_file(code.co_filename):
+                self._arrays_are_filled = not _may_make_empty_arrays(code)
+
+
+def _may_make_empty_arrays(code: CodeType) -> bool:
+    nested = (each for each in code.co_consts if type(each) is CodeType)
+    return not _LEAVE_MEMORY_AS_IT_IS.isdisjoint(code.co_names) or any(map(_may_make_empty_arrays, nested))
