@@ -270,6 +270,24 @@ def test_window_objects_and_opengl(tmp_path, screen):
     assert "shown 0" in assert_replays(tmp_path, printed, env=screen.env).stderr
 
 
+def test_a_full_screen_that_sdl_replaces_at_the_first_flip(tmp_path, screen):
+    game = write_game(
+        tmp_path,
+        """
+        import pygame
+        screen = pygame.display.set_mode((800, 600), pygame.FULLSCREEN)
+        for number in range(8):
+            pygame.event.get()
+            pygame.display.update(screen.fill("red", (number, 0, 1, 9)))
+            pygame.time.wait(30)
+        for _ in range(2):
+            pygame.event.get()
+            pygame.display.flip()
+        """,
+    )
+    assert assert_replays(tmp_path, record(tmp_path, game, env=screen.env)).tick == 10
+
+
 def test_a_screen_of_another_format(tmp_path):
     game = write_game(
         tmp_path,
@@ -316,8 +334,12 @@ def test_a_device_that_is_not_recorded_ends_the_recording(tmp_path):
         import pygame
         from pygame._sdl2 import audio
         pygame.init()
+        pygame.mixer.quit()
+        pygame._sdl2.init_subsystem(pygame._sdl2.INIT_AUDIO)
         name = audio.get_audio_device_names(False)[0]
-        print(audio.AudioDevice(name, False, 8000, audio.AUDIO_S16, 1, 512, 0, print).frequency)
+        device = audio.AudioDevice(name, False, 8000, audio.AUDIO_S16, 1, 512, 0, lambda *_: None)
+        device.pause(1)
+        print(device.frequency)
         """,
     )
     with start_recording(tmp_path, game) as process:

@@ -18,6 +18,7 @@ class Frames:
     def __init__(self, pygame: Any, services: EngineServices) -> None:
         self.native_handle = 0  # of the `Window` object that was drawn last
         self.get_events, self.pump = pygame.event.get, pygame.event.pump  # which count as no turn of the loop
+        self.may_lose_pixels = False  # a recording has seen a resize since the last whole frame
         self.reaches_sdl = True  # not where a replay has its own pixels, which SDL's would replace
         self._pygame, self._services = pygame, services
         self._lead = LeadWindow()
@@ -116,6 +117,8 @@ class Frames:
         self._has_turned = self._has_turned and False
         if not self.reaches_sdl:
             show = _show_nothing
+        elif self.may_lose_pixels and not is_partial and self.surface:
+            show, self.may_lose_pixels = partial(_show_and_keep, self.surface, show), False
         if is_new:
             self._end_frame(self.surface, show)
             return
@@ -200,6 +203,16 @@ class Frames:
                     renderer, self._image_of(patch)
                 )
                 texture.draw(dstrect=(patch.x, patch.y, patch.width, patch.height))
+
+
+def _show_and_keep(surface: Any, show: Callable[[list[Any]], object], rectangles: list[Any]) -> None:
+    """SDL may hand the surface new memory here, with whatever was in it. A replay could not follow that."""
+    size, pixels = surface.get_size(), surface.get_buffer().raw
+    show(rectangles)
+    if (size, len(pixels)) == (surface.get_size(), surface.get_buffer().length):
+        surface.get_buffer().write(pixels)
+    else:
+        surface.fill(0)
 
 
 def _show_nothing(rectangles: list[Any]) -> None:

@@ -64,6 +64,8 @@ class Events:
             if is_taken:
                 self._posted.has_come(ticket)
             return [event.type, ticket]
+        if event.type == self._pygame.WINDOWSIZECHANGED:
+            self._frames.may_lose_pixels = True
         if details.get("window") is not None:
             details = details | {"window": id(details["window"])}
         return [event.type, details]

@@ -13,7 +13,7 @@ _INFO = (
 _UNRECORDED = (
     ("pygame.camera", "init", "a camera"),
     ("pygame.midi", "init", "MIDI"),
-    ("pygame._sdl2.audio", "AudioDevice.__init__", "an audio device of its own"),
+    ("pygame._sdl2.audio", "AudioDevice.pause", "an audio device of its own"),  # it starts paused
     ("pygame._sdl2.mixer", "set_post_mix", "a callback of the mixer's"),
 )
 
