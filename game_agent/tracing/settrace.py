@@ -25,6 +25,14 @@ _SUSPENDED = ("YIELD_VALUE", "RESUME")
 _JUMP_TO_ITSELF = bytes([dis.opmap["JUMP_BACKWARD"], 1])
 
 
+class _SelfInstalling(partial[Any]):
+    """On 3.11 `sys.settrace` may refuse, and kill a new thread. We call it as `threading` tests its hook."""
+
+    def __bool__(self) -> bool:
+        set_trace(self.func)
+        return False
+
+
 class SettraceTracer(Tracer):
     name = "settrace"
     watching_is_free = False
@@ -164,7 +172,10 @@ class SettraceTracer(Tracer):
 
     def _catch_new_threads(self, on: bool) -> None:
         if on:
-            self._new_threads.replace(threading, "_trace_hook", self._on_first_event)
+            hook = (
+                _SelfInstalling(self._on_first_event) if sys.version_info < (3, 12) else self._on_first_event
+            )
+            self._new_threads.replace(threading, "_trace_hook", hook)
             self._new_threads.wrap(_thread, "start_new_thread", self._start_traced_thread)
         else:
             self._new_threads.undo()

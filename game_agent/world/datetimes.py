@@ -38,6 +38,7 @@ class _ClassMethod:
 
     def __init__(self, function: Callable[..., Any]) -> None:
         self._function, self._bind = function, MethodType
+        update_wrapper(self, function)
 
     def __get__(self, instance: object, kind: type) -> Any:
         return self._bind(self._function, kind)

@@ -34,9 +34,9 @@ def test_errors_that_are_kept_or_cleaned_up_after(run):
     assert (in_foreign_loop, plain) == ("", "")
     assert after_finally.startswith("a `finally` in with_finally has run since")
     assert after_except.startswith("an `except` in with_except has run since")
-    assert notices(game) == [
-        "a future has kept a ValueError, so nothing stops; `catch ValueError` stops at its raise"
-    ]
+    future, crash = notices(game)
+    assert future == "a future has kept a ValueError, so nothing stops; `catch ValueError` stops at its raise"
+    assert crash.startswith("the recording of this crash is kept")
     assert game.output() == "heard boom\ntidy\n"
 
 
@@ -68,7 +68,7 @@ def test_a_limit_from_before_the_host_is_on_the_console_and_reaches_each_host(st
         "sys.stdin.read()\n"
     )
     first = start_host()
-    game = first.start_game("game.py", launcher=False)
+    game = first.start_game("game.py", "+debuggerrecord", "off", launcher=False)
     first.wait_for("joined")
     first.send("continue &")
     first.wait_for_output("running")

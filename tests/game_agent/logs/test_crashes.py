@@ -30,6 +30,7 @@ def test_a_game_from_another_terminal_shows_its_stack(start_host, tmp_path, argu
     game.wait()
     host.wait_for("exited")
     assert PLACE in host.all("log")[0]["stack"]
+    host.quit()  # it holds the unsaved recording until then
     assert not list(temporary.iterdir())
 
 
