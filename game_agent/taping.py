@@ -56,6 +56,7 @@ def _start_recording(
         RecordingRequests(agent.hooks, agent.dispatcher, agent.outbox, run, why_not)
     if run and agent:
         agent.hooks.detached.add(run.on_detach)
+        agent.hooks.stop_begins.add(run.recorder.flush)  # before the user edits what has just been imported
         DeedRecording(run.recorder, agent.control, GameModules(project), run.checks)
     if run:
         run.ended_early.add(partial(_say_end, run, agent))

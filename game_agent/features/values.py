@@ -24,7 +24,7 @@ from ..control.evaluations import Evaluations
 from ..inspection.attributes import Property, attributes, native_of
 from ..inspection.evaluate import Snippet
 from ..inspection.handles import Handles, Node, ValueNode
-from ..inspection.passive import read_passively, visible_names
+from ..inspection.passive import read_passively, reads_through_code, visible_names
 from ..inspection.previews import LONG, Previewer
 from ..inspection.values import Inspector
 from ..runtime.limits import explain
@@ -78,7 +78,9 @@ class Values:
         scope = self._evaluations.scope_of(request.stop, request.frame, snippet.names)
         if request.passive:
             value = self._run(lambda: read_passively(request.text, scope.frame, scope.names))
-        elif snippet.may_have_effects:
+        elif snippet.may_have_effects or self._run(
+            lambda: reads_through_code(request.text, scope.frame, scope.names)
+        ):
             details = [request.text, request.statements, bool(request.stop)]
             kind = "statement" if request.statements else "expression"
             deed = Deed(

@@ -27,6 +27,23 @@ def read_passively(text: str, frame: FrameType | None, extra: Mapping[str, objec
     return _read(tree, visible_names(frame, extra), enclosing_class(frame.f_code) if frame else "")
 
 
+def reads_through_code(text: str, frame: FrameType | None, extra: Mapping[str, object]) -> bool:
+    """Whether an attribute or an item in it may be made by code, as a property's and a defaultdict's are."""
+    try:
+        links = [
+            it for it in ast.walk(parse_expression(text)) if isinstance(it, ast.Attribute | ast.Subscript)
+        ]
+    except BAD_SOURCE:
+        return False
+    if not links:
+        return False
+    names, owner = visible_names(frame, extra), enclosing_class(frame.f_code) if frame else ""
+    try:
+        return any(type(_read(link, names, owner)) is Property for link in links)
+    except Exception:  # the expression itself is about to say so, if that is an error
+        return True
+
+
 def _read(node: ast.expr, names: dict[str, Any], owner: str) -> Any:
     value = MISSING
     if isinstance(node, ast.Name):

@@ -21,10 +21,11 @@ _WINDOWS_IN_A_CHECK = 4
 class Bulk:
     """Each check reads a window of a long container, and the next check the next one."""
 
+    _arrays_are_filled = True  # for the whole run
+
     def __init__(self, game_modules: GameModules) -> None:
         self._game_modules = game_modules
         self._turn = self._window = self._left = 0
-        self._arrays_are_filled = True
 
     def watch_for_empty_arrays(self) -> None:
         """What `numpy.empty` has left in an array differs in a replay, and no array tells who made it."""
@@ -40,7 +41,7 @@ class Bulk:
             if kind is numpy.ndarray:
                 return self._of_numpy_array
             if issubclass(kind, (numpy.number, numpy.bool_)):
-                return lambda number: [number.item()] if self._arrays_are_filled else []
+                return lambda number: [number.item()] if Bulk._arrays_are_filled else []
         return None
 
     def of_sequence(self, base: Any, items: object) -> int:
@@ -62,7 +63,7 @@ class Bulk:
     def _of_numpy_array(self, array: Any) -> list[object]:
         owner = array.base if type(array.base) is type(array) else array  # or it shows a window's pixels, say
         has_no_padding = array.dtype.kind in "biuf" and array.itemsize <= 8
-        if not (self._arrays_are_filled and owner.flags.owndata and has_no_padding):
+        if not (Bulk._arrays_are_filled and owner.flags.owndata and has_no_padding):
             return [array.size]
         return [array.size, crc32(array.flat[self._next_window(array.size)].tobytes())]
 
@@ -73,9 +74,9 @@ class Bulk:
         return slice(start, start + size)
 
     def _on_exec(self, code: object) -> None:
-        if type(code) is CodeType and self._arrays_are_filled and not code.co_filename.startswith("<"):
+        if type(code) is CodeType and Bulk._arrays_are_filled and not code.co_filename.startswith("<"):
             if self._game_modules.has_file(code.co_filename):
-                self._arrays_are_filled = not _may_make_empty_arrays(code)
+                Bulk._arrays_are_filled = not _may_make_empty_arrays(code)
 
 
 def _may_make_empty_arrays(code: CodeType) -> bool:

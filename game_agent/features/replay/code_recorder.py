@@ -24,6 +24,7 @@ MODULES_NOTE = "modules"  # lists of [name, file or None, the package's folders 
 BINARIES_NOTE = "binaries"  # [path, size, time] of a large zip or a native module, which is an asset
 IMPORT = Source("an import", key=lambda name, is_found: name)  # of a module that has once been missing
 _MOST_IN_A_NOTE = 200
+_MOST_READ_AT_ONCE = 32  # before an edit can come. The rest of a large game waits for a flush or a stop.
 _MOST_EMBEDDED_BYTES = 16 << 20
 
 
@@ -130,7 +131,9 @@ class CodeRecorder:
     def _on_loading(self, status: dict[str, Any], loader: object, path: str) -> None:
         if self._is_games(path):
             full = os.path.normpath(path) if path.startswith(os.sep) else self._disk.path_of(path)
-            self._loads.append(_Load(full, status["mtime"], status["size"]))
+            self._loads.append(load := _Load(full, status["mtime"], status["size"]))
+            if len(self._loads) <= _MOST_READ_AT_ONCE:
+                self._read(load)
 
     def _before_change(self, path: str) -> None:
         for load in list(self._loads):
