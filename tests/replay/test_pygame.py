@@ -99,6 +99,30 @@ def test_posted_events_timers_and_clocks(tmp_path):
     assert assert_replays(tmp_path, printed).tick == 8
 
 
+def test_a_thread_has_its_turn_before_pygame_quits(tmp_path):
+    game = write_game(
+        tmp_path,
+        """
+        import ctypes, threading, pygame
+        screen, widths = pygame.display.set_mode((40, 30)), []
+        def load():
+            pygame.time.wait(20)
+            widths.append(screen.get_width())
+            pygame.time.wait(0)
+            reads.append(True)
+        reads = []
+        loader = threading.Thread(target=load)
+        loader.start()
+        while not reads and not ctypes.CDLL(None).getenv(b"REPLAYED"):  # a wait that the gate does not see
+            pass
+        pygame.quit()
+        loader.join()
+        print(widths)
+        """,
+    )
+    assert_replays(tmp_path, record(tmp_path, game), env={"REPLAYED": "1"})
+
+
 def test_a_replay_neither_waits_nor_plays(tmp_path):
     write_game(tmp_path, TRUTH, "truth.py")
     game = write_game(

@@ -21,6 +21,7 @@ _KEYS = (
 )
 _ESCAPE_SHARE = 0.005  # it ends most games
 _START_SECONDS = 120
+_LEAST_SECONDS = 8  # of a run, since some games fail if they are closed while they load
 _END_SECONDS = 3
 
 
@@ -59,7 +60,7 @@ def play_and_verify(screen, arguments, folder, seconds, seed, cwd=None, opening=
             quiet = {"stdin": subprocess.DEVNULL, "stdout": log, "stderr": log}
             with subprocess.Popen(command, cwd=cwd or folder, env=environment, **quiet) as game:
                 try:
-                    played = hand.play(game, seconds - result.seconds)
+                    played = hand.play(game, max(seconds - result.seconds, min(seconds, _LEAST_SECONDS)))
                 finally:
                     game.kill()
         result.seconds += played

@@ -3,7 +3,7 @@
 from functools import cache
 from typing import Any
 
-from ...kit import Source, gate
+from ...kit import Nature, Source, as_game, gate
 from .tables import Call, arguments, declare_commands, declare_getters
 
 _INFO = (
@@ -32,6 +32,18 @@ def declare_display(display: Any) -> None:
     declare_getters(display, "display", "get_wm_info", save=_save_handles, load=lambda found, _: dict(found))
     results = {"iconify": True, "set_gamma": True, "set_gamma_ramp": True, "message_box": 0}
     declare_commands(display, "display", results | {"set_window_position": None})
+
+
+def order_quits(*modules: Any) -> None:
+    """Or a replay would close what a thread has yet to use. It is no door: it may run the game's code."""
+    take_turn = gate.through(Source("pygame.quit", Nature.ORDER, when=lambda: gate.has_threads), lambda: None)
+
+    def quit(plain: Call, /, *args: Any, **kwargs: Any) -> Any:
+        as_game(take_turn)
+        return plain(*args, **kwargs)
+
+    for module in modules:
+        gate.patcher.wrap(module, "quit", quit)
 
 
 def declare_machine() -> None:

@@ -7,7 +7,7 @@ from ..frames import Frames
 from .clocks import declare_clocks
 from .events import Events
 from .keys import Keys
-from .machine import declare_display, declare_machine
+from .machine import declare_display, declare_machine, order_quits
 from .pads import Pads
 from .sound import declare_sound
 from .surfaces import Surfaces
@@ -29,6 +29,7 @@ def declare_all(pygame: Any, frames: Frames) -> Surfaces:
     declare_clocks(pygame, frames)
     declare_display(pygame.display)
     declare_machine()
+    order_quits(pygame, pygame.display)
     gate.patcher.after_import("pygame.mixer", declare_sound)
     gate.patcher.catch_up_in(pygame)
     return surfaces
