@@ -75,11 +75,11 @@ def wrapper(original: Callable[..., Any], around: Around, is_wanted: Callable[[]
         try:
             return around(call_original, *args, **kwargs)
         except BaseException as error:
-            if _came_through_game(error):
+            if (was_called and not results) or _came_through_game(error):
                 if (caller := sys._getframe().f_back) and not is_agent_frame(caller):
                     hide_our_frames(error)
                 raise
-            if (was_called and not results) or not isinstance(error, Exception):
+            if not isinstance(error, Exception):
                 raise
             report = traceback_text(error) if _is_fault(error) else ""
         # If this raises too, the game's arguments were wrong, and `around` is not to blame.

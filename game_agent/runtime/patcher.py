@@ -1,10 +1,12 @@
 """The one way to change anything that is not ours, so that it can be undone in any order."""
 
 import os
+import sys
 from collections.abc import Callable
 from functools import partial, update_wrapper
+from operator import getitem
 from types import FunctionType
-from typing import Any
+from typing import Any, Self
 
 from . import audit, faults
 from .cpython.objects import set_on_class
@@ -117,8 +119,16 @@ class _BuiltIn:
     def __repr__(self) -> str:
         return repr(self.__wrapped__)
 
-    def __reduce__(self) -> str:
-        return self.__name__
+    def __reduce__(self) -> Any:
+        """Its own module may have another under that name, as `posix` has for a function of `os`."""
+        at_home = getattr(sys.modules.get(self.__module__), self.__name__, self)
+        return self.__name__ if at_home is self else (getitem, ((at_home,), 0))
+
+    def __copy__(self) -> Self:
+        return self
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self
 
 
 def _peel(layer: _Layer) -> None:

@@ -24,6 +24,7 @@ from .source import NOTHING, Call, Nature, Source
 from .tape import Lane, Tape
 
 _GAME, _AGENT = Caller.GAME, Caller.AGENT
+_NAP_SECONDS, _NAPS = 0.1, 20  # many, so that one stall of a busy machine does not use up the patience
 
 
 class Gate:
@@ -33,7 +34,8 @@ class Gate:
         self.lanes: dict[int, Lane] = {}  # by thread. One that native code or a door has started has none.
         self.has_threads = False
         self.folder = ""  # a replay's own: the one place where it may write
-        self._leading = new_lock()
+        leading = new_lock()
+        self._take_lead, self._leave_lead = leading.acquire, leading.release  # before these are sources
         self.callers = Callers(lambda namespace: False)
         self.in_condition: Callable[[FrameType], bool] | None = None  # set once one has been compiled in
         self.callbacks: dict[str, Callable[[Any], object]] = {}  # what a replay does for each `call_back`
@@ -81,11 +83,13 @@ class Gate:
                 return plain(*args, **kwargs)
             try:
                 lane = self.lanes.get(get_ident())
-                if not lane or lane.is_inside or (when and not _applies(when, args, kwargs)):
+                if not lane or lane.is_inside:
                     return plain(*args, **kwargs)
-                caller = self._caller(tape, lane, getframe().f_back)
-                if caller is _AGENT:
+                applies = _ask(when, args, kwargs) if when else True
+                if not applies or (caller := self._caller(tape, lane, getframe().f_back)) is _AGENT:
                     return plain(*args, **kwargs)
+                if applies is NOTHING:
+                    return _unforeseen(tape, source, plain, args, kwargs)
                 return self._pass(tape, lane, caller, source, plain, args, kwargs)
             except BaseException as error:
                 hide_our_frames(error)
@@ -191,10 +195,8 @@ class Gate:
                 return tape.look(source, call, args, kwargs) if tape.is_replay else call(*args, **kwargs)
             key = NOTHING
             if source.key:
-                try:
-                    key = source.key(*args, **kwargs)
-                except (TypeError, ValueError):  # the call itself is about to say what is wrong
-                    caller = None
+                if (key := _ask(source.key, args, kwargs)) is NOTHING:
+                    return _unforeseen(tape, source, call, args, kwargs)
             elif type(caller) is str and source.nature is Nature.ORDER:
                 caller = None
             elif type(caller) is str:
@@ -209,9 +211,13 @@ class Gate:
                     return tape.recorded(lane, source, call, args, kwargs)
                 return tape.fact(lane, source, key, call, args, kwargs)
             if source.leads:
-                with self._leading:
+                if not (self._take_lead(False) or self._wait_for_lead(tape)):
+                    return call(*args, **kwargs)
+                try:
                     tape.write(lane, source, key, None, False, args, kwargs)
                     return call(*args, **kwargs)
+                finally:
+                    self._leave_lead()
             try:
                 lane.is_calling = key is NOTHING
                 if lane.before_call and lane.is_calling:
@@ -222,25 +228,47 @@ class Gate:
                 tape.write(lane, source, key, error, True, args, kwargs)
                 raise
             lane.is_calling = False
-            if self.has_threads and source.nature is Nature.ORDER:
-                with self._leading:  # what it saves may depend on the entries before it
-                    tape.write(lane, source, key, result, False, args, kwargs)
-            else:
+            if not self.has_threads or source.nature is not Nature.ORDER:
                 tape.write(lane, source, key, result, False, args, kwargs)
+            elif self._take_lead(False) or self._wait_for_lead(tape):
+                try:  # what it saves may depend on the entries before it
+                    tape.write(lane, source, key, result, False, args, kwargs)
+                finally:
+                    self._leave_lead()
             return result
         finally:
             lane.is_inside = False
+
+    def _wait_for_lead(self, tape: Tape) -> bool:
+        """The collector may run a `__del__` on the thread that has it, and that may wait for this one."""
+        for _ in range(_NAPS):
+            if self._take_lead(True, _NAP_SECONDS):
+                return True
+            if self.tape is not tape:
+                return False
+        tape.give_up("a thread was held up in the middle of a handover, as by a finalizer that waits")
+        return False
 
 
 def _is_aside(lane: Lane) -> bool:
     return (lane.is_aside or get_ident() in in_agent) and not lane.acts_for_user
 
 
-def _applies(when: Call, args: Any, kwargs: Any) -> bool:
+def _ask(question: Call, args: Any, kwargs: Any) -> Any:
+    """`NOTHING` if it can make no sense of the arguments."""
     try:
-        return bool(when(*args, **kwargs))
-    except (TypeError, ValueError):  # the call itself is about to say what is wrong
-        return False
+        return question(*args, **kwargs)
+    except RecursionError:
+        raise
+    except Exception:
+        return NOTHING
+
+
+def _unforeseen(tape: Tape, source: Source, call: Call, args: Any, kwargs: Any) -> Any:
+    result = call(*args, **kwargs)  # as a rule it raises, and so tells the game what is wrong
+    if not tape.is_replay:
+        tape.give_up(f"{source.name} was called in a way that cannot be recorded")
+    return result
 
 
 gate = Gate()

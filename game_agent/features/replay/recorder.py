@@ -13,6 +13,7 @@ from ....recording.chunks import digest_of
 from ....recording.entries import DEFINITION, Role
 from ....recording.writer import Writer
 from ...runtime import forks
+from ...runtime.cpython.stack_room import with_room
 from ...runtime.errors import describe_error
 from ...runtime.hooks import Hook
 from ...runtime.threads import InAgent, spawn
@@ -55,6 +56,7 @@ class Recorder(Tape):
         self._holds = {""}
         self._lock = forks.new_lock()
         self._closed = Event()
+        self._fail = with_room(self._give_up_for)  # the error may be that the stack is full
         spawn(self._flush_often)
 
     def begin(self, lane: Lane) -> None:
@@ -78,13 +80,13 @@ class Recorder(Tape):
                 result = [result, source.about(*args, **kwargs)]
             self._append(lane, Role.ERROR if failed else Role.RESULT, source.name, result)
         except Exception as error:
-            self.give_up(f"{source.name} gave what cannot be recorded ({describe_error(error)})")
+            self._fail(f"{source.name} gave what", error)
 
     def write_call(self, lane: Lane, name: str, data: object) -> None:
         try:
             self._append(lane, Role.CALL, name, data)
         except Exception as error:
-            self.give_up(f"{name} cannot be recorded ({describe_error(error)})")
+            self._fail(name, error)
 
     def thread_begins(self, lane: Lane) -> None:
         self._pens[lane.number] = _Pen()
@@ -126,9 +128,12 @@ class Recorder(Tape):
             problem = self._write_waiting()
             try:
                 self.writer.add_note("end", problem or why, is_last=True)
-            except OSError:
-                return True  # the disk is full, and what is on it still plays
+            except (OSError, ValueError):
+                return True  # the disk is full, or a child has closed the file. What is in it still plays.
             return True
+
+    def _give_up_for(self, what: str, error: Exception) -> None:
+        self.give_up(f"{what} cannot be recorded ({describe_error(error)})")
 
     def _write_waiting(self) -> str:
         """Returns the problem, if there is one."""

@@ -73,6 +73,11 @@ class _Sightings:
         if (true := self._true(thing)) not in self.given and self._follow(thing, true):
             self.early[true] = true
 
+    def forget_all(self) -> None:
+        """A weak reference's callback would swallow what a signal's handler raises in it."""
+        self._references.clear()
+        self.given.clear()
+
     def _read(self, lane: int, thing: object, true: int) -> int:
         # A fact is stored only if it changes, and the next object may have this address too. So a bit flips.
         subject = lane, _name_of_class(thing)
@@ -92,14 +97,18 @@ class _Sightings:
             return False
         elif kind not in self._finalized:
             self._finalized.add(kind)
-            gate.patcher.replace(kind, "__del__", self._finalizer(getattr(kind, "__del__", None)))
+            gate.patcher.replace(kind, "__del__", self._finalizer(kind))
         return True
 
-    def _finalizer(self, own: Callable[[object], None] | None) -> Callable[[object], None]:
+    def _finalizer(self, kind: Any) -> Callable[[object], None]:
+        own = kind.__del__ if "__del__" in vars(kind) else None
+
         def __del__(thing: object) -> None:
             try:
                 if own:
                     own(thing)
+                elif inherited := getattr(super(kind, thing), "__del__", None):  # a subclass has a say in it
+                    inherited()
             finally:
                 self._forget(self._true(thing))
 
@@ -145,6 +154,9 @@ class Addresses:
             gate.patcher.after_import(module, partial(_follow_classes, names))
         if gate.is_replay:
             self._hashes.pin(main_thread())
+        else:
+            gate.patcher.on_undo(self._hashes.forget_all)
+            gate.patcher.on_undo(self._ids.forget_all)
         gate.patcher.after_import("concurrent.futures._base", _order_futures)
         gate.patcher.on_undo(self._sparing.undo)
         gate.patcher.audit("exec", self._on_exec)

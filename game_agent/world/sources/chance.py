@@ -22,7 +22,8 @@ def declare() -> None:
 
     def seed(plain: Call, generator: object, /, *given: Any) -> Any:
         """Without a seed, `random` would ask the system for one from C."""
-        return plain(generator, *([as_game(new_seed)] if given in ((), (None,)) else given))
+        has_none = not given or (len(given) == 1 and given[0] is None)
+        return plain(generator, *([as_game(new_seed)] if has_none else given))
 
     gate.patcher.wrap(_random.Random, "seed", seed)
     after_library("uuid", _declare_uuid)

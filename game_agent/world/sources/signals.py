@@ -2,7 +2,8 @@
 
 Python runs a handler between any two instructions, and a replay could not find that place again. So a signal
 that comes between two readings waits for the next, as if it had been sent that much later. If none comes
-soon, the recording ends and the handler runs.
+soon, the recording ends and the handler runs. So it does at once for a timeout, which is meant to cut short
+the very code that is running.
 """
 
 import _signal  # type: ignore[import-not-found]
@@ -30,7 +31,14 @@ _NEW_HANDLER = Source("signal.signal", Nature.ORDER)
 # The agent's handlers are not the game's. asyncio's does nothing: it reads the signal from a socket.
 _UNRECORDED = ("hitstop.game_agent", "asyncio.unix_events")
 
-_waiting: dict[int, Call] = {}
+_TIMERS = {
+    getattr(_signal, f"SIG{name}"): getattr(_signal, f"ITIMER_{timer}")
+    for name, timer in (("ALRM", "REAL"), ("VTALRM", "VIRTUAL"), ("PROF", "PROF"))
+    if hasattr(_signal, f"ITIMER_{timer}")
+}
+_get_timer = getattr(_signal, "getitimer", nothing)
+
+_waiting: dict[int, list[Call]] = {}  # one for each time that it came
 _overdue: set[int] = set()
 
 
@@ -67,19 +75,37 @@ class _Handler:
                 _end_replay_by(number)
             elif lane.is_calling and not lane.is_aside and get_ident() not in in_agent:
                 self.run(number)
-            elif was_overdue:
+            elif was_overdue or (_is_timeout(number) and frame and not is_agent_frame(frame)):
                 tape.give_up("a signal came while the game read nothing, where a replay could not place it")
-                self.games(number, frame)
-            elif number not in _waiting:
+                if frame and is_agent_frame(frame):  # the collector's callback, say, would swallow an error
+                    spawn(partial(_send_soon, number))
+                else:
+                    self.games(number, frame)
+            elif runs := _waiting.get(number):
+                runs.append(partial(self.run, number))
+            else:
                 lane.before_call = _run_waiting
-                wait = _waiting[number] = partial(self.run, number)
-                spawn(partial(_send_when_overdue, number, wait))
+                runs = _waiting[number] = [partial(self.run, number)]
+                spawn(partial(_send_when_overdue, number, runs))
         except BaseException as error:
             hide_our_frames(error)
             raise
 
     def run(self, number: int) -> None:
         gate.call_back(_NAME, number, self.games, number, _games_frame())
+
+
+def _is_timeout(number: int) -> bool:
+    """Of a timer that does not repeat."""
+    if number not in _TIMERS:
+        return False
+    timer: Any = _get_timer(_TIMERS[number])
+    return not timer[1]
+
+
+def _send_soon(number: int) -> None:
+    sleep(_PATIENCE_SECONDS / _NAPS)
+    send_again([number])
 
 
 def _send_when_overdue(number: int, wait: object) -> None:
@@ -94,7 +120,7 @@ def _send_when_overdue(number: int, wait: object) -> None:
 
 def _run_waiting() -> None:
     for number in list(_waiting):
-        if run := _waiting.pop(number, None):
+        for run in _waiting.pop(number, ()):
             run()
 
 

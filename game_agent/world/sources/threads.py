@@ -4,7 +4,6 @@ import _thread
 import sys
 import threading
 from collections import deque
-from collections.abc import Callable
 from itertools import count, islice
 from queue import Empty, SimpleQueue
 from typing import Any
@@ -55,7 +54,7 @@ def declare() -> None:
 def _declare_the_rest() -> None:
     """These would only slow a game that has one thread."""
     for kind in (_thread.LockType, _thread.RLock):
-        _declare(kind, "__enter__", load=_take_lock)
+        _declare_entering(kind)
         _declare(kind, "__exit__", load=_do, leads=True)
         _declare(kind, "locked")
     _declare(SimpleQueue, "get_nowait", save=_place_in_queue, load=_get)
@@ -72,6 +71,36 @@ def _declare_the_rest() -> None:
 def _declare(kind: type, name: str, **details: Any) -> None:
     label = f"{kind.__name__.strip('_')}.{name}"
     gate.declare(kind, name, Source(label, Nature.ORDER, when=_has_threads, **details))
+
+
+def _declare_entering(kind: Any) -> None:
+    """A plain `with` has no gap after it takes its lock. In ours a signal's handler may raise."""
+    plain, release = kind.__enter__, kind.release
+
+    def take(taken: list[bool], *args: Any, **kwargs: Any) -> bool:
+        if len(args) != 1 or kwargs:
+            return bool(plain(*args, **kwargs))
+        taken.extend(map(plain, args))  # all in C, so no handler runs between the two steps
+        return taken[0]
+
+    def load(was_taken: bool, call: Call, taken: list[bool], lock: Any, *args: Any, **kwargs: Any) -> bool:
+        return _take_lock(was_taken, call, lock)
+
+    read = gate.through(Source(f"{kind.__name__}.__enter__", Nature.ORDER, load=load), take)
+    pass_on, hide = as_game, hide_our_frames  # as globals they would be gone at shutdown
+
+    def enter(*args: Any, **kwargs: Any) -> Any:
+        taken: list[bool] = []
+        try:
+            return pass_on(read, taken, *args, **kwargs) if gate_.has_threads else plain(*args, **kwargs)
+        except BaseException as error:
+            if taken:
+                release(args[0])
+            hide(error)
+            raise
+
+    gate_ = gate
+    gate.patcher.stand_in(kind, "__enter__", enter)
 
 
 def _has_threads(*args: object, **kwargs: object) -> bool:
@@ -137,7 +166,7 @@ def _starter(plain: Call) -> Call:
                 if not gate.has_threads:
                     _declare_the_rest()
                     gate.has_threads = True
-                function = _in_lane(function, Lane(as_game(new_number)))
+                function = _InLane(function, Lane(as_game(new_number)))
             return plain(function, *args, **kwargs)
         except BaseException as error:
             hide_our_frames(error)
@@ -146,16 +175,22 @@ def _starter(plain: Call) -> Call:
     return start
 
 
-def _in_lane(function: Call, lane: Lane) -> Callable[..., None]:
-    def run(*args: Any, **kwargs: Any) -> None:
-        ident = _thread.get_ident()
+class _InLane:
+    def __init__(self, function: Call, lane: Lane) -> None:
+        self._function, self._lane = function, lane
+
+    def __repr__(self) -> str:
+        return repr(self._function)  # Python shows it with an error that ends the thread
+
+    def __call__(self, /, *args: Any, **kwargs: Any) -> None:
+        ident, lane = _thread.get_ident(), self._lane
         lane.is_inside = True
         gate.lanes[ident] = lane
         try:
             if tape := gate.tape:
                 tape.thread_begins(lane)
             lane.is_inside = False
-            as_game(function, *args, **kwargs)
+            as_game(self._function, *args, **kwargs)
         except BaseException as error:
             hide_our_frames(error)
             raise
@@ -164,5 +199,3 @@ def _in_lane(function: Call, lane: Lane) -> Callable[..., None]:
             if tape := gate.tape:
                 tape.thread_ends(lane)
             gate.lanes.pop(ident, None)
-
-    return run

@@ -2,6 +2,7 @@
 
 import operator
 from collections.abc import Callable, Mapping
+from types import ClassMethodDescriptorType
 from typing import Any
 
 from ...kit import Source, gate
@@ -29,8 +30,20 @@ def declare_property(kind: type, name: str, source: Source, write: Call | None =
 
 def declare_factory(kind: type, name: str, source: Source) -> None:
     """For a class method or a static one."""
-    if plain := getattr(kind, name, None):
+    if isinstance(method := vars(kind).get(name), classmethod | ClassMethodDescriptorType):
+        gate.patcher.replace(kind, name, _ClassMethod(source, method))
+    elif plain := getattr(kind, name, None):
         gate.patcher.replace(kind, name, staticmethod(gate.through(source, plain)))
+
+
+class _ClassMethod:
+    """It is bound to whichever subclass is asked, which the source does not get as an argument."""
+
+    def __init__(self, source: Source, plain: Any) -> None:
+        self._source, self._plain = source, plain
+
+    def __get__(self, instance: object, kind: type | None = None) -> Call:
+        return gate.through(self._source, self._plain.__get__(instance, kind))
 
 
 def arguments(*args: object, **kwargs: object) -> object:

@@ -7,7 +7,7 @@ from io import FileIO
 from types import BuiltinFunctionType
 from typing import Any
 
-from ....runtime.faults import as_game
+from ....runtime.faults import as_game, attempt
 from ....runtime.threads import hide_our_frames
 from ...gate import gate
 from ...source import Call, Nature, Source
@@ -112,14 +112,12 @@ def declare_change(owner: Any, name: str, source: Source, changed: Call) -> None
     """As `gate.declare`, for a function that may change the files `changed(...)`."""
     if not (plain := getattr(owner, name, None)):
         return
-    disk = Disk.current
+    disk, gate_ = Disk.current, gate  # as a global it would be gone at shutdown
 
     def change(*args: Any, **kwargs: Any) -> Any:
-        try:
-            paths = changed(*args, **kwargs)
-        except (TypeError, ValueError):  # the call itself is about to say what is wrong
-            paths = ()
-        for path in filter(None, paths):
+        if not gate_.tape:  # the game has kept this function past the recording's end
+            return plain(*args, **kwargs)
+        for path in filter(None, attempt(partial(changed, *args, **kwargs)) or ()):
             disk.before_change(path)
         try:
             return as_game(plain, *args, **kwargs)
