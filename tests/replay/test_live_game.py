@@ -132,7 +132,8 @@ def test_no_signal_is_lost_and_none_leaves_a_lock_taken(tmp_path):
         print(lock._is_owned())
         """,
     )
-    assert record(tmp_path, game) == (printed := "[1, 1, 1]\nFalse\n")
+    printed = record(tmp_path, game)
+    assert printed == "[1, 1, 1]\nFalse\n"
     assert_replays(tmp_path, printed)
 
 
