@@ -32,6 +32,7 @@ class Gate:
         self.tape: Tape | None = None
         self.patcher = Patcher()  # undone when the recording ends
         self.lanes: dict[int, Lane] = {}  # by thread. One that native code or a door has started has none.
+        self.idents: set[int] = set()  # of every thread that has had a lane. A replay's are others.
         self.has_threads = False
         self.folder = ""  # a replay's own: the one place where it may write
         leading = new_lock()

@@ -46,6 +46,27 @@ def test_sets_of_objects_and_ids_replay(tmp_path):
     assert "Exception ignored" not in assert_replays(tmp_path, printed, ELSEWHERE).stderr
 
 
+def test_sets_of_callbacks_replay(tmp_path):
+    game = write_game(
+        tmp_path,
+        """
+        class Ear:
+            def __init__(self, n): self.n = n
+            def hear(self): return self.n
+            def ignore(self): return -self.n
+        ears = [Ear(n) for n in range(20)]
+        listeners = {each.hear for each in ears} | {each.ignore for each in ears}
+        listeners |= {(lambda n=n: n + 100) for n in range(20)}
+        listeners.remove(ears[3].hear)
+        print([each() for each in listeners], [each.n for each in set(ears)])
+        print(hash(ears[0].hear) == id(ears[0]) >> 4 ^ id(Ear.hear) >> 4)
+        """,
+    )
+    printed = record(tmp_path, game)
+    assert printed.endswith("True\n")
+    assert_replays(tmp_path, printed, ELSEWHERE)
+
+
 def test_sprites_are_followed_once_a_later_module_has_a_set(tmp_path):
     write_game(tmp_path, "def order(sprites): return [each.n for each in set(sprites)]", "level.py")
     game = write_game(

@@ -38,11 +38,48 @@ def test_an_unrecorded_source_is_caught_at_its_tick(tmp_path, change, named):
     assert named in played.message
 
 
+HIDDEN = """
+import array, ctypes, numpy
+from hitstop.game_agent import tick
+def make_keeper():
+    kept = 0
+    def keep(value):
+        nonlocal kept
+        kept = value
+    return keep
+def make_listener():
+    while True:
+        heard = yield
+class Score(int):
+    pass
+closure, generator, long = make_keeper(), make_listener(), [0] * 3000
+next(generator)
+getenv = ctypes.CDLL(None).getenv
+getenv.restype = ctypes.c_char_p
+def read(place):
+    return int(getenv(b"OTHER_WAY") == place.encode())
+closure(read("closure")), generator.send(read("generator")), print(read("printed"))
+long[2777] = read("long")
+grid, score, raw = numpy.full((3, 3), read("grid")), Score(read("score")), array.array("b", [read("raw")])
+cells, text = {(0, read("cells"))}, "x" * 300 + str(read("text"))
+for _ in range(3):
+    tick()
+"""
+
+
+def test_an_unrecorded_value_is_caught_wherever_it_goes(tmp_path):
+    printed = record(tmp_path, write_game(tmp_path, HIDDEN))
+    assert_replays(tmp_path, printed)
+    for place in ("closure", "generator", "printed", "long", "grid", "score", "raw", "cells", "text"):
+        played = replay(tmp_path, env={"OTHER_WAY": place})
+        assert not played.is_exact and place in played.message.partition("differs")[0], played
+
+
 def test_a_check_runs_none_of_the_games_code_and_ignores_addresses(tmp_path):
     game = write_game(
         tmp_path,
         """
-        import functools, threading
+        import functools, numpy, sys, threading
         from hitstop.game_agent import tick
         class Noisy(list):
             def __init__(self): self.label, self.huge = object.__repr__(self), 10**5000
@@ -57,6 +94,9 @@ def test_a_check_runs_none_of_the_games_code_and_ignores_addresses(tmp_path):
         ring.append(ring)
         worker.start()
         worker.join()
+        MAIN, idents = threading.get_ident(), {"worker": worker.ident}
+        print(worker, MAIN, object(), file=sys.stderr)
+        unfilled = numpy.empty(9, int)
         for _ in range(3):
             tick()
         """,

@@ -72,6 +72,32 @@ def test_statements_jumps_and_reloads_replay_at_their_places(start_host, tracing
     assert lines[4].split("]")[1].split()[0] == "1041" and lines[9].split("]")[1].split()[0] == "-1"
 
 
+def test_logs_and_looks_that_run_the_games_code_replay(start_host, tmp_path):
+    write_game(tmp_path, "LEVEL = 1", "level.py")
+    game = """
+        import collections, logging, random, time, level
+        from hitstop.game_agent import configure, log, tick
+        configure(log="ai debug off")
+        class Enemy:
+            def __repr__(self): return f"{time.time()}"
+            @property
+            def roll(self): return random.random()
+        enemy, grid = Enemy(), collections.defaultdict(list)
+        for number in range(6):
+            logging.warning("%r", enemy), log("ai").debug("%r", enemy), log("ai").info("%r", enemy)
+            print(len(grid), random.random(), level.LEVEL)
+            tick()
+    """
+    host = start_host("run", "--record", "run.hitstop", write_game(tmp_path, game))
+    host.go("tick 2")
+    write_game(tmp_path, "LEVEL = 22", "level.py")  # just after its import
+    host.do("log ai debug on"), host.do("log ai info off")
+    host.value("enemy.roll"), host.value("grid[3]")
+    assert host.go() == "exit"
+    played = replay(tmp_path)
+    assert played.is_exact and played.stdout.splitlines()[-1].startswith("1 "), played
+
+
 def test_a_statement_in_a_running_game_replays(start_host, tmp_path):
     game = """
         import time

@@ -28,6 +28,7 @@ from zlib import crc32
 from ...engines.registry import engines
 from ...runtime.cpython.frame_locals import read_locals
 from ...runtime.game_modules import GameModules
+from ...world.gate import gate
 from .bulk import Bulk
 
 _Parts = Callable[[Any], Iterable[object]]
@@ -35,6 +36,7 @@ _ADDRESS = re.compile(r"(?<= at 0x)[0-9a-fA-F]+")
 _MOST_CHARACTERS = 4096
 _LONG_TEXT = 200
 _MOST_FIELDS = 64
+_LEAST_IDENT = 1 << 32  # a smaller number may equal a thread's by chance
 _LEAST_VALUES = 6  # for a variable, however many others there are
 _FRESH_STATE = 1 << 31, 624  # the first word and the position of a Mersenne Twister that has just been seeded
 _AS_THEY_ARE = frozenset((type(None), bool, float, complex))
@@ -111,7 +113,9 @@ class Digests:
             if (kind := type(value)) in _NOT_STATE and not (kind is FunctionType and self._cells(value)):
                 continue
             if kind in _SCALARS and name[:1].isupper():
-                constants.append(value)
+                constants.append(
+                    0 if kind is int and value > _LEAST_IDENT and value in gate.idents else value
+                )
             elif value is not sys.path and value is not sys.modules:
                 if not issubclass(kind, type) or self._is_games(value):
                     yield label.format(name), value
@@ -128,6 +132,7 @@ class Digests:
             if kind in _AS_THEY_ARE:
                 tokens.append(value)
             elif kind is int:
+                value = 0 if value > _LEAST_IDENT and value in gate.idents else value
                 tokens.append(hash(value) if value > 0 else ~hash(-value))
             elif kind is str or kind is bytes:
                 tokens.append(_short(value))

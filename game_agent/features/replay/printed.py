@@ -11,7 +11,7 @@ from ...runtime.game_modules import GameModules
 from ...runtime.threads import hide_our_frames, in_agent
 from ...world.gate import gate
 
-_ADDRESS = re.compile(r"0x[0-9a-fA-F]{6,}")  # a default `repr` shows the true one
+_MAYBE_ADDRESS = re.compile(r"0x[0-9a-fA-F]{6,}|[0-9]{12,16}")  # in a default `repr`, or a thread's ident
 
 
 class Printed:
@@ -37,9 +37,13 @@ class Printed:
             if gate_.tape and type(text := args[0]) is str and (caller := getframe().f_back):
                 is_games = self._is_games(caller.f_globals) and get_ident() not in in_agent
                 if is_games and gate_.lane_behind(caller):
-                    text = _ADDRESS.sub("", text) if "0x" in text else text
+                    text = _MAYBE_ADDRESS.sub(_unless_address, text)
                     added = crc32(text.encode(errors="replace"))
                     self.digest += added
             return count
 
         return write
+
+
+def _unless_address(match: re.Match[str]) -> str:
+    return "" if (text := match[0]).startswith("0x") or int(text) in gate.idents else text

@@ -44,6 +44,8 @@ class ReplayedRun(Run):
     def _depart(self, why: str) -> None:
         """It returns only if the departure has to wait until the game would next run."""
         is_news = not self.has_departed
+        if is_news and self.player.is_exhausted and why in self.player.notes("end"):
+            self._reach_end()  # the recording ended here, for the same cause
         if is_news:
             top = game_frames().get(get_ident())
             why += place_in_game(self._project, self._game_modules, top)

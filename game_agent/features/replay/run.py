@@ -68,6 +68,7 @@ class Run:
         patcher.on_immediate_exit(lambda _: self._on_exit())
         atexit.register(self._on_exit)  # the game's own handlers come later, and so run before it
         gate.lanes = {get_ident(): Lane(MAIN)}
+        gate.idents.add(get_ident())
         chance.seed_shared_generator()
 
     def stop(self) -> None:

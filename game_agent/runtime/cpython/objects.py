@@ -58,10 +58,10 @@ def make_new_patchable(kind: type) -> None:
         set_on_class(kind, "__new__", staticmethod(lambda cls, /, *args, **kwargs: new(cls, args, kwargs)))
 
 
-def hash_through_method(kind: type) -> None:
-    """A class that has inherited its hash calls `object.__hash__` from now on, as a new class would."""
+def hash_through_method(kind: type, *, has_own: bool = False) -> None:
+    """A class that has inherited its hash calls `__hash__` from now on, as a new class would."""
     slot = ctypes.c_void_p.from_address(id(kind) + _HASH_OFFSET)
-    if slot.value == _get_slot(kind, _HASH_SLOT) == _get_slot(object, _HASH_SLOT):
+    if slot.value == _get_slot(kind, _HASH_SLOT) and (has_own or slot.value == _get_slot(object, _HASH_SLOT)):
         slot.value = _get_slot(_HasHashMethod, _HASH_SLOT)
 
 

@@ -12,14 +12,14 @@ import sys
 from collections.abc import Callable, Iterator
 from functools import lru_cache, partial
 from threading import get_ident, main_thread
-from types import CodeType
+from types import CodeType, FunctionType, MethodType
 from typing import Any
 from weakref import WeakSet, ref
 
 from ...runtime.cpython.objects import hash_through_method
 from ...runtime.game_modules import GameModules
 from ...runtime.patcher import Patcher
-from ...runtime.threads import hide_our_frames, in_agent
+from ...runtime.threads import hide_our_frames, in_agent, is_agent_frame
 from ..gate import gate
 from ..source import Nature, Source
 
@@ -161,6 +161,34 @@ class Addresses:
         gate.patcher.on_undo(self._sparing.undo)
         gate.patcher.audit("exec", self._on_exec)
         gate.patcher.listen(gate.kept_in_dicts, self._spare)
+        self._declare_callbacks()
+
+    def _declare_callbacks(self) -> None:
+        """The game's own functions and bound methods, as in a set of listeners."""
+        given, meet, is_games = self._hashes.given, self._hashes.meet, self._game_modules.has_namespace
+        true_hash, hash_of_method, getframe, gate_ = _true_hash, MethodType.__hash__, sys._getframe, gate
+        function_type = FunctionType
+
+        def sight(thing: object, function: Any) -> int:
+            if (true := true_hash(thing)) in given and type(function) is function_type:
+                return given[true] if is_games(function.__globals__) else true
+            if not (gate_.tape and type(function) is function_type and is_games(function.__globals__)):
+                return true
+            caller = getframe(1).f_back
+            return true if caller and is_agent_frame(caller) else meet(thing, true)
+
+        def of_function(function: Any) -> int:
+            return sight(function, function)
+
+        def of_method(method: Any) -> int:
+            owner = method.__self__  # Python takes its address, and never asks it for its hash
+            function = method.__func__
+            sight(function, function)  # first here, since Python's own call of it would look like ours
+            return hash_of_method(method) ^ true_hash(owner) ^ sight(owner, function)
+
+        for kind, own in ((FunctionType, of_function), (MethodType, of_method)):
+            gate.patcher.replace(kind, "__hash__", own)
+            hash_through_method(kind, has_own=True)
 
     def _spare(self, kind: type) -> None:
         if not self._has_sets and vars(kind).get("__hash__", _true_hash) is _true_hash:

@@ -186,6 +186,7 @@ class _InLane:
         ident, lane = _thread.get_ident(), self._lane
         lane.is_inside = True
         gate.lanes[ident] = lane
+        gate.idents.add(ident)
         try:
             if tape := gate.tape:
                 tape.thread_begins(lane)
