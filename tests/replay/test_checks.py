@@ -79,7 +79,7 @@ def test_a_check_runs_none_of_the_games_code_and_ignores_addresses(tmp_path):
     game = write_game(
         tmp_path,
         """
-        import functools, numpy, sys, threading
+        import functools, numpy, threading
         from hitstop.game_agent import tick
         class Noisy(list):
             def __init__(self): self.label, self.huge = object.__repr__(self), 10**5000
@@ -95,11 +95,12 @@ def test_a_check_runs_none_of_the_games_code_and_ignores_addresses(tmp_path):
         worker.start()
         worker.join()
         MAIN, idents = threading.get_ident(), {"worker": worker.ident}
-        print(worker, MAIN, object(), file=sys.stderr)
+        print(worker, MAIN, object())
         unfilled = numpy.empty(9, int)
         for _ in range(3):
             tick()
         """,
     )
-    assert record(tmp_path, game) == ""
-    assert_replays(tmp_path, "")
+    assert record(tmp_path, game).count("\n") == 1
+    played = replay(tmp_path)
+    assert played.is_exact and played.stdout.count("\n") == 1 and not played.stderr, played

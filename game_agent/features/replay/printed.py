@@ -20,9 +20,9 @@ class Printed:
         self._is_games = game_modules.has_namespace
 
     def listen(self) -> None:
-        for stream in (sys.__stdout__, sys.__stderr__):
-            if type(stream) is TextIOWrapper:
-                gate.patcher.stand_in(stream, "write", self._around(stream.write))
+        """Not to standard error, which is for remarks on the process itself."""
+        if type(stream := sys.__stdout__) is TextIOWrapper:
+            gate.patcher.stand_in(stream, "write", self._around(stream.write))
 
     def _around(self, plain: Callable[..., int]) -> Callable[..., int]:
         getframe, gate_ = sys._getframe, gate  # as globals they would be gone at shutdown
