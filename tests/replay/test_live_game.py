@@ -29,7 +29,7 @@ def test_errors_warnings_and_finalizers_are_the_games_own(tmp_path):
     printed, ending = compare(
         tmp_path,
         """
-        import _thread, copy, os, pickle, queue, signal, sys, traceback
+        import _thread, copy, os, pickle, queue, signal, sqlite3, sys, traceback
         class Lost:
             def __fspath__(self):
                 raise LookupError("no path")
@@ -55,6 +55,13 @@ def test_errors_warnings_and_finalizers_are_the_games_own(tmp_path):
             __slots__ = ()
         {Slim()}, Both()
 
+        class Saver:
+            def __del__(self, db=sqlite3.connect(":memory:"), write=os.write, mkdir=os.mkdir, rmdir=os.rmdir):
+                mkdir("saves"), rmdir("saves")
+                write(1, b"saved %d" % db.execute("select date('now') > '2000' and random()").fetchone())
+                db.close()
+        os.saver = Saver()  # it goes when Python clears the last modules
+
         class Task:
             def __call__(self):
                 raise KeyError
@@ -69,7 +76,7 @@ def test_errors_warnings_and_finalizers_are_the_games_own(tmp_path):
         signal.pthread_sigmask(signal.SIG_BLOCK, [32])
         """,
     )
-    assert "tidied" in printed and "<the task>" in printed and not ending
+    assert "tidied" in printed and "<the task>" in printed and "saved 1" in printed and not ending
 
 
 def test_a_warning_names_the_games_line_and_a_factory_makes_its_subclass(tmp_path):

@@ -87,19 +87,20 @@ def _declare_entering(kind: Any) -> None:
         return _take_lock(was_taken, call, lock)
 
     read = gate.through(Source(f"{kind.__name__}.__enter__", Nature.ORDER, load=load), take)
-    pass_on, hide = as_game, hide_our_frames  # as globals they would be gone at shutdown
+    gate_ = gate  # as a global it would be gone at shutdown
 
     def enter(*args: Any, **kwargs: Any) -> Any:
+        if not (gate_.tape and gate_.has_threads):
+            return plain(*args, **kwargs)
         taken: list[bool] = []
         try:
-            return pass_on(read, taken, *args, **kwargs) if gate_.has_threads else plain(*args, **kwargs)
+            return as_game(read, taken, *args, **kwargs)
         except BaseException as error:
             if taken:
                 release(args[0])
-            hide(error)
+            hide_our_frames(error)
             raise
 
-    gate_ = gate
     gate.patcher.stand_in(kind, "__enter__", enter)
 
 

@@ -84,6 +84,8 @@ class _Sqlite:
         self._plain_init, self._plain_set_authorizer = self._kind.__init__, self._kind.set_authorizer
         self._calculator: Any = None  # a connection that still has SQLite's own functions
         self._lock = new_lock()
+        # A `__del__` may save the game after Python has cleared every module, and the built-ins.
+        self._is_finalizing, self._allowed = sys.is_finalizing, module.SQLITE_OK
         self._distrusts_schemas = cache(_names_trusted_schema)
         self._dates: list[str] = []
         self._ask = gate.through(Source("a function of SQL", Nature.STREAM), self._calculate)
@@ -141,13 +143,15 @@ class _Sqlite:
             define(name, -1, partial(self._date, name), deterministic=True)
 
     def _date(self, name: str, *values: object) -> Any:
+        if self._is_finalizing():
+            return self._calculate(name, *values)
         has_no_moment = len(values) == (name == "strftime")
         if has_no_moment or any(isinstance(it, str) and it.lower() in _UNSTEADY for it in values):
             return as_game(self._ask, name, *values)
         return self._calculate(name, *values)
 
     def _calculate(self, name: str, *values: object) -> Any:
-        call = name if name.startswith("current") else f"{name}({', '.join('?' * len(values))})"
+        call = name if name.startswith("current") else f"{name}({', '.join('?' for _ in values)})"
         with self._lock:
             return self._calculator.execute(f"select {call}", values).fetchall()[0][0]
 
@@ -156,6 +160,8 @@ class _Sqlite:
 
     def _authorize(self, games: Call | None, action: int, name: str | None, *rest: object) -> Any:
         """ATTACH and VACUUM INTO open a file that we do not see."""
+        if self._is_finalizing():
+            return games(action, name, *rest) if games else self._allowed
         if action == self._module.SQLITE_ATTACH and name not in ("", ":memory:") and (tape := gate.tape):
             if tape.is_replay:
                 return self._module.SQLITE_DENY
@@ -166,7 +172,7 @@ class _Sqlite:
         if is_distrust and self._calculator:  # a table's defaults could no longer call our functions
             explain("a recorded game ignores this `PRAGMA trusted_schema`; `--no-record` obeys it")
             return self._module.SQLITE_IGNORE
-        return as_game(games, action, name, *rest) if games else self._module.SQLITE_OK
+        return as_game(games, action, name, *rest) if games else self._allowed
 
 
 def _names_trusted_schema() -> bool:
