@@ -109,3 +109,5 @@ def add_engine(engine: Engine) -> None:
         raise TypeError(f"add_engine takes an instance of Engine whose `module` is set, not {engine!r}")
     engines.use()
     engines.add(engine)
+    if gate.tape:  # the game may have imported its sources by name
+        faults.safely(gate.patcher.catch_up, engines.services.game_modules)

@@ -1,6 +1,7 @@
 """The gate, the recorder and the player together."""
 
-from support.replay import assert_replays, record, replay, write_game
+from support.host import PATIENCE
+from support.replay import assert_replays, record, replay, start_recording, write_game
 
 
 def test_clocks_and_chance_replay_and_differ_between_runs(tmp_path):
@@ -68,3 +69,26 @@ def test_a_reading_out_of_order_is_named_with_its_tick_and_line(tmp_path):
     played = replay(tmp_path, env={"OTHER_WAY": "1"})
     assert (played.is_exact, played.tick) == (False, 3)
     assert "time.time" in played.message and "time.monotonic, at game.py:7" in played.message
+
+
+def test_an_engine_that_is_added_late_has_its_sources_recorded_until_one_cannot_be(tmp_path):
+    toy = "import ctypes\ndef present(): pass\ndef roll(): return ctypes.CDLL(None).getpid()\ndef odd(): pass"
+    write_game(tmp_path, toy, "toy.py")
+    game = """
+        import toy
+        from toy import present, roll
+        from hitstop.game_agent import Engine, add_engine, engine_kit as kit
+        class Toy(Engine):
+            module = "toy"
+            def install(self, toy, services):
+                services.wrap(toy, "present", lambda original: services.end_tick())
+            def declare_sources(self):
+                kit.gate.declare(toy, "roll", kit.Source("toy.roll"))
+                kit.gate.patcher.replace(toy, "odd", lambda: kit.gate.tape.give_up("it is odd"))
+        add_engine(Toy())
+        print(roll()), present(), toy.odd(), present()
+    """
+    with start_recording(tmp_path, write_game(tmp_path, game)) as process:
+        printed, errors = process.communicate(timeout=PATIENCE)
+    assert "ends at tick 1, and the game goes on: it is odd" in errors
+    assert assert_replays(tmp_path, printed).tick == 1

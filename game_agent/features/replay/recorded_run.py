@@ -62,7 +62,8 @@ class RecordedRun(Run):
 
     def _on_giving_up(self, why: str) -> None:
         self.end(why)
-        self.why_ended = f"at tick {ticks.count}, and the game goes on: {why}"
+        self._last_tick = self.recorder.ticks_written  # what was waiting may not have fitted
+        self.why_ended = f"at tick {self._last_tick}, and the game goes on: {why}"
         self.ended_early()
 
     def _use_limit(self) -> None:

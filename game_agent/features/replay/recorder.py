@@ -45,6 +45,7 @@ class Recorder(Tape):
         self.gave_up: Hook[[str]] = Hook()  # on any thread
         self.flushing: Hook[[]] = Hook()  # for what is slow to note, and can wait
         self.writer = writer
+        self.ticks_written = 0
         self._is_open = True
         self._entries = bytearray()
         self._others: deque[Callable[[], object]] = deque()  # blobs and notes, which entries may refer to
@@ -146,6 +147,7 @@ class Recorder(Tape):
             data = bytes(self._entries[:length])
             del self._entries[:length]
             self.writer.add_entries(data, count)
+            self.ticks_written = count
         except LocalError as error:
             return str(error)
         except Exception as error:
