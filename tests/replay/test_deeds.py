@@ -93,6 +93,7 @@ def test_logs_and_looks_that_run_the_games_code_replay(start_host, tmp_path):
     write_game(tmp_path, "LEVEL = 22", "level.py")  # just after its import
     host.do("log ai debug on"), host.do("log ai info off")
     host.value("enemy.roll"), host.value("grid[3]")
+    host.do("!import threading; it = threading.Thread(target=time.time); it.start(); it.join()")
     assert host.go() == "exit"
     played = replay(tmp_path)
     assert played.is_exact and played.stdout.splitlines()[-1].startswith("1 "), played

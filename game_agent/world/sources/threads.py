@@ -86,15 +86,15 @@ def _declare_entering(kind: Any) -> None:
     def load(was_taken: bool, call: Call, taken: list[bool], lock: Any, *args: Any, **kwargs: Any) -> bool:
         return _take_lock(was_taken, call, lock)
 
-    read = gate.through(Source(f"{kind.__name__}.__enter__", Nature.ORDER, load=load), take)
-    gate_ = gate  # as a global it would be gone at shutdown
+    source = Source(f"{kind.__name__}.__enter__", Nature.ORDER, load=load)
+    gate_, getframe = gate, sys._getframe  # as globals they would be gone at shutdown
 
     def enter(*args: Any, **kwargs: Any) -> Any:
-        if not (gate_.tape and gate_.has_threads):
+        if not (gate_.tape and gate_.has_threads and gate_.lane_behind(getframe().f_back)):
             return plain(*args, **kwargs)
         taken: list[bool] = []
         try:
-            return as_game(read, taken, *args, **kwargs)
+            return gate_.read(source, take, taken, *args, **kwargs)
         except BaseException as error:
             if taken:
                 release(args[0])
