@@ -54,6 +54,19 @@ for number in range(99):
     ]
 
 
+def test_a_native_crash_is_met_though_its_last_ticks_were_lost(tmp_path):
+    text = """
+for number in range(999):
+    if number == 9:
+        os.kill(os.getpid(), 9)
+    tick()
+"""
+    record(tmp_path, write_game(tmp_path, HEAD + text), code=-9)
+    assert play(tmp_path, text.replace("os.kill(os.getpid(), 9)", "1 / 0"))[:2] == (False, 9)
+    played = play(tmp_path, text.replace("os.kill(os.getpid(), 9)", "pass"))
+    assert played.is_exact and "last input may be missing" in played.message
+
+
 ENDS = {
     "sys.exit()": (True, 2, ""),
     "sys.exit('no level')": (False, 2, "the game exited with code 1 (no level), at game.py:4"),

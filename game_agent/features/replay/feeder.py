@@ -17,10 +17,13 @@ from ...world.tape import Lane
 from .errors import blames_other_arguments
 from .feed_clock import FeedClock
 from .playing import Playing
+from .recorder import ASKED_NOTE
 from .run import EXIT, TICK
 from .supply import Item, Line, Supply
 
 WAITS_FOR_MORE = "the game waits for more input than was recorded"
+_WAS_CUT = "the recorded game crashed or was killed, so its last input may be missing"
+_TICKS_PAST_A_CUT = 60  # the crash lies in those that were lost
 _MOST_IN_VAIN = 50_000  # readings in one tick that get nothing new. Then the thread is taken to be waiting.
 _MOST_WHILE_WAITING = 100
 
@@ -41,6 +44,8 @@ class Feeder(Playing):
         self._in_vain: dict[int, int] = {}  # by thread
         self._doors: dict[int, list[str]] = {}  # that each thread's callbacks are under way in
         self._facts: dict[object, Item] = {}
+        asked = [tick for tick in self.notes(ASKED_NOTE) if type(tick) is int]
+        self._was_cut = not self.notes("end") and max(asked, default=-math.inf) < self._supply.ticks - 1
 
     @property
     def is_over(self) -> bool:
@@ -159,7 +164,10 @@ class Feeder(Playing):
         if self.is_over or tick in self._supply.threads_ran_in:
             self._let_threads_catch_up()
         if self.is_over and not any(self.is_behind.values()):  # the recorded run has ended in this tick
-            self._on_end(message_if_last)
+            if not self._was_cut:
+                self._on_end(message_if_last)
+            if tick >= self._supply.ticks + _TICKS_PAST_A_CUT:
+                self._on_end(message_if_last or _WAS_CUT)
         self.is_behind.clear()
         self._in_vain.clear()
         self.clock.advance(tick + 1)

@@ -23,6 +23,7 @@ from ...world.ticks import ticks
 from .errors import save_error
 
 THREAD_ENDS = "the end of a thread"
+ASKED_NOTE = "asked"  # a tick at which a host has asked for all so far, as it does to save or to kill
 _FLUSH_SECONDS = 0.25
 _MOST_WAITING_BYTES = 16 << 20  # past this the game's own thread writes, so memory stays flat
 _MOST_REPEATS = 100_000  # of one fact, between two ordered readings

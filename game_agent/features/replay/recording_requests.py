@@ -15,6 +15,7 @@ from ...runtime.hooks import Hooks
 from ...runtime.outbox import Outbox
 from ...runtime.patcher import Patcher
 from .recorded_run import RecordedRun
+from .recorder import ASKED_NOTE
 
 
 class RecordingRequests:
@@ -47,6 +48,7 @@ class RecordingRequests:
     def _flush(self, _: FlushRecording) -> RecordingSize:
         run = self._recorded_run()
         ticks = run.ticks
+        run.recorder.note(ASKED_NOTE, ticks)
         run.recorder.flush()
         return RecordingSize(run.recorder.writer.size, ticks)
 
