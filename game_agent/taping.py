@@ -17,6 +17,7 @@ from .runtime.hooks import Hook
 from .runtime.private_imports import private_imports
 from .runtime.project import Project
 from .world.gate import gate
+from .world.ticks import ticks
 
 if TYPE_CHECKING:
     from ..recording.reader import Recording
@@ -110,7 +111,8 @@ def _start_test(flags: Flags, path: str, project: Project) -> None:
     run = FedRun(_open(path), project, flags.replay_folder)
     main_ended.add(run.on_main_end)
     checks.failed.add(run.on_failed_check)
-    report_progress(flags.replay_folder, project, lambda: (run.given, False))
+    report = report_progress(flags.replay_folder, project, lambda: (run.given, False))
+    ticks.ended.add(report)  # a crash in native code leaves no other word of its tick
     sys.breakpointhook = lambda *args, **kwargs: None
     run.start()
 
