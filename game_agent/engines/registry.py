@@ -5,6 +5,7 @@ from functools import partial
 from typing import TypeVar
 
 from ..runtime import faults
+from ..runtime.blame import pass_on_warnings
 from ..runtime.errors import traceback_text
 from ..runtime.game_modules import GameModules
 from ..world.gate import gate
@@ -81,6 +82,7 @@ class Engines:
     def _start(self) -> None:
         if not self._is_started:
             self._is_started = True
+            pass_on_warnings(self.services.patcher)
             for kind in _BUILT_IN:
                 self.add(kind())
 

@@ -77,13 +77,13 @@ def test_an_expression_that_waits_for_good_can_be_cancelled(play, start, functio
 @pytest.mark.skipif(sys.platform == "win32", reason="it needs signals")
 def test_a_call_that_cannot_be_ended_holds_only_its_own_thread(play):
     source = """
-    go_on = False
+    go_on, enter = False, taken.__enter__  # a recording stands in for it once there are threads
     threading.Thread(target=work).start()
     while not go_on: time.sleep(0.01)
     taken.release()
     """
     game = play(WAITING + source)
-    cancel(game, "taken.__enter__")
+    cancel(game, "enter")
     assert "cannot be ended" in game.wait_for("error")["message"]
     game.do("!go_on = True")
     assert (game.go(), game.output()) == ("exit", "begun\nwent on\n")

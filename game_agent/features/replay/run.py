@@ -8,7 +8,6 @@ from types import ModuleType
 from typing import Any
 
 from ...engines.registry import engines
-from ...runtime.blame import pass_on_warnings
 from ...runtime.faults import safely
 from ...runtime.game_modules import GameModules
 from ...runtime.threads import InAgent
@@ -55,7 +54,6 @@ class Run:
         ):
             part.declare()
         self._declare_surroundings()
-        pass_on_warnings(patcher)
         engines.start_recording(self._game_modules)
         for name, module in list(sys.modules.items()):
             if type(module) is ModuleType and name.partition(".")[0] != "hitstop":
