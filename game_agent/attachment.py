@@ -33,7 +33,7 @@ class Attachment:
         self.patcher.listen(faults.switched_off, self._on_switched_off)
         self.patcher.listen(forks.repaired, self._on_fork)
         self.patcher.on_immediate_exit(self._on_immediate_exit)
-        atexit.register(self._on_exit)
+        atexit.register(self._at_exit)
 
     def join(self, *, waits: bool = True) -> None:
         """Wait for a host, and then for its word to run."""
@@ -86,6 +86,12 @@ class Attachment:
     def _on_immediate_exit(self, status: int) -> None:
         self.exit_code = exit_code_of(SystemExit(status))
         self._on_exit()
+
+    def _at_exit(self) -> None:
+        caller = sys._getframe().f_back
+        # A fork server's child runs the exit functions itself, and only then tells `os._exit` its code.
+        if not (caller and caller.f_globals.get("__name__") == "multiprocessing.forkserver"):
+            self._on_exit()
 
     def _on_exit(self) -> None:
         self._leave(None)

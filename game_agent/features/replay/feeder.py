@@ -7,7 +7,6 @@ from itertools import takewhile
 from threading import get_ident
 from typing import Any, NoReturn
 
-from ....recording.entries import Role
 from ....recording.reader import Recording
 from ...runtime import forks
 from ...runtime.faults import as_game
@@ -136,10 +135,11 @@ class Feeder(Playing):
 
     def _wait_as_recorded(self, lane: Lane, line: Line) -> None:
         """So that a thread which sleeps, or waits for the network, keeps its pace."""
-        role, tick = self._supply.last_of.get(lane.number, (None, 0))
         if line:
             self.clock.wait_for(line[0].tick)
-        elif role is Role.ENTER and tick <= self.clock.tick:  # the recording ended while it waited
+        elif (
+            self._supply.last_ticks.get(lane.number, math.inf) <= self.clock.tick
+        ):  # it outlived the recording
             self.clock.wait_for(math.inf)
 
     def _read_in_vain(self, lane: Lane | None, *, may_block: bool = True) -> None:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from ....recording import values
 from ....recording.entries import Entry, Role
 from ...world.source import Source
+from .recorder import THREAD_ENDS
 from .run import TICK
 
 _SEEDS = "seed"  # how the name of such a source ends
@@ -31,7 +32,7 @@ class Supply:
         self.calls: dict[int, Line] = defaultdict(deque)  # into the game, by thread
         self.facts: dict[object, Line] = defaultdict(deque)  # by source and key
         self.threads_ran_in: set[int] = set()  # ticks
-        self.last_of: dict[int, tuple[Role, int]] = {}  # each thread's last entry, and its tick
+        self.last_ticks: dict[int, int] = {}  # in which each thread that never ended last got something
         self._results: dict[str, list[Item]] = defaultdict(list)
         self._lines: dict[str, dict[object, dict[int | None, Line]]] = {}  # by source, question and thread
         self._merged: dict[object, Line] = {}
@@ -60,7 +61,10 @@ class Supply:
 
     def _add(self, serial: int, entry: Entry) -> None:
         thread, role, name, value = entry
-        self.last_of[thread] = role, self.ticks
+        if name == THREAD_ENDS:
+            self.last_ticks.pop(thread, None)
+        elif role is not Role.ENTER or thread not in self.last_ticks:
+            self.last_ticks[thread] = self.ticks
         if thread:
             self.threads_ran_in.add(self.ticks)
         if role is Role.FACT:

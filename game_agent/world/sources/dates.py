@@ -4,7 +4,6 @@ import datetime as dates
 import os
 import sys
 import time
-import warnings
 from contextlib import suppress
 from functools import partial, update_wrapper
 from time import time as true_date
@@ -98,16 +97,11 @@ def _date_at(seconds: float, kind: Any, tz: object = None) -> Any:
 
 
 def _declare_utcnow(now: Call) -> None:
-    """From 3.12 it warns. Behind the gate it would blame our line, and so the warning would not show."""
     plain = vars(dates.datetime)["utcnow"]
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always")
-        plain(dates.datetime)
 
     def utcnow(kind: Any, /) -> Any:
         try:
-            for each in caught:
-                warnings.warn(str(each.message), each.category, stacklevel=2)
+            plain(dates.datetime)  # from 3.12 it warns, and a replay has to warn too
             return _load_date(_save_date(as_game(now, dates.datetime, dates.UTC)), kind)
         except BaseException as error:
             hide_our_frames(error)
