@@ -8,7 +8,7 @@ is being imported has no place in the order. It is a fact, found by the library'
 """
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from threading import get_ident
 from types import FrameType
@@ -40,8 +40,9 @@ class Gate:
         self.callers = Callers(lambda namespace: False)
         self.in_condition: Callable[[FrameType], bool] | None = None  # set once one has been compiled in
         self.callbacks: dict[str, Callable[[Any], object]] = {}  # what a replay does for each `call_back`
-        # An engine calls it with a class that it keeps in dicts alone, whose order no hash decides.
-        self.kept_in_dicts: Hook[[type]] = Hook()
+        # An engine calls it with a class that it keeps in dicts alone, whose order no hash decides,
+        # and with the methods that look up many of those and add none.
+        self.kept_in_dicts: Hook[[type, Sequence[tuple[type, str]]]] = Hook()
         self.callback_is_next: Hook[[str, Any]] = Hook()  # in a replay, on the thread that will get it
 
     @property

@@ -80,6 +80,12 @@ def test_sprites_are_followed_once_a_later_module_has_a_set(tmp_path):
         early = [Ship(n, group) for n in range(5)]
         print("__hash__" in vars(pygame.sprite.Sprite))
         import level
+        class Named(Ship):
+            def __hash__(self): return 7
+        for each in (*early, Named(7, group)):
+            each.image, each.rect = pygame.Surface((1, 1)), pygame.Rect(0, 0, 1, 1)
+        group.draw(pygame.Surface((1, 1)))  # the live game skips our hash in there
+        assert len(group) == 6
         print(all(each in group for each in early), level.order(Ship(n, group) for n in range(30)))
         """,
     )

@@ -27,7 +27,8 @@ class Pygame(Engine):
         self.entity_types = (module.sprite.Sprite,)
         self.value_types = (module.Rect, module.Color, module.Vector2, module.Vector3)
         self.value_types += (module.FRect,) if hasattr(module, "FRect") else ()
-        gate.kept_in_dicts(module.sprite.Sprite)
+        groups = ("AbstractGroup", "RenderUpdates", "LayeredUpdates", "LayeredDirty")
+        gate.kept_in_dicts(module.sprite.Sprite, [(getattr(module.sprite, name), "draw") for name in groups])
         self.group_types = (module.sprite.AbstractGroup,)
 
     def members(self, group: Any) -> Any:

@@ -65,6 +65,21 @@ def hash_through_method(kind: type, *, has_own: bool = False) -> None:
         slot.value = _get_slot(_HasHashMethod, _HASH_SLOT)
 
 
+class HashSwitch:
+    """For a class whose `__hash__` gives what `object`'s own would: it skips that call for a while."""
+
+    def __init__(self, kind: type) -> None:
+        self.kind = kind
+        self._slot = ctypes.c_void_p.from_address(id(kind) + _HASH_OFFSET)
+        self._direct, self._by_method = _get_slot(object, _HASH_SLOT), _get_slot(_HasHashMethod, _HASH_SLOT)
+
+    def skip_method(self) -> None:
+        self._slot.value = self._direct
+
+    def use_method(self) -> None:
+        self._slot.value = self._by_method
+
+
 class _HasHashMethod:
     def __hash__(self) -> int:
         return 0

@@ -9,7 +9,7 @@ import builtins
 import dis
 import gc
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache, partial
 from threading import get_ident, main_thread
 from types import CodeType, FunctionType, MethodType
@@ -22,6 +22,7 @@ from ...runtime.patcher import Patcher
 from ...runtime.threads import hide_our_frames, in_agent, is_agent_frame
 from ..gate import gate
 from ..source import Nature, Source
+from .known_hashes import KnownHashes
 
 _true_hash: Callable[[object], int] = object.__hash__
 _true_id = id
@@ -136,6 +137,7 @@ class Addresses:
         self._modules_read = 0
         self._spared: list[type] = []
         self._sparing = Patcher()
+        self._lookups: list[tuple[type, Sequence[tuple[type, str]]]] = []
 
     def declare(self) -> None:
         given, meet, true_hash = self._hashes.given, self._hashes.meet, _true_hash
@@ -190,7 +192,10 @@ class Addresses:
             gate.patcher.replace(kind, "__hash__", own)
             hash_through_method(kind, has_own=True)
 
-    def _spare(self, kind: type) -> None:
+    def _spare(self, kind: type, lookups: Sequence[tuple[type, str]]) -> None:
+        self._lookups.append((kind, lookups))
+        if self._has_sets:
+            self._speed_up_lookups()
         if not self._has_sets and vars(kind).get("__hash__", _true_hash) is _true_hash:
             self._spared.append(kind)
             self._sparing.replace(kind, "__hash__", _true_hash)
@@ -215,6 +220,14 @@ class Addresses:
                 if issubclass(type(thing), spared):
                     self._hashes.pin(thing)
         self._sparing.undo()
+        self._speed_up_lookups()
+
+    def _speed_up_lookups(self) -> None:
+        while self._lookups and not gate.is_replay:
+            kind, methods = self._lookups.pop()
+            around = KnownHashes(kind).around
+            for owner, name in methods:
+                gate.patcher.wrap(owner, name, around)
 
     def _declare_id(self) -> None:
         self._has_id = True
