@@ -2,8 +2,8 @@
 
 import struct
 import zlib
+from _blake2 import blake2b  # `hashlib` would load a second OpenSSL into the game
 from enum import IntEnum
-from hashlib import blake2b
 
 MAGIC = b"\x89HITSTOP\r\n\x1a\n"
 VERSION = 1

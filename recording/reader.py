@@ -5,7 +5,6 @@ import stat
 import zlib
 from collections import defaultdict
 from collections.abc import Iterator
-from hmac import compare_digest
 from threading import Lock
 from typing import IO, Any, NamedTuple
 
@@ -66,7 +65,7 @@ class Recording:
         seal = b""
         for chunk in self._chunks:
             seal = chunks.next_seal(secret, seal, chunk.kind, self._read(chunk.start, chunk.length))
-            if not compare_digest(seal, chunk.seal):
+            if seal != chunk.seal:
                 return False
         return True
 

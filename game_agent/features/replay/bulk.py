@@ -8,9 +8,6 @@ from types import CodeType
 from typing import Any
 from zlib import crc32
 
-from ...runtime.game_modules import GameModules
-from ...world.gate import gate
-
 _NUMBERS = frozenset((type(None), bool, int, float))
 _HASHED_BY_VALUE = frozenset((bool, int, str, bytes))
 _WITHOUT_REFERENCES = 2  # the last form of `marshal` that does not depend on which items are one object
@@ -23,13 +20,13 @@ class Bulk:
 
     _arrays_are_filled = True  # for the whole run
 
-    def __init__(self, game_modules: GameModules) -> None:
-        self._game_modules = game_modules
+    def __init__(self) -> None:
         self._turn = self._window = self._left = 0
 
-    def watch_for_empty_arrays(self) -> None:
+    @classmethod
+    def on_loading(cls, codes: list[CodeType], names: set[str]) -> None:
         """What `numpy.empty` has left in an array differs in a replay, and no array tells who made it."""
-        gate.patcher.audit("exec", self._on_exec)
+        cls._arrays_are_filled &= _LEAVE_MEMORY_AS_IT_IS.isdisjoint(names)
 
     def begin(self, turn: int, window: int) -> None:
         self._turn, self._window, self._left = turn, window, window * _WINDOWS_IN_A_CHECK
@@ -72,13 +69,3 @@ class Bulk:
         size = min(self._window, length - start, self._left)
         self._left -= size
         return slice(start, start + size)
-
-    def _on_exec(self, code: object) -> None:
-        if type(code) is CodeType and Bulk._arrays_are_filled and not code.co_filename.startswith("<"):
-            if self._game_modules.has_file(code.co_filename):
-                Bulk._arrays_are_filled = not _may_make_empty_arrays(code)
-
-
-def _may_make_empty_arrays(code: CodeType) -> bool:
-    nested = (each for each in code.co_consts if type(each) is CodeType)
-    return not _LEAVE_MEMORY_AS_IT_IS.isdisjoint(code.co_names) or any(map(_may_make_empty_arrays, nested))

@@ -55,7 +55,6 @@ class Checks:
 
     def start(self) -> None:
         self._printed.listen()
-        self._digests.bulk.watch_for_empty_arrays()
 
     def picture_due(self) -> tuple[int, int] | None:
         """For an engine that has to read its picture before the tick has ended."""

@@ -12,12 +12,14 @@ from ...runtime.faults import safely
 from ...runtime.game_modules import GameModules
 from ...runtime.threads import InAgent
 from ...world.callers import Callers
+from ...world.game_code import GameCode
 from ...world.gate import gate
 from ...world.source import Nature, Source
 from ...world.sources import chance, clocks, outside, threads
 from ...world.sources.addresses import Addresses
 from ...world.tape import Lane, Tape
 from ...world.ticks import ticks
+from .bulk import Bulk
 from .checks import Checks
 from .recorded_surroundings import RecordedSurroundings
 from .recorder import Recorder
@@ -45,13 +47,11 @@ class Run:
             from .guard import install_guard
 
             install_guard()
-        for part in (
-            clocks,
-            chance,
-            outside,
-            Addresses(self._game_modules),
-            threads,
-        ):
+        addresses, code = Addresses(self._game_modules), GameCode(self._game_modules)
+        code.loading.add(addresses.on_loading)
+        code.loading.add(Bulk.on_loading)
+        code.listen(patcher)
+        for part in (clocks, chance, outside, addresses, threads):
             part.declare()
         self._declare_surroundings()
         engines.start_recording(self._game_modules)

@@ -9,7 +9,7 @@ import builtins
 import dis
 import gc
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache, partial
 from threading import get_ident, main_thread
 from types import CodeType, FunctionType, MethodType
@@ -161,7 +161,6 @@ class Addresses:
             gate.patcher.on_undo(self._ids.forget_all)
         gate.patcher.after_import("concurrent.futures._base", _order_futures)
         gate.patcher.on_undo(self._sparing.undo)
-        gate.patcher.audit("exec", self._on_exec)
         gate.patcher.listen(gate.kept_in_dicts, self._spare)
         self._declare_callbacks()
 
@@ -200,17 +199,12 @@ class Addresses:
             self._spared.append(kind)
             self._sparing.replace(kind, "__hash__", _true_hash)
 
-    def _on_exec(self, code: object) -> None:
-        if type(code) is not CodeType or (self._has_sets and self._has_id) or get_ident() in in_agent:
-            return
-        if code.co_filename.startswith("<") or not self._game_modules.has_file(code.co_filename):
-            return
+    def on_loading(self, codes: list[CodeType], names: set[str]) -> None:
+        if not self._has_id and "id" in names and any(map(_loads_id, codes)):
+            self._declare_id()
         self._modules_read += 1
-        for each in _with_nested(code):
-            if not self._has_id and "id" in each.co_names and _loads_id(each):
-                self._declare_id()
-            if not self._has_sets and (self._modules_read > _MOST_MODULES_READ or _makes_sets(each)):
-                self._end_sparing()
+        if not self._has_sets and (self._modules_read > _MOST_MODULES_READ or _makes_sets(codes, names)):
+            self._end_sparing()
 
     def _end_sparing(self) -> None:
         self._has_sets = True
@@ -266,17 +260,11 @@ def _order_futures(futures: Any) -> None:
     gate.patcher.replace(futures._AcquireFutures, "__init__", __init__)
 
 
-def _with_nested(code: CodeType) -> Iterator[CodeType]:
-    yield code
-    for constant in code.co_consts:
-        if type(constant) is CodeType:
-            yield from _with_nested(constant)
-
-
-def _makes_sets(code: CodeType) -> bool:
-    return not _SET_NAMES.isdisjoint(code.co_names) or _BUILD_SET in code.co_code[::2]
+def _makes_sets(codes: list[CodeType], names: set[str]) -> bool:
+    return not _SET_NAMES.isdisjoint(names) or any(_BUILD_SET in each.co_code[::2] for each in codes)
 
 
 def _loads_id(code: CodeType) -> bool:
     loads = ("LOAD_GLOBAL", "LOAD_NAME")
-    return any(step.opname in loads and step.argval == "id" for step in dis.get_instructions(code))
+    steps = dis.get_instructions(code) if "id" in code.co_names else ()
+    return any(step.opname in loads and step.argval == "id" for step in steps)
