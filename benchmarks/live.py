@@ -1,4 +1,4 @@
-"""What reload, a watch and the recording cost.
+"""What reload, a watch and the history for `rewind` cost.
 
 Reload: `reload auto` is on, a file of 2,000 lines is saved, and the clock stops when the game, which runs at
 60 ticks a second, has printed a result of the new code. The median and the worst of 9 saves.
@@ -150,8 +150,8 @@ def main() -> None:
                 "age",
                 1.15,
             ),
-            ("recording", [], "", 1.03),
-            ("recording, with a display, a HUD row and a log entry a tick", ["display step"], "talk", 1.03),
+            ("recording and `rewind`", [], "", 1.03),
+            ("the same, with a display, a HUD row and a log entry a tick", ["display step"], "talk", 1.03),
         ]:
             show(what, f"{ratio(folder, commands, mode):.3f} times", f"at most {target}")
 

@@ -23,7 +23,7 @@ class KnownHashes:
         if self._calls % _CALLS_BETWEEN_SEARCHES == 0:
             self._switches = list(map(HashSwitch, _with_subclasses(self._base)))
         self._calls += 1
-        ours = object.__hash__
+        ours: object = object.__hash__
         switches = [each for each in self._switches if each.kind.__hash__ is ours]
         try:
             for each in switches:
