@@ -6,6 +6,7 @@ on them. Each looks at other items of a long list, and at other rows of the pict
 
 import os
 import sys
+import time
 from collections.abc import Callable
 from typing import Any, NamedTuple
 from zlib import crc32
@@ -21,13 +22,15 @@ from .printed import Printed
 
 VARIABLE = "HITSTOP_CHECKS"  # "all" checks every tick and every pixel, whatever it costs
 _SHARE_OF_TIME = 0.005
-_FIRST_SECONDS = 0.05  # to spend at once, so that a short run has every tick checked
+_FIRST_SECONDS = 0.05  # to spend at once, so that a short run of a small game has every tick checked
+_CHEAP_SECONDS, _SURCHARGE = 0.0002, 5  # a dearer check shows in the frame rate, so it uses those up faster
 _SECONDS_BETWEEN = 0.1  # after those, to keep the file small
 _VALUES, _LAST_VALUES = 256, 4096
 _PIXELS = 50_000
 _TURNS = 240  # after which they repeat
 _TURNS_BETWEEN_SEARCHES = 30
 _MOST_NAMED = 3
+_processor_time = time.thread_time if sys.platform != "win32" else true_time  # there it is too coarse
 
 
 class _Check(NamedTuple):
@@ -73,16 +76,16 @@ class Checks:
         """Plain data, or None. The last check has no picture, and so no `parts`."""
         if self.is_off or not gate.is_quiet:
             return None
-        began, turn, digests = true_time(), self._turn, self._digests
+        began, turn, digests = _processor_time(), self._turn, self._digests
         self._turn = (turn + 1) % _TURNS
         if turn % _TURNS_BETWEEN_SEARCHES == 0:
             digests.look_for_new_fields()
         values = _VALUES if parts else _LAST_VALUES
         picture, variables = _digest_of_picture(turn, parts), _packed(self._variables(turn, values))
-        took = true_time() - began
-        self._first_seconds -= took
+        took = _processor_time() - began
+        self._first_seconds -= took if took < _CHEAP_SECONDS else took * _SURCHARGE
         if self._first_seconds < 0 and not self._checks_all:
-            self._due = began + max(took / _SHARE_OF_TIME, _SECONDS_BETWEEN)
+            self._due = true_time() + max(took / _SHARE_OF_TIME, _SECONDS_BETWEEN)
         return list(_Check(turn, values, parts, picture, variables, digests.take_new_fields()))
 
     def compare(self, recorded: Any, is_comparable: bool) -> str:
