@@ -54,6 +54,7 @@ class Checks:
         self._first_seconds = _FIRST_SECONDS
         self._due = 0.0
         self._plan: tuple[int, int] | None = None  # the tick for which it was made, and its parts or 0
+        self._began: float | None = None
         self._last_good: int | None = None
 
     def start(self) -> None:
@@ -66,6 +67,7 @@ class Checks:
         else:
             turn, parts = self._turn, self._parts_due()
             self._plan = ticks.count + 1, parts
+            self._began = _processor_time() if parts else None  # reading the picture is part of its cost
         return (turn % parts, parts) if parts else None
 
     def parts_of_this_tick(self) -> int:
@@ -76,7 +78,8 @@ class Checks:
         """Plain data, or None. The last check has no picture, and so no `parts`."""
         if self.is_off or not gate.is_quiet:
             return None
-        began, turn, digests = _processor_time(), self._turn, self._digests
+        began, turn, digests = self._began or _processor_time(), self._turn, self._digests
+        self._began = None
         self._turn = (turn + 1) % _TURNS
         if turn % _TURNS_BETWEEN_SEARCHES == 0:
             digests.look_for_new_fields()
