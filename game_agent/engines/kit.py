@@ -2,7 +2,7 @@
 
 from ..runtime.cpython.libraries import keep_picture, native_function, string_array
 from ..runtime.cpython.objects import first_field, make_new_patchable
-from ..runtime.faults import as_game, safely
+from ..runtime.faults import as_game, passing_errors, safely
 from ..runtime.forks import new_lock
 from ..runtime.threads import hide_our_frames, spawn
 from ..world.clocks import PausableClock, true_time

@@ -91,6 +91,19 @@ def wrapper(original: Callable[..., Any], around: Around, is_wanted: Callable[[]
     return call
 
 
+def passing_errors(plain: Callable[..., Any], around: Around) -> Around:
+    """Calls `around(plain, ...)`. Unlike `wrapper`, it gives every error to the game, without our frames."""
+
+    def call(*args: Any, **kwargs: Any) -> Any:
+        try:
+            return around(plain, *args, **kwargs)
+        except BaseException as error:
+            hide_our_frames(error)
+            raise
+
+    return call
+
+
 def guarded(function: Callable[_Arguments, object]) -> Callable[_Arguments, None]:
     """For the debugger's own state, which after a fault could only give wrong answers."""
 

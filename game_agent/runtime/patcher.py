@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable
 from functools import partial, update_wrapper
 from operator import getitem
-from types import FunctionType
+from types import FunctionType, ModuleType
 from typing import Any, Self
 
 from . import audit, faults
@@ -77,6 +77,12 @@ class Patcher:
             ]
             for holder in (module, *classes):
                 self.catch_up_in(holder)
+
+    def catch_up_everywhere(self) -> None:
+        """The same in every module but ours, the libraries' too."""
+        for name, module in list(sys.modules.items()):
+            if type(module) is ModuleType and name.partition(".")[0] != "hitstop":
+                self.catch_up_in(module)
 
     def catch_up_in(self, holder: object) -> None:
         for name, value in list(vars(holder).items()):

@@ -38,8 +38,7 @@ class GameCode:
             return True
         if file.startswith("<") or not self._game_modules.has_file(file):
             return False
-        if folder and not self._game_modules.project.installed_at.endswith(
-            ".py"
-        ):  # which lies among libraries
+        lies_among_libraries = self._game_modules.project.installed_at.endswith(".py")
+        if folder and not lies_among_libraries:
             self._folders.add(folder)
         return True

@@ -1,8 +1,6 @@
 """Puts all that Python offers for reading the time, and for waiting, on game time."""
 
 import selectors
-import sys
-from types import ModuleType
 
 from ..runtime.patcher import Patcher
 from .clocks import GameClock
@@ -21,7 +19,5 @@ def use_game_time(patcher: Patcher, clock: GameClock, waits: Waits) -> None:
     patcher.listen(clock.froze, timers.freeze)
     patcher.listen(clock.thawed, timers.thaw)
     # `threading`, `queue` and many more have taken a clock by name before we came.
-    for name, module in list(sys.modules.items()):
-        if type(module) is ModuleType and name.partition(".")[0] != "hitstop":
-            patcher.catch_up_in(module)
+    patcher.catch_up_everywhere()
     patcher.catch_up_in(selectors.SelectSelector)

@@ -132,16 +132,6 @@ class Gate:
                 tape.begin(lane)
             lane.is_calling = was_calling
 
-    def unseen(self, function: Call, /, *args: Any) -> Any:
-        """For work that is known to be no reading, and would spend its time on finding that out."""
-        if not (lane := self.lanes.get(get_ident())) or lane.is_inside:
-            return function(*args)
-        lane.is_inside = True
-        try:
-            return function(*args)
-        finally:
-            lane.is_inside = False
-
     def aside(self, function: Call, /, *args: Any) -> Any:
         """For our own work on a game's thread, which may run the game's code."""
         if not (lane := self.lanes.get(get_ident())):

@@ -11,6 +11,7 @@ from types import MemberDescriptorType
 from typing import Any
 
 from ...inspection.attributes import MISSING, class_attribute, instance_dict, is_a
+from ...runtime.classes import with_subclasses
 from ...runtime.errors import describe_error
 from .namespace import Namespace
 from .outline_diff import Diff
@@ -31,10 +32,7 @@ class _Store:
 
 
 def live_objects(kind: type) -> list[Any]:
-    kinds = [kind]
-    for each in kinds:
-        kinds += type.__subclasses__(each)
-    return [each for each in gc.get_referrers(*kinds) if is_a(each, kind)]
+    return [each for each in gc.get_referrers(*with_subclasses(kind)) if is_a(each, kind)]
 
 
 def update_objects(names: Namespace, old: ast.ClassDef, new: ast.ClassDef, diff: Diff) -> None:

@@ -35,7 +35,7 @@ def declare_package_data() -> None:
     def get_data(loader: Any, path: Any) -> Any:
         try:
             if str(path).endswith((".py", ".pyc")) or str(path) == loader.path:
-                return gate.unseen(plain, loader, path)
+                return gate.unrecorded(plain, loader, path)
             with as_game(FileIO, path) as file:
                 return file.readall()
         except BaseException as error:

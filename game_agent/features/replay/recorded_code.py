@@ -11,9 +11,8 @@ from io import FileIO
 from typing import Any
 
 from ....recording.reader import Recording
-from ...runtime.faults import as_game
+from ...runtime.faults import as_game, passing_errors
 from ...runtime.hooks import Hook
-from ...runtime.threads import hide_our_frames
 from ...world.gate import gate
 from ...world.source import Call
 from ...world.sources.files.disk import WRITES, flags_of
@@ -61,8 +60,8 @@ class RecordedCode:
             (FileFinder, "_fill_cache", self._list),
             (_bootstrap, "_find_spec", self._find_unless_missing),
         ):
-            gate.patcher.stand_in(owner, name, _around(getattr(owner, name), around))
-        gate.patcher.replace(PathFinder, "_get_spec", staticmethod(_around(_get_spec, self._find)))
+            gate.patcher.stand_in(owner, name, passing_errors(getattr(owner, name), around))
+        gate.patcher.replace(PathFinder, "_get_spec", staticmethod(passing_errors(_get_spec, self._find)))
         gate.patcher.catch_up_in(sys.modules[os.name])
 
     def _absolute(self, path: Any) -> str:
@@ -137,17 +136,6 @@ def _spec(name: str, file: str | None, folders: list[str] | None) -> ModuleSpec 
     spec = ModuleSpec(name, None)
     spec.submodule_search_locations = list(folders or ())
     return spec
-
-
-def _around(plain: Call, around: Call) -> Call:
-    def call(*args: Any, **kwargs: Any) -> Any:
-        try:
-            return around(plain, *args, **kwargs)
-        except BaseException as error:
-            hide_our_frames(error)
-            raise
-
-    return call
 
 
 def _rows(recording: Recording, name: str) -> Iterator[Any]:

@@ -2,9 +2,7 @@
 
 import atexit
 import gc
-import sys
 from threading import get_ident
-from types import ModuleType
 from typing import Any
 
 from ...engines.registry import engines
@@ -55,9 +53,7 @@ class Run:
             part.declare()
         self._declare_surroundings()
         engines.start_recording(self._game_modules)
-        for name, module in list(sys.modules.items()):
-            if type(module) is ModuleType and name.partition(".")[0] != "hitstop":
-                patcher.catch_up_in(module)
+        patcher.catch_up_everywhere()
         patcher.replace(engines.services, "picture_due", self.checks.picture_due)
         self.checks.start()
         patcher.replace(ticks, "announce", self._on_tick)

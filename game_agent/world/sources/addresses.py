@@ -16,6 +16,7 @@ from types import CodeType, FunctionType, MethodType
 from typing import Any
 from weakref import WeakSet, ref
 
+from ...runtime.classes import with_subclasses
 from ...runtime.cpython.objects import hash_through_method
 from ...runtime.game_modules import GameModules
 from ...runtime.patcher import Patcher
@@ -244,11 +245,10 @@ class Addresses:
 
 
 def _follow_classes(names: tuple[str, ...], module: Any) -> None:
-    kinds = [getattr(module, name, None) for name in names]
-    for kind in kinds:  # it grows meanwhile
-        if isinstance(kind, type):
-            hash_through_method(kind)
-            kinds += kind.__subclasses__()
+    for name in names:
+        if isinstance(base := getattr(module, name, None), type):
+            for kind in with_subclasses(base):
+                hash_through_method(kind)
 
 
 def _order_futures(futures: Any) -> None:

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from ...runtime.classes import with_subclasses
 from ...runtime.cpython.objects import HashSwitch
 from ..gate import gate
 from ..source import Call
@@ -21,7 +22,7 @@ class KnownHashes:
         if gate.has_threads:  # another may meet a new object meanwhile
             return plain(*args, **kwargs)
         if self._calls % _CALLS_BETWEEN_SEARCHES == 0:
-            self._switches = list(map(HashSwitch, _with_subclasses(self._base)))
+            self._switches = list(map(HashSwitch, with_subclasses(self._base)))
         self._calls += 1
         ours: object = object.__hash__
         switches = [each for each in self._switches if each.kind.__hash__ is ours]
@@ -32,10 +33,3 @@ class KnownHashes:
         finally:
             for each in switches:
                 each.use_method()
-
-
-def _with_subclasses(base: type) -> list[type]:
-    kinds = [base]
-    for kind in kinds:  # it grows meanwhile
-        kinds += type.__subclasses__(kind)
-    return kinds

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from ...kit import NOTHING, Nature, Source, as_game, gate, hide_our_frames
+from ...kit import NOTHING, Nature, Source, as_game, gate, passing_errors
 from .things import Postponed, Things
 
 Call = Callable[..., Any]
@@ -57,16 +57,7 @@ class Doors:
 
 def intercept(owner: Any, name: str, around: Call) -> None:
     """Calls go to `around(plain, ...)`, which leaves no trace in the game's errors."""
-    plain = getattr(owner, name)
-
-    def call(*args: Any, **kwargs: Any) -> Any:
-        try:
-            return around(plain, *args, **kwargs)
-        except BaseException as error:
-            hide_our_frames(error)
-            raise
-
-    gate.patcher.stand_in(owner, name, call)
+    gate.patcher.stand_in(owner, name, passing_errors(getattr(owner, name), around))
 
 
 def leave_out(owner: Any, name: str) -> None:
