@@ -225,3 +225,17 @@ level.result()[2]
 """
     record(tmp_path, write_game(tmp_path, HEAD + text), code=1)
     assert feed(tmp_path).message == "IndexError: list index out of range, at game.py:11"
+
+
+def test_a_loader_that_ends_in_the_tick_of_the_crash_is_waited_for(tmp_path):
+    text = """
+from concurrent.futures import ThreadPoolExecutor
+level = ThreadPoolExecutor(1).submit(lambda: [time.sleep(0.1), sum(range(2_000_000))])
+tick()
+time.sleep(0.5)
+while not level.done():
+    tick()
+level.result()[2]
+"""
+    record(tmp_path, write_game(tmp_path, HEAD + text), code=1)
+    assert feed(tmp_path).message == "IndexError: list index out of range, at game.py:10"

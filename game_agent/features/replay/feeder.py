@@ -171,6 +171,8 @@ class Feeder(Playing):
         self.is_behind.clear()
         self._in_vain.clear()
         self.clock.advance(tick + 1)
+        if self.is_over and tick + 1 in self._supply.threads_ran_in:  # no later tick could see their results
+            self._let_threads_catch_up()
 
     def _let_threads_catch_up(self) -> None:
         self.clock.let_threads_catch_up(lambda: self.given)
