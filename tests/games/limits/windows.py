@@ -53,8 +53,7 @@ def crowd():
 
 
 def blocked():
-    print("blocked", flush=True)
-    os.read(os.pipe()[0], 1)
+    os.read(print("blocked", flush=True) or os.pipe()[0], 1)  # one statement, or a pause could come between
 
 
 deed = other = renderer = None
