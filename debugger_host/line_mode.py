@@ -88,6 +88,9 @@ class LineMode:
 
     def _on_interrupt(self) -> None:
         """Ctrl-C cancels an evaluation, or else pauses the game, or else quits; so does a second."""
+        if self._debugger.search:
+            self._runner.cancel_all()
+            return
         with suppress(CommandError):
             game = self._debugger.game
             is_busy = game.is_answering or game.phase is Phase.RUNNING

@@ -68,7 +68,7 @@ class Attachment:
     def _dial(self) -> bool:
         link = self.agent.link
         link.start(self)
-        if not link.answered.wait(HOST_WAIT_SECONDS):
+        if not link.answered.wait(None if self.agent.flags.is_spawned else HOST_WAIT_SECONDS):
             say(f"no host at {link.address}; the game runs on, and joins when one starts")
         return link.has_host
 

@@ -34,6 +34,8 @@ def main() -> None:
         _fail(_USAGE, 2)
     target = arguments[as_module]
     sys.argv[:] = ["-m" if as_module else target, *arguments[as_module + 1 :]]
+    if flags.is_spawner:
+        flags = _spawn_replays(flags)
     replay = _surroundings_of_replay(flags) if flags.replay_file else None
     cwd = replay.cwd() if replay else os.getcwd()
     path = replay.find(target) if replay else os.path.join(cwd, target)
@@ -65,6 +67,23 @@ def main() -> None:
         raise
     if launch:
         launch.ended(None)
+
+
+def _spawn_replays(flags: Flags) -> Flags:
+    """It returns only in a fork, with the flags of the replay that this is to be."""
+    with private_imports():
+        from ..protocol.errors import LocalError
+        from .features.replay.past.spawner import Spawner, read_header
+
+    try:
+        header = read_header(flags)
+        with private_imports(header.root):
+            spawner = Spawner(flags, header)
+            if starting := _load_debugger(header.root):  # once, for all its forks
+                starting.load_replay_parts()
+            return spawner.serve().flags(flags)
+    except LocalError as error:
+        sys.exit(f"hitstop: {error}")
 
 
 def _surroundings_of_replay(flags: Flags) -> "ReplayedSurroundings":

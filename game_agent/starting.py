@@ -69,11 +69,14 @@ class Launch:
         if self._flags.wants_host:
             self._attachment = _start(self._flags, project)
         agent = self._attachment.agent if self._attachment else None
-        start_tape(self._flags, project, self._arguments, agent)
+        join_later = start_tape(self._flags, project, self._arguments, agent)
         if self._attachment:
             if code:
                 self._attachment.agent.index.add(code)  # so that its breakpoints bind during the hold
-            self._attachment.join()
+            if join_later:
+                join_later(self._attachment.join)
+            else:
+                self._attachment.join()
 
     def prepare(self, code: CodeType) -> CodeType:
         return self._attachment.agent.table.prepare_main(code) if self._attachment else code
@@ -82,6 +85,11 @@ class Launch:
         main_ended(error, exit_code_of(error))
         if self._attachment:
             self._attachment.exit_code = exit_code_of(error)
+
+
+def load_replay_parts() -> None:
+    from .features.replay import deed_playing, guard, progress, replayed_surroundings  # noqa: F401
+    from .features.replay.past import serving  # noqa: F401
 
 
 def attach_running_game(flags: Flags, caller: FrameType, *, is_early: bool) -> None:

@@ -1,12 +1,15 @@
 """Starts a run's recording, or its replay, and ties that to the agent if there is one."""
 
 import sys
+from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
 from ..protocol.errors import LocalError
 from .agent import Agent
 from .features.replay.deed_recording import DONE, DeedRecording
+from .features.replay.past.remote import start_spawner_on_request
+from .features.replay.past.stop_spots import StopSpots
 from .features.replay.recorded_run import RecordedRun
 from .features.replay.recording_requests import RecordingRequests
 from .runtime.console import say
@@ -22,24 +25,29 @@ from .world.ticks import ticks
 if TYPE_CHECKING:
     from ..recording.reader import Recording
     from .features.replay.player import Player
+    from .features.replay.replayed_run import ReplayedRun
 
 _TOO_LATE = (
     "it had begun before it called attach(). Call that first in the main script, after imports of the "
     "standard library alone, or use `hitstop run`"
 )
+JoinLater = Callable[[Callable[[], object]], None]  # it is given the call that joins the host
 main_ended: Hook[[BaseException | None, int]] = Hook()  # the game's main script, with the exit code
 
 
-def start_tape(flags: Flags, project: Project, arguments: list[str] | None, agent: Agent | None) -> None:
+def start_tape(
+    flags: Flags, project: Project, arguments: list[str] | None, agent: Agent | None
+) -> JoinLater | None:
     """`arguments` would start the game again. They are None if it has begun."""
     gate.folder = flags.replay_folder
     with private_imports(project.root):
         if flags.replay_file and flags.is_test:
             _start_test(flags, flags.replay_file, project)
         elif flags.replay_file:
-            _start_replay(flags, flags.replay_file, project, agent)
+            return _start_replay(flags, flags.replay_file, project, agent)
         elif agent or flags.record_file is not None:
             _start_recording(flags, project, arguments, agent)
+    return None
 
 
 def _start_recording(
@@ -59,6 +67,8 @@ def _start_recording(
         agent.hooks.detached.add(run.on_detach)
         agent.hooks.stop_begins.add(run.recorder.flush)  # before the user edits what has just been imported
         DeedRecording(run.recorder, agent.control, GameModules(project), run.checks)
+        StopSpots(agent.hooks, agent.dispatcher, agent.index, agent.control, GameModules(project))
+        start_spawner_on_request(agent.dispatcher, run, flags, agent.link.key)
     if run:
         run.ended_early.add(partial(_say_end, run, agent))
 
@@ -88,19 +98,30 @@ def _open(path: str) -> "Recording":
         return open_recording(path)
 
 
-def _start_replay(flags: Flags, path: str, project: Project, agent: Agent | None) -> None:
+def _start_replay(flags: Flags, path: str, project: Project, agent: Agent | None) -> JoinLater | None:
     from .features.replay.progress import report_progress
-    from .features.replay.replay_stops import ReplayStops
     from .features.replay.replayed_run import ReplayedRun
 
     run = ReplayedRun(_open(path), project, flags.replay_folder)
     _play_deeds(run.player, flags, project, agent)
-    if agent:
-        ReplayStops(run, agent.hooks, agent.dispatcher, agent.outbox, agent.control, agent.pacing.run_until)
-    else:
-        player, folder = run.player, flags.replay_folder
-        player.exhausted.add(report_progress(folder, project, lambda: (player.readings, player.is_exhausted)))
+    player, folder = run.player, flags.replay_folder
+    player.exhausted.add(report_progress(folder, project, lambda: (player.readings, player.is_exhausted)))
+    join_later = _serve_past(run, agent) if agent else None
     run.start()
+    return join_later
+
+
+def _serve_past(run: "ReplayedRun", agent: Agent) -> JoinLater:
+    from .features.replay.past.late_join import LateJoin
+    from .features.replay.past.processes import leave_spawner
+    from .features.replay.past.serving import serve_past
+
+    if agent.flags.is_spawned:
+        leave_spawner()
+    late_join = LateJoin(run, int(agent.flags.values.get("+replayhold", 0)))
+    parts = agent.hooks, agent.dispatcher, agent.outbox, agent.index, agent.control
+    serve_past(run, late_join, *parts, GameModules(agent.project), agent.pacing.run_until)
+    return late_join.begin
 
 
 def _start_test(flags: Flags, path: str, project: Project) -> None:

@@ -3,7 +3,7 @@
 import asyncio
 import itertools
 from dataclasses import replace
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from ...protocol.errors import LocalError
 from ...protocol.messages.base import Failure, Message, Reply, Request
@@ -13,6 +13,7 @@ from .launch import Process
 from .server import RemoteAgent
 
 _FLUSH_SECONDS, _FLUSH_POLL_SECONDS = 1.0, 0.005
+_Reply = TypeVar("_Reply", bound=Reply)
 
 
 class _OpenRequest(NamedTuple):
@@ -27,7 +28,8 @@ class Backend:
         self.info = remote.info
         self.remote = remote
         self.process = process  # if the host started it
-        self._found_process = None if process else liveness.find_process(remote)
+        self._found_process = None if process or remote.info.is_replay else liveness.find_process(remote)
+        self._why_closed = ""
         self._numbers = itertools.count(1)
         self._open: dict[int, _OpenRequest] = {}
 
@@ -65,14 +67,19 @@ class Backend:
         except (LocalError, OverflowError) as error:
             raise CommandError(str(error)) from error
 
-    async def ask(self, request: Request) -> Reply:
+    async def ask(self, request: Request, kind: type[_Reply]) -> _Reply:
+        if self._why_closed:
+            raise CommandError(self._why_closed)
         number = next(self._numbers)
         self.send(replace(request, request=number))
         self._open[number] = _OpenRequest(asyncio.get_running_loop().create_future(), asyncio.current_task())
         try:
-            return await self._open[number].reply
+            reply = await self._open[number].reply
         finally:
             del self._open[number]
+        if not isinstance(reply, kind):
+            raise CommandError(reply.message if isinstance(reply, Failure) else "the game gave a wrong reply")
+        return reply
 
     def on_reply(self, reply: Reply) -> bool:
         """False if nobody waits for it."""
@@ -90,6 +97,6 @@ class Backend:
 
     def close(self, reason: str) -> None:
         """Each open request fails with `reason`."""
-        self.remote.is_forgotten = True
+        self.remote.is_forgotten, self._why_closed = True, reason
         for number in list(self._open):
             self.on_reply(Failure(reason, request=number))

@@ -70,7 +70,7 @@ class LaunchPlan:
         flags += ["+debuggerengine", self.engine] if self.engine else []
         flags += ["+recordfile", self.record_file] if self.record_file else []
         flags += [] if self.records else ["+debuggerrecord", "off"]
-        flags += self.replay.flags() if self.replay else []
+        flags += [*self.replay.flags(), "+replaymode", "spawner"] if self.replay else []
         return [self.python, *self.python_arguments, agent_script(), *self.target, *flags]
 
     def hash_seed(self) -> Environment:
@@ -96,7 +96,6 @@ class Process:
         self.plan = plan
         self.token = os.urandom(8).hex()
         self.was_killed = False
-        self.is_replaced = False  # by another that serves the same game
         self.ended: asyncio.Future[int] = asyncio.get_running_loop().create_future()
         self._on_output, self._on_notice = on_output, on_notice
         self._pipes: OutputPipes | None = None  # a game in an editor's terminal has none

@@ -24,14 +24,14 @@ _MOST_SHOWN = 300
 class Replay:
     """It plays a copy, so what runs is what was checked, whatever becomes of the file meanwhile."""
 
-    def __init__(self, path: str, *, is_trusted: bool) -> None:
-        """Raises LocalError."""
+    def __init__(self, path: str, *, is_trusted: bool, is_growing: bool = False) -> None:
+        """`is_growing` is for a live game's recording, which is not copied. Raises LocalError."""
         open_recording(path).close()  # before anything is copied
         self.name = path
         self._runs = itertools.count(1)
         self._home = mkdtemp(prefix="hitstop-replay-")
         self.folder = ""  # of the newest process
-        self._copy = os.path.join(self._home, "run.hitstop")
+        self._copy = path if is_growing else os.path.join(self._home, "run.hitstop")
         self._keeper = subprocess.Popen(
             [sys.executable, "-I", "-S", _KEEPER, self._home],
             stdin=subprocess.PIPE,
@@ -49,7 +49,8 @@ class Replay:
 
     def _check(self, is_trusted: bool) -> None:
         try:
-            shutil.copyfile(self.name, self._copy)
+            if self._copy != self.name:
+                shutil.copyfile(self.name, self._copy)
         except OSError as error:
             raise LocalError(f"cannot copy {self.name} to play it: {error.strerror or error}") from error
         with closing(open_recording(self._copy)) as recording:

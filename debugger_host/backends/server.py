@@ -37,6 +37,12 @@ class RemoteAgent:
     wire: Wire | None = None
     silence: float = 0.0
     is_forgotten: bool = False
+    is_dropped: bool = False
+
+    def drop(self) -> None:
+        """Its process is being killed, so it will never hang up. ENet's slot is needed at once."""
+        self.is_forgotten = self.is_dropped = True
+        self.wake(self)
 
     def send(self, message: Message) -> None:
         self.link.send(message)
@@ -134,7 +140,9 @@ class Server:
         for remote in list(self._busy):
             self._busy.discard(remote)  # first, so that a `send` from now on puts it back
             remote.link.is_swamped = max(unread, remote.link.backlog) > _MOST_UNREAD_BYTES
-            if remote.wire:
+            if remote.wire and remote.is_dropped:
+                self._drop(remote.wire)
+            elif remote.wire:
                 remote.wire.pump(0)
                 if remote.link.is_swamped or not remote.is_flushed:
                     self._busy.add(remote)

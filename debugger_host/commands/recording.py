@@ -1,16 +1,17 @@
-"""Commands that keep a run, and move about in a replay."""
+"""Commands that keep a run."""
 
 from pathlib import Path
 
 from ...protocol.errors import LocalError
+from ..backends.launch import Playable
 from ..backends.recording_files import Contents
 from ..errors import CommandError
 from ..features.recordings import Tape, measure, save
-from ..features.replays import go_to, replay_of
 from ..model.debugger import Debugger
 from ..model.events import Json, Result
+from ..model.game import Game
 from ..text import counted, safe_line, shortened
-from .table import command, whole_number
+from .table import command
 
 _MOST_KINDS, _LONGEST_KIND = 40, 200
 
@@ -19,8 +20,9 @@ _MOST_KINDS, _LONGEST_KIND = 40, 200
 async def record(debugger: Debugger, _: str) -> Result:
     """Tell whether this run is recorded, and how much of it."""
     game = debugger.current or debugger.game
-    if game.is_past:
-        return Result(replay_of(game).describe(), {"recorded": False, "past": True})
+    game = game.origin or game
+    if file := _file_of(game):
+        return Result(file.describe(), {"recorded": False, "past": True})
     tape = await Tape.of(game)
     if tape.why_not or not tape.state:
         return Result(f"this run is not recorded: {tape.why_not}", {"recorded": False, "why": tape.why_not})
@@ -48,8 +50,9 @@ async def record_save(debugger: Debugger, argument: str) -> Result:
     The game may be running, stopped or ended. The file holds what the game has read, so mind who gets it.
     """
     game = debugger.current or debugger.game
-    if game.is_past:
-        raise CommandError(f"a replay is not recorded again; its recording is {replay_of(game).name}")
+    game = game.origin or game
+    if file := _file_of(game):
+        raise CommandError(f"a replay is not recorded again; its recording is {file.name}")
     try:
         path = Path(argument.strip("\"'")).expanduser()
         contents = await save(game, path)
@@ -64,13 +67,9 @@ async def record_save(debugger: Debugger, argument: str) -> Result:
     return Result("\n".join(rows), plain)
 
 
-@command("goto", "TICK|end", runs=True)
-async def goto(debugger: Debugger, argument: str) -> None:
-    """In a replay, stop where `tick` would have stopped with this number, passing over breakpoints."""
-    game = debugger.current or debugger.game
-    replay_of(game)
-    tick = None if argument == "end" else 0 if argument == "0" else whole_number(argument, "the tick")
-    await go_to(debugger, game, tick)
+def _file_of(game: Game) -> Playable | None:
+    """Under `hitstop replay`."""
+    return game.backend.process.plan.replay if game.backend.process else None
 
 
 def _holds(contents: Contents) -> list[str]:

@@ -41,7 +41,7 @@ class Runner:
     @property
     def is_busy(self) -> bool:
         """A command is working out its answer. Waiting for the game's next stop does not count."""
-        return any(
+        return bool(self._debugger.search) or any(
             job.turn and job.invocation and not job.invocation.command.runs for job in self._jobs.values()
         )
 
@@ -127,7 +127,7 @@ class Runner:
         """A task that is no job is left alone."""
         if not (job := self._jobs.get(task)):
             return
-        game = self._game_answering(task) if job.turn else None
+        game = self._game_answering(task) if job.turn and not self._debugger.search else None
         if game and not game.is_silent:
             if not job.is_being_cancelled:
                 job.is_being_cancelled = True

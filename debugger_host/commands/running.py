@@ -2,13 +2,14 @@
 
 from ...protocol.messages.control import DebugResume, DebugStep, DebugStepIn, DebugStepOut, Go, Jump, Until
 from ..errors import CommandError
+from ..features.past.moves import ready_to_run
 from ..model.debugger import Debugger
 from ..model.game import Phase
 from .table import command, on_or_off, whole_number
 
 
 async def _go(debugger: Debugger, kind: type[Go], *line: int, libraries: bool = False) -> None:
-    game = debugger.game
+    game = await ready_to_run(debugger)
     await game.go(
         kind(game.stop_number, game.frame_handle(), libraries or debugger.steps_into_libraries, *line)
     )

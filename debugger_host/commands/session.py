@@ -16,7 +16,7 @@ async def games(debugger: Debugger, _: str) -> Result:
     rows, plain = [], []
     for game in debugger.games:
         state = "silent" if game.is_silent else game.phase.value
-        mark = ">" if game is debugger.current else " "
+        mark = ">" if game.shown is debugger.current else " "
         rows.append(safe_line(f"{mark} {game.number} {game.info.name} (pid {game.info.pid}): {state}"))
         plain.append({"number": game.number, "name": game.info.name, "pid": game.info.pid, "state": state})
     return Result("\n".join(rows) or "no game has joined yet", {"games": plain})
@@ -44,7 +44,8 @@ async def detach(debugger: Debugger, _: str) -> str:
     """Take the debugger out of the game for good, and let the game run on."""
     game = debugger.game
     if game.is_past:
-        raise CommandError("a replay does not run without its host; `quit` ends it")
+        way_out = "`present` leads to the live game" if game.origin else "`quit` ends it"
+        raise CommandError(f"a replay does not run without its host; {way_out}")
     await debugger.detach(game)
     return safe_line(f"detached from {game.info.name}")
 

@@ -7,7 +7,7 @@ from contextlib import suppress
 from ...protocol.messages.ticks import EndProfile, FlushTicks, Profile, RunTicks, StartProfile
 from ..charts import milliseconds, sparkline, summarise
 from ..errors import CommandError
-from ..features.replays import go_to, replay_of
+from ..features.past.moves import go_back_ticks, ready_to_run
 from ..features.rewind import viewed_history
 from ..features.ticks import TickHistory, change_settings, settings_of
 from ..model.debugger import Debugger
@@ -42,15 +42,11 @@ def _seconds(text: str, usual_unit: str) -> float:
 
 @command("tick", "[N|-N]", aliases=("t",), runs=True, repeats=True)
 async def tick(debugger: Debugger, argument: str) -> None:
-    """Run N game frames, and stop at the game's next line. In a replay `tick -N` goes back."""
-    game = debugger.game
+    """Run N game frames, and stop at the game's next line. `tick -N` goes back."""
     if argument.startswith("-"):
-        replay_of(game)
-        back = whole_number(argument[1:], "the count")
-        if game.phase is Phase.RUNNING:
-            raise CommandError("the game is running; pause it first")
-        await go_to(debugger, game, max((game.callstack.tick if game.callstack else 0) - back, 0))
+        await go_back_ticks(debugger, whole_number(argument[1:], "the count"))
         return
+    game = await ready_to_run(debugger)
     request = RunTicks(game.stop_number, count=whole_number(argument, "the count", 1))
     if game.phase is Phase.RUNNING:
         await game.tell(request)

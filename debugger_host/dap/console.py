@@ -26,7 +26,7 @@ async def evaluate(session: Session, arguments: Arguments) -> Json:
     if text.startswith("/") and context in ("repl", ""):
         return {"result": safe_lines(await _give(session, arguments, text[1:])), "variablesReference": 0}
     ref = frame_ref_of(session, arguments)
-    # A statement would end a replay, so there an expression counts as `print`.
+    # A statement costs a replay its process, so there an expression counts as `print`.
     statements = context == "repl" and not (ref.game.is_past and expression_problem(text) is None)
     async with turn(session, ref):
         result = await ref.game.evaluate(

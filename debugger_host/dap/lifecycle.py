@@ -173,7 +173,7 @@ def _on_event(session: Session, event: Event) -> None:
         reporting.say(session, event)
         return
     reporting.report(session, event)
-    if isinstance(event, Joined):
+    if type(event) is Joined:
         _release(session, event.game)
     elif isinstance(event, Exited):
         _on_exit(session, event)

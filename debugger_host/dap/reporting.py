@@ -60,7 +60,7 @@ def report(session: Session, event: Event) -> None:
         case Changed(Topic.GAMES):
             watchpoints.report_ends(session)
             for game in session.debugger.games:
-                if not game.is_live:
+                if not game.shown.is_live:
                     _on_run(session, game)
                     stack.report_threads(session, game, {})
         case Changed(Topic.VALUES) if "supportsInvalidatedEvent" in session.editor_supports:
@@ -126,7 +126,7 @@ def _on_stop(session: Session, event: Stopped) -> None:
             session.output("console", left_out + "\n")
     session.report_drops()
     thread = game.state(_LastStop).thread = session.state(stack.Threads).number(
-        (game, stop.threads[0].number)
+        (game.origin or game, stop.threads[0].number)
     )
     session.event(
         "stopped",

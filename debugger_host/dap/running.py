@@ -35,12 +35,14 @@ async def _give(command: str, session: Session, arguments: Arguments) -> None:
 
 for _name, _command in {"next": "next", "stepIn": "step", "stepOut": "finish"}.items():
     request(_name, leads_events=True)(partial(_give, _command))
+for _name, _command in {"stepBack": "reverse-next", "reverseContinue": "reverse-continue"}.items():
+    request(_name, leads_events=True, supportsStepBack=True)(partial(_give, _command))
 
 
 def _game_ref_of_thread(session: Session, arguments: Arguments) -> FrameRef:
     """All threads of a game stop and go together, so with one game any number will do."""
     number, games = arguments.number("threadId", 0), session.debugger.live_games
-    game = session.state(Threads)[number][0] if len(games) > 1 else session.game
+    game = session.state(Threads)[number][0].shown if len(games) > 1 else session.game
     return FrameRef(game, game.stop_number)
 
 

@@ -27,7 +27,7 @@ class Threads(Numbering[tuple[Game, int]]):
 
 
 def report_threads(session: Session, game: Game, names: dict[int, str]) -> None:
-    threads = session.state(Threads)
+    threads, game = session.state(Threads), game.origin or game  # its past has the same threads
     for number in threads.forget(lambda each: each[0] is game and each[1] not in names):
         del threads.names[number]
         session.event("thread", reason="exited", threadId=number)
@@ -40,6 +40,7 @@ def report_threads(session: Session, game: Game, names: dict[int, str]) -> None:
 def shown_frames(session: Session, thread_id: int) -> list[FrameRef]:
     """The frames of a thread that the editor sees, innermost first."""
     game, number = session.state(Threads)[thread_id]
+    game = game.shown
     if not (stop := game.callstack):
         raise CommandError(f"the game is {game.phase.value}; pause it first")
     index, thread = next((index, each) for index, each in enumerate(stop.threads) if each.number == number)
@@ -71,14 +72,14 @@ async def _ask_for_threads(session: Session, game: Game) -> None:
 @request("threads")
 async def threads(session: Session, _: Arguments) -> Json:
     await session.await_launch()
-    running = [game for game in session.debugger.games if game.phase in _UNSTOPPED]
+    running = [game for game in session.debugger.live_games if game.phase in _UNSTOPPED]
     await asyncio.gather(*(_ask_for_threads(session, game) for game in running))
     known = session.state(Threads)
     has_several_games = len({game for game, _ in known.numbers}) > 1
 
     def name(game: Game, number: int) -> str:
         whose = f" in {game.info.name} (pid {game.info.pid})" if has_several_games else ""
-        return safe_line(known.names[number] + whose + " (replay)" * game.is_past)
+        return safe_line(known.names[number] + whose + " (past)" * game.shown.is_past)
 
     return {
         "threads": [{"id": number, "name": name(game, number)} for (game, _), number in known.numbers.items()]

@@ -26,5 +26,5 @@ def set_error_stops(debugger: Debugger, raised: list[str], uncaught: bool) -> No
     """For present and future games. `raised` holds names of types; "BaseException" stands for all."""
     stops = debugger.state(ErrorStops)
     stops.raised, stops.uncaught = list(raised), uncaught
-    for game in debugger.live_games:
+    for game in debugger.served_games:
         game.send(SetErrorStops(stops.raised, uncaught))

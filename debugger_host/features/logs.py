@@ -45,5 +45,5 @@ def add_log_rule(debugger: Debugger, rule: Rule) -> None:
     """For present and future games. Raises ValueError."""
     state = debugger.state(LogRules)
     state.rules = with_rule(state.rules, rule)
-    for game in debugger.live_games:
+    for game in debugger.served_games:
         state.send_to(game)

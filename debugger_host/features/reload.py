@@ -37,7 +37,7 @@ class _Loaded:
 async def _loaded(debugger: Debugger) -> dict[Path, list[_Loaded]]:
     """By the host's copy. Games that share a file share its breakpoints, so they reload together."""
     found: dict[Path, list[_Loaded]] = {}
-    for game in debugger.live_games:
+    for game in debugger.served_games:
         if game.is_silent or game.is_past:
             continue
         with suppress(CommandError):  # it has just ended

@@ -98,7 +98,7 @@ def settings_of(debugger: Debugger) -> TickSettings:
 
 def change_settings(debugger: Debugger, **changes: Any) -> None:
     debugger.state(_UserSettings).settings = settings = replace(settings_of(debugger), **changes)
-    for game in debugger.live_games:
+    for game in debugger.served_games:
         game.send(settings)
     debugger.emit(Changed(Topic.TICK_SETTINGS))
 

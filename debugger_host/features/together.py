@@ -27,7 +27,7 @@ def install(debugger: Debugger) -> None:
 
 def keep_together(debugger: Debugger) -> None:
     """While any game has a stop of its own, the others follow it; when none has, the followers run."""
-    state, games = debugger.state(Together), debugger.live_games
+    state, games = debugger.state(Together), [game for game in debugger.games if game.is_live]
     is_led = state.is_on and any(game.phase is Phase.STOPPED and not game.is_following for game in games)
     for game in games:
         if is_led and game.phase is Phase.RUNNING and not game.is_following:

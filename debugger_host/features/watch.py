@@ -3,11 +3,10 @@
 import itertools
 from dataclasses import dataclass, field
 
-from ...protocol.messages.control import Frame
 from ...protocol.messages.live import Unwatch, Watch, WatchEnded, Watching
 from ..errors import CommandError
 from ..model.debugger import Debugger
-from ..model.events import Changed, Event, Joined, Noticed, Rejoined, Stopped
+from ..model.events import Changed, Event, Joined, Noticed
 from ..model.game import Game
 from ..model.topics import Topic
 
@@ -30,7 +29,6 @@ class Watchpoint:
 class _Watchpoints:
     by_number: dict[int, Watchpoint] = field(default_factory=dict)
     numbers: "itertools.count[int]" = field(default_factory=lambda: itertools.count(1))
-    are_due_again: bool = False  # a replay's new process has none of them
 
 
 def watchpoints(game: Game) -> list[Watchpoint]:
@@ -64,14 +62,15 @@ async def remove_watch(game: Game, number: int) -> None:
     await game.tell(Unwatch(number))
 
 
-def install(debugger: Debugger) -> None:
-    def on_ended(game: Game, message: WatchEnded) -> None:
-        if watch := game.state(_Watchpoints).by_number.pop(message.number, None):
-            debugger.emit(Noticed(f"the watch on {watch.expression} has ended: {message.reason}"))
-            debugger.emit(Changed(Topic.WATCHES))
+def copy_watches(live: Game, past: Game) -> None:
+    state, copy = live.state(_Watchpoints), past.state(_Watchpoints)
+    copy.by_number, copy.numbers = dict(state.by_number), state.numbers
 
-    async def set_again(game: Game, watch: Watchpoint, frames: list[Frame]) -> None:
-        """After a replay has gone back: in a call of the same function, or else at its file's top level."""
+
+async def set_watches_again(debugger: Debugger, game: Game) -> None:
+    """In a replay's new process: in a call of the same function, or else at its file's top level."""
+    frames = game.callstack.threads[0].frames if game.callstack else []
+    for watch in watchpoints(game):
         in_file = [each for each in frames if each.file == watch.scope[0]]
         fitting = [each for each in in_file if each.function == watch.scope[1]]
         fitting += [each for each in in_file if each.function == "<module>"]
@@ -83,23 +82,25 @@ def install(debugger: Debugger) -> None:
                 game, watch.expression, watch.condition, logs=watch.logs, frame=frame, number=watch.number
             )
         except CommandError as error:
-            on_ended(game, WatchEnded(watch.number, f"it cannot be set at this tick ({error})"))
+            _end(debugger, game, watch.number, f"it cannot be set at this tick ({error})")
 
+
+def _end(debugger: Debugger, game: Game, number: int, reason: str) -> None:
+    if watch := game.state(_Watchpoints).by_number.pop(number, None):
+        debugger.emit(Noticed(f"the watch on {watch.expression} has ended: {reason}"))
+        debugger.emit(Changed(Topic.WATCHES))
+
+
+def install(debugger: Debugger) -> None:
     def on_event(event: Event) -> None:
         """A watch follows one object, which a new run does not have."""
-        if isinstance(event, Rejoined):
-            event.game.state(_Watchpoints).are_due_again = True
-        elif isinstance(event, Stopped) and event.game.state(_Watchpoints).are_due_again:
-            event.game.state(_Watchpoints).are_due_again = False
-            for watch in watchpoints(event.game):
-                debugger.spawn(set_again(event.game, watch, event.callstack.threads[0].frames))
         if type(event) is not Joined:
             return
         for game in debugger.games:
             if not game.is_live and game.info.name == event.game.info.name:
                 for watch in watchpoints(game):
                     again = f"`watch {watch}` sets it again"
-                    on_ended(game, WatchEnded(watch.number, f"the game has started afresh; {again}"))
+                    _end(debugger, game, watch.number, f"the game has started afresh; {again}")
 
     debugger.subscribe(on_event)
-    debugger.handle(WatchEnded, on_ended)
+    debugger.handle(WatchEnded, lambda game, news: _end(debugger, game, news.number, news.reason))

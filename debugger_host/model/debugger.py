@@ -9,11 +9,14 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from ...protocol.key import load_key
+from ...protocol.messages import recording
 from ...protocol.messages.base import Message, Reply
 from ...protocol.messages.breakpoints import BreakpointStates
 from ...protocol.messages.control import DebugResume, Resumed, SendCallstack, SendErrorMessage, StopReason
+from ...protocol.messages.past import Altered
 from ...protocol.messages.session import Disconnect, Notice, Terminating
 from ..backends.backend import Backend
+from ..backends.hidden import HiddenAgents
 from ..backends.launch import LaunchPlan, Process, describe_end
 from ..backends.server import RemoteAgent, Server
 from ..errors import CommandError
@@ -21,8 +24,20 @@ from ..faults import Faults
 from ..states import StateByType
 from ..text import safe_line
 from .breakpoint_store import POLL_SECONDS, BreakpointStore
-from .events import Changed, Event, Exited, Joined, Listening, Noticed, Printed, Rejoined, Running, Stopped
-from .game import Game, Phase
+from .events import (
+    Changed,
+    Diverged,
+    Event,
+    Exited,
+    Joined,
+    Listening,
+    Noticed,
+    Printed,
+    Rejoined,
+    Running,
+    Stopped,
+)
+from .game import Game, Phase, Standing
 from .sources import Sources
 from .topics import Topic
 from .validation import is_in_range
@@ -48,10 +63,12 @@ class Debugger:
         self.breakpoints = BreakpointStore(breakpoints, self._on_breakpoints_changed, self.on_complaint)
         self.sources = Sources([Path.cwd(), self.breakpoints.path.parent])
         self.before_launch: list[Callable[[LaunchPlan], object]] = []
+        self.after_launch: list[Callable[[Process], object]] = []
+        self.before_close: list[Callable[[], Awaitable[object]]] = []
         self.before_kill: list[Callable[[Game], Awaitable[object]]] = []
         self.after_close: list[Callable[[], object]] = []
-        self.after_rejoin: Callable[[Game], object] = Game.pause  # sets a replay going in its new process
-        self.revives: Callable[[Game, str], bool] = lambda game, how: False  # a replay that has crashed
+        self.hidden = HiddenAgents()
+        self.search = ""  # the command that is on its way through the past, if any
         self.filters: list[Callable[[Event], Event | None]] = []  # each may change an event, or drop it
         self._listeners: list[Callable[[Event], object]] = []
         self._handlers: dict[type[Message], list[Callable[[Any, Any], object]]] = {}
@@ -61,13 +78,14 @@ class Debugger:
         self._killed_launches: set[str] = set()
         self.state = StateByType().of  # each feature's own record, shared by all games
         self._tasks: set[asyncio.Task[object]] = set()
-        self._replacing: asyncio.Task[object] | None = None
         self._something_happened = asyncio.Event()
         self.handle(SendErrorMessage, Game.on_error)
         self.handle(SendCallstack, self._on_callstack)
         self.handle(Resumed, Game.on_resumed)
         self.handle(BreakpointStates, Game.on_breakpoint_states)
         self.handle(Notice, lambda _, notice: self.emit(Noticed(notice.text, notice.is_error)))
+        self.handle(Altered, lambda game, _: setattr(game, "is_altered", True))
+        self.handle(recording.Diverged, lambda _, news: self.emit(Diverged(news.tick, news.message)))
         self.handle(Disconnect, self._on_disconnect)
         self.handle(Terminating, lambda game, news: self._terminations.append((game, news)))
 
@@ -103,7 +121,13 @@ class Debugger:
 
     @property
     def live_games(self) -> list[Game]:
-        return [game for game in self.games if game.is_live]
+        """As the user sees them: a game's past stands in for it."""
+        return [game.shown for game in self.games if game.shown.is_live]
+
+    @property
+    def served_games(self) -> list[Game]:
+        """All that need the user's settings: a game that waits in the present, and its past too."""
+        return [each for game in self.games for each in (game, game.past) if each and each.is_live]
 
     @property
     def game(self) -> Game:
@@ -117,7 +141,7 @@ class Debugger:
         return self.current
 
     def choose(self, game: Game) -> None:
-        self.current = game
+        self.current = game.shown
         self.emit(Changed(Topic.GAMES))
 
     async def until(self, condition: Callable[[], object]) -> None:
@@ -158,6 +182,8 @@ class Debugger:
         process.start(self.server.address, self.server.port)
         self.process, self.exit_code = process, 0
         process.ended.add_done_callback(lambda _: self._on_process_end(process))
+        for follow in self.after_launch:
+            follow(process)
         importlib.import_module("...protocol.connection", __package__)  # slow, so do it as the game starts
 
     @property
@@ -173,31 +199,8 @@ class Debugger:
         self.launch(self.process.plan)
         await self.until(lambda: not self.is_launching)
 
-    def start_again(self, game: Game) -> None:
-        """Gives a replay a new process, and none of that is shown."""
-        old = game.backend.process
-        assert old
-
-        async def replace() -> None:
-            await old.kill()
-            old.stop_reading()
-            try:
-                self.launch(old.plan)
-            except (CommandError, OSError) as error:
-                self._end(game, None, f"cannot start again: {error}")
-            else:
-                game.backend.process = self.process
-
-        old.is_replaced = True
-        self._by_remote.pop(game.backend.remote, None)
-        self.current = game
-        game.lose_backend()
-        self._replacing = self.spawn(replace())
-
     async def kill(self) -> None:
         """Ends the process that the host started."""
-        if self._replacing:
-            await asyncio.wait([self._replacing])
         if process := self.process:
             if (game := self._game_of(process)) and game.is_live:
                 for prepare in self.before_kill:
@@ -212,6 +215,8 @@ class Debugger:
 
     async def close(self) -> None:
         """Ends the game that the host started, unless it was detached, and lets any other run on."""
+        for prepare in self.before_close:
+            await prepare()
         if self.process and not ((game := self._game_of(self.process)) and game.phase is Phase.DETACHED):
             await self.kill()
         await asyncio.gather(*(self.detach(game, "quit") for game in self.live_games))
@@ -226,23 +231,22 @@ class Debugger:
     # What the server calls.
 
     def on_join(self, remote: RemoteAgent) -> None:
-        if self.process and remote.info.launch == self.process.token:
-            if (returned := self._game_of(self.process)) and returned.is_starting_again:
-                self._rejoin(returned, remote)
-                return
-        is_launched = self.is_launching and self.process and remote.info.launch == self.process.token
-        process, former = self.process if is_launched else None, self._replaced_by(remote)
+        if not self.hidden.takes(remote):
+            is_launched = self.is_launching and self.process and remote.info.launch == self.process.token
+            self.admit(Backend(remote, self.process if is_launched else None))
+
+    def admit(self, backend: Backend) -> Game:
+        remote, former = backend.remote, self._replaced_by(backend.remote)
         was_current = former is not None and former is self.current
         if former:
-            process = former.backend.process
+            backend.process = former.backend.process
             self._leave(former, Phase.ENDED)
-        backend = Backend(remote, process)
         game = Game(self.games[-1].number + 1 if self.games else 1, backend, self)
         is_first = not self.live_games
         gone = [
             each
             for each in self.games
-            if each.phase is Phase.ENDED or not (each.is_live or each.was_launched)
+            if not each.past and (each.phase is Phase.ENDED or not (each.is_live or each.was_launched))
         ][:-_MOST_ENDED_GAMES]
         self.games = [*(each for each in self.games if each not in gone), game]
         self._by_remote[remote] = game
@@ -257,24 +261,30 @@ class Debugger:
             game.send(DebugResume(0))
         elif game.phase is Phase.HELD and not (self.holds_games and game is self.current):
             self.spawn(_let_run(game))
+        return game
 
-    def _rejoin(self, game: Game, remote: RemoteAgent) -> None:
-        game.use_backend(Backend(remote, self.process))
-        self._by_remote[remote] = game
+    def serve(self, game: Game, standing: Standing) -> None:
+        """Gives a replay another process. To the user it is the same game."""
+        self._by_remote.pop(game.backend.remote, None)
+        self._by_remote[standing.backend.remote] = game
+        game.stand(standing)
         self.sources.forget(game)
         game.use_breakpoints(self.breakpoints.active)
         self.emit(Rejoined(game))
-        if game.pauses_on_return:
-            game.pause()
-        else:
-            self.after_rejoin(game)
+
+    def dismiss(self, past: Game) -> None:
+        self._by_remote.pop(past.backend.remote, None)
+        past.leave(Phase.ENDED)
 
     def _replaced_by(self, remote: RemoteAgent) -> Game | None:
-        same = (game for game in self.live_games if game.backend.is_process(remote.address, remote.info.pid))
+        same = (
+            game for game in self.served_games if game.backend.is_process(remote.address, remote.info.pid)
+        )
         return next(same, None) if remote.info.after_exec else None
 
     def on_message(self, remote: RemoteAgent, message: Message) -> None:
         if not (game := self._by_remote.get(remote)):
+            self.hidden.on_message(remote, message)
             return
         if not is_in_range(message):
             game.on_out_of_range(message)
@@ -330,13 +340,9 @@ class Debugger:
             self._end(game, goodbye.code)
 
     def _on_process_end(self, process: Process) -> None:
-        if process.is_replaced:
-            return
         process.drain()
         code, how = describe_end(process.ended.result())
         game = self._game_of(process)
-        if how and not process.was_killed and game and process.plan.replay and self.revives(game, how):
-            return
         if process.was_killed:
             code, how = 0, _ENDED_BY_HOST
             self._killed_launches.add(process.token)
@@ -365,7 +371,7 @@ class Debugger:
             self.process.drain()
 
     def _on_breakpoints_changed(self) -> None:
-        for game in self.live_games:
+        for game in self.served_games:
             self.faults.guard(game.use_breakpoints, self.breakpoints.active)
         self.emit(Changed(Topic.BREAKPOINTS))
 
@@ -373,11 +379,11 @@ class Debugger:
         while True:
             await asyncio.sleep(POLL_SECONDS)
             self.faults.guard(self.breakpoints.poll)
-            for game in self.live_games:
+            for game in self.served_games:
                 self.faults.guard(self._check_on, game)
 
     def _check_on(self, game: Game) -> None:
-        if game.is_starting_again:
+        if game.origin:  # its spawner tells of its end
             return
         cause = self._known_end_of(game)
         if how := game.backend.how_it_vanished(cause):

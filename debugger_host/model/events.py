@@ -81,7 +81,7 @@ class Stopped(Event):
     def mark(self) -> str:
         if self.callstack.reason is StopReason.DIVERGED:
             return "[not the recorded run] "
-        return "[replay] " if self.game.is_past else ""
+        return "[past] " if self.game.is_past else ""
 
     def _place(self) -> tuple[str, int, str]:
         frames = self.callstack.threads[0].frames[self.callstack.frame :]
@@ -110,6 +110,19 @@ class Stopped(Event):
         lines += [f"{line:>6}  {stop.source_line}"] if stop.source_line else []
         fate = "nothing catches it" if self.error and self.error.uncaught else ""
         return "\n".join([*map(safe_line, lines), *filter(None, [stop.message, fate])])
+
+
+@record
+class Searching(Event):
+    """The progress of a long way through the past. With no text it is over."""
+
+    text: str
+
+    def as_json(self) -> Json | None:
+        return {"event": "progress", "message": self.text} if self.text else None
+
+    def as_text(self) -> str | None:
+        return self.text or None
 
 
 @record

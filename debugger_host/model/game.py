@@ -1,7 +1,6 @@
 """The host's model of one game."""
 
-import asyncio
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from enum import Enum
 from typing import Protocol, TypeVar
 
@@ -29,7 +28,8 @@ from ...protocol.messages.inspection import (
     SendTable,
     Variable,
 )
-from ...protocol.messages.recording import Alter, GoToTick
+from ...protocol.messages.past import GoToSpot
+from ...protocol.messages.recording import GoToTick
 from ..backends.backend import Backend
 from ..errors import CommandError
 from ..states import StateByType
@@ -47,6 +47,19 @@ class Phase(Enum):
     ENDED = "ended"
 
 
+@dataclass
+class Standing:
+    """Where a replay stands, and in which process. By default it is held, and has been sent nothing."""
+
+    backend: Backend
+    phase: Phase = Phase.HELD
+    callstack: SendCallstack | None = None
+    error: SendErrorMessage | None = None
+    chosen: tuple[int, int] = (0, 0)  # thread and frame
+    is_altered: bool = False
+    breakpoints: dict[str, Breakpoint] = field(default_factory=dict)
+
+
 class GameObserver(Protocol):
     """Turns what happens to a game into events."""
 
@@ -60,8 +73,13 @@ class GameObserver(Protocol):
 class Game:
     """Its stop, its breakpoints and each feature's history of it. It reaches the agent only by `backend`."""
 
-    def __init__(self, number: int, backend: Backend, observer: GameObserver) -> None:
+    def __init__(
+        self, number: int, backend: Backend, observer: GameObserver, origin: "Game | None" = None
+    ) -> None:
         self.number = number
+        self.origin = origin  # the live game, if this is its past
+        self.past: Game | None = None  # while the user is there
+        self.is_altered = False  # of a replay, by the user's expression
         self.backend = backend
         self.info = backend.info
         self.phase = Phase.HELD if backend.info.held else Phase.RUNNING
@@ -71,7 +89,7 @@ class Game:
         self.callstack: SendCallstack | None = None  # of the stop that is on
         self.error: SendErrorMessage | None = None
         self.thread_index = self.frame_index = 0
-        self.breakpoint_states: dict[str, BreakpointState] = {}  # by spec
+        self.breakpoint_states: dict[str, BreakpointState] = dict(origin.breakpoint_states if origin else {})
         self._observer = observer
         self._sent: dict[str, Breakpoint] = {}
         self._removed: set[str] = set()
@@ -79,9 +97,6 @@ class Game:
         states = StateByType()  # each feature's own record of this game
         self.state, self.forget_state = states.of, states.forget
         self.is_setting_off = False  # it has been told to run, and may do so before its answer comes
-        self.pauses_on_return = False
-        self._has_backend = asyncio.Event()
-        self._has_backend.set()
 
     @property
     def is_past(self) -> bool:
@@ -89,9 +104,8 @@ class Game:
         return self.info.is_replay
 
     @property
-    def is_starting_again(self) -> bool:
-        """A replay is between two processes. A request waits for the new one, and a message is lost."""
-        return not self._has_backend.is_set()
+    def shown(self) -> "Game":
+        return self.past or self
 
     @property
     def is_live(self) -> bool:
@@ -150,28 +164,23 @@ class Game:
         self._live_backend().send(message)
 
     async def ask(self, request: Request, kind: type[_Reply]) -> _Reply:
-        await self._has_backend.wait()
-        reply = await self._live_backend().ask(request)
-        if not isinstance(reply, kind):
-            raise CommandError(reply.message if isinstance(reply, Failure) else "the game gave a wrong reply")
-        return reply
+        return await self._live_backend().ask(request, kind)
 
     async def tell(self, request: Request) -> None:
         await self.ask(request, Done)
 
-    async def go(self, request: Go | GoToTick) -> None:
+    async def go(self, request: Go | GoToTick | GoToSpot) -> None:
         """Returns once the game is running; `Debugger.wait` waits for its next stop."""
         if self.phase is Phase.RUNNING:
             raise CommandError("the game is running; pause it first")
-        self.is_setting_off = True
+        self.is_setting_off, stop = True, self.stop_number
         try:
             await self.tell(request)
         finally:
             self.is_setting_off = False
-        self._on_resumed(request.stop)
+        self._on_resumed(stop)
 
     def pause(self) -> None:
-        self.pauses_on_return = self.is_starting_again
         self.send(Pause())
         self._on_resumed(0)
 
@@ -183,10 +192,8 @@ class Game:
     ) -> Variable | None:
         """In the chosen frame, or the one with the handle given; in `__main__` unless the game is stopped."""
         request = Evaluate(self.stop_number, self.frame_handle(frame), text, statements, passive)
-        if statements and self.is_past:
-            if self.phase is not Phase.STOPPED:
-                raise CommandError(f"the replay is {self.phase.value}, and takes a statement only at a stop")
-            self.send(Alter("the user has run a statement in it"))
+        if statements and self.is_past and self.phase is not Phase.STOPPED:
+            raise CommandError(f"the replay is {self.phase.value}, and takes a statement only at a stop")
         try:
             return (await self.ask(request, Evaluated)).result
         finally:
@@ -195,7 +202,8 @@ class Game:
 
     def refuse_in_the_past(self, what: str) -> None:
         if self.is_past:
-            raise CommandError(f"a replay runs as the recorded game did, so it takes no {what}")
+            advice = "; `present` leads to the live game, and `retry` plays today's code" * bool(self.origin)
+            raise CommandError(f"a replay runs as the recorded game did, so it takes no {what}{advice}")
 
     def frame_handle(self, given: int | None = None) -> int:
         return given if given is not None else self.frame.handle if self.frame else 0
@@ -291,20 +299,25 @@ class Game:
         own = len(self.breakpoint_states) - len(self._sent)
         return own < _MOST_OWN_BREAKPOINTS and len(spec) <= 2 * MAX_LINE_LENGTH
 
-    def lose_backend(self) -> None:
-        """To the user it is running, until `use_backend` and beyond."""
-        self.backend.close("the replay has started again")
-        self._has_backend.clear()
-        self.phase, self.callstack, self.error, self.exit_code = Phase.RUNNING, None, None, None
-        self.is_silent = self.is_following = self.pauses_on_return = False
-        self._observer.on_running(self)
+    @property
+    def standing(self) -> Standing:
+        chosen = self.thread_index, self.frame_index
+        return Standing(
+            self.backend, self.phase, self.callstack, self.error, chosen, self.is_altered, self._sent
+        )
 
-    def use_backend(self, backend: Backend) -> None:
-        self.backend, self.info, self._sent = backend, backend.info, {}
-        self._has_backend.set()
+    def stand(self, at: Standing) -> None:
+        self.backend, self.info, self._sent = at.backend, at.backend.info, at.breakpoints
+        self.phase, self.callstack, self.error, self.is_altered = (
+            at.phase,
+            at.callstack,
+            at.error,
+            at.is_altered,
+        )
+        self.thread_index, self.frame_index = at.chosen
+        self.is_silent = self.is_following = False
 
     def leave(self, phase: Phase) -> None:
-        self._has_backend.set()
         self.phase, self.callstack = phase, None
         self.is_silent = self.is_following = False
         self.breakpoint_states.clear()

@@ -17,7 +17,7 @@ from ..runtime.outbox import Outbox
 from ..runtime.patcher import Patcher
 from ..runtime.threads import InAgent, game_frames, in_agent, spawn
 from ..tracing.code_index import CodeIndex
-from ..tracing.tracer import Focus, Reach, Tracer
+from ..tracing.tracer import Exit, Focus, Reach, Tracer
 from ..world.ticks import ticks
 from .game_tasks import GameTasks
 from .halting import Halting
@@ -40,6 +40,9 @@ class Control:
     ) -> None:
         self.raised: Hook[[FrameType, BaseException]] = Hook()  # in each frame that an exception passes
         self.logged: Hook[[str, str, int]] = Hook()  # a log breakpoint's message, file and line
+        # These two are called while there is an observer. The first gets the statement's first line.
+        self.statement_begins: Hook[[FrameType, int]] = Hook()
+        self.call_ends: Hook[[FrameType, Exit]] = Hook()
         self.observers: tuple[Observer, ...] = ()
         self.halting = Halting(hooks, outbox, index, table, self.refocus)
         self.step: Step | None = None

@@ -20,7 +20,7 @@ from ..tracing.entries import TRIGGER_LINES, current_operation, is_in_trigger
 from ..tracing.tracer import Exit, Reach
 from .control import Control
 from .stepping import Goal, Step
-from .stop import Stack, Stop
+from .stop import Stop
 
 _MOST_RETURNS = 12
 
@@ -81,6 +81,8 @@ class StopDecider:
             was_parked = control.halting.park()
             for observer in control.observers:
                 observer.on_line(frame)
+            if offset in info.entries:
+                control.statement_begins(frame, info.entries[offset])
             if control.game_tasks.takes_any_line:
                 control.run_game_tasks()
         hits = self._due.pop(frame, None) if frame in self._due and offset in info.entries else None
@@ -94,7 +96,10 @@ class StopDecider:
         if hits or step:
             stack = control.stack_at(frame)
             stack[0] = frame, info.entries.get(offset, stack[0][1])
-            self._halt_at_line(stack, hits or [], step)
+            stop = Stop(
+                StopReason.STEP, get_ident(), stack, at_line=True, is_at_statement=offset in info.entries
+            )
+            self._halt_at_line(stop, hits or [], step)
 
     def _judge(self, site: Site, frame: FrameType) -> Hit | None:
         if not site.live:
@@ -131,6 +136,7 @@ class StopDecider:
         if control.observers and self._index.is_game_code(frame.f_code):
             for observer in control.observers:
                 observer.on_exit(frame)
+            control.call_ends(frame, how)
         step = control.step
         is_stepped = step is not None and frame is step.frame
         is_followed = is_stepped or frame in self._entered or frame in self._due
@@ -158,9 +164,8 @@ class StopDecider:
                 with self._table.uncounted():
                     step.returned.append((code.co_qualname, Previewer().text(value)[0], weak))
 
-    def _halt_at_line(self, stack: Stack, hits: list[Hit], step: Step | None) -> None:
+    def _halt_at_line(self, stop: Stop, hits: list[Hit], step: Step | None) -> None:
         control, table = self._control, self._table
-        stop = Stop(StopReason.STEP, get_ident(), stack, at_line=True)
 
         def is_wanted() -> bool:
             due = [hit for hit in hits if table.is_set(hit.probe)]

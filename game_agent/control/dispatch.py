@@ -21,6 +21,10 @@ class On(Enum):
     GAME = auto()  # that thread too during a stop; otherwise the game's own, at a tick's end
 
 
+class Later(Reply):
+    """From a handler that will call `reply` itself."""
+
+
 class Dispatcher:
     def __init__(self, outbox: Outbox, control: Control) -> None:
         self._outbox, self._control = outbox, control
@@ -37,18 +41,18 @@ class Dispatcher:
 
     def dispatch(self, message: Message) -> None:
         if type(message) not in self._handlers:
-            self._reply(message, Failure(f"this game does not take {type(message).__name__}"))
+            self.reply(message, Failure(f"this game does not take {type(message).__name__}"))
             return
         handler, on = self._handlers[type(message)]
         if on is On.LINK:
             self._run(handler, message, on)
         elif not self._control.submit(partial(self._run_on_its_thread, handler, message, on), on is On.GAME):
-            self._reply(message, Failure("the game is not stopped"))
+            self.reply(message, Failure("the game is not stopped"))
 
     def give_up_on(self, thread: int, why: str) -> None:
         """Answer for a thread that is stuck in its handler."""
         if message := self._unanswered.pop(thread, None):
-            self._reply(message, Failure(why))
+            self.reply(message, Failure(why))
 
     def _run_on_its_thread(self, handler: Callable[[Any], Reply | None], message: Message, on: On) -> None:
         stop, handle = self._control.stop, getattr(message, "handle", 0) or getattr(message, "frame", 0)
@@ -65,8 +69,8 @@ class Dispatcher:
         except LocalError as error:
             reply = Failure(str(error))
         if self._unanswered.pop(get_ident(), None):
-            self._reply(message, reply)
+            self.reply(message, reply)
 
-    def _reply(self, message: Message, reply: Reply) -> None:
-        if isinstance(message, Request):
+    def reply(self, message: Message, reply: Reply) -> None:
+        if isinstance(message, Request) and not isinstance(reply, Later):
             self._outbox.send(replace(reply, request=message.request))

@@ -49,7 +49,7 @@ class Halting:
     def reset(self) -> None:
         self.stop: Stop | None = None
         self.holds_others = False
-        self._numbers = itertools.count(1)
+        self.numbers = itertools.count(1)
         self.parked: dict[int, SimpleQueue[Callable[[], object]]] = {}  # each thread with the work for it
         self._parked_before_task: set[int] = set()
         self._helpers: dict[int, Callable[[], bool]] = {}  # threads that run on for as long as this is true
@@ -63,7 +63,7 @@ class Halting:
         with self._lock:
             if self.stop or not is_wanted():
                 return False
-            stop.number = 0 if stop.is_hold else next(self._numbers)
+            stop.number = 0 if stop.is_hold else next(self.numbers)
             self.stop = stop
             return True
 
@@ -177,7 +177,7 @@ class Halting:
     def announce_again(self, stop: Stop) -> None:
         """The frame has moved, so to the host this is the next stop."""
         self._outbox.send(Resumed(stop.number))
-        stop.number = next(self._numbers)
+        stop.number = next(self.numbers)
         self.announce(stop)
 
     def park(self) -> bool:

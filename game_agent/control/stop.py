@@ -31,6 +31,7 @@ class Stop:
     breakpoints: list[str] = field(default_factory=list)
     returned: list[tuple[str, str, object]] = field(default_factory=list)
     at_line: bool = False  # the top frame is in a line's event, so it can jump
+    is_at_statement: bool = False  # that event starts a statement
     number: int = 0
     handles: Handles = field(default_factory=Handles)
     scratch: dict[str, object] = field(default_factory=dict)  # names that the user made up

@@ -10,6 +10,7 @@ _OF_ONE_PROCESS = (
     "+replayfile",
     "+replayfolder",
     "+replaymode",
+    "+replayhold",
 )  # a child gets none
 
 
@@ -26,6 +27,8 @@ class Flags:
         self.replay_file = values.get("+replayfile")
         self.replay_folder = values.get("+replayfolder", "")
         self.is_test = values.get("+replaymode") == "test"  # the recording's input is fed to today's code
+        self.is_spawner = values.get("+replaymode") == "spawner"  # it only starts replays for a host
+        self.is_spawned = "+replayhold" in values  # it joins the host at the end of that tick
         is_live = not self.replay_file and values.get("+debuggerrecord") != "off"
         self.wants_recording = is_live and (self.wants_host or "+recordfile" in values)
         self.wants_agent = self.wants_host or self.wants_recording or bool(self.replay_file)

@@ -47,7 +47,7 @@ def _open_transport(host_address: str) -> Transport:
 class GameLink:
     def __init__(self, hostname: str, port: int, key: str) -> None:
         self.address = f"{hostname}:{port}"
-        self._hostname, self._port, self._key = hostname, port, key
+        self._hostname, self._port, self.key = hostname, port, key
         self._transport: Transport | None = None
         self.reset()
 
@@ -176,7 +176,7 @@ class GameLink:
         except (OSError, UnicodeError, MemoryError, LocalError) as error:
             self._complain(f"cannot reach {self.address}: {error}", _LOOK_UP_SECONDS)
             return
-        connection = Connection(self._key, initiator=True)
+        connection = Connection(self.key, initiator=True)
         self._wire = Wire(self._transport, peer, connection, self._numeric_address, self._port)
 
     def _on_event(self, wire: Wire, event: Opened | Received | Closed) -> None:

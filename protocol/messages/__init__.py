@@ -9,7 +9,7 @@
 -600 to -699   recording and replay
 """
 
-from . import breakpoints, control, inspection, live, logs, output, recording, session, sources, ticks
+from . import breakpoints, control, inspection, live, logs, output, past, recording, session, sources, ticks
 
 __all__ = [
     "breakpoints",
@@ -18,6 +18,7 @@ __all__ = [
     "live",
     "logs",
     "output",
+    "past",
     "recording",
     "session",
     "sources",

@@ -12,6 +12,7 @@ class RecordingState(Message):
     path: str = ""  # on the game's machine; empty if the run is not recorded
     is_kept: bool = False  # the user has named that file
     why: str = ""  # it is not recorded, or has ended
+    python: str = ""  # the game's interpreter
 
 
 @message(-601)
@@ -43,13 +44,6 @@ class GoToTick(Request):
 
     stop: int
     tick: int | None = None  # None for the recording's end
-
-
-@message(-611)
-class Alter(Message):
-    """The user is about to change a replay, which is then no longer the recorded run."""
-
-    how: str
 
 
 @message(-612)

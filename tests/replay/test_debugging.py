@@ -69,9 +69,8 @@ def test_the_past_is_the_live_run_and_going_back_is_unseen(start_host, open_repl
     assert host.go("goto 3") == place and host.value("rolls, order") == then
     assert arrive(host, "tick -2") == ("tick", 1)
     assert arrive(host, "goto 9") == ("tick", 9)
-    assert host.output() == "".join(f"frame {frame}\n" for frame in range(9))
-    assert host.logs() == [f"entry {frame}" for frame in range(9)]
-    assert host.result("rewind 2")["logs"][0]["message"] == "entry 7"
+    assert host.output() == "".join(f"frame {frame}\n" for frame in range(3))  # a move shows nothing
+    assert host.logs() == [f"entry {frame}" for frame in range(3)]
     assert host.walk("continue", "continue") == ["roll", "hurt"] and host.stop["new"] == "90"
     assert host.logs()[-1] == "hp 91"
     assert "has 10 ticks" in host.error("goto 11")
@@ -82,7 +81,7 @@ def test_the_past_is_the_live_run_and_going_back_is_unseen(start_host, open_repl
     assert len(host.all("error")) == 1 and not host.all("diverged")
 
 
-def test_a_crash_and_what_the_user_may_not_change(open_replay, tmp_path):
+def test_a_crash_and_what_the_user_changes_is_gone_at_the_next_move(open_replay, tmp_path):
     record_dice(tmp_path, "raise")
     host = open_replay()
     assert host.go("goto end") == "raise" and host.stop["reason"] == "error"
@@ -91,13 +90,11 @@ def test_a_crash_and_what_the_user_may_not_change(open_replay, tmp_path):
     for command in (f"jump {LINES['first']}", "reload", "detach", "record save again.hitstop"):
         assert "replay" in host.error(command)
     for change in ("!player.hp = 5", "print rolls.clear()"):
-        place = host.go("goto 4")
-        assert (host.value("player.hp"), host.value("len(rolls)")) == ("96", "4")
+        assert host.go("goto 4") == "loop"
         host.do(change)
-        assert host.walk("next", "continue") == [place] * 2
-        assert (host.stop["reason"], host.stop["tick"]) == ("diverged", 4)
-    assert [event["tick"] for event in host.all("diverged")] == [4, 4]
-    assert arrive(host, "goto 6") == ("tick", 6)
+        assert host.value("player.hp, rolls == []") in ("(5, False)", "(96, True)")
+        assert arrive(host, "next") == ("step", 4) and host.value("player.hp, len(rolls)") == "(96, 4)"
+    assert arrive(host, "goto 6") == ("tick", 6) and not host.all("diverged")
 
 
 def test_a_failed_check_goes_on_as_it_did_under_its_host(start_host, open_replay, tmp_path):
@@ -134,7 +131,8 @@ def test_a_departure_is_told_and_nothing_later_is_shown(open_replay, tmp_path, m
     host = open_replay()
     assert host.walk("goto end", "continue", "step") == ["game.py:9"] * 3
     assert host.all("diverged") == [departure] and "not the recorded run" in host.stop["message"]
-    assert host.output() == "0\n1\n2\n" and arrive(host, "goto 1") == ("tick", 1)
+    assert arrive(host, "goto 1") == ("tick", 1) and host.go() == "game.py:9"
+    assert host.output() == "1\n2\n"
 
 
 def test_a_replay_that_spins_can_be_ended_and_goes_with_its_host(
@@ -147,11 +145,15 @@ def test_a_replay_that_spins_can_be_ended_and_goes_with_its_host(
     assert ended.returncode == 1 and "without coming to its next reading" in ended.stdout
     host = open_replay()
     host.send("goto end")
+    host.wait_for("progress", where=lambda event: "replaying tick 3 of 5" in event["message"])
+    host.process.send_signal(signal.SIGINT)
+    assert host.wait_for("error")["message"] == "`goto` was cancelled"
+    host.send("continue")
     host.wait_for_output("2\n")
     host.process.send_signal(signal.SIGINT)
     assert host.landing().startswith("game.py:")
     assert host.stop["reason"] == "pause" and list(temporary.glob("hitstop-replay-*"))
-    family = psutil.Process(host.process.pid).children()
+    family = psutil.Process(host.process.pid).children(recursive=True)
     host.process.kill()
     while any(is_alive(each) for each in family):
         psutil.wait_procs(family, timeout=0.05)
@@ -182,7 +184,9 @@ def test_a_crash_in_native_code_leaves_the_replay_at_its_last_tick(start_host, o
     assert live.go() == "exit"
     host = open_replay()
     assert arrive(host, "goto end") == ("tick", 10)
-    assert "SIGABRT" in host.all("notice")[-1]["message"] and host.output().count("frame 9") == 1
+    assert "SIGABRT" in host.all("notice")[-1]["message"]
+    assert arrive(host, "continue") == ("breakpoint", 10)
+    assert arrive(host, "continue") == ("tick", 10) and "SIGABRT" in host.all("notice")[-1]["message"]
 
 
 def test_a_strangers_recording_runs_only_on_the_users_word(tmp_path, monkeypatch, temporary):
@@ -236,14 +240,15 @@ def test_in_an_editor(tmp_path):
             {"recording": "run.hitstop", "cwd": str(tmp_path)},
         )
         editor.launch(configuration, {editor.script: editor.points(("hurt", {"condition": "frame == 5"}))})
-        assert editor.landing() == "hurt" and editor.stop["description"].startswith("[replay] ")
+        assert editor.landing() == "hurt" and editor.stop["description"].startswith("[past] ")
         rolls = editor.value("rolls[:2]", "repl")
         editor.evaluate("/goto 2", "repl")
         editor.landing()
         assert editor.value("rolls") == rolls and editor.go() == "hurt"
         assert len(editor.bodies("process")) == 1 and not editor.bodies("exited")
         editor.evaluate("player.hp = 1", "repl")
-        assert editor.go() == "hurt" and editor.stop["reason"] == "diverged"
+        editor.go("next")
+        assert editor.value("player.hp") == "94"
         editor.script.write_text("# edited since\n")
         editor.evaluate("/goto 1", "repl")
         editor.landing()
@@ -277,7 +282,6 @@ def test_in_the_terminal(tmp_path):
         terminal.command("goto 4")
         terminal.wait_for("dice.py · tick · tick 4")
         terminal.command("!player.hp = 1")
-        terminal.wait_for("no longer the recorded run")
-        terminal.command("continue")
-        terminal.wait_for("NOT THE RECORDED RUN")
+        terminal.command("reverse-step")
+        terminal.wait_for("dice.py · step · tick 3")
         assert "game 2" not in terminal.text and "fault" not in terminal.text

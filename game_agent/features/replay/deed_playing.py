@@ -14,11 +14,8 @@ from ...runtime.threads import InAgent
 from ...world.gate import gate
 from ...world.ticks import ticks
 from .deed_recording import DEED, DONE, When
-from .digests import Digests, digest_of_shared_generator
 from .places import Place
 from .player import Player
-
-_VALUES_TO_COMPARE = 8192
 
 
 class DeedPlaying:
@@ -34,7 +31,6 @@ class DeedPlaying:
         gate.callbacks[DEED] = self._perform
         gate.patcher.listen(gate.callback_is_next, self._expect)
         gate.patcher.listen(ticks.ended, self._on_tick)
-        gate.patcher.replace(deeds, "do", self._guard)
 
     def _expect(self, name: str, data: Any) -> None:
         if name == DEED and data["when"] != When.READING:
@@ -94,21 +90,3 @@ class DeedPlaying:
             if data["place"] and not (following and following[0]["keeps_names"]):
                 self._scratch = {}  # they ended with their stop
             self._control.observe(self, bool(self._next))
-
-    def _guard(self, deed: Deed, work: Callable[[], Any]) -> Any:
-        """For what the user does in the replay itself."""
-        digests = Digests(self._game_modules, finds_fields=True)
-
-        def state() -> list[tuple[str, int]]:
-            frames = self._game_modules.frames_from(deed.frame or sys._getframe())
-            return [
-                *digests.of_variables(frames, 0, _VALUES_TO_COMPARE),
-                ("the state of `random`", digest_of_shared_generator()),
-            ]
-
-        before = state()
-        try:
-            return work()
-        finally:
-            if changed := [name for name, digest in state() if (name, digest) not in before]:
-                self._player.give_up(f"the user's {deed.kind} has changed {changed[0]}")

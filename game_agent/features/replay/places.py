@@ -22,11 +22,11 @@ class Place:
             self._stack, self._with_globals, self._looks, fields = saved
             self._digests.use_fields(fields)
 
-    def describe(self, top: FrameType) -> list[Any]:
+    def describe(self, top: FrameType, *, is_quick: bool = False) -> list[Any]:
         """As plain data. Other threads stand anywhere in a stop, so with threads only locals count."""
         self._with_globals = not gate.has_threads
         frames = self._game_modules.frames_from(top)
-        looks = [self._look(frames, values) for values in _LOOKS[: 1 + self._with_globals]]
+        looks = [self._look(frames, values) for values in _LOOKS[: 1 + (self._with_globals and not is_quick)]]
         return [_lines_of(frames), self._with_globals, looks, self._digests.fields]
 
     def is_here(self, top: FrameType, last_line: int | None = None) -> bool:
@@ -35,7 +35,11 @@ class Place:
         stack = _lines_of(frames)
         if stack and last_line and stack != self._stack:
             stack[0][1] = last_line
-        return stack == self._stack and all(
+        return stack == self._stack and self.has_variables(top)
+
+    def has_variables(self, top: FrameType) -> bool:
+        frames = self._game_modules.frames_from(top)
+        return all(
             self._look(frames, values) == look for values, look in zip(_LOOKS, self._looks, strict=False)
         )
 

@@ -27,7 +27,7 @@ class Player(Playing):
         self._on_departure, self._on_end = on_departure, on_end
         self.exhausted: Hook[[]] = Hook()  # the last reading has been played
         self._schedule = Schedule(recording.entries())
-        self._turns = Turns(self._schedule)
+        self.turns = Turns(self._schedule)
         self._at_work: set[int] = set()  # threads that are not known to wait in a reading
         self._came_straight = True  # no other thread had an entry between this one's last two
         self._last_thread = MAIN
@@ -90,7 +90,7 @@ class Player(Playing):
     def thread_ends(self, lane: Lane) -> None:
         self._take(lane, THREAD_ENDS)
         self._schedule.forget(lane.number)
-        self._turns.leave(lane.number)
+        self.turns.leave(lane.number)
 
     def run_callback(self, lane: Lane) -> None:
         """For one that belongs at a certain line: `gate.callback_is_next` has told of it."""
@@ -133,7 +133,7 @@ class Player(Playing):
         return entry
 
     def _wait_for_turn(self, lane: Lane) -> Entry:
-        entry = self._turns.wait(lane.number) if gate.has_threads else self._schedule.head()
+        entry = self.turns.wait(lane.number) if gate.has_threads else self._schedule.head()
         if not entry:
             self._on_end()
         if entry.thread != lane.number:
@@ -153,7 +153,7 @@ class Player(Playing):
 
     def _go_on(self, lane: Lane) -> None:
         if gate.has_threads:
-            self._turns.defer(lane.number)
+            self.turns.defer(lane.number)
         if (entry := self._schedule.next_of(lane.number)) and entry.role is Role.CALL:
             gate.callback_is_next(entry.name, entry.value[1])
         elif not entry and self.is_exhausted:

@@ -27,10 +27,10 @@ class RecordedRun(Run):
         self.ended_early: Hook[[]] = Hook()  # on any thread
         self.why_ended = ""
         self._last_tick: int | None = None
-        header, secret = _header(project, arguments), load_secret() if kept_path else b""
+        self.header, secret = _header(project, arguments), load_secret() if kept_path else b""
         self.file = TapeFile(kept_path)
         try:
-            self.recorder = Recorder(Writer(self.file.append, secret, header))
+            self.recorder = Recorder(Writer(self.file.append, secret, self.header))
         except OSError as error:
             self.file.close()
             raise LocalError(f"cannot write {self.file.path}: {error.strerror}") from error

@@ -1,5 +1,7 @@
 """Tells a host about the live game's recording, and hands it over in pieces."""
 
+import sys
+
 from ....protocol.errors import LocalError
 from ....protocol.messages.recording import (
     PIECE_BYTES,
@@ -36,7 +38,7 @@ class RecordingRequests:
 
     def _tell(self) -> None:
         if run := self._run:
-            self._outbox.send(RecordingState(run.file.path, run.file.is_kept, run.why_ended))
+            self._outbox.send(RecordingState(run.file.path, run.file.is_kept, run.why_ended, sys.executable))
         elif not self._is_child:
             self._outbox.send(RecordingState(why=self._why_not))
 

@@ -10,6 +10,7 @@ from typing import Any, ClassVar
 from ....recording.reader import open_recording
 from ...runtime.console import say
 from ...runtime.flags import Flags
+from ...runtime.limits import explain
 from ...runtime.project import Project
 from ...runtime.settings import settings
 from ...world.gate import gate
@@ -35,6 +36,7 @@ class ReplayedSurroundings:
         ReplayedSurroundings.current = self
         self.mismatches: list[str] = []
         self._is_test, self._folder = flags.is_test, flags.replay_folder
+        self._say = explain if flags.is_spawned else say
         self._working_folder = os.getcwd()
         self._secrets = Secrets.of_today()
         recording = open_recording(flags.replay_file or "")
@@ -111,4 +113,4 @@ class ReplayedSurroundings:
     def _tell(self, mismatch: str) -> None:
         if mismatch not in self.mismatches:
             self.mismatches.append(mismatch)
-            say(mismatch)
+            self._say(mismatch)

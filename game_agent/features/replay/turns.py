@@ -6,6 +6,7 @@ result last, just before it sleeps, takes a lock or ends. So even a plain flag i
 tick, and every replay of one recording is the same.
 """
 
+from collections.abc import Callable
 from threading import Condition
 
 from ....recording.entries import Entry
@@ -19,6 +20,7 @@ _LOST_SECONDS = 10  # for a thread that is due, and does not come
 
 class Turns:
     def __init__(self, schedule: Schedule) -> None:
+        self.is_paused: Callable[[], bool] = lambda: False  # by the debugger, so nobody's patience runs out
         self._schedule = schedule
         self._running = {MAIN}
         self._overtaken: set[int] = set()  # they run too, but nobody waits for them any more
@@ -53,7 +55,7 @@ class Turns:
             idle_seconds = 0.0
             while (self._running or not self._is_due(thread)) and idle_seconds < _LOST_SECONDS:
                 taken = self._schedule.taken
-                if self._changed.wait(self._patience) or taken != self._schedule.taken:
+                if self._changed.wait(self._patience) or taken != self._schedule.taken or self.is_paused():
                     idle_seconds = 0.0
                 elif not (self._running or self._overtaken):
                     idle_seconds += self._patience * (thread == MAIN)

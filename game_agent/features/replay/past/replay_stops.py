@@ -7,19 +7,20 @@ from threading import get_ident, main_thread
 from time import sleep
 from types import CodeType, FrameType
 
-from ....protocol.errors import LocalError
-from ....protocol.messages.control import StopReason
-from ....protocol.messages.recording import Alter, Diverged, GoToTick
-from ...control.control import Control
-from ...control.dispatch import Dispatcher, On
-from ...control.stop import Stop
-from ...runtime.faults import guarded
-from ...runtime.hooks import Hooks
-from ...runtime.outbox import Outbox
-from ...runtime.threads import InAgent, game_frames, in_agent
-from ...world.gate import gate
-from ...world.ticks import ticks
-from .replayed_run import ReplayedRun
+from .....protocol.errors import LocalError
+from .....protocol.messages.control import StopReason
+from .....protocol.messages.recording import Diverged, GoToTick
+from ....control.control import Control
+from ....control.dispatch import Dispatcher, On
+from ....control.stop import Stop
+from ....runtime.faults import guarded
+from ....runtime.hooks import Hooks
+from ....runtime.outbox import Outbox
+from ....runtime.threads import InAgent, game_frames, in_agent
+from ....world.gate import gate
+from ....world.ticks import ticks
+from ..replayed_run import ReplayedRun
+from .arrivals import Arrivals
 
 _NAP_SECONDS = 0.05
 _SPIN_SECONDS = 2.0  # after the last reading. The recorded game may have hung, and been killed.
@@ -33,14 +34,15 @@ class ReplayStops:
         dispatcher: Dispatcher,
         outbox: Outbox,
         control: Control,
+        arrivals: Arrivals,
         run_until: Callable[[int], None],
     ) -> None:
         self._run, self._outbox, self._control, self._run_until = run, outbox, control, run_until
+        self._arrivals = arrivals
         self._main_frame: FrameType | None = None  # something to stand in once the game has returned
-        self._has_crashed = self._has_told = False
+        self._has_crashed = self._has_told = self._goes_to_end = False
         self._spun = 0.0
         dispatcher.handle(GoToTick, self._go_to, On.STOP)
-        dispatcher.handle(Alter, lambda alter: run.player.give_up(alter.how))
         hooks.stop_begins.add(self._on_stop)
         hooks.poll.add(self._poll)
         run.defers_departure = self._is_at_work_for_user
@@ -50,8 +52,11 @@ class ReplayStops:
 
     def _go_to(self, request: GoToTick) -> None:
         control, tick = self._control, request.tick
-        if tick == 0 and control.is_held:
+        self._goes_to_end = tick is None
+        if control.is_held and (tick == ticks.count or self._run.outcome):
+            self._arrivals.count_from_here()
             control.stop_soon(StopReason.TICK, thread=get_ident())
+            self._run_until(ticks.count)
         elif self._run.outcome or self._has_crashed or (tick is not None and tick <= ticks.count):
             raise LocalError("the replay is past that place")
         else:
@@ -59,7 +64,7 @@ class ReplayStops:
             self._run_until(sys.maxsize if tick is None else tick)
 
     def _on_stop(self) -> None:
-        self._control.passes_over, self._spun = None, 0.0
+        self._control.passes_over, self._spun, self._goes_to_end = None, 0.0, False
         if stop := self._control.stop:
             self._has_crashed |= _is_crash(stop)
             if self._run.outcome:
@@ -71,7 +76,7 @@ class ReplayStops:
             return
         if self._run.has_departed:  # amid a hold, or a stop that was ending
             control.stop_soon(StopReason.PAUSE)
-        elif control.passes_over and self._run.player.is_exhausted:
+        elif self._goes_to_end and self._run.player.is_exhausted:
             self._spun += elapsed
             if self._spun > _SPIN_SECONDS:
                 control.stop_soon(StopReason.PAUSE, "the recording holds nothing more, and the game runs on")
@@ -119,7 +124,7 @@ class ReplayStops:
                 self._outbox.send(Diverged(outcome.tick, outcome.message))
             self._has_told = True
         else:
-            stop.message = "the recording ends here; `goto` leads back"
+            stop.message = "the recording ends here"
 
     def _on_exec(self, code: object) -> None:
         main_file = vars(sys.modules["__main__"]).get("__file__")

@@ -1,0 +1,108 @@
+"""The host's end of a spawner, which is the process that starts replays, and of each of those."""
+
+import asyncio
+import os
+from collections.abc import Callable
+from contextlib import suppress
+from typing import TypeVar
+
+from ...protocol.messages.base import Message, Reply, Request
+from ...protocol.messages.past import EndReplay, ReplayEnded, ReplayProgress, ReplayStarting, StartReplay
+from ..errors import CommandError
+from .backend import Backend
+from .hidden import HiddenAgents, Listener
+from .launch import Process, describe_end
+from .server import RemoteAgent
+
+_MOST_NEWS = 1000
+_Reply = TypeVar("_Reply", bound=Reply)
+
+
+def new_launch() -> str:
+    return os.urandom(8).hex()
+
+
+class HiddenAgent:
+    """From its launch to its end."""
+
+    def __init__(self, hidden: HiddenAgents, launch: str, process: Process | None) -> None:
+        self.launch = launch
+        self.why_gone = ""
+        self.news: list[Message] = []  # what it has sent of its own accord
+        self._hidden, self._process = hidden, process
+        self._backend: Backend | None = None
+        self._has_come_or_gone = asyncio.Event()
+        hidden.expect(launch, self._on_join)
+
+    async def backend(self) -> Backend:
+        """Once it has joined. Raises CommandError."""
+        await self._has_come_or_gone.wait()
+        if self.why_gone or not self._backend:
+            raise CommandError(self.why_gone)
+        return self._backend
+
+    async def ask(self, request: Request, kind: type[_Reply]) -> _Reply:
+        return await (await self.backend()).ask(request, kind)
+
+    def lose(self, why: str) -> None:
+        """Whatever waits for it fails with `why`."""
+        self.why_gone = self.why_gone or why
+        self._hidden.forget(self.launch)
+        self._has_come_or_gone.set()
+        if self._backend:
+            self._backend.close(self.why_gone)
+            self._backend.remote.drop()
+
+    def on_news(self, message: Message) -> None:
+        if len(self.news) < _MOST_NEWS:
+            self.news.append(message)
+
+    def _on_join(self, remote: RemoteAgent) -> Listener:
+        backend = self._backend = Backend(remote, self._process)
+        self._has_come_or_gone.set()
+        return lambda message: (
+            backend.on_reply(message) if isinstance(message, Reply) else self.on_news(message)
+        )
+
+
+class Spawner(HiddenAgent):
+    def __init__(self, hidden: HiddenAgents, launch: str, process: Process | None) -> None:
+        """It has no `process` if a live game starts it."""
+        super().__init__(hidden, launch, process)
+        self.progress = 0  # the tick of the replay that has last told
+        self.on_crash: Callable[[HiddenAgent], object] = lambda replay: None
+        self._replays: dict[str, HiddenAgent] = {}
+
+    async def start(self, tick: int, *, unless_at: int = -1) -> HiddenAgent | None:
+        """A replay that is held at that tick's end. None if one at `unless_at` is as near as a new one."""
+        replay = HiddenAgent(self._hidden, new_launch(), self._process)
+        self._replays[replay.launch] = replay
+        try:
+            if (await self.ask(StartReplay(replay.launch, tick, unless_at), ReplayStarting)).is_started:
+                if not (await replay.backend()).info.held:
+                    raise CommandError("a replay has run on before the host could take it; try again")
+                return replay
+        except BaseException:
+            self.end(replay)
+            raise
+        self.end(replay)
+        return None
+
+    def end(self, replay: HiddenAgent) -> None:
+        replay.lose("the replay has moved on")
+        if self._replays.pop(replay.launch, None) and self._backend:
+            with suppress(CommandError):
+                self._backend.send(EndReplay(replay.launch))
+
+    def lose(self, why: str) -> None:
+        super().lose(why)
+        while self._replays:
+            self._replays.popitem()[1].lose(why)
+
+    def on_news(self, message: Message) -> None:
+        if isinstance(message, ReplayProgress) and message.launch in self._replays:
+            self.progress = message.tick
+        elif isinstance(message, ReplayEnded) and (replay := self._replays.pop(message.launch, None)):
+            code, how = describe_end(message.returncode)
+            replay.lose(f"the replay {how or f'ended with code {code}'}")
+            self.on_crash(replay)

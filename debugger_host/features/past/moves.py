@@ -1,0 +1,137 @@
+"""The ways to move about in time."""
+
+from contextlib import suppress
+from dataclasses import replace
+
+from ....protocol.messages.base import Message
+from ....protocol.messages.breakpoints import Edit, EditBreakpoints
+from ....protocol.messages.control import StopReason
+from ....protocol.messages.logs import SetErrorStops
+from ....protocol.messages.past import END_OF_TICK, FindLast, Found, GoToSpot, Sought, Spot, Whereabouts
+from ...errors import CommandError
+from ...model.debugger import Debugger
+from ...model.events import Running, Stopped
+from ...model.game import Game, Phase
+from ..errors import ErrorStops
+from .replays import Past
+from .trips import Trip, trip_of
+
+_WIDENING = 8  # each search that finds nothing reaches back this many times as far
+_FIRST_TICKS_FOR_A_STOP = 8
+
+
+def _current(debugger: Debugger) -> Game:
+    """One that has ended has a past too."""
+    return debugger.current or debugger.game
+
+
+async def go_to(debugger: Debugger, tick: int | None) -> None:
+    """None is the recording's end."""
+    async with trip_of(debugger, _current(debugger), "`goto`") as trip:
+        await trip.go_to_tick(tick)
+
+
+async def go_back_ticks(debugger: Debugger, count: int) -> None:
+    async with trip_of(debugger, _current(debugger), "`tick`") as trip:
+        await trip.stand_still()
+        stop, is_held = trip.game.callstack, trip.game.phase is Phase.HELD
+        await trip.go_to_tick(max((stop.tick if stop else 0 if is_held else trip.ticks) - count, 0))
+
+
+def return_to_live_game(debugger: Debugger) -> None:
+    game = _current(debugger)
+    if not (live := game.origin):
+        how = "a replay of a file has no live game" if game.is_past else "this is the present"
+        raise CommandError(f"{how}; `goto` and the reverse commands lead to the past")
+    debugger.emit(Running(game))
+    Past.of(debugger, game).leave()
+    if not live.callstack:
+        raise CommandError(
+            f"the game {'is' if live.is_live else 'has'} {live.phase.value}, and is at no stop"
+        )
+    debugger.emit(Stopped(live, live.callstack, live.error))
+
+
+async def ready_to_run(debugger: Debugger) -> Game:
+    """The current game. In the past, what the user's expressions have changed is undone first."""
+    game = debugger.game
+    if game.is_altered and game.phase is Phase.STOPPED:
+        async with trip_of(debugger, game, "undoing your expression", is_seen=False) as trip:
+            await trip.come_again()
+    return game
+
+
+async def reverse_step(debugger: Debugger) -> None:
+    async with trip_of(debugger, _current(debugger), "`reverse-step`") as trip:
+        await _go_to_last_statement(trip, (await trip.whereabouts()).spot, 0)
+
+
+async def reverse_next(debugger: Debugger) -> None:
+    async with trip_of(debugger, _current(debugger), "`reverse-next`") as trip:
+        where = await trip.whereabouts()
+        if began := await _where_next_began(trip, where):
+            await trip.go_to_spot(GoToSpot(began, trail=where.trail[:-1]))
+        else:
+            await _go_to_last_statement(trip, where.spot, where.depth, where.trail[:-1])
+
+
+async def _where_next_began(trip: Trip, where: Whereabouts) -> Spot | None:
+    """A `next` from a call's last statement lands where one from its caller does, so it has to be known."""
+    if where.trail and where.depth == where.spot.depth:
+        with suppress(CommandError):  # a replay cannot tell
+            return await trip.exact(where.trail[-1], before=where.spot)
+    return None
+
+
+async def reverse_finish(debugger: Debugger) -> None:
+    async with trip_of(debugger, _current(debugger), "`reverse-finish`") as trip:
+        where = await trip.whereabouts()
+        if where.depth < 2:
+            raise CommandError("nothing of the game's own has called this frame")
+        await _go_to_last_statement(trip, where.spot, where.depth - 1)
+
+
+async def _go_to_last_statement(trip: Trip, here: Spot, depth: int, trail: list[Spot] | None = None) -> None:
+    """Of the frame at that depth, or with 0 of any frame."""
+    sought, reach, is_again = Sought.OF_FRAME if depth else Sought.STATEMENT, int(not here.event), False
+    while True:
+        start = max(here.tick - reach, 0)
+        if spot := (await trip.past.ask(start, FindLast(sought, here, depth, is_again), Found)).spot:
+            return await trip.go_to_spot(GoToSpot(spot, trail=trail or []))
+        if not start:
+            raise CommandError("the recording begins here")
+        reach, is_again = reach * _WIDENING or 1, True
+
+
+async def reverse_continue(debugger: Debugger) -> None:
+    async with trip_of(debugger, _current(debugger), "`reverse-continue`") as trip:
+        here = (await trip.whereabouts()).spot
+        if found := await _last_stop(trip, here, _stops_of(debugger)):
+            await trip.go_to_found(found)
+        else:
+            first = Spot(0, is_at_statement=True)
+            await trip.go_to_spot(GoToSpot(first, StopReason.END, "the recording begins here"))
+
+
+def _stops_of(debugger: Debugger) -> list[Message]:
+    """A count of hits has no meaning backward, so every hit stops."""
+    points = [replace(each, hits=0, hit_rule="") for each in debugger.breakpoints.active if not each.log]
+    errors = debugger.state(ErrorStops)
+    return [
+        EditBreakpoints([Edit(True, each) for each in points]),
+        SetErrorStops(errors.raised, errors.uncaught),
+    ]
+
+
+async def _last_stop(trip: Trip, before: Spot, stops: list[Message]) -> Found | None:
+    reach = _FIRST_TICKS_FOR_A_STOP
+    while before.tick >= 0:
+        start = max(before.tick - reach, 0)
+        found = await trip.past.ask(start, FindLast(Sought.STOP, before), Found, stops)
+        if (tick := found.only_tick) is not None:
+            until = before if tick == before.tick else Spot(tick, event=END_OF_TICK)
+            found = await trip.past.ask(tick, FindLast(Sought.STOP, until), Found, stops)
+        if found.spot:
+            return found
+        before, reach = Spot((tick or start) - 1, event=END_OF_TICK), reach * _WIDENING
+    return None

@@ -1,0 +1,211 @@
+"""One game's past: its recording, the spawner that starts replays of it, and the replay that is shown."""
+
+import asyncio
+import os
+from collections.abc import Callable, Iterable
+from contextlib import closing, suppress
+from dataclasses import replace
+from typing import TypeVar
+
+from ....protocol.errors import LocalError
+from ....protocol.messages.base import Message, Reply, Request
+from ....protocol.messages.past import StartSpawner
+from ....protocol.messages.session import Disconnect, Notice
+from ....recording.reader import open_recording
+from ...backends.launch import Process, describe_end
+from ...backends.replay import Replay
+from ...backends.spawner import HiddenAgent, Spawner, new_launch
+from ...errors import CommandError
+from ...model.debugger import Debugger
+from ...model.game import Game, Phase
+from ...text import safe_line
+from ..recordings import Tape, measure
+
+_TAIL_CHARACTERS = 500
+_Reply = TypeVar("_Reply", bound=Reply)
+
+
+class Pasts:
+    def __init__(self) -> None:
+        self.of_game: dict[Game, Past] = {}
+        self.on_crash: Callable[[Past, str], object] = lambda past, why: None  # of a replay that is shown
+
+
+class Past:
+    game: Game  # the live one, or under `hitstop replay` the replay itself
+
+    def __init__(self, debugger: Debugger) -> None:
+        self.debugger = debugger
+        self.shown_replay: HiddenAgent | None = None  # it serves `game.shown`
+        self.spawner: Spawner | None = None
+        self._process: Process | None = None  # the spawner's, unless the game has started it
+        self._said: set[str] = set()
+        self._last_words = ""
+
+    @staticmethod
+    def of(debugger: Debugger, game: Game) -> "Past":
+        pasts, game = debugger.state(Pasts).of_game, game.origin or game
+        if game not in pasts:
+            if game.is_past:
+                raise CommandError("that replay has ended; `restart` plays it again")
+            pasts[game] = Past(debugger)
+            pasts[game].game = game
+        return pasts[game]
+
+    async def open_file(self, process: Process) -> None:
+        """For `hitstop replay`, whose process is the spawner."""
+        assert process.plan.replay
+        replay = await self._use_spawner(process.token, process).start(0)
+        assert replay
+        self.game, self.shown_replay = self.debugger.admit(await replay.backend()), replay
+        self.debugger.state(Pasts).of_game[self.game] = self
+        self.debugger.on_notice(process.plan.replay.describe())
+        self.tell_news(replay)
+
+    async def ticks(self) -> int:
+        """How many the recording has by now. Raises CommandError."""
+        if self.game.is_past and self._process and self._process.plan.replay:
+            return self._process.plan.replay.ticks
+        if why_not := (await Tape.of(self.game)).why_not:
+            raise CommandError(f"this run is not recorded, so it has no past: {why_not}")
+        if self.game.is_live and not self.game.is_silent:
+            with suppress(CommandError):  # it has ended meanwhile
+                return (await measure(self.game)).ticks
+        try:
+            with closing(open_recording(self._path())) as recording:
+                return recording.ticks
+        except LocalError as error:
+            raise CommandError(str(error)) from error
+
+    # Replays.
+
+    async def start(self, tick: int, *, unless_at: int = -1) -> HiddenAgent | None:
+        """See `Spawner.start`. It plays what had been recorded at the last call of `ticks`, or more."""
+        return await (await self._started_spawner()).start(tick, unless_at=unless_at)
+
+    def end(self, replay: HiddenAgent | None) -> None:
+        if replay and self.spawner:
+            self.spawner.end(replay)
+
+    async def ask(
+        self, tick: int, errand: Request, kind: type[_Reply], first: Iterable[Message] = ()
+    ) -> _Reply:
+        """Sends a replay on an errand, from that tick's end. `first` is sent before it."""
+        replay = await self.start(tick)
+        assert replay
+        try:
+            for message in first:
+                (await replay.backend()).send(message)
+            return await replay.ask(errand, kind)
+        finally:
+            self.end(replay)
+
+    def tell_news(self, replay: HiddenAgent) -> None:
+        """Of a replay that is now shown."""
+        news, replay.news = replay.news, []
+        for message in news:
+            if not isinstance(message, Notice) or self.is_unsaid(message.text):
+                self.debugger.on_message(self.game.shown.backend.remote, message)
+
+    def is_unsaid(self, notice: str) -> bool:
+        """Every replay meets the same limits, and one telling is enough."""
+        is_new = notice not in self._said
+        self._said.add(notice)
+        return is_new
+
+    # Ending.
+
+    def leave(self) -> None:
+        """The live game is shown again, as it was left."""
+        if shown := self.game.past:
+            self.game.past = None
+            self.end(self.shown_replay)
+            self.shown_replay = None
+            self.debugger.dismiss(shown)
+            if self.debugger.current is shown:
+                self.debugger.choose(self.game)
+
+    async def close(self) -> None:
+        self.leave()
+        self.debugger.state(Pasts).of_game.pop(self.game, None)
+        spawner, process, self.spawner = self.spawner, self._process, None
+        if spawner and not process:
+            with suppress(CommandError, TimeoutError):
+                backend = await asyncio.wait_for(spawner.backend(), 0.1)
+                backend.send(Disconnect("detach"))
+                await backend.flush()
+        if spawner:
+            spawner.lose("the past of that run has been closed")
+        if process and process.plan.replay and not self.game.is_past:
+            await process.kill()
+            process.stop_reading()
+            process.plan.replay.close()
+
+    # The spawner.
+
+    async def _started_spawner(self) -> Spawner:
+        if self.spawner and (self.game.is_past or not self.spawner.why_gone):
+            return self.spawner
+        if self.game.is_local:
+            return self._start_here()
+        if not self.game.is_live:
+            raise CommandError(self._gone())
+        spawner = self._use_spawner(new_launch(), None)
+        try:
+            await self.game.tell(StartSpawner(spawner.launch))
+        except CommandError as error:
+            spawner.lose(str(error))
+        return spawner
+
+    def _start_here(self) -> Spawner:
+        state, launched = self.game.state(Tape).state, self.game.backend.process
+        assert state
+        try:
+            recording = Replay(self._path(), is_trusted=True, is_growing=True)
+        except LocalError as error:
+            raise CommandError(str(error)) from error
+        self.debugger.after_close.append(recording.close)
+        folder = recording.header.cwd if os.path.isdir(recording.header.cwd) else None
+        plan = recording.plan(state.python, self.game.info.engine, folder)
+        process = Process(
+            replace(plan, env=(launched.plan.env if launched else {}) | plan.env),
+            self._on_output,
+            self.debugger.on_notice,
+        )
+        process.start(self.debugger.server.address, self.debugger.server.port)
+        return self._use_spawner(process.token, process)
+
+    def _use_spawner(self, launch: str, process: Process | None) -> Spawner:
+        spawner = self.spawner = Spawner(self.debugger.hidden, launch, process)
+        self._process, spawner.on_crash = process, self._on_crash
+        if process:
+            process.ended.add_done_callback(lambda _: self._on_spawner_end(spawner, process))
+        return spawner
+
+    def _path(self) -> str:
+        tape = self.game.state(Tape)
+        if tape.file:
+            return tape.file.name
+        if not (self.game.is_local and tape.state and os.path.exists(tape.state.path)):
+            raise CommandError(self._gone())
+        return tape.state.path
+
+    def _gone(self) -> str:
+        how = "is silent" if self.game.is_live else f"has {self.game.phase.value}"
+        return f"the game {how}, and its recording is out of reach; `record save` keeps one while it lives"
+
+    def _on_output(self, stream: str, text: str) -> None:
+        self._last_words = (self._last_words + text)[-_TAIL_CHARACTERS:]
+
+    def _on_spawner_end(self, spawner: Spawner, process: Process) -> None:
+        process.drain()
+        code, how = describe_end(process.ended.result())
+        cause = "".join(f": {safe_line(line)}" for line in self._last_words.strip().splitlines()[-1:])
+        spawner.lose(f"the process that starts replays {how or f'ended with code {code}'}{cause}")
+        if spawner is self.spawner and self.shown_replay and self.game.past and not self.debugger.search:
+            self.leave()
+            self.debugger.on_complaint(spawner.why_gone)
+
+    def _on_crash(self, replay: HiddenAgent) -> None:
+        if replay is self.shown_replay and self.game.shown.phase is not Phase.ENDED:
+            self.debugger.state(Pasts).on_crash(self, replay.why_gone)

@@ -1,0 +1,270 @@
+"""A trip is one command's way through the past. It ends at a new stop, or else leaves all as it was."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import replace
+
+from ....protocol.messages.control import DebugResume, Resumed, StopReason
+from ....protocol.messages.past import END_OF_TICK, Found, GoToSpot, Locate, Spot, Whereabouts, WhereIsStop
+from ....protocol.messages.recording import GoToTick
+from ...backends.spawner import HiddenAgent
+from ...errors import CommandError
+from ...model.debugger import Debugger
+from ...model.events import Event, Logged, Noticed, Printed, ReplayCrashed, Running, Searching, Stopped
+from ...model.game import Game, Phase, Standing
+from ...text import counted
+from ..hud import HudHistory
+from ..rewind import RecentLogs
+from ..ticks import TickHistory
+from ..watch import copy_watches, set_watches_again
+from .replays import Past
+
+_PROGRESS_SECONDS = 1.0
+_MAIN_THREAD = 0
+
+
+class _UnderWay:
+    trip: "Trip | None" = None
+
+
+class ReplayCrashError(CommandError):
+    pass
+
+
+@asynccontextmanager
+async def trip_of(
+    debugger: Debugger, game: Game, what: str, *, is_seen: bool = True
+) -> AsyncIterator["Trip"]:
+    """`what` is shown with the progress. No face hears of a stop on the way, but only of the last."""
+    if debugger.search:
+        raise CommandError(f"{debugger.search} is under way; Ctrl-C ends it")
+    trip = debugger.state(_UnderWay).trip = Trip(Past.of(debugger, game))
+    debugger.search = what
+    progress = asyncio.create_task(_show_progress(trip))
+    try:
+        trip.ticks = await trip.past.ticks()
+        yield trip
+        await trip.finish()
+    except BaseException as error:
+        trip.undo()
+        if isinstance(error, asyncio.CancelledError) and not debugger.has_quit.is_set():
+            debugger.on_complaint(f"{what} was cancelled")
+        raise
+    else:
+        debugger.state(_UnderWay).trip = None
+        if is_seen:
+            trip.announce()
+    finally:
+        progress.cancel()
+        debugger.state(_UnderWay).trip, debugger.search = None, ""
+        debugger.emit(Searching(""))
+
+
+async def _show_progress(trip: "Trip") -> None:
+    debugger = trip.past.debugger
+    while True:
+        await asyncio.sleep(_PROGRESS_SECONDS)
+        tick = trip.past.spawner.progress if trip.past.spawner else 0
+        debugger.emit(
+            Searching(f"{debugger.search}: replaying tick {tick:,} of {trip.ticks:,}; Ctrl-C ends it")
+        )
+
+
+class Trip:
+    def __init__(self, past: Past) -> None:
+        self.past, self._debugger = past, past.debugger
+        self.ticks = 0  # that the recording has
+        self._set_out_from = self.game
+        self._former: tuple[HiddenAgent | None, Standing] | None = None  # kept until the trip has succeeded
+        self._has_paused = self._has_moved = self._has_run_on = False
+
+    @property
+    def game(self) -> Game:
+        return self.past.game.shown
+
+    @staticmethod
+    def as_shown(debugger: Debugger, event: Event) -> Event | None:
+        if not (trip := debugger.state(_UnderWay).trip):
+            return event
+        if isinstance(event, Noticed) and not event.is_error:
+            return event if trip.past.is_unsaid(event.message) else None
+        if isinstance(event, Stopped | Running | Printed | Logged) and event.game is trip.game:
+            is_our_pause = isinstance(event, Stopped) and event.callstack.reason is StopReason.PAUSE
+            is_crash = isinstance(event, Logged) and event.category == "crash"
+            return event if is_crash or not (trip.game.is_past or is_our_pause) else None
+        return event
+
+    # Where it sets out from.
+
+    async def stand_still(self) -> None:
+        """Pauses a running game."""
+        game = self.game
+        if game.phase is Phase.RUNNING and not game.is_silent and not self._has_crashed():
+            self._has_paused = True
+            game.pause()
+            await self._debugger.until(lambda: game.phase is not Phase.RUNNING or game.is_silent)
+
+    async def stand_at_a_stop(self) -> Game:
+        """In a game that has ended, that is its end."""
+        await self.stand_still()
+        if self.game.phase is Phase.HELD:
+            raise CommandError("the game has not started, so it has no past")
+        if self.game.phase is not Phase.STOPPED:
+            await self.go_to_tick(None)
+        return self.game
+
+    async def whereabouts(self) -> Whereabouts:
+        """Of the stop, with an exact spot."""
+        game = await self.stand_at_a_stop()
+        where = await game.ask(WhereIsStop(game.stop_number, game.frame_handle()), Whereabouts)
+        self.ticks = await self.past.ticks()
+        if where.spot.tick > self.ticks:
+            raise CommandError(f"the recording has ended, at tick {self.ticks}; `goto` leads there")
+        return replace(where, spot=await self.exact(where.spot))
+
+    async def exact(self, spot: Spot, before: Spot | None = None) -> Spot:
+        return (spot.clues and (await self.past.ask(spot.tick, Locate(spot, before), Found)).spot) or spot
+
+    # Where it goes.
+
+    async def go_to_tick(self, tick: int | None) -> None:
+        """None is the recording's end."""
+        await self.stand_still()
+        self.ticks = await self.past.ticks()
+        if tick is not None and tick > self.ticks:
+            ticks = counted(self.ticks, "tick")
+            raise CommandError(f"the recording has {ticks}; `goto end` goes to its end")
+        goal = self.ticks if tick is None else tick
+        try:
+            replay = await self.past.start(goal, unless_at=self._tick_to_run_on_from(goal))
+            await self._arrive(replay, GoToTick(0 if replay else self.game.stop_number, tick))
+        except ReplayCrashError as crash:
+            if tick is not None:
+                raise
+            await self.go_back_from_crash(str(crash))
+
+    async def go_back_from_crash(self, why: str) -> None:
+        """Native code has taken the process with it, so the nearest place to stop is the last tick's end."""
+        self._debugger.emit(
+            ReplayCrashed(self.game, f"{why}; it goes to the last recorded tick, {self.ticks}")
+        )
+        await self.go_to_tick(self.ticks)
+
+    async def go_to_spot(self, request: GoToSpot) -> None:
+        await self._arrive(await self.past.start(request.spot.tick), request)
+
+    async def go_to_found(self, found: Found) -> None:
+        assert found.spot
+        await self.go_to_spot(GoToSpot(found.spot, found.reason, found.message, found.details))
+
+    async def come_again(self) -> None:
+        """To the same stop, in a replay that the user has not altered."""
+        game, where = self.game, await self.whereabouts()
+        chosen, has_crashed = game.frame_index, game.error and game.error.uncaught
+        if where.spot.event == END_OF_TICK or (has_crashed and where.spot.thread == _MAIN_THREAD):
+            await self.go_to_tick(None)
+        else:
+            await self.go_to_spot(GoToSpot(where.spot, trail=where.trail))
+        if game.thread and chosen < len(game.thread.frames):
+            game.frame_index = chosen
+
+    def _tick_to_run_on_from(self, goal: int) -> int:
+        """Of the replay that is shown, or -1 if that cannot get there."""
+        game, stop = self.game, self.game.callstack
+        if not stop or not game.is_past or game.is_altered or game.error or self._has_crashed():
+            return -1
+        is_last = stop.reason in (StopReason.END, StopReason.DIVERGED)
+        has_grown = game.origin and goal > game.state(_Played).ticks
+        return -1 if is_last or has_grown or stop.tick >= goal else stop.tick
+
+    def _has_crashed(self) -> bool:
+        return bool(self.past.shown_replay and self.past.shown_replay.why_gone)
+
+    async def _arrive(self, replay: HiddenAgent | None, request: GoToTick | GoToSpot) -> None:
+        """With no new replay, the one that is shown runs on."""
+        if replay:
+            await self._show(replay)
+        self._has_moved, self._has_run_on = True, self._has_run_on or not (replay or self._former)
+        game = self.game
+        try:
+            await game.go(request)
+        except CommandError:
+            if not self._has_crashed():
+                raise
+        await self._debugger.until(lambda: game.phase is not Phase.RUNNING or self._has_crashed())
+        if game.phase is not Phase.STOPPED:
+            shown = self.past.shown_replay
+            raise ReplayCrashError(shown.why_gone if shown else "the replay has ended")
+
+    async def _show(self, replay: HiddenAgent) -> None:
+        past, debugger, backend = self.past, self._debugger, await replay.backend()
+        if not self.game.is_past:
+            past.game.past = Game(past.game.number, backend, debugger, origin=past.game)
+            copy_watches(past.game, self.game)
+        game = self.game
+        if self._former:
+            past.end(past.shown_replay)
+        self._former = self._former or (past.shown_replay, game.standing)
+        past.shown_replay, debugger.current = replay, game
+        game.state(_Played).ticks = self.ticks
+        for history in (TickHistory, HudHistory, RecentLogs):
+            game.forget_state(history)
+        debugger.serve(game, Standing(backend))
+        past.tell_news(replay)
+
+    # How it ends.
+
+    async def finish(self) -> None:
+        if self._former:
+            self.past.end(self._former[0])
+            self._former, self._has_run_on = None, True
+            await set_watches_again(self._debugger, self.game)
+        if not self._has_moved:
+            self.undo()
+
+    def announce(self) -> None:
+        game = self.game
+        if self._has_moved and game.callstack:
+            self._debugger.emit(Running(self._set_out_from))
+            self._debugger.emit(Stopped(game, game.callstack, game.error))
+
+    def undo(self) -> None:
+        past, debugger = self.past, self._debugger
+        if self._former and not self._set_out_from.is_past:
+            past.leave()
+        elif self._former:
+            past.end(past.shown_replay)
+            past.shown_replay = self._former[0]
+            debugger.serve(self.game, self._former[1])
+        game, self._former = self.game, None
+        if self._has_run_on and game.is_live:  # it cannot come back, so it stops where it is
+            debugger.state(_UnderWay).trip = None
+            if game.phase is Phase.RUNNING:
+                debugger.emit(Running(game))
+                game.pause()
+            self.announce()
+        elif self._has_paused and (stop := game.callstack) and stop.reason is StopReason.PAUSE:
+            self._has_paused = False
+            game.send(DebugResume(stop.stop))
+            game.on_resumed(Resumed(stop.stop))
+
+
+class _Played:
+    ticks = 0  # that the recording had when the replay was started
+
+
+async def recover(past: Past, why: str) -> None:
+    """The replay that is shown has crashed."""
+    debugger, game = past.debugger, past.game.shown
+    if debugger.search:  # that trip finds out
+        debugger.emit(Searching(""))
+        return
+    try:
+        async with trip_of(debugger, game, "the way back") as trip:
+            await trip.go_back_from_crash(why)
+    except CommandError:
+        past.leave()
+        if past.game.is_past:
+            await debugger.kill()
+        raise

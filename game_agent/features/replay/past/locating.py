@@ -1,0 +1,92 @@
+"""The errand that finds a spot by its clues."""
+
+from types import FrameType
+from typing import Any
+
+from .....protocol.errors import LocalError
+from .....protocol.messages.past import END_OF_TICK, Found, Locate, Spot
+from .....recording import values
+from ....control.control import Control
+from ....control.dispatch import Later
+from ....control.errands import Errands
+from ....runtime.game_modules import GameModules
+from ....runtime.threads import InAgent
+from ....tracing.code_index import CodeIndex
+from ....world.ticks import ticks
+from ..places import Place
+from .clues import Clues, call_at
+
+
+class Locating:
+    """One errand."""
+
+    def __init__(
+        self, request: Locate, index: CodeIndex, control: Control, errands: Errands, modules: GameModules
+    ) -> None:
+        self._request, self._spot = request, request.spot
+        self._index, self._control, self._errands, self._odometer = index, control, errands, errands.odometer
+        self._clues = clues = Clues(*values.unpack(request.spot.clues))
+        self._quick, self._whole = Place(modules, clues.quick), Place(modules, clues.whole)
+        self._found: int | None = None
+        self._quick_fits: set[int] = set()
+        self._calls_fit: set[int] = set()
+
+    def begin(self) -> Later:
+        spot, before = self._spot, self._request.before
+        until = before if before and before.tick == spot.tick else Spot(spot.tick, spot.thread, END_OF_TICK)
+        later = self._errands.begin(self._request, until, self._conclude, counts=True)
+        self._odometer.statement.add(self._on_statement)
+        if not spot.is_at_statement:
+            self._odometer.exit.add(self._on_exit)
+            self._control.raised.add(self._on_raise)
+            self._control.report_raises(True)
+        return later
+
+    def _on_statement(self, frame: FrameType, thread: int, event: int) -> None:
+        call = self._odometer.call_of(frame)
+        self._try(frame, call.line if self._spot.is_at_statement else call.line_before, thread, event)
+
+    def _on_exit(self, frame: FrameType, thread: int, event: int, _: object) -> None:
+        for top in self._odometer.own_frames(frame)[-2:]:
+            self._try(top, self._index.line_of(top), thread, event)
+
+    def _on_raise(self, frame: FrameType, error: BaseException) -> None:
+        with InAgent():
+            if self._index.is_game_code(frame.f_code) and (spot := self._odometer.next_spot()):
+                self._try(frame, self._index.line_of(frame), spot.thread, spot.event, type(error))
+
+    def _try(self, top: FrameType, line: int, thread: int, event: int, error: type | None = None) -> None:
+        spot, clues = self._spot, self._clues
+        if top.f_code.co_name != clues.calls[-1][0] or call_at(self._index, top, line) != clues.calls[-1]:
+            return
+        if thread != spot.thread or event < spot.event or ticks.count != spot.tick:
+            return
+        if clues.error:
+            if error and error.__qualname__ == clues.error:
+                self._found = event  # any earlier one was caught
+        elif clues.calls[:-1] == self._callers_of(top):
+            self._calls_fit.add(event)
+            if self._quick.has_variables(top):
+                self._on_quick_fit(top, event)
+
+    def _callers_of(self, top: FrameType) -> list[list[Any]]:
+        callers = self._odometer.own_frames(top)[:-1]
+        return [call_at(self._index, each, self._index.line_of(each)) for each in callers]
+
+    def _on_quick_fit(self, top: FrameType, event: int) -> None:
+        self._quick_fits.add(event)
+        if self._request.before:
+            self._found = event
+        elif len(self._quick_fits) > self._clues.repeats and self._whole.has_variables(top):
+            self._found = event
+            self._errands.finish()
+
+    def _conclude(self, _: FrameType | None) -> Found:
+        spot, event = self._spot, self._found
+        if event is None and len(self._calls_fit) == 1:  # as in a library's call, whose result is yet to come
+            (event,) = self._calls_fit
+        if event is None:
+            raise LocalError(
+                f"a replay cannot tell where in its tick this stop is; step once, or `goto {spot.tick}`"
+            )
+        return Found(Spot(spot.tick, spot.thread, event, spot.depth, spot.is_at_statement))

@@ -1,0 +1,61 @@
+"""Makes the parts by which a replay serves its host."""
+
+import os
+from collections.abc import Callable
+from itertools import count
+
+from .....protocol.messages.past import FindLast, Locate
+from .....recording.outcome import Outcome
+from ....control.control import Control
+from ....control.dispatch import Dispatcher, On
+from ....control.errands import Errands
+from ....control.odometer import Odometer
+from ....runtime.game_modules import GameModules
+from ....runtime.hooks import Hooks
+from ....runtime.outbox import Outbox
+from ....tracing.code_index import CodeIndex
+from ..replayed_run import ReplayedRun
+from .alterations import Alterations
+from .arrivals import Arrivals
+from .late_join import LateJoin
+from .locating import Locating
+from .looking_back import find_last
+from .replay_stops import ReplayStops
+from .stop_spots import StopSpots
+
+_SLOW_SECONDS = 1.0
+
+
+def serve_past(
+    run: ReplayedRun,
+    late_join: LateJoin,
+    hooks: Hooks,
+    dispatcher: Dispatcher,
+    outbox: Outbox,
+    index: CodeIndex,
+    control: Control,
+    game_modules: GameModules,
+    run_until: Callable[[int], None],
+) -> Errands:
+    odometer = Odometer(index, control)
+    spots = StopSpots(hooks, dispatcher, index, control, game_modules, odometer)
+    arrivals = Arrivals(hooks, dispatcher, control, odometer, spots)
+    alterations = Alterations(outbox, control, spots, game_modules)
+    errands = Errands(dispatcher, control, odometer)
+
+    def on_over(outcome: Outcome) -> None:
+        errands.on_replay_over(outcome.message if run.has_departed else "")
+
+    def on_arrival(seconds: float) -> None:
+        alterations.is_slow_to_replace = seconds > _SLOW_SECONDS
+
+    control.halting.numbers = count(
+        os.getpid() << 24
+    )  # so that a stop of an earlier replay is seen to be stale
+    run.over.add(on_over)
+    late_join.arrived.add(on_arrival)
+    run.player.turns.is_paused = lambda: control.stop is not None
+    ReplayStops(run, hooks, dispatcher, outbox, control, arrivals, run_until)
+    dispatcher.handle(Locate, lambda it: Locating(it, index, control, errands, game_modules).begin(), On.STOP)
+    dispatcher.handle(FindLast, lambda it: find_last(it, index, control, errands), On.STOP)
+    return errands

@@ -1,0 +1,115 @@
+"""Tells the host where a stop is in the run, in a live game and in a replay alike."""
+
+from collections import Counter
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from .....protocol.errors import LocalError
+from .....protocol.messages.control import StopReason
+from .....protocol.messages.past import END_OF_TICK, Spot, Whereabouts, WhereIsStop
+from ....control.control import Control
+from ....control.dispatch import Dispatcher, On
+from ....control.stepping import Goal
+from ....control.stop import Stack, Stop
+from ....runtime.faults import safely
+from ....runtime.game_modules import GameModules
+from ....runtime.hooks import Hooks
+from ....tracing.code_index import CodeIndex
+from ....world.gate import gate
+from ....world.ticks import ticks
+from ..places import Place
+from .clues import Clues, call_at
+
+if TYPE_CHECKING:
+    from ....control.odometer import Odometer
+
+_LONGEST_TRAIL = 100
+
+
+class StopSpots:
+    def __init__(
+        self,
+        hooks: Hooks,
+        dispatcher: Dispatcher,
+        index: CodeIndex,
+        control: Control,
+        game_modules: GameModules,
+        odometer: "Odometer | None" = None,
+    ) -> None:
+        """A live game has no odometer."""
+        self._index, self._control, self._game_modules, self._odometer = (
+            index,
+            control,
+            game_modules,
+            odometer,
+        )
+        self.fixed: Spot | None = None  # of this stop, if it is known already
+        self.trail: list[Spot] = []
+        self._step_began: Spot | None = None  # of the `next` that is under way
+        self._earlier: dict[int, Counter[str]] = {}  # the stops of one tick, by their quick clue
+        dispatcher.handle(WhereIsStop, self._tell, On.STOP)
+        hooks.stop_begins.add(self._on_stop)
+        hooks.stop_ends.add(self._on_going)
+
+    def fix(self) -> None:
+        """Before the user changes what the clues are taken from."""
+        if (stop := self._control.stop) and not stop.is_hold and stop.thread in gate.lanes:
+            self.fixed = self._spot_of(stop)
+
+    def _tell(self, request: WhereIsStop) -> Whereabouts:
+        stop = self._control.stop
+        assert stop
+        if stop.is_hold:
+            raise LocalError("the game has not started, so it has no past")
+        if stop.thread not in gate.lanes or not gate.tape:
+            raise LocalError("this place is not in the recording; `goto` leads to a tick that is")
+        stack = stop.stack
+        if request.frame:
+            frames, chosen = [frame for frame, _ in stack], stop.handles.frame(request.frame).frame
+            if chosen not in frames:
+                raise LocalError("only the thread that has stopped can go back; `thread` chooses it")
+            stack = stack[frames.index(chosen) :]
+        return Whereabouts(self._spot_of(stop), len(self._own(stack)), self.trail)
+
+    def _own(self, stack: Stack) -> Stack:
+        return [(frame, line) for frame, line in stack if self._index.is_game_code(frame.f_code)]
+
+    def _spot_of(self, stop: Stop, *, is_quick: bool = False) -> Spot:
+        if self.fixed:
+            return self.fixed
+        own, odometer = self._own(stop.stack), self._odometer
+        spot = Spot(ticks.count, gate.lanes[stop.thread].number, 0, len(own))
+        if stop.reason in (StopReason.END, StopReason.DIVERGED) or not own:
+            return replace(spot, event=END_OF_TICK)
+        top, calls = own[0][0], [call_at(self._index, frame, line) for frame, line in reversed(own)]
+        if odometer:
+            spot = odometer.spot_of(stop.thread, len(own), may_be_at_event=not stop.error)
+        if stop.error and stop.error.uncaught:  # clean-up code may have run since the raise
+            return replace(spot, event=0, clues=Clues(calls, error=stop.error.type).packed())
+        spot = replace(spot, is_at_statement=stop.is_at_statement and top is stop.stack[0][0])
+        if odometer and odometer.is_on:
+            return spot
+        quick = Place(self._game_modules).describe(top, is_quick=True)
+        whole = None if is_quick else Place(self._game_modules).describe(top)
+        earlier = self._earlier.get(ticks.count) or Counter()
+        repeats = earlier[key := str([calls, quick])]
+        if is_quick:  # the stop is ending
+            earlier[key] += 1
+            self._earlier = {ticks.count: earlier}
+        return replace(spot, clues=Clues(calls, quick, whole, repeats).packed())
+
+    def _on_stop(self) -> None:
+        began, self._step_began = self._step_began, None
+        if not self.fixed:  # else it is an arrival, which brings its trail
+            self.trail = [*self.trail[-_LONGEST_TRAIL:], began] if began else []
+
+    def _on_going(self) -> None:
+        stop = self._control.stop
+        if stop and gate.tape and stop.thread in gate.lanes:
+            safely(self._remember, stop)
+        self.fixed = None
+
+    def _remember(self, stop: Stop) -> None:
+        spot, step = self._spot_of(stop, is_quick=True), stop.next_step
+        if step and step.goal is Goal.OVER and not step.line and step.thread == stop.thread:
+            self._step_began = spot

@@ -1,0 +1,130 @@
+"""Going back in time: starting replays, naming a place in a run, and finding one."""
+
+from dataclasses import field
+from enum import StrEnum
+
+from .base import Message, Reply, Request, message, record
+from .control import StopReason
+
+END_OF_TICK = 2**62  # as an event's number; in the last tick it is the recording's end
+
+
+@record
+class Spot:
+    """A place in a run. An event is the start of a statement or the end of a call, in the game's own code."""
+
+    tick: int  # how many have ended
+    thread: int = 0  # as the recording numbers it
+    event: int = 0  # how many that thread has had since the tick ended
+    depth: int = 1  # of the frame that is shown, among the game's own
+    is_at_statement: bool = False  # else within the one that runs up to this event
+    clues: bytes = b""  # if no events were counted, by which to find it. `event` is then the earliest.
+
+
+# To the spawner, which is the process that starts replays.
+
+
+@message(-620)
+class StartSpawner(Request):
+    """To a live game whose recording the host cannot reach."""
+
+    launch: str  # by which the host knows it
+
+
+@message(-621)
+class StartReplay(Request):
+    """The replay runs to the end of that tick with no debugger, then joins the host, held."""
+
+    launch: str
+    tick: int
+    unless_at: int = -1  # the host has a replay at this tick, so one that sets out no later is of no use
+
+
+@message(-622)
+class ReplayStarting(Reply):
+    is_started: bool
+
+
+@message(-623)
+class EndReplay(Message):
+    launch: str
+
+
+@message(-624)
+class ReplayProgress(Message):
+    launch: str
+    tick: int
+
+
+@message(-625)
+class ReplayEnded(Message):
+    launch: str
+    returncode: int
+
+
+# To a stopped game, live or not.
+
+
+@message(-630)
+class WhereIsStop(Request):
+    stop: int
+    frame: int = 0  # a handle
+
+
+@message(-631)
+class Whereabouts(Reply):
+    spot: Spot
+    depth: int  # of the frame that was named
+    trail: list[Spot] = field(default_factory=list)  # where each `next` that led here began, the last last
+
+
+@message(-636)
+class Altered(Message):
+    """From a replay: the user's expression may have changed it, so it will not run on."""
+
+
+# To a replay that is held. All but `GoToSpot` are errands: the replay answers, and is then of no more use.
+
+
+@message(-632)
+class GoToSpot(Request):
+    """Ends the hold, and passes over all stops on the way."""
+
+    spot: Spot
+    reason: StopReason = StopReason.STEP
+    message: str = ""
+    details: dict[str, str] = field(default_factory=dict)
+    trail: list[Spot] = field(default_factory=list)
+
+
+@message(-633)
+class Locate(Request):
+    """Finds a spot by its clues: the first place that fits, or the last one before `before`."""
+
+    spot: Spot
+    before: Spot | None = None
+
+
+class Sought(StrEnum):
+    STATEMENT = "statement"  # of the thread
+    OF_FRAME = "of frame"  # the last statement of one call, or what came before that call
+    STOP = "stop"  # at a breakpoint or an error
+
+
+@message(-634)
+class FindLast(Request):
+    """From the replay's hold up to `before`."""
+
+    sought: Sought
+    before: Spot
+    depth: int = 0  # of the frame, at `before`
+    is_thorough: bool = False  # it takes the time to find the generators that are under way at the hold
+
+
+@message(-635)
+class Found(Reply):
+    spot: Spot | None = None
+    only_tick: int | None = None  # where no events were counted
+    reason: StopReason = StopReason.STEP
+    message: str = ""
+    details: dict[str, str] = field(default_factory=dict)
