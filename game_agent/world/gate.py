@@ -23,7 +23,7 @@ from .callers import Caller, Callers
 from .source import NOTHING, Call, Nature, Source
 from .tape import Lane, Tape
 
-_GAME, _AGENT = Caller.GAME, Caller.AGENT
+_GAME, _AGENT, _ORDER = Caller.GAME, Caller.AGENT, Nature.ORDER  # a member of an enum is slow to look up
 _NAP_SECONDS, _NAPS = 0.1, 20  # many, so that one stall of a busy machine does not use up the patience
 
 
@@ -84,11 +84,16 @@ class Gate:
             if not (tape := self.tape):  # as in a `__del__`, after Python has cleared our globals
                 return plain(*args, **kwargs)
             try:
-                lane = self.lanes.get(get_ident())
+                lane = self.lanes.get(ident := get_ident())
                 if not lane or lane.is_inside:
                     return plain(*args, **kwargs)
-                applies = _ask(when, args, kwargs) if when else True
-                if not applies or (caller := self._caller(tape, lane, getframe().f_back)) is _AGENT:
+                if not (applies := _ask(when, args, kwargs) if when else True):
+                    return plain(*args, **kwargs)
+                if lane.is_aside or ident in in_agent or self.in_condition:
+                    caller = self._caller(tape, lane, getframe().f_back)
+                else:
+                    caller = self.callers.behind(getframe().f_back)
+                if caller is _AGENT:
                     return plain(*args, **kwargs)
                 if applies is NOTHING:
                     return _unforeseen(tape, source, plain, args, kwargs)
@@ -183,53 +188,80 @@ class Gate:
     ) -> Any:
         lane.is_inside = True
         try:
-            if caller is None:
-                return tape.look(source, call, args, kwargs) if tape.is_replay else call(*args, **kwargs)
-            key = NOTHING
-            if source.key:
-                if (key := _ask(source.key, args, kwargs)) is NOTHING:
-                    return _unforeseen(tape, source, call, args, kwargs)
-            elif type(caller) is str and source.nature is Nature.ORDER:
-                caller = None
-            elif type(caller) is str:
-                count = lane.imports[caller, source.name] = lane.imports.get((caller, source.name), 0) + 1
-                key = caller, count
-            elif self.has_threads and not source.leads:
+            if caller is not _GAME or source.key:
+                return self._pass_unordered(tape, lane, caller, source, call, args, kwargs)
+            if self.has_threads and not source.leads:
                 tape.begin(lane)
-            if caller is None:
-                return call(*args, **kwargs)
             if tape.is_replay:
-                if key is NOTHING:
-                    return tape.recorded(lane, source, call, args, kwargs)
-                return tape.fact(lane, source, key, call, args, kwargs)
+                return tape.recorded(lane, source, call, args, kwargs)
             if source.leads:
-                if not (self._take_lead(False) or self._wait_for_lead(tape)):
-                    return call(*args, **kwargs)
-                try:
-                    tape.write(lane, source, key, None, False, args, kwargs)
-                    return call(*args, **kwargs)
-                finally:
-                    self._leave_lead()
+                return self._write_and_call(tape, lane, source, NOTHING, call, args, kwargs)
             try:
-                lane.is_calling = key is NOTHING
-                if lane.before_call and lane.is_calling:
+                lane.is_calling = True
+                if lane.before_call:
                     lane.before_call()
                 result = call(*args, **kwargs)
             except BaseException as error:
                 lane.is_calling = False
-                tape.write(lane, source, key, error, True, args, kwargs)
+                tape.write(lane, source, NOTHING, error, True, args, kwargs)
                 raise
             lane.is_calling = False
-            if not self.has_threads or source.nature is not Nature.ORDER:
-                tape.write(lane, source, key, result, False, args, kwargs)
+            if not self.has_threads or source.nature is not _ORDER:
+                tape.write(lane, source, NOTHING, result, False, args, kwargs)
             elif self._take_lead(False) or self._wait_for_lead(tape):
                 try:  # what it saves may depend on the entries before it
-                    tape.write(lane, source, key, result, False, args, kwargs)
+                    tape.write(lane, source, NOTHING, result, False, args, kwargs)
                 finally:
                     self._leave_lead()
             return result
         finally:
             lane.is_inside = False
+
+    def _pass_unordered(
+        self,
+        tape: Tape,
+        lane: Lane,
+        caller: Caller | str | None,
+        source: Source,
+        call: Call,
+        args: Any,
+        kwargs: Any,
+    ) -> Any:
+        """An onlooker's reading, or a fact: a source's that has a key, or a library's during its import."""
+        if caller is None:
+            return tape.look(source, call, args, kwargs) if tape.is_replay else call(*args, **kwargs)
+        if source.key:
+            if (key := _ask(source.key, args, kwargs)) is NOTHING:
+                return _unforeseen(tape, source, call, args, kwargs)
+        elif source.nature is _ORDER:
+            return call(*args, **kwargs)
+        else:
+            subject = str(caller), source.name
+            count = lane.imports[subject] = lane.imports.get(subject, 0) + 1
+            key = caller, count
+        if tape.is_replay:
+            return tape.fact(lane, source, key, call, args, kwargs)
+        if source.leads:
+            return self._write_and_call(tape, lane, source, key, call, args, kwargs)
+        try:
+            result = call(*args, **kwargs)
+        except BaseException as error:
+            tape.write(lane, source, key, error, True, args, kwargs)
+            raise
+        tape.write(lane, source, key, result, False, args, kwargs)
+        return result
+
+    def _write_and_call(
+        self, tape: Tape, lane: Lane, source: Source, key: object, call: Call, args: Any, kwargs: Any
+    ) -> Any:
+        """For a source that leads. No other thread's handover comes between the two."""
+        if not (self._take_lead(False) or self._wait_for_lead(tape)):
+            return call(*args, **kwargs)
+        try:
+            tape.write(lane, source, key, None, False, args, kwargs)
+            return call(*args, **kwargs)
+        finally:
+            self._leave_lead()
 
     def _wait_for_lead(self, tape: Tape) -> bool:
         """The collector may run a `__del__` on the thread that has it, and that may wait for this one."""

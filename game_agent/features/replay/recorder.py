@@ -28,6 +28,7 @@ _FLUSH_SECONDS = 0.25
 _MOST_WAITING_BYTES = 16 << 20  # past this the game's own thread writes, so memory stays flat
 _MOST_REPEATS = 100_000  # of one fact, between two ordered readings
 _MOST_KNOWN_FACTS = 20_000  # in a thread. One that has been forgotten is only stored again.
+_RESULT, _ENTER, _FACT = Role.RESULT, Role.ENTER, Role.FACT  # a member of an enum is slow to look up
 
 
 class _Pen:
@@ -36,9 +37,8 @@ class _Pen:
     def __init__(self) -> None:
         self.pack = values.new_packer()
         self.facts: dict[object, int] = {}  # the hash of each one's last entry
-        self.repeats: dict[
-            object, list[bytes]
-        ] = {}  # readings that changed nothing, since the last ordered one
+        # Readings that changed nothing, since the last ordered one.
+        self.repeats: dict[object, list[bytes]] = {}
 
 
 class Recorder(Tape):
@@ -62,7 +62,7 @@ class Recorder(Tape):
         spawn(self._flush_often)
 
     def begin(self, lane: Lane) -> None:
-        self._append(lane, Role.ENTER, "", None)
+        self._append(lane, _ENTER, "", None)
 
     def write(
         self, lane: Lane, source: Source, key: object, result: Any, failed: bool, args: Any, kwargs: Any
@@ -80,7 +80,7 @@ class Recorder(Tape):
                 return
             if source.about:
                 result = [result, source.about(*args, **kwargs)]
-            self._append(lane, Role.ERROR if failed else Role.RESULT, source.name, result)
+            self._append(lane, Role.ERROR if failed else _RESULT, source.name, result)
         except Exception as error:
             self._fail(f"{source.name} gave what", error)
 
@@ -94,7 +94,7 @@ class Recorder(Tape):
         self._pens[lane.number] = _Pen()
 
     def thread_ends(self, lane: Lane) -> None:
-        self._append(lane, Role.RESULT, THREAD_ENDS, None)
+        self._append(lane, _RESULT, THREAD_ENDS, None)
         del self._pens[lane.number]
 
     def keep(self, data: bytes) -> bytes:
@@ -163,13 +163,15 @@ class Recorder(Tape):
         number = self._labels[role].get(name) or self._define(role, name)
         if (pen := self._pens[lane.number]).repeats:
             pen.repeats.clear()
-        self._add(pen.pack([lane.number, number, value]))
+        entry = pen.pack([lane.number, number, value])
+        if len(self._entries) + len(entry) > _MOST_WAITING_BYTES:
+            self._add(entry)
+        else:
+            self._entries += entry
 
     def _append_fact(self, lane: Lane, name: str, key: object, failed: bool, value: object) -> None:
-        pen, number = (
-            self._pens[lane.number],
-            self._labels[Role.FACT].get(name) or self._define(Role.FACT, name),
-        )
+        pen = self._pens[lane.number]
+        number = self._labels[_FACT].get(name) or self._define(_FACT, name)
         entry = pen.pack([lane.number, number, [key, failed, value]])
         if pen.facts.get((name, key)) != hash(entry):
             if len(pen.facts) >= _MOST_KNOWN_FACTS:
