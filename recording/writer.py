@@ -9,6 +9,7 @@ from .chunks import Kind
 from .header import Header
 
 _ROOM_FOR_LAST_NOTES = 4096
+_LEVEL = 4  # zlib's default saves 8%, and takes nearly three times as long over a flood of clock readings
 
 
 class Full(LocalError):
@@ -22,7 +23,7 @@ class Writer:
         self._write, self._secret = write, secret
         self._seal = b""
         self._chunks = 0
-        self._deflate = zlib.compressobj()
+        self._deflate = zlib.compressobj(_LEVEL)
         self._put(chunks.START.pack(chunks.MAGIC, chunks.VERSION))
         self._add(Kind.HEADER, values.pack(header._asdict()))
 

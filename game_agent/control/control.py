@@ -53,7 +53,7 @@ class Control:
         self._lock = forks.new_lock()
         hooks.poll.add(self._poll)
         patcher = Patcher(until=hooks.detached)
-        patcher.listen(ticks.ended, self._on_tick)
+        self._hear_ticks = patcher.listen_later(ticks.ended, self._on_tick)
         patcher.listen(forks.repair, self._forget_parent)
 
     def _forget_parent(self) -> None:
@@ -182,6 +182,8 @@ class Control:
     def refocus(self) -> None:
         with self._lock, InAgent():
             step = self.step
+            if step or self.game_tasks.tasks:
+                self._hear_ticks()
             frames = (*self.due, *self.entered, *([step.frame] if step and step.frame else []))
             wants_game = self.halting.holds_others or self.game_tasks.takes_any_line or self.observers
             reach = max(step.reach if step else Reach.NONE, Reach.GAME if wants_game else Reach.NONE)

@@ -47,11 +47,13 @@ class Displays:
         )
         self._runner = Cancellable()
         self._endless: set[str] = set()
-        Patcher(until=hooks.detached).listen(ticks.ended, self._on_tick)
+        self._hear_ticks = Patcher(until=hooks.detached).listen_later(ticks.ended, self._on_tick)
 
     def use(self, settings: TickSettings) -> None:
         self._endless &= set(settings.displays)
         self._snippets = {text: Snippet(text) for text in settings.displays[:MOST_DISPLAYS]}
+        if self._snippets:
+            self._hear_ticks()
 
     def _on_tick(self) -> None:
         if self._snippets:

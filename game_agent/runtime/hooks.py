@@ -6,17 +6,40 @@ from typing import Generic, ParamSpec
 _Arguments = ParamSpec("_Arguments")
 
 
+class _Place(Generic[_Arguments]):
+    def __init__(self, listener: Callable[_Arguments, object]) -> None:
+        self.listener, self.is_awake = listener, False
+
+
 class Hook(Generic[_Arguments]):
     """Calls its listeners in the order in which they were added."""
 
     def __init__(self) -> None:
-        self.listeners: tuple[Callable[_Arguments, object], ...] = ()
+        self.listeners: tuple[Callable[_Arguments, object], ...] = ()  # those that are awake
+        self._places: tuple[_Place[_Arguments], ...] = ()
 
     def add(self, listener: Callable[_Arguments, object]) -> None:
-        self.listeners += (listener,)
+        self.add_asleep(listener)()
+
+    def add_asleep(self, listener: Callable[_Arguments, object]) -> Callable[[], None]:
+        """It keeps its place in the order, and costs nothing until the result is called, on any thread."""
+        place = _Place(listener)
+        self._places += (place,)
+
+        def wake() -> None:
+            place.is_awake = True
+            self._gather()
+
+        return wake
 
     def remove(self, listener: Callable[_Arguments, object]) -> None:
-        self.listeners = tuple(each for each in self.listeners if each != listener)
+        self._places = tuple(each for each in self._places if each.listener != listener)
+        self._gather()
+
+    def _gather(self) -> None:
+        """It looks again after writing, since another thread may have woken one meanwhile."""
+        while self.listeners != (awake := tuple([it.listener for it in self._places if it.is_awake])):
+            self.listeners = awake
 
     def __call__(self, *args: _Arguments.args, **kwargs: _Arguments.kwargs) -> None:
         for listener in self.listeners:

@@ -96,6 +96,11 @@ class Patcher:
         hook.add(listener)
         self.on_undo(partial(hook.remove, listener))
 
+    def listen_later(self, hook: Hook[...], listener: Callable[..., object]) -> Callable[[], None]:
+        """The same from the first call of the result on, for a part that is idle in most runs."""
+        self.on_undo(partial(hook.remove, listener))
+        return hook.add_asleep(listener)
+
     def audit(self, event: str, listener: Callable[..., object]) -> None:
         audit.listen(event, listener := faults.guarded(listener))
         self.on_undo(partial(audit.forget, event, listener))

@@ -200,7 +200,7 @@ class GameClock:
     def waiting(self, function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
         if self._waits_since is not None:
             return function(*args, **kwargs)
-        self.wait_begins()
+        self._waits_since = self.running()
         try:
             return function(*args, **kwargs)
         finally:

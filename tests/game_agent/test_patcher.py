@@ -4,6 +4,7 @@ from types import SimpleNamespace
 
 import pytest
 
+from hitstop.game_agent.runtime.hooks import Hook
 from hitstop.game_agent.runtime.patcher import Patcher
 
 
@@ -39,3 +40,20 @@ def test_a_second_listener_does_not_replace_the_first(tmp_path, monkeypatch):
     patcher.undo()
     sys.audit("game.event")
     assert (heard, sys.meta_path) == (list("abAB"), finders)
+
+
+def test_a_sleeping_listener_keeps_its_place_and_stays_gone_after_undo():
+    hook, patcher, heard = Hook(), Patcher(), []
+    hook.add(lambda: heard.append("first"))
+    wake = patcher.listen_later(hook, lambda: heard.append("second"))
+    hook.add(lambda: heard.append("third"))
+    hook()
+    assert heard == ["first", "third"]
+    wake()
+    wake()
+    hook()
+    assert heard[2:] == ["first", "second", "third"]
+    patcher.undo()
+    wake()
+    hook()
+    assert heard[5:] == ["first", "third"]

@@ -38,8 +38,13 @@ class Minimap:
         self._work: Iterator[None] | None = None
         self._credit = 0.0
         self._worked_at = -1
-        ticks.ended.add(self._on_tick)
-        engines.services.overlays.insert(0, self._patches)
+        self._hear_ticks = ticks.ended.add_asleep(self._on_tick)
+
+    def wake(self) -> None:
+        """Until it is first shown or watched, it costs a tick nothing."""
+        self._hear_ticks()
+        if self._patches not in self._services.overlays:
+            self._services.overlays.insert(0, self._patches)
 
     def configure(
         self, colors: Mapping[type, Any] | None, scale: float, offset: Sequence[int], show: bool
@@ -49,6 +54,8 @@ class Minimap:
         x, y = map(int, offset)
         self.surveyor.choose(colors)
         self._scale, self._offset, self.is_shown_by_game = scale, (x, y), show
+        if show:
+            self.wake()
 
     @property
     def is_shown(self) -> bool:

@@ -51,6 +51,8 @@ class Entities:
     def use(self, settings: TickSettings) -> None:
         self._minimap.is_shown_by_host = settings.shows_minimap
         self._minimap.is_watched = settings.watches_minimap
+        if settings.shows_minimap or settings.watches_minimap:
+            self._minimap.wake()
 
     def _report(self, survey: Survey) -> None:
         if (picture := (survey.boxes, survey.keys, survey.kinds, survey.level)) != self._reported:

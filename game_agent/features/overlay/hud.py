@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from ...engines.registry import engines
 from ...runtime.console import say
+from ...runtime.hooks import Hook
 from ...runtime.settings import settings
 from ...world.ticks import ticks as counter
 from .layout import Layout, Row
@@ -27,15 +28,21 @@ class ScreenLog:
     """It takes no lock, because a `__del__` or a signal handler may write in the middle of a write."""
 
     def __init__(self) -> None:
+        self.first_written: Hook[[]] = Hook()
         self._entries: dict[Hashable, _Entry] = {}
         self._writes = 0
         self._was_full = False
         # The last answer of `rows`: after how many writes, from and until which tick it holds, and the rows.
         self._seen: tuple[int, int, float, tuple[Row, ...]] = (0, 0, inf, ())
 
+    @property
+    def is_used(self) -> bool:
+        return self._writes > 0
+
     def write(self, key: Hashable, row: Row, ticks: int) -> None:
         if not self._writes:
             start_overlays()
+            self.first_written()
         now = counter.count
         before = self._entries.get(key)
         if ticks == 0 or (before and before.ends < now):

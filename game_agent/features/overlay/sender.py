@@ -7,7 +7,7 @@ from ...runtime.hooks import Hooks
 from ...runtime.outbox import Outbox, Policy
 from ...runtime.patcher import Patcher
 from ...world.ticks import ticks
-from .hud import hud_rows
+from .hud import hud_rows, screen_log
 from .layout import Row
 
 _LONG_TICK_SECONDS = 0.2  # in a shorter one, rows that are about to be written again would flicker
@@ -27,7 +27,11 @@ class HudSender:
         hooks.poll.add(self._poll)
         hooks.stop_begins.add(lambda: self._note(ticks.count))
         hooks.exiting.add(lambda: self._note(ticks.count))
-        Patcher(until=hooks.detached).listen(ticks.ended, guarded(self._on_tick))
+        patcher = Patcher(until=hooks.detached)
+        hear_ticks = patcher.listen_later(ticks.ended, guarded(self._on_tick))
+        patcher.listen(screen_log.first_written, hear_ticks)
+        if screen_log.is_used:
+            hear_ticks()
 
     def _on_tick(self) -> None:
         self._seconds_in_tick = 0.0
@@ -41,4 +45,5 @@ class HudSender:
     def _poll(self, elapsed: float) -> None:
         if self._seconds_in_tick > _LONG_TICK_SECONDS:
             self._note(ticks.count)
-        self._seconds_in_tick += elapsed
+        if screen_log.is_used:
+            self._seconds_in_tick += elapsed

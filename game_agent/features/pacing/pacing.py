@@ -46,11 +46,13 @@ class Pacing:
         patcher.replace(services, "is_stepping", self._is_stepping)
         patcher.replace(services, "takes_key", keys.takes)
         patcher.listen(services.key_pressed, guarded(self._on_key))
-        patcher.listen(ticks.ended, guarded(self._on_tick))
+        self._hear_ticks = patcher.listen_later(ticks.ended, guarded(self._on_tick))
 
     def use(self, settings: TickSettings) -> None:
         self._slowdown = settings.slowdown
         self._keys.chosen = settings.keys if len(settings.keys) == 2 else []
+        if self._slowdown > 1:
+            self._hear_ticks()
 
     def _on_tick(self) -> None:
         began, self._tick_began = self._tick_began, self._services.clock.running()
@@ -86,6 +88,7 @@ class Pacing:
 
     def run_until(self, tick: int) -> None:
         self._last_tick = tick
+        self._hear_ticks()
         if stop := self._stop:
             stop.end()
 

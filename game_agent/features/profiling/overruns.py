@@ -23,7 +23,7 @@ class Overruns:
         self._excused = -1  # a tick that has stopped once, or that the debugger itself has slowed
         self._is_over = Event()
         hooks.stop_ends.add(self._excuse)
-        timer.timed.add(self._on_tick)
+        self._hear_ticks = timer.timed.add_asleep(self._on_tick)
 
     def use(self, settings: TickSettings) -> None:
         if settings.budget != self.budget:
@@ -32,6 +32,7 @@ class Overruns:
             self._is_over.set()
             self._is_over = is_over = Event()
             if self.budget > 0:
+                self._hear_ticks()
                 spawn(guarded(lambda: self._watch(settings.budget, is_over)))
 
     def _on_tick(self, work: float) -> None:

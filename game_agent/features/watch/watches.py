@@ -57,7 +57,7 @@ class Watches:
         hooks.stop_ends.add(self._accept_changes)
         hooks.host_left.add(self._end_all)
         hooks.detached.add(self._remove_all)
-        Patcher(until=hooks.detached).listen(ticks.ended, self._on_tick)
+        self._hear_ticks = Patcher(until=hooks.detached).listen_later(ticks.ended, self._on_tick)
 
     def add(self, request: Watch) -> Watching:
         if len(self._watches) >= MOST_WATCHES:
@@ -67,6 +67,7 @@ class Watches:
         scope = self._evaluations.scope_of(request.stop, request.frame, Snippet(request.expression).names)
         frame, names = scope.frame, scope.names
         watch = self._evaluations.run(lambda: Watched(request, Path(request.expression, frame, names)))
+        self._hear_ticks()
         with self._lock:
             self._watches[request.number] = watch
             self._arrange()
