@@ -5,10 +5,15 @@ import _thread
 from threading import get_ident, main_thread
 
 from ..runtime.cpython.signals import swap_handler
+from ..runtime.signal_steps import SteppingHandler
 
 _TIMERS = [getattr(_signal, name) for name in dir(_signal) if name.startswith("ITIMER_")]
 # Ctrl-C, `kill` and the host's `quit` have to end a stopped game too.
 _ENDING = [getattr(_signal, name) for name in ("SIGINT", "SIGBREAK", "SIGTERM") if hasattr(_signal, name)]
+
+
+class SearchingHandler(SteppingHandler):
+    """A replay's own. No stop holds it, or it would miss the instructions that follow the stop."""
 
 
 class IntervalTimers:
@@ -40,7 +45,8 @@ class HeldSignals:
             return
         for number in _signal.valid_signals().difference(self._handlers):
             handler = _signal.getsignal(number)
-            if _is_asyncios(handler) or (callable(handler) and number not in _ENDING):
+            is_games = callable(handler) and not isinstance(handler, SearchingHandler)
+            if _is_asyncios(handler) or (is_games and number not in _ENDING):
                 self._handlers[number] = handler
                 swap_handler(number, self._note)
         if self._loops_socket < 0 and self._holds_asyncios():

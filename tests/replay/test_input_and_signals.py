@@ -133,11 +133,12 @@ def test_ctrl_c_replays(tmp_path):
 
 
 def test_ctrl_c_reaches_a_game_that_reads_nothing(tmp_path):
-    _, stderr = interrupt(tmp_path, "pass")
-    assert "the recording ends" in stderr and "a signal came" in stderr
+    printed, stderr = interrupt(tmp_path, "steps = 0")
+    assert not stderr
+    assert_replays(tmp_path, printed)
 
 
-def test_an_error_of_a_handler_that_has_waited_shows_the_games_frames_alone(tmp_path):
+def test_an_error_of_a_handler_shows_the_games_frames_alone(tmp_path):
     game = write_game(
         tmp_path,
         """

@@ -1,28 +1,8 @@
 """A game that is being recorded prints what it does in a plain run, also where the recording has to end."""
 
-import subprocess
-import sys
-
 import pytest
 
-from support.host import PATIENCE
-from support.replay import assert_replays, record, start_recording, write_game
-
-
-def compare(folder, text):
-    """Returns what both runs have printed, and why the recording has ended, if it has."""
-    game = write_game(folder, text)
-    plain = subprocess.run(
-        [sys.executable, game], cwd=folder, capture_output=True, text=True, timeout=PATIENCE, check=True
-    )
-    with start_recording(folder, game) as process:
-        try:
-            stdout, stderr = process.communicate(timeout=PATIENCE)
-        finally:
-            process.kill()
-    ours = "".join(line for line in stderr.splitlines(keepends=True) if line.startswith("hitstop:"))
-    assert (stdout, stderr.replace(ours, ""), process.returncode) == (plain.stdout, plain.stderr, 0)
-    return stdout, ours
+from support.replay import assert_replays, compare, record, write_game
 
 
 def test_errors_warnings_and_finalizers_are_the_games_own(tmp_path):
@@ -145,30 +125,34 @@ def test_no_signal_is_lost_and_none_leaves_a_lock_taken(tmp_path):
 
 
 ENDINGS = {
-    "a signal came": """
-        import ctypes, signal
+    "a signal came during the import of slow": """
+        import os, signal, sys
         def too_slow(*_):
             raise TimeoutError
         signal.signal(signal.SIGALRM, too_slow)
-        send, steps = getattr(ctypes.CDLL(None), "raise"), 0
+        os.makedirs("site-packages", exist_ok=True)
+        with open("site-packages/slow.py", "w") as file:
+            file.write(f"import ctypes; getattr(ctypes.CDLL(None), 'raise')({signal.SIGALRM}); print('late')")
+        sys.path.append(os.path.abspath("site-packages"))
         try:
-            send(signal.SIGALRM)
-            for steps in range(1000):
-                pass
+            import slow
         except TimeoutError:
-            print("cut short at", steps)
+            print("cut short")
         """,
-    "a signal came while": """
+    "a signal came in a stop, a finalizer": """
         import ctypes, gc, signal
-        def interrupt(*_):
-            raise TimeoutError
-        signal.signal(signal.SIGURG, interrupt)
-        try:
-            getattr(ctypes.CDLL(None), "raise")(signal.SIGURG)
-            while True:
-                gc.collect()
-        except TimeoutError:
-            print("interrupted")
+        heard = []
+        signal.signal(signal.SIGURG, lambda *_: heard.append(1))
+        class Litter:
+            def __del__(self):
+                getattr(ctypes.CDLL(None), "raise")(signal.SIGURG)
+                while not heard:
+                    pass
+        litter = Litter()
+        litter.itself = litter
+        del litter
+        gc.collect()
+        print(heard)
         """,
     "RecursionError": """
         import gc, os

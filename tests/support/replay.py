@@ -47,6 +47,22 @@ def record(folder, *arguments, env=None, input="", code=0):
     return stdout
 
 
+def compare(folder, text):
+    """Returns what both runs have printed, and why the recording has ended, if it has."""
+    game = write_game(folder, text)
+    plain = subprocess.run(
+        [sys.executable, game], cwd=folder, capture_output=True, text=True, timeout=PATIENCE, check=True
+    )
+    with start_recording(folder, game) as process:
+        try:
+            stdout, stderr = process.communicate(timeout=PATIENCE)
+        finally:
+            process.kill()
+    ours = "".join(line for line in stderr.splitlines(keepends=True) if line.startswith("hitstop:"))
+    assert (stdout, stderr.replace(ours, ""), process.returncode) == (plain.stdout, plain.stderr, 0)
+    return stdout, ours
+
+
 def replay(folder, name="run.hitstop", env=None, flags=()):
     """The replay's process by itself, so that a test sees what it prints."""
     path = Path(folder, name)

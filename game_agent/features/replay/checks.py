@@ -48,7 +48,7 @@ class Checks:
         self.is_off = False  # the user has changed a game that was ending, which no replay does
         self._game_modules, self._next_recorded = game_modules, next_recorded
         self._digests = Digests(game_modules, finds_fields=not is_replay)
-        self._printed = Printed(game_modules)
+        self.printed = Printed(game_modules)
         self._checks_all = engines.services.checks_every_pixel = os.environ.get(VARIABLE) == "all"
         self._turn = 0
         self._first_seconds = _FIRST_SECONDS
@@ -58,7 +58,7 @@ class Checks:
         self._last_good: int | None = None
 
     def start(self) -> None:
-        self._printed.listen()
+        self.printed.listen()
 
     def picture_due(self) -> tuple[int, int] | None:
         """For an engine that has to read its picture before the tick has ended."""
@@ -130,7 +130,7 @@ class Checks:
         return [
             *digests,
             ("the state of `random`", digest_of_shared_generator()),
-            ("what it has printed", self._printed.digest),
+            ("what it has printed", self.printed.digest),
         ]
 
 

@@ -92,6 +92,10 @@ class Player(Playing):
         self._schedule.forget(lane.number)
         self._turns.leave(lane.number)
 
+    def let_others_catch_up(self, lane: Lane) -> None:
+        """Between two readings: the other threads play what comes before this one's next entry."""
+        gate.unrecorded(self._wait_for_turn, lane)
+
     def run_callback(self, lane: Lane) -> None:
         """For one that belongs at a certain line: `gate.callback_is_next` has told of it."""
         was_inside, lane.is_inside = lane.is_inside, True

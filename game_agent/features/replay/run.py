@@ -15,12 +15,14 @@ from ...world.gate import gate
 from ...world.source import Nature, Source
 from ...world.sources import chance, clocks, outside, threads
 from ...world.sources.addresses import Addresses
+from ...world.sources.signals import signals
 from ...world.tape import Lane, Tape
 from ...world.ticks import ticks
 from .bulk import Bulk
 from .checks import Checks
 from .recorded_surroundings import RecordedSurroundings
 from .recorder import Recorder
+from .signal_places import SignalPlaces
 from .turns import MAIN
 
 TICK = "the end of a tick"
@@ -52,6 +54,7 @@ class Run:
         for part in (clocks, chance, outside, addresses, threads):
             part.declare()
         self._declare_surroundings()
+        self._place_signals()
         engines.start_recording(self._game_modules)
         patcher.catch_up_everywhere()
         patcher.replace(engines.services, "picture_due", self.checks.picture_due)
@@ -80,6 +83,17 @@ class Run:
             from .replayed_surroundings import ReplayedSurroundings
 
             ReplayedSurroundings.current.declare(self._tape, self._game_modules.project)
+
+    def _place_signals(self) -> None:
+        if self._tape.is_test:  # it runs each handler at its tick's end
+            return
+        places = SignalPlaces(self._tape, self._game_modules, self.checks.printed)
+        if self._tape.is_replay:
+            from .signal_playing import SignalPlaying
+
+            SignalPlaying(places)
+        else:
+            gate.patcher.replace(signals, "place_of", places.describe)
 
     def _on_tick(self) -> None:
         gate.read(self._tick, self._take_check)

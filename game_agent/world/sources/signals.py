@@ -1,15 +1,14 @@
-"""Signals, and Ctrl-C.
+"""Signals, and Ctrl-C. A handler runs at once: within a reading, or at a place that a replay finds again.
 
-Python runs a handler between any two instructions, and a replay could not find that place again. So a signal
-that comes between two readings waits for the next, as if it had been sent that much later. If none comes
-soon, the recording ends and the handler runs. So it does at once for a timeout, which is meant to cut short
-the very code that is running.
+Only our own work on the main thread holds it up, since that is no part of the recorded run. Then it runs at
+the game's next instruction. If that does not come soon, the recording ends and the handler runs.
 """
 
 import _signal  # type: ignore[import-not-found]
 import _thread
 import sys
 from functools import partial
+from operator import index
 from threading import get_ident, main_thread
 from time import sleep
 from types import FrameType
@@ -18,28 +17,41 @@ from typing import Any
 from ...runtime.cpython.signals import swap_handler
 from ...runtime.faults import as_game
 from ...runtime.patcher import Patcher
-from ...runtime.threads import hide_our_frames, in_agent, is_agent_frame, spawn, stack_of
+from ...runtime.signal_steps import SteppingHandler, can_step
+from ...runtime.threads import in_agent, is_agent_frame, spawn, stack_of
 from ..gate import gate
 from ..signals import send_again
 from ..source import Call, Nature, Source
+from ..tape import Lane, Tape
 from .kinds import after_library, as_struct, declare_all, no_answer, noted, nothing
 
-_NAME = "a signal"
-_PATIENCE_SECONDS, _NAPS = 0.1, 5
+PLACED = "a signal between two readings"  # the name of its entry, which holds [its number, its place]
+_IN_READING = "a signal"
+_NAP_SECONDS, _NAPS = 0.01, 10
 _ENDING = [getattr(_signal, name, 0) for name in ("SIGINT", "SIGBREAK", "SIGTERM", "SIGHUP")]
 _NEW_HANDLER = Source("signal.signal", Nature.ORDER)
 # The agent's handlers are not the game's. asyncio's does nothing: it reads the signal from a socket.
 _UNRECORDED = ("hitstop.game_agent", "asyncio.unix_events")
 
-_TIMERS = {
-    getattr(_signal, f"SIG{name}"): getattr(_signal, f"ITIMER_{timer}")
-    for name, timer in (("ALRM", "REAL"), ("VTALRM", "VIRTUAL"), ("PROF", "PROF"))
-    if hasattr(_signal, f"ITIMER_{timer}")
-}
-_get_timer = getattr(_signal, "getitimer", nothing)
 
-_waiting: dict[int, list[Call]] = {}  # one for each time that it came
-_overdue: set[int] = set()
+class Signals:
+    wakeup_number = -1  # of the descriptor that the game has given to `set_wakeup_fd`
+
+    def place_of(self, frame: FrameType) -> object:
+        """As plain data. A recording puts its own in place of this."""
+        return None
+
+
+class _Wait:
+    """Of a signal that has come during our own work."""
+
+    is_stepping = False
+    was_sent_again = False
+    naps = 0  # that the main thread has seen, so that one stall of a busy machine counts once
+
+
+signals = Signals()
+_waiting: dict[int, _Wait] = {}
 
 
 def declare() -> None:
@@ -51,7 +63,8 @@ def declare() -> None:
     details = as_struct(getattr(_signal, "struct_siginfo", None))
     declare_all(_signal, "signal", "sigwaitinfo sigtimedwait", spare=no_answer, **details)
     declare_all(_signal, "signal", "pthread_sigmask sigpending", save=_save_set, load=_load_set)
-    gate.callbacks[_NAME] = _run_handler
+    gate.callbacks[_IN_READING] = run_handler
+    gate.callbacks[PLACED] = lambda data: run_handler(data[0])
     patcher = Patcher()
     gate.patcher.on_undo(partial(_restore_handlers, patcher))
     after_library("signal", partial(_hide_handlers, patcher))
@@ -60,71 +73,110 @@ def declare() -> None:
         swap_handler(_signal.SIGINT, _Handler(_signal.default_int_handler))
 
 
-class _Handler:
+class _Handler(SteppingHandler):
     def __init__(self, games: Call) -> None:
         self.games = games
+        self._is_deciding = False
 
-    def __call__(self, number: int, frame: FrameType | None) -> None:
+    def handle(self, number: int, frame: FrameType | None) -> bool:
+        if self._is_deciding:  # as in a plain run, those that come before the handler starts count as one
+            return False
+        self._is_deciding = True
         try:
-            tape, lane = gate.tape, gate.lanes.get(get_ident())
-            was_overdue = number in _overdue
-            _overdue.discard(number)
-            if not tape or not lane:
-                self.games(number, frame)
-            elif tape.is_replay:
-                _end_replay_by(number)
-            elif lane.is_calling and not lane.is_aside and get_ident() not in in_agent:
-                self.run(number)
-            elif was_overdue or (_is_timeout(number) and frame and not is_agent_frame(frame)):
-                tape.give_up("a signal came while the game read nothing, where a replay could not place it")
-                if frame and is_agent_frame(frame):  # the collector's callback, say, would swallow an error
-                    spawn(partial(_send_soon, number))
-                else:
-                    self.games(number, frame)
-            elif runs := _waiting.get(number):
-                runs.append(partial(self.run, number))
-            else:
-                lane.before_call = _run_waiting
-                runs = _waiting[number] = [partial(self.run, number)]
-                spawn(partial(_send_when_overdue, number, runs))
-        except BaseException as error:
-            hide_our_frames(error)
-            raise
-
-    def run(self, number: int) -> None:
-        gate.call_back(_NAME, number, self.games, number, _games_frame())
-
-
-def _is_timeout(number: int) -> bool:
-    """Of a timer that does not repeat."""
-    if number not in _TIMERS:
+            if not (run := self._decide(number, frame)):
+                return self._wait(number)
+            _waiting.pop(number, None)
+        finally:
+            self._is_deciding = False
+        run()
         return False
-    timer: Any = _get_timer(_TIMERS[number])
-    return not timer[1]
+
+    def _decide(self, number: int, frame: FrameType | None) -> Call | None:
+        """What to do now, or None if it has to wait."""
+        tape, lane = gate.tape, gate.lanes.get(get_ident())
+        unrecorded = partial(self.games, number, frame)
+        if not tape or not lane:
+            return unrecorded
+        if tape.is_replay:
+            return partial(_end_replay_by, number)
+        if lane.is_calling and not lane.is_aside and get_ident() not in in_agent:
+            return partial(gate.call_back, _IN_READING, number, self.games, number, _games_frame())
+        if frame and is_games_turn(frame):
+            place = signals.place_of(frame)
+            return partial(gate.call_back, PLACED, [number, place], self.games, number, frame)
+        if frame and (library := _library_being_imported(lane, frame)):
+            tape.give_up(f"a signal came during the import of {library}, where a replay could not place it")
+            return unrecorded
+        if _is_overdue(number):
+            return _give_up_waiting(tape, number, frame) or unrecorded
+        return None
+
+    def _wait(self, number: int) -> bool:
+        if not (wait := _waiting.get(number)):
+            wait = _waiting[number] = _Wait()
+            gate.lanes[get_ident()].before_call = _run_waiting
+            spawn(partial(_send_while_waiting, number, wait))
+        wait.is_stepping = signals.wakeup_number < 0 and can_step()
+        return wait.is_stepping
+
+
+def is_games_turn(frame: FrameType) -> bool:
+    """The frame runs what a replay runs too, between the same two readings."""
+    return get_ident() not in in_agent and not is_agent_frame(frame) and bool(gate.lane_behind(frame))
+
+
+def _library_being_imported(lane: Lane, frame: FrameType) -> str:
+    if lane.is_aside or get_ident() in in_agent or is_agent_frame(frame):
+        return ""
+    caller = gate.callers.behind(frame)
+    return caller if isinstance(caller, str) else ""
+
+
+def _is_overdue(number: int) -> bool:
+    if (wait := _waiting.get(number)) and wait.was_sent_again:
+        wait.was_sent_again = False
+        wait.naps += 1
+    return bool(wait and wait.naps >= _NAPS)
+
+
+def _give_up_waiting(tape: Tape, number: int, frame: FrameType | None) -> Call | None:
+    _waiting.pop(number, None)
+    tape.give_up(
+        "a signal came in a stop, a finalizer or a call that blocks, where a replay could not place it"
+    )
+    if frame and is_agent_frame(frame):  # the collector's callback, say, would swallow an error
+        return partial(spawn, partial(_send_soon, number))
+    return None
 
 
 def _send_soon(number: int) -> None:
-    sleep(_PATIENCE_SECONDS / _NAPS)
+    sleep(_NAP_SECONDS)
     send_again([number])
 
 
-def _send_when_overdue(number: int, wait: object) -> None:
-    for _ in range(_NAPS):  # so that one stall of a busy machine does not use up the patience
-        sleep(_PATIENCE_SECONDS / _NAPS)
+def _send_while_waiting(number: int, wait: _Wait) -> None:
+    """The main thread may have gone into a call that blocks, which only a real signal ends."""
+    while True:
+        sleep(_NAP_SECONDS)
         if _waiting.get(number) is not wait:
             return
-    if _waiting.pop(number, None) is not None:
-        _overdue.add(number)
+        if type(_signal.getsignal(number)) is not _Handler:  # a stop holds it, or the recording has ended
+            _waiting.pop(number, None)
+            if wait.is_stepping:
+                return
+        wait.was_sent_again = True
         send_again([number])
 
 
 def _run_waiting() -> None:
-    for number in list(_waiting):
-        for run in _waiting.pop(number, ()):
-            run()
+    """Before a reading. Those that step have been run by the start of this function."""
+    for number, wait in list(_waiting.items()):
+        handler = _signal.getsignal(number)
+        if not wait.is_stepping and _waiting.get(number) is wait and type(handler) is _Handler:
+            handler.handle(number, None)
 
 
-def _run_handler(number: int) -> None:
+def run_handler(number: int) -> None:
     handler = _signal.getsignal(number)
     if isinstance(handler, _Handler):
         as_game(handler.games, number, _games_frame())
@@ -151,6 +203,15 @@ def _hide_handlers(patcher: Patcher, signal: Any) -> None:
         is_games = callable(handler) and not str(getattr(handler, "__module__", "")).startswith(_UNRECORDED)
         return _games(plain(signalnum, _Handler(handler) if gate.tape and is_games else handler))
 
+    def set_wakeup(plain: Call, number: int, /, **kwargs: Any) -> Any:
+        before = plain(number, **kwargs)
+        if gate.is_replay:  # what it got is in the recording, and the search for a place would flood it
+            plain(-1)
+            before = signals.wakeup_number
+        signals.wakeup_number = index(number)
+        return before
+
+    gate.patcher.wrap(signal, "set_wakeup_fd", set_wakeup)
     patcher.wrap(signal, "signal", set_handler)
     patcher.wrap(signal, "getsignal", lambda plain, /, signalnum: _games(plain(signalnum)))
 

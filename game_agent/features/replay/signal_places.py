@@ -1,0 +1,119 @@
+"""Where between two readings a signal's handler ran: as with a deed, the same stack and the same variables.
+
+A handler runs in the middle of a line, so the stack holds each frame's expression, and a library's frames
+count too if it has interrupted them. Signals may come a hundred times a second, so most get a short look.
+"""
+
+import time
+from itertools import islice, takewhile
+from types import FrameType
+from typing import Any, NamedTuple
+
+from ...runtime.cpython.frame_locals import is_function_frame, read_locals
+from ...runtime.cpython.stack_room import with_room
+from ...runtime.errors import describe_error
+from ...runtime.game_modules import GameModules
+from ...runtime.threads import InAgent, is_agent_frame, stack_of
+from ...tracing.entries import current_operation
+from ...world.clocks import true_time
+from ...world.gate import gate
+from ...world.tape import Tape
+from .digests import Digests, digest_of_shared_generator
+from .printed import Printed
+
+_SHORT_LOOK, _LONG_LOOK = 128, 8192  # values to read
+_SECONDS_BETWEEN_LONG_LOOKS = 1.0
+_SHARE_OF_TIME, _MOST_DEBT_SECONDS = 0.1, 1.0
+_LEAST_ADDRESS = 1 << 32
+processor_time = time.thread_time  # as it is before it is a source
+
+
+class SignalPlace(NamedTuple):
+    line: int | None
+    stack: list[list[Any]]
+    counters: int
+    is_quiet: bool  # the other threads were waiting, so a replay has the same globals
+    looks: list[int]
+    new_fields: dict[str, list[str]]
+
+
+class SignalPlaces:
+    def __init__(self, tape: Tape, game_modules: GameModules, printed: Printed) -> None:
+        self.digests = Digests(game_modules, finds_fields=not tape.is_replay)
+        self.describe = with_room(self._describe_or_give_up)
+        self._tape, self._game_modules, self._printed = tape, game_modules, printed
+        self._last_signal = self._last_long_look = -_SECONDS_BETWEEN_LONG_LOOKS
+        self._debt = 0.0
+
+    def has_instruction(self, place: SignalPlace, top: FrameType) -> bool:
+        return _instruction_of(top) == place.stack[0]
+
+    def has_state(self, place: SignalPlace, top: FrameType) -> bool:
+        """From the quickest test to the slowest, because a loop comes by on every turn."""
+        if _counters_of(top, self._game_modules) != place.counters:
+            return False
+        frames = self._frames_from(top)
+        looks = zip((_SHORT_LOOK, _LONG_LOOK), place.looks, strict=False)
+        return _stack_of(frames) == place.stack and all(
+            self._look(frames, values, place.is_quiet) == look for values, look in looks
+        )
+
+    def _describe_or_give_up(self, top: FrameType) -> object:
+        began, now = processor_time(), true_time()
+        try:
+            with InAgent():
+                place = self._describe(top, now)
+        except Exception as error:
+            self._tape.give_up(f"the place of a signal cannot be recorded ({describe_error(error)})")
+            return None
+        paid, self._last_signal = (now - self._last_signal) * _SHARE_OF_TIME, now
+        self._debt = max(self._debt - paid, 0) + processor_time() - began
+        if self._debt > _MOST_DEBT_SECONDS:
+            self._tape.give_up("signals come so often that to record their places would slow the game")
+        return list(place)
+
+    def _describe(self, top: FrameType, now: float) -> SignalPlace:
+        frames, is_quiet, sizes = self._frames_from(top), gate.is_quiet, [_SHORT_LOOK]
+        if now - self._last_long_look >= _SECONDS_BETWEEN_LONG_LOOKS:
+            self._last_long_look = now
+            self.digests.look_for_new_fields()
+            sizes.append(_LONG_LOOK)
+        looks = [self._look(frames, values, is_quiet) for values in sizes]
+        counters = _counters_of(top, self._game_modules)
+        return SignalPlace(
+            top.f_lineno, _stack_of(frames), counters, is_quiet, looks, self.digests.take_new_fields()
+        )
+
+    def _frames_from(self, top: FrameType) -> list[FrameType]:
+        is_games = self._game_modules.has_namespace
+        above = takewhile(lambda frame: not is_games(frame.f_globals), stack_of(top))
+        return [frame for frame in above if not is_agent_frame(frame)] + self._game_modules.frames_from(top)
+
+    def _look(self, frames: list[FrameType], values: int, is_quiet: bool) -> int:
+        digests = [it for _, it in self.digests.of_variables(frames, 0, values, with_globals=is_quiet)]
+        if is_quiet:
+            digests += [self._printed.digest, digest_of_shared_generator()]
+        return hash(tuple(digests))
+
+
+def _stack_of(frames: list[FrameType]) -> list[list[Any]]:
+    return [_instruction_of(frames[0]), *map(_expression_of, frames[1:])]
+
+
+def _expression_of(frame: FrameType) -> list[Any]:
+    """Not its offset, which a breakpoint moves."""
+    code = frame.f_code
+    return [code.co_name, *next(islice(code.co_positions(), frame.f_lasti // 2, None))]
+
+
+def _instruction_of(frame: FrameType) -> list[Any]:
+    """3.11 has two for a call, and either may make it."""
+    return [*_expression_of(frame), current_operation(frame).removeprefix("PRE")]
+
+
+def _counters_of(frame: FrameType, game_modules: GameModules) -> int:
+    """A digest of the integers that this frame's code names."""
+    values = list(read_locals(frame).values()) if is_function_frame(frame) else []
+    if game_modules.has_namespace(frame.f_globals):
+        values += map(frame.f_globals.get, frame.f_code.co_names)
+    return hash(tuple([it for it in values if type(it) is int and it < _LEAST_ADDRESS]))
