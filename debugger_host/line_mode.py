@@ -6,14 +6,18 @@ import os
 import signal
 import sys
 import threading
+from collections.abc import Callable
 from contextlib import suppress
 
+from .backends import liveness
 from .commands import Runner, parse
 from .errors import CommandError
 from .model.debugger import Debugger
 from .model.events import Event, Json, Printed, Rejoined, Stopped
 from .model.game import Phase
 from .text import safe_lines
+
+_LOOK_SECONDS = 1.0
 
 
 class LineMode:
@@ -62,7 +66,12 @@ class LineMode:
         loop = asyncio.get_running_loop()
         signal.signal(signal.SIGINT, lambda *_: loop.call_soon_threadsafe(self._on_interrupt))
         lines: asyncio.Queue[str | None] = asyncio.Queue()
-        threading.Thread(target=_read_lines, args=(loop, lines), daemon=True).start()
+
+        def take(line: str | None) -> None:
+            lines.put_nowait(line)
+            self._quit_if_silent(line or "")
+
+        threading.Thread(target=_read_lines, args=(loop, take), daemon=True).start()
         while not self._debugger.has_quit.is_set() and (line := await lines.get()) is not None:
             if line.strip() and not line.lstrip().startswith("#"):
                 await self.give(line)
@@ -79,12 +88,27 @@ class LineMode:
         if invocation.command.needs_game:
             await debugger.until(lambda: debugger.games or debugger.process)
         seconds = 0 if invocation.in_background else None
+        may_give_up = invocation.command.name not in ("quit", "restart", "sleep")
         job = self._runner.submit(invocation, self.show, debugger.on_complaint, stop_seconds=seconds)
         try:
-            await asyncio.wait([job])
+            while not job.done():
+                await asyncio.wait([job], timeout=_LOOK_SECONDS if may_give_up else None)
+                if not job.done() and (game := debugger.current) and game.seems_hung:
+                    debugger.on_complaint(
+                        f"{game.info.name} has been silent for {liveness.LOST_SECONDS:.0f} s, perhaps in a "
+                        f"condition or a log field, so `{invocation.command.name}` waits no longer"
+                    )
+                    break
         finally:
             job.cancel()  # if the host is ending
         self._is_interrupted = False
+
+    def _quit_if_silent(self, line: str) -> None:
+        """A `quit` that answers the news of a silent game does not wait behind a command that never ends."""
+        if (game := self._debugger.current) and game.is_silent and line.strip():
+            with suppress(CommandError):
+                if parse(line).command.name == "quit":
+                    self._debugger.has_quit.set()
 
     def _on_interrupt(self) -> None:
         """Ctrl-C cancels an evaluation, or else pauses the game, or else quits; so does a second."""
@@ -109,10 +133,10 @@ def _strict_json(plain: Json) -> str:
         return json.dumps(json.loads(json.dumps(plain), parse_constant=lambda _: None))
 
 
-def _read_lines(loop: asyncio.AbstractEventLoop, lines: asyncio.Queue[str | None]) -> None:
+def _read_lines(loop: asyncio.AbstractEventLoop, take: Callable[[str | None], None]) -> None:
     with suppress(RuntimeError):  # the host has gone first
         # A file of our own, since Python aborts at exit if a thread is still inside `sys.stdin`.
         with suppress(OSError), open(0, encoding="utf-8-sig", errors="replace", closefd=False) as commands:
             for line in commands:
-                loop.call_soon_threadsafe(lines.put_nowait, line)
-        loop.call_soon_threadsafe(lines.put_nowait, None)
+                loop.call_soon_threadsafe(take, line)
+        loop.call_soon_threadsafe(take, None)

@@ -22,6 +22,7 @@ from .features.pacing.keys import Keys
 from .features.pacing.late_children import serve_late_children
 from .features.pacing.native_waits import NativeWaits
 from .features.pacing.pacing import Pacing
+from .features.pacing.window_changes import record_window_changes
 from .features.profiling.overruns import Overruns
 from .features.profiling.profiler import Profiler
 from .features.profiling.timing import TickTimer
@@ -75,6 +76,7 @@ class Agent:
         Commands(self.hooks, self.dispatcher, self.project, self.index, self.table, self.control)
         Values(self.dispatcher, evaluations)
         serve_reloads(self.dispatcher, self.index, self.table, evaluations)
+        record_window_changes(self.hooks, engines.services)
         return evaluations
 
     def add_features(self, *, is_started_by_host: bool, is_redirected: bool) -> None:

@@ -120,7 +120,7 @@ def _follow_child_programs(attachment: Attachment, key: str) -> None:
             engines.services.clock.lags(),
         )
 
-    Invitations(attachment.patcher, agent.outbox, invitation, attachment.before_exec)
+    Invitations(attachment.patcher, agent.hooks, agent.outbox, invitation, attachment.before_exec)
     report_terminations(attachment.patcher, agent.outbox)
 
 

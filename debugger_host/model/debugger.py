@@ -385,6 +385,11 @@ class Debugger:
         elif game.is_silent != game.backend.is_silent:
             game.is_silent = not game.is_silent
             news = "is silent: busy in native code, suspended or cut off" if game.is_silent else "is back"
+            if game.is_silent and (places := game.evaluated_at):
+                news += (
+                    f". If the condition or log field at {' or '.join(places[:3])} holds the GIL, "
+                    "nothing can interrupt it; `restart` or `quit` ends a launched game"
+                )
             self.emit(Noticed(f"{game.info.name} {news}"))
 
     def _known_end_of(self, game: Game) -> str:

@@ -30,6 +30,7 @@ from ...protocol.messages.inspection import (
     Variable,
 )
 from ...protocol.messages.recording import Alter, GoToTick
+from ..backends import liveness
 from ..backends.backend import Backend
 from ..errors import CommandError
 from ..states import StateByType
@@ -105,6 +106,16 @@ class Game:
     def is_answering(self) -> bool:
         """A request is under way."""
         return bool(self.backend.askers)
+
+    @property
+    def evaluated_at(self) -> list[str]:
+        """The places of its conditions and log fields. One that never lets go of the GIL silences it."""
+        return [each.location for each in self._sent.values() if each.condition or "{" in each.log]
+
+    @property
+    def seems_hung(self) -> bool:
+        is_lost = self.is_silent and self.backend.remote.silence > liveness.LOST_SECONDS
+        return is_lost and bool(self.evaluated_at)
 
     @property
     def is_local(self) -> bool:

@@ -14,6 +14,7 @@ class Deed(NamedTuple):
     scratch: dict[str, object] | None = None  # the names that the user has made up
     is_a_look: bool = False  # an expression, which most likely changes nothing
     has_addresses: bool = False  # it finds an entity by where that is in this process
+    is_typed: bool = True  # at the debugger's prompt
 
 
 class Deeds:

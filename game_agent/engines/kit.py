@@ -4,6 +4,7 @@ from ..runtime.cpython.libraries import keep_picture, native_function, string_ar
 from ..runtime.cpython.objects import first_field, make_new_patchable
 from ..runtime.faults import as_game, passing_errors, safely
 from ..runtime.forks import new_lock
+from ..runtime.heap import all_objects
 from ..runtime.threads import hide_our_frames, spawn
 from ..world.clocks import PausableClock, true_time
 from ..world.gate import gate

@@ -35,6 +35,10 @@ class EngineServices:
         # What `Engine.picture` will be asked for when this tick ends. OpenGL has to read it before the swap.
         self.picture_due: Callable[[], tuple[int, int] | None] = lambda: None
         self.checks_every_pixel = False  # the user has asked for that, whatever it costs
+        # Serving the window in a stop may change the game. A recording gets the kind of change and plain
+        # data, and at that place a replay gives the data to the function of that kind.
+        self.changed_in_stop: Hook[[str, Any]] = Hook()
+        self.changes_in_stop: dict[str, Callable[[Any], object]] = {}
         self.overlays: list[Overlay] = []
         self.thread = main_thread().ident  # that draws
         self.size = (0, 0)  # of the window, as last drawn

@@ -4,11 +4,12 @@ import gc
 import inspect
 import operator
 from collections.abc import Iterable
-from itertools import chain, compress, repeat
+from functools import partial
 from types import AsyncGeneratorType, CodeType, CoroutineType, FunctionType, GeneratorType
 from typing import Any
 
 from ..runtime.cpython.objects import set_constant
+from ..runtime.heap import all_objects
 
 Swaps = list[tuple[CodeType, CodeType]]  # old, new
 
@@ -56,12 +57,7 @@ def holders_of(codes: list[CodeType]) -> list[Any]:
 
 
 def all_of_type(kind: type) -> list[Any]:
-    # All in C: while we hold every object, another thread that is building a tuple could not resize it.
-    objects: list[Any] = []
-    fill = map(objects.extend, map(gc.get_objects, [None]))
-    found = compress(objects, map(operator.is_, map(type, objects), repeat(kind)))
-    # The list is among the objects, so empty it, or that cycle would keep them all alive.
-    return list(chain(fill, found, map(operator.call, [objects.clear])))[1:-1]
+    return all_objects(partial(operator.is_, kind))
 
 
 def suspended_frame(holder: Any) -> Any:

@@ -1,6 +1,7 @@
 """One side dies, freezes or falls silent."""
 
 import signal
+import sys
 import time
 from contextlib import suppress
 
@@ -24,6 +25,29 @@ def test_a_game_that_holds_the_gil_for_a_minute_is_the_same_game(start_host):
     host.patience = 60 + PATIENCE
     assert (host.landing(), len(host.all("joined"))) == ("loaded", 1)
     assert host.go() == "exit"
+
+
+@pytest.mark.first
+@pytest.mark.parametrize("is_piped_ahead", [False, True])
+def test_a_condition_that_holds_the_gil_is_named_and_quit_still_works(
+    start_host, tmp_path, monkeypatch, is_piped_ahead
+):
+    if is_piped_ahead:
+        impatient = "from hitstop.debugger_host.backends import liveness; liveness.LOST_SECONDS = 5"
+        main = f"{impatient}; from hitstop.debugger_host.cli import main; main()"
+        monkeypatch.setattr("support.host.HITSTOP", [sys.executable, "-P", "-c", main])
+    (tmp_path / "game.py").write_text("import ctypes\nlibc = ctypes.PyDLL(None)\nprint(1)\n")
+    host = start_host("run", "game.py")
+    host.do("break game.py:3 if libc.pause()")
+    host.send("continue")
+    if is_piped_ahead:
+        host.send("quit")
+        assert "`continue` waits no longer" in host.seen("error")["message"]
+    assert "the condition or log field at game.py:3" in host.seen("notice")["message"]
+    if not is_piped_ahead:
+        host.send("quit")
+    host.process.wait(PATIENCE)
+    assert not psutil.pid_exists(host.seen("joined")["pid"])
 
 
 @pytest.mark.first

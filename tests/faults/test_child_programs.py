@@ -67,14 +67,31 @@ def test_a_childs_exit_code_is_known_and_a_python_that_cannot_be_invited_is_name
     end_of_parent(host)
     assert host.output().endswith("None\n[0, 3, 4, 1, 0, 0, 2]\n")
     codes = {end["game"]: end["code"] for end in host.all("exited")}
-    assert [codes[number] for number in range(2, 9)] == [0, 3, 4, 1, 0, 0, None]  # the last had no file
+    assert [codes[number] for number in range(2, 10)] == [0, 3, 4, 1, 0, 0, None, 7]  # None had no file
     behind_another, other_user = (notice["message"] for notice in host.all("notice"))
     assert "a Python that env starts does not join" in behind_another and "another user" in other_user
 
 
+def test_a_python_behind_a_script_is_named(start_host, tmp_path):
+    (tmp_path / "serve").write_text(f"#!/bin/sh\n{sys.executable} -c 'import sys; sys.stdin.read()'\ntrue\n")
+    (tmp_path / "serve").chmod(0o755)
+    (tmp_path / "game.py").write_text("import subprocess\nsubprocess.run('true')\nsubprocess.run('./serve')")
+    host = start_host()
+    game = host.start_game("game.py")
+    host.send("continue &")
+    assert host.seen("notice")["message"].startswith("a Python that serve starts does not join")
+    assert game.communicate() == ("", "")
+
+
 @pytest.mark.parametrize(
     ("command", "expected"),
-    [("/bin/uv run game.py", True), ("uv sync", False), ("nice python3 a.py", True), ("which python", False)],
+    [
+        ("sh -c python", True),
+        ("/bin/uv run game.py", True),
+        ("uv sync", False),
+        ("nice python3 a.py", True),
+        ("which python", False),
+    ],
 )
 def test_which_other_programs_start_python(command, expected):
     assert leads_to_python(command.split()) == expected

@@ -40,6 +40,19 @@ def test_errors_that_are_kept_or_cleaned_up_after(run):
     assert game.output() == "heard boom\ntidy\n"
 
 
+def test_errors_that_any_library_keeps(run):
+    game = run("limits/hoarder.py")
+    game.send("continue &")
+    game.wait_for_output("kept")
+    game.go("pause")
+    kept = ["a pool has kept a KeyError", "wsgiref.handlers has kept a ValueError"]
+    assert [notice.partition(",")[0] for notice in notices(game)] == kept
+    game.do("!is_waiting = False")
+    assert game.go() == "exit"
+    kept.append("wsgiref.handlers has kept an IndexError")
+    assert [notice.partition(",")[0] for notice in notices(game)] == kept
+
+
 def test_values_that_another_thread_reads_and_input_that_is_not_there(debug, tracing):
     game = debug("limits/waiting.py", at="input")
     assert (game.value("ready.is_set()"), notices(game)) == ("True", [])

@@ -254,3 +254,20 @@ def test_buttons_that_were_looked_at_go_back_as_they_were(offer):
     put_buttons(core, device, buttons)
     assert take_buttons(core, device) == buttons
     engine.removeAllWindows()
+
+
+def test_a_recorded_game_that_awaits_a_load_is_told_of_the_delay(start_host, tmp_path, screen):
+    (tmp_path / "game.py").write_text(
+        "from direct.showbase.ShowBase import ShowBase\n"
+        "game = ShowBase(windowType='none')\n"
+        "game.taskMgr.mgr.findTaskChain('loader').setNumThreads(0)\n"  # so that the load cannot be done yet
+        "async def load():\n"
+        "    await game.loader.loadModel('models/box', blocking=False)\n"
+        "    raise SystemExit\n"
+        "game.taskMgr.add(load())\n"
+        "game.run()\n"
+    )
+    host = start_host("run", "game.py", env=screen.env | {"ALSOFT_DRIVERS": "null"})
+    assert host.go() == "exit"
+    [notice] = host.all("notice")
+    assert "awaits a load goes on up to a frame later" in notice["message"]

@@ -8,7 +8,7 @@ import pytest
 from hitstop.recording.reader import open_recording
 from support.needs import need_program
 from support.random_play import play_and_verify
-from support.replay import assert_replays, record, replay, start_recording, write_game
+from support.replay import assert_replays, feed, record, replay, start_recording, write_game
 from support.screen import Screen
 
 # What the replay's process really does, told past the gate.
@@ -415,16 +415,29 @@ def test_a_run_with_stops_steps_and_slow_motion(tmp_path, screen, start_host):
     assert_replays(tmp_path, host.output())
 
 
-def test_a_resize_in_a_stop_ends_the_recording(tmp_path, screen, start_host):
-    host = start_host("run", "--record", "run.hitstop", write_game(tmp_path, DEBUGGED), env=screen.env)
+def test_a_resize_in_a_stop_replays_at_its_place(tmp_path, screen, start_host):
+    text = DEBUGGED.replace("# @middle", "# @middle\n    print(screen.get_size(), screen.get_at((9, 9)))")
+    script = write_game(tmp_path, text)
+    spoiling = {"HITSTOP_CHECKS": "all", "MALLOC_PERTURB_": "165"}  # so that new memory is not black
+    host = start_host("run", "--record", "run.hitstop", script, env=screen.env | spoiling)
+    host.script = script
     host.go("tick 5")
-    screen.do("windowsize", "--sync", screen.window(), 320, 240)
-    screen.ping()
-    host.go("tick 2")
-    recording = open_recording(tmp_path / "run.hitstop")
-    recording.close()
-    assert recording.notes["end"] == ["the window was resized during a stop"]
-    assert host.value("screen.get_size()") == "(320, 240)"
+    host.set("middle")
+    assert host.go() == "middle"
+    host.do("delete all")
+    for size, command in (((320, 240), "next"), ((260, 200), "tick 2"), ((280, 210), "tick 2")):
+        screen.do("windowsize", "--sync", screen.window(), *size)
+        screen.ping()
+        host.go(command)
+        assert host.value("screen.get_size()") == str(size)
+    host.send("continue &")
+    screen.do("key", "q")
+    assert host.landing() == "exit"
+    assert "(260, 200) Color(0, 0, 0, 255)" in host.output()
+    assert_replays(tmp_path, host.output())
+    assert "(280, 210)" in feed(tmp_path).stdout
+    [notice] = host.all("notice")
+    assert "starts black" in notice["message"]
 
 
 @pytest.mark.parametrize("example", ["aliens", "chimp"])

@@ -9,6 +9,7 @@ from ..kit import Engine, EngineServices, Group, View, fields_named, gate, safel
 from .keys import hide_own_keys
 from .painter import Painter
 from .scene import Scene
+from .sounds import Sounds
 from .window import CLOSED, Window, tell_of_closing
 
 _RENDER_SORT = 50  # of ShowBase's igLoop
@@ -49,7 +50,7 @@ class Panda3D(Engine):
         self._window: Window
         self._is_debugged = False
         self._is_rendering = False
-        self._sounds: dict[int, Any] = {}  # by address
+        self._sounds: Sounds
         self.entity_types = (core.NodePath,)
         self.value_types = (core.LVecBase2f, core.LVecBase3f, core.LVecBase4f)
         services.wrap(module.ShowBase, "restart", self._restart)
@@ -94,7 +95,9 @@ class Panda3D(Engine):
         if not gate.is_replay:  # which has no desktop to answer
             self._window = Window(self._core, self._services)
             self._is_debugged = True
-            self._services.wrap(self._core.AudioSound, "play", self._play)
+            base = show_base()
+            managers = [base.musicManager, *base.sfxManagerList] if base else []
+            self._sounds = Sounds(self._core, self._services, [it for it in managers if it and it.isValid()])
 
     def declare_sources(self) -> None:
         from .files import declare_files
@@ -103,21 +106,13 @@ class Panda3D(Engine):
 
         declare_files(self._core)
         self._picture = Picture(self._core, self._services, show_base, self._painter.areas)
-        declare_all(self._core, self._picture)
+        declare_all(self._core, self._services, self._picture)
         if gate.is_replay:
             hide_own_keys(self._services)
             gate.callbacks[CLOSED] = lambda _: tell_of_closing(show_base(), show_base().win)
 
     def picture(self, part: int, parts: int) -> bytes | None:
         return self._picture.read(part, parts)
-
-    def _play(self, play: Callable[[Any], None], sound: Any) -> None:
-        """The game may drop a sound as it plays. We keep only one that its manager keeps too."""
-        holders = sound.getRefCount()
-        play(sound)
-        self._sounds = {key: each for key, each in self._sounds.items() if each.status() == each.PLAYING}
-        if sound.getRefCount() > holders:
-            self._sounds[sound.this] = sound
 
     def freeze(self) -> None:
         self._frozen_at = self._clock.getRealTime()
@@ -134,26 +129,7 @@ class Panda3D(Engine):
             self._lag = 0.0
 
     def silence(self) -> Callable[[], object] | None:
-        """An inactive manager ends its sounds, so those that we can find are stopped and restarted here."""
-        if not (base := show_base()):
-            return None
-        named = {each.this: each for each in self._services.instances(self._core.AudioSound)}
-        found = (self._sounds | named).values()
-        sounds = [(each, each.getTime()) for each in found if each.status() == each.PLAYING]
-        managers = [each for each in (base.musicManager, *base.sfxManagerList) if each and each.getActive()]
-        for sound, _ in sounds:
-            sound.stop()
-        for manager in managers:
-            manager.setActive(False)
-
-        def resume() -> None:
-            for manager in managers:
-                manager.setActive(True)
-            for sound, time in sounds:
-                sound.setTime(time)
-                sound.play()
-
-        return resume
+        return self._sounds.pause() if self._is_debugged else None
 
     def hold(self) -> None:
         # A stop in a draw callback must not draw.

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from ..kit import Engine, EngineServices, box_of_rect, gate, native_function
+from .early_timers import EarlyTimers
 from .files import declare_files
 from .frames import Frames
 from .timing import Timing
@@ -37,6 +38,8 @@ class Pygame(Engine):
     def prepare_stops(self) -> None:
         self._timing = Timing(self._pygame, self._services, self._frames)
         self._window = Window(self._pygame, self._services, self._frames)
+        if self._pygame.display.get_init():
+            EarlyTimers(self._pygame, self._services, self._frames, self._timing.timers)
 
     def prepare_replay(self) -> None:
         from .sources.drivers import choose_drivers
@@ -47,7 +50,7 @@ class Pygame(Engine):
         from .sources.wiring import declare_all
 
         declare_files()
-        self._surfaces = declare_all(self._pygame, self._frames)
+        self._surfaces = declare_all(self._pygame, self._services, self._frames)
 
     def picture(self, part: int, parts: int) -> bytes | None:
         return self._frames.picture(part, parts)
@@ -60,14 +63,19 @@ class Pygame(Engine):
 
     def hold(self) -> None:
         self._window.hold()
+        self._record_resizes()
 
     def idle(self) -> None:
         self._window.idle()
+        self._record_resizes()
 
     def release(self) -> None:
         self._window.release()
-        if gate.tape and not gate.is_replay and self._surfaces and self._surfaces.has_unread_resize:
-            gate.tape.give_up("the window was resized during a stop")
+        self._record_resizes()
+
+    def _record_resizes(self) -> None:
+        if gate.tape and not gate.is_replay and self._surfaces:
+            self._surfaces.record_resizes_in_stop()
 
     def silence(self) -> Callable[[], object] | None:
         mixer = sys.modules.get("pygame.mixer")

@@ -1,8 +1,9 @@
 """pygame's clocks and timers on game time. Until the first stop, pygame's own do all the work."""
 
 import sys
+from collections import deque
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from threading import Event
 from typing import Any
@@ -105,6 +106,7 @@ class _Timer:
     due: float  # in game time
     left: float  # firings
     is_ours: bool = False
+    then: deque[float] = field(default_factory=deque)  # later firings, where it has no period
 
 
 class Timers:
@@ -114,6 +116,7 @@ class Timers:
         self._pygame, self._clock, self._now = pygame, services.clock, seconds.read_without_loan
         self._true_set_timer = pygame.time.set_timer
         self._timers: dict[int, _Timer] = {}  # by event type
+        self.kinds: set[int] = set()  # each that has been set since we came
         self._lock = new_lock()
         self._changed = Event()
         self._has_thread = False
@@ -123,12 +126,23 @@ class Timers:
         with self._lock:
             set_timer(event, millis, loops)
             kind = getattr(event, "type", event)
+            self.kinds.add(kind)
             self._timers.pop(kind, None)
             if millis > 0:
                 period = millis / 1000
                 self._timers[kind] = _Timer(event, period, self._now() + period, loops or float("inf"))
             if self._clock.is_frozen:
                 self.freeze()
+
+    def post_at(self, event: Any, due: float) -> None:
+        """One firing of a timer that is not known here, at that game time."""
+        with self._lock:
+            if timer := self._timers.get(event.type):
+                timer.then.append(due)
+                timer.left += 1
+            else:
+                self._timers[event.type] = _Timer(event, 0, due, 1, is_ours=True)
+                self.thaw()
 
     def clear(self) -> None:
         with self._lock:
@@ -150,7 +164,7 @@ class Timers:
                 spawn(self._run)
 
     def _pass(self, kind: int, timer: _Timer, firings: int) -> None:
-        timer.due += firings * timer.period
+        timer.due = timer.then.popleft() if timer.then else timer.due + firings * timer.period
         timer.left -= firings
         if timer.left <= 0:
             del self._timers[kind]

@@ -12,10 +12,13 @@ from threading import get_ident
 from typing import Any, NamedTuple
 
 from ...runtime.cpython.libraries import inherited_environment
+from ...runtime.hooks import Hooks
 from ...runtime.outbox import Outbox
 from ...runtime.patcher import Patcher
 from ...runtime.threads import InAgent, in_agent, stack_of
+from ...world.gate import gate
 from .commands import is_isolated, is_program, leads_to_python, mentions_python, python_command, words_of
+from .hidden import HiddenPythons
 
 _VARIABLE = "HITSTOP_INVITATION"
 _STARTUP = os.path.join(os.path.dirname(os.path.abspath(__file__)), "startup")
@@ -39,6 +42,7 @@ class Invitations:
     def __init__(
         self,
         patcher: Patcher,
+        hooks: Hooks,
         outbox: Outbox,
         invitation: Callable[[], Invitation],
         before_exec: Callable[[str, bool], None],
@@ -47,6 +51,8 @@ class Invitations:
         self._outbox, self._invitation, self._before_exec = outbox, invitation, before_exec
         self._plain_execve = os.execve
         self._told: set[str] = set()
+        self._hidden = HiddenPythons(self._tell_of_hidden)
+        hooks.poll.add(self._hidden.poll)
         patcher.after_import("subprocess", partial(self._wrap_popen, patcher))
         patcher.wrap(os, "execv", self._execv)
         patcher.wrap(os, "execve", self._execve)
@@ -61,18 +67,22 @@ class Invitations:
 
     def _start(self, plain: Callable[..., None], /, *given: Any, **options: Any) -> None:
         command = given[1] if len(given) > 1 else options.get("args")
+        program = ""
         if get_ident() not in in_agent:
             with InAgent():
                 if len(given) <= 3:
-                    options |= self._changed_options(command, options)
+                    program = self._prepare(command, options)
                 elif mentions_python(command):
                     self._tell("a Python joins only if `Popen` gets its options by name")
         plain(*given, **options)
+        if program and self._outbox.has_host and not gate.is_replay:
+            self._hidden.watch(given[0].pid, program)
 
-    def _changed_options(self, command: Any, options: dict[str, Any]) -> dict[str, Any]:
+    def _prepare(self, command: Any, options: dict[str, Any]) -> str:
+        """Invites it through `options`, or tells why not. Otherwise returns the name of the program."""
         words = words_of(command, by_shell=bool(options.get("shell")))
         if {"+debuggerport", "+debuggerhostname"}.intersection(words):  # it joins by itself
-            return {}
+            return ""
         if options.get("executable") and not options.get("shell"):
             words[:1] = [os.fsdecode(options["executable"])]
         invitation = self._invitation()
@@ -82,13 +92,18 @@ class Invitations:
         if python := python_command(words, environment, os.fsdecode(options.get("cwd") or "")):
             if _is_another_user(options.get("user")):
                 self._tell(f"{python[0]} does not join, because another user must not get the key")
-                return {}
-            return {"env": inviting} if (inviting := self._invite(python, environment, invitation)) else {}
-        if leads_to_python(words):
-            self._tell(f"a Python that {os.path.basename(words[0])} starts does not join; {_OWN_FLAGS}")
-        elif options.get("shell"):
+            elif inviting := self._invite(python, environment, invitation):
+                options["env"] = inviting
+        elif leads_to_python(words):
+            self._tell_of_hidden(os.path.basename(words[0]))
+        elif options.get("shell") and mentions_python(command):
             self._on_shell(command)
-        return {}
+        else:
+            return os.path.basename(words[0]) if words else "a shell"
+        return ""
+
+    def _tell_of_hidden(self, program: str) -> None:
+        self._tell(f"a Python that {program} starts does not join; {_OWN_FLAGS}")
 
     def _execv(self, plain: Callable[..., None], path: Any, words: Any, /) -> None:
         if inviting := self._prepare_exec(path, words, None):

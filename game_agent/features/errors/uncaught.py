@@ -3,7 +3,6 @@
 import sys
 import threading
 import traceback
-from collections.abc import Callable
 from types import TracebackType
 from typing import Any
 
@@ -14,10 +13,10 @@ from ...runtime.faults import guarded
 from ...runtime.hooks import Hooks
 from ...runtime.limits import explain
 from ...runtime.patcher import Patcher
-from ...runtime.threads import running_frames
 from ...tracing.code_index import CodeIndex
 from ...tracing.tracer import Tracer
 from .catching import Catcher
+from .kept import KeptErrors
 from .stops import stop_on_error, was_thrown_at_a_stop
 from .tasks import watch_tasks
 
@@ -25,10 +24,7 @@ from .tasks import watch_tasks
 def stop_on_errors(
     hooks: Hooks, dispatcher: Dispatcher, index: CodeIndex, control: Control, tracer: Tracer
 ) -> None:
-    uncaught, catcher = (
-        _Uncaught(Patcher(until=hooks.detached), index, control),
-        Catcher(hooks, index, control),
-    )
+    uncaught, catcher = _Uncaught(hooks, index, control), Catcher(hooks, index, control)
 
     def choose(stops: SetErrorStops) -> None:
         uncaught.is_wanted = stops.uncaught
@@ -41,8 +37,10 @@ def stop_on_errors(
 
 
 class _Uncaught:
-    def __init__(self, patcher: Patcher, index: CodeIndex, control: Control) -> None:
+    def __init__(self, hooks: Hooks, index: CodeIndex, control: Control) -> None:
         self.is_wanted = True
+        self._kept = KeptErrors(hooks, index, control, lambda: self.is_wanted)
+        patcher = Patcher(until=hooks.detached)
         self._patcher, self._index, self._control = patcher, index, control
         self._stop = guarded(self._stop_at_raise)
         # These audit events come whatever the game has made of the hooks. The second one is for what has
@@ -55,9 +53,6 @@ class _Uncaught:
         patcher.after_import(
             "asyncio.base_events", lambda module: watch_tasks(patcher, control, module, self._stop_if_games)
         )
-        patcher.after_import(
-            "concurrent.futures._base", lambda it: patcher.wrap(it.Future, "set_exception", self._on_kept)
-        )
         patcher.after_import("tkinter", self._watch_tk_callbacks)
 
     def _stop_at_raise(self, error: object, trace: TracebackType | None = None, remark: str = "") -> None:
@@ -65,6 +60,7 @@ class _Uncaught:
             return
         if not isinstance(error, SystemExit | KeyboardInterrupt) and not was_thrown_at_a_stop(error):
             trace = trace or error.__traceback__
+            self._kept.known.add(type(error).__name__)
             stop_on_error(self._index, self._control, error, trace, is_uncaught=True, remark=remark)
 
     def _stop_if_games(self, error: object, trace: TracebackType | None = None, remark: str = "") -> None:
@@ -74,14 +70,6 @@ class _Uncaught:
 
     def _passed_the_game(self, trace: TracebackType | None) -> bool:
         return any(self._index.is_game_code(frame.f_code) for frame, _ in traceback.walk_tb(trace))
-
-    def _on_kept(self, keep: Callable[..., None], future: Any, exception: Any) -> None:
-        if self.is_wanted and self._control.may_stop and isinstance(exception, Exception):
-            is_remote = type(exception.__cause__).__name__ == "_RemoteTraceback"  # from a pool of processes
-            if (is_remote or self._passed_the_game(exception.__traceback__)) and not _goes_to_asyncio(future):
-                name = type(exception).__name__
-                explain(f"a future has kept a {name}, so nothing stops; `catch {name}` stops at its raise")
-        keep(future, exception)
 
     def _watch_threads(self) -> None:
         """Below `threading.excepthook`, which the game may replace."""
@@ -103,10 +91,3 @@ class _Uncaught:
                 plain_report(widget)
 
             self._patcher.replace(tkinter.Misc, "_report_exception", report)
-
-
-def _goes_to_asyncio(future: Any) -> bool:
-    """Then its task has a stop of its own. A quick job fails before `run_in_executor` has chained it."""
-    if any(frame.f_code.co_name == "run_in_executor" for frame in running_frames()):
-        return True
-    return any(getattr(each, "__module__", "") == "asyncio.futures" for each in future._done_callbacks)

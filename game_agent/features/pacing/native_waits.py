@@ -1,4 +1,4 @@
-"""Tells of a wait that ends in a stop, and that game time cannot reach."""
+"""Tells of a wait that goes on in a stop, because game time cannot reach it."""
 
 from collections import defaultdict
 from types import FrameType
@@ -27,8 +27,10 @@ class NativeWaits:
         hooks.poll.add(self._poll)
 
     def _note_stop(self, is_stopped: bool) -> None:
-        self._is_stopped = is_stopped
+        self._is_stopped, waiting = is_stopped, self._lines
         self._threads, self._lines = defaultdict(Standstill), {}
+        for line in list(waiting.values()):
+            self._tell(line, "went on through")
 
     def _poll(self, elapsed: float) -> None:
         threads, lines = self._threads, self._lines
@@ -42,7 +44,7 @@ class NativeWaits:
             else:
                 standstill.see(None, elapsed)
             if not standstill.seconds and ident in lines:
-                self._tell(lines.pop(ident))
+                self._tell(lines.pop(ident), "returned during")
             elif standstill.seconds > _WAITING_SECONDS and ident not in lines:
                 lines[ident] = self._line_under(top)
 
@@ -54,10 +56,10 @@ class NativeWaits:
                 return f"{script.name}:{script.newest_line(self._index.line_of(frame))}"
         return ""
 
-    def _tell(self, line: str) -> None:
+    def _tell(self, line: str, how: str) -> None:
         if line and line not in self._told:
             self._told.add(line)
             self._outbox.notify(
-                f"the call at {line} returned during this stop; if it has a timeout, that ran on, "
+                f"the call at {line} {how} this stop; if it has a timeout, that ran on, "
                 "as it does in native code and in a wait that began before attach()"
             )

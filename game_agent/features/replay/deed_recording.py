@@ -66,7 +66,8 @@ class DeedRecording:
             "keeps_names": owner == self._scratch,
         }
         self._scratch = owner
-        self._tape.note("holds", "what was typed at the debugger's prompt")
+        if deed.is_typed:
+            self._tape.note("holds", "what was typed at the debugger's prompt")
         self._tape.write_call(lane, DEED, [False, data])
         return self._run(deed, number, work)
 

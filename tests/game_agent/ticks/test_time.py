@@ -10,6 +10,7 @@ import pytest
 
 from support.host import GAMES
 from support.needs import need_module
+from support.screen import eventually
 
 STOP_SECONDS = 1.5
 
@@ -77,6 +78,52 @@ def test_pygame_clock_timers_and_sound_go_on_from_where_they_were(run):
     assert once[0] >= 990
     assert game.value("paused.get_busy()") == "True"
     assert game.stop["tick"] == len(steps)  # though it shows each in two pieces, and calls tick() too
+
+
+def test_pygame_timers_from_before_attach_keep_to_game_time(start_host):
+    host = start_host()
+    host.script = GAMES / "ticks/early_timers.py"
+    host.set("stop")
+    game = host.start_game(host.script, launcher=False)
+    assert host.go() == "stop"
+    time.sleep(2.1)  # longer than the slow timer
+    host.send("continue &")
+    often, [(bomb, name)], has_own = ast.literal_eval(game.communicate()[0])
+    assert (bomb >= 1990, name, has_own) == (True, "bomb", True)
+    assert often
+    # An event is dated by the reading before it, so that of a busy machine may be early; a flood is 100.
+    assert all(count <= time / 20 + 50 for count, time in enumerate(often))
+
+
+@pytest.mark.parametrize("has_dropped_one", [False, True])
+def test_panda3d_keeps_each_sound_however_it_was_started(start_host, screen, has_dropped_one):
+    need_module("panda3d")
+    host = start_host()
+    arguments = GAMES / "ticks/panda_sounds.py", *["dropped"] * has_dropped_one
+    host.start_game(*arguments, launcher=False, env=screen.env | {"ALSOFT_DRIVERS": "null"})
+    host.walk("tick 3", "tick 3")
+    places = "[sound().getTime() for sound in sounds.values()]"
+    before, everything = host.value(places), "['early', 'interval', '3d', 'movie', 'button', 'looping']"
+    time.sleep(0.05)
+    assert (host.value("playing()"), host.value(places)) == (everything, before)
+    host.do("!sounds['3d']().stop()")
+    host.go("tick 3")
+    assert host.value("playing()") == everything.replace(" '3d',", "")
+    assert str(host.all("notice")).count("plays on through stops") == has_dropped_one
+
+
+def test_a_panda3d_sound_plays_only_the_loops_that_a_stop_has_left(run, screen):
+    need_module("panda3d")
+    game = run("ticks/panda_sounds.py", env=screen.env | {"ALSOFT_DRIVERS": "null"})
+    game.go("tick 3")
+    game.do("!it = hide('twice', game.loader.loadSfx(hum)); it.setLoopCount(2); it.setTime(399.9); it.play()")
+    game.send("continue &")
+    eventually(lambda: game.value("0.6 < sounds['twice']().getTime() < 300") == "True", "its second loop")
+    game.go("pause")
+    game.do("!sounds['twice']().setTime(399.9)")
+    game.send("continue &")
+    eventually(lambda: game.value("'twice' in playing()") == "False", "it has ended")
+    assert game.value("sounds['twice']().getLoopCount()") == "2"
 
 
 @pytest.mark.parametrize("engine", ["pyglet", "panda3d"])
@@ -191,11 +238,16 @@ def test_a_wait_that_runs_on_in_a_stop_is_named(start_host):
     host.set("stop")
     host.start_game(host.script, launcher=False)
     assert host.go() == "stop"
+    for _ in range(12):  # each wakes the link, which looks at the threads; they have to stand for 0.2 s
+        time.sleep(0.05)
+        host.value("0")
+    host.do("!early_end.set(); os.write(end_first, b'x')")
     for marker in ("native", "early"):
         said = f"the call at {host.spec(marker)} returned during this stop"
         host.seen("notice", lambda notice, said=said: said in notice["message"])
     assert host.go() == "exit"
     assert str(host.events).count("returned during") == 2
+    assert f"the call at {host.spec('long')} went on through this stop" in str(host.events)
 
 
 def test_children_after_a_detach_keep_to_game_time_or_it_is_said(start_host):

@@ -19,6 +19,7 @@ if sys.argv[1:] == ["child"]:
 else:
     quiet = {"stderr": subprocess.DEVNULL, "user": os.geteuid()}
     print([subprocess.run([sys.executable, *words], **quiet).returncode for words in ENDINGS])
-    subprocess.run(["env", sys.executable, "-c", "pass"])
+    subprocess.run(["env", "-u", "PYTHONPATH", sys.executable, "-c", "pass"])
+    subprocess.run(["nice", "-n", "1", "env", "A=b", "timeout", "600", sys.executable, "-c", "exit(7)"])
     with contextlib.suppress(PermissionError):  # only root may
         subprocess.run([sys.executable, "-c", "pass"], user=os.geteuid() + 1, stderr=subprocess.DEVNULL)

@@ -4,16 +4,20 @@ import itertools
 import sys
 from typing import Any
 
-from ...kit import Nature, Source, gate
+from ...kit import EngineServices, Nature, Source, gate
 from .events import Events, Subject
 from .natives import Call, declare, is_test, nothing, wrap
 
 _START = Source("the start of a load", Nature.STREAM, about=lambda request: request.name, spare=nothing)
 _LAST_EVENT = "-removeTask"
+_AWAITED = (
+    "in a recorded game, a task that awaits a load goes on up to a frame later; `--no-record` spares that"
+)
 
 
 class Loads:
-    def __init__(self, core: Any, events: Events) -> None:
+    def __init__(self, core: Any, services: EngineServices, events: Events) -> None:
+        self._services = services
         self._kinds = kinds = core.ModelLoadRequest, core.AudioLoadRequest, core.ModelFlattenRequest
         self._count = itertools.count()
         self._requests: dict[int, Any] = {}  # by number, until the game has had their last event
@@ -64,4 +68,8 @@ class Loads:
     def _await(self, step: Call, awaiter: Any) -> Any:
         """The loader's thread would wake the task at no fixed place. This way it asks once a frame."""
         awaited = step(awaiter)
-        return None if isinstance(awaited, self._kinds) else awaited
+        if not isinstance(awaited, self._kinds):
+            return awaited
+        if self._services.has_host and not gate.is_replay:
+            self._services.explain(_AWAITED)
+        return None

@@ -2,20 +2,26 @@
 
 from typing import Any
 
-from ...kit import Source, gate
+from ...kit import EngineServices, Source, gate
 from ..frames import Frames
 from .drivers import note_opengl
 from .tables import Call
 
 _DISPLAY = 0  # in place of a window's address
 _Shape = list[Any]  # size, bits in a pixel, and masks
+_RESIZE = "resize of the window"
+_CLEARED = (
+    "in a recorded game a resized window's surface starts black, "
+    "where a plain run's has whatever was in that memory"
+)
 
 
 class Surfaces:
-    def __init__(self, pygame: Any, frames: Frames) -> None:
-        self._pygame, self._frames = pygame, frames
+    def __init__(self, pygame: Any, services: EngineServices, frames: Frames) -> None:
+        self._pygame, self._services, self._frames = pygame, services, frames
         self._of_windows: dict[int, Any] = {}  # by the window's address
         self._sizes: dict[int, object] = {}  # as last recorded
+        self._resized_in_stop: dict[int, _Shape] = {}  # since the last reading
         self._windows: dict[int, Any] = {}  # in a replay
         self._set_mode = pygame.display.set_mode
         self._flags = 0  # for the replay's own window
@@ -35,6 +41,7 @@ class Surfaces:
         source = Source("pygame.Surface.get_flags", when=lambda surface: surface is frames.surface)
         gate.declare(self._pygame.Surface, "get_flags", source)
         self._declare_toggle(display)
+        self._services.changes_in_stop[_RESIZE] = self.resize
 
     def clearing(self, pump: Call) -> Call:
         """SDL leaves a resized surface with whatever was in that memory. As in a replay, it becomes black."""
@@ -43,29 +50,47 @@ class Surfaces:
             drawn_on, result = self._resized(), pump(*args, **kwargs)
             for resized in self._resized():
                 if resized not in drawn_on:
-                    resized[1].fill(0)
+                    self._clear(resized[1])
             return result
 
         return call
 
+    def _clear(self, surface: Any) -> None:
+        if self._services.has_host and surface.get_buffer().raw.strip(b"\0"):
+            self._services.explain(_CLEARED)
+        surface.fill(0)
+
+    def record_resizes_in_stop(self) -> None:
+        """The game goes on with the new size before it reads anything, so a replay needs the very place."""
+        for _, surface in self._resized():
+            self._clear(surface)
+        if resizes := self._new_shapes():
+            self._frames.may_lose_pixels = True
+            self._resized_in_stop.update(resizes)
+            self._services.changed_in_stop(_RESIZE, resizes)
+
     def take_resizes(self) -> list[Any]:
-        """Since the last reading."""
+        """Since the last reading. Those of a stop are marked, and are for a test, which has no stops."""
+        if not self._resized_in_stop:
+            return self._new_shapes()
+        in_stop, self._resized_in_stop = self._resized_in_stop, {}
+        return [[address, shape, True] for address, shape in in_stop.items()] + self._new_shapes()
+
+    def _new_shapes(self) -> list[Any]:
         resizes: list[Any] = [[address, _shape_of(surface)] for address, surface in self._resized()]
         for address, shape in resizes:
             self._sizes[address] = shape[0]
         return resizes
 
     def resize(self, resizes: list[Any]) -> None:
-        for address, shape in resizes:
+        for address, shape, *was_in_stop in resizes:
+            if was_in_stop and not (gate.tape and gate.tape.is_test):
+                continue
             if address == _DISPLAY and self._frames.surface:
                 self._reshape(shape)
             elif (window := self._windows.get(address)) and window.get_surface().get_size() != shape[0]:
                 window.size = shape[0]
                 window.get_surface().fill(0)
-
-    @property
-    def has_unread_resize(self) -> bool:
-        return bool(self._resized())
 
     def save_of_window(self, surface: Any, window: Any) -> list[Any]:
         if surface is not self._frames.surface and surface is not self._of_windows.get(id(window)):
@@ -90,6 +115,7 @@ class Surfaces:
         if flags & self._pygame.OPENGL:
             note_opengl()
         self._sizes[_DISPLAY] = surface.get_size()
+        self._resized_in_stop.pop(_DISPLAY, None)
         return _shape_of(surface)
 
     def _load_mode(

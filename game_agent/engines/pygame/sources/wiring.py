@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ...kit import gate
+from ...kit import EngineServices, gate
 from ..frames import Frames
 from .clocks import declare_clocks
 from .events import Events
@@ -14,8 +14,8 @@ from .surfaces import Surfaces
 from .windows import Windows
 
 
-def declare_all(pygame: Any, frames: Frames) -> Surfaces:
-    surfaces, keys = Surfaces(pygame, frames), Keys(pygame)
+def declare_all(pygame: Any, services: EngineServices, frames: Frames) -> Surfaces:
+    surfaces, keys = Surfaces(pygame, services, frames), Keys(pygame)
     windows = Windows(surfaces)
     events = Events(pygame, frames, surfaces, windows, keys)
     for part in (surfaces, windows, keys, Pads(pygame.joystick)):

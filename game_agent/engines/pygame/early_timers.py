@@ -1,0 +1,74 @@
+"""Timers that the game set before `attach()`. pygame tells of none, so they run on through a stop.
+
+Their events are those of the game's own types that nobody has posted. Each is held back until game time
+has come to the true time at which it arrived.
+"""
+
+import sys
+from collections import Counter
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from ..kit import EngineServices, true_time
+from .frames import Frames
+from .timing import Timers
+
+_Call = Callable[..., Any]
+
+
+class EarlyTimers:
+    def __init__(self, pygame: Any, services: EngineServices, frames: Frames, timers: Timers) -> None:
+        self._pygame, self._timers = pygame, timers
+        self._now = services.clock.dial(true_time).read_without_loan
+        self._posted: Counter[int] = Counter()  # by the id of an event's dict, which pygame hands back
+        self._read_at = self._now()
+        frames.get_events = partial(self._get, frames.get_events)
+        services.wrap(pygame.event, "post", self._post)
+        services.wrap(pygame.event, "get", self._get)
+        services.wrap(pygame.event, "poll", self._poll)
+        services.wrap(pygame.event, "wait", self._wait)
+
+    def _post(self, post: _Call, event: Any, /) -> Any:
+        if getattr(event, "type", 0) >= self._pygame.USEREVENT:
+            self._posted[id(event.dict)] += 1
+        return post(event)
+
+    def _get(self, get: _Call, /, *args: Any, **kwargs: Any) -> list[Any]:
+        since, self._read_at = self._read_at, true_time()
+        return [each for each in get(*args, **kwargs) if self._is_due(each, since)]
+
+    def _poll(self, poll: _Call) -> Any:
+        while not self._is_due(event := poll(), self._read_at):
+            pass
+        if event.type == self._pygame.NOEVENT:
+            self._read_at = true_time()
+        return event
+
+    def _wait(self, wait: _Call, /, timeout: int = 0) -> Any:
+        end = self._now() + timeout / 1000
+        while not self._is_due(event := wait(timeout), true_time()):
+            if timeout > 0:
+                timeout = max(round((end - self._now()) * 1000), 1)
+        return event
+
+    def _is_due(self, event: Any, arrived_at: float) -> bool:
+        if event.type < self._pygame.USEREVENT:
+            return True
+        if count := self._posted.pop(address := id(event.dict), 0):
+            if count > 1:
+                self._posted[address] = count - 1
+            return True
+        if arrived_at <= self._now() or event.type in self._timers.kinds or event.type in _ends_of_sounds():
+            return True
+        self._timers.post_at(event, arrived_at)
+        return False
+
+
+def _ends_of_sounds() -> set[int]:
+    mixer = sys.modules.get("pygame.mixer")
+    if not mixer or not mixer.get_init():
+        return set()
+    return {
+        each.get_endevent() for each in (mixer.music, *map(mixer.Channel, range(mixer.get_num_channels())))
+    }
