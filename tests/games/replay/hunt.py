@@ -19,7 +19,7 @@ def add(amount):
 
 
 def play():
-    for amount in waves():
+    for amount in waves():  # @waves
         add(amount)  # @each
     try:
         {}["key"]  # @miss

@@ -3,6 +3,7 @@
 import os
 import signal
 import sys
+import threading
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple
@@ -32,6 +33,15 @@ class Order(NamedTuple):
         return Flags(spawners.values | own)
 
 
+def fork_unseen() -> int:
+    """Before Python 3.13 `threading` forgets its locks in a child, and its readings of them would be missing."""
+    assert sys.platform == "linux"
+    locks = set(getattr(threading, "_shutdown_locks", ()))
+    if not (pid := os.fork()):
+        getattr(threading, "_shutdown_locks", set()).update(locks)
+    return pid
+
+
 def program_for(header: Header, flags: Flags, launch: str) -> tuple[list[str], dict[str, str]]:
     """The command and environment of a Python like the recorded one."""
     words = [word for pair in flags.values.items() for word in pair]
@@ -56,7 +66,7 @@ class Processes:
     def start(self, order: Order) -> bool:
         """True in the new process, if that is a fork. Raises OSError."""
         if sys.platform == "linux" and MAY_FORK:
-            if pid := os.fork():
+            if pid := fork_unseen():
                 self._forks[order.launch] = pid
                 return False
             os.dup2(self._lifeline[0], 0)

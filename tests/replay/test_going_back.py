@@ -1,0 +1,273 @@
+"""The past of a live game: reaching it, moving backward in it, and leaving it."""
+
+import os
+import re
+import signal
+
+import psutil
+import pytest
+
+from support.dap import Editor
+from support.host import GAMES
+from support.programs import program
+from support.replay import write_game
+
+HUNT = GAMES / "replay/hunt.py"
+STATE = "(total, calls)"
+
+
+def place(game, expression=STATE):
+    return game.stop["line"], game.stop["tick"], game.value(expression)
+
+
+def variables(game):
+    return re.sub(r"0x\w+", "", game.do("locals"))
+
+
+def test_the_past_is_a_stop_like_any_other_and_the_present_stays_as_it_was(run):
+    game = run("replay/hunt.py", "exit")
+    game.go("tick 2")
+    then = place(game), variables(game), game.do("where")
+    game.go("tick 3"), game.go("step"), game.go("step")
+    now, printed = place(game), game.output()
+
+    game.go("goto 2")
+    assert game.stop["past"] and (place(game), variables(game), game.do("where")) == then
+    game.do("!total = 'changed'"), game.value("calls.clear()")
+    assert game.value(STATE) == "('changed', [])"
+    game.go("tick")
+    assert game.go("tick -1") and place(game) == then[0]
+    game.do("watch total")
+    assert (game.go(), game.stop["reason"]) == ("add", "watch")
+    assert "`present` leads" in game.error("reload") and "has 5 ticks" in game.error("goto 6")
+    assert [each["number"] for each in game.result("games")["games"]] == [1]
+
+    game.go("present")
+    assert "past" not in game.stop and place(game) == now and game.do("watches") == "no watches"
+    assert "this is the present" in game.error("present")
+    assert game.go() == "exit" and game.quit() == 0
+    assert game.output().startswith(printed) and len(game.all("joined")) == 1
+
+
+def test_a_running_game_waits_in_the_present_and_one_that_fails_to_go_back_runs_on(run):
+    game = run("replay/hunt.py", "endless")
+    game.send("continue &")
+    game.wait_for_output("frame 9\n")
+    assert "goes to its end" in game.error("goto 999999999")
+    assert "is running" in game.error("next")
+    game.go("goto 3")
+    assert [(stop["past"], stop["tick"]) for stop in game.all("stopped")] == [(True, 3)]
+    game.go("present")
+    assert game.stop["reason"] == "pause" and game.stop["tick"] >= 9 and "past" not in game.stop
+
+
+@pytest.mark.parametrize("forks", ["on", "off"])
+def test_from_a_crash_and_after_the_end(run, forks):
+    game = run("replay/hunt.py", "crash", env={"HITSTOP_FORKS": forks})
+    assert game.go() == "raise" and game.stop["uncaught"]
+    assert game.walk("reverse-step", "reverse-finish") == ["raise", "crash"]
+    assert game.walk("present", "continue") == ["raise", "exit"]
+    assert game.go("reverse-next") == "raise" and game.stop["past"]
+    assert "the game has ended" in game.error("present")
+    assert game.go("tick -3") and game.stop["tick"] == 7
+    family = psutil.Process(game.process.pid).children(recursive=True)
+    assert len(family) >= 3
+    game.process.kill()
+    while any(is_alive(each) for each in family):
+        psutil.wait_procs(family, timeout=0.05)
+
+
+def is_alive(process):
+    try:
+        return process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
+def test_reverse_next_undoes_next_in_the_live_game_and_in_the_past(debug):
+    """The walk leaves calls, passes a generator's yields, an exception and a tick's end."""
+    game = debug("replay/hunt.py", "exit")
+    game.go("tick 2")
+    for is_past in (False, True):
+        game.set("wave")
+        game.go("reverse-continue" if is_past else "continue")
+        game.do(f"delete {game.spec('wave')}")
+        walked = []
+        for _ in range(13):
+            walked.append(place(game))
+            game.go("next")
+        assert walked[0][1] < game.stop["tick"] and game.stop.get("past", False) == is_past
+        assert [game.go("reverse-next") and place(game) for _ in walked] == walked[::-1]
+
+
+def test_reverse_next_and_finish_as_in_gdb(run):
+    game = run("replay/hunt.py", "exit")
+    game.set("add", "if frame == 3")
+    assert game.go() == "add"
+    assert game.walk("reverse-next", "reverse-next", "reverse-finish") == ["note", "each", "play"]
+    assert game.walk("reverse-next", "reverse-next", "reverse-next") == ["loop", "tick", "print"]
+    assert game.walk("reverse-next", "reverse-step", "reverse-step") == ["play", "loop", "tick"]
+    assert "has called this frame" in game.error("reverse-finish")
+    game.go("present"), game.do("up")
+    assert game.go("reverse-next") == "each"
+    game.go("goto 0")
+    assert "begins here" in game.error("reverse-step")
+
+
+def test_reverse_continue_finds_each_stop_that_the_game_would_have_had(debug):
+    game = debug("replay/hunt.py", "long")
+    game.go("tick 100")
+    game.set("add", "if frame % 45 == 3 and amount == 1"), game.set("print", "log {frame}")
+    stops = [(game.go("reverse-continue"), game.stop["reason"], game.stop["tick"]) for _ in range(4)]
+    assert stops[:3] == [("add", "breakpoint", tick) for tick in (93, 48, 3)] and stops[3][1:] == ("end", 0)
+    assert not game.logs() and (game.go(), game.stop["tick"]) == ("add", 3)
+    game.do("catch KeyError")
+    stops = [(game.go("reverse-continue"), game.stop["reason"], game.stop["tick"]) for _ in range(2)]
+    assert stops == [("miss", "error", 2), ("miss", "error", 1)]
+
+
+def test_turns_of_a_loop_that_look_alike_are_told_apart(start_host, tmp_path):
+    write_game(tmp_path, "for _ in [0, 0, 0, 0]:\n    pass\n")
+    game = start_host("run", "game.py")
+    forward = game.walk(*["step"] * 7)
+    assert game.walk(*["reverse-step"] * 6) == forward[-2::-1]
+    assert "begins here" in game.error("reverse-step")
+
+
+def test_stops_within_a_statement(run):
+    game = run("replay/hunt.py", "exit", at="add")
+    assert game.walk("finish", "reverse-step", "present", "reverse-next") == ["each", "add", "each", "each"]
+    game.go("present"), game.do("watch total")
+    assert game.go() == "add"
+    old = game.stop["old"]
+    assert game.go("reverse-step") == "add" and game.value("total") == old
+    assert game.go() == "add" and game.stop["reason"] == "watch"
+    game.do("!total = None")
+    assert game.go("next") == "waves" and game.value("total") != "None"
+
+
+def test_what_the_user_did_to_the_live_game_is_in_its_past(run):
+    game = run("replay/hunt.py", "exit", at="add")
+    game.do("!total = 1000")
+    assert game.walk("reverse-step", "step") == ["note", "add"] and game.value("total") == "1000"
+
+
+THREADS = """
+    import queue, threading
+    from hitstop.game_agent import tick
+    jobs, done = queue.Queue(), queue.Queue()
+    def work():
+        while job := jobs.get():
+            twice = job * 2
+            done.put(twice)
+    threading.Thread(target=work).start()
+    for job in (1, 2, 3):
+        jobs.put(job)
+        done.get()
+        tick()
+    jobs.put(0)
+    """
+
+
+def test_a_thread_goes_back_through_its_own_statements(start_host, tmp_path):
+    write_game(tmp_path, THREADS)
+    game = start_host("run", "game.py")
+    game.do("break game.py:8 if job == 3")
+    assert game.go() == "game.py:8"
+    walked = [(game.go("reverse-step"), game.value("job")) for _ in range(3)]
+    assert walked == [("game.py:7", "3"), ("game.py:6", "2"), ("game.py:8", "2")]
+
+
+SEEDS = range(int(os.environ.get("HITSTOP_BACKWARD_SEEDS", 1)))
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_walking_backward_visits_the_forward_walks_places_and_values(start_host, tmp_path, tracing, seed):
+    engine, placement = tracing
+    text = program(2 * seed + (placement == "events"), functions=5)
+    write_game(tmp_path, "from hitstop.game_agent import tick\n" + text.replace("print(*values)", "tick()"))
+    game = start_host("run", "--engine", engine, "game.py", env={"HITSTOP_PLACEMENT": placement})
+    game.do("break note if False")
+    game.do(f"break f{seed % 5}")
+    game.go()
+
+    def look():
+        return game.stop["function"], game.stop["line"], game.stop["tick"], variables(game)
+
+    forward = [look()]
+    while len(forward) < 25 and game.go("step") != "exit":
+        forward.append(look())
+    assert [game.go("reverse-step") and look() for _ in forward[1:]] == forward[-2::-1]
+
+
+def test_ctrl_c_ends_a_long_search_and_the_stop_is_as_it_was(start_host, tmp_path):
+    write_game(
+        tmp_path,
+        """
+        import ctypes
+        from hitstop.game_agent import tick
+        for frame in range(5):
+            while frame == 2 and ctypes.CDLL(None).access(b"slow", 0) == 0:  # unseen by the recording
+                pass
+            tick()
+        """,
+    )
+    game = start_host("run", "game.py")
+    game.go("tick 4"), game.go("goto 1")
+    (tmp_path / "slow").touch()
+    game.do("!frame = 'altered'")
+    game.send("goto 3")
+    assert "`goto`: replaying tick" in game.wait_for("progress")["message"]
+    game.process.send_signal(signal.SIGINT)
+    assert game.wait_for("error")["message"] == "`goto` was cancelled"
+    assert game.value("frame") == "'altered'"
+    game.go("next")
+    assert (game.stop["tick"], game.value("frame")) == (1, "1")
+
+
+def test_a_game_that_the_host_cannot_see_replays_itself(start_host, tmp_path):
+    """As one on another machine does. Here the host is kept from finding its process."""
+    (hidden := tmp_path / "hidden").mkdir()
+    (hidden / "sitecustomize.py").write_text(
+        "import psutil\npsutil.Process = lambda pid: int('no such process')\n"
+    )
+    host = start_host(env={"PYTHONPATH": str(hidden)})
+    host.script = HUNT
+    process = host.start_game(HUNT, "exit", env={"PYTHONPATH": ""})
+    host.wait_for("joined")
+    host.go("tick 4")
+    then = place(host)
+    host.go("tick 2")
+    assert host.go("tick -2") and host.stop["past"] and place(host) == then
+    assert not psutil.Process(process.pid).children() and not psutil.Process(host.process.pid).children()
+    replay = psutil.Process(int(host.value("__import__('ctypes').CDLL(None).getpid()")))
+    family = [replay, replay.parent()]
+    assert host.walk("present", "continue") == ["loop", "exit"] and process.wait() == 0
+    assert "out of reach" in host.error("goto 1")
+    while any(is_alive(each) for each in family):
+        psutil.wait_procs(family, timeout=0.05)
+
+
+def test_a_run_that_is_not_recorded_says_so(start_host):
+    game = start_host("run", "--no-record", HUNT, "exit")
+    game.go("tick 2")
+    assert all("not recorded" in game.error(command) for command in ("goto 1", "reverse-next", "tick -1"))
+
+
+def test_in_an_editor(tmp_path):
+    editor = Editor(tmp_path)
+    try:
+        editor.script = HUNT
+        configuration = {"program": str(HUNT), "args": ["exit"], "cwd": str(tmp_path)}
+        editor.launch(configuration, {HUNT: editor.points(("print", {"condition": "frame in (2, 5)"}))})
+        assert editor.capabilities["supportsStepBack"]
+        assert editor.landing() == editor.go() == "print"
+        thread = editor.stop["threadId"]
+        assert editor.go("stepBack") == "play" and editor.stop["description"].startswith("[past] ")
+        assert editor.go("reverseContinue") == "print" and editor.value("frame") == "2"
+        assert editor.request("threads")["threads"] == [{"id": thread, "name": "MainThread (past)"}]
+        editor.evaluate("/present", "repl")
+        assert editor.landing() == "print" and editor.value("frame") == "5"
+        assert editor.stop["threadId"] == thread and "past" not in editor.stop["description"]
+    finally:
+        editor.close()
