@@ -9,10 +9,9 @@ from .table import command, on_or_off, whole_number
 
 
 async def _go(debugger: Debugger, kind: type[Go], *line: int, libraries: bool = False) -> None:
-    game = await ready_to_run(debugger)
-    await game.go(
-        kind(game.stop_number, game.frame_handle(), libraries or debugger.steps_into_libraries, *line)
-    )
+    if game := await ready_to_run(debugger):
+        libraries = libraries or debugger.steps_into_libraries
+        await game.go(kind(game.stop_number, game.frame_handle(), libraries, *line))
 
 
 @command("continue", aliases=("c", "resume"), runs=True, repeats=True)

@@ -46,8 +46,10 @@ async def tick(debugger: Debugger, argument: str) -> None:
     if argument.startswith("-"):
         await go_back_ticks(debugger, whole_number(argument[1:], "the count"))
         return
-    game = await ready_to_run(debugger)
-    request = RunTicks(game.stop_number, count=whole_number(argument, "the count", 1))
+    count = whole_number(argument, "the count", 1)
+    if not (game := await ready_to_run(debugger)):
+        return
+    request = RunTicks(game.stop_number, count=count)
     if game.phase is Phase.RUNNING:
         await game.tell(request)
     else:

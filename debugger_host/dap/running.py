@@ -59,7 +59,9 @@ async def continue_(session: Session, arguments: Arguments) -> Json:
 async def pause(session: Session, arguments: Arguments) -> None:
     await session.await_launch()
     game = _game_ref_of_thread(session, arguments).game
-    if game.phase is Phase.STOPPED:
+    if session.debugger.search:
+        session.runner.cancel_all()
+    elif game.phase is Phase.STOPPED:
         session.runner.cancel_turn(game)  # an endless evaluation is all that can be running
     else:
         game.pause()

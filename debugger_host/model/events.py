@@ -109,6 +109,8 @@ class Stopped(Event):
         lines.append(f"{self.mark}stopped at {self.game.short_name(file)}:{line} in {function} ({why})")
         lines += [f"{line:>6}  {stop.source_line}"] if stop.source_line else []
         fate = "nothing catches it" if self.error and self.error.uncaught else ""
+        if stop.reason is StopReason.END and self.game.origin and self.game.origin.callstack:
+            fate = "the next place is the present"
         return "\n".join([*map(safe_line, lines), *filter(None, [stop.message, fate])])
 
 

@@ -14,7 +14,8 @@ class StopReason(StrEnum):
     TICK = "tick"
     WATCH = "watch"
     ERROR = "error"
-    END = "end"  # of a recording
+    START = "start"  # of a recording
+    END = "end"
     DIVERGED = "diverged"  # a replay is no longer the recorded run
     HOLD = "hold"  # the wait before the game's first line, which has no callstack
 

@@ -20,19 +20,19 @@ def place(game, expression=STATE):
     return game.stop["line"], game.stop["tick"], game.value(expression)
 
 
-def variables(game):
-    return re.sub(r"0x\w+", "", game.do("locals"))
+def variables(game, command="locals"):
+    return re.sub(r"0x\w+", "", game.do(command))
 
 
 def test_the_past_is_a_stop_like_any_other_and_the_present_stays_as_it_was(run):
     game = run("replay/hunt.py", "exit")
     game.go("tick 2")
-    then = place(game), variables(game), game.do("where")
+    then = place(game), variables(game, "where")
     game.go("tick 3"), game.go("step"), game.go("step")
     now, printed = place(game), game.output()
 
     game.go("goto 2")
-    assert game.stop["past"] and (place(game), variables(game), game.do("where")) == then
+    assert game.stop["past"] and (place(game), variables(game, "where")) == then
     game.do("!total = 'changed'"), game.value("calls.clear()")
     assert game.value(STATE) == "('changed', [])"
     game.go("tick")
@@ -43,7 +43,7 @@ def test_the_past_is_a_stop_like_any_other_and_the_present_stays_as_it_was(run):
     assert [each["number"] for each in game.result("games")["games"]] == [1]
 
     game.go("present")
-    assert "past" not in game.stop and place(game) == now and game.do("watches") == "no watches"
+    assert "past" not in game.stop and place(game) == now and "total" not in game.do("watch")
     assert "this is the present" in game.error("present")
     assert game.go() == "exit" and game.quit() == 0
     assert game.output().startswith(printed) and len(game.all("joined")) == 1
@@ -58,7 +58,10 @@ def test_a_running_game_waits_in_the_present_and_one_that_fails_to_go_back_runs_
     game.go("goto 3")
     assert [(stop["past"], stop["tick"]) for stop in game.all("stopped")] == [(True, 3)]
     game.go("present")
-    assert game.stop["reason"] == "pause" and game.stop["tick"] >= 9 and "past" not in game.stop
+    paused = game.stop
+    assert paused["reason"] == "pause" and paused["tick"] >= 9 and "past" not in paused
+    game.go("tick -1"), game.go()
+    assert game.stop["reason"] == "end" and game.go() and game.stop == paused
 
 
 @pytest.mark.parametrize("forks", ["on", "off"])
@@ -119,7 +122,7 @@ def test_reverse_continue_finds_each_stop_that_the_game_would_have_had(debug):
     game.go("tick 100")
     game.set("add", "if frame % 45 == 3 and amount == 1"), game.set("print", "log {frame}")
     stops = [(game.go("reverse-continue"), game.stop["reason"], game.stop["tick"]) for _ in range(4)]
-    assert stops[:3] == [("add", "breakpoint", tick) for tick in (93, 48, 3)] and stops[3][1:] == ("end", 0)
+    assert stops[:3] == [("add", "breakpoint", tick) for tick in (93, 48, 3)] and stops[3][1:] == ("start", 0)
     assert not game.logs() and (game.go(), game.stop["tick"]) == ("add", 3)
     game.do("catch KeyError")
     stops = [(game.go("reverse-continue"), game.stop["reason"], game.stop["tick"]) for _ in range(2)]

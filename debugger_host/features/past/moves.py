@@ -52,9 +52,15 @@ def return_to_live_game(debugger: Debugger) -> None:
     debugger.emit(Stopped(live, live.callstack, live.error))
 
 
-async def ready_to_run(debugger: Debugger) -> Game:
-    """The current game. In the past, what the user's expressions have changed is undone first."""
+async def ready_to_run(debugger: Debugger) -> Game | None:
+    """The current game, with what the user has changed in the past undone.
+
+    None at the end of a live game's past, from where the next place is the present.
+    """
     game = debugger.game
+    if game.origin and game.origin.callstack and game.callstack and game.callstack.reason is StopReason.END:
+        return_to_live_game(debugger)
+        return None
     if game.is_altered and game.phase is Phase.STOPPED:
         async with trip_of(debugger, game, "undoing your expression", is_seen=False) as trip:
             await trip.come_again()
@@ -110,7 +116,7 @@ async def reverse_continue(debugger: Debugger) -> None:
             await trip.go_to_found(found)
         else:
             first = Spot(0, is_at_statement=True)
-            await trip.go_to_spot(GoToSpot(first, StopReason.END, "the recording begins here"))
+            await trip.go_to_spot(GoToSpot(first, StopReason.START, "the recording begins here"))
 
 
 def _stops_of(debugger: Debugger) -> list[Message]:

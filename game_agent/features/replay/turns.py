@@ -24,6 +24,7 @@ class Turns:
         self._schedule = schedule
         self._running = {MAIN}
         self._overtaken: set[int] = set()  # they run too, but nobody waits for them any more
+        self._deferred: set[int] = set()  # they have code to run before their next reading
         self._changed = Condition()
         self._patience = _PATIENCE_SECONDS
 
@@ -37,7 +38,9 @@ class Turns:
     def defer(self, thread: int) -> None:
         """After a reading, or before a thread's first line."""
         if thread != MAIN:
+            self._deferred.add(thread)
             self._wait(thread, may_leave_early=True)
+            self._deferred.discard(thread)
 
     def leave(self, thread: int) -> None:
         with self._changed:
@@ -69,5 +72,7 @@ class Turns:
             return self._schedule.head()
 
     def _is_due(self, thread: int) -> bool:
-        head = self._schedule.head()
-        return thread == (head.thread if head else MAIN)
+        if head := self._schedule.head():
+            return thread == head.thread
+        # The recorded game may have been stopped in that code, so it runs before the end.
+        return thread in self._deferred or (thread == MAIN and not self._deferred)

@@ -34,7 +34,7 @@ class Order(NamedTuple):
 
 
 def fork_unseen() -> int:
-    """Before Python 3.13 `threading` forgets its locks in a child, and its readings of them would be missing."""
+    """Before Python 3.13 `threading` forgets its locks in a child, and would then not read them."""
     assert sys.platform == "linux"
     locks = set(getattr(threading, "_shutdown_locks", ()))
     if not (pid := os.fork()):
