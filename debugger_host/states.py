@@ -17,5 +17,8 @@ class StateByType:
         state: _State = self._by_kind[kind]
         return state
 
-    def forget(self, kind: Callable[[], object]) -> None:
-        self._by_kind.pop(kind, None)
+    def forget(self, kind: Callable[[], object]) -> Callable[[], None]:
+        """Returns what brings it back."""
+        state = self.of(kind)
+        del self._by_kind[kind]
+        return lambda: self._by_kind.update({kind: state})

@@ -15,6 +15,7 @@ from .features.errors.uncaught import stop_on_errors
 from .features.limits import tell_limits
 from .features.logs.feature import send_logs
 from .features.output import OutputTee
+from .features.overlay.pictures import Pictures
 from .features.overlay.sender import HudSender
 from .features.pacing.calendar import Calendar
 from .features.pacing.freezer import Freezer
@@ -102,6 +103,7 @@ class Agent:
         entities = Entities(hooks, dispatcher, outbox, services)
         overruns = Overruns(hooks, control, clock, TickTimer(hooks, dispatcher, outbox, clock))
         displays = Displays(hooks, outbox, clock, table, evaluations)
+        Pictures(hooks, dispatcher, control, engines).seen.add(displays.read)
         freezer = Freezer(hooks, control, evaluations, engines)
         self.pacing = pacing = Pacing(hooks, dispatcher, control, services, freezer, Keys(outbox, index))
         Calendar(outbox, index, clock, services.game_modules)

@@ -4,9 +4,11 @@ from ...breakpoints.syntax import expression_problem
 from ...protocol.messages.ticks import MOST_DISPLAYS
 from ..charts import sparkline
 from ..errors import CommandError
+from ..features.rewind import viewed_values
 from ..features.ticks import change_settings, settings_of
 from ..model.debugger import Debugger
 from ..model.events import Result
+from ..model.viewpoint import Viewpoint
 from ..text import safe_line
 from .table import Takes, command
 from .ticks import SPARKLINE_TICKS, current_history
@@ -35,10 +37,11 @@ async def display(debugger: Debugger, argument: str) -> Result | str:
 
 
 async def _show(debugger: Debugger) -> Result:
-    _game, history, viewed = await current_history(debugger)
+    game, _, _ = await current_history(debugger)
+    viewed = debugger.state(Viewpoint).tick
     rows, plain = [], []
     for number, expression in enumerate(settings_of(debugger).displays, 1):
-        readings = history.display_values_until(expression, viewed)
+        readings = viewed_values(debugger, game, expression)
         numbers = [each.number for each in readings]
         tick, text = readings[-1][:2] if readings else (None, None)
         unread = "(no tick has ended since)" if viewed is None else "(it was set after that tick)"

@@ -14,9 +14,11 @@ from ...protocol.messages.ticks import (
 )
 from ..charts import boxes_of, plot
 from ..errors import CommandError
+from ..features.rewind import viewed_minimap
 from ..features.ticks import change_settings
 from ..model.debugger import Debugger
 from ..model.events import Result
+from ..model.viewpoint import Viewpoint
 from ..text import safe_line
 from .table import command, on_or_off
 from .ticks import current_history
@@ -60,10 +62,10 @@ async def minimap(debugger: Debugger, argument: str) -> Result | str:
     if argument:
         change_settings(debugger, shows_minimap=on_or_off(argument))
         return f"the minimap is {argument.lower()} in the game's window"
-    game, history, viewed = await current_history(debugger)
-    if game.is_live and viewed is None:
+    game, _, _ = await current_history(debugger)
+    if game.is_live and debugger.state(Viewpoint).tick is None:
         await game.ask(RequestMinimap(), SendMinimap)
-    if not (picture := history.minimap_at(viewed)):
+    if not (picture := viewed_minimap(debugger, game)):
         raise CommandError(NO_MINIMAP)
     return Result(_as_text(picture) if picture.kinds else NO_ENTITIES, _as_json(picture))
 

@@ -13,9 +13,10 @@ from ..model.events import Json, Result
 from ..model.viewpoint import Viewpoint
 from ..text import safe_line, safe_lines
 from .table import command, whole_number
+from .ticks import NO_TIMES
 
 _MOST_BOXES_AS_TEXT = 20
-_THE_PRESENT = "`print` and the stack stay in the present, and `rewind off` returns there"
+_ADVICE = "`print` and the stack stay where they are: `goto {}` takes them here, `rewind off` ends this"
 _ENTRY_FIELDS = ("level", "category", "message", "file", "line", "time", "thread", "stack")
 
 
@@ -23,13 +24,13 @@ _ENTRY_FIELDS = ("level", "category", "message", "file", "line", "time", "thread
 async def rewind(debugger: Debugger, argument: str) -> Result:
     """Look at the snapshot of N ticks back; alone, one tick further back each time.
 
-    The game does not run backward. `rewind off`, or any command that runs the game, returns to the present.
+    It is a preview, and `goto` goes there. `rewind off`, or any command that runs the game, ends it.
     """
     if argument in ("off", "0"):
         return _show_present(debugger)
     back = whole_number(argument, "the count", 0)
     snapshot, viewed = await snapshot_of(debugger), debugger.state(Viewpoint).tick
-    start = snapshot.present if back or viewed is None else viewed
+    start = snapshot.here if back or viewed is None else viewed
     return _show(debugger, snapshot, start - (back or 1))
 
 
@@ -38,13 +39,15 @@ async def rewind_to(debugger: Debugger, argument: str) -> Result:
     """Look at the snapshot of the tick with this number."""
     tick = 0 if argument == "0" else whole_number(argument, "the tick")
     snapshot = await snapshot_of(debugger)
-    return _show_present(debugger) if tick == snapshot.present else _show(debugger, snapshot, tick)
+    return _show_present(debugger) if tick == snapshot.here else _show(debugger, snapshot, tick)
 
 
 @command("rewind save", "FILE [FIRST-LAST]")
 async def rewind_save(debugger: Debugger, argument: str) -> Result:
     """Save the last ticks' snapshots, or a range of them, as a Chrome trace file that Perfetto opens."""
     snapshot = await snapshot_of(debugger)
+    if snapshot.game.is_past:
+        raise CommandError(f"a trace is of frame times, and {NO_TIMES}")
     name, first, last = argument, snapshot.first, snapshot.last
     if found := re.fullmatch(r"(.+?)\s+([0-9]{1,9})(?:\s*-\s*|\.\.|\s+)([0-9]{1,9})", argument):
         name, (first, last) = found[1], sorted(snapshot.check(int(each)) for each in found.groups()[1:])
@@ -63,13 +66,15 @@ async def rewind_save(debugger: Debugger, argument: str) -> Result:
 
 def _show_present(debugger: Debugger) -> Result:
     return_to_present(debugger)
-    return Result("back in the present", {"recording": False})
+    is_past = debugger.current and debugger.current.is_past
+    return Result("back at the stop" if is_past else "back in the present", {"recording": False})
 
 
 def _show(debugger: Debugger, snapshot: Snapshot, tick: int) -> Result:
-    look_at(debugger, snapshot, tick)
+    look_at(debugger, snapshot, snapshot.check(tick))
     plain = _as_json(snapshot, tick)
-    rows = [f"SNAPSHOT of tick {tick}, {snapshot.present - tick} back; {_THE_PRESENT}"]
+    distance = f"{abs(snapshot.here - tick)} {'back' if tick < snapshot.here else 'on'}"
+    rows = [f"SNAPSHOT of tick {tick}, {distance}; {_ADVICE.format(tick)}"]
     if time := snapshot.time_of(tick):
         rows.append(f"frame     {milliseconds(time.seconds)}, of which work {milliseconds(time.work)}")
     rows += [safe_line(f"display   {each['expression']} = {each['value']}") for each in plain["displays"]]

@@ -8,12 +8,11 @@ from ...protocol.messages.ticks import EndProfile, FlushTicks, Profile, RunTicks
 from ..charts import milliseconds, sparkline, summarise
 from ..errors import CommandError
 from ..features.past.moves import go_back_ticks, ready_to_run
-from ..features.rewind import viewed_history
+from ..features.rewind import viewed_history, viewed_tick
 from ..features.ticks import TickHistory, change_settings, settings_of
 from ..model.debugger import Debugger
 from ..model.events import Result
 from ..model.game import Game, Phase
-from ..model.viewpoint import Viewpoint
 from ..text import counted, safe_line
 from .table import command, on_or_off, whole_number
 
@@ -23,6 +22,7 @@ _PROFILE_SECONDS, _MOST_PROFILE_SECONDS = 2.0, 600
 _PROFILE_ROWS = 15
 SPARKLINE_TICKS = 60
 NO_TICKS = "no ticks yet; a loop that no known engine drives marks them with tick()"
+NO_TIMES = "a recording holds no frame times"
 
 
 async def current_history(debugger: Debugger) -> tuple[Game, TickHistory, int | None]:
@@ -30,7 +30,7 @@ async def current_history(debugger: Debugger) -> tuple[Game, TickHistory, int | 
     game = debugger.current or debugger.game
     if game.is_live and not game.is_silent:
         await game.tell(FlushTicks())
-    return game, viewed_history(debugger, game), debugger.state(Viewpoint).tick
+    return game, viewed_history(debugger, game), viewed_tick(debugger, game)
 
 
 def _seconds(text: str, usual_unit: str) -> float:
@@ -102,15 +102,24 @@ async def break_slow(debugger: Debugger, argument: str) -> str:
     if argument:
         change_settings(debugger, budget=0.0 if argument == "off" else _seconds(argument, "ms"))
     budget = settings_of(debugger).budget
-    return f"a tick stops after {budget * 1000:g} ms of work" if budget else "slow ticks do not stop"
+    if not budget:
+        return "slow ticks do not stop"
+    is_past = debugger.current and debugger.current.is_past
+    remark = ", but not in a replay, whose times are its own" if is_past else ""
+    return f"a tick stops after {budget * 1000:g} ms of work{remark}"
 
 
 @command("fps", aliases=("graph",))
 async def fps(debugger: Debugger, _: str) -> Result:
     """Show the frame time of the last ticks: median, 99th percentile and worst."""
-    _game, history, viewed = await current_history(debugger)
-    if not (times := history.times_until(viewed)):
+    game, history, viewed = await current_history(debugger)
+    if game.is_past and not game.origin:
+        raise CommandError(NO_TIMES)
+    if not history.times:
         raise CommandError(NO_TICKS)
+    if not (times := history.times_until(viewed)):
+        kept = f"ticks {history.times[0].tick} to {history.times[-1].tick}"
+        raise CommandError(f"each frame time is kept only for {kept}; the timeline has the slowest before")
     whole, work = summarise([each.seconds for each in times]), summarise([each.work for each in times])
     worst = max(times, key=lambda each: each.seconds).tick
     rows = [
@@ -155,4 +164,6 @@ def _profile_table(game: Game, result: Profile) -> Result:
     rows += [f"… {len(plain) - _PROFILE_ROWS:,} more"] * (len(plain) > _PROFILE_ROWS)
     waiting = result.waiting / result.samples
     rows += [f"{waiting:6.1%}         (showing the frame, and waiting for the next)"] if waiting else []
+    if game.is_past:
+        rows.append("This is the replay's time: it runs flat out, with no window and no sound.")
     return Result("\n".join(rows), {"samples": result.samples, "waiting": waiting, "functions": plain})

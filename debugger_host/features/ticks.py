@@ -6,6 +6,7 @@ from dataclasses import replace
 from operator import attrgetter
 from typing import Any, NamedTuple, TypeVar
 
+from ...protocol.messages.pictures import BeSeen
 from ...protocol.messages.ticks import TICKS_KEPT, SendMinimap, TickReport, TickSettings
 from ..model.debugger import Debugger
 from ..model.events import Changed, Event, Joined
@@ -40,11 +41,8 @@ class TickHistory:
         self.displays: dict[str, deque[DisplayValue]] = {}
         self.minimaps: deque[SendMinimap] = deque()  # each holds until the next
         self._minimap_bytes = 0
-
-    @property
-    def present(self) -> int:
-        """The tick that is under way, as far as the host has heard."""
-        return self.times[-1].tick + 1 if self.times else 0
+        self.first = 0  # from which it has heard of each tick
+        self.present = 0  # the tick that is under way, as far as the host has heard
 
     def times_until(self, tick: int | None) -> list[TickTime]:
         return _until(self.times, tick)
@@ -55,8 +53,13 @@ class TickHistory:
     def minimap_at(self, tick: int | None) -> SendMinimap | None:
         return next(reversed(_until(self.minimaps, tick)), None)
 
-    def add_report(self, report: TickReport, wanted: list[str]) -> None:
-        self.times.extend(map(TickTime._make, report.times))
+    def add_report(self, report: TickReport, wanted: list[str], *, is_replay: bool = False) -> None:
+        """A replay runs flat out, so its times say nothing of the run's."""
+        if report.times:
+            self.first = self.first if report.times[0][0] == self.present else report.times[0][0]
+            self.present = report.times[-1][0] + 1
+        if not is_replay:
+            self.times.extend(map(TickTime._make, report.times))
         self.displays = {text: self.displays.get(text, deque(maxlen=TICKS_KEPT)) for text in wanted}
         for expression, *reading in report.values:
             if expression in self.displays:
@@ -97,19 +100,26 @@ def settings_of(debugger: Debugger) -> TickSettings:
 
 
 def change_settings(debugger: Debugger, **changes: Any) -> None:
-    debugger.state(_UserSettings).settings = settings = replace(settings_of(debugger), **changes)
+    debugger.state(_UserSettings).settings = replace(settings_of(debugger), **changes)
     for game in debugger.served_games:
-        game.send(settings)
+        _send_settings(debugger, game)
     debugger.emit(Changed(Topic.TICK_SETTINGS))
+
+
+def _send_settings(debugger: Debugger, game: Game) -> None:
+    settings = settings_of(debugger)
+    game.send(replace(settings, budget=0.0) if game.is_past else settings)
 
 
 def install(debugger: Debugger) -> None:
     def on_event(event: Event) -> None:
         if isinstance(event, Joined):
-            event.game.send(settings_of(debugger))
+            _send_settings(debugger, event.game)
+            if event.game.is_past:
+                event.game.send(BeSeen())
 
     def on_report(game: Game, report: TickReport) -> None:
-        game.state(TickHistory).add_report(report, settings_of(debugger).displays)
+        game.state(TickHistory).add_report(report, settings_of(debugger).displays, is_replay=game.is_past)
         debugger.emit(Changed(Topic.TICKS))
 
     def on_minimap(game: Game, minimap: SendMinimap) -> None:

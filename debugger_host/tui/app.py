@@ -31,6 +31,7 @@ from .global_keys import GlobalKeys
 from .keys import keys_of
 from .painter import Painter
 from .panes import find_panes
+from .past_keys import PastKeys
 from .theme import colour_depth, make_style
 from .ui import Ui
 
@@ -42,7 +43,7 @@ _MOST_PROMPT_ROWS = 8
 class TerminalUi:
     def __init__(self, debugger: Debugger) -> None:
         self._ui = ui = Ui(debugger, lambda: self._app.invalidate())
-        ui.global_keys = keys_of(GlobalKeys(ui))
+        ui.global_keys, ui.past_keys = keys_of(GlobalKeys(ui)), keys_of(PastKeys(ui))
         ui.layout.fill([kind(ui) for kind in find_panes()])
         self._painter = Painter(ui)
         self._app: Application[None] = Application(
@@ -69,6 +70,8 @@ class TerminalUi:
         elif event.event_type is MouseEventType.MOUSE_DOWN and event.button is MouseButton.LEFT:
             self._ui.message = None
             self._ui.call(lambda: self._painter.click(x, y))
+        elif event.event_type is MouseEventType.MOUSE_MOVE and event.button is MouseButton.LEFT:
+            self._ui.call(lambda: self._painter.drag(x, y))
         return NotImplemented
 
     def _make_screen(self) -> Container:

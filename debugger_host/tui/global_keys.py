@@ -51,7 +51,7 @@ class GlobalKeys:
 
     @key("c-c")
     def interrupt(self) -> None:
-        """Cancel an evaluation, or pause, or clear the prompt"""
+        """Cancel a search or an evaluation, or pause, or clear the prompt"""
         ui = self._ui
         if ui.runner.cancel_all():
             return
@@ -149,6 +149,7 @@ class GlobalKeys:
         shared = [each for pane in ui.layout.panes for each in pane.keys if each.everywhere]
         stepping, others = ui.global_keys[:_STEPPING_KEYS], ui.global_keys[_STEPPING_KEYS:]
         groups = [("Everywhere (at the prompt, only the F and Ctrl keys)", [*stepping, *shared, *others])]
+        groups.append(("Going back in time, from everywhere", ui.past_keys))
         for pane in ui.layout.panes:
             own = [each for each in pane.keys if not each.everywhere]
             groups.insert(

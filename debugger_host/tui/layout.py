@@ -40,7 +40,7 @@ class PaneLayout:
         self.is_zoomed = False
         self._size = (80, 22)
         self._raised: list[PaneBase] = []  # the most recent first
-        self._tasks: dict[PaneBase, tuple[Game, asyncio.Task[object]]] = {}
+        self._tasks: dict[PaneBase, tuple[object, asyncio.Task[object]]] = {}
 
     def fill(self, panes: list[PaneBase]) -> None:
         self.panes, self._raised = panes, list(panes)
@@ -80,11 +80,13 @@ class PaneLayout:
 
     def _update_task(self, pane: PaneBase) -> None:
         game = self._debugger.current
-        wanted = game if game and game.is_live and pane.is_visible else None
+        if self._debugger.search and pane.is_visible:  # what the game shows on its way is not for the user
+            return
+        wanted = game.backend if game and game.is_live and pane.is_visible else None
         if pane in self._tasks and self._tasks[pane][0] is not wanted:
             self._tasks.pop(pane)[1].cancel()
-        if wanted and pane not in self._tasks:
-            self._tasks[pane] = wanted, self._debugger.spawn(_watch(pane, wanted))
+        if game and wanted and pane not in self._tasks:
+            self._tasks[pane] = wanted, self._debugger.spawn(_watch(pane, game))
 
     def _slot(self, box: Box, *places: Place) -> Slot:
         tabs = [pane for pane in self.panes if pane.place in places]

@@ -15,6 +15,7 @@ _STYLES = {  # of the head, and of the text
     "exception": ("class:failure bold", "class:error"),
     "stderr": ("", "class:stderr"),
     "notice": ("", "class:dim"),
+    "advice": ("", "class:keyword"),
     "command": ("class:accent", "bold"),
 }
 IN_TRACEBACK = re.compile(r'File "(.+)", line (\d{1,9})')

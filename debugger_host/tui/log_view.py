@@ -4,6 +4,7 @@ import time
 
 from ..features.ticks import TickHistory
 from ..model.events import Changed, Dropped, Event, Exited, Joined, Logged, Noticed, Printed, Stopped
+from ..model.game import Game
 from ..model.topics import Topic
 from ..model.viewpoint import Viewpoint
 from ..text import shortened
@@ -12,6 +13,7 @@ from .listing import ListPane
 from .log_rows import draw_log_row, head_of
 from .logbook import LogBook, LogRow, Origin
 from .ui import Answered, Asked, Ui
+from .way_back import advice_after
 
 THRESHOLDS = ("debug", "info", "warn", "error")
 _RANKS = {"debug": 0, "info": 1, "stdout": 1, "warn": 2, "stderr": 2}  # all others always show
@@ -33,6 +35,7 @@ class LogView(ListPane):
         self._last_output_time = 0.0
         self._has_prints = False
         self._lost = 0  # on the way from the game
+        self._arrival: tuple[Game, int] | None = None  # the past, and the tick to which it last moved
 
     # Listening.
 
@@ -58,6 +61,8 @@ class LogView(ListPane):
             self._anchor = None
         elif isinstance(event, Answered):
             self._on_answer(event)
+        elif event == Changed(Topic.GAMES) and self._arrival and not self._arrival[0].is_live:
+            self._leave_past(self._arrival[0])
         elif event == Changed(Topic.VIEWPOINT):
             self._refilter()
         elif text := event.as_text():
@@ -69,16 +74,37 @@ class LogView(ListPane):
                 self.ui.layout.show(self)
         else:
             return
+        if advice := advice_after(self.debugger, event):
+            self._book.add(Origin("advice"), advice)
+            if not self.is_visible:
+                self.ui.say(advice)
         if self.is_visible:
             self.ui.redraw()
 
     def _on_stop(self, event: Stopped) -> None:
         self._tick, self._last_output_time = event.callstack.tick, 0.0
+        if event.game.is_past and self.debugger.search:
+            self._arrive(event.game, event.callstack.tick)
         if event.game is not self.debugger.current:
             self._book.add(Origin("warn", game=event.game), event.as_text())
         if event.error:
             text = event.error.traceback or f"{event.error.type}: {event.error.message}"
             self._book.add(Origin("stderr", game=event.game), text.rstrip("\n"), self._tick)
+
+    def _arrive(self, past: Game, tick: int) -> None:
+        """The run's rows before that tick show, and then what the replay adds as it runs on."""
+        self._arrival = past, tick
+        if past.origin:
+            self._book.remove(lambda row: row.origin.game is past)
+        else:
+            self._book.remove(lambda row: row.origin.game is past and (row.tick or 0) >= tick)
+        self._refilter()
+
+    def _leave_past(self, past: Game) -> None:
+        self._arrival = None
+        if past.origin:
+            self._book.remove(lambda row: row.origin.game is past)
+        self._refilter()
 
     def _on_answer(self, event: Answered) -> None:
         """An answer that the log would hide, or sweep away, also shows over the panes."""
@@ -92,6 +118,14 @@ class LogView(ListPane):
 
     def _refilter(self) -> None:
         upto, pattern = self.debugger.state(Viewpoint).tick, search_pattern(self._filter_text)
+        past, arrived = self._arrival or (None, 0)
+
+        def is_of_that_time(row: LogRow, tick: int) -> bool:
+            if not (past and past.origin):
+                return upto is None or tick <= upto
+            if upto is not None:
+                return tick <= upto and row.origin.game is not past
+            return tick < arrived or row.origin.game is not past.origin
 
         def keeps(row: LogRow) -> bool:
             if row.tick is None:
@@ -99,7 +133,7 @@ class LogView(ListPane):
             return (
                 _RANKS.get(row.origin.level, len(THRESHOLDS)) >= self._threshold
                 and row.origin.category not in self._muted
-                and (upto is None or row.tick <= upto)
+                and is_of_that_time(row, row.tick)
                 and (not self._filter_text or bool(pattern.search(f"{head_of(row)} {row.text}")))
             )
 
@@ -110,9 +144,11 @@ class LogView(ListPane):
     def caption(self) -> Line:
         upto = self.debugger.state(Viewpoint).tick
         behind = self.count() - 1 - self._index
+        arrived = self._arrival[1] if self._arrival and self._arrival[0].origin and upto is None else None
         words = [
+            arrived is not None and f"before tick {arrived}",
             upto is not None and f"up to tick {upto}",
-            upto is not None and self._has_prints and "prints may be later",
+            (upto, arrived) != (None, None) and self._has_prints and "prints may be later",
             self._threshold and f"{THRESHOLDS[self._threshold]} and up",
             self._filter_text and f"with {self._filter_text!r}",
             self._muted and f"without {', '.join(sorted(self._muted))}",
@@ -153,6 +189,8 @@ class LogView(ListPane):
     def _fill(self, indexes: range) -> list[tuple[int, Line]]:
         """A paneful, from the first of `indexes` downward or upward."""
         upto, names_game = self.debugger.state(Viewpoint).tick, len(self.debugger.live_games) > 1
+        if upto is None and self._arrival and self._arrival[0].origin:
+            upto = self._arrival[1] - 1
         rows: list[tuple[int, Line]] = []
         for index in indexes:
             lines = draw_log_row(self._book.shown[index], self.width, self._search_text, upto, names_game)

@@ -14,7 +14,7 @@ _LONGEST_ROW = 2000  # a longer line takes several rows
 
 @dataclass(frozen=True, slots=True)
 class Origin:
-    level: str  # a log's, or: stdout, stderr, notice, command, answer
+    level: str  # a log's, or: stdout, stderr, notice, advice, command, answer
     category: str = ""
     file: str = ""
     line: int = 0
@@ -79,6 +79,13 @@ class LogBook:
     def filter(self, keeps: Callable[[LogRow], bool]) -> None:
         self._keeps = keeps
         self.shown = list(filter(keeps, self._rows))
+
+    def remove(self, is_unwanted: Callable[[LogRow], bool]) -> None:
+        kept = [row for row in self._rows if not is_unwanted(row)]
+        if len(kept) < len(self._rows):
+            self._rows, self._last, self._unfinished = kept, None, None
+            self._characters = sum(len(row.text) for row in kept)
+            self.filter(self._keeps)
 
     def clear(self) -> None:
         self._rows, self.shown, self._last, self._unfinished = [], [], None, None

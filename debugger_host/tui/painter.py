@@ -20,6 +20,7 @@ class Painter:
         self._ui = ui
         self._targets: list[tuple[Box, Callable[[], object]]] = []  # what a click does; the last is on top
         self._overlay = Box(0, 0, 0, 0)
+        self._pressed: Slot | None = None  # by the last click
         self._has_explained_emoji = False
 
     def paint(self, put: Put, width: int, height: int) -> None:
@@ -39,7 +40,7 @@ class Painter:
             asyncio.get_running_loop().call_soon(ui.debugger.on_notice, _SPLIT_EMOJI)
 
     def click(self, x: int, y: int) -> None:
-        ui = self._ui
+        ui, self._pressed = self._ui, None
         if ui.overlay and self._overlay.holds(x, y):
             ui.overlay.on_click(y - self._overlay.y)
         elif action := next((action for box, action in self._targets if box.holds(x, y)), None):
@@ -48,7 +49,12 @@ class Painter:
             ui.dismiss()
             ui.layout.show(slot.pane, focus=True)
             if y > slot.box.y:
+                self._pressed = slot
                 slot.pane.on_click(x - slot.box.x, y - slot.box.y - 1)
+
+    def drag(self, x: int, y: int) -> None:
+        if slot := self._pressed:
+            slot.pane.on_drag(x - slot.box.x, y - slot.box.y - 1)
 
     def scroll(self, x: int, y: int, rows: int) -> None:
         if self._ui.overlay and self._overlay.holds(x, y):

@@ -43,6 +43,8 @@ class PaneBase:
     async def watch(self, game: Game) -> None:
         """Runs while the pane is visible and `game` is the current one and alive; then it is cancelled.
 
+        In the past it starts again after each move that another replay serves.
+
         Ask the game for things here, and undo that in a `finally`, so that a hidden pane costs it nothing.
         A CommandError ends it quietly.
         """
@@ -61,6 +63,9 @@ class PaneBase:
 
     def on_click(self, x: int, y: int) -> None:
         """In cells from the pane's top left."""
+
+    def on_drag(self, x: int, y: int) -> None:
+        """After a click, while the button is down. The pointer may have left the pane."""
 
     def on_scroll(self, rows: int) -> None:
         """The mouse wheel; positive is down."""

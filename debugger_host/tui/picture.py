@@ -1,7 +1,7 @@
 """Pictures in half blocks: a cell shows two pixels, one above the other, and they are about square."""
 
 from collections.abc import Sequence
-from itertools import groupby, zip_longest
+from itertools import accumulate, groupby, pairwise, zip_longest
 
 from ...protocol.messages.inspection import Picture
 from .lines import Fragment, Line
@@ -9,6 +9,7 @@ from .theme import has_colour
 
 Colour = tuple[int, int, int]
 Pixels = Sequence[Sequence[Colour | None]]  # rows; None lets the background through
+_SAMPLES = 3  # at least, along each side of a pixel that stands for many
 _SHADES = "░▒▓█"
 
 
@@ -39,6 +40,26 @@ def draw_picture(picture: Picture, width: int, height: int) -> list[Line]:
 
     columns, rows = range(int(picture.width * scale)), range(int(picture.height * scale))
     return half_blocks([[pixel(x, y) for x in columns] for y in rows])
+
+
+def shrunk(picture: Picture, width: int, height: int) -> Picture:
+    """An opaque picture within so many pixels. Each is a mean, so that small things do not vanish."""
+    scale = min(width / picture.width, height / picture.height)
+    if scale >= 1:
+        return picture
+    across, down = max(int(picture.width * scale), 1), max(int(picture.height * scale), 1)
+    step, stride = max(int(1 / scale / _SAMPLES), 1), 4 * picture.width
+    samples = -(-picture.width // step)
+    edges = [x * samples // across for x in range(across + 1)]
+    rgba = bytearray(b"\xff" * (4 * across * down))
+    for y in range(down):
+        rows = range(y * picture.height // down, (y + 1) * picture.height // down, step)
+        for channel in range(3):
+            lines = (picture.rgba[row * stride + channel : (row + 1) * stride : 4 * step] for row in rows)
+            sums = [0, *accumulate(map(sum, zip(*lines, strict=True)))]
+            means = [(sums[b] - sums[a]) // ((b - a) * len(rows)) for a, b in pairwise(edges)]
+            rgba[4 * across * y + channel : 4 * across * (y + 1) : 4] = bytes(means)
+    return Picture(across, down, bytes(rgba))
 
 
 def _coloured(upper: Colour | None, lower: Colour | None) -> Fragment:

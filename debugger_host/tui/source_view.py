@@ -180,7 +180,9 @@ class SourceView(ListPane):
         warning = (
             "differs from disk" if self.file.differs else "unchecked copy" * self.file.source.is_unchecked
         )
-        return [("class:match", f" {warning} "), ("", " "), *line] if warning else line
+        line = [("class:match", f" {warning} "), ("", " "), *line] if warning else line
+        is_past = self.debugger.current and self.debugger.current.is_past
+        return [("class:badge-rewind", " PAST "), ("", " "), *line] if is_past else line
 
     def count(self) -> int:
         return len(self.file.source.lines) if self.file else 0
@@ -232,6 +234,7 @@ class SourceView(ListPane):
         if len(below) == 1 and (width_of(below[0]) <= room or (len(values) == 1 and room >= 40)):
             line, below = [*line, ("", "   "), *cut(below[0], room)], []
         has_cursor = self.has_focus and self.cursor == frame.line - 1
-        rows = [as_bar(line, "class:selected" if has_cursor else "class:current", self.width)]
-        rows += [as_bar([("", " " * margin), *row], "class:current", self.width) for row in below]
+        bar = "class:past" if game.is_past else "class:current"
+        rows = [as_bar(line, "class:selected" if has_cursor and not game.is_past else bar, self.width)]
+        rows += [as_bar([("", " " * margin), *row], bar, self.width) for row in below]
         return rows + [[("", " " * margin), *row] for row in draw_banner(game, self.width - margin)]

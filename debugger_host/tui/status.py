@@ -1,8 +1,9 @@
 """The status line: the game, what it is doing and why, and the keys that apply now."""
 
 from ...protocol.messages.control import StopReason
+from ..features.rewind import studied_tick
 from ..model.debugger import Debugger
-from ..model.game import Phase
+from ..model.game import Game, Phase
 from ..model.viewpoint import Viewpoint
 from .keys import label
 from .lines import Line, as_bar, cut, spread, width_of
@@ -42,8 +43,12 @@ def _state(ui: Ui) -> tuple[Line, str, str]:
     debugger, game = ui.debugger, ui.debugger.current
     if debugger.is_launching:
         return _badge("idle", "STARTING"), "", ""
+    if debugger.search:
+        return _badge("rewind", "◀◀ SEARCHING"), ui.progress.partition(";")[0] or debugger.search, ""
     if game and (tick := debugger.state(Viewpoint).tick) is not None:
         present = f"the game {'is' if game.is_live else 'has'} {game.phase.value}"
+        if game.is_past:
+            present = f"the stop is in the past, at tick {studied_tick(game)}"
         return _badge("rewind", f"◀◀ SNAPSHOT, TICK {tick}"), game.info.name, present
     if ui.ending and ui.ending.game in (game, None) and not (game and game.is_live):
         return _badge("error" if ui.ending.code else "idle", "ENDED"), ui.ending.as_text(), ""
@@ -54,14 +59,18 @@ def _state(ui: Ui) -> tuple[Line, str, str]:
         badge = _badge("error" if stop.reason is StopReason.ERROR else "stopped", "STOPPED")
         if stop.reason is StopReason.DIVERGED:
             badge = _badge("error", "NOT THE RECORDED RUN")
-        elif game.is_past:
-            badge = _badge("rewind", "REPLAY") + badge
         why = game.error.type if game.error else stop.reason
+        if game.is_past and stop.reason is not StopReason.DIVERGED:
+            return _past_badge(game, f", TICK {stop.tick}") + badge, f"{name} · {why}", ""
         return badge, f"{name} · {why}", f"tick {stop.tick}" if stop.tick else ""
     if game.is_silent:
         return _badge("idle", "SILENT"), name, "busy in native code, suspended or cut off"
     badge = _badge("running" if game.phase is Phase.RUNNING else "idle", game.phase.name)
-    return _badge("rewind", "REPLAY") * game.is_past + badge, name, ""
+    return _past_badge(game) * game.is_past + badge, name, ""
+
+
+def _past_badge(game: Game, more: str = "") -> Line:
+    return _badge("rewind", ("PAST" if game.origin else "REPLAY") + more)
 
 
 def _among_others(debugger: Debugger) -> str:

@@ -40,7 +40,7 @@ _TEXT = {  # a tone, and what else sets it apart
     "border": ("gray", ""),
     "key": ("blue", "bold"),
 }
-_BARS = {"current": "#3a3a3a", "selected": "#005f87", "status": "#303030"}
+_BARS = {"current": "#3a3a3a", "past": "#5f0087", "selected": "#005f87", "status": "#303030"}
 _BLOCKS = {
     "match": "#000000 bg:#ffd75f",
     "tab-focused": "#ffffff bg:#005f87 bold",
@@ -71,7 +71,7 @@ def make_style() -> Style:
     if not has_colour():
         rules = {name: extra for name, (_, extra) in _TEXT.items()}
         rules |= dict.fromkeys([*_BLOCKS, "selected", "status"], "reverse")
-        rules |= {"current": "bold", "match": "underline bold"}
+        rules |= {"current": "bold", "past": "bold underline", "match": "underline bold"}
         return Style.from_dict(rules | {"completion-menu.completion.current": "noreverse bold"})
     rules = {name: f"{_TONES[tone][0]} {extra}" for name, (tone, extra) in _TEXT.items()}
     for bar, background in _BARS.items():

@@ -17,6 +17,7 @@ from ...protocol.messages.inspection import (
     Variable,
 )
 from ..errors import CommandError
+from ..features.timeline import run_of
 from ..model.game import Game
 from .lines import Line
 from .picture import draw_picture
@@ -116,8 +117,8 @@ class Tree:
 
     def rows(self, game: Game) -> list[Row]:
         """Asks the game for whatever is missing. Call it again when nothing is `pending`."""
-        if game is not self._game:
-            self._game, self._before, self._now = game, {}, {}
+        if run_of(game) is not self._game:
+            self._game, self._before, self._now = run_of(game), {}, {}
         rows = [row for pin in self.pins if pin.live_in in (None, game) for row in self._pin(game, pin)]
         threads = game.callstack.threads if game.callstack else []
         for index, thread in enumerate(threads):

@@ -10,7 +10,18 @@ from ...protocol.messages.control import StopReason
 from ..commands import Runner, parse
 from ..errors import CommandError
 from ..model.debugger import Debugger
-from ..model.events import Changed, Event, Exited, Joined, Logged, Printed, Rejoined, Result, Stopped
+from ..model.events import (
+    Changed,
+    Event,
+    Exited,
+    Joined,
+    Logged,
+    Printed,
+    Rejoined,
+    Result,
+    Searching,
+    Stopped,
+)
 from ..model.game import Game
 from ..model.topics import Topic
 from .keys import Key, works_at_prompt
@@ -29,6 +40,8 @@ _UNEXPECTED_STOPS = (StopReason.BREAKPOINT, StopReason.WATCH, StopReason.ERROR)
 _MESSAGE_SECONDS = 5.0
 # How long the next command waits for a stop, so that keys typed ahead of a step's end still count.
 _STEP_SECONDS, _CONTINUE_SECONDS = 2.0, 0.1
+_MOST_MOVES_BACK = 4  # that wait their turn; a key that is held repeats faster than a replay starts
+_LEADING_PAST_KEYS = 2
 
 
 # What one pane wants of another travels as an event, so that none imports another.
@@ -71,7 +84,10 @@ class Ui:
         self.overlay: Sheet | Picker | None = None
         self.message: Fragment | None = None
         self.ending: Exited | None = None
+        self.progress = ""  # of a long way through the past
         self.global_keys: list[Key] = []  # the application fills them in, as it does the panes
+        self.past_keys: list[Key] = []
+        self._going_back: set[asyncio.Task[object]] = set()
 
     # For panes.
 
@@ -106,15 +122,29 @@ class Ui:
 
     def run(self, command: str) -> None:
         """A command whose answer is short, and shows in the status line."""
-        self._submit(command, lambda text, is_error: self.say(text, is_error=is_error))
+        if command.startswith(("reverse-", "tick -")):
+            self._go_back(command)
+        else:
+            self._submit(command, lambda text, is_error: self.say(text, is_error=is_error))
 
-    def _submit(self, line: str, on_answer: Callable[[str, bool], None]) -> None:
+    def _go_back(self, command: str) -> None:
+        def on_answer(text: str, is_error: bool) -> None:
+            self.say(text, is_error=is_error)
+            if is_error:  # those that wait would meet it too
+                for job in self._going_back - {asyncio.current_task()}:
+                    job.cancel()
+
+        if len(self._going_back) < _MOST_MOVES_BACK and (job := self._submit(command, on_answer)):
+            self._going_back.add(job)
+            job.add_done_callback(self._going_back.discard)
+
+    def _submit(self, line: str, on_answer: Callable[[str, bool], None]) -> asyncio.Task[object] | None:
         """`on_answer` gets the command's text, and whether that is an error."""
         try:
             invocation = parse(line)
         except CommandError as error:
             on_answer(str(error), True)
-            return
+            return None
         if invocation.command.repeats:
             self.repeatable = line
 
@@ -127,6 +157,7 @@ class Ui:
             invocation, on_result, lambda text: on_answer(text, True), stop_seconds=seconds
         )
         self.pacer.after(job)
+        return job
 
     def say(self, text: str, *, is_error: bool = False) -> None:
         """In the status line, until the next key."""
@@ -191,6 +222,12 @@ class Ui:
     # For the application.
 
     def on_event(self, event: Event) -> None:
+        if isinstance(event, Searching):
+            self.progress = event.text
+            self.redraw()
+            return
+        if isinstance(event, Rejoined):
+            return
         if isinstance(event, Stopped):
             self.message = None
             if isinstance(self.overlay, Sheet) and not self.overlay.is_long:  # a long one is being read
@@ -203,8 +240,7 @@ class Ui:
             self.redraw()
             if isinstance(event, Exited | Joined):
                 self.ending = event if isinstance(event, Exited) else None
-        if not isinstance(event, Rejoined):
-            self.tell_panes(event)
+        self.tell_panes(event)
 
     def tell_panes(self, event: Event) -> None:
         is_output = isinstance(event, _OUTPUT)
@@ -226,7 +262,11 @@ class Ui:
         focus = self.layout.focus
         shared = [key for pane in self.layout.panes for key in pane.keys if key.everywhere]
         own = [key for key in focus.keys if not key.everywhere] if focus else []
-        keys = [*own, *self.global_keys, *shared]
+        game = self.debugger.current
+        if game and (game.is_past or game.error or not game.is_live):  # then the hints for going back lead
+            keys = [*own, *self.past_keys[:_LEADING_PAST_KEYS], *self.global_keys, *self.past_keys, *shared]
+        else:
+            keys = [*own, *self.global_keys, *shared, *self.past_keys]
         is_typing = self.prompt.question or not focus
         return [(name, key) for key in keys for name in key.names if not is_typing or works_at_prompt(name)]
 

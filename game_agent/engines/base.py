@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from .canvas import Canvas, Screenshot
 from .services import EngineServices
 from .views import View
 
@@ -85,6 +86,16 @@ class Engine:
 
     def picture(self, part: int, parts: int) -> bytes | None:
         """At a tick's end: that share of the picture's rows, without the overlay. None is not compared."""
+        return None
+
+    # Showing the past. Both run on the thread that draws.
+
+    def screenshot(self) -> Screenshot | None:
+        """In a replay, within `services.end_tick`: the frame that it ends. In a live stop: all drawn so far."""
+        return None
+
+    def canvas(self) -> Canvas | None:
+        """In a live stop: the window."""
         return None
 
     # A stop. Slow motion, too, is a short freeze after each tick.

@@ -57,12 +57,15 @@ class Displays:
 
     def _on_tick(self) -> None:
         if self._snippets:
-            self._clock.waiting(self._read)
+            self._clock.waiting(self._read_in_game)
 
     @guarded
-    def _read(self) -> None:
-        if ticks.thread in in_agent:  # the user's own expression has drawn a frame
-            return
+    def _read_in_game(self) -> None:
+        if ticks.thread not in in_agent:  # else the user's own expression has drawn a frame
+            self.read()
+
+    def read(self) -> None:
+        """At a tick's end."""
         with InAgent(), self._table.uncounted():
             for text, snippet in self._snippets.items():
                 self._values.add((text, ticks.count - 1, *self._value(text, snippet)))

@@ -9,7 +9,20 @@
 -600 to -699   recording and replay
 """
 
-from . import breakpoints, control, inspection, live, logs, output, past, recording, session, sources, ticks
+from . import (
+    breakpoints,
+    control,
+    inspection,
+    live,
+    logs,
+    output,
+    past,
+    pictures,
+    recording,
+    session,
+    sources,
+    ticks,
+)
 
 __all__ = [
     "breakpoints",
@@ -19,6 +32,7 @@ __all__ = [
     "logs",
     "output",
     "past",
+    "pictures",
     "recording",
     "session",
     "sources",

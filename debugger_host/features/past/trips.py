@@ -1,7 +1,7 @@
 """A trip is one command's way through the past. It ends at a new stop, or else leaves all as it was."""
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from dataclasses import replace
 
@@ -77,6 +77,7 @@ class Trip:
         self.ticks = 0  # that the recording has
         self._set_out_from = self.game
         self._former: tuple[HiddenAgent | None, Standing] | None = None  # kept until the trip has succeeded
+        self._former_histories: list[Callable[[], None]] = []
         self._has_paused = self._has_moved = self._has_run_on = False
 
     @property
@@ -208,8 +209,8 @@ class Trip:
         self._former = self._former or (past.shown_replay, game.standing)
         past.shown_replay, debugger.current = replay, game
         game.state(_Played).ticks = self.ticks
-        for history in (TickHistory, HudHistory, RecentLogs):
-            game.forget_state(history)
+        forgotten = [game.forget_state(history) for history in (TickHistory, HudHistory, RecentLogs)]
+        self._former_histories = self._former_histories or forgotten
         debugger.serve(game, Standing(backend))
         past.tell_news(replay)
 
@@ -236,6 +237,8 @@ class Trip:
         elif self._former:
             past.end(past.shown_replay)
             past.shown_replay = self._former[0]
+            for bring_back in self._former_histories:
+                bring_back()
             debugger.serve(self.game, self._former[1])
         game, self._former = self.game, None
         if self._has_run_on and game.is_live:  # it cannot come back, so it stops where it is

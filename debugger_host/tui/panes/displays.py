@@ -1,11 +1,10 @@
 """Values that are read at each tick's end, with their history."""
 
 from ...charts import sparkline
-from ...features.rewind import viewed_history
+from ...features.rewind import lacks_viewed_tick, viewed_values
 from ...features.ticks import settings_of
 from ...model.events import Changed, Event
 from ...model.topics import Topic
-from ...model.viewpoint import Viewpoint
 from ..keys import key
 from ..lines import Line, cut, fit, note, width_of
 from ..listing import ListPane
@@ -34,14 +33,13 @@ class DisplaysPane(ListPane):
         return len(self._expressions)
 
     def draw(self) -> list[Line]:
+        if self.count() and (lack := lacks_viewed_tick(self.debugger)):
+            return note(lack, self.width)
         return super().draw() or note("`display EXPR` shows a value here, live and with no stop", self.width)
 
     def draw_row(self, index: int) -> Line:
         expression, game = self._expressions[index], self.debugger.current
-        viewed = self.debugger.state(Viewpoint).tick
-        readings = (
-            viewed_history(self.debugger, game).display_values_until(expression, viewed) if game else []
-        )
+        readings = viewed_values(self.debugger, game, expression) if game else []
         value = [("class:dim", " = "), ("", readings[-1].text) if readings else ("class:dim", "…")]
         room = max(self.width // 3, 1)
         history = sparkline([each.number for each in readings[-room:]])

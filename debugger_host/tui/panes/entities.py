@@ -36,14 +36,18 @@ class EntitiesPane(ListPane):
     def __init__(self, ui: Ui) -> None:
         super().__init__(ui)
         self._rows: list[_Row] = []
+        self._game: Game | None = None  # whose they are
         self._pages: dict[_Path, int] = {(): 1}  # of each open group
         self._is_stale = asyncio.Event()
 
     def on_event(self, event: Event) -> None:
         if isinstance(event, Stopped) or event == Changed(Topic.VALUES):
             self._is_stale.set()
+        elif event == Changed(Topic.GAMES) and self._game is not self.debugger.current:
+            self._rows = []
 
     async def watch(self, game: Game) -> None:
+        self._game = game
         while True:
             self._is_stale.clear()
             chosen, self._rows = self._chosen, await self._read(game, ())

@@ -2,7 +2,7 @@
 
 from ....protocol.colors import rgb_of
 from ....protocol.messages.logs import HudRow
-from ...features.rewind import viewed_hud
+from ...features.rewind import lacks_viewed_tick, viewed_hud
 from ...model.events import Changed, Event
 from ...model.topics import Topic
 from ..lines import Line, note, spread, width_of
@@ -27,7 +27,8 @@ class HudPane(ListPane):
         return len(self.rows)
 
     def draw(self) -> list[Line]:
-        return super().draw() or note("Rows that the game writes with hud(key, text) show here.", self.width)
+        why = lacks_viewed_tick(self.debugger) or "Rows that the game writes with hud(key, text) show here."
+        return super().draw() or note(why, self.width)
 
     def draw_row(self, index: int) -> Line:
         text, indent, color, key = self.rows[index]

@@ -6,7 +6,7 @@ import math
 from ....protocol.messages.ticks import ENTITY_FUNCTION, RequestMinimap, SendMinimap
 from ...charts import MapBox, boxes_of, plot
 from ...commands.entities import NO_ENTITIES, NO_MINIMAP
-from ...features.rewind import viewed_history
+from ...features.rewind import lacks_viewed_tick, viewed_minimap
 from ...features.ticks import change_settings, settings_of
 from ...model.events import Changed, Event, Stopped
 from ...model.game import Game
@@ -56,10 +56,11 @@ class MinimapPane(Pane):
 
     def draw(self) -> list[Line]:
         game, viewed = self.debugger.current, self.debugger.state(Viewpoint).tick
-        self._drawn = minimap = viewed_history(self.debugger, game).minimap_at(viewed) if game else None
+        self._drawn = minimap = viewed_minimap(self.debugger, game) if game else None
         if not minimap or not minimap.kinds:
             self._grid = []
-            return note(NO_ENTITIES if viewed is None else NO_MINIMAP, self.width)
+            why = NO_ENTITIES if viewed is None else lacks_viewed_tick(self.debugger) or NO_MINIMAP
+            return note(why, self.width)
         self._grid = plot(minimap, self.width, max(self.height - 1, 1) * 2)
         colours = [_colour(rgb) for _, rgb, _ in minimap.kinds]
         pixels = [

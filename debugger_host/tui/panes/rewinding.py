@@ -1,11 +1,14 @@
-"""The graph's keys that move through a game's last ticks."""
+"""The timeline's keys that move its cursor. The other panes preview that tick, and Enter goes there."""
 
+from ...errors import CommandError
 from ...features.rewind import look_at, return_to_present, snapshot_of
+from ...features.timeline import Timeline
 from ...model.viewpoint import Viewpoint
 from ..keys import key
 from ..ui import Ui
 
 _PAGE_TICKS = 30
+_LEAPS = 20  # to cross the run
 
 
 class RewindKeys:
@@ -17,53 +20,77 @@ class RewindKeys:
     def viewed(self) -> int | None:
         return self.ui.debugger.state(Viewpoint).tick
 
+    def _is_previewing(self) -> bool:
+        return self.viewed is not None
+
     async def move(self, ticks: int = 0, *, to: int | None = None) -> None:
-        """The present is one step after the newest tick."""
+        """At the tick in which the game stands, the preview ends."""
         debugger = self.ui.debugger
         snapshot = await snapshot_of(debugger)
-        tick = (snapshot.present if self.viewed is None else self.viewed) + ticks if to is None else to
-        if tick > snapshot.last:
+        tick = (snapshot.here if self.viewed is None else self.viewed) + ticks if to is None else to
+        tick = min(max(tick, 0), snapshot.end if snapshot.shown.is_past else snapshot.here)
+        if tick == snapshot.here:
             return_to_present(debugger)
         else:
-            look_at(debugger, snapshot, max(tick, snapshot.first))
+            look_at(debugger, snapshot, tick)
+
+    @key("enter", hint="go there", when=_is_previewing)
+    def go_there(self) -> None:
+        """Go to the start of the tick at the cursor, with the stack and all values."""
+        if self.viewed is None:
+            raise CommandError("choose a tick first, with the arrows or the mouse")
+        self.ui.give(f"goto {self.viewed}")
 
     @key("left", hint="rewind")
     async def earlier(self) -> None:
         """Look at the tick before, in every pane."""
         await self.move(-1)
 
-    @key("right", hint="later", when=lambda pane: pane.viewed is not None)
+    @key("right", hint="later", when=_is_previewing)
     async def later(self) -> None:
-        """Look at the tick after; past the newest is the present."""
+        """Look at the tick after."""
         await self.move(1)
 
     @key("pageup")
     async def page_earlier(self) -> None:
-        """Go 30 ticks back; PgDn goes on."""
+        """Look 30 ticks back; PgDn on."""
         await self.move(-_PAGE_TICKS)
 
     @key("pagedown")
     async def page_later(self) -> None:
         await self.move(_PAGE_TICKS)
 
+    @key("<")
+    async def leap_earlier(self) -> None:
+        """Look a twentieth of the run back; > on."""
+        await self._leap(-1)
+
+    @key(">")
+    async def leap_later(self) -> None:
+        await self._leap(1)
+
+    async def _leap(self, way: int) -> None:
+        await self.move(way * max((await snapshot_of(self.ui.debugger)).end // _LEAPS, 1))
+
     @key("home")
     async def oldest(self) -> None:
-        """Look at the oldest tick."""
+        """Look at the first tick."""
         await self.move(to=0)
 
-    @key("end", hint="present", when=lambda pane: pane.viewed is not None)
-    def present(self) -> None:
-        """Return to the present."""
+    @key("end", hint="leave", when=_is_previewing)
+    def leave(self) -> None:
+        """End the preview."""
         return_to_present(self.ui.debugger)
 
     @key("w", hint="worst")
     async def worst(self) -> None:
-        """Look at the slowest tick."""
-        debugger = self.ui.debugger
-        snapshot = await snapshot_of(debugger)
-        look_at(debugger, snapshot, max(snapshot.history.times, key=lambda each: each.seconds).tick)
+        """Look at the run's slowest tick."""
+        snapshot = await snapshot_of(self.ui.debugger)
+        if not (slowest := snapshot.game.state(Timeline).between(0, snapshot.present).slowest):
+            raise CommandError("no frame time is known")
+        await self.move(to=slowest.tick)
 
-    @key("S", hint="save", when=lambda pane: pane.viewed is not None)
+    @key("W", hint="save", when=_is_previewing)
     def save(self) -> None:
-        """Save the snapshots as a trace file for Perfetto."""
+        """Write the snapshots to a trace file for Perfetto."""
         self.ui.ask("save as", lambda text: self.ui.run(f"rewind save {text}"), "trace.json")

@@ -7,6 +7,7 @@ from ..keys import key
 from ..pane_base import Place
 from ..tree import Pin, Row, RowKind
 from ..tree_view import TreeView
+from ..way_back import has_past
 
 
 class StackPane(TreeView):
@@ -116,6 +117,16 @@ class StackPane(TreeView):
     def watch_value(self) -> None:
         """Stop the game where it changes"""
         self._give_about_value("watch")
+
+    @key("y", hint="why", when=lambda self: self._is_value() and has_past(self.debugger.current))
+    def why(self) -> None:
+        """Go back to the write that last changed it"""
+        self._give_about_value("why")
+
+    @key("Y")
+    def history(self) -> None:
+        """Plot its value over the whole run"""
+        self._give_about_value("history")
 
     @key("a")
     def pin_expression(self) -> None:

@@ -5,10 +5,11 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
-from ..kit import Engine, EngineServices, Group, View, fields_named, gate, safely
+from ..kit import Canvas, Engine, EngineServices, Group, Screenshot, View, fields_named, gate, safely
 from .keys import hide_own_keys
 from .painter import Painter
 from .scene import Scene
+from .screenshots import canvas_of, screenshot_of
 from .sounds import Sounds
 from .window import CLOSED, Window, tell_of_closing
 
@@ -113,6 +114,13 @@ class Panda3D(Engine):
 
     def picture(self, part: int, parts: int) -> bytes | None:
         return self._picture.read(part, parts)
+
+    def screenshot(self) -> Screenshot | None:
+        output = getattr(show_base(), "win", None)
+        return screenshot_of(output) if output and gate.is_replay else None
+
+    def canvas(self) -> Canvas | None:
+        return canvas_of(self._core, getattr(show_base(), "win", None))
 
     def freeze(self) -> None:
         self._frozen_at = self._clock.getRealTime()

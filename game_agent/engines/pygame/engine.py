@@ -4,10 +4,11 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
-from ..kit import Engine, EngineServices, box_of_rect, gate, native_function
+from ..kit import Canvas, Engine, EngineServices, Screenshot, box_of_rect, gate, native_function
 from .early_timers import EarlyTimers
 from .files import declare_files
 from .frames import Frames
+from .screenshots import canvas_of
 from .timing import Timing
 from .views import VIEWS
 from .window import Window
@@ -54,6 +55,13 @@ class Pygame(Engine):
 
     def picture(self, part: int, parts: int) -> bytes | None:
         return self._frames.picture(part, parts)
+
+    def screenshot(self) -> Screenshot | None:
+        return self._frames.screenshot()
+
+    def canvas(self) -> Canvas | None:
+        info = self._pygame.display.get_wm_info() if self._frames.surface else {}
+        return canvas_of(self._pygame, info.get("window", self._frames.native_handle))
 
     def freeze(self) -> None:
         self._timing.timers.freeze()

@@ -6,7 +6,8 @@ from functools import partial
 from types import CodeType
 from typing import Any
 
-from ..kit import EngineServices, LeadWindow, OverlayPatch, safely
+from ..kit import EngineServices, LeadWindow, OverlayPatch, Screenshot, gate, safely
+from . import screenshots
 
 _Call = Callable[..., Any]
 _FRAMES_TO_THE_WRAPPER = 2  # from `_on_display`
@@ -30,6 +31,7 @@ class Frames:
         self._surface = pygame.display.get_surface() if pygame.display.get_init() else None
         self._shown: Any = None
         self._picture: bytes | None = None  # of the frame that is ending
+        self._screenshot: Callable[[], Screenshot] | None = None  # of that frame, if no surface has it
         self._is_opengl = False  # the surface's flags also say so where SDL only uses it to show pixels
         services.wrap(pygame.display, "set_mode", self._set_mode)
         services.wrap(pygame.display, "get_surface", self._get_surface)
@@ -76,6 +78,14 @@ class Frames:
             starts = range(part * pitch, len(pixels), parts * pitch)
             return b"".join([pixels[start : start + length] for start in starts])
 
+    def screenshot(self) -> Screenshot | None:
+        if self._screenshot:
+            return self._screenshot()
+        surface = self.if_alive(self._shown)
+        if not surface or (self._is_opengl and surface is self._surface):
+            return None
+        return screenshots.of_surface(self._pygame, surface)
+
     def if_alive(self, surface: Any) -> Any:
         try:
             return surface if surface and surface.get_width() else None
@@ -119,10 +129,15 @@ class Frames:
             show = _show_nothing
         elif self.may_lose_pixels and not is_partial and self.surface:
             show, self.may_lose_pixels = partial(_show_and_keep, self.surface, show), False
+        if is_new and self._is_opengl and gate.is_replay and self.surface:
+            self._end_opengl_replay_frame(self.surface.get_size(), partial(show, []))
+            return
         if is_new:
             self._end_frame(self.surface, show)
             return
         self._services.clock.waiting(self._show, self.surface, show)
+        if not self._is_opengl:
+            self._services.shown()
         if self._services.has_host:
             self._services.explain(_PIECES)
 
@@ -138,11 +153,33 @@ class Frames:
         finally:
             self._picture = None
 
+    def _end_opengl_replay_frame(self, size: tuple[int, int], swap: Callable[[], object]) -> None:
+        """Nobody sees a replay's window, so the swap can wait until the picture has been read."""
+        self._end_tick_with(partial(screenshots.of_opengl, self._pygame, size))
+        swap()
+
+    def _end_tick_with(self, screenshot: Callable[[], Screenshot] | None) -> None:
+        self._screenshot = screenshot
+        try:
+            self._services.end_tick()
+        finally:
+            self._screenshot = None
+
     def _flip_window(self, flip: _Call, window: Any) -> None:
         if not self._lead.is_next(window):
             flip(window)
             return
-        self._end_frame(safely(self._surface_of, window), lambda _: flip(window))
+        surface = safely(self._surface_of, window)
+        if gate.is_replay and not surface and (size := self._opengl_size(window)):
+            self._end_opengl_replay_frame(size, partial(flip, window))
+        else:
+            self._end_frame(surface, lambda _: flip(window))
+
+    def _opengl_size(self, window: Any) -> Any:
+        try:
+            return window.opengl and window.size
+        except self._pygame.error:
+            return None
 
     def _surface_of(self, window: Any) -> Any:
         try:
@@ -191,7 +228,13 @@ class Frames:
             return
         self._services.clock.waiting(safely, self._render, renderer)
         self._services.clock.waiting(present, renderer)
-        self._services.end_tick()
+        window = screenshots.window_of(renderer)
+        self.native_handle = getattr(window, "handle", 0)
+        if window and gate.is_replay and self._pygame.display.get_driver() == "dummy":
+            # The software renderer draws on the window's surface.
+            self._end_tick_with(lambda: screenshots.of_surface(self._pygame, window.get_surface()))
+        else:
+            self._services.end_tick()
 
     def _render(self, renderer: Any) -> None:
         if renderer.target is None:

@@ -7,8 +7,9 @@ from contextlib import nullcontext
 from typing import TYPE_CHECKING, Any
 from weakref import WeakKeyDictionary, WeakSet
 
-from ..kit import Box, Engine, EngineServices, LeadWindow, box_of_points, gate, safely
+from ..kit import Box, Canvas, Engine, EngineServices, LeadWindow, Screenshot, box_of_points, gate, safely
 from .painter import Painter
+from .screenshots import canvas_of, screenshot_of
 from .windows import Windows, open_windows
 
 if TYPE_CHECKING:
@@ -28,6 +29,7 @@ class Pyglet(Engine):
         self._windows: Windows | None = None  # a replay's are hidden, and have no user
         self._sources: Sources | None = None
         self._picture: bytes | None = None
+        self._drawn = 0  # the id of the window that has ended the last tick
         self._painters: WeakKeyDictionary[Any, Painter] = WeakKeyDictionary()  # by GL context
         self._players: WeakSet[Any] = WeakSet()
         services.after_import(
@@ -43,7 +45,7 @@ class Pyglet(Engine):
         if window.context and self._lead.is_next(window):
             picture = safely(self._sources.pictures.before_swap, window) if self._sources else None
             self._services.clock.waiting(self._show, flip, window)
-            self._picture = picture
+            self._picture, self._drawn = picture, id(window)
             try:
                 self._services.end_tick()
             finally:
@@ -78,6 +80,15 @@ class Pyglet(Engine):
 
     def picture(self, part: int, parts: int) -> bytes | None:
         return self._picture
+
+    def screenshot(self) -> Screenshot | None:
+        return screenshot_of(window) if gate.is_replay and (window := self._lead_window()) else None
+
+    def canvas(self) -> Canvas | None:
+        return canvas_of(window) if (window := self._lead_window()) else None
+
+    def _lead_window(self) -> Any:
+        return next((window for window in open_windows() if id(window) == self._drawn), None)
 
     def prepare_stops(self) -> None:
         self._windows = None if gate.is_replay else Windows(self._services)

@@ -16,7 +16,7 @@ def terminal(tmp_path):
 def test_the_graph_and_displays_are_live(terminal):
     terminal.command("display count % 7")
     terminal.wait_for_match(r"count % 7 = \d +[▁-█]{8}")
-    terminal.show("Graph")
+    terminal.show("Timeline")
     terminal.wait_for_match(r"\d+ fps  median [\d.]+  p99 [\d.]+  worst [\d.]+ ms")
     terminal.wait_for_match("┤[▁-█]{20}")
     terminal.press("-")

@@ -53,7 +53,7 @@ class Pictures:
                 return None
             self._renderers.append(renderer)
             gate.tape.note(_NOTE, renderer)
-        pixels: bytes = gate.unrecorded(_read, window, part, parts)
+        pixels: bytes = gate.unrecorded(read_band, window, part, parts)
         if not gate.is_replay:
             self._rests_until = began + (true_time() - began) / _SHARE_OF_TIME
         return pixels
@@ -72,7 +72,7 @@ def _renderer(window: Any) -> str:
     return f"{window._context.get_info().get_renderer()} with {window._config.samples or 1}x sampling"
 
 
-def _read(window: Any, part: int, parts: int) -> bytes:
+def read_band(window: Any, part: int, parts: int) -> bytes:
     gl, (width, height) = sys.modules["pyglet.gl"], window.get_framebuffer_size()
     bottom = height * part // parts
     rows = height * (part + 1) // parts - bottom
