@@ -32,6 +32,11 @@ def main() -> None:
     as_module = arguments[:1] == ["-m"]
     if len(arguments) <= as_module or arguments[as_module].startswith("-"):
         _fail(_USAGE, 2)
+    if flags.retry_file:
+        with private_imports():
+            from .features.replay.todays_code import enter_project
+
+            arguments[as_module] = enter_project(flags.retry_file, arguments[as_module], as_module=as_module)
     target = arguments[as_module]
     sys.argv[:] = ["-m" if as_module else target, *arguments[as_module + 1 :]]
     replay = _surroundings_of_replay(flags) if flags.replay_file else None

@@ -48,9 +48,11 @@ def _start_recording(
     run, why_not = None, ""
     try:
         if flags.wants_recording:
-            run = _record(flags, project, arguments)
+            run = _record(flags, project, arguments, agent)
     except LocalError as error:
         why_not = str(error)
+        if flags.retry_file:  # it would run on as a live game
+            sys.exit(f"hitstop: a retry has to be recorded, and {why_not}")
         if flags.record_file is not None:
             say(f"this run is not recorded: {why_not}")
     if agent:
@@ -63,15 +65,34 @@ def _start_recording(
         run.ended_early.add(partial(_say_end, run, agent))
 
 
-def _record(flags: Flags, project: Project, arguments: list[str] | None) -> RecordedRun:
+def _record(flags: Flags, project: Project, arguments: list[str] | None, agent: Agent | None) -> RecordedRun:
     if getattr(sys, "frozen", False):
         raise LocalError("a frozen game cannot be started again for a replay")
     if arguments is None:
         raise LocalError(_TOO_LATE)
     if problem := flags.problem():
         raise LocalError(problem)
-    run = RecordedRun(flags.record_file, project, arguments)
+    if flags.retry_file and flags.retry_tick and agent:
+        run = _retry(_open(flags.retry_file), flags, project, arguments, agent)
+    else:
+        run = RecordedRun(flags.record_file, project, arguments)
     run.start()
+    return run
+
+
+def _retry(
+    recording: "Recording", flags: Flags, project: Project, arguments: list[str], agent: Agent
+) -> RecordedRun:
+    from .features.replay.retried_run import RetriedRun
+
+    def stop_here() -> None:
+        agent.control.passes_over = None
+        agent.pacing.run_until(ticks.count)
+
+    run = RetriedRun(recording, flags, project, arguments)
+    agent.control.passes_over = lambda stop: True
+    main_ended.add(run.on_main_end)
+    run.arrived.add(stop_here)
     return run
 
 

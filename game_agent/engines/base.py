@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from ..world.retry import Retry
 from .services import EngineServices
 from .views import View
 
@@ -82,6 +83,9 @@ class Engine:
 
     def declare_sources(self) -> None:
         """Tell the `gate` of all that a game can read from the engine. After `prepare_stops`, if at all."""
+
+    def prepare_retry(self, retry: Retry) -> None:
+        """After `declare_sources`, in a run that catches up: name the sources that a replay's way would spoil."""
 
     def picture(self, part: int, parts: int) -> bytes | None:
         """At a tick's end: that share of the picture's rows, without the overlay. None is not compared."""

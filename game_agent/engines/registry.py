@@ -98,6 +98,8 @@ class Engines:
         if tape := gate.tape:
             try:
                 engine.declare_sources()
+                if gate.retry and gate.is_catching_up:
+                    engine.prepare_retry(gate.retry)
             except Exception as error:
                 tape.give_up(f"{type(engine).__name__} cannot declare its sources\n{traceback_text(error)}")
 

@@ -10,6 +10,8 @@ _OF_ONE_PROCESS = (
     "+replayfile",
     "+replayfolder",
     "+replaymode",
+    "+retryfile",
+    "+retrytick",
 )  # a child gets none
 
 
@@ -26,6 +28,7 @@ class Flags:
         self.replay_file = values.get("+replayfile")
         self.replay_folder = values.get("+replayfolder", "")
         self.is_test = values.get("+replaymode") == "test"  # the recording's input is fed to today's code
+        self.retry_file = values.get("+retryfile")  # a live run catches up on it, in the replay's folder
         is_live = not self.replay_file and values.get("+debuggerrecord") != "off"
         self.wants_recording = is_live and (self.wants_host or "+recordfile" in values)
         self.wants_agent = self.wants_host or self.wants_recording or bool(self.replay_file)
@@ -36,6 +39,10 @@ class Flags:
     @property
     def port(self) -> int:
         return int(self.values.get("+debuggerport", 8000))
+
+    @property
+    def retry_tick(self) -> int:
+        return int(self.values.get("+retrytick", 0))
 
     def with_address(self, hostname: str | None, port: int | None) -> "Flags":
         given = {"+debuggerhostname": hostname, "+debuggerport": port}
@@ -66,7 +73,7 @@ def take_flags(argv: list[str]) -> Flags:
             values[name] = argv.pop(position) if has_value else ""
         else:
             position += 1
-    for name in ("+breakpointsfile", "+recordfile", "+replayfile", "+replayfolder"):
+    for name in ("+breakpointsfile", "+recordfile", "+replayfile", "+replayfolder", "+retryfile"):
         if values.get(name):  # the game may change folder
             values[name] = os.path.abspath(values[name])
     return Flags(values)

@@ -121,6 +121,9 @@ class GameClock:
 
         return read
 
+    def true_reading(self, name: str) -> Any:
+        return self._pythons[name].true()
+
     def lags(self) -> dict[str, float]:
         """How far behind Python's clocks are, for `fall_behind` in a child."""
         clocks = self._pythons if self.is_behind else {}

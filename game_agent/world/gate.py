@@ -20,6 +20,7 @@ from ..runtime.hooks import Hook
 from ..runtime.patcher import Patcher
 from ..runtime.threads import hide_our_frames, in_agent
 from .callers import Caller, Callers
+from .retry import Retry
 from .source import NOTHING, Call, Nature, Source
 from .tape import Lane, Tape
 
@@ -30,6 +31,7 @@ _NAP_SECONDS, _NAPS = 0.1, 20  # many, so that one stall of a busy machine does 
 class Gate:
     def __init__(self) -> None:
         self.tape: Tape | None = None
+        self.retry: Retry | None = None  # in a run that began as one
         self.patcher = Patcher()  # undone when the recording ends
         self.lanes: dict[int, Lane] = {}  # by thread. One that native code or a door has started has none.
         self.idents: set[int] = set()  # of every thread that has had a lane. A replay's are others.
@@ -48,6 +50,15 @@ class Gate:
     @property
     def is_replay(self) -> bool:
         return bool(self.tape and self.tape.is_replay)
+
+    @property
+    def is_catching_up(self) -> bool:
+        return bool(self.retry and self.retry.is_catching_up)
+
+    @property
+    def is_fed(self) -> bool:
+        """Today's code gets a recording's input, in a test or a retry."""
+        return bool(self.tape and self.tape.is_test) or self.is_catching_up
 
     @property
     def is_quiet(self) -> bool:
@@ -165,7 +176,8 @@ class Gate:
     def _caller(self, tape: Tape, lane: Lane, frame: FrameType | None) -> Caller | str | None:
         """None is an onlooker: code of the game's or the user's, which a replay runs at other times."""
         if _is_aside(lane):
-            return _AGENT if not tape.is_replay or self.callers.behind(frame) is _AGENT else None
+            is_live = not (tape.is_replay or self.is_catching_up)
+            return _AGENT if is_live or self.callers.behind(frame) is _AGENT else None
         caller = self.callers.behind(frame)
         if self.in_condition and frame and caller is not _AGENT and self.in_condition(frame):
             return None
@@ -184,6 +196,8 @@ class Gate:
         lane.is_inside = True
         try:
             if caller is None:
+                if self.retry and self.retry.is_catching_up:
+                    return self.retry.look(source, call, args, kwargs)
                 return tape.look(source, call, args, kwargs) if tape.is_replay else call(*args, **kwargs)
             key = NOTHING
             if source.key:
@@ -202,6 +216,8 @@ class Gate:
                 if key is NOTHING:
                     return tape.recorded(lane, source, call, args, kwargs)
                 return tape.fact(lane, source, key, call, args, kwargs)
+            if self.retry:
+                call = self.retry.instead(lane, source, key, call)
             if source.leads:
                 if not (self._take_lead(False) or self._wait_for_lead(tape)):
                     return call(*args, **kwargs)

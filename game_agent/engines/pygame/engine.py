@@ -4,7 +4,7 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
-from ..kit import Engine, EngineServices, box_of_rect, gate, native_function
+from ..kit import Engine, EngineServices, Retry, box_of_rect, gate, native_function
 from .files import declare_files
 from .frames import Frames
 from .timing import Timing
@@ -47,7 +47,13 @@ class Pygame(Engine):
         from .sources.wiring import declare_all
 
         declare_files()
-        self._surfaces = declare_all(self._pygame, self._frames)
+        self._parts = declare_all(self._pygame, self._frames)
+        self._surfaces = self._parts.surfaces
+
+    def prepare_retry(self, retry: Retry) -> None:
+        from .sources.retry import prepare_retry
+
+        prepare_retry(retry, self._pygame, self._frames, self._timing, self._parts)
 
     def picture(self, part: int, parts: int) -> bytes | None:
         return self._frames.picture(part, parts)
@@ -87,7 +93,12 @@ class Pygame(Engine):
         display = self._pygame.display
         if not hasattr(display, "message_box"):  # only pygame-ce has one
             return False
-        if gate.is_replay or not display.get_init() or display.get_driver() in ("dummy", "offscreen"):
+        if (
+            gate.is_replay
+            or gate.is_catching_up
+            or not display.get_init()
+            or display.get_driver() in ("dummy", "offscreen")
+        ):
             return False
         display.message_box(title, text, "error")
         return True

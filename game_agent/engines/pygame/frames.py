@@ -20,7 +20,7 @@ class Frames:
         self.get_events, self.pump = pygame.event.get, pygame.event.pump  # which count as no turn of the loop
         self.may_lose_pixels = False  # a recording has seen a resize since the last whole frame
         self.reaches_sdl = True  # not where a replay has its own pixels, which SDL's would replace
-        self._pygame, self._services = pygame, services
+        self._pygame, self._services, self._plain_flip = pygame, services, pygame.display.flip
         self._lead = LeadWindow()
         self._images: dict[OverlayPatch, Any] = {}
         self._covered: list[Any] = []  # in the last frame
@@ -81,6 +81,13 @@ class Frames:
             return surface if surface and surface.get_width() else None
         except self._pygame.error:  # its window has gone
             return None
+
+    def show_whole(self) -> None:
+        """For a retry, whose own frames do not reach SDL. It ends no tick."""
+        if self.surface and self._is_opengl:
+            self._plain_flip()
+        elif self.surface:
+            _show_and_keep(self.surface, lambda _: self._plain_flip(), [])
 
     def turn(self) -> None:
         """For a replay, which makes none of the calls that mark one."""

@@ -46,6 +46,14 @@ class Timing:
         for name in ("wait", "delay"):
             frames.around[f"time.{name}"] = partial(services.clock.waiting, self._wait)
 
+    def go_on_from(self, ticks: int, steps: list[tuple[Any, int]]) -> None:
+        """At a retry's arrival. `ticks` is for `get_ticks`, and each `Clock` comes with its last step."""
+        self._ticks.reset(self._ticks.true() - ticks)
+        for clock, step in steps:
+            clock.tick()
+            now, fps = self._now(), 1000 / max(step, 1)
+            self._paces[id(clock)] = _Pace(clock, now, now, fps, step)
+
     def _wait(self, wait: _Call, milliseconds: int, /) -> Any:
         if type(milliseconds) is not int or milliseconds <= 0:
             return wait(milliseconds)
@@ -129,6 +137,13 @@ class Timers:
                 self._timers[kind] = _Timer(event, period, self._now() + period, loops or float("inf"))
             if self._clock.is_frozen:
                 self.freeze()
+
+    def take_over(self, event: Any, period: float, passed: float, left: float) -> None:
+        """Starts one in the middle of its period."""
+        with self._lock:
+            due = self._now() + max(period - passed, 0)
+            self._timers[getattr(event, "type", event)] = _Timer(event, period, due, left, is_ours=True)
+            self.thaw()
 
     def clear(self) -> None:
         with self._lock:

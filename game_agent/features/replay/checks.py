@@ -33,7 +33,7 @@ _MOST_NAMED = 3
 _processor_time = time.thread_time if sys.platform != "win32" else true_time  # there it is too coarse
 
 
-class _Check(NamedTuple):
+class Check(NamedTuple):
     turn: int
     values: int  # how many to read
     parts: int  # of the picture, of which `turn` picks one
@@ -89,11 +89,11 @@ class Checks:
         self._first_seconds -= took if took < _CHEAP_SECONDS else took * _SURCHARGE
         if self._first_seconds < 0 and not self._checks_all:
             self._due = true_time() + max(took / _SHARE_OF_TIME, _SECONDS_BETWEEN)
-        return list(_Check(turn, values, parts, picture, variables, digests.take_new_fields()))
+        return list(Check(turn, values, parts, picture, variables, digests.take_new_fields()))
 
     def compare(self, recorded: Any, is_comparable: bool) -> str:
         """What differs, if anything."""
-        check = _Check(*recorded)
+        check = Check(*recorded)
         self._digests.use_fields(check.new_fields)
         if not is_comparable:
             return ""
@@ -103,7 +103,7 @@ class Checks:
             what += f" (the last good check was at tick {self._last_good})"
         return what
 
-    def _difference(self, check: _Check) -> str:
+    def _difference(self, check: Check) -> str:
         variables = self._variables(check.turn, check.values)
         if len(now := _packed(variables)) != len(check.variables):
             return "the game has other variables than the recorded run had"

@@ -21,6 +21,7 @@ _plain_sleep = time.sleep
 class FeedClock:
     def __init__(self) -> None:
         self.tick = 0
+        self.is_closed = False  # a retry has arrived, so nothing waits for a tick any more
         self._main = get_ident()
         self._changed = Condition()
         self._waiting: dict[int, float] = {}  # the tick that each thread waits for
@@ -45,9 +46,13 @@ class FeedClock:
         with self._changed:
             self._release(lambda awaited: True)
 
+    def close(self) -> None:
+        self.is_closed = True
+        self.release_all()
+
     def wait_for(self, tick: float = math.inf) -> None:
         with self._changed:
-            if tick > self.tick:
+            if tick > self.tick and not self.is_closed:
                 self._waiting[ident := get_ident()] = tick
                 self._changed.wait_for(lambda: ident not in self._waiting)
 

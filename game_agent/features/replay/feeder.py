@@ -1,7 +1,8 @@
 """Feeds a recording's input to today's code by tick, since edited code reads in another order."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from copy import deepcopy
 from itertools import takewhile
 from threading import get_ident
@@ -21,6 +22,8 @@ from .run import EXIT, TICK
 from .supply import Item, Line, Supply
 
 WAITS_FOR_MORE = "the game waits for more input than was recorded"
+_SPINS = "the game hangs: it goes round in a loop that ends no tick"
+_CLOCKS = ("time.", "datetime.", "pygame.time.", "pygame.Clock.", "ClockObject.", "TrueClock.")  # by name
 _WAS_CUT = "the recorded game crashed or was killed, so its last input may be missing"
 _TICKS_PAST_A_CUT = 60  # the crash lies in those that were lost
 _MOST_IN_VAIN = 50_000  # readings in one tick that get nothing new. Then the thread is taken to be waiting.
@@ -41,6 +44,8 @@ class Feeder(Playing):
         self._on_failure, self._on_end = on_failure, on_end
         self._lock = forks.new_lock()
         self._in_vain: dict[int, int] = {}  # by thread
+        self._spun_ticks = 0  # recorded ones that have passed while the game went round in one of its own
+        self._reads_input = False  # in that loop, and not just clocks
         self._doors: dict[int, list[str]] = {}  # that each thread's callbacks are under way in
         self._facts: dict[object, Item] = {}
         asked = [tick for tick in self.notes(ASKED_NOTE) if type(tick) is int]
@@ -50,11 +55,17 @@ class Feeder(Playing):
     def is_over(self) -> bool:
         return self.clock.tick >= self._supply.ticks
 
+    @property
+    def recorded_check(self) -> Any:
+        """That of the tick under way, if it had one."""
+        return self._supply.checks.get(self.clock.tick)
+
     def give_up(self, why: str) -> NoReturn:
         self._on_failure(why)
 
     def recorded(self, lane: Lane, source: Source, call: Call, args: Any, kwargs: Any) -> Any:
         if source.name == TICK:
+            self._spun_ticks = 0
             self._end_tick(lane, "")
         if source.name in (TICK, EXIT):
             return None
@@ -68,7 +79,9 @@ class Feeder(Playing):
         if source.spare and get_ident() != self.clock.leader:
             self._wait_as_recorded(lane, line)
         if not (item := self._next(source, line, args, kwargs)):
-            self._read_in_vain(lane, may_block=bool(source.spare))
+            self._read_in_vain(
+                lane, may_block=bool(source.spare), is_input=not source.name.startswith(_CLOCKS)
+            )
             return self.give_spare(source, call, args, kwargs)
         has_called_back = source.spare and self._call_back_before(item, lane)
         if item.failed and (has_called_back or blames_other_arguments(item.data, args, kwargs)):
@@ -88,6 +101,15 @@ class Feeder(Playing):
         if not item:
             return self.give_spare(source, call, args, kwargs)
         return self.give(source, item.failed, item.data, call, args, kwargs)
+
+    def next_fact(self, source: Source, key: object) -> Item | None:
+        """Each comes once."""
+        with self._lock:
+            line = self._supply.facts.get((source.name, key))
+            while line and line[0].tick <= self.clock.tick:
+                if (item := line.popleft()).tick == self.clock.tick:
+                    return item
+            return None
 
     def look(self, source: Source, call: Call, args: Any, kwargs: Any) -> Any:
         if source.key and (item := self._facts.get((source.name, source.key(*args, **kwargs)))):
@@ -136,25 +158,36 @@ class Feeder(Playing):
     def _wait_as_recorded(self, lane: Lane, line: Line) -> None:
         """So that a thread which sleeps, or waits for the network, keeps its pace."""
         if line:
-            self.clock.wait_for(line[0].tick)
-        elif (
-            self._supply.last_ticks.get(lane.number, math.inf) <= self.clock.tick
-        ):  # it outlived the recording
-            self.clock.wait_for(math.inf)
+            self._wait_for_tick(line[0].tick)
+        elif self._supply.last_ticks.get(lane.number, math.inf) <= self.clock.tick:
+            self._wait_for_tick(math.inf)  # it outlived the recording
 
-    def _read_in_vain(self, lane: Lane | None, *, may_block: bool = True) -> None:
+    def _wait_for_tick(self, tick: float) -> None:
+        self.clock.wait_for(tick)
+
+    def _read_in_vain(self, lane: Lane | None, *, may_block: bool = True, is_input: bool = True) -> None:
         ident = get_ident()
+        self._reads_input |= is_input and ident == self.clock.leader
         count = self._in_vain[ident] = self._in_vain.get(ident, 0) + 1
         if count > (_MOST_WHILE_WAITING if may_block and ident != self.clock.leader else _MOST_IN_VAIN):
+            if ident == self.clock.leader:
+                self._note_spin()
             self._go_to_next_tick(lane)
             if ident == self.clock.leader:
                 self._in_vain[ident] = _MOST_IN_VAIN - _MOST_WHILE_WAITING
+
+    def _note_spin(self) -> None:
+        """A game rightly waits only where the recorded one ended no more ticks, and for more than the time."""
+        if not self.is_over:
+            self._spun_ticks += 1
+        elif self._spun_ticks or not (self._reads_input or len(gate.lanes) > 1):
+            self._on_failure(_SPINS)
 
     def _go_to_next_tick(self, lane: Lane | None) -> None:
         if lane and get_ident() == self.clock.leader:
             self._end_tick(lane, WAITS_FOR_MORE)
         else:
-            self.clock.wait_for(self.clock.tick + 1)
+            self._wait_for_tick(self.clock.tick + 1)
 
     def _end_tick(self, lane: Lane, message_if_last: str) -> None:
         tick = self.clock.tick
@@ -170,6 +203,7 @@ class Feeder(Playing):
                 self._on_end(message_if_last or _WAS_CUT)
         self.is_behind.clear()
         self._in_vain.clear()
+        self._reads_input = False
         self.clock.advance(tick + 1)
         if self.is_over and tick + 1 in self._supply.threads_ran_in:  # no later tick could see their results
             self._let_threads_catch_up()
@@ -189,11 +223,16 @@ class Feeder(Playing):
 
     def _call_back(self, item: Item, lane: Lane, door: str) -> None:
         if callback := gate.callbacks.get(item.name):  # today's code may not take it any more
-            (doors := self._doors.setdefault(lane.number, [])).append(door)
-            self.given += 1
-            lane.is_inside = False
-            try:
+            with self._calling_back(lane, door):
+                lane.is_inside = False
                 as_game(callback, item.data)
-            finally:
-                lane.is_inside = True
-                doors.pop()
+
+    @contextmanager
+    def _calling_back(self, lane: Lane, door: str) -> Iterator[None]:
+        (doors := self._doors.setdefault(lane.number, [])).append(door)
+        self.given += 1
+        try:
+            yield
+        finally:
+            lane.is_inside = True
+            doors.pop()

@@ -9,6 +9,7 @@ from typing import Any
 from urllib.parse import unquote
 
 from ...runtime.faults import as_game
+from ...runtime.patcher import Patcher
 from ...runtime.threads import InAgent, hide_our_frames
 from ...world.gate import gate
 from ...world.source import Call
@@ -44,7 +45,7 @@ class FileChanges:
         changes: dict[str, Call] = {event: partial(self._on_change, event) for event in _CHANGES}
         return changes | {"open": self._on_open, "sqlite3.connect": self._on_database}
 
-    def watch_openers(self) -> None:
+    def watch_openers(self, patcher: Patcher) -> None:
         """Python announces a file by the name that it is given, though its opener may open another."""
         plain, with_opener = FileIO.__init__, self._with_opener
 
@@ -59,7 +60,7 @@ class FileChanges:
             finally:
                 with_opener.discard(get_ident())
 
-        gate.patcher.stand_in(FileIO, "__init__", make)
+        patcher.stand_in(FileIO, "__init__", make)
 
     def _on_open(self, path: object, mode: object, flags: int) -> None:
         if get_ident() in self._with_opener:

@@ -7,6 +7,7 @@ from threading import get_ident
 from types import FrameType
 
 from ...runtime import audit, faults
+from ...runtime.patcher import Patcher
 from ...runtime.threads import agent_threads, in_agent, is_agent_frame
 from ...world import gate as gate_module
 from ...world.gate import gate
@@ -33,20 +34,20 @@ _IMPORTER, _CACHING = "importlib._bootstrap_external", ("set_data", "_write_atom
 _GO_BETWEENS = (str(gate_module.__package__), str(__package__), faults.__name__, audit.__name__)
 
 
-def install_guard() -> None:
+def install_guard(patcher: Patcher) -> None:
     """Before any source is declared."""
     for effect, events in _EFFECTS.items():
         for event in events.split():
-            _listen(event, partial(on_effect, f"{effect} ({event})"))
+            _listen(patcher, event, partial(on_effect, f"{effect} ({event})"))
     writes = FileChanges(on_effect)
     for event, listener in writes.listeners().items():
-        _listen(event, listener)
-    writes.watch_openers()
+        _listen(patcher, event, listener)
+    writes.watch_openers(patcher)
 
 
-def _listen(event: str, listener: Call) -> None:
+def _listen(patcher: Patcher, event: str, listener: Call) -> None:
     audit.listen(event, listener)  # not through the patcher, which would keep its error from the game
-    gate.patcher.on_undo(partial(audit.forget, event, listener))
+    patcher.on_undo(partial(audit.forget, event, listener))
 
 
 def on_effect(effect: str, *arguments: object) -> None:

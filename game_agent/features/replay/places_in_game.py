@@ -1,5 +1,7 @@
 """Where the game is, for a message."""
 
+import traceback
+from collections.abc import Iterable
 from types import FrameType
 
 from ...runtime.game_modules import GameModules
@@ -7,10 +9,16 @@ from ...runtime.project import Project
 from ...runtime.threads import stack_of
 
 
-def place_in_game(project: Project, game_modules: GameModules, top: FrameType | None) -> str:
-    """Such as ", at game.py:12"; empty if no line of the game's own is running."""
-    for frame in stack_of(top):
+def place_in_game(project: Project, game_modules: GameModules, top: FrameType | BaseException | None) -> str:
+    """Such as ", at game.py:12"; empty if no line of the game's own is running, or has raised that error."""
+    for frame, line in _places(top):
         is_in_a_file = "__file__" in frame.f_globals and not frame.f_code.co_filename.startswith("<")
         if is_in_a_file and game_modules.has_namespace(frame.f_globals):
-            return f", at {project.short_name(frame.f_code.co_filename)}:{frame.f_lineno}"
+            return f", at {project.short_name(frame.f_code.co_filename)}:{line}"
     return ""
+
+
+def _places(top: FrameType | BaseException | None) -> Iterable[tuple[FrameType, int]]:
+    if isinstance(top, BaseException):
+        return reversed(list(traceback.walk_tb(top.__traceback__)))
+    return [(frame, frame.f_lineno) for frame in stack_of(top)]

@@ -18,7 +18,10 @@ _SECONDS = 0.25
 
 
 def report_progress(
-    folder: str, project: Project, position: Callable[[], tuple[int, bool]]
+    folder: str,
+    project: Project,
+    position: Callable[[], tuple[int, bool]],
+    is_wanted: Callable[[], bool] = lambda: True,
 ) -> Callable[[], None]:
     """`position` gives the count of readings played, and whether none is left. The result reports at once."""
     game_modules, main, lock = GameModules(project), get_ident(), forks.new_lock()
@@ -30,7 +33,7 @@ def report_progress(
             write_progress(file, Progress(ticks.count, *position(), place))
 
     def report_often() -> None:
-        while True:
+        while is_wanted():
             sleep(_SECONDS)
             report()
 

@@ -16,6 +16,7 @@ from ...runtime.project import Project
 from ...runtime.settings import settings
 from ...world.gate import gate
 from ...world.ticks import ticks
+from .pace import Pace
 from .recorder import Recorder
 from .run import Run
 from .tape_file import TapeFile
@@ -36,6 +37,7 @@ class RecordedRun(Run):
             raise LocalError(f"cannot write {self.file.path}: {error.strerror}") from error
         super().__init__(self.recorder, GameModules(project))
         self.recorder.gave_up.add(self._on_giving_up)
+        self.recorder.flushing.add(Pace(self.recorder).sample)
         settings.load(project.root)
         self._use_limit()
         gate.patcher.listen(settings.changed, self._use_limit)

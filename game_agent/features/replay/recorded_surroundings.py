@@ -20,16 +20,16 @@ _SECONDS_IN_A_FLUSH = 0.2  # the entries wait for this work
 
 
 class RecordedSurroundings:
-    def __init__(self, recorder: Recorder, project: Project) -> None:
+    def __init__(self, recorder: Recorder, project: Project, disk: type[LiveDisk] = LiveDisk) -> None:
         self._recorder, self._project = recorder, project
         self._secrets = Secrets()
-        self._disk = LiveDisk(self._secrets, recorder, project.root, self._is_librarys)
-        self._code = CodeRecorder(recorder, self._disk, self._is_games)
+        self.disk = disk(self._secrets, recorder, project.root, self._is_librarys)
+        self._code = CodeRecorder(recorder, self.disk, self._is_games)
         self._libraries = Libraries()
         self._game_folders: set[str] = set()
 
     def declare(self) -> None:
-        doors.declare(self._disk)
+        doors.declare(self.disk)
         databases.declare()
         Environment(self._secrets).declare()
         declare_package_data()
@@ -42,7 +42,7 @@ class RecordedSurroundings:
     def _is_games(self, path: str) -> bool:
         folder = path.rpartition(os.sep)[0]
         if folder not in self._game_folders:
-            full = self._disk.path_of(path)
+            full = self.disk.path_of(path)
             if self._project.provenance_of(path, full) is not Provenance.GAME:
                 return False
             if full == path and not self._project.installed_at.endswith(".py"):  # which lies among libraries
@@ -58,7 +58,7 @@ class RecordedSurroundings:
         for _ in self._steps():
             if not is_last and true_time() > end:
                 break
-        for part in (self._code, self._disk, self._disk.assets):
+        for part in (self._code, self.disk, self.disk.assets):
             part.flush()
 
     def _steps(self) -> Iterator[None]:
@@ -68,5 +68,5 @@ class RecordedSurroundings:
             if version := self._libraries.version_of(name := self._code.imported.popleft()):
                 self._recorder.note(LIBRARY_NOTE, [name, version])
             yield
-        while self._disk.assets.work():
+        while self.disk.assets.work():
             yield

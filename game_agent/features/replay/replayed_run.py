@@ -1,20 +1,19 @@
 """The life of a replay: it ends where the recording does, or where it departs from it."""
 
 import os
-import sys
 from collections.abc import Callable
-from contextlib import suppress
 from threading import get_ident
 from typing import NoReturn
 
-from ....recording.outcome import Outcome, write_outcome
+from ....recording.outcome import Outcome
 from ....recording.reader import Recording
 from ...runtime.game_modules import GameModules
 from ...runtime.hooks import Hook
 from ...runtime.project import Project
-from ...runtime.threads import InAgent, game_frames
+from ...runtime.threads import game_frames
 from ...world.gate import gate
 from ...world.ticks import ticks
+from .ending import leave_word
 from .places_in_game import place_in_game
 from .player import Player
 from .replayed_surroundings import ReplayedSurroundings
@@ -66,11 +65,7 @@ class ReplayedRun(Run):
     def _end(self) -> NoReturn:
         outcome = self.outcome
         assert outcome
-        with InAgent():
-            write_outcome(self._folder, outcome)
-            for stream in (sys.stdout, sys.stderr):
-                with suppress(Exception):  # the game may have closed or replaced it
-                    stream.flush()
+        code = leave_word(self._folder, outcome)
         self.over(outcome)
         self.stop()
-        os._exit(0 if outcome.is_good else 1)  # Python's own shutdown would run the game's code, unrecorded
+        os._exit(code)

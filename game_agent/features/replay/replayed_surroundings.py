@@ -56,8 +56,7 @@ class ReplayedSurroundings:
         recorded = os.path.join(self._header.cwd, target)
         if self._code:
             return recorded
-        places = Move(self._header, self._working_folder, self._header.root).candidates(recorded)
-        return next(filter(os.path.exists, places[1:]), recorded)
+        return Move(self._header, self._working_folder, self._header.root).todays(recorded)
 
     def cwd(self) -> str:
         return self._header.cwd if self._code else self._working_folder

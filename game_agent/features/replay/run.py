@@ -44,7 +44,7 @@ class Run:
         if self._tape.is_replay:
             from .guard import install_guard
 
-            install_guard()
+            install_guard(patcher)
         addresses, code = Addresses(self._game_modules), GameCode(self._game_modules)
         code.loading.add(addresses.on_loading)
         code.loading.add(Bulk.on_loading)

@@ -5,6 +5,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable
+from types import FrameType
 from typing import NoReturn
 
 from ...world.clocks import true_time
@@ -17,13 +18,17 @@ _LOOK_SECONDS = 0.05
 _IDLE_SHARE = 0.1  # of one core
 
 
-def watch(feeder: Feeder, on_failure: Callable[[str], NoReturn], on_end: Callable[[str], NoReturn]) -> None:
+def watch(
+    feeder: Feeder, on_hang: Callable[[str, FrameType | None], NoReturn], on_end: Callable[[str], NoReturn]
+) -> None:
     """On a thread of the agent's."""
     clock, progress, place = feeder.clock, None, None
     moved_at = idle_since = true_time()
     worked = time.process_time()
     while True:
         time.sleep(_LOOK_SECONDS)
+        if clock.is_closed:
+            return
         now = true_time()
         if progress != (progress := (clock.tick, feeder.given)):
             moved_at = now
@@ -41,7 +46,8 @@ def watch(feeder: Feeder, on_failure: Callable[[str], NoReturn], on_end: Callabl
             ):
                 on_end(WAITS_FOR_MORE)
         if now - moved_at > MOST_SECONDS:
-            on_failure(f"the game hangs: it has ended no tick for {MOST_SECONDS:g} s")
+            frame = sys._current_frames().get(clock.leader)
+            on_hang(f"the game hangs: it has ended no tick for {MOST_SECONDS:g} s", frame)
 
 
 def _place_of(thread: int) -> object:

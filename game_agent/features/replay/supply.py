@@ -31,6 +31,7 @@ class Supply:
         self.ticks = 0
         self.calls: dict[int, Line] = defaultdict(deque)  # into the game, by thread
         self.facts: dict[object, Line] = defaultdict(deque)  # by source and key
+        self.checks: dict[int, Any] = {}  # by the ticks that had ended before
         self.threads_ran_in: set[int] = set()  # ticks
         self.last_ticks: dict[int, int] = {}  # in which each thread that never ended last got something
         self._results: dict[str, list[Item]] = defaultdict(list)
@@ -72,6 +73,8 @@ class Supply:
         elif role is Role.CALL:
             self.calls[thread].append(Item(serial, self.ticks, thread, name, False, value[1]))
         elif name == TICK:
+            if value:
+                self.checks[self.ticks] = value
             self.ticks += 1
         elif role is not Role.ENTER:
             tick = 0 if name.endswith(_SEEDS) else self.ticks  # a generator gets its own whenever it is made

@@ -60,7 +60,9 @@ class _Sightings:
         if not (lane and is_games) or (gate.in_condition and gate.in_condition(sys._getframe())):
             if true in self._dying and not (lane and lane.is_inside):
                 return self._dying[true]
-            if gate.is_replay and not is_ours:  # it may go into a set of the game's, so it has to last
+            if (
+                gate.is_replay or gate.is_catching_up
+            ) and not is_ours:  # it may go into a set of the game's, so it has to last
                 self.pin(thing)
             return true
         self._dying.clear()
@@ -138,6 +140,7 @@ class Addresses:
         self._modules_read = 0
         self._spared: list[type] = []
         self._sparing = Patcher()
+        self._patcher = Patcher() if gate.retry else gate.patcher  # an older run's addresses have to last
         self._lookups: list[tuple[type, Sequence[tuple[type, str]]]] = []
 
     def declare(self) -> None:
@@ -152,10 +155,10 @@ class Addresses:
         gate_ = gate  # as a global it would be gone at shutdown
         # Each class that is made from now on takes this up, and no class of the game's shows a change.
         __hash__.__module__, __hash__.__qualname__ = "builtins", "object.__hash__"
-        gate.patcher.replace(object, "__hash__", lru_cache(0)(__hash__))  # to `inspect` that is no function
+        self._patcher.replace(object, "__hash__", lru_cache(0)(__hash__))  # to `inspect` that is no function
         for module, names in _OLDER_CLASSES.items():
             gate.patcher.after_import(module, partial(_follow_classes, names))
-        if gate.is_replay:
+        if gate.is_replay or gate.retry:
             self._hashes.pin(main_thread())
         else:
             gate.patcher.on_undo(self._hashes.forget_all)
@@ -189,7 +192,7 @@ class Addresses:
             return hash_of_method(method) ^ true_hash(owner) ^ sight(owner, function)
 
         for kind, own in ((FunctionType, of_function), (MethodType, of_method)):
-            gate.patcher.replace(kind, "__hash__", own)
+            self._patcher.replace(kind, "__hash__", own)
             hash_through_method(kind, has_own=True)
 
     def _spare(self, kind: type, lookups: Sequence[tuple[type, str]]) -> None:
@@ -209,7 +212,7 @@ class Addresses:
 
     def _end_sparing(self) -> None:
         self._has_sets = True
-        if gate.is_replay and self._spared:  # these may be in dicts already
+        if (gate.is_replay or gate.is_catching_up) and self._spared:  # these may be in dicts already
             spared = tuple(self._spared)
             for thing in gc.get_objects():
                 if issubclass(type(thing), spared):
@@ -218,7 +221,7 @@ class Addresses:
         self._speed_up_lookups()
 
     def _speed_up_lookups(self) -> None:
-        while self._lookups and not gate.is_replay:
+        while self._lookups and not (gate.is_replay or gate.retry):
             kind, methods = self._lookups.pop()
             around = KnownHashes(kind).around
             for owner, name in methods:
@@ -235,13 +238,13 @@ class Addresses:
             except TypeError as error:
                 hide_our_frames(error)
                 raise
-            if not gate_.tape or not (caller := getframe().f_back):
+            if not (gate_.tape or true in given) or not (caller := getframe().f_back):
                 return true
             if not is_games(caller.f_globals) or "ctypes" in caller.f_globals:  # there it may be a pointer
                 return true
             return given[true] if true in given else meet(args[0], true)
 
-        gate.patcher.stand_in(builtins, "id", id)
+        self._patcher.stand_in(builtins, "id", id)
 
 
 def _follow_classes(names: tuple[str, ...], module: Any) -> None:

@@ -3,6 +3,7 @@
 import _random
 import os
 from typing import Any
+from weakref import WeakValueDictionary
 
 from ...runtime.faults import as_game
 from ..gate import gate
@@ -12,7 +13,9 @@ from .machine import NAMES
 
 _SEED_BYTES = 32
 _MADE_UP_NODE = 1 << 40
-_plain_urandom = os.urandom
+_FRESH = "fresh chance"
+_plain_urandom, _plain_seed, _id = os.urandom, _random.Random.seed, id
+_by_chance: WeakValueDictionary[int, Any] = WeakValueDictionary()  # generators without a seed of the game's
 
 
 def declare() -> None:
@@ -23,9 +26,13 @@ def declare() -> None:
     def seed(plain: Call, generator: object, /, *given: Any) -> Any:
         """Without a seed, `random` would ask the system for one from C."""
         has_none = not given or (len(given) == 1 and given[0] is None)
+        _by_chance.pop(_id(generator), None)
+        if has_none and type(generator).__weakrefoffset__:
+            _by_chance[_id(generator)] = generator
         return plain(generator, *([as_game(new_seed)] if has_none else given))
 
     gate.patcher.wrap(_random.Random, "seed", seed)
+    gate.callbacks[_FRESH] = _stir
     after_library("uuid", _declare_uuid)
     after_library("numpy.random", _declare_numpy)
 
@@ -37,8 +44,19 @@ def seed_shared_generator() -> None:
     def use(random: Any) -> None:
         if isinstance(getattr(random, "_inst", None), _random.Random):  # or it is a file of the game's
             random.seed(seed)
+            _by_chance[_id(random._inst)] = random._inst
 
     gate.patcher.after_import("random", use)
+
+
+def freshen() -> None:
+    """At a retry's arrival, so that the game does not draw the recorded run's numbers again."""
+    gate.call_back(_FRESH, seed := _new_seed(), _stir, seed)
+
+
+def _stir(seed: int) -> None:
+    for generator in list(_by_chance.values()):
+        _plain_seed(generator, seed ^ _random.Random.getrandbits(generator, _SEED_BYTES * 8))
 
 
 def _new_seed() -> int:
@@ -70,5 +88,5 @@ def _declare_numpy(random: Any) -> None:
         name, key, *rest = random.get_state()
         return name, key.tolist(), *rest
 
-    if (recorded := noted("numpy.random", state)) and gate.is_replay:
+    if (recorded := noted("numpy.random", state, is_inherited=True)) and (gate.is_replay or gate.retry):
         random.set_state(recorded)

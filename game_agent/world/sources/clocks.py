@@ -42,7 +42,8 @@ spare_time = SpareTime()
 
 def declare() -> None:
     names = [name for each in _CLOCKS for name in (each, f"{each}_ns") if hasattr(time, name)]
-    at_start = noted("clocks", lambda: {it: getattr(time, it)() for it in names if "gettime" not in it}) or {}
+    plain = [name for name in names if "gettime" not in name]
+    at_start = noted("clocks", lambda: {it: getattr(time, it)() for it in plain}, is_inherited=True) or {}
     for name in names:
         clock = _Clock(name, at_start.get(name))
         gate.declare(time, name, Source(f"time.{name}", load=clock.load, spare=clock.spare))
@@ -86,7 +87,7 @@ class _Clock:
             value = self._units(spare_time.now())
         else:
             value = latest + self._units(spare_time.ahead_of((self._name, args), latest))
-        if gate.tape and gate.tape.is_test:
+        if gate.is_fed:
             value = self._highest[args] = max(value, self._highest.get(args, value))
         return value
 

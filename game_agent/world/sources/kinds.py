@@ -47,13 +47,17 @@ def declare_limit(owner: Any, name: str, why: str) -> None:
         gate.patcher.wrap(owner, name, call)
 
 
-def noted(name: str, read: Callable[[], Any]) -> Any:
-    """A fact of the whole run. None in a replay whose recording ends before it."""
+def noted(name: str, read: Callable[[], Any], *, is_inherited: bool = False) -> Any:
+    """A fact of the whole run. None in a replay whose recording ends before it.
+
+    A retry takes one that `is_inherited` from the recording that it catches up on.
+    """
     if not (tape := gate.tape):
         return None
     if tape.is_replay:
         return next(iter(tape.notes(name)), None)
-    tape.note(name, value := read())
+    older = gate.retry.feeder.notes(name) if is_inherited and gate.retry and gate.is_catching_up else []
+    tape.note(name, value := older[0] if older else read())
     return value
 
 
@@ -78,7 +82,7 @@ def pretend(result: Call = nothing) -> Call:
     """The `spare` of a harmless step in an effect. Edited code may send other data, and a test goes on."""
 
     def spare(last: object, call: Call, /, *args: Any, **kwargs: Any) -> Any:
-        if gate.tape and gate.tape.is_test and not gate.is_aside:
+        if gate.is_fed and not gate.is_aside:
             return result(*args, **kwargs)
         raise OSError(errno.EPERM, "a replay has no effect, so it sends nothing")
 

@@ -42,13 +42,16 @@ class FedQueue:
         self._keys.pump_begins()
         peeks = []
         for recorded, (data, resizes) in self._tape.take(_NAMES, until=f"pygame.event.{name}"):
-            self._surfaces.resize(resizes)
+            self._resize(resizes)
             if recorded.endswith(".peek"):
                 peeks.append(data)
             elif data:
                 for kind, details in data if recorded.endswith(".get") else [data]:
                     self._add(kind, details)
         return peeks
+
+    def _resize(self, resizes: list[Any]) -> None:
+        self._surfaces.resize(resizes)
 
     def _add(self, kind: int, details: Any) -> None:
         if type(details) is dict:

@@ -20,7 +20,7 @@ class Pads:
         joystick = self._joystick
         declare_getters(joystick, "joystick", "get_count", spare=_none_unless_recorded)
         declare_getters(
-            joystick, "joystick", "Joystick", about=arguments, save=_address, load=self._load_stick
+            joystick, "joystick", "Joystick", about=arguments, save=self._address, load=self._load_stick
         )
         declare_getters(
             joystick.JoystickType,
@@ -51,19 +51,29 @@ class Pads:
             gate.declare(kind, "__init__", source)
         else:
             make_new_patchable(kind)
-            declare_factory(kind, "__new__", Source("pygame.Controller", save=_address, load=load_made))
-        declare_factory(kind, "from_joystick", Source("pygame.Controller", save=_address, load=load_made))
+            declare_factory(kind, "__new__", Source("pygame.Controller", save=self._address, load=load_made))
+        declare_factory(
+            kind, "from_joystick", Source("pygame.Controller", save=self._address, load=load_made)
+        )
         getters = ("get_init", "attached", "get_axis", "get_button", "get_mapping")
         declare_getters(kind, "Controller", *getters, about=self._question)
         declare_getters(
-            kind, "Controller", "as_joystick", about=self._question, save=_address, load=self._load_stick
+            kind, "Controller", "as_joystick", about=self._question, save=self._address, load=self._load_stick
         )
         declare_commands(kind, "Controller", _COMMANDS | {"set_mapping": 0})
         for name in ("id", "name"):
             declare_property(kind, name, Source(f"pygame.Controller.{name}", about=self._question))
 
+    def open_in_retry(self, recorded: list[Any], call: Call, index: int) -> Any:
+        """The real one, if it is still plugged in."""
+        is_there = index < self._joystick.get_count()
+        return self._adopt(recorded[0], call(index)) if is_there else self._load_stick(recorded[0])
+
+    def _address(self, pad: Any, /, *args: Any, **kwargs: Any) -> int:
+        return self._addresses.get(id(pad), id(pad))
+
     def _question(self, pad: Any, /, *args: Any, **kwargs: Any) -> object:
-        return self._addresses.get(id(pad), id(pad)), arguments(*args, **kwargs)
+        return self._address(pad), arguments(*args, **kwargs)
 
     def _load_stick(self, address: int, /, *args: Any) -> Any:
         known = self._by_address.get(address)
@@ -78,10 +88,6 @@ class Pads:
     def _adopt(self, address: int, pad: Any) -> Any:
         self._by_address[address], self._addresses[id(pad)] = pad, address
         return pad
-
-
-def _address(pad: Any, /, *args: Any, **kwargs: Any) -> int:
-    return id(pad)
 
 
 def _none_unless_recorded(last: Any, call: Call) -> Any:

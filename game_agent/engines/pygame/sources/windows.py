@@ -32,6 +32,10 @@ class Windows:
     def find(self, address: int) -> Any:
         return self._by_address.get(address)
 
+    def open_in_retry(self, address: int, call: Call, window: Any, /, *args: Any, **kwargs: Any) -> None:
+        call(window, *args, **kwargs)
+        self._by_address[address] = window
+
     def _declare(self, kind: type) -> None:
         if kind in self._kinds:
             return

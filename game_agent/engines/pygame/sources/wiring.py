@@ -1,6 +1,6 @@
 """Makes the parts, and gives each what it needs."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 from ...kit import gate
 from ..frames import Frames
@@ -14,11 +14,19 @@ from .surfaces import Surfaces
 from .windows import Windows
 
 
-def declare_all(pygame: Any, frames: Frames) -> Surfaces:
+class Parts(NamedTuple):
+    surfaces: Surfaces
+    windows: Windows
+    keys: Keys
+    pads: Pads
+    events: Events
+
+
+def declare_all(pygame: Any, frames: Frames) -> Parts:
     surfaces, keys = Surfaces(pygame, frames), Keys(pygame)
-    windows = Windows(surfaces)
+    windows, pads = Windows(surfaces), Pads(pygame.joystick)
     events = Events(pygame, frames, surfaces, windows, keys)
-    for part in (surfaces, windows, keys, Pads(pygame.joystick)):
+    for part in (surfaces, windows, keys, pads):
         part.declare()
     if gate.tape and gate.tape.is_test:
         from .fed_queue import FedQueue
@@ -32,4 +40,4 @@ def declare_all(pygame: Any, frames: Frames) -> Surfaces:
     order_quits(pygame, pygame.display)
     gate.patcher.after_import("pygame.mixer", declare_sound)
     gate.patcher.catch_up_in(pygame)
-    return surfaces
+    return Parts(surfaces, windows, keys, pads, events)

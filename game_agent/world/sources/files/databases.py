@@ -59,14 +59,14 @@ def _opened(path: str, suffixes: tuple[str, ...]) -> str:
 
 def _is_games() -> bool:
     """In a replay, what the user opens is a copy too."""
-    return gate.is_outermost and (gate.is_replay or not gate.is_aside)
+    return gate.is_outermost and (gate.is_replay or gate.is_catching_up or not gate.is_aside)
 
 
 def _declare_dbm(module: Any) -> None:
     def open_database(plain: Call, name: Any, /, *args: Any) -> Any:
         if _is_games() and (path := Disk.current.path_of(name)):
             place = _opened(path, _DBM_FILES)
-            name = place if gate.is_replay else name
+            name = name if place == path else place
         return plain(name, *args)
 
     if type(getattr(module, "open", None)) is BuiltinFunctionType:  # or it is a file of the game's
@@ -113,9 +113,9 @@ class _Sqlite:
         name, respell = _file_in(os.fsdecode(given), bool(is_uri))
         if name and (path := Disk.current.path_of(name)):
             place = _opened(path, _SQLITE_FILES)
-            if gate.is_replay and args:
+            if place != path and args:
                 args[0] = respell(place)
-            elif gate.is_replay:
+            elif place != path:
                 kwargs["database"] = respell(place)
         opening = Source("sqlite3.connect", key=lambda: name, load=_open, spare=_open)
         gate.read(opening, partial(self._plain_init, connection, *args, **kwargs))  # for its error

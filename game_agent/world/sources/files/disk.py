@@ -84,6 +84,9 @@ class Disk:
         self._descriptors[descriptor] = path, status.st_dev, status.st_ino
         return status
 
+    def may_change(self, source: Source) -> None:
+        """That source's function writes, moves or removes files."""
+
     def before_change(self, path: str) -> None:
         """Before anyone in this process writes, moves or removes it."""
 

@@ -113,6 +113,7 @@ def declare_change(owner: Any, name: str, source: Source, changed: Call) -> None
     if not (plain := getattr(owner, name, None)):
         return
     disk, gate_ = Disk.current, gate  # as a global it would be gone at shutdown
+    disk.may_change(source)
 
     def change(*args: Any, **kwargs: Any) -> Any:
         if not gate_.tape:  # the game has kept this function past the recording's end

@@ -46,6 +46,7 @@ class DirEntry:
 
 class ScandirIterator:
     def __init__(self, entries: list[DirEntry]) -> None:
+        self.entries = entries
         self._rest: Iterator[DirEntry] = iter(entries)
 
     def __iter__(self) -> Self:

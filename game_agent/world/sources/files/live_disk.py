@@ -95,11 +95,11 @@ class LiveDisk(Disk):
     def contents_of(self, path: str) -> Contents:
         """For a file that native code has read."""
         try:
-            status = real_stat(path)
+            status = real_stat(place := self._place(path))
         except (OSError, ValueError):
             return None
         return (
-            self._describe(path, status, lambda: _read_file(path)) if stat.S_ISREG(status.st_mode) else None
+            self._describe(path, status, lambda: _read_file(place)) if stat.S_ISREG(status.st_mode) else None
         )
 
     def snapshot(self, path: str, suffixes: tuple[str, ...]) -> dict[str, bytes | None] | None:
@@ -111,13 +111,17 @@ class LiveDisk(Disk):
             return None
         files: dict[str, bytes | None] = {}
         for suffix in suffixes:
-            name = path + suffix
-            if os.path.isfile(name) and real_stat(name).st_size > MOST_BLOB_BYTES:
+            place = self._place(name := path + suffix)
+            if os.path.isfile(place) and real_stat(place).st_size > MOST_BLOB_BYTES:
                 raise ValueError(f"{name} has more than {MOST_BLOB_BYTES >> 20} MB")
-            files[suffix] = self._embed(name, _read_file(name)) if os.path.isfile(name) else None
+            files[suffix] = self._embed(name, _read_file(place)) if os.path.isfile(place) else None
             self.before_change(name)
         self._databases.add(path)
         return files
+
+    def _place(self, path: str) -> str:
+        """Where the game really finds it."""
+        return path
 
     def _describe(self, path: str, status: os.stat_result, read: Callable[[], bytes]) -> Contents:
         size, version = (

@@ -85,6 +85,10 @@ class Move:
         _, is_installed, inside = path.partition(f"-packages{os.sep}")
         return places + [os.path.join(entry, inside) for entry in sys.path if is_installed]
 
+    def todays(self, script: str) -> str:
+        """The one in the working folder comes before the one at the recorded place."""
+        return next(filter(os.path.exists, self.candidates(script)[1:]), script)
+
     def find(self, path: str) -> str:
         """The path itself if today's disk has it nowhere."""
         is_moved = not os.path.isdir(self._now) and is_within(path, self._now)

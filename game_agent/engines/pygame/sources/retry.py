@@ -1,0 +1,78 @@
+"""pygame in a retry. The window is real from the start, and shows a few of the frames that pass."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from ...kit import Retry, gate, harmless, really
+from ..frames import Frames
+from ..timing import Timing
+from .retry_queue import RetryQueue
+from .retry_sound import RetrySound
+from .tables import Call
+from .wiring import Parts
+
+_REAL = {
+    "display": "get_surface toggle_fullscreen get_wm_info set_window_position set_gamma set_gamma_ramp",
+    "mouse": "set_cursor get_cursor set_system_cursor set_visible get_visible",
+    "scrap": "init set_mode",
+    "mixer": "init",
+}
+_MOST_CLOCKS = 64
+
+
+def prepare_retry(retry: Retry, pygame: Any, frames: Frames, timing: Timing, parts: Parts) -> None:
+    retry.use(
+        really, *(f"pygame.{module}.{name}" for module, names in _REAL.items() for name in names.split())
+    )
+    retry.use(really, "pygame.Window.", "pygame.Controller", "pygame.Controller.", "pygame.controller.")
+    retry.use(_as_recorded, "pygame.Window.focused", "pygame.Window.minimize", "pygame.Window.flash")
+    retry.use(lambda fed, *call, **named: harmless(*call, **named), "pygame.sysfont")
+    retry.use(partial(_open, retry, "pygame.Window", parts.windows.open_in_retry), "pygame.Window")
+    stick = "pygame.joystick.Joystick"
+    retry.use(partial(_open, retry, stick, parts.pads.open_in_retry), stick)
+    retry.postpone("pygame.event.set_grab", "pygame.mouse.set_relative_mode")
+    retry.patcher.replace(frames, "reaches_sdl", False)
+    retry.showing.add(frames.show_whole)
+    RetryQueue(retry, pygame, frames, timing.timers, parts)
+    _Clocks(retry, timing)
+    gate.patcher.after_import("pygame.mixer", partial(RetrySound, retry))
+
+
+def _as_recorded(fed: Call, call: Call, /, *args: Any, **kwargs: Any) -> Any:
+    return fed(*args, **kwargs)
+
+
+def _open(
+    retry: Retry, name: str, open: Callable[..., Any], fed: Call, call: Call, /, *args: Any, **kwargs: Any
+) -> Any:
+    """A real one, which answers to the address that the recorded one had."""
+    recorded = retry.feeder.take([name], until=name)
+    return open(recorded[0][1], call, *args, **kwargs) if recorded else call(*args, **kwargs)
+
+
+class _Clocks:
+    def __init__(self, retry: Retry, timing: Timing) -> None:
+        self._retry, self._timing = retry, timing
+        self._steps: dict[int, tuple[object, int]] = {}  # each `Clock` by its id, with its last step
+        self._ticks = 0, 0.0  # the last `get_ticks`, and the retry's seconds then
+        retry.use(self._tick, "pygame.Clock.tick")
+        retry.use(self._get_ticks, "pygame.time.get_ticks")
+        retry.arriving.add(self._go_on)
+
+    def _tick(self, fed: Call, call: Call, clock: object, /, *args: Any, **kwargs: Any) -> int:
+        step: int = fed(clock, *args, **kwargs)
+        self._steps.pop(id(clock), None)
+        self._steps[id(clock)] = clock, step
+        if len(self._steps) > _MOST_CLOCKS:  # some games make one on every frame
+            del self._steps[next(iter(self._steps))]
+        return step
+
+    def _get_ticks(self, fed: Call, call: Call) -> int:
+        self._ticks = fed(), self._retry.seconds
+        return self._ticks[0]
+
+    def _go_on(self) -> None:
+        ticks, then = self._ticks
+        self._timing.go_on_from(ticks + int((self._retry.seconds - then) * 1000), list(self._steps.values()))
+        self._steps.clear()

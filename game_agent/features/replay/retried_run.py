@@ -1,0 +1,147 @@
+"""The life of a retry: today's code catches up on a recording, and at a tick the player takes over.
+
+It is recorded from its first line like any live run. Whatever keeps it from arriving ends the process, and
+the outcome tells why. At the arrival the outcome tells where the game went another way, if it did.
+"""
+
+import os
+from functools import partial
+from typing import Any
+
+from ....recording.outcome import Outcome
+from ....recording.pace import PACE_NOTE, paces_in
+from ....recording.reader import Recording
+from ...engines.registry import engines
+from ...runtime.errors import describe_error
+from ...runtime.flags import Flags
+from ...runtime.hooks import Hook
+from ...runtime.project import Project
+from ...runtime.settings import settings
+from ...runtime.threads import spawn
+from ...world.clocks import true_time
+from ...world.gate import gate
+from ...world.retry import really
+from ...world.source import Call
+from ...world.sources import chance
+from ...world.sources.clocks import spare_time
+from ...world.sources.files.entries import DirEntry
+from ...world.sources.files.places import Move
+from ...world.sources.secrets import Secrets
+from ...world.ticks import ticks
+from . import stalls
+from .checks import Check
+from .ending import leave_word
+from .guard import install_guard
+from .mishaps import Mishaps
+from .progress import report_progress
+from .recorded_run import RecordedRun
+from .recorded_surroundings import RecordedSurroundings
+from .retry_checks import RetryChecks
+from .retry_clocks import RetryClocks
+from .retry_disk import RetryDisk
+from .retry_feeding import Feeding
+from .retry_outside import RetryOutside
+from .run import EXIT, TICK
+
+_SECONDS_BETWEEN_PICTURES = 0.1
+_USUAL_RATE = 60  # ticks in a second, where the recording does not say
+
+
+class RetriedRun(RecordedRun):
+    checks: RetryChecks
+
+    def __init__(self, recording: Recording, flags: Flags, project: Project, arguments: list[str]) -> None:
+        """Raises LocalError."""
+        self.arrived: Hook[[]] = Hook()  # in the tick's reading
+        self._recording, self._folder, self._goal = recording, flags.replay_folder, flags.retry_tick
+        self._project, self._mishaps = project, Mishaps(project, flags.replay_folder)
+        self._retry = Feeding(recording, self._mishaps.give_up)
+        self._paces = [pace for pace in paces_in(recording.notes) if pace[0] <= self._goal]
+        self._rate = self._paces[0][1] if self._paces else _USUAL_RATE
+        self._shown_at = 0.0
+        super().__init__(flags.record_file, project, arguments)
+        self.checks = RetryChecks(self._game_modules)
+
+    def start(self) -> None:
+        retry = gate.retry = self._retry
+        for pace in self._paces:
+            self.recorder.note(PACE_NOTE, list(pace))
+        install_guard(retry.patcher)
+        retry.use(self._end_tick, TICK)
+        retry.use(really, EXIT)
+        RetryClocks(retry)
+        RetryOutside(retry)
+        spare_time.saw(self._recording.header.started)
+        retry.patcher.replace(engines.services, "takes_key", lambda name: False)
+        retry.patcher.replace(settings, "has_log_file", False)
+        self._expect_check()
+        super().start()
+        self._mishaps.watch(retry.patcher)
+        feeder = retry.feeder
+        report_progress(
+            self._folder, self._project, lambda: (feeder.given, False), lambda: gate.is_catching_up
+        )
+        spawn(partial(stalls.watch, feeder, self._mishaps.fail, partial(self._mishaps.end, False)))
+
+    def on_main_end(self, error: BaseException | None, code: int) -> None:
+        if gate.is_catching_up:
+            self._mishaps.on_main_end(error, code)
+
+    def end(self, why: str) -> None:
+        if gate.is_catching_up:
+            self._mishaps.give_up(why or "the game has ended")
+        super().end(why)
+
+    def _declare_surroundings(self) -> None:
+        surroundings = RecordedSurroundings(self.recorder, self._project, RetryDisk)
+        disk, header = surroundings.disk, self._recording.header
+        assert isinstance(disk, RetryDisk)
+        move = Move(header, os.getcwd(), self._project.root)
+        disk.begin(Secrets.of_today(), self._retry.feeder, self._folder, move, move.as_then(os.getcwd()))
+        self._retry.disk = disk
+        self._retry.obstacles.append(disk.obstacle)
+        surroundings.declare()
+        DirEntry.stat = os.DirEntry.stat
+
+    def _end_tick(self, fed: Call, take_check: Call) -> Any:
+        retry = self._retry
+        fed()
+        if arrives := retry.feeder.clock.tick >= self._goal:
+            self._arrive()
+        self.checks.judge(check := take_check(), has_fresh_chance=arrives)
+        if arrives:
+            self.checks.expected = None
+            leave_word(self._folder, Outcome(True, *(self.checks.departure or (ticks.count, ""))))
+            self.arrived()
+        else:
+            self._begin_tick()
+        return check
+
+    def _begin_tick(self) -> None:
+        while self._paces and self._paces[0][0] <= ticks.count:
+            self._rate = self._paces.pop(0)[1]
+        self._retry.seconds += 1 / max(self._rate, 1)
+        self._expect_check()
+        if true_time() - self._shown_at > _SECONDS_BETWEEN_PICTURES:
+            self._retry.showing()
+            self._shown_at = true_time()
+
+    def _expect_check(self) -> None:
+        recorded = self._retry.feeder.recorded_check
+        self.checks.expected = Check(*recorded) if recorded else None
+
+    def _arrive(self) -> None:
+        retry = self._retry
+        for obstacle in retry.obstacles:
+            if why := obstacle():
+                self._mishaps.end(False, f"{why}, which a retry cannot take over")
+        try:
+            retry.patcher.undo()
+            retry.disk.arrive()
+            retry.showing()
+            retry.arriving()
+        except Exception as error:
+            self._mishaps.end(False, f"the game cannot be taken over ({describe_error(error)})")
+        retry.is_catching_up = False
+        retry.feeder.clock.close()
+        chance.freshen()
