@@ -58,7 +58,7 @@ class RetryQueue(FedQueue):
         return call(size, *args, **kwargs)
 
     def _resize(self, resizes: list[Any]) -> None:
-        for address, (size, *_) in resizes:
+        for address, (size, *_), *_ in resizes:
             if window := self._windows.find(address):
                 window.size = size
             elif not address and self._mode and (shown := self._frames.surface) and shown.get_size() != size:

@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from ...kit import gate
+from ...kit import EngineServices, gate
 from ..frames import Frames
 from .clocks import declare_clocks
 from .events import Events
@@ -22,8 +22,8 @@ class Parts(NamedTuple):
     events: Events
 
 
-def declare_all(pygame: Any, frames: Frames) -> Parts:
-    surfaces, keys = Surfaces(pygame, frames), Keys(pygame)
+def declare_all(pygame: Any, services: EngineServices, frames: Frames) -> Parts:
+    surfaces, keys = Surfaces(pygame, services, frames), Keys(pygame)
     windows, pads = Windows(surfaces), Pads(pygame.joystick)
     events = Events(pygame, frames, surfaces, windows, keys)
     for part in (surfaces, windows, keys, pads):
