@@ -112,6 +112,9 @@ class LineMode:
 
     def _on_interrupt(self) -> None:
         """Ctrl-C cancels an evaluation, or else pauses the game, or else quits; so does a second."""
+        if self._runner.is_at_slow_work and not self._is_interrupted:
+            self._is_interrupted = self._runner.cancel_all()
+            return
         with suppress(CommandError):
             game = self._debugger.game
             is_busy = game.is_answering or game.phase is Phase.RUNNING

@@ -69,11 +69,14 @@ class Launch:
         if self._flags.wants_host:
             self._attachment = _start(self._flags, project)
         agent = self._attachment.agent if self._attachment else None
-        start_tape(self._flags, project, self._arguments, agent)
+        join_later = start_tape(self._flags, project, self._arguments, agent)
         if self._attachment:
             if code:
                 self._attachment.agent.index.add(code)  # so that its breakpoints bind during the hold
-            self._attachment.join()
+            if join_later:
+                join_later(self._attachment.join)
+            else:
+                self._attachment.join()
 
     def prepare(self, code: CodeType) -> CodeType:
         return self._attachment.agent.table.prepare_main(code) if self._attachment else code

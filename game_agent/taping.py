@@ -1,10 +1,13 @@
 """Starts a run's recording, or its replay, and ties that to the agent if there is one."""
 
 import sys
+from collections.abc import Callable
 from functools import partial
+from threading import get_ident
 from typing import TYPE_CHECKING
 
 from ..protocol.errors import LocalError
+from ..protocol.messages.control import StopReason
 from .agent import Agent
 from .features.replay.deed_recording import DONE, DeedRecording
 from .features.replay.recorded_run import RecordedRun
@@ -23,14 +26,18 @@ if TYPE_CHECKING:
     from ..recording.reader import Recording
     from .features.replay.player import Player
 
+_MakeRun = Callable[[Project, list[str]], RecordedRun]
 _TOO_LATE = (
     "it had begun before it called attach(). Call that first in the main script, after imports of the "
     "standard library alone, or use `hitstop run`"
 )
+JoinLater = Callable[[Callable[[], object]], None]  # it is given the call that joins the host
 main_ended: Hook[[BaseException | None, int]] = Hook()  # the game's main script, with the exit code
 
 
-def start_tape(flags: Flags, project: Project, arguments: list[str] | None, agent: Agent | None) -> None:
+def start_tape(
+    flags: Flags, project: Project, arguments: list[str] | None, agent: Agent | None
+) -> JoinLater | None:
     """`arguments` would start the game again. They are None if it has begun."""
     gate.folder = flags.replay_folder
     with private_imports(project.root):
@@ -38,17 +45,26 @@ def start_tape(flags: Flags, project: Project, arguments: list[str] | None, agen
             _start_test(flags, flags.replay_file, project)
         elif flags.replay_file:
             _start_replay(flags, flags.replay_file, project, agent)
+        elif flags.retry_file:
+            if not agent:  # the reason has been said
+                sys.exit(1)
+            return _start_retry(flags, project, arguments, agent)
         elif agent or flags.record_file is not None:
             _start_recording(flags, project, arguments, agent)
+    return None
 
 
 def _start_recording(
-    flags: Flags, project: Project, arguments: list[str] | None, agent: Agent | None
+    flags: Flags,
+    project: Project,
+    arguments: list[str] | None,
+    agent: Agent | None,
+    make: _MakeRun | None = None,
 ) -> None:
     run, why_not = None, ""
     try:
         if flags.wants_recording:
-            run = _record(flags, project, arguments, agent)
+            run = _record(flags, project, arguments, make)
     except LocalError as error:
         why_not = str(error)
         if flags.retry_file:  # it would run on as a live game
@@ -65,35 +81,50 @@ def _start_recording(
         run.ended_early.add(partial(_say_end, run, agent))
 
 
-def _record(flags: Flags, project: Project, arguments: list[str] | None, agent: Agent | None) -> RecordedRun:
+def _record(
+    flags: Flags, project: Project, arguments: list[str] | None, make: _MakeRun | None
+) -> RecordedRun:
     if getattr(sys, "frozen", False):
         raise LocalError("a frozen game cannot be started again for a replay")
     if arguments is None:
         raise LocalError(_TOO_LATE)
     if problem := flags.problem():
         raise LocalError(problem)
-    if flags.retry_file and flags.retry_tick and agent:
-        run = _retry(_open(flags.retry_file), flags, project, arguments, agent)
-    else:
-        run = RecordedRun(flags.record_file, project, arguments)
+    run = make(project, arguments) if make else RecordedRun(flags.record_file, project, arguments)
     run.start()
     return run
 
 
-def _retry(
-    recording: "Recording", flags: Flags, project: Project, arguments: list[str], agent: Agent
-) -> RecordedRun:
+def _start_retry(flags: Flags, project: Project, arguments: list[str] | None, agent: Agent) -> JoinLater:
+    """The game joins its host at the tick, and stops at its next line."""
+    from ..recording.outcome import Outcome
     from .features.replay.retried_run import RetriedRun
+    from .features.replay.retry_meeting import await_host
 
-    def stop_here() -> None:
-        agent.control.passes_over = None
-        agent.pacing.run_until(ticks.count)
+    joins: list[Callable[[], object]] = []
 
-    run = RetriedRun(recording, flags, project, arguments)
-    agent.control.passes_over = lambda stop: True
-    main_ended.add(run.on_main_end)
-    run.arrived.add(stop_here)
-    return run
+    def join_and_stop() -> None:
+        joins.pop()()
+        if ticks.count:
+            agent.pacing.run_until(ticks.count)
+        else:
+            agent.control.stop_soon(StopReason.TICK, thread=get_ident())
+
+    def make(project: Project, arguments: list[str]) -> RecordedRun:
+        run = RetriedRun(_open(flags.retry_file or ""), flags, project, arguments)
+        main_ended.add(run.on_main_end)
+        run.meeting_host.add(join_and_stop)
+        return run
+
+    def join_later(join: Callable[[], object]) -> None:
+        joins.append(join)
+        if not flags.retry_tick:
+            join_and_stop()
+
+    if not flags.retry_tick:  # there is nothing to catch up on
+        await_host(flags.replay_folder, Outcome(True, 0, ""))
+    _start_recording(flags, project, arguments, agent, make if flags.retry_tick else None)
+    return join_later
 
 
 def _say_end(run: RecordedRun, agent: Agent | None) -> None:

@@ -11,5 +11,6 @@ def paces_in(notes: dict[str, list[Any]]) -> list[tuple[int, int]]:
 
 
 def a_second_before_end(notes: dict[str, list[Any]], ticks: int) -> int:
+    """Not before the first tick, by which the game has shown that it starts."""
     paces = paces_in(notes)
-    return max(ticks - paces[-1][1], 0) if paces else 0
+    return max(ticks - paces[-1][1] if paces else 0, min(ticks, 1))

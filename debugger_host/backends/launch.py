@@ -107,6 +107,11 @@ class Process:
         self._child = start(self.plan.command(address, port), env)
         threading.Thread(target=self._wait, args=(asyncio.get_running_loop(),), daemon=True).start()
 
+    @property
+    def pid(self) -> int:
+        """0 in an editor's terminal."""
+        return self._child.popen.pid if isinstance(self._child, _OwnChild) else 0
+
     def _start_here(self, command: list[str], env: Environment) -> Child:
         environment = {name: value for name, value in {**os.environ, **env}.items() if value is not None}
         if sys.platform == "win32":  # Python writes to a pipe in the code page, which lacks most characters

@@ -31,7 +31,7 @@ class Replay:
         self._runs = itertools.count(1)
         self._home = mkdtemp(prefix="hitstop-replay-")
         self.folder = ""  # of the newest process
-        self._copy = os.path.join(self._home, "run.hitstop")
+        self.copy = os.path.join(self._home, "run.hitstop")
         self._keeper = subprocess.Popen(
             [sys.executable, "-I", "-S", _KEEPER, self._home],
             stdin=subprocess.PIPE,
@@ -49,16 +49,16 @@ class Replay:
 
     def _check(self, is_trusted: bool) -> None:
         try:
-            shutil.copyfile(self.name, self._copy)
+            shutil.copyfile(self.name, self.copy)
         except OSError as error:
             raise LocalError(f"cannot copy {self.name} to play it: {error.strerror or error}") from error
-        with closing(open_recording(self._copy)) as recording:
+        with closing(open_recording(self.copy)) as recording:
             if not (is_trusted or is_own(recording)):
                 raise LocalError(
                     f"{self.name} was not made by you on this machine, or has been changed. To play it is to "
                     "run code of its choosing; if you trust it, say so with --trust (in an editor, `trust`)"
                 )
-        self.header, self.ticks = recording.header, recording.ticks
+        self.header, self.ticks, self.notes = recording.header, recording.ticks, recording.notes
         self.damage = recording.damage and f"{self.name} {recording.damage}"
         ends = [note for note in recording.notes.get("end", ()) if type(note) is str]
         self.why_ended = self.shown("".join(ends[-1:]))  # if before the game did
@@ -72,7 +72,7 @@ class Replay:
 
     def shown(self, text: str) -> str:
         """What the recording or its replay says, as one safe line."""
-        return shortened(safe_line(text.replace(self._copy, self.name)), _MOST_SHOWN)
+        return shortened(safe_line(text.replace(self.copy, self.name)), _MOST_SHOWN)
 
     def describe(self) -> str:
         parts = [f"this is a replay of {self.name}, which has {counted(self.ticks, 'tick')}"]
@@ -101,7 +101,7 @@ class Replay:
             shutil.rmtree(self.folder, ignore_errors=True)
         self.folder = os.path.join(self._home, str(next(self._runs)))
         os.mkdir(self.folder)
-        return ["+replayfile", self._copy, "+replayfolder", self.folder]
+        return ["+replayfile", self.copy, "+replayfolder", self.folder]
 
     def watch(self, pid: int) -> None:
         """The process that the keeper is to end if the host dies; 0 for none."""

@@ -41,9 +41,13 @@ class Runner:
     @property
     def is_busy(self) -> bool:
         """A command is working out its answer. Waiting for the game's next stop does not count."""
-        return any(
+        return self.is_at_slow_work or any(
             job.turn and job.invocation and not job.invocation.command.runs for job in self._jobs.values()
         )
+
+    @property
+    def is_at_slow_work(self) -> bool:
+        return any(job.invocation and job.invocation.command.is_slow for job in self._jobs.values())
 
     # Running.
 

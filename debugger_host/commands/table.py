@@ -35,6 +35,7 @@ class Command:
     repeats: bool  # Enter on an empty prompt gives it again
     needs_game: bool  # line mode first waits for one
     is_urgent: bool  # it does not wait for the commands before it
+    is_slow: bool  # it is long at work before it sets the game going, and Ctrl-C ends that
 
     @property
     def usage(self) -> str:
@@ -69,12 +70,15 @@ def command(
     repeats: bool = False,
     needs_game: bool = True,
     is_urgent: bool = False,
+    is_slow: bool = False,
 ) -> Callable[[Action], Action]:
     """The action's docstring is the command's help."""
 
     def register(action: Action) -> Action:
         taken = takes if arguments else Takes.NOTHING
-        entry = Command(name, action, arguments, aliases, taken, runs, repeats, needs_game, is_urgent)
+        entry = Command(
+            name, action, arguments, aliases, taken, runs, repeats, needs_game, is_urgent, is_slow
+        )
         for key in (name, *aliases):
             if COMMANDS.setdefault(key, entry) is not entry:
                 raise ValueError(f"two commands are named {key}")

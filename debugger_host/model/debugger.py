@@ -147,15 +147,23 @@ class Debugger:
         self.spawn(self._poll())
 
     def launch(self, plan: LaunchPlan) -> None:
+        self.prepare_launch(plan)
+        self.adopt(self.start_process(plan, lambda *output: self.emit(Printed(*output))))
+
+    def prepare_launch(self, plan: LaunchPlan) -> None:
         for prepare in self.before_launch:
             prepare(plan)
+
+    def start_process(self, plan: LaunchPlan, on_output: Callable[[Game | None, str, str], None]) -> Process:
         process = Process(
-            plan,
-            lambda stream, text: self.emit(Printed(self._game_of(process), stream, text)),
-            self.on_notice,
+            plan, lambda stream, text: on_output(self._game_of(process), stream, text), self.on_notice
         )
         self.server.launches.add(process.token)
         process.start(self.server.address, self.server.port)
+        return process
+
+    def adopt(self, process: Process) -> None:
+        """Its game is to be the one that the host has started."""
         self.process, self.exit_code = process, 0
         process.ended.add_done_callback(lambda _: self._on_process_end(process))
         importlib.import_module("...protocol.connection", __package__)  # slow, so do it as the game starts

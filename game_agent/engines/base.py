@@ -85,7 +85,7 @@ class Engine:
         """Tell the `gate` of all that a game can read from the engine. After `prepare_stops`, if at all."""
 
     def prepare_retry(self, retry: Retry) -> None:
-        """After `declare_sources`, in a run that catches up: name the sources that a replay's way would spoil."""
+        """After `declare_sources`, in a retry: say which sources are real at once, and how to hand over."""
 
     def picture(self, part: int, parts: int) -> bytes | None:
         """At a tick's end: that share of the picture's rows, without the overlay. None is not compared."""

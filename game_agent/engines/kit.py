@@ -12,7 +12,6 @@ from ..world.input import HeldInput
 from ..world.retry import Retry, really
 from ..world.source import NOTHING, Nature, Source
 from ..world.sources.files.native import declare_file
-from ..world.sources.machine import harmless
 from ..world.tape import Tape
 from .base import FUNCTION_KEYS, MOST_ENTITIES, Actor, Box, Engine, Group, box_of_points, box_of_rect
 from .lead_window import LeadWindow

@@ -1,7 +1,7 @@
 """What a source needs to know of a retry: a live, recorded run that first catches up on an older recording.
 
-Its window, mixer and sources are a live game's. Until it arrives at its tick, the real call of each reading is
-replaced by a *way*, whose result is recorded like any other. The usual way gives what `hitstop test` would.
+Its window, mixer and sources are a live game's. Until it arrives at its tick, a *way* replaces the real call
+of each reading, and its result is recorded like any other. The usual way gives what `hitstop test` would.
 """
 
 from collections.abc import Callable
@@ -17,7 +17,7 @@ Way = Call  # it gets `fed` and the real function, which both take the game's ar
 
 
 def really(fed: Call, call: Call, /, *args: Any, **kwargs: Any) -> Any:
-    """The way of what has no effect but on the game's own window, or has to be true later."""
+    """The way of what has no effect but on the game's own window, or has to be true later. It is trusted."""
     return call(*args, **kwargs)
 
 
@@ -48,6 +48,10 @@ class Retry:
     def way_of(self, source: Source) -> Way | None:
         name = source.name
         return self._ways.get(name) or self._ways.get(name[: name.rfind(".") + 1])
+
+    def recorded(self, name: str) -> Any:
+        """Within a way: the data of the next due reading of that name, or None. Its callbacks come first."""
+        raise NotImplementedError
 
     def instead(self, lane: Lane, source: Source, key: object, call: Call) -> Call:
         """What the gate is to call, and record the result of."""

@@ -67,6 +67,7 @@ for number in range(999):
     assert played.is_exact and "last input may be missing" in played.message
 
 
+SPINS = "the game hangs: it goes round in a loop that ends no tick"
 ENDS = {
     "sys.exit()": (True, 2, ""),
     "sys.exit('no level')": (False, 2, "the game exited with code 1 (no level), at game.py:4"),
@@ -75,7 +76,12 @@ ENDS = {
         *(False, 2, "IndexError: list index out of range, at game.py:4, in the thread Thread-1 (<lambda>)"),
     ),
     "\ntry: check(1 > 2)\nexcept Exception: pass": (False, 2, "check failed: 1 > 2 at game.py:5"),
-    "\nwhile time.time(): pass": (True, 2, "the game waits for more input than was recorded"),
+    "\nwhile time.time(): pass": (False, 2, f"{SPINS}, at game.py:5"),
+    "\nwhile not os.read(0, 1): pass": (False, 2, f"{SPINS}, at game.py:5"),
+    "tick(); tick(); tick()\nwhile time.time(): pass": (False, 5, f"{SPINS}, at game.py:5"),
+    "tick(); tick(); tick()\nwhile not os.read(0, 1): pass": (
+        *(True, 5, "the game waits for more input than was recorded"),
+    ),
     "tick(); tick(); tick(); queue.Queue().get()": (
         True,
         5,

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
-from ..kit import Engine, EngineServices, Group, View, fields_named, gate, safely
+from ..kit import Engine, EngineServices, Group, Retry, View, fields_named, gate, safely
 from .keys import hide_own_keys
 from .painter import Painter
 from .scene import Scene
@@ -106,10 +106,15 @@ class Panda3D(Engine):
 
         declare_files(self._core)
         self._picture = Picture(self._core, self._services, show_base, self._painter.areas)
-        declare_all(self._core, self._services, self._picture)
+        self._parts = declare_all(self._core, self._services, self._picture)
         if gate.is_replay:
             hide_own_keys(self._services)
             gate.callbacks[CLOSED] = lambda _: tell_of_closing(show_base(), show_base().win)
+
+    def prepare_retry(self, retry: Retry) -> None:
+        from .sources.retry import PandaRetry
+
+        PandaRetry(retry, self._core, *self._parts)
 
     def picture(self, part: int, parts: int) -> bytes | None:
         return self._picture.read(part, parts)

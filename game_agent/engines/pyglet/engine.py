@@ -7,7 +7,7 @@ from contextlib import nullcontext
 from typing import TYPE_CHECKING, Any
 from weakref import WeakKeyDictionary, WeakSet
 
-from ..kit import Box, Engine, EngineServices, LeadWindow, box_of_points, gate, safely
+from ..kit import Box, Engine, EngineServices, LeadWindow, Retry, box_of_points, gate, safely
 from .painter import Painter
 from .windows import Windows, open_windows
 
@@ -72,6 +72,12 @@ class Pyglet(Engine):
         from .sources.wiring import Sources
 
         self._sources = Sources(sys.modules["pyglet"], self._services, self._sift)
+
+    def prepare_retry(self, retry: Retry) -> None:
+        from .sources.retry import PygletRetry
+
+        if self._sources and self._windows:
+            PygletRetry(retry, self._sources.doors, self._sources.events, self._windows)
 
     def _sift(self, dispatch: Callable[..., Any], /, *event: Any) -> Any:
         return self._windows.on_event(dispatch, *event) if self._windows else dispatch(*event)

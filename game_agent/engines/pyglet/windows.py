@@ -76,6 +76,9 @@ class Windows:
             return _dispatch_key(dispatch, window, event)
         return dispatch(window, *event)
 
+    def tell_later(self, window: Any, event: tuple[Any, ...]) -> None:
+        self._held.keep((window, event))
+
     def _on_pump(self, pump: _Call, window: Any) -> None:
         self._settle()
         self._tell_held()

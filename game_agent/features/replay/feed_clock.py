@@ -21,6 +21,7 @@ _plain_sleep = time.sleep
 class FeedClock:
     def __init__(self) -> None:
         self.tick = 0
+        self.is_watched = True  # for a game that stands still
         self.is_closed = False  # a retry has arrived, so nothing waits for a tick any more
         self._main = get_ident()
         self._changed = Condition()

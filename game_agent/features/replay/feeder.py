@@ -177,7 +177,7 @@ class Feeder(Playing):
                 self._in_vain[ident] = _MOST_IN_VAIN - _MOST_WHILE_WAITING
 
     def _note_spin(self) -> None:
-        """A game rightly waits only where the recorded one ended no more ticks, and for more than the time."""
+        """A game rightly waits only where the recorded one ended no more ticks, and not for time alone."""
         if not self.is_over:
             self._spun_ticks += 1
         elif self._spun_ticks or not (self._reads_input or len(gate.lanes) > 1):

@@ -11,6 +11,7 @@ from ...runtime.patcher import Patcher
 from ...runtime.threads import agent_threads, in_agent, is_agent_frame
 from ...world import gate as gate_module
 from ...world.gate import gate
+from ...world.retry import really
 from ...world.source import Call
 from ...world.sources.machine import harmless
 from .file_guard import FileChanges
@@ -32,6 +33,7 @@ _EFFECTS = {
 _IMPORTER, _CACHING = "importlib._bootstrap_external", ("set_data", "_write_atomic")  # of bytecode
 # These only pass the game's call on, or stand in for it.
 _GO_BETWEENS = (str(gate_module.__package__), str(__package__), faults.__name__, audit.__name__)
+_TRUSTED = harmless.__code__, really.__code__
 
 
 def install_guard(patcher: Patcher) -> None:
@@ -65,7 +67,7 @@ def _is_games(frame: FrameType | None) -> bool:
     passes_on = False
     while frame:
         name = str(frame.f_globals.get("__name__"))
-        if frame.f_code is harmless.__code__ or (frame.f_code.co_name in _CACHING and name == _IMPORTER):
+        if frame.f_code in _TRUSTED or (frame.f_code.co_name in _CACHING and name == _IMPORTER):
             return False
         if name == faults.__name__ and frame.f_code.co_name in ("call_original", "as_game"):
             passes_on = True

@@ -12,6 +12,7 @@ from ....recording.outcome import Outcome
 from ....recording.pace import PACE_NOTE, paces_in
 from ....recording.reader import Recording
 from ...engines.registry import engines
+from ...runtime.console import say
 from ...runtime.errors import describe_error
 from ...runtime.flags import Flags
 from ...runtime.hooks import Hook
@@ -30,7 +31,7 @@ from ...world.sources.secrets import Secrets
 from ...world.ticks import ticks
 from . import stalls
 from .checks import Check
-from .ending import leave_word
+from .ending import exit_now
 from .guard import install_guard
 from .mishaps import Mishaps
 from .progress import report_progress
@@ -40,6 +41,7 @@ from .retry_checks import RetryChecks
 from .retry_clocks import RetryClocks
 from .retry_disk import RetryDisk
 from .retry_feeding import Feeding
+from .retry_meeting import await_host
 from .retry_outside import RetryOutside
 from .run import EXIT, TICK
 
@@ -52,14 +54,15 @@ class RetriedRun(RecordedRun):
 
     def __init__(self, recording: Recording, flags: Flags, project: Project, arguments: list[str]) -> None:
         """Raises LocalError."""
-        self.arrived: Hook[[]] = Hook()  # in the tick's reading
+        self.meeting_host: Hook[[]] = Hook()  # in the last tick's reading
         self._recording, self._folder, self._goal = recording, flags.replay_folder, flags.retry_tick
         self._project, self._mishaps = project, Mishaps(project, flags.replay_folder)
         self._retry = Feeding(recording, self._mishaps.give_up)
         self._paces = [pace for pace in paces_in(recording.notes) if pace[0] <= self._goal]
         self._rate = self._paces[0][1] if self._paces else _USUAL_RATE
         self._shown_at = 0.0
-        super().__init__(flags.record_file, project, arguments)
+        self._record_file = flags.record_file  # which is the old game's until the arrival
+        super().__init__(flags.record_file and os.path.join(self._folder, "run.hitstop"), project, arguments)
         self.checks = RetryChecks(self._game_modules)
 
     def start(self) -> None:
@@ -104,16 +107,12 @@ class RetriedRun(RecordedRun):
         DirEntry.stat = os.DirEntry.stat
 
     def _end_tick(self, fed: Call, take_check: Call) -> Any:
-        retry = self._retry
         fed()
-        if arrives := retry.feeder.clock.tick >= self._goal:
+        if self._retry.feeder.clock.tick >= self._goal:
             self._arrive()
-        self.checks.judge(check := take_check(), has_fresh_chance=arrives)
-        if arrives:
-            self.checks.expected = None
-            leave_word(self._folder, Outcome(True, *(self.checks.departure or (ticks.count, ""))))
-            self.arrived()
+            check, self.checks.expected = take_check(), None
         else:
+            self.checks.judge(check := take_check())
             self._begin_tick()
         return check
 
@@ -135,13 +134,20 @@ class RetriedRun(RecordedRun):
         for obstacle in retry.obstacles:
             if why := obstacle():
                 self._mishaps.end(False, f"{why}, which a retry cannot take over")
+        self.checks.judge_unrecorded()
+        retry.patcher.undo()
+        retry.showing()
+        retry.feeder.clock.is_watched = False
+        await_host(self._folder, Outcome(True, *(self.checks.departure or (ticks.count, ""))))
         try:
-            retry.patcher.undo()
+            if self._record_file:
+                self.file.move_to(self._record_file)
+            self.meeting_host()
             retry.disk.arrive()
-            retry.showing()
             retry.arriving()
         except Exception as error:
-            self._mishaps.end(False, f"the game cannot be taken over ({describe_error(error)})")
+            say(f"the game cannot be taken over ({describe_error(error)})")
+            exit_now(1)
         retry.is_catching_up = False
         retry.feeder.clock.close()
         chance.freshen()

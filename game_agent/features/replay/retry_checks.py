@@ -4,9 +4,10 @@ from difflib import SequenceMatcher
 from typing import Any
 
 from ...runtime.game_modules import GameModules
+from ...runtime.threads import InAgent
 from ...world.gate import gate
 from ...world.ticks import ticks
-from .checks import Check, Checks
+from .checks import _TURNS_BETWEEN_SEARCHES, Check, Checks
 
 _CONSTANTS = "a name with a capital"  # an edit of those shows in what they steer
 _MOST_NAMED = 3
@@ -27,14 +28,23 @@ class RetryChecks(Checks):
         """The first tick that differed, and how. The picture alone may only have a new look."""
         return self._of_state or self._of_picture
 
-    def judge(self, taken: Any, *, has_fresh_chance: bool) -> None:
+    def judge_unrecorded(self) -> None:
+        """Before the arrival changes `random`. The recorded check comes after that."""
+        if (then := self.expected) and gate.is_quiet:
+            with InAgent():
+                if then.turn % _TURNS_BETWEEN_SEARCHES == 0:
+                    self._digests.look_for_new_fields()
+                self._variables(then.turn, then.values)
+            self.judge(then._replace(picture=None))
+
+    def judge(self, taken: Any) -> None:
         if not (self.expected and taken) or self._of_state:
             return
         then, now = self.expected, Check(*taken)
         *variables, chance, _ = [(name, digest & 0xFF) for name, digest in self._taken]
         *recorded, recorded_chance, _ = then.variables[:-3]
         names = self._differing(variables, recorded)
-        if chance[1] != recorded_chance and not has_fresh_chance:
+        if chance[1] != recorded_chance:
             names.append(chance[0])
         since = f" (the last good check was at tick {self._last_alike})"
         since *= 0 < self._last_alike < ticks.count - 1

@@ -2,12 +2,14 @@
 
 from collections.abc import Callable
 from functools import partial
+from threading import get_ident
 from typing import Any, NoReturn
 
 from ....recording.reader import Recording
 from ...world.gate import gate
 from ...world.retry import Retry
 from ...world.source import NOTHING, Call, Nature, Source
+from ...world.sources.kinds import nothing
 from ...world.tape import Lane
 from .feeder import Feeder
 from .retry_disk import RetryDisk
@@ -42,6 +44,10 @@ class Feeding(Retry):
         super().__init__(
             RetryFeeder(recording, on_failure, lambda why: on_failure(why or "its input is over"))
         )
+
+    def recorded(self, name: str) -> Any:
+        plain = Source(name, Nature.STREAM, spare=nothing)
+        return self.feeder.recorded(gate.lanes[get_ident()], plain, nothing, (), {})
 
     def instead(self, lane: Lane, source: Source, key: object, call: Call) -> Call:
         if self.disk.serves(source):

@@ -7,9 +7,11 @@ from functools import partial
 from typing import Any
 from weakref import ref
 
+from ...world.gate import gate
 from ...world.retry import Retry, really
 from ...world.source import Call
 from ...world.sources.channels import is_channel
+from ...world.sources.signals import IN_READING, PLACED, run_handler
 
 _CONNECTING = ("bind", "connect", "connect_ex")
 _FORKS = ("os.fork", "os.forkpty", "os.posix_spawn", "os.posix_spawnp")
@@ -38,6 +40,7 @@ class RetryOutside:
         retry.use(self._read_variable, "os.environ")
         retry.use(self._change_variable, "environment __setitem__", "environment __delitem__")
         retry.use(really, "environment putenv", "environment unsetenv")
+        retry.callbacks[PLACED] = lambda data: gate.call_back(IN_READING, data[0], run_handler, data[0])
         retry.obstacles.append(self._obstacle)
         retry.arriving.add(self._start_timers)
 

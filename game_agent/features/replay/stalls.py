@@ -27,7 +27,7 @@ def watch(
     worked = time.process_time()
     while True:
         time.sleep(_LOOK_SECONDS)
-        if clock.is_closed:
+        if not clock.is_watched:
             return
         now = true_time()
         if progress != (progress := (clock.tick, feeder.given)):

@@ -42,6 +42,16 @@ class TapeFile:
             while rest:
                 rest = rest[self._file.write(rest) :]
 
+    def move_to(self, path: str) -> None:
+        """For one that is kept. Raises LocalError or OSError."""
+        from shutil import move
+
+        check_replaceable(path)
+        with self._lock, InAgent():
+            descriptors.close_file(self._file)  # Windows does not move an open file
+            self.path = move(self.path, os.path.realpath(path))
+            self._file = descriptors.open_file(self.path, "r+")
+
     def read(self, start: int, length: int) -> bytes:
         """Raises LocalError."""
         try:

@@ -26,7 +26,7 @@ from ..tape import Lane, Tape
 from .kinds import after_library, as_struct, declare_all, no_answer, noted, nothing
 
 PLACED = "a signal between two readings"  # the name of its entry, which holds [its number, its place]
-_IN_READING = "a signal"
+IN_READING = "a signal"
 _NAP_SECONDS, _NAPS = 0.01, 10
 _ENDING = [getattr(_signal, name, 0) for name in ("SIGINT", "SIGBREAK", "SIGTERM", "SIGHUP")]
 _NEW_HANDLER = Source("signal.signal", Nature.ORDER)
@@ -63,7 +63,7 @@ def declare() -> None:
     details = as_struct(getattr(_signal, "struct_siginfo", None))
     declare_all(_signal, "signal", "sigwaitinfo sigtimedwait", spare=no_answer, **details)
     declare_all(_signal, "signal", "pthread_sigmask sigpending", save=_save_set, load=_load_set)
-    gate.callbacks[_IN_READING] = run_handler
+    gate.callbacks[IN_READING] = run_handler
     gate.callbacks[PLACED] = lambda data: run_handler(data[0])
     patcher = Patcher()
     gate.patcher.on_undo(partial(_restore_handlers, patcher))
@@ -100,7 +100,7 @@ class _Handler(SteppingHandler):
         if tape.is_replay:
             return partial(_end_replay_by, number)
         if lane.is_calling and not lane.is_aside and get_ident() not in in_agent:
-            return partial(gate.call_back, _IN_READING, number, self.games, number, _games_frame())
+            return partial(gate.call_back, IN_READING, number, self.games, number, _games_frame())
         if frame and is_games_turn(frame):
             place = signals.place_of(frame)
             return partial(gate.call_back, PLACED, [number, place], self.games, number, frame)

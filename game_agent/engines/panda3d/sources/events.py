@@ -12,6 +12,7 @@ from ...kit import Nature, Source, gate, new_lock
 from .event_order import restore_order, save_order, subject_of
 from .natives import Call, is_recorded, nothing, wrap
 
+QUEUE = "Panda3D's event queue"
 OURS = "hitstop-"
 Saved = list[tuple[int, str, list[Any]]]  # how many others came first, the name, and the parameters
 
@@ -35,9 +36,7 @@ class Events:
         self._admitted: deque[Any] = deque()  # the queue as the game finds it
         self._had_only_ours = False
         self._lock = new_lock()
-        self._source = Source(
-            "Panda3D's event queue", Nature.STREAM, save=self._save, load=self._load, spare=self._spare
-        )
+        self._source = Source(QUEUE, Nature.STREAM, save=self._save, load=self._load, spare=self._spare)
         wrap(core.EventQueue, "is_queue_empty", self._is_empty)
         wrap(core.EventQueue, "dequeue_event", self._dequeue)
         wrap(core.EventQueue, "clear", self._clear)
@@ -70,6 +69,9 @@ class Events:
         events = self._drain()
         self._arrived = [each for each in events if not each.name.startswith(prefix)]
         return [each for each in events if each.name.startswith(prefix)]
+
+    def put_back(self, events: list[Any]) -> None:
+        self._arrived += events
 
     def _is_empty(self, is_empty: Call, queue: Any) -> Any:
         if queue.this != self._queue.this:

@@ -9,7 +9,7 @@ from .natives import Call, is_recorded, nothing, wrap
 from .picture import Picture
 from .windows import Changes, Windows
 
-_BEFORE, _AFTER = "the start of Panda3D's drawing", "the end of Panda3D's drawing"
+BEFORE, AFTER = "the start of Panda3D's drawing", "the end of Panda3D's drawing"
 
 
 class Frames:
@@ -17,10 +17,10 @@ class Frames:
         self._windows, self._picture = windows, picture
         self._clock = core.ClockObject.getGlobalClock()
         self._before = Source(
-            _BEFORE, Nature.STREAM, save=self._save_before, load=self._load_before, spare=nothing
+            BEFORE, Nature.STREAM, save=self._save_before, load=self._load_before, spare=nothing
         )
         self._after = Source(
-            _AFTER, Nature.STREAM, save=self._save_after, load=self._load_after, spare=self._spare_after
+            AFTER, Nature.STREAM, save=self._save_after, load=self._load_after, spare=self._spare_after
         )
         wrap(core.GraphicsEngine, "render_frame", self._render)
 
@@ -29,7 +29,7 @@ class Frames:
         if is_recorded():
             gate.read(self._before, nothing)
         time = self._clock.getFrameTime()
-        if gate.is_replay:
+        if gate.is_replay or gate.is_catching_up:
             with standing(self._clock):
                 render(engine)
         else:
@@ -41,14 +41,14 @@ class Frames:
 
     def _save_before(self, result: None) -> Changes:
         self._picture.before_drawing()
-        return self._windows.changes(_BEFORE)
+        return self._windows.changes(BEFORE)
 
     def _load_before(self, changes: Changes, call: Call) -> None:
         self._windows.apply(changes)
 
     def _save_after(self, result: None, time: float) -> list[Any]:
         self._picture.after_drawing()
-        return [*moment(self._clock, time), self._windows.changes(_AFTER), self._picture.covered]
+        return [*moment(self._clock, time), self._windows.changes(AFTER), self._picture.covered]
 
     def _load_after(self, data: list[Any], call: Call, time: float) -> None:
         time, dt, changes, self._picture.covered = data

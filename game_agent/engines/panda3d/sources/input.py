@@ -8,7 +8,7 @@ from .gamepads import Gamepads
 from .natives import Call, declare, give_up, is_recorded, just_call, wrap
 from .windows import Windows
 
-_NAME = "Panda3D's input"
+NAME = "Panda3D's input"
 _NO_CHANGE: Any = None, {}, {}, []
 Place = tuple[float, float, bool]  # and whether that is in the window
 Device = tuple[int, int]  # the window's number, and the device's in that window
@@ -20,7 +20,7 @@ class Input:
         self._places: dict[Device, Place] = {}  # as last recorded
         self._unread: set[Device] = set()  # in no data graph, so its events only pile up
         self._quiet, self._typed = (
-            Source(_NAME, Nature.STREAM, load=self._load, spare=self._spare, holds=holds)
+            Source(NAME, Nature.STREAM, load=self._load, spare=self._spare, holds=holds)
             for holds in ("", "typed text")
         )
         wrap(core.DataGraphTraverser, "traverse", self._traverse)
@@ -55,10 +55,10 @@ class Input:
                     buttons[key] = take_buttons(self._core, device)
                     put_buttons(self._core, device, buttons[key])
         except Exception as error:
-            give_up(f"{_NAME} cannot be recorded ({error!r})")
+            give_up(f"{NAME} cannot be recorded ({error!r})")
         pads = self._gamepads.watch(traverse, root)
         self._unread = {key for key, device in devices.items() if device.hasButtonEvent()}
-        data = [self._windows.changes(_NAME), places, buttons, pads]
+        data = [self._windows.changes(NAME), places, buttons, pads]
         return data if any(data) else None
 
     def _load(self, data: Any, call: Call, traverse: Call, root: Any, devices: dict[Device, Any]) -> None:
@@ -67,7 +67,7 @@ class Input:
         self._places |= places
         for key, device in devices.items():
             if key in self._places:
-                _put_pointer(device, self._places[key])
+                put_pointer(device, self._places[key])
             device.getButtonEvents()  # any that the game has put there are among the recorded ones
             put_buttons(self._core, device, buttons.get(key, []))
         self._gamepads.press(pads)
@@ -82,7 +82,7 @@ def _place(pointer: Any) -> Place:
     return int(x) if x.is_integer() else x, int(y) if y.is_integer() else y, pointer.getInWindow()
 
 
-def _put_pointer(device: Any, place: Place) -> None:
+def put_pointer(device: Any, place: Place) -> None:
     if _place(device.getPointer()) != place:
         device.setPointerInWindow(*place[:2])
         if not place[2]:
@@ -90,5 +90,5 @@ def _put_pointer(device: Any, place: Place) -> None:
 
 
 def _load_pointer(place: Place, call: Call, window: Any, device: int) -> Any:
-    _put_pointer(window.getInputDevice(device), place)
+    put_pointer(window.getInputDevice(device), place)
     return call(window, device)

@@ -16,7 +16,7 @@ from .sound import declare_sound
 from .windows import Windows
 
 
-def declare_all(core: Any, services: EngineServices, picture: Picture) -> None:
+def declare_all(core: Any, services: EngineServices, picture: Picture) -> tuple[Windows, Events]:
     windows, events = Windows(core), Events(core)
     events.subjects["window"] = Subject((core.GraphicsWindow,), windows.number_of, windows.by_number)
     events.named_by(core.GraphicsWindow, "set_close_request_event")
@@ -34,3 +34,4 @@ def declare_all(core: Any, services: EngineServices, picture: Picture) -> None:
         from .hidden_window import use_any_pipe
 
         use_any_pipe(core)
+    return windows, events

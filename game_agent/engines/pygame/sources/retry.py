@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from ...kit import Retry, gate, harmless, really
+from ...kit import Retry, gate, really
 from ..frames import Frames
 from ..timing import Timing
 from .retry_queue import RetryQueue
@@ -27,7 +27,7 @@ def prepare_retry(retry: Retry, pygame: Any, frames: Frames, timing: Timing, par
     )
     retry.use(really, "pygame.Window.", "pygame.Controller", "pygame.Controller.", "pygame.controller.")
     retry.use(_as_recorded, "pygame.Window.focused", "pygame.Window.minimize", "pygame.Window.flash")
-    retry.use(lambda fed, *call, **named: harmless(*call, **named), "pygame.sysfont")
+    retry.use(really, "pygame.sysfont")
     retry.use(partial(_open, retry, "pygame.Window", parts.windows.open_in_retry), "pygame.Window")
     stick = "pygame.joystick.Joystick"
     retry.use(partial(_open, retry, stick, parts.pads.open_in_retry), stick)

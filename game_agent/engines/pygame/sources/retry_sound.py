@@ -126,7 +126,7 @@ class RetrySound:
                 mixer.music.pause()
 
     def _start_music(self, music: _Music) -> None:
-        """That place may be past its end, or the format may have none. Then one that is waited for starts anew."""
+        """If it cannot start at that place, one that loops or is waited for starts anew."""
         player = self._mixer.music
         try:
             player.play(music.loops, music.position)

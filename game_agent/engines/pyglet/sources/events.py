@@ -14,8 +14,9 @@ from weakref import WeakMethod
 from ...kit import Nature, Source, as_game, gate
 from .doors import Call, Doors, give_up, intercept, is_test, leave_out
 
-_EVENT, _QUEUED, _POSTED = "an event of pyglet's", "an event that the game queued", "an event that was posted"
-_OVERRIDDEN, _TURN = "an event for the game's dispatch_event", "a turn of pyglet's loop"
+EVENT, _QUEUED, _POSTED = "an event of pyglet's", "an event that the game queued", "an event that was posted"
+OVERRIDDEN, _TURN = "an event for the game's dispatch_event", "a turn of pyglet's loop"
+GAMES_OWN = _QUEUED, _POSTED, _TURN, "the closing of a window"
 _TYPED = ("on_key_press", "on_text")
 _MOST_EQUAL_WAITS = 20
 
@@ -43,6 +44,7 @@ class Events:
         # For an argument that is not plain data: each returns None if it is not of its kind.
         self.save_argument: Callable[[Any], object] = lambda argument: None
         self.load_argument: Callable[[Any], object] = lambda data: None
+        self.lets_in: Callable[[str], bool] = lambda name: True  # a retry keeps real input out
         self._doors, self._things = doors, doors.things
         self._posted: deque[tuple[_Posted, tuple[Any, ...]]] = deque()  # in a replay
         self.post_overdue: Callable[[], object] = lambda: None  # in a test
@@ -51,10 +53,8 @@ class Events:
         self._has_text = False
         self._overriders: list[type] = []
         gate.callbacks |= {
-            _EVENT: lambda data: self._give(self._dispatch, *data),
-            _OVERRIDDEN: lambda data: self._give(
-                lambda it, *event: as_game(it.dispatch_event, *event), *data
-            ),
+            EVENT: lambda data: self._give(self._dispatch, *data),
+            OVERRIDDEN: lambda data: self._give(lambda it, *event: as_game(it.dispatch_event, *event), *data),
             _QUEUED: lambda data: self._give(self._give_queued, *data),
             _POSTED: self._give_posted,
         }
@@ -107,7 +107,7 @@ class Events:
             if _has_foreign_handler(dispatcher, name):
                 give_up(f"{name} came to a {type(dispatcher).__name__}, whose events cannot be recorded")
             return as_game(plain, dispatcher, name, *args)
-        label, event = (_QUEUED, []) if is_queued else (_EVENT, [name, *args])
+        label, event = (_QUEUED, []) if is_queued else (EVENT, [name, *args])
         return self._call_back(label, number, event, plain, dispatcher, name, *args)
 
     def _before_override(self, plain: Call, /, *event: Any) -> Any:
@@ -116,9 +116,11 @@ class Events:
     def _on_override(self, plain: Call, window: Any, /, *event: Any) -> Any:
         if not gate.is_in_door or (number := self._things.number_of(window)) is None:
             return as_game(plain, window, *event)
-        return self._call_back(_OVERRIDDEN, number, list(event), plain, window, *event)
+        return self._call_back(OVERRIDDEN, number, list(event), plain, window, *event)
 
     def _call_back(self, label: str, number: int, event: list[Any], plain: Call, *args: Any) -> Any:
+        if event and not self.lets_in(event[0]):
+            return None
         if not self._has_text and event and event[0] in _TYPED and (tape := gate.tape):
             self._has_text = True
             tape.note("holds", "typed text")

@@ -86,6 +86,10 @@ class Things:
         entry = self._entries.get(number)
         return entry.thing() if entry else None
 
+    def name_of_state(self, number: int, place: int) -> str:
+        entry = self._entries.get(number)
+        return entry.state.names[place] if entry and place < len(entry.state.names) else ""
+
     def changes(self, *others: int) -> Changes:
         """Since they were last asked for."""
         changes = []

@@ -19,6 +19,7 @@ class Sources:
             go_headless_without_display(pyglet.options)
         doors = Doors()
         events = Events(doors, sift)
+        self.doors, self.events = doors, events
         self.pictures = Pictures(doors, services)
         self.unseen = doors.postponed.unseen
         gate.patcher.on_undo(doors.postponed.catch_up)

@@ -1,0 +1,258 @@
+"""`retry`: today's code catches up on the recorded input, and the player takes over."""
+
+import shutil
+import signal
+import socket
+import time
+
+import psutil
+import pytest
+
+from hitstop.recording.pace import a_second_before_end
+from support.host import GAMES
+from support.needs import need_module
+from support.replay import record, replay, write_game
+from support.screen import Screen
+
+HEAD = "import os, random, sys, threading, time\nfrom hitstop.game_agent import tick\n"
+CHECKED = {"HITSTOP_CHECKS": "all"}
+
+
+def edit(path, old, new):
+    text = path.read_text("utf-8")
+    assert old in text
+    path.write_text(text.replace(old, new), "utf-8")
+
+
+def retry(host, tick=""):
+    """The tick of its stop, or the message of its error."""
+    host.send(f"retry {tick}")
+    event = host.wait_for("stopped", "error")
+    if event["event"] == "error":
+        return event["message"]
+    assert event["reason"] == "tick" and "past" not in event
+    return event["tick"]
+
+
+def assert_exact(host, folder):
+    host.do("record save retried.hitstop")
+    played = replay(folder, "retried.hitstop")
+    assert played.is_exact and played.tick >= host.stop["tick"], played
+
+
+DICE = """
+class Die: pass
+dice, rolls, own, seeded = {Die() for _ in range(30)}, [], random.Random(), random.Random(7)
+for place, die in enumerate(dice):
+    die.place = place
+steps, last = [], time.perf_counter()
+for number in range(1000):
+    rolls.append((random.random(), own.random(), seeded.random(), os.urandom(4)))
+    assert number != 20, "the bug"
+    time.sleep(0.001)
+    steps.append((now := time.perf_counter()) - last)
+    last, date = now, time.strftime("%s", time.localtime(time.time()))  # @step
+    tick()
+"""
+
+
+def test_a_fix_is_played_the_input_and_nothing_is_lost_on_the_way(start_host, tmp_path):
+    game = write_game(tmp_path, HEAD + DICE)
+    host = start_host("run", "--record", "run.hitstop", "game.py", env=CHECKED)
+    host.go()
+    assert host.stop["uncaught"] and host.stop["tick"] == 20
+    before = [host.value(it) for it in ("repr(rolls[:2])", "hash(tuple(rolls[:10]))", "sum(steps[:10])")]
+    hashes, later = host.value("sum(map(hash, dice))"), host.value("rolls[10]")
+
+    assert "has 20 ticks" in retry(host, 21)
+    edit(game, "assert number != 20", "assert number !=")
+    assert "does not start: SyntaxError" in retry(host, 10)
+    edit(game, "assert number !=", "assert number != 5")
+    assert "at tick 5 of 10: AssertionError: the bug, at game.py:11" in retry(host, 10)
+    edit(game, 'assert number != 5, "the bug"', "number == 3 and sys.exit()")
+    assert "at tick 3 of 10: the game has ended" in retry(host, 10)
+    assert not host.all("exited") and host.value("number") == "20"
+
+    edit(game, "number == 3 and sys.exit()", "pass")
+    host.do("break game.py:10 if number == 4")
+    assert retry(host, 10) == 10 and not host.all("diverged")
+    assert [host.value(it) for it in ("repr(rolls[:2])", "hash(tuple(rolls))", "sum(steps)")] == before
+    assert host.value("sum(map(hash, dice))") == hashes
+    began = int(time.time())
+    host.go("tick 15")
+    assert host.stop["tick"] == 25 and int(host.value("int(date)")) >= began
+    assert host.value(f"[a == b for a, b in zip(rolls[10], {later})]") == "[False, False, True, False]"
+    assert_exact(host, tmp_path)
+    assert replay(tmp_path, "run.1.hitstop")[:2] == (True, 20)
+
+    edit(game, "    pass\n", "    dice.pop() if number == 17 else None\n")
+    rolls = host.value("hash(tuple(rolls))")
+    assert retry(host) == 25 and host.value("hash(tuple(rolls))") == rolls
+    assert [(it["tick"], it["message"]) for it in host.all("diverged")] == [(18, "`dice` differs")]
+    assert retry(host, 0) == 0 and host.stop["line"] == 1
+    assert host.quit() == 0 and replay(tmp_path, "run.3.hitstop")[:2] == (True, 25)
+
+
+def test_the_default_tick_is_a_second_before_the_end():
+    assert a_second_before_end({"pace": [[0, 60], [300, 30], "no pace"]}, 500) == 470
+    assert [a_second_before_end({}, ticks) for ticks in (0, 40)] == [0, 1]
+
+
+FILES = """
+os.makedirs("saves", exist_ok=True)
+start = open("saves/slot").read() if os.path.exists("saves/slot") else "none"
+log, trace = open("log", "a"), open("trace", "w")
+def work():
+    while True:
+        time.sleep(0.002)
+        naps.append(1)
+naps = []
+threading.Thread(target=work, daemon=True).start()
+for number in range(10**9):
+    print(number, file=log, flush=number > 3)
+    print(number, file=trace, flush=True)
+    if number % 4 == 1:
+        with open("saves/new", "w") as file:
+            file.write(str(number))
+        os.replace("saves/new", "saves/slot")
+    if number > 1:
+        slot, names = open("saves/slot").read(), os.listdir("saves")
+    time.sleep(0.001)
+    tick()
+"""
+
+
+def test_files_are_untouched_until_the_live_game_changes_them(start_host, tmp_path):
+    write_game(tmp_path, HEAD + FILES)
+    host = start_host("run", "game.py")
+    host.go("tick 12")
+    log, trace, slot = (tmp_path / name for name in ("log", "trace", "saves/slot"))
+    assert retry(host, 3) == 3
+    assert host.value("start, slot") == "('none', '1')" and slot.read_text() == "9"
+    host.go("tick")
+    assert host.value("slot, names") == "('1', ['slot'])" and slot.read_text() == "9"
+    host.go("tick 2")
+    assert host.value("slot") == "'5'" and slot.read_text() == "5"
+    assert log.read_text().split() == list(map(str, [*range(12), 3, 4, 5]))
+    assert trace.read_text().split() == list(map(str, range(6)))
+    assert_exact(host, tmp_path)
+
+    shutil.rmtree(slot.parent)
+    assert retry(host, 3) == 3 and not slot.parent.exists()
+    host.go("tick 3")
+    assert slot.read_text() == "5"
+    host.do("break game.py:10 if len(naps) > 100")
+    assert host.go() == "game.py:10"
+    assert not list(tmp_path.rglob("*.before-retry"))
+
+
+OUTSIDE = """
+import socket, sqlite3, subprocess
+tick()
+peer = socket.create_connection(("127.0.0.1", int(sys.argv[1]))); peer.sendall(b"hello")
+tick()
+peer.close(); child = subprocess.Popen([sys.executable, "-c", "open('born', 'a').write('x')"])
+tick()
+child.wait(); scores = sqlite3.connect("scores"); scores.execute("create table best (points)")
+tick()
+scores.close()
+tick()
+with sqlite3.connect("scores") as scores:
+    scores.execute("insert into best values (1)")
+tick()
+tick()
+"""
+
+
+def test_it_refuses_what_it_cannot_take_over_and_sends_nothing(start_host, tmp_path):
+    write_game(tmp_path, HEAD + OUTSIDE)
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        port = server.getsockname()[1]
+        host = start_host("run", "game.py", port)
+        assert host.go() == "exit"
+        server.accept()[0].close()
+        assert f"has a connection open (127.0.0.1:{port}), which a retry cannot" in retry(host, 2)
+        assert "has started a program that may still run" in retry(host, 3)
+        assert f"has the database {tmp_path / 'scores'} open" in retry(host, 4)
+        assert retry(host, 5) == 5
+        server.setblocking(False)
+        with pytest.raises(BlockingIOError):
+            server.accept()
+    host.go("tick")
+    assert host.value("scores.execute('select count(*) from best').fetchone()") == "(2,)"
+    assert (tmp_path / "born").read_text() == "x"
+    assert_exact(host, tmp_path)
+
+
+def test_from_a_file_in_a_project_that_has_moved_and_ctrl_c(start_host, tmp_path):
+    (old := tmp_path / "old").mkdir()
+    record(old, write_game(old, HEAD + DICE), code=1)
+    new = shutil.copytree(old, tmp_path / "new")
+    edit(
+        new / "game.py",
+        'assert number != 20, "the bug"',
+        "print('today', os.getpid(), flush=True); sum(iter(int, 1))",
+    )
+    host = start_host("replay", "run.hitstop", folder=new)
+    host.go("goto 7")
+    rolls = host.value("hash(tuple(rolls))")
+    host.send("retry")
+    host.wait_for_output("\n")
+    spinning = psutil.Process(int(host.output().split()[-1]))
+    host.process.send_signal(signal.SIGINT)
+    assert host.wait_for("error")["message"] == "the retry was cancelled" and not spinning.is_running()
+
+    edit(new / "game.py", "; sum(iter(int, 1))", "")
+    assert retry(host) == 7 and host.stop["file"] == str(new / "game.py")
+    assert host.value("hash(tuple(rolls))") == rolls
+    host.go("tick 20")
+    assert_exact(host, new)
+
+
+def test_a_game_that_joined_by_itself_is_refused(start_host, tmp_path):
+    host = start_host()
+    host.start_game(write_game(tmp_path, HEAD + DICE))
+    host.wait_for("joined")
+    assert "only a game that this host has started" in retry(host)
+
+
+@pytest.fixture
+def screen():
+    screen = Screen()
+    yield screen
+    screen.close()
+
+
+def hold_a_key_and_retry(host, screen, folder):
+    """The game has `x`, which grows while a key is `held`, and the `steps` of its clock."""
+    host.send("continue &")
+    host.wait_for_output("ready")
+    screen.window()
+    screen.do("keydown", "a")
+    host.wait_for("stopped")
+    assert host.stop["uncaught"], host.stop
+    screen.do("keyup", "a")
+    crash, seen = host.stop["tick"], host.value("x, sum(steps[:-1])")
+    edit(folder / "game.py", "assert x < 5", "pass")
+    assert retry(host, crash) == crash and not host.all("diverged")
+    assert host.value("x + 1, sum(steps)") == seen and host.value("held") == "True"
+    host.set("frame", "if not held")
+    assert host.go() == "frame" and int(host.value("x")) < 8
+    assert host.value("min(steps) >= 0") == "True"
+    host.do("delete all")
+    host.set("frame", "if x > 12")
+    host.send("continue")
+    screen.window()
+    screen.do("keydown", "a")
+    assert host.landing() == "frame"
+    screen.do("keyup", "a")
+    assert_exact(host, folder)
+
+
+@pytest.mark.parametrize("engine", ["pygame", "pyglet", "panda3d"])
+def test_the_player_takes_over_the_window(start_host, tmp_path, screen, engine):
+    need_module(engine)
+    script = shutil.copy(GAMES / f"replay/retry_{engine}.py", tmp_path / "game.py")
+    host = start_host("run", "game.py", env=screen.env)
+    host.script = script
+    hold_a_key_and_retry(host, screen, tmp_path)
