@@ -112,8 +112,8 @@ class LineMode:
 
     def _on_interrupt(self) -> None:
         """Ctrl-C cancels an evaluation, or else pauses the game, or else quits; so does a second."""
-        if self._runner.is_at_slow_work and not self._is_interrupted:
-            self._is_interrupted = self._runner.cancel_all()
+        if self._debugger.search:
+            self._runner.cancel_all()
             return
         with suppress(CommandError):
             game = self._debugger.game

@@ -87,6 +87,11 @@ class Launch:
             self._attachment.exit_code = exit_code_of(error)
 
 
+def load_replay_parts() -> None:
+    from .features.replay import deed_playing, guard, progress, replayed_surroundings  # noqa: F401
+    from .features.replay.past import serving  # noqa: F401
+
+
 def attach_running_game(flags: Flags, caller: FrameType, *, is_early: bool) -> None:
     """`is_early` says that nothing of the game's has run, so that its recording can start here."""
     if gate.is_replay or (_current and not _current.is_detached):

@@ -5,7 +5,7 @@ from ..model.debugger import Debugger
 from .table import command, whole_number
 
 
-@command("retry", "[TICK]", runs=True, is_slow=True)
+@command("retry", "[TICK]", runs=True)
 async def retry_(debugger: Debugger, argument: str) -> None:
     """Start today's code afresh, play it the recorded input up to TICK, and stop there, live.
 

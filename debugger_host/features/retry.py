@@ -7,124 +7,136 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING
 
 from ...protocol.errors import LocalError
 from ...protocol.messages.control import DebugResume
+from ...recording import seeding
 from ...recording.outcome import FILE_NAME, Outcome, read_outcome, read_progress
 from ...recording.pace import a_second_before_end
-from ..backends.launch import LaunchPlan, Process, describe_end
+from ..backends.launch import Environment, LaunchPlan, Process, describe_end
+from ..backends.replay import Replay
 from ..errors import CommandError
 from ..model.debugger import Debugger
-from ..model.events import Diverged, Printed
+from ..model.events import Diverged, Printed, Searching
 from ..model.game import Game, Phase
 from ..text import counted, safe_line
-from .recordings import save
-
-if TYPE_CHECKING:
-    from ..backends.replay import Replay
+from .recordings import Tape, save
 
 _POLL_SECONDS = 0.01
-_SECONDS_BETWEEN_NOTICES = 2.0
-_TAIL_LENGTH = 4096
-_NOT_OURS = (
-    "only a game that this host has started can be retried, since it has to be started again; "
-    "`record save FILE`, then `hitstop replay FILE` can"
-)
+_PROGRESS_SECONDS = 1.0
+_TAIL_CHARACTERS = 4096
+_SEEDS = seeding.VARIABLE, seeding.FORMER
 
 
 class _WentAnotherWay(Diverged):
     def as_text(self) -> str:
-        return (
-            f"from tick {self.tick} on, today's code goes another way than the recorded run: {self.message}"
-        )
-
-
-class _Retrying:
-    is_under_way = False
+        return f"at tick {self.tick} today's code goes another way than the recorded run: {self.message}"
 
 
 async def retry(debugger: Debugger, tick: int | None) -> None:
     """Returns once the new game has been set going to its stop. Raises CommandError."""
-    state = debugger.state(_Retrying)
-    if state.is_under_way:
-        raise CommandError("a retry is under way")
-    state.is_under_way = True
+    if debugger.search:
+        raise CommandError(f"{debugger.search} is under way; Ctrl-C ends it")
+    debugger.search = "`retry`"
     try:
         await _retry(debugger, tick)
     except LocalError as error:
         raise CommandError(str(error)) from error
     except asyncio.CancelledError:
-        debugger.on_complaint("the retry was cancelled")
+        if not debugger.has_quit.is_set():
+            debugger.on_complaint("`retry` was cancelled")
         raise
     finally:
-        state.is_under_way = False
+        debugger.search = ""
+        debugger.emit(Searching(""))
 
 
 async def _retry(debugger: Debugger, tick: int | None) -> None:
-    studied = debugger.current or debugger.game
-    game = getattr(studied, "origin", None) or studied
-    if not (old := game.backend.process):
-        raise CommandError(_NOT_OURS)
-    if old is not debugger.process:
-        raise CommandError("that game has been started again; `games` lists the new one")
-    stop_tick = _tick_of_stop(studied)
-    replay = await _recording_of(game, old.plan)
+    shown = debugger.current or debugger.game
+    game = shown.origin or shown
+    _check_startable(debugger, game)
+    tick = _tick_of_stop(shown) if tick is None else tick
+    replay = await _recording_of(game)
     try:
-        goal = _choose_tick(replay, game, tick if tick is not None else stop_tick)
-        await _Attempt(debugger, replay, old.plan, goal).run()
+        attempt = _Attempt(debugger, replay, _plan_of(game, replay), _choose_tick(replay, game, tick))
+        process, outcome = await attempt.arrive()
     except BaseException:
         replay.close()
         raise
+    await asyncio.shield(debugger.spawn(attempt.let_in(process, outcome, game)))
+
+
+def _check_startable(debugger: Debugger, game: Game) -> None:
+    own, newest = game.backend.process, debugger.process
+    if not (own or game.is_local):
+        raise CommandError(
+            "a game on another machine, or another user's, cannot be started again from here; "
+            "`record save FILE`, and `retry` in `hitstop replay FILE` where the game's code is"
+        )
+    if game.phase is Phase.DETACHED:
+        raise CommandError("the game has detached, and runs on by itself")
+    if newest and newest is not own and (own or not newest.ended.done()):
+        raise CommandError("the host has started another game since; `games` lists it")
 
 
 def _tick_of_stop(game: Game) -> int | None:
-    """None at a crash or a recording's end, where there is nothing left to play."""
+    """None at a live crash, where there is nothing left to play."""
     if game.phase is Phase.HELD:
         return None if game.is_past else 0
-    if not (stop := game.callstack) or (game.error and game.error.uncaught) or stop.reason == "end":
-        return None
-    return stop.tick
+    has_crashed = game.error and game.error.uncaught and not game.is_past
+    return game.callstack.tick if game.callstack and not has_crashed else None
 
 
-async def _recording_of(game: Game, plan: LaunchPlan) -> "Replay":
-    from ..backends.replay import Replay  # here, so that a launch does not wait for it
-
-    if isinstance(plan.replay, Replay):
-        return Replay(plan.replay.copy, is_trusted=True)  # it has been checked
+async def _recording_of(game: Game) -> Replay:
+    if (process := game.backend.process) and isinstance(process.plan.replay, Replay):
+        return Replay(process.plan.replay.copy, is_trusted=True)  # it has been checked
     with TemporaryDirectory() as folder:
         await save(game, path := Path(folder, "run.hitstop"))
         return Replay(str(path), is_trusted=True)
 
 
-def _choose_tick(replay: "Replay", game: Game, tick: int | None) -> int:
-    ended = f"; it has ended early: {replay.why_ended}" if replay.why_ended else ""
-    if tick is None and ended:
-        raise CommandError(f"name a tick up to {replay.ticks}, the recording's last{ended}")
-    if tick is None:
+def _choose_tick(replay: Replay, game: Game, tick: int | None) -> int:
+    ended = f", and ends before the game did: {replay.why_ended}" if replay.why_ended else ""
+    if tick is None and not ended:
         is_playing = game.phase is Phase.RUNNING and not game.is_past
         return replay.ticks if is_playing else a_second_before_end(replay.notes, replay.ticks)
-    if tick > replay.ticks:
-        raise CommandError(f"the recording has {counted(replay.ticks, 'tick')}{ended}")
+    if tick is None or tick > replay.ticks:
+        raise CommandError(f"the recording has {counted(replay.ticks, 'tick')}{ended}; name one of them")
     return tick
 
 
-class _Attempt:
-    def __init__(self, debugger: Debugger, replay: "Replay", old: LaunchPlan, goal: int) -> None:
-        self._debugger, self._replay, self._goal = debugger, replay, goal
-        self._errors = ""  # the end of its standard error
-        seeded = replay.plan(old.python).env
-        env = {name: value for name, value in old.env.items() if not (old.replay and name in seeded)}
-        self._plan = replace(old, env=env, replay=None)  # which `restart` will use
-        *_, path, _, folder = replay.flags()
-        flags = ["+retryfile", path, "+retrytick", str(goal), "+replayfolder", folder]
-        self._first_plan = replace(self._plan, target=[*old.target, *flags], env=env | seeded)
+def _plan_of(game: Game, replay: Replay) -> LaunchPlan:
+    """A plain one, which `restart` will use."""
+    if process := game.backend.process:
+        plan = process.plan
+        return replace(plan, env=_without_seeds(plan.env), replay=None) if plan.replay else plan
+    state = game.state(Tape).state
+    assert state
+    plan = replay.plan(state.python, game.info.engine, replay.header.cwd)
+    return replace(plan, env=_without_seeds(_environment_of(game)), replay=None)
 
-    async def run(self) -> None:
-        debugger, replay = self._debugger, self._replay
-        process = debugger.start_process(self._first_plan, self._on_output)
-        process.plan = self._plan
-        replay.watch(process.pid)
+
+def _environment_of(game: Game) -> Environment:
+    """As it was started, with its display. For one that has ended, the host's has to do."""
+    import psutil  # here, so that a launch does not wait for it
+
+    with suppress(psutil.Error):
+        if game.is_live:
+            return dict(psutil.Process(game.info.pid).environ())
+    return {}
+
+
+def _without_seeds(env: Environment) -> Environment:
+    return {name: value for name, value in env.items() if name not in _SEEDS}
+
+
+class _Attempt:
+    def __init__(self, debugger: Debugger, replay: Replay, plan: LaunchPlan, goal: int) -> None:
+        self._debugger, self._replay, self._plan, self._goal = debugger, replay, plan, goal
+        self._errors = ""  # the end of its standard error
+
+    async def arrive(self) -> tuple[Process, Outcome]:
+        debugger, process = self._debugger, self._start()
         try:
             outcome = await self._catch_up(process)
             await debugger.kill()
@@ -133,9 +145,25 @@ class _Attempt:
             await asyncio.shield(process.kill())
             process.stop_reading()
             raise
+        return process, outcome
+
+    def _start(self) -> Process:
+        replay, plan = self._replay, self._plan
+        *_, path, _, folder = replay.flags()
+        flags = ["+retryfile", path, "+retrytick", str(self._goal), "+replayfolder", folder]
+        first = replace(plan, target=[*plan.target, *flags], env=plan.env | replay.plan(plan.python).env)
+        process = self._debugger.start_process(first, self._on_output)
+        process.plan = plan
+        replay.watch(process.pid)
+        return process
+
+    async def let_in(self, process: Process, outcome: Outcome, old: Game) -> None:
+        debugger, replay = self._debugger, self._replay
+        debugger.adopt(process)
+        if old.is_live and not old.was_launched:
+            await debugger.kill_other(old)
         replay.watch(0)
         process.ended.add_done_callback(lambda _: replay.close())  # it has the files that the game wrote
-        debugger.adopt(process)
         os.remove(os.path.join(replay.folder, FILE_NAME))
         await debugger.until(lambda: not debugger.is_launching)
         if outcome.message:
@@ -146,17 +174,16 @@ class _Attempt:
 
     async def _catch_up(self, process: Process) -> Outcome:
         folder, told_at = self._replay.folder, time.monotonic()
-        while not (process.ended.done() or ((outcome := read_outcome(folder)) and outcome.is_good)):
-            await asyncio.wait([process.ended], timeout=_POLL_SECONDS)
-            if time.monotonic() - told_at > _SECONDS_BETWEEN_NOTICES and (progress := read_progress(folder)):
+        while not process.ended.done():
+            if (outcome := read_outcome(folder)) and outcome.is_good:
+                return outcome
+            if time.monotonic() - told_at > _PROGRESS_SECONDS and (progress := read_progress(folder)):
                 told_at = time.monotonic()
-                self._debugger.on_notice(f"catching up: tick {progress.tick:,} of {self._goal:,}")
-        if not process.ended.done() and outcome:
-            return outcome
+                where = f"tick {progress.tick:,} of {self._goal:,}"
+                self._debugger.emit(Searching(f"`retry`: catching up, {where}; Ctrl-C ends it"))
+            await asyncio.wait([process.ended], timeout=_POLL_SECONDS)
         process.drain()
-        raise CommandError(
-            f"{self._describe_failure(process)}; the recording is kept, so `retry` can try again"
-        )
+        raise CommandError(f"{self._describe_failure(process)}; the recording is kept for another `retry`")
 
     def _describe_failure(self, process: Process) -> str:
         replay, (code, how) = self._replay, describe_end(process.ended.result())
@@ -169,5 +196,5 @@ class _Attempt:
 
     def _on_output(self, game: Game | None, stream: str, text: str) -> None:
         if stream == "stderr":
-            self._errors = (self._errors + text)[-_TAIL_LENGTH:]
+            self._errors = (self._errors + text)[-_TAIL_CHARACTERS:]
         self._debugger.emit(Printed(game, stream, text))

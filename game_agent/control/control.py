@@ -17,7 +17,7 @@ from ..runtime.outbox import Outbox
 from ..runtime.patcher import Patcher
 from ..runtime.threads import InAgent, game_frames, in_agent, spawn
 from ..tracing.code_index import CodeIndex
-from ..tracing.tracer import Focus, Reach, Tracer
+from ..tracing.tracer import Exit, Focus, Reach, Tracer
 from ..world.ticks import ticks
 from .game_tasks import GameTasks
 from .halting import Halting
@@ -40,6 +40,9 @@ class Control:
     ) -> None:
         self.raised: Hook[[FrameType, BaseException]] = Hook()  # in each frame that an exception passes
         self.logged: Hook[[str, str, int]] = Hook()  # a log breakpoint's message, file and line
+        # These two are called while there is an observer. The first gets the statement's first line.
+        self.statement_begins: Hook[[FrameType, int]] = Hook()
+        self.call_ends: Hook[[FrameType, Exit]] = Hook()
         self.observers: tuple[Observer, ...] = ()
         self.halting = Halting(hooks, outbox, index, table, self.refocus)
         self.step: Step | None = None
@@ -53,7 +56,7 @@ class Control:
         self._lock = forks.new_lock()
         hooks.poll.add(self._poll)
         patcher = Patcher(until=hooks.detached)
-        patcher.listen(ticks.ended, self._on_tick)
+        self._hear_ticks = patcher.listen_later(ticks.ended, self._on_tick)
         patcher.listen(forks.repair, self._forget_parent)
 
     def _forget_parent(self) -> None:
@@ -182,6 +185,8 @@ class Control:
     def refocus(self) -> None:
         with self._lock, InAgent():
             step = self.step
+            if step or self.game_tasks.tasks:
+                self._hear_ticks()
             frames = (*self.due, *self.entered, *([step.frame] if step and step.frame else []))
             wants_game = self.halting.holds_others or self.game_tasks.takes_any_line or self.observers
             reach = max(step.reach if step else Reach.NONE, Reach.GAME if wants_game else Reach.NONE)

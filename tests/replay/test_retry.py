@@ -8,11 +8,14 @@ import time
 import psutil
 import pytest
 
+from benchmarks.dap_client import Refused
 from hitstop.recording.pace import a_second_before_end
-from support.host import GAMES
+from support.dap import Editor
+from support.host import GAMES, PATIENCE
 from support.needs import need_module
 from support.replay import record, replay, write_game
 from support.screen import Screen
+from support.terminal import Terminal
 
 HEAD = "import os, random, sys, threading, time\nfrom hitstop.game_agent import tick\n"
 CHECKED = {"HITSTOP_CHECKS": "all"}
@@ -200,7 +203,7 @@ def test_from_a_file_in_a_project_that_has_moved_and_ctrl_c(start_host, tmp_path
     host.wait_for_output("\n")
     spinning = psutil.Process(int(host.output().split()[-1]))
     host.process.send_signal(signal.SIGINT)
-    assert host.wait_for("error")["message"] == "the retry was cancelled" and not spinning.is_running()
+    assert host.wait_for("error")["message"] == "`retry` was cancelled" and not spinning.is_running()
 
     edit(new / "game.py", "; sum(iter(int, 1))", "")
     assert retry(host) == 7 and host.stop["file"] == str(new / "game.py")
@@ -209,11 +212,79 @@ def test_from_a_file_in_a_project_that_has_moved_and_ctrl_c(start_host, tmp_path
     assert_exact(host, new)
 
 
-def test_a_game_that_joined_by_itself_is_refused(start_host, tmp_path):
+def test_from_the_past_of_a_game_that_joined_by_itself(start_host, tmp_path):
     host = start_host()
-    host.start_game(write_game(tmp_path, HEAD + DICE))
+    old = host.start_game(game := write_game(tmp_path, HEAD + DICE), env={"LEVEL": "3"})
     host.wait_for("joined")
-    assert "only a game that this host has started" in retry(host)
+    host.walk("continue", "goto 12")
+    edit(game, "assert number != 20", "assert number != 30")
+    assert retry(host) == 12 and old.wait(PATIENCE) and host.value("os.environ['LEVEL']") == "'3'"
+    host.walk("continue", "goto 5")
+    assert host.stop["past"] and retry(host) == 5
+
+
+def test_in_an_editor_and_in_the_terminal(tmp_path):
+    game = write_game(tmp_path, HEAD + DICE)
+    editor = Editor(tmp_path)
+    try:
+        editor.launch({"program": str(game), "cwd": str(tmp_path)}, filters=["uncaught"])
+        editor.landing()
+        edit(game, "!= 20", "!= 5")
+        with pytest.raises(Refused, match="at tick 5 of 9"):
+            editor.evaluate("/retry 9", "repl")
+        edit(game, "!= 5", "!= 30")
+        editor.evaluate("/retry 9", "repl")
+        editor.landing()
+        assert editor.value("len(rolls)") == "9" and not editor.bodies("terminated")
+    finally:
+        editor.close()
+    with Terminal(["run", "--port", "0", "game.py"], tmp_path, size=(140, 40)) as terminal:
+        terminal.wait_for("STOPPED")
+        terminal.command("retry 25")
+        terminal.wait_for("game.py · tick · tick 25")
+
+
+MIXER = """
+import pygame, wave
+with wave.open("tune.wav", "wb") as tune:
+    tune.setparams((1, 2, 22050, 0, "NONE", ""))
+    tune.writeframes(b"\\1\\x40" * 22050 * 5)
+os.environ["SDL_DISKAUDIOFILE"] = f"{os.getpid()}.raw"
+pygame.init()
+screen, clock = pygame.display.set_mode((99, 99)), pygame.time.Clock()
+pygame.mixer.music.load("tune.wav"); pygame.mixer.music.play(-1)
+hum, ended, beep = (pygame.mixer.Sound("tune.wav") for _ in range(3))
+hum.play(-1); ended.play(-1); ended.stop(); beep.play()
+pygame.time.set_timer(pygame.event.Event(pygame.USEREVENT, thing=clock), 20)
+rings, posts, times = 0, [], []
+for number in range(10**9):
+    for event in pygame.event.get((pygame.USEREVENT, pygame.USEREVENT + 1)):
+        rings += event.thing is clock
+        posts += [] if event.thing is clock else [event.thing]
+    pygame.event.post(pygame.event.Event(pygame.USEREVENT + 1, thing=number))
+    times.append((clock.tick(50), pygame.time.get_ticks()))
+    assert number != 10
+    pygame.display.flip()
+"""
+
+
+def test_pygames_sound_timers_and_clocks_go_on(start_host, tmp_path):
+    game = write_game(tmp_path, HEAD + MIXER)
+    host = start_host("run", "game.py", env={"SDL_AUDIODRIVER": "disk"} | CHECKED)
+    host.go()
+    [heard], times = tmp_path.glob("*.raw"), host.value("hash(tuple(times[:9]))")
+    edit(game, "number != 10", "number != 8 or not sum(range(5_000_000))")
+    assert "at tick 8 of 9" in retry(host, 9)
+    assert [any(it.read_bytes()) for it in tmp_path.glob("*.raw") if it != heard] == [False]
+
+    edit(game, "assert number != 8 or not sum(range(5_000_000))", "pass")
+    assert retry(host, 9) == 9 and host.value("hash(tuple(times))") == times and not host.all("diverged")
+    host.do(f"break game.py:20 if number > 9 and rings > {host.value('rings')} + 3")
+    playing = "{pygame.mixer.music.get_busy()} {[it.get_num_channels() for it in (hum, ended, beep)]}"
+    host.do(f"break game.py:20 log {playing}")
+    assert host.go() == "game.py:20" and host.logs()[0] == "True [1, 0, 0]"
+    assert host.value("posts == list(range(number)), times[9][1] > times[8][1]") == "(True, True)"
+    assert_exact(host, tmp_path)
 
 
 @pytest.fixture
