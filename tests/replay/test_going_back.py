@@ -149,6 +149,29 @@ def test_stops_within_a_statement(run):
     assert game.go("next") == "waves" and game.value("total") != "None"
 
 
+CALLED_BACK = """
+    import heapq
+    def first(_):
+        return 0
+    def second(_):
+        return 0
+    def main():
+        heapq.nsmallest(1, [first, second], key=lambda each: each(0))
+        return first(0) + second(0)
+    main()
+    """
+
+
+def test_calls_that_change_nothing_are_told_apart(start_host, tmp_path):
+    write_game(tmp_path, CALLED_BACK)
+    game = start_host("run", "game.py")
+    game.do("break second")
+    assert game.walk("continue", "finish", "finish") == ["game.py:6", "game.py:8", "game.py:8"]
+    assert game.stop["function"] == "main" and game.go("reverse-step") == "game.py:6"
+    game.go("present"), game.do("break first")
+    assert game.walk("continue", "finish", "reverse-step") == ["game.py:4", "game.py:9", "game.py:4"]
+
+
 def test_what_the_user_did_to_the_live_game_is_in_its_past(run):
     game = run("replay/hunt.py", "exit", at="add")
     game.do("!total = 1000")

@@ -3,7 +3,7 @@
 from ...backends.launch import LaunchPlan, Process
 from ...errors import CommandError
 from ...model.debugger import Debugger
-from ...model.events import Event, Exited, Joined, Running
+from ...model.events import Event, Exited, Joined, Noticed, Running
 from .replays import Past, Pasts
 from .trips import Trip, recover
 
@@ -12,7 +12,9 @@ def install(debugger: Debugger) -> None:
     pasts = debugger.state(Pasts)
 
     def on_event(event: Event) -> None:
-        if type(event) is Joined:
+        if isinstance(event, Noticed):
+            pasts.said.append(event.message)
+        elif type(event) is Joined:
             for game, past in list(pasts.of_game.items()):
                 if not (game.is_live or game.past):
                     debugger.spawn(past.close())

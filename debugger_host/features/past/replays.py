@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+from collections import deque
 from collections.abc import Callable, Iterable
 from contextlib import closing, suppress
 from dataclasses import replace
@@ -22,12 +23,14 @@ from ...text import safe_line
 from ..recordings import Tape, measure
 
 _TAIL_CHARACTERS = 500
+_MOST_NOTICES = 200
 _Reply = TypeVar("_Reply", bound=Reply)
 
 
 class Pasts:
     def __init__(self) -> None:
         self.of_game: dict[Game, Past] = {}
+        self.said: deque[str] = deque(maxlen=_MOST_NOTICES)
         self.on_crash: Callable[[Past, str], object] = lambda past, why: None  # of a replay that is shown
 
 
@@ -39,7 +42,6 @@ class Past:
         self.shown_replay: HiddenAgent | None = None  # it serves `game.shown`
         self.spawner: Spawner | None = None
         self._process: Process | None = None  # the spawner's, unless the game has started it
-        self._said: set[str] = set()
         self._last_words = ""
 
     @staticmethod
@@ -109,9 +111,7 @@ class Past:
 
     def is_unsaid(self, notice: str) -> bool:
         """Every replay meets the same limits, and one telling is enough."""
-        is_new = notice not in self._said
-        self._said.add(notice)
-        return is_new
+        return notice not in self.debugger.state(Pasts).said
 
     # Ending.
 

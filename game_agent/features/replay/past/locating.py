@@ -14,7 +14,7 @@ from ....runtime.threads import InAgent
 from ....tracing.code_index import CodeIndex
 from ....world.ticks import ticks
 from ..places import Place
-from .clues import Clues, call_at
+from .clues import Clues, Moment, call_at
 
 
 class Locating:
@@ -35,20 +35,28 @@ class Locating:
         spot, before = self._spot, self._request.before
         until = before if before and before.tick == spot.tick else Spot(spot.tick, spot.thread, END_OF_TICK)
         later = self._errands.begin(self._request, until, self._conclude, counts=True)
-        self._odometer.statement.add(self._on_statement)
-        if not spot.is_at_statement:
+        if self._clues.moment != Moment.EXIT:
+            self._odometer.statement.add(self._on_statement)
+        if self._clues.moment != Moment.STATEMENT:
             self._odometer.exit.add(self._on_exit)
+        if self._clues.moment in (Moment.WITHIN, Moment.LIBRARY):
             self._control.raised.add(self._on_raise)
             self._control.report_raises(True)
         return later
 
     def _on_statement(self, frame: FrameType, thread: int, event: int) -> None:
-        call = self._odometer.call_of(frame)
-        self._try(frame, call.line if self._spot.is_at_statement else call.line_before, thread, event)
+        call, moment = self._odometer.call_of(frame), self._clues.moment
+        if moment == Moment.STATEMENT:
+            self._try(frame, call.line, thread, event)
+        elif call.line_before:
+            self._try(frame, call.line_before, thread, event)
+        elif call.depth > 1:  # the statement goes on with a call
+            caller = self._odometer.own_frames(frame)[-2]
+            if moment == Moment.LIBRARY or caller is frame.f_back:
+                self._try(caller, self._index.line_of(caller), thread, event)
 
     def _on_exit(self, frame: FrameType, thread: int, event: int, _: object) -> None:
-        for top in self._odometer.own_frames(frame)[-2:]:
-            self._try(top, self._index.line_of(top), thread, event)
+        self._try(frame, self._index.line_of(frame), thread, event)
 
     def _on_raise(self, frame: FrameType, error: BaseException) -> None:
         with InAgent():

@@ -14,11 +14,12 @@ from ....control.stop import Stack, Stop
 from ....runtime.faults import safely
 from ....runtime.game_modules import GameModules
 from ....runtime.hooks import Hooks
+from ....runtime.threads import game_frames
 from ....tracing.code_index import CodeIndex
 from ....world.gate import gate
 from ....world.ticks import ticks
 from ..places import Place
-from .clues import Clues, call_at
+from .clues import Clues, Moment, call_at
 
 if TYPE_CHECKING:
     from ....control.odometer import Odometer
@@ -81,12 +82,13 @@ class StopSpots:
         spot = Spot(ticks.count, gate.lanes[stop.thread].number, 0, len(own))
         if stop.reason in (StopReason.END, StopReason.DIVERGED) or not own:
             return replace(spot, event=END_OF_TICK)
+        moment, own = self._moment_of(stop, own)
         top, calls = own[0][0], [call_at(self._index, frame, line) for frame, line in reversed(own)]
         if odometer:
-            spot = odometer.spot_of(stop.thread, len(own), may_be_at_event=not stop.error)
+            spot = odometer.spot_of(stop.thread, spot.depth, may_be_at_event=not stop.error)
         if stop.error and stop.error.uncaught:  # clean-up code may have run since the raise
-            return replace(spot, event=0, clues=Clues(calls, error=stop.error.type).packed())
-        spot = replace(spot, is_at_statement=stop.is_at_statement and top is stop.stack[0][0])
+            return replace(spot, event=0, clues=Clues(moment, calls, error=stop.error.type).packed())
+        spot = replace(spot, is_at_statement=moment is Moment.STATEMENT)
         if odometer and odometer.is_on:
             return spot
         quick = Place(self._game_modules).describe(top, is_quick=True)
@@ -96,7 +98,17 @@ class StopSpots:
         if is_quick:  # the stop is ending
             earlier[key] += 1
             self._earlier = {ticks.count: earlier}
-        return replace(spot, clues=Clues(calls, quick, whole, repeats).packed())
+        return replace(spot, clues=Clues(moment, calls, quick, whole, repeats).packed())
+
+    def _moment_of(self, stop: Stop, own: Stack) -> tuple[Moment, Stack]:
+        """With the game's frames at that moment."""
+        if own[0][0] is not stop.stack[0][0]:
+            return Moment.LIBRARY, own
+        if stop.reason is StopReason.STEP and not stop.at_line:  # `finish`
+            ended = game_frames().get(stop.thread)
+            if ended and ended.f_back is own[0][0] and self._index.is_game_code(ended.f_code):
+                return Moment.EXIT, [(ended, self._index.line_of(ended)), *own]
+        return Moment.STATEMENT if stop.is_at_statement else Moment.WITHIN, own
 
     def _on_stop(self) -> None:
         began, self._step_began = self._step_began, None
