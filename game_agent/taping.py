@@ -3,9 +3,11 @@
 import sys
 from collections.abc import Callable
 from functools import partial
+from threading import get_ident
 from typing import TYPE_CHECKING
 
 from ..protocol.errors import LocalError
+from ..protocol.messages.control import StopReason
 from .agent import Agent
 from .features.replay.deed_recording import DONE, DeedRecording
 from .features.replay.past.remote import start_spawner_on_request
@@ -27,6 +29,7 @@ if TYPE_CHECKING:
     from .features.replay.player import Player
     from .features.replay.replayed_run import ReplayedRun
 
+_MakeRun = Callable[[Project, list[str]], RecordedRun]
 _TOO_LATE = (
     "it had begun before it called attach(). Call that first in the main script, after imports of the "
     "standard library alone, or use `hitstop run`"
@@ -45,20 +48,30 @@ def start_tape(
             _start_test(flags, flags.replay_file, project)
         elif flags.replay_file:
             return _start_replay(flags, flags.replay_file, project, agent)
+        elif flags.retry_file:
+            if not agent:  # the reason has been said
+                sys.exit(1)
+            return _start_retry(flags, project, arguments, agent)
         elif agent or flags.record_file is not None:
             _start_recording(flags, project, arguments, agent)
     return None
 
 
 def _start_recording(
-    flags: Flags, project: Project, arguments: list[str] | None, agent: Agent | None
+    flags: Flags,
+    project: Project,
+    arguments: list[str] | None,
+    agent: Agent | None,
+    make: _MakeRun | None = None,
 ) -> None:
     run, why_not = None, ""
     try:
         if flags.wants_recording:
-            run = _record(flags, project, arguments)
+            run = _record(flags, project, arguments, make)
     except LocalError as error:
         why_not = str(error)
+        if flags.retry_file:  # it would run on as a live game
+            sys.exit(f"hitstop: a retry has to be recorded, and {why_not}")
         if flags.record_file is not None:
             say(f"this run is not recorded: {why_not}")
     if agent:
@@ -73,16 +86,50 @@ def _start_recording(
         run.ended_early.add(partial(_say_end, run, agent))
 
 
-def _record(flags: Flags, project: Project, arguments: list[str] | None) -> RecordedRun:
+def _record(
+    flags: Flags, project: Project, arguments: list[str] | None, make: _MakeRun | None
+) -> RecordedRun:
     if getattr(sys, "frozen", False):
         raise LocalError("a frozen game cannot be started again for a replay")
     if arguments is None:
         raise LocalError(_TOO_LATE)
     if problem := flags.problem():
         raise LocalError(problem)
-    run = RecordedRun(flags.record_file, project, arguments)
+    run = make(project, arguments) if make else RecordedRun(flags.record_file, project, arguments)
     run.start()
     return run
+
+
+def _start_retry(flags: Flags, project: Project, arguments: list[str] | None, agent: Agent) -> JoinLater:
+    """The game joins its host at the tick, and stops at its next line."""
+    from ..recording.outcome import Outcome
+    from .features.replay.retried_run import RetriedRun
+    from .features.replay.retry_meeting import await_host
+
+    joins: list[Callable[[], object]] = []
+
+    def join_and_stop() -> None:
+        joins.pop()()
+        if ticks.count:
+            agent.pacing.run_until(ticks.count)
+        else:
+            agent.control.stop_soon(StopReason.TICK, thread=get_ident())
+
+    def make(project: Project, arguments: list[str]) -> RecordedRun:
+        run = RetriedRun(_open(flags.retry_file or ""), flags, project, arguments)
+        main_ended.add(run.on_main_end)
+        run.meeting_host.add(join_and_stop)
+        return run
+
+    def join_later(join: Callable[[], object]) -> None:
+        joins.append(join)
+        if not flags.retry_tick:
+            join_and_stop()
+
+    if not flags.retry_tick:  # there is nothing to catch up on
+        await_host(flags.replay_folder, Outcome(True, 0, ""))
+    _start_recording(flags, project, arguments, agent, make if flags.retry_tick else None)
+    return join_later
 
 
 def _say_end(run: RecordedRun, agent: Agent | None) -> None:

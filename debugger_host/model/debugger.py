@@ -2,6 +2,8 @@
 
 import asyncio
 import importlib
+import os
+import signal
 from collections import deque
 from collections.abc import Awaitable, Callable, Coroutine
 from contextlib import suppress
@@ -171,15 +173,23 @@ class Debugger:
         self.spawn(self._poll())
 
     def launch(self, plan: LaunchPlan) -> None:
+        self.prepare_launch(plan)
+        self.adopt(self.start_process(plan, lambda *output: self.emit(Printed(*output))))
+
+    def prepare_launch(self, plan: LaunchPlan) -> None:
         for prepare in self.before_launch:
             prepare(plan)
+
+    def start_process(self, plan: LaunchPlan, on_output: Callable[[Game | None, str, str], None]) -> Process:
         process = Process(
-            plan,
-            lambda stream, text: self.emit(Printed(self._game_of(process), stream, text)),
-            self.on_notice,
+            plan, lambda stream, text: on_output(self._game_of(process), stream, text), self.on_notice
         )
         self.server.launches.add(process.token)
         process.start(self.server.address, self.server.port)
+        return process
+
+    def adopt(self, process: Process) -> None:
+        """Its game is to be the one that the host has started."""
         self.process, self.exit_code = process, 0
         process.ended.add_done_callback(lambda _: self._on_process_end(process))
         for follow in self.after_launch:
@@ -206,6 +216,15 @@ class Debugger:
                 for prepare in self.before_kill:
                     await prepare(game)
             await process.kill()
+
+    async def kill_other(self, game: Game) -> None:
+        """Ends a game of this user's on this machine that the host has not started."""
+        for prepare in self.before_kill:
+            await prepare(game)
+        if game.is_live:
+            with suppress(OSError):
+                os.kill(game.info.pid, getattr(signal, "SIGKILL", signal.SIGTERM))
+            self._end(game, None, _ENDED_BY_HOST)
 
     async def detach(self, game: Game, reason: str = "detach") -> None:
         game.send(Disconnect(reason))

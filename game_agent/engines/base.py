@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from ..world.retry import Retry
 from .canvas import Canvas, Screenshot
 from .services import EngineServices
 from .views import View
@@ -84,6 +85,9 @@ class Engine:
     def declare_sources(self) -> None:
         """Tell the `gate` of all that a game can read from the engine. After `prepare_stops`, if at all."""
 
+    def prepare_retry(self, retry: Retry) -> None:
+        """After `declare_sources`, in a retry: say which sources are real at once, and how to hand over."""
+
     def picture(self, part: int, parts: int) -> bytes | None:
         """At a tick's end: that share of the picture's rows, without the overlay. None is not compared."""
         return None
@@ -91,7 +95,7 @@ class Engine:
     # Showing the past. Both run on the thread that draws.
 
     def screenshot(self) -> Screenshot | None:
-        """In a replay, within `services.end_tick`: the frame that it ends. In a live stop: all drawn so far."""
+        """In a replay, within `end_tick`: the frame that it ends. In a live stop: all drawn so far."""
         return None
 
     def canvas(self) -> Canvas | None:

@@ -32,7 +32,7 @@ class Band:
 
 @message(-670)
 class BeSeen(Message):
-    """To a replay at its hold: the user will look at this one, so it is to keep each picture that it shows."""
+    """To a replay at its hold: the user will look at this one, so it keeps each picture that it shows."""
 
     stop: int = 0
 

@@ -7,7 +7,18 @@ from contextlib import nullcontext
 from typing import TYPE_CHECKING, Any
 from weakref import WeakKeyDictionary, WeakSet
 
-from ..kit import Box, Canvas, Engine, EngineServices, LeadWindow, Screenshot, box_of_points, gate, safely
+from ..kit import (
+    Box,
+    Canvas,
+    Engine,
+    EngineServices,
+    LeadWindow,
+    Retry,
+    Screenshot,
+    box_of_points,
+    gate,
+    safely,
+)
 from .painter import Painter
 from .screenshots import canvas_of, screenshot_of
 from .windows import Windows, open_windows
@@ -74,6 +85,12 @@ class Pyglet(Engine):
         from .sources.wiring import Sources
 
         self._sources = Sources(sys.modules["pyglet"], self._services, self._sift)
+
+    def prepare_retry(self, retry: Retry) -> None:
+        from .sources.retry import PygletRetry
+
+        if self._sources and self._windows:
+            PygletRetry(retry, self._sources.doors, self._sources.events, self._windows)
 
     def _sift(self, dispatch: Callable[..., Any], /, *event: Any) -> Any:
         return self._windows.on_event(dispatch, *event) if self._windows else dispatch(*event)
