@@ -66,8 +66,14 @@ class Patcher:
         if not isinstance(owner, type) and type(original) is not FunctionType:
             function = type("builtin_function", (_BuiltIn,), {"__call__": staticmethod(function)})()
         self._stand_ins[id(original)] = original, update_wrapper(function, original)
+        if isinstance(owner, type) and not getattr(original, "__module__", None):  # a method written in C
+            function.__module__ = owner.__module__  # where `pickle` looks for it
         self._original_types = tuple({*self._original_types, type(original)})
         self.replace(owner, name, function)
+        if type(original) is FunctionType:  # `pickle` finds it by its own name, which may be another
+            home = sys.modules.get(original.__module__)
+            if home and vars(home).get(original.__qualname__) is original:
+                self.replace(home, original.__qualname__, function)
 
     def catch_up(self, game_modules: GameModules) -> None:
         """Put the stand-ins where the game has already imported the originals by name."""
@@ -120,7 +126,16 @@ class _BuiltIn:
     """Like a built-in function it is no descriptor, so no class binds it and it can be an enum member."""
 
     __name__: str
-    __wrapped__: object
+    __wrapped__: Any
+
+    @property  # type: ignore[misc]
+    def __class__(self) -> Any:
+        """For `isinstance`, and so for `inspect.isroutine`."""
+        return self.__wrapped__.__class__
+
+    @property
+    def __self__(self) -> object:
+        return self.__wrapped__.__self__
 
     def __repr__(self) -> str:
         return repr(self.__wrapped__)

@@ -56,8 +56,8 @@ class private_imports:
         else:
             self._load_alias(name, fromlist)
             module = sys.modules[f"{_ALIASES}.{name if fromlist else top}"]
-        if _ALIASES in sys.modules and str((globals or {}).get("__name__")).startswith("hitstop."):
-            globals["__builtins__"] = _PRIVATE_BUILTINS  # for the imports inside its functions
+        if str((globals or {}).get("__name__")).startswith("hitstop."):
+            globals["__builtins__"] = _PRIVATE_BUILTINS  # for the functions that it defines from here on
         return module
 
     def _own_path(self) -> list[str]:
@@ -94,11 +94,18 @@ def _alias_package() -> "Any":
     return sys.modules.setdefault(_ALIASES, type(sys)(_ALIASES))
 
 
-def _import_privately(*arguments: "Any") -> "Any":
+def _import_privately(
+    name: str, globals: "Any" = None, locals: "Any" = None, fromlist: "Any" = (), level: int = 0
+) -> "Any":
+    """For an import inside a function of ours."""
+    is_native = type(fromlist) is list  # a function that we call for the game asks its caller's builtins
+    if is_native or not (level or _ALIASES in sys.modules):
+        return builtins.__import__(name, globals, locals, fromlist, level)
     with private_imports():
-        return builtins.__import__(*arguments)
+        return builtins.__import__(name, globals, locals, fromlist, level)
 
 
+# A copy, so that our wrappers never call what the game has put in place of `len` or `open`.
 _PRIVATE_BUILTINS = vars(builtins) | {"__import__": _import_privately}
 
 

@@ -13,7 +13,7 @@ _OURS = tuple(
 )
 _IMPORTERS = ("importlib._bootstrap", "importlib._bootstrap_external", "zipimport")
 _PASS_ON = ("call_original", "as_game")  # in `faults`: they make a call that is their own caller's
-_GATE = f"{__package__}.gate"
+_GATE = (f"{__package__}.gate", f"{__package__}.arguments")
 _MOST_NAMES = 10_000
 
 
@@ -44,7 +44,7 @@ class Callers:
                 library, passes_on = name, False
             elif caller is not _AGENT:
                 return _AGENT if library is None else str(library)
-            elif not passes_on and name != _GATE:  # one function may be several sources
+            elif not passes_on and name not in _GATE:  # one function may be several sources
                 if name != faults.__name__ or frame.f_code.co_name not in _PASS_ON:
                     return _AGENT
                 passes_on = True
@@ -66,6 +66,6 @@ class Callers:
 def caller_past_gate(depth: int) -> FrameType | None:
     """As `sys._getframe(depth)`, for a stand-in that the gate may have been put in front of."""
     frame: FrameType | None = sys._getframe(depth).f_back
-    while frame and frame.f_globals.get("__name__") == _GATE:
+    while frame and frame.f_globals.get("__name__") in _GATE:
         frame = frame.f_back
     return frame

@@ -86,6 +86,122 @@ def test_a_warning_names_the_games_line_and_a_factory_makes_its_subclass(tmp_pat
     assert printed.count("DeprecationWarning") >= 2 and "raised" in printed and not ending
 
 
+def test_no_stand_in_calls_what_the_game_has_put_into_builtins(tmp_path):
+    printed, ending = compare(
+        tmp_path,
+        """
+        import builtins, functools, os, random, sys, threading, time
+        from hitstop.game_agent import tick
+        class Thing:
+            pass
+        callers = set()
+        def spy(plain, *args, **kwargs):
+            callers.add(sys._getframe(1).f_globals["__name__"].partition(".")[0])
+            return plain(*args, **kwargs)
+        threading.Thread(target=int).start()
+        plain = {name: it for name, it in vars(builtins).items() if type(it) is type(len)}
+        del plain["__import__"], plain["__build_class__"]
+        vars(builtins).update({name: functools.partial(spy, it) for name, it in plain.items()})
+        with threading.Lock(), open("save", "w"):
+            {Thing()}, time.time(), time.sleep(0.001), random.seed(), os.stat("save"), os.environ.get("HOME")
+            print(len("abc"))
+            tick()
+        vars(builtins).update(plain)
+        print("__main__" in callers, "hitstop" in callers)
+        """,
+    )
+    assert printed == "3\nTrue False\n" and not ending
+
+
+def test_a_path_and_a_file_are_asked_once(tmp_path):
+    printed, ending = compare(
+        tmp_path,
+        """
+        import fcntl, io, os, select, sqlite3, subprocess, termios
+        os.environ["PYGAME_HIDE_SUPPORT_PROMPT"] = "1"
+        import pygame
+        class Path:
+            def __init__(self, text):
+                self.text = text
+            def __fspath__(self):
+                print("path", self.text)
+                return self.text
+            def __repr__(self):
+                return f"<{self.text}>"
+        class File:
+            def __init__(self, number):
+                self.number = number
+            def fileno(self):
+                print("number")
+                return self.number
+        one, two, picture = Path("one"), Path("two"), Path("picture.bmp")
+        file, pipe = File(os.open("lock", os.O_CREAT | os.O_WRONLY)), File(os.pipe()[1])
+        for call in (
+            lambda: open(one, "w").close(), lambda: io.FileIO(one).name, lambda: io.FileIO(file=two),
+            lambda: os.close(os.open(one, 0)), lambda: os.stat(path=one).st_size, lambda: os.stat(two),
+            lambda: os.chmod(one, 0o600), lambda: os.rename(one, dst=two), lambda: os.symlink(two, one),
+            lambda: os.readlink(one), lambda: os.remove(one), lambda: os.remove(two), lambda: os.mkdir(one),
+            lambda: os.listdir(one), lambda: list(os.scandir(one)), lambda: os.rmdir(one),
+            lambda: os.stat(Path(1)), lambda: sqlite3.connect(Path("base")).close(),
+            lambda: subprocess.call([Path("true"), one]),
+            lambda: pygame.image.save(pygame.Surface((1, 1)), "picture.bmp"),
+            lambda: pygame.image.load(picture).get_size(),
+            lambda: fcntl.flock(file, fcntl.LOCK_EX), lambda: fcntl.fcntl(pipe, fcntl.F_GETFL),
+            lambda: fcntl.ioctl(pipe, termios.FIONREAD, b"1234"), lambda: select.poll().register(pipe),
+            lambda: select.epoll().register(fd=pipe), lambda: select.poll().register(File("no number")),
+            lambda: len(select.select([], [pipe], [])[1]),
+        ):
+            try:
+                print(repr(call()))
+            except Exception as error:
+                print(repr(error), getattr(error, "filename", ""))
+        """,
+    )
+    assert "<one>" in printed and "<two>" in printed and not ending
+
+
+def test_stand_ins_and_the_collectors_callbacks_look_plain(tmp_path):
+    printed, ending = compare(
+        tmp_path,
+        """
+        import _thread, ctypes, datetime, gc, getpass, inspect, io, os, pickle, queue, socket, sys, time
+        for each in (getpass.getpass, time.time, io.FileIO.read, socket.socket.recv, datetime.date.today):
+            print(pickle.loads(pickle.dumps(each)) == each, each.__qualname__, inspect.isroutine(each))
+        print(time.time.__self__, inspect.signature(getpass.getpass), inspect.signature(os.stat))
+
+        def task():
+            raise KeyError
+        errors = queue.SimpleQueue()
+        sys.unraisablehook = lambda it: errors.put((it.object in (task, None), it.exc_type, it.exc_traceback))
+        _thread.start_new_thread(task, ())
+        *told, trace = errors.get()
+        print(told, trace.tb_frame.f_code.co_name)
+
+        class Litter:
+            def __del__(self):
+                time.time()
+        def timed(phase, details):
+            time.time()
+            if details["generation"] == 2:
+                print(phase)
+        gc.disable()
+        print(gc.callbacks)
+        gc.callbacks.clear()
+        gc.callbacks.append(timed)
+        gc.collect()
+        if ctypes.CDLL(None).getenv(b"MORE_LITTER"):  # as if the replay collected at other times
+            litter = Litter()
+            litter.itself = litter
+            del litter
+            gc.collect(0)
+        print(gc.callbacks == [timed])
+        gc.callbacks.clear()
+        """,
+    )
+    assert "False" not in printed and "[]\nstart\nstop\n" in printed and not ending
+    assert_replays(tmp_path, printed, env={"MORE_LITTER": "1"})
+
+
 def test_no_signal_is_lost_and_none_leaves_a_lock_taken(tmp_path):
     game = write_game(
         tmp_path,

@@ -1,9 +1,7 @@
 """What a recorded run and a replayed one share: the gate's sources, the ticks, and the exit."""
 
 import atexit
-import gc
 from threading import get_ident
-from typing import Any
 
 from ...engines.registry import engines
 from ...runtime.faults import safely
@@ -20,6 +18,7 @@ from ...world.tape import Lane, Tape
 from ...world.ticks import ticks
 from .bulk import Bulk
 from .checks import Checks
+from .collector import Collector
 from .recorded_surroundings import RecordedSurroundings
 from .recorder import Recorder
 from .signal_places import SignalPlaces
@@ -37,7 +36,6 @@ class Run:
         self.checks = Checks(game_modules, tape.is_replay, lambda: tape.upcoming(TICK))
         self._tick = Source(TICK, Nature.ORDER, load=self._compare)
         self._exit = Source(EXIT, Nature.ORDER, load=self._compare)
-        self._was_aside: list[tuple[Lane, bool]] = []
 
     def start(self) -> None:
         patcher = gate.patcher
@@ -60,8 +58,7 @@ class Run:
         patcher.replace(engines.services, "picture_due", self.checks.picture_due)
         self.checks.start()
         patcher.replace(ticks, "announce", self._on_tick)
-        gc.callbacks.append(self._on_collection)
-        patcher.on_undo(self._forget_collector)
+        Collector().listen()
         patcher.on_immediate_exit(lambda _: self._on_exit())
         atexit.register(self._on_exit)  # the game's own handlers come later, and so run before it
         gate.lanes = {get_ident(): Lane(MAIN)}
@@ -119,19 +116,3 @@ class Run:
                 difference = self.checks.compare(recorded, self._tape.is_alone)
             if difference:
                 self._tape.give_up(difference)
-
-    def _on_collection(self, phase: str, details: Any) -> None:
-        """A replay collects at other times, so what a `__del__` reads has no place in the order."""
-        if not gate.tape:
-            return
-        if phase == "stop":
-            while self._was_aside:
-                lane, was_aside = self._was_aside.pop()
-                lane.is_aside = was_aside
-        elif current := gate.lanes.get(get_ident()):
-            self._was_aside.append((current, current.is_aside))
-            current.is_aside = True
-
-    def _forget_collector(self) -> None:
-        if self._on_collection in gc.callbacks:
-            gc.callbacks.remove(self._on_collection)

@@ -6,6 +6,7 @@ from io import FileIO
 from types import FunctionType
 from typing import Any
 
+from ..arguments import ask_number_once
 from ..gate import gate
 from ..source import Call, Nature, Source
 from .channels import OUTPUTS, dummy, dummy_pipe, is_channel, leads_out, number_of, renumber
@@ -175,6 +176,8 @@ def _declare_fcntl(fcntl: Any) -> None:
 
     declare_all(fcntl, "fcntl", "ioctl", Nature.EFFECT, when=is_asked, save=save, load=load)
     declare_all(fcntl, "fcntl", "fcntl", when=lambda file, what, *_: what == fcntl.F_GETFL and is_asked(file))
+    for name in ("ioctl", "fcntl"):
+        ask_number_once(fcntl, name, (0, ""))
 
 
 def _is_changed(given: Any, may_change: object = True) -> bool:

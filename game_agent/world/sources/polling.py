@@ -5,6 +5,7 @@ import selectors
 from functools import partial
 from typing import Any
 
+from ..arguments import ask_number_once
 from ..gate import gate
 from ..source import Call, Nature
 from .channels import number_of
@@ -58,6 +59,7 @@ def _run_out(timeout: float | None = None, per_second: int = 1) -> None:
 def _declare_poller(kind: type, per_second: int) -> None:
     label, spare = kind.__name__, partial(_spare_poll, per_second)
     declare_all(kind, label, "register", Nature.STREAM, save=_save_number, load=_learn_number, spare=nothing)
+    ask_number_once(kind, "register", (1, "fd"))
     declare_all(kind, label, "modify unregister", spare=nothing)
     declare_all(kind, label, "poll", load=_load_ready, spare=spare)
 

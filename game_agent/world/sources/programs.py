@@ -113,8 +113,13 @@ def _about_line(command: object = None, *args: object, **kwargs: object) -> str:
 def _command(words: object) -> str:
     """Without folders, which are others on another machine."""
     given = words if isinstance(words, list | tuple) else [words]
-    line = " ".join(os.fsdecode(each) for each in given if isinstance(each, str | bytes | os.PathLike))
+    line = " ".join(os.fsdecode(each) for each in given if _is_plain_word(each))
     return " ".join(map(os.path.basename, line.replace(sys.executable, "python").split()))
+
+
+def _is_plain_word(word: object) -> bool:
+    """Another kind of path could tell that it is asked once more."""
+    return isinstance(word, str | bytes) or type(word).__module__.startswith("pathlib")
 
 
 def _about_numbers(*args: object, **kwargs: object) -> list[int]:

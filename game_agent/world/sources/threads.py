@@ -195,9 +195,28 @@ class _InLane:
             as_game(self._function, *args, **kwargs)
         except BaseException as error:
             hide_our_frames(error)
-            raise
+            if sys.version_info >= (3, 13) or isinstance(error, SystemExit) or not _has_own_hook():
+                raise
+            _tell_hook(error, self._function)
         finally:
             lane.is_inside = True
             if tape := gate.tape:
                 tape.thread_ends(lane)
             gate.lanes.pop(ident, None)
+
+
+def _has_own_hook() -> bool:
+    return getattr(sys, "unraisablehook", None) not in (None, sys.__unraisablehook__)
+
+
+def _tell_hook(error: BaseException, function: Call) -> None:
+    """Before 3.13 Python would give it our wrapper, as the function that the thread was started by."""
+    kind: Any = next(it for it in tuple.__subclasses__() if it.__name__ == "UnraisableHookArgs")
+    hook = sys.unraisablehook
+    try:
+        text = "Exception ignored in thread started by"
+        as_game(hook, kind((type(error), error, error.__traceback__, text, function)))
+    except BaseException as failure:
+        hide_our_frames(failure)
+        text = "Exception ignored in sys.unraisablehook"
+        sys.__unraisablehook__(kind((type(failure), failure, failure.__traceback__, text, hook)))

@@ -13,6 +13,7 @@ from ....runtime.faults import as_game
 from ....runtime.forks import new_lock
 from ....runtime.limits import explain
 from ....runtime.threads import hide_our_frames
+from ...arguments import ask_paths_once
 from ...gate import gate
 from ...source import Call, Nature, Source
 from .disk import Disk
@@ -71,6 +72,7 @@ def _declare_dbm(module: Any) -> None:
 
     if type(getattr(module, "open", None)) is BuiltinFunctionType:  # or it is a file of the game's
         gate.patcher.wrap(module, "open", open_database)
+        ask_paths_once(module, "open", (0, ""))
 
 
 def _declare_sqlite(module: Any) -> None:
@@ -102,6 +104,7 @@ class _Sqlite:
             return plain(connection, *map(self._behind_ours, args), **by_keyword)
 
         gate.patcher.stand_in(self._kind, "__init__", init)
+        ask_paths_once(self._kind, "__init__", (1, "database"))
         gate.patcher.wrap(self._kind, "set_authorizer", set_authorizer)
 
     def _connect(self, connection: Any, args: list[Any], kwargs: dict[str, Any]) -> None:

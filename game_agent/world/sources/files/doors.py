@@ -9,6 +9,7 @@ from typing import Any
 
 from ....runtime.faults import as_game, attempt
 from ....runtime.threads import hide_our_frames
+from ...arguments import ask_name_of_file_once, ask_number_once, ask_paths_once
 from ...gate import gate
 from ...source import Call, Nature, Source
 from .disk import WRITES, Disk, flags_of
@@ -20,6 +21,7 @@ _MARKINGS = ("chmod", "fchmod", "lchmod", "chown", "fchown", "lchown", "utime", 
 _MARKINGS += ("setxattr", "removexattr")  # type: ignore[assignment]
 _ABILITIES = ("supports_dir_fd", "supports_fd", "supports_follow_symlinks", "supports_effective_ids")
 _NAMES = "the names of files"
+_PATH, _TWO_PATHS = (0, "path"), [(0, "src"), (1, "dst")]
 
 
 def declare(disk: Disk) -> None:
@@ -69,6 +71,8 @@ def _declare_opening(disk: Disk) -> None:
     declare_change(FileIO, "__init__", opening, written_file)
     opening = disk.source("os.open", "descriptor", when=disk.path_in, key=descriptor_key, holds="files")
     declare_change(os, "open", opening, written_descriptor)
+    ask_paths_once(os, "open", _PATH)
+    ask_name_of_file_once()
 
 
 def _declare_question(disk: Disk, owner: Any, name: str, kind: str, holds: str = "") -> None:
@@ -78,6 +82,8 @@ def _declare_question(disk: Disk, owner: Any, name: str, kind: str, holds: str =
 
     source = disk.source(f"{owner.__name__}.{name}", kind, when=disk.path_in, key=key, holds=holds)
     gate.declare(owner, name, source)
+    if owner is not os.DirEntry and not name.startswith("f"):  # those take a number
+        ask_paths_once(owner, name, _PATH)
 
 
 def _declare_changes(disk: Disk) -> None:
@@ -98,6 +104,7 @@ def _declare_changes(disk: Disk) -> None:
         for name in names:
             when, key = partial(_are_all_files, paths), partial(_key_of_change, disk, paths)
             declare_change(os, name, disk.source(f"os.{name}", kind, when=when, key=key), paths)
+            ask_paths_once(os, name, *([_PATH] if paths is one else _TWO_PATHS))
 
 
 def _are_all_files(paths: Call, /, *args: Any, **kwargs: Any) -> bool:
@@ -138,6 +145,7 @@ def _declare_locks(disk: Disk, fcntl: Any) -> None:
         if type(getattr(fcntl, name, None)) is BuiltinFunctionType:  # or it is a file of the game's
             key = partial(_key_of_change, disk, lambda *args: [path(*args)])
             gate.declare(fcntl, name, disk.source(f"fcntl.{name}", "marking", when=path, key=key))
+            ask_number_once(fcntl, name, (0, ""))
 
 
 def _keep_abilities() -> None:

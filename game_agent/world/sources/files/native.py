@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable
 from typing import Any
 
+from ...arguments import ask_paths_once
 from ...gate import gate
 from ...source import Call, Source
 from .disk import Disk
@@ -85,3 +86,5 @@ def declare_file(
         gate.patcher.replace(owner, name, staticmethod(gate.through(source, getattr(owner, name))))
     else:
         gate.declare(owner, name, source)
+    if not find:
+        ask_paths_once(owner, name, (position, keyword))
