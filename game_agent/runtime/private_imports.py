@@ -98,8 +98,7 @@ def _import_privately(
     name: str, globals: "Any" = None, locals: "Any" = None, fromlist: "Any" = (), level: int = 0
 ) -> "Any":
     """For an import inside a function of ours."""
-    is_native = type(fromlist) is list  # a function that we call for the game asks its caller's builtins
-    if is_native or not (level or _ALIASES in sys.modules):
+    if not level and _ALIASES not in sys.modules:  # the game hides no library
         return builtins.__import__(name, globals, locals, fromlist, level)
     with private_imports():
         return builtins.__import__(name, globals, locals, fromlist, level)

@@ -167,7 +167,7 @@ def test_stand_ins_and_the_collectors_callbacks_look_plain(tmp_path):
         import _thread, ctypes, datetime, gc, getpass, inspect, io, os, pickle, queue, socket, sys, time
         for each in (getpass.getpass, time.time, io.FileIO.read, socket.socket.recv, datetime.date.today):
             print(pickle.loads(pickle.dumps(each)) == each, each.__qualname__, inspect.isroutine(each))
-        print(time.time.__self__, inspect.signature(getpass.getpass), inspect.signature(os.stat))
+        print(time.time.__self__, inspect.signature(getpass.getpass), inspect.getfullargspec(os.stat))
 
         def task():
             raise KeyError

@@ -128,3 +128,26 @@ def test_a_replay_that_misses_the_place_says_so(tmp_path):
     played = replay(tmp_path)
     assert not played.is_exact and not played.stdout
     assert "did not come to the place of signal" in played.message and "line 5 in <module>" in played.message
+
+
+def test_a_library_may_take_another_way_while_the_game_stands_still(tmp_path):
+    (tmp_path / "site-packages").mkdir()
+    library = """
+        import ctypes, signal, time
+        def draw():
+            if not ctypes.CDLL(None).getenv(b"IS_HIDDEN"):
+                getattr(ctypes.CDLL(None), "raise")(signal.SIGURG)
+            time.time()
+    """
+    write_game(tmp_path / "site-packages", library, "windows.py")
+    game = """
+        import signal, windows
+        signal.signal(signal.SIGURG, signal.default_int_handler)
+        try:
+            windows.draw()
+        except KeyboardInterrupt:
+            print("interrupted")
+    """
+    env = {"PYTHONPATH": str(tmp_path / "site-packages")}
+    assert record(tmp_path, write_game(tmp_path, game), env=env) == "interrupted\n"
+    assert_replays(tmp_path, "interrupted\n", env=env | {"IS_HIDDEN": "1"})

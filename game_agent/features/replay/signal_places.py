@@ -8,6 +8,7 @@ import time
 from itertools import islice, takewhile
 from types import FrameType
 from typing import Any, NamedTuple
+from zlib import crc32
 
 from ...runtime.cpython.frame_locals import is_function_frame, read_locals
 from ...runtime.cpython.stack_room import with_room
@@ -30,8 +31,10 @@ processor_time = time.thread_time  # as it is before it is a source
 
 class SignalPlace(NamedTuple):
     line: int | None
-    stack: list[list[Any]]
+    instruction: list[Any]
     counters: int
+    library: int | None  # a digest of its frames above the game's, if there are any
+    stack: list[list[Any]]  # the game's own
     is_quiet: bool  # the other threads were waiting, so a replay has the same globals
     looks: list[int]
     new_fields: dict[str, list[str]]
@@ -46,15 +49,20 @@ class SignalPlaces:
         self._debt = 0.0
 
     def has_instruction(self, place: SignalPlace, top: FrameType) -> bool:
-        return _instruction_of(top) == place.stack[0]
+        return _instruction_of(top) == place.instruction
 
     def has_state(self, place: SignalPlace, top: FrameType) -> bool:
         """From the quickest test to the slowest, because a loop comes by on every turn."""
-        if _counters_of(top, self._game_modules) != place.counters:
-            return False
-        frames = self._frames_from(top)
+        return (
+            _counters_of(top, self._game_modules) == place.counters
+            and self._library_above(top) == place.library
+            and self.has_games_state(place, top)
+        )
+
+    def has_games_state(self, place: SignalPlace, top: FrameType) -> bool:
+        frames = self._game_modules.frames_from(top)
         looks = zip((_SHORT_LOOK, _LONG_LOOK), place.looks, strict=False)
-        return _stack_of(frames) == place.stack and all(
+        return list(map(_expression_of, frames)) == place.stack and all(
             self._look(frames, values, place.is_quiet) == look for values, look in looks
         )
 
@@ -73,31 +81,36 @@ class SignalPlaces:
         return list(place)
 
     def _describe(self, top: FrameType, now: float) -> SignalPlace:
-        frames, is_quiet, sizes = self._frames_from(top), gate.is_quiet, [_SHORT_LOOK]
+        frames, is_quiet, sizes = self._game_modules.frames_from(top), gate.is_quiet, [_SHORT_LOOK]
         if now - self._last_long_look >= _SECONDS_BETWEEN_LONG_LOOKS:
             self._last_long_look = now
             self.digests.look_for_new_fields()
             sizes.append(_LONG_LOOK)
-        looks = [self._look(frames, values, is_quiet) for values in sizes]
-        counters = _counters_of(top, self._game_modules)
         return SignalPlace(
-            top.f_lineno, _stack_of(frames), counters, is_quiet, looks, self.digests.take_new_fields()
+            top.f_lineno,
+            _instruction_of(top),
+            _counters_of(top, self._game_modules),
+            self._library_above(top),
+            list(map(_expression_of, frames)),
+            is_quiet,
+            [self._look(frames, values, is_quiet) for values in sizes],
+            self.digests.take_new_fields(),
         )
 
-    def _frames_from(self, top: FrameType) -> list[FrameType]:
+    def _library_above(self, top: FrameType) -> int | None:
         is_games = self._game_modules.has_namespace
         above = takewhile(lambda frame: not is_games(frame.f_globals), stack_of(top))
-        return [frame for frame in above if not is_agent_frame(frame)] + self._game_modules.frames_from(top)
+        if not (frames := [frame for frame in above if not is_agent_frame(frame)]):
+            return None
+        # Further down lies an engine's loop, whose timeouts are others in a replay.
+        variables = self.digests.of_variables(frames[:1], 0, _SHORT_LOOK, with_globals=False)
+        return crc32(ascii([*map(_expression_of, frames), *variables]).encode())
 
     def _look(self, frames: list[FrameType], values: int, is_quiet: bool) -> int:
         digests = [it for _, it in self.digests.of_variables(frames, 0, values, with_globals=is_quiet)]
         if is_quiet:
             digests += [self._printed.digest, digest_of_shared_generator()]
         return hash(tuple(digests))
-
-
-def _stack_of(frames: list[FrameType]) -> list[list[Any]]:
-    return [_instruction_of(frames[0]), *map(_expression_of, frames[1:])]
 
 
 def _expression_of(frame: FrameType) -> list[Any]:

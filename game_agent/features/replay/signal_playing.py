@@ -6,6 +6,7 @@ it could run a handler, and an error of the game's handler is raised at the very
 
 import _signal  # type: ignore[import-not-found]
 import _thread
+import sys
 from threading import get_ident
 from types import CodeType, FrameType
 from typing import Any, cast
@@ -68,11 +69,14 @@ class SignalPlaying(SearchingHandler):
 
     def _perform(self, data: list[Any]) -> None:
         """The player calls it: at the place, or else at the first reading past it."""
-        if not self._is_found:
+        is_found, self._is_found = self._is_found, False
+        if not is_found and not self._is_as_good(place := SignalPlace(*data[1])):
             self._place = None
-            function, line, *_ = SignalPlace(*data[1]).stack[0]
-            self._player.give_up(
-                f"it did not come to the place of signal {data[0]}, which was line {line} in {function}"
-            )
-        self._is_found = False
+            where = f"line {place.line} in {place.instruction[0]}"
+            self._player.give_up(f"it did not come to the place of signal {data[0]}, which was {where}")
         run_handler(data[0])
+
+    def _is_as_good(self, place: SignalPlace) -> bool:
+        """A library may take another way in a replay, as for a hidden window, while the game stands still."""
+        with InAgent():
+            return place.library is not None and self._places.has_games_state(place, sys._getframe())
