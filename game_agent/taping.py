@@ -1,12 +1,17 @@
 """Starts a run's recording, or its replay, and ties that to the agent if there is one."""
 
 import sys
+from collections.abc import Callable
 from functools import partial
+from threading import get_ident
 from typing import TYPE_CHECKING
 
 from ..protocol.errors import LocalError
+from ..protocol.messages.control import StopReason
 from .agent import Agent
 from .features.replay.deed_recording import DONE, DeedRecording
+from .features.replay.past.remote import start_spawner_on_request
+from .features.replay.past.stop_spots import StopSpots
 from .features.replay.recorded_run import RecordedRun
 from .features.replay.recording_requests import RecordingRequests
 from .runtime.console import say
@@ -22,35 +27,51 @@ from .world.ticks import ticks
 if TYPE_CHECKING:
     from ..recording.reader import Recording
     from .features.replay.player import Player
+    from .features.replay.replayed_run import ReplayedRun
 
+_MakeRun = Callable[[Project, list[str]], RecordedRun]
 _TOO_LATE = (
     "it had begun before it called attach(). Call that first in the main script, after imports of the "
     "standard library alone, or use `hitstop run`"
 )
+JoinLater = Callable[[Callable[[], object]], None]  # it is given the call that joins the host
 main_ended: Hook[[BaseException | None, int]] = Hook()  # the game's main script, with the exit code
 
 
-def start_tape(flags: Flags, project: Project, arguments: list[str] | None, agent: Agent | None) -> None:
+def start_tape(
+    flags: Flags, project: Project, arguments: list[str] | None, agent: Agent | None
+) -> JoinLater | None:
     """`arguments` would start the game again. They are None if it has begun."""
     gate.folder = flags.replay_folder
     with private_imports(project.root):
         if flags.replay_file and flags.is_test:
             _start_test(flags, flags.replay_file, project)
         elif flags.replay_file:
-            _start_replay(flags, flags.replay_file, project, agent)
+            return _start_replay(flags, flags.replay_file, project, agent)
+        elif flags.retry_file:
+            if not agent:  # the reason has been said
+                sys.exit(1)
+            return _start_retry(flags, project, arguments, agent)
         elif agent or flags.record_file is not None:
             _start_recording(flags, project, arguments, agent)
+    return None
 
 
 def _start_recording(
-    flags: Flags, project: Project, arguments: list[str] | None, agent: Agent | None
+    flags: Flags,
+    project: Project,
+    arguments: list[str] | None,
+    agent: Agent | None,
+    make: _MakeRun | None = None,
 ) -> None:
     run, why_not = None, ""
     try:
         if flags.wants_recording:
-            run = _record(flags, project, arguments)
+            run = _record(flags, project, arguments, make)
     except LocalError as error:
         why_not = str(error)
+        if flags.retry_file:  # it would run on as a live game
+            sys.exit(f"hitstop: a retry has to be recorded, and {why_not}")
         if flags.record_file is not None:
             say(f"this run is not recorded: {why_not}")
     if agent:
@@ -59,20 +80,56 @@ def _start_recording(
         agent.hooks.detached.add(run.on_detach)
         agent.hooks.stop_begins.add(run.recorder.flush)  # before the user edits what has just been imported
         DeedRecording(run.recorder, agent.control, GameModules(project), run.checks)
+        StopSpots(agent.hooks, agent.dispatcher, agent.index, agent.control, GameModules(project))
+        start_spawner_on_request(agent.dispatcher, run, flags, agent.link.key)
     if run:
         run.ended_early.add(partial(_say_end, run, agent))
 
 
-def _record(flags: Flags, project: Project, arguments: list[str] | None) -> RecordedRun:
+def _record(
+    flags: Flags, project: Project, arguments: list[str] | None, make: _MakeRun | None
+) -> RecordedRun:
     if getattr(sys, "frozen", False):
         raise LocalError("a frozen game cannot be started again for a replay")
     if arguments is None:
         raise LocalError(_TOO_LATE)
     if problem := flags.problem():
         raise LocalError(problem)
-    run = RecordedRun(flags.record_file, project, arguments)
+    run = make(project, arguments) if make else RecordedRun(flags.record_file, project, arguments)
     run.start()
     return run
+
+
+def _start_retry(flags: Flags, project: Project, arguments: list[str] | None, agent: Agent) -> JoinLater:
+    """The game joins its host at the tick, and stops at its next line."""
+    from ..recording.outcome import Outcome
+    from .features.replay.retried_run import RetriedRun
+    from .features.replay.retry_meeting import await_host
+
+    joins: list[Callable[[], object]] = []
+
+    def join_and_stop() -> None:
+        joins.pop()()
+        if ticks.count:
+            agent.pacing.run_until(ticks.count)
+        else:
+            agent.control.stop_soon(StopReason.TICK, thread=get_ident())
+
+    def make(project: Project, arguments: list[str]) -> RecordedRun:
+        run = RetriedRun(_open(flags.retry_file or ""), flags, project, arguments)
+        main_ended.add(run.on_main_end)
+        run.meeting_host.add(join_and_stop)
+        return run
+
+    def join_later(join: Callable[[], object]) -> None:
+        joins.append(join)
+        if not flags.retry_tick:
+            join_and_stop()
+
+    if not flags.retry_tick:  # there is nothing to catch up on
+        await_host(flags.replay_folder, Outcome(True, 0, ""))
+    _start_recording(flags, project, arguments, agent, make if flags.retry_tick else None)
+    return join_later
 
 
 def _say_end(run: RecordedRun, agent: Agent | None) -> None:
@@ -88,19 +145,30 @@ def _open(path: str) -> "Recording":
         return open_recording(path)
 
 
-def _start_replay(flags: Flags, path: str, project: Project, agent: Agent | None) -> None:
+def _start_replay(flags: Flags, path: str, project: Project, agent: Agent | None) -> JoinLater | None:
     from .features.replay.progress import report_progress
-    from .features.replay.replay_stops import ReplayStops
     from .features.replay.replayed_run import ReplayedRun
 
     run = ReplayedRun(_open(path), project, flags.replay_folder)
     _play_deeds(run.player, flags, project, agent)
-    if agent:
-        ReplayStops(run, agent.hooks, agent.dispatcher, agent.outbox, agent.control, agent.pacing.run_until)
-    else:
-        player, folder = run.player, flags.replay_folder
-        player.exhausted.add(report_progress(folder, project, lambda: (player.readings, player.is_exhausted)))
+    player, folder = run.player, flags.replay_folder
+    player.exhausted.add(report_progress(folder, project, lambda: (player.readings, player.is_exhausted)))
+    join_later = _serve_past(run, agent) if agent else None
     run.start()
+    return join_later
+
+
+def _serve_past(run: "ReplayedRun", agent: Agent) -> JoinLater:
+    from .features.replay.past.late_join import LateJoin
+    from .features.replay.past.processes import leave_spawner
+    from .features.replay.past.serving import serve_past
+
+    if agent.flags.is_spawned:
+        leave_spawner()
+    late_join = LateJoin(run, int(agent.flags.values.get("+replayhold", 0)))
+    parts = agent.hooks, agent.dispatcher, agent.outbox, agent.index, agent.control
+    serve_past(run, late_join, *parts, GameModules(agent.project), agent.pacing.run_until)
+    return late_join.begin
 
 
 def _start_test(flags: Flags, path: str, project: Project) -> None:

@@ -7,9 +7,11 @@ from threading import get_ident
 from types import FrameType
 
 from ...runtime import audit, faults
+from ...runtime.patcher import Patcher
 from ...runtime.threads import agent_threads, in_agent, is_agent_frame
 from ...world import gate as gate_module
 from ...world.gate import gate
+from ...world.retry import really
 from ...world.source import Call
 from ...world.sources.machine import harmless
 from .file_guard import FileChanges
@@ -31,22 +33,23 @@ _EFFECTS = {
 _IMPORTER, _CACHING = "importlib._bootstrap_external", ("set_data", "_write_atomic")  # of bytecode
 # These only pass the game's call on, or stand in for it.
 _GO_BETWEENS = (str(gate_module.__package__), str(__package__), faults.__name__, audit.__name__)
+_TRUSTED = harmless.__code__, really.__code__
 
 
-def install_guard() -> None:
+def install_guard(patcher: Patcher) -> None:
     """Before any source is declared."""
     for effect, events in _EFFECTS.items():
         for event in events.split():
-            _listen(event, partial(on_effect, f"{effect} ({event})"))
+            _listen(patcher, event, partial(on_effect, f"{effect} ({event})"))
     writes = FileChanges(on_effect)
     for event, listener in writes.listeners().items():
-        _listen(event, listener)
-    writes.watch_openers()
+        _listen(patcher, event, listener)
+    writes.watch_openers(patcher)
 
 
-def _listen(event: str, listener: Call) -> None:
+def _listen(patcher: Patcher, event: str, listener: Call) -> None:
     audit.listen(event, listener)  # not through the patcher, which would keep its error from the game
-    gate.patcher.on_undo(partial(audit.forget, event, listener))
+    patcher.on_undo(partial(audit.forget, event, listener))
 
 
 def on_effect(effect: str, *arguments: object) -> None:
@@ -64,7 +67,7 @@ def _is_games(frame: FrameType | None) -> bool:
     passes_on = False
     while frame:
         name = str(frame.f_globals.get("__name__"))
-        if frame.f_code is harmless.__code__ or (frame.f_code.co_name in _CACHING and name == _IMPORTER):
+        if frame.f_code in _TRUSTED or (frame.f_code.co_name in _CACHING and name == _IMPORTER):
             return False
         if name == faults.__name__ and frame.f_code.co_name in ("call_original", "as_game"):
             passes_on = True

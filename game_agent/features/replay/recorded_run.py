@@ -16,6 +16,7 @@ from ...runtime.project import Project
 from ...runtime.settings import settings
 from ...world.gate import gate
 from ...world.ticks import ticks
+from .pace import Pace
 from .recorder import Recorder
 from .run import Run
 from .tape_file import TapeFile
@@ -27,15 +28,16 @@ class RecordedRun(Run):
         self.ended_early: Hook[[]] = Hook()  # on any thread
         self.why_ended = ""
         self._last_tick: int | None = None
-        header, secret = _header(project, arguments), load_secret() if kept_path else b""
+        self.header, secret = _header(project, arguments), load_secret() if kept_path else b""
         self.file = TapeFile(kept_path)
         try:
-            self.recorder = Recorder(Writer(self.file.append, secret, header))
+            self.recorder = Recorder(Writer(self.file.append, secret, self.header))
         except OSError as error:
             self.file.close()
             raise LocalError(f"cannot write {self.file.path}: {error.strerror}") from error
         super().__init__(self.recorder, GameModules(project))
         self.recorder.gave_up.add(self._on_giving_up)
+        self.recorder.flushing.add(Pace(self.recorder).sample)
         settings.load(project.root)
         self._use_limit()
         gate.patcher.listen(settings.changed, self._use_limit)

@@ -6,6 +6,7 @@ result last, just before it sleeps, takes a lock or ends. So even a plain flag i
 tick, and every replay of one recording is the same.
 """
 
+from collections.abc import Callable
 from threading import Condition
 
 from ....recording.entries import Entry
@@ -19,9 +20,11 @@ _LOST_SECONDS = 10  # for a thread that is due, and does not come
 
 class Turns:
     def __init__(self, schedule: Schedule) -> None:
+        self.is_paused: Callable[[], bool] = lambda: False  # by the debugger, so nobody's patience runs out
         self._schedule = schedule
         self._running = {MAIN}
         self._overtaken: set[int] = set()  # they run too, but nobody waits for them any more
+        self._deferred: set[int] = set()  # they have code to run before their next reading
         self._changed = Condition()
         self._patience = _PATIENCE_SECONDS
 
@@ -35,7 +38,9 @@ class Turns:
     def defer(self, thread: int) -> None:
         """After a reading, or before a thread's first line."""
         if thread != MAIN:
+            self._deferred.add(thread)
             self._wait(thread, may_leave_early=True)
+            self._deferred.discard(thread)
 
     def leave(self, thread: int) -> None:
         with self._changed:
@@ -53,7 +58,7 @@ class Turns:
             idle_seconds = 0.0
             while (self._running or not self._is_due(thread)) and idle_seconds < _LOST_SECONDS:
                 taken = self._schedule.taken
-                if self._changed.wait(self._patience) or taken != self._schedule.taken:
+                if self._changed.wait(self._patience) or taken != self._schedule.taken or self.is_paused():
                     idle_seconds = 0.0
                 elif not (self._running or self._overtaken):
                     idle_seconds += self._patience * (thread == MAIN)
@@ -67,5 +72,7 @@ class Turns:
             return self._schedule.head()
 
     def _is_due(self, thread: int) -> bool:
-        head = self._schedule.head()
-        return thread == (head.thread if head else MAIN)
+        if head := self._schedule.head():
+            return thread == head.thread
+        # The recorded game may have been stopped in that code, so it runs before the end.
+        return thread in self._deferred or (thread == MAIN and not self._deferred)
