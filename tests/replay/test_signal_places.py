@@ -91,6 +91,20 @@ def test_a_profilers_samples_replay(tmp_path, arguments):
     assert_replays(tmp_path, printed)
 
 
+def test_samples_replay_with_breakpoints_in_either_run(start_host, tmp_path):
+    path, outputs = write_game(tmp_path, SAMPLED), []
+    for command in (("run", "--record", "run.hitstop", "game.py"), ("replay", "run.hitstop")):
+        host = start_host(*command)
+        host.script = path
+        host.set("move", "if body.x < 0"), host.set("tick", "if turn < 0")
+        host.go("continue")
+        assert not host.all("diverged") and not any(
+            "recording ends" in it["message"] for it in host.all("notice")
+        )
+        outputs.append(host.output())
+    assert outputs[0] == outputs[1] == replay(tmp_path).stdout and outputs[0]
+
+
 def test_the_search_goes_on_through_stops_and_steps(start_host, tmp_path):
     game = """
         import ctypes, signal

@@ -98,13 +98,12 @@ class SignalPlaces:
         )
 
     def _library_above(self, top: FrameType) -> int | None:
+        """Without their variables: a library's handles and timeouts are others in a replay."""
         is_games = self._game_modules.has_namespace
         above = takewhile(lambda frame: not is_games(frame.f_globals), stack_of(top))
         if not (frames := [frame for frame in above if not is_agent_frame(frame)]):
             return None
-        # Further down lies an engine's loop, whose timeouts are others in a replay.
-        variables = self.digests.of_variables(frames[:1], 0, _SHORT_LOOK, with_globals=False)
-        return crc32(ascii([*map(_expression_of, frames), *variables]).encode())
+        return crc32(ascii(list(map(_expression_of, frames))).encode())
 
     def _look(self, frames: list[FrameType], values: int, is_quiet: bool) -> int:
         digests = [it for _, it in self.digests.of_variables(frames, 0, values, with_globals=is_quiet)]
