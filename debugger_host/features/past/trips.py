@@ -162,7 +162,9 @@ class Trip:
         """To the same stop, in a replay that the user has not altered."""
         game, where = self.game, await self.whereabouts()
         chosen, has_crashed = game.frame_index, game.error and game.error.uncaught
-        if where.spot.event == END_OF_TICK or (has_crashed and where.spot.thread == _MAIN_THREAD):
+        if (where.spot.event, where.spot.tick) == (END_OF_TICK, self.ticks) or (
+            has_crashed and where.spot.thread == _MAIN_THREAD
+        ):
             await self.go_to_tick(None)
         else:
             await self.go_to_spot(GoToSpot(where.spot, trail=where.trail))

@@ -16,6 +16,8 @@ from ....world.ticks import ticks
 from ..places import Place
 from .clues import Clues, Moment, call_at
 
+_IN_A_STATEMENT = Moment.WITHIN, Moment.LIBRARY, Moment.WAITING
+
 
 class Locating:
     """One errand."""
@@ -39,7 +41,7 @@ class Locating:
             self._odometer.statement.add(self._on_statement)
         if self._clues.moment != Moment.STATEMENT:
             self._odometer.exit.add(self._on_exit)
-        if self._clues.moment in (Moment.WITHIN, Moment.LIBRARY):
+        if self._clues.moment in _IN_A_STATEMENT:
             self._control.raised.add(self._on_raise)
             self._control.report_raises(True)
         return later
@@ -72,25 +74,28 @@ class Locating:
         if clues.error:
             if error and error.__qualname__ == clues.error:
                 self._found = event  # any earlier one was caught
-        elif clues.calls[:-1] == self._callers_of(top):
+        elif clues.calls[:-1] == self._calls_of(self._odometer.own_frames(top)[:-1]):
             self._calls_fit.add(event)
             if self._quick.has_variables(top):
                 self._on_quick_fit(top, event)
 
-    def _callers_of(self, top: FrameType) -> list[list[Any]]:
-        callers = self._odometer.own_frames(top)[:-1]
-        return [call_at(self._index, each, self._index.line_of(each)) for each in callers]
+    def _calls_of(self, frames: list[FrameType]) -> list[list[Any]]:
+        return [call_at(self._index, each, self._index.line_of(each)) for each in frames]
 
     def _on_quick_fit(self, top: FrameType, event: int) -> None:
         self._quick_fits.add(event)
-        if self._request.before:
+        if self._request.before or self._clues.moment == Moment.WAITING:
             self._found = event
         elif len(self._quick_fits) > self._clues.repeats and self._whole.has_variables(top):
             self._found = event
             self._errands.finish()
 
-    def _conclude(self, _: FrameType | None) -> Found:
-        spot, event = self._spot, self._found
+    def _conclude(self, top: FrameType | None) -> Found:
+        spot, event, frames = self._spot, self._found, self._odometer.own_frames(top)
+        moment = self._clues.moment
+        may_be_last = moment == Moment.WAITING or (event is None and moment in _IN_A_STATEMENT)
+        if may_be_last and not self._request.before and self._clues.calls == self._calls_of(frames):
+            event = END_OF_TICK
         if event is None and len(self._calls_fit) == 1:  # as in a library's call, whose result is yet to come
             (event,) = self._calls_fit
         if event is None:

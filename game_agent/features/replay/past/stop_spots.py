@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import replace
+from threading import get_ident
 from typing import TYPE_CHECKING
 
 from .....protocol.errors import LocalError
@@ -102,6 +103,8 @@ class StopSpots:
 
     def _moment_of(self, stop: Stop, own: Stack) -> tuple[Moment, Stack]:
         """With the game's frames at that moment."""
+        if not self._odometer and stop.thread != get_ident() and gate.lanes[stop.thread].is_inside:
+            return Moment.WAITING, own
         if own[0][0] is not stop.stack[0][0]:
             return Moment.LIBRARY, own
         if stop.reason is StopReason.STEP and not stop.at_line:  # `finish`
