@@ -172,15 +172,23 @@ def test_calls_that_change_nothing_are_told_apart(start_host, tmp_path):
     assert game.walk("continue", "finish", "reverse-step") == ["game.py:4", "game.py:9", "game.py:4"]
 
 
+WAITING = """
+    import time
+    said = map(print, ["", "waits"])
+    seconds = iter([0, 999])
+    more = iter([1, 1])
+    while next(more):
+        time.sleep(next(said) or next(seconds))  # no variable shows which turn this is
+        pass
+    """
+
+
 def test_from_a_game_that_waits_in_a_call(start_host, tmp_path):
-    write_game(
-        tmp_path, "import time\nfor n in 0, 1000:\n    time.sleep(n and (print(n, flush=True) or n))\n"
-    )
+    write_game(tmp_path, WAITING)
     game = start_host("run", "game.py")
     game.send("continue &")
-    game.wait_for_output("1000")
-    walked = [(game.go("reverse-step"), game.value("n")) for _ in range(3)]
-    assert walked == [("game.py:3", "1000"), ("game.py:2", "0"), ("game.py:3", "0")]
+    game.wait_for_output("waits")
+    assert game.walk(*["reverse-step"] * 4) == ["game.py:7", "game.py:6", "game.py:8", "game.py:7"]
 
 
 def test_what_the_user_did_to_the_live_game_is_in_its_past(run):

@@ -15,7 +15,7 @@ class Moment(IntEnum):
     EXIT = auto()  # it has just ended, and its caller is shown
     WITHIN = auto()  # in the middle of a statement
     LIBRARY = auto()  # the same, and inside a library, which may call the game back
-    WAITING = auto()  # in a reading that has not returned, so this is the recording's end
+    WAITING = auto()  # in a live game's call that has not returned, so no such place is later
 
 
 class Clues(NamedTuple):

@@ -103,7 +103,7 @@ class StopSpots:
 
     def _moment_of(self, stop: Stop, own: Stack) -> tuple[Moment, Stack]:
         """With the game's frames at that moment."""
-        if not self._odometer and stop.thread != get_ident() and gate.lanes[stop.thread].is_inside:
+        if not self._odometer and stop.thread != get_ident():
             return Moment.WAITING, own
         if own[0][0] is not stop.stack[0][0]:
             return Moment.LIBRARY, own
