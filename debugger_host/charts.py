@@ -44,6 +44,25 @@ def sparkline(values: Sequence[float | None]) -> str:
     )
 
 
+def long_plot(values: Sequence[float | None], columns: int = 60, rows: int = 6) -> list[str]:
+    """Each column spans the least to the greatest of its values, so that no spike is lost."""
+    numbers = [each for each in values if each is not None]
+    if not numbers or (low := min(numbers)) == (high := max(numbers)):
+        return []
+    columns, span = min(columns, len(values)), (high / 2 - low / 2) or 1  # of halves, as in `sparkline`
+    grid = [[0] * columns for _ in range(rows)]
+    for column in range(columns):
+        part = values[column * len(values) // columns : (column + 1) * len(values) // columns]
+        if halves := [each / 2 - low / 2 for each in part if each is not None]:
+            first, last = (round(each / span * (2 * rows - 1)) for each in (min(halves), max(halves)))
+            for level in range(first, last + 1):
+                grid[-1 - level // 2][column] |= 1 << level % 2
+    labels = [f"{high:.6g}", *[""] * (rows - 2), f"{low:.6g}"]
+    width = max(map(len, labels))
+    lines = ("".join(" ▄▀█"[cell] for cell in row).rstrip() for row in grid)
+    return [f"{label:>{width}} │{line}" for label, line in zip(labels, lines, strict=True)]
+
+
 class MapBox(NamedTuple):
     key: int
     kind: int  # an index into the minimap's kinds

@@ -82,7 +82,7 @@ class Agent:
     def add_features(self, *, is_started_by_host: bool, is_redirected: bool) -> None:
         hooks, dispatcher, outbox = self.hooks, self.dispatcher, self.outbox
         project, index, table, control = self.project, self.index, self.table, self.control
-        evaluations = self.add_deeds()
+        self.evaluations = evaluations = self.add_deeds()
         settings.load(project.root)
 
         tell_limits(hooks, outbox, engines.services, is_started_by_host=is_started_by_host)
@@ -92,7 +92,7 @@ class Agent:
         if not is_redirected:
             OutputTee(hooks, outbox, is_started_by_host=is_started_by_host)
         serve_sources(dispatcher, project, index, table.binder)
-        Watches(hooks, dispatcher, outbox, index, control, evaluations)
+        self.watches = Watches(hooks, dispatcher, outbox, index, control, evaluations)
         send_logs(hooks, dispatcher, outbox, index, control)
         HudSender(hooks, outbox)
 

@@ -26,6 +26,7 @@ from .world.ticks import ticks
 
 if TYPE_CHECKING:
     from ..recording.reader import Recording
+    from .control.errands import Errands
     from .features.replay.player import Player
     from .features.replay.replayed_run import ReplayedRun
 
@@ -167,8 +168,17 @@ def _serve_past(run: "ReplayedRun", agent: Agent) -> JoinLater:
         leave_spawner()
     late_join = LateJoin(run, int(agent.flags.values.get("+replayhold", 0)))
     parts = agent.hooks, agent.dispatcher, agent.outbox, agent.index, agent.control
-    serve_past(run, late_join, *parts, GameModules(agent.project), agent.pacing.run_until)
+    errands = serve_past(run, late_join, *parts, GameModules(agent.project), agent.pacing.run_until)
+    _serve_questions(run, agent, errands)
     return late_join.begin
+
+
+def _serve_questions(run: "ReplayedRun", agent: Agent, errands: "Errands") -> None:
+    from .features.replay.past.alterations import state_of_game
+    from .features.watch.questions.serving import serve_questions
+
+    parts = agent.dispatcher, agent.index, agent.table, agent.control, agent.evaluations, agent.watches
+    serve_questions(*parts, errands, run.player.turns.thread_waits, state_of_game(GameModules(agent.project)))
 
 
 def _start_test(flags: Flags, path: str, project: Project) -> None:

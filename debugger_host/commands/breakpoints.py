@@ -60,7 +60,7 @@ async def _refresh(debugger: Debugger) -> None:
             await game.tell(RequestBreakpointStates())
 
 
-async def _parse(debugger: Debugger, text: str) -> tuple[Entry, str]:
+async def parse_spec(debugger: Debugger, text: str) -> tuple[Entry, str]:
     """The entry and its comment. At a stop the file can be left out, and so can the line."""
     game = live_game(debugger)
     if short := re.match(r":?([0-9]+)(?=\s|$)|(?=(if|hits|log)\s|$)", text):
@@ -82,7 +82,7 @@ async def _chosen(debugger: Debugger, text: str) -> list[Entry]:
         if not 0 < int(text) <= len(entries):
             raise CommandError(f"there is no breakpoint number {text}; `breakpoints` lists them")
         return [entries[int(text) - 1]]
-    wanted = (await _parse(debugger, text))[0].breakpoint
+    wanted = (await parse_spec(debugger, text))[0].breakpoint
 
     def has_landed_there(entry: Entry) -> bool:
         if not (state := state_of(debugger, entry)):
@@ -115,7 +115,7 @@ async def break_(debugger: Debugger, argument: str) -> Result:
     break level.py:64 log spawned {kind} at {pos}
     At a stop, `break 42` means this file, and `break` this line.
     """
-    entry, comment = await _parse(debugger, argument)
+    entry, comment = await parse_spec(debugger, argument)
     replaced = debugger.breakpoints.put(entry, comment)
     await _refresh(debugger)
     text, plain = f"{entry}: {describe(debugger, entry)}", _as_json(debugger, entry)

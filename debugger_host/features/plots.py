@@ -10,7 +10,7 @@ _MOST_PLOTS = 8
 
 
 class Plots:
-    """Kept in `game.state(Plots)` of the live game. Each list is in the order of ticks, and the newest is last.
+    """Kept in `game.state(Plots)` of the live game. The newest plot is last.
 
     A value's tick is the count of ticks that had ended, as for `goto`.
     """

@@ -1,14 +1,27 @@
 """The host's record of each game's watchpoints."""
 
 import itertools
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 
 from ...protocol.messages.live import Unwatch, Watch, WatchEnded, Watching
+from ...protocol.messages.past import Spot, Whereabouts, WhereIsStop
+from ...protocol.messages.questions import Subject, end_of
 from ..errors import CommandError
 from ..model.debugger import Debugger
 from ..model.events import Changed, Event, Joined, Noticed
 from ..model.game import Game
 from ..model.topics import Topic
+from .recordings import Tape
+
+
+@dataclass
+class Origin:
+    """Where a watch was set, which decides what it means at any other place in the run."""
+
+    spot: Spot
+    depth: int  # of the frame, or 0 in a running game
+    subject: Subject | None = None  # once a replay has worked that out
 
 
 @dataclass(frozen=True)
@@ -20,6 +33,7 @@ class Watchpoint:
     value: str  # when it was set
     slow: str  # why the game has to look after every line, if it does
     scope: tuple[str, str] = ("", "")  # the file and function in which it was set
+    origin: Origin | None = None  # unless a replay cannot find that place
 
     def __str__(self) -> str:
         return self.expression + (f" if {self.condition}" if self.condition else "") + " log" * self.logs
@@ -48,13 +62,23 @@ async def add_watch(
     state = game.state(_Watchpoints)
     number = number or next(state.numbers)
     frames = [each for thread in game.callstack.threads for each in thread.frames] if game.callstack else []
-    scopes = [(each.file, each.function) for each in frames if each.handle == game.frame_handle(frame)]
+    chosen = [each for each in frames if each.handle == game.frame_handle(frame)]
+    scopes = [(each.file, each.function) for each in chosen]
+    origin = await _origin_at_stop(game, chosen[0].handle) if chosen and not chosen[0].library else None
     request = Watch(game.stop_number, game.frame_handle(frame), number, expression, condition, logs)
     reply = await game.ask(request, Watching)
-    state.by_number[number] = Watchpoint(
-        number, expression, condition, logs, reply.value, reply.slow, *scopes
-    )
+    watch = Watchpoint(number, expression, condition, logs, reply.value, reply.slow, *scopes[:1])
+    state.by_number[number] = replace(watch, origin=origin if request.stop else Origin(end_of(reply.tick), 0))
     return state.by_number[number]
+
+
+async def _origin_at_stop(game: Game, frame: int) -> Origin | None:
+    state = game.state(Tape).state
+    if game.is_past or (state and state.path):
+        with suppress(CommandError):
+            where = await game.ask(WhereIsStop(game.stop_number, frame), Whereabouts)
+            return Origin(where.spot, where.depth)
+    return None
 
 
 async def remove_watch(game: Game, number: int) -> None:
@@ -67,22 +91,23 @@ def copy_watches(live: Game, past: Game) -> None:
     copy.by_number, copy.numbers = dict(state.by_number), state.numbers
 
 
-async def set_watches_again(debugger: Debugger, game: Game) -> None:
-    """In a replay's new process: in a call of the same function, or else at its file's top level."""
+async def set_watch_again(debugger: Debugger, game: Game, watch: Watchpoint, why: str) -> None:
+    """By its text, in a replay's new process: in a call of the same function, or at its file's top level."""
     frames = game.callstack.threads[0].frames if game.callstack else []
-    for watch in watchpoints(game):
-        in_file = [each for each in frames if each.file == watch.scope[0]]
-        fitting = [each for each in in_file if each.function == watch.scope[1]]
-        fitting += [each for each in in_file if each.function == "<module>"]
-        try:
-            if watch.scope[0] and not fitting:
-                raise CommandError(f"{watch.scope[1]} is not running")
-            frame = fitting[0].handle if fitting else 0
-            await add_watch(
-                game, watch.expression, watch.condition, logs=watch.logs, frame=frame, number=watch.number
-            )
-        except CommandError as error:
-            _end(debugger, game, watch.number, f"it cannot be set at this tick ({error})")
+    in_file = [each for each in frames if each.file == watch.scope[0]]
+    fitting = [each for each in in_file if each.function == watch.scope[1]]
+    fitting += [each for each in in_file if each.function == "<module>"]
+    try:
+        if watch.scope[0] and not fitting:
+            raise CommandError(f"{watch.scope[1]} is not running")
+        frame = fitting[0].handle if fitting else 0
+        await add_watch(
+            game, watch.expression, watch.condition, logs=watch.logs, frame=frame, number=watch.number
+        )
+    except CommandError as error:
+        _end(debugger, game, watch.number, f"it cannot be set at this tick ({error})")
+    else:
+        debugger.emit(Noticed(f"the watch on {watch.expression} is now on what that means here: {why}"))
 
 
 def _end(debugger: Debugger, game: Game, number: int, reason: str) -> None:

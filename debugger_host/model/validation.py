@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from ...protocol.messages.base import Message
 from ...protocol.messages.control import SendCallstack
 from ...protocol.messages.logs import HudChanges, HudRow, LogEntries
+from ...protocol.messages.questions import Listed
 from ...protocol.messages.ticks import SendMinimap, TickReport
 
 # Each is well above what an agent allows itself. They bound the histories, which count ticks, not bytes.
@@ -31,6 +32,8 @@ def is_in_range(message: Message) -> bool:
             return all(_are_ordinary(each) for each in times) and all(
                 len(text) <= _MOST_NAME for _, _, text, _ in values
             )
+        case Listed(ticks=ticks, texts=texts, numbers=numbers):
+            return len(ticks) == len(texts) and len(numbers) in (0, 8 * len(ticks))
         case SendMinimap(level=level, kinds=kinds):
             has_area = all(side > 1 / _LARGEST for side in level[2:])
             return _are_ordinary(level) and has_area and all(0 <= count < 2**31 for _, _, count in kinds)

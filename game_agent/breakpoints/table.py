@@ -159,6 +159,10 @@ class BreakpointTable:
             if states:
                 self._outbox.send(BreakpointStates(states))
 
+    def state_of(self, point: Breakpoint) -> BreakpointState:
+        with self._lock:
+            return self._state_of(self._probes[point], in_full=True)
+
     def _new_probe(self, point: Breakpoint) -> Probe:
         probe = self._known_probes.get(point) or self._known_probes.setdefault(point, Probe(point))
         probe.reset()

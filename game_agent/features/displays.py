@@ -1,16 +1,12 @@
 """Expressions that are read at each tick's end."""
 
-import math
-from numbers import Real
-
 from ...protocol.errors import LocalError
 from ...protocol.messages.ticks import MOST_DISPLAYS, REPORT_SECONDS, TICKS_KEPT, TickReport, TickSettings
 from ..breakpoints.table import BreakpointTable
 from ..control.evaluations import Evaluations
-from ..inspection.attributes import is_a
 from ..inspection.cancellable import Cancellable, TooSlow
 from ..inspection.evaluate import Snippet
-from ..inspection.previews import Previewer
+from ..inspection.previews import Previewer, number_of
 from ..runtime.bounded_queue import BoundedQueue
 from ..runtime.faults import guarded
 from ..runtime.hooks import Hooks
@@ -71,7 +67,7 @@ class Displays:
         def read() -> tuple[str, float | None]:
             scope = self._evaluations.running_scope(snippet.names)
             value = snippet.run(scope.frame, scope.names)
-            return Previewer().text(value, _ROOM)[0], _number(value)
+            return Previewer().text(value, _ROOM)[0], number_of(value)
 
         try:
             if text not in self._endless:
@@ -81,11 +77,3 @@ class Displays:
         except LocalError as error:
             return f"<{error}"[: _ROOM - 1] + ">", None
         return f"<it took over {_PATIENCE_SECONDS:.0f} s, and is no longer read>", None
-
-
-def _number(value: object) -> float | None:
-    try:
-        number = float(value) if is_a(value, Real) else math.nan  # type: ignore[arg-type]
-    except OverflowError:
-        return None
-    return number if math.isfinite(number) else None

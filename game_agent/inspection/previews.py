@@ -1,10 +1,12 @@
 """A value as a short text, in bounded time, however large, cyclic or badly behaved it is."""
 
 import builtins
+import math
 from collections import deque
 from collections.abc import Iterable
 from gc import get_referents
 from itertools import islice
+from numbers import Real
 from time import monotonic
 from types import (
     BuiltinFunctionType,
@@ -36,6 +38,14 @@ def container_kind(value: object) -> Any:
     if type(value) is MappingProxyType and type(get_referents(value)[0]) is not dict:
         return None  # reading it would run the code of the mapping behind it
     return next((kind for kind in _BRACKETS if is_a(value, kind)), None)
+
+
+def number_of(value: object) -> float | None:
+    try:
+        number = float(value) if is_a(value, Real) else math.nan  # type: ignore[arg-type]
+    except OverflowError:
+        return None
+    return number if math.isfinite(number) else None
 
 
 class Previewer:

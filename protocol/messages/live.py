@@ -57,6 +57,7 @@ class Watch(Request):
 class Watching(Reply):
     value: str
     slow: str = ""  # why it has to look after every line
+    tick: int = 0
 
 
 @message(-512)

@@ -95,6 +95,7 @@ class GoToSpot(Request):
     message: str = ""
     details: dict[str, str] = field(default_factory=dict)
     trail: list[Spot] = field(default_factory=list)
+    line: int = 0  # to show, of a stop within a statement
 
 
 @message(-633)

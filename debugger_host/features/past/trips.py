@@ -17,8 +17,9 @@ from ...text import counted
 from ..hud import HudHistory
 from ..rewind import RecentLogs
 from ..ticks import TickHistory
-from ..watch import copy_watches, set_watches_again
+from ..watch import copy_watches
 from .replays import Past
+from .watching import take_watches_along
 
 _PROGRESS_SECONDS = 1.0
 _MAIN_THREAD = 0
@@ -219,7 +220,7 @@ class Trip:
         if self._former:
             self.past.end(self._former[0])
             self._former, self._has_run_on = None, True
-            await set_watches_again(self._debugger, self.game)
+            await take_watches_along(self.past, self.game)
         if not self._has_moved:
             self.undo()
 

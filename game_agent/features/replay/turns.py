@@ -10,6 +10,7 @@ from collections.abc import Callable
 from threading import Condition
 
 from ....recording.entries import Entry
+from ...runtime.hooks import Hook
 from .schedule import Schedule
 
 MAIN = 0
@@ -21,6 +22,7 @@ _LOST_SECONDS = 10  # for a thread that is due, and does not come
 class Turns:
     def __init__(self, schedule: Schedule) -> None:
         self.is_paused: Callable[[], bool] = lambda: False  # by the debugger, so nobody's patience runs out
+        self.thread_waits: Hook[[]] = Hook()  # on that thread, before another may run
         self._schedule = schedule
         self._running = {MAIN}
         self._overtaken: set[int] = set()  # they run too, but nobody waits for them any more
@@ -43,6 +45,7 @@ class Turns:
             self._deferred.discard(thread)
 
     def leave(self, thread: int) -> None:
+        self.thread_waits()
         with self._changed:
             self._stand_still(thread)
 
@@ -53,6 +56,7 @@ class Turns:
             self._changed.notify_all()
 
     def _wait(self, thread: int, *, may_leave_early: bool) -> Entry | None:
+        self.thread_waits()
         with self._changed:
             self._stand_still(thread)
             idle_seconds = 0.0

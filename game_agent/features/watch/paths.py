@@ -56,6 +56,7 @@ class Path:
             and not is_array(item)
         ):
             self.links, self.root_name, root, is_global = self.links[1:], "", item, False
+        self.is_global = is_global  # `root_name` is
         self._kept: object = None
         self.root = self._holder_of(root, is_global)
 

@@ -51,6 +51,16 @@ def is_filled_on_demand(holder: object, name: str) -> bool:
     return may_fill and _stored(holder, name) is MISSING and bool(_effect_of_reading(holder, name, _DEEPEST))
 
 
+def shows_effect(code: CodeType) -> bool:
+    """In its own instructions."""
+    return bool(_study(code)[0])
+
+
+def sounds_like_effect(name: str) -> bool:
+    """Of a function that is written in C."""
+    return name in _CALLS_WITH_EFFECTS or name.endswith("_ip") or name.startswith(("set", "getrand", "__i"))
+
+
 def _refuse(effect: str, reader: str) -> None:
     if effect:
         raise LocalError(f"{reader} {effect}; watch the attribute behind it")

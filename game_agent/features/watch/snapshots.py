@@ -36,7 +36,7 @@ def changes_unseen(value: Any, depth: int = 0) -> bool:
     if kind or native_of(value) or is_a(value, bytearray):
         return True
     if depth:
-        return _compares_by_value(value)
+        return compares_by_value(value)
     return any(changes_unseen(item, 1) for item in _fields(value).values())
 
 
@@ -70,10 +70,10 @@ def snapshot(value: Any, depth: int = 0) -> object:
         return bytes(memoryview(value))
     if found := native_of(value):
         return value.tobytes() if found[1].rows else repr(found[1].fields(found[0], value))
-    if depth and not _compares_by_value(value):
+    if depth and not compares_by_value(value):
         return id(value)
     inside = {name: snapshot(item, depth + 1) for name, item in _fields(value).items()}
-    return id(type(value)) if inside and _compares_by_value(value) else id(value), inside
+    return id(type(value)) if inside and compares_by_value(value) else id(value), inside
 
 
 def is_partial(seen: Any) -> bool:
@@ -97,7 +97,7 @@ def plain_copy(value: Any, depth: int = 0) -> Any:
             for each in list(value.items() if kind is dict else value)
         ]
         return MISSING if any(each is MISSING for each in items) else kind(items)
-    if (native := native_of(value)) and native[0] is kind and _compares_by_value(value):
+    if (native := native_of(value)) and native[0] is kind and compares_by_value(value):
         return MISSING if (copied := attempt(copy, value)) is None else copied
     return MISSING
 
@@ -110,7 +110,7 @@ def changed_fields(before: object, after: object) -> list[str]:
     return []
 
 
-def _compares_by_value(value: object) -> bool:
+def compares_by_value(value: object) -> bool:
     return class_attribute(type(value), "__eq__") is not object.__eq__
 
 

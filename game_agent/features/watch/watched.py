@@ -15,12 +15,13 @@ from ...runtime.cpython.frame_locals import read_locals
 from ...tracing.arrays import is_array
 from .paths import Path, takes_weak_references
 from .reading import is_filled_on_demand
-from .snapshots import MOST_ITEMS, changes_unseen, is_atom, plain_copy, size_of, snapshot
+from .snapshots import MOST_ITEMS, changed_fields, changes_unseen, is_atom, plain_copy, size_of, snapshot
 from .write_hooks import Target, can_hook
 
 
 class Watched:
-    def __init__(self, request: Watch, path: Path) -> None:
+    def __init__(self, request: Watch, path: Path, *, is_new: bool = False, takes_any_size: bool = False) -> None:
+        """With `is_new` its object or call has only just begun, so any value is a change."""
         self.request = request
         self.path = path
         self.words = set(re.findall(r"\w+", request.expression))
@@ -28,8 +29,8 @@ class Watched:
         self.is_known_partial = False
         self.has_failed = self.is_endless = False  # its condition
         self.is_elusive = False  # it has changed with no write to any object on its path
-        chain = path.walk(strict=True)
-        if size_of(chain[-1]) > MOST_ITEMS:
+        chain = [path.root(), MISSING] if is_new else path.walk(strict=True)
+        if size_of(chain[-1]) > MOST_ITEMS and not takes_any_size:
             raise LocalError(f"{request.expression} has more than {MOST_ITEMS:,} items; watch a part of it")
         self.remember(chain)
 
@@ -43,6 +44,14 @@ class Watched:
 
     def differs(self, chain: list[Any]) -> bool:
         return chain[0] is not None and snapshot(chain[-1]) != self.snapshot
+
+    def describe_change(self, old_text: str, before: object, when: str = "") -> str:
+        """`before` is the snapshot that went with `old_text`."""
+        message = f"{self.request.expression}: {old_text} → {self.text}{when}"
+        if old_text == self.text:  # a preview shows only so much
+            fields = ", ".join(changed_fields(before, self.snapshot)[:5])
+            message += f"; changed: {fields or 'a part not shown'}"
+        return message
 
     def has_moved(self, chain: list[Any]) -> bool:
         """Other objects now lie on its path. Comparing weak references would run the game's `__eq__`."""

@@ -27,7 +27,7 @@ from ...tracing.code_index import CodeIndex
 from ...tracing.entries import is_in_trigger
 from ...world.ticks import ticks
 from .paths import Path
-from .snapshots import MOST_ITEMS, changed_fields, is_partial
+from .snapshots import MOST_ITEMS, is_partial
 from .watched import Watched
 from .write_hooks import WriteHooks
 
@@ -67,12 +67,15 @@ class Watches:
         scope = self._evaluations.scope_of(request.stop, request.frame, Snippet(request.expression).names)
         frame, names = scope.frame, scope.names
         watch = self._evaluations.run(lambda: Watched(request, Path(request.expression, frame, names)))
+        return self.keep(watch)
+
+    def keep(self, watch: Watched) -> Watching:
         self._hear_ticks()
         with self._lock:
-            self._watches[request.number] = watch
+            self._watches[watch.request.number] = watch
             self._arrange()
         self._say_if_partial(watch)
-        return Watching(watch.text, watch.slow)
+        return Watching(watch.text, watch.slow, ticks.count)
 
     def _say_if_partial(self, watch: Watched) -> None:
         if not watch.is_known_partial and is_partial(watch.snapshot):
@@ -197,11 +200,7 @@ class Watches:
             if has_moved or was_slow != watch.slow:
                 self._arrange()
         self._say_if_partial(watch)
-        message = f"{watch.request.expression}: {old_text} → {watch.text}{when}"
-        if old_text == watch.text:  # a preview shows only so much
-            message += (
-                f"; changed: {', '.join(changed_fields(before, watch.snapshot)[:5]) or 'a part not shown'}"
-            )
+        message = watch.describe_change(old_text, before, when)
         try:
             if not has_changed or watch.is_endless or not within_time(watch.is_wanted, writer, old, chain):
                 return

@@ -16,15 +16,18 @@ from ...runtime.threads import in_agent
 from ...tracing.arrays import is_array
 
 _HEAP_TYPE = 1 << 9
-_address = object.__hash__  # `id` raises an audit event, which would cost more than all the rest
+address_of = object.__hash__  # `id` raises an audit event, which would cost more than all the rest
 
 
 def can_hook(value: object) -> bool:
     """Its class was written in Python. A module's functions set its globals with no such call."""
     if is_array(value):  # a hook holds its object weakly
         return False
-    flags = type(value).__flags__
-    return bool(flags & _HEAP_TYPE) and not flags & IMMUTABLE_TYPE and not is_a(value, (type, ModuleType))
+    return is_written_in_python(type(value)) and not is_a(value, (type, ModuleType))
+
+
+def is_written_in_python(kind: type) -> bool:
+    return bool(kind.__flags__ & _HEAP_TYPE) and not kind.__flags__ & IMMUTABLE_TYPE
 
 
 class Target(NamedTuple):
@@ -37,8 +40,8 @@ class Target(NamedTuple):
     @classmethod
     def of(cls, value: object) -> "Target":
         with suppress(TypeError):
-            return cls(type(value), _address(value), ref(value))
-        return cls(type(value), _address(value), None)
+            return cls(type(value), address_of(value), ref(value))
+        return cls(type(value), address_of(value), None)
 
 
 class WriteHooks:
@@ -115,7 +118,7 @@ class _ClassHook:
             first, others = weak or NoneType, addresses
 
         def __setattr__(target: object, key: str, value: object, /) -> None:
-            if type(target) is kind and target is not first() and not (others and _address(target) in others):
+            if type(target) is kind and target is not first() and not (others and address_of(target) in others):
                 return plain(target, key, value)  # type: ignore[no-any-return]
             return pass_on(target, "__setattr__", key, value)
 
@@ -125,7 +128,7 @@ class _ClassHook:
         def pass_on(target: object, name: str, *arguments: object) -> None:
             # A subclass may have other parents than ours has.
             method = getattr(super(kind, target), name) if own[name] is MISSING else own[name].__get__(target)
-            if target is first() or _address(target) in others:
+            if target is first() or address_of(target) in others:
                 write(sys._getframe(1).f_back, method, *arguments)
             else:
                 method(*arguments)

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable
 from functools import partial
+from types import FrameType
 from typing import Any
 
 from .....protocol.messages.past import Altered
@@ -30,12 +31,12 @@ class Alterations:
         if stop and not (deed.is_a_look and self.is_slow_to_replace):
             self._alter(stop)
             return work()
-        digests = Digests(self._game_modules, finds_fields=True)
-        before = self._state(deed, digests)
+        state = state_of_game(self._game_modules, deed.frame)
+        before = state()
         try:
             return work()
         finally:
-            changed = [name for name, digest in self._state(deed, digests) if (name, digest) not in before]
+            changed = [name for name, digest in state() if (name, digest) not in before]
             if changed and stop:
                 self._alter(stop)
             elif changed and gate.tape:
@@ -45,9 +46,16 @@ class Alterations:
         stop.instead_of_ending = stop.instead_of_ending or partial(self._control.halting.announce_again, stop)
         self._outbox.send(Altered())
 
-    def _state(self, deed: Deed, digests: Digests) -> list[tuple[str, int]]:
-        frames = self._game_modules.frames_from(deed.frame or sys._getframe())
+
+def state_of_game(game_modules: GameModules, top: FrameType | None = None) -> Callable[[], list[tuple[str, int]]]:
+    """The result gives each variable's name and digest."""
+    digests = Digests(game_modules, finds_fields=True)
+
+    def state() -> list[tuple[str, int]]:
+        frames = game_modules.frames_from(top or sys._getframe())
         return [
             *digests.of_variables(frames, 0, _VALUES_TO_COMPARE),
             ("the state of `random`", digest_of_shared_generator()),
         ]
+
+    return state

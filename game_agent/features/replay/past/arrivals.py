@@ -91,4 +91,5 @@ class Arrivals:
             stack = self._control.stack_at(frames[-1])
             if frames[-1] is top and at_statement:
                 stack[0] = top, self._odometer.call_of(top).line_before or stack[0][1]
+            stack[0] = frames[-1], goal.line or stack[0][1]
             self._control.halt(Stop(goal.reason, get_ident(), stack, goal.message, details=goal.details))

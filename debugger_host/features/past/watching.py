@@ -1,0 +1,73 @@
+"""Watches in the past: each stays with its object across a move, and stops `reverse-continue`."""
+
+from contextlib import suppress
+from dataclasses import replace
+
+from ....protocol.messages.live import Watching
+from ....protocol.messages.past import Found, GoToSpot, Locate, Spot, Whereabouts, WhereIsStop
+from ....protocol.messages.questions import CarryAnchor, Describe, Described, FindWrite, Subject, WatchSubject
+from ...errors import CommandError
+from ...model.game import Game
+from ..watch import Watchpoint, set_watch_again, watchpoints
+from .replays import Past
+from .writes import describe, last_write
+
+_FARTHEST_TICKS = 3600  # to follow an object, since a replay has to run all that way
+
+
+async def _subject_of(past: Past, watch: Watchpoint) -> Subject:
+    if not (origin := watch.origin):
+        raise CommandError("it was set in a frame that a replay cannot find")
+    if not origin.subject:
+        request = Describe(watch.expression, origin.spot, origin.depth, is_for_watch=True)
+        origin.subject = (await describe(past, request)).subject
+    if not origin.subject:
+        raise CommandError("a replay does not come to the place where it was set")
+    return replace(origin.subject, condition=watch.condition)
+
+
+async def take_watches_along(past: Past, game: Game) -> None:
+    """To a replay's new process."""
+    for watch in watchpoints(game):
+        try:
+            subject = await _at_stop(past, game, await _subject_of(past, watch))
+            await game.ask(WatchSubject(game.stop_number, watch.number, subject, watch.logs), Watching)
+        except CommandError as error:
+            await set_watch_again(past.debugger, game, watch, str(error))
+        else:
+            assert watch.origin
+            watch.origin.subject = subject  # so that the next move has less far to go
+
+
+async def _at_stop(past: Past, game: Game, subject: Subject) -> Subject:
+    if not subject.anchor:
+        return subject
+    spot, mark = (await game.ask(WhereIsStop(game.stop_number), Whereabouts)).spot, subject.anchor.mark
+    if abs(spot.tick - mark.start) > _FARTHEST_TICKS:
+        raise CommandError(f"it follows its object for {_FARTHEST_TICKS:,} ticks at most")
+    if spot.clues:
+        with suppress(CommandError):
+            spot = (await past.ask(spot.tick, Locate(spot), Found)).spot or spot
+    if spot.clues:
+        raise CommandError("a replay cannot tell where in its tick this stop is")
+    carried = await past.ask(min(spot.tick, mark.start), CarryAnchor(subject, spot), Described)
+    if not carried.subject:
+        raise CommandError("its object is not there at this place")
+    return carried.subject
+
+
+def stopping_watches(game: Game) -> list[Watchpoint]:
+    return [each for each in watchpoints(game) if not each.logs]
+
+
+async def last_watch_stop(
+    past: Past, watch: Watchpoint, before: Spot, floor: int, *, is_at_write: bool
+) -> GoToSpot | None:
+    try:
+        subject = await _subject_of(past, watch)
+    except CommandError as error:
+        advice = f"`unwatch {watch.number}` removes it"
+        raise CommandError(f"the watch on {watch.expression} cannot go back: {error}; {advice}") from error
+    search = FindWrite(subject, before, before.tick - 1, is_for_watch=True, skips_here=is_at_write)
+    arrival = (await last_write(past, search, floor)).arrival
+    return arrival and replace(arrival, details=arrival.details | {"watch": str(watch.number)})

@@ -1,0 +1,1 @@
+"""The errands behind `why`, `when` and `history`. A live game imports none of this."""

@@ -1,0 +1,47 @@
+"""Hears of each new instance of a class that is written in Python. An errand never has to undo that."""
+
+import builtins
+from collections.abc import Callable
+from enum import Enum
+from threading import get_ident
+from typing import Any
+
+from ....runtime.classes import with_subclasses
+from ....runtime.threads import in_agent
+from ....world.gate import gate
+from ..write_hooks import is_written_in_python
+from .routes import name_of_class
+
+
+def hear_births(name: str, on_birth: Callable[[object], None]) -> bool:
+    """Also if a `class` statement is yet to make it. False if it is there, and cannot tell."""
+    build_class = builtins.__build_class__
+
+    def build(*arguments: Any, **options: Any) -> Any:
+        kind = build_class(*arguments, **options)
+        if isinstance(kind, type) and name_of_class(kind) == name:
+            _hook(kind, name, on_birth)
+        return kind
+
+    builtins.__build_class__ = build
+    kinds = {id(each): each for each in with_subclasses(object) if name_of_class(each) == name}
+    return all([_hook(each, name, on_birth) for each in kinds.values()])
+
+
+def _hook(kind: Any, name: str, on_birth: Callable[[object], None]) -> bool:
+    if not is_written_in_python(kind) or issubclass(kind, Enum | type):
+        return False
+    has_own, plain = "__new__" in vars(kind), kind.__new__
+
+    def __new__(made: Any, /, *arguments: object, **options: object) -> object:
+        # A subclass may have other parents. With slots, a dataclass is a copy of the class that was hooked.
+        new = super(kind, made).__new__ if not has_own and type.__subclasscheck__(kind, made) else plain
+        value = new(made) if new is object.__new__ else new(made, *arguments, **options)
+        lane = gate.lanes.get(get_ident())
+        is_games = lane and (lane.acts_for_user or not (lane.is_aside or get_ident() in in_agent))
+        if is_games and name_of_class(type(value)) == name:
+            on_birth(value)
+        return value
+
+    type.__setattr__(kind, "__new__", staticmethod(__new__))
+    return True

@@ -1,0 +1,235 @@
+"""What an expression means at a spot, in terms that hold in another replay."""
+
+import ast
+import gc
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from enum import Enum
+from functools import reduce
+from types import CellType, FrameType, ModuleType
+from typing import Any
+
+from .....breakpoints.syntax import parse_expression
+from .....protocol.errors import LocalError
+from .....protocol.messages.base import Reply
+from .....protocol.messages.live import Watch
+from .....protocol.messages.past import Spot
+from .....protocol.messages.questions import Anchor, Binding, Describe, Described, Mark, Subject
+from ....breakpoints.hits import CONDITION_ERRORS, TookTooLong, within_time
+from ....control.errands import Errands
+from ....control.evaluations import Evaluations, Scope
+from ....inspection.attributes import MISSING, is_a, type_name
+from ....inspection.evaluate import Snippet, enclosing_class, mangle
+from ....runtime.cpython.frame_locals import is_function_frame, read_locals, variable_names, write_local
+from ....runtime.errors import describe_error
+from ....runtime.threads import running_frames
+from ..paths import Link, Path
+from ..snapshots import compares_by_value, is_atom
+from ..watched import Watched
+from ..write_hooks import address_of, can_hook
+from .course import Course, Place
+from .routes import RESUMES, kind_of, route_to
+
+_CELL_LINKS: list[Link] = [(True, "cell_contents")]
+
+
+class Describing:
+    """One errand."""
+
+    def __init__(self, request: Describe, errands: Errands, evaluations: Evaluations) -> None:
+        self._request, self._evaluations = request, evaluations
+        self._course = Course(errands, request.spot)
+        self._older = set(map(address_of, running_frames()))  # calls that have seen a tick end
+        self._began: dict[int, Place] = {}  # the others
+        self._answer = Described()
+
+    def begin(self) -> Reply:
+        self._course.passed.add(self._on_place)
+        return self._course.begin(self._request, lambda: self._answer)
+
+    def _on_place(self, top: FrameType | None) -> None:
+        course, request = self._course, self._request
+        if top and not (course.is_at_end_of_tick or course.exit or course.odometer.call_of(top).line_before):
+            self._began[address_of(top)] = course.place
+        if course.is_at(request.spot):
+            frames = course.odometer.own_frames(top)[: request.depth]
+            names = Snippet(request.text).names
+            scope = Scope(frames[-1], {}, {}) if frames else self._evaluations.running_scope(names)
+            try:
+                self._answer = within_time(self._describe, scope, names)
+            except LocalError:
+                raise
+            except CONDITION_ERRORS as error:
+                why = "it takes over 1 s" if isinstance(error, TookTooLong) else describe_error(error)
+                raise LocalError(why) from None
+
+    def _describe(self, scope: Scope, names: frozenset[str]) -> Described:
+        if not self._request.wants_bindings:
+            return Described(self._subject(scope))
+        frame = scope.frame
+        own = read_locals(frame) if frame and is_function_frame(frame) else {}
+        bindings = (frame and self._binding(frame, name, own[name]) for name in sorted(names & own.keys()))
+        return Described(bindings=list(filter(None, bindings)))
+
+    def _subject(self, scope: Scope) -> Subject:
+        text, frame = self._request.text, scope.frame
+        node = parse_expression(text).body
+        if not isinstance(node, ast.Name | ast.Attribute | ast.Subscript | ast.Call):
+            raise LocalError(f"nothing writes to {text}; ask about a part of it, or use `when`")
+        if frame and isinstance(node, ast.Name) and is_function_frame(frame) and not self._request.is_for_watch:
+            name = mangle(node.id, enclosing_class(frame.f_code))
+            if name in variable_names(frame.f_code):
+                anchor, links = self._home_of(frame, name)
+                return Subject(text, _name_of(frame.f_globals), _as_source(links), anchor)
+        path = Path(text, frame, scope.names)
+        Watched(Watch(0, 0, 0, text), path)  # it refuses what a watch does
+        root, links = path.root(), path.links
+        if is_atom(root):
+            raise LocalError(f"nothing writes to {text}; ask about a part of it, or use `when`")
+        if found := _from_module(root, links, path):
+            return Subject(text, found[0], _as_source(found[1]))
+        return Subject(text, _name_of(path.module), _as_source(links), self._anchor(root), path.root_name)
+
+    def _binding(self, frame: FrameType, name: str, value: object) -> Binding | None:
+        """An entity is that object. Another value is that variable, if the variable outlasts a tick."""
+        if can_hook(value) and not is_atom(value) and not is_a(value, Enum | tuple):
+            if name in frame.f_code.co_varnames[:1] or not compares_by_value(value):
+                return Binding(name, self._anchor(value))
+        if frame.f_code.co_flags & RESUMES or name in frame.f_code.co_freevars:
+            return Binding(name, self._home_of(frame, name)[0], is_variable=True)
+        if address_of(frame) in self._older and address_of(frame) not in self._began:
+            return None  # a display finds it
+        if source := _source_of(value):
+            return Binding(name, constant=source)
+        return Binding(name, self._anchor(value))
+
+    def _home_of(self, frame: FrameType, name: str) -> tuple[Anchor, list[Link]]:
+        if name in frame.f_code.co_freevars:
+            return self._owner_of(_cell_of(frame, name), frame, name)
+        anchor, began = self._anchor(frame), self._began.get(address_of(frame))
+        if began and not frame.f_code.co_flags & RESUMES:
+            anchor = replace(anchor, mark=Mark(Spot(*began), anchor.mark.route, is_first=True))
+        return anchor, [(False, name)]
+
+    def _owner_of(self, cell: CellType, frame: FrameType, name: str) -> tuple[Anchor, list[Link]]:
+        """The call that made the cell, if that still runs: it had the variable before any closure did."""
+        for each in running_frames():
+            if name in each.f_code.co_cellvars and _cell_of(each, name) is cell:
+                return self._home_of(each, name)
+        return self._anchor(cell), _CELL_LINKS
+
+    def _anchor(self, value: object) -> Anchor:
+        if not (route := route_to(value)):
+            raise LocalError(
+                f"no variable of the game's leads to this {type_name(type(value))}, so it cannot be followed"
+            )
+        return Anchor(kind_of(value), Mark(self._course.spot, route))
+
+
+def _cell_of(frame: FrameType, name: str) -> CellType:
+    """Python does not say, so this puts something in it and looks for that."""
+    before, token = read_locals(frame).get(name, MISSING), object()
+    write_local(frame, name, token)
+    cell = next((each for each in gc.get_referrers(token) if type(each) is CellType), None)
+    if not cell:
+        raise LocalError(f"{name} belongs to a closure that cannot be found")
+    cell.cell_contents = before
+    if before is MISSING:
+        del cell.cell_contents
+    return cell
+
+
+def _name_of(namespace: dict[str, Any]) -> str:
+    return str(namespace.get("__name__"))
+
+
+def _from_module(root: Any, links: list[Link], path: Path) -> tuple[str, list[Link]] | None:
+    """A module's name and the links from its globals, if those mean the same at every tick."""
+    if is_a(root, ModuleType) and links and links[0][0] and links[0][1] in vars(root):
+        namespace, links = vars(root), [(False, links[0][1]), *links[1:]]
+    elif is_a(root, type) and _source_of(root):
+        first, *inner = root.__qualname__.split(".")
+        namespace = vars(sys.modules[root.__module__])
+        links = [(False, first), *((True, name) for name in inner), *links]
+    elif root is path.module:
+        namespace = root
+    elif path.is_global and not can_hook(root):
+        namespace, links = path.module, [(False, path.root_name), *links]
+    else:
+        return None
+    return (_name_of(namespace), links) if globals_of(_name_of(namespace)) is namespace else None
+
+
+def globals_of(module: str) -> dict[str, Any]:
+    """Empty until it is imported."""
+    return vars(sys.modules[module]) if module in sys.modules else {}
+
+
+def _as_source(links: list[Link]) -> list[tuple[bool, str]]:
+    for is_attribute, key in links:
+        if not is_attribute and not _source_of(key):
+            raise LocalError(
+                f"a key that is a {type_name(type(key))} cannot be followed into the past; "
+                "ask about the whole container"
+            )
+    return [(is_attribute, key if is_attribute else _source_of(key)) for is_attribute, key in links]
+
+
+def _source_of(value: Any) -> str:
+    """Empty unless it is the same in every replay and at every tick."""
+    if is_a(value, Enum):
+        kind = _source_of(type(value))
+        return kind and f"{kind}({_source_of(value._value_)})" * bool(_source_of(value._value_))
+    if is_a(value, tuple):
+        parts = list(map(_source_of, value))
+        return f"({''.join(f'{each}, ' for each in parts)})" if all(parts) else ""
+    if is_a(value, type):
+        with suppress(LookupError, AttributeError):
+            if _named(value.__module__, value.__qualname__) is value:
+                return f"named({value.__module__!r}, {value.__qualname__!r})"
+    if type(value) is slice:
+        return f"slice{_source_of((value.start, value.stop, value.step))}"
+    if type(value) is float:
+        return f"float({str(value)!r})"
+    return repr(value) if value is None or type(value) in (bool, int, str, bytes) else ""
+
+
+def _named(module: str, qualname: str) -> Any:
+    return reduce(getattr, qualname.split("."), sys.modules[module])
+
+
+def from_source(source: str) -> Any:
+    """It raises until the game has made the class that the source may name."""
+    return eval(source, {"named": _named})
+
+
+class PathAgain(Path):
+    """A subject's path in this process."""
+
+    def __init__(self, subject: Subject, anchor: Callable[[], Any]) -> None:
+        self.root_name, self.is_global, self._kept, self._subject = subject.root_name, False, None, subject
+        self.links = []
+        self._anchor = anchor
+        self.root = self._root
+        self.module = globals_of(subject.module)
+
+    def hold(self, anchor: object) -> None:
+        """As a watch does."""
+        self.root = self._holder_of(anchor, is_global=False)
+
+    def _root(self) -> Any:
+        if not self._subject.anchor:
+            return self.module
+        return read_locals(root) if type(root := self._anchor()) is FrameType else root
+
+    def walk(self, *, strict: bool = False) -> list[Any]:
+        subject = self._subject
+        self.module = globals_of(subject.module)
+        if len(self.links) < len(subject.links):
+            try:
+                self.links = [(is_name, it if is_name else from_source(it)) for is_name, it in subject.links]
+            except Exception:
+                return [self.root(), MISSING]
+        return super().walk()

@@ -1,0 +1,287 @@
+"""The errand that finds the last change of a value.
+
+In a traced tick it looks at every event. In any other it looks at the end, and at each attribute write.
+"""
+
+import os
+import threading
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+from types import FrameType, NoneType
+
+from .....protocol.messages.base import Reply
+from .....protocol.messages.control import StopReason
+from .....protocol.messages.live import Watch
+from .....protocol.messages.past import GoToSpot, Spot
+from .....protocol.messages.questions import FindWrite, Mark, WriteFound
+from ....breakpoints.hits import CONDITION_ERRORS, TookTooLong, describe_failure, within_time
+from ....control.deeds import Deed, deeds
+from ....control.errands import Errands
+from ....runtime.hooks import Hook
+from ....runtime.threads import game_frames
+from ....tracing.code_index import CodeIndex
+from ....world.gate import gate
+from ..snapshots import is_partial
+from ..watched import Watched
+from ..write_hooks import WriteHooks
+from .course import AFTER_EVENTS, Course, place_of
+from .meanings import PathAgain
+from .routes import is_call
+from .tracking import Tracker, is_sure_origin
+from .writers import Writer, Writers
+
+_CHANGES_KEPT = 64  # more than are shown at one place
+_EVENTS_AT_ONCE, _EVENTS_IN_ALL = 1000, 10_000  # in ticks that are traced only because that is cheap
+_MOST_QUOTED = 60
+
+
+@dataclass
+class _Change:
+    tick: int
+    ordinal: int
+    near: Mark | None
+    message: str = ""  # empty if its tick was not traced
+    old: str = ""
+    new: str = ""
+    note: str = ""
+    by_thread: str = ""  # the note in case the writer has no more event in its tick
+    is_users: bool = False
+    is_origin: bool = False
+    spot: Spot | None = None
+    line: int = 0
+
+
+class FindingWrite:
+    """One errand."""
+
+    def __init__(self, request: FindWrite, errands: Errands, index: CodeIndex, thread_waits: Hook[[]]) -> None:
+        self._request, self._subject, self._index = request, request.subject, index
+        anchor = request.subject.anchor
+        self._course = course = Course(errands, request.before, *_spot_to_check(request))
+        if anchor and anchor.mark.is_first:
+            course.needed_ticks.add(anchor.mark.spot.tick)
+        self._tracker = Tracker(anchor, course, is_exact=request.is_exact) if anchor else None
+        self._watch: Watched | None = None
+        self._writers = Writers(course, index)
+        self._hooks = WriteHooks(lambda _: None, course.guard(self._on_write))
+        self._changes: deque[_Change] = deque(maxlen=_CHANGES_KEPT)
+        self._unplaced: dict[int, list[_Change]] = {}  # by the thread at whose next event they show
+        self._before = place_of(request.before)
+        self._is_over = self._is_new = self._was_traced = False
+        self._near: Mark | None = None
+        self._ordinal = self._spare_events = 0
+        self._may_trace_more = True
+        self._last_unseen = -1  # the last tick in which a change may have been undone unnoticed
+        thread_waits.add(course.guard(self._on_wait))
+        deeds.again = {kind: partial(self._do, again) for kind, again in deeds.again.items()}
+
+    def begin(self) -> Reply:
+        course = self._course
+        if self._tracker:
+            self._tracker.picked.add(self._follow)
+        else:
+            self._follow(None)
+        course.is_traced = self._is_traced
+        course.passed.add(self._on_place)
+        course.tick_begins.add(self._on_tick_begins)
+        return course.begin(self._request, self._conclude)
+
+    def _follow(self, mark: Mark | None) -> None:
+        subject = self._subject
+        path = PathAgain(subject, self._tracker.value if self._tracker else NoneType)
+        self._near, self._is_new = mark, bool(mark and mark.is_first)
+        request = Watch(0, 0, 0, subject.text, subject.condition)
+        self._watch = Watched(request, path, is_new=self._is_new, takes_any_size=True)
+        self._writers.words = self._watch.words
+        self._hooks.listen_to(self._watch.targets)
+
+    # Which ticks are traced.
+
+    def _is_traced(self, tick: int) -> bool:
+        if self._is_over or not self._watch:
+            return False
+        is_slow = bool(self._watch.slow)
+        is_thorough = self._request.is_for_watch or self._may_trace_more
+        return tick >= self._request.traces_from or (is_slow and is_thorough)
+
+    def _count_spare_event(self) -> None:
+        course, request = self._course, self._request
+        if course.tick < request.traces_from and not request.is_for_watch:
+            self._spare_events += 1
+            share = (course.tick - course.start + 1) / (request.before.tick - course.start + 1)
+            if self._spare_events > _EVENTS_AT_ONCE + _EVENTS_IN_ALL * share:
+                self._may_trace_more = False
+                course.stop_tracing()
+
+    def _on_tick_begins(self) -> None:
+        is_traced, self._ordinal = self._course.odometer.is_on, 0
+        if is_traced and not self._was_traced:
+            self._writers.begin()
+        self._was_traced = is_traced
+        if self._tracker and not self._is_over:
+            self._near = self._tracker.mark_here() or self._near
+
+    # Looking.
+
+    def _on_place(self, top: FrameType | None) -> None:
+        course = self._course
+        if course.is_at_end_of_tick:
+            self._at_end_of_tick(top)
+        else:
+            assert top
+            self._look(course.place[1], top)
+            for change in self._unplaced.pop(course.place[1], ()):
+                self._place(change, top)
+            self._writers.note(top)
+            self._count_spare_event()
+        if course.place[0] == self._before[0] and course.is_at(self._request.before):
+            self._is_over = True
+            self._place_the_rest(top)
+
+    def _at_end_of_tick(self, top: FrameType | None) -> None:
+        course, watch = self._course, self._watch
+        if self._is_over or not watch or course.place[0] < course.start:
+            return
+        was_slow, is_unannounced = watch.slow, self._look(_this_thread(), None)
+        if not course.odometer.is_on and (was_slow or watch.slow or is_unannounced):
+            self._last_unseen = course.tick
+        self._place_the_rest(top)
+        self._hooks.listen_to(watch.targets)
+
+    def _on_write(self, writer: FrameType) -> None:
+        if self._watch and not self._course.odometer.is_on:
+            targets = self._watch.targets
+            self._look(0, None if self._watch.slow else writer)
+            if self._watch.targets is not targets:
+                self._hooks.listen_to(self._watch.targets)
+
+    def _on_wait(self) -> None:
+        """Another thread may run next, and is not to be blamed."""
+        if self._course.odometer.is_on and not self._is_over:
+            self._look(_this_thread(), game_frames().get(threading.get_ident()))
+
+    def _do(self, again: Callable[[Deed], object], deed: Deed) -> object:
+        look = self._course.guard(self._look)
+        look(_this_thread(), game_frames().get(threading.get_ident()))
+        try:
+            return again(deed)
+        finally:
+            look(_this_thread(), None, deed)
+
+    def _look(self, thread: int, frame: FrameType | None, deed: Deed | None = None) -> bool:
+        """Whether it has changed. The condition is tried only if the writer's `frame` is known."""
+        watch, course = self._watch, self._course
+        if not watch or self._is_over:
+            return False
+        chain, is_traced, is_origin = watch.path.walk(), course.odometer.is_on, self._is_new
+        self._is_new &= not is_traced or deed is not None
+        if not watch.differs(chain):
+            if not (is_traced and frame) and watch.has_moved(chain):
+                watch.remember(chain)
+            return False
+        old, old_text, before = watch.old, watch.text, watch.snapshot
+        watch.remember(chain)
+        if deed and self._request.is_for_watch:
+            return True
+        try:
+            frame = frame or (game_frames().get(threading.get_ident()) if is_traced else None)
+            if frame and not within_time(watch.is_wanted, frame, old, chain):
+                return True
+        except TookTooLong as error:
+            course.fail(describe_failure(self._subject.condition, error))
+        except CONDITION_ERRORS:
+            return True
+        change = _Change(course.tick, self._ordinal, self._near, is_users=bool(deed), is_origin=is_origin)
+        self._ordinal += 1
+        if course.tick == self._before[0] and 0 <= self._request.most <= change.ordinal:
+            return True
+        self._changes.append(change)
+        if is_traced:
+            change.message = watch.describe_change(old_text, before)
+            change.old, change.new = old_text, watch.text
+            change.note, change.by_thread = _note_of(deed) if deed else "", _whereabouts(self._index)
+            self._unplaced.setdefault(thread, []).append(change)
+        return True
+
+    # Where a change is shown.
+
+    def _place(self, change: _Change, top: FrameType) -> None:
+        course, writer = self._course, self._writers.at(top)
+        depth = course.odometer.call_of(top).depth
+        if change.is_users:
+            writer = Writer(depth, is_ahead=not course.exit, note=change.note)
+        elif change.is_origin and (anchor := self._subject.anchor):
+            if not is_sure_origin(anchor):
+                writer = writer._replace(note="as it first comes within reach of the game's variables")
+            elif is_call(anchor.kind) and not writer.note:
+                writer = writer._replace(note=f"as an argument of {top.f_code.co_qualname}")
+            elif is_call(anchor.kind):
+                writer = Writer(depth, is_ahead=True, note="as an argument that a library has passed")
+        change.spot = replace(course.spot, depth=writer.depth, is_at_statement=writer.is_ahead)
+        change.line, change.note = writer.line, writer.note
+
+    def _place_the_rest(self, top: FrameType | None) -> None:
+        course = self._course
+        depth = len(course.odometer.own_frames(top))
+        for thread, changes in self._unplaced.items():
+            for change in changes:
+                if thread != _this_thread():
+                    change.note = change.by_thread
+                if not course.is_at_end_of_tick:
+                    change.spot = replace(course.spot, depth=depth, is_at_statement=not course.exit)
+                elif depth:
+                    change.spot = Spot(course.tick, _this_thread(), AFTER_EVENTS, depth)
+                else:
+                    change.spot = Spot(course.tick + 1, _this_thread(), is_at_statement=True)
+                    change.note = change.note or "by a library, just before this line"
+        self._unplaced.clear()
+
+    def _conclude(self) -> WriteFound:
+        request, tracker = self._request, self._tracker
+        anchor = tracker.earliest if tracker else None
+        if tracker and not tracker.is_followed:
+            return WriteFound(anchor, is_followed=False)
+        changes = list(self._changes)
+        while request.skips_here and changes and (spot := changes[-1].spot) and place_of(spot) == self._before:
+            changes.pop()
+        if not changes:
+            return WriteFound(anchor, may_have_missed=self._last_unseen >= 0)
+        change = changes[-1]
+        near = anchor and change.near and replace(anchor, mark=change.near, absent=None)
+        found = WriteFound(anchor, True, change.tick, near, None, change.ordinal, change.is_origin)
+        found = replace(found, may_have_missed=self._last_unseen > change.tick)
+        if not change.spot:
+            return found
+        message = ", ".join(filter(None, [change.message, change.note]))
+        if self._watch and is_partial(self._watch.snapshot):
+            message += "; of its deepest or longest parts, only the length was compared"
+        details = {"old": change.old, "new": change.new}
+        return replace(found, arrival=GoToSpot(change.spot, StopReason.WATCH, message, details, [], change.line))
+
+
+def _spot_to_check(request: FindWrite) -> list[Spot]:
+    anchor = request.subject.anchor
+    return [anchor.mark.spot] if anchor and not request.is_exact else []
+
+
+def _this_thread() -> int:
+    lane = gate.lanes.get(threading.get_ident())
+    return lane.number if lane else -1
+
+
+def _note_of(deed: Deed) -> str:
+    if deed.kind not in ("statement", "expression"):
+        return f"by your {deed.kind}"
+    text = str(deed.details[0])
+    quoted = text if len(text) <= _MOST_QUOTED else text[:_MOST_QUOTED] + "…"
+    return f"by your `{'!' if deed.kind == 'statement' else 'print '}{quoted}`"
+
+
+def _whereabouts(index: CodeIndex) -> str:
+    frame = game_frames().get(threading.get_ident())
+    while frame and not index.is_game_code(frame.f_code):
+        frame = frame.f_back
+    place = f" at {os.path.basename(frame.f_code.co_filename)}:{index.line_of(frame)}" if frame else ""
+    return f"not by this line, but by another thread{place}"
