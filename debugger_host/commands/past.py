@@ -38,5 +38,5 @@ async def reverse_finish(debugger: Debugger, _: str) -> None:
 
 @command("reverse-continue", aliases=("rc",), runs=True, repeats=True)
 async def reverse_continue(debugger: Debugger, _: str) -> None:
-    """Go back to the last place at which a breakpoint or `catch` would have stopped the game."""
+    """Go back to the last place at which a breakpoint, a watch or `catch` would have stopped the game."""
     await moves.reverse_continue(debugger)

@@ -6,7 +6,6 @@ Each errand is another process, so a question has to say which object or call it
 
 from dataclasses import field
 
-from ...breakpoints.model import Breakpoint
 from .base import Reply, Request, message, record
 from .past import END_OF_TICK, GoToSpot, Spot
 
@@ -138,7 +137,7 @@ class Listed(Reply):
 
 @message(-656)
 class ListHits(Request):
-    breakpoint: Breakpoint
+    spec: str
     before: Spot
 
 

@@ -69,11 +69,13 @@ async def hits(debugger: Debugger, point: Breakpoint) -> Readings:
             before = end_of(_last_tick(trip))
         else:
             before = Spot(trip.ticks, event=END_OF_TICK)
-        listed = _checked(await trip.past.ask(0, ListHits(point, before), Listed))
+        listed = _checked(await trip.past.ask(0, ListHits(str(point), before), Listed))
     notes = [listed.problem] if listed.problem else []
     if listed.left_out:
         notes.append(f"the first {listed.left_out:,} hits are left out, since an answer holds no more")
-    return Readings([DisplayValue(*each, None) for each in zip(listed.ticks, listed.texts, strict=True)], notes)
+    return Readings(
+        [DisplayValue(*each, None) for each in zip(listed.ticks, listed.texts, strict=True)], notes
+    )
 
 
 async def when(debugger: Debugger, text: str) -> None:
@@ -83,7 +85,6 @@ async def when(debugger: Debugger, text: str) -> None:
         if is_there and last.request and text in ("", last.request.text):
             request, how = last.request, "did not turn true at any earlier tick's end"
         elif text or last.request:
-            await trip.stand_still()
             request = await _request(trip, text or (last.request.text if last.request else ""))
             request, how = replace(request, is_condition=True), "has not been true at any tick's end"
         else:

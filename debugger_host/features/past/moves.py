@@ -15,6 +15,7 @@ from ...model.game import Game, Phase
 from ..errors import ErrorStops
 from .replays import Past
 from .trips import Trip, trip_of
+from .watching import last_watch_stop, stopping_watches
 
 _WIDENING = 8  # each search that finds nothing reaches back this many times as far
 _FIRST_TICKS_FOR_A_STOP = 8
@@ -112,8 +113,8 @@ async def _go_to_last_statement(trip: Trip, here: Spot, depth: int, trail: list[
 async def reverse_continue(debugger: Debugger) -> None:
     async with trip_of(debugger, _current(debugger), "`reverse-continue`") as trip:
         here = (await trip.whereabouts()).spot
-        if found := await _last_stop(trip, here, _stops_of(debugger)):
-            await trip.go_to_found(found)
+        if found := await _last_stop_or_write(trip, here, _stops_of(debugger)):
+            await trip.go_to_spot(found)
         else:
             first = Spot(0, is_at_statement=True)
             await trip.go_to_spot(GoToSpot(first, StopReason.START, "the recording begins here"))
@@ -129,10 +130,33 @@ def _stops_of(debugger: Debugger) -> list[Message]:
     ]
 
 
-async def _last_stop(trip: Trip, before: Spot, stops: list[Message]) -> Found | None:
+async def _last_stop_or_write(trip: Trip, here: Spot, stops: list[Message]) -> GoToSpot | None:
+    """With a watch, both are sought ever farther back, so that neither search goes far beyond the answer."""
+    watches, stop = stopping_watches(trip.game), trip.game.callstack
+    is_at_write = bool(stop and stop.reason is StopReason.WATCH)
+    reach = _FIRST_TICKS_FOR_A_STOP if watches else here.tick
+    while True:
+        floor, last = max(here.tick - reach, 0), None
+        if (found := await _last_stop(trip, here, stops, floor)) and found.spot:
+            last = GoToSpot(found.spot, found.reason, found.message, found.details)
+        for watch in watches:
+            since = last.spot.tick if last else floor
+            write = await last_watch_stop(trip.past, watch, here, since, is_at_write=is_at_write)
+            if write and not (last and _order(write.spot) <= _order(last.spot)):
+                last = write
+        if (last and last.spot.tick >= floor) or not floor:
+            return last
+        reach *= _WIDENING
+
+
+def _order(spot: Spot) -> tuple[int, int, bool]:
+    return spot.tick, spot.event, spot.is_at_statement
+
+
+async def _last_stop(trip: Trip, before: Spot, stops: list[Message], floor: int) -> Found | None:
     reach = _FIRST_TICKS_FOR_A_STOP
-    while before.tick >= 0:
-        start = max(before.tick - reach, 0)
+    while before.tick >= floor:
+        start = max(before.tick - reach, floor)
         found = await trip.past.ask(start, FindLast(Sought.STOP, before), Found, stops)
         if (tick := found.only_tick) is not None:
             until = before if tick == before.tick else Spot(tick, event=END_OF_TICK)

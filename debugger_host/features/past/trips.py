@@ -155,10 +155,6 @@ class Trip:
     async def go_to_spot(self, request: GoToSpot) -> None:
         await self._arrive(await self.past.start(request.spot.tick), request)
 
-    async def go_to_found(self, found: Found) -> None:
-        assert found.spot
-        await self.go_to_spot(GoToSpot(found.spot, found.reason, found.message, found.details))
-
     async def come_again(self) -> None:
         """To the same stop, in a replay that the user has not altered."""
         game, where = self.game, await self.whereabouts()

@@ -42,7 +42,9 @@ async def why(debugger: Debugger, text: str) -> None:
         await trip.go_to_spot(arrival)
     subject = replace(search.subject, anchor=found.near)
     is_within_tick = bool(found.near and found.near.mark.spot.event != END_OF_TICK)
-    last.search = FindWrite(subject, end_of(found.tick + 1), found.tick - 1, is_within_tick, most=found.ordinal)
+    last.search = FindWrite(
+        subject, end_of(found.tick + 1), found.tick - 1, is_within_tick, most=found.ordinal
+    )
     last.text, last.stop = subject.text, trip.game.stop_number
     last.ends_with_call = found.is_origin and subject.text.isidentifier()
 

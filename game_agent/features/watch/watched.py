@@ -20,7 +20,9 @@ from .write_hooks import Target, can_hook
 
 
 class Watched:
-    def __init__(self, request: Watch, path: Path, *, is_new: bool = False, takes_any_size: bool = False) -> None:
+    def __init__(
+        self, request: Watch, path: Path, *, is_new: bool = False, takes_any_size: bool = False
+    ) -> None:
         """With `is_new` its object or call has only just begun, so any value is a change."""
         self.request = request
         self.path = path

@@ -118,7 +118,11 @@ class _ClassHook:
             first, others = weak or NoneType, addresses
 
         def __setattr__(target: object, key: str, value: object, /) -> None:
-            if type(target) is kind and target is not first() and not (others and address_of(target) in others):
+            if (
+                type(target) is kind
+                and target is not first()
+                and not (others and address_of(target) in others)
+            ):
                 return plain(target, key, value)  # type: ignore[no-any-return]
             return pass_on(target, "__setattr__", key, value)
 

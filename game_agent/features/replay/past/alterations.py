@@ -47,7 +47,9 @@ class Alterations:
         self._outbox.send(Altered())
 
 
-def state_of_game(game_modules: GameModules, top: FrameType | None = None) -> Callable[[], list[tuple[str, int]]]:
+def state_of_game(
+    game_modules: GameModules, top: FrameType | None = None
+) -> Callable[[], list[tuple[str, int]]]:
     """The result gives each variable's name and digest."""
     digests = Digests(game_modules, finds_fields=True)
 

@@ -25,7 +25,8 @@ def hear_births(name: str, on_birth: Callable[[object], None]) -> bool:
 
     builtins.__build_class__ = build
     kinds = {id(each): each for each in with_subclasses(object) if name_of_class(each) == name}
-    return all([_hook(each, name, on_birth) for each in kinds.values()])
+    are_hooked = [_hook(each, name, on_birth) for each in kinds.values()]
+    return all(are_hooked)
 
 
 def _hook(kind: Any, name: str, on_birth: Callable[[object], None]) -> bool:

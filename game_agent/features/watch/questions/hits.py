@@ -3,6 +3,7 @@
 import os
 from dataclasses import replace
 
+from .....breakpoints.grammar import SpecError, parse_entry
 from .....protocol.errors import LocalError
 from .....protocol.messages.base import Reply
 from .....protocol.messages.control import StopReason
@@ -18,10 +19,14 @@ from .readings import Newest
 
 def list_hits(request: ListHits, errands: Errands, control: Control, table: BreakpointTable) -> Reply:
     hits, problems = Newest(MOST_HITS), []
-    point = replace(request.breakpoint, log=request.breakpoint.log or "hit")  # a log point is quicker
+    try:
+        asked = parse_entry(request.spec).breakpoint
+    except SpecError as error:  # the host's Python may be newer than the game's
+        raise LocalError(str(error)) from error
+    point = replace(asked, log=asked.log or "hit")  # a log point is quicker
 
     def on_log(text: str, path: str, line: int) -> None:
-        hits.add(ticks.count, text if request.breakpoint.log else f"{os.path.basename(path)}:{line}")
+        hits.add(ticks.count, text if asked.log else f"{os.path.basename(path)}:{line}")
 
     def on_stop(stop: Stop) -> bool:
         if stop.reason is StopReason.BREAKPOINT and stop.breakpoints:

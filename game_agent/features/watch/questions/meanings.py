@@ -78,7 +78,12 @@ class Describing:
         node = parse_expression(text).body
         if not isinstance(node, ast.Name | ast.Attribute | ast.Subscript | ast.Call):
             raise LocalError(f"nothing writes to {text}; ask about a part of it, or use `when`")
-        if frame and isinstance(node, ast.Name) and is_function_frame(frame) and not self._request.is_for_watch:
+        if (
+            frame
+            and isinstance(node, ast.Name)
+            and is_function_frame(frame)
+            and not self._request.is_for_watch
+        ):
             name = mangle(node.id, enclosing_class(frame.f_code))
             if name in variable_names(frame.f_code):
                 anchor, links = self._home_of(frame, name)

@@ -60,7 +60,9 @@ class ReadingTicks:
         anchors = {each.name: each.anchor for each in request.bindings if each.anchor}
         to_check = [] if request.is_exact else [each.mark.spot for each in anchors.values()]
         self._course = course = Course(errands, end_of(request.last), *to_check)
-        self._trackers = {name: Tracker(it, course, is_exact=request.is_exact) for name, it in anchors.items()}
+        self._trackers = {
+            name: Tracker(it, course, is_exact=request.is_exact) for name, it in anchors.items()
+        }
         for tracker in self._trackers.values():
             tracker.guesses_late = True
             tracker.take_more_censuses()

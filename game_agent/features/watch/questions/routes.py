@@ -205,7 +205,12 @@ def _of_frame(frame: FrameType) -> _Children:
 
 def _of_function(function: FunctionType) -> _Children:
     if engines.services.game_modules.has_namespace(function.__globals__):
-        parts = [*(function.__closure__ or ()), function.__defaults__, function.__kwdefaults__, vars(function)]
+        parts = [
+            *(function.__closure__ or ()),
+            function.__defaults__,
+            function.__kwdefaults__,
+            vars(function),
+        ]
         yield from ((("part", "", number), part) for number, part in enumerate(parts))
 
 

@@ -56,7 +56,9 @@ class _Change:
 class FindingWrite:
     """One errand."""
 
-    def __init__(self, request: FindWrite, errands: Errands, index: CodeIndex, thread_waits: Hook[[]]) -> None:
+    def __init__(
+        self, request: FindWrite, errands: Errands, index: CodeIndex, thread_waits: Hook[[]]
+    ) -> None:
         self._request, self._subject, self._index = request, request.subject, index
         anchor = request.subject.anchor
         self._course = course = Course(errands, request.before, *_spot_to_check(request))
@@ -244,7 +246,9 @@ class FindingWrite:
         if tracker and not tracker.is_followed:
             return WriteFound(anchor, is_followed=False)
         changes = list(self._changes)
-        while request.skips_here and changes and (spot := changes[-1].spot) and place_of(spot) == self._before:
+        while (
+            request.skips_here and changes and (spot := changes[-1].spot) and place_of(spot) == self._before
+        ):
             changes.pop()
         if not changes:
             return WriteFound(anchor, may_have_missed=self._last_unseen >= 0)
@@ -258,7 +262,9 @@ class FindingWrite:
         if self._watch and is_partial(self._watch.snapshot):
             message += "; of its deepest or longest parts, only the length was compared"
         details = {"old": change.old, "new": change.new}
-        return replace(found, arrival=GoToSpot(change.spot, StopReason.WATCH, message, details, [], change.line))
+        return replace(
+            found, arrival=GoToSpot(change.spot, StopReason.WATCH, message, details, [], change.line)
+        )
 
 
 def _spot_to_check(request: FindWrite) -> list[Spot]:

@@ -1,0 +1,97 @@
+"""Values that change in every way that `why` has to follow. It is asked at the line marked `ask`."""
+
+import enum
+import queue
+import threading
+from dataclasses import dataclass
+
+from hitstop.game_agent import tick
+
+
+class Kind(enum.Enum):
+    BAT = 1
+
+
+@dataclass(slots=True)
+class Coin:
+    worth: int
+
+
+class Enemy:
+    made = 0
+
+    def __init__(self, name):
+        self.name, self.hp, self.trail = name, 10, []  # @born
+        Enemy.made += 1  # @made
+
+    def hit(self, amount):
+        self.hp -= amount  # @hit
+
+    def report(self, frame, box):
+        twice = frame * 2  # @twice
+        return twice, box  # @ask
+
+
+def counter():
+    count = 0
+
+    def bump():
+        nonlocal count
+        count += 1  # @bump
+        return count  # @bumped
+
+    return bump
+
+
+def patrol():
+    steps = 0  # @steps
+    while True:
+        mail["last"] = yield  # @receive
+        if mail["last"] == 90:
+            steps += 5  # @far
+        pass  # noqa: PIE790 # @patrolled
+
+
+def work():
+    while job := jobs.get():
+        mail["worker"] = job; done.put(job)  # @work  # fmt: skip
+
+
+def play():
+    enemies = [Enemy(name) for name in "abc"]
+    boxes, coins, walker = [], [], patrol()
+    next(walker)
+    for frame in range(200):
+        if frame == 20:
+            enemies.append(Enemy("late"))
+            coins.append(Coin(7))  # @coin
+            boxes.append({"w": 1, "h": 2})  # @box
+        if frame in (30, 120):
+            enemies[-1].hit(frame // 30)  # @hurt
+            enemies[-1].trail.append(frame)  # @trail
+            scores[Kind.BAT] += 1  # @score
+            bump()
+        if frame == 40:
+            boxes[0]["w"] = 5  # @widen
+            jobs.put(frame), done.get()
+        if frame in (50, 150):
+            enemies.pop(0).hit(9)
+        if frame == 160:
+            enemies[0].hp = 0
+            enemies[0].hp = 10  # @undo
+        if frame == 170:
+            boxes.insert(0, {"w": 5, "h": 2})
+        if frame in (80, 90, 199):
+            walker.send(frame)
+        for enemy in enemies:
+            if frame == 199:
+                enemy.report(frame, boxes[-1])  # @call
+        tick()  # @tick
+
+
+scores, mail, bump = {Kind.BAT: 0}, {}, counter()  # @start
+jobs, done = queue.Queue(), queue.Queue()
+threading.Thread(target=work).start()
+play()
+jobs.put(0)
+bump()
