@@ -26,6 +26,7 @@ class Arrivals:
     ) -> None:
         self._control, self._odometer, self._spots = control, odometer, spots
         self._goal: GoToSpot | None = None
+        self._details: dict[str, str] = {}  # for the stop at a statement that is about to come
         self._events_left = 0
         self._is_seen = False  # else it is on an errand, which sees to the counting itself
         dispatcher.handle(GoToSpot, self._go_to, On.STOP)
@@ -48,6 +49,8 @@ class Arrivals:
         stop.end()
 
     def _on_stop(self) -> None:
+        if self._details and (stop := self._control.stop):
+            stop.details, self._details = self._details, {}
         self._goal, self._is_seen, self._events_left = None, True, _EVENTS_AFTER_A_STOP
 
     def _on_tick(self) -> None:
@@ -64,6 +67,7 @@ class Arrivals:
             self._on_event(frame, thread, event)
         elif goal.spot.is_at_statement:
             self._arrive(goal)
+            self._details = goal.details
             self._control.stop_soon(goal.reason, goal.message, get_ident())
         else:
             self._stop_within(goal, frame, at_statement=True)
