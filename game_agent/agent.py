@@ -1,5 +1,6 @@
 """The wiring: makes the agent's parts, and gives each what it needs."""
 
+from ..protocol.messages.ticks import ENTITY_FUNCTION
 from .breakpoints.table import BreakpointTable
 from .breakpoints.time_limit import TimeLimit
 from .control.commands import Commands
@@ -10,6 +11,7 @@ from .control.evaluations import Evaluations
 from .engines.registry import engines
 from .features.breakpoint_requests import BreakpointRequests, send_log_points
 from .features.displays import Displays
+from .features.entities.lookup import find_entity
 from .features.entities.requests import Entities
 from .features.errors.uncaught import stop_on_errors
 from .features.limits import tell_limits
@@ -31,6 +33,7 @@ from .features.sources import serve_sources
 from .features.tick_settings import share_tick_settings
 from .features.values import Values
 from .features.watch.watches import Watches
+from .inspection.evaluate import shared_names
 from .runtime import forks
 from .runtime.flags import Flags
 from .runtime.game_modules import GameModules
@@ -75,6 +78,7 @@ class Agent:
         evaluations = Evaluations(self.hooks, self.dispatcher, self.outbox, self.control)
         Commands(self.hooks, self.dispatcher, self.project, self.index, self.table, self.control)
         Values(self.dispatcher, evaluations)
+        shared_names[ENTITY_FUNCTION] = find_entity
         serve_reloads(self.dispatcher, self.index, self.table, evaluations)
         record_window_changes(self.hooks, engines.services)
         return evaluations

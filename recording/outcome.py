@@ -39,8 +39,8 @@ def read_progress(folder: str) -> Progress | None:
 
 
 def write_outcome(folder: str, outcome: Outcome) -> None:
-    with open(os.path.join(folder, FILE_NAME), "w", encoding="utf-8") as file:
-        json.dump(outcome, file)
+    with FileIO(os.path.join(folder, FILE_NAME), "w") as file:  # the game may have its own `open`
+        file.write(json.dumps(outcome).encode())
 
 
 def read_outcome(folder: str) -> Outcome | None:

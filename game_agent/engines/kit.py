@@ -9,6 +9,7 @@ from ..runtime.threads import hide_our_frames, spawn
 from ..world.clocks import PausableClock, true_time
 from ..world.gate import gate
 from ..world.input import HeldInput
+from ..world.looks import as_last, real_call
 from ..world.retry import Retry, really
 from ..world.source import NOTHING, Nature, Source
 from ..world.sources.files.native import declare_file

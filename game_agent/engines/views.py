@@ -5,6 +5,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from ..world.looks import NotRecorded
+
 _MOST_PIXELS = 512
 
 Pixels = tuple[int, int, bytes]  # width, height, and RGBA with the top row first
@@ -24,9 +26,16 @@ def fields_named(*names: str) -> Callable[[Any, Any], dict[str, object]]:
 
     def fields(kind: Any, value: Any) -> dict[str, object]:
         found = {name: getattr(kind, name).__get__(value) for name in names if hasattr(kind, name)}
-        return {name.removeprefix("get_"): item() if callable(item) else item for name, item in found.items()}
+        return {name.removeprefix("get_"): _value_of(item) for name, item in found.items()}
 
     return fields
+
+
+def _value_of(item: Any) -> object:
+    try:
+        return item() if callable(item) else item
+    except NotRecorded as error:  # the other fields still show
+        return error.with_traceback(None)
 
 
 def fit(size: tuple[int, int], width: int, height: int) -> tuple[int, int]:

@@ -10,6 +10,7 @@ from typing import Any
 from ...protocol.messages.inspection import PAGE_SIZE, Variable
 from ..runtime.cpython.frame_locals import is_function_frame, read_locals
 from ..runtime.errors import describe_error
+from ..world.looks import NotRecorded
 from .attributes import Property, attributes, is_a, native_of, type_name
 from .handles import FrameNode, Handles, Node, ScopeNode, ValueNode
 from .previews import MAPPINGS, SHORT, Previewer, container_kind
@@ -68,6 +69,8 @@ class Inspector:
         self._previewer = previewer or Previewer()
 
     def variable(self, name: str, value: object, expression: str = "", room: int = SHORT) -> Variable:
+        if type(value) is NotRecorded:
+            value = _Unreadable(str(value))
         if type(value) is _Unreadable:
             return Variable(name, f"<{value.reason}>", bad=True)
         if type(value) is Property:

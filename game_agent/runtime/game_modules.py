@@ -14,6 +14,7 @@ class GameModules:
         main = vars(sys.modules["__main__"])
         self.project = project or Project.of_running(main.get("__file__") or "game", main)
         self._by_file: dict[object, bool] = {}
+        self._folders: set[str] = set()  # all of whose files are the game's
         self._modules: list[str] = []
         self._modules_loaded = 0
 
@@ -26,8 +27,17 @@ class GameModules:
 
     def has_file(self, file: str) -> bool:
         if file not in self._by_file:
-            self._by_file[file] = self.project.provenance_of(file, os.path.abspath(file)) is Provenance.GAME
+            folder = file.rpartition(os.sep)[0]
+            self._by_file[file] = folder in self._folders or self._judge(file, folder)
         return self._by_file[file]
+
+    def _judge(self, file: str, folder: str) -> bool:
+        if self.project.provenance_of(file, path := os.path.abspath(file)) is not Provenance.GAME:
+            return False
+        lies_among_libraries = self.project.installed_at.endswith(".py")
+        if path == file and not lies_among_libraries:
+            self._folders.add(folder)
+        return True
 
     def frames_from(self, top: FrameType | None) -> list[FrameType]:
         """The game's own part of a stack, innermost first."""

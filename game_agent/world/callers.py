@@ -13,7 +13,12 @@ _OURS = tuple(
 )
 _IMPORTERS = ("importlib._bootstrap", "importlib._bootstrap_external", "zipimport")
 _PASS_ON = ("call_original", "as_game")  # in `faults`: they make a call that is their own caller's
-_GATE = (f"{__package__}.gate", f"{__package__}.arguments")
+_GATE = (f"{__package__}.gate", f"{__package__}.arguments", "hitstop.game_agent.features.replay.written")
+# What these call, they call for the user, whatever frame or object that is about.
+_FOR_THE_USER = tuple(
+    f"hitstop.game_agent.{name}"
+    for name in ("inspection.evaluate", "inspection.guarded_repr", "inspection.values", "engines.views")
+)
 _MOST_NAMES = 10_000
 
 
@@ -52,7 +57,9 @@ class Callers:
         return _GAME
 
     def _classify(self, name: object, namespace: dict[str, Any]) -> Caller:
-        if str(name).startswith(_OURS):
+        if name in _FOR_THE_USER:
+            caller = _GAME
+        elif str(name).startswith(_OURS):
             caller = _AGENT
         elif name in _IMPORTERS:
             caller = Caller.IMPORTER

@@ -1,6 +1,5 @@
 """What the game's code mentions, as each file of it is loaded. Some recording waits for such a sign."""
 
-import os
 from itertools import chain
 from operator import attrgetter
 from threading import get_ident
@@ -19,26 +18,17 @@ class GameCode:
         # Before it runs: all the code objects of one file, and every global and attribute that they name.
         self.loading: Hook[[list[CodeType], set[str]]] = Hook()
         self._game_modules = game_modules
-        self._folders: set[str] = set()
 
     def listen(self, patcher: Patcher) -> None:
         patcher.audit("exec", self._on_exec)
 
     def _on_exec(self, code: object) -> None:
-        if type(code) is CodeType and get_ident() not in in_agent and self._is_games(code.co_filename):
+        if type(code) is not CodeType or get_ident() in in_agent or code.co_filename.startswith("<"):
+            return
+        if self._game_modules.has_file(code.co_filename):
             codes = [code]
             for each in codes:  # it grows meanwhile
                 for constant in each.co_consts:
                     if type(constant) is CodeType:
                         codes.append(constant)
             self.loading(codes, set(chain.from_iterable(map(_names_of, codes))))
-
-    def _is_games(self, file: str) -> bool:
-        if (folder := file.rpartition(os.sep)[0]) in self._folders:
-            return True
-        if file.startswith("<") or not self._game_modules.has_file(file):
-            return False
-        lies_among_libraries = self._game_modules.project.installed_at.endswith(".py")
-        if folder and not lies_among_libraries:
-            self._folders.add(folder)
-        return True

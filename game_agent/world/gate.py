@@ -36,6 +36,7 @@ class Gate:
         self.lanes: dict[int, Lane] = {}  # by thread. One that native code or a door has started has none.
         self.idents: set[int] = set()  # of every thread that has had a lane. A replay's are others.
         self.has_threads = False
+        self.threads_begin: Hook[[]] = Hook()  # just before the second starts
         self.folder = ""  # a replay's own: the one place where it may write
         leading = new_lock()
         self._take_lead, self._leave_lead = leading.acquire, leading.release  # before these are sources

@@ -9,8 +9,7 @@ NOTHING: Any = object()  # in place of a last value, where there has been none
 
 
 class Nature(Enum):
-    """It decides what a reading gives where the recording has none for it: to an expression of the user's,
-    or to edited code."""
+    """It decides what a reading gives where the recording has none for it, as to edited code."""
 
     STATE = auto()  # such as a clock or the keys that are down: the last value again
     STREAM = auto()  # such as events or random bytes, each of which comes once: the real call
@@ -27,6 +26,9 @@ class Source:
     | `key()`             | makes it a fact: stored when it changes, and found by this key in any order     |
     | `about()`           | plain data that a replay's call has to match, such as a digest of what is sent  |
     | `spare(last, call)` | in place of the rule of its `Nature`. `last` is saved data, or `NOTHING`.       |
+    | `look(last, call)`  | the same for the user in a replay: the live game's value, or else `NOTHING`     |
+
+    With no `look`, the user gets a fact that the game has read, and an error for all else.
 
     `holds` tells the user who saves a recording what is in it, such as "network data". A source that `leads`
     never blocks, and is recorded just before its call, because another thread may act on that at once.
@@ -43,9 +45,10 @@ class Source:
         key: Call | None = None,
         about: Call | None = None,
         spare: Call | None = None,
+        look: Call | None = None,
         holds: str = "",
         leads: bool = False,
     ) -> None:
         self.name, self.nature, self.holds, self.leads = name, nature, holds, leads
-        self.save, self.load, self.spare = save, load, spare
+        self.save, self.load, self.spare, self.look = save, load, spare, look
         self.when, self.key, self.about = when, key, about

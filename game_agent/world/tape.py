@@ -13,6 +13,7 @@ class Lane:
         self.number = number
         self.is_inside = False  # in a reading, so what that reads in turn is not recorded
         self.is_aside = False  # at work that a replay does at other times: ours, or the collector's
+        self.takes_spares = False  # aside, but the game's own work, which has to go on in a replay
         self.is_calling = False  # in the real call of a reading that has its place in the order
         self.before_call: Call | None = None  # it runs what has waited for such a call
         self.acts_for_user = False  # it runs what the user did to the game, which counts as the game's

@@ -104,3 +104,100 @@ def test_a_check_runs_none_of_the_games_code_and_ignores_addresses(tmp_path):
     assert record(tmp_path, game).count("\n") == 1
     played = replay(tmp_path)
     assert played.is_exact and played.stdout.count("\n") == 1 and not played.stderr, played
+
+
+OUTPUTS = """
+import ctypes, gzip, json, logging, os, pathlib, pickle, sys, threading, traceback, warnings
+from hitstop.game_agent import tick
+getenv = ctypes.CDLL(None).getenv
+getenv.restype = ctypes.c_char_p
+def read(place):
+    return 9 + (getenv(b"OTHER_WAY") == place.encode())
+def main():
+    diary = open("diary", "a", buffering=1)
+    print(read("printed"), file=sys.stderr)
+    with open("moved", "w") as file:
+        json.dump({"score": read("moved")}, file)
+    os.replace("moved", "save")
+    pathlib.Path("text").write_text("x" * read("text"))
+    with gzip.open("packed", "wb") as file:
+        pickle.dump(read("packed"), file)
+    for _ in range(3):
+        print(read("diary"), file=diary)
+        tick()
+    threading.Thread(target=lambda: pathlib.Path("worker").write_text(str(read("worker")))).start()
+main()
+"""
+
+
+def test_an_unrecorded_value_is_caught_in_a_file_and_on_standard_error(tmp_path):
+    assert_replays(tmp_path, record(tmp_path, write_game(tmp_path, OUTPUTS)))
+    for place in ("printed", "moved", "text", "packed", "diary", "worker"):
+        played = replay(tmp_path, env={"OTHER_WAY": place})
+        assert not played.is_exact and f"{place} differs" in played.message, played
+
+
+REMARKS = """
+import ctypes, gc, logging, os, subprocess, sys, threading, traceback, warnings
+from hitstop.game_agent import tick
+pid = ctypes.CDLL(None).getpid  # it differs in a replay, as what libraries say of the process may
+class Own(logging.Handler):
+    def emit(self, record):
+        print(self.format(record), file=sys.stderr)
+class Broken:
+    def __del__(self):
+        raise ValueError(pid())
+def save(name, text):
+    with open(name, "w") as file:
+        file.write(text)
+def main():
+    files = logging.FileHandler("a"), logging.StreamHandler(open("b", "w"))
+    logging.basicConfig(handlers=[Own(), logging.StreamHandler(), *files])
+    logging.error("%s", pid()), warnings.warn(str(pid())), Broken()
+    print(object(), threading.get_ident(), f"/lib/{pid()}/file", file=sys.stderr)
+    save("address", repr(object())), save("ident", str(threading.get_ident()))
+    try:
+        subprocess.run(["./no such program"])
+    except OSError:
+        traceback.print_exc()
+        sys.excepthook(*sys.exc_info())
+        print(traceback.format_exc(), file=sys.stderr), save("crash", traceback.format_exc())
+    ring = [open("collected", "w")]
+    ring.append(ring), ring[0].write("late")
+    del ring
+    gc.collect()
+    with open("shared", "w", buffering=1) as shared:
+        workers = [threading.Thread(target=shared.write, args=[f"{each}\\n"]) for each in range(4)]
+        [each.start() for each in workers], [each.join() for each in workers]
+    tick()
+main()
+"""
+
+
+def test_remarks_on_the_process_are_no_departure(tmp_path):
+    assert_replays(tmp_path, record(tmp_path, write_game(tmp_path, REMARKS)))
+    assert (tmp_path / "crash").read_text().startswith("Traceback")
+
+
+ARRAYS = """
+import ctypes, queue, types, numpy as arrays
+from numpy import *
+from hitstop.game_agent import tick
+tile = types.SimpleNamespace(empty=True)
+print(queue.Queue().empty(), tile.empty)
+grid = full(3, ctypes.CDLL(None).getpid())
+tick()
+"""
+
+
+def test_arrays_count_unless_the_game_uses_numpys_own_empty(tmp_path):
+    record(tmp_path, write_game(tmp_path, ARRAYS))
+    assert "`grid` differs" in replay(tmp_path).message
+    for use in (
+        "arrays.empty(3)",
+        "empty_like(grid)",
+        "import numpy as a; a.empty",
+        "from numpy import empty as e",
+    ):
+        write_game(tmp_path, f"def unused():\n    {use}\n{ARRAYS}")
+        assert_replays(tmp_path, record(tmp_path, "game.py"))

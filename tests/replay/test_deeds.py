@@ -121,3 +121,21 @@ def test_a_statement_in_a_running_game_replays(start_host, tmp_path):
     host.seen("exited")
     played = replay(tmp_path)
     assert played.is_exact and played.stdout == host.output(), played
+
+
+def test_a_statement_through_an_entity_replays(start_host, tmp_path):
+    game = """
+        from hitstop.game_agent import tick
+        class Enemy:
+            def __init__(self):
+                self.rect, self.hp = (0, 0, 1, 1), 1
+        enemies = [Enemy() for _ in range(3)]
+        for _ in range(3):
+            tick()
+        print([each.hp for each in enemies])
+    """
+    host = start_host("run", "--record", "run.hitstop", write_game(tmp_path, game))
+    host.go("tick 1")
+    host.do(f"!_entity({host.value('id(enemies[1])')}).hp = 7; _entity('enemies')[2].hp = 9")
+    assert "has left the game" in host.error("!_entity(1).hp = 0")
+    assert finish_and_replay(host, tmp_path) == ["[1, 7, 9]"]

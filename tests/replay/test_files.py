@@ -146,20 +146,6 @@ def test_sqlite_replays_with_its_log_its_chance_and_its_clock(tmp_path):
     assert_replays_without_a_trace(tmp_path, printed)
 
 
-def test_a_game_that_distrusts_schemas_keeps_sqlite_as_it_is(tmp_path):
-    game = """
-        import sqlite3
-        db = sqlite3.connect(":memory:")
-        db.execute("pragma trusted_schema=off")
-        db.execute("create table runs (luck default (random()))")
-        db.execute("insert into runs default values")
-        print(db.execute("pragma trusted_schema").fetchone())
-    """
-    with start_recording(tmp_path, write_game(tmp_path, game)) as process:
-        stdout, stderr = process.communicate()
-    assert stdout == "(0,)\n" and "random() and 'now' are not recorded" in stderr
-
-
 @pytest.mark.parametrize(
     ("line", "why"),
     [
@@ -226,7 +212,7 @@ def test_only_variables_that_were_read_are_held_and_never_a_key(tmp_path):
         getenv = ctypes.CDLL(None).getenv
         getenv.restype = ctypes.c_char_p
         print(os.environ["SDL_VIDEODRIVER"])
-        print(getenv(b"SDL_VIDEODRIVER"), file=sys.stderr)
+        sys.stderr.buffer.write(b"%r" % getenv(b"SDL_VIDEODRIVER"))  # past the checks
         if "all" in sys.argv:
             print(zlib.crc32(repr((os.environ.copy(), os.environ, len(os.environ))).encode()))
             text = pathlib.Path(os.environ["XDG_CONFIG_HOME"], "hitstop/recording-key").read_text()
@@ -354,3 +340,32 @@ def test_pandas_loaders_find_their_assets_and_its_savers_write_nothing(tmp_path)
     assert not folder.exists()
     (moved / "crate.egg.pz").unlink()
     assert f"the asset {folder}/crate.egg.pz is missing" in replay(moved).message
+
+
+def test_a_replays_own_work_passes_the_games_patches_and_todays_folders(tmp_path):
+    game = """
+        import builtins, os, pkgutil, runpy
+        def spy(owner, name):
+            plain = getattr(owner, name)
+            setattr(owner, name, lambda *args, **kwargs: print(name, args[0]) or plain(*args, **kwargs))
+        print([each.name for each in pkgutil.iter_modules(["mods"])])
+        os.mkdir("made")
+        try:
+            runpy.run_path("made")
+        except ImportError as error:
+            print(error)
+        for name in ("mkdir", "chdir", "stat", "listdir", "remove", "replace", "open"):
+            spy(os, name)
+        spy(builtins, "open")
+        os.makedirs("saves/old"), os.chdir("saves")
+        with open("../mods/first.py") as mod, open("new", "w") as save:
+            save.write(mod.read())
+        os.replace("new", "old/save"), os.remove("old/save")
+        os._exit(print(end="", flush=True) or 0)
+    """
+    (tmp_path / "mods").mkdir()
+    write_game(tmp_path, "NAME = 1", "mods/first.py")
+    printed = record(tmp_path, write_game(tmp_path, game))
+    assert printed.startswith("['first']\ncan't find '__main__'") and "replace new" in printed
+    clear(tmp_path)
+    assert_replays_without_a_trace(tmp_path, printed)

@@ -100,7 +100,7 @@ def test_time_sound_loads_gamepads_and_chance_replay(tmp_path, screen):
     env = screen.env | {"ALSOFT_DRIVERS": "null"}  # it plays in real time, to nobody
     printed = record(tmp_path, copy_game("panda3d_time.py", tmp_path), env=env)
     assert "hit 0.0 4.0" in printed
-    assert "sounds False GUI_click.wav" in printed
+    assert "sounds False GUI_click.wav" in printed and "described OpenALAudioSound GUI_click" in printed
     assert "connect Joy DeviceClass.virtual_device True" in printed
     assert "NullAudioManager" in assert_replays(tmp_path, printed, env=env).stderr
 

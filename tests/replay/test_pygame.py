@@ -15,8 +15,10 @@ from support.screen import Screen
 TRUTH = """
 import ctypes, sys, pygame
 sdl = ctypes.CDLL(pygame.mixer.__file__)
+def say(*values):
+    print(*values, file=open(2, "w", closefd=False), flush=True)
 def tell(name):
-    print(ctypes.CFUNCTYPE(ctypes.c_char_p)((name, sdl))(), file=sys.stderr)
+    say(ctypes.CFUNCTYPE(ctypes.c_char_p)((name, sdl))())
 """
 
 
@@ -152,7 +154,7 @@ def test_a_replay_neither_waits_nor_plays(tmp_path):
         mixer.music.load(os.path.join(os.path.dirname(pygame.__file__), "examples/data/house_lo.wav"))
         mixer.music.play(-1)
         print(pygame.time.wait(40), mixer.music.get_busy(), mixer.music.get_pos())
-        print(truth.sdl.Mix_Playing(-1), truth.sdl.Mix_PlayingMusic(), file=sys.stderr)
+        truth.say(truth.sdl.Mix_Playing(-1), truth.sdl.Mix_PlayingMusic())
         clock = pygame.time.Clock()
         clock.tick(1000 if truth.sdl.Mix_PlayingMusic() else 0.001)  # in the replay, a quarter of an hour
         pygame.time.wait(1 if truth.sdl.Mix_PlayingMusic() else 1_000_000)
@@ -285,7 +287,7 @@ def test_window_objects_and_opengl(tmp_path, screen):
         print("OpenGL", bool(gl.glGetString(0x1F02)))
         sdl.SDL_GL_GetCurrentWindow.restype = ctypes.c_void_p
         window = ctypes.c_void_p(sdl.SDL_GL_GetCurrentWindow())
-        print("shown", sdl.SDL_GetWindowFlags(window) & 4, file=sys.stderr)
+        sys.stderr.buffer.write(b"shown %d\\n" % (sdl.SDL_GetWindowFlags(window) & 4))  # past the checks
         pygame.display.flip()
         """,
     )

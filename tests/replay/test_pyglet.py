@@ -118,7 +118,8 @@ def test_a_run_with_stops_steps_and_slow_motion_replays(tmp_path, screen, start_
 
     past = start_host("replay", "run.hitstop", env=screen.env)
     past.go("tick 4")
-    assert past.value("window.visible, window.get_location() is None") == "(True, False)"
+    assert past.value("window.visible") == "True"
+    assert "the recording does not hold" in past.error("print window.get_location()")
     assert screen.do("search", "--onlyvisible", "--name", "pyglet_window") == ""
     assert screen.do("search", "--name", "pyglet_window") != ""
     played = replay(tmp_path, env=NO_DISPLAY)

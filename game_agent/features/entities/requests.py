@@ -14,13 +14,12 @@ from ...control.dispatch import Dispatcher, On
 from ...engines.base import Actor, Group
 from ...engines.services import EngineServices
 from ...inspection.attributes import instance_dict
-from ...inspection.evaluate import shared_names
 from ...runtime.bounded_queue import BoundedQueue
 from ...runtime.faults import safely
 from ...runtime.hooks import Hooks
 from ...runtime.outbox import Outbox, Policy
 from ...world.ticks import ticks
-from .finding import flatten, key_of
+from .finding import key_of
 from .minimap import the_minimap
 from .survey import Survey, measured
 
@@ -41,7 +40,6 @@ class Entities:
         self._surveys: BoundedQueue[Survey] = outbox.queue(
             Policy(lambda surveys: _as_message(surveys[0]), _MOST_WAITING_SURVEYS, 1, is_live=True)
         )
-        shared_names[ENTITY_FUNCTION] = self._find
         services.instances = self._finder.instances
         dispatcher.handle(RequestEntities, self._list, On.GAME)
         dispatcher.handle(RequestMinimap, self._survey, On.GAME)
@@ -93,15 +91,6 @@ class Entities:
             f"{ENTITY_FUNCTION}({key})",
             box=(box[0], box[1], box[2], box[3]) if box else None,
         )
-
-    def _find(self, key: int | str) -> object:
-        for group in flatten(self._groups()):
-            if key == (group.key or group.name):
-                return group.value
-            for member in group.members:
-                if key_of(member) == key:
-                    return member.value if type(member) is Actor else member
-        raise LookupError("that entity has left the game")
 
 
 def _key(group: Group) -> str:

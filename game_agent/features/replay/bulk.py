@@ -4,32 +4,29 @@ import marshal
 import sys
 from collections.abc import Callable
 from itertools import chain
-from types import CodeType
 from typing import Any
 from zlib import crc32
+
+from ...runtime.game_modules import GameModules
+from .unfilled import unfilled
 
 _NUMBERS = frozenset((type(None), bool, int, float))
 _HASHED_BY_VALUE = frozenset((bool, int, str, bytes))
 _WITHOUT_REFERENCES = 2  # the last form of `marshal` that does not depend on which items are one object
-_LEAVE_MEMORY_AS_IT_IS = frozenset(("empty", "empty_like"))
 _WINDOWS_IN_A_CHECK = 4
 
 
 class Bulk:
     """Each check reads a window of a long container, and the next check the next one."""
 
-    _arrays_are_filled = True  # for the whole run
-
-    def __init__(self) -> None:
+    def __init__(self, game_modules: GameModules) -> None:
+        self._game_modules = game_modules
         self._turn = self._window = self._left = 0
-
-    @classmethod
-    def on_loading(cls, codes: list[CodeType], names: set[str]) -> None:
-        """What `numpy.empty` has left in an array differs in a replay, and no array tells who made it."""
-        cls._arrays_are_filled &= _LEAVE_MEMORY_AS_IT_IS.isdisjoint(names)
+        self._are_filled: bool | None = None  # numpy's arrays, once this check has asked
 
     def begin(self, turn: int, window: int) -> None:
         self._turn, self._window, self._left = turn, window, window * _WINDOWS_IN_A_CHECK
+        self._are_filled = None
 
     def reader_of(self, kind: type) -> Callable[[Any], list[object]] | None:
         if kind is bytearray or (kind.__module__, kind.__name__) == ("array", "array"):
@@ -38,7 +35,7 @@ class Bulk:
             if kind is numpy.ndarray:
                 return self._of_numpy_array
             if issubclass(kind, (numpy.number, numpy.bool_)):
-                return lambda number: [number.item()] if Bulk._arrays_are_filled else []
+                return lambda number: [number.item()] if self._arrays_are_filled() else []
         return None
 
     def of_sequence(self, base: Any, items: object) -> int:
@@ -60,9 +57,14 @@ class Bulk:
     def _of_numpy_array(self, array: Any) -> list[object]:
         owner = array.base if type(array.base) is type(array) else array  # or it shows a window's pixels, say
         has_no_padding = array.dtype.kind in "biuf" and array.itemsize <= 8
-        if not (Bulk._arrays_are_filled and owner.flags.owndata and has_no_padding):
+        if not (self._arrays_are_filled() and owner.flags.owndata and has_no_padding):
             return [array.size]
         return [array.size, crc32(array.flat[self._next_window(array.size)].tobytes())]
+
+    def _arrays_are_filled(self) -> bool:
+        if self._are_filled is None:
+            self._are_filled = not unfilled.is_possible(self._game_modules)
+        return self._are_filled
 
     def _next_window(self, length: int) -> slice:
         start = self._turn % (-(-length // self._window) or 1) * self._window

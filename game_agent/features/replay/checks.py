@@ -1,4 +1,4 @@
-"""What a replay compares at a tick's end: the game's variables, `random`, its output and the picture.
+"""What a replay compares at a tick's end: the game's variables, `random`, its output and files, the picture.
 
 A check takes as long as hundreds of the game's own calls, so the live game spends a fixed share of its time
 on them. Each looks at other items of a long list, and at other rows of the picture.
@@ -19,6 +19,7 @@ from ...world.gate import gate
 from ...world.ticks import ticks
 from .digests import Digests, digest_of_shared_generator
 from .printed import Printed
+from .written import Written
 
 VARIABLE = "HITSTOP_CHECKS"  # "all" checks every tick and every pixel, whatever it costs
 _SHARE_OF_TIME = 0.005
@@ -40,6 +41,7 @@ class Check(NamedTuple):
     picture: int | None
     variables: bytes
     new_fields: dict[str, list[str]]
+    files: Any = ()
 
 
 class Checks:
@@ -49,6 +51,7 @@ class Checks:
         self._game_modules, self._next_recorded = game_modules, next_recorded
         self._digests = Digests(game_modules, finds_fields=not is_replay)
         self.printed = Printed(game_modules)
+        self._written = Written(game_modules)
         self._checks_all = engines.services.checks_every_pixel = os.environ.get(VARIABLE) == "all"
         self._turn = 0
         self._first_seconds = _FIRST_SECONDS
@@ -59,6 +62,7 @@ class Checks:
 
     def start(self) -> None:
         self.printed.listen()
+        self._written.listen()
 
     def picture_due(self) -> tuple[int, int] | None:
         """For an engine that has to read its picture before the tick has ended."""
@@ -85,11 +89,12 @@ class Checks:
             digests.look_for_new_fields()
         values = _VALUES if parts else _LAST_VALUES
         picture, variables = _digest_of_picture(turn, parts), _packed(self._variables(turn, values))
+        files = self._written.take()
         took = _processor_time() - began
         self._first_seconds -= took if took < _CHEAP_SECONDS else took * _SURCHARGE
         if self._first_seconds < 0 and not self._checks_all:
             self._due = true_time() + max(took / _SHARE_OF_TIME, _SECONDS_BETWEEN)
-        return list(Check(turn, values, parts, picture, variables, digests.take_new_fields()))
+        return list(Check(turn, values, parts, picture, variables, digests.take_new_fields(), files))
 
     def compare(self, recorded: Any, is_comparable: bool) -> str:
         """What differs, if anything."""
@@ -111,6 +116,9 @@ class Checks:
             pairs = zip(variables, now, check.variables, strict=False)
             names = [name for (name, _), one, other in pairs if one != other][:_MOST_NAMED]
             return f"{', '.join(names) or 'a variable'} differ{'s' * (len(names) < 2)} from the recorded run"
+        if path := self._written.difference(check.files):
+            name = self._game_modules.project.short_name(path)
+            return f"what it has written to {name} differs from the recorded run"
         if check.picture is not None and _digest_of_picture(check.turn, check.parts) not in (
             None,
             check.picture,

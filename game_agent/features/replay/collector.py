@@ -15,7 +15,7 @@ class Collector:
     def __init__(self) -> None:
         self._pythons: list[Any] = gc.callbacks
         self._games = gc.callbacks[:]
-        self._was_aside: list[tuple[Lane, bool]] = []
+        self._was_aside: list[tuple[Lane, bool, bool]] = []
 
     def listen(self) -> None:
         gc.callbacks, self._pythons[:] = self._games, [self._before_games]
@@ -24,8 +24,8 @@ class Collector:
 
     def _before_games(self, phase: str, details: Any) -> None:
         if phase == "start" and gate.tape and (lane := gate.lanes.get(get_ident())):
-            self._was_aside.append((lane, lane.is_aside))
-            lane.is_aside = True
+            self._was_aside.append((lane, lane.is_aside, lane.takes_spares))
+            lane.is_aside = lane.takes_spares = True
         if self._games:
             self._pythons[1:] = [*self._games, self._after_games]
         else:
@@ -34,8 +34,8 @@ class Collector:
     def _after_games(self, phase: str, details: Any) -> None:
         del self._pythons[1:]
         while phase == "stop" and self._was_aside:
-            lane, was_aside = self._was_aside.pop()
-            lane.is_aside = was_aside
+            lane, was_aside, took_spares = self._was_aside.pop()
+            lane.is_aside, lane.takes_spares = was_aside, took_spares
 
     def _leave(self) -> None:
         """Ours would swallow what a signal's handler raises in it. But the game may hold its list."""

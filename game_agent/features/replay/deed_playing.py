@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Callable
-from contextlib import nullcontext, suppress
+from contextlib import suppress
 from threading import get_ident
 from types import FrameType
 from typing import Any
@@ -14,6 +14,7 @@ from ...runtime.threads import InAgent
 from ...world.gate import gate
 from ...world.ticks import ticks
 from .deed_recording import DEED, DONE, When
+from .onlookers import with_spares
 from .places import Place
 from .player import Player
 
@@ -84,7 +85,7 @@ class DeedPlaying:
                 frames = self._game_modules.frames_from(top or sys._getframe())
                 frame = None if data["frame"] is None else frames[data["frame"]]
                 is_recorded = data["when"] != When.READING  # as for what it reads itself
-                with gate.for_user() if is_recorded else nullcontext(), suppress(BaseException):
+                with gate.for_user() if is_recorded else with_spares(), suppress(BaseException):
                     deeds.again[data["kind"]](Deed(data["kind"], data["details"], frame, self._scratch))
             following = self._next.get(get_ident())
             if data["place"] and not (following and following[0]["keeps_names"]):

@@ -48,10 +48,12 @@ class DeedRecording:
         thread = get_ident() if get_ident() in gate.lanes else self._thread_of(deed.frame)
         lane, frames = gate.lanes.get(thread), self._game_modules.frames_from(game_frames().get(thread))
         when = lane and self._when(lane, thread)
-        if not (lane and when) or (deed.frame and deed.frame not in frames) or deed.has_addresses:
+        lacks_entity = deed.has_addresses and when is When.READING  # there its search is not recorded
+        if not (lane and when) or (deed.frame and deed.frame not in frames) or lacks_entity:
             if not deed.is_a_look:
-                how = "through `_entity`" if deed.has_addresses else "inside a library or a native call"
-                self._tape.give_up(f"it cannot replay a change that was made {how}")
+                self._tape.give_up(
+                    "it cannot replay a change that was made inside a library or a native call"
+                )
             return work()
         number, owner = next(self._numbers), stop and stop.over
         has_place = when in (When.LINE, When.WITHIN)

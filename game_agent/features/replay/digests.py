@@ -64,7 +64,7 @@ class Digests:
         self._game_modules, self._finds_fields = game_modules, finds_fields
         self._readers: WeakKeyDictionary[type, _Parts] = WeakKeyDictionary()
         self._turn = self._most_items = 0
-        self.bulk = Bulk()
+        self.bulk = Bulk(game_modules)
 
     def take_new_fields(self) -> dict[str, list[str]]:
         new, self.new_fields = self.new_fields, {}

@@ -111,10 +111,9 @@ class Feeder(Playing):
                     return item
             return None
 
-    def look(self, source: Source, call: Call, args: Any, kwargs: Any) -> Any:
-        if source.key and (item := self._facts.get((source.name, source.key(*args, **kwargs)))):
-            return self.give(source, item.failed, item.data, call, args, kwargs)
-        return self.give_spare(source, call, args, kwargs)
+    def known_fact(self, name: str, key: object) -> tuple[bool, Any] | None:
+        item = self._facts.get((name, key))
+        return (item.failed, item.data) if item else None
 
     def take(self, names: Sequence[str], until: str) -> list[tuple[str, Any]]:
         taken: list[Item] = []

@@ -74,10 +74,8 @@ class Player(Playing):
             return self.give(source, *fact, call, args, kwargs)
         return self.give_spare(source, call, args, kwargs)
 
-    def look(self, source: Source, call: Call, args: Any, kwargs: Any) -> Any:
-        if source.key and (fact := self._schedule.known_fact(source.name, source.key(*args, **kwargs))):
-            return self.give(source, *fact, call, args, kwargs)
-        return self.give_spare(source, call, args, kwargs)
+    def known_fact(self, name: str, key: object) -> tuple[bool, Any] | None:
+        return self._schedule.known_fact(name, key)
 
     def upcoming(self, name: str) -> Any:
         lane = gate.lanes.get(get_ident())

@@ -51,6 +51,9 @@ class RecordedCode:
     def files(self) -> Iterator[str]:
         return iter(sorted(self._texts))
 
+    def place_of(self, path: str) -> str:
+        return self._copies.place(path) if path in self._texts else ""
+
     def install(self) -> None:
         for owner, name, around in (
             (FileIO, "__init__", self._open),

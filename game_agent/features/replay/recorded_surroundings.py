@@ -1,11 +1,11 @@
 """Records what surrounds a run: its files, its environment, its source and its libraries."""
 
-import os
 import sys
 from collections.abc import Iterator
 
+from ...runtime.game_modules import GameModules
 from ...runtime.private_imports import _is_library as is_library
-from ...runtime.project import Project, Provenance
+from ...runtime.project import Provenance
 from ...world.clocks import true_time
 from ...world.gate import gate
 from ...world.sources.environment import Environment
@@ -20,13 +20,14 @@ _SECONDS_IN_A_FLUSH = 0.2  # the entries wait for this work
 
 
 class RecordedSurroundings:
-    def __init__(self, recorder: Recorder, project: Project, disk: type[LiveDisk] = LiveDisk) -> None:
-        self._recorder, self._project = recorder, project
+    def __init__(
+        self, recorder: Recorder, game_modules: GameModules, disk: type[LiveDisk] = LiveDisk
+    ) -> None:
+        self._recorder, self._project = recorder, game_modules.project
         self._secrets = Secrets()
-        self.disk = disk(self._secrets, recorder, project.root, self._is_librarys)
-        self._code = CodeRecorder(recorder, self.disk, self._is_games)
+        self.disk = disk(self._secrets, recorder, self._project.root, self._is_librarys)
+        self._code = CodeRecorder(recorder, self.disk, game_modules.has_file)
         self._libraries = Libraries()
-        self._game_folders: set[str] = set()
 
     def declare(self) -> None:
         doors.declare(self.disk)
@@ -38,16 +39,6 @@ class RecordedSurroundings:
         libraries = [it for it in path if is_library(it) and it != self._project.root]
         self._recorder.note(START_NOTE, {"path": path, "libraries": libraries, "encoding": text_encoding()})
         self._recorder.flushing.add(self._flush)
-
-    def _is_games(self, path: str) -> bool:
-        folder = path.rpartition(os.sep)[0]
-        if folder not in self._game_folders:
-            full = self.disk.path_of(path)
-            if self._project.provenance_of(path, full) is not Provenance.GAME:
-                return False
-            if full == path and not self._project.installed_at.endswith(".py"):  # which lies among libraries
-                self._game_folders.add(folder)
-        return True
 
     def _is_librarys(self, path: str) -> bool:
         return self._project.provenance_of(path, path) is not Provenance.GAME

@@ -78,11 +78,11 @@ class ReplayedSurroundings:
     def declare(self, tape: Tape, project: Project) -> None:
         root = self._header.root if self._code else project.root
         move, secrets = Move(self._header, self._working_folder, root), self._secrets
-        disk = ReplayDisk(secrets, tape, self._folder, move, self._header.cwd)
+        disk = ReplayDisk(secrets, tape, self._folder, move, self._header.cwd, project)
         with suppress(OSError):
             os.chdir(move.find(disk.cwd()))
         if self._code:
-            self._code.cwd = disk.cwd
+            self._code.cwd, disk.source_at = disk.cwd, self._code.place_of
             gate.patcher.replace(project, "files_on_disk", self._code.files)
         doors.declare(disk)
         DirEntry.stat = os.DirEntry.stat

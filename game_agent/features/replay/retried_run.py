@@ -96,11 +96,18 @@ class RetriedRun(RecordedRun):
         super().end(why)
 
     def _declare_surroundings(self) -> None:
-        surroundings = RecordedSurroundings(self.recorder, self._project, RetryDisk)
+        surroundings = RecordedSurroundings(self.recorder, self._game_modules, RetryDisk)
         disk, header = surroundings.disk, self._recording.header
         assert isinstance(disk, RetryDisk)
         move = Move(header, os.getcwd(), self._project.root)
-        disk.begin(Secrets.of_today(), self._retry.feeder, self._folder, move, move.as_then(os.getcwd()))
+        disk.begin(
+            Secrets.of_today(),
+            self._retry.feeder,
+            self._folder,
+            move,
+            move.as_then(os.getcwd()),
+            self._project,
+        )
         self._retry.disk = disk
         self._retry.obstacles.append(disk.obstacle)
         surroundings.declare()

@@ -16,13 +16,13 @@ from ...world.sources.addresses import Addresses
 from ...world.sources.signals import signals
 from ...world.tape import Lane, Tape
 from ...world.ticks import ticks
-from .bulk import Bulk
 from .checks import Checks
 from .collector import Collector
 from .recorded_surroundings import RecordedSurroundings
 from .recorder import Recorder
 from .signal_places import SignalPlaces
 from .turns import MAIN
+from .unfilled import unfilled
 
 TICK = "the end of a tick"
 EXIT = "the game's exit"
@@ -47,7 +47,7 @@ class Run:
             install_guard(patcher)
         addresses, code = Addresses(self._game_modules), GameCode(self._game_modules)
         code.loading.add(addresses.on_loading)
-        code.loading.add(Bulk.on_loading)
+        code.loading.add(unfilled.on_loading)
         code.listen(patcher)
         for part in (clocks, chance, outside, addresses, threads):
             part.declare()
@@ -75,7 +75,7 @@ class Run:
 
     def _declare_surroundings(self) -> None:
         if isinstance(self._tape, Recorder):
-            RecordedSurroundings(self._tape, self._game_modules.project).declare()
+            RecordedSurroundings(self._tape, self._game_modules).declare()
         else:
             from .replayed_surroundings import ReplayedSurroundings
 

@@ -14,6 +14,7 @@ _HASH_SLOT = 59  # Py_tp_hash
 _HASH_OFFSET = object.__basicsize__ + 13 * ctypes.sizeof(ctypes.c_void_p)  # of `tp_hash` in a class
 _FLAGS_OFFSET = object.__basicsize__ + 19 * ctypes.sizeof(ctypes.c_void_p)  # of `tp_flags`
 _NEW_SLOT = 65  # as in typeslots.h
+_WITH_SLOTS = ("__init__", "__new__", "__repr__", "__str__")  # which only Python itself fills
 
 
 def c_api(name: str, result: Any, *arguments: Any) -> Any:
@@ -30,7 +31,7 @@ _set_closure = c_api("PyFunction_SetClosure", ctypes.c_int, ctypes.py_object, ct
 
 def set_on_class(kind: type, name: str, value: object, *, delete: bool = False) -> None:
     """Past any metaclass, and also on a class written in C."""
-    if kind.__flags__ & IMMUTABLE_TYPE and name in ("__init__", "__new__"):  # only Python fills their slots
+    if kind.__flags__ & IMMUTABLE_TYPE and name in _WITH_SLOTS:
         flags = ctypes.c_ulong.from_address(id(kind) + _FLAGS_OFFSET)
         if flags.value != kind.__flags__:
             raise RuntimeError("this Python lays out a class in an unknown way")

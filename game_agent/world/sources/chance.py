@@ -7,6 +7,7 @@ from weakref import WeakValueDictionary
 
 from ...runtime.faults import as_game
 from ..gate import gate
+from ..looks import real_call
 from ..source import Call, Nature, Source
 from .kinds import after_library, declare_all, declare_facts, noted
 from .machine import NAMES
@@ -20,8 +21,8 @@ _by_chance: WeakValueDictionary[int, Any] = WeakValueDictionary()  # generators 
 
 def declare() -> None:
     for name in ("urandom", "getrandom"):
-        gate.declare(os, name, Source(f"os.{name}", Nature.STREAM))
-    new_seed = gate.through(Source("random.seed", Nature.STREAM), _new_seed)
+        gate.declare(os, name, Source(f"os.{name}", Nature.STREAM, look=real_call))
+    new_seed = gate.through(Source("random.seed", Nature.STREAM, look=real_call), _new_seed)
 
     def seed(plain: Call, generator: object, /, *given: Any) -> Any:
         """Without a seed, `random` would ask the system for one from C."""

@@ -6,7 +6,7 @@ from typing import Any
 
 from ..gate import gate
 from ..source import NOTHING, Call, Source
-from .kinds import after_library, as_struct, noted
+from .kinds import after_library, as_struct, noted, nothing
 
 _CLOCKS = ("time", "perf_counter", "monotonic", "process_time", "thread_time", "clock_gettime")
 _STEP_SECONDS = 0.0001
@@ -47,7 +47,8 @@ def declare() -> None:
     for name in names:
         clock = _Clock(name, at_start.get(name))
         gate.declare(time, name, Source(f"time.{name}", load=clock.load, spare=clock.spare))
-    gate.declare(time, "sleep", Source("time.sleep", spare=lambda _, __, seconds: spare_time.sleep(seconds)))
+    sleep = Source("time.sleep", spare=lambda _, __, seconds: spare_time.sleep(seconds), look=nothing)
+    gate.declare(time, "sleep", sleep)
     gate.declare(os, "times", _usage("os.times", os.times_result))
     after_library(
         "resource", lambda it: gate.declare(it, "getrusage", _usage("resource.getrusage", it.struct_rusage))

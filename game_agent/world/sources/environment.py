@@ -9,6 +9,7 @@ from typing import Any
 
 from ...runtime.threads import is_agent_frame
 from ..gate import gate
+from ..looks import is_looking, refuse
 from ..source import Call, Source
 from .files.disk import plain_text
 from .secrets import Secrets
@@ -37,16 +38,23 @@ class Environment:
             save=self._save,
             load=self._load,
             spare=self._spare,
+            look=self._look,
             holds=_HOLDS,
         )
         gate.declare(kind, "__getitem__", reading)
-        gate.declare(kind, "__iter__", _of_all("the variables' names", _save_names, _load_names))
-        gate.declare(kind, "__len__", _of_all("the number of variables"))
-        gate.declare(kind, "__repr__", _of_all("all variables", self._save, self._load_text))
+        gate.declare(kind, "__iter__", self._of_all("the variables' names", _save_names, _load_names))
+        gate.declare(kind, "__len__", self._of_all("the number of variables"))
+        gate.declare(kind, "__repr__", self._of_all("all variables", self._save, self._load_text))
         for owner, name in ((kind, "__setitem__"), (kind, "__delitem__"), (os, "putenv"), (os, "unsetenv")):
             change = self._change if owner is kind else _change_for_native_code
-            source = Source(f"environment {name}", key=_name_in, load=change, spare=change)
+            source = Source(f"environment {name}", key=_name_in, load=change, spare=change, look=change)
             gate.declare(owner, name, source)
+
+    def _of_all(self, name: str, save: Call | None = None, load: Call | None = None) -> Source:
+        def key(environ: object) -> object:
+            return None if self._changed and is_looking() else environ is os.environ  # it may be out of date
+
+        return Source(name, key=key, save=save, load=load, holds=_HOLDS)
 
     def _key(self, environ: object, name: Any) -> object:
         text = plain_text(name)
@@ -69,6 +77,11 @@ class Environment:
             raise KeyError(name)
         return value if isinstance(name, str) else os.fsencode(value)
 
+    def _look(self, last: object, call: Call, environ: object, name: Any) -> Any:
+        if os.fsdecode(name) not in self._changed:
+            refuse(f"the environment variable {os.fsdecode(name)}", ", which the game has not read")
+        return self._spare(last, call, environ, name)
+
     def _change(self, data: object, call: Call, environ: object, name: Any, *value: Any) -> None:
         self._changed[os.fsdecode(name)] = os.fsdecode(*value) if value else None
         if os.fsdecode(name) not in _DEVICES:
@@ -84,10 +97,6 @@ def _is_engines(frame: FrameType | None) -> bool:
     while frame and (is_agent_frame(frame) or frame.f_globals.get("__name__") in ("os", "collections.abc")):
         frame = frame.f_back
     return bool(frame) and str(frame and frame.f_globals.get("__name__")).partition(".")[0] in _ENGINES
-
-
-def _of_all(name: str, save: Call | None = None, load: Call | None = None) -> Source:
-    return Source(name, key=lambda environ: environ is os.environ, save=save, load=load, holds=_HOLDS)
 
 
 def _save_names(names: object, environ: Any) -> list[Any]:

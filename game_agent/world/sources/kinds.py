@@ -32,7 +32,7 @@ def declare_facts(owner: Any, label: str, names: str, **details: Any) -> None:
 
 def declare_chores(owner: Any, label: str, names: str) -> None:
     """A library tidies up at times that the collector decides. A replay has nothing to tidy."""
-    declare_all(owner, label, names, key=nothing, save=nothing, spare=nothing)
+    declare_all(owner, label, names, key=nothing, save=nothing, spare=nothing, look=nothing)
 
 
 def declare_limit(owner: Any, name: str, why: str) -> None:

@@ -7,6 +7,7 @@ from contextlib import suppress
 from typing import Any
 
 from ..gate import gate
+from ..looks import real_call
 from ..source import Call, Source
 from .kinds import after_library, as_struct, declare_all, declare_facts, noted
 
@@ -69,5 +70,7 @@ def _declare_locale() -> None:
     if name and gate.is_replay:
         load(name, set_locale, locale.LC_CTYPE)
     declare_all(locale, "locale", "_setlocale", load=load, when=lambda _, name=None: name is not None)
-    declare_facts(locale, "locale", "_setlocale", when=lambda _, name=None: name is None)
-    declare_facts(locale, "locale", "_localeconv nl_langinfo getencoding")
+    declare_facts(locale, "locale", "_setlocale", when=lambda _, name=None: name is None, look=real_call)
+    declare_facts(
+        locale, "locale", "_localeconv nl_langinfo getencoding", look=real_call
+    )  # the locale is the recorded one

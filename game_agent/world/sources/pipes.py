@@ -2,8 +2,8 @@
 
 import os
 import sys
+from functools import cache
 from io import FileIO
-from types import FunctionType
 from typing import Any
 
 from ..arguments import ask_number_once
@@ -52,9 +52,10 @@ def load_copy(recorded: int, dup: Call, number: int) -> int:
     return renumber(dup(number), recorded)
 
 
+@cache
 def _declare_file_writes() -> None:
     """Every `print` passes this source, so it waits until the game has a pipe or a device."""
-    if gate.tape and not isinstance(FileIO.write, FunctionType):
+    if gate.tape:
         declare_all(
             FileIO,
             _FILE_TYPE,

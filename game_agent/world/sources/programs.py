@@ -9,7 +9,7 @@ from typing import Any
 
 from ...runtime.threads import in_agent
 from ..gate import gate
-from ..source import Call, Nature, Source
+from ..source import NOTHING, Call, Nature, Source
 from .channels import OUTPUTS, dummy
 from .kinds import after_library, as_struct, declare_all, declare_chores, declare_facts, declare_limit
 from .machine import harmless
@@ -53,7 +53,14 @@ def _declare_subprocess(subprocess: Any) -> None:
     declare_chores(popen, "subprocess.Popen", "__del__")
     declare_chores(subprocess, "subprocess", "_cleanup")
     # It has taken `waitpid` by name, maybe before we came.
-    declare_all(popen, "subprocess.Popen", "_internal_poll", load=_load_status, spare=_spare_status)
+    declare_all(
+        popen,
+        "subprocess.Popen",
+        "_internal_poll",
+        load=_load_status,
+        spare=_spare_status,
+        look=_look_at_status,
+    )
 
 
 def _refuse(*args: object) -> None:
@@ -96,6 +103,10 @@ def _load_status(status: int | None, call: Call, child: Any, /, *args: object, *
 
 def _spare_status(last: object, call: Call, child: Any, /, *args: object, **kwargs: object) -> object:
     return child.returncode
+
+
+def _look_at_status(last: object, call: Call, child: Any, /, *args: object, **kwargs: object) -> object:
+    return NOTHING if child.returncode is None else child.returncode
 
 
 def _about_child(child: object, words: object, *args: object) -> str:

@@ -167,6 +167,7 @@ def _starter(plain: Call) -> Call:
                 if not gate.has_threads:
                     _declare_the_rest()
                     gate.has_threads = True
+                    gate.threads_begin()
                 function = _InLane(function, Lane(as_game(new_number)))
             return plain(function, *args, **kwargs)
         except BaseException as error:

@@ -67,7 +67,8 @@ click.setFinishedEvent("played")
 click.play()
 base.accept("played", happen, ["sound"])
 print("sounds", click == other, click.getName(), click.length(), click.getVolume(), click.status())
-print(base.sfxManagerList[0].getType(), file=sys.stderr)
+print("described", repr(click), str(click))
+sys.stderr.buffer.write(f"{base.sfxManagerList[0].getType()}\n".encode())  # past the checks
 
 load = base.loader.loadModel("models/teapot", callback=lambda model: happen("callback", model.getName()))
 

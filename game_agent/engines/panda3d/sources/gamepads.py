@@ -9,7 +9,7 @@ from typing import Any
 from ...kit import NOTHING, Source
 from .events import OURS, Events, Subject
 from .keyboard_map import button_named
-from .natives import Call, declare, declare_property
+from .natives import Call, declare, declare_property, declare_texts
 
 _TAP = f"{OURS}device-"
 _FACTS = ("name", "manufacturer", "serial_number", "vendor_id", "product_id")
@@ -111,6 +111,7 @@ class Gamepads:
         declare(kind, "find_button", source("find_button", _save_button, self._load_button))
         feature = source("has_feature", key=lambda device, feature: (number(device), str(feature)))
         declare(kind, "has_feature", feature)
+        declare_texts(kind, when=lambda device: device.this in self._numbers)
 
     def _load_axis(self, data: tuple[str, float, bool], device: Any) -> Any:
         axes = self._core.InputDevice.Axis

@@ -34,6 +34,12 @@ def declare_getter(kind: type, name: str, **details: Any) -> None:
     declare_property(kind, name, getter=source)
 
 
+def declare_texts(kind: type, **details: Any) -> None:
+    """For a class whose objects are stand-ins in a replay, and would describe themselves as that."""
+    for name in ("__repr__", "__str__"):
+        gate.declare(kind, name, Source(f"{kind.__name__}.{name}", **details))
+
+
 def wrap(kind: type, name: str, around: Call) -> None:
     for each in spellings(name):
         gate.patcher.wrap(kind, each, around)

@@ -4,7 +4,7 @@ from typing import Any
 
 from ...kit import Source, gate
 from .events import Events
-from .natives import Call, declare, spellings
+from .natives import Call, declare, declare_texts, spellings
 
 _OF_SOUND = (
     *("status", "length", "get_name", "get_time", "get_loop", "get_loop_count", "get_volume", "get_balance"),
@@ -23,6 +23,7 @@ def declare_sound(core: Any, events: Events) -> None:
     for kind, names in ((core.AudioSound, _OF_SOUND), (managers, _OF_MANAGER)):
         for name in names:
             declare(kind, name, Source(f"{kind.__name__}.{name}"))
+        declare_texts(kind)
     events.named_by(core.AudioSound, "set_finished_event")
 
     def silent_manager() -> Any:

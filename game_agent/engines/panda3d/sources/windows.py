@@ -101,7 +101,7 @@ class Windows:
             self.apply(changes)
             return read(None, call, window)
 
-        return Source(name, save=lambda result, window: self.changes(name), load=load, spare=read)
+        return Source(name, save=lambda result, window: self.changes(name), load=load, spare=read, look=read)
 
     def _properties(self, last: object, call: Call, window: Any) -> Any:
         hidden = self._hidden.get(self._numbers.get(window.this, -1))

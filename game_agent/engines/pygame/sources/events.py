@@ -81,8 +81,10 @@ class Events:
             result = self._load_event(*data[0], is_taken=False) if type(data[0]) is list else data[0]
         else:
             result = None if data is None else self._load_event(*data)
-        if _has_emptied(name, result, args, kwargs):
+        if has_emptied := _has_emptied(name, result, args, kwargs):
             self._posted.queue_is_empty()
+        has_skipped = name == "clear" or (name == "get" and not has_emptied)
+        self._keys.after_pump(has_emptied=has_emptied, has_skipped=has_skipped)
         return result
 
     def _load_event(self, kind: int, stored: Any, *, is_taken: bool = True) -> Any:

@@ -6,12 +6,18 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
-from ...kit import NOTHING, Source, gate, native_function
+from ...kit import NOTHING, Source, gate, native_function, real_call
 from .tables import Call, arguments, declare_commands, declare_getters
 
 _Down = list[Any]  # scancode and key code, which the keyboard's layout relates
 _SCANCODES = 512
 _BUTTONS = {1: 0, 2: 1, 3: 2, 6: 3, 7: 4}  # an event's number, and the place in `get_pressed`
+_PARTS = {  # of the state, and the events that tell of each
+    "keys": ("KEYDOWN", "KEYUP"),
+    "get_mods": ("KEYDOWN", "KEYUP"),
+    "get_pos": ("MOUSEMOTION",),
+    "buttons": ("MOUSEBUTTONDOWN", "MOUSEBUTTONUP"),
+}
 
 
 def sdl_function(module: Any, name: str) -> Call:
@@ -30,16 +36,21 @@ class Keys:
         self._changed: dict[str, dict[int, int]] = {"get_just_pressed": {}, "get_just_released": {}}
         self._buttons = [False] * len(_BUTTONS)
         self._state: dict[str, Any] = {"get_mods": 0, "get_pos": (0, 0)}
+        # The parts of that state which may be out of date: until the queue is empty, and until they are read.
+        self._behind: set[str] = set()
+        self._lost = {"get_mods"}  # a lock key may be on from the start
 
     def declare(self) -> None:
         key, mouse, event = self._pygame.key, self._pygame.mouse, self._pygame.event
         is_open = self._pygame.display.get_init
 
-        def declare(owner: Any, name: str, **details: Any) -> None:
+        def declare(owner: Any, name: str, part: str = "", **details: Any) -> None:
+            if part:
+                details["look"] = partial(self._look, part, details["spare"])
             source = Source(f"{owner.__name__}.{name}", when=lambda *_, **__: is_open(), **details)
             gate.declare(owner, name, source)
 
-        declare(key, "get_pressed", save=self._save_keys, load=self._load_down, spare=self._keys_down)
+        declare(key, "get_pressed", "keys", save=self._save_keys, load=self._load_down, spare=self._keys_down)
         for name, changed in self._changed.items():
             declare(
                 key,
@@ -50,15 +61,24 @@ class Keys:
             )
             declare(mouse, name, spare=lambda *_: (False,) * len(_BUTTONS))
         for owner, name in ((key, "get_mods"), (mouse, "get_pos")):
-            declare(owner, name, load=partial(self._load_state, name), spare=partial(self._spare_state, name))
-        declare(mouse, "get_pressed", load=self._load_buttons, spare=self._buttons_down)
+            declare(
+                owner,
+                name,
+                name,
+                load=partial(self._load_state, name),
+                spare=partial(self._spare_state, name),
+            )
+        declare(mouse, "get_pressed", "buttons", load=self._load_buttons, spare=self._buttons_down)
         declare(mouse, "get_rel", spare=lambda *_: (0, 0))
-        declare_getters(key, "key", "name", "key_code", key=arguments)
+        declare_getters(key, "key", "name", "key_code", key=arguments, look=real_call)
         declare_getters(key, "key", "get_focused")
         declare_getters(mouse, "mouse", "get_focused", "get_visible", "get_relative_mode")
         declare_getters(event, "event", "get_grab")
         declare_commands(event, "event", {"set_grab": None})
-        declare_commands(mouse, "mouse", {"set_pos": None, "set_visible": True, "set_relative_mode": None})
+        declare_commands(mouse, "mouse", {"set_visible": True})
+        declare_commands(
+            mouse, "mouse", {"set_pos": None, "set_relative_mode": None}, load=self._lose_pointer
+        )
         _declare_cursors(mouse)
 
     def hear(self, kind: int, details: dict[str, Any]) -> None:
@@ -69,13 +89,33 @@ class Keys:
             self._changed["get_just_pressed" if kind == pygame.KEYDOWN else "get_just_released"][scancode] = (
                 key
             )
+            self._lost.discard("get_mods")
             self._down[scancode] = key
             if kind == pygame.KEYUP:
                 del self._down[scancode]
         elif kind in (pygame.MOUSEMOTION, pygame.MOUSEBUTTONDOWN, pygame.MOUSEBUTTONUP) and "pos" in details:
             self._state["get_pos"] = details["pos"]
+            self._lost.discard("get_pos")
             if details.get("button") in _BUTTONS:
                 self._buttons[_BUTTONS[details["button"]]] = kind == pygame.MOUSEBUTTONDOWN
+
+    def after_pump(self, *, has_emptied: bool, has_skipped: bool) -> None:
+        """In a replay. SDL's state follows all events as they come in, whichever of them the game takes."""
+        self._behind = set() if has_emptied else set(_PARTS)
+        for part, kinds in _PARTS.items():
+            if has_skipped or self._pygame.event.get_blocked([getattr(self._pygame, it) for it in kinds]):
+                self._lost.add(part)
+
+    def _lose_pointer(self, *args: object, **kwargs: object) -> None:
+        self._lost.add("get_pos")
+
+    def _has_read(self, part: str) -> None:
+        self._behind.discard(part)
+        self._lost.discard(part)
+
+    def _look(self, part: str, spare: Call, /, *args: Any, **kwargs: Any) -> Any:
+        is_known = part not in self._behind | self._lost and not kwargs.get("desktop")
+        return spare(*args, **kwargs) if is_known else NOTHING
 
     def pump_begins(self) -> None:
         for changed in self._changed.values():
@@ -89,6 +129,7 @@ class Keys:
 
     def _load_down(self, down: _Down, call: Call) -> Any:
         self._down = dict(down)
+        self._has_read("keys")
         return self._keys_of(down)
 
     def _keys_down(self, last: Any, call: Call) -> Any:
@@ -110,6 +151,8 @@ class Keys:
 
     def _load_state(self, name: str, value: Any, /, *args: Any, **kwargs: Any) -> Any:
         self._state[name] = value
+        if not (any(args[1:]) or kwargs.get("desktop")):
+            self._has_read(name)
         return value
 
     def _spare_state(self, name: str, /, *args: Any, **kwargs: Any) -> Any:
@@ -117,6 +160,7 @@ class Keys:
 
     def _load_buttons(self, buttons: tuple[bool, ...], call: Call, /, num_buttons: int = 3, **_: Any) -> Any:
         self._buttons[: len(buttons)] = buttons
+        self._has_read("buttons")
         return tuple(self._buttons[:num_buttons])
 
     def _buttons_down(self, last: Any, call: Call, /, num_buttons: int = 3, **_: Any) -> Any:

@@ -3,7 +3,7 @@
 from functools import cache
 from typing import Any
 
-from ...kit import Nature, Source, as_game, gate
+from ...kit import Nature, Source, as_game, as_last, gate
 from .tables import Call, arguments, declare_commands, declare_getters
 
 _INFO = (
@@ -23,10 +23,11 @@ def declare_display(display: Any) -> None:
     declare_getters(
         display,
         "display",
-        *("get_active", "get_driver", "get_window_size", "get_window_position", "get_num_displays"),
+        *("get_active", "get_window_size", "get_window_position", "get_num_displays"),
         *("get_desktop_sizes", "get_desktop_refresh_rates", "get_current_refresh_rate"),
         *("is_fullscreen", "is_vsync", "_get_renderer_info"),
     )
+    declare_getters(display, "display", "get_driver", look=as_last)
     declare_getters(display, "display", "list_modes", "mode_ok", "gl_get_attribute", about=arguments)
     declare_getters(display, "display", "Info", save=_save_info, load=lambda info, _: _info_class(*info)())
     declare_getters(display, "display", "get_wm_info", save=_save_handles, load=lambda found, _: dict(found))

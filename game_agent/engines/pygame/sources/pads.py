@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ...kit import NOTHING, Source, gate, make_new_patchable
+from ...kit import NOTHING, Source, as_last, gate, make_new_patchable
 from .keys import sdl_function
 from .tables import Call, arguments, declare_commands, declare_factory, declare_getters, declare_property
 
@@ -22,15 +22,13 @@ class Pads:
         declare_getters(
             joystick, "joystick", "Joystick", about=arguments, save=self._address, load=self._load_stick
         )
-        declare_getters(
-            joystick.JoystickType,
-            "Joystick",
-            *("get_init", "get_id", "get_instance_id", "get_guid", "get_name", "get_power_level"),
-            *("get_numaxes", "get_numbuttons", "get_numballs", "get_numhats"),
-            *("get_axis", "get_button", "get_ball", "get_hat"),
-            about=self._question,
-        )
-        declare_commands(joystick.JoystickType, "Joystick", _COMMANDS)
+        kind = joystick.JoystickType
+        fixed = ("get_id", "get_instance_id", "get_guid", "get_name")
+        counts = ("get_numaxes", "get_numbuttons", "get_numballs", "get_numhats")
+        declare_getters(kind, "Joystick", *fixed, *counts, about=self._question, look=as_last)
+        changing = ("get_init", "get_power_level", "get_axis", "get_button", "get_ball", "get_hat")
+        declare_getters(kind, "Joystick", *changing, about=self._question)
+        declare_commands(kind, "Joystick", _COMMANDS)
         gate.patcher.after_import("pygame._sdl2.controller", self._declare_controllers)
 
     def _declare_controllers(self, controller: Any) -> None:

@@ -36,6 +36,7 @@ class Surfaces:
             save=lambda _: self.take_resizes(),
             load=self._load_surface,
             spare=lambda *_: frames.surface,
+            look=lambda *_: frames.surface,
         )
         gate.declare(display, "get_surface", source)
         source = Source("pygame.Surface.get_flags", when=lambda surface: surface is frames.surface)

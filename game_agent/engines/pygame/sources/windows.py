@@ -4,7 +4,7 @@ import sys
 from contextlib import suppress
 from typing import Any
 
-from ...kit import Source, gate
+from ...kit import Source, gate, real_call
 from .drivers import note_opengl
 from .surfaces import Surfaces
 from .tables import Call, declare_commands, declare_factory, declare_getters, declare_property
@@ -56,8 +56,10 @@ class Windows:
             "get_surface",
             save=surfaces.save_of_window,
             load=surfaces.load_of_window,
-            spare=lambda last, call, window: call(window),
+            spare=real_call,
+            look=real_call,
         )
+        declare_getters(kind, "Window", "__repr__")
 
     def _address_of(self, window: Any) -> int:
         return self._addresses.get(id(window), id(window))

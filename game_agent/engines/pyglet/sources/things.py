@@ -61,6 +61,7 @@ class Things:
             save=add,
             load=lambda number, _, thing: add(number, thing),
             spare=lambda *_: None,
+            look=lambda *_: None,
         )
         read = gate.through(source, lambda thing: self.new_number())
 

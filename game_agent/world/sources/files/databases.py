@@ -4,28 +4,25 @@ import os
 import sys
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache, partial, update_wrapper
-from types import BuiltinFunctionType, ModuleType
+from functools import partial, update_wrapper
+from threading import get_ident
+from types import BuiltinFunctionType
 from typing import Any
 
 from ....runtime.errors import describe_error
 from ....runtime.faults import as_game
-from ....runtime.forks import new_lock
-from ....runtime.limits import explain
 from ....runtime.threads import hide_our_frames
 from ...arguments import ask_paths_once
 from ...gate import gate
-from ...source import Call, Nature, Source
+from ...looks import NotRecorded, real_call, refuse
+from ...source import Call, Source
 from .disk import Disk
+from .sql_readings import SqlReadings
 
 _SQLITE_FILES = ("", "-wal", "-journal")
 _DBM_FILES = ("", ".db", ".dir", ".pag")
-_URI_POSITION = 7  # among the arguments of `Connection.__init__`, after `self`
-# Functions of SQL that ask the system, with how many arguments they take.
-_CHANCE = {"random": 0, "randomblob": 1, "current_date": 0, "current_time": 0, "current_timestamp": 0}
-_DATES = ("date", "time", "datetime", "julianday", "strftime", "unixepoch", "timediff")
-_UNSTEADY = ("now", "localtime", "utc", "subsec", "subsecond")
-_DISTRUST = Source("whether the game distrusts schemas", key=lambda: None)
+_SAME_THREAD_POSITION, _URI_POSITION = 4, 7  # among the arguments of `Connection.__init__`, after `self`
+_CHANCE = ("random", "randomblob")
 
 
 def declare() -> None:
@@ -53,6 +50,7 @@ def _opened(path: str, suffixes: tuple[str, ...]) -> str:
         save=lambda *_: taken[0],
         load=lambda files, call, path: disk.restore(path, files, suffixes),
         spare=lambda last, call, path: disk.restore(path, None, suffixes),
+        look=lambda last, call, path: disk.restore_held(path, suffixes),
         holds="databases",
     )
     return str(gate.read(source, take, path))
@@ -84,13 +82,9 @@ class _Sqlite:
     def __init__(self, module: Any) -> None:
         self._module, self._kind = module, module.Connection
         self._plain_init, self._plain_set_authorizer = self._kind.__init__, self._kind.set_authorizer
-        self._calculator: Any = None  # a connection that still has SQLite's own functions
-        self._lock = new_lock()
+        self._readings: SqlReadings | None = None
         # A `__del__` may save the game after Python has cleared every module, and the built-ins.
         self._is_finalizing, self._allowed = sys.is_finalizing, module.SQLITE_OK
-        self._distrusts_schemas = cache(_names_trusted_schema)
-        self._dates: list[str] = []
-        self._ask = gate.through(Source("a function of SQL", Nature.STREAM), self._calculate)
 
         def init(connection: Any, /, *args: Any, **kwargs: Any) -> None:
             try:
@@ -100,8 +94,10 @@ class _Sqlite:
                 raise
 
         def set_authorizer(plain: Call, connection: Any, /, *args: Any, **kwargs: Any) -> Any:
-            by_keyword = {name: self._behind_ours(games) for name, games in kwargs.items()}
-            return plain(connection, *map(self._behind_ours, args), **by_keyword)
+            ours = partial(
+                self._behind_ours, is_shareable=bool(self._readings and self._readings.has_shareable)
+            )
+            return plain(connection, *map(ours, args), **{name: ours(it) for name, it in kwargs.items()})
 
         gate.patcher.stand_in(self._kind, "__init__", init)
         ask_paths_once(self._kind, "__init__", (1, "database"))
@@ -109,6 +105,8 @@ class _Sqlite:
 
     def _connect(self, connection: Any, args: list[Any], kwargs: dict[str, Any]) -> None:
         given = args[0] if args else kwargs.get("database")
+        if gate.tape and not self._readings:
+            self._readings = SqlReadings(self._module, self._in_memory)
         if not _is_games() or not isinstance(given, str | bytes | os.PathLike):
             self._plain_init(connection, *args, **kwargs)
             return
@@ -120,45 +118,24 @@ class _Sqlite:
                 args[0] = respell(place)
             elif place != path:
                 kwargs["database"] = respell(place)
-        opening = Source("sqlite3.connect", key=lambda: name, load=_open, spare=_open)
+        opening = Source("sqlite3.connect", key=lambda: name, load=real_call, spare=real_call, look=real_call)
         gate.read(opening, partial(self._plain_init, connection, *args, **kwargs))  # for its error
-        self._watch(connection)
+        is_given = len(args) > _SAME_THREAD_POSITION
+        is_shareable = not (
+            args[_SAME_THREAD_POSITION] if is_given else kwargs.get("check_same_thread", True)
+        )
+        if is_shareable and self._readings:
+            self._readings.meet_shareable()
+        self._plain_set_authorizer(connection, self._behind_ours(None, is_shareable))
 
-    def _watch(self, connection: Any) -> None:
-        if gate.read(_DISTRUST, self._distrusts_schemas):
-            explain("SQL's random() and 'now' are not recorded, because the game sets `trusted_schema`")
-        else:
-            self._replace_functions(connection)
-        self._plain_set_authorizer(connection, self._behind_ours(None))
+    def _in_memory(self) -> Any:
+        connection = self._kind.__new__(self._kind)
+        self._plain_init(connection, ":memory:")
+        return connection
 
-    def _replace_functions(self, connection: Any) -> None:
-        if not self._calculator:
-            calculator = self._kind.__new__(self._kind)
-            self._plain_init(calculator, ":memory:", check_same_thread=False)
-            self._calculator = calculator
-            versions = {"unixepoch": (3, 38), "timediff": (3, 43)}
-            version = tuple(map(int, self._module.sqlite_version.split(".")))
-            self._dates = [name for name in _DATES if version >= versions.get(name, ())]
-        define = partial(self._kind.create_function, connection)
-        for name, count in _CHANCE.items():
-            define(name, count, partial(self._ask, name), deterministic=name.startswith("current"))
-        for name in self._dates:
-            define(name, -1, partial(self._date, name), deterministic=True)
-
-    def _date(self, name: str, *values: object) -> Any:
-        if self._is_finalizing():
-            return self._calculate(name, *values)
-        has_no_moment = len(values) == (name == "strftime")
-        if has_no_moment or any(isinstance(it, str) and it.lower() in _UNSTEADY for it in values):
-            return as_game(self._ask, name, *values)
-        return self._calculate(name, *values)
-
-    def _calculate(self, name: str, *values: object) -> Any:
-        call = name if name.startswith("current") else f"{name}({', '.join('?' for _ in values)})"
-        with self._lock:
-            return self._calculator.execute(f"select {call}", values).fetchall()[0][0]
-
-    def _behind_ours(self, games: Any) -> Call:
+    def _behind_ours(self, games: Any, is_shareable: bool) -> Call | None:
+        if games is None and is_shareable and not gate.is_replay:
+            return None  # the GIL and the connection's lock can deadlock in any function that SQLite calls
         return update_wrapper(partial(self._authorize, games), games, updated=())
 
     def _authorize(self, games: Call | None, action: int, name: str | None, *rest: object) -> Any:
@@ -166,30 +143,23 @@ class _Sqlite:
         if self._is_finalizing():
             return games(action, name, *rest) if games else self._allowed
         if action == self._module.SQLITE_ATTACH and name not in ("", ":memory:") and (tape := gate.tape):
+            if not (tape.is_replay and (tape.is_test or gate.is_aside)):
+                tape.give_up("SQLite opens a second file, for ATTACH or VACUUM INTO")
             if tape.is_replay:
                 return self._module.SQLITE_DENY
-            tape.give_up("SQLite opens a second file, for ATTACH or VACUUM INTO")
-        is_distrust = (
-            action == self._module.SQLITE_PRAGMA and str(name).lower() == "trusted_schema" and rest[0]
-        )
-        if is_distrust and self._calculator:  # a table's defaults could no longer call our functions
-            explain("a recorded game ignores this `PRAGMA trusted_schema`; `--no-record` obeys it")
-            return self._module.SQLITE_IGNORE
+        if action == self._module.SQLITE_FUNCTION and rest[0] in _CHANCE and (tape := gate.tape):
+            if _is_onlooker():
+                with suppress(NotRecorded):  # SQLite would drop it
+                    refuse("SQL's random() here, and to draw it would change what the game gets next")
+                return self._module.SQLITE_DENY
+            if self._readings and not self._readings.has_seed and not (tape.is_test or gate.is_aside):
+                tape.give_up("this Python's SQLite hides the seed of SQL's random()")
         return as_game(games, action, name, *rest) if games else self._allowed
 
 
-def _names_trusted_schema() -> bool:
-    """With that setting off, a schema may call only SQLite's own functions."""
-    namespaces = [vars(module) for module in list(sys.modules.values()) if type(module) is ModuleType]
-    for namespace in filter(gate.callers.is_games, namespaces):
-        with suppress(OSError, KeyError), open(namespace["__file__"], "rb") as source:
-            if b"trusted_schema" in source.read().lower():
-                return True
-    return False
-
-
-def _open(data: object, call: Call) -> None:
-    call()
+def _is_onlooker() -> bool:
+    lane = gate.lanes.get(get_ident())
+    return bool(gate.is_replay and lane and gate.is_aside and not lane.takes_spares)
 
 
 def _file_in(name: str, is_uri: bool) -> tuple[str, Callable[[str], str]]:

@@ -57,7 +57,8 @@ class Disk:
     def source(self, name: str, kind: str, *, when: Call, key: Call, holds: str = "") -> Source:
         """A disk has `save_KIND`, or `load_KIND` and `spare_KIND`, where a plain value will not do."""
         ways: Any = {way: getattr(self, f"{way}_{kind}", None) for way in ("save", "load", "spare")}
-        return Source(name, when=when, key=key, holds=holds, **ways)
+        look = getattr(self, f"look_{kind}", ways["spare"])  # which refuses today's disk to the user
+        return Source(name, when=when, key=key, holds=holds, look=look, **ways)
 
     def path_of(self, path: Any, dir_fd: int | None = None) -> str:
         """Empty for a device, and for a descriptor that is no file of the game's. Raises TypeError."""

@@ -3,6 +3,8 @@
 import os
 import sys
 from functools import partial
+from importlib._bootstrap_external import _get_supported_file_loaders  # type: ignore[attr-defined]
+from importlib.machinery import FileFinder
 from io import FileIO
 from types import BuiltinFunctionType
 from typing import Any
@@ -11,7 +13,9 @@ from ....runtime.faults import as_game, attempt
 from ....runtime.threads import hide_our_frames
 from ...arguments import ask_name_of_file_once, ask_number_once, ask_paths_once
 from ...gate import gate
+from ...looks import real_call
 from ...source import Call, Nature, Source
+from ..kinds import after_library, nothing
 from .disk import WRITES, Disk, flags_of
 
 _STATUSES = ("stat", "lstat", "fstat", "statvfs", "fstatvfs")
@@ -47,6 +51,7 @@ def declare(disk: Disk) -> None:
     _keep_abilities()
     gate.patcher.after_import("tempfile", _declare_temporary_names)
     gate.patcher.after_import("fcntl", partial(_declare_locks, disk))
+    after_library("pkgutil", partial(_declare_finders, disk))
     gate.patcher.after_import("glob", _catch_up_in_glob)
 
 
@@ -161,7 +166,9 @@ def _declare_temporary_names(tempfile: Any) -> None:
     """It keeps its generator and its folder, and the agent may have made it choose them."""
     if not hasattr(tempfile, "_RandomNameSequence"):  # it is a file of the game's
         return
-    gate.declare(tempfile._RandomNameSequence, "__next__", Source("a temporary name", Nature.STREAM))
+    gate.declare(
+        tempfile._RandomNameSequence, "__next__", Source("a temporary name", Nature.STREAM, look=real_call)
+    )
 
     def first_folder(last: object, call: Call) -> Any:
         return tempfile.tempdir or tempfile._candidate_tempdir_list()[0]  # the real call writes there
@@ -175,6 +182,22 @@ def _declare_temporary_names(tempfile: Any) -> None:
             defaults = method.__defaults__
             method.__defaults__ = tuple(os.unlink if callable(each) else each for each in defaults)
             gate.patcher.on_undo(partial(setattr, method, "__defaults__", defaults))
+
+
+def _declare_finders(disk: Disk, pkgutil: Any) -> None:
+    """`iter_modules` and `runpy` ask the import system whether a path is a folder, past the gate."""
+    is_folder = Source("a folder of modules", key=disk.key, spare=nothing, look=nothing)
+
+    def get_importer(plain: Call, /, path_item: Any) -> Any:
+        finder = plain(path_item)
+        if not isinstance(path_item, str) or not gate.lane_behind(sys._getframe(2)):
+            return finder
+        was_folder = gate.read(is_folder, lambda _: type(finder) is FileFinder, disk.path_of(path_item))
+        if was_folder and finder is None:
+            return FileFinder(path_item, *_get_supported_file_loaders())
+        return None if was_folder is False and type(finder) is FileFinder else finder
+
+    gate.patcher.wrap(pkgutil, "get_importer", get_importer)
 
 
 def _catch_up_in_glob(glob: Any) -> None:

@@ -79,7 +79,9 @@ def declare_file(
         return argument.call_with(spell(place), call, args, kwargs)
 
     label = f"{owner.__name__}.{name}"
-    source = Source(label, when=path_in, key=key, save=save, load=load, spare=spare, holds="files")
+    source = Source(
+        label, when=path_in, key=key, save=save, load=load, spare=spare, look=spare, holds="files"
+    )
     if saves:
         declare_change(owner, name, source, lambda *args, **kwargs: [path_in(*args, **kwargs)])
     elif isinstance(vars(owner).get(name), staticmethod):

@@ -6,6 +6,7 @@ from contextlib import suppress
 from io import FileIO
 
 from .....recording.header import Header
+from . import true_os
 from .disk import is_within
 
 
@@ -20,17 +21,17 @@ class Copies:
         return os.path.join(self._folder, "".join(filter(str.isalnum, drive)), rest.lstrip(os.sep))
 
     def make_folder(self, path: str) -> str:
-        if not os.path.isdir(place := self.place(path)):
+        if not true_os.isdir(place := self.place(path)):
             if (parent := os.path.dirname(path)) != path:
                 self.make_folder(parent)
             self.remove(path)
-            os.makedirs(place, exist_ok=True)
+            true_os.makedirs(place)
         return place
 
     def make_room(self, path: str) -> str:
         """For a file."""
         self.make_folder(os.path.dirname(path))
-        if os.path.isdir(place := self.place(path)):
+        if true_os.isdir(place := self.place(path)):
             self.remove(path)
         return place
 
@@ -41,16 +42,18 @@ class Copies:
             if file.readall() == data:
                 return place
         self.remove(path)
-        with open(place, "wb") as copy:
+        with true_os.create(place) as copy:
             copy.write(data)
         return place
 
     def remove(self, path: str) -> None:
-        if os.path.isdir(place := self.place(path)):
-            for name in os.listdir(place):  # by path, since a descriptor could pass for one of the game's
+        if true_os.isdir(place := self.place(path)):
+            for name in true_os.listdir(
+                place
+            ):  # by path, since a descriptor could pass for one of the game's
                 self.remove(os.path.join(path, name))
         with suppress(OSError):
-            (os.rmdir if os.path.isdir(place) else os.remove)(place)
+            (true_os.rmdir if true_os.isdir(place) else true_os.remove)(place)
 
 
 class Move:
@@ -91,8 +94,8 @@ class Move:
 
     def find(self, path: str) -> str:
         """The path itself if today's disk has it nowhere."""
-        is_moved = not os.path.isdir(self._now) and is_within(path, self._now)
-        return next(filter(os.path.lexists, self.candidates(path) if is_moved else ()), path)
+        is_moved = not true_os.isdir(self._now) and is_within(path, self._now)
+        return next(filter(true_os.lexists, self.candidates(path) if is_moved else ()), path)
 
 
 def _is_deep(folder: str) -> bool:

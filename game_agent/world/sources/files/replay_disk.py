@@ -2,13 +2,16 @@
 
 import errno
 import os
-import shutil
+import sys
 from contextlib import suppress
 from io import FileIO
 from typing import Any
 
+from ....runtime.threads import stack_of
+from ...looks import is_looking, refuse
 from ...source import Call
 from ..channels import renumber
+from . import true_os
 from .disk import (
     FOLDER,
     WRITES,
@@ -17,6 +20,19 @@ from .entries import DirEntry, ScandirIterator
 from .overlay import Overlay
 
 _BINARY = getattr(os, "O_BINARY", 0)
+# A copy has the right kind and size, but not the time, mode or owner. These ask for no more than that.
+_ASK_LITTLE = (
+    "exists",
+    "lexists",
+    "isfile",
+    "isdir",
+    "getsize",
+    "is_file",
+    "is_dir",
+    "updatecache",
+    "checkcache",
+)
+_ASKERS = ("genericpath", "posixpath", "pathlib", "pathlib._abc", "linecache")
 
 
 class ReplayDisk(Overlay):
@@ -25,12 +41,24 @@ class ReplayDisk(Overlay):
     def load_file(
         self, data: Any, call: Call, raw: FileIO, file: Any, mode: str = "r", *_: Any, **__: Any
     ) -> None:
-        call(raw, file, mode, True, lambda _, flags: self.load_descriptor(data, os.open, file, flags))
+        call(
+            raw,
+            file,
+            mode,
+            True,
+            lambda _, flags: self.load_descriptor(data, true_os.open_descriptor, file, flags),
+        )
 
     def spare_file(
         self, last: Any, call: Call, raw: FileIO, file: Any, mode: str = "r", *_: Any, **__: Any
     ) -> None:
-        call(raw, file, mode, True, lambda _, flags: self.spare_descriptor(last, os.open, file, flags))
+        call(
+            raw,
+            file,
+            mode,
+            True,
+            lambda _, flags: self.spare_descriptor(last, true_os.open_descriptor, file, flags),
+        )
 
     def load_descriptor(
         self, data: Any, call: Call, given: Any = None, flags: int = 0, *_: Any, **kwargs: Any
@@ -40,9 +68,13 @@ class ReplayDisk(Overlay):
         if _is_nameless(flags):
             place = self._copies.make_folder(path)
         elif isinstance(contents, int):
+            copy = self._copies.place(path)
+            is_whole = true_os.isfile(copy) and true_os.getsize(copy) == contents
             place = self.writable(path, keeps_contents=contents > 0)
             with FileIO(place, "a") as file:
                 file.truncate(contents)
+            if contents and not is_whole:
+                self._lacks_start.add(path)
         else:
             place = self.place_of(path, contents)
             if flags & WRITES and contents != FOLDER:
@@ -56,13 +88,16 @@ class ReplayDisk(Overlay):
     ) -> int:
         given = kwargs.get("path", given)
         path = self.path_of(given, kwargs.get("dir_fd"))
-        place = self.visible(path)
+        if is_looking() and path in self._lacks_start and not flags & (os.O_WRONLY | os.O_TRUNC):
+            refuse(f"all of {path}")
+        is_new = is_looking() and (flags & os.O_TRUNC or _is_nameless(flags))
+        place = self._copies.place(path) if is_new else self.visible(path)
         if _is_nameless(flags):
             place = self._copies.make_folder(path)
         elif flags & WRITES:
-            if os.path.isdir(place):
+            if true_os.isdir(place):
                 raise _error(errno.EISDIR, given)
-            if not flags & os.O_CREAT and not os.path.exists(place):
+            if not flags & os.O_CREAT and not true_os.exists(place):
                 raise _error(errno.ENOENT, given)
             place = self.writable(path, keeps_contents=bool(flags & os.O_EXCL or not flags & os.O_TRUNC))
         opened: int = _as_given(given, call, place, flags, 0o600)
@@ -83,6 +118,19 @@ class ReplayDisk(Overlay):
         return _as_given(given, call, place, *args, **kwargs)
 
     spare_status, load_entry_status = spare_answer, load_status
+
+    def look_answer(self, last: Any, call: Call, /, *args: Any, **kwargs: Any) -> Any:
+        path = self.path_in(*args, **kwargs)
+        is_gone = path in self._own and not true_os.lexists(self._copies.place(path))
+        is_enough = _asks_little()
+        if not (is_gone or is_enough or self._is_librarys(path)):
+            refuse(f"the status of {path} here")
+        return self.spare_answer(last, call, *args, **kwargs)
+
+    look_status = look_answer
+
+    def look_entry_status(self, last: Any, call: Call, entry: Any, **kwargs: Any) -> Any:
+        return self.look_answer(last, os.stat, getattr(entry, "full_path", entry), **kwargs)
 
     def spare_entry_status(self, last: Any, call: Call, entry: Any, **kwargs: Any) -> Any:
         return self.spare_answer(last, os.stat, getattr(entry, "full_path", entry), **kwargs)
@@ -106,23 +154,25 @@ class ReplayDisk(Overlay):
 
     def _list(self, given: Any) -> list[str]:
         path = self.path_of(given)
+        if is_looking() and not self._is_librarys(path):
+            refuse(f"the names in {path}", ", which the game has not listed")
         copy, today = self._copies.place(path), self._move.find(path)
-        names = set(_as_given(given, os.listdir, self.visible(path)))
-        for place in filter(os.path.isdir, (copy, today)):
-            names.update(os.listdir(place))
+        names = set(_as_given(given, true_os.listdir, self.visible(path)))
+        for place in filter(true_os.isdir, (copy, today)):
+            names.update(true_os.listdir(place))
         return sorted(names)
 
     def _with_own(self, folder: str, named: dict[str, Any]) -> dict[str, Any]:
-        if self._is_test and os.path.isdir(today := self._move.find(folder)):
-            for name in (*named, *sorted(os.listdir(today))):
+        if self._is_test and true_os.isdir(today := self._move.find(folder)):
+            for name in (*named, *sorted(true_os.listdir(today))):
                 if self._is_todays(path := os.path.join(folder, name)):
-                    if os.path.exists(self.visible(path)):
+                    if true_os.exists(self.visible(path)):
                         named.setdefault(name, None)
                     else:
                         named.pop(name, None)
         for path in sorted(self._own) if self._is_off_the_record() else ():
             if os.path.dirname(path) == folder:
-                if os.path.exists(self._copies.place(path)):
+                if true_os.exists(self._copies.place(path)):
                     named[os.path.basename(path)] = None
                 else:
                     named.pop(os.path.basename(path), None)
@@ -130,7 +180,7 @@ class ReplayDisk(Overlay):
 
     def _row(self, folder: str, name: str) -> tuple[str, int, bool, bool, bool]:
         place = self.visible(os.path.join(folder, name))
-        return name, 0, os.path.isdir(place), os.path.isfile(place), os.path.islink(place)
+        return name, 0, true_os.isdir(place), true_os.isfile(place), true_os.islink(place)
 
     # The working folder. The process's own follows it, for native code that we do not see.
 
@@ -144,10 +194,10 @@ class ReplayDisk(Overlay):
     def load_chdir(self, recorded: str, *args: Any, **kwargs: Any) -> None:
         self._cwd = self._move.as_now(recorded)
         with suppress(OSError):
-            os.chdir(self._move.find(self._cwd))
+            true_os.chdir(self._move.find(self._cwd))
 
     def spare_chdir(self, last: Any, call: Call, *args: Any, **kwargs: Any) -> None:
-        if not os.path.isdir(self.visible(path := self.path_in(*args, **kwargs))):
+        if not true_os.isdir(self.visible(path := self.path_in(*args, **kwargs))):
             raise _error(errno.ENOENT, path)
         self.load_chdir(self._move.as_then(path))
 
@@ -171,7 +221,7 @@ class ReplayDisk(Overlay):
         self._own.add(path)
 
     def spare_mkdir(self, last: Any, call: Call, *args: Any, **kwargs: Any) -> None:
-        if os.path.lexists(self.visible(path := self.path_in(*args, **kwargs))):
+        if true_os.lexists(self.visible(path := self.path_in(*args, **kwargs))):
             raise _error(errno.EEXIST, path)
         self.load_mkdir(last, call, *args, **kwargs)
 
@@ -187,7 +237,7 @@ class ReplayDisk(Overlay):
     def spare_move(self, last: Any, call: Call, *args: Any, **kwargs: Any) -> None:
         old, new = self.paths_in(*args, **kwargs)
         self._expect(old)
-        if os.path.isfile(self.visible(old)):
+        if true_os.isfile(self.visible(old)):
             self.writable(old)
         self._rename(old, new)
 
@@ -196,8 +246,8 @@ class ReplayDisk(Overlay):
 
     def spare_link(self, last: Any, call: Call, *args: Any, **kwargs: Any) -> None:
         old, new = self.paths_in(*args, **kwargs)
-        if os.path.isfile(place := self.visible(old)):
-            shutil.copyfile(place, self.writable(new, keeps_contents=False))
+        if true_os.isfile(place := self.visible(old)):
+            true_os.copyfile(place, self.writable(new, keeps_contents=False))
 
     def _rename(self, old: str, new: str) -> None:
         copy = self._copies.place(old)
@@ -205,20 +255,30 @@ class ReplayDisk(Overlay):
             return
         self._copies.remove(new)
         self._own.discard(new)
-        if os.path.isdir(copy):
+        self._lacks_start.discard(new)
+        if old in self._lacks_start:
+            self._lacks_start.add(new)
+        if true_os.isdir(copy):
             self._copies.make_folder(new)
-            for name in os.listdir(copy):
+            for name in true_os.listdir(copy):
                 self._rename(os.path.join(old, name), os.path.join(new, name))
             self._copies.remove(old)
             self._own.add(new)
-        elif os.path.exists(copy):
-            os.replace(copy, self._copies.make_room(new))
+        elif true_os.exists(copy):
+            true_os.replace(copy, self._copies.make_room(new))
             self._own.add(new)
         self._own.add(old)
 
     def _expect(self, path: str) -> None:
-        if not os.path.lexists(self.visible(path)):
+        if not true_os.lexists(self.visible(path)):
             raise _error(errno.ENOENT, path)
+
+
+def _asks_little() -> bool:
+    return any(
+        frame.f_globals.get("__name__") in _ASKERS and frame.f_code.co_name in _ASK_LITTLE
+        for frame in stack_of(sys._getframe())
+    )
 
 
 def _is_nameless(flags: int) -> bool:
