@@ -95,6 +95,14 @@ def _join_as_child_program(invitation: str) -> None:
             forget_launch_imports(folder)
 
 
+def _cause_of(error: Exception) -> str:
+    """Native code imports these by name, and so gets the game's."""
+    for name in ("typing.py", "datetime.py"):
+        if sys.path and os.path.isfile(os.path.join(sys.path[0], name)):
+            return f"{error!r}: a game with its own {name} needs `hitstop run`"
+    return repr(error)
+
+
 def _load_debugger(game_folder: str | None = None) -> "Any":
     """The module `starting`, or None if the game has to run without it; the reason has been said."""
     has_gil = getattr(sys, "_is_gil_enabled", lambda: True)
@@ -108,7 +116,7 @@ def _load_debugger(game_folder: str | None = None) -> "Any":
             with contextlib.nullcontext() if had_gil else warnings.catch_warnings(action="ignore"):
                 from . import starting
     except Exception as error:
-        say(f"cannot load the agent ({error!r}); the game runs without the debugger")
+        say(f"cannot load the agent ({_cause_of(error)}); the game runs without the debugger")
         return None
     if not has_gil():
         say("the agent needs the GIL, which is forced off; the game runs without the debugger")

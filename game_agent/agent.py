@@ -17,6 +17,7 @@ from .features.logs.feature import send_logs
 from .features.output import OutputTee
 from .features.overlay.sender import HudSender
 from .features.pacing.calendar import Calendar
+from .features.pacing.early_clocks import tell_of_early_clocks
 from .features.pacing.freezer import Freezer
 from .features.pacing.keys import Keys
 from .features.pacing.late_children import serve_late_children
@@ -106,6 +107,7 @@ class Agent:
         self.pacing = pacing = Pacing(hooks, dispatcher, control, services, freezer, Keys(outbox, index))
         Calendar(outbox, index, clock, services.game_modules)
         NativeWaits(hooks, outbox, index, clock)
+        tell_of_early_clocks(hooks, services.game_modules)
         serve_late_children(hooks)
         Profiler(hooks, dispatcher, index, clock)
         share_tick_settings(

@@ -54,6 +54,13 @@ def describe(debugger: Debugger, entry: Entry) -> str:
     return ", ".join(filter(None, ["at " + " and ".join(places), hits, state.problem]))
 
 
+def _needs_settrace(debugger: Debugger, entry: Entry) -> bool:
+    state, game = state_of(debugger, entry), live_game(debugger)
+    if not (state and game and game.info.engine == "settrace"):
+        return False
+    return any("events" in each.method for each in state.placements)
+
+
 async def _refresh(debugger: Debugger) -> None:
     if (game := live_game(debugger)) and not game.is_silent:
         with suppress(CommandError):  # it has ended meanwhile
@@ -119,6 +126,8 @@ async def break_(debugger: Debugger, argument: str) -> Result:
     replaced = debugger.breakpoints.put(entry, comment)
     await _refresh(debugger)
     text, plain = f"{entry}: {describe(debugger, entry)}", _as_json(debugger, entry)
+    if _needs_settrace(debugger, entry):
+        text += "; with settrace, events slow the game for as long as a breakpoint needs them"
     if replaced:
         text, plain["replaced"] = f"{text}; it replaces `{replaced}`", str(replaced)
     return Result(safe_line(text), plain)

@@ -43,6 +43,8 @@ async def watch(debugger: Debugger, argument: str) -> Result | str:
     text = f"watch {added.number}: {added}, now {added.value}"
     if added.slow:
         text += f"; the game runs slower, since {added.slow} and so is looked at after every line"
+    else:
+        text += "; writes to objects of its class now take longer"
     return Result(safe_line(text), {"number": added.number, "slow": bool(added.slow)})
 
 

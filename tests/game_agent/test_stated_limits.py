@@ -117,3 +117,39 @@ def test_the_exit_code_of_an_attached_game_that_raises_system_exit(start_host, t
     host = start_host()
     game = host.start_game("game.py", launcher=False)
     assert (host.go(), host.seen("exited")["code"], game.wait()) == ("exit", 5, 5)
+
+
+def test_a_clock_that_attach_cannot_reach_and_what_slows_the_game(start_host, tmp_path):
+    keepers = [
+        "me.now = time.monotonic",
+        "now = time.time",
+        "me.f = lambda now=time.perf_counter: now",
+        "pass",
+    ]
+    for number, keeper in enumerate(keepers):
+        (tmp_path / f"game{number}.py").write_text(
+            "import time\nfrom time import perf_counter\nfrom hitstop.game_agent import attach\n"
+            f"class Game:\n    now = time.time\n    def run(me):\n        {keeper}\n"
+            "        attach()\n        breakpoint()\n        me.hp = 1\n"
+            "Game().run()\n"
+        )
+        host = start_host()
+        host.start_game(
+            f"game{number}.py", launcher=False, flags=[*host.flags, "+debuggerengine", "settrace"]
+        )
+        host.go()
+        assert ("that one runs on through stops" in str(notices(host))) == (keeper != "pass"), keeper
+    assert host.do("break game3.py:10").endswith(
+        "events slow the game for as long as a breakpoint needs them"
+    )
+    host.do("!me.hp = 0")
+    assert host.do("watch me.hp").endswith("writes to objects of its class now take longer")
+
+
+def test_a_file_of_the_games_that_keeps_the_agent_out_is_named(tmp_path):
+    (tmp_path / "datetime.py").touch()
+    (tmp_path / "game.py").write_text("from hitstop.game_agent import attach\nattach()\nprint('ran')\n")
+    command = [sys.executable, "game.py", "+recordfile", "run.hitstop"]
+    game = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=PATIENCE)
+    assert game.stdout == "ran\n"
+    assert "its own datetime.py needs `hitstop run`" in game.stderr

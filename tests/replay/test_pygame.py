@@ -77,6 +77,8 @@ def test_posted_events_timers_and_clocks(tmp_path):
             for corner in (0, 20):  # a frame in pieces is one tick
                 pygame.display.update(screen.fill(pygame.time.get_ticks(), (corner, 0, 9, 9)))
         print(pygame.time.wait(10), pygame.time.delay(1))
+        while not pygame.event.peek(ALARM):  # SDL's thread may be late
+            pygame.time.wait(1)
         pygame.time.set_timer(ALARM, 0)
         print({each.thing is thing for each in pygame.event.get(ALARM)})
 

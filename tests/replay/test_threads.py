@@ -97,10 +97,10 @@ def test_a_killed_game_replays_as_far_as_it_was_written(tmp_path):
     )
     with start_recording(tmp_path, game) as live:
         lines = []
-        while not lines or float(lines[-1].split()[1]) < 1.2:
+        while len(lines) < 120:
             lines.append(live.stdout.readline())
         live.kill()
         lines += live.stdout.readlines()
     played = replay(tmp_path)
     assert played.is_exact and "".join(lines).startswith(played.stdout)
-    assert float(played.stdout.split()[-1]) > float(lines[-1].split()[1]) - 1
+    assert played.stdout.count("\n") > len(lines) - 90  # under a second of the time in which it has run

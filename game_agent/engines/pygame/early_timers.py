@@ -22,7 +22,6 @@ class EarlyTimers:
         self._pygame, self._timers = pygame, timers
         self._now = services.clock.dial(true_time).read_without_loan
         self._posted: Counter[int] = Counter()  # by the id of an event's dict, which pygame hands back
-        self._read_at = self._now()
         frames.get_events = partial(self._get, frames.get_events)
         services.wrap(pygame.event, "post", self._post)
         services.wrap(pygame.event, "get", self._get)
@@ -35,30 +34,28 @@ class EarlyTimers:
         return post(event)
 
     def _get(self, get: _Call, /, *args: Any, **kwargs: Any) -> list[Any]:
-        since, self._read_at = self._read_at, true_time()
-        return [each for each in get(*args, **kwargs) if self._is_due(each, since)]
+        return [each for each in get(*args, **kwargs) if self._is_due(each)]
 
     def _poll(self, poll: _Call) -> Any:
-        while not self._is_due(event := poll(), self._read_at):
+        while not self._is_due(event := poll()):
             pass
-        if event.type == self._pygame.NOEVENT:
-            self._read_at = true_time()
         return event
 
     def _wait(self, wait: _Call, /, timeout: int = 0) -> Any:
         end = self._now() + timeout / 1000
-        while not self._is_due(event := wait(timeout), true_time()):
+        while not self._is_due(event := wait(timeout)):
             if timeout > 0:
                 timeout = max(round((end - self._now()) * 1000), 1)
         return event
 
-    def _is_due(self, event: Any, arrived_at: float) -> bool:
+    def _is_due(self, event: Any) -> bool:
         if event.type < self._pygame.USEREVENT:
             return True
         if count := self._posted.pop(address := id(event.dict), 0):
             if count > 1:
                 self._posted[address] = count - 1
             return True
+        arrived_at = true_time()
         if arrived_at <= self._now() or event.type in self._timers.kinds or event.type in _ends_of_sounds():
             return True
         self._timers.post_at(event, arrived_at)

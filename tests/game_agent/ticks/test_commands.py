@@ -62,7 +62,9 @@ def test_neither_a_stop_nor_slow_motion_is_a_slow_tick(game):
 def test_profile_finds_work_that_is_shorter_than_a_thread_switch(game):
     assert "continue &" in game.error("profile")
     game.send("continue &")
-    shares = {each["function"]: each for each in game.result("profile 0.7")["functions"]}
+    while (profile := game.result("profile 0.7"))["samples"] < 50:  # the game has had next to no time
+        pass
+    shares = {each["function"]: each for each in profile["functions"]}
     assert shares["think"]["own"] > 0.2
     assert shares["main"]["total"] == 1
     assert game.value("__import__('sys').getswitchinterval()") == "0.005"

@@ -1,4 +1,4 @@
-"""Game time across a stop. Each stop is far longer than any hiccup of a busy machine."""
+"""Game time across a stop. A busy machine may add any time to a step, so each is held against true time."""
 
 import ast
 import os
@@ -30,9 +30,9 @@ def test_clocks_stand_still_and_dates_do_not(start_host, launcher, ending):
     host, game = stopped_clocks(start_host, launcher)
     time.sleep(STOP_SECONDS)
     host.send(ending)
-    least, most, date_error = ast.literal_eval(game.stdout.readline())
-    assert 0 <= least <= most < STOP_SECONDS / 2
-    assert date_error < STOP_SECONDS / 2
+    least, most, truth, date_error = ast.literal_eval(game.stdout.readline())
+    assert 0 <= least <= most <= truth - STOP_SECONDS
+    assert date_error < 0.001
 
 
 def test_realtime_gives_the_stop_back(start_host):
@@ -71,9 +71,10 @@ def test_pygame_clock_timers_and_sound_go_on_from_where_they_were(run):
     game.set("end")
     assert game.go() == "end"
     elapsed, alarms, steps, once = ast.literal_eval(game.value("elapsed, alarms, steps, once"))
-    assert max(steps[1:]) < 2000
-    assert sum(steps[1:]) == pytest.approx(elapsed, abs=500)
-    assert elapsed / 50 - 10 <= alarms <= elapsed / 50 + 1
+    stamps, times = ast.literal_eval(game.value("stamps[:5], times[:2] + times[-2:]"))
+    assert steps[3] <= (stamps[4] - stamps[2] - 2.6) * 1000 + 2  # the step that has the long stop in it
+    assert times[2] - times[1] - 500 <= sum(steps[1:]) <= times[3] - times[0] + 500
+    assert sum(steps[4:-1]) / 50 - 10 <= alarms <= elapsed / 50 + 1
     assert len(once) == 1
     assert once[0] >= 990
     assert game.value("paused.get_busy()") == "True"
@@ -91,8 +92,7 @@ def test_pygame_timers_from_before_attach_keep_to_game_time(start_host):
     often, [(bomb, name)], has_own = ast.literal_eval(game.communicate()[0])
     assert (bomb >= 1990, name, has_own) == (True, "bomb", True)
     assert often
-    # An event is dated by the reading before it, so that of a busy machine may be early; a flood is 100.
-    assert all(count <= time / 20 + 50 for count, time in enumerate(often))
+    assert all(count <= time / 20 for count, time in enumerate(often))
 
 
 @pytest.mark.parametrize("has_dropped_one", [False, True])
@@ -221,7 +221,7 @@ def test_asyncios_signals_do_not_pile_up_either(run):
 def test_datetime_now_measures_intervals_on_game_time_and_gives_true_dates(run):
     game = run("ticks/datetimes.py", at="stop")
     time.sleep(1)
-    assert float(game.value("(datetime.now() - born).total_seconds()")) < 0.9
+    assert game.value("datetime.now() - born < outside_the_stop()") == "True"
     assert time.time() <= float(game.value("datetime.now().timestamp()")) + 0.001
     assert game.value("(datetime.now() - saved).total_seconds() > 0.9") == "True"
     assert (game.go(), game.output().split()) == ("exit", ["True"] * 8)

@@ -11,7 +11,7 @@ GROUND, YELLOW, MAGENTA, RED = (0, 0, 200), (255, 255, 0), (255, 0, 255), (255, 
 
 
 def journal(game, name):
-    return ast.literal_eval(game.value(f"journal.{name}"))
+    return ast.literal_eval(game.value(f"list(journal.{name})" if name == "steps" else f"journal.{name}"))
 
 
 def step_by_key(game, screen):
@@ -56,7 +56,8 @@ def test_a_stop_leaves_input_time_and_picture_unharmed(play, screen, engine):
     assert journal(game, "events")[2:] == ["up a", "release"]
     assert journal(game, "travel") == travel
     steps = journal(game, "steps")[ticks:]
-    assert max(steps) < 1.2
+    stamps = journal(game, "stamps")  # a step was measured at most two frames before its own
+    assert sum(steps) <= stamps[-1] - stamps[ticks - 3] - 1.5
     assert len([tick for tick in journal(game, "alarms") if tick > ticks]) <= sum(steps) / 0.1 + 2
 
     screen.ask_to_close()

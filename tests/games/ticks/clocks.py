@@ -24,16 +24,23 @@ def read():
     return [perf_counter(), monotonic(), time.perf_counter(), Timer().now(), time.monotonic_ns() / 1e9]
 
 
-def dates():
+def true_time(clock=time.CLOCK_MONOTONIC):
+    return time.clock_gettime(clock)
+
+
+def date_error():
+    """How far a date lies outside the true readings around it."""
+    first = true_time(time.CLOCK_REALTIME)
     stamps = [datetime.datetime.today().timestamp(), logging.makeLogRecord({}).created]
-    stamps.append(json.loads(json.dumps(time.time())))
-    return [datetime.datetime.now().timestamp() - each for each in stamps]
+    stamps += [json.loads(json.dumps(time.time())), datetime.datetime.now().timestamp()]
+    return max(first - min(stamps), max(stamps) - true_time(time.CLOCK_REALTIME))
 
 
 tick()
+began = true_time()
 before, started, first, exact = read(), time.time(), Shot(), time.time_ns()
 tick()  # @stop
 steps = [after - each for each, after in zip(before, read(), strict=True)]
 steps += [time.time() - started, Shot().born - first.born, (time.time_ns() - exact) / 1e9]
-print([min(steps), max(steps), max(map(abs, dates()))], flush=True)
+print([min(steps), max(steps), true_time() - began, date_error()], flush=True)
 sys.exit()  # @end

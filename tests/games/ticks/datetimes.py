@@ -4,6 +4,8 @@ import time
 import traceback
 from datetime import UTC, datetime, timedelta
 
+DATE = time.CLOCK_REALTIME
+
 
 @dataclasses.dataclass
 class Shot:
@@ -19,12 +21,18 @@ def age():
     return now - born
 
 
+def outside_the_stop():
+    """At most. The stop lasts a second."""
+    return timedelta(seconds=time.clock_gettime(time.CLOCK_MONOTONIC) - began - 1)
+
+
+began = time.clock_gettime(time.CLOCK_MONOTONIC)
 born, shot, saved = datetime.now(), Shot(), datetime.now()
-due = datetime.now(UTC) + timedelta(seconds=0.9)
+zoned = datetime.now(UTC) + timedelta()
 late = Shot()  # @stop
-print(age() < timedelta(seconds=0.9), datetime.now(tz=UTC) < due)
-print(timedelta() <= late.fired - shot.fired < timedelta(seconds=0.9))
-print(abs(datetime.now().timestamp() - time.clock_gettime(time.CLOCK_REALTIME)) < 0.9)
+print(age() < outside_the_stop(), datetime.now(tz=UTC) < zoned + outside_the_stop())
+print(timedelta() <= late.fired - shot.fired < outside_the_stop())
+print(time.clock_gettime(DATE) - 0.001 < datetime.now().timestamp() < time.clock_gettime(DATE) + 0.001)
 print(datetime.now() - saved > timedelta(seconds=0.9), bool(saved.isoformat()))  # @doubt
 print(type(pickle.loads(pickle.dumps(Stamp.now))()) is Stamp)
 try:

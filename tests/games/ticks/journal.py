@@ -1,13 +1,21 @@
 """What the window games share: each notes what its engine tells it, in the same words."""
 
 import sys
+import time
 
 from hitstop.game_agent import hud, minimap
+
+
+class Steps(list):
+    def append(self, step):
+        super().append(step)
+        stamps.append(time.clock_gettime(time.CLOCK_MONOTONIC))  # true time
+
 
 SIZE = 640, 480
 GROUND = 0, 0, 200
 GRABS = "grab" in sys.argv
-events, steps, alarms = [], [], []
+events, steps, stamps, alarms = [], Steps(), [], []
 travel = 0
 has_focus = holds_key = None  # as the game last read them
 

@@ -1,4 +1,5 @@
 import sys
+import time
 
 import pygame
 
@@ -12,11 +13,15 @@ attach()
 hum = pygame.mixer.Sound(buffer=bytes(400_000))
 playing, paused = hum.play(), hum.play()
 paused.pause()
+start, alarms, steps, once = pygame.time.get_ticks(), 0, [], []
 pygame.time.set_timer(pygame.USEREVENT, 50)
 pygame.time.set_timer(pygame.USEREVENT + 1, 1000, 1)
-start, alarms, steps, once = pygame.time.get_ticks(), 0, [], []
+stamps, times = [], []  # true time before each step; game time before and after it
 while playing.get_busy():
+    stamps.append(time.clock_gettime(time.CLOCK_MONOTONIC))
+    times.append(pygame.time.get_ticks())
     steps.append(clock.tick(50))
+    times.append(pygame.time.get_ticks())
     alarms += len(pygame.event.get(pygame.USEREVENT))
     once += [pygame.time.get_ticks() - start for _ in pygame.event.get(pygame.USEREVENT + 1)]
     pygame.display.update((0, 0, 8, 8))
