@@ -16,6 +16,7 @@ SIZE = 640, 480
 GROUND = 0, 0, 200
 GRABS = "grab" in sys.argv
 events, steps, stamps, alarms = [], Steps(), [], []
+journal = sys.modules[__name__]  # for a stop in this file
 travel = 0
 has_focus = holds_key = None  # as the game last read them
 
