@@ -10,6 +10,8 @@ _OF_ONE_PROCESS = (
     "+replayfile",
     "+replayfolder",
     "+replaymode",
+    "+retryfile",
+    "+retrytick",
     "+replayhold",
 )  # a child gets none
 
@@ -27,6 +29,7 @@ class Flags:
         self.replay_file = values.get("+replayfile")
         self.replay_folder = values.get("+replayfolder", "")
         self.is_test = values.get("+replaymode") == "test"  # the recording's input is fed to today's code
+        self.retry_file = values.get("+retryfile")  # a live run catches up on it, in the replay's folder
         self.is_spawner = values.get("+replaymode") == "spawner"  # it only starts replays for a host
         self.is_spawned = "+replayhold" in values  # it joins the host at the end of that tick
         is_live = not self.replay_file and values.get("+debuggerrecord") != "off"
@@ -39,6 +42,10 @@ class Flags:
     @property
     def port(self) -> int:
         return int(self.values.get("+debuggerport", 8000))
+
+    @property
+    def retry_tick(self) -> int:
+        return int(self.values.get("+retrytick", 0))
 
     def with_address(self, hostname: str | None, port: int | None) -> "Flags":
         given = {"+debuggerhostname": hostname, "+debuggerport": port}
@@ -69,7 +76,7 @@ def take_flags(argv: list[str]) -> Flags:
             values[name] = argv.pop(position) if has_value else ""
         else:
             position += 1
-    for name in ("+breakpointsfile", "+recordfile", "+replayfile", "+replayfolder"):
+    for name in ("+breakpointsfile", "+recordfile", "+replayfile", "+replayfolder", "+retryfile"):
         if values.get(name):  # the game may change folder
             values[name] = os.path.abspath(values[name])
     return Flags(values)
