@@ -411,6 +411,7 @@ def test_a_run_with_stops_steps_and_slow_motion(tmp_path, screen, start_host):
     host.do("slow 3")
     host.go("tick 4")
     host.send("continue &")
+    host.value("0")  # at a tick's end, so the stop is over, which would drop the key
     screen.do("key", "q")
     assert host.landing() == "exit"
     assert "768 97 False" in host.output() and "32866  True" in host.output()
@@ -433,6 +434,7 @@ def test_a_resize_in_a_stop_replays_at_its_place(tmp_path, screen, start_host):
         host.go(command)
         assert host.value("screen.get_size()") == str(size)
     host.send("continue &")
+    host.value("0")  # at a tick's end, so the stop is over, which would drop the key
     screen.do("key", "q")
     assert host.landing() == "exit"
     assert "(260, 200) Color(0, 0, 0, 255)" in host.output()
