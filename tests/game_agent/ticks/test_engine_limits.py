@@ -110,3 +110,24 @@ def test_panda3d_without_show_base(run, screen):
     assert (game.go(), game.seen("exited")["code"]) == ("exit", 0)
     [notice] = notices(game)
     assert "has no ShowBase" in notice
+
+
+def test_a_resize_waits_while_the_stopped_game_holds_the_windows_pixels(start_host, screen, tmp_path):
+    (tmp_path / "game.py").write_text(
+        "import pygame\n"
+        "screen = pygame.display.set_mode((200, 150), pygame.RESIZABLE)\n"
+        "pygame.event.get()\n"
+        "pixels = pygame.PixelArray(screen)\n"
+        "breakpoint()\n"
+        "pixels[:] = 7\n"
+        "print(screen.get_size())\n"
+        "pixels.close()\n"
+        "while screen.get_width() == 200:\n"
+        "    pygame.event.wait()\n"
+        "print(screen.get_size())\n"
+    )
+    game = start_host("run", "game.py", env=screen.env)
+    game.go()
+    screen.do("windowsize", "--sync", screen.window(), 640, 480)
+    assert (game.go(), game.output()) == ("exit", "(200, 150)\n(640, 480)\n")
+    assert "holds the pixels of its resizable window" in notices(game)[0]
