@@ -34,6 +34,10 @@ _STATES = (
     *("WINDOWMOVED", "WINDOWRESIZED", "WINDOWSIZECHANGED", "WINDOWEXPOSED"),
 )
 _FUNCTION_SCANCODES = slice(58, 70)
+_LOCKED = (
+    "the game holds the pixels of its resizable window, which a resize would free, "
+    "so the window does not answer in this stop"
+)
 _PEEKED = (
     "`pygame.event.peek` sees Hitstop's keys, though the game never gets them; `keys off` leaves them alone"
 )
@@ -192,7 +196,7 @@ class Window:
         if not pygame.display.get_init():
             return
         self._just = self._just or {getter: getter() for getter in self._just_getters}
-        for event in self._frames.get_events():
+        for event in self._get_events():
             if self._lets_through(event, reports_keys=False):
                 self._held.keep(event)
         self._shown = self._shown or {getter: getter() for getter in self._getters}
@@ -204,12 +208,23 @@ class Window:
                 self._restore.callback(keep_picture(handle))
         self.idle()
 
+    def _get_events(self) -> Any:
+        return self._frames.get_events(pump=self._may_pump())
+
+    def _may_pump(self) -> bool:
+        """A resize frees the surface's pixels, also under an array that the game is about to write to."""
+        surface, may_resize = self._frames.surface, self._pygame.RESIZABLE | self._pygame.FULLSCREEN
+        if surface and surface.get_locked() and surface.get_flags() & may_resize:
+            self._services.explain(_LOCKED)
+            return False
+        return True
+
     def idle(self) -> None:
         if self._restore and self._pygame.display.get_init():
             self._hold_back_all()
 
     def _hold_back_all(self) -> None:
-        for event in self._frames.get_events():
+        for event in self._get_events():
             self._hold_back(event)
 
     def _hold_back(self, event: Any) -> None:
@@ -247,7 +262,8 @@ class Window:
         """Tell the game what it may know by now, and give it the pointer once it runs freely."""
         services = self._services
         if self._is_away:
-            self._frames.pump()
+            if self._may_pump():
+                self._frames.pump()
             if self._has_focus() or not services.has_host:
                 self._hold_back_all()
                 self._is_away = False
@@ -258,7 +274,7 @@ class Window:
             self._shown, self._function_keys_down = {}, _function_keys_in(self._get_pressed())
 
         def drop_motion() -> None:  # all else queues behind the held events, or a release could come first
-            events.extend(it for it in self._frames.get_events() if it.type != self._pygame.MOUSEMOTION)
+            events.extend(it for it in self._get_events() if it.type != self._pygame.MOUSEMOTION)
 
         if not self._is_away and not services.is_stepping():
             self._pointer.give_back(self._has_focus(), drop_motion)
