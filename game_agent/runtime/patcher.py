@@ -15,6 +15,7 @@ from .hooks import Hook
 from .import_hook import import_hook
 
 _MISSING = object()
+_identity: Callable[[object], int] = object.__hash__  # `id` is audited, which makes it slow
 
 
 class _Layer:
@@ -34,8 +35,7 @@ class Patcher:
 
     def __init__(self, until: Hook[[]] | None = None) -> None:
         self._undo: list[Callable[[], object]] = []
-        self._stand_ins: dict[int, tuple[object, object]] = {}  # by the id of the original
-        self._original_types: tuple[type, ...] = ()
+        self._stand_ins: dict[int, tuple[object, object]] = {}  # by the original's identity
         if until:
             until.add(self.undo)
 
@@ -65,8 +65,7 @@ class Patcher:
         original = getattr(owner, name)
         if not isinstance(owner, type) and type(original) is not FunctionType:
             function = type("builtin_function", (_BuiltIn,), {"__call__": staticmethod(function)})()
-        self._stand_ins[id(original)] = original, update_wrapper(function, original)
-        self._original_types = tuple({*self._original_types, type(original)})
+        self._stand_ins[_identity(original)] = original, update_wrapper(function, original)
         self.replace(owner, name, function)
 
     def catch_up(self, game_modules: GameModules) -> None:
@@ -85,10 +84,12 @@ class Patcher:
                 self.catch_up_in(module)
 
     def catch_up_in(self, holder: object) -> None:
-        for name, value in list(vars(holder).items()):
-            # The type first, since `id` is audited, which makes it slow.
-            while issubclass(type(value), self._original_types) and id(value) in self._stand_ins:
-                value = self._stand_ins[id(value)][1]
+        attributes = vars(holder).copy()
+        if self._stand_ins.keys().isdisjoint(map(_identity, attributes.values())):
+            return
+        for name, value in attributes.items():
+            while pair := self._stand_ins.get(_identity(value)):
+                value = pair[1]
                 self.replace(holder, name, value)
 
     def listen(self, hook: Hook[...], listener: Callable[..., object]) -> None:

@@ -95,8 +95,9 @@ class CodeRecorder:
                 hide_our_frames(error)
                 raise
             try:
-                with suppress(FileNotFoundError):  # a finder of the game's may name any file
-                    listener(result, *args)
+                listener(result, *args)
+            except FileNotFoundError:  # a finder of the game's may name any file
+                pass
             except RecursionError:
                 raise
             except Exception as error:

@@ -1,6 +1,7 @@
 """What a recorded run and a replay share: how a file is named, and how what was in it is described."""
 
 import os
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 from ...source import Call, Source
@@ -30,6 +31,7 @@ def plain_text(path: Any) -> str:
     return str.__str__(os.fsdecode(path))
 
 
+@lru_cache(64)
 def flags_of(mode: str) -> int:
     access = os.O_RDWR if "+" in mode else os.O_RDONLY if "r" in mode else os.O_WRONLY
     return access | sum(_FLAGS.get(letter, 0) for letter in mode)
