@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Callable
-from dataclasses import dataclass
 from itertools import repeat
 from operator import length_hint
 from threading import get_ident
@@ -12,6 +11,7 @@ from typing import TypeVar
 from ...breakpoints.grammar import Field, parse_log_message
 from ...breakpoints.lines import Target
 from ...breakpoints.model import Breakpoint
+from ...protocol.messages.base import record
 from ..inspection.evaluate import Snippet
 from ..runtime.cpython.stack_room import with_room
 from ..runtime.errors import describe_error
@@ -151,7 +151,7 @@ def _text_of(field: Field, snippet: Snippet, frame: FrameType) -> str:
     return format(value, field.format)[:_MOST_FIELD_CHARACTERS]
 
 
-@dataclass(frozen=True)
+@record
 class Hit:
     probe: Probe
     problem: str = ""

@@ -2,15 +2,16 @@
 
 import sys
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Any
+
+from ...protocol.messages.base import record
 
 _MOST_PIXELS = 512
 
 Pixels = tuple[int, int, bytes]  # width, height, and RGBA with the top row first
 
 
-@dataclass(frozen=True)
+@record
 class View:
     """Its functions get the native class and the object, so that a subclass's overrides do not run."""
 

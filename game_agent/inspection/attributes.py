@@ -1,7 +1,6 @@
 """An object's attributes, read so that none of the game's code runs: no property, no `__getattr__`."""
 
 from _thread import _local
-from dataclasses import dataclass
 from types import (
     BuiltinFunctionType,
     ClassMethodDescriptorType,
@@ -13,6 +12,7 @@ from types import (
 )
 from typing import Any
 
+from ...protocol.messages.base import record
 from ..engines.views import View, views
 
 _METHODS = (
@@ -27,7 +27,7 @@ _PLAIN_GETTER = (lambda self: self.name).__code__.co_code
 MISSING = object()
 
 
-@dataclass(frozen=True)
+@record
 class Property:
     """An attribute that takes code to read."""
 

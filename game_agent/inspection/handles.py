@@ -1,25 +1,25 @@
 """The things that a host can ask about, by number, for as long as one stop lasts."""
 
-from dataclasses import dataclass
 from threading import get_ident
 from types import FrameType
 
 from ...protocol.errors import LocalError
+from ...protocol.messages.base import record
 
 
-@dataclass(frozen=True)
+@record
 class FrameNode:
     frame: FrameType
     thread: int
 
 
-@dataclass(frozen=True)
+@record
 class ScopeNode:
     frame: FrameType
     is_global: bool
 
 
-@dataclass(frozen=True)
+@record
 class ValueNode:
     value: object
     expression: str

@@ -2,11 +2,12 @@
 
 import keyword
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import chain, islice
 from types import BuiltinFunctionType, FrameType, FunctionType, MethodType, ModuleType, NoneType
 from typing import Any
 
+from ...protocol.messages.base import record
 from ...protocol.messages.inspection import PAGE_SIZE, Variable
 from ..runtime.cpython.frame_locals import is_function_frame, read_locals
 from ..runtime.errors import describe_error
@@ -41,12 +42,12 @@ _MODULE_NAMES = frozenset(
 Child = tuple[str, object, str]  # name, value, expression
 
 
-@dataclass(frozen=True)
+@record
 class _Unreadable:
     reason: str
 
 
-@dataclass(frozen=True)
+@record
 class _Children:
     named: list[Child]
     length: int = 0  # of the items that follow the named ones

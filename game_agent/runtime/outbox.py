@@ -8,7 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
-from ...protocol.messages.base import Message
+from ...protocol.messages.base import Message, record
 from ...protocol.messages.session import Notice
 from . import forks
 from .bounded_queue import BoundedQueue
@@ -19,7 +19,7 @@ _FLOOD_BACKLOG_BYTES = 64 * 1024
 _LIVE_BACKLOG_BYTES = 256 * 1024
 
 
-@dataclass(frozen=True)
+@record
 class Policy(Generic[_Item]):
     pack: Callable[[list[_Item]], Message]
     room: int  # of the queue, in the unit of its items' sizes

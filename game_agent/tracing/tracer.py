@@ -1,12 +1,12 @@
 """The seam between the interpreter's events and the agent. A tracer reports; it never decides to stop."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
 from enum import Enum, IntEnum, auto
 from types import CodeType, FrameType
 from typing import Protocol
 from weakref import ref
 
+from ...protocol.messages.base import record
 from ..runtime import forks
 from ..runtime.patcher import Patcher
 
@@ -25,7 +25,7 @@ class Reach(IntEnum):
     LIBRARIES = 2
 
 
-@dataclass(frozen=True)
+@record
 class Focus:
     """What a step or a stop needs, beyond breakpoints."""
 

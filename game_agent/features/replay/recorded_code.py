@@ -4,6 +4,7 @@ import os
 import sys
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 from importlib import _bootstrap
 from importlib.machinery import FileFinder, ModuleSpec, PathFinder, SourceFileLoader
 from importlib.util import spec_from_file_location
@@ -68,7 +69,7 @@ class RecordedCode:
         """Empty if it is no path."""
         if not isinstance(path, str | os.PathLike):
             return ""
-        return os.path.normpath(os.path.join(self.cwd(), os.fsdecode(path)))
+        return _joined(self.cwd(), str.__str__(os.fsdecode(path)))
 
     def _open(self, plain: Call, raw: FileIO, file: Any, mode: str = "r", *args: Any, **kwargs: Any) -> Any:
         has_opener = kwargs.get("opener") or any(args[1:])
@@ -128,6 +129,12 @@ class RecordedCode:
 
 
 _get_spec: Call = vars(PathFinder)["_get_spec"].__get__(None, PathFinder)
+
+
+@lru_cache(1024)
+def _joined(folder: str, path: str) -> str:
+    """Each import asks it of every folder on the path."""
+    return os.path.normpath(os.path.join(folder, path))
 
 
 def _spec(name: str, file: str | None, folders: list[str] | None) -> ModuleSpec | None:
