@@ -27,7 +27,15 @@ from .dap import spread
 from .frame_time import GAMES, SWARM, screen
 from .runners import HITSTOP, Run
 
-TARGETS = {"swarm": 1.03, "swarm, clocks": None, "pygame": 1.05, "pygame, sets": 1.05, "arcade": 1.05}
+TARGETS = {
+    "swarm": 1.03,
+    "swarm, clocks": None,  # 100 readings a tick
+    "swarm, all clocks": None,  # one for each of the 2,000 birds
+    "swarm, locks": None,  # a tick takes a lock 200 times, and sends 20 jobs through a worker's two queues
+    "pygame": 1.05,
+    "pygame, sets": 1.05,
+    "arcade": 1.05,
+}
 FILE = "run.hitstop"
 
 
@@ -37,7 +45,8 @@ def debugged(run: Run, argv: list[str], *options: str) -> list[dict]:
     return [json.loads(line) for line in done.stdout.splitlines()]
 
 
-def recorded(run: Run, *, verifies: bool) -> float:
+def recorded(run: Run, *, verifies: bool) -> tuple[float, float]:
+    """The seconds and the bytes of a tick."""
     debugged(run, run.argv, "--record", FILE)
     recording = open_recording(run.folder / FILE)
     recording.close()
@@ -46,19 +55,20 @@ def recorded(run: Run, *, verifies: bool) -> float:
         subprocess.run(
             [*HITSTOP, "replay", "--verify", FILE], check=True, stdout=subprocess.DEVNULL, **run.popen
         )
-    return run.take_result()
+    return run.take_result(), recording.size_of_entries / recording.ticks
 
 
 def compare(run: Run, rounds: int) -> str:
     unrecorded, with_recording, before = [], [], runners.plain(run)
     for number in range(rounds):
         debugged(run, run.argv, "--no-record")
-        times = run.take_result(), recorded(run, verifies=number == 0)
+        without = run.take_result()
+        seconds, size = recorded(run, verifies=number == 0)
         plain = statistics.mean([before, before := runners.plain(run)])
-        unrecorded.append(times[0] / plain)
-        with_recording.append(times[1] / plain)
+        unrecorded.append(without / plain)
+        with_recording.append(seconds / plain)
     ratios = f"unrecorded {spread(unrecorded, 2)}; recorded {spread(with_recording, 2)}"
-    return f"{plain * 1000:.2f} ms plain; {ratios}"
+    return f"{plain * 1000:.2f} ms plain; {ratios}; {size:,.0f} bytes a tick"
 
 
 def show_peers(folder: Path, environment: Path, rounds: int) -> None:
@@ -100,7 +110,7 @@ def main() -> None:
         for kind, target in TARGETS.items():
             if options.only in kind:
                 run = Run(folder, GAMES / "recorded.py", 1, [kind], env={"DISPLAY": display})
-                print(f"{kind:<14} target {target}  {compare(run, options.rounds)}", flush=True)
+                print(f"{kind:<18} target {target}  {compare(run, options.rounds)}", flush=True)
         if options.only in "memory":
             show_memory(folder)
         if options.peers:

@@ -5,8 +5,10 @@ checks and the writing of the file fall on only some frames.
 """
 
 import importlib
+import queue
 import random
 import sys
+import threading
 from pathlib import Path
 from time import perf_counter
 
@@ -16,6 +18,8 @@ from swarm import BIRDS, Bird
 from hitstop.game_agent import tick
 
 result, seconds, kind = sys.argv[1], float(sys.argv[2]), sys.argv[3]
+TIMED_BIRDS = {"swarm": 0, "swarm, clocks": 100, "swarm, all clocks": BIRDS}
+LOCKS, JOBS = 200, 20  # in a tick
 first = began = None
 frames = 0
 
@@ -44,9 +48,41 @@ def play_swarm(timed_birds):
         end_frame()
 
 
+def play_with_a_worker():
+    birds = [Bird(number) for number in range(BIRDS)]
+    lock, jobs, results = threading.Lock(), queue.Queue(), queue.Queue()
+
+    def work():
+        while bird := jobs.get():
+            with lock:
+                bird.seen_at = frames
+            results.put(bird)
+
+    worker = threading.Thread(target=work)
+    worker.start()
+    try:
+        while True:
+            for bird in birds[:LOCKS]:
+                with lock:
+                    bird.update(1 / 60)
+            for bird in birds[LOCKS:]:
+                bird.update(1 / 60)
+            for bird in birds[:JOBS]:
+                jobs.put(bird)
+            for _ in range(JOBS):
+                results.get()
+            tick()
+            end_frame()
+    finally:
+        jobs.put(None)
+        worker.join()
+
+
 random.seed(1)
-if kind.startswith("swarm"):
-    play_swarm(100 if kind == "swarm, clocks" else 0)
+if kind in TIMED_BIRDS:
+    play_swarm(TIMED_BIRDS[kind])
+elif kind == "swarm, locks":
+    play_with_a_worker()
 elif kind == "arcade":
     real.play_arcade(end_frame)
 else:
