@@ -215,7 +215,9 @@ def _tell_hook(error: BaseException, function: Call) -> None:
     hook = sys.unraisablehook
     try:
         text = "Exception ignored in thread started by"
-        as_game(hook, kind((type(error), error, error.__traceback__, text, function)))
+        lost = kind((type(error), error, error.__traceback__, text, function))
+        sys.audit("sys.unraisablehook", hook, lost)  # as Python does, and so the game stops at the raise
+        as_game(hook, lost)
     except BaseException as failure:
         hide_our_frames(failure)
         text = "Exception ignored in sys.unraisablehook"
