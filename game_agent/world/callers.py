@@ -36,6 +36,14 @@ class Callers:
     def __init__(self, is_games: Callable[[dict[str, Any]], bool]) -> None:
         self.is_games = is_games
         self._by_module: dict[object, Caller] = {}
+        self._of_onlookers: Callers | None = None
+
+    def behind_onlooker(self, frame: FrameType | None) -> Caller | str:
+        """As `behind`, but what we evaluate or preview for the user counts as the game's."""
+        if not self._of_onlookers:
+            self._of_onlookers = Callers(self.is_games)
+            self._of_onlookers._by_module.update(dict.fromkeys(_FOR_THE_USER, _GAME))
+        return self._of_onlookers.behind(frame)
 
     def behind(self, frame: FrameType | None) -> Caller | str:
         """GAME, AGENT, or the name of the library that is being imported."""
@@ -57,9 +65,7 @@ class Callers:
         return _GAME
 
     def _classify(self, name: object, namespace: dict[str, Any]) -> Caller:
-        if name in _FOR_THE_USER:
-            caller = _GAME
-        elif str(name).startswith(_OURS):
+        if str(name).startswith(_OURS):
             caller = _AGENT
         elif name in _IMPORTERS:
             caller = Caller.IMPORTER

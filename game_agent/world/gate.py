@@ -183,7 +183,7 @@ class Gate:
         """None is an onlooker: code of the game's or the user's, which a replay runs at other times."""
         if _is_aside(lane):
             is_live = not (tape.is_replay or self.is_catching_up)
-            return _AGENT if is_live or self.callers.behind(frame) is _AGENT else None
+            return _AGENT if is_live or self.callers.behind_onlooker(frame) is _AGENT else None
         caller = self.callers.behind(frame)
         if self.in_condition and frame and caller is not _AGENT and self.in_condition(frame):
             return None

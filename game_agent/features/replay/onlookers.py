@@ -27,7 +27,7 @@ def is_for_the_user() -> bool:
     frame: FrameType | None = sys._getframe()
     while frame and _passes_on(frame):
         frame = frame.f_back
-    return gate.callers.behind(frame) is Caller.GAME
+    return gate.callers.behind_onlooker(frame) is Caller.GAME
 
 
 def _passes_on(frame: FrameType) -> bool:
