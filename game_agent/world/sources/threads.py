@@ -167,6 +167,7 @@ def _starter(plain: Call) -> Call:
                 if not gate.has_threads:
                     _declare_the_rest()
                     gate.has_threads = True
+                    gate.threads_begin()
                 function = _InLane(function, Lane(as_game(new_number)))
             return plain(function, *args, **kwargs)
         except BaseException as error:
@@ -215,7 +216,9 @@ def _tell_hook(error: BaseException, function: Call) -> None:
     hook = sys.unraisablehook
     try:
         text = "Exception ignored in thread started by"
-        as_game(hook, kind((type(error), error, error.__traceback__, text, function)))
+        lost = kind((type(error), error, error.__traceback__, text, function))
+        sys.audit("sys.unraisablehook", hook, lost)  # as Python does, and so the game stops at the raise
+        as_game(hook, lost)
     except BaseException as failure:
         hide_our_frames(failure)
         text = "Exception ignored in sys.unraisablehook"
