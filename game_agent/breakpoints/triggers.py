@@ -109,13 +109,20 @@ class _Insertion:
         if [scope_of(child) for child in nested_codes(new)] != [scope_of(child) for child in children]:
             return None
         live_children = iter(children)
+        # The very same strings: a function takes its names from here, and a pickle shows their identity.
+        texts = {each: each for each in original.co_consts if type(each) is str} | self._objects
 
         def resolve(constant: Any) -> Any:
             if type(constant) is CodeType:
                 return next(live_children)
-            return self._objects.get(constant, constant) if type(constant) is str else constant
+            return texts.get(constant, constant) if type(constant) is str else constant
 
-        return new.replace(co_consts=tuple(map(resolve, new.co_consts)), co_filename=original.co_filename)
+        return new.replace(
+            co_consts=tuple(map(resolve, new.co_consts)),
+            co_filename=original.co_filename,
+            co_name=original.co_name,
+            co_qualname=original.co_qualname,
+        )
 
     def _insert_into(self, block: list[ast.stmt], scope: ScopeKey) -> None:
         rewritten: list[ast.stmt] = []

@@ -153,3 +153,29 @@ def test_a_file_of_the_games_that_keeps_the_agent_out_is_named(tmp_path):
     game = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=PATIENCE)
     assert game.stdout == "ran\n"
     assert "its own datetime.py needs `hitstop run`" in game.stderr
+
+
+def test_a_breakpoint_leaves_a_pickle_as_it_was_and_a_watch_says_that_it_does_not(start_host, tmp_path):
+    need_module("dill")
+    (tmp_path / "game.py").write_text(
+        "import dill\n"
+        "class Player:\n"
+        "    def hit(self):\n"
+        "        'It hurts, a lot.'\n"
+        "        self.hp = 1\n"
+        "player = Player()\n"
+        "player.hit()\n"
+        "print(dill.dumps(player))\n"
+        "breakpoint()\n"
+        "dill.dumps(player)\n"
+    )
+    plain = start_host("run", "game.py")
+    plain.go()
+    game = start_host("run", "game.py")
+    game.do("break game.py:5 if not self")
+    game.go()
+    assert game.output() == plain.output() != ""
+    game.do("watch player.hp")
+    assert game.go() == "exit"
+    [notice] = notices(game)
+    assert "has saved a watched class" in notice

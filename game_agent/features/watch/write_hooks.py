@@ -11,6 +11,7 @@ from weakref import ref
 
 from ...inspection.attributes import MISSING, class_attribute, is_a
 from ...runtime.cpython.objects import IMMUTABLE_TYPE
+from ...runtime.limits import explain
 from ...runtime.patcher import Patcher
 from ...runtime.threads import in_agent
 from ...tracing.arrays import is_array
@@ -99,6 +100,10 @@ class _Method(property):
         self.function, self._hidden = function, hidden
 
     def __reduce__(self) -> tuple[object, ...]:
+        explain(
+            "the game has saved a watched class, which now names its `__setattr__`: "
+            "it loads as ever, but its bytes differ, so a replay may depart there"
+        )
         return getitem, ((self._hidden,), 0)
 
 
