@@ -1,6 +1,7 @@
 """Which panes are on the screen, where, and which has the focus."""
 
 import asyncio
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -32,8 +33,8 @@ class Slot:
 
 
 class PaneLayout:
-    def __init__(self, debugger: Debugger) -> None:
-        self._debugger = debugger
+    def __init__(self, debugger: Debugger, is_between_stops: Callable[[], bool]) -> None:
+        self._debugger, self._is_between_stops = debugger, is_between_stops
         self.panes: list[PaneBase] = []
         self.slots: list[Slot] = []
         self.focus: PaneBase | None = None  # None while the prompt has it
@@ -80,7 +81,7 @@ class PaneLayout:
 
     def _update_task(self, pane: PaneBase) -> None:
         game = self._debugger.current
-        if self._debugger.search and pane.is_visible:  # what the game shows on its way is not for the user
+        if pane.is_visible and self._is_between_stops():
             return
         wanted = game.backend if game and game.is_live and pane.is_visible else None
         if pane in self._tasks and self._tasks[pane][0] is not wanted:

@@ -93,12 +93,13 @@ class LogView(ListPane):
 
     def _arrive(self, past: Game, tick: int) -> None:
         """The run's rows before that tick show, and then what the replay adds as it runs on."""
-        self._arrival = past, tick
+        is_elsewhere, self._arrival = self._arrival != (past, tick), (past, tick)
         if past.origin:
             self._book.remove(lambda row: row.origin.game is past)
         else:
             self._book.remove(lambda row: row.origin.game is past and (row.tick or 0) >= tick)
-        self._refilter()
+        if is_elsewhere:
+            self._refilter()
 
     def _leave_past(self, past: Game) -> None:
         self._arrival = None

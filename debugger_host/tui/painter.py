@@ -8,6 +8,7 @@ from . import lines
 from .canvas import Put
 from .layout import Box, Slot
 from .lines import Line, fit, note, width_of
+from .pane_base import PaneBase
 from .status import status_line
 from .ui import Ui
 
@@ -20,6 +21,7 @@ class Painter:
         self._ui = ui
         self._targets: list[tuple[Box, Callable[[], object]]] = []  # what a click does; the last is on top
         self._overlay = Box(0, 0, 0, 0)
+        self._drawn: dict[PaneBase, tuple[list[Line], Line]] = {}  # each pane's last rows and caption
         self._pressed: Slot | None = None  # by the last click
         self._has_explained_emoji = False
 
@@ -68,7 +70,9 @@ class Painter:
     def _paint_slot(self, put: Put, slot: Slot) -> None:
         box = slot.box
         try:
-            rows, caption = slot.pane.draw(), slot.pane.caption()
+            if not (self._ui.is_between_stops and slot.pane in self._drawn):
+                self._drawn[slot.pane] = slot.pane.draw(), slot.pane.caption()
+            rows, caption = self._drawn[slot.pane]
         except Exception as error:  # the other panes, and the prompt, must go on working
             self._ui.debugger.faults.report(error)
             rows, caption = note(f"a fault in this pane: {error!r}", box.width), []

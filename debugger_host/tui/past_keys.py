@@ -35,7 +35,7 @@ class PastKeys:
         """Back one game frame"""
         self._ui.run("tick -1")
 
-    @key("A", "s-f12", hint="retry", when=_has_present)
+    @key("A", "s-f12", hint="retry", when=_is_in_past)
     def retry(self) -> None:
         """Retry: play again from here, with today's code"""
         self._ui.give("retry")

@@ -44,7 +44,10 @@ def _state(ui: Ui) -> tuple[Line, str, str]:
     if debugger.is_launching:
         return _badge("idle", "STARTING"), "", ""
     if debugger.search:
-        return _badge("rewind", "◀◀ SEARCHING"), ui.progress.partition(";")[0] or debugger.search, ""
+        badge = _badge("idle", "SEARCHING")
+        if game and game.is_past and ui.last_stop:
+            badge = _past_badge(game, f", TICK {ui.last_stop.tick}") + badge
+        return badge, ui.progress.partition(";")[0] or debugger.search, ""
     if game and (tick := debugger.state(Viewpoint).tick) is not None:
         present = f"the game {'is' if game.is_live else 'has'} {game.phase.value}"
         if game.is_past:

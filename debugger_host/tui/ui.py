@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable, Coroutine
 from dataclasses import dataclass
 from typing import Any
 
-from ...protocol.messages.control import StopReason
+from ...protocol.messages.control import SendCallstack, StopReason
 from ..commands import Runner, parse
 from ..errors import CommandError
 from ..model.debugger import Debugger
@@ -76,7 +76,7 @@ class Answered(Event):
 class Ui:
     def __init__(self, debugger: Debugger, draw: Callable[[], None]) -> None:
         self.debugger = debugger
-        self.layout = PaneLayout(debugger)
+        self.layout = PaneLayout(debugger, lambda: self.is_between_stops)
         self.pacer = Pacer(draw)
         self.runner = Runner(debugger)
         self.repeatable = ""  # the command that Enter gives again
@@ -84,10 +84,17 @@ class Ui:
         self.overlay: Sheet | Picker | None = None
         self.message: Fragment | None = None
         self.ending: Exited | None = None
+        self.last_stop: SendCallstack | None = None  # that the user was told of
         self.progress = ""  # of a long way through the past
         self.global_keys: list[Key] = []  # the application fills them in, as it does the panes
         self.past_keys: list[Key] = []
         self._going_back: set[asyncio.Task[object]] = set()
+
+    @property
+    def is_between_stops(self) -> bool:
+        """A replay is on its way, and what it shows meanwhile is not for the user."""
+        game = self.debugger.current
+        return bool(self.debugger.search and game and game.is_past and game.callstack is not self.last_stop)
 
     # For panes.
 
@@ -230,6 +237,8 @@ class Ui:
             return
         if isinstance(event, Stopped):
             self.message = None
+            if event.game is self.debugger.current:
+                self.last_stop = event.callstack
             if isinstance(self.overlay, Sheet) and not self.overlay.is_long:  # a long one is being read
                 self.overlay = None
             if event.callstack.reason in _UNEXPECTED_STOPS:

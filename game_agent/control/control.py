@@ -18,6 +18,7 @@ from ..runtime.patcher import Patcher
 from ..runtime.threads import InAgent, game_frames, in_agent, spawn
 from ..tracing.code_index import CodeIndex
 from ..tracing.tracer import Exit, Focus, Reach, Tracer
+from ..world.gate import gate
 from ..world.ticks import ticks
 from .game_tasks import GameTasks
 from .halting import Halting
@@ -25,6 +26,7 @@ from .stepping import Goal, Step
 from .stop import Stack, Stop, stack_at
 
 _PAUSE_WAIT_SECONDS = 0.3  # for a line of the game's own; after that it is stuck in a call, and we show where
+_ARRIVAL_WAIT_SECONDS = 5.0  # a replay waits for nothing outside, so it is most likely just short of CPU
 
 
 class Observer(Protocol):
@@ -231,5 +233,6 @@ class Control:
         step = self.step
         if step and step.goal is Goal.ANY_LINE and not self.stop:
             before, step.waited = step.waited, step.waited + elapsed
-            if before <= _PAUSE_WAIT_SECONDS < step.waited:
+            is_arrival = gate.is_replay and step.reason is not StopReason.PAUSE
+            if before <= (_ARRIVAL_WAIT_SECONDS if is_arrival else _PAUSE_WAIT_SECONDS) < step.waited:
                 spawn(guarded(lambda: self._serve_from_outside(step)))

@@ -2,6 +2,7 @@
 
 import pytest
 
+from support.host import GAMES, PATIENCE
 from support.needs import need_module
 from support.screen import Screen, eventually
 
@@ -62,3 +63,26 @@ def test_the_window_shows_the_past_and_is_then_as_it_was(run, screen, way):
     assert not game.all("diverged")
     assert not game.all("error")
     assert "hitstop:" not in game.output("stderr")
+
+
+def test_an_engine_from_outside_shows_it_until_the_host_goes(start_host, tmp_path):
+    host, written = start_host(), tmp_path / "screen"
+    game = host.start_game(GAMES / "replay/own_window.py", "canvas")
+    host.walk("tick 6", "goto 3")
+
+    def pixel(x, y):
+        return written.exists() and tuple(written.read_bytes()[4 * (80 * y + x) :][:3])
+
+    eventually(lambda: pixel(40, 15) == (2, 9, 9), "it shows frame 2, the right way up")
+    assert (pixel(0, 15), pixel(40, 6)) == (MARK, (0, 0, 0))
+    assert host.quit() == 0
+    assert game.wait(PATIENCE) == 0
+    assert written.read_bytes() == bytes((3, 2, 1, 255)) * 80 * 60
+
+
+def test_a_window_that_cannot_show_it_is_told_of_once(run):
+    game = run("replay/own_window.py", "none")
+    game.walk("tick 6", "goto 3")
+    game.seen("notice", lambda notice: "cannot show the past" in notice["message"])
+    game.walk("goto 2", "present", "tick", "goto 4", "present", "continue")
+    assert sum("cannot show the past" in notice["message"] for notice in game.all("notice")) == 1

@@ -34,6 +34,7 @@ _KEYS = {
     "pageup": "\x1b[5~",
     "pagedown": "\x1b[6~",
     "s-tab": "\x1b[Z",
+    "s-f8": "\x1b[19;2~",
     "s-f5": "\x1b[15;2~",
     "s-f11": "\x1b[23;2~",
     **{f"f{number}": f"\x1bO{code}" for number, code in enumerate("PQRS", 1)},

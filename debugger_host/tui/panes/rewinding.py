@@ -1,5 +1,8 @@
 """The timeline's keys that move its cursor. The other panes preview that tick, and Enter goes there."""
 
+import asyncio
+from functools import cached_property
+
 from ...errors import CommandError
 from ...features.rewind import look_at, return_to_present, snapshot_of
 from ...features.timeline import Timeline
@@ -16,6 +19,11 @@ class RewindKeys:
 
     ui: Ui
 
+    @cached_property
+    def _turn(self) -> asyncio.Lock:
+        """A running game takes a moment over its snapshot, and keys that are typed ahead keep their order."""
+        return asyncio.Lock()
+
     @property
     def viewed(self) -> int | None:
         return self.ui.debugger.state(Viewpoint).tick
@@ -23,10 +31,12 @@ class RewindKeys:
     def _is_previewing(self) -> bool:
         return self.viewed is not None
 
-    async def move(self, ticks: int = 0, *, to: int | None = None) -> None:
+    async def move(self, ticks: int = 0, *, leaps: int = 0, to: int | None = None) -> None:
         """At the tick in which the game stands, the preview ends."""
         debugger = self.ui.debugger
-        snapshot = await snapshot_of(debugger)
+        async with self._turn:
+            snapshot = await snapshot_of(debugger)
+        ticks += leaps * max(snapshot.end // _LEAPS, 1)
         tick = (snapshot.here if self.viewed is None else self.viewed) + ticks if to is None else to
         tick = min(max(tick, 0), snapshot.end if snapshot.shown.is_past else snapshot.here)
         if tick == snapshot.here:
@@ -35,11 +45,12 @@ class RewindKeys:
             look_at(debugger, snapshot, tick)
 
     @key("enter", hint="go there", when=_is_previewing)
-    def go_there(self) -> None:
+    async def go_there(self) -> None:
         """Go to the start of the tick at the cursor, with the stack and all values."""
-        if self.viewed is None:
-            raise CommandError("choose a tick first, with the arrows or the mouse")
-        self.ui.give(f"goto {self.viewed}")
+        async with self._turn:
+            if self.viewed is None:
+                raise CommandError("choose a tick first, with the arrows or the mouse")
+            self.ui.give(f"goto {self.viewed}")
 
     @key("left", hint="rewind")
     async def earlier(self) -> None:
@@ -63,14 +74,11 @@ class RewindKeys:
     @key("<")
     async def leap_earlier(self) -> None:
         """Look a twentieth of the run back; > on."""
-        await self._leap(-1)
+        await self.move(leaps=-1)
 
     @key(">")
     async def leap_later(self) -> None:
-        await self._leap(1)
-
-    async def _leap(self, way: int) -> None:
-        await self.move(way * max((await snapshot_of(self.ui.debugger)).end // _LEAPS, 1))
+        await self.move(leaps=1)
 
     @key("home")
     async def oldest(self) -> None:
@@ -78,9 +86,10 @@ class RewindKeys:
         await self.move(to=0)
 
     @key("end", hint="leave", when=_is_previewing)
-    def leave(self) -> None:
+    async def leave(self) -> None:
         """End the preview."""
-        return_to_present(self.ui.debugger)
+        async with self._turn:
+            return_to_present(self.ui.debugger)
 
     @key("w", hint="worst")
     async def worst(self) -> None:

@@ -20,6 +20,7 @@ from .rewinding import RewindKeys
 _END_LABEL = 9  # cells
 _HEADROOM = 1.5  # above the median, so that a steady game does not fill the pane
 _SLOW = 1.5  # times the median
+_JITTER_SECONDS = 0.002
 _PLOT_ROWS = 3
 _LEGEND: Line = [
     fragment
@@ -35,6 +36,7 @@ class TimelinePane(RewindKeys, Pane):
 
     def __init__(self, ui: Ui) -> None:
         super().__init__(ui)
+        self.keys.sort(key=lambda each: each.names[0] not in ("enter", "left"))  # their hints come first
         # As last drawn, which is what a click means.
         self._near = range(0)  # the first tick of each column of the graph
         self._near_rows = 0
@@ -67,7 +69,7 @@ class TimelinePane(RewindKeys, Pane):
             return note(NO_TICKS, self.width)
         times = {each.tick: each for each in viewed_history(self.debugger, game).times}
         median = summarise([each.seconds for each in times.values()]).median if times else 0.0
-        timeline, self._slow = run_of(game).state(Timeline), median * _SLOW
+        timeline, self._slow = run_of(game).state(Timeline), max(median * _SLOW, median + _JITTER_SECONDS)
         self._scale = scale = Scale(end + 1, max(self.width - AXIS - _END_LABEL, 1))
         cursor = self._cursor(game)
         column = -1 if cursor is None else scale.column_of(cursor)
