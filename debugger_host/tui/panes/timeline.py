@@ -175,8 +175,8 @@ class TimelinePane(RewindKeys, Pane):
         if self._is_dragging_near and self._near:
             tick = self._near[min(max(x - AXIS, 0), len(self._near) - 1)]
         elif 0 <= x - AXIS < scale.columns:
-            tick = self._marked_tick(scale, x - AXIS)
-            tick = scale.shown(x - AXIS)[0] if tick is None else tick
+            marked = self._marked_tick(scale, x - AXIS)
+            tick = scale.shown(x - AXIS)[0] if marked is None else marked
         else:
             tick = 0 if x < AXIS else scale.ticks - 1
         self.ui.load(self.move(to=tick))

@@ -70,7 +70,9 @@ def test_from_a_crash_to_the_past_and_back(play, tmp_path):
     terminal.wait_for("player.rect.x = 48 at tick 49")
 
     terminal.press("f12")
-    terminal.wait_for("ZeroDivisionError · tick 700", "Player at 700, 0", "row 700.", "as drawn so far")
+    terminal.wait_for("ZeroDivisionError · tick 700", "▾ advance")
+    terminal.press("0", "8")
+    terminal.wait_for("Player at 700, 0", "row 700.", "as drawn so far")
     assert "PAST" not in terminal.text
     terminal.press("f5")
     terminal.wait_for("ENDED", "The game has ended. F3 goes back")
@@ -114,7 +116,7 @@ def test_a_replay_of_a_file_has_a_timeline_with_no_times(play, open_terminal, tm
     wait_at_tick(terminal, 36, "REPLAY")
 
 
-def test_a_search_shows_its_progress_and_ctrl_c_ends_it(play):
+def test_ctrl_c_ends_a_search_and_keys_ask_why_and_retry(play):
     terminal = play("counter.py", size=SIZE)
     terminal.wait_for("ZeroDivisionError")
     terminal.command("history sum(__import__('itertools').count()) or frame")
@@ -122,3 +124,11 @@ def test_a_search_shows_its_progress_and_ctrl_c_ends_it(play):
     assert terminal.text.count("replaying tick") == 1
     terminal.press("c-c")
     terminal.wait_for("`history` was cancelled", "ZeroDivisionError · tick 700")
+
+    terminal.click_on("    frame = 700")
+    terminal.press("y")
+    terminal.wait_for("› why frame")
+    wait_at_tick(terminal, 700)
+    terminal.press("A")
+    terminal.wait_for("STOPPED  counter.py · tick · tick 700")
+    assert "PAST" not in terminal.text
