@@ -68,8 +68,8 @@ class Patcher:
         self._stand_ins[id(original)] = original, update_wrapper(function, original)
         if isinstance(owner, type) and not getattr(original, "__module__", None):  # a method written in C
             function.__module__ = owner.__module__  # where `pickle` looks for it
-        if signature := getattr(original, "__text_signature__", None):
-            vars(function)["__text_signature__"] = signature
+        if hasattr(original, "__text_signature__"):
+            vars(function)["__text_signature__"] = original.__text_signature__
         self._original_types = tuple({*self._original_types, type(original)})
         self.replace(owner, name, function)
         if type(original) is FunctionType:  # `pickle` finds it by its own name, which may be another

@@ -88,7 +88,7 @@ def _asking(ask: Call, parameters: tuple[Parameter, ...], plain: Call) -> Call:
     return call
 
 
-def _path_of(given: Any) -> object:
+def _path_of(given: Any) -> Any:
     """One written in C cannot tell how often it is asked, and an engine may need it as it is."""
     kind = type(given)
     is_asked = not (issubclass(kind, (str, bytes)) or hasattr(kind, "__index__"))

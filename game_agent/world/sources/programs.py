@@ -112,7 +112,7 @@ def _about_line(command: object = None, *args: object, **kwargs: object) -> str:
 
 def _command(words: object) -> str:
     """Without folders, which are others on another machine."""
-    given = words if isinstance(words, list | tuple) else [words]
+    given: Any = words if isinstance(words, list | tuple) else [words]
     line = " ".join(os.fsdecode(each) for each in given if _is_plain_word(each))
     return " ".join(map(os.path.basename, line.replace(sys.executable, "python").split()))
 
