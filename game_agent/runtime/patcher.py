@@ -73,9 +73,12 @@ class Patcher:
         self._original_types = tuple({*self._original_types, type(original)})
         self.replace(owner, name, function)
         if type(original) is FunctionType:  # `pickle` finds it by its own name, which may be another
-            home = sys.modules.get(original.__module__)
-            if home and vars(home).get(original.__qualname__) is original:
-                self.replace(home, original.__qualname__, function)
+            self._stand_in_at_home(original, function)
+
+    def _stand_in_at_home(self, original: Any, function: object) -> None:
+        home = sys.modules.get(original.__module__)
+        if home and vars(home).get(original.__qualname__) is original:
+            self.replace(home, original.__qualname__, function)
 
     def catch_up(self, game_modules: GameModules) -> None:
         """Put the stand-ins where the game has already imported the originals by name."""

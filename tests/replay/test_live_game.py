@@ -270,6 +270,16 @@ ENDINGS = {
         gc.collect()
         print(heard)
         """,
+    "a subinterpreter": """
+        import sys
+        interpreters = __import__("_interpreters" if sys.version_info >= (3, 13) else "_xxsubinterpreters")
+        def listener():
+            pass
+        listeners, other = {listener}, interpreters.create()
+        interpreters.run_string(other, "print(len({lambda: 0, len}), flush=True)")
+        interpreters.destroy(other)
+        print(listener in listeners)
+        """,
     "RecursionError": """
         import gc, os
         gc.disable()  # no callback of the collector's can run in the last frame

@@ -17,7 +17,6 @@ from ...runtime.game_modules import GameModules
 from ...runtime.threads import InAgent, is_agent_frame, stack_of
 from ...tracing.entries import current_operation
 from ...world.clocks import true_time
-from ...world.gate import gate
 from ...world.tape import Tape
 from .digests import Digests, digest_of_shared_generator
 from .printed import Printed
@@ -35,7 +34,6 @@ class SignalPlace(NamedTuple):
     counters: int
     library: int | None  # a digest of its frames above the game's, if there are any
     stack: list[list[Any]]  # the game's own
-    is_quiet: bool  # the other threads were waiting, so a replay has the same globals
     looks: list[int]
     new_fields: dict[str, list[str]]
 
@@ -63,7 +61,7 @@ class SignalPlaces:
         frames = self._game_modules.frames_from(top)
         looks = zip((_SHORT_LOOK, _LONG_LOOK), place.looks, strict=False)
         return list(map(_expression_of, frames)) == place.stack and all(
-            self._look(frames, values, place.is_quiet) == look for values, look in looks
+            self._look(frames, values) == look for values, look in looks
         )
 
     def _describe_or_give_up(self, top: FrameType) -> object:
@@ -81,7 +79,7 @@ class SignalPlaces:
         return list(place)
 
     def _describe(self, top: FrameType, now: float) -> SignalPlace:
-        frames, is_quiet, sizes = self._game_modules.frames_from(top), gate.is_quiet, [_SHORT_LOOK]
+        frames, sizes = self._game_modules.frames_from(top), [_SHORT_LOOK]
         if now - self._last_long_look >= _SECONDS_BETWEEN_LONG_LOOKS:
             self._last_long_look = now
             self.digests.look_for_new_fields()
@@ -92,8 +90,7 @@ class SignalPlaces:
             _counters_of(top, self._game_modules),
             self._library_above(top),
             list(map(_expression_of, frames)),
-            is_quiet,
-            [self._look(frames, values, is_quiet) for values in sizes],
+            [self._look(frames, values) for values in sizes],
             self.digests.take_new_fields(),
         )
 
@@ -105,11 +102,10 @@ class SignalPlaces:
             return None
         return crc32(ascii(list(map(_expression_of, frames))).encode())
 
-    def _look(self, frames: list[FrameType], values: int, is_quiet: bool) -> int:
-        digests = [it for _, it in self.digests.of_variables(frames, 0, values, with_globals=is_quiet)]
-        if is_quiet:
-            digests += [self._printed.digest, digest_of_shared_generator()]
-        return hash(tuple(digests))
+    def _look(self, frames: list[FrameType], values: int) -> int:
+        """With the globals even if another thread is changing them: to depart is better than to guess."""
+        digests = [it for _, it in self.digests.of_variables(frames, 0, values)]
+        return hash((*digests, self._printed.digest, digest_of_shared_generator()))
 
 
 def _expression_of(frame: FrameType) -> list[Any]:

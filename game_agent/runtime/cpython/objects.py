@@ -4,6 +4,7 @@ import ctypes
 import gc
 import operator
 from collections import deque
+from collections.abc import Callable
 from functools import partial
 from time import sleep
 from types import CellType, CodeType, FunctionType
@@ -58,11 +59,13 @@ def make_new_patchable(kind: type) -> None:
         set_on_class(kind, "__new__", staticmethod(lambda cls, /, *args, **kwargs: new(cls, args, kwargs)))
 
 
-def hash_through_method(kind: type, *, has_own: bool = False) -> None:
-    """A class that has inherited its hash calls `__hash__` from now on, as a new class would."""
+def hash_through_method(kind: type, *, has_own: bool = False) -> Callable[[], None]:
+    """A class that has inherited its hash now calls `__hash__`, as a new class would. Returns the undo."""
     slot = ctypes.c_void_p.from_address(id(kind) + _HASH_OFFSET)
+    undo = partial(setattr, slot, "value", slot.value)
     if slot.value == _get_slot(kind, _HASH_SLOT) and (has_own or slot.value == _get_slot(object, _HASH_SLOT)):
         slot.value = _get_slot(_HasHashMethod, _HASH_SLOT)
+    return undo
 
 
 class HashSwitch:

@@ -23,6 +23,7 @@ from ...runtime.patcher import Patcher
 from ...runtime.threads import hide_our_frames, in_agent, is_agent_frame
 from ..gate import gate
 from ..source import Nature, Source
+from .kinds import after_library, declare_limit
 from .known_hashes import KnownHashes
 
 _true_hash: Callable[[object], int] = object.__hash__
@@ -37,6 +38,7 @@ _OLDER_CLASSES = {
     "subprocess": ("Popen",),
     "threading": ("Thread", "Event"),
 }
+_SUBINTERPRETER = "what a subinterpreter reads cannot be recorded"
 _MOST_MODULES_READ = 64  # a larger game is taken to have sets
 
 
@@ -193,7 +195,10 @@ class Addresses:
 
         for kind, own in ((FunctionType, of_function), (MethodType, of_method)):
             self._patcher.replace(kind, "__hash__", own)
-            hash_through_method(kind, has_own=True)
+            gate.patcher.on_undo(hash_through_method(kind, has_own=True))
+        # Every interpreter shares those two classes, and a new one could not start with their slots changed.
+        for module in ("_interpreters", "_xxsubinterpreters"):
+            after_library(module, partial(declare_limit, name="create", why=_SUBINTERPRETER))
 
     def _spare(self, kind: type, lookups: Sequence[tuple[type, str]]) -> None:
         self._lookups.append((kind, lookups))
