@@ -17,6 +17,7 @@ from .features.logs.feature import send_logs
 from .features.output import OutputTee
 from .features.overlay.sender import HudSender
 from .features.pacing.calendar import Calendar
+from .features.pacing.early_clocks import tell_of_early_clocks
 from .features.pacing.freezer import Freezer
 from .features.pacing.keys import Keys
 from .features.pacing.late_children import serve_late_children
@@ -82,7 +83,7 @@ class Agent:
     def add_features(self, *, is_started_by_host: bool, is_redirected: bool) -> None:
         hooks, dispatcher, outbox = self.hooks, self.dispatcher, self.outbox
         project, index, table, control = self.project, self.index, self.table, self.control
-        evaluations = self.add_deeds()
+        self.evaluations = evaluations = self.add_deeds()
         settings.load(project.root)
 
         tell_limits(hooks, outbox, engines.services, is_started_by_host=is_started_by_host)
@@ -92,7 +93,7 @@ class Agent:
         if not is_redirected:
             OutputTee(hooks, outbox, is_started_by_host=is_started_by_host)
         serve_sources(dispatcher, project, index, table.binder)
-        Watches(hooks, dispatcher, outbox, index, control, evaluations)
+        self.watches = Watches(hooks, dispatcher, outbox, index, control, evaluations)
         send_logs(hooks, dispatcher, outbox, index, control)
         HudSender(hooks, outbox)
 
@@ -106,6 +107,7 @@ class Agent:
         self.pacing = pacing = Pacing(hooks, dispatcher, control, services, freezer, Keys(outbox, index))
         Calendar(outbox, index, clock, services.game_modules)
         NativeWaits(hooks, outbox, index, clock)
+        tell_of_early_clocks(hooks, services.game_modules)
         serve_late_children(hooks)
         Profiler(hooks, dispatcher, index, clock)
         share_tick_settings(

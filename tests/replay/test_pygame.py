@@ -77,6 +77,8 @@ def test_posted_events_timers_and_clocks(tmp_path):
             for corner in (0, 20):  # a frame in pieces is one tick
                 pygame.display.update(screen.fill(pygame.time.get_ticks(), (corner, 0, 9, 9)))
         print(pygame.time.wait(10), pygame.time.delay(1))
+        while not pygame.event.peek(ALARM):  # SDL's thread may be late
+            pygame.time.wait(1)
         pygame.time.set_timer(ALARM, 0)
         print({each.thing is thing for each in pygame.event.get(ALARM)})
 
@@ -409,6 +411,7 @@ def test_a_run_with_stops_steps_and_slow_motion(tmp_path, screen, start_host):
     host.do("slow 3")
     host.go("tick 4")
     host.send("continue &")
+    host.value("0")  # at a tick's end, so the stop is over, which would drop the key
     screen.do("key", "q")
     assert host.landing() == "exit"
     assert "768 97 False" in host.output() and "32866  True" in host.output()
@@ -431,6 +434,7 @@ def test_a_resize_in_a_stop_replays_at_its_place(tmp_path, screen, start_host):
         host.go(command)
         assert host.value("screen.get_size()") == str(size)
     host.send("continue &")
+    host.value("0")  # at a tick's end, so the stop is over, which would drop the key
     screen.do("key", "q")
     assert host.landing() == "exit"
     assert "(260, 200) Color(0, 0, 0, 255)" in host.output()

@@ -17,8 +17,9 @@ from ...text import counted
 from ..hud import HudHistory
 from ..rewind import RecentLogs
 from ..ticks import TickHistory
-from ..watch import copy_watches, set_watches_again
+from ..watch import copy_watches
 from .replays import Past
+from .watching import take_watches_along
 
 _PROGRESS_SECONDS = 1.0
 _MAIN_THREAD = 0
@@ -154,10 +155,6 @@ class Trip:
     async def go_to_spot(self, request: GoToSpot) -> None:
         await self._arrive(await self.past.start(request.spot.tick), request)
 
-    async def go_to_found(self, found: Found) -> None:
-        assert found.spot
-        await self.go_to_spot(GoToSpot(found.spot, found.reason, found.message, found.details))
-
     async def come_again(self) -> None:
         """To the same stop, in a replay that the user has not altered."""
         game, where = self.game, await self.whereabouts()
@@ -221,7 +218,7 @@ class Trip:
         if self._former:
             self.past.end(self._former[0])
             self._former, self._has_run_on = None, True
-            await set_watches_again(self._debugger, self.game)
+            await take_watches_along(self.past, self.game)
         if not self._has_moved:
             self.undo()
 
