@@ -86,7 +86,8 @@ def test_handlers_run_at_the_same_place_in_a_replay(tmp_path):
         signal.signal(signal.SIGALRM, too_slow)
         try:
             signal.setitimer(signal.ITIMER_REAL, 0.002)
-            time.sleep(60)
+            for _ in range(600):  # Python misses a signal that comes just as a sleep begins, until its end
+                time.sleep(0.1)
         except TimeoutError as error:
             print(error, heard)
         signal.signal(signal.SIGUSR1, lambda *_: print("heard"))
