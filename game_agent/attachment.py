@@ -42,6 +42,14 @@ class Attachment:
         else:
             self.agent.link.start(self)
 
+    def join_late(self, launch: str = "") -> None:
+        """With a launch, this is a replay, which may be a fork of the process that made the agent."""
+        if launch:
+            with InAgent():
+                self.launch, self._pid = launch, os.getpid()
+                self.agent.link.reset()
+        self.join()
+
     def detach(self, goodbye: Disconnect | None) -> None:
         if self.is_detached:
             return

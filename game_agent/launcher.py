@@ -86,7 +86,7 @@ def _spawn_replays(flags: Flags) -> Flags:
             spawner = Spawner(flags, header)
             if starting := _load_debugger(header.root):  # once, for all its forks
                 starting.load_replay_parts()
-            return spawner.serve().flags(flags)
+            return spawner.serve()
     except LocalError as error:
         sys.exit(f"hitstop: {error}")
 

@@ -74,7 +74,7 @@ class Launch:
             if code:
                 self._attachment.agent.index.add(code)  # so that its breakpoints bind during the hold
             if join_later:
-                join_later(self._attachment.join)
+                join_later(self._attachment.join_late)
             else:
                 self._attachment.join()
 

@@ -34,7 +34,7 @@ _TOO_LATE = (
     "it had begun before it called attach(). Call that first in the main script, after imports of the "
     "standard library alone, or use `hitstop run`"
 )
-JoinLater = Callable[[Callable[[], object]], None]  # it is given the call that joins the host
+JoinLater = Callable[[Callable[..., object]], None]  # it is given the call that joins the host
 main_ended: Hook[[BaseException | None, int]] = Hook()  # the game's main script, with the exit code
 
 
@@ -45,9 +45,9 @@ def start_tape(
     gate.folder = flags.replay_folder
     with private_imports(project.root):
         if flags.replay_file and flags.is_test:
-            _start_test(flags, flags.replay_file, project)
+            _start_test(flags, project)
         elif flags.replay_file:
-            return _start_replay(flags, flags.replay_file, project, agent)
+            return _start_replay(flags, project, agent)
         elif flags.retry_file:
             if not agent:  # the reason has been said
                 sys.exit(1)
@@ -145,14 +145,16 @@ def _open(path: str) -> "Recording":
         return open_recording(path)
 
 
-def _start_replay(flags: Flags, path: str, project: Project, agent: Agent | None) -> JoinLater | None:
+def _start_replay(flags: Flags, project: Project, agent: Agent | None) -> JoinLater | None:
     from .features.replay.progress import report_progress
     from .features.replay.replayed_run import ReplayedRun
+    from .features.replay.replayed_surroundings import ReplayedSurroundings
 
-    run = ReplayedRun(_open(path), project, flags.replay_folder)
+    run = ReplayedRun(ReplayedSurroundings.current.recording, project, flags.replay_folder)
     _play_deeds(run.player, flags, project, agent)
     player, folder = run.player, flags.replay_folder
-    player.exhausted.add(report_progress(folder, project, lambda: (player.readings, player.is_exhausted)))
+    if not flags.is_spawned:
+        player.exhausted.add(report_progress(folder, project, lambda: (player.readings, player.is_exhausted)))
     join_later = _serve_past(run, agent) if agent else None
     run.start()
     return join_later
@@ -160,23 +162,22 @@ def _start_replay(flags: Flags, path: str, project: Project, agent: Agent | None
 
 def _serve_past(run: "ReplayedRun", agent: Agent) -> JoinLater:
     from .features.replay.past.late_join import LateJoin
-    from .features.replay.past.processes import leave_spawner
+    from .features.replay.past.line import Line
     from .features.replay.past.serving import serve_past
 
-    if agent.flags.is_spawned:
-        leave_spawner()
-    late_join = LateJoin(run, int(agent.flags.values.get("+replayhold", 0)))
+    late_join = LateJoin(run, Line(agent.flags.replay_folder) if agent.flags.is_spawned else None)
     parts = agent.hooks, agent.dispatcher, agent.outbox, agent.index, agent.control
     serve_past(run, late_join, *parts, GameModules(agent.project), agent.pacing.run_until)
     return late_join.begin
 
 
-def _start_test(flags: Flags, path: str, project: Project) -> None:
+def _start_test(flags: Flags, project: Project) -> None:
     from .features.logs import checks
     from .features.replay.fed_run import FedRun
     from .features.replay.progress import report_progress
+    from .features.replay.replayed_surroundings import ReplayedSurroundings
 
-    run = FedRun(_open(path), project, flags.replay_folder)
+    run = FedRun(ReplayedSurroundings.current.recording, project, flags.replay_folder)
     main_ended.add(run.on_main_end)
     checks.failed.add(run.on_failed_check)
     report = report_progress(flags.replay_folder, project, lambda: (run.given, False))

@@ -4,7 +4,8 @@ import os
 import stat
 import zlib
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from itertools import count
 from threading import Lock
 from typing import IO, Any, NamedTuple
 
@@ -45,6 +46,13 @@ class Recording:
         self.ticks = 0
         self.notes: dict[str, list[Any]] = defaultdict(list)
         self.size = file.seek(0, os.SEEK_END)
+        self.size_of_entries = 0  # all that grows with the time played, as opposed to source and files
+        self.wait_for_more: Callable[[], bool] = lambda: False  # asked before the entries end
+        self.is_played_out = False  # they have ended
+        self.is_outdated = False  # `read_on` has found what a replay had to know earlier
+        self._listeners: dict[str, list[Callable[[Any], object]]] = {}  # by the name of a note
+        self._settled: set[str] = set()  # names of notes
+        self._end = chunks.START.size  # of the last whole chunk
         self._file, self._lock = file, Lock()
         self._chunks: list[_Chunk] = []
         self._blobs: dict[bytes, _Chunk] = {}
@@ -54,9 +62,27 @@ class Recording:
             raise LocalError(f"{name} {self.damage or 'is cut short'}, and has no whole header")
 
     @property
-    def size_of_entries(self) -> int:
-        """All that grows with the time played, as opposed to source and files."""
-        return sum(chunks.HEAD.size + each.length for each in self._chunks if each.kind == Kind.ENTRIES)
+    def descriptor(self) -> int:
+        return self._file.fileno()
+
+    def read_on(self) -> bool:
+        """Learns of what a live game has appended. False if there is nothing."""
+        with self._lock:
+            before, self.size = self.size, min(self._file.seek(0, os.SEEK_END), chunks.MOST_FILE_BYTES)
+        if self.size != before:
+            self._scan()
+        return self.size != before
+
+    def each_note(self, name: str, listener: Callable[[Any], object]) -> None:
+        """It gets those that are there, and then each that `read_on` finds."""
+        self._listeners.setdefault(name, []).append(listener)
+        for note in self.notes.get(name, ()):
+            listener(note)
+
+    def all_notes(self, name: str) -> list[Any]:
+        """For one who asks only once, so that a later note of that name outdates this."""
+        self._settled.add(name)
+        return self.notes.get(name, [])
 
     def close(self) -> None:
         self._file.close()
@@ -101,8 +127,12 @@ class Recording:
 
     def _stored_entries(self) -> Iterator[Any]:
         inflate, unpacker = zlib.decompressobj(), values.new_unpacker()
-        for chunk in self._chunks:
-            if chunk.kind == Kind.ENTRIES:
+        for index in count():
+            while index == len(self._chunks):
+                if not self.wait_for_more():
+                    self.is_played_out = True
+                    return
+            if (chunk := self._chunks[index]).kind == Kind.ENTRIES:
                 body = self._read(chunk.start, chunk.length)[chunks.TICKS.size :]
                 piece = inflate.decompress(body, chunks.MOST_PIECE_BYTES + 1)
                 if len(piece) > chunks.MOST_PIECE_BYTES or inflate.eof:
@@ -130,8 +160,8 @@ class Recording:
             raise LocalError(f"{self.name} has {self.size >> 20:,} MB, and a recording has at most {most:,}")
 
     def _scan(self) -> None:
-        position = chunks.START.size
-        while position < self.size and not self.damage:
+        self.damage = ""
+        while (position := self._end) < self.size and not self.damage:
             try:
                 chunk = self._take_chunk(position)
             except EOFError:
@@ -140,7 +170,7 @@ class Recording:
                 self.damage = f"is damaged at byte {position:,} ({error})"
             else:
                 self._chunks.append(chunk)
-                position = chunk.start + chunk.length
+                self._end = chunk.start + chunk.length
 
     def _take_chunk(self, position: int) -> _Chunk:
         if len(head := self._read(position, chunks.HEAD.size)) < chunks.HEAD.size:
@@ -161,9 +191,13 @@ class Recording:
             self.header = header_from(values.unpack(body))
         elif kind == Kind.ENTRIES:
             self.ticks = int.from_bytes(body[: chunks.TICKS.size])
+            self.size_of_entries += chunks.HEAD.size + length
         elif kind == Kind.BLOB:
             self._blobs[body[: chunks.DIGEST_BYTES]] = chunk
         elif kind == Kind.NOTE:
             name, value = values.unpack(body)
             self.notes[name].append(value)
+            self.is_outdated |= name in self._settled
+            for listener in self._listeners.get(name, ()):
+                listener(value)
         return chunk

@@ -87,6 +87,16 @@ class Engine:
     def prepare_retry(self, retry: Retry) -> None:
         """After `declare_sources`, in a retry: say which sources are real at once, and how to hand over."""
 
+    def can_fork(self) -> bool:
+        """Whether a fork of this replay would work: it has no window or GL context, and never will have one.
+
+        It is asked before the import too. True also lets the engine's native code run in a replay unasked.
+        """
+        return False
+
+    def prepare_fork(self) -> None:
+        """At a tick's end: end the engine's idle native threads, since a process with any is not forked."""
+
     def picture(self, part: int, parts: int) -> bytes | None:
         """At a tick's end: that share of the picture's rows, without the overlay. None is not compared."""
         return None

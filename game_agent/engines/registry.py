@@ -46,6 +46,15 @@ class Engines:
     def tell(self, method: Callable[[Engine], Callable[[], _Result]]) -> list[_Result | None]:
         return [faults.safely(method(engine)) for engine in self.installed]
 
+    def packages_that_fork(self) -> list[str]:
+        return [engine.module.partition(".")[0] for engine in self._known if faults.safely(engine.can_fork)]
+
+    def prepare_fork(self) -> bool:
+        """False if an engine would not survive one."""
+        if can_fork := all(self.tell(lambda engine: engine.can_fork)):
+            self.tell(lambda engine: engine.prepare_fork)
+        return can_fork
+
     def show_message_box(self, title: str, text: str) -> bool:
         """Waits for the user. False where no engine has a native box, or there is no screen."""
         return any(faults.safely(engine.message_box, title, text) for engine in self.installed)

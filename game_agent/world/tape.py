@@ -89,6 +89,11 @@ class Tape:
         """All of that name in the recording that is being played, from its start to its end."""
         return []
 
+    def each_note(self, name: str, listener: Callable[[Any], object]) -> None:
+        """The same, for a note that comes all through a run: a live game's recording is still growing."""
+        for note in self.notes(name):
+            listener(note)
+
     def give_up(self, why: str) -> None:
         """The run has met what cannot be recorded, or the replay is no longer the recorded run."""
         raise NotImplementedError

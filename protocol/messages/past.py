@@ -62,6 +62,13 @@ class ReplayEnded(Message):
     returncode: int
 
 
+@message(-640)
+class FollowRecording(Message):
+    """A replay is to run through the recording unasked, and leave checkpoints."""
+
+    is_growing: bool
+
+
 # To a stopped game, live or not.
 
 

@@ -4,6 +4,7 @@ from ...backends.launch import LaunchPlan, Process
 from ...errors import CommandError
 from ...model.debugger import Debugger
 from ...model.events import Event, Exited, Joined, Noticed, Running
+from .following import follow_file, follow_live_game, is_wanted
 from .replays import Past, Pasts
 from .trips import Trip, recover
 
@@ -18,6 +19,8 @@ def install(debugger: Debugger) -> None:
             for game, past in list(pasts.of_game.items()):
                 if not (game.is_live or game.past):
                     debugger.spawn(past.close())
+            if not event.game.is_past and is_wanted(event.game):
+                debugger.spawn(follow_live_game(debugger, event.game))
         elif isinstance(event, Running) and event.game.past and not debugger.search:
             pasts.of_game[event.game].leave()  # the player has set it going from its window
         elif isinstance(event, Exited) and event.game in pasts.of_game:
@@ -37,6 +40,7 @@ def install(debugger: Debugger) -> None:
     async def open_recording(past: Past, process: Process) -> None:
         try:
             await past.open_file(process)
+            await follow_file(past)
         except CommandError:
             if not process.ended.done():  # else the host tells of that end
                 await process.kill()

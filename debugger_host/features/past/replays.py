@@ -4,15 +4,15 @@ import asyncio
 import os
 from collections import deque
 from collections.abc import Callable, Iterable
-from contextlib import closing, suppress
+from contextlib import suppress
 from dataclasses import replace
 from typing import TypeVar
 
 from ....protocol.errors import LocalError
 from ....protocol.messages.base import Message, Reply, Request
-from ....protocol.messages.past import StartSpawner
+from ....protocol.messages.past import FollowRecording, StartSpawner
 from ....protocol.messages.session import Disconnect, Notice
-from ....recording.reader import open_recording
+from ....recording.reader import Recording, open_recording
 from ...backends.launch import Process, describe_end
 from ...backends.replay import Replay
 from ...backends.spawner import HiddenAgent, Spawner, new_launch
@@ -43,6 +43,7 @@ class Past:
         self.spawner: Spawner | None = None
         self._process: Process | None = None  # the spawner's, unless the game has started it
         self._last_words = ""
+        self._recording: Recording | None = None  # of a game that cannot tell its length
 
     @staticmethod
     def of(debugger: Debugger, game: Game) -> "Past":
@@ -74,8 +75,11 @@ class Past:
             with suppress(CommandError):  # it has ended meanwhile
                 return (await measure(self.game)).ticks
         try:
-            with closing(open_recording(self._path())) as recording:
-                return recording.ticks
+            if self._recording:
+                self._recording.read_on()
+            else:
+                self._recording = open_recording(self._path())
+            return self._recording.ticks
         except LocalError as error:
             raise CommandError(str(error)) from error
 
@@ -84,6 +88,10 @@ class Past:
     async def start(self, tick: int, *, unless_at: int = -1) -> HiddenAgent | None:
         """See `Spawner.start`. It plays what had been recorded at the last call of `ticks`, or more."""
         return await (await self._started_spawner()).start(tick, unless_at=unless_at)
+
+    async def follow(self) -> None:
+        backend = await (await self._started_spawner()).backend()
+        backend.send(FollowRecording(is_growing=not self.game.is_past))
 
     def end(self, replay: HiddenAgent | None) -> None:
         if replay and self.spawner:
@@ -128,6 +136,9 @@ class Past:
     async def close(self) -> None:
         self.leave()
         self.debugger.state(Pasts).of_game.pop(self.game, None)
+        if self._recording:
+            self._recording.close()
+            self._recording = None
         spawner, process, self.spawner = self.spawner, self._process, None
         if spawner and not process:
             with suppress(CommandError, TimeoutError):

@@ -42,9 +42,10 @@ class Pygame(Engine):
             EarlyTimers(self._pygame, self._services, self._frames, self._timing.timers)
 
     def prepare_replay(self) -> None:
-        from .sources.drivers import choose_drivers
+        from .sources import drivers
 
-        choose_drivers()
+        self._drivers = drivers
+        drivers.choose_drivers()
 
     def declare_sources(self) -> None:
         from .sources.wiring import declare_all
@@ -57,6 +58,12 @@ class Pygame(Engine):
         from .sources.retry import prepare_retry
 
         prepare_retry(retry, self._pygame, self._frames, self._timing, self._parts)
+
+    def can_fork(self) -> bool:
+        return self._drivers.has_no_window()
+
+    def prepare_fork(self) -> None:
+        self._drivers.end_threads(self._pygame)
 
     def picture(self, part: int, parts: int) -> bytes | None:
         return self._frames.picture(part, parts)

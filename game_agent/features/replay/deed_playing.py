@@ -23,7 +23,8 @@ class DeedPlaying:
 
     def __init__(self, player: Player, control: Control, game_modules: GameModules) -> None:
         self._player, self._control, self._game_modules = player, control, game_modules
-        self._done = dict(map(tuple, player.notes(DONE)))
+        self._done: dict[int, bool] = {}
+        player.each_note(DONE, lambda note: self._done.update([note]))
         self._next: dict[int, tuple[dict[str, Any], Place]] = {}  # by thread
         self._last_lines: dict[int, int] = {}  # by the id of a frame
         self._top: FrameType | None = None  # of the place, once it is found

@@ -38,7 +38,6 @@ _CHANGES: dict[str, list[tuple[int, int | None]]] = {
 class FileChanges:
     def __init__(self, on_effect: Callable[[str], None]) -> None:
         self._on_effect = on_effect
-        self._folder = os.path.join(os.path.realpath(gate.folder), "")
         self._with_opener: set[int] = set()  # threads
 
     def listeners(self) -> dict[str, Call]:
@@ -88,6 +87,7 @@ class FileChanges:
             return
         name = os.fsdecode(path)
         with InAgent():
-            is_own = os.path.join(os.path.realpath(name), "").startswith(self._folder)
+            folder = os.path.join(os.path.realpath(gate.folder), "")  # which is another in each fork
+            is_own = os.path.join(os.path.realpath(name), "").startswith(folder)
         if not is_own and name not in (DUMMY_DEVICE, *HARMLESS_DEVICES):
             self._on_effect(f"{verb} {name}")

@@ -1,6 +1,7 @@
 """What the two ways of playing a recording share: giving the game a stored value, or a spare one."""
 
 import errno
+from collections.abc import Callable
 from copy import deepcopy
 from typing import Any
 
@@ -21,7 +22,10 @@ class Playing(Tape):
         return self.recording.blob(digest)
 
     def notes(self, name: str) -> list[Any]:
-        return self.recording.notes.get(name, [])
+        return self.recording.all_notes(name)
+
+    def each_note(self, name: str, listener: Callable[[Any], object]) -> None:
+        self.recording.each_note(name, listener)
 
     def give(self, source: Source, failed: bool, data: Any, call: Call, args: Any, kwargs: Any) -> Any:
         if failed:

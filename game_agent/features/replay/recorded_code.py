@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections import defaultdict, deque
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from importlib import _bootstrap
 from importlib.machinery import FileFinder, ModuleSpec, PathFinder, SourceFileLoader
@@ -31,22 +31,34 @@ class RecordedCode:
         self.cwd: Callable[[], str] = lambda: recording.header.cwd
         self.lacks: Hook[[str]] = Hook()  # the run was killed before that text had been stored
         self._copies = Copies(os.path.join(folder, "source"))
-        self._texts: dict[str, deque[bytes]] = defaultdict(deque)  # of each file, the loads that are to come
+        self._recording, self._secrets = recording, secrets
+        self._texts: dict[str, list[bytes]] = {}  # of each file, one for each load
+        self._loads: Counter[str] = Counter()  # so far
         self._off_path: dict[str, _Found] = {}  # as the finder of an editable install gives them
-        self._found_files = {row[1] for row in _rows(recording, MODULES_NOTE)}
+        self._found_files: set[str | None] = set()
         self._folders: set[str] = set()
         self._modules: dict[str, dict[str, _Found]] = defaultdict(dict)  # by name, and by where it was found
-        for path, digest in _rows(recording, SOURCES_NOTE):
-            self._texts[os.path.normpath(path)].append(secrets.restore(recording.blob(digest)))
-        for path, texts in self._texts.items():
-            self._copies.put(path, texts[0])
+        recording.each_note(SOURCES_NOTE, self._learn_texts)
+        recording.each_note(MODULES_NOTE, self._learn_modules)
+
+    def _learn_texts(self, rows: list[Any]) -> None:
+        for given, digest in rows:
+            texts = self._texts.setdefault(path := os.path.normpath(given), [])
+            self._recording.is_outdated |= self._loads[path] > len(texts)  # that load had another text
+            texts.append(self._secrets.restore(self._recording.blob(digest)))
+            if len(texts) == 1:
+                self._copies.put(path, texts[0])
             while (path := os.path.dirname(path)) not in self._folders:
                 self._folders.add(path)
-        for name, file, folders, is_on_path in _rows(recording, MODULES_NOTE):
+
+    def _learn_modules(self, rows: list[Any]) -> None:
+        for name, file, folders, is_on_path in rows:
+            self._found_files.add(file)
             if not is_on_path:
                 self._off_path[name] = file, folders
             for place in folders or [file]:
-                self._modules[name][self._absolute(os.path.dirname(place))] = file, folders
+                folder = os.path.join(self._recording.header.cwd, os.path.dirname(place))
+                self._modules[name][os.path.normpath(folder)] = file, folders
 
     def files(self) -> Iterator[str]:
         return iter(sorted(self._texts))
@@ -89,11 +101,12 @@ class RecordedCode:
             finder._path_cache |= set(os.listdir(self._copies.place(folder)))
 
     def _begin_loading(self, plain: Call, loader: object, path: str) -> Any:
-        if not (texts := self._texts.get(full := self._absolute(path))):
+        self._loads[full := self._absolute(path)] += 1
+        if not (texts := self._texts.get(full)):
             if full in self._found_files:
                 self.lacks(full)
             return plain(loader, path)
-        gate.aside(self._copies.put, full, texts.popleft() if len(texts) > 1 else texts[0])
+        gate.aside(self._copies.put, full, texts[min(self._loads[full], len(texts)) - 1])
         if sys._getframe(2).f_code.co_name == "get_code":  # and not `py_compile`
             raise OSError("a file with no time is not taken from today's cache")
         return plain(loader, path)
@@ -136,7 +149,3 @@ def _spec(name: str, file: str | None, folders: list[str] | None) -> ModuleSpec 
     spec = ModuleSpec(name, None)
     spec.submodule_search_locations = list(folders or ())
     return spec
-
-
-def _rows(recording: Recording, name: str) -> Iterator[Any]:
-    return (row for rows in recording.notes.get(name, ()) for row in rows)

@@ -9,6 +9,7 @@ from typing import Any, ClassVar
 
 from ....recording.reader import open_recording
 from ...runtime.console import say
+from ...runtime.descriptors import high_numbers
 from ...runtime.flags import Flags
 from ...runtime.limits import explain
 from ...runtime.project import Project
@@ -39,12 +40,10 @@ class ReplayedSurroundings:
         self._say = explain if flags.is_spawned else say
         self._working_folder = os.getcwd()
         self._secrets = Secrets.of_today()
-        recording = open_recording(flags.replay_file or "")
-        try:
-            self._header, self._notes = recording.header, recording.notes
-            self._code = None if self._is_test else RecordedCode(recording, self._folder, self._secrets)
-        finally:
-            recording.close()
+        with high_numbers():  # the game's files get the numbers that they had
+            self.recording = recording = open_recording(flags.replay_file or "")
+        self._header, self._notes = recording.header, recording.notes
+        self._code = None if self._is_test else RecordedCode(recording, self._folder, self._secrets)
         self._start: dict[str, Any] = next(iter(recording.notes[START_NOTE]), {})
         settings.has_log_file = False
         for owner, name in ((SourceFileLoader, "set_data"), (_bootstrap_external, "_write_atomic")):

@@ -1,9 +1,10 @@
 """SDL's drivers in a replay: no window and no sound, whatever the game or the user has chosen."""
 
 import os
+import sys
 from typing import Any
 
-from ...kit import gate
+from ...kit import gate, native_function
 from .tables import Call
 
 _OPENGL = "pygame uses OpenGL"
@@ -12,6 +13,8 @@ _SETTINGS = {
     "SDL_RENDER_VSYNC": "0",
     "SDL_NO_SIGNAL_HANDLERS": "1",  # or a request to end would become an event that nobody reads
 }
+_TIMERS = 1  # SDL_INIT_TIMER
+_FIRST_DEVICE = 2  # the mixer's, unless the game opens devices itself
 _WITHOUT_OPENGL = {"SDL_VIDEODRIVER": "dummy", "SDL_RENDER_DRIVER": "software"}
 
 
@@ -19,6 +22,20 @@ def note_opengl() -> None:
     """The dummy driver has none, so the replay will need a real window, which it hides."""
     if gate.tape:
         gate.tape.note(_OPENGL, True)
+
+
+def has_no_window() -> bool:
+    return bool(gate.tape and not gate.tape.notes(_OPENGL))
+
+
+def end_threads(pygame: Any) -> None:
+    """SDL's for timers and for sound. A replay sets no timer and plays nothing, so neither is missed."""
+    library = str(pygame.base.__file__)
+    while native_function(library, "SDL_WasInit")(_TIMERS):
+        native_function(library, "SDL_QuitSubSystem")(_TIMERS)
+    mixer = sys.modules.get("pygame.mixer")
+    if mixer and mixer.get_init() and "pygame._sdl2.audio" not in sys.modules:
+        native_function(library, "SDL_CloseAudioDevice")(_FIRST_DEVICE)
 
 
 def choose_drivers() -> None:

@@ -1,36 +1,150 @@
-"""A replay that a spawner has started: it runs to its tick with no host, and only then joins one."""
+"""A replay that a spawner has started: it runs by that one's orders with no host, and only then joins one."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from time import process_time, sleep
+from typing import cast
 
+from .....recording.outcome import Outcome
+from ....engines.registry import engines
 from ....runtime.faults import guarded
 from ....runtime.hooks import Hook
+from ....runtime.settings import settings
 from ....world.clocks import true_time
 from ....world.gate import gate
+from ....world.sources.files.disk import Disk
+from ....world.sources.files.overlay import Overlay
 from ....world.ticks import ticks
 from ..replayed_run import ReplayedRun
+from .line import Line, exit_now, off_the_record
+from .native_code import NativeCode
+from .orders import MAY_FORK, Do, Exit, News, Order
+
+if MAY_FORK:
+    from .checkpointing import Checkpointing
+
+_REPORT_SECONDS = 0.1
+_NAP_SECONDS = 0.25  # as often as the live game writes
+_MOST_SECONDS_IN_VAIN = 3.0  # then a follower gives up the hope of a checkpoint
+
+
+@contextmanager
+def _standing_still() -> Iterator[None]:
+    """The time that it takes is no part of any tick's."""
+    with off_the_record():
+        engines.services.clock.hold(freezes_game_time=False)
+        try:
+            yield
+        finally:
+            engines.services.clock.release()
 
 
 class LateJoin:
     """With no breakpoint or watch in it on the way, it runs at full speed, and as every other replay does."""
 
-    def __init__(self, run: ReplayedRun, tick: int) -> None:
-        self.arrived: Hook[[float]] = Hook()  # with the seconds that it has taken
-        self._tick, self._set_out = tick, true_time()
-        self._join: Callable[[], object] | None = None
-        run.over.add(lambda _: self._join_now())  # it has fallen short, which the host is to hear
+    def __init__(self, run: ReplayedRun, line: Line | None) -> None:
+        """With no spawner it joins before the game's first line."""
+        self.arrived: Hook[[float]] = Hook()  # with the seconds that another would take to get here
+        self.is_parked = False
+        self._run, self._recording, self._line = run, run.player.recording, line
+        self._order = Order(Do.PARK if line else Do.JOIN)
+        self._join: Callable[[str], object] | None = None
+        self._checkpoints = Checkpointing(line, self._recording) if line and MAY_FORK else None
+        self._is_from_checkpoint = False
+        self._set_out, self._reported = process_time(), 0.0
+        self._recording.wait_for_more = self._wait_for_more
+        settings.has_console = not line
+        run.over.add(self._on_over)
+        if self._checkpoints:
+            self._native = NativeCode()
+            self._native.loading.add(self._end_if_following)
 
-    def begin(self, join: Callable[[], object]) -> None:
-        """Before the game's first line. `join` returns when the host has ended the hold."""
+    def begin(self, join: Callable[[str], object]) -> None:
+        """Before the game's first line. `join` takes the launch, and returns when the host ends the hold."""
         self._join = join
         gate.patcher.listen(ticks.ended, guarded(self._on_tick))
         self._on_tick()
 
+    @property
+    def _is_following(self) -> bool:
+        return self._order.do in (Do.FOLLOW, Do.READ_THROUGH)
+
+    @property
+    def _seconds(self) -> float:
+        return self._checkpoints.seconds_since if self._checkpoints else process_time() - self._set_out
+
     def _on_tick(self) -> None:
-        if ticks.count == self._tick:
+        if self._join:
+            self._take_orders()
+            if self._checkpoints and self._checkpoints.is_due(self._order.tick):
+                self._leave_checkpoint(self._checkpoints)
+            if self._order.do == Do.JOIN and ticks.count == self._order.tick:
+                self._join_now()
+        if self._line and true_time() > self._reported + _REPORT_SECONDS and not self._is_following:
+            self._reported = true_time()
+            self._line.report(News.PROGRESS, ticks.count, self._seconds)
+
+    def _leave_checkpoint(self, checkpoints: "Checkpointing") -> None:
+        with _standing_still():
+            is_born = not self._run.outcome and checkpoints.leave()
+        if is_born:
+            self._is_from_checkpoint, self._order = True, Order(Do.PARK, ticks.count)
+            self._take_orders()
+        elif checkpoints.seconds_in_vain > _MOST_SECONDS_IN_VAIN:
+            self._end_if_following()
+
+    def _take_orders(self) -> None:
+        while (
+            self._line
+            and self._order.do == Do.PARK
+            and (ticks.count >= self._order.tick or self._run.outcome)
+        ):
+            with _standing_still():
+                self._line.report(News.PARKED, self._order.tick, self._seconds)
+                self.is_parked = True
+                self._order, self.is_parked = self._line.await_order(), False
+                self._read_on()
+                cast(Overlay, Disk.current).doubt_assets()
+            if self._checkpoints and self._native.is_loaded:
+                self._end_if_following()
+
+    def _read_on(self) -> bool:
+        recording = self._recording
+        had_seen_the_end, size = recording.is_played_out, recording.size_of_entries
+        has_grown = recording.read_on()
+        if recording.is_outdated:
+            exit_now(Exit.OUTDATED)
+        if had_seen_the_end and recording.size_of_entries > size:
+            exit_now(Exit.LOST)
+        return has_grown
+
+    def _wait_for_more(self) -> bool:
+        """A follower never sees the end of what has been written, so its checkpoints can go on from there."""
+        if not self._is_following:
+            return False
+        with off_the_record():
+            while self._order.do == Do.FOLLOW and not self._recording.notes.get("end"):
+                sleep(_NAP_SECONDS)
+                if self._read_on():
+                    return True
+        exit_now(Exit.DONE)
+
+    def _end_if_following(self) -> None:
+        if self._is_following:
+            exit_now(Exit.DONE)
+
+    def _on_over(self, outcome: Outcome) -> None:
+        """It has fallen short, which the host is to hear, but only from one that has come all the way."""
+        if self._join:
+            self._take_orders()
+            if self._is_following or (self._is_from_checkpoint and self._run.has_departed):
+                exit_now(Exit.LOST)
             self._join_now()
 
     def _join_now(self) -> None:
         join, self._join = self._join, None
+        if self._line:
+            self._line.report(News.JOINING, ticks.count, self._seconds)
         if join:
-            self.arrived(true_time() - self._set_out)
-            join()
+            self.arrived(self._seconds)
+            join(self._order.name)

@@ -1,36 +1,37 @@
-"""A spawner's replays. Each is a fork where that is safe, and otherwise a new Python."""
+"""A spawner's processes, as the system knows them. Each has a folder, whose name is its own."""
 
 import os
+import shutil
 import signal
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable
 from contextlib import suppress
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from .....protocol.messages.session import LAUNCH_VARIABLE
 from .....recording import seeding
 from .....recording.header import Header
-from ....runtime import descriptors
+from ....runtime.cpython.forking import adopt_orphans
 from ....runtime.flags import Flags
 from ....runtime.threads import spawn
+from .orders import MAY_FORK, ORDERS_PIPE, News, Order, Report, receive, send
 
 if TYPE_CHECKING:
     from subprocess import Popen
 
-# macOS's libraries do not survive a fork, and Windows has none.
-MAY_FORK = sys.platform == "linux" and os.environ.get("HITSTOP_FORKS") != "off"
 _AGENT = os.path.abspath(os.path.join(__file__, *[os.pardir] * 4, "__main__.py"))
 
 
-class Order(NamedTuple):
-    launch: str
-    tick: int  # at whose end the replay is to join the host
-    folder: str
+class Forked(BaseException):
+    """Leads a new replay out of the spawner's code."""
 
-    def flags(self, spawners: Flags) -> Flags:
-        own = {"+replaymode": "replay", "+replayfolder": self.folder, "+replayhold": str(self.tick)}
-        return Flags(spawners.values | own)
+    def __init__(self, folder: str) -> None:
+        self.folder = folder
+
+
+def flags_of_replay(spawners: Flags, folder: str) -> Flags:
+    return Flags(spawners.values | {"+replaymode": "spawned", "+replayfolder": folder})
 
 
 def fork_unseen() -> int:
@@ -50,67 +51,120 @@ def program_for(header: Header, flags: Flags, launch: str) -> tuple[list[str], d
     return command, os.environ | seed | {LAUNCH_VARIABLE: launch}
 
 
+class Process:
+    def __init__(self, name: str, pid: int, orders: int, program: "Popen[bytes] | None" = None) -> None:
+        self.name, self.pid, self.orders, self.program = name, pid, orders, program
+        self.has_ended = False  # so its id may be another's by now
+
+    def tell(self, order: Order) -> None:
+        send(self.orders, order)
+
+    def kill(self) -> None:
+        if self.program:
+            self.program.kill()
+        elif sys.platform == "linux" and not self.has_ended:
+            with suppress(ProcessLookupError):
+                os.kill(self.pid, signal.SIGKILL)
+
+
 class Processes:
-    """A replay's standard input is a pipe that only the spawner holds open, so it hears of that one's end."""
+    """All are the spawner's own children, however they were forked, so it alone ends and reaps them.
 
-    def __init__(self, flags: Flags, header: Header) -> None:
-        self._flags, self._header = flags, header
-        self._forks: dict[str, int] = {}
-        self._programs: dict[str, Popen[bytes]] = {}
-        self._lifeline = os.pipe()
+    Their standard input is a pipe that only the spawner holds open, so they hear of its end. A program gets
+    its orders there too. Their standard output is the pipe for reports.
+    """
 
-    def start_for(self, tick: int) -> int:
-        """The tick from which a replay to that one would set out."""
-        return 0
+    def __init__(
+        self, flags: Flags, header: Header, home: str, on_report: Callable[[Report], object]
+    ) -> None:
+        self._flags, self._header, self._home = flags, header, home
+        self._by_pid: dict[int, Process] = {}
+        self._lifeline, self._reports = os.pipe(), os.pipe()
+        if MAY_FORK:
+            adopt_orphans()
 
-    def start(self, order: Order) -> bool:
-        """True in the new process, if that is a fork. Raises OSError."""
+        def listen() -> None:
+            for fields in receive(self._reports[0]):
+                with suppress(TypeError):
+                    on_report(Report(*fields))
+
+        spawn(listen)
+
+    def __bool__(self) -> bool:
+        return bool(self._by_pid)
+
+    def start(self, name: str) -> Process:
+        """A replay at the run's start, which waits for an order. Raises OSError, and in a fork `Forked`."""
+        os.mkdir(folder := os.path.join(self._home, name))
         if sys.platform == "linux" and MAY_FORK:
+            os.mkfifo(os.path.join(folder, ORDERS_PIPE), 0o600)
             if pid := fork_unseen():
-                self._forks[order.launch] = pid
-                return False
+                return self.adopt(name, pid)
             os.dup2(self._lifeline[0], 0)
-            for descriptor in self._lifeline:
+            os.dup2(self._reports[1], 1)
+            for descriptor in (*self._lifeline, *self._reports, *(it.orders for it in self._by_pid.values())):
                 os.close(descriptor)
-            os.environ[LAUNCH_VARIABLE] = order.launch
-            return True
+            os.environ[LAUNCH_VARIABLE] = name
+            raise Forked(folder)
         import subprocess
 
-        command, env = program_for(self._header, order.flags(self._flags), order.launch)
-        self._programs[order.launch] = subprocess.Popen(command, stdin=self._lifeline[0], env=env)
-        return False
+        command, env = program_for(self._header, flags_of_replay(self._flags, folder), name)
+        reading, writing = os.pipe()
+        try:
+            program = subprocess.Popen(command, stdin=reading, stdout=self._reports[1], env=env)
+        except OSError:
+            os.close(writing)
+            raise
+        finally:
+            os.close(reading)
+        process = self._by_pid[program.pid] = Process(name, program.pid, writing, program)
+        return process
 
-    def end(self, launch: str) -> None:
-        if program := self._programs.get(launch):
-            program.kill()
-        elif sys.platform == "linux" and launch in self._forks:
-            os.kill(self._forks[launch], signal.SIGKILL)
+    def adopt(self, name: str, pid: int) -> Process:
+        """A fork. Raises OSError, and has then ended it."""
+        assert sys.platform == "linux"
+        try:  # for reading too, so that an order can wait there for a fork that has not opened it yet
+            orders = os.open(os.path.join(self._home, name, ORDERS_PIPE), os.O_RDWR | os.O_NONBLOCK)
+        except OSError:
+            Process(name, pid, -1).kill()
+            raise
+        process = self._by_pid[pid] = Process(name, pid, orders)
+        return process
 
-    def ended(self) -> Iterator[tuple[str, int]]:
-        """Each once, with its return code."""
-        for launch, program in list(self._programs.items()):
-            if program.poll() is not None:
-                yield launch, self._programs.pop(launch).returncode
-        if sys.platform == "linux":
-            for launch, pid in list(self._forks.items()):
-                if (status := os.waitpid(pid, os.WNOHANG))[0]:
-                    del self._forks[launch]
-                    yield launch, os.waitstatus_to_exitcode(status[1])
+    def reap(self) -> None:
+        """Each that has ended is then reported."""
+        for process in self._by_pid.values():
+            if process.program and not process.has_ended and process.program.poll() is not None:
+                self._tell_end(process.pid, process.program.returncode)
+        if sys.platform == "linux" and MAY_FORK:
+            with suppress(ChildProcessError):
+                while (status := os.waitpid(-1, os.WNOHANG))[0]:
+                    self._tell_end(status[0], os.waitstatus_to_exitcode(status[1]))
 
+    def _tell_end(self, pid: int, returncode: int) -> None:
+        if pid in self._by_pid:
+            self._by_pid[pid].has_ended = True
+        send(self._reports[1], Report(News.ENDED, pid=pid, returncode=returncode))
 
-def leave_spawner() -> None:
-    """In a replay, before the game's first line: it ends with its spawner, and prints only over its link."""
-    with descriptors.high_numbers():
-        lifeline = os.dup(0)
-    descriptors.keep(lifeline)
-    with open(os.devnull, "r+b") as nothing:
-        for descriptor in (0, 1, 2):
-            os.dup2(nothing.fileno(), descriptor)
-    read, exit_at_once = os.read, os._exit  # before the gate stands in for them
+    def forget(self, pid: int) -> Process | None:
+        """After the report of its end."""
+        if process := self._by_pid.pop(pid, None):
+            process.has_ended = True
+            os.close(process.orders)
+            self.remove_folder(process.name)
+        return process
 
-    def await_end() -> None:
-        with suppress(OSError):
-            read(lifeline, 1)
-        exit_at_once(1)
+    def remove_folder(self, name: str) -> None:
+        shutil.rmtree(os.path.join(self._home, name), ignore_errors=True)
 
-    spawn(await_end)
+    def close(self) -> None:
+        """It returns when none is left that could write to a folder."""
+        os.close(self._lifeline[1])
+        for process in self._by_pid.values():
+            process.kill()
+            if process.program:
+                process.program.wait()
+        if sys.platform == "linux" and MAY_FORK:
+            with suppress(ChildProcessError):
+                while True:
+                    os.wait()

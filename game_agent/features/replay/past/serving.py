@@ -13,6 +13,7 @@ from ....control.odometer import Odometer
 from ....runtime.game_modules import GameModules
 from ....runtime.hooks import Hooks
 from ....runtime.outbox import Outbox
+from ....runtime.threads import InAgent
 from ....tracing.code_index import CodeIndex
 from ..replayed_run import ReplayedRun
 from .alterations import Alterations
@@ -48,13 +49,12 @@ def serve_past(
 
     def on_arrival(seconds: float) -> None:
         alterations.is_slow_to_replace = seconds > _SLOW_SECONDS
+        with InAgent():  # so that a stop of an earlier replay is seen to be stale
+            control.halting.numbers = count(os.getpid() << 24)
 
-    control.halting.numbers = count(
-        os.getpid() << 24
-    )  # so that a stop of an earlier replay is seen to be stale
     run.over.add(on_over)
     late_join.arrived.add(on_arrival)
-    run.player.turns.is_paused = lambda: control.stop is not None
+    run.player.turns.is_paused = lambda: control.stop is not None or late_join.is_parked
     ReplayStops(run, hooks, dispatcher, outbox, control, arrivals, run_until)
     dispatcher.handle(Locate, lambda it: Locating(it, index, control, errands, game_modules).begin(), On.STOP)
     dispatcher.handle(FindLast, lambda it: find_last(it, index, control, errands), On.STOP)

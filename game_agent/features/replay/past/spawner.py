@@ -2,24 +2,32 @@
 
 import os
 import shutil
-import signal
 import sys
 import tempfile
 from contextlib import closing, suppress
-from itertools import count
 from queue import Empty, SimpleQueue
 from typing import NoReturn
 
 from .....protocol.key import load_key
 from .....protocol.messages.base import Failure, Message, Request
-from .....protocol.messages.past import EndReplay, ReplayEnded, ReplayProgress, ReplayStarting, StartReplay
+from .....protocol.messages.past import (
+    EndReplay,
+    FollowRecording,
+    ReplayEnded,
+    ReplayProgress,
+    ReplayStarting,
+    StartReplay,
+)
 from .....protocol.messages.session import LAUNCH_VARIABLE, Disconnect, GameInfo
 from .....recording.header import Header
-from .....recording.outcome import read_progress
 from .....recording.reader import open_recording
 from ....runtime.flags import Flags
 from ....runtime.link import HOST_GONE_SECONDS, GameLink
-from .processes import Order, Processes
+from .fleet import Fleet, Job
+from .line import own_folder
+from .orders import Do, Order, Report
+from .processes import Forked, Processes, flags_of_replay
+from .reserves import Reserves
 
 _POLL_SECONDS = 0.1
 
@@ -33,70 +41,74 @@ def read_header(flags: Flags) -> Header:
 class Spawner:
     def __init__(self, flags: Flags, header: Header) -> None:
         """Raises LocalError."""
-        self._header, self._launch = header, os.environ.pop(LAUNCH_VARIABLE, "")
+        self._flags, self._header, self._launch = flags, header, os.environ.pop(LAUNCH_VARIABLE, "")
         self._is_alone = not flags.replay_folder  # no host on this machine ends it, and tidies up
-        self._home = flags.replay_folder or tempfile.mkdtemp(prefix="hitstop-replay-")
         self._link = GameLink(flags.hostname, flags.port, load_key())
-        self._processes = Processes(flags, header)
-        self._messages: SimpleQueue[Message] = SimpleQueue()
-        self._folders = (os.path.join(self._home, str(number)) for number in count())
-        self._orders: dict[str, Order] = {}  # of the replays that are running, by launch
+        self._home = flags.replay_folder or tempfile.mkdtemp(prefix="hitstop-replay-")
+        self._messages: SimpleQueue[Message | Report] = SimpleQueue()
+        self._processes = Processes(flags, header, self._home, self._messages.put)
+        self._fleet = Fleet(self._processes)
+        self._reserves = Reserves(self._fleet)
         self._without_host = 0.0
+        self._fleet.progressed.add(self._on_progress)
+        self._fleet.ended.add(self._on_end)
 
-    def serve(self) -> Order:
-        """It returns only in a fork, which is then to be that replay."""
+    def serve(self) -> Flags:
+        """It returns only in a fork, with the flags of the replay that this is to be."""
         self._link.start(self)
-        while True:
-            with suppress(Empty):
-                message = self._messages.get(timeout=_POLL_SECONDS if self._orders else None)
-                if order := self._handle(message):
-                    self._link.reset()
-                    return order
-            self._report()
+        try:
+            while True:
+                self._turn()
+        except Forked as fork:
+            self._link.reset()
+            return flags_of_replay(self._flags, own_folder.open(fork.folder))
 
-    def _handle(self, message: Message) -> Order | None:
+    def _turn(self) -> None:
+        self._fleet.poll()
+        has_more = self._messages.empty() and self._reserves.tend()
+        with suppress(Empty):
+            self._handle(self._messages.get(not has_more, _POLL_SECONDS))
+
+    def _handle(self, message: Message | Report) -> None:
         match message:
+            case Report():
+                self._fleet.on_report(message)
             case StartReplay():
-                return self._start(message)
+                self._start(message)
             case EndReplay(launch):
-                self._processes.end(launch)
+                for job in self._fleet.jobs(Do.JOIN):
+                    if job.order.name == launch:
+                        self._fleet.end(job)
+            case FollowRecording(is_growing):
+                self._reserves.follow(is_growing=is_growing)
             case Disconnect():
                 self._exit()
             case Request():
                 self._link.send(Failure("the spawner does not take that", request=message.request))
-        return None
 
-    def _start(self, request: StartReplay) -> Order | None:
-        if self._processes.start_for(request.tick) <= request.unless_at:
+    def _start(self, request: StartReplay) -> None:
+        if self._fleet.start_for(request.tick) <= request.unless_at:
             self._link.send(ReplayStarting(False, request=request.request))
-            return None
-        order = Order(request.launch, request.tick, next(self._folders))
+            return
         try:
-            os.mkdir(order.folder)
-            if self._processes.start(order):
-                return order
+            self._reserves.study(self._fleet.start(Order(Do.JOIN, request.tick, request.launch)))
         except OSError as error:
             self._link.send(Failure(f"cannot start a replay: {error}", request=request.request))
         else:
-            self._orders[order.launch] = order
             self._link.send(ReplayStarting(True, request=request.request))
-        return None
 
-    def _report(self) -> None:
-        for launch, returncode in self._processes.ended():
-            shutil.rmtree(self._orders.pop(launch).folder, ignore_errors=True)
-            self._link.send(ReplayEnded(launch, returncode), even_if_away=True)
-        for order in self._orders.values():
-            if progress := read_progress(order.folder):
-                self._link.send(ReplayProgress(order.launch, progress.tick))
+    def _on_progress(self, job: Job, tick: int) -> None:
+        if job.order.do == Do.JOIN:
+            self._link.send(ReplayProgress(job.order.name, tick))
+
+    def _on_end(self, job: Job, returncode: int) -> None:
+        if job.order.do == Do.JOIN:
+            self._link.send(ReplayEnded(job.order.name, returncode), even_if_away=True)
 
     def _exit(self) -> NoReturn:
-        for launch in self._orders:
-            self._processes.end(launch)
+        self._processes.close()
         if self._is_alone:
             shutil.rmtree(self._home, ignore_errors=True)
-            if sys.platform != "win32":
-                os.killpg(0, signal.SIGKILL)
         os._exit(0)
 
     # What the link calls, on its thread.

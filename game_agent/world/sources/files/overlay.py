@@ -7,6 +7,7 @@ lacks. They get what the game has written in this replay, or else what the recor
 import os
 import shutil
 from contextlib import suppress
+from typing import Any
 
 from .....protocol.errors import LocalError
 from ...gate import gate
@@ -33,14 +34,20 @@ class Overlay(Disk):
         self._own: set[str] = set()  # the game has written or removed these, so the copies are the truth
         self._found: dict[tuple[str, int, int], str] = {}
         self._assets: dict[tuple[str, int, int], int | bytes] = {}
-        for notes in tape.notes(ASSETS_NOTE):
-            for path, size, time, proof in notes:
-                if not isinstance(self._assets.get((path, size, time)), bytes):
-                    self._assets[path, size, time] = proof
+        tape.each_note(ASSETS_NOTE, self._learn_assets)
         for notes in reversed(tape.notes(FILES_NOTE)) if tape.is_test else ():
             for path, digest in notes:
                 if not path.endswith(".py"):
                     self.place_of(move.as_now(path), digest)
+
+    def _learn_assets(self, rows: list[Any]) -> None:
+        for path, size, time, proof in rows:
+            if not isinstance(self._assets.get((path, size, time)), bytes):
+                self._assets[path, size, time] = proof
+
+    def doubt_assets(self) -> None:
+        """After a long wait each is checked again at its next use."""
+        self._found.clear()
 
     def cwd(self) -> str:
         return self._cwd

@@ -1,0 +1,209 @@
+"""A fork shares its parent's open files, with their offsets. So each gets its own, in its own folder."""
+
+import os
+import select
+import shutil
+import stat
+import sys
+from _socket import AF_UNIX, socketpair
+from _socket import socket as bare_socket
+from collections.abc import Collection
+from contextlib import suppress
+from os import close, fstat, link, listdir, lseek, mkdir, pipe, readlink, scandir, unlink
+from os import open as open_descriptor
+from typing import NamedTuple
+
+from ....runtime import descriptors
+from .line import own_folder, put_at
+from .orders import ORDERS_PIPE
+
+if sys.platform == "linux":
+    from fcntl import F_GETFL, F_SETFL, fcntl
+
+_SOURCE = "source"  # a folder whose files are replaced, and never changed
+_NAMELESS = "nameless"  # a folder for what the files hold that are open, and have been removed
+_STATELESS = ("/dev/null", "/dev/zero", "/dev/urandom", "/dev/random")
+_EPOLL = "anon_inode:[eventpoll]"
+_other_ends: list[int] = []  # of the sockets that stand in for halves of pairs
+
+
+class UnforkableError(Exception):
+    """The process has something of which a fork could not be given its own."""
+
+
+class _Open(NamedTuple):
+    number: int
+    path: str  # as the system names it
+    status: os.stat_result
+    flags: int
+    offset: int
+    is_inheritable: bool
+    twin: int | None  # an earlier descriptor, of which this is a copy
+
+    @property
+    def is_own(self) -> bool:
+        return self.path.startswith(own_folder.real + os.sep)
+
+    @property
+    def is_written(self) -> bool:
+        return bool(self.flags & (os.O_WRONLY | os.O_RDWR))
+
+
+def copy_folder(old: str, new: str, *, links: bool = False) -> int:
+    """Returns the bytes that the copy takes."""
+    mkdir(new)
+    size = 0
+    with scandir(old) as entries:
+        for entry in entries:
+            copy = f"{new}/{entry.name}"
+            if entry.is_dir(follow_symlinks=False):
+                is_top = os.path.dirname(old) == os.path.dirname(own_folder.real)
+                size += copy_folder(entry.path, copy, links=links or (is_top and entry.name == _SOURCE))
+            elif links:
+                link(entry.path, copy)
+            elif entry.is_file(follow_symlinks=False):
+                shutil.copyfile(entry.path, copy)
+                size += entry.stat().st_size
+            elif sys.platform == "linux" and entry.name == ORDERS_PIPE:
+                os.mkfifo(copy, 0o600)
+    return size
+
+
+class OpenFiles:
+    def __init__(self, shared: Collection[int], growing: int, databases: Collection[str]) -> None:
+        """As they are now. `growing` is the recording. Raises UnforkableError or OSError."""
+        self._all: list[_Open] = []
+        self._folder, self._growing = own_folder.real, growing
+        for number in sorted(map(int, listdir("/proc/self/fd"))):
+            if number not in shared and number not in _other_ends:
+                with suppress(FileNotFoundError):  # the listing's own
+                    self._add(number, readlink(f"/proc/self/fd/{number}"))
+        if any(each.path in databases for each in self._all):
+            raise UnforkableError  # SQLite knows its file by the real path
+        with open("/proc/self/maps", "rb") as file:
+            shared_memory = [line for line in file.read().splitlines() if b"s " in line[:50]]
+        for line in shared_memory:
+            if b"w" in line.split()[1] or os.fsencode(self._folder) in line:
+                raise UnforkableError
+
+    def _add(self, number: int, path: str) -> None:
+        assert sys.platform == "linux"
+        if path in _STATELESS:
+            return
+        status, flags = fstat(number), fcntl(number, F_GETFL)
+        is_stored = stat.S_ISREG(status.st_mode) or stat.S_ISDIR(status.st_mode)
+        offset = lseek(number, 0, os.SEEK_CUR) if is_stored else 0
+        twins = (it.number for it in self._all if it.path == path and _are_one(it.number, number))
+        each = _Open(number, path, status, flags, offset, os.get_inheritable(number), next(twins, None))
+        if is_stored:
+            with open(f"/proc/self/fdinfo/{number}", "rb") as details:
+                is_locked = b"\nlock:" in details.read()
+            can_be_copied = not is_locked and (each.is_own or not each.is_written or not status.st_nlink)
+        elif path.startswith("socket:"):
+            can_be_copied = _leads_nowhere(number)
+        elif path == _EPOLL:
+            with open(f"/proc/self/fdinfo/{number}", "rb") as details:
+                can_be_copied = b"\ntfd:" not in details.read()
+        else:
+            poll = select.poll()
+            poll.register(number, select.POLLIN)
+            can_be_copied = path.startswith("pipe:") and not any(it[1] & select.POLLIN for it in poll.poll(0))
+        if not can_be_copied:
+            raise UnforkableError
+        self._all.append(each)
+
+    def store_nameless(self, folder: str) -> int:
+        """Returns their bytes."""
+        nameless = {each.status.st_ino: each for each in self._all if self._is_nameless(each)}
+        for inode, each in nameless.items():
+            os.makedirs(f"{folder}/{_NAMELESS}", exist_ok=True)
+            shutil.copyfile(f"/proc/self/fd/{each.number}", f"{folder}/{_NAMELESS}/{inode}")
+        return sum(each.status.st_size for each in nameless.values())
+
+    def have_changed(self) -> bool:
+        """Whether the user has written over an asset that is open."""
+        return any(
+            _version(fstat(each.number)) != _version(each.status)
+            for each in self._all
+            if stat.S_ISREG(each.status.st_mode)
+            and not (each.number == self._growing or each.path.startswith(self._folder) or each.is_written)
+            and not self._is_nameless(each)
+        )
+
+    def open_anew(self) -> None:
+        """In a fork that has its own folder. Raises OSError."""
+        assert sys.platform == "linux"
+        while _other_ends:
+            close(_other_ends.pop())
+        pipes: dict[str, tuple[int, int]] = {}
+        for each in self._all:
+            if each.twin is not None:
+                os.dup2(each.twin, each.number, each.is_inheritable)
+                continue
+            if each.path.startswith("pipe:"):
+                pipes[each.path] = pipes.get(each.path) or pipe()
+                opened = os.dup(pipes[each.path][each.is_written])
+            elif each.path.startswith("socket:"):
+                opened = _socket_like(each.number)
+            elif each.path == _EPOLL:
+                with select.epoll() as epoll:
+                    opened = os.dup(epoll.fileno())
+            else:
+                opened = open_descriptor(self._place_of(each), each.flags & ~(os.O_TMPFILE | os.O_NOFOLLOW))
+                lseek(opened, each.offset, os.SEEK_SET)
+            fcntl(opened, F_SETFL, each.flags)
+            put_at(each.number, opened, inheritable=each.is_inheritable)
+        for ends in pipes.values():
+            for end in ends:
+                close(end)
+        for place in {self._place_of(each) for each in self._all if self._is_nameless(each)}:
+            unlink(place)
+
+    def _is_nameless(self, each: _Open) -> bool:
+        is_gone = stat.S_ISREG(each.status.st_mode) and not each.status.st_nlink
+        was_own = each.path.startswith(self._folder + os.sep)
+        return (is_gone and each.is_written) or (was_own and each.path.endswith(" (deleted)"))
+
+    def _place_of(self, each: _Open) -> str:
+        if self._is_nameless(each):
+            return f"{own_folder.real}/{_NAMELESS}/{each.status.st_ino}"
+        if each.path.startswith(self._folder + os.sep):
+            return own_folder.real + each.path.removeprefix(self._folder)
+        return f"/proc/self/fd/{each.number}"
+
+
+def _version(status: os.stat_result) -> tuple[int, int]:
+    return status.st_size, status.st_mtime_ns
+
+
+def _are_one(one: int, other: int) -> bool:
+    """Whether one is a copy of the other, so that they have the same offset and flags."""
+    was_blocking, before = os.get_blocking(one), os.get_blocking(other)
+    os.set_blocking(one, not was_blocking)
+    has_followed = os.get_blocking(other) != before
+    os.set_blocking(one, was_blocking)
+    return has_followed
+
+
+def _leads_nowhere(number: int) -> bool:
+    """A replay's own sockets are never bound or connected, though some are pairs. A display's is."""
+    borrowed = bare_socket(fileno=number)
+    try:
+        names = [borrowed.getsockname()]
+        with suppress(OSError):
+            names.append(borrowed.getpeername())
+        return not any(name[1] if isinstance(name, tuple) else name for name in names)
+    finally:
+        borrowed.detach()
+
+
+def _socket_like(number: int) -> int:
+    borrowed = bare_socket(fileno=number)
+    traits = borrowed.family, borrowed.type, borrowed.proto
+    borrowed.detach()
+    if traits[0] != AF_UNIX:
+        return bare_socket(*traits).detach()
+    with descriptors.high_numbers():
+        one, other = socketpair(*traits)
+    _other_ends.append(other.detach())
+    return one.detach()

@@ -1,0 +1,100 @@
+"""The checkpoints that a spawner keeps: dense near the place under study and the present, even elsewhere."""
+
+from bisect import bisect_right, insort
+from collections.abc import Collection, Sequence
+from contextlib import suppress
+from itertools import count
+from operator import attrgetter
+
+from .processes import Process
+
+MOST_BYTES = 448 << 20  # the rest of 512 MB is for the spawner, and for what has not been weighed again yet
+_MOST_CHECKPOINTS = 150
+_NEAR_SHARE = 40  # within this part of the run from a focus, gaps shrink with the distance
+_WEIGHINGS = 6  # after each change. One takes a millisecond.
+_tick_of = attrgetter("tick")
+
+
+class Checkpoint:
+    def __init__(self, process: Process, tick: int, stored: int) -> None:
+        self.process, self.tick, self.stored = process, tick, stored
+        self.weight = self.weighed_at = 0
+
+
+def memory_of(pid: int) -> int:
+    """Its share of what it has in common with others, and all that it has alone."""
+    with suppress(OSError), open(f"/proc/{pid}/smaps_rollup", "rb") as file:
+        return sum(int(line.split()[1]) << 10 for line in file if line.startswith((b"Pss:", b"SwapPss:")))
+    return 0
+
+
+def least_missed(ticks: Sequence[int], place: int, needed: Collection[int] = ()) -> int | None:
+    """Among sorted ticks: the one whose loss leaves the smallest gap for how far it is from a focus."""
+    near = ticks[-1] / _NEAR_SHARE
+
+    def loss(index: int) -> float:
+        if not 0 < index < len(ticks) - 1:
+            return float("inf")
+        before, tick, after = ticks[index - 1 : index + 2]
+        distance = min(max(tick - place, place - after, 0), ticks[-1] - after, near)
+        return (after - before) / (distance + 1)
+
+    spare = [index for index, tick in enumerate(ticks) if tick not in needed]
+    return ticks[min(spare, key=loss)] if spare else None
+
+
+class Checkpoints:
+    def __init__(self) -> None:
+        self._all: list[Checkpoint] = []  # by tick
+        self._weighings_due = 0
+        self._clock = count(1)
+
+    def __len__(self) -> int:
+        return len(self._all)
+
+    def nearest(self, tick: int) -> Checkpoint | None:
+        """At that tick or before it."""
+        index = bisect_right(self._all, tick, key=_tick_of)
+        return self._all[index - 1] if index else None
+
+    def add(self, checkpoint: Checkpoint) -> None:
+        if (twin := self.nearest(checkpoint.tick)) and twin.tick == checkpoint.tick:
+            checkpoint.process.kill()
+            return
+        # It still shares all with the replay that it came from, so its own weight would be too low.
+        checkpoint.weight = sum(each.weight for each in self._all) // max(len(self._all), 1)
+        insort(self._all, checkpoint, key=_tick_of)
+        self.weigh_soon()
+
+    def drop(self, process: Process) -> None:
+        process.kill()
+        self._all = [each for each in self._all if each.process is not process]
+
+    def drop_all(self) -> None:
+        while self._all:
+            self._all.pop().process.kill()
+
+    def weigh_soon(self) -> None:
+        """When a process comes or goes, the shares of the others change."""
+        self._weighings_due = min(self._weighings_due + _WEIGHINGS, len(self._all))
+
+    def weigh_one(self) -> bool:
+        """False if none is due."""
+        if not (self._weighings_due and self._all):
+            return False
+        self._weighings_due -= 1
+        oldest = min(self._all, key=attrgetter("weighed_at"))
+        weight = memory_of(oldest.process.pid) + oldest.stored
+        oldest.weight = weight if oldest.weighed_at else max(weight, oldest.weight)
+        oldest.weighed_at = next(self._clock)
+        return True
+
+    def thin(self, place: int, needed: Collection[int], others: int) -> None:
+        """`needed` are the ticks of those that are forking, and `others` the bytes of the follower."""
+        while self._all and (
+            len(self._all) > _MOST_CHECKPOINTS or sum(each.weight for each in self._all) + others > MOST_BYTES
+        ):
+            tick = least_missed([each.tick for each in self._all], place, needed)
+            if tick is None or not (checkpoint := self.nearest(tick)):
+                return
+            self.drop(checkpoint.process)

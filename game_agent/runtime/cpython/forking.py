@@ -1,0 +1,17 @@
+"""A fork that Python does not hear of, on Linux."""
+
+import ctypes
+
+from .objects import c_api
+
+_PR_SET_CHILD_SUBREAPER = 36
+
+
+def silent_fork() -> int:
+    """As C's, so -1 if it fails. No `register_at_fork` hook runs, so the process must have one thread."""
+    return int(c_api("fork", ctypes.c_int)())
+
+
+def adopt_orphans() -> None:
+    """A descendant whose parent ends becomes this process's child."""
+    c_api("prctl", ctypes.c_int, ctypes.c_int, *[ctypes.c_ulong] * 4)(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
