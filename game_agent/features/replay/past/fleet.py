@@ -26,13 +26,14 @@ class Job:
         self.checkpoints_tried = 0
         self.has_waited = False  # as a checkpoint or a spare, so a new replay might not fail where it does
         self.has_arrived = False
+        self.tick = 0  # as far as is known
         self.seconds = 0.0  # that it would take to replace
 
 
 class Fleet:
     def __init__(self, processes: Processes) -> None:
         self.ended: Hook[[Job, int]] = Hook()  # by itself, with the return code
-        self.progressed: Hook[[Job, int]] = Hook()  # with the tick
+        self.progressed: Hook[[Job]] = Hook()
         self.checkpoints = Checkpoints()
         self._processes = processes
         self._jobs: dict[str, Job] = {}  # by name
@@ -72,6 +73,14 @@ class Fleet:
 
     def poll(self) -> None:
         self._processes.reap()
+        for job in self.jobs(Do.JOIN):
+            if (
+                job.process
+                and (progress := self._processes.progress_of(job.name))
+                and progress[0] != job.tick
+            ):
+                job.tick, job.seconds = progress[0], job.seconds if job.has_arrived else progress[1]
+                self.progressed(job)
         for job in list(self._births()):
             if job.source and monotonic() > job.deadline:
                 self.checkpoints.drop(job.source.process)
@@ -90,7 +99,6 @@ class Fleet:
                 job.has_arrived |= report.news == News.JOINING
             else:  # a spare may have been sent on meanwhile
                 job.has_arrived = report.news == News.PARKED and report.tick == job.order.tick
-            self.progressed(job, report.tick)
 
     def _births(self) -> Iterator[Job]:
         return (job for job in self._jobs.values() if not job.process)

@@ -10,7 +10,6 @@ from ....engines.registry import engines
 from ....runtime.faults import guarded
 from ....runtime.hooks import Hook
 from ....runtime.settings import settings
-from ....world.clocks import true_time
 from ....world.gate import gate
 from ....world.sources.files.disk import Disk
 from ....world.sources.files.overlay import Overlay
@@ -23,7 +22,6 @@ from .orders import MAY_FORK, Do, Exit, News, Order
 if MAY_FORK:
     from .checkpointing import Checkpointing
 
-_REPORT_SECONDS = 0.1
 _NAP_SECONDS = 0.25  # as often as the live game writes
 _MOST_SECONDS_IN_VAIN = 3.0  # then a follower gives up the hope of a checkpoint
 
@@ -51,7 +49,7 @@ class LateJoin:
         self._join: Callable[[str], object] | None = None
         self._checkpoints = Checkpointing(line, self._recording) if line and MAY_FORK else None
         self._is_from_checkpoint = False
-        self._set_out, self._reported = process_time(), 0.0
+        self._set_out = process_time()
         self._recording.wait_for_more = self._wait_for_more
         settings.has_console = not line
         run.over.add(self._on_over)
@@ -74,15 +72,14 @@ class LateJoin:
         return self._checkpoints.seconds_since if self._checkpoints else process_time() - self._set_out
 
     def _on_tick(self) -> None:
+        if self._line and not self._is_following:
+            self._line.tell_progress(ticks.count, self._seconds)
         if self._join:
             self._take_orders()
             if self._checkpoints and self._checkpoints.is_due(self._order.tick):
                 self._leave_checkpoint(self._checkpoints)
             if self._order.do == Do.JOIN and ticks.count == self._order.tick:
                 self._join_now()
-        if self._line and true_time() > self._reported + _REPORT_SECONDS and not self._is_following:
-            self._reported = true_time()
-            self._line.report(News.PROGRESS, ticks.count, self._seconds)
 
     def _leave_checkpoint(self, checkpoints: "Checkpointing") -> None:
         with _standing_still():

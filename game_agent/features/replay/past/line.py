@@ -6,7 +6,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from os import _exit as exit_now  # these as they are before the gate stands in for them
-from os import close, dup2, getpid, read
+from os import close, dup2, getpid, lseek, read, write
 from os import open as open_descriptor
 from queue import SimpleQueue
 from threading import get_ident
@@ -16,7 +16,7 @@ from ....runtime import descriptors
 from ....runtime.threads import InAgent, spawn
 from ....world.gate import gate
 from ....world.tape import Lane
-from .orders import MAY_FORK, ORDERS_PIPE, News, Order, Report, receive, send
+from .orders import MAY_FORK, ORDERS_PIPE, PROGRESS, PROGRESS_FILE, News, Order, Report, receive, send
 
 if sys.platform == "linux":
     import fcntl
@@ -40,6 +40,11 @@ def off_the_record() -> Iterator[None]:
 def put_at(number: int, opened: int, *, inheritable: bool = False) -> None:
     dup2(opened, number, inheritable)
     close(opened)
+
+
+def _open_progress(folder: str) -> int:
+    flags = os.O_WRONLY | os.O_CREAT | getattr(os, "O_BINARY", 0)
+    return open_descriptor(os.path.join(folder, PROGRESS_FILE), flags, 0o600)
 
 
 class _OwnFolder:
@@ -69,7 +74,9 @@ class Line:
     def __init__(self, folder: str) -> None:
         self._name = os.path.basename(own_folder.real or folder)
         with descriptors.high_numbers():
-            self.descriptors = self._lifeline, self._reports, self._orders = os.dup(0), os.dup(1), os.dup(0)
+            self._lifeline, self._reports, self._orders = os.dup(0), os.dup(1), os.dup(0)
+            self._progress = _open_progress(folder)
+        self.descriptors = self._lifeline, self._reports, self._orders, self._progress
         descriptors.keep(*self.descriptors)
         with open(os.devnull, "r+b") as nothing:
             for descriptor in (0, 1, 2):
@@ -94,6 +101,7 @@ class Line:
             read(self._lifeline, 1)
             exit_now(1)  # it had ended already
         put_at(self._orders, open_descriptor(os.path.join(own_folder.real, ORDERS_PIPE), os.O_RDWR))
+        put_at(self._progress, _open_progress(own_folder.real))
         self._name, self._incoming = os.path.basename(own_folder.real), receive(self._orders)
 
     def await_order(self) -> Order:
@@ -101,6 +109,13 @@ class Line:
 
     def report(self, news: News, tick: int, seconds: float = 0.0, stored: int = 0) -> None:
         send(self._reports, Report(news, self._name, getpid(), tick, seconds, stored))
+
+    def tell_progress(self, tick: int, seconds: float) -> None:
+        try:
+            lseek(self._progress, 0, os.SEEK_SET)
+            write(self._progress, PROGRESS.pack(tick, seconds))
+        except OSError:  # the disk is full
+            return
 
     def _listen(self, waiting: SimpleQueue[list[Any]]) -> None:
         for fields in receive(self._orders):

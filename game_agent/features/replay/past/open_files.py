@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 from ....runtime import descriptors
 from .line import own_folder, put_at
-from .orders import ORDERS_PIPE
+from .orders import ORDERS_PIPE, PROGRESS_FILE
 
 if sys.platform == "linux":
     from fcntl import F_GETFL, F_SETFL, fcntl
@@ -52,16 +52,15 @@ class _Open(NamedTuple):
 def copy_folder(old: str, new: str, *, links: bool = False) -> int:
     """Returns the bytes that the copy takes."""
     mkdir(new)
-    size = 0
+    size, is_top = 0, os.path.dirname(old) == os.path.dirname(own_folder.real)
     with scandir(old) as entries:
         for entry in entries:
             copy = f"{new}/{entry.name}"
             if entry.is_dir(follow_symlinks=False):
-                is_top = os.path.dirname(old) == os.path.dirname(own_folder.real)
                 size += copy_folder(entry.path, copy, links=links or (is_top and entry.name == _SOURCE))
             elif links:
                 link(entry.path, copy)
-            elif entry.is_file(follow_symlinks=False):
+            elif entry.is_file(follow_symlinks=False) and not (is_top and entry.name == PROGRESS_FILE):
                 shutil.copyfile(entry.path, copy)
                 size += entry.stat().st_size
             elif sys.platform == "linux" and entry.name == ORDERS_PIPE:

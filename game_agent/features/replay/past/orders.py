@@ -2,6 +2,7 @@
 
 import json
 import os
+import struct
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
@@ -12,6 +13,8 @@ from typing import Any, NamedTuple
 # macOS's libraries do not survive a fork, and Windows has none.
 MAY_FORK = sys.platform == "linux" and os.environ.get("HITSTOP_FORKS") != "off"
 ORDERS_PIPE = "orders"  # a named one, in the folder of each fork
+# In each replay's folder. It is written at every tick, since the next may never end.
+PROGRESS_FILE, PROGRESS = "progress", struct.Struct("qd")  # the tick, and seconds as in a report
 
 
 class Do(IntEnum):
@@ -31,7 +34,6 @@ class Order(NamedTuple):
 class News(IntEnum):
     CHECKPOINT = auto()  # it is one, and waits for orders
     BORN = auto()  # a checkpoint has forked it, and it waits for its order
-    PROGRESS = auto()
     PARKED = auto()
     JOINING = auto()
     ENDED = auto()  # the spawner tells itself, so that this comes after all that the process has said

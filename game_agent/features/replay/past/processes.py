@@ -3,6 +3,7 @@
 import os
 import shutil
 import signal
+import struct
 import sys
 import threading
 from collections.abc import Callable
@@ -15,7 +16,7 @@ from .....recording.header import Header
 from ....runtime.cpython.forking import adopt_orphans
 from ....runtime.flags import Flags
 from ....runtime.threads import spawn
-from .orders import MAY_FORK, ORDERS_PIPE, News, Order, Report, receive, send
+from .orders import MAY_FORK, ORDERS_PIPE, PROGRESS, PROGRESS_FILE, News, Order, Report, receive, send
 
 if TYPE_CHECKING:
     from subprocess import Popen
@@ -90,9 +91,6 @@ class Processes:
 
         spawn(listen)
 
-    def __bool__(self) -> bool:
-        return bool(self._by_pid)
-
     def start(self, name: str) -> Process:
         """A replay at the run's start, which waits for an order. Raises OSError, and in a fork `Forked`."""
         os.mkdir(folder := os.path.join(self._home, name))
@@ -151,11 +149,16 @@ class Processes:
         if process := self._by_pid.pop(pid, None):
             process.has_ended = True
             os.close(process.orders)
-            self.remove_folder(process.name)
+            shutil.rmtree(os.path.join(self._home, process.name), ignore_errors=True)
         return process
 
-    def remove_folder(self, name: str) -> None:
-        shutil.rmtree(os.path.join(self._home, name), ignore_errors=True)
+    def progress_of(self, name: str) -> tuple[int, float] | None:
+        with (
+            suppress(OSError, struct.error),
+            open(os.path.join(self._home, name, PROGRESS_FILE), "rb") as file,
+        ):
+            return PROGRESS.unpack(file.read())
+        return None
 
     def close(self) -> None:
         """It returns when none is left that could write to a folder."""

@@ -6,6 +6,7 @@ import sys
 import tempfile
 from contextlib import closing, suppress
 from queue import Empty, SimpleQueue
+from time import monotonic
 from typing import NoReturn
 
 from .....protocol.key import load_key
@@ -49,7 +50,7 @@ class Spawner:
         self._processes = Processes(flags, header, self._home, self._messages.put)
         self._fleet = Fleet(self._processes)
         self._reserves = Reserves(self._fleet)
-        self._without_host = 0.0
+        self._without_host = self._polls_at = 0.0
         self._fleet.progressed.add(self._on_progress)
         self._fleet.ended.add(self._on_end)
 
@@ -64,7 +65,9 @@ class Spawner:
             return flags_of_replay(self._flags, own_folder.open(fork.folder))
 
     def _turn(self) -> None:
-        self._fleet.poll()
+        if monotonic() >= self._polls_at:
+            self._polls_at = monotonic() + _POLL_SECONDS
+            self._fleet.poll()
         has_more = self._messages.empty() and self._reserves.tend()
         with suppress(Empty):
             self._handle(self._messages.get(not has_more, _POLL_SECONDS))
@@ -97,9 +100,8 @@ class Spawner:
         else:
             self._link.send(ReplayStarting(True, request=request.request))
 
-    def _on_progress(self, job: Job, tick: int) -> None:
-        if job.order.do == Do.JOIN:
-            self._link.send(ReplayProgress(job.order.name, tick))
+    def _on_progress(self, job: Job) -> None:
+        self._link.send(ReplayProgress(job.order.name, job.tick))
 
     def _on_end(self, job: Job, returncode: int) -> None:
         if job.order.do == Do.JOIN:

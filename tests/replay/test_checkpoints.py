@@ -1,0 +1,231 @@
+"""What makes the past fast: checkpoints, the follower and spares. None may show in an answer, or stay behind."""
+
+import signal
+import sys
+import time
+from itertools import pairwise
+
+import psutil
+import pytest
+
+from hitstop.game_agent.features.replay.past.thinning import least_missed
+from support.host import GAMES, PATIENCE
+from support.replay import record, write_game
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks")
+HOARD = GAMES / "replay/hoard.py"
+
+
+@pytest.fixture
+def temporary(tmp_path_factory, monkeypatch):
+    monkeypatch.setenv("TMPDIR", str(folder := tmp_path_factory.mktemp("temporary")))
+    monkeypatch.setenv("HITSTOP_CHECKS", "all")
+    return folder
+
+
+def until(condition):
+    deadline = time.monotonic() + PATIENCE + 20  # a follower starts after ten seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+    return result
+
+
+def family(host):
+    return psutil.Process(host.process.pid).children(recursive=True)
+
+
+def is_alive(process):
+    try:
+        return process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
+def folder_of(process):
+    """The name of a replay's own."""
+    try:
+        paths = [each.path for each in process.open_files() if each.path.endswith("/progress")]
+    except (psutil.Error, OSError):
+        return ""
+    return paths[0].split("/")[-2] if paths else ""
+
+
+def checkpoints(host):
+    named = ((folder_of(each), each) for each in family(host))
+    return {int(name.split("-")[1]): each for name, each in named if name.startswith("at-")}
+
+
+def shown(host):
+    return psutil.Process(int(host.value("__import__('ctypes').CDLL(None).getpid()")))
+
+
+def test_a_fork_is_exactly_the_replay_that_it_was(start_host, temporary):
+    game = start_host("run", HOARD, 80, "thread", "database", "memory")
+    then = {}
+    for tick in (5, 15, 25, 35, 45, 55, 65, 78):
+        game.go(f"tick {tick - max(then, default=0)}")
+        then[tick] = game.value("seen")
+    game.go("tick -1")
+    kept = until(lambda: max(kept := checkpoints(game), default=0) > 60 and kept)
+    assert {(tick - 1) // 10 for tick in kept if tick} == {0, 2, 4, 6, 7}
+    for tick in (*sorted(then, reverse=True)[1:], 5, 65):
+        game.go(f"goto {tick}")
+        assert game.value("seen") == then[tick]
+        if tick in (5, 65):  # each of two forks of one checkpoint runs on, and is checked at every tick
+            game.go("goto 77" if tick == 65 else "tick 4")
+            assert game.stop["reason"] == "tick"
+    game.go("present")
+    assert game.value("seen") == then[78] and not game.all("diverged")
+    until(lambda: all(map(is_alive, family(game))))
+    until(lambda: len(list(temporary.glob("*/*/*"))) == len(checkpoints(game)))
+
+
+def test_a_checkpoint_that_dies_or_hangs_costs_only_time(start_host, temporary):
+    game = start_host("run", HOARD, 40)
+    game.go("tick 30")
+    then = game.value("seen")
+    game.go("tick 2")
+    for blow in (signal.SIGKILL, signal.SIGSTOP):
+        game.go("goto 30")
+        kept = until(lambda: max(kept := checkpoints(game), default=0) > 20 and kept)
+        (nearest := kept[max(kept)]).send_signal(blow)
+        game.go("goto 30")
+        assert game.value("seen") == then
+        until(lambda: not nearest.is_running())
+
+
+@pytest.mark.parametrize("ending", ["quit", "kill", "restart", "kill the spawner"])
+def test_nothing_outlives_its_host(start_host, temporary, ending):
+    game = start_host("run", HOARD, 40)
+    game.go("tick 20"), game.go("tick -1")
+    spawner = next(iter(until(lambda: checkpoints(game)).values())).parent()
+    replays = [spawner, *spawner.children(recursive=True)]
+    assert len(replays) > 2 and any(temporary.glob("hitstop-replay-*"))
+    if ending == "quit":
+        assert game.quit() == 0
+    elif ending == "kill":
+        replays += [each for each in family(game) if "replay_keeper" in " ".join(each.cmdline())]
+        game.process.kill()
+    elif ending == "restart":
+        game.send("restart")
+    else:
+        spawner.kill()
+        until(lambda: not any(map(is_alive, replays)))
+        game.wait_for("error", "complaint", where=lambda it: "starts replays" in it["message"])
+        assert game.go("goto 3") and game.stop["tick"] == 3 and game.quit() == 0
+    until(lambda: not any(map(is_alive, replays)) and not any(temporary.glob("hitstop-replay-*")))
+
+
+def test_pygame_forks_with_its_mixer_and_a_timer_and_can_still_quit(start_host, temporary, tmp_path):
+    script = """
+        import numpy, pygame
+        pygame.init()
+        screen, clock, font = pygame.display.set_mode((64, 48)), pygame.time.Clock(), pygame.font.Font(None, 20)
+        sound, work = pygame.mixer.Sound(bytes(4096)), numpy.ones((300, 300))
+        pygame.time.set_timer(pygame.USEREVENT, 5)
+        for frame in range(20):
+            events, total = len(pygame.event.get()), (work @ work).sum() + sum(range(300_000))
+            sound.play(), sound.set_volume(0.5), pygame.mixer.Sound(bytes(64))
+            screen.blit(font.render(chr(65 + frame), True, "red", "black"), (0, 0))
+            pygame.display.flip()
+            if frame == 12:
+                pygame.mixer.quit(), pygame.mixer.init()
+                sound = pygame.mixer.Sound(bytes(4096))
+        pygame.quit()
+    """
+    game = start_host("run", write_game(tmp_path, script), env={"OPENBLAS_NUM_THREADS": "2"})
+    assert game.go() == "exit"
+    game.go("goto 19")
+    until(lambda: max(checkpoints(game), default=0) > 13)
+    for tick in (18, 6):
+        game.go(f"goto {tick}"), game.go("continue")
+        assert (game.stop["reason"], game.stop["tick"]) == ("end", 20)
+
+
+FOLLOWED = """
+    import ctypes, os, time
+    from hitstop.game_agent import tick
+    frame, work, plan = 0, 0, []
+    while True:
+        frame += 1
+        if plan and plan.pop() == "native":
+            ctypes.CDLL(None).close(ctypes.CDLL(None).creat(b"effect", 0o600))
+        elif work:
+            import late
+            late.total += sum(range(work)) + len(open("late.png", "rb").read())
+        time.sleep(0.02)
+        tick()
+"""
+
+
+def test_a_follower_learns_what_is_appended_and_stops_short_of_native_code(start_host, temporary, tmp_path):
+    write_game(tmp_path, "total = 0", "late.py"), write_game(tmp_path, "a picture", "late.png")
+    script = write_game(tmp_path, FOLLOWED)
+    game, unfollowed = start_host("run", script), start_host("run", script, env={"HITSTOP_FOLLOW": "off"})
+    unfollowed.send("continue &"), game.send("continue &")
+    until(lambda: checkpoints(game))
+    game.go("pause"), game.do("!work = 400_000")
+    began = game.stop["tick"]
+    game.send("continue &")
+    until(lambda: max(checkpoints(game)) > began + 10)
+    game.go("pause"), game.go("tick")
+    write_game(tmp_path, "total = 'edited'", "late.py")
+    now, tick = game.value("late.total"), game.stop["tick"]
+    game.go("tick -1"), game.go("tick")
+    assert (game.stop["tick"], game.stop["past"], game.value("late.total")) == (tick, True, now)
+
+    game.go("present"), game.do("!plan.append('native')")
+    until(lambda: len([each for each in family(game) if folder_of(each).isdigit()]) == 1)
+    game.go("tick 2")
+    (tmp_path / "effect").unlink()
+    game.go("tick 2")
+    until(lambda: not any(folder_of(each).isdigit() for each in family(game)))
+    assert not (tmp_path / "effect").exists() and not game.all("diverged")
+    assert not any("+replayfile" in each.cmdline() for each in family(unfollowed))
+
+
+def test_a_long_file_is_read_through_unasked(start_host, temporary, tmp_path):
+    script = """
+        from hitstop.game_agent import tick
+        for frame in range(400):
+            sum(range(40_000))
+            tick()
+    """
+    record(tmp_path, write_game(tmp_path, script))
+    game = start_host("replay", "run.hitstop")
+    until(lambda: max(checkpoints(game), default=0) > 100)
+
+
+def test_without_forks_a_step_back_takes_spares(start_host, temporary, tmp_path):
+    script = """
+        from hitstop.game_agent import tick
+        for frame in range(40):
+            sum(range(0 if frame else WORK))
+            tick()
+    """
+    began = time.process_time()
+    sum(range(2_000_000))
+    work = int(2_000_000 * 1.5 / (time.process_time() - began))
+    game = start_host(
+        "run", write_game(tmp_path, script.replace("WORK", str(work))), env={"HITSTOP_FORKS": "off"}
+    )
+    game.go("tick 30"), game.go("goto 28")
+    first = shown(game)
+    spares = until(lambda: len(them := set(first.parent().children()) - {first}) == 3 and them)
+    game.go("present"), game.go("tick 5"), game.go("goto 35")
+    assert shown(game) in spares and game.value("frame") == "34"
+    assert game.quit() == 0
+    until(lambda: not any(map(is_alive, spares)) and not any(temporary.glob("hitstop-replay-*")))
+
+
+def test_thinning_is_dense_near_the_place_and_the_present_and_even_elsewhere():
+    kept, place = [0], 50_000
+    for tick in sorted({*range(100, 100_001, 100), *(place - 2**power for power in range(7))}):
+        kept.append(tick)
+        if len(kept) > 80:
+            kept.remove(least_missed(kept, place))
+    gaps = {after: after - before for before, after in pairwise(kept)}
+    assert kept[0] == 0 and max(gaps.values()) < 3 * 100_000 / 80
+    assert gaps[100_000] == 100 and {place - 1, place - 2} & set(kept) and place - 100 in kept
+    assert least_missed([1, 2, 3], 0, needed={1, 2, 3}) is None
