@@ -15,6 +15,7 @@ from .hooks import Hook
 from .import_hook import import_hook
 
 _MISSING = object()
+_identity: Callable[[object], int] = object.__hash__  # `id` is audited, which makes it slow
 
 
 class _Layer:
@@ -34,8 +35,7 @@ class Patcher:
 
     def __init__(self, until: Hook[[]] | None = None) -> None:
         self._undo: list[Callable[[], object]] = []
-        self._stand_ins: dict[int, tuple[object, object]] = {}  # by the id of the original
-        self._original_types: tuple[type, ...] = ()
+        self._stand_ins: dict[int, tuple[object, object]] = {}  # by the original's identity
         if until:
             until.add(self.undo)
 
@@ -65,9 +65,16 @@ class Patcher:
         original = getattr(owner, name)
         if not isinstance(owner, type) and type(original) is not FunctionType:
             function = type("builtin_function", (_BuiltIn,), {"__call__": staticmethod(function)})()
-        self._stand_ins[id(original)] = original, update_wrapper(function, original)
-        self._original_types = tuple({*self._original_types, type(original)})
+        self._stand_ins[_identity(original)] = original, update_wrapper(function, original)
+        if isinstance(owner, type) and not getattr(original, "__module__", None):  # a method written in C
+            function.__module__ = owner.__module__  # where `pickle` looks for it
+        if signature := getattr(original, "__text_signature__", None):
+            vars(function)["__text_signature__"] = signature
         self.replace(owner, name, function)
+        if type(original) is FunctionType:  # `pickle` finds it by its own name, which may be another
+            home = sys.modules.get(original.__module__)
+            if home and vars(home).get(original.__qualname__) is original:
+                self.replace(home, original.__qualname__, function)
 
     def catch_up(self, game_modules: GameModules) -> None:
         """Put the stand-ins where the game has already imported the originals by name."""
@@ -85,10 +92,12 @@ class Patcher:
                 self.catch_up_in(module)
 
     def catch_up_in(self, holder: object) -> None:
-        for name, value in list(vars(holder).items()):
-            # The type first, since `id` is audited, which makes it slow.
-            while issubclass(type(value), self._original_types) and id(value) in self._stand_ins:
-                value = self._stand_ins[id(value)][1]
+        attributes = vars(holder).copy()
+        if self._stand_ins.keys().isdisjoint(map(_identity, attributes.values())):
+            return
+        for name, value in attributes.items():
+            while pair := self._stand_ins.get(_identity(value)):
+                value = pair[1]
                 self.replace(holder, name, value)
 
     def listen(self, hook: Hook[...], listener: Callable[..., object]) -> None:
@@ -125,7 +134,16 @@ class _BuiltIn:
     """Like a built-in function it is no descriptor, so no class binds it and it can be an enum member."""
 
     __name__: str
-    __wrapped__: object
+    __wrapped__: Any
+
+    @property  # type: ignore[misc]
+    def __class__(self) -> Any:
+        """For `isinstance`, and so for `inspect.isroutine`."""
+        return self.__wrapped__.__class__
+
+    @property
+    def __self__(self) -> object:
+        return self.__wrapped__.__self__
 
     def __repr__(self) -> str:
         return repr(self.__wrapped__)

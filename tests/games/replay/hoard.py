@@ -1,4 +1,4 @@
-"""Works at every tick, with much open that a fork must not share. The arguments name what it has for a while."""
+"""Works at every tick, with much that a fork must not share. Arguments name what it has for a while."""
 
 import mmap
 import os

@@ -15,7 +15,14 @@ _SETTINGS = {
 }
 _TIMERS = 1  # SDL_INIT_TIMER
 _FIRST_DEVICE = 2  # the mixer's, unless the game opens devices itself
-_WITHOUT_OPENGL = {"SDL_VIDEODRIVER": "dummy", "SDL_RENDER_DRIVER": "software"}
+_WITHOUT_OPENGL = {
+    "SDL_VIDEODRIVER": "dummy",
+    "SDL_RENDER_DRIVER": "software",
+    # A process that holds a connection to the desktop or to a gamepad cannot be forked.
+    "DBUS_SESSION_BUS_ADDRESS": "disabled:",
+    "DBUS_SYSTEM_BUS_ADDRESS": "disabled:",
+    "SDL_JOYSTICK_HIDAPI": "0",
+}
 
 
 def note_opengl() -> None:

@@ -24,6 +24,8 @@ _SOURCE = "source"  # a folder whose files are replaced, and never changed
 _NAMELESS = "nameless"  # a folder for what the files hold that are open, and have been removed
 _STATELESS = ("/dev/null", "/dev/zero", "/dev/urandom", "/dev/random")
 _EPOLL = "anon_inode:[eventpoll]"
+_INOTIFY = "anon_inode:inotify"
+_DEVICE_NEWS = 16, 15  # AF_NETLINK, NETLINK_KOBJECT_UEVENT
 _other_ends: list[int] = []  # of the sockets that stand in for halves of pairs
 
 
@@ -87,7 +89,7 @@ class OpenFiles:
 
     def _add(self, number: int, path: str) -> None:
         assert sys.platform == "linux"
-        if path in _STATELESS:
+        if path in _STATELESS or _tells_of_devices(number, path):
             return
         status, flags = fstat(number), fcntl(number, F_GETFL)
         is_stored = stat.S_ISREG(status.st_mode) or stat.S_ISDIR(status.st_mode)
@@ -182,6 +184,16 @@ def _are_one(one: int, other: int) -> bool:
     has_followed = os.get_blocking(other) != before
     os.set_blocking(one, was_blocking)
     return has_followed
+
+
+def _tells_of_devices(number: int, path: str) -> bool:
+    """An engine listens there for new ones. A replay's answers are recorded, so forks may share it."""
+    if not path.startswith("socket:"):
+        return path == _INOTIFY
+    borrowed = bare_socket(fileno=number)
+    traits = borrowed.family, borrowed.proto
+    borrowed.detach()
+    return traits == _DEVICE_NEWS
 
 
 def _leads_nowhere(number: int) -> bool:
