@@ -90,6 +90,7 @@ class Launch:
 def load_replay_parts() -> None:
     from .features.replay import deed_playing, guard, progress, replayed_surroundings  # noqa: F401
     from .features.replay.past import serving  # noqa: F401
+    from .features.watch.questions import serving as questions  # noqa: F401
 
 
 def attach_running_game(flags: Flags, caller: FrameType, *, is_early: bool) -> None:
