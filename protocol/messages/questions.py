@@ -106,6 +106,7 @@ class WriteFound(Reply):
     arrival: GoToSpot | None = None  # if that tick was traced
     ordinal: int = 0  # of the change in its tick
     is_origin: bool = False  # the call or the object begins with this change
+    heir: Subject | None = None  # a closure's variable was that call's before, and the search goes on there
     may_have_missed: bool = False  # a later change that was undone within its tick
 
 

@@ -69,5 +69,5 @@ async def last_watch_stop(
         advice = f"`unwatch {watch.number}` removes it"
         raise CommandError(f"the watch on {watch.expression} cannot go back: {error}; {advice}") from error
     search = FindWrite(subject, before, before.tick - 1, is_for_watch=True, skips_here=is_at_write)
-    arrival = (await last_write(past, search, floor)).arrival
+    arrival = (await last_write(past, search, floor))[0].arrival
     return arrival and replace(arrival, details=arrival.details | {"watch": str(watch.number)})

@@ -34,13 +34,13 @@ async def why(debugger: Debugger, text: str) -> None:
             search = await _new_search(trip, text or last.text)
         else:
             raise CommandError("usage: why EXPR; alone, it goes on with the last one")
-        found = await last_write(trip.past, search)
+        found, subject = await last_write(trip.past, search)
         if not (arrival := found.arrival):
             raise CommandError(_why_none(search, found, is_again and last.ends_with_call, is_again))
         if found.may_have_missed:
             arrival = replace(arrival, message=f"{arrival.message}; since then, {_UNSEEN}")
         await trip.go_to_spot(arrival)
-    subject = replace(search.subject, anchor=found.near)
+    subject = replace(subject, anchor=found.near)
     is_within_tick = bool(found.near and found.near.mark.spot.event != END_OF_TICK)
     last.search = FindWrite(
         subject, end_of(found.tick + 1), found.tick - 1, is_within_tick, most=found.ordinal

@@ -7,6 +7,7 @@ from ....protocol.messages.questions import (
     Describe,
     Described,
     FindWrite,
+    Subject,
     WriteFound,
     end_of,
     start_for,
@@ -30,8 +31,8 @@ async def describe(past: Past, request: Describe) -> Described:
     return await past.ask(spot.tick - 1, replace(request, spot=end_of(spot.tick), depth=0), Described)
 
 
-async def last_write(past: Past, search: FindWrite, floor: int = 0) -> WriteFound:
-    """It has no `arrival` if there is none. It need not look before the tick `floor`."""
+async def last_write(past: Past, search: FindWrite, floor: int = 0) -> tuple[WriteFound, Subject]:
+    """With no `arrival` if there is none, and what it has followed last. It need not look before the tick `floor`."""
     reach, may_have_missed = _FIRST_TICKS, False
     while search.before.tick >= floor:
         anchor, before = search.subject.anchor, search.before
@@ -51,9 +52,14 @@ async def last_write(past: Past, search: FindWrite, floor: int = 0) -> WriteFoun
             search = replace(search, is_exact=True)
             continue
         may_have_missed |= found.may_have_missed
-        if found.tick >= 0 and (traced := await _traced(past, search, found)).arrival:
-            return replace(traced, may_have_missed=may_have_missed)
-        if found.tick >= 0:  # it was undone within one statement
+        traced = await _traced(past, search, found)
+        if traced.heir and traced.heir.anchor:
+            search = FindWrite(
+                traced.heir, traced.heir.anchor.mark.spot, traced.tick, False, search.is_for_watch
+            )
+        elif traced.arrival:
+            return replace(traced, may_have_missed=may_have_missed), search.subject
+        elif found.tick >= 0:  # it was undone within one statement
             search = replace(_before(search, end_of(found.tick)), is_exact=bool(found.anchor))
         elif not found.anchor:
             search, reach = _before(search, end_of(start)), reach * _WIDENING
@@ -62,11 +68,11 @@ async def last_write(past: Past, search: FindWrite, floor: int = 0) -> WriteFoun
         else:
             search = replace(_before(search, found.anchor.mark.spot), is_exact=False)
             reach *= _WIDENING
-    return WriteFound(search.subject.anchor, may_have_missed=may_have_missed)
+    return WriteFound(may_have_missed=may_have_missed), search.subject
 
 
 async def _traced(past: Past, search: FindWrite, found: WriteFound) -> WriteFound:
-    if found.arrival:
+    if found.arrival or found.tick < 0:
         return found
     subject = replace(search.subject, anchor=found.near)
     search = replace(_before(search, end_of(found.tick + 1)), subject=subject, is_exact=True)

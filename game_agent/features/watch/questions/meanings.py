@@ -112,7 +112,7 @@ class Describing:
 
     def _home_of(self, frame: FrameType, name: str) -> tuple[Anchor, list[Link]]:
         if name in frame.f_code.co_freevars:
-            return self._owner_of(_cell_of(frame, name), frame, name)
+            return self._owner_of(cell_of(frame, name), frame, name)
         anchor, began = self._anchor(frame), self._began.get(address_of(frame))
         if began and not frame.f_code.co_flags & RESUMES:
             anchor = replace(anchor, mark=Mark(Spot(*began), anchor.mark.route, is_first=True))
@@ -121,7 +121,7 @@ class Describing:
     def _owner_of(self, cell: CellType, frame: FrameType, name: str) -> tuple[Anchor, list[Link]]:
         """The call that made the cell, if that still runs: it had the variable before any closure did."""
         for each in running_frames():
-            if name in each.f_code.co_cellvars and _cell_of(each, name) is cell:
+            if name in each.f_code.co_cellvars and cell_of(each, name) is cell:
                 return self._home_of(each, name)
         return self._anchor(cell), _CELL_LINKS
 
@@ -133,7 +133,7 @@ class Describing:
         return Anchor(kind_of(value), Mark(self._course.spot, route))
 
 
-def _cell_of(frame: FrameType, name: str) -> CellType:
+def cell_of(frame: FrameType, name: str) -> CellType:
     """Python does not say, so this puts something in it and looks for that."""
     before, token = read_locals(frame).get(name, MISSING), object()
     write_local(frame, name, token)
@@ -144,6 +144,16 @@ def _cell_of(frame: FrameType, name: str) -> CellType:
     if before is MISSING:
         del cell.cell_contents
     return cell
+
+
+def as_variable_of(frame: FrameType, cell: object, subject: Subject, spot: Spot) -> Subject | None:
+    """A subject that is a cell, as a variable of that call, if it is one."""
+    for name in frame.f_code.co_cellvars if type(cell) is CellType else ():
+        if cell_of(frame, name) is cell and (route := route_to(frame)):
+            return replace(
+                subject, links=[(False, repr(name))], anchor=Anchor(kind_of(frame), Mark(spot, route))
+            )
+    return None
 
 
 def _name_of(namespace: dict[str, Any]) -> str:

@@ -15,7 +15,7 @@ from .....protocol.messages.base import Reply
 from .....protocol.messages.control import StopReason
 from .....protocol.messages.live import Watch
 from .....protocol.messages.past import GoToSpot, Spot
-from .....protocol.messages.questions import FindWrite, Mark, WriteFound
+from .....protocol.messages.questions import FindWrite, Mark, Subject, WriteFound
 from ....breakpoints.hits import CONDITION_ERRORS, TookTooLong, describe_failure, within_time
 from ....control.deeds import Deed, deeds
 from ....control.errands import Errands
@@ -27,7 +27,7 @@ from ..snapshots import is_partial
 from ..watched import Watched
 from ..write_hooks import WriteHooks
 from .course import AFTER_EVENTS, Course, place_of
-from .meanings import PathAgain
+from .meanings import PathAgain, as_variable_of
 from .routes import is_call
 from .tracking import Tracker, is_sure_origin
 from .writers import Writer, Writers
@@ -51,6 +51,7 @@ class _Change:
     is_origin: bool = False
     spot: Spot | None = None
     line: int = 0
+    heir: Subject | None = None
 
 
 class FindingWrite:
@@ -114,7 +115,7 @@ class FindingWrite:
             self._spare_events += 1
             share = (course.tick - course.start + 1) / (request.before.tick - course.start + 1)
             if self._spare_events > _EVENTS_AT_ONCE + _EVENTS_IN_ALL * share:
-                self._may_trace_more = False
+                self._may_trace_more = self._was_traced = False
                 course.stop_tracing()
 
     def _on_tick_begins(self) -> None:
@@ -215,6 +216,8 @@ class FindingWrite:
         if change.is_users:
             writer = Writer(depth, is_ahead=not course.exit, note=change.note)
         elif change.is_origin and (anchor := self._subject.anchor):
+            assert self._tracker
+            change.heir = as_variable_of(top, self._tracker.value(), self._subject, course.spot)
             if not is_sure_origin(anchor):
                 writer = writer._replace(note="as it first comes within reach of the game's variables")
             elif is_call(anchor.kind) and not writer.note:
@@ -255,7 +258,7 @@ class FindingWrite:
         change = changes[-1]
         near = anchor and change.near and replace(anchor, mark=change.near, absent=None)
         found = WriteFound(anchor, True, change.tick, near, None, change.ordinal, change.is_origin)
-        found = replace(found, may_have_missed=self._last_unseen > change.tick)
+        found = replace(found, heir=change.heir, may_have_missed=self._last_unseen > change.tick)
         if not change.spot:
             return found
         message = ", ".join(filter(None, [change.message, change.note]))
