@@ -32,7 +32,7 @@ async def describe(past: Past, request: Describe) -> Described:
 
 
 async def last_write(past: Past, search: FindWrite, floor: int = 0) -> tuple[WriteFound, Subject]:
-    """With no `arrival` if there is none, and what it has followed last. It need not look before the tick `floor`."""
+    """With no `arrival` if there is none; and what it followed last. It need not look before tick `floor`."""
     reach, may_have_missed = _FIRST_TICKS, False
     while search.before.tick >= floor:
         anchor, before = search.subject.anchor, search.before
