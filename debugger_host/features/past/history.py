@@ -23,6 +23,7 @@ from .why import is_in_first_frame, where_asked
 from .writes import describe
 
 _FIRST_TICKS, _WIDENING = 300, 8
+_LONG_TICKS = 3000
 
 
 class Readings(NamedTuple):
@@ -112,7 +113,11 @@ async def _last_turn(past: Past, request: ReadTicks, how: str) -> ReadTicks:
 
 async def _read(past: Past, request: ReadTicks, start: int) -> Listed:
     """First with a guess at each anchor, which is right for most that last."""
-    if not all(each.anchor.mark.is_first for each in request.bindings if each.anchor):
+    if _needs_guess(request) and request.last - start > _LONG_TICKS:  # one that is young saves the long way
+        near = min(request.last, *_starts(request)) - _FIRST_TICKS
+        marked = await _ask(past, ReadTicks("None", near, request.bindings), max(near, 0))
+        request = replace(request, bindings=marked.bindings)
+    if _needs_guess(request):
         listed = await _ask(past, request, start)
         if listed.is_followed and not _vague(listed.bindings):
             return listed
@@ -120,12 +125,22 @@ async def _read(past: Past, request: ReadTicks, start: int) -> Listed:
     while vague := _vague(request.bindings):
         narrowed = await _narrow(past, request, vague)
         request = replace(request, bindings=[narrowed if it is vague else it for it in request.bindings])
+    if max(_starts(request), default=0) > request.last:
+        return Listed(bindings=request.bindings)
+    start = max(start, max(_starts(request), default=0) - 1)
     return await _ask(past, replace(request, is_exact=True), start)
 
 
 async def _ask(past: Past, request: ReadTicks, start: int) -> Listed:
-    starts = [each.anchor.mark.start for each in request.bindings if each.anchor]
-    return _checked(await past.ask(min([start, *starts]), request, Listed))
+    return _checked(await past.ask(min([start, *_starts(request)]), request, Listed))
+
+
+def _starts(request: ReadTicks) -> list[int]:
+    return [each.anchor.mark.start for each in request.bindings if each.anchor]
+
+
+def _needs_guess(request: ReadTicks) -> bool:
+    return not all(each.anchor.mark.is_first for each in request.bindings if each.anchor)
 
 
 def _vague(bindings: list[Binding]) -> Binding | None:

@@ -37,19 +37,20 @@ async def last_write(past: Past, search: FindWrite, floor: int = 0) -> tuple[Wri
     while search.before.tick >= floor:
         anchor, before = search.subject.anchor, search.before
         start = max(before.tick - reach, floor)
+        if anchor and anchor.mark.start > before.tick:  # it is known only later
+            if anchor.mark.is_first or (anchor.absent and start_for(anchor.absent) > before.tick):
+                break
+            search = replace(search, is_exact=False)
         if anchor and (search.is_exact or anchor.mark.is_first or anchor.mark.start < start):
             search, start = replace(search, is_exact=True), anchor.mark.start
-        elif anchor:
-            start = min(start_for(anchor.absent) if anchor.absent else start, anchor.mark.start)
-        found = WriteFound(anchor)
-        if start <= before.tick:
-            found = await past.ask(start, search, WriteFound)
-        elif anchor and anchor.absent and not anchor.mark.is_first:  # it still has to be narrowed down
-            if start_for(anchor.absent) <= before.tick:
-                found = await past.ask(start_for(anchor.absent), replace(search, is_exact=False), WriteFound)
+        elif anchor and anchor.absent:
+            start = start_for(anchor.absent)
+        found = await past.ask(start, search, WriteFound)
         search = replace(search, subject=replace(search.subject, anchor=found.anchor))
-        if not found.is_followed:
-            search = replace(search, is_exact=True)
+        if found.anchor and not found.is_followed:
+            mark = found.anchor.mark
+            is_empty = not mark.is_first and mark.spot == Spot(before.tick, before.thread, before.event)
+            search = replace(search, is_exact=not is_empty)
             continue
         may_have_missed |= found.may_have_missed
         traced = await _traced(past, search, found)
@@ -63,7 +64,7 @@ async def last_write(past: Past, search: FindWrite, floor: int = 0) -> tuple[Wri
             search = replace(_before(search, end_of(found.tick)), is_exact=bool(found.anchor))
         elif not found.anchor:
             search, reach = _before(search, end_of(start)), reach * _WIDENING
-        elif found.anchor.mark.is_first or (start > before.tick and found.anchor.absent):
+        elif found.anchor.mark.is_first:
             break
         else:
             search = replace(_before(search, found.anchor.mark.spot), is_exact=False)

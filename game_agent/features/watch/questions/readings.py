@@ -64,7 +64,6 @@ class ReadingTicks:
             name: Tracker(it, course, is_exact=request.is_exact) for name, it in anchors.items()
         }
         for tracker in self._trackers.values():
-            tracker.guesses_late = True
             tracker.take_more_censuses()
         self._free_names = self._snippet.names.difference(each.name for each in request.bindings)
         self._effects = Effects(request.text, state, has_calls=self._snippet.may_have_effects)

@@ -28,7 +28,8 @@ class Tracker:
         self.picked_at: Mark | None = None
         self.earliest = anchor  # once the mark has been passed
         self.is_followed = is_exact  # likewise: `value` has given the anchor since its earliest mark
-        self.guesses_late = False  # at each tick's end, until the route leads somewhere
+        self.is_right = is_exact  # likewise: it gives the anchor now
+        self.guesses_again = False  # at each tick's end at which the mark's route leads to another
         self._anchor, self._course = anchor, course
         self._known = place_of(anchor.mark.spot)
         self._is_looking = not is_exact
@@ -42,6 +43,14 @@ class Tracker:
         is_within_tick = self._known[2] != END_OF_TICK and not is_birth(anchor.mark)
         if is_within_tick or self._censuses.by_events:
             course.needed_ticks.add(anchor.mark.spot.tick)
+
+    @property
+    def has_seen_all(self) -> bool:
+        """Also the rest of the tick in which it appeared."""
+        picked, mark = self.picked_at, self.earliest.mark
+        return self.is_followed and (
+            not picked or (picked.spot, picked.is_first) == (mark.spot, mark.is_first)
+        )
 
     def take_more_censuses(self) -> None:
         """To learn in one pass in which tick an object appears whose birth makes no sound."""
@@ -70,8 +79,10 @@ class Tracker:
                 fitting = [each for each in found if each[1] == anchor.mark.route]
                 value, route = (fitting or found)[0]
                 self._pick(value, Mark(course.spot, route))
-        if self.guesses_late and not self.picked_at and course.is_at_end_of_tick:
-            if (value := find(anchor.mark.route, anchor.kind)) is not MISSING:
+        if course.is_at_end_of_tick and (self.guesses_again or not self.picked_at):
+            value = find(anchor.mark.route, anchor.kind)
+            if value is not MISSING and value is not self.value():
+                self._see(value, anchor.mark.route)
                 self._pick(value, Mark(course.spot, anchor.mark.route))
         if is_known:
             self._check(self._at_mark())
@@ -80,22 +91,26 @@ class Tracker:
         censuses, began = self._censuses, thread_time()
         found = list(census(self._anchor.kind))
         for value, route in found:
-            if not self._seen.note_of(value):
-                self._seen.add(value, self._sighting(route))
+            self._see(value, route)
         censuses.note(thread_time() - began)
         return found
 
-    def _sighting(self, route: Route) -> Anchor:
-        censuses = self._censuses
-        mark = Mark(self._course.spot, route, censuses.was_at_last_event)
-        return Anchor(self._anchor.kind, mark, Spot(*censuses.last) if censuses.last else None)
+    def _see(self, value: object, route: Route) -> Anchor:
+        """Returns its first sighting."""
+        if not (first := self._seen.note_of(value)):
+            censuses = self._censuses
+            mark = Mark(self._course.spot, route, censuses.was_at_last_event)
+            first = Anchor(self._anchor.kind, mark, Spot(*censuses.last) if censuses.last else None)
+            self._seen.add(value, first)
+        return first
 
     def _check(self, value: object) -> None:
         self._is_looking = False
-        self.earliest = self._seen.note_of(value) or self._sighting(self._anchor.mark.route)
+        self.earliest = self._see(value, self._anchor.mark.route)
         picked, mark = self.picked_at, self.earliest.mark
         is_in_time = picked and picked.spot.tick <= mark.spot.tick
-        self.is_followed = bool(is_in_time and self.value() is value)
+        self.is_right = self.value() is value
+        self.is_followed = bool(is_in_time and self.is_right)
 
     def _at_mark(self) -> object:
         if (value := find(self._anchor.mark.route, self._anchor.kind)) is MISSING:

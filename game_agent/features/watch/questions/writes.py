@@ -83,6 +83,7 @@ class FindingWrite:
     def begin(self) -> Reply:
         course = self._course
         if self._tracker:
+            self._tracker.guesses_again = True
             self._tracker.picked.add(self._follow)
         else:
             self._follow(None)
@@ -97,6 +98,9 @@ class FindingWrite:
         self._near, self._is_new = mark, bool(mark and mark.is_first)
         request = Watch(0, 0, 0, subject.text, subject.condition)
         self._watch = Watched(request, path, is_new=self._is_new, takes_any_size=True)
+        self._changes.clear()  # they were another's
+        self._unplaced.clear()
+        self._last_unseen = -1
         self._writers.words = self._watch.words
         self._hooks.listen_to(self._watch.targets)
 
@@ -246,13 +250,13 @@ class FindingWrite:
     def _conclude(self) -> WriteFound:
         request, tracker = self._request, self._tracker
         anchor = tracker.earliest if tracker else None
-        if tracker and not tracker.is_followed:
-            return WriteFound(anchor, is_followed=False)
         changes = list(self._changes)
         while (
             request.skips_here and changes and (spot := changes[-1].spot) and place_of(spot) == self._before
         ):
             changes.pop()
+        if tracker and not (tracker.is_right if changes else tracker.has_seen_all):
+            return WriteFound(anchor, is_followed=False)
         if not changes:
             return WriteFound(anchor, may_have_missed=self._last_unseen >= 0)
         change = changes[-1]
