@@ -13,7 +13,12 @@ _OURS = tuple(
 )
 _IMPORTERS = ("importlib._bootstrap", "importlib._bootstrap_external", "zipimport")
 _PASS_ON = ("call_original", "as_game")  # in `faults`: they make a call that is their own caller's
-_GATE = (f"{__package__}.gate", f"{__package__}.arguments")
+_GATE = (f"{__package__}.gate", f"{__package__}.arguments", "hitstop.game_agent.features.replay.written")
+# What these call, they call for the user, whatever frame or object that is about.
+_FOR_THE_USER = tuple(
+    f"hitstop.game_agent.{name}"
+    for name in ("inspection.evaluate", "inspection.guarded_repr", "inspection.values", "engines.views")
+)
 _MOST_NAMES = 10_000
 
 
@@ -31,6 +36,14 @@ class Callers:
     def __init__(self, is_games: Callable[[dict[str, Any]], bool]) -> None:
         self.is_games = is_games
         self._by_module: dict[object, Caller] = {}
+        self._of_onlookers: Callers | None = None
+
+    def behind_onlooker(self, frame: FrameType | None) -> Caller | str:
+        """As `behind`, but what we evaluate or preview for the user counts as the game's."""
+        if not self._of_onlookers:
+            self._of_onlookers = Callers(self.is_games)
+            self._of_onlookers._by_module.update(dict.fromkeys(_FOR_THE_USER, _GAME))
+        return self._of_onlookers.behind(frame)
 
     def behind(self, frame: FrameType | None) -> Caller | str:
         """GAME, AGENT, or the name of the library that is being imported."""

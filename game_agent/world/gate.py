@@ -36,6 +36,7 @@ class Gate:
         self.lanes: dict[int, Lane] = {}  # by thread. One that native code or a door has started has none.
         self.idents: set[int] = set()  # of every thread that has had a lane. A replay's are others.
         self.has_threads = False
+        self.threads_begin: Hook[[]] = Hook()  # just before the second starts
         self.folder = ""  # a replay's own: the one place where it may write
         leading = new_lock()
         self._take_lead, self._leave_lead = leading.acquire, leading.release  # before these are sources
@@ -182,7 +183,7 @@ class Gate:
         """None is an onlooker: code of the game's or the user's, which a replay runs at other times."""
         if _is_aside(lane):
             is_live = not (tape.is_replay or self.is_catching_up)
-            return _AGENT if is_live or self.callers.behind(frame) is _AGENT else None
+            return _AGENT if is_live or self.callers.behind_onlooker(frame) is _AGENT else None
         caller = self.callers.behind(frame)
         if self.in_condition and frame and caller is not _AGENT and self.in_condition(frame):
             return None
