@@ -5,7 +5,9 @@ import random
 
 import pytest
 
-from support.replay import write_game
+from support.dap import Editor
+from support.host import GAMES
+from support.replay import record, write_game
 
 GAME = "replay/questions.py"
 SEEDS = range(int(os.environ.get("HITSTOP_WHY_SEEDS", 2)))
@@ -94,6 +96,9 @@ def test_an_expression_that_raises_has_effects_or_never_ends(run):
     assert "NameError" in game.error("history typo") and "NameError" in game.error("when typo")
     assert "changes `calls`" in game.error("history calls.pop()")
     assert "changes" in game.error("when frame == 1 and add(1)")
+    assert "changes `calls`" in game.error(f"history at {game.spec('add')} log {{calls.pop()}}")
+    hits = game.result(f"history at {game.spec('add')} if max(calls) == amount > 1 log {{sum(calls)}}")
+    assert hits["values"] == [[0, "3"], [1, "6"], [2, "9"]]
     assert "took over 1 s" in game.error("history any(False for _ in itertools.count())")
 
 
@@ -105,6 +110,22 @@ def test_a_watch_stops_reverse_continue_and_stays_with_its_object(run):
     game.go("goto 25")
     assert ask(game, "continue") == ("hit", 30, "10", "9")
     assert not [each for each in game.all("notice") if "watch" in each["message"]]
+
+
+def test_in_an_editors_console_on_a_recording(tmp_path):
+    record(tmp_path, GAMES / "replay/hunt.py", "crash", code=1)
+    editor = Editor(tmp_path)
+    try:
+        editor.script = GAMES / "replay/hunt.py"
+        editor.launch(
+            {"recording": str(tmp_path / "run.hitstop"), "cwd": str(tmp_path)}, {}, filters=["uncaught"]
+        )
+        assert editor.landing() == "raise"
+        assert "tick 10  20" in editor.evaluate("/history len(calls)", "repl")["result"]
+        editor.evaluate("/why total", "repl")
+        assert editor.landing() == "add" and editor.value("frame") == "9"
+    finally:
+        editor.close()
 
 
 # The expression is asked about in a call at the last tick. Each goes with the ways to change it.

@@ -35,6 +35,15 @@ class Effects:
             sys.setprofile(None)
             self._compare()
 
+    def run_on_a_sample(self, evaluate: Callable[[], _Result]) -> _Result:
+        """Within a tracer's event Python tells of no call, so there it compares whatever is called."""
+        self._count += 1
+        self._before = self._state() if self._count <= _THEN_EVERY or not self._count % _THEN_EVERY else None
+        try:
+            return evaluate()
+        finally:
+            self._compare()
+
     def _on_call(self, frame: FrameType, event: str, function: Any) -> None:
         if self._before is not None or is_agent_frame(frame):
             return
@@ -47,7 +56,9 @@ class Effects:
 
     def _compare(self) -> None:
         if self._before is not None and (changed := set(self._state()).symmetric_difference(self._before)):
-            raise EffectError(f"{self._text} changes {min(changed)[0]}, so it cannot be read at every tick")
+            raise EffectError(
+                f"{self._text} changes {min(changed)[0]}, so the past would not be the recorded one"
+            )
 
 
 class EffectError(LocalError):

@@ -39,6 +39,6 @@ def serve_questions(
     dispatcher.handle(Describe, lambda it: Describing(it, errands, evaluations).begin(), On.STOP)
     dispatcher.handle(FindWrite, lambda it: FindingWrite(it, errands, index, thread_waits).begin(), On.STOP)
     dispatcher.handle(ReadTicks, lambda it: ReadingTicks(it, errands, evaluations, state).begin(), On.STOP)
-    dispatcher.handle(ListHits, lambda it: list_hits(it, errands, control, table), On.STOP)
+    dispatcher.handle(ListHits, lambda it: list_hits(it, errands, control, table, state), On.STOP)
     dispatcher.handle(CarryAnchor, lambda it: carry_anchor(it, errands), On.STOP)
     dispatcher.handle(WatchSubject, lambda it: watch_subject(it, watches), On.STOP)
