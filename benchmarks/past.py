@@ -1,0 +1,204 @@
+"""How fast the past is, in ten minutes of pygame's `aliens`, with forks and without. It needs Linux.
+
+The ten minutes are the game's 24,000 ticks, played without its waits; see games/long_aliens.py. The follower
+then gets the time to catch up, which at the game's own pace it never needs. A time is from the command to
+its answer, in line mode. Memory is the sum of the PSS of the spawner and all that it has started.
+
+Frame time is the mean with no frame cap, so the follower has a core's worth to do.
+"""
+
+import argparse
+import importlib.util
+import random
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from contextlib import closing, suppress
+from pathlib import Path
+
+import psutil
+
+from .runners import environment
+
+sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "tests"))
+from support.host import Host
+
+RATE = 40
+GAME = "long_aliens.py"
+PACED_SECONDS = 12  # a follower starts after ten
+PARTS = ("forks", "hour", "no-forks", "frames")
+
+
+def set_up(folder: Path) -> None:
+    examples = Path(importlib.util.find_spec("pygame").origin).parent / "examples"
+    shutil.copy(examples / "aliens.py", folder)
+    shutil.copytree(examples / "data", folder / "data")
+    shutil.copy(Path(__file__).parent / "games" / GAME, folder)
+
+
+def start(folder: Path, *arguments: object, **env: str) -> Host:
+    words = ["run", "--json", "--port", "0", GAME, *map(str, arguments)]
+    host = Host(words, folder, environment(folder) | env)
+    host.patience = 600
+    return host
+
+
+def replays(host: Host) -> list[psutil.Process]:
+    found = []
+    for process in psutil.Process(host.process.pid).children(recursive=True):
+        with suppress(psutil.Error):
+            found += [process] * ("+replayfile" in process.cmdline())
+    return found
+
+
+def total(host: Host, figure) -> float:
+    figures = []
+    for process in replays(host):
+        with suppress(psutil.Error):
+            figures.append(figure(process))
+    return sum(figures)
+
+
+def megabytes(host: Host) -> float:
+    return total(host, lambda process: process.memory_full_info().pss) / 2**20
+
+
+def settle(host: Host) -> None:
+    """Until no replay has work to do."""
+    worked = [-1.0, total(host, lambda process: sum(process.cpu_times()[:2]))]
+    while abs(worked[-1] - worked[-2]) > 0.05:
+        time.sleep(1)
+        worked.append(total(host, lambda process: sum(process.cpu_times()[:2])))
+
+
+def seconds_for(host: Host, command: str, answer: str = "stopped") -> float:
+    began = time.perf_counter()
+    host.send(command)
+    event = host.wait_for(answer, "error")
+    assert event["event"] == answer and event.get("reason") != "diverged", event
+    return time.perf_counter() - began
+
+
+def show(what: str, target: float, times: list[float]) -> None:
+    figures = f"{times[0]:.3f} s"
+    if len(times) > 1:
+        figures = f"median {statistics.median(times):.3f} s, worst {max(times):.3f} s of {len(times)}"
+    print(f"  {what:<34} target {target:g} s  {figures}", flush=True)
+
+
+def play(host: Host, ticks: int) -> float:
+    """Returns the most megabytes that were seen meanwhile."""
+    seen, is_over = [], threading.Event()
+
+    def watch() -> None:
+        while not is_over.wait(2):
+            seen.append(megabytes(host))
+
+    (watcher := threading.Thread(target=watch)).start()
+    try:
+        seconds_for(host, f"tick {ticks}")
+        settle(host)
+    finally:
+        is_over.set()
+        watcher.join()
+    return max([*seen, megabytes(host)])
+
+
+def go_back(host: Host, ticks: int, moves: int) -> list[float]:
+    """Returns the megabytes after each `goto`."""
+    chance, gotos, steps, memory = random.Random(1), [], [], []
+    for _ in range(5):
+        seconds_for(host, "step")
+    show("the first step back, from live", 0.1, [seconds_for(host, "reverse-next")])
+    for _ in range(moves):
+        gotos.append(seconds_for(host, f"goto {(tick := chance.randrange(ticks))}"))
+        assert host.stop["tick"] == tick
+        steps += [seconds_for(host, each) for each in ("reverse-next", "reverse-step", "reverse-next")]
+        memory.append(megabytes(host))
+    show("goto", 0.3, gotos)
+    show("a step back, at once", 0.1, steps)
+    return memory
+
+
+def ask_questions(host: Host, ticks: int) -> None:
+    seconds_for(host, "present")
+    whole_run = [seconds_for(host, "history sys.modules['aliens'].SCORE", "result")]
+    assert len(host.events[-1]["values"]) > 1
+    show("history of the whole run", ticks / RATE / 20, whole_run)
+    show("why, ten seconds back", 1, [seconds_for(host, "why sys.modules['__main__'].mark")])
+    assert 9 * RATE < ticks - host.stop["tick"] < 11 * RATE, host.stop
+
+
+def show_memory(host: Host, seen: list[float]) -> None:
+    figures = f"worst {max(seen):.0f} MB; {len(replays(host))} processes at the end"
+    print(f"  {'memory':<34} target 512 MB  {figures}", flush=True)
+
+
+def show_past(folder: Path, minutes: float, moves: int, *, asks: bool = True, forks: str = "on") -> None:
+    ticks = int(minutes * 60 * RATE)
+    print(f"{minutes:g} minutes, forks {forks}", flush=True)
+    paced = PACED_SECONDS * RATE if forks == "on" else 0
+    with closing(start(folder, "record", paced, ticks - 10 * RATE, HITSTOP_FORKS=forks)) as host:
+        memory = [play(host, ticks)]
+        memory += go_back(host, ticks, moves)
+        if forks == "off":
+            settle(host)
+            show("a step back, after a rest", 0.1, [seconds_for(host, "reverse-next")])
+        if asks:
+            ask_questions(host, ticks)
+        show_memory(host, [*memory, megabytes(host)])
+
+
+def show_frames(folder: Path, rounds: int, seconds: float) -> None:
+    result = folder / "result"
+
+    def plain() -> float:
+        command = [sys.executable, GAME, "time", result, "1", str(seconds)]
+        subprocess.run(command, cwd=folder, env=environment(folder), check=True, capture_output=True)
+        return float(result.read_text())
+
+    def debugged(follow: str) -> float:
+        warm = PACED_SECONDS if follow == "on" else 1
+        with closing(start(folder, "time", result, warm, seconds, HITSTOP_FOLLOW=follow)) as host:
+            seconds_for(host, "continue", "exited")
+            assert (len(replays(host)) > 2) == (follow == "on")
+        return float(result.read_text())
+
+    ratios, before = {"on": [], "off": []}, plain()
+    for _ in range(rounds):
+        times = {follow: debugged(follow) for follow in ratios}
+        base = statistics.mean([before, before := plain()])
+        for follow, each in times.items():
+            ratios[follow].append(each / base)
+    print(f"frame time over a plain run's {base * 1000:.2f} ms, target 1.05")
+    for follow, name in (("on", "followed"), ("off", "not followed, as without forks")):
+        median, worst = statistics.median(ratios[follow]), max(ratios[follow])
+        print(f"  {name:<34} median {median:.3f}, worst {worst:.3f} of {rounds}", flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("--short", action="store_true", help="one minute of the game, and no hour")
+    parser.add_argument("--only", choices=PARTS)
+    options = parser.parse_args()
+    parts = [options.only] if options.only else [it for it in PARTS if it != "hour" or not options.short]
+    minutes = 1 if options.short else 10
+    print(f"Python {sys.version.split()[0]}")
+    with tempfile.TemporaryDirectory() as name:
+        set_up(folder := Path(name).resolve())
+        if "forks" in parts:
+            show_past(folder, minutes, 8 if options.short else 30)
+        if "hour" in parts:
+            show_past(folder, 60, 10, asks=False)
+        if "no-forks" in parts:
+            show_past(folder, minutes, 2, forks="off")
+        if "frames" in parts:
+            show_frames(folder, 1 if options.short else 3, 3)
+
+
+if __name__ == "__main__":
+    main()
