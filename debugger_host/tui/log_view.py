@@ -94,10 +94,11 @@ class LogView(ListPane):
     def _arrive(self, past: Game, tick: int) -> None:
         """The run's rows before that tick show, and then what the replay adds as it runs on."""
         is_elsewhere, self._arrival = self._arrival != (past, tick), (past, tick)
-        if past.origin:
-            self._book.remove(lambda row: row.origin.game is past)
-        else:
-            self._book.remove(lambda row: row.origin.game is past and (row.tick or 0) >= tick)
+
+        def is_earlier(row: LogRow) -> bool:  # a printed row has no sure tick
+            return not past.origin and bool(row.origin.category) and (row.tick or 0) < tick
+
+        self._book.remove(lambda row: row.origin.game is past and not is_earlier(row))
         if is_elsewhere:
             self._refilter()
 

@@ -62,9 +62,9 @@ def _state(ui: Ui) -> tuple[Line, str, str]:
         badge = _badge("error" if stop.reason is StopReason.ERROR else "stopped", "STOPPED")
         if stop.reason is StopReason.DIVERGED:
             badge = _badge("error", "NOT THE RECORDED RUN")
+        elif game.is_past:
+            badge = _past_badge(game, f", TICK {stop.tick}") + badge
         why = game.error.type if game.error else stop.reason
-        if game.is_past and stop.reason is not StopReason.DIVERGED:
-            return _past_badge(game, f", TICK {stop.tick}") + badge, f"{name} · {why}", ""
         return badge, f"{name} · {why}", f"tick {stop.tick}" if stop.tick else ""
     if game.is_silent:
         return _badge("idle", "SILENT"), name, "busy in native code, suspended or cut off"

@@ -1,6 +1,7 @@
 """The callstack and the pinned values as rows. What is open is kept by name, so it outlasts a stop."""
 
 import asyncio
+import re
 from collections.abc import Callable, Coroutine, Iterator
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
@@ -25,6 +26,7 @@ from .picture import draw_picture
 _Answer = TypeVar("_Answer")
 RowPath = tuple[Any, ...]  # a thread's number, a frame's depth, its function, and then names
 _MOST_REMEMBERED = 50_000
+_ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")
 
 
 class RowKind(Enum):
@@ -82,6 +84,8 @@ class Tree:
     _requested: set[RowPath] = field(default_factory=set)
     _answers: dict[tuple[RowPath, object], asyncio.Task[Any]] = field(default_factory=dict)
     _game: Game | None = None
+    _backend: object = None
+    _backend_before: object = None
     _before: dict[RowPath, str] = field(default_factory=dict)
     _now: dict[RowPath, str] = field(default_factory=dict)
 
@@ -109,7 +113,7 @@ class Tree:
     def reset_changes(self) -> None:
         """From now on, a value is marked as changed if it differs from the one shown now."""
         self._before = self._before | self._now if len(self._before) < _MOST_REMEMBERED else self._now
-        self._now = {}
+        self._now, self._backend_before = {}, self._backend
 
     @property
     def pending(self) -> list[asyncio.Task[Any]]:
@@ -117,6 +121,7 @@ class Tree:
 
     def rows(self, game: Game) -> list[Row]:
         """Asks the game for whatever is missing. Call it again when nothing is `pending`."""
+        self._backend = game.backend
         if run_of(game) is not self._game:
             self._game, self._before, self._now = run_of(game), {}, {}
         rows = [row for pin in self.pins if pin.live_in in (None, game) for row in self._pin(game, pin)]
@@ -195,7 +200,7 @@ class Tree:
         if variable.lazy and path in self._requested:
             row.variable = variable = self._property(game, row, variable)
         if row.kind in (RowKind.VALUE, RowKind.PIN) and not variable.lazy and variable.value != "…":
-            row.is_changed = is_new or self._before.get(path, variable.value) != variable.value
+            row.is_changed = is_new or self._differs(self._before.get(path, variable.value), variable.value)
             self._now[path] = variable.value
         if variable.count or variable.native:
             row.is_open = not variable.lazy and _either(self._peek(path).is_open, is_open)
@@ -204,6 +209,11 @@ class Tree:
             if variable.native:
                 yield from self._picture(game, row, variable)
             yield from self._children(game, row, variable)
+
+    def _differs(self, before: str, now: str) -> bool:
+        if self._backend is not self._backend_before:  # in another process all addresses are others
+            return _ADDRESS.sub("", before) != _ADDRESS.sub("", now)
+        return before != now
 
     def _property(self, game: Game, row: Row, variable: Variable) -> Variable:
         if not variable.handle:

@@ -90,7 +90,7 @@ class Win32Window:
     def __init__(self, handle: int) -> None:
         if sys.platform != "win32":
             raise OSError("this is not Windows")
-        self._handle = c_void_p(handle)
+        self._handle: c_void_p = c_void_p(handle)
         self._user: Any = ctypes.WinDLL("user32")
         self._gdi: Any = ctypes.WinDLL("gdi32")
         gdi = self._gdi

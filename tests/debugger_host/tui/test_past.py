@@ -44,6 +44,7 @@ def test_from_a_crash_to_the_past_and_back(play, tmp_path):
     wait_at_tick(terminal, 699)
     terminal.wait_for("rect = Rect(698, ", "player.rect.x = 698", "entry 698.")
     assert "entry 699." not in terminal.text
+    assert "•" in terminal.row("frame = 698") and "•" not in terminal.row("advance = <function")
 
     # The mouse scrubs, a mark draws it to its tick, and Enter goes there.
     terminal.press("0", "8", "5", "6")  # the picture, the entities, the HUD and the timeline
