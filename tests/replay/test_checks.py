@@ -125,7 +125,8 @@ def main():
     for _ in range(3):
         print(read("diary"), file=diary)
         tick()
-    threading.Thread(target=lambda: pathlib.Path("worker").write_text(str(read("worker")))).start()
+    worker = threading.Thread(target=lambda: pathlib.Path("worker").write_text(str(read("worker"))))
+    worker.start(), worker.join(), tick()
 main()
 """
 
@@ -185,14 +186,14 @@ from numpy import *
 from hitstop.game_agent import tick
 tile = types.SimpleNamespace(empty=True)
 print(queue.Queue().empty(), tile.empty)
-grid = full(3, ctypes.CDLL(None).getpid())
+grid = full(3, ctypes.CDLL(None).getenv(b"OTHER_WAY") != 0)
 tick()
 """
 
 
 def test_arrays_count_unless_the_game_uses_numpys_own_empty(tmp_path):
     record(tmp_path, write_game(tmp_path, ARRAYS))
-    assert "`grid` differs" in replay(tmp_path).message
+    assert "`grid` differs" in replay(tmp_path, env={"OTHER_WAY": "1"}).message
     for use in (
         "arrays.empty(3)",
         "empty_like(grid)",
@@ -200,4 +201,4 @@ def test_arrays_count_unless_the_game_uses_numpys_own_empty(tmp_path):
         "from numpy import empty as e",
     ):
         write_game(tmp_path, f"def unused():\n    {use}\n{ARRAYS}")
-        assert_replays(tmp_path, record(tmp_path, "game.py"))
+        assert_replays(tmp_path, record(tmp_path, "game.py"), env={"OTHER_WAY": "1"})
