@@ -118,6 +118,8 @@ for number in range(10**9):
         with open("saves/new", "w") as file:
             file.write(str(number))
         os.replace("saves/new", "saves/slot")
+    if number == 10:
+        open("saves/late", "w").close()
     if number > 1:
         slot, names = open("saves/slot").read(), os.listdir("saves")
     time.sleep(0.001)
@@ -131,9 +133,9 @@ def test_files_are_untouched_until_the_live_game_changes_them(start_host, tmp_pa
     host.go("tick 12")
     log, trace, slot = (tmp_path / name for name in ("log", "trace", "saves/slot"))
     assert retry(host, 3) == 3
-    assert host.value("start, slot") == "('none', '1')" and slot.read_text() == "9"
+    assert host.value("start, slot, names") == "('none', '1', ['slot'])" and slot.read_text() == "9"
     host.go("tick")
-    assert host.value("slot, names") == "('1', ['slot'])" and slot.read_text() == "9"
+    assert host.value("slot, len(names)") == "('1', 2)" and slot.read_text() == "9"
     host.go("tick 2")
     assert host.value("slot") == "'5'" and slot.read_text() == "5"
     assert log.read_text().split() == list(map(str, [*range(12), 3, 4, 5]))
@@ -264,6 +266,8 @@ for number in range(10**9):
     pygame.event.post(pygame.event.Event(pygame.USEREVENT + 1, thing=number))
     times.append((clock.tick(50), pygame.time.get_ticks()))
     assert number != 10
+    if number == 1:
+        was_shot = os.path.exists("shot.png"); pygame.image.save(screen, "shot.png")
     pygame.display.flip()
 """
 
@@ -279,6 +283,7 @@ def test_pygames_sound_timers_and_clocks_go_on(start_host, tmp_path):
 
     edit(game, "assert number != 8 or not sum(range(5_000_000))", "pass")
     assert retry(host, 9) == 9 and host.value("hash(tuple(times))") == times and not host.all("diverged")
+    assert host.value("was_shot") == "False"
     host.do(f"break game.py:20 if number > 9 and rings > {host.value('rings')} + 3")
     playing = "{pygame.mixer.music.get_busy()} {[it.get_num_channels() for it in (hum, ended, beep)]}"
     host.do(f"break game.py:20 log {playing}")

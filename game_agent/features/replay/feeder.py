@@ -102,6 +102,10 @@ class Feeder(Playing):
             return self.give_spare(source, call, args, kwargs)
         return self.give(source, item.failed, item.data, call, args, kwargs)
 
+    def first_facts(self) -> list[tuple[Any, Item]]:
+        """With their keys."""
+        return [(key, line[0]) for (_, key), line in self._supply.facts.items() if line]
+
     def next_fact(self, source: Source, key: object) -> Item | None:
         """Each comes once."""
         with self._lock:

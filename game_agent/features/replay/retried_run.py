@@ -27,7 +27,6 @@ from ...world.sources import chance
 from ...world.sources.clocks import spare_time
 from ...world.sources.files.entries import DirEntry
 from ...world.sources.files.places import Move
-from ...world.sources.secrets import Secrets
 from ...world.ticks import ticks
 from . import stalls
 from .checks import Check
@@ -97,10 +96,9 @@ class RetriedRun(RecordedRun):
 
     def _declare_surroundings(self) -> None:
         surroundings = RecordedSurroundings(self.recorder, self._project, RetryDisk)
-        disk, header = surroundings.disk, self._recording.header
+        disk = surroundings.disk
         assert isinstance(disk, RetryDisk)
-        move = Move(header, os.getcwd(), self._project.root)
-        disk.begin(Secrets.of_today(), self._retry.feeder, self._folder, move, move.as_then(os.getcwd()))
+        disk.begin(self._retry.feeder, Move(self._recording.header, os.getcwd(), self._project.root))
         self._retry.disk = disk
         self._retry.obstacles.append(disk.obstacle)
         surroundings.declare()

@@ -18,10 +18,13 @@ from typing import Any
 from ...runtime import forks
 from ...world.gate import gate
 from ...world.source import Call, Source
-from ...world.sources.files.disk import WRITES, Contents, real_fstat
+from ...world.sources.files.disk import WRITES, Contents, real_fstat, real_getcwd
 from ...world.sources.files.entries import DirEntry
 from ...world.sources.files.live_disk import LiveDisk
+from ...world.sources.files.places import Move
 from ...world.sources.files.replay_disk import ReplayDisk
+from ...world.sources.secrets import Secrets
+from .feeder import Feeder
 
 _OPENINGS = ("open", "os.open")
 _LISTINGS = ("os.listdir", "os.scandir")
@@ -31,9 +34,17 @@ _MOST_DESCRIPTORS = 1024
 
 
 class _Past(ReplayDisk):
+    made: frozenset[str] = frozenset()  # by the recorded run's native code, such as screenshots
+
+    def _is_todays(self, path: str) -> bool:
+        return self._move.as_then(path) not in self.made and super()._is_todays(path)
+
     @property
     def own(self) -> set[str]:
         return self._own
+
+    def as_then(self, path: str, *details: object) -> object:
+        return self._move.as_then(path), *details
 
     def copy_of(self, path: str) -> str:
         return self._copies.place(path)
@@ -48,9 +59,11 @@ class _Past(ReplayDisk):
 
 
 class RetryDisk(LiveDisk):
-    def begin(self, *details: Any) -> None:
-        """It takes what a `ReplayDisk` does."""
-        self._past = past = _Past(*details)
+    def begin(self, feeder: Feeder, move: Move) -> None:
+        self._past = past = _Past(Secrets.of_today(), feeder, gate.folder, move, move.as_then(real_getcwd()))
+        past.made = frozenset(
+            key[0] for key, item in feeder.first_facts() if _is_path(key) and item.data is None
+        )
         self.place_of, self.as_now, self.restore = past.place_of, past.as_now, past.restore
         self.visible, self.writable = past.visible, past.writable
         self._is_catching_up = True
@@ -82,10 +95,15 @@ class RetryDisk(LiveDisk):
     def _read(self, source: Source, key: Any, call: Call, fact: Call, /, *args: Any, **kwargs: Any) -> Any:
         with self._lock:
             if self._is_catching_up:
-                result = fact(self._as_recorded(key), args, kwargs)
+                is_listing = source.name in _LISTINGS  # today's folder has what the old game wrote later
+                result = fact(
+                    self._past.as_then(*key) if is_listing else self._as_recorded(key), args, kwargs
+                )
                 if source.name == _DATABASE:
                     call(*args)  # which takes the snapshot
                 return result
+            if not os.path.isdir(gate.folder):  # it goes with the host
+                self._past.own.clear()
             if source.spare and self._reads_copy(source, key):
                 return source.spare(None, call, *args, **kwargs)
         return call(*args, **kwargs)
@@ -206,6 +224,10 @@ class RetryDisk(LiveDisk):
             if path in own:
                 own.discard(path)
                 gate.unrecorded(_bring, self._past.copy_of(path), path, needs_copy, is_replaced)
+
+
+def _is_path(key: object) -> bool:
+    return type(key) is tuple and len(key) == 1 and type(key[0]) is str
 
 
 def _bring(copy: str, path: str, needs_copy: bool, is_replaced: bool) -> None:

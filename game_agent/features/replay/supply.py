@@ -30,7 +30,7 @@ class Supply:
     def __init__(self, entries: Iterable[Entry]) -> None:
         self.ticks = 0
         self.calls: dict[int, Line] = defaultdict(deque)  # into the game, by thread
-        self.facts: dict[object, Line] = defaultdict(deque)  # by source and key
+        self.facts: dict[tuple[str, object], Line] = defaultdict(deque)  # by source and key
         self.checks: dict[int, Any] = {}  # by the ticks that had ended before
         self.threads_ran_in: set[int] = set()  # ticks
         self.last_ticks: dict[int, int] = {}  # in which each thread that never ended last got something
