@@ -34,7 +34,7 @@ class _WentAnotherWay(Diverged):
 
 
 async def retry(debugger: Debugger, tick: int | None) -> None:
-    """Returns once the new game has been set going to its stop. Raises CommandError."""
+    """Returns at the new game's stop. Raises CommandError."""
     if debugger.search:
         raise CommandError(f"{debugger.search} is under way; Ctrl-C ends it")
     debugger.search = "`retry`"
@@ -49,6 +49,9 @@ async def retry(debugger: Debugger, tick: int | None) -> None:
     finally:
         debugger.search = ""
         debugger.emit(Searching(""))
+    await debugger.wait()
+    if not (debugger.current and debugger.current.is_live):
+        raise CommandError("the game has ended just as the retry arrived")
 
 
 async def _retry(debugger: Debugger, tick: int | None) -> None:

@@ -254,7 +254,7 @@ with wave.open("tune.wav", "wb") as tune:
 os.environ["SDL_DISKAUDIOFILE"] = f"{os.getpid()}.raw"
 pygame.init()
 screen, clock = pygame.display.set_mode((99, 99)), pygame.time.Clock()
-pygame.mixer.music.load("tune.wav"); pygame.mixer.music.play(-1)
+pygame.mixer.music.load("tune.wav"); pygame.mixer.music.play(-1); pygame.mixer.music.play = None
 hum, ended, beep = (pygame.mixer.Sound("tune.wav") for _ in range(3))
 hum.play(-1); ended.play(-1); ended.stop(); beep.play()
 pygame.time.set_timer(pygame.event.Event(pygame.USEREVENT, thing=clock), 20)

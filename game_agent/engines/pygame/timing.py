@@ -37,7 +37,7 @@ class Timing:
         self._paces: dict[int, _Pace] = {}
         self.timers = Timers(pygame, services, self._seconds)
         clock = pygame.time.Clock
-        self._true_fps = clock.get_fps
+        self._true_fps, self._true_tick = clock.get_fps, clock.tick
         services.wrap(pygame.time, "get_ticks", lambda _: self._ticks.read())
         services.wrap(pygame, "quit", self._quit)
         for name, wait in (("tick", pygame.time.wait), ("tick_busy_loop", pygame.time.delay)):
@@ -51,7 +51,7 @@ class Timing:
         """At a retry's arrival. `ticks` is for `get_ticks`, and each `Clock` comes with its last step."""
         self._ticks.reset(self._ticks.true() - ticks)
         for clock, step in steps:
-            clock.tick()
+            self._true_tick(clock)
             now, fps = self._now(), 1000 / max(step, 1)
             self._paces[id(clock)] = _Pace(clock, now, now, fps, step)
 

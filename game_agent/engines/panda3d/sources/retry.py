@@ -73,7 +73,8 @@ class PandaRetry:
     def _read_input(
         self, fed: Call, call: Call, traverse: Call, root: Any, devices: dict[Device, Any]
     ) -> Any:
-        _, places, buttons, _ = self._retry.recorded(NAME) or (None, {}, {}, None)
+        recorded: Any = self._retry.recorded(NAME) or (None, {}, {}, None)
+        _, places, buttons, _ = recorded
         self._places |= places
         for key, device in devices.items():
             if key in self._places:
@@ -112,7 +113,7 @@ class PandaRetry:
 
     def _admit(self, fed: Call, call: Call) -> None:
         """The news of windows and devices is today's."""
-        events = []
+        events: list[Any] = []
         for event in self._events.take(""):
             is_of_load = event.getNumParameters() and isinstance(subject_of(event), self._loads)
             (self._news_of_loads if is_of_load and event.name[-8:] != "-addTask" else events).append(event)

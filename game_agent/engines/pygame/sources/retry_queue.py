@@ -8,10 +8,10 @@ from ..frames import Frames
 from ..timing import Timers
 from .events import PUMPS
 from .fed_queue import FedQueue
-from .tables import Call
+from .tables import Call, as_it_is
 from .wiring import Parts
 
-_PAIRS = (  # an event that must not be the last of its kind, the one that ends it, and what it is about
+_PAIRS: Any = (  # an event that must not be the last of its kind, the one that ends it, and what it is about
     ("KEYDOWN", "KEYUP", ("key",)),
     ("MOUSEBUTTONDOWN", "MOUSEBUTTONUP", ("button",)),
     ("JOYBUTTONDOWN", "JOYBUTTONUP", ("instance_id", "button")),
@@ -20,7 +20,7 @@ _PAIRS = (  # an event that must not be the last of its kind, the one that ends 
     ("WINDOWFOCUSLOST", "WINDOWFOCUSGAINED", ()),
     ("WINDOWMINIMIZED", "WINDOWRESTORED", ()),
 )
-_AT_REST = {  # events that tell a state, and the attributes of the one that ends it
+_AT_REST: Any = {  # events that tell a state, and the attributes of the one that ends it
     "JOYAXISMOTION": (("instance_id", "axis"), {"value": 0.0}),
     "JOYHATMOTION": (("instance_id", "hat"), {"value": (0, 0)}),
     "CONTROLLERAXISMOTION": (("instance_id", "axis"), {"value": 0}),
@@ -37,6 +37,7 @@ class RetryQueue(FedQueue):
     def __init__(self, retry: Retry, pygame: Any, frames: Frames, timers: Timers, parts: Parts) -> None:
         super().__init__(pygame, retry.feeder, frames, parts.surfaces, parts.keys, parts.events)
         self._retry, self._windows, self._real_timers = retry, parts.windows, timers
+        self._display, self._event = as_it_is(pygame.display), as_it_is(pygame.event)
         self._mode: tuple[Any, ...] = ()  # the arguments of `set_mode` after the size
         self._running: dict[int, _Timer] = {}  # by event type
         self._endings: dict[object, Any] = {}  # the event that lets go of each thing that is held
@@ -62,7 +63,7 @@ class RetryQueue(FedQueue):
             if window := self._windows.find(address):
                 window.size = size
             elif not address and self._mode and (shown := self._frames.surface) and shown.get_size() != size:
-                self._pygame.display.set_mode(size, *self._mode[0], **self._mode[1])
+                self._display.set_mode(size, *self._mode[0], **self._mode[1])
 
     def _add(self, kind: int, details: Any) -> None:
         super()._add(kind, details)
@@ -89,10 +90,10 @@ class RetryQueue(FedQueue):
 
     def _hand_over(self) -> None:
         """What the player has done to the window so far is dropped."""
-        if self._pygame.display.get_init():
+        if self._display.get_init():
             self._frames.get_events()
             for event in (*self._queue, *self._endings.values()):
-                self._pygame.event.post(event)
+                self._event.post(event)
             for timer in self._running.values():
                 if timer.left > 0:
                     passed = self._retry.seconds - timer.since

@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from ...kit import Retry, first_field
-from .tables import Call
+from .tables import Call, as_it_is
 
 
 class _Music:
@@ -18,7 +18,8 @@ class RetrySound:
     def __init__(self, retry: Retry, mixer: Any) -> None:
         if not retry.is_catching_up:
             return
-        self._retry, self._mixer = retry, mixer
+        self._retry, self._mixer = retry, as_it_is(mixer)
+        self._player: Any = as_it_is(mixer.music) if getattr(mixer, "music", None) else None
         self._endless: dict[int, Any] = {}  # the sound on each channel
         self._paused: set[int] = set()
         self._music: _Music | None = None
@@ -123,11 +124,11 @@ class RetrySound:
             self._pause_music()
             self._start_music(music)
             if is_paused:
-                mixer.music.pause()
+                self._player.pause()
 
     def _start_music(self, music: _Music) -> None:
         """If it cannot start at that place, one that loops or is waited for starts anew."""
-        player = self._mixer.music
+        player = self._player
         try:
             player.play(music.loops, music.position)
         except RuntimeError:  # pygame's error

@@ -2,7 +2,7 @@
 
 import operator
 from collections.abc import Callable, Mapping
-from types import ClassMethodDescriptorType
+from types import ClassMethodDescriptorType, SimpleNamespace
 from typing import Any
 
 from ...kit import Source, gate
@@ -44,6 +44,11 @@ class _ClassMethod:
 
     def __get__(self, instance: object, kind: type | None = None) -> Call:
         return gate.through(self._source, self._plain.__get__(instance, kind))
+
+
+def as_it_is(module: Any) -> Any:
+    """For later calls of ours. A game may put functions of its own in pygame's modules."""
+    return SimpleNamespace(**vars(module))
 
 
 def arguments(*args: object, **kwargs: object) -> object:
