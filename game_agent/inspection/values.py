@@ -2,14 +2,16 @@
 
 import keyword
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import chain, islice
 from types import BuiltinFunctionType, FrameType, FunctionType, MethodType, ModuleType, NoneType
 from typing import Any
 
+from ...protocol.messages.base import record
 from ...protocol.messages.inspection import PAGE_SIZE, Variable
 from ..runtime.cpython.frame_locals import is_function_frame, read_locals
 from ..runtime.errors import describe_error
+from ..world.looks import NotRecorded
 from .attributes import Property, attributes, is_a, native_of, type_name
 from .handles import FrameNode, Handles, Node, ScopeNode, ValueNode
 from .previews import MAPPINGS, SHORT, Previewer, container_kind
@@ -41,12 +43,12 @@ _MODULE_NAMES = frozenset(
 Child = tuple[str, object, str]  # name, value, expression
 
 
-@dataclass(frozen=True)
+@record
 class _Unreadable:
     reason: str
 
 
-@dataclass(frozen=True)
+@record
 class _Children:
     named: list[Child]
     length: int = 0  # of the items that follow the named ones
@@ -68,6 +70,8 @@ class Inspector:
         self._previewer = previewer or Previewer()
 
     def variable(self, name: str, value: object, expression: str = "", room: int = SHORT) -> Variable:
+        if type(value) is NotRecorded:
+            value = _Unreadable(str(value))
         if type(value) is _Unreadable:
             return Variable(name, f"<{value.reason}>", bad=True)
         if type(value) is Property:

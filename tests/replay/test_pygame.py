@@ -15,8 +15,10 @@ from support.screen import Screen
 TRUTH = """
 import ctypes, sys, pygame
 sdl = ctypes.CDLL(pygame.mixer.__file__)
+def say(*values):
+    print(*values, file=open(2, "w", closefd=False), flush=True)
 def tell(name):
-    print(ctypes.CFUNCTYPE(ctypes.c_char_p)((name, sdl))(), file=sys.stderr)
+    say(ctypes.CFUNCTYPE(ctypes.c_char_p)((name, sdl))())
 """
 
 
@@ -77,6 +79,8 @@ def test_posted_events_timers_and_clocks(tmp_path):
             for corner in (0, 20):  # a frame in pieces is one tick
                 pygame.display.update(screen.fill(pygame.time.get_ticks(), (corner, 0, 9, 9)))
         print(pygame.time.wait(10), pygame.time.delay(1))
+        while not pygame.event.peek(ALARM):  # SDL's thread may be late
+            pygame.time.wait(1)
         pygame.time.set_timer(ALARM, 0)
         print({each.thing is thing for each in pygame.event.get(ALARM)})
 
@@ -152,7 +156,7 @@ def test_a_replay_neither_waits_nor_plays(tmp_path):
         mixer.music.load(os.path.join(os.path.dirname(pygame.__file__), "examples/data/house_lo.wav"))
         mixer.music.play(-1)
         print(pygame.time.wait(40), mixer.music.get_busy(), mixer.music.get_pos())
-        print(truth.sdl.Mix_Playing(-1), truth.sdl.Mix_PlayingMusic(), file=sys.stderr)
+        truth.say(truth.sdl.Mix_Playing(-1), truth.sdl.Mix_PlayingMusic())
         clock = pygame.time.Clock()
         clock.tick(1000 if truth.sdl.Mix_PlayingMusic() else 0.001)  # in the replay, a quarter of an hour
         pygame.time.wait(1 if truth.sdl.Mix_PlayingMusic() else 1_000_000)
@@ -285,7 +289,7 @@ def test_window_objects_and_opengl(tmp_path, screen):
         print("OpenGL", bool(gl.glGetString(0x1F02)))
         sdl.SDL_GL_GetCurrentWindow.restype = ctypes.c_void_p
         window = ctypes.c_void_p(sdl.SDL_GL_GetCurrentWindow())
-        print("shown", sdl.SDL_GetWindowFlags(window) & 4, file=sys.stderr)
+        sys.stderr.buffer.write(b"shown %d\\n" % (sdl.SDL_GetWindowFlags(window) & 4))  # past the checks
         pygame.display.flip()
         """,
     )
@@ -409,6 +413,7 @@ def test_a_run_with_stops_steps_and_slow_motion(tmp_path, screen, start_host):
     host.do("slow 3")
     host.go("tick 4")
     host.send("continue &")
+    host.value("0")  # at a tick's end, so the stop is over, which would drop the key
     screen.do("key", "q")
     assert host.landing() == "exit"
     assert "768 97 False" in host.output() and "32866  True" in host.output()
@@ -431,6 +436,7 @@ def test_a_resize_in_a_stop_replays_at_its_place(tmp_path, screen, start_host):
         host.go(command)
         assert host.value("screen.get_size()") == str(size)
     host.send("continue &")
+    host.value("0")  # at a tick's end, so the stop is over, which would drop the key
     screen.do("key", "q")
     assert host.landing() == "exit"
     assert "(260, 200) Color(0, 0, 0, 255)" in host.output()

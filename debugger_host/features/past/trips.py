@@ -1,7 +1,7 @@
 """A trip is one command's way through the past. It ends at a new stop, or else leaves all as it was."""
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from dataclasses import replace
 
@@ -17,8 +17,9 @@ from ...text import counted
 from ..hud import HudHistory
 from ..rewind import RecentLogs
 from ..ticks import TickHistory
-from ..watch import copy_watches, set_watches_again
+from ..watch import copy_watches
 from .replays import Past
+from .watching import take_watches_along
 
 _PROGRESS_SECONDS = 1.0
 _MAIN_THREAD = 0
@@ -77,6 +78,7 @@ class Trip:
         self.ticks = 0  # that the recording has
         self._set_out_from = self.game
         self._former: tuple[HiddenAgent | None, Standing] | None = None  # kept until the trip has succeeded
+        self._former_histories: list[Callable[[], None]] = []
         self._has_paused = self._has_moved = self._has_run_on = False
 
     @property
@@ -154,10 +156,6 @@ class Trip:
     async def go_to_spot(self, request: GoToSpot) -> None:
         await self._arrive(await self.past.start(request.spot.tick), request)
 
-    async def go_to_found(self, found: Found) -> None:
-        assert found.spot
-        await self.go_to_spot(GoToSpot(found.spot, found.reason, found.message, found.details))
-
     async def come_again(self) -> None:
         """To the same stop, in a replay that the user has not altered."""
         game, where = self.game, await self.whereabouts()
@@ -210,8 +208,8 @@ class Trip:
         self._former = self._former or (past.shown_replay, game.standing)
         past.shown_replay, debugger.current = replay, game
         game.state(_Played).ticks = self.ticks
-        for history in (TickHistory, HudHistory, RecentLogs):
-            game.forget_state(history)
+        forgotten = [game.forget_state(history) for history in (TickHistory, HudHistory, RecentLogs)]
+        self._former_histories = self._former_histories or forgotten
         debugger.serve(game, Standing(backend))
         past.tell_news(replay)
 
@@ -221,7 +219,7 @@ class Trip:
         if self._former:
             self.past.end(self._former[0])
             self._former, self._has_run_on = None, True
-            await set_watches_again(self._debugger, self.game)
+            await take_watches_along(self.past, self.game)
         if not self._has_moved:
             self.undo()
 
@@ -238,6 +236,8 @@ class Trip:
         elif self._former:
             past.end(past.shown_replay)
             past.shown_replay = self._former[0]
+            for bring_back in self._former_histories:
+                bring_back()
             debugger.serve(self.game, self._former[1])
         game, self._former = self.game, None
         if self._has_run_on and game.is_live:  # it cannot come back, so it stops where it is

@@ -95,10 +95,10 @@ class RetriedRun(RecordedRun):
         super().end(why)
 
     def _declare_surroundings(self) -> None:
-        surroundings = RecordedSurroundings(self.recorder, self._project, RetryDisk)
-        disk = surroundings.disk
+        surroundings = RecordedSurroundings(self.recorder, self._game_modules, RetryDisk)
+        disk, project = surroundings.disk, self._project
         assert isinstance(disk, RetryDisk)
-        disk.begin(self._retry.feeder, Move(self._recording.header, os.getcwd(), self._project.root))
+        disk.begin(self._retry.feeder, Move(self._recording.header, os.getcwd(), project.root), project)
         self._retry.disk = disk
         self._retry.obstacles.append(disk.obstacle)
         surroundings.declare()

@@ -16,6 +16,7 @@ from io import BufferedWriter, TextIOWrapper
 from typing import Any
 
 from ...runtime import forks
+from ...runtime.project import Project
 from ...world.gate import gate
 from ...world.source import Call, Source
 from ...world.sources.files.disk import WRITES, Contents, real_fstat, real_getcwd
@@ -59,8 +60,9 @@ class _Past(ReplayDisk):
 
 
 class RetryDisk(LiveDisk):
-    def begin(self, feeder: Feeder, move: Move) -> None:
-        self._past = past = _Past(Secrets.of_today(), feeder, gate.folder, move, move.as_then(real_getcwd()))
+    def begin(self, feeder: Feeder, move: Move, project: Project) -> None:
+        cwd = move.as_then(real_getcwd())
+        self._past = past = _Past(Secrets.of_today(), feeder, gate.folder, move, cwd, project)
         past.made = frozenset(
             key[0] for key, item in feeder.first_facts() if _is_path(key) and item.data is None
         )
@@ -75,7 +77,7 @@ class RetryDisk(LiveDisk):
 
     def source(self, name: str, kind: str, **details: Any) -> Source:
         source, played = super().source(name, kind, **details), self._past.source(name, kind, **details)
-        source.load, source.spare = played.load, played.spare
+        source.load, source.spare, source.look = played.load, played.spare, played.look
         self._sources.add(source)
         if kind in ("marking", "chdir"):
             self._changes.add(source)

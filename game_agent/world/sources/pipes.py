@@ -2,10 +2,11 @@
 
 import os
 import sys
+from functools import cache
 from io import FileIO
-from types import FunctionType
 from typing import Any
 
+from ..arguments import ask_number_once
 from ..gate import gate
 from ..source import Call, Nature, Source
 from .channels import OUTPUTS, dummy, dummy_pipe, is_channel, leads_out, number_of, renumber
@@ -51,9 +52,10 @@ def load_copy(recorded: int, dup: Call, number: int) -> int:
     return renumber(dup(number), recorded)
 
 
+@cache
 def _declare_file_writes() -> None:
     """Every `print` passes this source, so it waits until the game has a pipe or a device."""
-    if gate.tape and not isinstance(FileIO.write, FunctionType):
+    if gate.tape:
         declare_all(
             FileIO,
             _FILE_TYPE,
@@ -175,6 +177,8 @@ def _declare_fcntl(fcntl: Any) -> None:
 
     declare_all(fcntl, "fcntl", "ioctl", Nature.EFFECT, when=is_asked, save=save, load=load)
     declare_all(fcntl, "fcntl", "fcntl", when=lambda file, what, *_: what == fcntl.F_GETFL and is_asked(file))
+    for name in ("ioctl", "fcntl"):
+        ask_number_once(fcntl, name, (0, ""))
 
 
 def _is_changed(given: Any, may_change: object = True) -> bool:

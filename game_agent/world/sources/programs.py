@@ -9,7 +9,7 @@ from typing import Any
 
 from ...runtime.threads import in_agent
 from ..gate import gate
-from ..source import Call, Nature, Source
+from ..source import NOTHING, Call, Nature, Source
 from .channels import OUTPUTS, dummy
 from .kinds import after_library, as_struct, declare_all, declare_chores, declare_facts, declare_limit
 from .machine import harmless
@@ -53,7 +53,14 @@ def _declare_subprocess(subprocess: Any) -> None:
     declare_chores(popen, "subprocess.Popen", "__del__")
     declare_chores(subprocess, "subprocess", "_cleanup")
     # It has taken `waitpid` by name, maybe before we came.
-    declare_all(popen, "subprocess.Popen", "_internal_poll", load=_load_status, spare=_spare_status)
+    declare_all(
+        popen,
+        "subprocess.Popen",
+        "_internal_poll",
+        load=_load_status,
+        spare=_spare_status,
+        look=_look_at_status,
+    )
 
 
 def _refuse(*args: object) -> None:
@@ -98,6 +105,10 @@ def _spare_status(last: object, call: Call, child: Any, /, *args: object, **kwar
     return child.returncode
 
 
+def _look_at_status(last: object, call: Call, child: Any, /, *args: object, **kwargs: object) -> object:
+    return NOTHING if child.returncode is None else child.returncode
+
+
 def _about_child(child: object, words: object, *args: object) -> str:
     return _command(words)
 
@@ -113,8 +124,13 @@ def _about_line(command: object = None, *args: object, **kwargs: object) -> str:
 def _command(words: object) -> str:
     """Without folders, which are others on another machine."""
     given = words if isinstance(words, list | tuple) else [words]
-    line = " ".join(os.fsdecode(each) for each in given if isinstance(each, str | bytes | os.PathLike))
+    line = " ".join(os.fsdecode(each) for each in given if _is_plain_word(each))
     return " ".join(map(os.path.basename, line.replace(sys.executable, "python").split()))
+
+
+def _is_plain_word(word: object) -> bool:
+    """Another kind of path could tell that it is asked once more."""
+    return isinstance(word, str | bytes) or type(word).__module__.startswith("pathlib")
 
 
 def _about_numbers(*args: object, **kwargs: object) -> list[int]:

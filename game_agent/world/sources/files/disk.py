@@ -1,6 +1,7 @@
 """What a recorded run and a replay share: how a file is named, and how what was in it is described."""
 
 import os
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 from ...source import Call, Source
@@ -30,6 +31,7 @@ def plain_text(path: Any) -> str:
     return str.__str__(os.fsdecode(path))
 
 
+@lru_cache(64)
 def flags_of(mode: str) -> int:
     access = os.O_RDWR if "+" in mode else os.O_RDONLY if "r" in mode else os.O_WRONLY
     return access | sum(_FLAGS.get(letter, 0) for letter in mode)
@@ -57,7 +59,8 @@ class Disk:
     def source(self, name: str, kind: str, *, when: Call, key: Call, holds: str = "") -> Source:
         """A disk has `save_KIND`, or `load_KIND` and `spare_KIND`, where a plain value will not do."""
         ways: Any = {way: getattr(self, f"{way}_{kind}", None) for way in ("save", "load", "spare")}
-        return Source(name, when=when, key=key, holds=holds, **ways)
+        look = getattr(self, f"look_{kind}", ways["spare"])  # which refuses today's disk to the user
+        return Source(name, when=when, key=key, holds=holds, look=look, **ways)
 
     def path_of(self, path: Any, dir_fd: int | None = None) -> str:
         """Empty for a device, and for a descriptor that is no file of the game's. Raises TypeError."""

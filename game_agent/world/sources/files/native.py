@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable
 from typing import Any
 
+from ...arguments import ask_paths_once
 from ...gate import gate
 from ...source import Call, Source
 from .disk import Disk
@@ -78,10 +79,14 @@ def declare_file(
         return argument.call_with(spell(place), call, args, kwargs)
 
     label = f"{owner.__name__}.{name}"
-    source = Source(label, when=path_in, key=key, save=save, load=load, spare=spare, holds="files")
+    source = Source(
+        label, when=path_in, key=key, save=save, load=load, spare=spare, look=spare, holds="files"
+    )
     if saves:
         declare_change(owner, name, source, lambda *args, **kwargs: [path_in(*args, **kwargs)])
     elif isinstance(vars(owner).get(name), staticmethod):
         gate.patcher.replace(owner, name, staticmethod(gate.through(source, getattr(owner, name))))
     else:
         gate.declare(owner, name, source)
+    if not find:
+        ask_paths_once(owner, name, (position, keyword))
