@@ -7,6 +7,7 @@ from ....protocol.messages.questions import (
     Describe,
     Described,
     FindWrite,
+    Subject,
     WriteFound,
     end_of,
     start_for,
@@ -30,43 +31,49 @@ async def describe(past: Past, request: Describe) -> Described:
     return await past.ask(spot.tick - 1, replace(request, spot=end_of(spot.tick), depth=0), Described)
 
 
-async def last_write(past: Past, search: FindWrite, floor: int = 0) -> WriteFound:
-    """It has no `arrival` if there is none. It need not look before the tick `floor`."""
+async def last_write(past: Past, search: FindWrite, floor: int = 0) -> tuple[WriteFound, Subject]:
+    """With no `arrival` if there is none; and what it followed last. It need not look before tick `floor`."""
     reach, may_have_missed = _FIRST_TICKS, False
     while search.before.tick >= floor:
         anchor, before = search.subject.anchor, search.before
         start = max(before.tick - reach, floor)
+        if anchor and anchor.mark.start > before.tick:  # it is known only later
+            if anchor.mark.is_first or (anchor.absent and start_for(anchor.absent) > before.tick):
+                break
+            search = replace(search, is_exact=False)
         if anchor and (search.is_exact or anchor.mark.is_first or anchor.mark.start < start):
             search, start = replace(search, is_exact=True), anchor.mark.start
-        elif anchor:
-            start = min(start_for(anchor.absent) if anchor.absent else start, anchor.mark.start)
-        found = WriteFound(anchor)
-        if start <= before.tick:
-            found = await past.ask(start, search, WriteFound)
-        elif anchor and anchor.absent and not anchor.mark.is_first:  # it still has to be narrowed down
-            if start_for(anchor.absent) <= before.tick:
-                found = await past.ask(start_for(anchor.absent), replace(search, is_exact=False), WriteFound)
+        elif anchor and anchor.absent:
+            start = start_for(anchor.absent)
+        found = await past.ask(start, search, WriteFound)
         search = replace(search, subject=replace(search.subject, anchor=found.anchor))
-        if not found.is_followed:
-            search = replace(search, is_exact=True)
+        if found.anchor and not found.is_followed:
+            mark = found.anchor.mark
+            is_empty = not mark.is_first and mark.spot == Spot(before.tick, before.thread, before.event)
+            search = replace(search, is_exact=not is_empty)
             continue
         may_have_missed |= found.may_have_missed
-        if found.tick >= 0 and (traced := await _traced(past, search, found)).arrival:
-            return replace(traced, may_have_missed=may_have_missed)
-        if found.tick >= 0:  # it was undone within one statement
+        traced = await _traced(past, search, found)
+        if traced.heir and traced.heir.anchor:
+            search = FindWrite(
+                traced.heir, traced.heir.anchor.mark.spot, traced.tick, False, search.is_for_watch
+            )
+        elif traced.arrival:
+            return replace(traced, may_have_missed=may_have_missed), search.subject
+        elif found.tick >= 0:  # it was undone within one statement
             search = replace(_before(search, end_of(found.tick)), is_exact=bool(found.anchor))
         elif not found.anchor:
             search, reach = _before(search, end_of(start)), reach * _WIDENING
-        elif found.anchor.mark.is_first or (start > before.tick and found.anchor.absent):
+        elif found.anchor.mark.is_first:
             break
         else:
             search = replace(_before(search, found.anchor.mark.spot), is_exact=False)
             reach *= _WIDENING
-    return WriteFound(search.subject.anchor, may_have_missed=may_have_missed)
+    return WriteFound(may_have_missed=may_have_missed), search.subject
 
 
 async def _traced(past: Past, search: FindWrite, found: WriteFound) -> WriteFound:
-    if found.arrival:
+    if found.arrival or found.tick < 0:
         return found
     subject = replace(search.subject, anchor=found.near)
     search = replace(_before(search, end_of(found.tick + 1)), subject=subject, is_exact=True)
