@@ -75,9 +75,9 @@ class Patcher:
             self._stand_in_at_home(original, function)
 
     def _stand_in_at_home(self, original: Any, function: object) -> None:
-        home = sys.modules.get(original.__module__)
-        if home and vars(home).get(original.__qualname__) is original:
-            self.replace(home, original.__qualname__, function)
+        home, name = sys.modules.get(original.__module__), original.__qualname__
+        if home and vars(home).get(name) is original:
+            self.replace(home, name, function)
 
     def catch_up(self, game_modules: GameModules) -> None:
         """Put the stand-ins where the game has already imported the originals by name."""

@@ -49,6 +49,11 @@ class _Wait:
     was_sent_again = False
     naps = 0  # that the main thread has seen, so that one stall of a busy machine counts once
 
+    def __init__(self) -> None:
+        self.is_over, self.has_left = _thread.allocate_lock(), _thread.allocate_lock()  # released to say so
+        self.is_over.acquire()
+        self.has_left.acquire()
+
 
 signals = Signals()
 _waiting: dict[int, _Wait] = {}
@@ -85,7 +90,7 @@ class _Handler(SteppingHandler):
         try:
             if not (run := self._decide(number, frame)):
                 return self._wait(number)
-            _waiting.pop(number, None)
+            _end_wait(number)
         finally:
             self._is_deciding = False
         run()
@@ -140,7 +145,7 @@ def _is_overdue(number: int) -> bool:
 
 
 def _give_up_waiting(tape: Tape, number: int, frame: FrameType | None) -> Call | None:
-    _waiting.pop(number, None)
+    _end_wait(number)
     tape.give_up(
         "a signal came in a stop, a finalizer or a call that blocks, where a replay could not place it"
     )
@@ -156,16 +161,21 @@ def _send_soon(number: int) -> None:
 
 def _send_while_waiting(number: int, wait: _Wait) -> None:
     """The main thread may have gone into a call that blocks, which only a real signal ends."""
-    while True:
-        sleep(_NAP_SECONDS)
-        if _waiting.get(number) is not wait:
-            return
+    while not wait.is_over.acquire(True, _NAP_SECONDS) and _waiting.get(number) is wait:
         if type(_signal.getsignal(number)) is not _Handler:  # a stop holds it, or the recording has ended
             _waiting.pop(number, None)
             if wait.is_stepping:
-                return
+                break
         wait.was_sent_again = True
         send_again([number])
+    wait.has_left.release()
+
+
+def _end_wait(number: int) -> None:
+    """Python misses a signal that comes just as a sleep begins. A thread left to wake would invite that."""
+    if wait := _waiting.pop(number, None):
+        wait.is_over.release()
+        wait.has_left.acquire(True, _NAP_SECONDS * _NAPS)  # in a forked child it has gone
 
 
 def _run_waiting() -> None:
