@@ -2,6 +2,7 @@
 a true one or none."""
 
 import errno
+from collections.abc import Callable
 from copy import deepcopy
 from threading import get_ident
 from typing import Any
@@ -27,7 +28,10 @@ class Playing(Tape):
         return self.recording.blob(digest)
 
     def notes(self, name: str) -> list[Any]:
-        return self.recording.notes.get(name, [])
+        return self.recording.all_notes(name)
+
+    def each_note(self, name: str, listener: Callable[[Any], object]) -> None:
+        self.recording.each_note(name, listener)
 
     def give(self, source: Source, failed: bool, data: Any, call: Call, args: Any, kwargs: Any) -> Any:
         if failed:

@@ -8,6 +8,7 @@ only of a library's own files.
 import os
 from collections.abc import Callable
 from contextlib import suppress
+from typing import Any
 
 from .....protocol.errors import LocalError
 from ....runtime.project import Project, Provenance
@@ -42,14 +43,20 @@ class Overlay(Disk):
         self._lacks_start: set[str] = set()  # the game has only added to these
         self._found: dict[tuple[str, int, int], str] = {}
         self._assets: dict[tuple[str, int, int], int | bytes] = {}
-        for notes in tape.notes(ASSETS_NOTE):
-            for path, size, time, proof in notes:
-                if not isinstance(self._assets.get((path, size, time)), bytes):
-                    self._assets[path, size, time] = proof
+        tape.each_note(ASSETS_NOTE, self._learn_assets)
         for notes in reversed(tape.notes(FILES_NOTE)) if tape.is_test else ():
             for path, digest in notes:
                 if not path.endswith(".py"):
                     self.place_of(move.as_now(path), digest)
+
+    def _learn_assets(self, rows: list[Any]) -> None:
+        for path, size, time, proof in rows:
+            if not isinstance(self._assets.get((path, size, time)), bytes):
+                self._assets[path, size, time] = proof
+
+    def doubt_assets(self) -> None:
+        """After a long wait each is checked again at its next use."""
+        self._found.clear()
 
     def cwd(self) -> str:
         return self._cwd
