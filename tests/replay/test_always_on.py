@@ -54,7 +54,8 @@ def test_a_run_can_be_saved_while_it_lives_and_after_and_goes_with_the_host(run,
     assert "is not a recording" in game.error("record save notes.txt")
     assert "there is no folder" in game.error("record save nowhere/run.hitstop")
     assert (tmp_path / "notes.txt").read_text() == "mine"
-    assert "record save FILE" in game.error("goto 1") and "record save FILE" in game.error("tick -1")
+    assert game.go("goto 1") and game.result("record")["ticks"] == 3
+    game.go("present")
     assert game.go() == "exit"
     game.do("record save whole.hitstop")
     assert game.quit() == 0 and not unsaved(temporary) and not game.all("notice")

@@ -108,7 +108,7 @@ class Digests:
         """A star import brings hundreds of constants, so names with a capital go together."""
         constants = []
         for name, value in list(namespace.items()):
-            if type(name) is not str or name.startswith("__"):
+            if type(name) is not str or name.startswith("__") or _has_own_hash(type(value)):
                 continue
             if (kind := type(value)) in _NOT_STATE and not (kind is FunctionType and self._cells(value)):
                 continue
@@ -129,7 +129,9 @@ class Digests:
         waiting: list[Any] = [root]
         for value in islice(waiting, most):  # it grows meanwhile
             kind = type(value)
-            if kind in _AS_THEY_ARE:
+            if type(kind) is not type and _has_own_hash(kind):
+                tokens.append(...)
+            elif kind in _AS_THEY_ARE:
                 tokens.append(value)
             elif kind is int:
                 value = 0 if value > _LEAST_IDENT and value in gate.idents else value
@@ -302,6 +304,11 @@ def _short(text: str | bytes) -> object:
         if len(text) < _LONG_TEXT
         else len(text) ^ hash(text[:_MOST_CHARACTERS]) ^ hash(text[-_LONG_TEXT:])
     )
+
+
+def _has_own_hash(kind: type) -> bool:
+    """To look such a class up would run its metaclass's code, or fail."""
+    return bool(type(kind).__hash__ is not type.__hash__)
 
 
 def _nothing(thing: object) -> list[object]:
