@@ -226,7 +226,7 @@ class TimelinePane(RewindKeys, Pane):
         """Run one game frame."""
         self.ui.run("tick")
 
-    @key("-", hint="slower")
+    @key("-", hint="slower", when=lambda pane: not pane.can_step)
     def slower(self) -> None:
         """Halve the game's speed."""
         self.ui.run(f"slow {min(settings_of(self.debugger).slowdown * 2, 64):g}")
@@ -236,7 +236,7 @@ class TimelinePane(RewindKeys, Pane):
         """Double it, up to full speed."""
         self.ui.run(f"slow {max(settings_of(self.debugger).slowdown / 2, 1):g}")
 
-    @key("P", hint="profile")
+    @key("P", hint="profile", when=lambda pane: not pane.can_step)
     def profile(self) -> None:
         """List the functions that take the running game's time."""
         self.ui.give("profile")
