@@ -7,7 +7,15 @@ from contextlib import suppress
 from typing import TypeVar
 
 from ...protocol.messages.base import Message, Reply, Request
-from ...protocol.messages.past import EndReplay, ReplayEnded, ReplayProgress, ReplayStarting, StartReplay
+from ...protocol.messages.past import (
+    EndReplay,
+    FollowRecording,
+    ReplayEnded,
+    ReplayProgress,
+    ReplayStarting,
+    ScoutTick,
+    StartReplay,
+)
 from ..errors import CommandError
 from .backend import Backend
 from .hidden import HiddenAgents, Listener
@@ -72,6 +80,7 @@ class Spawner(HiddenAgent):
         self.progress = 0  # the tick of the replay that has last told
         self.on_crash: Callable[[HiddenAgent], object] = lambda replay: None
         self._replays: dict[str, HiddenAgent] = {}
+        self._is_following = False
 
     async def start(self, tick: int, *, unless_at: int = -1) -> HiddenAgent | None:
         """A replay that is held at that tick's end. None if one at `unless_at` is as near as a new one."""
@@ -87,6 +96,15 @@ class Spawner(HiddenAgent):
             raise
         self.end(replay)
         return None
+
+    async def follow(self, *, is_growing: bool) -> None:
+        (await self.backend()).send(FollowRecording(is_growing))
+        self._is_following = True
+
+    def scout(self, tick: int) -> None:
+        if self._is_following and self._backend:
+            with suppress(CommandError):
+                self._backend.send(ScoutTick(tick))
 
     def end(self, replay: HiddenAgent) -> None:
         replay.lose("the replay has moved on")

@@ -69,6 +69,13 @@ class FollowRecording(Message):
     is_growing: bool
 
 
+@message(-641)
+class ScoutTick(Message):
+    """The followed game has stopped in the tick after that one, so a step back may come."""
+
+    tick: int
+
+
 # To a stopped game, live or not.
 
 

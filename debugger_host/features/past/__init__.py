@@ -3,7 +3,7 @@
 from ...backends.launch import LaunchPlan, Process
 from ...errors import CommandError
 from ...model.debugger import Debugger
-from ...model.events import Event, Exited, Joined, Noticed, Running
+from ...model.events import Event, Exited, Joined, Noticed, Running, Stopped
 from .following import follow_file, follow_live_game, is_wanted
 from .replays import Past, Pasts
 from .trips import Trip, recover
@@ -21,6 +21,9 @@ def install(debugger: Debugger) -> None:
                     debugger.spawn(past.close())
             if not event.game.is_past and is_wanted(event.game):
                 debugger.spawn(follow_live_game(debugger, event.game))
+        elif isinstance(event, Stopped) and event.game in pasts.of_game and not event.game.is_past:
+            if spawner := pasts.of_game[event.game].spawner:
+                spawner.scout(event.callstack.tick)
         elif isinstance(event, Running) and event.game.past and not debugger.search:
             pasts.of_game[event.game].leave()  # the player has set it going from its window
         elif isinstance(event, Exited) and event.game in pasts.of_game:

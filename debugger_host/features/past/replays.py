@@ -10,7 +10,7 @@ from typing import TypeVar
 
 from ....protocol.errors import LocalError
 from ....protocol.messages.base import Message, Reply, Request
-from ....protocol.messages.past import FollowRecording, StartSpawner
+from ....protocol.messages.past import StartSpawner
 from ....protocol.messages.session import Disconnect, Notice
 from ....recording.reader import Recording, open_recording
 from ...backends.launch import Process, describe_end
@@ -90,8 +90,7 @@ class Past:
         return await (await self._started_spawner()).start(tick, unless_at=unless_at)
 
     async def follow(self) -> None:
-        backend = await (await self._started_spawner()).backend()
-        backend.send(FollowRecording(is_growing=not self.game.is_past))
+        await (await self._started_spawner()).follow(is_growing=not self.game.is_past)
 
     def end(self, replay: HiddenAgent | None) -> None:
         if replay and self.spawner:

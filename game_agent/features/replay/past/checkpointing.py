@@ -5,7 +5,7 @@ import gc
 import os
 import shutil
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from os import listdir, urandom, waitpid
 from time import process_time
@@ -55,8 +55,10 @@ class Checkpointing:
         is_near = ticks.count - self._tried_tick >= goal - 1 - ticks.count
         return is_near or work > max(_EVEN_SECONDS, self._cost * _WORK_PER_COST)
 
-    def leave(self) -> bool:
+    def leave(self, prepare: Callable[[], object]) -> bool:
         """True in each replay that the checkpoint forks. The checkpoint itself never returns."""
+        if ticks.count and self._fails_since is None and len(gate.lanes) == 1:
+            prepare()
         began = process_time()
         is_born, has_left = False, False
         with _undisturbed(), suppress(UnforkableError, OSError):

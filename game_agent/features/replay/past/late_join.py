@@ -43,6 +43,7 @@ class LateJoin:
     def __init__(self, run: ReplayedRun, line: Line | None) -> None:
         """With no spawner it joins before the game's first line."""
         self.arrived: Hook[[float]] = Hook()  # with the seconds that another would take to get here
+        self.forking: Hook[[]] = Hook()  # for work that every fork of the checkpoint would otherwise do
         self.is_parked = False
         self._run, self._recording, self._line = run, run.player.recording, line
         self._order = Order(Do.PARK if line else Do.JOIN)
@@ -55,7 +56,7 @@ class LateJoin:
         run.over.add(self._on_over)
         if self._checkpoints:
             self._native = NativeCode()
-            self._native.loading.add(self._end_if_following)
+            self._native.loading.add(self._end_if_unasked)
 
     def begin(self, join: Callable[[str], object]) -> None:
         """Before the game's first line. `join` takes the launch, and returns when the host ends the hold."""
@@ -64,31 +65,32 @@ class LateJoin:
         self._on_tick()
 
     @property
-    def _is_following(self) -> bool:
-        return self._order.do in (Do.FOLLOW, Do.READ_THROUGH)
+    def _is_unasked(self) -> bool:
+        return self._order.do in (Do.FOLLOW, Do.READ_THROUGH, Do.SCOUT)
 
     @property
     def _seconds(self) -> float:
         return self._checkpoints.seconds_since if self._checkpoints else process_time() - self._set_out
 
     def _on_tick(self) -> None:
-        if self._line and not self._is_following:
+        if self._line and not self._is_unasked:
             self._line.tell_progress(ticks.count, self._seconds)
         if self._join:
             self._take_orders()
             if self._checkpoints and self._checkpoints.is_due(self._order.tick):
                 self._leave_checkpoint(self._checkpoints)
-            if self._order.do == Do.JOIN and ticks.count == self._order.tick:
+            if ticks.count == self._order.tick:
+                self._end_if_unasked()
                 self._join_now()
 
     def _leave_checkpoint(self, checkpoints: "Checkpointing") -> None:
         with _standing_still():
-            is_born = not self._run.outcome and checkpoints.leave()
+            is_born = not self._run.outcome and checkpoints.leave(self.forking)
         if is_born:
             self._is_from_checkpoint, self._order = True, Order(Do.PARK, ticks.count)
             self._take_orders()
         elif checkpoints.seconds_in_vain > _MOST_SECONDS_IN_VAIN:
-            self._end_if_following()
+            self._end_if_unasked()
 
     def _take_orders(self) -> None:
         while (
@@ -103,7 +105,7 @@ class LateJoin:
                 self._read_on()
                 cast(Overlay, Disk.current).doubt_assets()
             if self._checkpoints and self._native.is_loaded:
-                self._end_if_following()
+                self._end_if_unasked()
 
     def _read_on(self) -> bool:
         recording = self._recording
@@ -117,7 +119,7 @@ class LateJoin:
 
     def _wait_for_more(self) -> bool:
         """A follower never sees the end of what has been written, so its checkpoints can go on from there."""
-        if not self._is_following:
+        if not self._is_unasked:
             return False
         with off_the_record():
             while self._order.do == Do.FOLLOW and not self._recording.notes.get("end"):
@@ -126,15 +128,15 @@ class LateJoin:
                     return True
         exit_now(Exit.DONE)
 
-    def _end_if_following(self) -> None:
-        if self._is_following:
+    def _end_if_unasked(self) -> None:
+        if self._is_unasked:
             exit_now(Exit.DONE)
 
     def _on_over(self, outcome: Outcome) -> None:
         """It has fallen short, which the host is to hear, but only from one that has come all the way."""
         if self._join:
             self._take_orders()
-            if self._is_following or (self._is_from_checkpoint and self._run.has_departed):
+            if self._is_unasked or (self._is_from_checkpoint and self._run.has_departed):
                 exit_now(Exit.LOST)
             self._join_now()
 

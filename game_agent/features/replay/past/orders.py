@@ -22,6 +22,7 @@ class Do(IntEnum):
     PARK = auto()  # at the end of that tick, until the next order
     FOLLOW = auto()  # the recording as it grows, and leave checkpoints
     READ_THROUGH = auto()  # the same for one that is complete
+    SCOUT = auto()  # as far as that tick, and leave checkpoints just before it
     FORK = auto()  # to a checkpoint: make a replay of that name
 
 

@@ -13,6 +13,7 @@ _SLOW_SECONDS = 1.0  # a replay that takes less is not worth a spare
 _TICKS_BEFORE = 16  # how far before the place under study a spare waits, so that it serves some steps back
 _SETTLING_SECONDS = 0.5  # a search asks for many ticks, and only its last is the place under study
 _FIRST_PAUSE_SECONDS = 1.0
+_STAYING_SECONDS = 0.1
 _MOST_WEIGHINGS = 6  # between two thinnings
 
 
@@ -23,20 +24,27 @@ class Reserves:
         self._settles_at = 0.0
         self._following: Order | None = None
         self._follows_at, self._pause = 0.0, _FIRST_PAUSE_SECONDS
-        self._weighings = 0
+        self._scouting: tuple[Order, float] | None = None  # and when
+        self._weighings = self._scouted = 0
         fleet.ended.add(self._on_end)
 
     def follow(self, *, is_growing: bool) -> None:
         if MAY_FORK:
             self._following = Order(Do.FOLLOW if is_growing else Do.READ_THROUGH, ANY_TICK)
 
+    def scout(self, tick: int) -> None:
+        """The live game has stopped there. Only once it has stayed does a replay go ahead."""
+        if MAY_FORK and self._fleet.checkpoints:
+            self._scouting = Order(Do.SCOUT, tick), monotonic() + _STAYING_SECONDS
+
     def study(self, job: Job) -> None:
-        self._studied, self._settles_at = job, monotonic() + _SETTLING_SECONDS
+        self._studied, self._settles_at, self._scouting = job, monotonic() + _SETTLING_SECONDS, None
 
     def tend(self) -> bool:
         """One short step. True if there is more to do. In a fork it raises `Forked`."""
         with suppress(OSError):  # the machine has no room for what is only to save time
             self._tend_follower()
+            self._tend_scout()
             if self._studied:
                 self._tend_spares(self._studied)
         if self._fleet.checkpoints.weigh_one():
@@ -63,6 +71,13 @@ class Reserves:
         if order and monotonic() > self._follows_at and not self._fleet.jobs(Do(order.do)):
             self._follows_at = monotonic() + self._pause
             self._fleet.start(order)
+
+    def _tend_scout(self) -> None:
+        if self._scouting and monotonic() > self._scouting[1] and not self._fleet.jobs(Do.SCOUT):
+            (order, _), self._scouting = self._scouting, None
+            if self._following and order.tick != self._scouted:
+                self._scouted = order.tick
+                self._fleet.start(order)
 
     def _on_end(self, job: Job, returncode: int) -> None:
         if job.order.do == Do.PARK:  # the next would fail too

@@ -23,6 +23,7 @@ from .locating import Locating
 from .looking_back import find_last
 from .replay_stops import ReplayStops
 from .stop_spots import StopSpots
+from .warming import Warming
 
 _SLOW_SECONDS = 1.0
 
@@ -54,6 +55,7 @@ def serve_past(
 
     run.over.add(on_over)
     late_join.arrived.add(on_arrival)
+    late_join.forking.add(Warming(index).go_on)
     run.player.turns.is_paused = lambda: control.stop is not None or late_join.is_parked
     ReplayStops(run, hooks, dispatcher, outbox, control, arrivals, run_until)
     dispatcher.handle(Locate, lambda it: Locating(it, index, control, errands, game_modules).begin(), On.STOP)

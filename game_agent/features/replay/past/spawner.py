@@ -17,6 +17,7 @@ from .....protocol.messages.past import (
     ReplayEnded,
     ReplayProgress,
     ReplayStarting,
+    ScoutTick,
     StartReplay,
 )
 from .....protocol.messages.session import LAUNCH_VARIABLE, Disconnect, GameInfo
@@ -84,6 +85,8 @@ class Spawner:
                         self._fleet.end(job)
             case FollowRecording(is_growing):
                 self._reserves.follow(is_growing=is_growing)
+            case ScoutTick(tick):
+                self._reserves.scout(tick)
             case Disconnect():
                 self._exit()
             case Request():

@@ -11,7 +11,7 @@ from .processes import Process
 MOST_BYTES = 448 << 20  # the rest of 512 MB is for the spawner, and for what has not been weighed again yet
 _MOST_CHECKPOINTS = 150
 _NEAR_SHARE = 40  # within this part of the run from a focus, gaps shrink with the distance
-_WEIGHINGS = 6  # after each change. One takes a millisecond.
+_WEIGHINGS = 4  # for each new checkpoint. One takes a millisecond or two.
 _tick_of = attrgetter("tick")
 
 
@@ -64,7 +64,7 @@ class Checkpoints:
         # It still shares all with the replay that it came from, so its own weight would be too low.
         checkpoint.weight = sum(each.weight for each in self._all) // max(len(self._all), 1)
         insort(self._all, checkpoint, key=_tick_of)
-        self.weigh_soon()
+        self.weigh_soon(_WEIGHINGS)
 
     def drop(self, process: Process) -> None:
         process.kill()
@@ -74,9 +74,9 @@ class Checkpoints:
         while self._all:
             self._all.pop().process.kill()
 
-    def weigh_soon(self) -> None:
+    def weigh_soon(self, how_many: int = 1) -> None:
         """When a process comes or goes, the shares of the others change."""
-        self._weighings_due = min(self._weighings_due + _WEIGHINGS, len(self._all))
+        self._weighings_due = min(self._weighings_due + how_many, len(self._all))
 
     def weigh_one(self) -> bool:
         """False if none is due."""
