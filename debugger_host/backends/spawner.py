@@ -82,12 +82,14 @@ class Spawner(HiddenAgent):
         self._replays: dict[str, HiddenAgent] = {}
         self._is_following = False
 
-    async def start(self, tick: int, *, unless_at: int = -1) -> HiddenAgent | None:
+    async def start(self, tick: int, *, unless_at: int = -1, is_ahead: bool = False) -> HiddenAgent | None:
         """A replay that is held at that tick's end. None if one at `unless_at` is as near as a new one."""
         replay = HiddenAgent(self._hidden, new_launch(), self._process)
         self._replays[replay.launch] = replay
         try:
-            if (await self.ask(StartReplay(replay.launch, tick, unless_at), ReplayStarting)).is_started:
+            if (
+                await self.ask(StartReplay(replay.launch, tick, unless_at, is_ahead), ReplayStarting)
+            ).is_started:
                 if not (await replay.backend()).info.held:
                     raise CommandError("a replay has run on before the host could take it; try again")
                 return replay

@@ -10,7 +10,7 @@ from typing import TypeVar
 
 from ....protocol.errors import LocalError
 from ....protocol.messages.base import Message, Reply, Request
-from ....protocol.messages.past import StartSpawner
+from ....protocol.messages.past import FindLast, Locate, StartSpawner
 from ....protocol.messages.session import Disconnect, Notice
 from ....recording.reader import Recording, open_recording
 from ...backends.launch import Process, describe_end
@@ -21,8 +21,10 @@ from ...model.debugger import Debugger
 from ...model.game import Game, Phase
 from ...text import safe_line
 from ..recordings import Tape, measure
+from .stock import FOR_A_STEP, Stock
 
 _TAIL_CHARACTERS = 500
+_ARRIVING_SECONDS = 0.02  # for which the replay that is needed now has the processor to itself
 _MOST_NOTICES = 200
 _Reply = TypeVar("_Reply", bound=Reply)
 
@@ -42,6 +44,7 @@ class Past:
         self.shown_replay: HiddenAgent | None = None  # it serves `game.shown`
         self.spawner: Spawner | None = None
         self._process: Process | None = None  # the spawner's, unless the game has started it
+        self._stock: Stock | None = None
         self._last_words = ""
         self._recording: Recording | None = None  # of a game that cannot tell its length
 
@@ -71,6 +74,8 @@ class Past:
             return self._process.plan.replay.ticks
         if why_not := (await Tape.of(self.game)).why_not:
             raise CommandError(f"this run is not recorded, so it has no past: {why_not}")
+        if self._stock and not self.game.past:  # the game may have gone on
+            self._stock.clear()
         if self.game.is_live and not self.game.is_silent:
             with suppress(CommandError):  # it has ended meanwhile
                 return (await measure(self.game)).ticks
@@ -87,7 +92,11 @@ class Past:
 
     async def start(self, tick: int, *, unless_at: int = -1) -> HiddenAgent | None:
         """See `Spawner.start`. It plays what had been recorded at the last call of `ticks`, or more."""
-        return await (await self._started_spawner()).start(tick, unless_at=unless_at)
+        spawner = await self._started_spawner()
+        if self._stock and unless_at < 0 and (replay := await self._stock.take(tick)):
+            self._stock.fill(tick, FOR_A_STEP, after=_ARRIVING_SECONDS)
+            return replay
+        return await spawner.start(tick, unless_at=unless_at)
 
     async def follow(self) -> None:
         await (await self._started_spawner()).follow(is_growing=not self.game.is_past)
@@ -102,6 +111,8 @@ class Past:
         """Sends a replay on an errand, from that tick's end. `first` is sent before it."""
         replay = await self.start(tick)
         assert replay
+        if self._stock and isinstance(errand, FindLast | Locate):  # an arrival in that tick is likely
+            self._stock.fill(tick, 1)
         try:
             for message in first:
                 (await replay.backend()).send(message)
@@ -124,6 +135,8 @@ class Past:
 
     def leave(self) -> None:
         """The live game is shown again, as it was left."""
+        if self._stock:
+            self._stock.clear()
         if shown := self.game.past:
             self.game.past = None
             self.end(self.shown_replay)
@@ -187,6 +200,7 @@ class Past:
 
     def _use_spawner(self, launch: str, process: Process | None) -> Spawner:
         spawner = self.spawner = Spawner(self.debugger.hidden, launch, process)
+        self._stock = Stock(spawner)
         self._process, spawner.on_crash = process, self._on_crash
         if process:
             process.ended.add_done_callback(lambda _: self._on_spawner_end(spawner, process))

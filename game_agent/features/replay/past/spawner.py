@@ -32,6 +32,7 @@ from .processes import Forked, Processes, flags_of_replay
 from .reserves import Reserves
 
 _POLL_SECONDS = 0.1
+_NEAR_TICKS = 64
 
 
 def read_header(flags: Flags) -> Header:
@@ -93,7 +94,9 @@ class Spawner:
                 self._link.send(Failure("the spawner does not take that", request=message.request))
 
     def _start(self, request: StartReplay) -> None:
-        if self._fleet.start_for(request.tick) <= request.unless_at:
+        checkpoint = self._fleet.checkpoints.nearest(request.tick)
+        is_near = checkpoint and checkpoint.tick > max(request.tick - _NEAR_TICKS, 0)
+        if self._fleet.start_for(request.tick) <= request.unless_at or (request.is_ahead and not is_near):
             self._link.send(ReplayStarting(False, request=request.request))
             return
         try:
