@@ -111,8 +111,8 @@ def play(host: Host, ticks: int) -> float:
 def go_back(host: Host, ticks: int, moves: int) -> list[float]:
     """Returns the megabytes after each `goto`."""
     chance, gotos, steps, memory = random.Random(1), [], [], []
-    for _ in range(5):
-        seconds_for(host, "step")
+    for _ in range(3):
+        seconds_for(host, "next")
     show("the first step back, from live", 0.1, [seconds_for(host, "reverse-next")])
     for _ in range(moves):
         gotos.append(seconds_for(host, f"goto {(tick := chance.randrange(ticks))}"))
@@ -126,10 +126,10 @@ def go_back(host: Host, ticks: int, moves: int) -> list[float]:
 
 def ask_questions(host: Host, ticks: int) -> None:
     seconds_for(host, "present")
-    whole_run = [seconds_for(host, "history sys.modules['aliens'].SCORE", "result")]
+    whole_run = [seconds_for(host, "history SCORE", "result")]
     assert len(host.events[-1]["values"]) > 1
     show("history of the whole run", ticks / RATE / 20, whole_run)
-    show("why, ten seconds back", 1, [seconds_for(host, "why sys.modules['__main__'].mark")])
+    show("why, ten seconds back", 1, [seconds_for(host, "why MARK")])
     assert 9 * RATE < ticks - host.stop["tick"] < 11 * RATE, host.stop
 
 

@@ -18,7 +18,7 @@ import pygame
 RATE = 40
 plain_clock, plain_keys, plain_wait = pygame.time.Clock, pygame.key.get_pressed, pygame.time.wait
 hands, held = random.Random(1), defaultdict(bool)
-frames, mark, timed = 0, "early", []
+frames, timed, aliens.MARK = 0, [], "early"
 
 
 def get_pressed():
@@ -40,9 +40,8 @@ class Clock:
 
 
 def end_recorded_frame():
-    global mark
     if frames == int(sys.argv[3]):
-        mark = "late"
+        aliens.MARK = "late"
     return RATE if frames < int(sys.argv[2]) else 0
 
 

@@ -3,7 +3,9 @@
 import signal
 import sys
 import time
+from contextlib import suppress
 from itertools import pairwise
+from pathlib import Path
 
 import psutil
 import pytest
@@ -56,6 +58,16 @@ def checkpoints(host):
     return {int(name.split("-")[1]): each for name, each in named if name.startswith("at-")}
 
 
+def are_known(kept, temporary):
+    """There are no others, and the spawner has opened the pipe of each."""
+    spawner, opened = next(iter(kept.values())).parent(), set()
+    for link in Path(f"/proc/{spawner.pid}/fd").iterdir():
+        with suppress(OSError):
+            opened.add(link.readlink().parent)
+    folders = set(temporary.resolve().glob("*/*/at-*"))
+    return len(folders) == len(kept) and folders <= opened
+
+
 def shown(host):
     return psutil.Process(int(host.value("__import__('ctypes').CDLL(None).getpid()")))
 
@@ -88,7 +100,7 @@ def test_a_checkpoint_that_dies_or_hangs_costs_only_time(start_host, temporary):
     game.go("tick 2")
     for blow in (signal.SIGKILL, signal.SIGSTOP):
         game.go("goto 30")
-        kept = until(lambda: max(kept := checkpoints(game), default=0) > 20 and kept)
+        kept = until(lambda: (kept := checkpoints(game)) and are_known(kept, temporary) and kept)
         (nearest := kept[max(kept)]).send_signal(blow)
         game.go("goto 30")
         assert game.value("seen") == then
@@ -115,6 +127,47 @@ def test_nothing_outlives_its_host(start_host, temporary, ending):
         game.wait_for("error", "complaint", where=lambda it: "starts replays" in it["message"])
         assert game.go("goto 3") and game.stop["tick"] == 3 and game.quit() == 0
     until(lambda: not any(map(is_alive, replays)) and not any(temporary.glob("hitstop-replay-*")))
+
+
+def test_nothing_outlives_a_host_on_another_machine(start_host, temporary, tmp_path):
+    (hidden := tmp_path / "hidden").mkdir()
+    write_game(
+        hidden, "import psutil\npsutil.Process = lambda pid: int('no such process')", "sitecustomize.py"
+    )
+    host = start_host(env={"PYTHONPATH": str(hidden)})
+    host.start_game(HOARD, 40, env={"PYTHONPATH": ""})
+    host.wait_for("joined")
+    host.go("tick 20"), host.go("tick -1")
+    spawner = shown(host).parent()
+    replays = [spawner, *spawner.children(recursive=True)]
+    assert len(replays) > 2 and not family(host) and any(temporary.glob("hitstop-replay-*"))
+    host.process.kill()
+    until(lambda: not any(map(is_alive, replays)) and not any(temporary.glob("hitstop-replay-*")))
+
+
+def test_an_engine_from_outside_says_whether_it_can_be_forked(start_host, temporary, tmp_path):
+    script = """
+        from hitstop.game_agent import add_engine, engine_kit, tick
+
+        class Bare(engine_kit.Engine):
+            module = "colorsys"
+            def install(self, module, services):
+                pass
+
+        class Forking(Bare):
+            def can_fork(self):
+                return True
+
+        import colorsys
+        for frame in range(60):
+            if frame in (0, 30):
+                add_engine(Bare() if frame else Forking())
+            sum(range(400_000))
+            tick()
+    """
+    game = start_host("run", write_game(tmp_path, script))
+    game.go("tick 58"), game.go("tick -1")
+    assert 0 < max(until(lambda: (kept := checkpoints(game)) and are_known(kept, temporary) and kept)) <= 30
 
 
 def test_pygame_forks_with_its_mixer_and_a_timer_and_can_still_quit(start_host, temporary, tmp_path):
@@ -206,7 +259,7 @@ def test_without_forks_a_step_back_takes_spares(start_host, temporary, tmp_path)
     """
     began = time.process_time()
     sum(range(2_000_000))
-    work = int(2_000_000 * 1.5 / (time.process_time() - began))
+    work = int(2_000_000 * 0.9 / (time.process_time() - began))
     game = start_host(
         "run", write_game(tmp_path, script.replace("WORK", str(work))), env={"HITSTOP_FORKS": "off"}
     )

@@ -9,7 +9,7 @@ from .orders import MAY_FORK, Do, Exit, Order
 from .thinning import memory_of
 
 _SPARES = 3
-_SLOW_SECONDS = 1.0  # a replay that takes less is not worth a spare
+_SLOW_SECONDS = 0.5  # a replay that takes less is not worth a spare
 _TICKS_BEFORE = 16  # how far before the place under study a spare waits, so that it serves some steps back
 _SETTLING_SECONDS = 0.5  # a search asks for many ticks, and only its last is the place under study
 _FIRST_PAUSE_SECONDS = 1.0
