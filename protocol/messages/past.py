@@ -38,6 +38,7 @@ class StartReplay(Request):
     launch: str
     tick: int
     unless_at: int = -1  # the host has a replay at this tick, so one that sets out no later is of no use
+    is_ahead: bool = False  # of need, so it is started only if there is a checkpoint just before the tick
 
 
 @message(-622)
@@ -67,6 +68,13 @@ class FollowRecording(Message):
     """A replay is to run through the recording unasked, and leave checkpoints."""
 
     is_growing: bool
+
+
+@message(-641)
+class ScoutTick(Message):
+    """The followed game has stopped in the tick after that one, so a step back may come."""
+
+    tick: int
 
 
 # To a stopped game, live or not.
