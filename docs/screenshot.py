@@ -20,7 +20,7 @@ BLOCKS = {"▀": (0, 1), "▄": (1, 1), "█": (0, 2)}
 ARMS = {"─": "lr", "│": "ud", "┬": "lrd", "┼": "lrud"}
 
 
-def render(screen, path, colours=DARK):
+def render(screen, colours=DARK):
     pygame.font.init()
     fonts = {
         (bold, italic): pygame.font.SysFont("dejavusansmono", FONT_SIZE, bold, italic)
@@ -50,7 +50,7 @@ def render(screen, path, colours=DARK):
                     pygame.draw.line(image, ink, box.center, ends[arm])
             elif cell.data.strip():
                 image.blit(fonts[cell.bold, cell.italics].render(cell.data, True, ink), box)
-    pygame.image.save(image, path)
+    return image
 
 
 def main():
@@ -73,7 +73,7 @@ def main():
             terminal.wait_for("▀", " 1 hit ")
             terminal.command("print self.rect.center")
             terminal.wait_for_match(r"^ \(\d+, \d+\)")
-            render(terminal.screen, Path(__file__).parent / "images" / "terminal.png")
+            pygame.image.save(render(terminal.screen), Path(__file__).parent / "images" / "terminal.png")
 
 
 if __name__ == "__main__":

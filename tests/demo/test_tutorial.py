@@ -15,7 +15,7 @@ def test_each_command_gives_what_the_page_shows(tmp_path):
         transcript = []
 
         def give(command):
-            host.stdin.write(f"{command}\n{'continue' * (command == 'restart')}\nlibraries off\n")
+            host.stdin.write(f"{command}\nlibraries off\n")
             host.stdin.flush()
             start = len(transcript)
             while (line := host.stdout.readline()) != "steps skip library code\n":
@@ -26,6 +26,7 @@ def test_each_command_gives_what_the_page_shows(tmp_path):
         try:
             blocks = re.findall(r"```(text|diff)\n(.*?)```", TUTORIAL.read_text("utf-8"), re.DOTALL)
             assert len(blocks) > 4
+            give("tick 310")
             for kind, block in blocks:
                 follow(block, give) if kind == "text" else edit(block, "".join(transcript))
         finally:

@@ -107,6 +107,12 @@ class Screen:
         left, top = self._corner()
         self.do("mousemove", left + x, top + y)
 
+    def window_box(self):
+        """Its left, top, right and bottom on the screen."""
+        left, top = self._corner()
+        width, height = map(int, self.do("getwindowgeometry", self.window()).split()[-1].split("x"))
+        return left, top, left + width, top + height
+
     def _corner(self):
         x, y, window = c_int(), c_int(), c_ulong(self.window())
         self._x.XTranslateCoordinates(
