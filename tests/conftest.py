@@ -8,6 +8,7 @@ from hypothesis import settings
 
 from support.forked_host import CAN_FORK
 from support.host import GAMES, Host
+from support.screen import Screen
 from support.source import PACKAGES, ROOT
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=100)
@@ -66,6 +67,13 @@ def start_host(request, tmp_path):
     yield start
     for host in hosts:
         host.close()
+
+
+@pytest.fixture
+def screen():
+    screen = Screen()
+    yield screen
+    screen.close()
 
 
 def _debugger(start_host, options, base_env):

@@ -9,7 +9,7 @@ from hitstop.game_agent.engines.panda3d.sources.buttons import put_buttons, take
 from support.host import GAMES, PATIENCE
 from support.needs import need_module
 from support.replay import assert_replays, feed, record, replay, start_recording, write_game
-from support.screen import Screen, eventually
+from support.screen import eventually
 
 NO_DESKTOP = {"DISPLAY": "none"}  # without a name, Panda would try the machine's first display
 MORE_FRAMES = """\
@@ -21,13 +21,6 @@ MORE_FRAMES = """\
 @pytest.fixture(autouse=True)
 def panda3d():
     need_module("panda3d")
-
-
-@pytest.fixture
-def screen():
-    screen = Screen()
-    yield screen
-    screen.close()
 
 
 def copy_game(name, folder):

@@ -14,7 +14,6 @@ from support.dap import Editor
 from support.host import GAMES, PATIENCE
 from support.needs import need_module
 from support.replay import record, replay, write_game
-from support.screen import Screen
 from support.terminal import Terminal
 
 HEAD = "import os, random, sys, threading, time\nfrom hitstop.game_agent import tick\n"
@@ -290,13 +289,6 @@ def test_pygames_sound_timers_and_clocks_go_on(start_host, tmp_path):
     assert host.go() == "game.py:20" and host.logs()[0] == "True [1, 0, 0]"
     assert host.value("posts == list(range(number)), times[9][1] > times[8][1]") == "(True, True)"
     assert_exact(host, tmp_path)
-
-
-@pytest.fixture
-def screen():
-    screen = Screen()
-    yield screen
-    screen.close()
 
 
 def hold_a_key_and_retry(host, screen, folder):

@@ -4,16 +4,9 @@ import pytest
 
 from support.host import GAMES, PATIENCE
 from support.needs import need_module
-from support.screen import Screen, eventually
+from support.screen import eventually
 
 GREEN, MARK = (0, 200, 0), (0xD7, 0xAF, 0xFF)
-
-
-@pytest.fixture
-def screen():
-    screen = Screen()
-    yield screen
-    screen.close()
 
 
 def upper_color(frame):

@@ -1,14 +1,6 @@
 import pytest
 
 from support.needs import need_module
-from support.screen import Screen
-
-
-@pytest.fixture
-def screen():
-    screen = Screen()
-    yield screen
-    screen.close()
 
 
 @pytest.fixture(params=["pygame", "pyglet", "arcade", "panda3d"])
