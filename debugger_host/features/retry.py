@@ -17,7 +17,7 @@ from ..backends.launch import Environment, LaunchPlan, Process, describe_end
 from ..backends.replay import Replay
 from ..errors import CommandError
 from ..model.debugger import Debugger
-from ..model.events import Diverged, Printed, Searching
+from ..model.events import Diverged, Event, Exited, Json, Printed, Searching
 from ..model.game import Game, Phase
 from ..text import counted, safe_line
 from .recordings import Tape, save
@@ -33,22 +33,25 @@ class _WentAnotherWay(Diverged):
         return f"at tick {self.tick} today's code goes another way than the recorded run: {self.message}"
 
 
+class _MadeWay(Exited):
+    """A script takes `exited` for the end of its run, and `retry` has yet to stop."""
+
+    def as_json(self) -> Json:
+        return {"event": "notice", "message": self.as_text()}
+
+
+def _as_shown(event: Event) -> Event:
+    is_ours = isinstance(event, Exited) and event.code is None and not event.is_abrupt
+    return _MadeWay(**vars(event)) if is_ours else event
+
+
 async def retry(debugger: Debugger, tick: int | None) -> None:
     """Returns at the new game's stop. Raises CommandError."""
-    if debugger.search:
-        raise CommandError(f"{debugger.search} is under way; Ctrl-C ends it")
-    debugger.search = "`retry`"
-    try:
-        await _retry(debugger, tick)
-    except LocalError as error:
-        raise CommandError(str(error)) from error
-    except asyncio.CancelledError:
-        if not debugger.has_quit.is_set():
-            debugger.on_complaint("`retry` was cancelled")
-        raise
-    finally:
-        debugger.search = ""
-        debugger.emit(Searching(""))
+    with debugger.searching("`retry`", _as_shown):
+        try:
+            await _retry(debugger, tick)
+        except LocalError as error:
+            raise CommandError(str(error)) from error
     await debugger.wait()
     if not (debugger.current and debugger.current.is_live):
         raise CommandError("the game has ended just as the retry arrived")

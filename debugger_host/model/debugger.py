@@ -5,7 +5,7 @@ import importlib
 import os
 import signal
 from collections import deque
-from collections.abc import Awaitable, Callable, Coroutine
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
@@ -22,22 +22,19 @@ from ..backends.hidden import HiddenAgents
 from ..backends.launch import LaunchPlan, Process, describe_end
 from ..backends.server import RemoteAgent, Server
 from ..errors import CommandError
-from ..faults import Faults
 from ..states import StateByType
 from ..text import safe_line
 from .breakpoint_store import POLL_SECONDS, BreakpointStore
+from .broadcast import Broadcast
 from .events import (
     Changed,
     Diverged,
-    Event,
     Exited,
     Joined,
     Listening,
     Noticed,
     Printed,
     Rejoined,
-    Running,
-    Stopped,
 )
 from .game import Game, Phase, Standing
 from .sources import Sources
@@ -50,18 +47,17 @@ _MOST_ENDED_GAMES = 16
 _MOST_TERMINATIONS = 256
 
 
-class Debugger:
+class Debugger(Broadcast):
     """Everything here runs on the event loop's thread."""
 
     def __init__(self, breakpoints: Path, *, holds_games: bool) -> None:
+        super().__init__()
         self.holds_games = holds_games  # otherwise a game runs as soon as its breakpoints are in place
         self.steps_into_libraries = False
         self.games: list[Game] = []
         self.current: Game | None = None
         self.process: Process | None = None  # the last that the host started
         self.exit_code = 0
-        self.has_quit = asyncio.Event()
-        self.faults = Faults(self.on_complaint)
         self.breakpoints = BreakpointStore(breakpoints, self._on_breakpoints_changed, self.on_complaint)
         self.sources = Sources([Path.cwd(), self.breakpoints.path.parent])
         self.before_launch: list[Callable[[LaunchPlan], object]] = []
@@ -70,17 +66,12 @@ class Debugger:
         self.before_kill: list[Callable[[Game], Awaitable[object]]] = []
         self.after_close: list[Callable[[], object]] = []
         self.hidden = HiddenAgents()
-        self.search = ""  # the command that is on its way through the past, if any
-        self.filters: list[Callable[[Event], Event | None]] = []  # each may change an event, or drop it
-        self._listeners: list[Callable[[Event], object]] = []
         self._handlers: dict[type[Message], list[Callable[[Any, Any], object]]] = {}
         self._by_remote: dict[RemoteAgent, Game] = {}
         # Why a game may vanish. The news can come before that game has joined.
         self._terminations: deque[tuple[Game, Terminating]] = deque(maxlen=_MOST_TERMINATIONS)
         self._killed_launches: set[str] = set()
         self.state = StateByType().of  # each feature's own record, shared by all games
-        self._tasks: set[asyncio.Task[object]] = set()
-        self._something_happened = asyncio.Event()
         self.handle(SendErrorMessage, Game.on_error)
         self.handle(SendCallstack, self._on_callstack)
         self.handle(Resumed, Game.on_resumed)
@@ -93,33 +84,8 @@ class Debugger:
 
     # What faces and features call.
 
-    def subscribe(self, listener: Callable[[Event], object]) -> None:
-        self._listeners.append(listener)
-
-    def emit(self, event: Event) -> None:
-        self._something_happened.set()
-        for as_shown in self.filters:
-            if not (shown := as_shown(event)):
-                return
-            event = shown
-        for listener in self._listeners:
-            self.faults.guard(listener, event)
-
     def handle(self, kind: type[_Message], handler: Callable[[Game, _Message], object]) -> None:
         self._handlers.setdefault(kind, []).append(handler)
-
-    def spawn(self, work: Coroutine[Any, Any, object]) -> asyncio.Task[object]:
-        """Run in the background. A failure becomes an error event."""
-
-        def done(task: asyncio.Task[object]) -> None:
-            self._tasks.discard(task)
-            if not task.cancelled() and (error := task.exception()):
-                self.faults.report(error)
-
-        task = asyncio.create_task(work)
-        self._tasks.add(task)
-        task.add_done_callback(done)
-        return task
 
     @property
     def live_games(self) -> list[Game]:
@@ -145,12 +111,6 @@ class Debugger:
     def choose(self, game: Game) -> None:
         self.current = game.shown
         self.emit(Changed(Topic.GAMES))
-
-    async def until(self, condition: Callable[[], object]) -> None:
-        """Returns once `condition` holds. It is tried after each event."""
-        while not condition():
-            self._something_happened.clear()
-            await self._something_happened.wait()
 
     async def wait(self) -> None:
         """Until the current game stops or ends."""
@@ -316,23 +276,6 @@ class Debugger:
 
     def on_fault(self, error: Exception) -> None:
         self.faults.report(error)
-
-    def on_complaint(self, text: str) -> None:
-        self.emit(Noticed(text, is_error=True))
-
-    # What a game calls.
-
-    def on_stopped(self, game: Game, callstack: SendCallstack) -> None:
-        self.emit(Stopped(game, callstack, game.error))
-
-    def on_running(self, game: Game) -> None:
-        self.emit(Running(game))
-
-    def on_change(self, topic: Topic) -> None:
-        self.emit(Changed(topic))
-
-    def on_notice(self, text: str) -> None:
-        self.emit(Noticed(text))
 
     # Following the games.
 

@@ -10,14 +10,14 @@ from support.screen import eventually
 # A shot that is fired while driving left now and then spoils the ammunition. Two seconds later that shows.
 # The aliens stay away, so that nothing else ends the game.
 PLANTED = {  # what goes before each of these lines
-    "        self.origtop = ": "        self.ammo, self.fuse = {'left': 99}, 80",
-    "        if direction:": (
-        "        self.fuse -= self.ammo['left'] is None\n        if not self.fuse:\n            self.ammo['left'] -= 1"
-    ),
-    "            Shot(": (
-        "            if direction < 0 and random.random() < 0.5:\n                player.ammo['left'] = None"
-    ),
-    "    while player.alive():": "    global ALIEN_ODDS\n    ALIEN_ODDS = 10**9\n    aliens.sprites()[0].kill()",
+    "        self.origtop = ": ["self.ammo, self.fuse = {'left': 99}, 80"],
+    "        if direction:": [
+        "self.fuse -= self.ammo['left'] is None",
+        "if not self.fuse:",
+        "    self.ammo['left'] -= 1",
+    ],
+    "            Shot(": ["if direction < 0 and random.random() < 0.5:", "    player.ammo['left'] = None"],
+    "    while player.alive():": ["global ALIEN_ODDS", "ALIEN_ODDS = 10**9", "aliens.sprites()[0].kill()"],
 }
 
 
@@ -25,7 +25,8 @@ def plant(folder):
     text = Path(aliens.__file__).read_text("utf-8")
     for line, before in PLANTED.items():
         assert text.count(f"\n{line}") == 1, line
-        text = text.replace(f"\n{line}", f"\n{before}\n{line}")
+        indent = line.removesuffix(line.lstrip())
+        text = text.replace(f"\n{line}", "".join(f"\n{indent}{each}" for each in before) + f"\n{line}")
     shutil.copytree(Path(aliens.__file__).with_name("data"), folder / "data")
     (folder / "aliens.py").write_text(text, "utf-8")
     return folder / "aliens.py"
@@ -38,7 +39,10 @@ def test_from_a_crash_to_its_cause_and_on_with_the_fix(start_host, tmp_path, scr
     screen.window()
     screen.do("keydown", "Left")
     while host.stop["reason"] != "error":
-        screen.do("keydown" if host.value("pygame.key.get_pressed()[pygame.K_SPACE]") == "False" else "keyup", "space")
+        screen.do(
+            "keydown" if host.value("pygame.key.get_pressed()[pygame.K_SPACE]") == "False" else "keyup",
+            "space",
+        )
         host.go("tick 10")
     screen.do("keyup", "Left", "keyup", "space")
     crash = host.stop
@@ -47,7 +51,12 @@ def test_from_a_crash_to_its_cause_and_on_with_the_fix(start_host, tmp_path, scr
     host.go("why self.ammo['left']")
     cause, lines = host.stop, source.read_text("utf-8").splitlines()
     assert lines[cause["line"] - 1].strip() == "player.ammo['left'] = None"
-    assert (cause["past"], cause["old"], cause["new"], crash["tick"] - cause["tick"]) == (True, "99", "None", 80)
+    assert (cause["past"], cause["old"], cause["new"], crash["tick"] - cause["tick"]) == (
+        True,
+        "99",
+        "None",
+        80,
+    )
     assert host.value("direction") == "-1"
     host.go(f"goto {cause['tick']}")
     then = host.value("tuple(player.rect), [tuple(each.rect) for each in shots]")

@@ -6,7 +6,7 @@ from ...model.debugger import Debugger
 from ...model.events import Event, Exited, Joined, Noticed, Running
 from .following import follow_file, follow_live_game, is_wanted
 from .replays import Past, Pasts
-from .trips import Trip, recover
+from .trips import recover
 
 
 def install(debugger: Debugger) -> None:
@@ -52,7 +52,6 @@ def install(debugger: Debugger) -> None:
 
     pasts.on_crash = lambda past, why: debugger.spawn(recover(past, why))
     debugger.subscribe(on_event)
-    debugger.filters.append(lambda event: Trip.as_shown(debugger, event))
     debugger.before_launch.append(before_launch)
     debugger.after_launch.append(after_launch)
     debugger.before_close.append(close)

@@ -25,10 +25,6 @@ _PROGRESS_SECONDS = 1.0
 _MAIN_THREAD = 0
 
 
-class _UnderWay:
-    trip: "Trip | None" = None
-
-
 class ReplayCrashError(CommandError):
     pass
 
@@ -38,28 +34,20 @@ async def trip_of(
     debugger: Debugger, game: Game, what: str, *, is_seen: bool = True
 ) -> AsyncIterator["Trip"]:
     """`what` is shown with the progress. No face hears of a stop on the way, but only of the last."""
-    if debugger.search:
-        raise CommandError(f"{debugger.search} is under way; Ctrl-C ends it")
-    trip = debugger.state(_UnderWay).trip = Trip(Past.of(debugger, game))
-    debugger.search = what
-    progress = asyncio.create_task(_show_progress(trip))
-    try:
-        trip.ticks = await trip.past.ticks()
-        yield trip
-        await trip.finish()
-    except BaseException as error:
-        trip.undo()
-        if isinstance(error, asyncio.CancelledError) and not debugger.has_quit.is_set():
-            debugger.on_complaint(f"{what} was cancelled")
-        raise
-    else:
-        debugger.state(_UnderWay).trip = None
+    trip = Trip(Past.of(debugger, game))
+    with debugger.searching(what, trip.as_shown):
+        progress = asyncio.create_task(_show_progress(trip))
+        try:
+            trip.ticks = await trip.past.ticks()
+            yield trip
+            await trip.finish()
+        except BaseException:
+            trip.undo()
+            raise
+        finally:
+            progress.cancel()
         if is_seen:
             trip.announce()
-    finally:
-        progress.cancel()
-        debugger.state(_UnderWay).trip, debugger.search = None, ""
-        debugger.emit(Searching(""))
 
 
 async def _show_progress(trip: "Trip") -> None:
@@ -79,22 +67,21 @@ class Trip:
         self._set_out_from = self.game
         self._former: tuple[HiddenAgent | None, Standing] | None = None  # kept until the trip has succeeded
         self._former_histories: list[Callable[[], None]] = []
-        self._has_paused = self._has_moved = self._has_run_on = False
+        self._has_paused = self._has_moved = self._has_run_on = self._is_over = False
 
     @property
     def game(self) -> Game:
         return self.past.game.shown
 
-    @staticmethod
-    def as_shown(debugger: Debugger, event: Event) -> Event | None:
-        if not (trip := debugger.state(_UnderWay).trip):
+    def as_shown(self, event: Event) -> Event | None:
+        if self._is_over:
             return event
         if isinstance(event, Noticed) and not event.is_error:
-            return event if trip.past.is_unsaid(event.message) else None
-        if isinstance(event, Stopped | Running | Printed | Logged) and event.game is trip.game:
+            return event if self.past.is_unsaid(event.message) else None
+        if isinstance(event, Stopped | Running | Printed | Logged) and event.game is self.game:
             is_our_pause = isinstance(event, Stopped) and event.callstack.reason is StopReason.PAUSE
             is_crash = isinstance(event, Logged) and event.category == "crash"
-            return event if is_crash or not (trip.game.is_past or is_our_pause) else None
+            return event if is_crash or not (self.game.is_past or is_our_pause) else None
         return event
 
     # Where it sets out from.
@@ -224,8 +211,8 @@ class Trip:
             self.undo()
 
     def announce(self) -> None:
-        game = self.game
-        if self._has_moved and game.callstack:
+        game, has_moved, self._is_over, self._has_moved = self.game, self._has_moved, True, False
+        if has_moved and game.callstack:
             self._debugger.emit(Running(self._set_out_from))
             self._debugger.emit(Stopped(game, game.callstack, game.error))
 
@@ -241,7 +228,7 @@ class Trip:
             debugger.serve(self.game, self._former[1])
         game, self._former = self.game, None
         if self._has_run_on and game.is_live:  # it cannot come back, so it stops where it is
-            debugger.state(_UnderWay).trip = None
+            self._is_over = True
             if game.phase is Phase.RUNNING:
                 debugger.emit(Running(game))
                 game.pause()
@@ -250,6 +237,9 @@ class Trip:
             self._has_paused = False
             game.send(DebugResume(stop.stop))
             game.on_resumed(Resumed(stop.stop))
+        elif self._has_paused and game.is_past:  # a stop of its own came before the pause
+            self._has_moved = True
+            self.announce()
 
 
 class _Played:
