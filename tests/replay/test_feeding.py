@@ -245,3 +245,11 @@ level.result()[2]
 """
     record(tmp_path, write_game(tmp_path, HEAD + text), code=1)
     assert feed(tmp_path).message == "IndexError: list index out of range, at game.py:10"
+
+
+def test_what_the_user_has_read_at_the_prompt_is_no_input_of_the_games(start_host, tmp_path):
+    write_game(tmp_path, HEAD + "breakpoint()\nprint(os.urandom(8).hex())\ntick()\n")
+    live = start_host("run", "--record", "run.hitstop", "game.py")
+    live.go(), live.value("os.urandom(8), os.urandom(8)")
+    assert live.go() == "exit"
+    assert feed(tmp_path).stdout == live.output()

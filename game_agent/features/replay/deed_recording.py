@@ -23,6 +23,7 @@ DEED = "a deed of the user's"  # the name of its entry
 DONE = (
     "deed"  # the name of a note: [its number, whether a replay is to do it]. Without one the run ends there.
 )
+READINGS = "deed's readings"  # the name of a note: [its number, how many of the entries after it are its own]
 
 
 class When(StrEnum):
@@ -71,10 +72,10 @@ class DeedRecording:
         if deed.is_typed:
             self._tape.note("holds", "what was typed at the debugger's prompt")
         self._tape.write_call(lane, DEED, [False, data])
-        return self._run(deed, number, work)
+        return self._run(deed, number, lane, work)
 
-    def _run(self, deed: Deed, number: int, work: Callable[[], Any]) -> Any:
-        is_whole = True
+    def _run(self, deed: Deed, number: int, lane: Lane, work: Callable[[], Any]) -> Any:
+        is_whole, before = True, lane.users_readings
         try:
             with gate.for_user():
                 return work()
@@ -82,6 +83,8 @@ class DeedRecording:
             is_whole = not isinstance(error, Interrupted) and str(error) != "cancelled"
             raise
         finally:
+            if lane.users_readings > before:
+                self._tape.note(READINGS, [number, lane.users_readings - before])
             if is_whole or deed.is_a_look:
                 self._tape.note(DONE, [number, is_whole])
             else:

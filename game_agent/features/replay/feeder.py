@@ -14,6 +14,7 @@ from ...runtime.faults import as_game
 from ...world.gate import gate
 from ...world.source import NOTHING, Call, Nature, Source
 from ...world.tape import Lane
+from .deed_recording import READINGS
 from .errors import blames_other_arguments
 from .feed_clock import FeedClock
 from .playing import Playing
@@ -40,7 +41,7 @@ class Feeder(Playing):
         self.clock = FeedClock()
         self.is_behind = {}
         self.given = 0  # values so far
-        self._supply = Supply(recording.entries())
+        self._supply = Supply(recording.entries(), dict(recording.notes[READINGS]))
         self._on_failure, self._on_end = on_failure, on_end
         self._lock = forks.new_lock()
         self._in_vain: dict[int, int] = {}  # by thread

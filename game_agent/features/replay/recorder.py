@@ -80,6 +80,8 @@ class Recorder(Tape):
                 return
             if source.about:
                 result = [result, source.about(*args, **kwargs)]
+            if lane.acts_for_user:
+                lane.users_readings += 1
             self._append(lane, Role.ERROR if failed else _RESULT, source.name, result)
         except Exception as error:
             self._fail(f"{source.name} gave what", error)

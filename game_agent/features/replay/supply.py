@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from ....recording import values
 from ....recording.entries import Entry, Role
 from ...world.source import Source
+from .deed_recording import DEED
 from .recorder import THREAD_ENDS
 from .run import TICK
 
@@ -27,7 +28,10 @@ Line = deque[Item]  # those that are still to come
 
 
 class Supply:
-    def __init__(self, entries: Iterable[Entry]) -> None:
+    def __init__(self, entries: Iterable[Entry], users_readings: dict[int, int]) -> None:
+        """`users_readings` says how many each deed has made. Those are no input of the game's."""
+        self._users_readings = users_readings
+        self._to_skip: dict[int, int] = {}  # by thread
         self.ticks = 0
         self.calls: dict[int, Line] = defaultdict(deque)  # into the game, by thread
         self.facts: dict[tuple[str, object], Line] = defaultdict(deque)  # by source and key
@@ -68,9 +72,15 @@ class Supply:
             self.last_ticks[thread] = self.ticks
         if thread:
             self.threads_ran_in.add(self.ticks)
+        if role in (Role.RESULT, Role.ERROR) and self._to_skip.get(thread):
+            self._to_skip[thread] -= 1
+            if name != TICK:
+                return
         if role is Role.FACT:
             self.facts[name, value[0]].append(Item(serial, self.ticks, thread, name, *value[1:]))
         elif role is Role.CALL:
+            if name == DEED:
+                self._to_skip[thread] = self._users_readings.get(value[1]["number"], 0)
             self.calls[thread].append(Item(serial, self.ticks, thread, name, False, value[1]))
         elif name == TICK:
             if value:
