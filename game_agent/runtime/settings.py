@@ -19,7 +19,7 @@ class Settings:
         self.log_folder: str | None = "Saved"
         self.log_files = 10
         self.has_log_file = True  # a replay has none, whatever the game asks for
-        self.has_console = True  # a spawned replay has none, and so needs no thread that writes to one
+        self.has_console = True  # nor has a replay that may fork, or a retry on its way
         self.hud_rows = 16
         self.show_failed_checks = False
         self.recording_mb = 512

@@ -324,3 +324,10 @@ def test_the_player_takes_over_the_window(start_host, tmp_path, screen, engine):
     host = start_host("run", "game.py", env=screen.env)
     host.script = script
     hold_a_key_and_retry(host, screen, tmp_path)
+
+
+def test_what_is_logged_on_the_way_shows_once(start_host):
+    host = start_host("run", GAMES / "replay/dice.py", "exit")
+    host.go("tick 3")
+    assert retry(host, 2) == 2
+    assert host.logs() == [f"entry {frame}" for frame in (0, 1, 2, 0, 1)] and not host.output("stderr")

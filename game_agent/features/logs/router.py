@@ -51,7 +51,7 @@ class LogRouter:
         host = self.host
         if host:
             host.add(entry)
-        if not host.shows_console() if host else settings.has_console:  # or it would show twice, or never
+        if settings.has_console and not (host and host.shows_console()):  # or it would show twice, or never
             self._to_console.add(entry)
         if self._wants_file:
             self._to_file.add(entry)

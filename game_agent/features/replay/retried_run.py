@@ -76,6 +76,7 @@ class RetriedRun(RecordedRun):
         spare_time.saw(self._recording.header.started)
         retry.patcher.replace(engines.services, "takes_key", lambda name: False)
         retry.patcher.replace(settings, "has_log_file", False)
+        retry.patcher.replace(settings, "has_console", False)  # the host gets the entries at the arrival
         self._expect_check()
         super().start()
         self._mishaps.watch(retry.patcher)
