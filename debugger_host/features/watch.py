@@ -63,11 +63,11 @@ async def add_watch(
     number = number or next(state.numbers)
     frames = [each for thread in game.callstack.threads for each in thread.frames] if game.callstack else []
     chosen = [each for each in frames if each.handle == game.frame_handle(frame)]
-    scopes = [(each.file, each.function) for each in chosen]
+    scope = (chosen[0].file, chosen[0].function) if chosen else ("", "")
     origin = await _origin_at_stop(game, chosen[0].handle) if chosen and not chosen[0].library else None
     request = Watch(game.stop_number, game.frame_handle(frame), number, expression, condition, logs)
     reply = await game.ask(request, Watching)
-    watch = Watchpoint(number, expression, condition, logs, reply.value, reply.slow, *scopes[:1])
+    watch = Watchpoint(number, expression, condition, logs, reply.value, reply.slow, scope)
     state.by_number[number] = replace(watch, origin=origin if request.stop else Origin(end_of(reply.tick), 0))
     return state.by_number[number]
 

@@ -99,6 +99,7 @@ def test_an_expression_that_raises_has_effects_or_never_ends(run):
     assert "changes `calls`" in game.error(f"history at {game.spec('add')} log {{calls.pop()}}")
     hits = game.result(f"history at {game.spec('add')} if max(calls) == amount > 1 log {{sum(calls)}}")
     assert hits["values"] == [[0, "3"], [1, "6"], [2, "9"]]
+    assert "changes `calls`" in game.error("why [calls][calls.pop() * 0]")
     assert "took over 1 s" in game.error("history any(False for _ in itertools.count())")
 
 

@@ -75,7 +75,7 @@ class Course:
         self._begin_tick()
         return self._errands.begin(request, Spot(max(self._ahead)[0], event=END_OF_TICK), conclusion)
 
-    def guard(self, listener: Callable[..., None]) -> Callable[..., None]:
+    def guard(self, listener: Callable[..., object]) -> Callable[..., None]:
         """For one that the game's own code calls."""
 
         @wraps(listener)

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from enum import Enum
-from functools import reduce
+from functools import partial, reduce
 from types import CellType, FrameType, ModuleType
 from typing import Any
 
@@ -30,6 +30,7 @@ from ..snapshots import compares_by_value, is_atom
 from ..watched import Watched
 from ..write_hooks import address_of, can_hook
 from .course import Course, Place
+from .effects import Effects, State
 from .routes import RESUMES, kind_of, route_to
 
 _CELL_LINKS: list[Link] = [(True, "cell_contents")]
@@ -38,8 +39,9 @@ _CELL_LINKS: list[Link] = [(True, "cell_contents")]
 class Describing:
     """One errand."""
 
-    def __init__(self, request: Describe, errands: Errands, evaluations: Evaluations) -> None:
+    def __init__(self, request: Describe, errands: Errands, evaluations: Evaluations, state: State) -> None:
         self._request, self._evaluations = request, evaluations
+        self._effects = Effects(request.text, state, has_calls=True)
         self._course = Course(errands, request.spot)
         self._older = set(map(address_of, running_frames()))  # calls that have seen a tick end
         self._began: dict[int, Place] = {}  # the others
@@ -88,7 +90,8 @@ class Describing:
             if name in variable_names(frame.f_code):
                 anchor, links = self._home_of(frame, name)
                 return Subject(text, _name_of(frame.f_globals), _as_source(links), anchor)
-        path = Path(text, frame, scope.names)
+        read = partial(Path, text, frame, scope.names)
+        path = self._effects.run_on_a_sample(read) if Snippet(text).may_have_effects else read()
         Watched(Watch(0, 0, 0, text), path)  # it refuses what a watch does
         root, links = path.root(), path.links
         if is_atom(root):
@@ -99,7 +102,7 @@ class Describing:
 
     def _binding(self, frame: FrameType, name: str, value: object) -> Binding | None:
         """An entity is that object. Another value is that variable, if the variable outlasts a tick."""
-        if can_hook(value) and not is_atom(value) and not is_a(value, Enum | tuple):
+        if can_hook(value) and not is_atom(value) and not is_a(value, (Enum, tuple)):
             if name in frame.f_code.co_varnames[:1] or not compares_by_value(value):
                 return Binding(name, self._anchor(value))
         if frame.f_code.co_flags & RESUMES or name in frame.f_code.co_freevars:

@@ -3,14 +3,15 @@
 Walking them runs none of the game's code, and asks no object for its hash.
 """
 
+import dis
 import gc
 import inspect
 import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from functools import partial
-from itertools import islice
+from functools import lru_cache, partial
+from itertools import islice, pairwise
 from types import CellType, CodeType, FrameType, FunctionType, MemberDescriptorType, ModuleType, NoneType
 from typing import Any
 from weakref import ReferenceType
@@ -65,8 +66,10 @@ def census(kind: str) -> Iterator[tuple[Any, Route]]:
         return
     seen: dict[int, object] = {}  # each is held, so that no other takes its address
     readers: dict[int, tuple[Callable[[Any], _Children], bool]] = {}
-    members: deque[tuple[Any, _Trail]] = deque()  # a set's order is the least sure, so these come last
+    # A set's order is the least sure, and a loop's variable the least lasting, so these come last.
+    unsure: deque[tuple[Any, _Trail]] = deque()
     wants_call = is_call(kind)
+    of_loops = {name for _, frame in _calls() for name in _loop_variables(frame.f_code)}
 
     def walk(waiting: deque[tuple[Any, _Trail]]) -> Iterator[tuple[Any, Route]]:
         while waiting:
@@ -82,11 +85,20 @@ def census(kind: str) -> Iterator[tuple[Any, Route]]:
             with suppress(Exception):  # half built, or changed by a thread of a library's
                 for step, child in read(value):
                     if address_of(type(child)) not in _ATOMS:
-                        (members if step[0] == "member" else waiting).append((child, (trail, step)))
+                        is_unsure = step[0] == "member" or (step[1] in of_loops and trail and not trail[0])
+                        (unsure if is_unsure else waiting).append((child, (trail, step)))
 
-    for roots in (_modules, _calls, _engine_roots, _library_calls):
-        yield from walk(deque((root, (None, step)) for step, root in roots()))
-    yield from walk(members)
+    calls = [[each] for each in _calls()]  # one at a time, since an outer call lasts longer
+    for roots in (_modules(), *calls[:1], _engine_roots(), *calls[1:], _library_calls()):
+        yield from walk(deque((root, (None, step)) for step, root in roots))
+    yield from walk(unsure)
+
+
+@lru_cache(256)
+def _loop_variables(code: CodeType) -> list[str]:
+    pairs = pairwise(dis.get_instructions(code))
+    names = (after.argval for step, after in pairs if step.opname == "FOR_ITER" and "STORE" in after.opname)
+    return [each[0] if type(each) is tuple else each for each in names]
 
 
 def route_to(value: object) -> Route | None:

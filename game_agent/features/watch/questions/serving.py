@@ -36,7 +36,7 @@ def serve_questions(
     state: State,
 ) -> None:
     """`thread_waits` is called on a thread before another may have its turn."""
-    dispatcher.handle(Describe, lambda it: Describing(it, errands, evaluations).begin(), On.STOP)
+    dispatcher.handle(Describe, lambda it: Describing(it, errands, evaluations, state).begin(), On.STOP)
     dispatcher.handle(FindWrite, lambda it: FindingWrite(it, errands, index, thread_waits).begin(), On.STOP)
     dispatcher.handle(ReadTicks, lambda it: ReadingTicks(it, errands, evaluations, state).begin(), On.STOP)
     dispatcher.handle(ListHits, lambda it: list_hits(it, errands, control, table, state), On.STOP)

@@ -75,10 +75,8 @@ class Tracker:
         is_hold, is_known = course.place[0] < course.start, course.place == self._known
         if is_hold or (self._censuses.is_due() and not is_known):
             found = self._take_census()
-            if is_hold and found:
-                fitting = [each for each in found if each[1] == anchor.mark.route]
-                value, route = (fitting or found)[0]
-                self._pick(value, Mark(course.spot, route))
+            if is_hold and len(found) == 1:
+                self._pick(found[0][0], Mark(course.spot, found[0][1]))
         if course.is_at_end_of_tick and (self.guesses_again or not self.picked_at):
             value = find(anchor.mark.route, anchor.kind)
             if value is not MISSING and value is not self.value():

@@ -15,7 +15,7 @@ from .....protocol.messages.base import Reply
 from .....protocol.messages.control import StopReason
 from .....protocol.messages.live import Watch
 from .....protocol.messages.past import GoToSpot, Spot
-from .....protocol.messages.questions import FindWrite, Mark, Subject, WriteFound
+from .....protocol.messages.questions import Anchor, FindWrite, Mark, Subject, WriteFound
 from ....breakpoints.hits import CONDITION_ERRORS, TookTooLong, describe_failure, within_time
 from ....control.deeds import Deed, deeds
 from ....control.errands import Errands
@@ -260,7 +260,7 @@ class FindingWrite:
         if not changes:
             return WriteFound(anchor, may_have_missed=self._last_unseen >= 0)
         change = changes[-1]
-        near = anchor and change.near and replace(anchor, mark=change.near, absent=None)
+        near = Anchor(anchor.kind, change.near) if anchor and change.near else None
         found = WriteFound(anchor, True, change.tick, near, None, change.ordinal, change.is_origin)
         found = replace(found, heir=change.heir, may_have_missed=self._last_unseen > change.tick)
         if not change.spot:
