@@ -68,13 +68,16 @@ class Patcher:
         self._stand_ins[_identity(original)] = original, update_wrapper(function, original)
         if isinstance(owner, type) and not getattr(original, "__module__", None):  # a method written in C
             function.__module__ = owner.__module__  # where `pickle` looks for it
-        if signature := getattr(original, "__text_signature__", None):
-            vars(function)["__text_signature__"] = signature
+        if hasattr(original, "__text_signature__"):
+            vars(function)["__text_signature__"] = original.__text_signature__
         self.replace(owner, name, function)
         if type(original) is FunctionType:  # `pickle` finds it by its own name, which may be another
-            home = sys.modules.get(original.__module__)
-            if home and vars(home).get(original.__qualname__) is original:
-                self.replace(home, original.__qualname__, function)
+            self._stand_in_at_home(original, function)
+
+    def _stand_in_at_home(self, original: Any, function: object) -> None:
+        home = sys.modules.get(original.__module__)
+        if home and vars(home).get(original.__qualname__) is original:
+            self.replace(home, original.__qualname__, function)
 
     def catch_up(self, game_modules: GameModules) -> None:
         """Put the stand-ins where the game has already imported the originals by name."""
