@@ -9,7 +9,7 @@ from typing import NamedTuple
 from ....breakpoints.model import Breakpoint
 from ....breakpoints.syntax import parse_expression
 from ....protocol.messages.inspection import MAX_PAGE_SIZE
-from ....protocol.messages.past import END_OF_TICK, Spot
+from ....protocol.messages.past import END_OF_TICK, Spot, Whereabouts, WhereIsStop
 from ....protocol.messages.questions import Binding, Describe, Listed, ListHits, ReadTicks, end_of, start_for
 from ...errors import CommandError
 from ...model.debugger import Debugger
@@ -59,14 +59,10 @@ async def history(debugger: Debugger, text: str) -> Readings:
 
 async def hits(debugger: Debugger, point: Breakpoint) -> Readings:
     async with trip_of(debugger, debugger.current or debugger.game, "`history`") as trip:
-        if trip.game.phase is Phase.STOPPED:
-            chosen, game = (trip.game.thread_index, trip.game.frame_index), trip.game
-            game.thread_index = game.frame_index = 0
-            try:
-                before = (await trip.whereabouts()).spot
-            finally:
-                game.thread_index, game.frame_index = chosen
-        elif trip.game.phase is Phase.RUNNING:
+        game = trip.game
+        if game.callstack and game.callstack.tick <= trip.ticks:
+            before = await trip.exact((await game.ask(WhereIsStop(game.stop_number), Whereabouts)).spot)
+        elif game.phase is Phase.RUNNING:
             before = end_of(_last_tick(trip))
         else:
             before = Spot(trip.ticks, event=END_OF_TICK)

@@ -10,7 +10,7 @@ from typing import TypeVar
 
 from ....protocol.errors import LocalError
 from ....protocol.messages.base import Message, Reply, Request
-from ....protocol.messages.past import FollowRecording, StartSpawner
+from ....protocol.messages.past import FollowRecording, Found, Locate, Spot, StartSpawner
 from ....protocol.messages.session import Disconnect, Notice
 from ....recording.reader import Recording, open_recording
 from ...backends.launch import Process, describe_end
@@ -43,6 +43,7 @@ class Past:
         self.spawner: Spawner | None = None
         self._process: Process | None = None  # the spawner's, unless the game has started it
         self._last_words = ""
+        self._located: dict[tuple[Spot, Spot | None], Spot] = {}
         self._recording: Recording | None = None  # of a game that cannot tell its length
 
     @staticmethod
@@ -109,6 +110,14 @@ class Past:
             return await replay.ask(errand, kind)
         finally:
             self.end(replay)
+
+    async def exact(self, spot: Spot, before: Spot | None = None) -> Spot:
+        """With its event's number. The last is kept, since several questions may be asked at one stop."""
+        if spot.clues and (spot, before) not in self._located:
+            self._located = {
+                (spot, before): (await self.ask(spot.tick, Locate(spot, before), Found)).spot or spot
+            }
+        return self._located.get((spot, before), spot)
 
     def tell_news(self, replay: HiddenAgent) -> None:
         """Of a replay that is now shown."""

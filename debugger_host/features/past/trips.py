@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager
 from dataclasses import replace
 
 from ....protocol.messages.control import DebugResume, Resumed, StopReason
-from ....protocol.messages.past import END_OF_TICK, Found, GoToSpot, Locate, Spot, Whereabouts, WhereIsStop
+from ....protocol.messages.past import END_OF_TICK, GoToSpot, Spot, Whereabouts, WhereIsStop
 from ....protocol.messages.recording import GoToTick
 from ...backends.spawner import HiddenAgent
 from ...errors import CommandError
@@ -126,7 +126,7 @@ class Trip:
         return replace(where, spot=await self.exact(where.spot))
 
     async def exact(self, spot: Spot, before: Spot | None = None) -> Spot:
-        return (spot.clues and (await self.past.ask(spot.tick, Locate(spot, before), Found)).spot) or spot
+        return await self.past.exact(spot, before)
 
     # Where it goes.
 

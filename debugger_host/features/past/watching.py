@@ -1,10 +1,9 @@
 """Watches in the past: each stays with its object across a move, and stops `reverse-continue`."""
 
-from contextlib import suppress
 from dataclasses import replace
 
 from ....protocol.messages.live import Watching
-from ....protocol.messages.past import Found, GoToSpot, Locate, Spot, Whereabouts, WhereIsStop
+from ....protocol.messages.past import GoToSpot, Spot, Whereabouts, WhereIsStop
 from ....protocol.messages.questions import CarryAnchor, Describe, Described, FindWrite, Subject, WatchSubject
 from ...errors import CommandError
 from ...model.game import Game
@@ -45,11 +44,7 @@ async def _at_stop(past: Past, game: Game, subject: Subject) -> Subject:
     spot, mark = (await game.ask(WhereIsStop(game.stop_number), Whereabouts)).spot, subject.anchor.mark
     if abs(spot.tick - mark.start) > _FARTHEST_TICKS:
         raise CommandError(f"it follows its object for {_FARTHEST_TICKS:,} ticks at most")
-    if spot.clues:
-        with suppress(CommandError):
-            spot = (await past.ask(spot.tick, Locate(spot), Found)).spot or spot
-    if spot.clues:
-        raise CommandError("a replay cannot tell where in its tick this stop is")
+    spot = await past.exact(spot)
     carried = await past.ask(min(spot.tick, mark.start), CarryAnchor(subject, spot), Described)
     if not carried.subject:
         raise CommandError("its object is not there at this place")

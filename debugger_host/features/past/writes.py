@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from ....protocol.messages.past import END_OF_TICK, Found, Locate, Spot
+from ....protocol.messages.past import END_OF_TICK, Spot
 from ....protocol.messages.questions import (
     Describe,
     Described,
@@ -20,9 +20,7 @@ _FIRST_TICKS, _WIDENING = 64, 10
 
 async def describe(past: Past, request: Describe) -> Described:
     """Once a game has ended, the variables of its loop are only at its last tick's end."""
-    spot = request.spot
-    if spot.clues:
-        spot = (await past.ask(spot.tick, Locate(spot), Found)).spot or spot
+    spot = await past.exact(request.spot)
     try:
         return await past.ask(spot.tick, replace(request, spot=spot), Described)
     except CommandError as error:
