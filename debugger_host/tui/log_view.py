@@ -93,12 +93,14 @@ class LogView(ListPane):
 
     def _arrive(self, past: Game, tick: int) -> None:
         """The run's rows before that tick show, and then what the replay adds as it runs on."""
-        self._arrival = past, tick
-        if past.origin:
-            self._book.remove(lambda row: row.origin.game is past)
-        else:
-            self._book.remove(lambda row: row.origin.game is past and (row.tick or 0) >= tick)
-        self._refilter()
+        is_elsewhere, self._arrival = self._arrival != (past, tick), (past, tick)
+
+        def is_earlier(row: LogRow) -> bool:  # a printed row has no sure tick
+            return not past.origin and bool(row.origin.category) and (row.tick or 0) < tick
+
+        self._book.remove(lambda row: row.origin.game is past and not is_earlier(row))
+        if is_elsewhere:
+            self._refilter()
 
     def _leave_past(self, past: Game) -> None:
         self._arrival = None
