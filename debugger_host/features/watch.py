@@ -107,7 +107,10 @@ async def set_watch_again(debugger: Debugger, game: Game, watch: Watchpoint, why
     except CommandError as error:
         _end(debugger, game, watch.number, f"it cannot be set at this tick ({error})")
     else:
-        debugger.emit(Noticed(f"the watch on {watch.expression} is now on what that means here: {why}"))
+        tick = game.callstack.tick if game.callstack else 0
+        debugger.emit(
+            Noticed(f"the watch on {watch.expression} is now on what that means at tick {tick}: {why}")
+        )
 
 
 def _end(debugger: Debugger, game: Game, number: int, reason: str) -> None:

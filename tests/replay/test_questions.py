@@ -75,6 +75,25 @@ def test_questions_after_the_end(run):
     assert ask(game, "why coins[0].worth") == ("coin", 20, "<not set>", "7")
 
 
+def test_why_follows_a_closures_variable_into_the_call_that_made_it(start_host, tmp_path):
+    source = """
+        def counter():
+            count = 3  # @made
+            def bump():
+                nonlocal count
+                count += 1  # @bump
+                breakpoint()
+                return count
+            return bump
+        bump = counter()
+        bump()
+        """
+    game = start_host("run", write_game(tmp_path, source))
+    game.go()
+    assert ask(game, "why count") == ("bump", 0, "3", "4")
+    assert ask(game, "why") == ("made", 0, "<not set>", "3")
+
+
 def test_history_and_when_mean_the_object_of_a_local(run):
     game = at_question(run)
     answer = game.result("history self.hp")
@@ -111,6 +130,8 @@ def test_a_watch_stops_reverse_continue_and_stays_with_its_object(run):
     game.go("goto 25")
     assert ask(game, "continue") == ("hit", 30, "10", "9")
     assert not [each for each in game.all("notice") if "watch" in each["message"]]
+    game.go("goto 5")
+    assert game.seen("notice", lambda each: "the watch on self.hp has ended" in each["message"])
 
 
 def test_in_an_editors_console_on_a_recording(tmp_path):
@@ -131,7 +152,13 @@ def test_in_an_editors_console_on_a_recording(tmp_path):
 
 # The expression is asked about in a call at the last tick. Each goes with the ways to change it.
 TARGETS = {
-    "it.hp": ["{0}.hp += {1}", "hurt({0}, {1})", "{0}.hp += 1\n{0}.hp -= 1", "[hurt(x, 1) for x in [{0}]]"],
+    "it.hp": [
+        "{0}.hp += {1}",
+        "{0}.life = {1}",
+        "hurt({0}, {1})",
+        "{0}.hp += 1\n{0}.hp -= 1",
+        "[hurt(x, 1) for x in [{0}]]",
+    ],
     "it.bag": ["{0}.bag.append({1})", "{0}.bag = [{1}]", "len({0}.bag and [{0}.bag.pop()])"],
     "it.stats['xp']": ["{0}.stats['xp'] += {1}", "{0}.stats.update(xp={1})", "{0}.stats = dict(xp={1})"],
     "score": ["score += {1}", "score += 1\nscore -= 1", "for score in ({1}, 0): pass"],
@@ -140,6 +167,9 @@ START = """\
 from hitstop.game_agent import tick
 class Thing:
     def __init__(self): self.hp, self.bag, self.stats = 0, [], dict(xp=0)
+    def set_life(self, life):
+        self.hp = life
+    life = property(None, set_life)
 def hurt(thing, amount):
     thing.hp -= amount
 def look(it):

@@ -21,35 +21,20 @@ class Enemy:
     made = 0
 
     def __init__(self, name):
-        self.name, self.hp, self.trail = name, 10, []  # @born
-        Enemy.made += 1  # @made
+        self.name, self.hp = name, 10  # @born
+        Enemy.made += 1
 
     def hit(self, amount):
         self.hp -= amount  # @hit
 
     def report(self, frame, box):
-        twice = frame * 2  # @twice
+        twice = frame * 2
         return twice, box  # @ask
 
 
-def counter():
-    count = 0
-
-    def bump():
-        nonlocal count
-        count += 1  # @bump
-        return count  # @bumped
-
-    return bump
-
-
 def patrol():
-    steps = 0  # @steps
     while True:
         mail["last"] = yield  # @receive
-        if mail["last"] == 90:
-            steps += 5  # @far
-        pass  # noqa: PIE790 # @patrolled
 
 
 def work():
@@ -67,10 +52,8 @@ def play():
             coins.append(Coin(7))  # @coin
             boxes.append({"w": 1, "h": 2})  # @box
         if frame in (30, 120):
-            enemies[-1].hit(frame // 30)  # @hurt
-            enemies[-1].trail.append(frame)  # @trail
-            scores[Kind.BAT] += 1  # @score
-            bump()
+            enemies[-1].hit(frame // 30)
+            scores[Kind.BAT] += 1
         if frame == 40:
             boxes[0]["w"] = 5  # @widen
             jobs.put(frame), done.get()
@@ -86,12 +69,11 @@ def play():
         for enemy in enemies:
             if frame == 199:
                 enemy.report(frame, boxes[-1])  # @call
-        tick()  # @tick
+        tick()
 
 
-scores, mail, bump = {Kind.BAT: 0}, {}, counter()  # @start
+scores, mail = {Kind.BAT: 0}, {}
 jobs, done = queue.Queue(), queue.Queue()
 threading.Thread(target=work).start()
 play()
 jobs.put(0)
-bump()

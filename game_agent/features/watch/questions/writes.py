@@ -138,7 +138,9 @@ class FindingWrite:
             self._at_end_of_tick(top)
         else:
             assert top
-            self._look(course.place[1], top)
+            # As for a watch, a setter's own writes belong to the line that called it.
+            if threading.get_ident() not in self._hooks.writing or (self._watch and self._watch.slow):
+                self._look(course.place[1], top)
             for change in self._unplaced.pop(course.place[1], ()):
                 self._place(change, top)
             self._writers.note(top)
