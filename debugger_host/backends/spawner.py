@@ -7,7 +7,15 @@ from contextlib import suppress
 from typing import TypeVar
 
 from ...protocol.messages.base import Message, Reply, Request
-from ...protocol.messages.past import EndReplay, ReplayEnded, ReplayProgress, ReplayStarting, StartReplay
+from ...protocol.messages.past import (
+    EndReplay,
+    FollowRecording,
+    ReplayEnded,
+    ReplayProgress,
+    ReplayStarting,
+    ScoutTick,
+    StartReplay,
+)
 from ..errors import CommandError
 from .backend import Backend
 from .hidden import HiddenAgents, Listener
@@ -72,13 +80,16 @@ class Spawner(HiddenAgent):
         self.progress = 0  # the tick of the replay that has last told
         self.on_crash: Callable[[HiddenAgent], object] = lambda replay: None
         self._replays: dict[str, HiddenAgent] = {}
+        self._is_following = False
 
-    async def start(self, tick: int, *, unless_at: int = -1) -> HiddenAgent | None:
+    async def start(self, tick: int, *, unless_at: int = -1, is_ahead: bool = False) -> HiddenAgent | None:
         """A replay that is held at that tick's end. None if one at `unless_at` is as near as a new one."""
         replay = HiddenAgent(self._hidden, new_launch(), self._process)
         self._replays[replay.launch] = replay
         try:
-            if (await self.ask(StartReplay(replay.launch, tick, unless_at), ReplayStarting)).is_started:
+            if (
+                await self.ask(StartReplay(replay.launch, tick, unless_at, is_ahead), ReplayStarting)
+            ).is_started:
                 if not (await replay.backend()).info.held:
                     raise CommandError("a replay has run on before the host could take it; try again")
                 return replay
@@ -87,6 +98,15 @@ class Spawner(HiddenAgent):
             raise
         self.end(replay)
         return None
+
+    async def follow(self, *, is_growing: bool) -> None:
+        (await self.backend()).send(FollowRecording(is_growing))
+        self._is_following = True
+
+    def scout(self, tick: int) -> None:
+        if self._is_following and self._backend:
+            with suppress(CommandError):
+                self._backend.send(ScoutTick(tick))
 
     def end(self, replay: HiddenAgent) -> None:
         replay.lose("the replay has moved on")
