@@ -5,6 +5,10 @@ import random
 
 import pytest
 
+from hitstop.debugger_host.charts import long_plot
+from hitstop.game_agent.features.watch.questions.readings import Newest
+from hitstop.protocol.codec import decode, encode
+from hitstop.protocol.messages.questions import MOST_VALUE_BYTES, MOST_VALUES
 from support.dap import Editor
 from support.host import GAMES
 from support.replay import record, write_game
@@ -207,3 +211,19 @@ def test_why_visits_in_reverse_the_stops_of_a_watch(start_host, tmp_path, seed):
         backward.append([game.stop[key] for key in ("tick", "line", "old", "new")])
     assert backward[::-1] == forward
     assert ask(game, "why")[1:3] == (0, "<not set>")
+
+
+def test_an_answer_keeps_the_newest_values_that_fit_in_a_message():
+    values = Newest(MOST_VALUES)
+    for tick in range(1, MOST_VALUES + 11):
+        values.add(tick, "1", 1.0)
+    listed = decode(encode(values.listed()))
+    assert (listed.left_out, listed.ticks[0], len(listed.texts)) == (10, 11, MOST_VALUES)
+    for tick in range(1000):
+        values.add(tick, "é" * 10_000)
+    assert decode(encode(values.listed())).ticks == list(range(1000 - MOST_VALUE_BYTES // 20_000, 1000))
+
+
+def test_a_plot_loses_no_spike():
+    rows = long_plot([0.0] * 1000 + [9.0, None] + [0.0] * 998, columns=4, rows=2)
+    assert rows == ["9 │  █", "0 │▄▄█▄"]
