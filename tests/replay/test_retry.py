@@ -14,7 +14,6 @@ from support.dap import Editor
 from support.host import GAMES, PATIENCE
 from support.needs import need_module
 from support.replay import record, replay, write_game
-from support.screen import Screen
 from support.terminal import Terminal
 
 HEAD = "import os, random, sys, threading, time\nfrom hitstop.game_agent import tick\n"
@@ -292,13 +291,6 @@ def test_pygames_sound_timers_and_clocks_go_on(start_host, tmp_path):
     assert_exact(host, tmp_path)
 
 
-@pytest.fixture
-def screen():
-    screen = Screen()
-    yield screen
-    screen.close()
-
-
 def hold_a_key_and_retry(host, screen, folder):
     """The game has `x`, which grows while a key is `held`, and the `steps` of its clock."""
     host.send("continue &")
@@ -332,3 +324,10 @@ def test_the_player_takes_over_the_window(start_host, tmp_path, screen, engine):
     host = start_host("run", "game.py", env=screen.env)
     host.script = script
     hold_a_key_and_retry(host, screen, tmp_path)
+
+
+def test_what_is_logged_on_the_way_shows_once(start_host):
+    host = start_host("run", GAMES / "replay/dice.py", "exit")
+    host.go("tick 3")
+    assert retry(host, 2) == 2
+    assert host.logs() == [f"entry {frame}" for frame in (0, 1, 2, 0, 1)] and not host.output("stderr")
