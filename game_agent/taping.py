@@ -162,6 +162,7 @@ def _start_replay(flags: Flags, project: Project, agent: Agent | None) -> JoinLa
 
 
 def _serve_past(run: "ReplayedRun", agent: Agent) -> JoinLater:
+    from ..protocol.messages.past import Renumber
     from .features.replay.past.late_join import LateJoin
     from .features.replay.past.line import Line
     from .features.replay.past.serving import serve_past
@@ -170,6 +171,7 @@ def _serve_past(run: "ReplayedRun", agent: Agent) -> JoinLater:
     parts = agent.hooks, agent.dispatcher, agent.outbox, agent.index, agent.control
     errands = serve_past(run, late_join, *parts, GameModules(agent.project), agent.pacing.run_until)
     _serve_questions(run, agent, errands)
+    agent.dispatcher.handle(Renumber, lambda it: setattr(agent.table.binder, "reloads", it.reloads))
     return late_join.begin
 
 

@@ -2,12 +2,13 @@
 
 import re
 from contextlib import suppress
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 from ...breakpoints.grammar import SpecError, parse_commented_entry, parse_entry, written_place
 from ...breakpoints.model import Entry
 from ...protocol.messages.breakpoints import BreakpointState, RequestBreakpointStates
 from ..errors import CommandError
+from ..features.past.renumbering import as_in_present
 from ..model.breakpoint_store import is_in_file, is_same_place
 from ..model.debugger import Debugger
 from ..model.events import Result
@@ -123,6 +124,7 @@ async def break_(debugger: Debugger, argument: str) -> Result:
     At a stop, `break 42` means this file, and `break` this line.
     """
     entry, comment = await parse_spec(debugger, argument)
+    entry = replace(entry, breakpoint=await as_in_present(debugger, entry.breakpoint))
     replaced = debugger.breakpoints.put(entry, comment)
     await _refresh(debugger)
     text, plain = f"{entry}: {describe(debugger, entry)}", _as_json(debugger, entry)

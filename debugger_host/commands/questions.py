@@ -8,6 +8,7 @@ from ...protocol.messages.ticks import ENTITY_FUNCTION
 from ..charts import long_plot
 from ..errors import CommandError
 from ..features.past import history as readings
+from ..features.past.renumbering import as_in_present
 from ..features.past.why import why as go_to_write
 from ..features.ticks import DisplayValue
 from ..model.debugger import Debugger
@@ -55,7 +56,7 @@ async def history(debugger: Debugger, argument: str) -> Result:
     """
     if spec := re.match(r"at\s+(?![-+*/%<>=!&|^\[(])", argument):
         entry, _ = await parse_spec(debugger, argument[spec.end() :])
-        values, notes = await readings.hits(debugger, entry.breakpoint)
+        values, notes = await readings.hits(debugger, await as_in_present(debugger, entry.breakpoint))
         rows = [f"{entry.breakpoint}: {counted(len(values), 'hit')}", *_last_rows(values, _HITS_SHOWN, "hit")]
     else:
         values, notes = await readings.history(debugger, _expression(argument))

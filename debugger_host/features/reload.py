@@ -7,6 +7,7 @@ from pathlib import Path
 
 from ...breakpoints.matching import ends_with, split_path
 from ...breakpoints.model import Entry
+from ...breakpoints.renumbering import Renumbering
 from ...protocol.messages.live import Reload, Reloaded, Remark, RequestLoaded, SendLoaded, checksum
 from ..errors import CommandError
 from ..model.breakpoint_store import file_stamp, is_in_file
@@ -25,6 +26,13 @@ _POLLS_BETWEEN_LISTS = 40  # of the files that the games have loaded
 class _AutoReload:
     task: "asyncio.Task[object] | None" = None
     lock: asyncio.Lock = field(default_factory=asyncio.Lock)
+
+
+class Reloads:
+    """Of one game."""
+
+    def __init__(self) -> None:
+        self.done: list[Renumbering] = []
 
 
 @dataclass(frozen=True)
@@ -95,6 +103,7 @@ async def _reload_file(debugger: Debugger, text: str | None, copies: list[_Loade
     finally:
         for copy, reply in done:
             copy.game.forget_breakpoints(reply.moved)
+            copy.game.state(Reloads).done.append((copy.file, copy.checksum, reply.lines))
         for copy, reply in done[:1]:
             _move_breakpoints(debugger, copy.file, reply)
             debugger.emit(Changed(Topic.SOURCES))

@@ -299,7 +299,8 @@ class Game:
             before = self.breakpoint_states.get(state.spec) or BreakpointState(state.spec)
             self.breakpoint_states[state.spec] = state
             point, lines = self._sent.get(state.spec), [place.line for place in state.placements]
-            if point and point.line and lines and point.line not in lines and not before.placements:
+            is_news = not (before.placements or self.origin)  # the live game has told of its own text
+            if point and point.line and lines and point.line not in lines and is_news:
                 self._observer.on_notice(f"{point.location} moved to the statement at line {lines[0]}")
             if state.problem and not before.problem:
                 self._observer.on_complaint(f"{point.location if point else state.spec}: {state.problem}")

@@ -49,6 +49,8 @@ def ask_condition(ui: Ui, location: str, old: Entry | None) -> None:
             raise CommandError(str(error)) from error
         if old in ui.debugger.breakpoints.entries:
             ui.debugger.breakpoints.edit(lambda each: new if each == old else each)
+        elif not old and ui.debugger.current and ui.debugger.current.origin:
+            ui.run(f"break {new}")  # which knows of reloads since
         else:
             remove(ui.debugger, [old] if old else [])
             ui.debugger.breakpoints.add(new)

@@ -9,6 +9,8 @@ from types import CodeType
 from ...breakpoints.lines import Target
 from ...breakpoints.matching import AmbiguousCase, match_path, split_path
 from ...breakpoints.model import Breakpoint
+from ...breakpoints.renumbering import Renumbering, moves_since, older_line
+from ...protocol.messages.live import checksum
 from ..runtime.project import Project, Provenance
 from ..tracing.code_index import CodeIndex
 from ..tracing.script import Script, read_file
@@ -21,6 +23,7 @@ class Binder:
     def __init__(self, index: CodeIndex, project: Project) -> None:
         self._index = index
         self._project = project
+        self.reloads: list[Renumbering] = []  # in a replay: breakpoints name lines of the text after these
 
     def spellings(self, path: str) -> list[str]:
         """The path as written and, where it is a symlink here, what it leads to."""
@@ -39,19 +42,24 @@ class Binder:
             scripts = self.scripts_at(point.source)
         except AmbiguousCase:
             return []
+        if not (scripts and (wanted := self._line_in(scripts[-1], point.line))):
+            return []
         landings = [
-            (each, target)
-            for each in scripts
-            if not each.successor and (target := self.snap(each, point.line))
+            (each, target) for each in scripts if not each.successor and (target := self.snap(each, wanted))
         ]
         # Frames that were running at a reload stop at the same statement of their own text.
         for old in (script for script in scripts if script.successor):
-            line = old.own_line(landings[-1][1].line if landings else point.line)
+            line = old.own_line(landings[-1][1].line if landings else wanted)
             if line and (target := self.snap(old, line)) and (not landings or target.line == line):
                 landings.append(
                     (old, replace(target, once_a_call=landings[0][1].once_a_call) if landings else target)
                 )
         return landings
+
+    def _line_in(self, script: Script, line: int) -> int | None:
+        if not self.reloads or script.text is None:
+            return line
+        return older_line(line, moves_since(self.reloads, script.path, checksum(script.text)))
 
     def snap(self, script: Script, line: int) -> Target | None:
         return self._first_with_code(script, script.outline.candidates(line))
@@ -92,6 +100,8 @@ class Binder:
             return reason + (
                 _nearest(wanted, (script.name for script in self._own())) if with_nearest else ""
             )
+        if not self._line_in(scripts[-1], point.line):
+            return f"line {point.line} of {scripts[-1].name} comes with a later reload"
         length = max((scope.last for scope in scripts[-1].outline.scopes.values()), default=0)
         if point.line > length:
             return f"{scripts[-1].name} has only {length} lines"

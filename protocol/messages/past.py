@@ -3,6 +3,7 @@
 from dataclasses import field
 from enum import StrEnum
 
+from ...breakpoints.renumbering import Renumbering
 from .base import Message, Reply, Request, message, record
 from .control import StopReason
 
@@ -75,6 +76,16 @@ class ScoutTick(Message):
     """The followed game has stopped in the tick after that one, so a step back may come."""
 
     tick: int
+
+
+# To a replay, before its breakpoints.
+
+
+@message(-626)
+class Renumber(Message):
+    """Breakpoints name lines of the text that the live game has after these reloads."""
+
+    reloads: list[Renumbering]
 
 
 # To a stopped game, live or not.

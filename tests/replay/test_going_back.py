@@ -197,6 +197,32 @@ def test_what_the_user_did_to_the_live_game_is_in_its_past(run):
     assert game.walk("reverse-step", "step") == ["note", "add"] and game.value("total") == "1000"
 
 
+RELOADED = """
+    from hitstop.game_agent import tick
+    def play(turn):
+        first = turn
+        second = turn
+    for turn in range(9):
+        play(turn)
+        tick()
+    """
+
+
+def test_a_breakpoint_stays_with_its_statement_across_a_reload(start_host, tmp_path):
+    write_game(tmp_path, RELOADED)
+    game, script = start_host("run", "game.py"), tmp_path / "game.py"
+    game.go("tick 2"), game.do("break game.py:5 if turn")
+    script.write_text(script.read_text().replace("    first =", "    added = 1\n    more = 2\n    first ="))
+    game.do("reload")
+    assert game.walk("continue", "reverse-continue", "continue") == ["game.py:7", "game.py:5", "game.py:7"]
+    game.go("present")
+    assert [tick for tick, _ in game.result("history at game.py:6 log {turn}")["values"]] == [0, 1, 2]
+    assert [tick for tick, _ in game.result("history at game.py:5")["values"]] == [2]
+    game.go("goto 1"), game.do("delete all"), game.do("break game.py:4")
+    assert game.walk("continue", "continue", "present", "continue") == [f"game.py:{n}" for n in (4, 6, 7, 6)]
+    assert not game.all("notice")
+
+
 THREADS = """
     import queue, threading
     from hitstop.game_agent import tick

@@ -21,6 +21,7 @@ from ...model.debugger import Debugger
 from ...model.game import Game, Phase
 from ...text import safe_line
 from ..recordings import Tape, measure
+from .renumbering import tell_reloads
 from .stock import FOR_A_STEP, Stock
 
 _TAIL_CHARACTERS = 500
@@ -115,6 +116,7 @@ class Past:
         if self._stock and isinstance(errand, FindLast | Locate):  # an arrival in that tick is likely
             self._stock.fill(tick, 1)
         try:
+            await tell_reloads(replay, self.game)
             for message in first:
                 (await replay.backend()).send(message)
             return await replay.ask(errand, kind)

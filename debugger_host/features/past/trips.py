@@ -18,6 +18,7 @@ from ..hud import HudHistory
 from ..rewind import RecentLogs
 from ..ticks import TickHistory
 from ..watch import copy_watches
+from .renumbering import tell_reloads
 from .replays import Past
 from .watching import take_watches_along
 
@@ -186,6 +187,7 @@ class Trip:
 
     async def _show(self, replay: HiddenAgent) -> None:
         past, debugger, backend = self.past, self._debugger, await replay.backend()
+        await tell_reloads(replay, past.game)
         if not self.game.is_past:
             past.game.past = Game(past.game.number, backend, debugger, origin=past.game)
             copy_watches(past.game, self.game)

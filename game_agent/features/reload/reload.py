@@ -59,7 +59,7 @@ def reload(index: CodeIndex, table: BreakpointTable, evaluations: Evaluations, r
         except BaseException:
             transaction.undo()
             raise
-        for point in table.bound_in(script):
+        for point in () if table.binder.reloads else table.bound_in(script):
             if str(point) not in request.fixed and lines.get(point.line, point.line) != point.line:
                 moves[point] = replace(point, line=lines[point.line])
         parents = index.codes_of_file(script)
