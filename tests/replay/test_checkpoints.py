@@ -280,5 +280,5 @@ def test_thinning_is_dense_near_the_place_and_the_present_and_even_elsewhere():
             kept.remove(least_missed(kept, place))
     gaps = {after: after - before for before, after in pairwise(kept)}
     assert kept[0] == 0 and max(gaps.values()) < 3 * 100_000 / 80
-    assert gaps[100_000] == 100 and {place - 1, place - 2} & set(kept) and place - 100 in kept
+    assert gaps[100_000] == 100 and place in kept and gaps[place] <= 32
     assert least_missed([1, 2, 3], 0, needed={1, 2, 3}) is None

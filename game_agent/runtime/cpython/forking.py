@@ -1,15 +1,22 @@
 """A fork that Python does not hear of, on Linux."""
 
 import ctypes
+from functools import cache
+from typing import Any
 
 from .objects import c_api
 
 _PR_SET_CHILD_SUBREAPER = 36
 
 
+@cache
+def _fork() -> Any:
+    return c_api("fork", ctypes.c_int)
+
+
 def silent_fork() -> int:
     """As C's, so -1 if it fails. No `register_at_fork` hook runs, so the process must have one thread."""
-    return int(c_api("fork", ctypes.c_int)())
+    return int(_fork()())
 
 
 def adopt_orphans() -> None:

@@ -2,6 +2,7 @@
 
 import os
 import sys
+from functools import cache
 from typing import Any
 
 from ...kit import gate, native_function
@@ -14,6 +15,7 @@ _SETTINGS = {
     "SDL_NO_SIGNAL_HANDLERS": "1",  # or a request to end would become an event that nobody reads
 }
 _TIMERS = 1  # SDL_INIT_TIMER
+_function = cache(native_function)
 _FIRST_DEVICE = 2  # the mixer's, unless the game opens devices itself
 _WITHOUT_OPENGL = {
     "SDL_VIDEODRIVER": "dummy",
@@ -38,11 +40,11 @@ def has_no_window() -> bool:
 def end_threads(pygame: Any) -> None:
     """SDL's for timers and for sound. A replay sets no timer and plays nothing, so neither is missed."""
     library = str(pygame.base.__file__)
-    while native_function(library, "SDL_WasInit")(_TIMERS):
-        native_function(library, "SDL_QuitSubSystem")(_TIMERS)
+    while _function(library, "SDL_WasInit")(_TIMERS):
+        _function(library, "SDL_QuitSubSystem")(_TIMERS)
     mixer = sys.modules.get("pygame.mixer")
     if mixer and mixer.get_init() and "pygame._sdl2.audio" not in sys.modules:
-        native_function(library, "SDL_CloseAudioDevice")(_FIRST_DEVICE)
+        _function(library, "SDL_CloseAudioDevice")(_FIRST_DEVICE)
 
 
 def choose_drivers() -> None:

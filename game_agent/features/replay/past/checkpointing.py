@@ -20,10 +20,11 @@ from ....world.gate import gate
 from ....world.ticks import ticks
 from .line import Line, exit_now, own_folder
 from .open_files import OpenFiles, UnforkableError, copy_folder
-from .orders import Exit, News
+from .orders import Exit, News, Order
 
 _EVEN_SECONDS = 0.08  # of work between two, far from the goal
 _DENSE_SECONDS = 0.01  # and just before it
+_GAP_PER_REST = 7
 _WORK_PER_COST = 8  # so that a game whose forks are slow has fewer
 
 
@@ -47,13 +48,15 @@ class Checkpointing:
         """For how much work none has been possible."""
         return 0.0 if self._fails_since is None else process_time() - self._fails_since
 
-    def is_due(self, goal: int) -> bool:
-        """Each gap near the goal is as long as what is left, so they halve."""
+    def is_due(self, order: Order) -> bool:
+        """Near the goal, each gap is a part of the one before."""
         work = process_time() - self._tried_at
         if work < max(_DENSE_SECONDS, self._cost):
             return False
-        is_near = ticks.count - self._tried_tick >= goal - 1 - ticks.count
-        return is_near or work > max(_EVEN_SECONDS, self._cost * _WORK_PER_COST)
+        gap = ticks.count - self._tried_tick
+        if gap >= (order.tick - 1 - ticks.count) * _GAP_PER_REST:
+            return True
+        return gap >= order.least_gap and work > max(_EVEN_SECONDS, self._cost * _WORK_PER_COST)
 
     def leave(self, prepare: Callable[[], object]) -> bool:
         """True in each replay that the checkpoint forks. The checkpoint itself never returns."""

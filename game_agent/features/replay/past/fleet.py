@@ -126,7 +126,8 @@ class Fleet:
             self.checkpoints.add(Checkpoint(process, report.tick, report.stored))
         elif job:
             job.process = process
-            process.tell(job.order)
+            is_waited_for = job.order.do in (Do.JOIN, Do.SCOUT)
+            process.tell(job.order._replace(least_gap=self.checkpoints.even_gap if is_waited_for else 0))
         else:  # it was called off
             process.kill()
 

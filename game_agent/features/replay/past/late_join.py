@@ -77,7 +77,7 @@ class LateJoin:
             self._line.tell_progress(ticks.count, self._seconds)
         if self._join:
             self._take_orders()
-            if self._checkpoints and self._checkpoints.is_due(self._order.tick):
+            if self._checkpoints and self._checkpoints.is_due(self._order):
                 self._leave_checkpoint(self._checkpoints)
             if ticks.count == self._order.tick:
                 self._end_if_unasked()

@@ -1,6 +1,7 @@
 """A fork shares its parent's open files, with their offsets. So each gets its own, in its own folder."""
 
 import os
+import re
 import select
 import shutil
 import stat
@@ -9,7 +10,7 @@ from _socket import AF_UNIX, socketpair
 from _socket import socket as bare_socket
 from collections.abc import Collection
 from contextlib import suppress
-from os import close, fstat, link, listdir, lseek, mkdir, pipe, readlink, scandir, unlink
+from os import close, fstat, link, listdir, lseek, mkdir, pipe, read, readlink, scandir, unlink
 from os import open as open_descriptor
 from typing import NamedTuple
 
@@ -23,6 +24,7 @@ if sys.platform == "linux":
 _SOURCE = "source"  # a folder whose files are replaced, and never changed
 _NAMELESS = "nameless"  # a folder for what the files hold that are open, and have been removed
 _STATELESS = ("/dev/null", "/dev/zero", "/dev/urandom", "/dev/random")
+_SHARED_MAPPING = re.compile(rb" [r-]([w-])[x-]s (.*)")
 _EPOLL = "anon_inode:[eventpoll]"
 _INOTIFY = "anon_inode:inotify"
 _DEVICE_NEWS = 16, 15  # AF_NETLINK, NETLINK_KOBJECT_UEVENT
@@ -81,11 +83,8 @@ class OpenFiles:
                     self._add(number, readlink(f"/proc/self/fd/{number}"))
         if any(each.path in databases for each in self._all):
             raise UnforkableError  # SQLite knows its file by the real path
-        with open("/proc/self/maps", "rb") as file:
-            shared_memory = [line for line in file.read().splitlines() if b"s " in line[:50]]
-        for line in shared_memory:
-            if b"w" in line.split()[1] or os.fsencode(self._folder) in line:
-                raise UnforkableError
+        if _shares_memory():
+            raise UnforkableError
 
     def _add(self, number: int, path: str) -> None:
         assert sys.platform == "linux"
@@ -171,6 +170,20 @@ class OpenFiles:
         if each.path.startswith(self._folder + os.sep):
             return own_folder.real + each.path.removeprefix(self._folder)
         return f"/proc/self/fd/{each.number}"
+
+
+def _shares_memory() -> bool:
+    """In small pieces, since each page that is written is one more that a checkpoint keeps."""
+    maps, rest = open_descriptor("/proc/self/maps", os.O_RDONLY), b""
+    try:
+        while piece := read(maps, 4096):
+            lines, _, rest = (rest + piece).rpartition(b"\n")
+            for may_write, path in _SHARED_MAPPING.findall(lines):
+                if may_write == b"w" or os.fsencode(own_folder.real) in path:
+                    return True
+    finally:
+        close(maps)
+    return False
 
 
 def _version(status: os.stat_result) -> tuple[int, int]:

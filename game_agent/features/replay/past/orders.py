@@ -30,6 +30,7 @@ class Order(NamedTuple):
     do: int
     tick: int = 0
     name: str = ""
+    least_gap: int = 0  # in ticks, between checkpoints far from the goal. Denser ones would not be kept.
 
 
 class News(IntEnum):

@@ -10,7 +10,8 @@ from .processes import Process
 
 MOST_BYTES = 448 << 20  # the rest of 512 MB is for the spawner, and for what has not been weighed again yet
 _MOST_CHECKPOINTS = 150
-_NEAR_SHARE = 40  # within this part of the run from a focus, gaps shrink with the distance
+_NEAR_SHARE = 40  # of the run: about the gap that is wanted far from a focus
+_WIDENING, _SMALLEST_GAP = 3, 4  # near one, it grows with the distance
 _WEIGHINGS = 4  # for each new checkpoint. One takes a millisecond or two.
 _tick_of = attrgetter("tick")
 
@@ -36,8 +37,8 @@ def least_missed(ticks: Sequence[int], place: int, needed: Collection[int] = ())
         if not 0 < index < len(ticks) - 1:
             return float("inf")
         before, tick, after = ticks[index - 1 : index + 2]
-        distance = min(max(tick - place, place - after, 0), ticks[-1] - after, near)
-        return (after - before) / (distance + 1)
+        distance = min(tick - place if tick > place else max(place - after, 0), ticks[-1] - after)
+        return (after - before) / min(_WIDENING * (distance + _SMALLEST_GAP), near + 1)
 
     spare = [index for index, tick in enumerate(ticks) if tick not in needed]
     return ticks[min(spare, key=loss)] if spare else None
@@ -47,10 +48,16 @@ class Checkpoints:
     def __init__(self) -> None:
         self._all: list[Checkpoint] = []  # by tick
         self._weighings_due = 0
+        self._is_full = False
         self._clock = count(1)
 
     def __len__(self) -> int:
         return len(self._all)
+
+    @property
+    def even_gap(self) -> int:
+        """0 for as long as there is room."""
+        return self._all[-1].tick // len(self._all) if self._is_full and self._all else 0
 
     def nearest(self, tick: int) -> Checkpoint | None:
         """At that tick or before it."""
@@ -97,4 +104,5 @@ class Checkpoints:
             tick = least_missed([each.tick for each in self._all], place, needed)
             if tick is None or not (checkpoint := self.nearest(tick)):
                 return
+            self._is_full = True
             self.drop(checkpoint.process)

@@ -1,5 +1,6 @@
 """Reads the game's code ahead of a checkpoint, or each of its forks would have to before it could step."""
 
+import sys
 from time import process_time
 
 from ....runtime.project import Provenance
@@ -14,9 +15,12 @@ class Warming:
     def __init__(self, index: CodeIndex) -> None:
         self._index = index
         self._done: set[int] = set()  # scripts, by number
+        self._modules = 0  # that were loaded when all had been read
 
     def go_on(self) -> None:
         """The files that are running come first."""
+        if len(sys.modules) == self._modules:
+            return
         deadline = process_time() + _SECONDS
         running = [self._index.info(frame.f_code).script for frame in running_frames()]
         for script in (*running, *self._index.scripts()):
@@ -24,6 +28,7 @@ class Warming:
                 self._read(script)
                 if process_time() > deadline:
                     return
+        self._modules = len(sys.modules)
 
     def _read(self, script: Script) -> None:
         self._done.add(script.number)
