@@ -8,7 +8,7 @@ from operator import attrgetter
 
 from .processes import Process
 
-MOST_BYTES = 448 << 20  # the rest of 512 MB is for the spawner, and for what has not been weighed again yet
+MOST_BYTES = 428 << 20  # the rest of 512 MB is for the spawner and for the replays that a host holds
 _MOST_CHECKPOINTS = 150
 _NEAR_SHARE = 40  # of the run: about the gap that is wanted far from a focus
 _WIDENING, _SMALLEST_GAP = 3, 4  # near one, it grows with the distance
