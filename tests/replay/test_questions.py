@@ -5,6 +5,10 @@ import random
 
 import pytest
 
+from hitstop.debugger_host.charts import long_plot
+from hitstop.game_agent.features.watch.questions.readings import Newest
+from hitstop.protocol.codec import decode, encode
+from hitstop.protocol.messages.questions import MOST_VALUE_BYTES, MOST_VALUES
 from support.dap import Editor
 from support.host import GAMES
 from support.replay import record, write_game
@@ -75,6 +79,25 @@ def test_questions_after_the_end(run):
     assert ask(game, "why coins[0].worth") == ("coin", 20, "<not set>", "7")
 
 
+def test_why_follows_a_closures_variable_into_the_call_that_made_it(start_host, tmp_path):
+    source = """
+        def counter():
+            count = 3  # @made
+            def bump():
+                nonlocal count
+                count += 1  # @bump
+                breakpoint()
+                return count
+            return bump
+        bump = counter()
+        bump()
+        """
+    game = start_host("run", write_game(tmp_path, source))
+    game.go()
+    assert ask(game, "why count") == ("bump", 0, "3", "4")
+    assert ask(game, "why") == ("made", 0, "<not set>", "3")
+
+
 def test_history_and_when_mean_the_object_of_a_local(run):
     game = at_question(run)
     answer = game.result("history self.hp")
@@ -99,6 +122,7 @@ def test_an_expression_that_raises_has_effects_or_never_ends(run):
     assert "changes `calls`" in game.error(f"history at {game.spec('add')} log {{calls.pop()}}")
     hits = game.result(f"history at {game.spec('add')} if max(calls) == amount > 1 log {{sum(calls)}}")
     assert hits["values"] == [[0, "3"], [1, "6"], [2, "9"]]
+    assert "changes `calls`" in game.error("why [calls][calls.pop() * 0]")
     assert "took over 1 s" in game.error("history any(False for _ in itertools.count())")
 
 
@@ -110,6 +134,8 @@ def test_a_watch_stops_reverse_continue_and_stays_with_its_object(run):
     game.go("goto 25")
     assert ask(game, "continue") == ("hit", 30, "10", "9")
     assert not [each for each in game.all("notice") if "watch" in each["message"]]
+    game.go("goto 5")
+    assert game.seen("notice", lambda each: "the watch on self.hp has ended" in each["message"])
 
 
 def test_in_an_editors_console_on_a_recording(tmp_path):
@@ -130,7 +156,13 @@ def test_in_an_editors_console_on_a_recording(tmp_path):
 
 # The expression is asked about in a call at the last tick. Each goes with the ways to change it.
 TARGETS = {
-    "it.hp": ["{0}.hp += {1}", "hurt({0}, {1})", "{0}.hp += 1\n{0}.hp -= 1", "[hurt(x, 1) for x in [{0}]]"],
+    "it.hp": [
+        "{0}.hp += {1}",
+        "{0}.life = {1}",
+        "hurt({0}, {1})",
+        "{0}.hp += 1\n{0}.hp -= 1",
+        "[hurt(x, 1) for x in [{0}]]",
+    ],
     "it.bag": ["{0}.bag.append({1})", "{0}.bag = [{1}]", "len({0}.bag and [{0}.bag.pop()])"],
     "it.stats['xp']": ["{0}.stats['xp'] += {1}", "{0}.stats.update(xp={1})", "{0}.stats = dict(xp={1})"],
     "score": ["score += {1}", "score += 1\nscore -= 1", "for score in ({1}, 0): pass"],
@@ -139,6 +171,9 @@ START = """\
 from hitstop.game_agent import tick
 class Thing:
     def __init__(self): self.hp, self.bag, self.stats = 0, [], dict(xp=0)
+    def set_life(self, life):
+        self.hp = life
+    life = property(None, set_life)
 def hurt(thing, amount):
     thing.hp -= amount
 def look(it):
@@ -176,3 +211,19 @@ def test_why_visits_in_reverse_the_stops_of_a_watch(start_host, tmp_path, seed):
         backward.append([game.stop[key] for key in ("tick", "line", "old", "new")])
     assert backward[::-1] == forward
     assert ask(game, "why")[1:3] == (0, "<not set>")
+
+
+def test_an_answer_keeps_the_newest_values_that_fit_in_a_message():
+    values = Newest(MOST_VALUES)
+    for tick in range(1, MOST_VALUES + 11):
+        values.add(tick, "1", 1.0)
+    listed = decode(encode(values.listed()))
+    assert (listed.left_out, listed.ticks[0], len(listed.texts)) == (10, 11, MOST_VALUES)
+    for tick in range(1000):
+        values.add(tick, "é" * 10_000)
+    assert decode(encode(values.listed())).ticks == list(range(1000 - MOST_VALUE_BYTES // 20_000, 1000))
+
+
+def test_a_plot_loses_no_spike():
+    rows = long_plot([0.0] * 1000 + [9.0, None] + [0.0] * 998, columns=4, rows=2)
+    assert rows == ["9 │  █", "0 │▄▄█▄"]

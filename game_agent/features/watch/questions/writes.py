@@ -15,7 +15,7 @@ from .....protocol.messages.base import Reply
 from .....protocol.messages.control import StopReason
 from .....protocol.messages.live import Watch
 from .....protocol.messages.past import GoToSpot, Spot
-from .....protocol.messages.questions import FindWrite, Mark, Subject, WriteFound
+from .....protocol.messages.questions import Anchor, FindWrite, Mark, Subject, WriteFound
 from ....breakpoints.hits import CONDITION_ERRORS, TookTooLong, describe_failure, within_time
 from ....control.deeds import Deed, deeds
 from ....control.errands import Errands
@@ -138,7 +138,9 @@ class FindingWrite:
             self._at_end_of_tick(top)
         else:
             assert top
-            self._look(course.place[1], top)
+            # As for a watch, a setter's own writes belong to the line that called it.
+            if threading.get_ident() not in self._hooks.writing or (self._watch and self._watch.slow):
+                self._look(course.place[1], top)
             for change in self._unplaced.pop(course.place[1], ()):
                 self._place(change, top)
             self._writers.note(top)
@@ -260,7 +262,7 @@ class FindingWrite:
         if not changes:
             return WriteFound(anchor, may_have_missed=self._last_unseen >= 0)
         change = changes[-1]
-        near = anchor and change.near and replace(anchor, mark=change.near, absent=None)
+        near = Anchor(anchor.kind, change.near) if anchor and change.near else None
         found = WriteFound(anchor, True, change.tick, near, None, change.ordinal, change.is_origin)
         found = replace(found, heir=change.heir, may_have_missed=self._last_unseen > change.tick)
         if not change.spot:
