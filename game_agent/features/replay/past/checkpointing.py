@@ -19,8 +19,12 @@ from ....runtime.threads import agent_threads
 from ....world.gate import gate
 from ....world.ticks import ticks
 from .line import Line, exit_now, own_folder
-from .open_files import OpenFiles, UnforkableError, copy_folder
 from .orders import Exit, News, Order
+
+if sys.platform == "linux":
+    from .open_files import OpenFiles, UnforkableError, copy_folder
+
+assert sys.platform == "linux"
 
 _EVEN_SECONDS = 0.08  # of work between two, far from the goal
 _DENSE_SECONDS = 0.01  # and just before it

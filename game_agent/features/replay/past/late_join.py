@@ -1,9 +1,10 @@
 """A replay that a spawner has started: it runs by that one's orders with no host, and only then joins one."""
 
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from time import process_time, sleep
-from typing import cast
+from typing import Any, cast
 
 from .....recording.outcome import Outcome
 from ....engines.registry import engines
@@ -19,8 +20,10 @@ from .line import Line, exit_now, off_the_record
 from .native_code import NativeCode
 from .orders import MAY_FORK, Do, Exit, News, Order
 
-if MAY_FORK:
+if sys.platform == "linux":
     from .checkpointing import Checkpointing
+else:
+    Checkpointing = Any
 
 _NAP_SECONDS = 0.25  # as often as the live game writes
 _MOST_SECONDS_IN_VAIN = 3.0  # then a follower gives up the hope of a checkpoint
@@ -48,13 +51,15 @@ class LateJoin:
         self._run, self._recording, self._line = run, run.player.recording, line
         self._order = Order(Do.PARK if line else Do.JOIN)
         self._join: Callable[[str], object] | None = None
-        self._checkpoints = Checkpointing(line, self._recording) if line and MAY_FORK else None
+        self._checkpoints: Checkpointing | None = None
         self._is_from_checkpoint = False
         self._set_out = process_time()
         self._recording.wait_for_more = self._wait_for_more
         settings.has_console = not line
         run.over.add(self._on_over)
-        if self._checkpoints:
+        self._native: NativeCode | None = None
+        if sys.platform == "linux" and line and MAY_FORK:
+            self._checkpoints = Checkpointing(line, self._recording)
             self._native = NativeCode()
             self._native.loading.add(self._end_if_unasked)
 
@@ -83,7 +88,7 @@ class LateJoin:
                 self._end_if_unasked()
                 self._join_now()
 
-    def _leave_checkpoint(self, checkpoints: "Checkpointing") -> None:
+    def _leave_checkpoint(self, checkpoints: Checkpointing) -> None:
         with _standing_still():
             is_born = not self._run.outcome and checkpoints.leave(self.forking)
         if is_born:
@@ -104,7 +109,7 @@ class LateJoin:
                 self._order, self.is_parked = self._line.await_order(), False
                 self._read_on()
                 cast(Overlay, Disk.current).doubt_assets()
-            if self._checkpoints and self._native.is_loaded:
+            if self._native and self._native.is_loaded:
                 self._end_if_unasked()
 
     def _read_on(self) -> bool:

@@ -42,6 +42,18 @@ def put_at(number: int, opened: int, *, inheritable: bool = False) -> None:
     close(opened)
 
 
+def _end_with_writer(pipe: int) -> None:
+    """The system kills this process when the pipe's other end is closed."""
+    if sys.platform == "linux":
+        put_at(pipe, open_descriptor(f"/proc/self/fd/{pipe}", os.O_RDONLY | os.O_NONBLOCK))  # its own copy
+        fcntl.fcntl(pipe, fcntl.F_SETOWN, getpid())
+        fcntl.fcntl(pipe, fcntl.F_SETSIG, signal.SIGKILL)
+        fcntl.fcntl(pipe, fcntl.F_SETFL, os.O_ASYNC | os.O_NONBLOCK)
+        with suppress(BlockingIOError):
+            read(pipe, 1)
+            exit_now(1)  # it was closed already
+
+
 def _open_progress(folder: str) -> int:
     flags = os.O_WRONLY | os.O_CREAT | getattr(os, "O_BINARY", 0)
     return open_descriptor(os.path.join(folder, PROGRESS_FILE), flags, 0o600)
@@ -90,16 +102,7 @@ class Line:
 
     def tie(self) -> None:
         """In each new fork, once it has its folder."""
-        assert sys.platform == "linux"
-        put_at(
-            self._lifeline, open_descriptor(f"/proc/self/fd/{self._lifeline}", os.O_RDONLY | os.O_NONBLOCK)
-        )
-        fcntl.fcntl(self._lifeline, fcntl.F_SETOWN, getpid())
-        fcntl.fcntl(self._lifeline, fcntl.F_SETSIG, signal.SIGKILL)  # which the pipe's end then sends
-        fcntl.fcntl(self._lifeline, fcntl.F_SETFL, os.O_ASYNC | os.O_NONBLOCK)
-        with suppress(BlockingIOError):
-            read(self._lifeline, 1)
-            exit_now(1)  # it had ended already
+        _end_with_writer(self._lifeline)
         put_at(self._orders, open_descriptor(os.path.join(own_folder.real, ORDERS_PIPE), os.O_RDWR))
         put_at(self._progress, _open_progress(own_folder.real))
         self._name, self._incoming = os.path.basename(own_folder.real), receive(self._orders)

@@ -6,7 +6,6 @@ import select
 import shutil
 import stat
 import sys
-from _socket import AF_UNIX, socketpair
 from _socket import socket as bare_socket
 from collections.abc import Collection
 from contextlib import suppress
@@ -19,7 +18,10 @@ from .line import own_folder, put_at
 from .orders import ORDERS_PIPE, PROGRESS_FILE
 
 if sys.platform == "linux":
+    from _socket import AF_UNIX, socketpair
     from fcntl import F_GETFL, F_SETFL, fcntl
+
+assert sys.platform == "linux"
 
 _SOURCE = "source"  # a folder whose files are replaced, and never changed
 _NAMELESS = "nameless"  # a folder for what the files hold that are open, and have been removed
@@ -67,7 +69,7 @@ def copy_folder(old: str, new: str, *, links: bool = False) -> int:
             elif entry.is_file(follow_symlinks=False) and not (is_top and entry.name == PROGRESS_FILE):
                 shutil.copyfile(entry.path, copy)
                 size += entry.stat().st_size
-            elif sys.platform == "linux" and entry.name == ORDERS_PIPE:
+            elif entry.name == ORDERS_PIPE:
                 os.mkfifo(copy, 0o600)
     return size
 
@@ -87,7 +89,6 @@ class OpenFiles:
             raise UnforkableError
 
     def _add(self, number: int, path: str) -> None:
-        assert sys.platform == "linux"
         if path in _STATELESS or _tells_of_devices(number, path):
             return
         status, flags = fstat(number), fcntl(number, F_GETFL)
@@ -132,7 +133,6 @@ class OpenFiles:
 
     def open_anew(self) -> None:
         """In a fork that has its own folder. Raises OSError."""
-        assert sys.platform == "linux"
         while _other_ends:
             close(_other_ends.pop())
         pipes: dict[str, tuple[int, int]] = {}

@@ -37,7 +37,8 @@ def flags_of_replay(spawners: Flags, folder: str) -> Flags:
 
 def fork_unseen() -> int:
     """Before Python 3.13 `threading` forgets its locks in a child, and would then not read them."""
-    assert sys.platform == "linux"
+    if sys.platform != "linux":
+        raise NotImplementedError
     locks = set(getattr(threading, "_shutdown_locks", ()))
     if not (pid := os.fork()):
         getattr(threading, "_shutdown_locks", set()).update(locks)
@@ -120,7 +121,8 @@ class Processes:
 
     def adopt(self, name: str, pid: int) -> Process:
         """A fork. Raises OSError, and has then ended it."""
-        assert sys.platform == "linux"
+        if sys.platform != "linux":
+            raise NotImplementedError
         try:  # for reading too, so that an order can wait there for a fork that has not opened it yet
             orders = os.open(os.path.join(self._home, name, ORDERS_PIPE), os.O_RDWR | os.O_NONBLOCK)
         except OSError:
