@@ -98,6 +98,7 @@ def _record(
         raise LocalError(problem)
     run = make(project, arguments) if make else RecordedRun(flags.record_file, project, arguments)
     run.start()
+    run.recorder.flush()  # so that even a crash in the first moment leaves a first line to go to
     return run
 
 

@@ -8,6 +8,7 @@ from typing import TypeVar
 
 from ...protocol.messages.base import Message, Reply, Request
 from ...protocol.messages.past import (
+    NO_FIRST_LINE,
     EndReplay,
     FollowRecording,
     ReplayEnded,
@@ -124,5 +125,7 @@ class Spawner(HiddenAgent):
             self.progress = message.tick
         elif isinstance(message, ReplayEnded) and (replay := self._replays.pop(message.launch, None)):
             code, how = describe_end(message.returncode)
+            if code == NO_FIRST_LINE:
+                how = "does not get to the game's first line, since the recording holds too little"
             replay.lose(f"the replay {how or f'ended with code {code}'}")
             self.on_crash(replay)

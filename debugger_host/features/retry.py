@@ -60,10 +60,11 @@ async def retry(debugger: Debugger, tick: int | None) -> None:
 async def _retry(debugger: Debugger, tick: int | None) -> None:
     shown = debugger.current or debugger.game
     game = shown.origin or shown
-    _check_startable(debugger, game)
+    _check_startable(game)
     tick = _tick_of_stop(shown) if tick is None else tick
     replay = await _recording_of(game)
     try:
+        _check_newest(debugger, game)
         attempt = _Attempt(debugger, replay, _plan_of(game, replay), _choose_tick(replay, game, tick))
         process, outcome = await attempt.arrive()
     except BaseException:
@@ -72,15 +73,18 @@ async def _retry(debugger: Debugger, tick: int | None) -> None:
     await asyncio.shield(debugger.spawn(attempt.let_in(process, outcome, game)))
 
 
-def _check_startable(debugger: Debugger, game: Game) -> None:
-    own, newest = game.backend.process, debugger.process
-    if not (own or game.is_local):
+def _check_startable(game: Game) -> None:
+    if not (game.backend.process or game.is_local):
         raise CommandError(
             "a game on another machine, or another user's, cannot be started again from here; "
             "`record save FILE`, and `retry` in `hitstop replay FILE` where the game's code is"
         )
     if game.phase is Phase.DETACHED:
         raise CommandError("the game has detached, and runs on by itself")
+
+
+def _check_newest(debugger: Debugger, game: Game) -> None:
+    own, newest = game.backend.process, debugger.process
     if newest and newest is not own and (own or not newest.ended.done()):
         raise CommandError("the host has started another game since; `games` lists it")
 

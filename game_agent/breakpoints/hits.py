@@ -1,7 +1,8 @@
 """The rule for when a breakpoint is due. Events and compiled-in triggers share it."""
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from itertools import repeat
 from operator import length_hint
 from threading import get_ident
@@ -39,6 +40,17 @@ def within_time(evaluate: Callable[..., _Result], *arguments: object) -> _Result
         return evaluate(*arguments)
     finally:
         evaluations.pop(ident, None)  # a call, so an interrupt that is on its way lands here
+
+
+@contextmanager
+def untimed() -> Iterator[None]:
+    """For our own work in the middle of an evaluation."""
+    token = evaluations.pop(get_ident(), None)
+    try:
+        yield
+    finally:
+        if token:
+            evaluations[get_ident()] = token
 
 
 def describe_failure(condition: str, error: BaseException) -> str:

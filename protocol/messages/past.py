@@ -8,6 +8,7 @@ from .base import Message, Reply, Request, message, record
 from .control import StopReason
 
 END_OF_TICK = 2**62  # as an event's number; in the last tick it is the recording's end
+NO_FIRST_LINE = 93  # the exit code of a replay whose recording does not reach that far
 
 
 @record
@@ -135,6 +136,7 @@ class Locate(Request):
 class Sought(StrEnum):
     STATEMENT = "statement"  # of the thread
     OF_FRAME = "of frame"  # the last statement of one call, or what came before that call
+    CALL = "call"  # that one frame is waiting for: only the tick in which it began
     STOP = "stop"  # at a breakpoint or an error
 
 

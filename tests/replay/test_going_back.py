@@ -7,6 +7,7 @@ import signal
 import psutil
 import pytest
 
+from hitstop.recording import chunks
 from support.dap import Editor
 from support.host import GAMES
 from support.programs import program
@@ -221,6 +222,48 @@ def test_a_breakpoint_stays_with_its_statement_across_a_reload(start_host, tmp_p
     game.go("goto 1"), game.do("delete all"), game.do("break game.py:4")
     assert game.walk("continue", "continue", "present", "continue") == [f"game.py:{n}" for n in (4, 6, 7, 6)]
     assert not game.all("notice")
+
+
+LONG_CALLS = """
+    import importlib.util, os, sys
+    from hitstop.game_agent import tick
+    spec = importlib.util.find_spec("lazy")
+    spec.loader = importlib.util.LazyLoader(spec.loader)
+    sys.modules["lazy"] = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(sys.modules["lazy"])
+    sys.modules["__main__"] = sys.modules.pop("__main__")  # a search for it passes the lazy one
+    loaded = False
+    def level(ticks):
+        for frame in range(ticks):
+            tick()
+    for number, ticks in enumerate([30, 30, 700, 1]):
+        level(ticks)
+    """
+
+
+def test_back_out_of_a_long_call_and_a_question_loads_no_lazy_module(start_host, tmp_path):
+    write_game(tmp_path, LONG_CALLS)
+    (tmp_path / "lazy.py").write_text("import __main__\n__main__.loaded = True\n")
+    game = start_host("run", "game.py")
+    game.go("tick 700")
+    assert game.go("reverse-finish") == "game.py:14" and (game.stop["tick"], game.value("number")) == (
+        60,
+        "2",
+    )
+    assert game.walk("reverse-next", "reverse-next") == ["game.py:13", "game.py:14"]
+    assert game.stop["tick"] == 30 and {text for _, text in game.result("history loaded")["values"]} == {
+        "False"
+    }
+
+
+def test_a_crash_in_the_first_moment_has_a_past_and_an_empty_recording_is_refused(start_host, tmp_path):
+    write_game(tmp_path, "import os\nos.kill(os.getpid(), 9)\n")
+    game = start_host("run", "--record", "run.hitstop", "game.py")
+    assert game.walk("continue", "goto 0") == ["exit", "game.py:1"]
+    whole = (tmp_path / "run.hitstop").read_bytes()
+    header = chunks.HEAD.unpack_from(whole, chunks.START.size)[2]
+    (tmp_path / "empty.hitstop").write_bytes(whole[: chunks.START.size + chunks.HEAD.size + header])
+    assert "first line" in start_host("replay", "--trust", "empty.hitstop").wait_for("error")["message"]
 
 
 THREADS = """

@@ -18,7 +18,7 @@ from .trips import Trip, trip_of
 from .watching import last_watch_stop, stopping_watches
 
 _WIDENING = 8  # each search that finds nothing reaches back this many times as far
-_FIRST_TICKS_FOR_A_STOP = 8
+_FIRST_TICKS_FOR_A_STOP, _FIRST_TICKS_FOR_A_CALL = 8, 512
 
 
 def _current(debugger: Debugger) -> Game:
@@ -103,11 +103,26 @@ async def _go_to_last_statement(trip: Trip, here: Spot, depth: int, trail: list[
     sought, reach, is_again = Sought.OF_FRAME if depth else Sought.STATEMENT, int(not here.event), False
     while True:
         start = max(here.tick - reach, 0)
-        if spot := (await trip.past.ask(start, FindLast(sought, here, depth, is_again), Found)).spot:
-            return await trip.go_to_spot(GoToSpot(spot, trail=trail or []))
+        found = await trip.past.ask(start, FindLast(sought, here, depth, is_again), Found)
+        if found.spot:
+            return await trip.go_to_spot(GoToSpot(found.spot, trail=trail or []))
         if not start:
             raise CommandError("the recording begins here")
         reach, is_again = reach * _WIDENING or 1, True
+        if found.only_tick and reach >= _WIDENING:
+            before = Spot(start - 1, here.thread, END_OF_TICK)
+            here, reach = await _where_call_began(trip, before, depth), 0
+
+
+async def _where_call_began(trip: Trip, before: Spot, depth: int) -> Spot:
+    """The end of the first tick at which that frame was waiting for the same call as at `before`."""
+    reach = _FIRST_TICKS_FOR_A_CALL
+    while True:
+        start = max(before.tick - reach, 0)
+        first = (await trip.past.ask(start, FindLast(Sought.CALL, before, depth), Found)).only_tick or 0
+        before, reach = replace(before, tick=max(first - 1, 0)), reach * _WIDENING
+        if first > start or not start:
+            return before
 
 
 async def reverse_continue(debugger: Debugger) -> None:

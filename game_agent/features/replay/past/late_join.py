@@ -52,7 +52,7 @@ class LateJoin:
         self._order = Order(Do.PARK if line else Do.JOIN)
         self._join: Callable[[str], object] | None = None
         self._checkpoints: Checkpointing | None = None
-        self._is_from_checkpoint = False
+        self._has_begun = self._is_from_checkpoint = False
         self._set_out = process_time()
         self._recording.wait_for_more = self._wait_for_more
         settings.has_console = not line
@@ -65,7 +65,7 @@ class LateJoin:
 
     def begin(self, join: Callable[[str], object]) -> None:
         """Before the game's first line. `join` takes the launch, and returns when the host ends the hold."""
-        self._join = join
+        self._join, self._has_begun = join, True
         gate.patcher.listen(ticks.ended, guarded(self._on_tick))
         self._on_tick()
 
@@ -139,6 +139,8 @@ class LateJoin:
 
     def _on_over(self, outcome: Outcome) -> None:
         """It has fallen short, which the host is to hear, but only from one that has come all the way."""
+        if not self._has_begun:  # with no line of the game's, there is no place to stop at
+            exit_now(Exit.EMPTY)
         if self._join:
             self._take_orders()
             if self._is_unasked or (self._is_from_checkpoint and self._run.has_departed):

@@ -12,7 +12,8 @@ from ....control.control import Control
 from ....control.dispatch import Later
 from ....control.errands import Errands
 from ....control.stop import Stop
-from ....runtime.threads import running_frames
+from ....runtime.faults import guarded
+from ....runtime.threads import game_frames, running_frames, stack_of
 from ....tracing.code_index import CodeIndex
 from ....tracing.tracer import Exit
 from ....world.gate import gate
@@ -25,13 +26,15 @@ _FRAME_OF = {GeneratorType: "gi", CoroutineType: "cr", AsyncGeneratorType: "ag"}
 def find_last(request: FindLast, index: CodeIndex, control: Control, errands: Errands) -> Later:
     if request.sought is Sought.STOP:
         return _LastStop(request, index, control, errands).begin()
+    if request.sought is Sought.CALL:
+        return _LongCall(request, errands).begin()
     return _LastStatement(request, errands).begin()
 
 
 class _LastStatement:
     def __init__(self, request: FindLast, errands: Errands) -> None:
         self._request, self._errands, self._odometer = request, errands, errands.odometer
-        self._is_at_start = ticks.count == 0
+        self._start, self._is_on_thread = ticks.count, _is_on_thread(request.before.thread)
         # Each is a tick, an event and a depth.
         self._at_depth: dict[int, tuple[int, int, int]] = {}
         self._of_frame: dict[FrameType, tuple[int, int, int]] = {}
@@ -61,10 +64,20 @@ class _LastStatement:
         if request.sought is Sought.STATEMENT:
             found = max(self._at_depth.values(), default=None)
         else:
-            found = self._before_in(self._odometer.own_frames(top))
+            frames = self._odometer.own_frames(top)
+            found = self._before_in(frames)
+            if not found and self._has_waited_since_hold(frames):
+                return Found(only_tick=self._start)
         if not found:
             return Found()
         return Found(Spot(found[0], request.before.thread, *found[1:], is_at_statement=True))
+
+    def _has_waited_since_hold(self, frames: list[FrameType]) -> bool:
+        """Then it had the same depth at that tick's end."""
+        if not self._is_on_thread or self._request.depth > len(frames):
+            return False
+        frame = frames[self._request.depth - 1]
+        return frame in self._older and not frame.f_code.co_flags & _RESUMES
 
     def _before_in(self, frames: list[FrameType]) -> tuple[int, int, int] | None:
         """None if the answer lies before the hold."""
@@ -74,11 +87,43 @@ class _LastStatement:
             if frame in self._of_frame:
                 return self._of_frame[frame]
             may_be_older = frame.f_code.co_flags & _RESUMES and not self._request.is_thorough
-            if frame in self._older or (may_be_older and not self._is_at_start):
+            if frame in self._older or (may_be_older and self._start):
                 return None
             # It is the call's first statement. A library's callback comes after its last one.
             depth -= depth > 1 and frame.f_back is frames[depth - 2]
         return max((each for each in self._at_depth.values() if each[2] <= depth), default=None)
+
+
+def _is_on_thread(number: int) -> bool:
+    lane = gate.lanes.get(get_ident())
+    return bool(lane and lane.number == number)
+
+
+class _LongCall:
+    """A main loop's call may have begun minutes ago, so this counts nothing and looks only at ticks' ends."""
+
+    def __init__(self, request: FindLast, errands: Errands) -> None:
+        self._request, self._errands = request, errands
+        self._first_seen = request.before.tick + 1
+
+    def begin(self) -> Later:
+        gate.patcher.listen(ticks.ended, guarded(self._on_tick))
+        self._on_tick()
+        return self._errands.begin(self._request, self._request.before, self._conclude)
+
+    def _on_tick(self) -> None:
+        if not _is_on_thread(self._request.before.thread):
+            return
+        stack, depth = stack_of(game_frames().get(get_ident())), self._request.depth
+        waiting = self._errands.odometer.own_frames(stack[0] if stack else None)[depth - 1 : depth]
+        called = next((each for each in stack if each.f_back in waiting), None)
+        if not called or called.f_code.co_flags & _RESUMES or called.f_trace_lines:
+            self._first_seen = ticks.count
+        if called:
+            called.f_trace_lines = False  # as a mark: a reference would keep its variables alive
+
+    def _conclude(self, top: FrameType | None) -> Found:
+        return Found(only_tick=self._first_seen)
 
 
 def _suspended_frames() -> list[FrameType]:

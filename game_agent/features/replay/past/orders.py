@@ -10,6 +10,8 @@ from enum import IntEnum, auto
 from os import read, write  # as they are before the gate stands in for them
 from typing import Any, NamedTuple
 
+from .....protocol.messages.past import NO_FIRST_LINE
+
 # macOS's libraries do not survive a fork, and Windows has none.
 MAY_FORK = sys.platform == "linux" and os.environ.get("HITSTOP_FORKS") != "off"
 ORDERS_PIPE = "orders"  # a named one, in the folder of each fork
@@ -57,6 +59,7 @@ class Exit(IntEnum):
     DONE = 90  # a follower cannot go on, and no other could
     LOST = 91  # another may do better
     OUTDATED = 92  # the recording has gained what it had to know earlier, and so had every checkpoint
+    EMPTY = NO_FIRST_LINE
 
 
 def send(descriptor: int, message: Order | Report) -> None:

@@ -6,6 +6,7 @@ from types import FrameType
 from typing import Any, TypeVar
 
 from .....protocol.errors import LocalError
+from ....breakpoints.hits import untimed
 from ....runtime.threads import is_agent_frame
 from ..reading import shows_effect, sounds_like_effect
 
@@ -52,7 +53,8 @@ class Effects:
         else:
             is_suspect = event == "c_call" and sounds_like_effect(function.__name__)
         if is_suspect:
-            self._is_suspect, self._before = True, self._state()
+            with untimed():
+                self._is_suspect, self._before = True, self._state()
 
     def _compare(self) -> None:
         if self._before is not None and (changed := set(self._state()).symmetric_difference(self._before)):
