@@ -23,6 +23,7 @@ from .launch import Process, describe_end
 from .server import RemoteAgent
 
 _MOST_NEWS = 1000
+_GONE_SECONDS = 15
 _Reply = TypeVar("_Reply", bound=Reply)
 
 
@@ -48,6 +49,13 @@ class HiddenAgent:
         if self.why_gone or not self._backend:
             raise CommandError(self.why_gone)
         return self._backend
+
+    async def fall_silent(self) -> None:
+        """Returns when it has gone, or has not answered for so long that it would have given the host up."""
+        unheard = 0.0
+        while not self.why_gone and unheard < _GONE_SECONDS:
+            await asyncio.sleep(1)
+            unheard = self._backend.remote.silence if self._backend else unheard + 1
 
     async def ask(self, request: Request, kind: type[_Reply]) -> _Reply:
         return await (await self.backend()).ask(request, kind)

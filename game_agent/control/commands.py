@@ -3,6 +3,7 @@
 import os
 import sys
 import warnings
+from functools import partial
 from threading import get_ident
 from types import FrameType
 
@@ -46,7 +47,7 @@ class Commands:
         control: Control,
     ) -> None:
         self._project, self._index, self._table, self._control = project, index, table, control
-        dispatcher.handle(Pause, lambda _: self.pause())
+        dispatcher.handle(Pause, self._pause)
         dispatcher.handle(RequestThreads, lambda _: list_threads())
         dispatcher.handle(DebugResume, lambda _: self.stop.end(), On.STOP)
         dispatcher.handle(DebugStep, lambda go: self.step(go, Goal.OVER), On.STOP)
@@ -69,8 +70,12 @@ class Commands:
         assert self._control.stop, "the dispatcher has checked"
         return self._control.stop
 
-    def pause(self) -> None:
-        self._control.stop_soon(StopReason.PAUSE)
+    def _pause(self, _: Pause) -> None:
+        """In a stop it waits its turn, since a request before it may set the game going."""
+        control = self._control
+        pause = partial(control.stop_soon, StopReason.PAUSE)
+        if control.is_held or not control.submit(pause, False):
+            pause()
 
     def step(self, go: Go, goal: Goal, line: int = 0) -> None:
         stop = self.stop

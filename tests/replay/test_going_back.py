@@ -9,6 +9,7 @@ import pytest
 
 from support.dap import Editor
 from support.host import GAMES
+from support.processes import wait_for_ends
 from support.programs import program
 from support.replay import write_game
 
@@ -64,6 +65,31 @@ def test_a_running_game_waits_in_the_present_and_one_that_fails_to_go_back_runs_
     assert game.stop["reason"] == "end" and game.go() and game.stop == paused
 
 
+def test_a_pause_is_not_lost_behind_the_end_of_a_failed_trips_pause(start_host, tmp_path):
+    script = """
+        import colorsys, ctypes, time
+        from hitstop.game_agent import add_engine, engine_kit, tick
+
+        class Sluggish(engine_kit.Engine):
+            module = "colorsys"
+            def install(self, module, services):
+                pass
+            def hold(self):  # so that requests pile up in a stop
+                ctypes.CDLL(None).usleep(100_000)
+            idle = hold
+
+        add_engine(Sluggish())
+        while True:
+            time.sleep(0.01)
+            tick()
+    """
+    game = start_host("run", write_game(tmp_path, script))
+    game.go("tick 2")
+    game.send("continue &")
+    for _ in range(5):
+        assert "goes to its end" in game.error("goto 999999999")
+
+
 @pytest.mark.parametrize("forks", ["on", "off"])
 def test_from_a_crash_and_after_the_end(run, forks):
     game = run("replay/hunt.py", "crash", env={"HITSTOP_FORKS": forks})
@@ -76,15 +102,7 @@ def test_from_a_crash_and_after_the_end(run, forks):
     family = psutil.Process(game.process.pid).children(recursive=True)
     assert len(family) >= 3
     game.process.kill()
-    while any(is_alive(each) for each in family):
-        psutil.wait_procs(family, timeout=0.05)
-
-
-def is_alive(process):
-    try:
-        return process.status() != psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return False
+    wait_for_ends(family)
 
 
 def test_reverse_next_undoes_next_in_the_live_game_and_in_the_past(debug):
@@ -270,13 +288,14 @@ def test_ctrl_c_ends_a_long_search_and_the_stop_is_as_it_was(start_host, tmp_pat
     assert (game.stop["tick"], game.value("frame")) == (1, "1")
 
 
+@pytest.mark.first
 def test_a_game_that_the_host_cannot_see_replays_itself(start_host, tmp_path):
     """As one on another machine does. Here the host is kept from finding its process."""
     (hidden := tmp_path / "hidden").mkdir()
     (hidden / "sitecustomize.py").write_text(
         "import psutil\npsutil.Process = lambda pid: int('no such process')\n"
     )
-    host = start_host(env={"PYTHONPATH": str(hidden)})
+    host = start_host(env={"PYTHONPATH": str(hidden), "TMPDIR": str(tmp_path)})
     host.script = HUNT
     process = host.start_game(HUNT, "exit", env={"PYTHONPATH": ""})
     host.wait_for("joined")
@@ -285,12 +304,20 @@ def test_a_game_that_the_host_cannot_see_replays_itself(start_host, tmp_path):
     host.go("tick 2")
     assert host.go("tick -2") and host.stop["past"] and place(host) == then
     assert not psutil.Process(process.pid).children() and not psutil.Process(host.process.pid).children()
-    replay = psutil.Process(int(host.value("__import__('ctypes').CDLL(None).getpid()")))
-    family = [replay, replay.parent()]
+
+    def replay_and_spawner():
+        replay = psutil.Process(int(host.value("__import__('ctypes').CDLL(None).getpid()")))
+        return [replay, replay.parent()]
+
+    family = replay_and_spawner()
+    family[1].kill()
+    host.patience += 15
+    assert "does not answer" in host.wait_for("error")["message"]
+    assert host.go("tick -2") and host.stop["past"] and place(host) == then
+    family += replay_and_spawner()
     assert host.walk("present", "continue") == ["loop", "exit"] and process.wait() == 0
     assert "out of reach" in host.error("goto 1")
-    while any(is_alive(each) for each in family):
-        psutil.wait_procs(family, timeout=0.05)
+    wait_for_ends(family)
 
 
 def test_a_run_that_is_not_recorded_says_so(start_host):

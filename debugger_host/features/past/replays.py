@@ -213,6 +213,8 @@ class Past:
         self._process, spawner.on_crash = process, self._on_crash
         if process:
             process.ended.add_done_callback(lambda _: self._on_spawner_end(spawner, process))
+        else:
+            self.debugger.spawn(self._watch_from_afar(spawner))
         return spawner
 
     def _path(self) -> str:
@@ -234,7 +236,14 @@ class Past:
         process.drain()
         code, how = describe_end(process.ended.result())
         cause = "".join(f": {safe_line(line)}" for line in self._last_words.strip().splitlines()[-1:])
-        spawner.lose(f"the process that starts replays {how or f'ended with code {code}'}{cause}")
+        self._lose(spawner, f"{how or f'ended with code {code}'}{cause}")
+
+    async def _watch_from_afar(self, spawner: Spawner) -> None:
+        await spawner.fall_silent()
+        self._lose(spawner, "on the game's machine does not answer; the next command starts another")
+
+    def _lose(self, spawner: Spawner, how: str) -> None:
+        spawner.lose(f"the process that starts replays {how}")
         if spawner is self.spawner and self.shown_replay and self.game.past and not self.debugger.search:
             self.leave()
             self.debugger.on_complaint(spawner.why_gone)
