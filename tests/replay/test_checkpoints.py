@@ -12,16 +12,19 @@ import pytest
 
 from hitstop.game_agent.features.replay.past.thinning import least_missed
 from support.host import GAMES, PATIENCE
+from support.processes import is_alive, wait_for_ends
 from support.replay import record, write_game
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks")
 HOARD = GAMES / "replay/hoard.py"
+FOLLOWING = {"HITSTOP_FOLLOW": ""}  # the default
 
 
 @pytest.fixture
 def temporary(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("TMPDIR", str(folder := tmp_path_factory.mktemp("temporary")))
     monkeypatch.setenv("HITSTOP_CHECKS", "all")
+    monkeypatch.setenv("HITSTOP_FOLLOW", "off")  # or a slow machine would add a follower to any test
     return folder
 
 
@@ -37,11 +40,11 @@ def family(host):
     return psutil.Process(host.process.pid).children(recursive=True)
 
 
-def is_alive(process):
+def command_of(process):
     try:
-        return process.status() != psutil.STATUS_ZOMBIE
+        return " ".join(process.cmdline())
     except psutil.NoSuchProcess:
-        return False
+        return ""
 
 
 def folder_of(process):
@@ -58,9 +61,14 @@ def checkpoints(host):
     return {int(name.split("-")[1]): each for name, each in named if name.startswith("at-")}
 
 
+def spawner_of(kept):
+    """A checkpoint that has a twin is ended at once, but the first has none."""
+    return kept[min(kept)].parent()
+
+
 def are_known(kept, temporary):
     """There are no others, and the spawner has opened the pipe of each."""
-    spawner, opened = next(iter(kept.values())).parent(), set()
+    spawner, opened = spawner_of(kept), set()
     for link in Path(f"/proc/{spawner.pid}/fd").iterdir():
         with suppress(OSError):
             opened.add(link.readlink().parent)
@@ -111,19 +119,19 @@ def test_a_checkpoint_that_dies_or_hangs_costs_only_time(start_host, temporary):
 def test_nothing_outlives_its_host(start_host, temporary, ending):
     game = start_host("run", HOARD, 40)
     game.go("tick 20"), game.go("tick -1")
-    spawner = next(iter(until(lambda: checkpoints(game)).values())).parent()
+    spawner = spawner_of(until(lambda: checkpoints(game)))
     replays = [spawner, *spawner.children(recursive=True)]
     assert len(replays) > 2 and any(temporary.glob("hitstop-replay-*"))
     if ending == "quit":
         assert game.quit() == 0
     elif ending == "kill":
-        replays += [each for each in family(game) if "replay_keeper" in " ".join(each.cmdline())]
+        replays += [each for each in family(game) if "replay_keeper" in command_of(each)]
         game.process.kill()
     elif ending == "restart":
         game.send("restart")
     else:
         spawner.kill()
-        until(lambda: not any(map(is_alive, replays)))
+        wait_for_ends(replays)
         game.wait_for("error", "complaint", where=lambda it: "starts replays" in it["message"])
         assert game.go("goto 3") and game.stop["tick"] == 3 and game.quit() == 0
     until(lambda: not any(map(is_alive, replays)) and not any(temporary.glob("hitstop-replay-*")))
@@ -179,6 +187,7 @@ def test_pygame_forks_with_its_mixer_and_a_timer_and_can_still_quit(start_host, 
         pygame.time.set_timer(pygame.USEREVENT, 5)
         for frame in range(20):
             events, total = len(pygame.event.get()), (work @ work).sum() + sum(range(300_000))
+            sum(range(5_000_000 * (frame == 15)))  # far more than a fork costs, so that one is due
             sound.play(), sound.set_volume(0.5), pygame.mixer.Sound(bytes(64))
             screen.blit(font.render(chr(65 + frame), True, "red", "black"), (0, 0))
             pygame.display.flip()
@@ -215,14 +224,14 @@ FOLLOWED = """
 def test_a_follower_learns_what_is_appended_and_stops_short_of_native_code(start_host, temporary, tmp_path):
     write_game(tmp_path, "total = 0", "late.py"), write_game(tmp_path, "a picture", "late.png")
     script = write_game(tmp_path, FOLLOWED)
-    game, unfollowed = start_host("run", script), start_host("run", script, env={"HITSTOP_FOLLOW": "off"})
+    game, unfollowed = start_host("run", script, env=FOLLOWING), start_host("run", script)
     unfollowed.send("continue &"), game.send("continue &")
     until(lambda: checkpoints(game))
-    game.go("pause"), game.do("!work = 400_000")
+    game.go("tick"), game.do("!work = 400_000")
     began = game.stop["tick"]
     game.send("continue &")
-    until(lambda: max(checkpoints(game)) > began + 10)
-    game.go("pause"), game.go("tick")
+    until(lambda: max(checkpoints(game), default=0) > began + 10)
+    game.go("tick")
     write_game(tmp_path, "total = 'edited'", "late.py")
     now, tick = game.value("late.total"), game.stop["tick"]
     game.go("tick -1"), game.go("tick")
@@ -235,7 +244,7 @@ def test_a_follower_learns_what_is_appended_and_stops_short_of_native_code(start
     game.go("tick 2")
     until(lambda: not any(folder_of(each).isdigit() for each in family(game)))
     assert not (tmp_path / "effect").exists() and not game.all("diverged")
-    assert not any("+replayfile" in each.cmdline() for each in family(unfollowed))
+    assert not any("+replayfile" in command_of(each) for each in family(unfollowed))
 
 
 def test_a_long_file_is_read_through_unasked(start_host, temporary, tmp_path):
@@ -246,23 +255,24 @@ def test_a_long_file_is_read_through_unasked(start_host, temporary, tmp_path):
             tick()
     """
     record(tmp_path, write_game(tmp_path, script))
-    game = start_host("replay", "run.hitstop")
+    game = start_host("replay", "run.hitstop", env=FOLLOWING)
     until(lambda: max(checkpoints(game), default=0) > 100)
 
 
 def test_without_forks_a_step_back_takes_spares(start_host, temporary, tmp_path):
     script = """
+        import ctypes
         from hitstop.game_agent import tick
+        def work(microseconds):
+            clock = ctypes.CDLL(None).clock  # of the processor, and unseen by the recording
+            end = clock() + microseconds
+            while clock() < end:
+                pass
+        work(600_000)
         for frame in range(40):
-            sum(range(0 if frame else WORK))
             tick()
     """
-    began = time.process_time()
-    sum(range(2_000_000))
-    work = int(2_000_000 * 0.9 / (time.process_time() - began))
-    game = start_host(
-        "run", write_game(tmp_path, script.replace("WORK", str(work))), env={"HITSTOP_FORKS": "off"}
-    )
+    game = start_host("run", write_game(tmp_path, script), env={"HITSTOP_FORKS": "off"})
     game.go("tick 30"), game.go("goto 28")
     first = shown(game)
     spares = until(lambda: len(them := set(first.parent().children()) - {first}) == 3 and them)

@@ -15,6 +15,7 @@ from hitstop.recording.reader import open_recording
 from hitstop.recording.writer import Writer
 from support.dap import Editor
 from support.host import GAMES, HITSTOP, PATIENCE, markers
+from support.processes import wait_for_ends
 from support.replay import record, write_game
 from support.terminal import Terminal
 
@@ -155,16 +156,8 @@ def test_a_replay_that_spins_can_be_ended_and_goes_with_its_host(
     assert host.stop["reason"] == "pause" and list(temporary.glob("hitstop-replay-*"))
     family = psutil.Process(host.process.pid).children(recursive=True)
     host.process.kill()
-    while any(is_alive(each) for each in family):
-        psutil.wait_procs(family, timeout=0.05)
+    wait_for_ends(family)
     assert not list(temporary.glob("hitstop-replay-*"))
-
-
-def is_alive(process):
-    try:
-        return process.status() != psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return False
 
 
 def test_a_game_that_hung_is_exact_to_its_end(start_host, open_replay, tmp_path):

@@ -38,12 +38,14 @@ def test_from_a_crash_to_its_cause_and_on_with_the_fix(start_host, tmp_path, scr
     host.go("tick 3")
     screen.window()
     screen.do("keydown", "Left")
-    while host.stop["reason"] != "error":
-        screen.do(
-            "keydown" if host.value("pygame.key.get_pressed()[pygame.K_SPACE]") == "False" else "keyup",
-            "space",
-        )
+
+    def fire_and_drive():
+        is_firing = host.value("pygame.key.get_pressed()[pygame.K_SPACE]") == "True"
+        screen.do("keyup" if is_firing else "keydown", "space")
         host.go("tick 10")
+        return host.stop["reason"] == "error"
+
+    eventually(fire_and_drive, "the game has crashed")
     screen.do("keyup", "Left", "keyup", "space")
     crash = host.stop
     assert crash["uncaught"] and "TypeError" in crash["message"]

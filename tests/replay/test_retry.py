@@ -309,7 +309,8 @@ def hold_a_key_and_retry(host, screen, folder):
     assert host.value("min(steps) >= 0") == "True"
     host.do("delete all")
     host.set("frame", "if x > 12")
-    host.send("continue")
+    host.send("continue &")
+    host.value("0")  # at a tick's end, so the stop is over, which would drop the key
     screen.window()
     screen.do("keydown", "a")
     assert host.landing() == "frame"

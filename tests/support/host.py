@@ -9,6 +9,7 @@ import socket
 import subprocess
 import sys
 import threading
+import time
 from contextlib import suppress
 from pathlib import Path
 
@@ -72,15 +73,18 @@ class Host:
         if "stopped" in kinds and (early := next(filter(where, self._early_stops), None)):
             self._early_stops.remove(early)
             return early
+        heard_at = time.monotonic()
         while True:
             try:
-                line = self._unread.get(timeout=self.patience)
+                line = self._unread.get(timeout=max(heard_at + self.patience - time.monotonic(), 0))
             except queue.Empty:
                 line = None
             assert line, f"no {kinds} event came; the last were {self.events[-8:]}"
             event = json.loads(line)
             self.events.append(event)
             assert expects_fault or b"a fault in" not in line, event
+            if event["event"] != "progress":  # which a search that hangs sends for ever
+                heard_at = time.monotonic()
             if event["event"] == "stopped":
                 self.stop = event
             if event["event"] in kinds and where(event):
