@@ -6,7 +6,7 @@
 -300 to -399   logs, checks and errors
 -400 to -499   ticks
 -500 to -599   reload and watchpoints
--600 to -699   recording and replay
+-600 to -699   recording and replay; `questions` is imported only where it is needed
 """
 
 from . import (

@@ -146,7 +146,7 @@ async def _last_stop_or_write(trip: Trip, here: Spot, stops: list[Message]) -> G
                 last = write
         if (last and last.spot.tick >= floor) or not floor:
             return last
-        reach *= _WIDENING
+        here, reach, is_at_write = Spot(floor - 1, event=END_OF_TICK), reach * _WIDENING, False
 
 
 def _order(spot: Spot) -> tuple[int, int, bool]:
