@@ -97,6 +97,8 @@ class Past:
         if self._stock and unless_at < 0 and (replay := await self._stock.take(tick)):
             self._stock.fill(tick, FOR_A_STEP, after=_ARRIVING_SECONDS)
             return replay
+        if self._stock:
+            self._stock.clear_unless_at(tick)
         return await spawner.start(tick, unless_at=unless_at)
 
     async def follow(self) -> None:

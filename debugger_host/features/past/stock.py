@@ -18,8 +18,7 @@ class Stock:
         self._starts: list[asyncio.Task[HiddenAgent | None]] = []
 
     def fill(self, tick: int, count: int, *, after: float = 0.0) -> None:
-        if tick != self._tick:
-            self.clear()
+        self.clear_unless_at(tick)
         self._tick = tick
         while len(self._starts) < count:
             self._starts.append(asyncio.create_task(self._start(tick, after)))
@@ -34,6 +33,10 @@ class Stock:
             self._drop(start)
             raise
         return None if not replay or replay.why_gone else replay
+
+    def clear_unless_at(self, tick: int) -> None:
+        if tick != self._tick:
+            self.clear()
 
     def clear(self) -> None:
         while self._starts:

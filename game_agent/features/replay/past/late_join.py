@@ -79,7 +79,8 @@ class LateJoin:
 
     def _on_tick(self) -> None:
         if self._line and not self._is_unasked:
-            self._line.tell_progress(ticks.count, self._seconds)
+            will_leave_one = self._checkpoints and not self._checkpoints.seconds_in_vain
+            self._line.tell_progress(ticks.count, 0.0 if will_leave_one else self._seconds)
         if self._join:
             self._take_orders()
             if self._checkpoints and self._checkpoints.is_due(self._order):

@@ -9,6 +9,7 @@ from .orders import MAY_FORK, Do, Exit, Order
 from .thinning import memory_of
 
 _SPARES = 3
+_REPLAYS_HELD = 3  # by a host: the one that it shows, and those for the next step back
 _SLOW_SECONDS = 0.5  # a replay that takes less is not worth a spare
 _TICKS_BEFORE = 16  # how far before the place under study a spare waits, so that it serves some steps back
 _SETTLING_SECONDS = 0.5  # a search asks for many ticks, and only its last is the place under study
@@ -60,7 +61,9 @@ class Reserves:
         fleet, had_some = self._fleet, bool(self._fleet.checkpoints)
         followers = fleet.jobs(Do.FOLLOW, Do.READ_THROUGH)
         others = sum(memory_of(job.process.pid) for job in followers if job.process)
-        fleet.checkpoints.thin(self._studied.order.tick if self._studied else 0, fleet.ticks_forking, others)
+        place = self._studied.order.tick if self._studied else 0
+        replays = max(len(fleet.jobs(Do.JOIN, Do.PARK, Do.SCOUT)), _REPLAYS_HELD)
+        fleet.checkpoints.thin(place, fleet.ticks_forking, others, replays)
         if had_some and not fleet.checkpoints:  # the game is too large for even one
             self._following = None
             for job in followers:

@@ -8,7 +8,7 @@ from operator import attrgetter
 
 from .processes import Process
 
-MOST_BYTES = 428 << 20  # the rest of 512 MB is for the spawner and for the replays that a host holds
+MOST_BYTES = 472 << 20  # the rest of 512 MB is for the spawner, and for what has not been weighed again yet
 _MOST_CHECKPOINTS = 150
 _NEAR_SHARE = 40  # of the run: about the gap that is wanted far from a focus
 _WIDENING, _SMALLEST_GAP = 3, 4  # near one, it grows with the distance
@@ -96,11 +96,15 @@ class Checkpoints:
         oldest.weighed_at = next(self._clock)
         return True
 
-    def thin(self, place: int, needed: Collection[int], others: int) -> None:
-        """`needed` are the ticks of those that are forking, and `others` the bytes of the follower."""
-        while self._all and (
-            len(self._all) > _MOST_CHECKPOINTS or sum(each.weight for each in self._all) + others > MOST_BYTES
-        ):
+    def _is_over_budget(self, follower: int, replays: int) -> bool:
+        """A replay weighs about as much as a checkpoint. The last few do not make room for those."""
+        weights = [each.weight for each in self._all]
+        reserved = replays * max(weights) if len(weights) > replays else 0
+        return len(weights) > _MOST_CHECKPOINTS or sum(weights) + follower + reserved > MOST_BYTES
+
+    def thin(self, place: int, needed: Collection[int], follower: int, replays: int) -> None:
+        """`needed` are the ticks of those that are forking. `follower` is in bytes, and `replays` a count."""
+        while self._all and self._is_over_budget(follower, replays):
             tick = least_missed([each.tick for each in self._all], place, needed)
             if tick is None or not (checkpoint := self.nearest(tick)):
                 return
