@@ -1,15 +1,15 @@
 """A fork shares its parent's open files, with their offsets. So each gets its own, in its own folder."""
 
 import os
+import re
 import select
 import shutil
 import stat
 import sys
-from _socket import AF_UNIX, socketpair
 from _socket import socket as bare_socket
 from collections.abc import Collection
 from contextlib import suppress
-from os import close, fstat, link, listdir, lseek, mkdir, pipe, readlink, scandir, unlink
+from os import close, fstat, link, listdir, lseek, mkdir, pipe, read, readlink, scandir, unlink
 from os import open as open_descriptor
 from typing import NamedTuple
 
@@ -18,11 +18,15 @@ from .line import own_folder, put_at
 from .orders import ORDERS_PIPE, PROGRESS_FILE
 
 if sys.platform == "linux":
+    from _socket import AF_UNIX, socketpair
     from fcntl import F_GETFL, F_SETFL, fcntl
+
+assert sys.platform == "linux"
 
 _SOURCE = "source"  # a folder whose files are replaced, and never changed
 _NAMELESS = "nameless"  # a folder for what the files hold that are open, and have been removed
 _STATELESS = ("/dev/null", "/dev/zero", "/dev/urandom", "/dev/random")
+_SHARED_MAPPING = re.compile(rb" [r-]([w-])[x-]s (.*)")
 _EPOLL = "anon_inode:[eventpoll]"
 _INOTIFY = "anon_inode:inotify"
 _DEVICE_NEWS = 16, 15  # AF_NETLINK, NETLINK_KOBJECT_UEVENT
@@ -65,7 +69,7 @@ def copy_folder(old: str, new: str, *, links: bool = False) -> int:
             elif entry.is_file(follow_symlinks=False) and not (is_top and entry.name == PROGRESS_FILE):
                 shutil.copyfile(entry.path, copy)
                 size += entry.stat().st_size
-            elif sys.platform == "linux" and entry.name == ORDERS_PIPE:
+            elif entry.name == ORDERS_PIPE:
                 os.mkfifo(copy, 0o600)
     return size
 
@@ -81,14 +85,10 @@ class OpenFiles:
                     self._add(number, readlink(f"/proc/self/fd/{number}"))
         if any(each.path in databases for each in self._all):
             raise UnforkableError  # SQLite knows its file by the real path
-        with open("/proc/self/maps", "rb") as file:
-            shared_memory = [line for line in file.read().splitlines() if b"s " in line[:50]]
-        for line in shared_memory:
-            if b"w" in line.split()[1] or os.fsencode(self._folder) in line:
-                raise UnforkableError
+        if _shares_memory():
+            raise UnforkableError
 
     def _add(self, number: int, path: str) -> None:
-        assert sys.platform == "linux"
         if path in _STATELESS or _tells_of_devices(number, path):
             return
         status, flags = fstat(number), fcntl(number, F_GETFL)
@@ -133,7 +133,6 @@ class OpenFiles:
 
     def open_anew(self) -> None:
         """In a fork that has its own folder. Raises OSError."""
-        assert sys.platform == "linux"
         while _other_ends:
             close(_other_ends.pop())
         pipes: dict[str, tuple[int, int]] = {}
@@ -171,6 +170,20 @@ class OpenFiles:
         if each.path.startswith(self._folder + os.sep):
             return own_folder.real + each.path.removeprefix(self._folder)
         return f"/proc/self/fd/{each.number}"
+
+
+def _shares_memory() -> bool:
+    """In small pieces, since each page that is written is one more that a checkpoint keeps."""
+    maps, rest = open_descriptor("/proc/self/maps", os.O_RDONLY), b""
+    try:
+        while piece := read(maps, 4096):
+            lines, _, rest = (rest + piece).rpartition(b"\n")
+            for may_write, path in _SHARED_MAPPING.findall(lines):
+                if may_write == b"w" or os.fsencode(own_folder.real) in path:
+                    return True
+    finally:
+        close(maps)
+    return False
 
 
 def _version(status: os.stat_result) -> tuple[int, int]:
