@@ -126,11 +126,12 @@ def go_back(host: Host, ticks: int, moves: int) -> list[float]:
 
 def ask_questions(host: Host, ticks: int) -> None:
     seconds_for(host, "present")
+    show("why, ten seconds back", 1, [seconds_for(host, "why MARK")])
+    assert 9 * RATE < ticks - host.stop["tick"] < 11 * RATE, host.stop
+    seconds_for(host, "present")
     whole_run = [seconds_for(host, "history SCORE", "result")]
     assert len(host.events[-1]["values"]) > 1
     show("history of the whole run", ticks / RATE / 20, whole_run)
-    show("why, ten seconds back", 1, [seconds_for(host, "why MARK")])
-    assert 9 * RATE < ticks - host.stop["tick"] < 11 * RATE, host.stop
 
 
 def show_memory(host: Host, seen: list[float]) -> None:

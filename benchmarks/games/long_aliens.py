@@ -40,7 +40,7 @@ class Clock:
 
 
 def end_recorded_frame():
-    if frames == int(sys.argv[3]):
+    if frames >= int(sys.argv[3]):
         aliens.MARK = "late"
     return RATE if frames < int(sys.argv[2]) else 0
 
@@ -63,5 +63,6 @@ pygame.key.get_pressed, pygame.time.wait = get_pressed, lambda _: plain_wait(0)
 random.seed(1)
 started = perf_counter()
 while True:
+    frames += 1  # it shows its background first
     aliens.main()
     pygame.mixer.music.stop()  # or the next load would wait for it to fade

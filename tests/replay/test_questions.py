@@ -227,3 +227,29 @@ def test_an_answer_keeps_the_newest_values_that_fit_in_a_message():
 def test_a_plot_loses_no_spike():
     rows = long_plot([0.0] * 1000 + [9.0, None] + [0.0] * 998, columns=4, rows=2)
     assert rows == ["9 │  █", "0 │▄▄█▄"]
+
+
+def test_a_question_loads_no_lazy_module(start_host, tmp_path):
+    write_game(tmp_path, "raise SystemExit('loaded')", "lazy.py")
+    write_game(
+        tmp_path,
+        """
+        from hitstop.game_agent import tick
+        def play():
+            for frame in range(5):
+                tick()
+        """,
+        "loop.py",
+    )
+    script = """
+        import importlib.util, sys
+        spec = importlib.util.find_spec("lazy")
+        spec.loader = importlib.util.LazyLoader(spec.loader)
+        sys.modules["lazy"] = importlib.util.module_from_spec(spec)
+        spec.loader.exec_module(sys.modules["lazy"])
+        import loop
+        loop.play()
+    """
+    game = start_host("run", write_game(tmp_path, script))
+    game.go("tick 3")
+    assert game.result("history frame")["values"] == [[1, "0"], [2, "1"], [3, "2"]]

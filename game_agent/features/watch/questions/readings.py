@@ -6,7 +6,7 @@ from array import array
 from collections import deque
 from dataclasses import replace
 from functools import partial
-from types import FrameType
+from types import FrameType, ModuleType
 from typing import Any
 
 from .....protocol.errors import LocalError
@@ -130,7 +130,8 @@ class ReadingTicks:
     def _chosen_module(self) -> dict[str, Any]:
         if self._request.file and not self._module and self._modules_loaded != len(sys.modules):
             self._modules_loaded = len(sys.modules)
-            spaces = (getattr(each, "__dict__", {}) for each in list(sys.modules.values()))
+            # Any attribute of a lazy module would load it.
+            spaces = (vars(each) for each in list(sys.modules.values()) if type(each) is ModuleType)
             self._module = next((it for it in spaces if it.get("__file__") == self._request.file), {})
         return self._module
 
