@@ -22,7 +22,8 @@ from .runtime.faults import guarded
 from .runtime.flags import Flags
 from .runtime.private_imports import private_imports
 from .runtime.project import Project
-from .taping import main_ended, start_tape
+from .taping.shared import main_ended
+from .taping.start import start_tape
 from .world.gate import gate
 
 _current: Attachment | None = None  # a process has one agent at a time
@@ -88,9 +89,8 @@ class Launch:
 
 
 def load_replay_parts() -> None:
-    from .features.replay import deed_playing, guard, progress, replayed_surroundings  # noqa: F401
-    from .features.replay.past import serving  # noqa: F401
-    from .features.watch.questions import serving as questions  # noqa: F401
+    from .features.replay import guard  # noqa: F401
+    from .taping import past, replay  # noqa: F401
 
 
 def attach_running_game(flags: Flags, caller: FrameType, *, is_early: bool) -> None:

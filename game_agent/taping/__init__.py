@@ -1,0 +1,1 @@
+"""The wiring of a run's recording, replay, test or retry. A live game imports only `start` and `live`."""
