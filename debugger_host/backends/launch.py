@@ -89,12 +89,17 @@ def agent_script() -> str:
     return os.path.join(os.path.dirname(spec.origin), "__main__.py")
 
 
+def new_launch() -> str:
+    """The token by which the host knows a process when it joins."""
+    return os.urandom(8).hex()
+
+
 class Process:
     def __init__(
         self, plan: LaunchPlan, on_output: Callable[[str, str], None], on_notice: Callable[[str], None]
     ) -> None:
         self.plan = plan
-        self.token = os.urandom(8).hex()
+        self.token = new_launch()
         self.was_killed = False
         self.ended: asyncio.Future[int] = asyncio.get_running_loop().create_future()
         self._on_output, self._on_notice = on_output, on_notice

@@ -1,7 +1,6 @@
 """The host's end of a spawner, which is the process that starts replays, and of each of those."""
 
 import asyncio
-import os
 from collections.abc import Callable
 from contextlib import suppress
 from typing import TypeVar
@@ -19,16 +18,12 @@ from ...protocol.messages.past import (
 from ..errors import CommandError
 from .backend import Backend
 from .hidden import HiddenAgents, Listener
-from .launch import Process, describe_end
+from .launch import Process, describe_end, new_launch
 from .server import RemoteAgent
 
 _MOST_NEWS = 1000
 _GONE_SECONDS = 15
 _Reply = TypeVar("_Reply", bound=Reply)
-
-
-def new_launch() -> str:
-    return os.urandom(8).hex()
 
 
 class HiddenAgent:
@@ -95,9 +90,8 @@ class Spawner(HiddenAgent):
         replay = HiddenAgent(self._hidden, new_launch(), self._process)
         self._replays[replay.launch] = replay
         try:
-            if (
-                await self.ask(StartReplay(replay.launch, tick, unless_at, is_ahead), ReplayStarting)
-            ).is_started:
+            answer = await self.ask(StartReplay(replay.launch, tick, unless_at, is_ahead), ReplayStarting)
+            if answer.is_started:
                 if not (await replay.backend()).info.held:
                     raise CommandError("a replay has run on before the host could take it; try again")
                 return replay

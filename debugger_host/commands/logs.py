@@ -30,7 +30,7 @@ async def log(debugger: Debugger, argument: str) -> Result:
 @command("hud")
 async def hud(debugger: Debugger, _: str) -> Result:
     """Show the rows of the on-screen log."""
-    rows = viewed_hud(debugger, debugger.current or debugger.game)
+    rows = viewed_hud(debugger, debugger.game_or_ended)
     text = "\n".join(safe_line("  " * indent + text) for text, indent, _, _ in rows)
     plain = [dict(zip(("text", "indent", "color", "key"), row, strict=True)) for row in rows]
     return Result(text or "the on-screen log is empty", {"rows": plain})

@@ -89,7 +89,7 @@ async def down(debugger: Debugger, argument: str) -> Result:
 async def frame_(debugger: Debugger, argument: str) -> Result:
     """Choose a frame by its number in `where`."""
     game, callstack, _ = stopped(debugger)
-    number = 0 if argument == "0" else whole_number(argument, "the frame")
+    number = whole_number(argument, "the frame", least=0)
     if number >= len(callstack.threads[game.thread_index].frames):
         raise CommandError(f"there is no frame {number}")
     return _choose(game, game.thread_index, number)

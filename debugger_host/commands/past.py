@@ -8,7 +8,7 @@ from .table import command, whole_number
 @command("goto", "TICK|end", runs=True)
 async def goto(debugger: Debugger, argument: str) -> None:
     """Go to where `tick` would have stopped with this number, passing over breakpoints."""
-    tick = None if argument == "end" else 0 if argument == "0" else whole_number(argument, "the tick")
+    tick = None if argument == "end" else whole_number(argument, "the tick", least=0)
     await moves.go_to(debugger, tick)
 
 

@@ -19,8 +19,7 @@ _MOST_KINDS, _LONGEST_KIND = 40, 200
 @command("record")
 async def record(debugger: Debugger, _: str) -> Result:
     """Tell whether this run is recorded, and how much of it."""
-    game = debugger.current or debugger.game
-    game = game.origin or game
+    game = debugger.game_or_ended.run
     if file := _file_of(game):
         return Result(file.describe(), {"recorded": False, "past": True})
     tape = await Tape.of(game)
@@ -49,8 +48,7 @@ async def record_save(debugger: Debugger, argument: str) -> Result:
 
     The game may be running, stopped or ended. The file holds what the game has read, so mind who gets it.
     """
-    game = debugger.current or debugger.game
-    game = game.origin or game
+    game = debugger.game_or_ended.run
     if file := _file_of(game):
         raise CommandError(f"a replay is not recorded again; its recording is {file.name}")
     try:

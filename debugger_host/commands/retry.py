@@ -12,5 +12,5 @@ async def retry_(debugger: Debugger, argument: str) -> None:
     By default that is the tick of this stop, or a second before the crash or the end. The old game is ended
     only when the new one has arrived.
     """
-    tick = None if not argument else 0 if argument == "0" else whole_number(argument, "the tick")
+    tick = whole_number(argument, "the tick", least=0) if argument else None
     await retry(debugger, tick)

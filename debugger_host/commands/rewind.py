@@ -37,7 +37,7 @@ async def rewind(debugger: Debugger, argument: str) -> Result:
 @command("rewind to", "TICK")
 async def rewind_to(debugger: Debugger, argument: str) -> Result:
     """Look at the snapshot of the tick with this number."""
-    tick = 0 if argument == "0" else whole_number(argument, "the tick")
+    tick = whole_number(argument, "the tick", least=0)
     snapshot = await snapshot_of(debugger)
     return _show_present(debugger) if tick == snapshot.here else _show(debugger, snapshot, tick)
 

@@ -115,11 +115,11 @@ def parse(line: str) -> Invocation:
     return Invocation(found, argument, in_background)
 
 
-def whole_number(text: str, what: str, default: int | None = None) -> int:
+def whole_number(text: str, what: str, default: int | None = None, *, least: int = 1) -> int:
     if not text and default is not None:
         return default
-    if not re.fullmatch(r"[0-9]{1,9}", text) or not int(text):
-        raise CommandError(f"{what} must be a whole number from 1 up, not {text!r}")
+    if not re.fullmatch(r"[0-9]{1,9}", text) or int(text) < least:
+        raise CommandError(f"{what} must be a whole number from {least} up, not {text!r}")
     return int(text)
 
 

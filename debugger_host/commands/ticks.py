@@ -27,7 +27,7 @@ NO_TIMES = "a recording holds no frame times"
 
 async def current_history(debugger: Debugger) -> tuple[Game, TickHistory, int | None]:
     """The current game, alive or not, its history up to now, and the tick that the user looks at."""
-    game = debugger.current or debugger.game
+    game = debugger.game_or_ended
     if game.is_live and not game.is_silent:
         await game.tell(FlushTicks())
     return game, viewed_history(debugger, game), viewed_tick(debugger, game)

@@ -126,7 +126,7 @@ def _on_stop(session: Session, event: Stopped) -> None:
             session.output("console", left_out + "\n")
     session.report_drops()
     thread = game.state(_LastStop).thread = session.state(stack.Threads).number(
-        (game.origin or game, stop.threads[0].number)
+        (game.run, stop.threads[0].number)
     )
     session.event(
         "stopped",

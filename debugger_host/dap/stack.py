@@ -27,7 +27,7 @@ class Threads(Numbering[tuple[Game, int]]):
 
 
 def report_threads(session: Session, game: Game, names: dict[int, str]) -> None:
-    threads, game = session.state(Threads), game.origin or game  # its past has the same threads
+    threads, game = session.state(Threads), game.run  # its past has the same threads
     for number in threads.forget(lambda each: each[0] is game and each[1] not in names):
         del threads.names[number]
         session.event("thread", reason="exited", threadId=number)

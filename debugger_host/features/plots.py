@@ -20,7 +20,7 @@ class Plots:
 
 
 def keep_plot(debugger: Debugger, game: Game, expression: str, values: list[DisplayValue]) -> None:
-    plots = (game.origin or game).state(Plots)
+    plots = game.run.state(Plots)
     others = [each for each in plots.by_expression.items() if each[0] != expression]
     plots.by_expression = dict([*others, (expression, values)][-_MOST_PLOTS:])
     debugger.emit(Changed(Topic.TICKS))

@@ -58,8 +58,8 @@ async def retry(debugger: Debugger, tick: int | None) -> None:
 
 
 async def _retry(debugger: Debugger, tick: int | None) -> None:
-    shown = debugger.current or debugger.game
-    game = shown.origin or shown
+    shown = debugger.game_or_ended
+    game = shown.run
     _check_startable(debugger, game)
     tick = _tick_of_stop(shown) if tick is None else tick
     replay = await _recording_of(game)

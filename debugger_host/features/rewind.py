@@ -20,7 +20,7 @@ from ..model.topics import Topic
 from ..model.viewpoint import Viewpoint
 from .hud import HudHistory
 from .ticks import DisplayValue, TickHistory, TickTime
-from .timeline import last_tick, run_of
+from .timeline import last_tick
 
 _PATIENCE_SECONDS = 2.0
 _MOST_LOG_BYTES = 16 * 1024 * 1024
@@ -49,7 +49,7 @@ class Snapshot:
     def __init__(self, shown: Game, history: TickHistory, end: int) -> None:
         """`history` is that of the whole run, whose last tick is `end`."""
         self.shown, self.history, self.end = shown, history, end
-        self.game = game = run_of(shown)
+        self.game = game = shown.run
         self.present, self.last = history.present, history.present - 1
         self.here = studied_tick(shown) if shown.is_past else self.present  # where `rewind` counts from
         self.was_running = game.phase is Phase.RUNNING
@@ -92,8 +92,8 @@ async def snapshot_of(debugger: Debugger) -> Snapshot:
     """The one that the user is looking at, or else the current game's as of now."""
     if snapshot := debugger.state(_Viewed).snapshot:
         return snapshot
-    shown = debugger.current or debugger.game
-    game = run_of(shown)
+    shown = debugger.game_or_ended
+    game = shown.run
     await _catch_up(game, FlushTicks())
     history = _copy(game.state(TickHistory))
     await _catch_up(game, Sync())  # by then it has sent the logs of those ticks too
@@ -133,7 +133,7 @@ def return_to_present(debugger: Debugger) -> None:
 def viewed_history(debugger: Debugger, game: Game) -> TickHistory:
     """What panes and commands draw from."""
     snapshot = debugger.state(_Viewed).snapshot
-    return snapshot.history if snapshot and snapshot.shown is game else run_of(game).state(TickHistory)
+    return snapshot.history if snapshot and snapshot.shown is game else game.run.state(TickHistory)
 
 
 def viewed_end(debugger: Debugger, game: Game) -> int:
@@ -189,7 +189,7 @@ def install(debugger: Debugger) -> None:
         if type(event) is Logged:
             event.game.state(RecentLogs).add(event)
         elif snapshot := viewed.snapshot:
-            has_moved = isinstance(event, Running | Stopped) and run_of(event.game) is snapshot.game
+            has_moved = isinstance(event, Running | Stopped) and event.game.run is snapshot.game
             if has_moved or debugger.current is not snapshot.shown:
                 return_to_present(debugger)
 

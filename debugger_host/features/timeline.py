@@ -58,14 +58,9 @@ class Timeline:
         return found
 
 
-def run_of(game: Game) -> Game:
-    """The game whose run this is: the live one, unless a file is being replayed."""
-    return game.origin or game
-
-
 def last_tick(debugger: Debugger, game: Game) -> int:
     """The one in which the run now stands, or has ended."""
-    run = run_of(game)
+    run = game.run
     if run.is_past and debugger.process and (recording := debugger.process.plan.replay):
         return recording.ticks
     studied = game.callstack.tick if game.callstack else 0  # a crash may have lost the last reports
@@ -91,7 +86,7 @@ def install(debugger: Debugger) -> None:
             mark_error(event.game, last_tick(debugger, event.game))
 
     def mark_error(game: Game, tick: int) -> None:
-        run_of(game).state(Timeline).add(tick, Stretch(error=tick))
+        game.run.state(Timeline).add(tick, Stretch(error=tick))
 
     debugger.handle(TickReport, on_report)
     debugger.subscribe(on_event)

@@ -108,6 +108,11 @@ class Debugger(Broadcast):
             raise CommandError(f"the game has {self.current.phase.value}")
         return self.current
 
+    @property
+    def game_or_ended(self) -> Game:
+        """The same, but it may have ended: its past and its histories are still there."""
+        return self.current or self.game
+
     def choose(self, game: Game) -> None:
         self.current = game.shown
         self.emit(Changed(Topic.GAMES))

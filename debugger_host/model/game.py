@@ -109,6 +109,11 @@ class Game:
         return self.past or self
 
     @property
+    def run(self) -> "Game":
+        """The game whose run this is: the live one, unless a file is being replayed."""
+        return self.origin or self
+
+    @property
     def is_live(self) -> bool:
         return self.phase not in (Phase.DETACHED, Phase.ENDED)
 
@@ -320,12 +325,8 @@ class Game:
 
     def stand(self, at: Standing) -> None:
         self.backend, self.info, self._sent = at.backend, at.backend.info, at.breakpoints
-        self.phase, self.callstack, self.error, self.is_altered = (
-            at.phase,
-            at.callstack,
-            at.error,
-            at.is_altered,
-        )
+        self.phase, self.callstack, self.error = at.phase, at.callstack, at.error
+        self.is_altered = at.is_altered
         self.thread_index, self.frame_index = at.chosen
         self.is_silent = self.is_following = False
 

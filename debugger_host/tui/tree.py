@@ -18,7 +18,6 @@ from ...protocol.messages.inspection import (
     Variable,
 )
 from ..errors import CommandError
-from ..features.timeline import run_of
 from ..model.game import Game
 from .lines import Line
 from .picture import draw_picture
@@ -122,8 +121,8 @@ class Tree:
     def rows(self, game: Game) -> list[Row]:
         """Asks the game for whatever is missing. Call it again when nothing is `pending`."""
         self._backend = game.backend
-        if run_of(game) is not self._game:
-            self._game, self._before, self._now = run_of(game), {}, {}
+        if game.run is not self._game:
+            self._game, self._before, self._now = game.run, {}, {}
         rows = [row for pin in self.pins if pin.live_in in (None, game) for row in self._pin(game, pin)]
         threads = game.callstack.threads if game.callstack else []
         for index, thread in enumerate(threads):

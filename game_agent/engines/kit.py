@@ -10,7 +10,7 @@ from ..world.clocks import PausableClock, true_time
 from ..world.gate import gate
 from ..world.input import HeldInput
 from ..world.looks import as_last, real_call
-from ..world.retry import Retry, really
+from ..world.retry import Retry, as_recorded, really
 from ..world.source import NOTHING, Nature, Source
 from ..world.sources.files.native import declare_file
 from ..world.tape import Tape

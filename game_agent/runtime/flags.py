@@ -30,9 +30,7 @@ class Flags:
         self.is_test = values.get("+replaymode") == "test"  # the recording's input is fed to today's code
         self.retry_file = values.get("+retryfile")  # a live run catches up on it, in the replay's folder
         self.is_spawner = values.get("+replaymode") == "spawner"  # it only starts replays for a host
-        self.is_spawned = (
-            values.get("+replaymode") == "spawned"
-        )  # such a replay, which takes that one's orders
+        self.is_spawned = values.get("+replaymode") == "spawned"  # a replay that takes a spawner's orders
         is_live = not self.replay_file and values.get("+debuggerrecord") != "off"
         self.wants_recording = is_live and (self.wants_host or "+recordfile" in values)
         self.wants_agent = self.wants_host or self.wants_recording or bool(self.replay_file)

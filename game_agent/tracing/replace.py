@@ -13,7 +13,7 @@ from ..runtime.heap import all_objects
 
 Swaps = list[tuple[CodeType, CodeType]]  # old, new
 
-_RESUMABLE = inspect.CO_GENERATOR | inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
+RESUMES = inspect.CO_GENERATOR | inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
 _FEW = 30  # `get_referrers` compares every reference in the heap with each of its arguments
 _FROZEN_BY_PYTHON = 1000  # 3.12 freezes a few hundred objects of its own
 _FRAME_NAMES = {GeneratorType: "gi_frame", CoroutineType: "cr_frame", AsyncGeneratorType: "ag_frame"}
@@ -39,7 +39,7 @@ def replace_in_functions(swaps: Swaps) -> list[Any]:
     for holder in holders:
         if type(holder) is FunctionType and (new := new_by_old.get(id(holder.__code__))):
             holder.__code__ = new
-    if any(old.co_flags & _RESUMABLE for old in olds):
+    if any(old.co_flags & RESUMES for old in olds):
         holders = holders_of(olds)  # another thread may have made one since
     return [holder for holder in holders if suspended_frame(holder)]
 
@@ -50,7 +50,7 @@ def holders_of(codes: list[CodeType]) -> list[Any]:
         return gc.get_referrers(*codes) if codes else []
     wanted = set(map(id, codes))
     functions = [each for each in all_of_type(FunctionType) if id(each.__code__) in wanted]
-    resumable = [code for code in codes if code.co_flags & _RESUMABLE]
+    resumable = [code for code in codes if code.co_flags & RESUMES]
     return functions + [
         each for each in (gc.get_referrers(*resumable) if resumable else ()) if suspended_frame(each)
     ]

@@ -21,6 +21,11 @@ def really(fed: Call, call: Call, /, *args: Any, **kwargs: Any) -> Any:
     return call(*args, **kwargs)
 
 
+def as_recorded(fed: Call, call: Call, /, *args: Any, **kwargs: Any) -> Any:
+    """The usual way, for an exception among sources that have another."""
+    return fed(*args, **kwargs)
+
+
 class Retry:
     def __init__(self, feeder: Tape) -> None:
         self.feeder = feeder

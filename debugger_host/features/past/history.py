@@ -14,7 +14,6 @@ from ....protocol.messages.questions import Binding, Describe, Listed, ListHits,
 from ...errors import CommandError
 from ...model.debugger import Debugger
 from ...model.game import Game, Phase
-from ...model.validation import is_in_range
 from ..plots import keep_plot
 from ..ticks import DisplayValue
 from .replays import Past
@@ -39,7 +38,7 @@ class _LastWhen:
 
 
 async def history(debugger: Debugger, text: str) -> Readings:
-    async with trip_of(debugger, debugger.current or debugger.game, "`history`") as trip:
+    async with trip_of(debugger, debugger.game_or_ended, "`history`") as trip:
         request = await _request(trip, text)
         listed = await _read(trip.past, request, 0)
     if not listed.ticks:
@@ -58,7 +57,7 @@ async def history(debugger: Debugger, text: str) -> Readings:
 
 
 async def hits(debugger: Debugger, point: Breakpoint) -> Readings:
-    async with trip_of(debugger, debugger.current or debugger.game, "`history`") as trip:
+    async with trip_of(debugger, debugger.game_or_ended, "`history`") as trip:
         game = trip.game
         if game.callstack and game.callstack.tick <= trip.ticks:
             before = await trip.exact((await game.ask(WhereIsStop(game.stop_number), Whereabouts)).spot)
@@ -66,7 +65,7 @@ async def hits(debugger: Debugger, point: Breakpoint) -> Readings:
             before = end_of(_last_tick(trip))
         else:
             before = Spot(trip.ticks, event=END_OF_TICK)
-        listed = _checked(await trip.past.ask(0, ListHits(str(point), before), Listed))
+        listed = await trip.past.ask(0, ListHits(str(point), before), Listed)
     notes = [listed.problem] if listed.problem else []
     if listed.left_out:
         notes.append(f"the first {listed.left_out:,} hits are left out, since an answer holds no more")
@@ -76,7 +75,7 @@ async def hits(debugger: Debugger, point: Breakpoint) -> Readings:
 
 
 async def when(debugger: Debugger, text: str) -> None:
-    async with trip_of(debugger, debugger.current or debugger.game, "`when`") as trip:
+    async with trip_of(debugger, debugger.game_or_ended, "`when`") as trip:
         last, game = trip.past.game.state(_LastWhen), trip.game
         is_there = game.is_past and game.stop_number == last.stop and is_in_first_frame(game)
         if is_there and last.request and text in ("", last.request.text):
@@ -128,7 +127,7 @@ async def _read(past: Past, request: ReadTicks, start: int) -> Listed:
 
 
 async def _ask(past: Past, request: ReadTicks, start: int) -> Listed:
-    return _checked(await past.ask(min([start, *_starts(request)]), request, Listed))
+    return await past.ask(min([start, *_starts(request)]), request, Listed)
 
 
 def _starts(request: ReadTicks) -> list[int]:
@@ -152,12 +151,6 @@ async def _narrow(past: Past, request: ReadTicks, binding: Binding) -> Binding:
     assert binding.anchor and binding.anchor.absent
     start = start_for(binding.anchor.absent)
     return (await _ask(past, ReadTicks("None", start, [binding]), start)).bindings[0]
-
-
-def _checked(listed: Listed) -> Listed:
-    if not is_in_range(listed):
-        raise CommandError("the replay sent an answer with values out of range")
-    return listed
 
 
 def _last_tick(trip: Trip) -> int:

@@ -21,26 +21,21 @@ _WIDENING = 8  # each search that finds nothing reaches back this many times as 
 _FIRST_TICKS_FOR_A_STOP = 8
 
 
-def _current(debugger: Debugger) -> Game:
-    """One that has ended has a past too."""
-    return debugger.current or debugger.game
-
-
 async def go_to(debugger: Debugger, tick: int | None) -> None:
     """None is the recording's end."""
-    async with trip_of(debugger, _current(debugger), "`goto`") as trip:
+    async with trip_of(debugger, debugger.game_or_ended, "`goto`") as trip:
         await trip.go_to_tick(tick)
 
 
 async def go_back_ticks(debugger: Debugger, count: int) -> None:
-    async with trip_of(debugger, _current(debugger), "`tick`") as trip:
+    async with trip_of(debugger, debugger.game_or_ended, "`tick`") as trip:
         await trip.stand_still()
         stop, is_held = trip.game.callstack, trip.game.phase is Phase.HELD
         await trip.go_to_tick(max((stop.tick if stop else 0 if is_held else trip.ticks) - count, 0))
 
 
 def return_to_live_game(debugger: Debugger) -> None:
-    game = _current(debugger)
+    game = debugger.game_or_ended
     if not (live := game.origin):
         how = "a replay of a file has no live game" if game.is_past else "this is the present"
         raise CommandError(f"{how}; `goto` and the reverse commands lead to the past")
@@ -69,12 +64,12 @@ async def ready_to_run(debugger: Debugger) -> Game | None:
 
 
 async def reverse_step(debugger: Debugger) -> None:
-    async with trip_of(debugger, _current(debugger), "`reverse-step`") as trip:
+    async with trip_of(debugger, debugger.game_or_ended, "`reverse-step`") as trip:
         await _go_to_last_statement(trip, (await trip.whereabouts()).spot, 0)
 
 
 async def reverse_next(debugger: Debugger) -> None:
-    async with trip_of(debugger, _current(debugger), "`reverse-next`") as trip:
+    async with trip_of(debugger, debugger.game_or_ended, "`reverse-next`") as trip:
         where = await trip.whereabouts()
         if began := await _where_next_began(trip, where):
             await trip.go_to_spot(GoToSpot(began, trail=where.trail[:-1]))
@@ -91,7 +86,7 @@ async def _where_next_began(trip: Trip, where: Whereabouts) -> Spot | None:
 
 
 async def reverse_finish(debugger: Debugger) -> None:
-    async with trip_of(debugger, _current(debugger), "`reverse-finish`") as trip:
+    async with trip_of(debugger, debugger.game_or_ended, "`reverse-finish`") as trip:
         where = await trip.whereabouts()
         if where.depth < 2:
             raise CommandError("nothing of the game's own has called this frame")
@@ -111,7 +106,7 @@ async def _go_to_last_statement(trip: Trip, here: Spot, depth: int, trail: list[
 
 
 async def reverse_continue(debugger: Debugger) -> None:
-    async with trip_of(debugger, _current(debugger), "`reverse-continue`") as trip:
+    async with trip_of(debugger, debugger.game_or_ended, "`reverse-continue`") as trip:
         here = (await trip.whereabouts()).spot
         if found := await _last_stop_or_write(trip, here, _stops_of(debugger)):
             await trip.go_to_spot(found)

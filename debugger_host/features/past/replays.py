@@ -13,12 +13,13 @@ from ....protocol.messages.base import Message, Reply, Request
 from ....protocol.messages.past import FindLast, Found, Locate, Spot, StartSpawner
 from ....protocol.messages.session import Disconnect, Notice
 from ....recording.reader import Recording, open_recording
-from ...backends.launch import Process, describe_end
+from ...backends.launch import Process, describe_end, new_launch
 from ...backends.replay import Replay
-from ...backends.spawner import HiddenAgent, Spawner, new_launch
+from ...backends.spawner import HiddenAgent, Spawner
 from ...errors import CommandError
 from ...model.debugger import Debugger
 from ...model.game import Game, Phase
+from ...model.validation import is_in_range
 from ...text import safe_line
 from ..recordings import Tape, measure
 from .renumbering import tell_reloads
@@ -52,7 +53,7 @@ class Past:
 
     @staticmethod
     def of(debugger: Debugger, game: Game) -> "Past":
-        pasts, game = debugger.state(Pasts).of_game, game.origin or game
+        pasts, game = debugger.state(Pasts).of_game, game.run
         if game not in pasts:
             if game.is_past:
                 raise CommandError("that replay has ended; `restart` plays it again")
@@ -121,9 +122,12 @@ class Past:
             await tell_reloads(replay, self.game)
             for message in first:
                 (await replay.backend()).send(message)
-            return await replay.ask(errand, kind)
+            reply = await replay.ask(errand, kind)
         finally:
             self.end(replay)
+        if not is_in_range(reply):
+            raise CommandError("the replay sent an answer with values out of range")
+        return reply
 
     async def exact(self, spot: Spot, before: Spot | None = None) -> Spot:
         """With its event's number. The last is kept, since several questions may be asked at one stop."""

@@ -24,7 +24,7 @@ class _Last:
 
 
 async def why(debugger: Debugger, text: str) -> None:
-    async with trip_of(debugger, debugger.current or debugger.game, "`why`") as trip:
+    async with trip_of(debugger, debugger.game_or_ended, "`why`") as trip:
         last, game = trip.past.game.state(_Last), trip.game
         is_there = game.is_past and game.stop_number == last.stop and is_in_first_frame(game)
         is_again = is_there and (not text or (text == last.text and not last.ends_with_call))

@@ -166,7 +166,7 @@ class StackPane(TreeView):
         row = self._container()
         self.ui.ask(
             "from item",
-            lambda text: self._show_from(row, 0 if text == "0" else whole_number(text, "the item")),
+            lambda text: self._show_from(row, whole_number(text, "the item", least=0)),
         )
 
     def _turn_page(self, step: int) -> None:

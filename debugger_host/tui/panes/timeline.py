@@ -5,7 +5,7 @@ from ...commands.ticks import NO_TICKS, NO_TIMES
 from ...features.plots import Plots
 from ...features.rewind import studied_tick, viewed_end, viewed_history
 from ...features.ticks import TickTime, settings_of
-from ...features.timeline import Timeline, run_of
+from ...features.timeline import Timeline
 from ...model.events import Changed, Event
 from ...model.game import Game
 from ...model.topics import Topic
@@ -48,7 +48,7 @@ class TimelinePane(RewindKeys, Pane):
 
     def on_event(self, event: Event) -> None:
         if isinstance(event, Changed) and event.topic == Topic.TICKS and (game := self.debugger.current):
-            newest = next(reversed(run_of(game).state(Plots).by_expression.values()), None)
+            newest = next(reversed(game.run.state(Plots).by_expression.values()), None)
             if newest and newest is not self._newest_plot:
                 self._newest_plot = newest
                 self.ui.layout.show(self)
@@ -69,7 +69,7 @@ class TimelinePane(RewindKeys, Pane):
             return note(NO_TICKS, self.width)
         times = {each.tick: each for each in viewed_history(self.debugger, game).times}
         median = summarise([each.seconds for each in times.values()]).median if times else 0.0
-        timeline, self._slow = run_of(game).state(Timeline), max(median * _SLOW, median + _JITTER_SECONDS)
+        timeline, self._slow = game.run.state(Timeline), max(median * _SLOW, median + _JITTER_SECONDS)
         self._scale = scale = Scale(end + 1, max(self.width - AXIS - _END_LABEL, 1))
         cursor = self._cursor(game)
         column = -1 if cursor is None else scale.column_of(cursor)
@@ -113,10 +113,10 @@ class TimelinePane(RewindKeys, Pane):
         head: Line = []
         time = None
         if cursor is not None:
-            time = times.get(cursor) or run_of(game).state(Timeline).between(cursor, cursor + 1).slowest
+            time = times.get(cursor) or game.run.state(Timeline).between(cursor, cursor + 1).slowest
             head = [(CURSOR, f" tick {cursor}{f': {milliseconds(time.seconds)}' if time else ''} ")]
         if not times:
-            head.append(("class:dim", f" {NO_TIMES}" if run_of(game).is_past else ""))
+            head.append(("class:dim", f" {NO_TIMES}" if game.run.is_past else ""))
         elif self._near.step > 1:
             head.append(("class:dim", f"  each bar is the slowest of {self._near.step} ticks"))
         else:
@@ -142,7 +142,7 @@ class TimelinePane(RewindKeys, Pane):
 
     def _draw_plots(self, game: Game, scale: Scale, tick: int, column: int, room: int) -> list[Line]:
         """The newest that fit, each under a row with its value at that tick."""
-        wanted = list(run_of(game).state(Plots).by_expression.items())
+        wanted = list(game.run.state(Plots).by_expression.items())
         wanted = wanted[max(len(wanted) - room // 2, 0) :]
         before, self._plots, lines = self._plots, {}, list[Line]()
         for expression, values in wanted:
@@ -150,10 +150,8 @@ class TimelinePane(RewindKeys, Pane):
             # An hour's values take a moment, so they are not gone through for each new tick.
             if not plot or plot.values is not values or not _is_much_the_same(plot.scale, scale):
                 plot = Plot(values, scale)
-            self._plots[expression], value = (
-                plot,
-                plot.at(tick) or (values[-1] if column < 0 and values else None),
-            )
+            self._plots[expression] = plot
+            value = plot.at(tick) or (values[-1] if column < 0 and values else None)
             label: Line = [("class:name", f" {expression}")]
             if value:
                 label += [("class:dim", " = "), ("", value.text), ("class:dim", f" at tick {value.tick}")]
@@ -186,7 +184,7 @@ class TimelinePane(RewindKeys, Pane):
 
     def _marked_tick(self, scale: Scale, column: int) -> int | None:
         game = self.debugger.current
-        found = game and mark_of(run_of(game).state(Timeline).between(*scale.own(column)), self._slow)
+        found = game and mark_of(game.run.state(Timeline).between(*scale.own(column)), self._slow)
         return found[1] if found else None
 
     # Keys.
@@ -215,7 +213,7 @@ class TimelinePane(RewindKeys, Pane):
     def drop_plots(self) -> None:
         """Take down the plots of `history`."""
         if game := self.debugger.current:
-            run_of(game).state(Plots).by_expression = {}
+            game.run.state(Plots).by_expression = {}
 
     @property
     def can_step(self) -> bool:

@@ -50,9 +50,8 @@ def scaled(pixels: bytes, size: tuple[int, int], to: tuple[int, int]) -> bytes:
     if size == to:
         return pixels
     words, (width, height) = memoryview(pixels).cast("I"), size
-    pick = itemgetter(
-        *(x * width // to[0] for x in range(to[0])), 0
-    )  # two at least, so that it gives a tuple
+    columns = [x * width // to[0] for x in range(to[0])]
+    pick = itemgetter(*columns, 0)  # one more, since for a single column it would give no tuple
 
     @lru_cache(maxsize=1)
     def row(y: int) -> bytes:

@@ -29,7 +29,7 @@ _SECONDS_BETWEEN = 0.1  # after those, to keep the file small
 _VALUES, _LAST_VALUES = 256, 4096
 _PIXELS = 50_000
 _TURNS = 240  # after which they repeat
-_TURNS_BETWEEN_SEARCHES = 30
+TURNS_BETWEEN_SEARCHES = 30
 _MOST_NAMED = 3
 _processor_time = time.thread_time if sys.platform != "win32" else true_time  # there it is too coarse
 
@@ -85,7 +85,7 @@ class Checks:
         began, turn, digests = self._began or _processor_time(), self._turn, self._digests
         self._began = None
         self._turn = (turn + 1) % _TURNS
-        if turn % _TURNS_BETWEEN_SEARCHES == 0:
+        if turn % TURNS_BETWEEN_SEARCHES == 0:
             digests.look_for_new_fields()
         values = _VALUES if parts else _LAST_VALUES
         picture, variables = _digest_of_picture(turn, parts), _packed(self._variables(turn, values))

@@ -31,9 +31,8 @@ class Mishaps:
     def watch(self, patcher: Patcher) -> None:
         patcher.on_undo(partial(setattr, self, "_is_watching", False))
         patcher.on_immediate_exit(self._on_exit_code)
-        patcher.wrap(
-            threading, "_make_invoke_excepthook", self._watch_thread
-        )  # the game may replace the hook
+        # Below `threading.excepthook`, which the game may replace.
+        patcher.wrap(threading, "_make_invoke_excepthook", self._watch_thread)
         patcher.audit("sys.unraisablehook", lambda _, lost: self._fail_if_games(lost.exc_value))
         patcher.after_import(
             "asyncio.base_events",

@@ -7,7 +7,7 @@ from ...runtime.game_modules import GameModules
 from ...runtime.threads import InAgent
 from ...world.gate import gate
 from ...world.ticks import ticks
-from .checks import _TURNS_BETWEEN_SEARCHES, Check, Checks
+from .checks import TURNS_BETWEEN_SEARCHES, Check, Checks
 
 _CONSTANTS = "a name with a capital"  # an edit of those shows in what they steer
 _MOST_NAMED = 3
@@ -32,7 +32,7 @@ class RetryChecks(Checks):
         """Before the arrival changes `random`. The recorded check comes after that."""
         if (then := self.expected) and gate.is_quiet:
             with InAgent():
-                if then.turn % _TURNS_BETWEEN_SEARCHES == 0:
+                if then.turn % TURNS_BETWEEN_SEARCHES == 0:
                     self._digests.look_for_new_fields()
                 self._variables(then.turn, then.values)
             self.judge(then._replace(picture=None))

@@ -62,10 +62,8 @@ class _Sightings:
         if not (lane and is_games) or (gate.in_condition and gate.in_condition(sys._getframe())):
             if true in self._dying and not (lane and lane.is_inside):
                 return self._dying[true]
-            if (
-                gate.is_replay or gate.is_catching_up
-            ) and not is_ours:  # it may go into a set of the game's, so it has to last
-                self.pin(thing)
+            if (gate.is_replay or gate.is_catching_up) and not is_ours:
+                self.pin(thing)  # it may go into a set of the game's, so it has to last
             return true
         self._dying.clear()
         if not self._follow(thing, true):  # an id can be asked afresh each time, but a hash must never waver

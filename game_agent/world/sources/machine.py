@@ -71,6 +71,5 @@ def _declare_locale() -> None:
         load(name, set_locale, locale.LC_CTYPE)
     declare_all(locale, "locale", "_setlocale", load=load, when=lambda _, name=None: name is not None)
     declare_facts(locale, "locale", "_setlocale", when=lambda _, name=None: name is None, look=real_call)
-    declare_facts(
-        locale, "locale", "_localeconv nl_langinfo getencoding", look=real_call
-    )  # the locale is the recorded one
+    # A replay's locale is the recorded one.
+    declare_facts(locale, "locale", "_localeconv nl_langinfo getencoding", look=real_call)

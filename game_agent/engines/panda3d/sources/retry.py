@@ -3,7 +3,7 @@
 from functools import partial
 from typing import Any
 
-from ...kit import Retry, gate, really
+from ...kit import Retry, as_recorded, gate, really
 from .buttons import put_buttons
 from .clocks import advance
 from .event_order import subject_of
@@ -47,12 +47,11 @@ class PandaRetry:
         self._sizes: dict[int, tuple[int, int]] = {}  # as recorded
         self._loads = core.ModelLoadRequest, core.AudioLoadRequest, core.ModelFlattenRequest
         self._news_of_loads: list[Any] = []  # which the recorded game had yet to get
-        self._playing: dict[
-            int, tuple[Any, float, float]
-        ] = {}  # each sound, its start, and the retry's seconds
+        # Each sound, its start, and the retry's seconds.
+        self._playing: dict[int, tuple[Any, float, float]] = {}
         self._postponed: list[Call] = []
         retry.use(really, *_REAL)
-        retry.use(lambda fed, call, /, *args, **kwargs: fed(*args, **kwargs), *_RECORDED)
+        retry.use(as_recorded, *_RECORDED)
         retry.use(self._read_real_time, "ClockObject.real_time")
         retry.use(self._read_input, NAME)
         retry.use(self._end_frame, AFTER)

@@ -15,9 +15,8 @@ class _Answers:
     """In a replay: what each clock says until its next tick."""
 
     def __init__(self) -> None:
-        self._of_clocks: dict[
-            int, tuple[object, dict[str, Any]]
-        ] = {}  # each is held, so no other takes its id
+        # Each is held, so that no other takes its id.
+        self._of_clocks: dict[int, tuple[object, dict[str, Any]]] = {}
 
     def after_tick(self, clock: object, answers: dict[str, Any]) -> None:
         if len(self._of_clocks) >= _MOST_CLOCKS:  # some games make one on every frame

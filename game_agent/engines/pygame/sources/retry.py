@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from ...kit import Retry, gate, really
+from ...kit import Retry, as_recorded, gate, really
 from ..frames import Frames
 from ..timing import Timing
 from .retry_queue import RetryQueue
@@ -26,7 +26,7 @@ def prepare_retry(retry: Retry, pygame: Any, frames: Frames, timing: Timing, par
         really, *(f"pygame.{module}.{name}" for module, names in _REAL.items() for name in names.split())
     )
     retry.use(really, "pygame.Window.", "pygame.Controller", "pygame.Controller.", "pygame.controller.")
-    retry.use(_as_recorded, "pygame.Window.focused", "pygame.Window.minimize", "pygame.Window.flash")
+    retry.use(as_recorded, "pygame.Window.focused", "pygame.Window.minimize", "pygame.Window.flash")
     retry.use(really, "pygame.sysfont")
     retry.use(partial(_open, retry, "pygame.Window", parts.windows.open_in_retry), "pygame.Window")
     stick = "pygame.joystick.Joystick"
@@ -37,10 +37,6 @@ def prepare_retry(retry: Retry, pygame: Any, frames: Frames, timing: Timing, par
     RetryQueue(retry, pygame, frames, timing.timers, parts)
     _Clocks(retry, timing)
     gate.patcher.after_import("pygame.mixer", partial(RetrySound, retry))
-
-
-def _as_recorded(fed: Call, call: Call, /, *args: Any, **kwargs: Any) -> Any:
-    return fed(*args, **kwargs)
 
 
 def _open(

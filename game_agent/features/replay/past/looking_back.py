@@ -1,7 +1,5 @@
 """The errands behind the reverse commands: each notes places as it passes them, and names the last."""
 
-import gc
-import inspect
 from dataclasses import replace
 from threading import get_ident, main_thread
 from types import AsyncGeneratorType, CoroutineType, FrameType, GeneratorType
@@ -14,11 +12,11 @@ from ....control.errands import Errands
 from ....control.stop import Stop
 from ....runtime.threads import running_frames
 from ....tracing.code_index import CodeIndex
+from ....tracing.replace import RESUMES, all_of_type
 from ....tracing.tracer import Exit
 from ....world.gate import gate
 from ....world.ticks import ticks
 
-_RESUMES = inspect.CO_GENERATOR | inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
 _FRAME_OF = {GeneratorType: "gi", CoroutineType: "cr", AsyncGeneratorType: "ag"}
 
 
@@ -73,7 +71,7 @@ class _LastStatement:
             frame = frames[depth - 1]
             if frame in self._of_frame:
                 return self._of_frame[frame]
-            may_be_older = frame.f_code.co_flags & _RESUMES and not self._request.is_thorough
+            may_be_older = frame.f_code.co_flags & RESUMES and not self._request.is_thorough
             if frame in self._older or (may_be_older and not self._is_at_start):
                 return None
             # It is the call's first statement. A library's callback comes after its last one.
@@ -82,7 +80,7 @@ class _LastStatement:
 
 
 def _suspended_frames() -> list[FrameType]:
-    started = ((each, _FRAME_OF[type(each)]) for each in gc.get_objects() if type(each) in _FRAME_OF)
+    started = ((each, prefix) for kind, prefix in _FRAME_OF.items() for each in all_of_type(kind))
     return [getattr(each, f"{kind}_frame") for each, kind in started if _is_suspended(each, kind)]
 
 

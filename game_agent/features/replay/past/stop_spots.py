@@ -39,12 +39,8 @@ class StopSpots:
         odometer: "Odometer | None" = None,
     ) -> None:
         """A live game has no odometer."""
-        self._index, self._control, self._game_modules, self._odometer = (
-            index,
-            control,
-            game_modules,
-            odometer,
-        )
+        self._index, self._control, self._game_modules = index, control, game_modules
+        self._odometer = odometer
         self.fixed: Spot | None = None  # of this stop, if it is known already
         self.trail: list[Spot] = []
         self._step_began: Spot | None = None  # of the `next` that is under way

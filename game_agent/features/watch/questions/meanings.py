@@ -25,13 +25,14 @@ from ....inspection.evaluate import Snippet, enclosing_class, mangle
 from ....runtime.cpython.frame_locals import is_function_frame, read_locals, variable_names, write_local
 from ....runtime.errors import describe_error
 from ....runtime.threads import running_frames
+from ....tracing.replace import RESUMES
 from ..paths import Link, Path
 from ..snapshots import compares_by_value, is_atom
 from ..watched import Watched
 from ..write_hooks import address_of, can_hook
 from .course import Course, Place
 from .effects import Effects, State
-from .routes import RESUMES, kind_of, route_to
+from .routes import kind_of, route_to
 
 _CELL_LINKS: list[Link] = [(True, "cell_contents")]
 

@@ -5,7 +5,6 @@ Walking them runs none of the game's code, and asks no object for its hash.
 
 import dis
 import gc
-import inspect
 import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -22,7 +21,7 @@ from ....engines.registry import engines
 from ....inspection.attributes import MISSING, class_attributes, instance_dict, is_a
 from ....runtime.cpython.frame_locals import read_locals
 from ....runtime.threads import game_frames, is_agent_frame, stack_of
-from ....tracing.replace import suspended_frame
+from ....tracing.replace import RESUMES, suspended_frame
 from ....world.gate import gate
 from ..write_hooks import address_of, is_written_in_python
 
@@ -30,7 +29,6 @@ Route = list[Step]
 _Children = Iterable[tuple[Step, Any]]
 _Trail = tuple[Any, Step] | None  # a route from its end, so that routes share their beginnings
 
-RESUMES = inspect.CO_GENERATOR | inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
 _CALL, _RESUMABLE = "a call of ", "a generator of "
 _ATOMS = frozenset(map(address_of, (NoneType, bool, int, float, complex, str, bytes)))
 _SEQUENCES: tuple[Any, ...] = (list, tuple, deque)

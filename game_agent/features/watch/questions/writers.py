@@ -6,11 +6,11 @@ from types import FrameType
 from typing import NamedTuple
 
 from ....tracing.code_index import CodeIndex
-from ....tracing.replace import suspended_frame
+from ....tracing.replace import RESUMES, suspended_frame
 from ....tracing.tracer import Exit
 from ..write_hooks import address_of
 from .course import Course
-from .routes import RESUMES, kind_of
+from .routes import kind_of
 
 _RESUMABLE = ("generator", "coroutine", "async_generator")
 

@@ -48,9 +48,8 @@ class Copies:
 
     def remove(self, path: str) -> None:
         if true_os.isdir(place := self.place(path)):
-            for name in true_os.listdir(
-                place
-            ):  # by path, since a descriptor could pass for one of the game's
+            # By path, since a descriptor could pass for one of the game's.
+            for name in true_os.listdir(place):
                 self.remove(os.path.join(path, name))
         with suppress(OSError):
             (true_os.rmdir if true_os.isdir(place) else true_os.remove)(place)
