@@ -24,7 +24,6 @@ FOLLOWING = {"HITSTOP_FOLLOW": ""}  # the default
 def temporary(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("TMPDIR", str(folder := tmp_path_factory.mktemp("temporary")))
     monkeypatch.setenv("HITSTOP_CHECKS", "all")
-    monkeypatch.setenv("HITSTOP_FOLLOW", "off")  # or a slow machine would add a follower to any test
     return folder
 
 

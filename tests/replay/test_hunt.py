@@ -45,7 +45,7 @@ def test_from_a_crash_to_its_cause_and_on_with_the_fix(start_host, tmp_path, scr
         host.go("tick 10")
         return host.stop["reason"] == "error"
 
-    eventually(fire_and_drive, "the game has crashed")
+    assert any(fire_and_drive() for _ in range(300))
     screen.do("keyup", "Left", "keyup", "space")
     crash = host.stop
     assert crash["uncaught"] and "TypeError" in crash["message"]

@@ -13,5 +13,4 @@ ready.wait()
 try:
     input()  # @input
 except EOFError:
-    print("waiting", flush=True)
-threading.Event().wait()
+    threading.Event().wait(print("waiting", flush=True))  # one statement, or a request could come between
