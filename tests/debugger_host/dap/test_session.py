@@ -30,7 +30,7 @@ def test_bad_requests_get_errors_and_the_adapter_goes_on(editor):
             editor.response(0)
     with pytest.raises(Refused, match="arguments must be an object"):
         editor.response(editor.send_message({"type": "request", "command": "threads", "arguments": 5}))
-    assert "stepBack" in refusal(editor, "stepBack")
+    assert "restartFrame" in refusal(editor, "restartFrame")
     assert "launch or attach first" in refusal(editor, "evaluate", expression="1")
     assert "pathFormat" in refusal(editor, "initialize", pathFormat="uri")
     assert editor.start("arena.py", "hurt").landing() == "hurt"
