@@ -13,12 +13,13 @@ from ....protocol.messages.base import Message, Reply, Request
 from ....protocol.messages.past import FindLast, Found, Locate, Spot, StartSpawner
 from ....protocol.messages.session import Disconnect, Notice
 from ....recording.reader import Recording, open_recording
-from ...backends.launch import Process, describe_end
+from ...backends.launch import Process, describe_end, new_launch
 from ...backends.replay import Replay
-from ...backends.spawner import HiddenAgent, Spawner, new_launch
+from ...backends.spawner import HiddenAgent, Spawner
 from ...errors import CommandError
 from ...model.debugger import Debugger
 from ...model.game import Game, Phase
+from ...model.validation import is_in_range
 from ...text import safe_line
 from ..recordings import Tape, measure
 from .renumbering import tell_reloads
@@ -52,7 +53,7 @@ class Past:
 
     @staticmethod
     def of(debugger: Debugger, game: Game) -> "Past":
-        pasts, game = debugger.state(Pasts).of_game, game.origin or game
+        pasts, game = debugger.state(Pasts).of_game, game.run
         if game not in pasts:
             if game.is_past:
                 raise CommandError("that replay has ended; `restart` plays it again")
@@ -98,6 +99,8 @@ class Past:
         if self._stock and unless_at < 0 and (replay := await self._stock.take(tick)):
             self._stock.fill(tick, FOR_A_STEP, after=_ARRIVING_SECONDS)
             return replay
+        if self._stock:
+            self._stock.clear_unless_at(tick)
         return await spawner.start(tick, unless_at=unless_at)
 
     async def follow(self) -> None:
@@ -119,9 +122,12 @@ class Past:
             await tell_reloads(replay, self.game)
             for message in first:
                 (await replay.backend()).send(message)
-            return await replay.ask(errand, kind)
+            reply = await replay.ask(errand, kind)
         finally:
             self.end(replay)
+        if not is_in_range(reply):
+            raise CommandError("the replay sent an answer with values out of range")
+        return reply
 
     async def exact(self, spot: Spot, before: Spot | None = None) -> Spot:
         """With its event's number. The last is kept, since several questions may be asked at one stop."""
@@ -215,6 +221,8 @@ class Past:
         self._process, spawner.on_crash = process, self._on_crash
         if process:
             process.ended.add_done_callback(lambda _: self._on_spawner_end(spawner, process))
+        else:
+            self.debugger.spawn(self._watch_from_afar(spawner))
         return spawner
 
     def _path(self) -> str:
@@ -236,7 +244,14 @@ class Past:
         process.drain()
         code, how = describe_end(process.ended.result())
         cause = "".join(f": {safe_line(line)}" for line in self._last_words.strip().splitlines()[-1:])
-        spawner.lose(f"the process that starts replays {how or f'ended with code {code}'}{cause}")
+        self._lose(spawner, f"{how or f'ended with code {code}'}{cause}")
+
+    async def _watch_from_afar(self, spawner: Spawner) -> None:
+        await spawner.fall_silent()
+        self._lose(spawner, "on the game's machine does not answer; the next command starts another")
+
+    def _lose(self, spawner: Spawner, how: str) -> None:
+        spawner.lose(f"the process that starts replays {how}")
         if spawner is self.spawner and self.shown_replay and self.game.past and not self.debugger.search:
             self.leave()
             self.debugger.on_complaint(spawner.why_gone)

@@ -1,7 +1,5 @@
 """The errands behind the reverse commands: each notes places as it passes them, and names the last."""
 
-import gc
-import inspect
 from dataclasses import replace
 from threading import get_ident, main_thread
 from types import AsyncGeneratorType, CoroutineType, FrameType, GeneratorType
@@ -15,11 +13,11 @@ from ....control.stop import Stop
 from ....runtime.faults import guarded
 from ....runtime.threads import game_frames, running_frames, stack_of
 from ....tracing.code_index import CodeIndex
+from ....tracing.replace import RESUMES, all_of_type
 from ....tracing.tracer import Exit
 from ....world.gate import gate
 from ....world.ticks import ticks
 
-_RESUMES = inspect.CO_GENERATOR | inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
 _FRAME_OF = {GeneratorType: "gi", CoroutineType: "cr", AsyncGeneratorType: "ag"}
 
 
@@ -77,7 +75,7 @@ class _LastStatement:
         if not self._is_on_thread or self._request.depth > len(frames):
             return False
         frame = frames[self._request.depth - 1]
-        return frame in self._older and not frame.f_code.co_flags & _RESUMES
+        return frame in self._older and not frame.f_code.co_flags & RESUMES
 
     def _before_in(self, frames: list[FrameType]) -> tuple[int, int, int] | None:
         """None if the answer lies before the hold."""
@@ -86,7 +84,7 @@ class _LastStatement:
             frame = frames[depth - 1]
             if frame in self._of_frame:
                 return self._of_frame[frame]
-            may_be_older = frame.f_code.co_flags & _RESUMES and not self._request.is_thorough
+            may_be_older = frame.f_code.co_flags & RESUMES and not self._request.is_thorough
             if frame in self._older or (may_be_older and self._start):
                 return None
             # It is the call's first statement. A library's callback comes after its last one.
@@ -117,7 +115,7 @@ class _LongCall:
         stack, depth = stack_of(game_frames().get(get_ident())), self._request.depth
         waiting = self._errands.odometer.own_frames(stack[0] if stack else None)[depth - 1 : depth]
         called = next((each for each in stack if each.f_back in waiting), None)
-        if not called or called.f_code.co_flags & _RESUMES or called.f_trace_lines:
+        if not called or called.f_code.co_flags & RESUMES or called.f_trace_lines:
             self._first_seen = ticks.count
         if called:
             called.f_trace_lines = False  # as a mark: a reference would keep its variables alive
@@ -127,7 +125,7 @@ class _LongCall:
 
 
 def _suspended_frames() -> list[FrameType]:
-    started = ((each, _FRAME_OF[type(each)]) for each in gc.get_objects() if type(each) in _FRAME_OF)
+    started = ((each, prefix) for kind, prefix in _FRAME_OF.items() for each in all_of_type(kind))
     return [getattr(each, f"{kind}_frame") for each, kind in started if _is_suspended(each, kind)]
 
 

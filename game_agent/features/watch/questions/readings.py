@@ -130,8 +130,8 @@ class ReadingTicks:
     def _chosen_module(self) -> dict[str, Any]:
         if self._request.file and not self._module and self._modules_loaded != len(sys.modules):
             self._modules_loaded = len(sys.modules)
-            modules = list(sys.modules.values())  # to touch a lazy one, of another type, would load it
-            spaces = (vars(each) for each in modules if type(each) is ModuleType)
+            # Any attribute of a lazy module would load it.
+            spaces = (vars(each) for each in list(sys.modules.values()) if type(each) is ModuleType)
             self._module = next((it for it in spaces if it.get("__file__") == self._request.file), {})
         return self._module
 
