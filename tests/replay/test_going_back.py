@@ -284,6 +284,22 @@ def test_a_crash_in_the_first_moment_has_a_past_and_an_empty_recording_is_refuse
     assert "first line" in start_host("replay", "--trust", "empty.hitstop").wait_for("error")["message"]
 
 
+def test_a_game_that_another_has_paused_waits_in_the_present(start_host, tmp_path):
+    write_game(
+        tmp_path, "import time\nfrom hitstop.game_agent import tick\nwhile 1:\n    time.sleep(0.01), tick()\n"
+    )
+    host = start_host()
+    for _ in range(2):
+        host.start_game("game.py")
+        host.wait_for("joined")
+    host.do("game 1"), host.go("tick"), host.send("continue &")
+    host.do("game 2"), host.go("tick 3"), host.do("together on"), host.do("game 1")
+    host.send("goto 0")
+    host.wait_for("stopped", where=lambda stop: stop.get("past"))
+    host.go("present")
+    assert (host.stop["game"], host.stop["reason"], host.value("1 + 1")) == (1, "pause", "2")
+
+
 THREADS = """
     import queue, threading
     from hitstop.game_agent import tick

@@ -209,7 +209,9 @@ class Trip:
             self.past.end(self._former[0])
             self._former, self._has_run_on = None, True
             await take_watches_along(self.past, self.game)
-        if not self._has_moved:
+        if self._has_moved:
+            self.past.game.is_following = False  # it waits for `present` now, and no longer for another game
+        else:
             self.undo()
 
     def announce(self) -> None:
