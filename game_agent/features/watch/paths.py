@@ -45,6 +45,8 @@ class Path:
         if is_global and not self.links:
             self.links, self.root_name, root = [(False, self.root_name)], "", self.module
         elif not self.links and not changes_unseen(root) and not takes_weak_references(root):
+            if isinstance(node, ast.Call):
+                raise LocalError(f"nothing writes to the result of {text}; `history` and `when` follow it")
             raise LocalError(
                 f"{text} is a local value; watch an attribute, a key or a global, or set a condition"
             )

@@ -86,6 +86,7 @@ def test_bad_watches_are_refused_with_the_cause(run):
     game = run("live/writers.py", at="hurt")
     assert "has no attribute 'mana'" in game.error("watch victim.mana")
     assert "damage is a local value" in game.error("watch damage")
+    assert "`history` and `when`" in game.error("watch abs(damage)")
     assert "usage" in game.error("watch victim.hp if")
     game.do("!big = list(range(20_000))")
     assert "more than 10,000 items" in game.error("watch big")
