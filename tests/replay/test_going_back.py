@@ -300,6 +300,17 @@ def test_a_game_that_another_has_paused_waits_in_the_present(start_host, tmp_pat
     assert (host.stop["game"], host.stop["reason"], host.value("1 + 1")) == (1, "pause", "2")
 
 
+def test_a_recording_that_is_full_names_the_tick_that_it_really_reaches(start_host, tmp_path):
+    loop = "import os\nfrom hitstop.game_agent import tick\nwhile 1:\n    os.urandom(60_000), tick()\n"
+    write_game(tmp_path, loop)
+    (tmp_path / "pyproject.toml").write_text("[tool.hitstop]\nrecording-mb = 1\n")
+    game = start_host("run", "game.py")
+    game.go("tick 3"), game.go("tick 30")
+    said = game.seen("notice", lambda event: "ends at tick" in event["message"])["message"]
+    game.go("goto end")
+    assert f"ends at tick {game.stop['tick']}," in said and game.stop["tick"] >= 3
+
+
 THREADS = """
     import queue, threading
     from hitstop.game_agent import tick

@@ -47,6 +47,7 @@ class Recorder(Tape):
         self.flushing: Hook[[]] = Hook()  # for what is slow to note, and can wait
         self.writer = writer
         self.ticks_written = 0
+        self._has_gap = False  # entries have been dropped, so no later one may be written
         self._is_open = True
         self._entries = bytearray()
         self._others: deque[Callable[[], object]] = deque()  # blobs and notes, which entries may refer to
@@ -120,6 +121,7 @@ class Recorder(Tape):
             if self._is_open and (problem := self._write_waiting()):
                 self._entries.clear()
                 self._others.clear()
+                self._has_gap = True
                 self.give_up(problem)
 
     def close(self, why: str) -> bool:
@@ -129,7 +131,7 @@ class Recorder(Tape):
                 return False
             self._is_open = False
             self._closed.set()
-            problem = self._write_waiting()
+            problem = "" if self._has_gap else self._write_waiting()
             try:
                 self.writer.add_note("end", problem or why, is_last=True)
             except (OSError, ValueError):
