@@ -9,6 +9,7 @@ from ...protocol.errors import LocalError
 from ...protocol.messages.base import Failure, Reply, Request
 from ...protocol.messages.past import END_OF_TICK, Spot
 from ..runtime.faults import guarded
+from ..runtime.hooks import Hook
 from ..runtime.threads import InAgent, game_frames
 from ..world.gate import gate
 from ..world.ticks import ticks
@@ -23,6 +24,7 @@ Conclusion = Callable[[FrameType | None], Reply]
 class Errands:
     def __init__(self, dispatcher: Dispatcher, control: Control, odometer: Odometer) -> None:
         self.odometer = odometer
+        self.setting_out: Hook[[int]] = Hook()  # with the tick at which it ends
         self._dispatcher, self._control = dispatcher, control
         self._errand: tuple[Request, Spot, Conclusion] | None = None
 
@@ -35,6 +37,7 @@ class Errands:
         if not (stop and stop.is_hold) or self._errand or until.clues or until.tick < ticks.count:
             raise LocalError("the replay is past that place")
         self._errand = request, until, conclude
+        self.setting_out(until.tick)
         self._control.passes_over = self._control.passes_over or (lambda _: True)
         self.odometer.statement.add(self._on_event)
         self.odometer.exit.add(self._on_event)

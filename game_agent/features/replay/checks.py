@@ -31,6 +31,7 @@ _PIXELS = 50_000
 _TURNS = 240  # after which they repeat
 TURNS_BETWEEN_SEARCHES = 30
 _MOST_NAMED = 3
+_SPARSE_TURNS, _NEAR_TICKS = 7, 24
 _processor_time = time.thread_time if sys.platform != "win32" else true_time  # there it is too coarse
 
 
@@ -53,7 +54,7 @@ class Checks:
         self.printed = Printed(game_modules)
         self._written = Written(game_modules)
         self._checks_all = engines.services.checks_every_pixel = os.environ.get(VARIABLE) == "all"
-        self._turn = 0
+        self._turn = self._sparse_until = 0
         self._first_seconds = _FIRST_SECONDS
         self._due = 0.0
         self._plan: tuple[int, int] | None = None  # the tick for which it was made, and its parts or 0
@@ -63,6 +64,10 @@ class Checks:
     def start(self) -> None:
         self.printed.listen()
         self._written.listen()
+
+    def thin_out(self, checked_to: int, goal: int) -> None:
+        """Another replay has passed every check up to that tick, so a few will do until the goal is near."""
+        self._sparse_until = min(checked_to, goal - _NEAR_TICKS)
 
     def picture_due(self) -> tuple[int, int] | None:
         """For an engine that has to read its picture before the tick has ended."""
@@ -100,7 +105,7 @@ class Checks:
         """What differs, if anything."""
         check = Check(*recorded)
         self._digests.use_fields(check.new_fields)
-        if not is_comparable:
+        if not is_comparable or (ticks.count < self._sparse_until and check.turn % _SPARSE_TURNS != 1):
             return ""
         if not (what := self._difference(check)):
             self._last_good = ticks.count

@@ -1,6 +1,8 @@
 """The mixer. A replay opens it in the recorded format, and plays nothing on it."""
 
+from collections.abc import MutableMapping
 from typing import Any
+from weakref import WeakValueDictionary
 
 from ...kit import NOTHING, Source, first_field, gate
 from .tables import Call, declare_commands, declare_getters
@@ -10,7 +12,8 @@ _FLOATS = -32  # as `get_init` says it; `init` takes 32
 
 def declare_sound(mixer: Any) -> None:
     plain_init, channel_type = mixer.init, mixer.ChannelType
-    sounds: dict[int, Any] = {}  # in a replay, by their addresses in the recorded run
+    sounds: MutableMapping[int, Any] = WeakValueDictionary()  # in a replay, by their recorded addresses
+    held: dict[int | None, list[Any]] = {}  # a real channel keeps its sounds, though the game may have let go
 
     def init(recorded: tuple[int, int, int], /, *args: Any, **kwargs: Any) -> None:
         frequency, size, channels = recorded
@@ -24,7 +27,7 @@ def declare_sound(mixer: Any) -> None:
         return None if number is None else mixer.Channel(min(number, mixer.get_num_channels() - 1))
 
     def play(stored: list[Any], call: Call, sound: Any, /, *args: Any, **kwargs: Any) -> Any:
-        sounds[stored[1]] = sound
+        sounds[stored[1]], held[stored[0]] = sound, [sound]
         return channel_at(stored[0])
 
     def any_channel(*args: Any, **kwargs: Any) -> Any:
@@ -34,7 +37,8 @@ def declare_sound(mixer: Any) -> None:
         return id(Sound)
 
     def play_on(address: int, call: Call, channel: Any, /, Sound: Any, *args: Any, **kwargs: Any) -> None:
-        sounds[address] = Sound
+        number = number_of(channel)
+        sounds[address], held[number] = Sound, [*held.get(number, ())[-2:], Sound]  # it may only be queued
 
     def sound_at(address: Any, /, *args: Any) -> Any:
         return None if address is NOTHING else sounds.get(address)

@@ -127,7 +127,11 @@ class Fleet:
         elif job:
             job.process = process
             is_waited_for = job.order.do in (Do.JOIN, Do.SCOUT)
-            process.tell(job.order._replace(least_gap=self.checkpoints.even_gap if is_waited_for else 0))
+            last = self.checkpoints.nearest(ANY_TICK)
+            gap, checked_to = self.checkpoints.even_gap, last.tick if last else 0
+            process.tell(
+                job.order._replace(least_gap=gap, checked_to=checked_to) if is_waited_for else job.order
+            )
         else:  # it was called off
             process.kill()
 

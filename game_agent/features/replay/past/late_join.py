@@ -69,6 +69,9 @@ class LateJoin:
         gate.patcher.listen(ticks.ended, guarded(self._on_tick))
         self._on_tick()
 
+    def head_for(self, tick: int) -> None:
+        self._run.checks.thin_out(self._order.checked_to, tick)
+
     @property
     def _is_unasked(self) -> bool:
         return self._order.do in (Do.FOLLOW, Do.READ_THROUGH, Do.SCOUT)
@@ -108,6 +111,7 @@ class LateJoin:
                 self._line.report(News.PARKED, self._order.tick, self._seconds)
                 self.is_parked = True
                 self._order, self.is_parked = self._line.await_order(), False
+                self.head_for(self._order.tick)
                 self._read_on()
                 cast(Overlay, Disk.current).doubt_assets()
             if self._native and self._native.is_loaded:

@@ -33,6 +33,7 @@ class Order(NamedTuple):
     tick: int = 0
     name: str = ""
     least_gap: int = 0  # in ticks, between checkpoints far from the goal. Denser ones would not be kept.
+    checked_to: int = 0  # the tick of the last checkpoint, up to which a replay has been exact
 
 
 class News(IntEnum):

@@ -54,6 +54,7 @@ def serve_past(
             control.halting.numbers = count(os.getpid() << 24)
 
     run.over.add(on_over)
+    errands.setting_out.add(late_join.head_for)
     late_join.arrived.add(on_arrival)
     late_join.forking.add(Warming(index).go_on)
     run.player.turns.is_paused = lambda: control.stop is not None or late_join.is_parked
