@@ -160,7 +160,7 @@ class _Recordings:
     async def flush(self, game: Game) -> None:
         """The host is about to end the game, which would lose its last moment."""
         tape = game.state(Tape)
-        if (tape.kept_at or tape.has_crashed) and not game.is_silent:
+        if (tape.kept_at or tape.has_crashed or (tape.file and game.callstack)) and not game.is_silent:
             with suppress(CommandError, TimeoutError):
                 await asyncio.wait_for(measure(game), _FLUSH_SECONDS)
 

@@ -45,6 +45,7 @@ class Control:
         # These two are called while there is an observer. The first gets the statement's first line.
         self.statement_begins: Hook[[FrameType, int]] = Hook()
         self.call_ends: Hook[[FrameType, Exit]] = Hook()
+        self.event_passed: Hook[[]] = Hook()  # after either, and after any stop there
         self.observers: tuple[Observer, ...] = ()
         self.halting = Halting(hooks, outbox, index, table, self.refocus)
         self.step: Step | None = None

@@ -100,6 +100,8 @@ class StopDecider:
                 StopReason.STEP, get_ident(), stack, at_line=True, is_at_statement=offset in info.entries
             )
             self._halt_at_line(stop, hits or [], step)
+        if control.observers:
+            control.event_passed()
 
     def _judge(self, site: Site, frame: FrameType) -> Hit | None:
         if not site.live:
@@ -149,6 +151,8 @@ class StopDecider:
         if step and is_stepped and step.ends_at_exit(self._index, frame, how, get_ident()):
             stop = Stop(step.reason, get_ident(), control.stack_at(frame.f_back), returned=step.returned)
             control.halt(stop, lambda: step is control.step)
+        if control.observers:
+            control.event_passed()
         if is_followed:
             control.refocus()
 

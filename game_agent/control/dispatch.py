@@ -49,6 +49,11 @@ class Dispatcher:
         elif not self._control.submit(partial(self._run_on_its_thread, handler, message, on), on is On.GAME):
             self.reply(message, Failure("the game is not stopped"))
 
+    @property
+    def is_answering_at_stop(self) -> bool:
+        """Another thread is in a handler, which may take for ever."""
+        return bool(self._unanswered.keys() - {get_ident()})
+
     def give_up_on(self, thread: int, why: str) -> None:
         """Answer for a thread that is stuck in its handler."""
         if message := self._unanswered.pop(thread, None):

@@ -31,7 +31,7 @@ class Odometer:
         # Each gets the frame, the thread and the event's number. That of a call's end also gets how it ends.
         self.statement: Hook[[FrameType, int, int]] = Hook()
         self.exit: Hook[[FrameType, int, int, Exit]] = Hook()
-        self.is_on = False
+        self.is_on = self._stays_on = False
         self.events: dict[int, int] = {}  # by thread, in this tick; it stands still once counting ends
         self._index, self._control = index, control
         self._calls: dict[int, Call] = {}  # by the id of a frame, which must not be kept alive
@@ -40,8 +40,9 @@ class Odometer:
         control.call_ends.add(self._on_exit)
         gate.patcher.listen(ticks.ended, self._on_tick)
 
-    def start(self) -> None:
+    def start(self, *, for_good: bool = False) -> None:
         """Only as a tick has ended, or before the game's first line."""
+        self._stays_on |= for_good
         if not self.is_on:
             self.is_on = True
             for frame in filter(lambda it: self._index.is_game_code(it.f_code), running_frames()):
@@ -49,7 +50,7 @@ class Odometer:
             self._control.observe(self, True)
 
     def stop(self) -> None:
-        if self.is_on:
+        if self.is_on and not self._stays_on:
             self.is_on = False
             self._calls.clear()
             self._control.observe(self, False)

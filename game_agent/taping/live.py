@@ -41,15 +41,22 @@ def start_recording(
         if flags.record_file is not None:
             say(f"this run is not recorded: {why_not}")
     if agent:
-        RecordingRequests(agent.hooks, agent.dispatcher, agent.outbox, run, why_not)
-    if run and agent:
-        agent.hooks.detached.add(run.on_detach)
-        agent.hooks.stop_begins.add(run.recorder.flush)  # before the user edits what has just been imported
-        DeedRecording(run.recorder, agent.control, GameModules(project), run.checks)
-        StopSpots(agent.hooks, agent.dispatcher, agent.index, agent.control, GameModules(project))
-        start_spawner_on_request(agent.dispatcher, run, flags, agent.link.key)
+        _serve_host(agent, run, why_not)
     if run:
         run.ended_early.add(partial(_say_end, run, agent))
+
+
+def _serve_host(agent: Agent, run: RecordedRun | None, why_not: str) -> None:
+    hooks, dispatcher, control = agent.hooks, agent.dispatcher, agent.control
+    requests = RecordingRequests(hooks, dispatcher, agent.outbox, control, run, why_not)
+    if run:
+        hooks.detached.add(run.on_detach)
+        hooks.stop_begins.add(run.recorder.flush)  # before the user edits what has just been imported
+        DeedRecording(run.recorder, control, GameModules(agent.project), run.checks)
+        spots = StopSpots(hooks, dispatcher, agent.index, control, GameModules(agent.project))
+        requests.flushing_at_a_stop.add(spots.note_stop)
+        hooks.stop_ends.add(run.recorder.flush)  # a crash must not leave that note as the last
+        start_spawner_on_request(dispatcher, run, agent.flags, agent.link.key)
 
 
 def _record(

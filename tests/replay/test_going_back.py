@@ -163,6 +163,7 @@ def test_stops_within_a_statement(run):
     assert game.go() == "add"
     old = game.stop["old"]
     assert game.go("reverse-step") == "add" and game.value("total") == old
+    assert game.walk("present", "continue", "reverse-continue", "reverse-step") == ["add"] * 4
     assert game.go() == "add" and game.stop["reason"] == "watch"
     game.do("!total = None")
     assert game.go("next") == "waves" and game.value("total") != "None"
@@ -208,6 +209,20 @@ def test_from_a_game_that_waits_in_a_call(start_host, tmp_path):
     game.send("continue &")
     game.wait_for_output("waits")
     assert game.walk(*["reverse-step"] * 4) == ["game.py:7", "game.py:6", "game.py:8", "game.py:7"]
+
+
+def test_the_past_ends_where_the_live_game_has_stopped(start_host, tmp_path):
+    write_game(tmp_path, "hp = 1\nfor _ in 0, 0, 0:\n    pass\nhp = 2\n")
+    game = start_host("run", "game.py")
+    here = game.walk(*["step"] * 5)[-1]
+    assert game.walk("reverse-step", "step", "step") == ["game.py:2", here, here]
+    assert (game.stop["reason"], game.value("hp")) == ("end", "1")
+    assert game.walk(*["reverse-step"] * 4) == ["game.py:2", "game.py:3", "game.py:2", "game.py:1"]
+    game.go("present"), game.go("next")
+    game.send("restart")
+    game.wait_for("joined")
+    game.do("game 1")
+    assert game.go("why hp") == "game.py:1" and game.stop["new"] == "1"
 
 
 def test_what_the_user_did_to_the_live_game_is_in_its_past(run):

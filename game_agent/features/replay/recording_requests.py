@@ -3,6 +3,7 @@
 import sys
 
 from ....protocol.errors import LocalError
+from ....protocol.messages.base import Reply
 from ....protocol.messages.recording import (
     PIECE_BYTES,
     FlushRecording,
@@ -11,9 +12,10 @@ from ....protocol.messages.recording import (
     RecordingSize,
     RecordingState,
 )
-from ...control.dispatch import Dispatcher
+from ...control.control import Control
+from ...control.dispatch import Dispatcher, Later
 from ...runtime import forks
-from ...runtime.hooks import Hooks
+from ...runtime.hooks import Hook, Hooks
 from ...runtime.outbox import Outbox
 from ...runtime.patcher import Patcher
 from .recorded_run import RecordedRun
@@ -22,13 +24,21 @@ from .recorder import ASKED_NOTE
 
 class RecordingRequests:
     def __init__(
-        self, hooks: Hooks, dispatcher: Dispatcher, outbox: Outbox, run: RecordedRun | None, why_not: str = ""
+        self,
+        hooks: Hooks,
+        dispatcher: Dispatcher,
+        outbox: Outbox,
+        control: Control,
+        run: RecordedRun | None,
+        why_not: str = "",
     ) -> None:
+        self.flushing_at_a_stop: Hook[[]] = Hook()  # on the thread that serves it
+        self._dispatcher, self._control = dispatcher, control
         self._outbox, self._run, self._why_not = outbox, run, why_not
         self._is_child = False
         hooks.host_joined.add(lambda _: self._tell())
         Patcher(until=hooks.detached).listen(forks.repair, self._leave_to_parent)
-        dispatcher.handle(FlushRecording, self._flush)
+        dispatcher.handle(FlushRecording, self._on_flush)
         dispatcher.handle(ReadRecording, self._read)
         if run:
             run.ended_early.add(self._tell)
@@ -47,8 +57,17 @@ class RecordingRequests:
             raise LocalError("this run is not recorded")
         return self._run
 
-    def _flush(self, _: FlushRecording) -> RecordingSize:
+    def _on_flush(self, request: FlushRecording) -> Reply:
+        def at_the_stop() -> None:
+            self.flushing_at_a_stop()
+            self._dispatcher.reply(request, self._flush(run))
+
         run = self._recorded_run()
+        if not self._dispatcher.is_answering_at_stop and self._control.submit(at_the_stop, False):
+            return Later()
+        return self._flush(run)
+
+    def _flush(self, run: RecordedRun) -> RecordingSize:
         ticks = run.ticks
         run.recorder.note(ASKED_NOTE, ticks)
         run.recorder.flush()

@@ -1,5 +1,6 @@
-"""The errand that finds a spot by its clues."""
+"""Finds a spot by its clues."""
 
+from dataclasses import replace
 from types import FrameType
 from typing import Any
 
@@ -9,7 +10,9 @@ from .....recording import values
 from ....control.control import Control
 from ....control.dispatch import Later
 from ....control.errands import Errands
+from ....control.odometer import Odometer
 from ....runtime.game_modules import GameModules
+from ....runtime.hooks import Hook
 from ....runtime.threads import InAgent
 from ....tracing.code_index import CodeIndex
 from ....world.ticks import ticks
@@ -19,24 +22,39 @@ from .clues import Clues, Moment, call_at
 _IN_A_STATEMENT = Moment.WITHIN, Moment.LIBRARY, Moment.WAITING
 
 
-class Locating:
-    """One errand."""
+def locate(
+    request: Locate, index: CodeIndex, control: Control, errands: Errands, modules: GameModules
+) -> Later:
+    spot, before = request.spot, request.before
+    search = Search(spot, index, control, errands.odometer, modules, takes_last=bool(before))
+    until = before if before and before.tick == spot.tick else Spot(spot.tick, spot.thread, END_OF_TICK)
+    later = errands.begin(request, until, search.conclude, counts=True)
+    search.is_sure.add(lambda _: errands.finish())
+    search.listen()
+    return later
 
+
+class Search:
     def __init__(
-        self, request: Locate, index: CodeIndex, control: Control, errands: Errands, modules: GameModules
+        self,
+        spot: Spot,
+        index: CodeIndex,
+        control: Control,
+        odometer: Odometer,
+        modules: GameModules,
+        *,
+        takes_last: bool = False,
     ) -> None:
-        self._request, self._spot = request, request.spot
-        self._index, self._control, self._errands, self._odometer = index, control, errands, errands.odometer
-        self._clues = clues = Clues(*values.unpack(request.spot.clues))
+        self.is_sure: Hook[[Spot]] = Hook()  # at each event that fits all the clues
+        self._spot, self._takes_last = spot, takes_last
+        self._index, self._control, self._odometer = index, control, odometer
+        self._clues = clues = Clues(*values.unpack(spot.clues))
         self._quick, self._whole = Place(modules, clues.quick), Place(modules, clues.whole)
         self._found: int | None = None
         self._quick_fits: set[int] = set()
         self._calls_fit: set[int] = set()
 
-    def begin(self) -> Later:
-        spot, before = self._spot, self._request.before
-        until = before if before and before.tick == spot.tick else Spot(spot.tick, spot.thread, END_OF_TICK)
-        later = self._errands.begin(self._request, until, self._conclude, counts=True)
+    def listen(self) -> None:
         if self._clues.moment != Moment.EXIT:
             self._odometer.statement.add(self._on_statement)
         if self._clues.moment != Moment.STATEMENT:
@@ -44,7 +62,6 @@ class Locating:
         if self._clues.moment in _IN_A_STATEMENT:
             self._control.raised.add(self._on_raise)
             self._control.report_raises(True)
-        return later
 
     def _on_statement(self, frame: FrameType, thread: int, event: int) -> None:
         call, moment = self._odometer.call_of(frame), self._clues.moment
@@ -84,17 +101,17 @@ class Locating:
 
     def _on_quick_fit(self, top: FrameType, event: int) -> None:
         self._quick_fits.add(event)
-        if self._request.before or self._clues.moment == Moment.WAITING:
+        if self._takes_last or self._clues.moment == Moment.WAITING:
             self._found = event
         elif len(self._quick_fits) > self._clues.repeats and self._whole.has_variables(top):
             self._found = event
-            self._errands.finish()
+            self.is_sure(replace(self._spot, event=event, clues=b""))
 
-    def _conclude(self, top: FrameType | None) -> Found:
+    def conclude(self, top: FrameType | None) -> Found:
         spot, event, frames = self._spot, self._found, self._odometer.own_frames(top)
         moment = self._clues.moment
         may_be_last = moment == Moment.WAITING or (event is None and moment in _IN_A_STATEMENT)
-        if may_be_last and not self._request.before and self._clues.calls == self._calls_of(frames):
+        if may_be_last and not self._takes_last and self._clues.calls == self._calls_of(frames):
             event = END_OF_TICK
         if event is None and len(self._calls_fit) == 1:  # as in a library's call, whose result is yet to come
             (event,) = self._calls_fit
@@ -102,4 +119,4 @@ class Locating:
             raise LocalError(
                 f"a replay cannot tell where in its tick this stop is; step once, or `goto {spot.tick}`"
             )
-        return Found(Spot(spot.tick, spot.thread, event, spot.depth, spot.is_at_statement))
+        return Found(replace(spot, event=event, clues=b""))

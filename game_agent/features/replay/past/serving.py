@@ -10,16 +10,20 @@ from ....control.control import Control
 from ....control.dispatch import Dispatcher, On
 from ....control.errands import Errands
 from ....control.odometer import Odometer
+from ....runtime.faults import guarded
 from ....runtime.game_modules import GameModules
 from ....runtime.hooks import Hooks
 from ....runtime.outbox import Outbox
 from ....runtime.threads import InAgent
 from ....tracing.code_index import CodeIndex
+from ....world.gate import gate
+from ....world.ticks import ticks
 from ..replayed_run import ReplayedRun
 from .alterations import Alterations
 from .arrivals import Arrivals
+from .last_stop import LastStop
 from .late_join import LateJoin
-from .locating import Locating
+from .locating import locate
 from .looking_back import find_last
 from .replay_stops import ReplayStops
 from .stop_spots import StopSpots
@@ -45,6 +49,8 @@ def serve_past(
     alterations = Alterations(outbox, control, spots, game_modules)
     errands = Errands(dispatcher, control, odometer)
 
+    last_stop = LastStop(run.player, index, control, odometer, spots, game_modules)
+
     def on_over(outcome: Outcome) -> None:
         errands.on_replay_over(outcome.message if run.has_departed else "")
 
@@ -52,6 +58,8 @@ def serve_past(
         alterations.is_slow_to_replace = seconds > _SLOW_SECONDS
         with InAgent():  # so that a stop of an earlier replay is seen to be stale
             control.halting.numbers = count(os.getpid() << 24)
+            last_stop.look_out()
+        gate.patcher.listen(ticks.ended, guarded(last_stop.look_out))
 
     run.over.add(on_over)
     errands.setting_out.add(late_join.head_for)
@@ -59,6 +67,6 @@ def serve_past(
     late_join.forking.add(Warming(index).go_on)
     run.player.turns.is_paused = lambda: control.stop is not None or late_join.is_parked
     ReplayStops(run, hooks, dispatcher, outbox, control, arrivals, run_until)
-    dispatcher.handle(Locate, lambda it: Locating(it, index, control, errands, game_modules).begin(), On.STOP)
+    dispatcher.handle(Locate, lambda it: locate(it, index, control, errands, game_modules), On.STOP)
     dispatcher.handle(FindLast, lambda it: find_last(it, index, control, errands), On.STOP)
     return errands

@@ -25,6 +25,7 @@ from .clues import Clues, Moment, call_at
 if TYPE_CHECKING:
     from ....control.odometer import Odometer
 
+STANDS_NOTE = "stands"  # the fields of the spot at which the game is stopped, or None once it goes on
 _LONGEST_TRAIL = 100
 
 
@@ -43,6 +44,7 @@ class StopSpots:
         self._odometer = odometer
         self.fixed: Spot | None = None  # of this stop, if it is known already
         self.trail: list[Spot] = []
+        self._noted: Spot | None = None
         self._step_began: Spot | None = None  # of the `next` that is under way
         self._earlier: dict[int, Counter[str]] = {}  # the stops of one tick, by their quick clue
         dispatcher.handle(WhereIsStop, self._tell, On.STOP)
@@ -53,6 +55,25 @@ class StopSpots:
         """Before the user changes what the clues are taken from."""
         if (stop := self._control.stop) and not stop.is_hold and stop.thread in gate.lanes:
             self.fixed = self._spot_of(stop)
+
+    def note_stop(self) -> None:
+        """In a live game, on the thread that serves the stop. The recording may end here."""
+        stop = self._control.stop
+        if (
+            gate.tape
+            and stop
+            and not stop.is_hold
+            and stop.thread == get_ident()
+            and stop.thread in gate.lanes
+        ):
+            is_past_the_raise = stop.error and stop.error.uncaught
+            spot = None if is_past_the_raise else safely(self._spot_of, stop)
+            self._note(spot if spot and spot.clues else None)
+
+    def _note(self, spot: Spot | None) -> None:
+        if gate.tape and spot != self._noted:
+            self._noted = spot
+            gate.tape.note(STANDS_NOTE, spot and list(vars(spot).values()))
 
     def _tell(self, request: WhereIsStop) -> Whereabouts:
         stop = self._control.stop
@@ -119,6 +140,7 @@ class StopSpots:
         if stop and gate.tape and stop.thread in gate.lanes:
             safely(self._remember, stop)
         self.fixed = None
+        self._note(None)
 
     def _remember(self, stop: Stop) -> None:
         spot, step = self._spot_of(stop, is_quick=True), stop.next_step
