@@ -78,7 +78,9 @@ def test_no_message_faults_the_host_or_spoils_its_json(start_host, mock_game, mo
     monkeypatch.setattr(json, "loads", lambda line: strict.decode(line.decode()))
     host, chance = start_host(), random.Random(1)
     game = mock_game(host.port, odd_answers(chance), pid=2**64 - 1, name="\x1b\ud800", root="\0")
-    for turn in range(40):
+    for turn in range(400):  # few stops are within range, and the answers draw on the same chance
+        if turn >= 40 and len(host.all("stopped")) > 3 and host.logs():
+            break
         talk_nonsense(game, chance)
         game.send(Notice(f"turn {turn}"))
         host.wait_for("notice", where=lambda event, turn=turn: event["message"] == f"turn {turn}")
