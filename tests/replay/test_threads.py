@@ -104,3 +104,20 @@ def test_a_killed_game_replays_as_far_as_it_was_written(tmp_path):
     played = replay(tmp_path)
     assert played.is_exact and "".join(lines).startswith(played.stdout)
     assert played.stdout.count("\n") > len(lines) - 90  # under a second of the time in which it has run
+
+
+def test_a_thread_that_a_worker_starts_may_read_before_the_worker_does(tmp_path):
+    text = """
+        import _thread, threading, time
+        def child():
+            seen.append(time.time())
+        def worker():
+            _thread.start_new_thread(child, ())
+            while not seen:
+                pass
+        seen = []
+        (thread := threading.Thread(target=worker)).start()
+        thread.join()
+        print(seen)
+        """
+    assert_replays(tmp_path, record(tmp_path, write_game(tmp_path, text)))

@@ -67,7 +67,8 @@ class Player(Playing):
             return self.give(source, failed, data, call, args, kwargs)
         finally:
             del raised
-            self._go_on(lane)
+            # The thread has yet to be started, and its entries may come before this one's next.
+            self._go_on(lane, may_wait=source.name != THREAD_STARTS)
 
     def fact(self, lane: Lane, source: Source, key: object, call: Call, args: Any, kwargs: Any) -> Any:
         if fact := self._schedule.fact(lane.number, source.name, key):
@@ -153,8 +154,8 @@ class Player(Playing):
         finally:
             lane.is_inside = True
 
-    def _go_on(self, lane: Lane) -> None:
-        if gate.has_threads:
+    def _go_on(self, lane: Lane, *, may_wait: bool = True) -> None:
+        if gate.has_threads and may_wait:
             self.turns.defer(lane.number)
         if (entry := self._schedule.next_of(lane.number)) and entry.role is Role.CALL:
             gate.callback_is_next(entry.name, entry.value[1])
