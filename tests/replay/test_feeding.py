@@ -1,5 +1,7 @@
 """A recording as a test: its input goes to today's code by tick."""
 
+import ast
+
 import pytest
 
 from support.replay import feed, record, start_recording, write_game
@@ -140,10 +142,14 @@ finally:
 """
     with start_recording(tmp_path, write_game(tmp_path, HEAD + text)) as game:
         printed, errors = game.communicate()
-    recorded = len(errors.splitlines()[0].split(","))
     played = feed(tmp_path)
     assert played[:3] == (False, 29, "AssertionError, at game.py:12") and played.stdout == printed
-    assert recorded > 1 and abs(len(played.stderr.splitlines()[0].split(",")) - recorded) <= 1
+    # The thread naps on after the crash, and a nap at a tick's edge may note either number.
+    recorded, fed = (ast.literal_eval(each.splitlines()[0]) for each in (errors, played.stderr))
+    assert len(recorded) > 1
+    for tick in range(26):
+        for one, other in ((recorded, fed), (fed, recorded)):
+            assert sum(each < tick for each in one) <= sum(each < tick + 2 for each in other) + 1
 
     fixed = text.replace("assert given != 59", "time.time(), time.time()")
     for calls, ticks in (("toy.dispatch(); toy.dispatch()", 30), ("number % 2 and toy.dispatch()", 31)):
