@@ -35,6 +35,11 @@ class CodeInfo:
         self.sites: dict[int, list[Any]] = {}  # of the breakpoints that are placed by events, by offset
 
     @cached_property
+    def statement_lines(self) -> list[int]:
+        """The first of each, in order."""
+        return sorted(set(self.entries.values()))
+
+    @cached_property
     def entries(self) -> dict[int, int]:
         code = self.code()
         assert code, "only asked about live code"

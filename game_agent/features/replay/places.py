@@ -12,21 +12,23 @@ from ...world.gate import gate
 from .digests import Digests
 
 _LOOKS = (64, 8192)  # values to read: a quick look rules out most places
+_QUICK_FRAMES = 8
 
 
 class Place:
-    def __init__(self, game_modules: GameModules, saved: Any = None) -> None:
-        self._game_modules = game_modules
+    def __init__(self, game_modules: GameModules, saved: Any = None, *, is_quick: bool = False) -> None:
+        """A quick one reads only the locals of the innermost calls, since every step takes one."""
+        self._game_modules, self._is_quick = game_modules, is_quick
         self._digests = Digests(game_modules, finds_fields=saved is None)
         if saved:
             self._stack, self._with_globals, self._looks, fields = saved
             self._digests.use_fields(fields)
 
-    def describe(self, top: FrameType, *, is_quick: bool = False) -> list[Any]:
+    def describe(self, top: FrameType) -> list[Any]:
         """As plain data. Other threads stand anywhere in a stop, so with threads only locals count."""
-        self._with_globals = not gate.has_threads
-        frames = self._game_modules.frames_from(top)
-        looks = [self._look(frames, values) for values in _LOOKS[: 1 + (self._with_globals and not is_quick)]]
+        self._with_globals = not (gate.has_threads or self._is_quick)
+        frames = self._frames_from(top)
+        looks = [self._look(frames, values) for values in _LOOKS[: 1 + self._with_globals]]
         return [_lines_of(frames), self._with_globals, looks, self._digests.fields]
 
     def is_here(self, top: FrameType, last_line: int | None = None) -> bool:
@@ -38,10 +40,13 @@ class Place:
         return stack == self._stack and self.has_variables(top)
 
     def has_variables(self, top: FrameType) -> bool:
-        frames = self._game_modules.frames_from(top)
+        frames = self._frames_from(top)
         return all(
             self._look(frames, values) == look for values, look in zip(_LOOKS, self._looks, strict=False)
         )
+
+    def _frames_from(self, top: FrameType) -> list[FrameType]:
+        return self._game_modules.frames_from(top)[: _QUICK_FRAMES if self._is_quick else None]
 
     def _look(self, frames: list[FrameType], values: int) -> int:
         digests = self._digests.of_variables(frames, 0, values, with_globals=self._with_globals)

@@ -1,11 +1,14 @@
 """Clues to a stop's place where no events were counted, as in a live game."""
 
+from bisect import bisect_right
 from enum import IntEnum, auto
 from types import FrameType
 from typing import Any, NamedTuple
 
 from .....recording import values
 from ....tracing.code_index import CodeIndex
+
+_MOST_CALLS = 16
 
 
 class Moment(IntEnum):
@@ -20,7 +23,7 @@ class Moment(IntEnum):
 
 class Clues(NamedTuple):
     moment: int
-    calls: list[list[Any]]  # the name and statement of each frame of the game's, from the outermost in
+    calls: list[Any]  # see `calls_at`
     quick: Any = None  # a few of the variables
     whole: Any = None  # many more
     repeats: int = 0  # earlier stops of this tick that had the same calls and `quick`
@@ -32,5 +35,11 @@ class Clues(NamedTuple):
 
 def call_at(index: CodeIndex, frame: FrameType, line: int) -> list[Any]:
     """A statement that spans lines goes by its first."""
-    firsts = index.info(frame.f_code).entries.values()
-    return [frame.f_code.co_name, max((each for each in firsts if each <= line), default=0)]
+    firsts = index.info(frame.f_code).statement_lines
+    position = bisect_right(firsts, line)
+    return [frame.f_code.co_name, firsts[position - 1] if position else 0]
+
+
+def calls_at(index: CodeIndex, stack: list[tuple[FrameType, int]]) -> list[Any]:
+    """The depth, and then the last calls, up to the innermost. `stack` has that one first."""
+    return [len(stack), *(call_at(index, frame, line) for frame, line in reversed(stack[:_MOST_CALLS]))]

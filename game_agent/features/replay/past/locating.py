@@ -17,7 +17,7 @@ from ....runtime.threads import InAgent
 from ....tracing.code_index import CodeIndex
 from ....world.ticks import ticks
 from ..places import Place
-from .clues import Clues, Moment, call_at
+from .clues import Clues, Moment, call_at, calls_at
 
 _IN_A_STATEMENT = Moment.WITHIN, Moment.LIBRARY, Moment.WAITING
 
@@ -49,7 +49,7 @@ class Search:
         self._spot, self._takes_last = spot, takes_last
         self._index, self._control, self._odometer = index, control, odometer
         self._clues = clues = Clues(*values.unpack(spot.clues))
-        self._quick, self._whole = Place(modules, clues.quick), Place(modules, clues.whole)
+        self._quick, self._whole = Place(modules, clues.quick, is_quick=True), Place(modules, clues.whole)
         self._found: int | None = None
         self._quick_fits: set[int] = set()
         self._calls_fit: set[int] = set()
@@ -91,13 +91,13 @@ class Search:
         if clues.error:
             if error and error.__qualname__ == clues.error:
                 self._found = event  # any earlier one was caught
-        elif clues.calls[:-1] == self._calls_of(self._odometer.own_frames(top)[:-1]):
+        elif clues.calls[:-1] == self._calls_of(self._odometer.own_frames(top))[:-1]:
             self._calls_fit.add(event)
             if self._quick.has_variables(top):
                 self._on_quick_fit(top, event)
 
-    def _calls_of(self, frames: list[FrameType]) -> list[list[Any]]:
-        return [call_at(self._index, each, self._index.line_of(each)) for each in frames]
+    def _calls_of(self, frames: list[FrameType]) -> list[Any]:
+        return calls_at(self._index, [(each, self._index.line_of(each)) for each in reversed(frames)])
 
     def _on_quick_fit(self, top: FrameType, event: int) -> None:
         self._quick_fits.add(event)

@@ -20,7 +20,7 @@ from ....tracing.code_index import CodeIndex
 from ....world.gate import gate
 from ....world.ticks import ticks
 from ..places import Place
-from .clues import Clues, Moment, call_at
+from .clues import Clues, Moment, calls_at
 
 if TYPE_CHECKING:
     from ....control.odometer import Odometer
@@ -101,7 +101,7 @@ class StopSpots:
         if stop.reason in (StopReason.END, StopReason.DIVERGED) or not own:
             return replace(spot, event=END_OF_TICK)
         moment, own = self._moment_of(stop, own)
-        top, calls = own[0][0], [call_at(self._index, frame, line) for frame, line in reversed(own)]
+        top, calls = own[0][0], calls_at(self._index, own)
         if odometer:
             spot = odometer.spot_of(stop.thread, spot.depth, may_be_at_event=not stop.error)
         if stop.error and stop.error.uncaught:  # clean-up code may have run since the raise
@@ -109,11 +109,12 @@ class StopSpots:
         spot = replace(spot, is_at_statement=moment is Moment.STATEMENT)
         if odometer and odometer.is_on:
             return spot
-        quick = Place(self._game_modules).describe(top, is_quick=True)
+        quick = Place(self._game_modules, is_quick=True).describe(top)
         whole = None if is_quick else Place(self._game_modules).describe(top)
         earlier = self._earlier.get(ticks.count) or Counter()
-        repeats = earlier[key := str([calls, quick])]
-        if is_quick:  # the stop is ending
+        repeats = earlier[key := str([moment, calls, quick])]
+        # The stop is ending. Within a statement, several stops may lie before one event.
+        if is_quick and moment in (Moment.STATEMENT, Moment.EXIT):
             earlier[key] += 1
             self._earlier = {ticks.count: earlier}
         return replace(spot, clues=Clues(moment, calls, quick, whole, repeats).packed())
