@@ -60,7 +60,7 @@ async def hits(debugger: Debugger, point: Breakpoint) -> Readings:
     async with trip_of(debugger, debugger.game_or_ended, "`history`") as trip:
         game = trip.game
         if game.callstack and game.callstack.tick <= trip.ticks:
-            before = await trip.exact((await game.ask(WhereIsStop(game.stop_number), Whereabouts)).spot)
+            before = await trip.past.exact((await game.ask(WhereIsStop(game.stop_number), Whereabouts)).spot)
         elif game.phase is Phase.RUNNING:
             before = end_of(_last_tick(trip))
         else:

@@ -81,7 +81,7 @@ async def _where_next_began(trip: Trip, where: Whereabouts) -> Spot | None:
     """A `next` from a call's last statement lands where one from its caller does, so it has to be known."""
     if where.trail and where.depth == where.spot.depth:
         with suppress(CommandError):  # a replay cannot tell
-            return await trip.exact(where.trail[-1], before=where.spot)
+            return await trip.past.exact(where.trail[-1], before=where.spot)
     return None
 
 

@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager
 from dataclasses import replace
 
 from ....protocol.messages.control import DebugResume, Resumed, StopReason
-from ....protocol.messages.past import END_OF_TICK, GoToSpot, Spot, Whereabouts, WhereIsStop
+from ....protocol.messages.past import END_OF_TICK, GoToSpot, Whereabouts, WhereIsStop
 from ....protocol.messages.recording import GoToTick
 from ...backends.spawner import HiddenAgent
 from ...errors import CommandError
@@ -111,10 +111,7 @@ class Trip:
         self.ticks = await self.past.ticks()
         if where.spot.tick > self.ticks:
             raise CommandError(f"the recording has ended, at tick {self.ticks}; `goto` leads there")
-        return replace(where, spot=await self.exact(where.spot))
-
-    async def exact(self, spot: Spot, before: Spot | None = None) -> Spot:
-        return await self.past.exact(spot, before)
+        return replace(where, spot=await self.past.exact(where.spot))
 
     # Where it goes.
 
