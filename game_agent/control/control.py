@@ -15,6 +15,7 @@ from ..runtime.faults import guarded
 from ..runtime.hooks import Hook, Hooks
 from ..runtime.outbox import Outbox
 from ..runtime.patcher import Patcher
+from ..runtime.standstill import fair_lap
 from ..runtime.threads import InAgent, game_frames, in_agent, spawn
 from ..tracing.code_index import CodeIndex
 from ..tracing.tracer import Exit, Focus, Reach, Tracer
@@ -199,12 +200,13 @@ class Control:
 
     def submit(self, task: Callable[[], object], may_run_in_game: bool) -> bool:
         """Run `task` in the stop. If there is none: on the game's thread where allowed, else False."""
-        if self.halting.submit(lambda: self._run_task(task)):
-            return True
-        if may_run_in_game:
-            with self._lock:
+        with self._lock:  # or a stop that begins now would miss it
+            is_for_game = may_run_in_game and (stop := self.stop) and stop.is_ending
+            if not is_for_game and self.halting.submit(lambda: self._run_task(task)):
+                return True
+            if may_run_in_game:
                 self.game_tasks.add(task)
-            self.refocus()
+                self.refocus()
         return may_run_in_game
 
     def run_game_tasks(self) -> None:
@@ -227,13 +229,13 @@ class Control:
 
     def _poll(self, elapsed: float) -> None:
         if self.game_tasks.tasks:
-            self.game_tasks.wait(elapsed)
+            self.game_tasks.wait(fair_lap(elapsed))
             self.refocus()
             if self.game_tasks.takes_any_thread:
                 spawn(self.run_game_tasks)
         step = self.step
         if step and step.goal is Goal.ANY_LINE and not self.stop:
-            before, step.waited = step.waited, step.waited + elapsed
+            before, step.waited = step.waited, step.waited + fair_lap(elapsed)
             is_arrival = gate.is_replay and step.reason is not StopReason.PAUSE
             if before <= (_ARRIVAL_WAIT_SECONDS if is_arrival else _PAUSE_WAIT_SECONDS) < step.waited:
                 spawn(guarded(lambda: self._serve_from_outside(step)))

@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 from ...protocol.errors import LocalError
 from ..runtime import forks
 from ..runtime.errors import describe_error
+from ..runtime.standstill import fair_lap
 from ..runtime.threads import Interrupted
 from .interrupts import WAKE_UP, interrupt, watchdog
 
@@ -29,7 +30,7 @@ class Call:
 
     def __init__(self, patience: float) -> None:
         self.thread = get_ident()
-        self.due = monotonic() + patience  # of the next interrupt
+        self._until_interrupt, self._looked_at = patience, monotonic()
         self.is_running = True
         self.interrupts = 0
         self.hears_signal = can_be_woken()
@@ -39,11 +40,13 @@ class Call:
             if not self.is_running:
                 return
             self.interrupts += 1
-            self.due = monotonic() + _AGAIN_SECONDS
+            self._until_interrupt, self._looked_at = _AGAIN_SECONDS, monotonic()
             interrupt(self.thread, Interrupted, hears_signal=self.hears_signal)
 
     def interrupt_if_due(self) -> bool:
-        if self.due < monotonic():
+        before, self._looked_at = self._looked_at, monotonic()
+        self._until_interrupt -= fair_lap(self._looked_at - before)
+        if self._until_interrupt < 0:
             self.interrupt()
         return self.is_running
 

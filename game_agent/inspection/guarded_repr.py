@@ -10,6 +10,7 @@ from ...protocol.errors import LocalError
 from ..runtime.cpython.threads import raise_in_thread
 from ..runtime.threads import InAgent, Interrupted, spawn
 from .cancellable import Cancellable, TooSlow, can_be_woken
+from .interrupts import NAP_SECONDS
 
 
 def guarded_repr(value: object, seconds: float) -> tuple[str, bool]:
@@ -35,6 +36,7 @@ def _try_elsewhere(box: list[Any], seconds: float) -> None:
         has_ended.set()
 
     thread = spawn(call)
-    if not has_ended.wait(seconds):
+    naps = range(round(seconds / NAP_SECONDS))  # so that a busy machine's delay costs only one
+    if not any(has_ended.wait(NAP_SECONDS) for _ in naps):
         raise_in_thread(thread, Interrupted)
         raise TooSlow

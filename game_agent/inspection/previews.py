@@ -53,7 +53,7 @@ class Previewer:
 
     def __init__(self, patience: float = 0.25) -> None:
         self._patience = patience
-        self._deadline = monotonic() + 3 * patience
+        self._budget = 3 * patience
         self._slow: set[int] = set()
         self._open: list[int] = []
         self._is_bad = False
@@ -145,13 +145,16 @@ class Previewer:
     def _own_repr(self, value: object) -> str:
         name = type_name(type(value))
         if id(type(value)) not in self._slow:
-            if monotonic() > self._deadline:
+            if self._budget <= 0:
                 return f"<{name}>"
+            began = monotonic()
             try:
                 text, failed = guarded_repr(value, self._patience)
                 self._is_bad |= failed
                 return f"<{name}: {text}>" if failed else text[: LONG + 1]
             except TooSlow:
                 self._slow.add(id(type(value)))
+            finally:
+                self._budget -= min(monotonic() - began, self._patience)  # any more is the machine's delay
         self._is_bad = True
         return f"<{name}: its repr did not finish>"

@@ -2,7 +2,12 @@
 
 from types import FrameType
 
-_LONGEST_LAP_SECONDS = 0.1  # one late look proves nothing
+_LONGEST_LAP_SECONDS = 0.1
+
+
+def fair_lap(elapsed: float) -> float:
+    """The time between two looks that counts against the game. A busy machine may have held up both."""
+    return min(elapsed, _LONGEST_LAP_SECONDS)
 
 
 def instruction_of(frame: FrameType) -> tuple[int, int]:
@@ -19,5 +24,5 @@ class Standstill:
     def see(self, place: object, elapsed: float) -> None:
         """None is no place, and so never the same as the last."""
         is_same = place is not None and place == self.place
-        self.seconds = self.seconds + min(elapsed, _LONGEST_LAP_SECONDS) if is_same else 0.0
+        self.seconds = self.seconds + fair_lap(elapsed) if is_same else 0.0
         self.place = place

@@ -1,0 +1,49 @@
+"""The agent gives the same answers when a busy machine holds the game up."""
+
+import subprocess
+import sys
+
+import pytest
+
+LATE_REPR = """
+import ctypes, time
+from hitstop.game_agent.inspection.previews import Previewer
+class Late:
+    def __repr__(self):
+        time.sleep(0.1)  # the watchdog starts
+        ctypes.PyDLL(None).usleep(3_100_000)  # it keeps the GIL, so no thread has a turn
+        time.sleep(0.1)  # the watchdog looks
+        return "late"
+class Next:
+    def __repr__(self): return "next"
+print(Previewer(1.0).text([Late(), Next()])[0])
+"""
+SLOW_TO_RESUME = """
+import time
+from hitstop.game_agent import Engine, add_engine, tick
+class SlowToResume(Engine):
+    module = "sys"
+    def install(self, module, services): pass
+    def release(self): time.sleep(0.05)
+add_engine(SlowToResume())
+tick()
+place = "at the stop"
+breakpoint(); place = "past it"
+while True:
+    time.sleep(0.01)
+    tick()
+"""
+
+
+@pytest.mark.first
+@pytest.mark.skipif(sys.platform == "win32", reason="it needs POSIX")
+def test_one_delay_ends_no_repr_and_hides_no_other():
+    assert subprocess.check_output([sys.executable, "-c", LATE_REPR], text=True) == "[late, next]\n"
+
+
+def test_a_request_that_follows_continue_waits_for_the_ticks_end(start_host, tmp_path):
+    (tmp_path / "game.py").write_text(SLOW_TO_RESUME)
+    game = start_host("run", "game.py")
+    game.go()
+    game.send("continue &")
+    assert game.value("place") == "'past it'"
