@@ -21,7 +21,7 @@ def test_aliens(start_host, tmp_path, tracing):
     host.go("finish")
     assert host.stop["function"] == "main"
 
-    host.do("!BOMB_ODDS = 10**9")  # or chance could end the game
+    host.do("!import pygame; pygame.sprite.spritecollide = lambda *_: []")  # or the player could die
     file.write_text("# hunting\n")
     host.send("continue &")
     host.do("breakpoints")

@@ -39,8 +39,9 @@ def test_an_expression_may_wait_for_a_worker_which_the_stop_would_hold(play, tra
 
 
 WAITING = """
-    import operator, os, queue, threading, time
+    import inspect, operator, os, queue, threading, time
     from functools import partial
+    write = inspect.unwrap(os.write)  # a recording's stand-in is Python code
     taken = threading.Lock()
     taken.acquire()
     def stubborn():
@@ -54,7 +55,7 @@ WAITING = """
 
 def cancel(game, function):
     """No Python code runs between the word that it has begun and the call, so no interrupt can land there."""
-    game.send(f"print list(map(operator.call, [partial(os.write, 1, b'begun\\n'), {function}]))")
+    game.send(f"print list(map(operator.call, [partial(write, 1, b'begun\\n'), {function}]))")
     game.wait_for_output("begun")
     game.process.send_signal(signal.SIGINT)
 
@@ -152,7 +153,7 @@ def test_a_parked_thread_looks_at_its_own_values(play):
     def is_parked():
         frame = sys._current_frames()[worker.ident]
         while frame and frame.f_code.co_name != "park": frame = frame.f_back
-        return frame is not None
+        return frame is not None and "tasks" in frame.f_locals
     breakpoint()
     """
     game = play(TIED + source)

@@ -4,7 +4,7 @@ import os
 import subprocess
 import sys
 
-from support.host import PATIENCE
+from support.host import PATIENCE, free_port
 from support.needs import need_module
 
 
@@ -80,7 +80,7 @@ def test_a_limit_from_before_the_host_is_on_the_console_and_reaches_each_host(st
         "print('running', flush=True)\n"
         "sys.stdin.read()\n"
     )
-    first = start_host()
+    first = start_host(port=free_port())
     game = first.start_game("game.py", "+debuggerrecord", "off", launcher=False)
     first.wait_for("joined")
     first.send("continue &")

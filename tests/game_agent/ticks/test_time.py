@@ -130,11 +130,15 @@ def test_a_panda3d_sound_plays_only_the_loops_that_a_stop_has_left(run, screen):
 def test_sound_pauses(run, screen, engine):
     need_module(engine)
     game = run("ticks/sounds.py", engine, env=screen.env | {"ALSOFT_DRIVERS": "null"})
-    game.go("tick 30")
-    started, before = time.monotonic(), float(game.value("place()"))
+
+    def play_past(place):
+        eventually(lambda: game.go("tick 30") and float(game.value("place()")) > place, "it has played on")
+        return float(game.value("place()"))
+
+    before = play_past(0)
+    started = time.monotonic()
     time.sleep(3)
-    game.go("tick 30")
-    after, outside_the_stop = float(game.value("place()")), time.monotonic() - started - 3
+    after, outside_the_stop = play_past(before), time.monotonic() - started - 3
     assert 0 < before < after < before + outside_the_stop + 1.5  # half of the stop, for the player's buffers
 
 

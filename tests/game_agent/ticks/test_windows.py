@@ -48,7 +48,7 @@ def test_a_stop_leaves_input_time_and_picture_unharmed(play, screen, engine):
     for x in (1390, 100):  # off the screen, where X forgets what a window showed
         screen.do("windowmove", "--sync", screen.window(), x, 100)
     time.sleep(1.5)  # the length of the stop
-    assert screen.pixels(300, 300, 1, 1) == [[GROUND]]
+    eventually(lambda: screen.pixels(300, 300, 1, 1) == [[GROUND]], "the picture is back")
     assert journal(game, "events") == heard
 
     step_by_key(game, screen)
@@ -62,7 +62,7 @@ def test_a_stop_leaves_input_time_and_picture_unharmed(play, screen, engine):
 
     screen.ask_to_close()
     time.sleep(0.2)  # several turns of the stopped window, which tells nobody of this one
-    assert "close" not in game.output()
+    assert "close" not in journal(game, "events")
     assert game.go() == "exit"
     assert game.output().endswith("close\n")
     assert "hitstop:" not in game.output("stderr")

@@ -1,19 +1,19 @@
 import threading
+import time
 
 beats = 0
-beating = threading.Event()
 
 
 def heart():
     global beats
-    beating.set()
     while True:
         beats += 1  # @beat
 
 
 def play():
     threading.Thread(target=heart, name="heart", daemon=True).start()
-    beating.wait()
+    while not beats:
+        time.sleep(0.001)
     print("playing")  # @play
     threading.Event().wait()
 

@@ -3,8 +3,7 @@ import threading
 
 
 def wait(mine):
-    ready.set()
-    os.read(os.pipe()[0], 1)
+    os.read(ready.set() or os.pipe()[0], 1)  # one statement, or the stop could park it between
 
 
 ready = threading.Event()
