@@ -15,6 +15,7 @@ from .runtime.patcher import Patcher
 from .runtime.threads import InAgent
 
 HOST_WAIT_SECONDS = 4.5  # so that with start-up it is 5 s at most
+_HANDSHAKE_SECONDS = 20.0  # more, for a host that is there but slow, or behind a bad network
 
 
 class Attachment:
@@ -76,7 +77,8 @@ class Attachment:
     def _dial(self) -> bool:
         link = self.agent.link
         link.start(self)
-        if not link.answered.wait(None if self.agent.flags.is_spawned else HOST_WAIT_SECONDS):
+        link.answered.wait(None if self.agent.flags.is_spawned else HOST_WAIT_SECONDS)
+        if not link.answered.wait(_HANDSHAKE_SECONDS if link.has_reached_host else 0):
             say(f"no host at {link.address}; the game runs on, and joins when one starts")
         return link.has_host
 

@@ -57,6 +57,7 @@ class GameLink:
         self.has_host = False
         self.host_reads_output = False
         self.answered = Event()  # a host has taken this game, or refused it
+        self.has_reached_host = False  # one has picked up, though the handshake may not be over
         self._link = Link()
         self._identity = self._link.identity
         self._host_identity = ""
@@ -182,7 +183,8 @@ class GameLink:
     def _on_event(self, wire: Wire, event: Opened | Received | Closed) -> None:
         try:
             if isinstance(event, Opened):
-                self._is_open, wire.silence = True, 0.0
+                self._is_open = self.has_reached_host = True
+                wire.silence = 0.0
                 wire.send_handshake()
             elif isinstance(event, Received):
                 self._on_packet(wire, event.packet)
