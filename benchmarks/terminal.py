@@ -66,7 +66,7 @@ def time_step(terminal: Terminal, number: int) -> float:
         for stamp, data in chunks:
             terminal.feed(data)
             shown = terminal.text.count(f" score = {number} ")  # beside the line, and in the tree
-            if shown == 2 and terminal.is_whole:
+            if shown == 2:
                 for _, rest in (chunk for chunk in chunks if chunk[0] > stamp):
                     terminal.feed(rest)
                 return stamp - start

@@ -28,8 +28,7 @@ class Film:
         self._frames, self._seconds = [], []
 
     def shoot(self, caption, seconds):
-        while self._terminal.read(0.02) and not self._terminal.is_whole:
-            pass
+        self._terminal.catch_up()
         ui = render(self._terminal.screen)
         ui = Image.frombytes("RGB", ui.get_size(), pygame.image.tobytes(ui, "RGB"))
         ui = ui.resize((ui.width * HEIGHT // ui.height, HEIGHT), Image.LANCZOS)

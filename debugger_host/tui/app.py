@@ -21,6 +21,7 @@ from prompt_toolkit.layout import (
 )
 from prompt_toolkit.layout.processors import AfterInput, ConditionalProcessor
 from prompt_toolkit.mouse_events import MouseButton, MouseEvent, MouseEventType
+from prompt_toolkit.output.vt100 import Vt100_Output
 from prompt_toolkit.widgets import SearchToolbar
 
 from ..model.debugger import Debugger
@@ -38,6 +39,8 @@ from .ui import Ui
 _WHEEL = {MouseEventType.SCROLL_UP: -3, MouseEventType.SCROLL_DOWN: 3}
 _ESCAPE_SECONDS = 0.03  # how long Esc may still turn out to begin another key
 _MOST_PROMPT_ROWS = 8
+# Synchronized output: a terminal that knows it shows a redraw only once it has all of it.
+_BEGIN_REDRAW, _END_REDRAW = "\x1b[?2026h", "\x1b[?2026l"
 
 
 class TerminalUi:
@@ -56,6 +59,9 @@ class TerminalUi:
             max_render_postpone_time=None,
         )
         self._app.ttimeoutlen = self._app.timeoutlen = _ESCAPE_SECONDS
+        if isinstance(self._app.output, Vt100_Output):
+            self._app.before_render += lambda app: app.output.write_raw(_BEGIN_REDRAW)
+            self._app.after_render += _end_redraw
         ui.prompt.on_switch = self._app.layout.focus
         debugger.subscribe(ui.on_event)
 
@@ -122,6 +128,11 @@ class TerminalUi:
         again = self._ui.repeatable
         first = f"Enter repeats {safe_line(again)}" if again else "type a command, or help"
         return f"{first} · Tab goes to the panes"
+
+
+def _end_redraw(app: Application[None]) -> None:
+    app.output.write_raw(_END_REDRAW)
+    app.output.flush()
 
 
 class _CommandControl(BufferControl):

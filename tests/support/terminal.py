@@ -18,6 +18,7 @@ import pyte
 from .host import HITSTOP, PATIENCE
 from .needs import lacking
 
+_END_OF_REDRAW = b"\x1b[?2026l"
 _KEYS = {
     "enter": "\r",
     "tab": "\t",
@@ -53,6 +54,7 @@ class Terminal:
         self._pexpect = pexpect
         self.screen = pyte.Screen(*size)
         self.raw = b""  # all that the program has written
+        self._shown_bytes = 0
         self._lines = {}
         self._stream = pyte.ByteStream(self.screen)
         self.process = pexpect.spawn(
@@ -62,7 +64,7 @@ class Terminal:
             env=os.environ | {"TERM": "xterm-256color", "COLORTERM": "truecolor"} | (env or {}),
             dimensions=size[::-1],
         )
-        self.process.delaybeforesend = None
+        self.process.delaybeforesend, self.process.ptyproc.delayafterclose = None, 0
         self.wait_for(" › ")
 
     def __enter__(self):
@@ -113,22 +115,29 @@ class Terminal:
         except self._pexpect.TIMEOUT:
             return True
         except self._pexpect.EOF:
+            self._show_up_to(len(self.raw))
             return False
         self.feed(data)
         return True
 
-    def feed(self, data):
-        self.raw += data
-        self._stream.feed(data)
+    def catch_up(self):
+        """Takes in the redraw that is under way, if there is one."""
+        while self.read(0.02) and self._shown_bytes < len(self.raw):
+            pass
 
-    @property
-    def is_whole(self):
-        """A redraw ends by resetting the colours and perhaps showing the cursor."""
-        return bool(re.search(rb"\x1b\[0m(\x1b\[\?\d+[hl])*$", self.raw[-40:]))
+    def feed(self, data):
+        """The screen never shows half a redraw."""
+        self.raw += data
+        if (end := self.raw.rfind(_END_OF_REDRAW, self._shown_bytes)) >= 0:
+            self._show_up_to(end + len(_END_OF_REDRAW))
+
+    def _show_up_to(self, end):
+        self._stream.feed(self.raw[self._shown_bytes : end])
+        self._shown_bytes = end
 
     def wait_until(self, condition, what="the condition"):
         deadline, is_alive = time.monotonic() + PATIENCE, True
-        while not (self.is_whole and (found := condition())):
+        while not (found := condition()):
             assert is_alive and time.monotonic() < deadline, f"waited in vain for {what}:\n{self.text}"
             is_alive = self.read(0.1)
         assert "a fault in" not in self.text, self.text
