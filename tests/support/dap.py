@@ -8,12 +8,15 @@ from pathlib import Path
 
 from jsonschema import Draft4Validator
 
-from benchmarks.dap_client import DEBUGPY, HITSTOP, Client
+from benchmarks.dap_client import DEBUGPY, Client
 
-from .host import GAMES, markers
+from .host import GAMES, PATIENCE, hitstop_with, markers
 from .needs import need_module
 
 DAP_GAMES = GAMES / "dap"
+# After these the adapter answers without the game.
+_WAITS = "dap.session._JOIN_SECONDS", "dap.breakpoints._BINDING_SECONDS", "dap.stack._PATIENCE_SECONDS"
+PATIENT_HITSTOP = [*hitstop_with(dict.fromkeys(_WAITS, PATIENCE)), "dap"]
 
 
 @cache
@@ -65,9 +68,9 @@ def check_schema(message):
 
 
 class Editor(Client):
-    def __init__(self, folder, command=HITSTOP, env=None):
+    def __init__(self, folder, command=PATIENT_HITSTOP, env=None):
         _definitions()
-        super().__init__(command, cwd=folder, env=env)
+        super().__init__(command, patience=PATIENCE, cwd=folder, env=env)
         self.folder = folder
         self.is_ours = command != DEBUGPY
         self.script = None

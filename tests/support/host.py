@@ -10,14 +10,29 @@ import subprocess
 import sys
 import threading
 import time
+from collections import deque
 from contextlib import suppress
 from pathlib import Path
+
+from hitstop.debugger_host.commands import parse
 
 from .forked_host import ForkedHost
 
 GAMES = Path(__file__).parent.parent / "games"
 HITSTOP = [sys.executable, "-P", "-m", "hitstop.debugger_host"]
 PATIENCE = int(os.environ.get("HITSTOP_PATIENCE", 60))  # only a failing test ever waits this long
+
+
+def hitstop_with(constants):
+    """The command, with other values for some of the host's constants, as in {"tui.ui._STEP_SECONDS": 60}.
+
+    Where the host gives up on a slow game by design, a test of something else must not meet that limit.
+    """
+    lines = []
+    for path, value in constants.items():
+        module, _, name = path.rpartition(".")
+        lines.append(f"import hitstop.debugger_host.{module} as part; part.{name}; part.{name} = {value}")
+    return [sys.executable, "-P", "-c", "\n".join([*lines, "import hitstop.debugger_host.__main__"])]
 
 
 def markers(path):
@@ -45,6 +60,7 @@ class Host:
         self.games = []
         self.patience = PATIENCE
         self._early_stops = []  # of a running game, which came before the answer that armed them
+        self._after_answer = deque()  # read on the way to the last command's end, and not waited for yet
         self._unread = queue.SimpleQueue()
         if is_forked:
             self.process = ForkedHost(arguments, folder, self.env)
@@ -65,6 +81,7 @@ class Host:
         self._write(command)
 
     def _write(self, command):
+        self._after_answer.clear()
         self.process.stdin.write(command.encode() + b"\n")
         self.process.stdin.flush()
 
@@ -73,6 +90,9 @@ class Host:
         if "stopped" in kinds and (early := next(filter(where, self._early_stops), None)):
             self._early_stops.remove(early)
             return early
+        while self._after_answer:
+            if (event := self._after_answer.popleft())["event"] in kinds and where(event):
+                return event
         heard_at = time.monotonic()
         while True:
             try:
@@ -92,14 +112,15 @@ class Host:
 
     def seen(self, kind, where=lambda event: True):
         """The first such event, whether or not it has come yet."""
-        return next(filter(where, self.all(kind)), None) or self.wait_for(kind, where=where)
+        found = next(filter(where, self.all(kind)), None)
+        return found if found and found not in self._after_answer else self.wait_for(kind, where=where)
 
     def all(self, kind):
         return [event for event in self.events if event["event"] == kind]
 
     def result(self, command):
         """The `result` event of a command that must succeed."""
-        event = self._answer(command)
+        event = self._answer(command, parse(command).command.name)
         assert event["event"] == "result", event
         return event
 
@@ -112,16 +133,19 @@ class Host:
         assert event["event"] == "error", event
         return event["message"]
 
-    def _answer(self, command):
+    def _answer(self, command, name=None):
+        """An error names no command, and may be a game's own news. So a result of that name goes first."""
         start = len(self.events)
-        self._write(command)
-        self._write("sleep 0")
+        self._write(f"{command}\nsleep 0")
         self.wait_for("result", where=lambda event: event["command"] == "sleep")
+        events = self.events[start:-1]
+        answers = [at for at, event in enumerate(events) if event["event"] in ("result", "error")]
+        assert answers, f"{command} gave no answer: {events}"
+        at = ([at for at in answers if name and events[at].get("command") == name] or answers)[-1]
         if command.startswith(("break", "enable", "watch", "catch", "!")):
-            self._early_stops += [event for event in self.events[start:] if event["event"] == "stopped"]
-        answers = [event for event in self.events[start:-1] if event["event"] in ("result", "error")]
-        assert answers, f"{command} gave no answer: {self.events[start:]}"
-        return answers[-1]
+            self._early_stops += [event for event in events if event["event"] == "stopped"]
+        self._after_answer += [event for event in events[at + 1 :] if event not in self._early_stops]
+        return events[at]
 
     def value(self, expression):
         return self.do(f"print {expression}")

@@ -4,6 +4,7 @@ import ctypes
 import os
 import subprocess
 import time
+from contextlib import suppress
 from ctypes import POINTER, byref, c_int, c_long, c_short, c_uint, c_ulong, c_ushort, c_void_p
 
 from .host import PATIENCE
@@ -72,8 +73,10 @@ class Screen:
     def close(self):
         self._x.XCloseDisplay(self._display)
         for process in reversed(self._processes):
-            process.terminate()
-            process.wait()
+            while process.poll() is None:  # each sleeps through a signal that comes just before its `poll`
+                process.terminate()
+                with suppress(subprocess.TimeoutExpired):
+                    process.wait(1)
             process.stdout.close()
 
     def do(self, *words):

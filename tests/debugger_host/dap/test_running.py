@@ -2,7 +2,7 @@
 
 import pytest
 
-from benchmarks.dap_client import Refused
+from benchmarks.dap_client import HITSTOP, Refused
 
 
 def test_steps_and_the_value_that_a_call_returned(editor):
@@ -45,9 +45,14 @@ def test_pause_and_threads(editor):
     assert (editor.thread, editor.frames[0]["name"]) == (threads["loader"], "work")
 
 
-def test_a_game_that_holds_the_gil_does_not_hold_up_the_list_of_threads(editor, tmp_path):
-    game = tmp_path / "game.py"
-    game.write_text("import ctypes\nlibc = ctypes.PyDLL(None)\nlibc.write(1, b'busy', 4), libc.pause()\n")
+def test_a_game_that_holds_the_gil_does_not_hold_up_the_list_of_threads(open_editor, tmp_path):
+    editor, game = open_editor(command=HITSTOP), tmp_path / "game.py"
+    game.write_text(
+        "import ctypes, functools, operator\n"
+        "libc = ctypes.PyDLL(None)\n"
+        "calls = functools.partial(libc.write, 1, b'busy', 4), libc.pause\n"
+        "list(map(operator.call, calls))  # with no bytecode between, at which the GIL could be given up\n"
+    )
     editor.start(game).wait_for_output("busy")
     assert [each["name"] for each in editor.request("threads")["threads"]] == ["MainThread"]
     editor.wait_for_output("game.py is busy", "console")
