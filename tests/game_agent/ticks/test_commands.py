@@ -61,12 +61,16 @@ def test_neither_a_stop_nor_slow_motion_is_a_slow_tick(game):
 
 def test_profile_finds_work_that_is_shorter_than_a_thread_switch(game):
     assert "continue &" in game.error("profile")
+    game.do("!clock = time.thread_time")  # or a busy machine would stretch only the sleep
     game.send("continue &")
-    while (profile := game.result("profile 0.7"))["samples"] < 50:  # the game has had next to no time
-        pass
-    shares = {each["function"]: each for each in profile["functions"]}
-    assert shares["think"]["own"] > 0.2
-    assert shares["main"]["total"] == 1
+    samples = thinking = 0
+    while samples < 200:
+        profile = game.result("profile 0.7")
+        shares = {each["function"]: each for each in profile["functions"]}
+        assert shares["main"]["total"] == 1
+        samples += profile["samples"]
+        thinking += profile["samples"] * shares.get("think", {}).get("own", 0)
+    assert thinking / samples > 0.2
     assert game.value("__import__('sys').getswitchinterval()") == "0.005"
 
 

@@ -30,8 +30,8 @@ class World:
 
 
 def think():
-    end = time.perf_counter() + 0.003
-    while time.perf_counter() < end:
+    end = clock() + 0.003
+    while clock() < end:
         pass
 
 
@@ -55,5 +55,5 @@ def main():
 
 
 world = World()
-trouble = None
+clock, trouble = time.perf_counter, None
 main()
