@@ -14,16 +14,17 @@ from typing import Any
 
 from ...protocol.messages.base import record
 from ..engines.views import View, views
+from ..runtime.cpython.namespaces import real_namespace
 
 _METHODS = (
     *(FunctionType, BuiltinFunctionType, MethodDescriptorType, WrapperDescriptorType),
     *(ClassMethodDescriptorType, classmethod, staticmethod),
 )
 _mro_of = type.__dict__["__mro__"].__get__
-_namespace_of = type.__dict__["__dict__"].__get__
 _module_of = type.__dict__["__module__"].__get__
 type_name = type.__dict__["__name__"].__get__
 _PLAIN_GETTER = (lambda self: self.name).__code__.co_code
+address_of = object.__hash__  # `id` raises an audit event, which would cost more than all the rest
 MISSING = object()
 
 
@@ -41,11 +42,14 @@ def is_a(value: object, kinds: type | tuple[type, ...]) -> bool:
 
 
 def class_attribute(kind: type, name: str) -> Any:
-    return next((space[name] for space in map(_namespace_of, _mro_of(kind)) if name in space), MISSING)
+    for space in map(real_namespace, _mro_of(kind)):
+        if name in space:
+            return space[name]
+    return MISSING
 
 
 def class_attributes(kind: type) -> dict[str, Any]:
-    return {name: value for base in reversed(_mro_of(kind)) for name, value in _namespace_of(base).items()}
+    return {name: value for base in reversed(_mro_of(kind)) for name, value in real_namespace(base).items()}
 
 
 def native_of(value: object) -> tuple[type, View] | None:

@@ -155,7 +155,7 @@ def test_a_file_of_the_games_that_keeps_the_agent_out_is_named(tmp_path):
     assert "its own datetime.py needs `hitstop run`" in game.stderr
 
 
-def test_a_breakpoint_leaves_a_pickle_as_it_was_and_a_watch_says_that_it_does_not(start_host, tmp_path):
+def test_a_breakpoint_and_a_watch_leave_a_pickle_as_it_was(start_host, tmp_path):
     need_module("dill")
     (tmp_path / "game.py").write_text(
         "import dill\n"
@@ -167,7 +167,7 @@ def test_a_breakpoint_leaves_a_pickle_as_it_was_and_a_watch_says_that_it_does_no
         "player.hit()\n"
         "print(dill.dumps(player))\n"
         "breakpoint()\n"
-        "dill.dumps(player)\n"
+        "print(dill.dumps(player))\n"
     )
     plain = start_host("run", "game.py")
     plain.go()
@@ -176,6 +176,5 @@ def test_a_breakpoint_leaves_a_pickle_as_it_was_and_a_watch_says_that_it_does_no
     game.go()
     assert game.output() == plain.output() != ""
     game.do("watch player.hp")
-    assert game.go() == "exit"
-    [notice] = notices(game)
-    assert "has saved a watched class" in notice
+    assert game.go() == plain.go() == "exit"
+    assert (game.output(), notices(game)) == (plain.output(), [])

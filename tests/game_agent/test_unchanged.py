@@ -145,8 +145,7 @@ def test_a_watch_fills_no_cache_survives_its_path_and_stays_out_of_a_save(run):
     game.do("watch world.boss.hp if new < old")
     assert game.stops() == ["hurt"]
     assert game.output() == plain_output("unchanged/lazy.py")
-    [notice] = game.all("notice")
-    assert "has saved a watched class" in notice["message"]
+    assert game.all("notice") == []
 
 
 def test_a_watch_has_a_true_old_value_or_says_what_it_cannot_see(run):

@@ -3,21 +3,22 @@
 import sys
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from operator import attrgetter, getitem
+from functools import partial
 from threading import get_ident
 from types import FrameType, ModuleType, NoneType
 from typing import Any, NamedTuple
 from weakref import ref
 
 from ...inspection.attributes import MISSING, class_attribute, is_a
+from ...inspection.attributes import address_of as address_of
 from ...runtime.cpython.objects import IMMUTABLE_TYPE
-from ...runtime.limits import explain
+from ...runtime.faults import as_game
 from ...runtime.patcher import Patcher
-from ...runtime.threads import in_agent
+from ...runtime.threads import hide_our_frames, in_agent
 from ...tracing.arrays import is_array
+from .hidden_methods import Hidden, hide_methods
 
 _HEAP_TYPE = 1 << 9
-address_of = object.__hash__  # `id` raises an audit event, which would cost more than all the rest
 
 
 def can_hook(value: object) -> bool:
@@ -90,62 +91,56 @@ class WriteHooks:
                 self.writing.discard(ident)
 
 
-class _Method(property):
-    """A method that is pickled as the one that it hides: cloudpickle and dill save a class's attributes."""
+class _Method(Hidden):
+    """Each object that is not watched gets the method that it had, and so does the class."""
 
-    __call__ = property(attrgetter("function"))
+    def __init__(self, kind: Any, name: str, write: Callable[..., None]) -> None:
+        super().__init__(vars(kind).get(name, MISSING))
+        self._kind, self._name, self._write = kind, name, write
+        self._bind = _binder(class_attribute(kind, name))
+        self.aim([])
 
-    def __init__(self, function: Callable[..., None], hidden: object) -> None:
-        super().__init__(function.__get__)  # binds in C
-        self.function, self._hidden = function, hidden
+    def aim(self, targets: list[Target]) -> None:
+        """It does not touch the class, since each change to a class slows the code that uses it."""
+        weak = targets[0].weak if targets else None
+        self._others = {each.address for each in targets if not weak or each.address != targets[0].address}
+        self._first = weak or NoneType  # a weak reference is the quickest way to know one object
 
-    def __reduce__(self) -> tuple[object, ...]:
-        explain(
-            "the game has saved a watched class, which now names its `__setattr__`: "
-            "it loads as ever, but its bytes differ, so a replay may depart there"
-        )
-        return getitem, ((self._hidden,), 0)
+    def __get__(self, target: Any, kind: Any = None) -> Any:
+        if kind is self._kind and target is not None:
+            method = self._bind(target, kind)
+        elif self.below is not MISSING:
+            method = _binder(self.below)(target, kind)
+        else:  # a subclass may have other parents than ours has
+            method = getattr(super(self._kind, kind if target is None else target), self._name)
+        if target is self._first() or (self._others and address_of(target) in self._others):
+            return method if target is None else partial(self._hear, method)
+        return method
+
+    def _hear(self, method: Any, *arguments: object) -> None:
+        try:
+            self._write(sys._getframe().f_back, as_game, method, *arguments)
+        except BaseException as error:
+            hide_our_frames(error)
+            raise
+
+
+def _binder(method: Any) -> Callable[[Any, Any], Any]:
+    get = class_attribute(type(method), "__get__")
+    return (lambda target, kind: method) if get is MISSING else get.__get__(method)
 
 
 class _ClassHook:
-    """Aiming it does not touch the class, since each change to a class slows the code that uses it."""
-
-    def __init__(self, kind: Any, write: Callable[..., None]) -> None:
-        own = {name: vars(kind).get(name, MISSING) for name in ("__setattr__", "__delattr__")}
-        plain = class_attribute(kind, "__setattr__")
-        first: Callable[[], object] = NoneType  # a weak reference is the quickest way to know one object
-        others: set[int] = set()
-
-        def aim(targets: list[Target]) -> None:
-            nonlocal first, others
-            weak = targets[0].weak if targets else None
-            addresses = {each.address for each in targets if not weak or each.address != targets[0].address}
-            first, others = weak or NoneType, addresses
-
-        def __setattr__(target: object, key: str, value: object, /) -> None:
-            if (
-                type(target) is kind
-                and target is not first()
-                and not (others and address_of(target) in others)
-            ):
-                return plain(target, key, value)  # type: ignore[no-any-return]
-            return pass_on(target, "__setattr__", key, value)
-
-        def __delattr__(target: object, key: str, /) -> None:
-            pass_on(target, "__delattr__", key)
-
-        def pass_on(target: object, name: str, *arguments: object) -> None:
-            # A subclass may have other parents than ours has.
-            method = getattr(super(kind, target), name) if own[name] is MISSING else own[name].__get__(target)
-            if target is first() or address_of(target) in others:
-                write(sys._getframe(1).f_back, method, *arguments)
-            else:
-                method(*arguments)
-
-        self.aim = aim
+    def __init__(self, kind: type, write: Callable[..., None]) -> None:
         self._patcher = Patcher()
-        for name, hook in (("__setattr__", __setattr__), ("__delattr__", __delattr__)):
-            self._patcher.replace(kind, name, _Method(hook, class_attribute(kind, name)))
+        self._methods = {name: _Method(kind, name, write) for name in ("__setattr__", "__delattr__")}
+        hide_methods(kind, self._patcher)
+        for name, method in self._methods.items():
+            self._patcher.replace(kind, name, method)
+
+    def aim(self, targets: list[Target]) -> None:
+        for method in self._methods.values():
+            method.aim(targets)
 
     def remove(self) -> None:
         self.aim([])  # a subclass's hook may go on calling ours

@@ -95,11 +95,18 @@ def first_field(instance: object) -> int:
 
 
 def set_constant(code: CodeType, position: int, value: object) -> None:
-    constants = code.co_consts
-    old, slot = constants[position], id(constants) + tuple.__basicsize__ + position * tuple.__itemsize__
+    set_field(id(code.co_consts) + tuple.__basicsize__ + position * tuple.__itemsize__, value)
+
+
+def set_field(address: int, value: object) -> None:
+    old = ctypes.py_object.from_address(address).value
     _increase(value)
-    ctypes.c_void_p.from_address(slot).value = id(value)
+    ctypes.c_void_p.from_address(address).value = id(value)
     _decrease(old)
+
+
+def keep_for_good(value: object) -> None:
+    _increase(value)
 
 
 def set_code_and_closure(function: FunctionType, code: CodeType, closure: tuple[CellType, ...]) -> None:

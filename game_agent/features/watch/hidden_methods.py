@@ -1,0 +1,114 @@
+"""A method on a class of the game's that Python calls, and that the game cannot find there.
+
+dill and cloudpickle save what is in `vars(cls)`, so `type` gives out each class's namespace as it was.
+"""
+
+import gc
+import sys
+from collections.abc import Iterator, Mapping
+from functools import partial
+from types import CellType, MappingProxyType
+from typing import Any
+
+from ...inspection.attributes import MISSING, address_of, is_a
+from ...runtime.cpython.namespaces import NamespaceSwitch, real_namespace, set_proxied
+from ...runtime.patcher import Patcher
+from ...runtime.threads import is_agent_frame
+
+_REFERENCES_IF_ONLY_THE_CLASS = 3 if sys.version_info < (3, 14) else 2  # with those of the call that counts
+
+
+class Hidden:
+    """The base of such a method. Its `__get__` has to give the class what the class had before."""
+
+    def __init__(self, below: object) -> None:
+        self.below = below  # in the class's own namespace, or MISSING
+
+
+def hide_methods(kind: type, patcher: Patcher) -> None:
+    """Until that patcher is undone."""
+    [namespace] = gc.get_referents(real_namespace(kind))
+    key, copied = address_of(kind), dict(namespace)
+    holders = (
+        gc.get_referrers(namespace) if sys.getrefcount(namespace) > _REFERENCES_IF_ONLY_THE_CLASS else []
+    )
+    for holder in holders:
+        if type(holder) is CellType:  # an annotation's scope, which dill saves as the dict that it is
+            patcher.on_undo(partial(setattr, holder, "cell_contents", namespace))
+            holder.cell_contents = copied
+        elif type(holder) is MappingProxyType:
+            patcher.on_undo(partial(set_proxied, holder, namespace))
+            set_proxied(holder, _AsItWas(namespace))
+
+    def release() -> None:
+        _copies.pop(key, None)
+        _switch.turn(bool(_copies))
+
+    _copies[key] = copied
+    _switch.turn(True)
+    patcher.on_undo(release)
+
+
+def _namespace_of(kind: type) -> object:
+    namespace = real_namespace(kind)
+    if (copied := _copies.get(address_of(kind))) is None:
+        return namespace
+    if (reader := sys._getframe(1).f_back) and is_agent_frame(reader):
+        return namespace
+    view = _AsItWas(namespace)
+    copied.clear()
+    copied.update(view.copy())
+    return MappingProxyType(view)
+
+
+_copies: dict[int, dict[str, Any]] = {}  # by class: its namespace as of the game's last look
+_switch = NamespaceSwitch(_namespace_of)
+
+
+class _AsItWas(Mapping[str, Any]):
+    """It follows changes to the class, as the real one does. A proxy asks it for all that a dict has."""
+
+    def __init__(self, namespace: Mapping[str, Any]) -> None:
+        self._namespace = namespace
+
+    def copy(self) -> dict[str, Any]:
+        pairs = ((name, _uncovered(value)) for name, value in list(self._namespace.items()))
+        return {name: value for name, value in pairs if value is not MISSING}
+
+    def __getitem__(self, name: str) -> Any:
+        if (value := _uncovered(self._namespace[name])) is MISSING:
+            raise KeyError(name)
+        return value
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.copy())
+
+    def __reversed__(self) -> Iterator[str]:
+        return reversed(self.copy())
+
+    def __len__(self) -> int:
+        return len(self.copy())
+
+    def __repr__(self) -> str:
+        return repr(self.copy())
+
+    def __or__(self, other: Any) -> Any:
+        return self.copy() | other
+
+    def __ror__(self, other: Any) -> Any:
+        return other | self.copy()
+
+    def keys(self) -> Any:
+        return self.copy().keys()
+
+    def values(self) -> Any:
+        return self.copy().values()
+
+    def items(self) -> Any:
+        return self.copy().items()
+
+
+def _uncovered(value: Any) -> Any:
+    while is_a(value, Hidden):
+        value = value.below
+    return value
