@@ -19,7 +19,7 @@ _REFERENCES_IF_ONLY_THE_CLASS = 3 if sys.version_info < (3, 14) else 2  # with t
 
 
 class Hidden:
-    """The base of such a method. Its `__get__` has to give the class what the class had before."""
+    """The base of such a method's descriptor."""
 
     def __init__(self, below: object) -> None:
         self.below = below  # in the class's own namespace, or MISSING
@@ -27,41 +27,56 @@ class Hidden:
 
 def hide_methods(kind: type, patcher: Patcher) -> None:
     """Until that patcher is undone."""
-    [namespace] = gc.get_referents(real_namespace(kind))
-    key, copied = address_of(kind), dict(namespace)
-    holders = (
-        gc.get_referrers(namespace) if sys.getrefcount(namespace) > _REFERENCES_IF_ONLY_THE_CLASS else []
-    )
-    for holder in holders:
-        if type(holder) is CellType:  # an annotation's scope, which dill saves as the dict that it is
-            patcher.on_undo(partial(setattr, holder, "cell_contents", namespace))
-            holder.cell_contents = copied
-        elif type(holder) is MappingProxyType:
-            patcher.on_undo(partial(set_proxied, holder, namespace))
-            set_proxied(holder, _AsItWas(namespace))
+    key = address_of(kind)
+    if key not in _veils:
+        _veils[key] = _Veil(kind)
+        _switch.turn(True)
+    veil = _veils[key]
+    veil.users += 1
 
     def release() -> None:
-        _copies.pop(key, None)
-        _switch.turn(bool(_copies))
+        veil.users -= 1
+        if not veil.users:
+            _veils.pop(key).patcher.undo()
+            _switch.turn(bool(_veils))
 
-    _copies[key] = copied
-    _switch.turn(True)
     patcher.on_undo(release)
 
 
+class _Veil:
+    """Over one class's namespace, also for what held that before."""
+
+    def __init__(self, kind: type) -> None:
+        [namespace] = gc.get_referents(real_namespace(kind))
+        is_shared = sys.getrefcount(namespace) > _REFERENCES_IF_ONLY_THE_CLASS
+        self.users, self.patcher = 0, Patcher()
+        self._view = _AsItWas(namespace)
+        self._copy = self._view.copy()
+        for holder in gc.get_referrers(namespace) if is_shared else ():
+            if type(holder) is CellType:  # an annotation's scope, which dill has to save as a real dict
+                self.patcher.on_undo(partial(setattr, holder, "cell_contents", namespace))
+                holder.cell_contents = self._copy
+            elif type(holder) is MappingProxyType:
+                self.patcher.on_undo(partial(set_proxied, holder, namespace))
+                set_proxied(holder, self._view)
+
+    def namespace(self) -> object:
+        now = self._view.copy()
+        if list(now) != list(self._copy):
+            self._copy.clear()
+        self._copy.update(now)
+        return MappingProxyType(self._view)
+
+
 def _namespace_of(kind: type) -> object:
-    namespace = real_namespace(kind)
-    if (copied := _copies.get(address_of(kind))) is None:
-        return namespace
-    if (reader := sys._getframe(1).f_back) and is_agent_frame(reader):
-        return namespace
-    view = _AsItWas(namespace)
-    copied.clear()
-    copied.update(view.copy())
-    return MappingProxyType(view)
+    if veil := _veils.get(address_of(kind)):
+        reader = sys._getframe(1).f_back
+        if not (reader and is_agent_frame(reader)):
+            return veil.namespace()
+    return real_namespace(kind)
 
 
-_copies: dict[int, dict[str, Any]] = {}  # by class: its namespace as of the game's last look
+_veils: dict[int, _Veil] = {}
 _switch = NamespaceSwitch(_namespace_of)
 
 

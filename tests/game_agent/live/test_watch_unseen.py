@@ -10,14 +10,27 @@ def test_classes_and_their_saves_are_as_before(run):
     for name in ("plain", "own", "heir", "data"):
         game.do(f"watch {name}.hp")
     assert game.stops() == ["write"] * 4
-    assert (game.output(), game.all("notice")) == ("[]\n0\n", [])
+    assert (game.output(), game.all("notice")) == ("[]\n", [])
 
 
-def test_a_replay_of_a_watched_game_that_saves_its_classes_does_not_depart(run):
+def test_a_replay_of_a_watched_game_that_saves_its_class_does_not_depart(start_host, tmp_path):
     need_module("dill")
-    game = run("live/saves.py", "checksum", at="ready")
-    game.do("watch own.hp")
-    assert game.go() == "write"
-    assert (game.go("why own.hp"), game.stop["new"]) == ("write", "4")
-    assert (game.go("why"), game.stop["new"]) == ("first", "5")
+    (tmp_path / "game.py").write_text(
+        "import dill\n"
+        "from hitstop.game_agent import tick\n"
+        "class Player:\n"
+        "    hp: int = 5\n"
+        "player = Player()\n"
+        "breakpoint()\n"
+        "tick()\n"
+        "print(dill.dumps(player))\n"
+        "tick()\n"
+        "player.hp = 4\n"
+        "tick()\n"
+        "player.hp = 3\n"
+    )
+    game = start_host("run", "game.py")
+    game.go()
+    game.do("watch player.hp")
+    assert game.walk("continue", "continue", "reverse-continue") == ["game.py:10", "game.py:12", "game.py:10"]
     assert game.all("notice") == []

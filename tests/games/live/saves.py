@@ -3,14 +3,10 @@
 import abc
 import dataclasses
 import inspect
-import sys
 import traceback
-import zlib
 
 import cloudpickle
 import dill
-
-from hitstop.game_agent import tick
 
 
 class Plain:
@@ -49,13 +45,10 @@ def look(it):
 held = vars(Plain)
 everyone = plain, own, heir, data = Plain(), Own(), Heir(), Data()
 for each in everyone:
-    each.hp = 5  # @first
+    each.hp = 5
     look(each)  # the first save leaves notes in a class
 before = list(map(look, everyone))
 after = list(map(look, everyone))  # @ready
 print([n for old, new in zip(before, after, strict=True) for n, it in enumerate(old) if it != new[n]])
-print(zlib.crc32(dill.dumps(everyone)) * bool(sys.argv[1:]))
-tick()
-tick()
 for each in everyone:
     each.hp = 4  # @write
