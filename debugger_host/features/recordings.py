@@ -22,6 +22,7 @@ from ...protocol.messages.session import Sync
 from ...recording import unsaved
 from ...recording.chunks import MOST_FILE_BYTES
 from ..backends.launch import LaunchPlan
+from ..backends.liveness import SILENT_SECONDS
 from ..backends.recording_files import Contents, set_aside, write_copy
 from ..errors import CommandError
 from ..model.debugger import Debugger
@@ -32,7 +33,6 @@ from .errors import ErrorStops
 
 _CRASHES_KEPT = 5
 _CRASH_NAME = re.compile(r"\d{8}-\d{6}-.*\.hitstop")
-_FLUSH_SECONDS = 1.0
 _INTERRUPTED = 130
 
 
@@ -162,7 +162,7 @@ class _Recordings:
         tape = game.state(Tape)
         if (tape.kept_at or tape.has_crashed or (tape.file and game.callstack)) and not game.is_silent:
             with suppress(CommandError, TimeoutError):
-                await asyncio.wait_for(measure(game), _FLUSH_SECONDS)
+                await asyncio.wait_for(measure(game), SILENT_SECONDS)
 
     def close(self) -> None:
         for game in list(self._held):

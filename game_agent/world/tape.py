@@ -26,6 +26,7 @@ class Tape:
 
     is_replay = False
     is_test = False  # a replay in which the recording's input is fed to today's code
+    ticks_ended = 0  # `ticks.count` goes up before the reading of a tick's end, and this after it
     is_behind: dict[str, bool]  # in a test, by source: this tick has left some input, so another follows
 
     @property

@@ -45,6 +45,8 @@ class RecordedSurroundings:
 
     def _flush(self) -> None:
         is_last = gate.tape is not self._recorder
+        while self._code.work():  # all of it, since no entry plays without its source
+            pass
         end = true_time() + _SECONDS_IN_A_FLUSH
         for _ in self._steps():
             if not is_last and true_time() > end:
@@ -53,8 +55,6 @@ class RecordedSurroundings:
             part.flush()
 
     def _steps(self) -> Iterator[None]:
-        while self._code.work():
-            yield
         while self._code.imported:
             if version := self._libraries.version_of(name := self._code.imported.popleft()):
                 self._recorder.note(LIBRARY_NOTE, [name, version])

@@ -19,7 +19,6 @@ from ...runtime.hooks import Hook
 from ...runtime.threads import InAgent, spawn
 from ...world.source import NOTHING, Source
 from ...world.tape import Lane, Tape
-from ...world.ticks import ticks
 from .errors import save_error
 
 THREAD_ENDS = "the end of a thread"
@@ -144,7 +143,7 @@ class Recorder(Tape):
     def _write_waiting(self) -> str:
         """Returns the problem, if there is one."""
         try:
-            count, length = ticks.count, len(self._entries)
+            count, length = self.ticks_ended, len(self._entries)
             self.flushing()
             self._waiting_bytes = 0
             for _ in range(len(self._others)):

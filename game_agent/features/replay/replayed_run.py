@@ -11,7 +11,6 @@ from ...runtime.game_modules import GameModules
 from ...runtime.hooks import Hook
 from ...runtime.project import Project
 from ...runtime.threads import game_frames
-from ...world.gate import gate
 from ...world.ticks import ticks
 from .ending import leave_word
 from .places_in_game import place_in_game
@@ -28,17 +27,12 @@ class ReplayedRun(Run):
         self.has_departed = False
         self.defers_departure: Callable[[], bool] = lambda: False
         self.departure_deferred: Hook[[]] = Hook()
-        self._ticks_played = 0
         self._project, self._folder = project, folder
         self.player = Player(recording, self._depart, self._reach_end)
         super().__init__(self.player, GameModules(project))
-        gate.patcher.listen(ticks.ended, self._count_tick)
 
     def on_exit(self) -> None:
         self._reach_end()
-
-    def _count_tick(self) -> None:
-        self._ticks_played = ticks.count
 
     def _depart(self, why: str) -> None:
         """It returns only if the departure has to wait until the game would next run."""
@@ -58,7 +52,7 @@ class ReplayedRun(Run):
     def _reach_end(self) -> NoReturn:
         recording = self.player.recording
         damage = recording.damage and f"{recording.name} {recording.damage}"
-        ticks.count = self._ticks_played  # one may be ending that the recorded run never ended
+        ticks.count = self.player.ticks_ended  # one may be ending that the recorded run never ended
         self.outcome = self.outcome or Outcome(not damage, ticks.count, damage)
         self._end()
 

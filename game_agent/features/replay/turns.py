@@ -7,15 +7,17 @@ tick, and every replay of one recording is the same.
 """
 
 from collections.abc import Callable
-from threading import Condition
+from threading import Condition, get_native_id
 
 from ....recording.entries import Entry
 from ...runtime.hooks import Hook
+from ...runtime.own_time import OwnTime
 from .schedule import Schedule
 
 MAIN = 0
 _PATIENCE_SECONDS = 0.5
 _LEAST_PATIENCE_SECONDS = 0.005
+_NAP_SECONDS = 0.05
 _LOST_SECONDS = 10  # for a thread that is due, and does not come
 
 
@@ -24,8 +26,8 @@ class Turns:
         self.is_paused: Callable[[], bool] = lambda: False  # by the debugger, so nobody's patience runs out
         self.thread_waits: Hook[[]] = Hook()  # on that thread, before another may run
         self._schedule = schedule
-        self._running = {MAIN}
-        self._overtaken: set[int] = set()  # they run too, but nobody waits for them any more
+        self._running = {MAIN: get_native_id()}
+        self._overtaken: dict[int, int] = {}  # they run too, but nobody waits for them any more
         self._deferred: set[int] = set()  # they have code to run before their next reading
         self._changed = Condition()
         self._patience = _PATIENCE_SECONDS
@@ -50,8 +52,8 @@ class Turns:
             self._stand_still(thread)
 
     def _stand_still(self, thread: int) -> None:
-        self._running.discard(thread)
-        self._overtaken.discard(thread)
+        self._running.pop(thread, None)
+        self._overtaken.pop(thread, None)
         if not self._is_due(thread):
             self._changed.notify_all()
 
@@ -59,21 +61,26 @@ class Turns:
         self.thread_waits()
         with self._changed:
             self._stand_still(thread)
-            idle_seconds = 0.0
+            idle_seconds, held_up = 0.0, OwnTime()
             while (self._running or not self._is_due(thread)) and idle_seconds < _LOST_SECONDS:
-                taken = self._schedule.taken
-                if self._changed.wait(self._patience) or taken != self._schedule.taken or self.is_paused():
-                    idle_seconds = 0.0
+                taken, nap = self._schedule.taken, min(self._patience, _NAP_SECONDS)
+                if self._changed.wait(nap) or taken != self._schedule.taken or self.is_paused():
+                    idle_seconds, held_up = 0.0, OwnTime()
                 elif not (self._running or self._overtaken):
-                    idle_seconds += self._patience * (thread == MAIN)
+                    idle_seconds += nap * (thread == MAIN)
                 elif may_leave_early or self._is_due(thread):
-                    # The thread that runs may be waiting for this one, in a way that the gate does not see.
-                    self._patience = max(self._patience / 2, _LEAST_PATIENCE_SECONDS)
-                    self._overtaken |= self._running
-                    self._running.clear()
-                    break
-            self._running.add(thread)
+                    held_up.add_nap(nap, *(self._running or self._overtaken).values())
+                    if held_up.seconds >= self._patience:
+                        self._overtake()
+                        break
+            self._running[thread] = get_native_id()
             return self._schedule.head()
+
+    def _overtake(self) -> None:
+        """The thread that runs may be waiting for this one, in a way that the gate does not see."""
+        self._patience = max(self._patience / 2, _LEAST_PATIENCE_SECONDS)
+        self._overtaken |= self._running
+        self._running.clear()
 
     def _is_due(self, thread: int) -> bool:
         if head := self._schedule.head():

@@ -29,6 +29,7 @@ assert sys.platform == "linux"
 _EVEN_SECONDS = 0.08  # of work between two, far from the goal
 _DENSE_SECONDS = 0.01  # and just before it
 _GAP_PER_REST = 7
+_IS_EXITING = 4  # among a thread's flags in /proc
 _WORK_PER_COST = 8  # so that a game whose forks are slow has fewer
 
 
@@ -146,11 +147,20 @@ def _undisturbed() -> Iterator[None]:
 def _is_only_thread() -> bool:
     if agent_threads or len(sys._current_frames()) > 1 or not engines.prepare_fork():
         return False
-    if len(listdir("/proc/self/task")) > 1:  # a library that is made for forks, as OpenBLAS is, ends its own
+    if _count_threads() > 1:  # a library that is made for forks, as OpenBLAS is, ends its own
         if not (pid := silent_fork()):
             exit_now(0)
         _reap(pid)
-    return len(listdir("/proc/self/task")) == 1
+    return _count_threads() == 1
+
+
+def _count_threads() -> int:
+    """One that has been joined is still listed until the kernel has tidied up."""
+    count = 0
+    for thread in listdir("/proc/self/task"):
+        with suppress(OSError), open(f"/proc/self/task/{thread}/stat", "rb") as status:
+            count += not int(status.read().rpartition(b")")[2].split()[6]) & _IS_EXITING
+    return count
 
 
 def _fork_for_spawner() -> bool:
