@@ -14,7 +14,7 @@ from hitstop.game_agent.runtime.first_statement import is_first_statement
 from hitstop.protocol.messages.recording import FlushRecording, RecordingPiece, RecordingSize, RecordingState
 from hitstop.recording.reader import open_recording
 from hitstop.recording.trust import is_own
-from support.host import GAMES, HITSTOP, PATIENCE
+from support.host import GAMES, HITSTOP, PATIENCE, free_port
 from support.mock_game import MockGame
 from support.relay import Relay
 from support.replay import record, write_game
@@ -124,7 +124,7 @@ def test_a_game_from_another_terminal_and_its_next_host(start_host, tmp_path, te
             time.sleep(0.01)
         """,
     )
-    first = start_host()
+    first = start_host(port=free_port())
     process = first.start_game("game.py")
     first.go("tick")
     assert process.stdout.readline() == "[]\n" and first.seen("joined")["pid"] == process.pid

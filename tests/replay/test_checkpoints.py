@@ -60,19 +60,20 @@ def checkpoints(host):
     return {int(name.split("-")[1]): each for name, each in named if name.startswith("at-")}
 
 
-def spawner_of(kept):
-    """A checkpoint that has a twin is ended at once, but the first has none."""
-    return kept[min(kept)].parent()
+def spawner_of(host):
+    children = psutil.Process(host.process.pid).children()
+    [spawner] = [each for each in children if "+replayfile" in command_of(each)]
+    return spawner
 
 
-def are_known(kept, temporary):
-    """There are no others, and the spawner has opened the pipe of each."""
-    spawner, opened = spawner_of(kept), set()
+def known_checkpoints(host, temporary):
+    """Only when there are no others, and the spawner has opened the pipe of each."""
+    kept, spawner, opened = checkpoints(host), spawner_of(host), set()
     for link in Path(f"/proc/{spawner.pid}/fd").iterdir():
         with suppress(OSError):
             opened.add(link.readlink().parent)
     folders = set(temporary.resolve().glob("*/*/at-*"))
-    return len(folders) == len(kept) and folders <= opened
+    return len(folders) == len(kept) and folders <= opened and kept
 
 
 def shown(host):
@@ -107,7 +108,7 @@ def test_a_checkpoint_that_dies_or_hangs_costs_only_time(start_host, temporary):
     game.go("tick 2")
     for blow in (signal.SIGKILL, signal.SIGSTOP):
         game.go("goto 30")
-        kept = until(lambda: (kept := checkpoints(game)) and are_known(kept, temporary) and kept)
+        kept = until(lambda: known_checkpoints(game, temporary))
         (nearest := kept[max(kept)]).send_signal(blow)
         game.go("goto 30")
         assert game.value("seen") == then
@@ -118,7 +119,8 @@ def test_a_checkpoint_that_dies_or_hangs_costs_only_time(start_host, temporary):
 def test_nothing_outlives_its_host(start_host, temporary, ending):
     game = start_host("run", HOARD, 40)
     game.go("tick 20"), game.go("tick -1")
-    spawner = spawner_of(until(lambda: checkpoints(game)))
+    until(lambda: checkpoints(game))
+    spawner = spawner_of(game)
     replays = [spawner, *spawner.children(recursive=True)]
     assert len(replays) > 2 and any(temporary.glob("hitstop-replay-*"))
     if ending == "quit":
@@ -173,8 +175,8 @@ def test_an_engine_from_outside_says_whether_it_can_be_forked(start_host, tempor
             tick()
     """
     game = start_host("run", write_game(tmp_path, script))
-    game.go("tick 58"), game.go("tick -1")
-    assert 0 < max(until(lambda: (kept := checkpoints(game)) and are_known(kept, temporary) and kept)) <= 30
+    game.walk("tick 58", "goto 30", "present", "goto 57")  # one is due just before each goal
+    assert 0 < max(until(lambda: known_checkpoints(game, temporary))) <= 30
 
 
 def test_pygame_forks_with_its_mixer_and_a_timer_and_can_still_quit(start_host, temporary, tmp_path):
@@ -248,9 +250,10 @@ def test_a_follower_learns_what_is_appended_and_stops_short_of_native_code(start
 
 def test_a_long_file_is_read_through_unasked(start_host, temporary, tmp_path):
     script = """
-        from hitstop.game_agent import tick
+        from hitstop.game_agent import engine_kit, tick
         for frame in range(400):
-            sum(range(40_000))
+            if frame >= 100 and engine_kit.gate.is_replay:  # so that one is due, however dear a fork is
+                sum(range(1_000_000))
             tick()
     """
     record(tmp_path, write_game(tmp_path, script))

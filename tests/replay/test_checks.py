@@ -1,11 +1,12 @@
 """A source that is not recorded is caught, and what is allowed to differ is not."""
 
-import pytest
-
 from support.replay import assert_replays, record, replay, write_game
 
 UNRECORDED = """
 import ctypes, random, pygame
+from hitstop.game_agent.features.replay import checks
+# A busy machine would make the first checks dear, and so leave some of these ticks without one.
+checks._processor_time = checks._processor_time and float
 libc = ctypes.CDLL(None)
 screen = pygame.display.set_mode((64, 48))
 class Enemy:
@@ -15,27 +16,22 @@ class Level:
 def main():
     score = 0
     for number in range(20):
-        if number == 7 and libc.getenv(b"OTHER_WAY"):
-            {change}
+        if number == 7:
+            if libc.getenv(b"LOCAL"): score += 1
+            if libc.getenv(b"FIELD"): Level.enemies[2].position.x = 0.5
+            if libc.getenv(b"CHANCE"): random.random()
+            if libc.getenv(b"PIXEL"): screen.set_at((3, 3), "red")
         pygame.display.flip()
 main()
 """
 
 
-@pytest.mark.parametrize(
-    ("change", "named"),
-    [
-        ("score += 1", "`score` in main()"),
-        ("Level.enemies[2].position.x = 0.5", "`Level`"),
-        ("random.random()", "`random`"),
-        ("screen.set_at((3, 3), 'red')", "the picture"),
-    ],
-)
-def test_an_unrecorded_source_is_caught_at_its_tick(tmp_path, change, named):
-    record(tmp_path, write_game(tmp_path, UNRECORDED.format(change=change)), env={"HITSTOP_CHECKS": ""})
-    played = replay(tmp_path, env={"OTHER_WAY": "1"})
-    assert (played.is_exact, played.tick) == (False, 8)
-    assert named in played.message
+def test_an_unrecorded_source_is_caught_at_its_tick(tmp_path):
+    record(tmp_path, write_game(tmp_path, UNRECORDED), env={"HITSTOP_CHECKS": ""})
+    names = {"LOCAL": "`score` in main()", "FIELD": "`Level`", "CHANCE": "`random`", "PIXEL": "the picture"}
+    for change, named in names.items():
+        played = replay(tmp_path, env={change: "1"})
+        assert (played.is_exact, played.tick) == (False, 8) and named in played.message, played
 
 
 HIDDEN = """

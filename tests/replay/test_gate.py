@@ -13,13 +13,14 @@ def test_clocks_and_chance_replay_and_differ_between_runs(tmp_path):
         print({"a", "b", "c", "d", "e", "f"}, "PYTHONHASHSEED" in os.environ)
         for _ in range(3):
             time.sleep(0.001)
-            print(time.time(), time.monotonic_ns(), random.random(), random.Random().random(), os.urandom(4))
+            print(time.time(), time.monotonic_ns(), random.random(), random.Random().random())
+            print(os.urandom(8).hex())
             tick()
         """,
     )
     first, second = record(tmp_path, game), record(tmp_path, game)
     assert "False" in second
-    assert all(one != other for one, other in zip(first.split()[7:], second.split()[7:], strict=False))
+    assert all(one != other for one, other in zip(first.split()[7:], second.split()[7:], strict=True))
     assert assert_replays(tmp_path, second).tick == 3
 
 

@@ -210,7 +210,8 @@ def test_other_data_is_a_departure_and_is_not_sent(tmp_path):
         assert replay(tmp_path).is_exact
         played = replay(tmp_path, env={"OTHER_WAY": "1"})
         listener.sendto(b"last", listener.getsockname())
-        assert (listener.recv(9), listener.recv(9)) == (b"first", b"last")
+        heard = list(iter(lambda: listener.recv(9), b"last"))  # another test's game may dial the port
+    assert (heard.count(b"first"), heard.count(b"other")) == (1, 0)
     assert not played.is_exact and "socket.sendto" in played.message and "game.py:4" in played.message
 
 

@@ -1,14 +1,22 @@
 """Panda3D's sources, in a real window."""
 
 import shutil
-import threading
 
 import pytest
 
 from hitstop.game_agent.engines.panda3d.sources.buttons import put_buttons, take_buttons
 from support.host import GAMES, PATIENCE
 from support.needs import need_module
-from support.replay import assert_replays, feed, record, replay, start_recording, write_game
+from support.replay import (
+    assert_replays,
+    feed,
+    killed_if_late,
+    read_until,
+    record,
+    replay,
+    start_recording,
+    write_game,
+)
 from support.screen import eventually
 
 NO_DESKTOP = {"DISPLAY": "none"}  # without a name, Panda would try the machine's first display
@@ -35,15 +43,13 @@ def edit(path, after, lines):
 
 def test_keys_pointer_gui_and_window_replay_unseen(tmp_path, screen):
     lines = []
+    screen.stop_repeating()
 
     def until(text):
-        while not lines or text not in lines[-1]:
-            lines.append(game.stdout.readline())
-            assert lines[-1], (text, lines[-9:], game.stderr.read())
+        if not lines or text not in lines[-1]:
+            lines.extend(read_until(game, text).splitlines(keepends=True))
 
     with start_recording(tmp_path, copy_game("panda3d_input.py", tmp_path), env=screen.env) as game:
-        watchdog = threading.Timer(PATIENCE, game.kill)
-        watchdog.start()
         try:
             until("camera")
             window = screen.window()
@@ -70,10 +76,10 @@ def test_keys_pointer_gui_and_window_replay_unseen(tmp_path, screen):
             screen.activate(window)
             until("True False")
             screen.ask_to_close()
-            lines += game.stdout
+            with killed_if_late(game):
+                lines += game.stdout
             assert game.wait(PATIENCE) == 0 and "hitstop:" not in game.stderr.read()
         finally:
-            watchdog.cancel()
             game.kill()
     printed = "".join(lines)
     for heard in ("wheel_up", "raw-a", "time-a", "shift-b", "f9", r"offer ('\u304b\u306a',)"):
@@ -115,6 +121,7 @@ def test_stops_steps_slow_motion_and_overlays_leave_a_replay_exact(start_host, t
     host.do("minimap on")
     host.do("slow 2")
     host.send("continue &")
+    host.value("0")  # at a tick's end, so the stop is over
     screen.point_at(120, 90)
     screen.do("keydown", "a")
     host.wait_for_output("raw-a")

@@ -8,7 +8,7 @@ import pytest
 from hitstop.recording.reader import open_recording
 from support.needs import need_program
 from support.random_play import play_and_verify
-from support.replay import assert_replays, feed, record, replay, start_recording, write_game
+from support.replay import assert_replays, feed, read_until, record, replay, start_recording, write_game
 from support.screen import Screen
 
 # What the replay's process really does, told past the gate.
@@ -27,14 +27,6 @@ def screen():
     screen = Screen()
     yield screen
     screen.close()
-
-
-def read_until(game, text):
-    lines = []
-    while not lines or text not in lines[-1]:
-        lines.append(game.stdout.readline())
-        assert lines[-1], game.stderr.read()
-    return "".join(lines)
 
 
 def finish(game):
@@ -147,7 +139,7 @@ def test_a_replay_neither_waits_nor_plays(tmp_path):
         second.set_endevent(pygame.USEREVENT)
         second.queue(short)
         print(first.get_sound() is long, first.get_queue(), long.get_num_channels())
-        while second.get_busy():
+        while second.get_busy() or second.get_sound():  # it is idle between the two
             print(second.get_sound() is short, second.get_queue() is short, not mixer.find_channel())
             pygame.time.wait(5)
         mixer.find_channel().play(long)
@@ -414,9 +406,10 @@ def test_a_run_with_stops_steps_and_slow_motion(tmp_path, screen, start_host):
     host.go("tick 4")
     host.send("continue &")
     host.value("0")  # at a tick's end, so the stop is over, which would drop the key
+    host.wait_for_output("32866  True")  # SDL's thread may be late
     screen.do("key", "q")
     assert host.landing() == "exit"
-    assert "768 97 False" in host.output() and "32866  True" in host.output()
+    assert "768 97 False" in host.output()
     assert_replays(tmp_path, host.output())
 
 

@@ -8,9 +8,17 @@ from pathlib import Path
 import pytest
 
 from hitstop.recording.reader import open_recording
-from support.host import PATIENCE
 from support.needs import need_module
-from support.replay import assert_replays, feed, record, replay, start_recording, write_game
+from support.replay import (
+    assert_replays,
+    feed,
+    killed_if_late,
+    read_until,
+    record,
+    replay,
+    start_recording,
+    write_game,
+)
 from support.screen import Screen, eventually
 
 GAMES = Path(__file__).parents[1] / "games" / "replay"
@@ -21,6 +29,7 @@ NO_DISPLAY = {"DISPLAY": ""}
 def screen():
     need_module("pyglet")
     screen = Screen()
+    screen.stop_repeating()
     yield screen
     screen.close()
 
@@ -38,17 +47,13 @@ class Live:
             self.process.kill()
 
     def until(self, *starts):
-        for start in starts:
-            while not (line := self.process.stdout.readline()).startswith(start):
-                assert line, self.process.stderr.read()
-                assert len(self.printed) < 10_000, f"it has not printed {start}"
-                self.printed += line
-            self.printed += line
+        self.printed += read_until(self.process, *(f"\n{start}" for start in starts))
 
     def end(self):
         """Returns the standard error."""
-        self.process.wait(PATIENCE)
-        self.printed += self.process.stdout.read()
+        with killed_if_late(self.process):
+            self.printed += self.process.stdout.read()
+            self.process.wait()
         return self.process.stderr.read()
 
 
@@ -93,6 +98,7 @@ def test_a_run_with_stops_steps_and_slow_motion_replays(tmp_path, screen, start_
     host.script = script
     host.go("tick 3")
     host.send("continue &")
+    host.value("0")  # at a tick's end, so the stop is over, which would drop the text
     screen.point_at(50, 60)
     screen.do("keydown", "a")
     host.wait_for_output("on_text a")

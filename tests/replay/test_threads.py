@@ -1,6 +1,12 @@
 """Threads that hand over in every usual way, switched as often as Python can."""
 
+import sys
+from contextlib import closing
+from itertools import pairwise
+
+from hitstop.recording.reader import open_recording
 from support.replay import assert_replays, record, replay, start_recording, write_game
+from support.screen import eventually
 
 BUSY = """
 import queue, sys, threading, time
@@ -53,30 +59,41 @@ def test_a_plain_flag_is_seen_at_its_tick_and_a_spin_on_one_ends(tmp_path):
     game = write_game(
         tmp_path,
         """
-        import threading, time
+        import ctypes, threading, time
         from hitstop.game_agent import tick
+        libc = ctypes.CDLL(None)
+        def stand_by():  # as when it gets no processor: the parent of a `vfork` neither sleeps nor works
+            stack = ctypes.create_string_buffer(1 << 16)
+            libc.clone(libc.usleep, ctypes.byref(stack, 1 << 15), 0x4100, 800_000)
         class Loader:
             level = is_done = None
             def load(self):
-                time.sleep(0.02)
+                time.sleep(0.001)
+                while turn < 3 and libc.getenv(b"IS_SLOW"):  # a replay could be done at once
+                    pass
                 self.level = "loaded"
         def finish():
             time.sleep(0.001)
             loader.is_done = True
             while not is_seen: pass
-        loader, is_seen = Loader(), False
-        threading.Thread(target=loader.load).start()
+        loader, is_seen, turn = Loader(), False, 0
+        (thread := threading.Thread(target=loader.load)).start()
         while not loader.level:
             print("loading")
             tick()
-            time.sleep(0.005)
+            turn += 1
+            if turn == 2 and libc.getenv(b"IS_HELD_UP"):
+                stand_by()
+            thread.join(0.005 if turn < 3 else None)
         threading.Thread(target=finish).start()
         while not loader.is_done: pass
         is_seen = True
         print("done", time.time())
         """,
     )
-    assert_replays(tmp_path, record(tmp_path, game))
+    printed = record(tmp_path, game, env={"IS_SLOW": "1"})
+    assert printed.count("loading") == 3
+    assert_replays(tmp_path, printed, {"IS_HELD_UP": "1"} if sys.platform == "linux" else {})
 
 
 def test_a_killed_game_replays_as_far_as_it_was_written(tmp_path):
@@ -95,15 +112,25 @@ def test_a_killed_game_replays_as_far_as_it_was_written(tmp_path):
             print(number + 1, time.monotonic() - began, flush=True)
         """,
     )
+    written = set()  # each count of ticks that the file has had
+
+    def has_grown_soon():
+        with closing(open_recording(tmp_path / "run.hitstop")) as recording:
+            written.add(recording.ticks)
+        return any(after - before < 90 for before, after in pairwise(sorted(written - {0})))
+
     with start_recording(tmp_path, game) as live:
-        lines = []
-        while len(lines) < 120:
-            lines.append(live.stdout.readline())
-        live.kill()
+        try:
+            lines = [live.stdout.readline()]
+            eventually(has_grown_soon, "two writes are under a second of the game's time apart")
+        finally:
+            live.kill()
         lines += live.stdout.readlines()
     played = replay(tmp_path)
-    assert played.is_exact and "".join(lines).startswith(played.stdout)
-    assert played.stdout.count("\n") > len(lines) - 90  # under a second of the time in which it has run
+    again = played.stdout.splitlines(keepends=True)
+    assert played.is_exact and played.tick >= max(written)
+    assert again[: len(lines)] == lines[: len(again)]
+    assert played.tick - 1 <= len(again) <= len(lines) + 1  # the kill may come between a reading and its line
 
 
 def test_a_thread_that_a_worker_starts_may_read_before_the_worker_does(tmp_path):

@@ -6,8 +6,10 @@ import resource
 import subprocess
 import sys
 import time
+from contextlib import closing, suppress
 from dataclasses import dataclass, field
 
+from hitstop.protocol.errors import LocalError
 from hitstop.recording.reader import open_recording
 
 HEADING = (
@@ -60,15 +62,22 @@ def play_and_verify(screen, arguments, folder, seconds, seed, cwd=None, opening=
             quiet = {"stdin": subprocess.DEVNULL, "stdout": log, "stderr": log}
             with subprocess.Popen(command, cwd=cwd or folder, env=environment, **quiet) as game:
                 try:
-                    played = hand.play(game, max(seconds - result.seconds, min(seconds, _LEAST_SECONDS)))
+                    rest = max(seconds - result.seconds, min(seconds, _LEAST_SECONDS))
+                    played = hand.play(game, rest, path)
                 finally:
                     game.kill()
         result.seconds += played
         if not played:
-            result.problems.append(f"no window: {path.with_suffix('.log').read_text()[-300:]!r}")
+            result.problems.append(f"no picture: {path.with_suffix('.log').read_text()[-300:]!r}")
         else:
             _verify(path, environment, result)
     return result
+
+
+def _has_ticked(path):
+    with suppress(LocalError), closing(open_recording(path)) as recording:  # it may not be there yet
+        return recording.ticks > 0
+    return False
 
 
 def _verify(path, environment, result):
@@ -102,10 +111,10 @@ class _Hand:
         self._screen, self._chance = screen, random.Random(seed)
         self._down, self._opening = set(), opening
 
-    def play(self, game, seconds):
-        """Returns for how long, which is 0 if the game has opened no window."""
+    def play(self, game, seconds, path):
+        """Returns for how long, which is 0 if the game has drawn in no window."""
         deadline = time.monotonic() + _START_SECONDS
-        while not self._window():
+        while not (self._window() and _has_ticked(path)):
             if game.poll() is not None or time.monotonic() > deadline:
                 return 0
             time.sleep(0.05)

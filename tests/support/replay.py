@@ -6,6 +6,8 @@ import subprocess
 import sys
 import tempfile
 import textwrap
+import threading
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
@@ -34,6 +36,29 @@ def start_recording(folder, *arguments, env=None, **popen):
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     environment = os.environ | {"HITSTOP_CHECKS": "all"} | (env or {})
     return subprocess.Popen(command, cwd=folder, env=environment, text=True, **pipes | popen)
+
+
+@contextmanager
+def killed_if_late(game):
+    """For reading its output, which has no timeout."""
+    (watchdog := threading.Timer(PATIENCE, game.kill)).start()
+    try:
+        yield
+    finally:
+        watchdog.cancel()
+
+
+def read_until(game, *texts):
+    """What it prints up to a line with each text in turn. A leading line break means the line's start."""
+    lines = []
+    for text in texts:
+        with killed_if_late(game):
+            while line := game.stdout.readline():
+                lines.append(line)
+                if text in f"\n{line}":
+                    break
+        assert line, (text, lines[-9:], game.stderr.read())
+    return "".join(lines)
 
 
 def record(folder, *arguments, env=None, input="", code=0):

@@ -83,6 +83,11 @@ class Screen:
             command, env=os.environ | self.env, capture_output=True, text=True, timeout=PATIENCE, check=False
         ).stdout
 
+    def stop_repeating(self):
+        """A key then types once, however long a busy machine keeps it down."""
+        self._x.XAutoRepeatOff(self._display)
+        self._x.XSync(self._display, 0)
+
     def window(self):
         """The game's, once it has the focus."""
         return int(eventually(lambda: self.do("getactivewindow"), "a window has the focus"))
