@@ -193,12 +193,12 @@ def test_calls_that_change_nothing_are_told_apart(start_host, tmp_path):
 
 
 WAITING = """
-    import time
-    said = map(print, ["", "waits"])
-    seconds = iter([0, 999])
+    import os
+    # It tells of its wait from within the call, so no pause can come between the two.
+    commands = iter(["true", "echo waits; exec sleep 999"])
     more = iter([1, 1])
     while next(more):
-        time.sleep(next(said) or next(seconds))  # no variable shows which turn this is
+        os.system(next(commands))  # no variable shows which turn this is
         pass
     """
 

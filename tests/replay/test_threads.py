@@ -64,11 +64,11 @@ def test_a_plain_flag_is_seen_at_its_tick_and_a_spin_on_one_ends(tmp_path):
         libc = ctypes.CDLL(None)
         def stand_by():  # as when it gets no processor: the parent of a `vfork` neither sleeps nor works
             stack = ctypes.create_string_buffer(1 << 16)
-            libc.clone(libc.usleep, ctypes.byref(stack, 1 << 15), 0x4100, 800_000)
+            libc.clone(libc.usleep, ctypes.byref(stack, 1 << 15), 0x4100, 1_200_000)
         class Loader:
             level = is_done = None
             def load(self):
-                time.sleep(0.001)
+                has_begun.set()
                 while turn < 3 and libc.getenv(b"IS_SLOW"):  # a replay could be done at once
                     pass
                 self.level = "loaded"
@@ -76,8 +76,9 @@ def test_a_plain_flag_is_seen_at_its_tick_and_a_spin_on_one_ends(tmp_path):
             time.sleep(0.001)
             loader.is_done = True
             while not is_seen: pass
-        loader, is_seen, turn = Loader(), False, 0
+        loader, has_begun, is_seen, turn = Loader(), threading.Event(), False, 0
         (thread := threading.Thread(target=loader.load)).start()
+        has_begun.wait()
         while not loader.level:
             print("loading")
             tick()
