@@ -20,6 +20,7 @@ _PIECE_BYTES = 4096  # fits any socket's buffer, so that a second suspension can
 _READ_BYTES = 64 * 1024
 _LOOK_SECONDS = 0.1
 _PATIENCE_SECONDS = 0.25
+_SECONDS_BEFORE_A_LOSS = 3.0  # a host that is only short of CPU is back by then
 
 
 def _readable(files: list[int], timeout: float | None = None) -> list[int]:
@@ -55,14 +56,21 @@ class _Reader:
     def _take_over(self) -> None:
         os.write(self._pieces, TAKEN_OVER)
         while True:
-            while self._pieces not in (ready := _readable([self._pieces, *self._open])):
-                for pipe in ready:
-                    self._keep(pipe)
+            self._keep_until_asked()
             # The pipes wait while the host asks, or a flood would never let it finish.
             while _readable([self._pieces], _PATIENCE_SECONDS):
                 _take_byte(self._pieces)
                 if not self._send_piece():
                     return
+
+    def _keep_until_asked(self) -> None:
+        may_lose = False
+        while self._pieces not in (ready := _readable([self._pieces, *self._open])):
+            if not may_lose and any(len(self._kept[pipe]) + _READ_BYTES > KEPT_BYTES for pipe in ready):
+                may_lose = not _readable([self._pieces], _SECONDS_BEFORE_A_LOSS)
+            else:
+                for pipe in ready:
+                    self._keep(pipe)
 
     def _keep(self, pipe: int) -> None:
         try:

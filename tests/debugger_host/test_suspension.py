@@ -5,13 +5,16 @@ import re
 import signal
 import socket
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 import psutil
 import pytest
 
+from hitstop.debugger_host.backends import standby_reader
 from hitstop.debugger_host.backends.standby_reader import KEPT_BYTES
 from support.host import PATIENCE
+from support.screen import eventually
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="sends SIGSTOP")
 
@@ -95,6 +98,21 @@ def test_past_the_limit_the_oldest_is_dropped_and_counted(start):
     dropped = re.fullmatch(r"dropped ([\d,]+) bytes that the game wrote to stdout .*", notice["message"])
     assert host.output() == printed(500_000)[int(dropped[1].replace(",", "")) :]
     assert KEPT_BYTES <= len(host.output()) < 2 * KEPT_BYTES
+
+
+def test_a_host_that_is_only_late_loses_nothing(tmp_path, monkeypatch):
+    monkeypatch.setattr(standby_reader, "_SECONDS_BEFORE_A_LOSS", PATIENCE)
+    (tmp_path / "flood").write_bytes(bytes(3 * KEPT_BYTES))
+    host, pieces = socket.socketpair()
+    with host, pieces, (tmp_path / "flood").open("rb") as flood, ThreadPoolExecutor() as threads:
+        reader = standby_reader._Reader(-1, pieces.fileno(), flood.fileno())
+        keeping = threads.submit(reader._keep_until_asked)
+        try:
+            eventually(lambda: len(reader._kept[flood.fileno()]) == KEPT_BYTES, "it keeps all that it may")
+        finally:
+            host.sendall(b"?")
+        keeping.result()
+        assert flood.tell() == KEPT_BYTES
 
 
 @pytest.mark.parametrize("ending", ["SIGTERM", "SIGKILL"])
