@@ -7,12 +7,13 @@ from typing import NamedTuple, TypeVar
 
 from ...protocol.errors import LocalError
 from ...protocol.messages.base import Failure, Message, Reply, Request
+from ...protocol.wire import SILENCE_SECONDS
 from ..errors import CommandError
 from . import liveness
 from .launch import Process
 from .server import RemoteAgent
 
-_FLUSH_SECONDS, _FLUSH_POLL_SECONDS = 1.0, 0.005
+_FLUSH_POLL_SECONDS = 0.005
 _Reply = TypeVar("_Reply", bound=Reply)
 
 
@@ -89,9 +90,10 @@ class Backend:
         return True
 
     async def flush(self) -> None:
-        """Gives what has been sent a moment to arrive."""
-        for _ in range(int(_FLUSH_SECONDS / _FLUSH_POLL_SECONDS)):
-            if self.remote.is_flushed:
+        """Until what has been sent has arrived, or cannot. Hanging up sooner would lose it."""
+        found = self._found_process
+        for _ in range(int(SILENCE_SECONDS / _FLUSH_POLL_SECONDS)):
+            if self.remote.is_flushed or self._why_closed or (found and not liveness.is_alive(found)):
                 return
             await asyncio.sleep(_FLUSH_POLL_SECONDS)
 
