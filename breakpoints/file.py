@@ -94,7 +94,7 @@ def read_document(path: Path) -> Document:
     """A file that does not exist is an empty one."""
     try:
         check_is_file(path)
-        with path.open("rb") as file:
+        with path.open("rb", buffering=0) as file:  # one read, since a second could be of the next save
             return decode(path, file.read(MAX_FILE_BYTES + 1))
     except FileNotFoundError:
         return Document()

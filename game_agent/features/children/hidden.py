@@ -46,8 +46,9 @@ def _program_of(pid: int) -> str:
 
 
 def _is_left_out(pid: int) -> bool:
-    with suppress(OSError), open(f"/proc/{pid}/cmdline", "rb") as words:
-        return is_python(_program_of(pid)) and b"+debugger" not in words.read()
+    with suppress(OSError), open(f"/proc/{pid}/cmdline", "rb") as file:
+        # A process has no words while it starts a program, or ends.
+        return is_python(_program_of(pid)) and bool(words := file.read()) and b"+debugger" not in words
     return False
 
 
