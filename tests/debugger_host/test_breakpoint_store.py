@@ -10,6 +10,7 @@ import pytest
 from hitstop.breakpoints import saving
 from hitstop.breakpoints.grammar import parse_entry
 from hitstop.debugger_host.model.breakpoint_store import BreakpointStore
+from support.host import PATIENCE
 
 
 @pytest.fixture
@@ -42,7 +43,8 @@ def test_a_breakpoint_that_is_there_already_replaces_no_other(file):
     assert lines_of(file) == ["g.py:3 if a", "g.py:3 if b"]
 
 
-def test_two_hosts_and_a_shell_lose_nothing(file):
+def test_two_hosts_and_a_shell_lose_nothing(file, monkeypatch):
+    monkeypatch.setattr(saving, "_TURN_SECONDS", PATIENCE)  # one host may get all its 40 turns in a row
     is_done, notes = threading.Event(), []
 
     def shell():

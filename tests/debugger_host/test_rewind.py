@@ -5,6 +5,7 @@ import pytest
 
 from hitstop.debugger_host.features.rewind import RecentLogs
 from hitstop.debugger_host.model.events import Logged
+from support.host import PATIENCE, hitstop_with
 
 
 @pytest.fixture
@@ -67,13 +68,16 @@ def test_the_ways_back_to_the_present(recorded):
     assert game.result("rewind 5")["tick"] == 17
 
 
-def test_it_stands_still_while_the_game_runs_on(recorded):
+def test_it_stands_still_while_the_game_runs_on(recorded, monkeypatch):
+    monkeypatch.setattr("support.host.HITSTOP", hitstop_with({"features.rewind._PATIENCE_SECONDS": PATIENCE}))
     game = recorded()
     game.go("tick 20")
+    game.do("slow 16")  # at full speed, all that the host keeps of a tick is gone within a second
     game.send("continue &")
     moment = game.result("rewind")
+    game.do("slow 1")
     assert_is_frame(moment, tick := moment["tick"])
-    game.wait_for("log", where=lambda entry: entry["tick"] > tick + 700)
+    game.seen("log", lambda entry: entry["tick"] > tick + 700)
     assert_is_frame(game.result("rewind 3"), tick - 2)
 
 

@@ -55,7 +55,11 @@ def test_the_tour_plays_with_port_8000_taken_and_an_input_that_never_ends(tmp_pa
 
 
 def test_piped_commands_take_the_place_of_the_tour(tmp_path):
-    text = demo(tmp_path, "--port", "0", input="break Saucer.update\ncontinue\nprint world.wave\n")
+    reading, writing = os.pipe()
+    with open(writing, "w") as commands:  # first, since the demo waits only a second for them
+        commands.write("break Saucer.update\ncontinue\nprint world.wave\n")
+    with open(reading) as commands:
+        text = demo(tmp_path, "--port", "0", stdin=commands)
     assert stops(text) == [("Saucer.update", "breakpoint")]
     assert "\n1\n" in text
 
@@ -68,11 +72,17 @@ def test_with_json_it_is_line_mode(start_host):
 
 
 def test_in_a_terminal_the_hud_pane_follows_the_game(tmp_path):
-    with Terminal(["demo"], tmp_path, (160, 50)) as terminal:
+    (tmp_path / "first.txt").write_text("World.send_wave")
+    with Terminal(["demo", "--breakpoints", "first.txt"], tmp_path, (160, 50)) as terminal:
+        terminal.wait_for("STOPPED")
         terminal.show("HUD")
-        terminal.command("sleep 0")  # takes the focus, and with it the cursor's bar
-        terminal.wait_until(lambda: not terminal.focused, "the pane to lose the focus")
+        # The loop runs on, but the world waits for the test once the first saucer is down.
+        terminal.command(
+            "!self.update = lambda keys, it=self: len(it.saucers) == 2 or World.update(it, keys)"
+        )
+        terminal.command("continue")
+        terminal.wait_until(lambda: not terminal.focused, "the pane to lose the focus, and the cursor's bar")
         terminal.wait_for("armour 1", "houses 5")
         assert terminal.cell("armour 1").fg == "80ff00"
         assert terminal.find("houses 5")[0] == terminal.find("armour 1")[0] + 2
-        terminal.wait_for("saucers 2")
+        terminal.wait_for("saucers 2", "RUNNING")

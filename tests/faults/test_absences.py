@@ -1,14 +1,13 @@
 """One side dies, freezes or falls silent."""
 
 import signal
-import sys
 import time
 from contextlib import suppress
 
 import psutil
 import pytest
 
-from support.host import GAMES, PATIENCE, free_port
+from support.host import GAMES, PATIENCE, free_port, hitstop_with
 
 CHATTY = GAMES / "faults/chatty.py"
 
@@ -33,9 +32,7 @@ def test_a_condition_that_holds_the_gil_is_named_and_quit_still_works(
     start_host, tmp_path, monkeypatch, is_piped_ahead
 ):
     if is_piped_ahead:
-        impatient = "from hitstop.debugger_host.backends import liveness; liveness.LOST_SECONDS = 5"
-        main = f"{impatient}; from hitstop.debugger_host.cli import main; main()"
-        monkeypatch.setattr("support.host.HITSTOP", [sys.executable, "-P", "-c", main])
+        monkeypatch.setattr("support.host.HITSTOP", hitstop_with({"backends.liveness.LOST_SECONDS": 5}))
     (tmp_path / "game.py").write_text("import ctypes\nlibc = ctypes.PyDLL(None)\nprint(1)\n")
     host = start_host("run", "game.py")
     host.do("break game.py:3 if libc.pause()")

@@ -8,6 +8,7 @@ import time
 import pytest
 
 from hitstop.debugger_host.backends.server import MAX_STRANGERS
+from hitstop.game_agent.attachment import HOST_WAIT_SECONDS
 from hitstop.protocol.enet_transport import Closed, Opened, Transport
 from support.host import GAMES
 from support.relay import Relay
@@ -38,9 +39,16 @@ def test_loss_reordering_and_delay(start_host):
         assert_commands_take_effect_once_and_in_order(host, 25)
 
 
-def test_a_stop_outlasts_a_cut_link(start_host):
+@pytest.mark.first
+def test_a_game_waits_for_a_slow_handshake_and_its_stop_outlasts_a_cut_link(start_host):
+    times = []
+
+    def hold_up_the_handshake(datagram, sender, chance):
+        times.append(time.monotonic())
+        return [] if b"HITSTOP" in datagram and times[-1] < times[0] + HOST_WAIT_SECONDS else [datagram]
+
     host = start_host()
-    with Relay(host.port) as relay:
+    with Relay(host.port, meddle=hold_up_the_handshake) as relay:
         stopped_behind(host, relay)
         relay.is_cut = True
         host.send("!seen.append('once')")

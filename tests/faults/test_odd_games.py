@@ -56,10 +56,12 @@ def odd(hint, chance, depth=0):
     return chance.choice(ODD[hint])
 
 
-def odd_answers(chance):
+def odd_answers():
     """The host takes the first reply, so find the kind that fits by its nearness in the table."""
+    chances = {}  # one for each kind of request, so that the threads' order does not change the answers
 
     def answer(request):
+        chance = chances.setdefault(request.ID, random.Random(request.ID))
         nearest = min(REPLIES, key=lambda kind: abs(kind.ID - request.ID + 0.9))
         return [odd(nearest, chance) if abs(nearest.ID - request.ID) <= 2 else Done()]
 
@@ -77,8 +79,8 @@ def test_no_message_faults_the_host_or_spoils_its_json(start_host, mock_game, mo
     strict = json.JSONDecoder(parse_constant=pytest.fail)
     monkeypatch.setattr(json, "loads", lambda line: strict.decode(line.decode()))
     host, chance = start_host(), random.Random(1)
-    game = mock_game(host.port, odd_answers(chance), pid=2**64 - 1, name="\x1b\ud800", root="\0")
-    for turn in range(400):  # few stops are within range, and the answers draw on the same chance
+    game = mock_game(host.port, odd_answers(), pid=2**64 - 1, name="\x1b\ud800", root="\0")
+    for turn in range(400):  # few stops are within range
         if turn >= 40 and len(host.all("stopped")) > 3 and host.logs():
             break
         talk_nonsense(game, chance)

@@ -15,8 +15,9 @@ def test_sixteen_games_share_the_breakpoints(start_host):
     host = start_host()
     host.script = GAMES / "core/calls.py"
     host.set("call")
-    games = [host.start_game(host.script) for _ in range(16)]
-    host.send("continue &")
+    games = [host.start_game(host.script)]
+    assert host.go() == "call"  # only the first is held, and another's stop would take this command
+    games += [host.start_game(host.script) for _ in range(15)]
     for number in range(1, 17):
         host.seen("stopped", lambda stop, number=number: stop["game"] == number)
     pids = [game["pid"] for game in host.result("games")["games"]]

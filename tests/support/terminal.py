@@ -15,9 +15,12 @@ import time
 
 import pyte
 
-from .host import HITSTOP, PATIENCE
+from .host import PATIENCE, hitstop_with
 from .needs import lacking
 
+# After these the UI goes on without the game.
+_WAITS = "tui.ui._STEP_SECONDS", "tui.completion._PATIENCE_SECONDS", "features.rewind._PATIENCE_SECONDS"
+_PATIENT_HITSTOP = hitstop_with(dict.fromkeys(_WAITS, PATIENCE))
 _END_OF_REDRAW = b"\x1b[?2026l"
 _KEYS = {
     "enter": "\r",
@@ -45,7 +48,7 @@ _KEYS = {
 
 
 class Terminal:
-    def __init__(self, arguments, folder, size=(80, 24), env=None, program=HITSTOP):
+    def __init__(self, arguments, folder, size=(80, 24), env=None, program=_PATIENT_HITSTOP):
         """`arguments` are those of `hitstop`; `--port 0` is added."""
         if sys.platform == "win32":
             lacking("a POSIX pseudo-terminal")

@@ -7,10 +7,14 @@ from contextlib import suppress
 import pytest
 
 from benchmarks.dap_client import DEBUGPY, Refused
+from support.host import PATIENCE
 
 
 @pytest.fixture
-def both(open_editor):
+def both(open_editor, monkeypatch):
+    for name in ("PYDEVD_WARN_SLOW_RESOLVE_TIMEOUT", "PYDEVD_WARN_EVALUATION_TIMEOUT"):
+        monkeypatch.setenv(name, str(PATIENCE))  # debugpy's warnings would count as the game's output
+
     def run(script):
         with ThreadPoolExecutor() as pool:
             return list(pool.map(script, [open_editor(), open_editor(command=DEBUGPY)]))

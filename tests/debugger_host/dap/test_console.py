@@ -47,9 +47,9 @@ def test_tick_runs_game_frames_and_logs_have_their_line(editor):
 
 
 def test_a_running_game_answers_the_console(editor):
-    editor.start("endless.py").wait_for_output("running")
+    editor.start("endless.py", "over").wait_for_output("running")  # or its end could overtake the answer
     editor.request("evaluate", expression="frames = -100", context="repl")
-    assert editor.landing() == "exit"
+    assert (editor.landing(), editor.go()) == ("over", "exit")
 
 
 def test_completions(editor):

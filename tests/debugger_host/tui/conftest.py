@@ -1,3 +1,4 @@
+import re
 import shutil
 
 import pytest
@@ -19,6 +20,18 @@ def open_terminal(tmp_path):
         terminal.close()
 
 
+def wait_at(terminal, marker):
+    """The source pane names the line before it has followed the game there. Then its number is bold."""
+    pointer = re.compile(rf"(?<=[ ]){terminal.numbers[marker]} [▶▷]")
+
+    def has_followed():
+        found = ((pointer.search(line), y) for y, line in enumerate(terminal.lines))
+        return any(terminal.screen.buffer[y][match.start()].bold for match, y in found if match)
+
+    texts = "STOPPED", f"{terminal.specs[marker]} in "
+    terminal.wait_until(lambda: all(text in terminal.text for text in texts) and has_followed(), marker)
+
+
 @pytest.fixture
 def play(open_terminal, tmp_path):
     """play("arena.py", at="call") runs a copy of a game in the UI. `{marker}` in `more` is FILE:LINE."""
@@ -30,7 +43,7 @@ def play(open_terminal, tmp_path):
         (tmp_path / "breakpoints.txt").write_text(f"{specs[at] if at else ''}\n{more.format(**specs)}\n")
         terminal = open_terminal("run", name, **options)
         terminal.specs, terminal.numbers = specs, lines
-        terminal.wait_at = lambda marker: terminal.wait_for("STOPPED", f"{specs[marker]} in ")
+        terminal.wait_at = lambda marker: wait_at(terminal, marker)
         if at:
             terminal.wait_at(at)
         return terminal

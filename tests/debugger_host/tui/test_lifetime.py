@@ -14,10 +14,7 @@ from support.host import GAMES, markers
 
 @pytest.fixture
 def join(tmp_path):
-    """Starts a game with the very command that the screen shows.
-
-    A test names it first, so that the host ends first and does not wait a second on a killed game.
-    """
+    """Starts a game with the very command that the screen shows."""
     games = []
     shutil.copy(GAMES / "tui" / "arena.py", tmp_path / "main.py")
 

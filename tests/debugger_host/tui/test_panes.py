@@ -38,8 +38,13 @@ def test_it_is_told_its_size_clicks_and_visibility(probe):
 
 def test_a_value_that_it_opens_stays_live_while_the_game_runs(probe):
     probe.press("i")
-    probe.wait_for("▾ the world")
+    probe.wait_for("▾ the world", "▸ 'clock'", "RUNNING")
+    probe.press("f6")  # a row is gone while a slow game is asked again, and a click would miss it
+    probe.wait_for("▾ the world", "▸ 'clock'", "▸ <module>")
     probe.click_on("▸ 'clock'")
+    probe.wait_for("[0] = ")
+    probe.press("f5")
+    probe.wait_until_gone("<module>")
     first = probe.wait_for_match(r"\[0\] = \d+")[0]
     probe.wait_until(lambda: "[0] = " in probe.text and first not in probe.text)
     assert "RUNNING" in probe.status

@@ -18,8 +18,8 @@ class ProbePane(Pane):
     is_broken = False
 
     async def watch(self, game):
-        await game.evaluate("print('watching')", statements=True)
         try:
+            await game.evaluate("print('watching')", statements=True)
             await asyncio.Event().wait()
         finally:
             await game.evaluate("print('hidden')", statements=True)
