@@ -4,20 +4,17 @@ import pytest
 
 
 @pytest.mark.parametrize(
-    ("marker", "landing"),
+    "landings",
     [
-        ("plain_def", "plain_body"),
-        ("above", "plain_body"),
-        ("decorator", "decorated_body"),
-        ("parameter", "decorated_body"),
-        ("drain_def", "drain_body"),
-        ("brief", "brief"),
+        {"plain_def": "plain_body", "decorator": "decorated_body", "drain_def": "drain_body"},
+        {"above": "plain_body", "parameter": "decorated_body", "brief": "brief"},
     ],
 )
-def test_a_def_line_stops_once_on_every_call(debug, marker, landing):
+def test_a_def_line_stops_once_on_every_call(debug, landings):
     game = debug("core/definitions.py")
-    game.set(marker)
-    assert game.stops() == [landing, landing]
+    for marker in landings:
+        game.set(marker)
+    assert game.stops() == [*landings.values()] * 2
 
 
 def test_two_breakpoints_on_the_calls_of_a_function_that_starts_with_a_loop(debug):

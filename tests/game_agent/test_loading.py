@@ -38,12 +38,19 @@ def test_accents_and_chinese(play, tmp_path):
     assert_stops_in_attack(play("from niveaué import 敌人\n敌人.attack()\n", "niveaue\u0301/敌人.py:2"))
 
 
-@pytest.mark.parametrize(
-    ("name", "spec"), [("level.py", "level.py:2"), ("<level>", "<level>:2"), (None, "attack")]
-)
-def test_exec_of_text_that_is_in_no_file(play, name, spec):
-    code = f"compile({ENEMY!r}, {name!r}, 'exec')" if name else repr(ENEMY)
-    assert_stops_in_attack(play(f"exec({code})\nattack()\n", spec))
+def test_exec_of_text_that_is_in_no_file(play):
+    files = {"bite": "level.py", "claw": "<level>", "kick": None}
+    main = ""
+    for name, file in files.items():
+        text = f"def {name}():\n    return {name!r}\n"
+        code = f"compile({text!r}, {file!r}, 'exec')" if file else repr(text)
+        main += f"exec({code})\n{name}()\n"
+    game = play(main, "level.py:2\n<level>:2\nkick")
+    for name in files:
+        game.go()
+        assert (game.stop["function"], game.stop["line"]) == (name, 2)
+        assert f"return {name!r}" in game.do("list")
+    assert game.go() == "exit"
 
 
 def test_a_script_that_is_run_again_and_again(play):
@@ -65,15 +72,22 @@ def test_a_relative_path_before_a_chdir(play, tmp_path):
     assert_stops_in_attack(play(main, f"{tmp_path}/enemy.py:2"))
 
 
-@pytest.mark.parametrize(
-    "spec", [r"C:\Users\me\game\foes\enemy.py:2", "/home/me/game/foes/enemy.py:2", r"Foes\ENEMY.py:2"]
-)
-def test_another_project_root(play, tmp_path, spec):
+def test_another_project_root(play, tmp_path):
+    specs = {
+        "bat": r"C:\Users\me\game\foes\bat.py:2",
+        "rat": "/home/me/game/foes/rat.py:2",
+        "cat": r"Foes\CAT.py:2",
+    }
     (tmp_path / "foes").mkdir()
-    (tmp_path / "foes/enemy.py").write_text(ENEMY)
-    (tmp_path / "enemy.py").write_text("def decoy():\n    return 0\n")
-    main = "import enemy\nenemy.decoy()\nfrom foes import enemy\nenemy.attack()\n"
-    assert_stops_in_attack(play(main, spec))
+    for name in specs:
+        (tmp_path / f"foes/{name}.py").write_text(ENEMY)
+        (tmp_path / f"{name}.py").write_text("def decoy():\n    return 0\n")
+    main = "".join(f"import {it}\n{it}.decoy()\nfrom foes import {it}\n{it}.attack()\n" for it in specs)
+    game = play(main, "\n".join(specs.values()))
+    for name in specs:
+        assert (game.go(), game.stop["function"]) == (f"{name}.py:2", "attack")
+        assert "return 'bite'" in game.do("list")
+    assert game.go() == "exit"
 
 
 def test_the_top_level_of_an_imported_module(play, tmp_path):

@@ -56,10 +56,13 @@ def test_next_over_a_yield_and_an_await(debug):
     assert "other task" in game.output()
 
 
-@pytest.mark.parametrize("command", ["next", "step", "finish"])
-def test_a_step_follows_an_exception_to_its_handler(debug, command):
-    game = debug("core/failing_step.py", at="raise")
-    assert game.walk(command, "next") == ["except", "handler"]
+def test_a_step_follows_an_exception_to_its_handler(debug):
+    game = debug("core/failing_step.py")
+    for command in ("next", "step", "finish"):
+        game.set("raise")
+        assert game.go() == "raise"
+        game.do("delete all")
+        assert game.walk(command, "next") == ["except", "handler"], command
 
 
 def test_steps_stay_out_of_libraries(debug):

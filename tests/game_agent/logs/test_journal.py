@@ -103,6 +103,7 @@ def test_a_forked_child_gets_a_file_of_its_own(play, saved):
     assert sorted(messages(text, "A") for text in saved()) == [["child"], ["parent"]]
 
 
+@pytest.mark.first
 def test_a_console_that_nobody_reads_holds_up_neither_the_game_nor_the_file(saved, tmp_path):
     with subprocess.Popen(
         [sys.executable, GAMES / "logs/burst.py"], cwd=tmp_path, stderr=subprocess.PIPE

@@ -97,9 +97,8 @@ def test_an_endless_display_does_not_hang_the_game(game):
     assert "no longer read" in game.do("display")
 
 
-@pytest.mark.parametrize(
-    ("command", "cause"),
-    [
+def test_bad_input_names_its_cause(game):
+    for command, cause in [
         ("tick 0", "whole number"),
         ("break slow soon", "such as 20ms"),
         ("display 1 +", "no expression"),
@@ -107,7 +106,5 @@ def test_an_endless_display_does_not_hang_the_game(game):
         ("keys f1 f1", "two keys"),
         ("entities nowhere", "no group"),
         ("print _entity(1)", "left the game"),
-    ],
-)
-def test_bad_input_names_its_cause(game, command, cause):
-    assert cause in game.error(command)
+    ]:
+        assert cause in game.error(command)

@@ -85,6 +85,7 @@ def test_stops_inside_key_handlers_lose_no_key(play, screen):
 
 
 def test_a_grabbed_pointer_is_freed_and_given_back(play, screen):
+    screen.stop_repeating()
     game = play("grab")
     eventually(lambda: screen.is_pointer_free and screen.is_pointer_shown, "the pointer is free")
     travel = journal(game, "travel")

@@ -9,4 +9,5 @@ def survive():
         print("caught")  # @handler
 
 
-survive()
+for _ in range(3):
+    survive()
