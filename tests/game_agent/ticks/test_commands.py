@@ -65,10 +65,11 @@ def test_profile_finds_work_that_is_shorter_than_a_thread_switch(game):
     game.send("continue &")
     samples = thinking = 0
     while samples < 200:
-        profile = game.result("profile 0.7")
+        before, profile = int(game.value("count")), game.result("profile 0.7")
         shares = {each["function"]: each for each in profile["functions"]}
         assert shares["main"]["total"] == 1
-        samples += profile["samples"]
+        # A tick lasts two samples. Any more have found the game waiting for the processor after its sleep.
+        samples += min(profile["samples"], 2 * (int(game.value("count")) - before))
         thinking += profile["samples"] * shares.get("think", {}).get("own", 0)
     assert thinking / samples > 0.2
     assert game.value("__import__('sys').getswitchinterval()") == "0.005"
