@@ -208,6 +208,7 @@ class Gate:
             if tape.is_replay:
                 return tape.recorded(lane, source, call, args, kwargs)
             if self.retry:
+                self.retry.await_turn(lane, source, args, kwargs)
                 call = self.retry.instead(lane, source, NOTHING, call)
             if source.leads:
                 return self._write_and_call(tape, lane, source, NOTHING, call, args, kwargs)
@@ -230,6 +231,8 @@ class Gate:
                     self._leave_lead()
             return result
         finally:
+            if self.retry and caller is _GAME and not source.key:
+                self.retry.end_turn(lane, source)
             lane.is_inside = False
 
     def _pass_unordered(

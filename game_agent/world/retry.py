@@ -58,6 +58,14 @@ class Retry:
         """Within a way: the data of the next due reading of that name, or None. Its callbacks come first."""
         raise NotImplementedError
 
+    def await_turn(self, lane: Lane, source: Source, args: Any, kwargs: Any) -> None:
+        """Before a reading that has its place in the order."""
+        raise NotImplementedError
+
+    def end_turn(self, lane: Lane, source: Source) -> None:
+        """Once that has been recorded."""
+        raise NotImplementedError
+
     def instead(self, lane: Lane, source: Source, key: object, call: Call) -> Call:
         """What the gate is to call, and record the result of."""
         raise NotImplementedError

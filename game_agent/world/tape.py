@@ -9,8 +9,9 @@ from .source import Call, Source
 class Lane:
     """A thread of the game's, as a recording knows it."""
 
-    def __init__(self, number: int) -> None:
+    def __init__(self, number: int, thread: object = None) -> None:
         self.number = number
+        self.thread = thread  # its `Thread`, if it has one and is not the main one
         self.is_inside = False  # in a reading, so what that reads in turn is not recorded
         self.is_aside = False  # at work that a replay does at other times: ours, or the collector's
         self.takes_spares = False  # aside, but the game's own work, which has to go on in a replay

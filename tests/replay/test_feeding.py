@@ -8,6 +8,7 @@ from support.replay import feed, record, start_recording, write_game
 from support.screen import Screen
 
 HEAD = "import os, queue, random, sys, threading, time\nfrom hitstop.game_agent import check, tick\n"
+SLOW = "sum(range(100_000))"
 
 
 def play(folder, text, **options):
@@ -121,11 +122,11 @@ def test_threads_and_callbacks_keep_their_ticks(tmp_path):
     )
     text = """
 import toy
-naps, number = [], 0
+naps, number, napped = [], 0, threading.Semaphore(0)
 def nap():
     while True:
         time.sleep(0.02)
-        naps.append(number)
+        naps.append(number); napped.release()
 def on_number(given):
     print(number, given, time.time())
     assert given != 59
@@ -135,6 +136,7 @@ try:
     while True:
         toy.dispatch()
         time.sleep(0.004)
+        number in (10, 20) and napped.acquire()
         tick()
         number += 1
 finally:
@@ -251,6 +253,83 @@ level.result()[2]
 """
     record(tmp_path, write_game(tmp_path, HEAD + text), code=1)
     assert feed(tmp_path).message == "IndexError: list index out of range, at game.py:10"
+
+
+WORKERS = """
+from concurrent.futures import ThreadPoolExecutor
+def busy(who):
+    pass
+def load(size):
+    time.sleep(0.003 * size); busy("loader")
+    return size
+def beat():
+    while not stop.wait(0.004):
+        busy("beat"); news.put("beat")
+pool, news, stop, heard = ThreadPoolExecutor(1), queue.Queue(), threading.Event(), []
+threading.Thread(target=beat).start()
+levels = [pool.submit(load, size) for size in (1, 4, 9)]
+for number in range(10**9):
+    busy("main")
+    try:
+        heard.append((number, news.get(timeout=0.001)))
+    except queue.Empty:
+        pass
+    if levels and levels[0].done():
+        heard.append((number, levels.pop(0).result()))
+    if not levels and len(heard) > 5:
+        break
+    tick()
+stop.set()
+print(heard)
+"""
+
+
+def test_threads_take_their_recorded_turns_whichever_is_slow(tmp_path):
+    heard = record(tmp_path, write_game(tmp_path, HEAD + WORKERS))
+    for slow in ("loader", "main"):
+        played = play(tmp_path, WORKERS.replace("    pass\ndef", f"    who == {slow!r} and {SLOW}\ndef"))
+        assert (played.is_exact, played.message, played.stdout) == (True, "", heard)
+
+    # The game now waits for what came later.
+    played = play(tmp_path, WORKERS.replace('busy("main")', "number or print(levels[2].result(60))"))
+    assert played.is_exact and played.stdout.startswith("9\n"), played
+
+
+def test_a_wait_in_vain_is_met_again_until_it_is_given_more_time(tmp_path):
+    text = """
+go, done = threading.Event(), threading.Event()
+def work():
+    go.wait(); done.set()
+threading.Thread(target=work).start()
+tick()
+is_done = done.wait(0.01)
+tick(); tick(); go.set(); done.wait(); tick()
+assert is_done
+"""
+    record(tmp_path, write_game(tmp_path, HEAD + text), code=1)
+    text = text.replace("tick()\nis_done", "tick(); go.set()\nis_done")
+    assert play(tmp_path, text)[:2] == (False, 4)
+    played = play(tmp_path, text.replace("wait(0.01)", "wait(30)"))
+    assert played[:3] == (True, 4, "from tick 1 its threads did not keep the recorded order")
+
+
+def test_files_that_the_game_made_later_are_not_there_yet(tmp_path):
+    text = """
+import glob, pygame
+def look():
+    print(os.listdir("."), os.path.isdir("maps") and os.listdir("maps"), os.path.exists("shot.png"))
+look(); tick()
+os.mkdir("maps"); look(); tick()
+for name in ("maps/b", "maps/a", "maps/c", "tune.wav", "new"):
+    open(name, "w").close(); look(); tick()
+os.rename("new", "slot.ogg"); pygame.image.save(pygame.Surface((1, 1)), "shot.png"); look()
+"""
+    printed = record(tmp_path, write_game(tmp_path, HEAD + text), env={"PYGAME_HIDE_SUPPORT_PROMPT": "1"})
+    assert sorted(feed(tmp_path).stdout.splitlines()[-8:]) == sorted(printed.splitlines())
+    (tmp_path / "added.png").touch()
+    asking = "print(sorted(glob.glob('*.*g') + glob.glob('maps/*')), os.access('tune.wav', 0))"
+    played = play(tmp_path, text.replace("def look():", f"def look():\n    return {asking}"))
+    assert played.stdout.splitlines()[-8:-5] == ["['added.png'] False"] * 2 + ["['added.png', 'maps/b'] False"]
 
 
 def test_what_the_user_has_read_at_the_prompt_is_no_input_of_the_games(start_host, tmp_path):

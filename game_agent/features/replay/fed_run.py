@@ -16,7 +16,7 @@ from .run import Run
 
 class FedRun(Run):
     def __init__(self, recording: Recording, project: Project, folder: str) -> None:
-        self._mishaps = Mishaps(project, folder)
+        self._mishaps: Mishaps = Mishaps(project, folder, lambda: self._feeder.order.remark)
         self._feeder = Feeder(recording, self._mishaps.give_up, self._pass)
         super().__init__(self._feeder, GameModules(project))
 
@@ -27,6 +27,7 @@ class FedRun(Run):
     def start(self) -> None:
         super().start()
         self._mishaps.watch(gate.patcher)
+        self._feeder.order.watch_exit(gate.patcher)
         spawn(partial(stalls.watch, self._feeder, self._mishaps.fail, self._pass))
 
     def on_exit(self) -> None:

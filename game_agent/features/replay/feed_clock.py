@@ -1,92 +1,145 @@
-"""Which tick's input a test is at. It moves with the game's ticks, or by itself if the game waits for it."""
+"""Which tick's input a fed run is at, and which of its threads runs.
+
+One runs at a time, from one reading to the next. Each of the others waits with a place in the recording, and
+the earliest that can go on does. So no thread's speed decides anything.
+"""
 
 import _thread
 import math
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from queue import SimpleQueue
-from threading import Condition, get_ident
+from collections.abc import Callable
+from threading import get_ident
+from typing import NamedTuple
 
-from ...world.clocks import true_time
+from ...runtime import forks
+from ...runtime.threads import spawn
 from ...world.gate import gate
 from ...world.ticks import ticks
+from .supply import NEVER, Place
+from .turns import MAIN
 
-_PATIENCE_SECONDS = 2.0  # for other threads, at a tick's end
-_LEAST_PATIENCE_SECONDS = 0.01
-_NAP_SECONDS = 0.0005
+_MOST_EARLY_TURNS = 10_000  # with no input between them. Then the game is taken to wait for good.
+_NAP_SECONDS, _NAPS = 0.001, 10_000
 _plain_sleep = time.sleep
 
 
+class Wait(NamedTuple):
+    place: Place
+    is_ready: Callable[[], bool] = lambda: True
+    limit: Place | None = None  # at which it goes on though it is not ready
+    is_for_input: bool = False  # if no other thread can run, the ticks before its place pass
+
+
 class FeedClock:
+    """Threads go by the numbers of their lanes."""
+
     def __init__(self) -> None:
         self.tick = 0
+        self.turns = 0  # so far
         self.is_watched = True  # for a game that stands still
-        self.is_closed = False  # a retry has arrived, so nothing waits for a tick any more
+        self.is_closed = False  # a retry has arrived, so nothing waits any more
         self._main = get_ident()
-        self._changed = Condition()
-        self._waiting: dict[int, float] = {}  # the tick that each thread waits for
-        self._blocked: dict[int, object] = {}  # on a lock, a queue or another thread
-        self._patience = _PATIENCE_SECONDS
+        self._lock = forks.new_lock()
+        self._running = {MAIN}
+        self._overtaken: dict[int, Place] = {}  # they run too, and hold up only what comes after that place
+        self._waiting: dict[int, tuple[Wait, _thread.LockType]] = {}
+        self._early_turns = 0
 
     @property
     def leader(self) -> int:
-        """The thread that ends ticks, and so must never wait for one."""
+        """The ident of the thread that ends ticks, and so must never wait for one."""
         return ticks.thread or self._main
 
     @property
-    def awaited(self) -> float | None:
-        return min(list(self._waiting.values()), default=None)
+    def leading_lane(self) -> int:
+        return lane.number if (lane := gate.lanes.get(self.leader)) else -1
+
+    @property
+    def running(self) -> set[int]:
+        with self._lock:
+            return {*self._running, *self._overtaken}
+
+    @property
+    def end_of_tick(self) -> Place:
+        return self.tick, math.inf
+
+    @property
+    def is_stuck(self) -> bool:
+        """Every thread waits, and none can go on."""
+        with self._lock:
+            self._choose()
+            return not (self._running or self._overtaken)
 
     def advance(self, tick: int) -> None:
-        with self._changed:
-            self.tick = max(self.tick, tick)
-            self._release(lambda awaited: awaited <= self.tick)
+        self.tick, self._early_turns = max(self.tick, tick), 0
 
-    def release_all(self) -> None:
-        with self._changed:
-            self._release(lambda awaited: True)
+    def note_progress(self) -> None:
+        self._early_turns = 0
 
     def close(self) -> None:
-        self.is_closed = True
-        self.release_all()
+        with self._lock:
+            self.is_closed = True
+            for thread in list(self._waiting):
+                self._wake(thread)
 
-    def wait_for(self, tick: float = math.inf) -> None:
-        with self._changed:
-            if tick > self.tick and not self.is_closed:
-                self._waiting[ident := get_ident()] = tick
-                self._changed.wait_for(lambda: ident not in self._waiting)
+    def add(self, thread: int) -> None:
+        """Just before it starts. Nobody else gets a turn until it waits for its own."""
+        with self._lock:
+            self._running.add(thread)
 
-    @contextmanager
-    def blocked_on(self, thing: object) -> Iterator[None]:
-        self._blocked[get_ident()] = thing
-        try:
-            yield
-        finally:
-            self._blocked.pop(get_ident(), None)
-
-    def let_threads_catch_up(self, progress: Callable[[], int]) -> None:
-        """Ticks take no time here, so the input would otherwise run away from a thread that loads a level."""
-        deadline, before = true_time() + self._patience, None
-        while len(gate.lanes) > 1 and (before != progress() or not self._are_others_waiting()):
-            if true_time() > deadline:
-                self._patience = max(self._patience / 2, _LEAST_PATIENCE_SECONDS)
+    def wait(self, thread: int, wait: Wait) -> None:
+        (turn := _thread.allocate_lock()).acquire()
+        with self._lock:
+            if self.is_closed:
                 return
-            before = progress()
-            _plain_sleep(_NAP_SECONDS)
+            self._waiting[thread] = wait, turn
+            self._stand_still(thread)
+        turn.acquire()
 
-    def _are_others_waiting(self) -> bool:
-        others = gate.lanes.keys() - self._waiting.keys() - {get_ident()}
-        blocked = self._blocked.copy()
-        return all(ident in blocked and not _is_free(blocked[ident]) for ident in others)
+    def leave(self, thread: int, is_gone: Callable[[], bool]) -> None:
+        """A thread that has ended takes a moment until `join` and `is_alive` say so."""
 
-    def _release(self, is_due: Callable[[float], bool]) -> None:
-        self._waiting = {ident: tick for ident, tick in self._waiting.items() if not is_due(tick)}
-        self._changed.notify_all()
+        def see_off() -> None:
+            for _ in range(_NAPS):
+                if is_gone():
+                    break
+                _plain_sleep(_NAP_SECONDS)
+            with self._lock:
+                self._stand_still(thread)
 
+        spawn(see_off)
 
-def _is_free(thing: object) -> bool:
-    """So the thread that waits for it is about to run."""
-    if type(thing) is _thread.LockType:
-        return not thing.locked()
-    return isinstance(thing, SimpleQueue) and not thing.empty()
+    def overtake(self, places: dict[int, Place]) -> bool:
+        """Who runs may be waiting for another, in a way that the gate does not see. True if one goes on."""
+        with self._lock:
+            if places.keys() != self.running:  # they have moved meanwhile
+                return False
+            self._overtaken = places.copy()
+            self._running.clear()
+            self._choose()
+            return bool(self._running)
+
+    def _stand_still(self, thread: int) -> None:
+        self._running.discard(thread)
+        self._overtaken.pop(thread, None)
+        self._choose()
+
+    def _choose(self) -> None:
+        if self._running:
+            return
+        places = [(it.place if it.is_ready() else it.limit, who) for who, (it, _) in self._waiting.items()]
+        place, thread = min(((place, who) for place, who in places if place), default=(None, MAIN))
+        if not place or place > min(self._overtaken.values(), default=NEVER):
+            return
+        if place[0] > self.tick:  # the game waits for what came in a later tick
+            self._early_turns = 0 if thread == self.leading_lane else self._early_turns + 1
+            if self._early_turns > _MOST_EARLY_TURNS:
+                return
+            if self._waiting[thread][0].is_for_input:
+                self.advance(int(place[0]))
+        self.turns += 1
+        self._running.add(thread)
+        self._wake(thread)
+
+    def _wake(self, thread: int) -> None:
+        self._waiting.pop(thread)[1].release()

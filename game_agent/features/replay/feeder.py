@@ -11,12 +11,16 @@ from typing import Any, NoReturn
 from ....recording.reader import Recording
 from ...runtime import forks
 from ...runtime.faults import as_game
+from ...runtime.threads import game_frames
 from ...world.gate import gate
 from ...world.source import NOTHING, Call, Nature, Source
+from ...world.sources.threads import THREAD_STARTS
 from ...world.tape import Lane
 from .deed_recording import READINGS
 from .errors import blames_other_arguments
-from .feed_clock import FeedClock
+from .feed_blocking import blocking_of, end_of
+from .feed_clock import FeedClock, Wait
+from .feed_order import FeedOrder
 from .playing import Playing
 from .recorder import ASKED_NOTE
 from .run import EXIT, TICK
@@ -42,6 +46,7 @@ class Feeder(Playing):
         self.is_behind = {}
         self.given = 0  # values so far
         self._supply = Supply(recording.entries(), dict(recording.notes[READINGS]))
+        self.order = FeedOrder(self._supply, self.clock)
         self._on_failure, self._on_end = on_failure, on_end
         self._lock = forks.new_lock()
         self._in_vain: dict[int, int] = {}  # by thread
@@ -64,15 +69,29 @@ class Feeder(Playing):
     def give_up(self, why: str) -> NoReturn:
         self._on_failure(why)
 
+    def thread_begins(self, lane: Lane) -> None:
+        self.clock.wait(lane.number, Wait((self.clock.tick, 0)))
+        self.order.after(lane)
+
+    def thread_ends(self, lane: Lane) -> None:
+        self.clock.leave(lane.number, end_of(lane.thread))
+
     def recorded(self, lane: Lane, source: Source, call: Call, args: Any, kwargs: Any) -> Any:
+        self.order.before(lane, source, args, kwargs)
+        try:
+            return self.feed(lane, source, call, args, kwargs)
+        finally:
+            self.order.after(lane, source.name)
+
+    def feed(self, lane: Lane, source: Source, call: Call, args: Any, kwargs: Any) -> Any:
+        """In the thread's turn."""
         if source.name == TICK:
             self._spun_ticks = 0
             self._end_tick(lane, "")
         if source.name in (TICK, EXIT):
             return None
         if source.nature is Nature.ORDER:
-            with self.clock.blocked_on(args[0] if args else None):
-                return self.give_spare(source, call, args, kwargs)
+            return self._hand_over(lane, source, call, args, kwargs)
         # One with a spare of its own may block, or call back. The others, such as clocks, all threads share.
         with self._lock:
             about = source.about and source.about(*args, **kwargs)
@@ -131,8 +150,11 @@ class Feeder(Playing):
             for _ in taken:
                 line.popleft()
             self.given += len(taken)
+        lane = gate.lanes.get(get_ident())
         if not taken:
-            gate.unrecorded(self._read_in_vain, gate.lanes.get(get_ident()))
+            gate.unrecorded(self._read_in_vain, lane)
+        elif lane and gate.has_threads:
+            gate.unrecorded(self.order.come_to, lane, (taken[-1].tick, taken[-1].serial))
         return [(item.name, item.data) for item in taken if not item.failed]
 
     def wait_until(self, condition: Callable[[], object]) -> None:
@@ -143,6 +165,24 @@ class Feeder(Playing):
                 return
             if self.given == before:
                 gate.unrecorded(self._go_to_next_tick, gate.lanes.get(get_ident()))
+
+    def _hand_over(self, lane: Lane, source: Source, call: Call, args: Any, kwargs: Any) -> Any:
+        step, is_leader = self.order.matched.get(lane.number), get_ident() == self.clock.leader
+        self.given += bool(step)
+        if is_leader and gate.has_threads and not (step or source.leads):
+            self._read_in_vain(lane, is_input=False)
+        blocking = blocking_of(source, args, kwargs)
+        # Its time has passed in turns. A thread that has no lane takes none, and may still come.
+        if blocking and blocking.seconds and game_frames().keys() <= gate.lanes.keys():
+            args, kwargs = blocking.at_once, {}
+        result = self.give_spare(source, call, args, kwargs)
+        is_question = type(result) is bool and not (source.load or source.spare)
+        if source.name == THREAD_STARTS:
+            self.clock.add(result)
+        elif is_question and is_leader and step and step.data != result:
+            self._let_threads_catch_up()  # the recorded one had seen the middle of another thread's work
+            return call(*args, **kwargs)
+        return result
 
     def _next(self, source: Source, line: Line, args: Any, kwargs: Any) -> Item | None:
         with self._lock:
@@ -162,12 +202,13 @@ class Feeder(Playing):
     def _wait_as_recorded(self, lane: Lane, line: Line) -> None:
         """So that a thread which sleeps, or waits for the network, keeps its pace."""
         if line:
-            self._wait_for_tick(line[0].tick)
+            self._wait_for_tick(line[0].tick, is_for_input=True)
         elif self._supply.last_ticks.get(lane.number, math.inf) <= self.clock.tick:
-            self._wait_for_tick(math.inf)  # it outlived the recording
+            self._wait_for_tick(math.inf, is_for_input=False)  # it outlived the recording
 
-    def _wait_for_tick(self, tick: float) -> None:
-        self.clock.wait_for(tick)
+    def _wait_for_tick(self, tick: float, *, is_for_input: bool) -> None:
+        if tick > self.clock.tick and (lane := gate.lanes.get(get_ident())):
+            self.clock.wait(lane.number, Wait((tick, 0), is_for_input=is_for_input))
 
     def _read_in_vain(self, lane: Lane | None, *, may_block: bool = True, is_input: bool = True) -> None:
         ident = get_ident()
@@ -191,15 +232,14 @@ class Feeder(Playing):
         if lane and get_ident() == self.clock.leader:
             self._end_tick(lane, WAITS_FOR_MORE)
         else:
-            self._wait_for_tick(self.clock.tick + 1)
+            self._wait_for_tick(self.clock.tick + 1, is_for_input=not self.is_over)
 
     def _end_tick(self, lane: Lane, message_if_last: str) -> None:
         tick = self.clock.tick
         calls = self._supply.calls[lane.number]
         while calls and calls[0].tick <= tick:
             self._call_back(calls.popleft(), lane, TICK)
-        if self.is_over or tick in self._supply.threads_ran_in:
-            self._let_threads_catch_up()
+        self._let_threads_catch_up()
         if self.is_over and not any(self.is_behind.values()):  # the recorded run has ended in this tick
             if not self._was_cut:
                 self._on_end(message_if_last)
@@ -209,11 +249,12 @@ class Feeder(Playing):
         self._in_vain.clear()
         self._reads_input = False
         self.clock.advance(tick + 1)
-        if self.is_over and tick + 1 in self._supply.threads_ran_in:  # no later tick could see their results
+        if self.is_over and lane.number in self.order.strays:  # no later tick could see their results
             self._let_threads_catch_up()
 
     def _let_threads_catch_up(self) -> None:
-        self.clock.let_threads_catch_up(lambda: self.given)
+        if gate.has_threads and (lane := gate.lanes.get(get_ident())):
+            self.clock.wait(lane.number, Wait(self.clock.end_of_tick))
 
     def _call_back_before(self, item: Item, lane: Lane) -> bool:
         """A reading inside a callback runs no others, unless it is at the same door, as a dialog's is."""

@@ -3,6 +3,7 @@
 import sys
 import threading
 import traceback
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from types import FrameType
@@ -22,8 +23,9 @@ from .places_in_game import place_in_game
 
 
 class Mishaps:
-    def __init__(self, project: Project, folder: str) -> None:
-        self._folder = folder
+    def __init__(self, project: Project, folder: str, remark: Callable[[], str]) -> None:
+        """`remark` tells of anything but the code that may have sent the game another way."""
+        self._folder, self._remark = folder, remark
         self._place = partial(place_in_game, project, GameModules(project))
         self._ending = forks.new_lock()
         self._is_watching = True
@@ -54,6 +56,7 @@ class Mishaps:
 
     def end(self, is_good: bool, message: str) -> NoReturn:
         with InAgent(), self._ending:  # the gate stays shut for the threads that still run
+            message = "; ".join(filter(None, (message, self._remark())))
             exit_now(leave_word(self._folder, Outcome(is_good, ticks.count, message)))
 
     def _on_exit_code(self, code: int) -> None:

@@ -55,7 +55,8 @@ class RetriedRun(RecordedRun):
         """Raises LocalError."""
         self.meeting_host: Hook[[]] = Hook()  # in the last tick's reading
         self._recording, self._folder, self._goal = recording, flags.replay_folder, flags.retry_tick
-        self._project, self._mishaps = project, Mishaps(project, flags.replay_folder)
+        self._project = project
+        self._mishaps: Mishaps = Mishaps(project, self._folder, lambda: self._retry.feeder.order.remark)
         self._retry = Feeding(recording, self._mishaps.give_up)
         self._paces = [pace for pace in paces_in(recording.notes) if pace[0] <= self._goal]
         self._rate = self._paces[0][1] if self._paces else _USUAL_RATE
@@ -81,6 +82,7 @@ class RetriedRun(RecordedRun):
         super().start()
         self._mishaps.watch(retry.patcher)
         feeder = retry.feeder
+        feeder.order.watch_exit(retry.patcher)
         report_progress(
             self._folder, self._project, lambda: (feeder.given, False), lambda: gate.is_catching_up
         )
@@ -128,6 +130,17 @@ class RetriedRun(RecordedRun):
         recorded = self._retry.feeder.recorded_check
         self.checks.expected = Check(*recorded) if recorded else None
 
+    def _outcome(self) -> Outcome:
+        order = self._retry.feeder.order
+        if not self.checks.departure:
+            return Outcome(True, ticks.count, "")
+        tick, how = self.checks.departure
+        if order.remark and (order.lost_at or 0) <= tick:
+            how += f"; {order.remark}"
+        elif gate.has_threads:
+            how += "; what its threads share without a lock may have come in another order"
+        return Outcome(True, tick, how)
+
     def _arrive(self) -> None:
         retry = self._retry
         for obstacle in retry.obstacles:
@@ -137,7 +150,7 @@ class RetriedRun(RecordedRun):
         retry.patcher.undo()
         retry.showing()
         retry.feeder.clock.is_watched = False
-        await_host(self._folder, Outcome(True, *(self.checks.departure or (ticks.count, ""))))
+        await_host(self._folder, self._outcome())
         try:
             if self._record_file:
                 self.file.move_to(self._record_file)

@@ -21,8 +21,8 @@ class _Arrived(BaseException):
 
 
 class RetryFeeder(Feeder):
-    def _wait_for_tick(self, tick: float) -> None:
-        super()._wait_for_tick(tick)
+    def _wait_for_tick(self, tick: float, *, is_for_input: bool) -> None:
+        super()._wait_for_tick(tick, is_for_input=is_for_input)
         if self.clock.is_closed:
             raise _Arrived
 
@@ -47,7 +47,15 @@ class Feeding(Retry):
 
     def recorded(self, name: str) -> Any:
         plain = Source(name, Nature.STREAM, spare=nothing)
-        return self.feeder.recorded(gate.lanes[get_ident()], plain, nothing, (), {})
+        return self.feeder.feed(gate.lanes[get_ident()], plain, nothing, (), {})
+
+    def await_turn(self, lane: Lane, source: Source, args: Any, kwargs: Any) -> None:
+        if self.is_catching_up:
+            self.feeder.order.before(lane, source, args, kwargs)
+
+    def end_turn(self, lane: Lane, source: Source) -> None:
+        if self.is_catching_up:
+            self.feeder.order.after(lane, source.name)
 
     def instead(self, lane: Lane, source: Source, key: object, call: Call) -> Call:
         if self.disk.serves(source):
@@ -65,7 +73,7 @@ class Feeding(Retry):
 
     def _feed(self, lane: Lane, source: Source, key: object, call: Call, /, *args: Any, **kwargs: Any) -> Any:
         if key is NOTHING:
-            return self.feeder.recorded(lane, source, call, args, kwargs)
+            return self.feeder.feed(lane, source, call, args, kwargs)
         if source.nature is Nature.ORDER:  # an address, which only one object may have
             item = self.feeder.next_fact(source, key)
             return item.data if item and item.data is not None else call(*args, **kwargs)

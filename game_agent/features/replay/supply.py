@@ -1,5 +1,6 @@
 """A recording's entries as a test needs them: source by source, each with its tick."""
 
+import math
 from collections import defaultdict, deque
 from collections.abc import Iterable, Sequence
 from heapq import merge
@@ -8,6 +9,7 @@ from typing import Any, NamedTuple
 from ....recording import values
 from ....recording.entries import Entry, Role
 from ...world.source import Source
+from ...world.sources.threads import THREAD_STARTS
 from .deed_recording import DEED
 from .recorder import THREAD_ENDS
 from .run import TICK
@@ -25,6 +27,18 @@ class Item(NamedTuple):
 
 
 Line = deque[Item]  # those that are still to come
+Place = tuple[float, float]  # a tick and a serial
+NEVER: Place = math.inf, math.inf
+
+
+class Step(NamedTuple):
+    """A reading as a part of the order of threads."""
+
+    name: str  # empty if the recording ends in it, or before it
+    begin: Place
+    end: Place
+    failed: bool = False
+    data: Any = None
 
 
 class Supply:
@@ -36,13 +50,17 @@ class Supply:
         self.calls: dict[int, Line] = defaultdict(deque)  # into the game, by thread
         self.facts: dict[tuple[str, object], Line] = defaultdict(deque)  # by source and key
         self.checks: dict[int, Any] = {}  # by the ticks that had ended before
-        self.threads_ran_in: set[int] = set()  # ticks
+        self.steps: dict[int, deque[Step]] = defaultdict(deque)  # by thread, once there are two
+        self._begun: dict[int, Place | None] = {}  # the reading that each living thread is in
         self.last_ticks: dict[int, int] = {}  # in which each thread that never ended last got something
         self._results: dict[str, list[Item]] = defaultdict(list)
         self._lines: dict[str, dict[object, dict[int | None, Line]]] = {}  # by source, question and thread
         self._merged: dict[object, Line] = {}
         for serial, entry in enumerate(entries):
+            self._add_step((self.ticks, serial), entry)
             self._add(serial, entry)
+        for thread, begin in self._begun.items():
+            self.steps[thread].append(Step("", begin or NEVER, NEVER))
 
     def line(self, source: Source, about: object, thread: int | None) -> Line:
         """That thread's, or another's if it has had none. With None, all threads share one."""
@@ -64,14 +82,25 @@ class Supply:
             by_thread[None if is_shared else item.thread].append(item._replace(data=data))
         return lines
 
+    def _add_step(self, place: Place, entry: Entry) -> None:
+        thread, role, name, value = entry
+        if role is Role.ENTER:
+            self._begun[thread] = place
+        elif thread in self._begun and role is not Role.FACT:
+            begin, self._begun[thread] = self._begun[thread] or place, None
+            if role is not Role.CALL:
+                self.steps[thread].append(Step(name, begin, place, role is Role.ERROR, value))
+            if name == THREAD_STARTS:
+                self._begun[value] = None
+            elif name == THREAD_ENDS:
+                del self._begun[thread]
+
     def _add(self, serial: int, entry: Entry) -> None:
         thread, role, name, value = entry
         if name == THREAD_ENDS:
             self.last_ticks.pop(thread, None)
         elif role is not Role.ENTER or thread not in self.last_ticks:
             self.last_ticks[thread] = self.ticks
-        if thread:
-            self.threads_ran_in.add(self.ticks)
         if role in (Role.RESULT, Role.ERROR) and self._to_skip.get(thread):
             self._to_skip[thread] -= 1
             if name != TICK:

@@ -42,7 +42,7 @@ def declare() -> None:
             gate.patcher.stand_in(_thread, name, _starter(plain))
     # A `Condition` binds these when it is made, which may be before the first thread starts.
     for kind in (_thread.LockType, _thread.RLock):
-        _declare(kind, "acquire", load=_take_lock)
+        _declare(kind, "acquire", save=_save_taking, load=_take_lock)
         _declare(kind, "release", load=_do, leads=True)
     _declare(_thread.RLock, "_acquire_restore", load=_do)
     _declare(_thread.RLock, "_release_save", load=_do, leads=True)
@@ -65,12 +65,13 @@ def _declare_the_rest() -> None:
         vars(threading)["_shutdown_locks"] = _OrderedSet.fromkeys(locks)
     if handle := getattr(_thread, "_ThreadHandle", None):
         _declare(handle, "is_done")
-        _declare(handle, "join", save=lambda _, handle, *timeout: handle.is_done(), load=_join)
+        _declare(handle, "join", save=_save_joining, load=_join)
 
 
 def _declare(kind: type, name: str, **details: Any) -> None:
     label = f"{kind.__name__.strip('_')}.{name}"
-    gate.declare(kind, name, Source(label, Nature.ORDER, when=_has_threads, **details))
+    when = None if gate.tape and gate.tape.is_test else _has_threads  # a test has to see a lone thread wait
+    gate.declare(kind, name, Source(label, Nature.ORDER, when=when, **details))
 
 
 def _declare_entering(kind: Any) -> None:
@@ -145,14 +146,23 @@ def _do(data: object, call: Call, /, *args: Any, **kwargs: Any) -> Any:
     return call(*args, **kwargs)
 
 
-def _take_lock(was_taken: bool, call: Call, lock: Any, /, *args: Any, **kwargs: Any) -> bool:
-    if was_taken and not lock.acquire(True, _HANDOVER_SECONDS):
+def _save_taking(was_taken: bool, lock: object, /, blocking: bool = True, timeout: float = 0) -> bool | float:
+    """True, or the seconds that it has waited in vain."""
+    return was_taken or float(timeout)
+
+
+def _save_joining(_: None, handle: Any, timeout: float | None = None, /) -> bool | float:
+    return bool(handle.is_done()) or float(timeout or 0)
+
+
+def _take_lock(saved: bool | float, call: Call, lock: Any, /, *args: Any, **kwargs: Any) -> bool:
+    if (was_taken := saved is True) and not lock.acquire(True, _HANDOVER_SECONDS):
         _give_up("a lock that the recorded run got is not free")
     return was_taken
 
 
-def _join(was_done: bool, join: Call, handle: Any, *timeout: object) -> None:
-    if was_done:
+def _join(saved: bool | float, join: Call, handle: Any, *timeout: object) -> None:
+    if saved is True:
         join(handle, _HANDOVER_SECONDS)
         if not handle.is_done():
             _give_up("a thread that had ended in the recorded run goes on")
@@ -168,7 +178,7 @@ def _starter(plain: Call) -> Call:
                     _declare_the_rest()
                     gate.has_threads = True
                     gate.threads_begin()
-                function = _InLane(function, Lane(as_game(new_number)))
+                function = _InLane(function, Lane(as_game(new_number), getattr(function, "__self__", None)))
             return plain(function, *args, **kwargs)
         except BaseException as error:
             hide_our_frames(error)
@@ -192,6 +202,8 @@ class _InLane:
         try:
             if tape := gate.tape:
                 tape.thread_begins(lane)
+            if gate.retry and gate.is_catching_up:
+                gate.retry.feeder.thread_begins(lane)
             lane.is_inside = False
             as_game(self._function, *args, **kwargs)
         except BaseException as error:
@@ -203,6 +215,8 @@ class _InLane:
             lane.is_inside = True
             if tape := gate.tape:
                 tape.thread_ends(lane)
+            if gate.retry and gate.is_catching_up:
+                gate.retry.feeder.thread_ends(lane)
             gate.lanes.pop(ident, None)
 
 
