@@ -1,9 +1,16 @@
 """What stands behind the gate: a recorder, or something that plays a recording."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from .source import Call, Source
+
+
+class Fact(NamedTuple):
+    name: str  # of its source
+    key: Any
+    failed: bool
+    data: Any
 
 
 class Lane:
@@ -51,6 +58,10 @@ class Tape:
 
     def upcoming(self, name: str) -> Any:
         """In a replay: the value of this thread's next reading of that name, if it comes soon."""
+
+    def all_facts(self) -> list[Fact]:
+        """In a test: those still to come, in the recorded order."""
+        return []
 
     def take(self, names: Sequence[str], until: str) -> list[tuple[str, Any]]:
         """In a test, for an engine that keeps a queue: the names and data of these sources that are due.

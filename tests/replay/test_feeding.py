@@ -329,7 +329,9 @@ os.rename("new", "slot.ogg"); pygame.image.save(pygame.Surface((1, 1)), "shot.pn
     (tmp_path / "added.png").touch()
     asking = "print(sorted(glob.glob('*.*g') + glob.glob('maps/*')), os.access('tune.wav', 0))"
     played = play(tmp_path, text.replace("def look():", f"def look():\n    return {asking}"))
-    assert played.stdout.splitlines()[-8:-5] == ["['added.png'] False"] * 2 + ["['added.png', 'maps/b'] False"]
+    assert played.stdout.splitlines()[-8:-5] == ["['added.png'] False"] * 2 + [
+        "['added.png', 'maps/b'] False"
+    ]
 
 
 def test_what_the_user_has_read_at_the_prompt_is_no_input_of_the_games(start_host, tmp_path):

@@ -15,7 +15,7 @@ from ...runtime.threads import game_frames
 from ...world.gate import gate
 from ...world.source import NOTHING, Call, Nature, Source
 from ...world.sources.threads import THREAD_STARTS
-from ...world.tape import Lane
+from ...world.tape import Fact, Lane
 from .deed_recording import READINGS
 from .errors import blames_other_arguments
 from .feed_blocking import blocking_of, end_of
@@ -122,9 +122,10 @@ class Feeder(Playing):
             return self.give_spare(source, call, args, kwargs)
         return self.give(source, item.failed, item.data, call, args, kwargs)
 
-    def first_facts(self) -> list[tuple[Any, Item]]:
-        """With their keys."""
-        return [(key, line[0]) for (_, key), line in self._supply.facts.items() if line]
+    def all_facts(self) -> list[Fact]:
+        keyed = [(item, key) for (_, key), line in self._supply.facts.items() for item in line]
+        keyed.sort(key=lambda pair: pair[0].serial)
+        return [Fact(item.name, key, item.failed, item.data) for item, key in keyed]
 
     def next_fact(self, source: Source, key: object) -> Item | None:
         """Each comes once."""

@@ -22,6 +22,7 @@ from ...world.source import Call, Source
 from ...world.sources.files.disk import WRITES, Contents, real_fstat, real_getcwd
 from ...world.sources.files.entries import DirEntry
 from ...world.sources.files.live_disk import LiveDisk
+from ...world.sources.files.made import Made
 from ...world.sources.files.places import Move
 from ...world.sources.files.replay_disk import ReplayDisk
 from ...world.sources.secrets import Secrets
@@ -35,17 +36,12 @@ _MOST_DESCRIPTORS = 1024
 
 
 class _Past(ReplayDisk):
-    made: frozenset[str] = frozenset()  # by the recorded run's native code, such as screenshots
-
-    def _is_todays(self, path: str) -> bool:
-        return self._move.as_then(path) not in self.made and super()._is_todays(path)
-
     @property
     def own(self) -> set[str]:
         return self._own
 
-    def as_then(self, path: str, *details: object) -> object:
-        return self._move.as_then(path), *details
+    def show_today(self) -> None:
+        self._made = Made(())
 
     def copy_of(self, path: str) -> str:
         return self._copies.place(path)
@@ -63,9 +59,6 @@ class RetryDisk(LiveDisk):
     def begin(self, feeder: Feeder, move: Move, project: Project) -> None:
         cwd = move.as_then(real_getcwd())
         self._past = past = _Past(Secrets.of_today(), feeder, gate.folder, move, cwd, project)
-        past.made = frozenset(
-            key[0] for key, item in feeder.first_facts() if _is_path(key) and item.data is None
-        )
         self.place_of, self.as_now, self.restore = past.place_of, past.as_now, past.restore
         self.visible, self.writable = past.visible, past.writable
         self._is_catching_up = True
@@ -97,10 +90,8 @@ class RetryDisk(LiveDisk):
     def _read(self, source: Source, key: Any, call: Call, fact: Call, /, *args: Any, **kwargs: Any) -> Any:
         with self._lock:
             if self._is_catching_up:
-                is_listing = source.name in _LISTINGS  # today's folder has what the old game wrote later
-                result = fact(
-                    self._past.as_then(*key) if is_listing else self._as_recorded(key), args, kwargs
-                )
+                key = self._past.key_of_listing(*key) if source.name in _LISTINGS else self._as_recorded(key)
+                result = fact(key, args, kwargs)
                 if source.name == _DATABASE:
                     call(*args)  # which takes the snapshot
                 return result
@@ -159,6 +150,7 @@ class RetryDisk(LiveDisk):
         with self._lock:
             past, cwd, self._is_catching_up = self._past, self.cwd(), False
             self._databases.clear()
+            past.show_today()
             _flush_files({number for number, flags in self._flags_by_number.items() if _only_appends(flags)})
             for number, flags in self._flags_by_number.items():
                 self._move_to_disk(number, flags)
@@ -226,10 +218,6 @@ class RetryDisk(LiveDisk):
             if path in own:
                 own.discard(path)
                 gate.unrecorded(_bring, self._past.copy_of(path), path, needs_copy, is_replaced)
-
-
-def _is_path(key: object) -> bool:
-    return type(key) is tuple and len(key) == 1 and type(key[0]) is str
 
 
 def _bring(copy: str, path: str, needs_copy: bool, is_replaced: bool) -> None:

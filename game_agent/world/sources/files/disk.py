@@ -56,6 +56,9 @@ class Disk:
     def key(self, path: str, *details: object) -> object:
         return path, *details
 
+    def key_of_listing(self, path: str, *details: object) -> object:
+        return self.key(path, *details)
+
     def source(self, name: str, kind: str, *, when: Call, key: Call, holds: str = "") -> Source:
         """A disk has `save_KIND`, or `load_KIND` and `spare_KIND`, where a plain value will not do."""
         ways: Any = {way: getattr(self, f"{way}_{kind}", None) for way in ("save", "load", "spare")}

@@ -81,9 +81,11 @@ def _declare_opening(disk: Disk) -> None:
 
 
 def _declare_question(disk: Disk, owner: Any, name: str, kind: str, holds: str = "") -> None:
+    key_of = disk.key_of_listing if kind in ("names", "entries") else disk.key
+
     def key(*args: Any, **kwargs: Any) -> object:
         detail = args[1] if name in _QUESTIONS and args[1:] else kwargs.get("follow_symlinks", True)
-        return disk.key(disk.path_in(*args, **kwargs), str(detail))
+        return key_of(disk.path_in(*args, **kwargs), str(detail))
 
     source = disk.source(f"{owner.__name__}.{name}", kind, when=disk.path_in, key=key, holds=holds)
     gate.declare(owner, name, source)

@@ -25,6 +25,7 @@ from .disk import (
     Contents,
     Disk,
 )
+from .made import Made
 from .places import Copies, Move
 
 
@@ -40,6 +41,7 @@ class Overlay(Disk):
         self.as_now = move.as_now
         self._cwd = move.as_now(cwd)
         self._own: set[str] = set()  # the game has written or removed these, so the copies are the truth
+        self._made = Made(tape.all_facts())
         self._lacks_start: set[str] = set()  # the game has only added to these
         self._found: dict[tuple[str, int, int], str] = {}
         self._assets: dict[tuple[str, int, int], int | bytes] = {}
@@ -67,9 +69,13 @@ class Overlay(Disk):
             return None
         return self._move.as_then(path), *details
 
+    def key_of_listing(self, path: str, *details: object) -> object:
+        """A test keeps the recorded order, also in a folder that the game has made."""
+        return (self._move.as_then(path), *details) if self._is_test else self.key(path, *details)
+
     def _is_todays(self, path: str) -> bool:
         """A test runs today's code, with the pictures and sounds that come with it."""
-        if not self._is_test:
+        if not self._is_test or self._move.as_then(path) in self._made.paths:
             return False
         return path.endswith(".py") or (is_media(path) and not may_be_made(self._move.within_game(path)))
 
@@ -94,7 +100,7 @@ class Overlay(Disk):
     def visible(self, path: str) -> str:
         """Where it is if the recording does not say. There may be nothing there."""
         copy = self._copies.place(path)
-        if path in self._own or true_os.isfile(copy):
+        if path in self._own or true_os.isfile(copy) or self._made.is_new(self._move.as_then(path)):
             return copy
         if is_looking() and not self._is_librarys(path):
             if true_os.isdir(copy):

@@ -160,7 +160,10 @@ class ReplayDisk(Overlay):
         names = set(_as_given(given, true_os.listdir, self.visible(path)))
         for place in filter(true_os.isdir, (copy, today)):
             names.update(true_os.listdir(place))
-        return sorted(names)
+        return sorted(it for it in names if not self._is_still_to_come(os.path.join(path, it)))
+
+    def _is_still_to_come(self, path: str) -> bool:
+        return self._made.is_new(self._move.as_then(path)) and not true_os.lexists(self._copies.place(path))
 
     def _with_own(self, folder: str, named: dict[str, Any]) -> dict[str, Any]:
         if self._is_test and true_os.isdir(today := self._move.find(folder)):
