@@ -20,6 +20,7 @@ class Settings:
     terminal: str = ""  # its kind; nothing for the debug console
     just_my_code: bool = True
     stop_on_entry: bool = False
+    stop_at_end: bool | None = None  # None: after a crash in native code
     shows_returns: bool = True
     breakpoints_file: Path = Path("breakpoints.txt")
     roots: list[Path] = field(default_factory=list)  # where the editor keeps the project
@@ -30,6 +31,7 @@ class Settings:
         self.terminal = _TERMINALS[console]
         self.just_my_code = arguments.flag("justMyCode", True)
         self.stop_on_entry = arguments.flag("stopOnEntry")
+        self.stop_at_end = arguments.flag("stopAtEnd") if "stopAtEnd" in arguments else None
         self.shows_returns = arguments.flag("showReturnValue", True)
         self.breakpoints_file = Path(folder, arguments.text("breakpointsFile", "breakpoints.txt"))
         mapped = (each.text("localRoot", "") for each in arguments.parts("pathMappings"))

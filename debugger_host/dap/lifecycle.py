@@ -15,7 +15,7 @@ from ..model.events import Changed, Event, Exited, Joined
 from ..model.game import Game, Phase
 from ..model.topics import Topic
 from ..text import counted
-from . import breakpoints, reporting
+from . import breakpoints, ending, reporting
 from .arguments import Arguments
 from .configuration import Settings, read_address, read_folder, read_plan
 from .framing import Json
@@ -28,7 +28,6 @@ _ONLY_AFTER_LAUNCH = ("supportsRestartRequest", "supportsTerminateRequest", "sup
 class _Lifecycle:
     launch: Arguments | None = None
     is_configured: bool = False
-    has_terminated: bool = False
     quitting: asyncio.Task[None] | None = None
 
 
@@ -83,12 +82,12 @@ async def restart(session: Session, arguments: Arguments) -> None:
     plan = read_plan(newest)
     session.state(Settings).read(newest, plan.cwd or "")
     await debugger.kill()
-    lifecycle.has_terminated = False
+    session.state(ending.Ending).has_terminated = False
     _use_settings(session)
     try:
         await _start(session, newest, plan)
     except CommandError:
-        _terminate(session)
+        ending.terminate(session)
         raise
 
 
@@ -117,6 +116,7 @@ def _open(session: Session, address: str, port: int) -> None:
     debugger = make_debugger(session.state(Settings).breakpoints_file, holds_games=True)
     debugger.faults.catch_strays()
     debugger.subscribe(partial(_on_event, session))
+    debugger.before_launch.insert(0, lambda _: ending.on_launch(session))  # before the past is left
     debugger.listen(address, port)
     session.model = debugger
     _use_settings(session)
@@ -177,9 +177,10 @@ def _on_event(session: Session, event: Event) -> None:
         _release(session, event.game)
     elif isinstance(event, Exited):
         _on_exit(session, event)
-    elif event == Changed(Topic.GAMES) and debugger.current and debugger.current.phase is Phase.DETACHED:
-        if not debugger.live_games:
-            _terminate(session)
+    elif event == Changed(Topic.GAMES):
+        ending.on_games_changed(session)
+        if debugger.current and debugger.current.phase is Phase.DETACHED and not debugger.live_games:
+            ending.terminate(session)
 
 
 def _on_exit(session: Session, end: Exited) -> None:
@@ -190,10 +191,11 @@ def _on_exit(session: Session, end: Exited) -> None:
         advice = f"if the error is not the game's own, install Hitstop for {process.plan.python}"
         session.output("console", f"the game ended before it joined; {advice}\n")
     is_the_main_one = (not end.game or end.game.was_launched) if process else not others
-    if is_the_main_one and end.code is not None:
-        session.event("exited", exitCode=end.code)
-    if not others and (not process or process.ended.done()):
-        _terminate(session)
+    code = end.code if is_the_main_one else None
+    if all(it.origin and not it.origin.is_live for it in others) and (not process or process.ended.done()):
+        ending.on_last_exit(session, end, code)
+    elif code is not None:
+        session.event("exited", exitCode=code)
 
 
 async def _await_quit(session: Session) -> None:
@@ -207,11 +209,4 @@ async def _leave(session: Session) -> None:
     await session.leave_games()
     if process and was_running and process.was_killed:
         session.event("exited", exitCode=describe_end(process.ended.result())[0])
-    _terminate(session)
-
-
-def _terminate(session: Session) -> None:
-    lifecycle = session.state(_Lifecycle)
-    if not lifecycle.has_terminated:
-        lifecycle.has_terminated = True
-        session.event("terminated")
+    ending.terminate(session)

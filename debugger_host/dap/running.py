@@ -3,10 +3,12 @@
 import os
 from functools import partial
 
+from ...protocol.messages.control import StopReason
 from ..commands import parse
 from ..errors import CommandError
 from ..model.game import Phase
 from .arguments import Arguments
+from .ending import Ending
 from .framing import Json
 from .references import FrameRef
 from .reporting import NextStop
@@ -51,7 +53,9 @@ async def continue_(session: Session, arguments: Arguments) -> Json:
     ref = _game_ref_of_thread(session, arguments)
     async with turn(session, ref):
         choose(session, ref)
-        await session.runner.run(parse("continue"))
+        is_at_end = ref.game.callstack and ref.game.callstack.reason is StopReason.END
+        is_over = is_at_end and session.state(Ending).is_put_off
+        await session.runner.run(parse("quit" if is_over else "continue"))
     return {"allThreadsContinued": len(session.debugger.live_games) <= 1}
 
 

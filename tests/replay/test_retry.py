@@ -95,6 +95,29 @@ def test_a_fix_is_played_the_input_and_nothing_is_lost_on_the_way(start_host, tm
     assert host.quit() == 0 and replay(tmp_path, "run.3.hitstop")[:2] == (True, 25)
 
 
+def test_only_chance_without_a_seed_of_the_games_is_new_afterwards(start_host, tmp_path):
+    text = """
+import copy, numpy.random as npr
+unseeded = npr, npr.default_rng(), npr.RandomState(), npr.default_rng().spawn(1)[0]
+seeded = npr.default_rng(1), npr.RandomState(1), npr.Generator(npr.PCG64(1).jumped())
+seeded += (copy.copy(random.Random(1)),)
+rolls = []
+while True:
+    rolls.append([it.random() for it in (*unseeded, *seeded)])
+    tick()
+"""
+    write_game(tmp_path, HEAD + text)
+    host = start_host("run", "game.py")
+    host.go("tick 2")
+    rolls = [host.value(f"rolls[{number}]") for number in (0, 1)]
+    assert retry(host, 1) == 1 and host.value("rolls[0]") == rolls[0]
+    host.go("tick")
+    assert host.value(f"[a == b for a, b in zip(rolls[1], {rolls[1]})]") == str([False] * 4 + [True] * 4)
+    rolls = host.value("hash(tuple(rolls[1]))")
+    host.go("goto 2")
+    assert host.value("hash(tuple(rolls[1]))") == rolls
+
+
 def test_the_default_tick_is_a_second_before_the_end():
     assert a_second_before_end({"pace": [[0, 60], [300, 30], "no pace"]}, 500) == 470
     assert [a_second_before_end({}, ticks) for ticks in (0, 40)] == [0, 1]
@@ -282,7 +305,8 @@ def test_pygames_sound_timers_and_clocks_go_on(start_host, tmp_path):
 
     edit(game, "assert number != 8 or not sum(range(5_000_000))", "pass")
     assert retry(host, 9) == 9 and host.value("hash(tuple(times))") == times and not host.all("diverged")
-    assert host.value("was_shot") == "False"
+    assert host.value("was_shot, clock.get_time() == times[8][0]") == "(False, True)"
+    assert host.value("repr(clock) == f'<Clock(fps={clock.get_fps():.2f})>'") == "True"
     host.do(f"break game.py:20 if number > 9 and rings > {host.value('rings')} + 3")
     playing = "{pygame.mixer.music.get_busy()} {[it.get_num_channels() for it in (hum, ended, beep)]}"
     host.do(f"break game.py:20 log {playing}")

@@ -37,23 +37,30 @@ class Timing:
         self._paces: dict[int, _Pace] = {}
         self.timers = Timers(pygame, services, self._seconds)
         clock = pygame.time.Clock
-        self._true_fps, self._true_tick = clock.get_fps, clock.tick
+        self._true_fps = clock.get_fps
         services.wrap(pygame.time, "get_ticks", lambda _: self._ticks.read())
         services.wrap(pygame, "quit", self._quit)
         for name, wait in (("tick", pygame.time.wait), ("tick_busy_loop", pygame.time.delay)):
             frames.around[f"Clock.{name}"] = self._ticker(wait)
         for name in ("get_time", "get_rawtime", "get_fps"):
             services.wrap(clock, name, self._getter(name))
+        for name in ("__repr__", "__str__"):
+            services.wrap(clock, name, self._describe)
         for name in ("wait", "delay"):
             frames.around[f"time.{name}"] = partial(services.clock.waiting, self._wait)
 
-    def go_on_from(self, ticks: int, steps: list[tuple[Any, int]]) -> None:
-        """At a retry's arrival. `ticks` is for `get_ticks`, and each `Clock` comes with its last step."""
+    def keep_pace(self, clock: object, step: int, fps: float) -> None:
+        """While a retry catches up, for each tick of a `Clock`."""
+        self._add(_Pace(clock, 0, 0, fps, step))
+
+    def go_on_from(self, ticks: int) -> None:
+        """At a retry's arrival. `ticks` is for `get_ticks`."""
         self._ticks.reset(self._ticks.true() - ticks)
-        for clock, step in steps:
-            self._true_tick(clock)
-            now, fps = self._now(), 1000 / max(step, 1)
-            self._paces[id(clock)] = _Pace(clock, now, now, fps, step)
+        for pace in self._paces.values():
+            pace.last = pace.averaged_from = self._now()
+
+    def _describe(self, true: _Call, clock: object) -> Any:
+        return f"<Clock(fps={pace.get_fps:.2f})>" if (pace := self._paces.get(id(clock))) else true(clock)
 
     def _wait(self, wait: _Call, milliseconds: int, /) -> Any:
         if type(milliseconds) is not int or milliseconds <= 0:
@@ -86,13 +93,16 @@ class Timing:
     def _now(self) -> int:
         return int(self._seconds.read_without_loan() * 1000)
 
-    def _take_over(self, clock: object, true_tick: _Call) -> _Pace:
+    def _add(self, pace: _Pace) -> _Pace:
         if len(self._paces) >= _MOST_CLOCKS:  # some games make one on every frame
-            self._paces = {key: pace for key, pace in self._paces.items() if sys.getrefcount(pace.clock) > 2}
+            self._paces = {key: it for key, it in self._paces.items() if sys.getrefcount(it.clock) > 2}
+        self._paces[id(pace.clock)] = pace
+        return pace
+
+    def _take_over(self, clock: object, true_tick: _Call) -> _Pace:
         fps, now = self._true_fps(clock), self._now()
         last = min(int(true_time() * 1000) - true_tick(clock), now)  # its last tick came before any stop
-        self._paces[id(clock)] = _Pace(clock, last, last, fps)
-        return self._paces[id(clock)]
+        return self._add(_Pace(clock, last, last, fps))
 
     def _tick(self, pace: _Pace, wait: _Call, framerate: float = 0) -> int:
         pace.get_rawtime = self._now() - pace.last

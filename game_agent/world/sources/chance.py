@@ -6,17 +6,20 @@ from typing import Any
 from weakref import WeakValueDictionary
 
 from ...runtime.faults import as_game
+from ...runtime.hooks import Hook
 from ..gate import gate
 from ..looks import real_call
 from ..source import Call, Nature, Source
 from .kinds import after_library, declare_all, declare_facts, noted
 from .machine import NAMES
+from .numpy_chance import NumpyChance
 
 _SEED_BYTES = 32
 _MADE_UP_NODE = 1 << 40
 _FRESH = "fresh chance"
 _plain_urandom, _plain_seed, _id = os.urandom, _random.Random.seed, id
 _by_chance: WeakValueDictionary[int, Any] = WeakValueDictionary()  # generators without a seed of the game's
+_stirring: Hook[[int]] = Hook()
 
 
 def declare() -> None:
@@ -32,7 +35,13 @@ def declare() -> None:
             _by_chance[_id(generator)] = generator
         return plain(generator, *([as_game(new_seed)] if has_none else given))
 
+    def set_state(plain: Call, generator: object, /, *state: Any) -> None:
+        plain(generator, *state)
+        _by_chance.pop(_id(generator), None)
+
     gate.patcher.wrap(_random.Random, "seed", seed)
+    if gate.is_replay or gate.retry:  # a replay may be of a retry
+        gate.patcher.wrap(_random.Random, "setstate", set_state)
     gate.callbacks[_FRESH] = _stir
     after_library("uuid", _declare_uuid)
     after_library("numpy.random", _declare_numpy)
@@ -58,6 +67,7 @@ def freshen() -> None:
 def _stir(seed: int) -> None:
     for generator in list(_by_chance.values()):
         _plain_seed(generator, seed ^ _random.Random.getrandbits(generator, _SEED_BYTES * 8))
+    _stirring(seed)
 
 
 def _new_seed() -> int:
@@ -89,5 +99,8 @@ def _declare_numpy(random: Any) -> None:
         name, key, *rest = random.get_state()
         return name, key.tolist(), *rest
 
-    if (recorded := noted("numpy.random", state, is_inherited=True)) and (gate.is_replay or gate.retry):
-        random.set_state(recorded)
+    recorded = noted("numpy.random", state, is_inherited=True)
+    if gate.is_replay or gate.retry:
+        if recorded:
+            random.set_state(recorded)
+        _stirring.add(NumpyChance(random).stir)

@@ -11,7 +11,7 @@ from .tables import Call, declare_getters
 _MOST_CLOCKS = 64
 
 
-class _Answers:
+class Answers:
     """In a replay: what each clock says until its next tick."""
 
     def __init__(self) -> None:
@@ -32,12 +32,21 @@ class _Answers:
         known = self._of_clocks.get(id(clock))
         return known[1].get(name, NOTHING) if known else call(clock)
 
+    def spare(self, name: str, last: object, call: Call, clock: object) -> Any:
+        """Today's code may ask what the recorded one did not."""
+        answer = self.look(name, last, call, clock)
+        return answer if answer is not NOTHING else call(clock) if last is NOTHING else last
+
+    def fps_of(self, clock: object) -> float:
+        known = self._of_clocks.get(id(clock))
+        return known[1]["get_fps"] if known else 0.0
+
     def look_at_text(self, last: object, call: Call, clock: object) -> str:
         known = self._of_clocks.get(id(clock))
         return f"<Clock(fps={known[1]['get_fps']:.2f})>" if known else str(call(clock))
 
 
-def declare_clocks(pygame: Any, frames: Frames) -> None:
+def declare_clocks(pygame: Any, frames: Frames) -> Answers:
     def turn(milliseconds: int, /, *args: Any, **kwargs: Any) -> int:
         frames.turn()
         return milliseconds
@@ -59,7 +68,7 @@ def declare_clocks(pygame: Any, frames: Frames) -> None:
         return spare(max(milliseconds, 0))
 
     clock = pygame.time.Clock
-    get_fps, answers = clock.get_fps, _Answers()
+    get_fps, answers = clock.get_fps, Answers()
     for name in ("tick", "tick_busy_loop"):
         gate.declare(
             clock, name, Source("pygame.Clock.tick", save=save_tick, load=load_tick, spare=spare_tick)
@@ -67,8 +76,10 @@ def declare_clocks(pygame: Any, frames: Frames) -> None:
     for name in ("wait", "delay"):
         gate.declare(pygame.time, name, Source("pygame.time.wait", load=turn, spare=spare_wait))
     for name in ("get_time", "get_rawtime", "get_fps"):
-        declare_getters(
-            clock, "Clock", name, load=partial(answers.load, name), look=partial(answers.look, name)
-        )
-    declare_getters(clock, "Clock", "__repr__", "__str__", look=answers.look_at_text)
+        ways = {way: partial(getattr(answers, way), name) for way in ("load", "spare", "look")}
+        declare_getters(clock, "Clock", name, **ways)
+    declare_getters(
+        clock, "Clock", "__repr__", "__str__", spare=answers.look_at_text, look=answers.look_at_text
+    )
     declare_getters(pygame.time, "time", "get_ticks")
+    return answers

@@ -7,6 +7,7 @@ from typing import Any
 from ...kit import Retry, as_recorded, gate, really
 from ..frames import Frames
 from ..timing import Timing
+from .clocks import Answers
 from .retry_queue import RetryQueue
 from .retry_sound import RetrySound
 from .tables import Call
@@ -18,7 +19,6 @@ _REAL = {
     "scrap": "init set_mode",
     "mixer": "init",
 }
-_MOST_CLOCKS = 64
 
 
 def prepare_retry(retry: Retry, pygame: Any, frames: Frames, timing: Timing, parts: Parts) -> None:
@@ -35,7 +35,7 @@ def prepare_retry(retry: Retry, pygame: Any, frames: Frames, timing: Timing, par
     retry.patcher.replace(frames, "reaches_sdl", False)
     retry.showing.add(frames.show_whole)
     RetryQueue(retry, pygame, frames, timing.timers, parts)
-    _Clocks(retry, timing)
+    _Clocks(retry, timing, parts.clocks)
     gate.patcher.after_import("pygame.mixer", partial(RetrySound, retry))
 
 
@@ -48,9 +48,8 @@ def _open(
 
 
 class _Clocks:
-    def __init__(self, retry: Retry, timing: Timing) -> None:
-        self._retry, self._timing = retry, timing
-        self._steps: dict[int, tuple[object, int]] = {}  # each `Clock` by its id, with its last step
+    def __init__(self, retry: Retry, timing: Timing, answers: Answers) -> None:
+        self._retry, self._timing, self._answers = retry, timing, answers
         self._ticks = 0, 0.0  # the last `get_ticks`, and the retry's seconds then
         retry.use(self._tick, "pygame.Clock.tick")
         retry.use(self._get_ticks, "pygame.time.get_ticks")
@@ -58,10 +57,7 @@ class _Clocks:
 
     def _tick(self, fed: Call, call: Call, clock: object, /, *args: Any, **kwargs: Any) -> int:
         step: int = fed(clock, *args, **kwargs)
-        self._steps.pop(id(clock), None)
-        self._steps[id(clock)] = clock, step
-        if len(self._steps) > _MOST_CLOCKS:  # some games make one on every frame
-            del self._steps[next(iter(self._steps))]
+        self._timing.keep_pace(clock, step, self._answers.fps_of(clock))
         return step
 
     def _get_ticks(self, fed: Call, call: Call) -> int:
@@ -70,5 +66,4 @@ class _Clocks:
 
     def _go_on(self) -> None:
         ticks, then = self._ticks
-        self._timing.go_on_from(ticks + int((self._retry.seconds - then) * 1000), list(self._steps.values()))
-        self._steps.clear()
+        self._timing.go_on_from(ticks + int((self._retry.seconds - then) * 1000))

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 from ...kit import EngineServices, gate
 from ..frames import Frames
-from .clocks import declare_clocks
+from .clocks import Answers, declare_clocks
 from .events import Events
 from .keys import Keys
 from .machine import declare_display, declare_machine, order_quits
@@ -20,6 +20,7 @@ class Parts(NamedTuple):
     keys: Keys
     pads: Pads
     events: Events
+    clocks: Answers
 
 
 def declare_all(pygame: Any, services: EngineServices, frames: Frames) -> Parts:
@@ -34,10 +35,10 @@ def declare_all(pygame: Any, services: EngineServices, frames: Frames) -> Parts:
         FedQueue(pygame, gate.tape, frames, surfaces, keys, events).install()
     else:
         events.declare()
-    declare_clocks(pygame, frames)
+    clocks = declare_clocks(pygame, frames)
     declare_display(pygame.display)
     declare_machine()
     order_quits(pygame, pygame.display)
     gate.patcher.after_import("pygame.mixer", declare_sound)
     gate.patcher.catch_up_in(pygame)
-    return Parts(surfaces, windows, keys, pads, events)
+    return Parts(surfaces, windows, keys, pads, events, clocks)
