@@ -11,6 +11,8 @@ from .backends.unseen import play_unseen
 from .model.events import Diverged, Event, Noticed, Result
 from .text import safe_lines
 
+_AS_COMPARED = "as far as it is checked: variables go by samples, and a library's own state is not seen"
+
 
 def verify(options: argparse.Namespace) -> int:
     [name] = options.target
@@ -24,10 +26,11 @@ def verify(options: argparse.Namespace) -> int:
         return 1
     if outcome.is_good:
         early = replay.why_ended and f"it ends before the game did: {replay.why_ended}"
-        text = "; ".join(filter(None, (f"{name} is exact to its end, at tick {outcome.tick}", early)))
+        exact = f"{name} is exact to its end, at tick {outcome.tick}, {_AS_COMPARED}"
+        text = "; ".join(filter(None, (exact, early)))
         text += f"; {outcome.message}" if outcome.message else ""
     elif outcome.message.startswith(f"{name} "):  # it names its damage
-        text = f"{outcome.message}; what is whole is exact, to tick {outcome.tick}"
+        text = f"{outcome.message}; what is whole is exact, to tick {outcome.tick}, {_AS_COMPARED}"
     else:
         text = f"{name} departs from the recorded run at tick {outcome.tick}: {outcome.message}"
         if options.json:

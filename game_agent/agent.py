@@ -10,6 +10,7 @@ from .control.dispatch import Dispatcher
 from .control.evaluations import Evaluations
 from .engines.registry import engines
 from .features.breakpoint_requests import BreakpointRequests, send_log_points
+from .features.children.running import tell_of_running_children
 from .features.displays import Displays
 from .features.entities.lookup import find_entity
 from .features.entities.requests import Entities
@@ -114,6 +115,7 @@ class Agent:
         Calendar(outbox, index, clock, services.game_modules)
         NativeWaits(hooks, outbox, index, clock)
         tell_of_early_clocks(hooks, services.game_modules)
+        tell_of_running_children(hooks, clock)
         serve_late_children(hooks)
         Profiler(hooks, dispatcher, index, clock)
         share_tick_settings(

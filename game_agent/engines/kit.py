@@ -13,6 +13,7 @@ from ..world.looks import as_last, real_call
 from ..world.retry import Retry, as_recorded, really
 from ..world.source import NOTHING, Nature, Source
 from ..world.sources.files.native import declare_file
+from ..world.sources.files.savers import declare_saver
 from ..world.tape import Tape
 from .base import FUNCTION_KEYS, MOST_ENTITIES, Actor, Box, Engine, Group, box_of_points, box_of_rect
 from .canvas import Canvas, DesktopCanvas, Screenshot, opengl_screenshot

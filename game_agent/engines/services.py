@@ -35,6 +35,7 @@ class EngineServices:
         self.instances: Callable[[type], list[Any]] = lambda kind: []
         # What `Engine.picture` will be asked for when this tick ends. OpenGL has to read it before the swap.
         self.picture_due: Callable[[], tuple[int, int] | None] = lambda: None
+        self.pixels_lost_at: int | None = None  # a tick; see `lose_pixels`
         self.checks_every_pixel = False  # the user has asked for that, whatever it costs
         # Serving the window in a stop may change the game. A recording gets the kind of change and plain
         # data, and at that place a replay gives the data to the function of that kind.
@@ -60,6 +61,10 @@ class EngineServices:
         for overlay in self.overlays:
             patches += faults.safely(overlay, width, height, patches) or ()
         return patches
+
+    def lose_pixels(self) -> None:
+        """In a replay: here the recorded game's window got new memory, with whatever was in that."""
+        self.pixels_lost_at = ticks.count
 
     def explain(self, limit: str) -> None:
         """Tell the user, once, of a limit that the game has just met."""

@@ -13,7 +13,11 @@ _OURS = tuple(
 )
 _IMPORTERS = ("importlib._bootstrap", "importlib._bootstrap_external", "zipimport")
 _PASS_ON = ("call_original", "as_game")  # in `faults`: they make a call that is their own caller's
-_GATE = (f"{__package__}.gate", f"{__package__}.arguments", "hitstop.game_agent.features.replay.written")
+_GATE = (
+    *(f"{__package__}.{name}" for name in ("gate", "arguments")),
+    *(f"{__package__}.sources.files.{name}" for name in ("savers", "sql_failures")),
+    *(f"hitstop.game_agent.features.replay.{name}" for name in ("printed", "written")),
+)
 # What these call, they call for the user, whatever frame or object that is about.
 _FOR_THE_USER = tuple(
     f"hitstop.game_agent.{name}"

@@ -144,6 +144,7 @@ def test_a_game_that_turns_into_another_program_says_so(run):
 def test_workers_that_are_ended_on_purpose_have_not_crashed(run, command, cause):
     host = run("faults/programs.py", "pool", at="pool")
     host.seen("joined", lambda joined: joined["game"] == 3)
+    host.seen("notice", lambda notice: "has a child process, whose clocks and timeouts" in notice["message"])
     host.send(command)
     ends = [host.seen("exited", lambda end, number=number: end["game"] == number) for number in (2, 3)]
     # A worker may also leave by itself, just before the signal.

@@ -56,7 +56,8 @@ def test_errors_warnings_and_finalizers_are_the_games_own(tmp_path):
         signal.pthread_sigmask(signal.SIG_BLOCK, [32])
         """,
     )
-    assert "tidied" in printed and "<the task>" in printed and "saved 1" in printed and not ending
+    assert "tidied" in printed and "<the task>" in printed and "saved 1" in printed
+    assert ending.startswith("hitstop: the recording gives Slim a __del__") and ending.count("\n") == 1
 
 
 def test_a_warning_names_the_games_line_and_a_factory_makes_its_subclass(tmp_path):
@@ -333,3 +334,4 @@ ENDINGS = {
 def test_the_game_goes_on_unchanged_where_its_recording_ends(tmp_path, why):
     printed, ending = compare(tmp_path, ENDINGS[why])
     assert printed and why in ending
+    assert ("a signal has waited for a finalizer" in ending) == ("in a stop" in why)

@@ -249,18 +249,33 @@ def test_buttons_that_were_looked_at_go_back_as_they_were(offer):
     engine.removeAllWindows()
 
 
-def test_a_recorded_game_that_awaits_a_load_is_told_of_the_delay(start_host, tmp_path, screen):
-    (tmp_path / "game.py").write_text(
-        "from direct.showbase.ShowBase import ShowBase\n"
-        "game = ShowBase(windowType='none')\n"
-        "game.taskMgr.mgr.findTaskChain('loader').setNumThreads(0)\n"  # so that the load cannot be done yet
-        "async def load():\n"
-        "    await game.loader.loadModel('models/box', blocking=False)\n"
-        "    raise SystemExit\n"
-        "game.taskMgr.add(load())\n"
-        "game.run()\n"
-    )
-    host = start_host("run", "game.py", env=screen.env | {"ALSOFT_DRIVERS": "null"})
-    assert host.go() == "exit"
-    [notice] = host.all("notice")
-    assert "awaits a load goes on up to a frame later" in notice["message"]
+AWAITING = """
+    from direct.showbase.ShowBase import ShowBase
+    game, frame = ShowBase(windowType="none"), 0
+    chain = game.taskMgr.mgr.findTaskChain("loader")
+    async def load(sort):
+        chain.setNumThreads(0)
+        loading = game.loader.loadModel("models/box", blocking=False, noCache=True)
+        game.taskMgr.add(lambda: chain.poll(), "finish", sort=sort, extraArgs=[])
+        began = frame
+        await loading
+        print(sort, frame - began, "drawn" if drawn == frame else "not drawn")
+    def draw(task):
+        global drawn
+        drawn = frame
+        return task.cont
+    drawn = None
+    game.taskMgr.add(draw, sort=50)
+    for sort in (20, 70):
+        game.taskMgr.add(load(sort))
+        for _ in range(3):
+            frame += 1
+            game.taskMgr.step()
+"""
+
+
+def test_a_task_goes_on_in_the_frame_in_which_its_load_ends(tmp_path):
+    printed = record(tmp_path, write_game(tmp_path, AWAITING), env={"ALSOFT_DRIVERS": "null"})
+    assert printed == "20 0 not drawn\n70 0 drawn\n"
+    assert_replays(tmp_path, printed)
+    assert feed(tmp_path).stdout.count("drawn") == 2

@@ -231,9 +231,11 @@ while not (keys and keys[pygame.K_RETURN]):
     if hasattr(pygame.key, "get_just_pressed"):
         print("just" * pygame.key.get_just_pressed()[pygame.K_a], end=" ")
     print("size", screen.get_size(), flush=True)
+    screen.fill("navy")
     screen.blit(font.render(str(clock.tick(60)), True, "white"), pygame.mouse.get_pos())
     pygame.display.flip()
 print(pygame.display.toggle_fullscreen(), screen.get_size(), screen.get_flags())
+screen.fill("navy")
 pygame.display.flip()
 """
 
@@ -282,6 +284,7 @@ def test_window_objects_and_opengl(tmp_path, screen):
             print(event.type, [getattr(event, "window", 0) is each for each in windows])
         print("resized", event.window is windows[0], [(it.id, it.size, it.position) for it in windows])
         if hasattr(Window, "get_surface"):
+            windows[0].get_surface().fill("navy")
             windows[0].get_surface().fill("red", (0, 0, 100, 10))
             windows[0].flip()
         pygame.display.set_mode((64, 64), pygame.OPENGL | pygame.DOUBLEBUF)
@@ -313,7 +316,8 @@ def test_a_full_screen_that_sdl_replaces_at_the_first_flip(tmp_path, screen):
             pygame.display.flip()
         """,
     )
-    assert assert_replays(tmp_path, record(tmp_path, game, env=screen.env)).tick == 10
+    printed, played = record(tmp_path, game, env=screen.env), replay(tmp_path)
+    assert (played.is_exact, played.tick, played.stdout) == (True, 10, printed)
 
 
 def test_a_screen_of_another_format(tmp_path):
@@ -353,6 +357,25 @@ def test_a_picture_that_differs_is_noticed(tmp_path):
     record(tmp_path, game)
     played = replay(tmp_path, env={"OTHER": "1"})
     assert (played.is_exact, played.tick) == (False, 3) and "picture" in played.message
+
+
+def test_pictures_are_compared_again_once_a_resized_window_is_drawn_over(tmp_path):
+    game = write_game(
+        tmp_path,
+        """
+        import ctypes, pygame
+        screen = pygame.display.set_mode((30, 20), pygame.RESIZABLE)
+        pygame.Window.from_display_module().size = 40, 30
+        for number in range(6):
+            pygame.event.get()
+            screen.fill("red" if number == 4 and ctypes.CDLL(None).getenv(b"OTHER") else "blue")
+            pygame.display.flip()
+        print(screen.get_size())
+        """,
+    )
+    assert record(tmp_path, game).endswith("(40, 30)\n")
+    played = replay(tmp_path, env={"OTHER": "1"})
+    assert (played.is_exact, played.tick) == (False, 5) and "picture" in played.message
 
 
 def test_a_device_that_is_not_recorded_ends_the_recording(tmp_path):
@@ -421,7 +444,7 @@ def test_a_run_with_stops_steps_and_slow_motion(tmp_path, screen, start_host):
 
 
 def test_a_resize_in_a_stop_replays_at_its_place(tmp_path, screen, start_host):
-    text = DEBUGGED.replace("# @middle", "# @middle\n    print(screen.get_size(), screen.get_at((9, 9)))")
+    text = DEBUGGED.replace("# @middle", "# @middle\n    print(screen.get_size())")
     script = write_game(tmp_path, text)
     spoiling = {"HITSTOP_CHECKS": "all", "MALLOC_PERTURB_": "165"}  # so that new memory is not black
     host = start_host("run", "--record", "run.hitstop", script, env=screen.env | spoiling)
@@ -435,15 +458,16 @@ def test_a_resize_in_a_stop_replays_at_its_place(tmp_path, screen, start_host):
         screen.ping()
         host.go(command)
         assert host.value("screen.get_size()") == str(size)
+    assert host.value("screen.get_at((99, 99))[:3]") == "(90, 90, 90)"  # as the allocator has left it
     host.send("continue &")
     host.value("0")  # at a tick's end, so the stop is over, which would drop the key
     screen.do("key", "q")
     assert host.landing() == "exit"
-    assert "(260, 200) Color(0, 0, 0, 255)" in host.output()
-    assert_replays(tmp_path, host.output())
+    assert "(260, 200)" in host.output() and not host.all("notice")
+    played = replay(tmp_path)
+    assert played.is_exact and played.stdout == host.output(), played
+    assert "showed leftover memory" in played.stderr
     assert "(280, 210)" in feed(tmp_path).stdout
-    [notice] = host.all("notice")
-    assert "starts black" in notice["message"]
 
 
 @pytest.mark.parametrize("example", ["aliens", "chimp"])

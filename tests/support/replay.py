@@ -36,14 +36,14 @@ def start_recording(folder, *arguments, env=None, **popen):
     return subprocess.Popen(command, cwd=folder, env=environment, text=True, **pipes | popen)
 
 
-def record(folder, *arguments, env=None, input="", code=0):
-    """Returns what the game has printed."""
+def record(folder, *arguments, env=None, input="", code=0, notice=""):
+    """Returns what the game has printed. Hitstop says nothing, or only the one `notice`."""
     with start_recording(folder, *arguments, env=env) as game:
         try:
             stdout, stderr = game.communicate(input, PATIENCE)
         finally:
             game.kill()
-    assert game.returncode == code and "hitstop:" not in stderr, stderr
+    assert game.returncode == code and stderr.count("hitstop:") == bool(notice) and notice in stderr, stderr
     return stdout
 
 

@@ -107,7 +107,7 @@ class Panda3D(Engine):
 
         declare_files(self._core)
         self._picture = Picture(self._core, self._services, show_base, self._painter.areas)
-        self._parts = declare_all(self._core, self._services, self._picture)
+        self._parts = declare_all(self._core, self._picture)
         if gate.is_replay:
             hide_own_keys(self._services)
             gate.callbacks[CLOSED] = lambda _: tell_of_closing(show_base(), show_base().win)

@@ -8,6 +8,7 @@ import sys
 from collections import Counter
 from collections.abc import Callable
 from functools import partial
+from types import ModuleType
 from typing import Any
 
 from ..kit import EngineServices, true_time
@@ -15,11 +16,16 @@ from .frames import Frames
 from .timing import Timers
 
 _Call = Callable[..., Any]
+_RUNS_ON = (
+    "a pygame timer that the game set before attach() runs on through stops; its events wait for game time "
+    "only if their type is USEREVENT or above, and `event.peek` sees them early; attach earlier"
+)
 
 
 class EarlyTimers:
     def __init__(self, pygame: Any, services: EngineServices, frames: Frames, timers: Timers) -> None:
-        self._pygame, self._timers = pygame, timers
+        self._pygame, self._timers, self._services = pygame, timers, services
+        self._unread = services.game_modules.modules()  # those that may have set one
         self._now = services.clock.dial(true_time).read_without_loan
         self._posted: Counter[int] = Counter()  # by the id of an event's dict, which pygame hands back
         frames.get_events = partial(self._get, frames.get_events)
@@ -27,6 +33,13 @@ class EarlyTimers:
         services.wrap(pygame.event, "get", self._get)
         services.wrap(pygame.event, "poll", self._poll)
         services.wrap(pygame.event, "wait", self._wait)
+
+    def on_stop(self) -> None:
+        """An event of another type looks like real input, so only the game's source can give a sign of it."""
+        if self._services.clock.is_frozen:
+            modules, self._unread = self._unread, []
+            if any(map(_may_set_timer, modules)):
+                self._services.explain(_RUNS_ON)
 
     def _post(self, post: _Call, event: Any, /) -> Any:
         if getattr(event, "type", 0) >= self._pygame.USEREVENT:
@@ -60,6 +73,14 @@ class EarlyTimers:
             return True
         self._timers.post_at(event, arrived_at)
         return False
+
+
+def _may_set_timer(module: ModuleType) -> bool:
+    try:
+        with open(vars(module).get("__file__", ""), "rb") as source:
+            return b"set_timer" in source.read()
+    except OSError:  # as in a frozen game
+        return True
 
 
 def _ends_of_sounds() -> set[int]:

@@ -19,6 +19,7 @@ class Pygame(Engine):
     views = VIEWS
     box = staticmethod(box_of_rect)
     _surfaces: Any = None  # once it is recorded
+    _early_timers: EarlyTimers | None = None
 
     def recognises(self, module: Any) -> bool:
         return "display" in vars(module)
@@ -40,7 +41,7 @@ class Pygame(Engine):
         self._timing = Timing(self._pygame, self._services, self._frames)
         self._window = Window(self._pygame, self._services, self._frames)
         if self._pygame.display.get_init():
-            EarlyTimers(self._pygame, self._services, self._frames, self._timing.timers)
+            self._early_timers = EarlyTimers(self._pygame, self._services, self._frames, self._timing.timers)
 
     def prepare_replay(self) -> None:
         from .sources import drivers
@@ -51,7 +52,7 @@ class Pygame(Engine):
     def declare_sources(self) -> None:
         from .sources.wiring import declare_all
 
-        declare_files()
+        declare_files(self._frames)
         self._parts = declare_all(self._pygame, self._services, self._frames)
         self._surfaces = self._parts.surfaces
 
@@ -83,6 +84,8 @@ class Pygame(Engine):
         self._timing.timers.thaw()
 
     def hold(self) -> None:
+        if self._early_timers:
+            self._early_timers.on_stop()
         self._window.hold()
         self._record_resizes()
 

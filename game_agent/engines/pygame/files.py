@@ -1,22 +1,25 @@
 """pygame's loaders and savers, which open their files from C."""
 
 import sys
+from functools import partial
 
-from ..kit import declare_file, gate
+from ..kit import declare_file, declare_saver, gate
+from .frames import Frames
 
 
-def declare_files() -> None:
-    gate.patcher.after_import("pygame.image", _declare_images)
+def declare_files(frames: Frames) -> None:
+    gate.patcher.after_import("pygame.image", partial(_declare_images, frames))
     for module in ("pygame.font", "pygame._freetype"):
         gate.patcher.after_import(module, _declare_fonts)
     gate.patcher.after_import("pygame.mixer", _declare_sounds)
 
 
-def _declare_images(image: object) -> None:
+def _declare_images(frames: Frames, image: object) -> None:
     for name in ("load", "load_basic", "load_extended", "load_sized_svg", "load_animation"):
         declare_file(image, name, 0, "file")
     for name in ("save", "save_extended"):
         declare_file(image, name, 1, "file", saves=True)
+        declare_saver(image, name, frames.saved_pixels)
 
 
 def _declare_fonts(module: object) -> None:

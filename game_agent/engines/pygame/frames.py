@@ -19,10 +19,11 @@ class Frames:
     def __init__(self, pygame: Any, services: EngineServices) -> None:
         self.native_handle = 0  # of the `Window` object that was drawn last
         self.get_events, self.pump = pygame.event.get, pygame.event.pump  # which count as no turn of the loop
-        self.may_lose_pixels = False  # a recording has seen a resize since the last whole frame
         self.reaches_sdl = True  # not where a replay has its own pixels, which SDL's would replace
         self._pygame, self._services, self._plain_flip = pygame, services, pygame.display.flip
         self._lead = LeadWindow()
+        self._uses_card = False  # a `Renderer`, or OpenGL in a `Window`, has drawn a frame
+        self._is_resized = False  # in a replay: since the last whole frame
         self._images: dict[OverlayPatch, Any] = {}
         self._covered: list[Any] = []  # in the last frame
         self._has_turned: bool | None = None  # None until the game has read events or waited, ever
@@ -97,7 +98,18 @@ class Frames:
         if self.surface and self._is_opengl:
             self._plain_flip()
         elif self.surface:
-            _show_and_keep(self.surface, lambda _: self._plain_flip(), [])
+            _show_and_keep(self.surface, self._plain_flip)
+
+    def lose_pixels(self) -> None:
+        """For a replay, where the recorded game's window was resized."""
+        self._is_resized = True
+        self._services.lose_pixels()
+
+    def saved_pixels(self, surface: Any, /, *args: object, **kwargs: object) -> bytes | None:
+        """None if they may be a graphics card's, or leftover memory."""
+        if self._is_opengl or self._uses_card or self._services.pixels_lost_at is not None:
+            return None
+        return bytes(self._pygame.image.tobytes(surface, "RGB"))
 
     def turn(self) -> None:
         """For a replay, which makes none of the calls that mark one."""
@@ -134,14 +146,18 @@ class Frames:
         self._has_turned = self._has_turned and False
         if not self.reaches_sdl:
             show = _show_nothing
-        elif self.may_lose_pixels and not is_partial and self.surface:
-            show, self.may_lose_pixels = partial(_show_and_keep, self.surface, show), False
         if is_new and self._is_opengl and gate.is_replay and self.surface:
             self._end_opengl_replay_frame(self.surface.get_size(), partial(show, []))
             return
         if is_new:
             self._end_frame(self.surface, show)
-            return
+        else:
+            self._show_piece(show)
+        if self._is_resized and not is_partial:  # to show it, SDL may hand the surface new memory once more
+            self._is_resized = False
+            self._services.lose_pixels()
+
+    def _show_piece(self, show: Callable[[list[Any]], object]) -> None:
         self._services.clock.waiting(self._show, self.surface, show)
         if not self._is_opengl:
             self._services.shown()
@@ -166,7 +182,7 @@ class Frames:
         swap()
 
     def _end_tick_with(self, screenshot: Callable[[], Screenshot] | None) -> None:
-        self._screenshot = screenshot
+        self._screenshot, self._uses_card = screenshot, True
         try:
             self._services.end_tick()
         finally:
@@ -233,6 +249,7 @@ class Frames:
         if not self._lead.is_next(renderer):
             present(renderer)
             return
+        self._uses_card = True
         self._services.clock.waiting(safely, self._render, renderer)
         self._services.clock.waiting(present, renderer)
         window = screenshots.window_of(renderer)
@@ -255,10 +272,10 @@ class Frames:
                 texture.draw(dstrect=(patch.x, patch.y, patch.width, patch.height))
 
 
-def _show_and_keep(surface: Any, show: Callable[[list[Any]], object], rectangles: list[Any]) -> None:
+def _show_and_keep(surface: Any, flip: _Call) -> None:
     """SDL may hand the surface new memory here, with whatever was in it. A replay could not follow that."""
     size, pixels = surface.get_size(), surface.get_buffer().raw
-    show(rectangles)
+    flip()
     if (size, len(pixels)) == (surface.get_size(), surface.get_buffer().length):
         surface.get_buffer().write(pixels)
     else:

@@ -46,15 +46,26 @@ def _program_of(pid: int) -> str:
 
 
 def _is_left_out(pid: int) -> bool:
+    words = command_of(pid)
+    return bool(words) and is_python(_program_of(pid)) and b"+debugger" not in words
+
+
+def command_of(pid: int) -> bytes:
+    """Empty once it has ended."""
     with suppress(OSError), open(f"/proc/{pid}/cmdline", "rb") as words:
-        return is_python(_program_of(pid)) and b"+debugger" not in words.read()
-    return False
+        return words.read()
+    return b""
 
 
 def _family_of(pid: int, depth: int) -> Iterator[int]:
     yield pid
     with suppress(OSError):
         for thread in os.listdir(f"/proc/{pid}/task") if depth else ():
-            with open(f"/proc/{pid}/task/{thread}/children", "rb") as children:
-                for child in children.read().split():
-                    yield from _family_of(int(child), depth - 1)
+            for child in children_of(pid, thread):
+                yield from _family_of(child, depth - 1)
+
+
+def children_of(pid: int, thread: object) -> list[int]:
+    with suppress(OSError), open(f"/proc/{pid}/task/{thread}/children", "rb") as children:
+        return list(map(int, children.read().split()))
+    return []

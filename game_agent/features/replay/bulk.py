@@ -16,6 +16,11 @@ _WITHOUT_REFERENCES = 2  # the last form of `marshal` that does not depend on wh
 _WINDOWS_IN_A_CHECK = 4
 
 
+def has_no_padding(array: Any) -> bool:
+    """Of a numpy array: its bytes are its numbers, and nothing else."""
+    return bool(array.dtype.kind in "biuf" and array.itemsize <= 8)
+
+
 class Bulk:
     """Each check reads a window of a long container, and the next check the next one."""
 
@@ -56,8 +61,7 @@ class Bulk:
 
     def _of_numpy_array(self, array: Any) -> list[object]:
         owner = array.base if type(array.base) is type(array) else array  # or it shows a window's pixels, say
-        has_no_padding = array.dtype.kind in "biuf" and array.itemsize <= 8
-        if not (self._arrays_are_filled() and owner.flags.owndata and has_no_padding):
+        if not (self._arrays_are_filled() and owner.flags.owndata and has_no_padding(array)):
             return [array.size]
         return [array.size, crc32(array.flat[self._next_window(array.size)].tobytes())]
 

@@ -14,11 +14,13 @@ from zlib import crc32
 from ...engines.registry import engines
 from ...runtime.faults import safely
 from ...runtime.game_modules import GameModules
+from ...runtime.limits import explain
 from ...world.clocks import true_time
 from ...world.gate import gate
 from ...world.ticks import ticks
 from .digests import Digests, digest_of_shared_generator
 from .printed import Printed
+from .saved import check_saves
 from .written import Written
 
 VARIABLE = "HITSTOP_CHECKS"  # "all" checks every tick and every pixel, whatever it costs
@@ -33,6 +35,11 @@ TURNS_BETWEEN_SEARCHES = 30
 _MOST_NAMED = 3
 _SPARSE_TURNS, _NEAR_TICKS = 7, 24
 _processor_time = time.thread_time if sys.platform != "win32" else true_time  # there it is too coarse
+
+_LOST_PIXELS = (
+    "after the window's resize the recorded game showed leftover memory, which a replay shows as black; "
+    "pictures are not compared until the game has drawn over it"
+)
 
 
 class Check(NamedTuple):
@@ -60,10 +67,12 @@ class Checks:
         self._plan: tuple[int, int] | None = None  # the tick for which it was made, and its parts or 0
         self._began: float | None = None
         self._last_good: int | None = None
+        self._matched_at: dict[int, int] = {}  # by part of the picture, a tick
 
     def start(self) -> None:
         self.printed.listen()
         self._written.listen()
+        check_saves(self._game_modules)
 
     def thin_out(self, checked_to: int, goal: int) -> None:
         """Another replay has passed every check up to that tick, so a few will do until the goal is near."""
@@ -124,12 +133,19 @@ class Checks:
         if path := self._written.difference(check.files):
             name = self._game_modules.project.short_name(path)
             return f"what it has written to {name} differs from the recorded run"
-        if check.picture is not None and _digest_of_picture(check.turn, check.parts) not in (
-            None,
-            check.picture,
-        ):
+        if check.picture is not None and self._picture_differs(check):
             return "the picture differs from the recorded run"
         return ""
+
+    def _picture_differs(self, check: Check) -> bool:
+        if _digest_of_picture(check.turn, check.parts) in (None, check.picture):
+            self._matched_at[check.turn % check.parts] = ticks.count
+            return False
+        lost_at = engines.services.pixels_lost_at
+        if lost_at is None or all(self._matched_at.get(part, 0) > lost_at for part in range(check.parts)):
+            return True
+        explain(_LOST_PIXELS)
+        return False
 
     def _parts_due(self) -> int:
         if true_time() < self._due:
@@ -143,7 +159,7 @@ class Checks:
         return [
             *digests,
             ("the state of `random`", digest_of_shared_generator()),
-            ("what it has printed", self.printed.digest),
+            (self.printed.name, self.printed.digest),
         ]
 
 

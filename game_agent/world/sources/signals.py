@@ -16,6 +16,7 @@ from typing import Any
 
 from ...runtime.cpython.signals import swap_handler
 from ...runtime.faults import as_game
+from ...runtime.limits import explain
 from ...runtime.patcher import Patcher
 from ...runtime.signal_steps import SteppingHandler, can_step
 from ...runtime.threads import in_agent, is_agent_frame, spawn, stack_of
@@ -33,6 +34,14 @@ _NEW_HANDLER = Source("signal.signal", Nature.ORDER)
 # The agent's handlers are not the game's. asyncio's does nothing: it reads the signal from a socket.
 _UNRECORDED = ("hitstop.game_agent", "asyncio.unix_events")
 
+_IN_FINALIZER = (
+    "a signal has waited for a finalizer that the collector ran, since a replay collects at other times"
+)
+_WITHOUT_STEPS = (
+    "a signal that came during the recording's own work has waited 10 ms and was sent again, "
+    "so the descriptor of `set_wakeup_fd`, if there is one, gets its byte again"
+)
+
 
 class Signals:
     wakeup_number = -1  # of the descriptor that the game has given to `set_wakeup_fd`
@@ -46,6 +55,7 @@ class _Wait:
     """Of a signal that has come during our own work."""
 
     is_stepping = False
+    limit = ""  # to tell of, if it has to be sent again
     was_sent_again = False
     naps = 0  # that the main thread has seen, so that one stall of a busy machine counts once
 
@@ -89,7 +99,7 @@ class _Handler(SteppingHandler):
         self._is_deciding = True
         try:
             if not (run := self._decide(number, frame)):
-                return self._wait(number)
+                return self._wait(number, frame)
             _end_wait(number)
         finally:
             self._is_deciding = False
@@ -116,18 +126,29 @@ class _Handler(SteppingHandler):
             return _give_up_waiting(tape, number, frame) or unrecorded
         return None
 
-    def _wait(self, number: int) -> bool:
+    def _wait(self, number: int, frame: FrameType | None) -> bool:
         if not (wait := _waiting.get(number)):
             wait = _waiting[number] = _Wait()
             gate.lanes[get_ident()].before_call = _run_waiting
             spawn(partial(_send_while_waiting, number, wait))
         wait.is_stepping = signals.wakeup_number < 0 and can_step()
+        if not wait.limit and _is_in_finalizer(frame):
+            wait.limit = _IN_FINALIZER
+        elif not (wait.limit or wait.is_stepping):
+            wait.limit = _WITHOUT_STEPS
         return wait.is_stepping
 
 
 def is_games_turn(frame: FrameType) -> bool:
     """The frame runs what a replay runs too, between the same two readings."""
     return get_ident() not in in_agent and not is_agent_frame(frame) and bool(gate.lane_behind(frame))
+
+
+def _is_in_finalizer(frame: FrameType | None) -> bool:
+    """Not in the collector itself, for which a signal waits in a plain run too."""
+    if not (frame and gate.lanes[get_ident()].takes_spares and (games := _games_frame())):
+        return False
+    return games is frame or games.f_code.co_name == "__del__"
 
 
 def _library_being_imported(lane: Lane, frame: FrameType) -> str:
@@ -166,6 +187,8 @@ def _send_while_waiting(number: int, wait: _Wait) -> None:
             _waiting.pop(number, None)
             if wait.is_stepping:
                 break
+        if wait.limit:
+            explain(f"{wait.limit}; `--no-record` spares that")
         wait.was_sent_again = True
         send_again([number])
     wait.has_left.release()

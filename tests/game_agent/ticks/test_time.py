@@ -91,6 +91,7 @@ def test_pygame_timers_from_before_attach_keep_to_game_time(start_host):
     host.send("continue &")
     often, [(bomb, name)], has_own = ast.literal_eval(game.communicate()[0])
     assert (bomb >= 1990, name, has_own) == (True, "bomb", True)
+    assert "only if their type is USEREVENT or above" in str(host.all("notice"))
     assert often
     assert all(count <= time / 20 for count, time in enumerate(often))
 

@@ -4,25 +4,27 @@ import itertools
 import sys
 from typing import Any
 
-from ...kit import EngineServices, Nature, Source, gate
-from .events import Events, Subject
+from ...kit import Nature, Source, gate
+from .events import OURS, Events, Subject
 from .natives import Call, declare, is_test, nothing, wrap
 
 _START = Source("the start of a load", Nature.STREAM, about=lambda request: request.name, spare=nothing)
 _LAST_EVENT = "-removeTask"
-_AWAITED = (
-    "in a recorded game, a task that awaits a load goes on up to a frame later; `--no-record` spares that"
-)
+_DONE = Source("a load's done")
+_WAKING_SORTS = (-(1 << 30), 49, 1 << 30)  # at a frame's start, just before its drawing, and at its end
 
 
 class Loads:
-    def __init__(self, core: Any, services: EngineServices, events: Events) -> None:
-        self._services = services
+    def __init__(self, core: Any, events: Events) -> None:
+        self._core = core
         self._kinds = kinds = core.ModelLoadRequest, core.AudioLoadRequest, core.ModelFlattenRequest
         self._count = itertools.count()
         self._requests: dict[int, Any] = {}  # by number, until the game has had their last event
         self._numbers: dict[int, int] = {}  # by address
         self._missed: set[int] = set()  # by edited code, which had not started them yet
+        self._awaited: list[tuple[Any, Any]] = []  # each request, and the future that stands in for it
+        self._wakers: list[Any] = []
+        gate.patcher.on_undo(self._wake_all)  # after the wrapper has gone, so each then awaits its request
         events.subjects["load"] = Subject(kinds, self._save_news, self._load_news)
         wrap(core.Loader, "load_async", self._start)
         for kind in kinds:
@@ -66,10 +68,37 @@ class Loads:
         return request.this not in self._numbers and is_done(request)
 
     def _await(self, step: Call, awaiter: Any) -> Any:
-        """The loader's thread would wake the task at no fixed place. This way it asks once a frame."""
+        """The loader's thread would wake the task at no fixed place. Ours do it, in the same frame."""
         awaited = step(awaiter)
         if not isinstance(awaited, self._kinds):
             return awaited
-        if self._services.has_host and not gate.is_replay:
-            self._services.explain(_AWAITED)
-        return None
+        self._awaited.append((awaited, future := self._core.AsyncFuture()))
+        if not gate.tape:  # the recording has just ended, on another thread
+            return awaited
+        self._wakers = self._wakers or list(map(self._add_waker, _WAKING_SORTS))
+        return future
+
+    def _add_waker(self, sort: int) -> Any:
+        task = self._core.PythonTask(self._wake_done, f"{OURS}loads")
+        task.setSort(sort)
+        self._core.AsyncTaskManager.getGlobalPtr().add(task)
+        return task
+
+    def _wake_done(self, task: Any) -> Any:
+        for pair in list(self._awaited):
+            request, future = pair
+            if request.done() if is_test() else gate.read(_DONE, lambda it: it.done(), request):
+                self._awaited = [each for each in self._awaited if each is not pair]
+                _wake(future)
+        while self._wakers and not self._awaited:
+            self._wakers.pop().remove()
+        return task.cont
+
+    def _wake_all(self) -> None:
+        for _, future in self._awaited:
+            _wake(future)
+
+
+def _wake(future: Any) -> None:
+    if not future.done():
+        future.set_result(None)

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ...kit import EngineServices, Nature, Source, gate
+from ...kit import Nature, Source, gate
 from .clocks import declare_clocks
 from .events import Events, Subject
 from .frames import Frames
@@ -16,14 +16,14 @@ from .sound import declare_sound
 from .windows import Windows
 
 
-def declare_all(core: Any, services: EngineServices, picture: Picture) -> tuple[Windows, Events]:
+def declare_all(core: Any, picture: Picture) -> tuple[Windows, Events]:
     windows, events = Windows(core), Events(core)
     events.subjects["window"] = Subject((core.GraphicsWindow,), windows.number_of, windows.by_number)
     events.named_by(core.GraphicsWindow, "set_close_request_event")
     events.named_by_property(core.GraphicsWindow, "close_request_event")
     Input(core, windows, Gamepads(core, events))
     Frames(core, windows, picture)
-    Loads(core, services, events)
+    Loads(core, events)
     declare_clocks(core)
     declare_sound(core, events)
     declare_limits(core)

@@ -37,12 +37,13 @@ class Events:
                 spare=partial(self._spare, name),
                 holds="typed text",
             )
-            pump = self._surfaces.clearing(getattr(self._pygame.event, name))
-            gate.patcher.stand_in(self._pygame.event, name, gate.through(source, pump))
+            gate.declare(self._pygame.event, name, source)
 
     def from_outside(self, kind: int, details: dict[str, Any]) -> Any:
         if details.get("window"):
             details["window"] = self._windows.find(details["window"])
+        if kind == self._pygame.WINDOWSIZECHANGED:
+            self._frames.lose_pixels()
         self._keys.hear(kind, details)
         return self._event_type(kind, details)
 
@@ -64,8 +65,6 @@ class Events:
             if is_taken:
                 self._posted.has_come(ticket)
             return [event.type, ticket]
-        if event.type == self._pygame.WINDOWSIZECHANGED:
-            self._frames.may_lose_pixels = True
         if details.get("window") is not None:
             details = details | {"window": id(details["window"])}
         return [event.type, details]

@@ -1,4 +1,8 @@
-"""The surfaces that windows show. The desktop has a say in their size and format, and may resize them."""
+"""The surfaces that windows show. The desktop has a say in their size and format, and may resize them.
+
+SDL leaves a resized surface with whatever was in that memory. That may be anything of the process's, so it is
+not recorded, and a replay's is black.
+"""
 
 from typing import Any
 
@@ -10,10 +14,6 @@ from .tables import Call
 _DISPLAY = 0  # in place of a window's address
 _Shape = list[Any]  # size, bits in a pixel, and masks
 _RESIZE = "resize of the window"
-_CLEARED = (
-    "in a recorded game a resized window's surface starts black, "
-    "where a plain run's has whatever was in that memory"
-)
 
 
 class Surfaces:
@@ -44,29 +44,9 @@ class Surfaces:
         self._declare_toggle(display)
         self._services.changes_in_stop[_RESIZE] = self.resize
 
-    def clearing(self, pump: Call) -> Call:
-        """SDL leaves a resized surface with whatever was in that memory. As in a replay, it becomes black."""
-
-        def call(*args: Any, **kwargs: Any) -> Any:
-            drawn_on, result = self._resized(), pump(*args, **kwargs)
-            for resized in self._resized():
-                if resized not in drawn_on:
-                    self._clear(resized[1])
-            return result
-
-        return call
-
-    def _clear(self, surface: Any) -> None:
-        if self._services.has_host and surface.get_buffer().raw.strip(b"\0"):
-            self._services.explain(_CLEARED)
-        surface.fill(0)
-
     def record_resizes_in_stop(self) -> None:
         """The game goes on with the new size before it reads anything, so a replay needs the very place."""
-        for _, surface in self._resized():
-            self._clear(surface)
         if resizes := self._new_shapes():
-            self._frames.may_lose_pixels = True
             self._resized_in_stop.update(resizes)
             self._services.changed_in_stop(_RESIZE, resizes)
 
@@ -87,6 +67,7 @@ class Surfaces:
         for address, shape, *was_in_stop in resizes:
             if was_in_stop and not (gate.tape and gate.tape.is_test):
                 continue
+            self._frames.lose_pixels()
             if address == _DISPLAY and self._frames.surface:
                 self._reshape(shape)
             elif (window := self._windows.get(address)) and window.get_surface().get_size() != shape[0]:
@@ -158,9 +139,8 @@ class Surfaces:
 
         def toggle(*args: Any, **kwargs: Any) -> Any:
             before, result = pixels(), plain(*args, **kwargs)
-            if pixels() != before and (surface := self._frames.surface):
-                surface.fill(0)
-                self._sizes[_DISPLAY] = None
+            if pixels() != before:
+                self._sizes[_DISPLAY] = None  # a replay takes it for a resize
             return result
 
         def load(stored: list[Any], call: Call) -> Any:

@@ -17,6 +17,7 @@ from ...gate import gate
 from ...looks import NotRecorded, real_call, refuse
 from ...source import Call, Source
 from .disk import Disk
+from .sql_failures import SqlFailures
 from .sql_readings import SqlReadings
 
 _SQLITE_FILES = ("", "-wal", "-journal")
@@ -83,6 +84,7 @@ class _Sqlite:
         self._module, self._kind = module, module.Connection
         self._plain_init, self._plain_set_authorizer = self._kind.__init__, self._kind.set_authorizer
         self._readings: SqlReadings | None = None
+        self._failures: SqlFailures | None = None  # once there is a file
         # A `__del__` may save the game after Python has cleared every module, and the built-ins.
         self._is_finalizing, self._allowed = sys.is_finalizing, module.SQLITE_OK
 
@@ -113,6 +115,7 @@ class _Sqlite:
         is_uri = args[_URI_POSITION] if len(args) > _URI_POSITION else kwargs.get("uri")
         name, respell = _file_in(os.fsdecode(given), bool(is_uri))
         if name and (path := Disk.current.path_of(name)):
+            self._failures = self._failures or SqlFailures(self._module)
             place = _opened(path, _SQLITE_FILES)
             if place != path and args:
                 args[0] = respell(place)

@@ -15,7 +15,7 @@ from ...arguments import ask_name_of_file_once, ask_number_once, ask_paths_once
 from ...gate import gate
 from ...looks import real_call
 from ...source import Call, Nature, Source
-from ..kinds import after_library, nothing
+from ..kinds import after_library, declare_all, nothing
 from .disk import WRITES, Disk, flags_of
 
 _STATUSES = ("stat", "lstat", "fstat", "statvfs", "fstatvfs")
@@ -142,15 +142,14 @@ def declare_change(owner: Any, name: str, source: Source, changed: Call) -> None
 
 
 def _declare_locks(disk: Disk, fcntl: Any) -> None:
-    """Another program may have held one."""
+    """Another program may have held one. It is no fact, since a signal or a thread may end the wait."""
 
     def path(file: Any, *args: object) -> str:
         return disk.path_of(file if isinstance(file, int) or not hasattr(file, "fileno") else file.fileno())
 
     for name in ("flock", "lockf"):
         if type(getattr(fcntl, name, None)) is BuiltinFunctionType:  # or it is a file of the game's
-            key = partial(_key_of_change, disk, lambda *args: [path(*args)])
-            gate.declare(fcntl, name, disk.source(f"fcntl.{name}", "marking", when=path, key=key))
+            declare_all(fcntl, "fcntl", name, Nature.STREAM, when=path, spare=nothing, look=nothing)
             ask_number_once(fcntl, name, (0, ""))
 
 

@@ -1,0 +1,31 @@
+"""Tells that a stop does not hold the game's children."""
+
+import os
+import threading
+
+from ...runtime.hooks import Hooks
+from ...runtime.limits import explain, limits
+from ...world.clocks import GameClock
+from ...world.gate import gate
+from .hidden import children_of, command_of
+
+_RUNS_ON = (
+    "the game has a child process, whose clocks and timeouts run on through a stop; "
+    "`together on` pauses one that has joined, and `realtime on` keeps the game's time with any other"
+)
+_HELPER = b"multiprocessing.resource_tracker"  # it has no timeout
+
+
+def tell_of_running_children(hooks: Hooks, clock: GameClock) -> None:
+    def on_stop() -> None:
+        if clock.is_frozen and not gate.is_replay and _RUNS_ON not in limits.met and _has_child():
+            explain(_RUNS_ON)
+
+    hooks.stop_begins.add(on_stop)
+
+
+def _has_child() -> bool:
+    """By thread, since one of the agent's may be starting the spawner."""
+    threads = [thread.native_id for thread in threading.enumerate()]
+    commands = [command_of(child) for thread in threads for child in children_of(os.getpid(), thread)]
+    return any(command and _HELPER not in command for command in commands)
