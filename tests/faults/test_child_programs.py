@@ -45,6 +45,7 @@ def test_python_children_join_and_see_what_they_would_in_a_plain_run(run, tmp_pa
         assert host.seen("stopped", lambda stop, number=number: stop["game"] == number)["function"] == "child"
         host.send("continue &")
     assert host.seen("exited", lambda end: end["game"] == 1)["code"] == 0
+    assert "the parent's clocks and timeouts run on" in str(host.all("notice"))
     names = [joined["name"] for joined in host.all("joined")[1:]]
     assert names == ["programs.py (child)", "programs (child)", "exec_me (child)"]
     assert host.output() == output_of(PROGRAMS, "run", folder=tmp_path)
