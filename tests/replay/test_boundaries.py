@@ -55,6 +55,7 @@ LOCKED = """
     attempt(read.execute, "insert into scores values (2)")
     attempt(read.commit)
     attempt(written.cursor().execute, "insert into scores values (3)")
+    attempt(written.execute, "delete from scores")
     attempt(written.executemany, "insert into scores values (?)", [[4], [5]])
     print([each.execute("select * from scores").fetchall() for each in (read, written)])
     attempt(written.executescript, "insert into scores values (6)")
@@ -70,10 +71,10 @@ def test_another_programs_lock_on_a_database_replays(tmp_path):
     finally:
         reader.close()
         writer.close()
-    assert printed.count("database is locked SQLITE_BUSY") == 5 and "[[(2,)], []]" in printed
+    assert printed.count("database is locked SQLITE_BUSY") == 6 and "[[(2,)], []]" in printed
     assert "executescript has failed at an unknown point (database is locked)" in ending
     played = replay(tmp_path)
-    assert played.is_exact and played.stdout.startswith(printed.partition("[]]")[0]), played
+    assert played.is_exact and played.stdout.splitlines() == printed.splitlines()[:-1], played
 
 
 def test_a_signal_ends_the_wait_for_a_lock_on_a_file(tmp_path):

@@ -257,16 +257,20 @@ def test_buttons_that_were_looked_at_go_back_as_they_were(offer):
 
 
 AWAITING = """
+    import threading
     from direct.showbase.ShowBase import ShowBase
     game, frame = ShowBase(windowType="none"), 0
     chain = game.taskMgr.mgr.findTaskChain("loader")
     async def load(sort):
         chain.setNumThreads(0)
         loading = game.loader.loadModel("models/box", blocking=False, noCache=True)
-        game.taskMgr.add(lambda: chain.poll(), "finish", sort=sort, extraArgs=[])
+        game.taskMgr.add(finish, sort=sort, extraArgs=[])
         began = frame
         await loading
         print(sort, frame - began, "drawn" if drawn == frame else "not drawn")
+    def finish():
+        (loader := threading.Thread(target=chain.poll)).start()
+        loader.join()
     def draw(task):
         global drawn
         drawn = frame

@@ -44,8 +44,10 @@ class Loads:
         number = gate.read(_START, lambda request: next(self._count), request)
         if number is not None and number not in self._missed:
             self._requests[number], self._numbers[request.this] = request, number
-        if gate.is_replay:  # by then its own events are in the queue, where they are dropped
-            loader.getTaskManager().findTaskChain(loader.getTaskChain()).waitForTasks()
+        # By then its own events are in the queue, where they are dropped. Without threads a frame does it.
+        chain = loader.getTaskManager().findTaskChain(loader.getTaskChain()) if gate.is_replay else None
+        if chain and chain.getNumThreads():
+            chain.waitForTasks()
 
     def _save_news(self, request: Any, event: str) -> int | None:
         number = self._numbers.get(request.this)

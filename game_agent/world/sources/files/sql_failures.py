@@ -14,7 +14,7 @@ from ...source import Call
 
 _NOTE = "SQL failure"
 _CAUSES = ("BUSY", "CANTOPEN", "FULL", "IOERR", "PERM", "PROTOCOL", "READONLY")
-_STATEMENTS = ("execute", "executemany", "executescript")  # a connection's own go through a cursor
+_STATEMENTS = ("execute", "executemany", "executescript")
 
 
 class SqlFailures:
@@ -25,7 +25,10 @@ class SqlFailures:
         self._recorded: dict[tuple[int, int], list[Any]] = {}  # by lane and count
         if gate.tape and gate.is_replay and not gate.is_fed:
             gate.tape.each_note(_NOTE, lambda note: self._recorded.update({(note[0], note[1]): note[2:]}))
-        for kind, names in ((module.Cursor, _STATEMENTS), (module.Connection, ("commit", "__exit__"))):
+        for kind, names in (
+            (module.Cursor, _STATEMENTS),
+            (module.Connection, (*_STATEMENTS, "commit", "__exit__")),
+        ):
             for name in names:
                 gate.patcher.stand_in(kind, name, self._counting(name, getattr(kind, name)))
 
@@ -38,7 +41,8 @@ class SqlFailures:
                     return plain(*args, **kwargs)
                 count = self._counts[lane.number] = self._counts[lane.number] + 1
                 if self._recorded and (failure := self._recorded.pop((lane.number, count), None)):
-                    raise self._fail_again(name, args[0], *failure)
+                    self._counts[lane.number] = failure[0]  # it may have run others in turn
+                    raise self._fail_again(name, args[0], *failure[1:])
                 try:
                     return plain(*args, **kwargs)
                 except self._module.OperationalError as error:
@@ -54,19 +58,22 @@ class SqlFailures:
         tape, code = gate.tape, getattr(error, "sqlite_errorcode", 0)
         if not tape or tape.is_replay or code & 0xFF not in self._codes:
             return
-        is_open = self._connection_of(name, owner).in_transaction
+        is_open = self._connection_of(owner).in_transaction
+        tape.note(_NOTE, [lane, count, self._counts[lane], is_open, str(error), code, error.sqlite_errorname])
+        self._end_if_halfway(name, is_open, str(error), code)
+
+    def _end_if_halfway(self, name: str, is_open: bool, text: str, code: int) -> None:
         # Within a transaction the first row of `executemany` takes the lock, so no later one finds it taken.
         is_first_row = code & 0xFF == self._module.SQLITE_BUSY and is_open
-        if name == "executescript" or (name == "executemany" and not is_first_row):
-            tape.give_up(f"SQLite's {name} has failed at an unknown point ({error})")
-        else:
-            tape.note(_NOTE, [lane, count, is_open, str(error), code, error.sqlite_errorname])
+        if gate.tape and (name == "executescript" or (name == "executemany" and not is_first_row)):
+            gate.tape.give_up(f"SQLite's {name} has failed at an unknown point ({text})")
 
     def _fail_again(
         self, name: str, owner: Any, is_open: bool, text: str, code: int, cause: str
     ) -> Exception:
         """Leaves the transaction as the failure did."""
-        connection = self._connection_of(name, owner)
+        self._end_if_halfway(name, is_open, text, code)
+        connection = self._connection_of(owner)
         if name == "__exit__":
             self._module.Connection.rollback(connection)
         if connection.in_transaction != is_open:
@@ -75,6 +82,5 @@ class SqlFailures:
         error.sqlite_errorcode, error.sqlite_errorname = code, cause
         return error  # type: ignore[no-any-return]
 
-    @staticmethod
-    def _connection_of(name: str, owner: Any) -> Any:
-        return owner.connection if name in _STATEMENTS else owner
+    def _connection_of(self, owner: Any) -> Any:
+        return owner.connection if isinstance(owner, self._module.Cursor) else owner
