@@ -46,12 +46,11 @@ def _program_of(pid: int) -> str:
 
 
 def _is_left_out(pid: int) -> bool:
-    words = command_of(pid)
-    return bool(words) and is_python(_program_of(pid)) and b"+debugger" not in words
+    return is_python(_program_of(pid)) and bool(words := command_of(pid)) and b"+debugger" not in words
 
 
 def command_of(pid: int) -> bytes:
-    """Empty once it has ended."""
+    """Empty while it starts a program, and once it has ended."""
     with suppress(OSError), open(f"/proc/{pid}/cmdline", "rb") as words:
         return words.read()
     return b""
