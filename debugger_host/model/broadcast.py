@@ -29,13 +29,16 @@ class Broadcast:
         self._listeners.append(listener)
 
     def emit(self, event: Event) -> None:
-        self._something_happened.set()
+        self.wake()
         if shown := self._as_shown(event) if self._as_shown else event:
             for listener in self._listeners:
                 self.faults.guard(listener, shown)
 
+    def wake(self) -> None:
+        self._something_happened.set()
+
     async def until(self, condition: Callable[[], object]) -> None:
-        """Returns once `condition` holds. It is tried after each event."""
+        """Returns once `condition` holds. It is tried after each event, and each `wake`."""
         while not condition():
             self._something_happened.clear()
             await self._something_happened.wait()

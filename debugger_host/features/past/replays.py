@@ -97,11 +97,16 @@ class Past:
         """See `Spawner.start`. It plays what had been recorded at the last call of `ticks`, or more."""
         spawner = await self._started_spawner()
         if self._stock and unless_at < 0 and (replay := await self._stock.take(tick)):
-            self._stock.fill(tick, FOR_A_STEP, after=_ARRIVING_SECONDS)
+            self.expect_step_back(tick)
             return replay
         if self._stock:
             self._stock.clear_unless_at(tick)
         return await spawner.start(tick, unless_at=unless_at)
+
+    def expect_step_back(self, tick: int) -> None:
+        """To a place in the tick after that one."""
+        if self._stock:
+            self._stock.fill(tick, FOR_A_STEP, after=_ARRIVING_SECONDS)
 
     async def follow(self) -> None:
         await (await self._started_spawner()).follow(is_growing=not self.game.is_past)

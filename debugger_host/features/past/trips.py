@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from dataclasses import replace
+from enum import Enum, auto
 
 from ....protocol.messages.control import DebugResume, Resumed, StopReason
 from ....protocol.messages.past import END_OF_TICK, GoToSpot, Whereabouts, WhereIsStop
@@ -30,6 +31,13 @@ class ReplayCrashError(CommandError):
     pass
 
 
+class _Stage(Enum):
+    BEGUN = auto()
+    PAUSED = auto()  # it has paused the game, which runs on if the trip leads nowhere
+    MOVED = auto()  # for good: the replay that is shown has run on, or the former one has been ended
+    OVER = auto()  # faces hear everything again
+
+
 @asynccontextmanager
 async def trip_of(
     debugger: Debugger, game: Game, what: str, *, is_seen: bool = True
@@ -39,7 +47,7 @@ async def trip_of(
     with debugger.searching(what, trip.as_shown):
         progress = asyncio.create_task(_show_progress(trip))
         try:
-            trip.ticks = await trip.past.ticks()
+            await trip.measure()
             yield trip
             await trip.finish()
         except BaseException:
@@ -68,14 +76,15 @@ class Trip:
         self._set_out_from = self.game
         self._former: tuple[HiddenAgent | None, Standing] | None = None  # kept until the trip has succeeded
         self._former_histories: list[Callable[[], None]] = []
-        self._has_paused = self._has_moved = self._has_run_on = self._is_over = False
+        self._stage = _Stage.BEGUN
+        self._measured_at: tuple[Phase, int] | None = None  # how the recorded game stood
 
     @property
     def game(self) -> Game:
         return self.past.game.shown
 
     def as_shown(self, event: Event) -> Event | None:
-        if self._is_over:
+        if self._stage is _Stage.OVER:
             return event
         if isinstance(event, Noticed) and not event.is_error:
             return event if self.past.is_unsaid(event.message) else None
@@ -87,11 +96,19 @@ class Trip:
 
     # Where it sets out from.
 
+    async def measure(self) -> None:
+        """That flushes the recording, so it is done again only if the game may have run since."""
+        game, stop = self.past.game, self.past.game.callstack
+        may_be_in_a_call = stop and stop.reason is StopReason.PAUSE and not game.past
+        stands = game.phase, game.stop_number
+        if stands != self._measured_at or game.phase is Phase.RUNNING or may_be_in_a_call:
+            self._measured_at, self.ticks = stands, await self.past.ticks()
+
     async def stand_still(self) -> None:
         """Pauses a running game."""
         game = self.game
         if game.phase is Phase.RUNNING and not game.is_silent and not self._has_crashed():
-            self._has_paused = True
+            self._stage = _Stage.PAUSED
             game.pause()
             await self._debugger.until(lambda: game.phase is not Phase.RUNNING or game.is_silent)
 
@@ -108,7 +125,7 @@ class Trip:
         """Of the stop, with an exact spot."""
         game = await self.stand_at_a_stop()
         where = await game.ask(WhereIsStop(game.stop_number, game.frame_handle()), Whereabouts)
-        self.ticks = await self.past.ticks()
+        await self.measure()
         if where.spot.tick > self.ticks:
             raise CommandError(f"the recording has ended, at tick {self.ticks}; `goto` leads there")
         return replace(where, spot=await self.past.exact(where.spot))
@@ -118,7 +135,7 @@ class Trip:
     async def go_to_tick(self, tick: int | None) -> None:
         """None is the recording's end."""
         await self.stand_still()
-        self.ticks = await self.past.ticks()
+        await self.measure()
         if tick is not None and tick > self.ticks:
             ticks = counted(self.ticks, "tick")
             raise CommandError(f"the recording has {ticks}; `goto end` goes to its end")
@@ -126,6 +143,8 @@ class Trip:
         try:
             replay = await self.past.start(goal, unless_at=self._tick_to_run_on_from(goal))
             await self._arrive(replay, GoToTick(0 if replay else self.game.stop_number, tick))
+            if replay and tick:
+                self.past.expect_step_back(tick - 1)
         except ReplayCrashError as crash:
             if tick is not None:
                 raise
@@ -170,7 +189,8 @@ class Trip:
         """With no new replay, the one that is shown runs on."""
         if replay:
             await self._show(replay)
-        self._has_moved, self._has_run_on = True, self._has_run_on or not (replay or self._former)
+        elif not self._former:
+            self._stage = _Stage.MOVED
         game = self.game
         try:
             await game.go(request)
@@ -204,16 +224,16 @@ class Trip:
     async def finish(self) -> None:
         if self._former:
             self.past.end(self._former[0])
-            self._former, self._has_run_on = None, True
+            self._former, self._stage = None, _Stage.MOVED
             await take_watches_along(self.past, self.game)
-        if self._has_moved:
+        if self._stage is _Stage.MOVED:
             self.past.game.is_following = False  # it waits for `present` now, and no longer for another game
         else:
             self.undo()
 
     def announce(self) -> None:
-        game, has_moved, self._is_over, self._has_moved = self.game, self._has_moved, True, False
-        if has_moved and game.callstack:
+        game, stage, self._stage = self.game, self._stage, _Stage.OVER
+        if stage is _Stage.MOVED and game.callstack:
             self._debugger.emit(Running(self._set_out_from))
             self._debugger.emit(Stopped(game, game.callstack, game.error))
 
@@ -228,18 +248,19 @@ class Trip:
                 bring_back()
             debugger.serve(self.game, self._former[1])
         game, self._former = self.game, None
-        if self._has_run_on and game.is_live:  # it cannot come back, so it stops where it is
-            self._is_over = True
-            if game.phase is Phase.RUNNING:
-                debugger.emit(Running(game))
-                game.pause()
+        stage, stop = self._stage, game.callstack
+        if stage is _Stage.MOVED and game.phase is Phase.RUNNING:  # it cannot come back, so it stops there
+            self._stage = _Stage.OVER
+            debugger.emit(Running(game))
+            game.pause()
+        elif stage is _Stage.MOVED:
             self.announce()
-        elif self._has_paused and (stop := game.callstack) and stop.reason is StopReason.PAUSE:
-            self._has_paused = False
+        elif stage is _Stage.PAUSED and stop and stop.reason is StopReason.PAUSE:
+            self._stage = _Stage.BEGUN
             game.send(DebugResume(stop.stop))
             game.on_resumed(Resumed(stop.stop))
-        elif self._has_paused and game.is_past:  # a stop of its own came before the pause
-            self._has_moved = True
+        elif stage is _Stage.PAUSED and game.is_past:  # a stop of its own came before the pause
+            self._stage = _Stage.MOVED
             self.announce()
 
 
@@ -251,7 +272,7 @@ async def recover(past: Past, why: str) -> None:
     """The replay that is shown has crashed."""
     debugger, game = past.debugger, past.game.shown
     if debugger.search:  # that trip finds out
-        debugger.emit(Searching(""))
+        debugger.wake()
         return
     try:
         async with trip_of(debugger, game, "the way back") as trip:
