@@ -1,18 +1,17 @@
 """Which statement has made a change that shows at an event."""
 
-import gc
 import re
-from types import FrameType
+from types import AsyncGeneratorType, CoroutineType, FrameType, GeneratorType
 from typing import NamedTuple
 
 from ....tracing.code_index import CodeIndex
-from ....tracing.replace import RESUMES, suspended_frame
+from ....tracing.replace import RESUMES, all_of_type, suspended_frame
 from ....tracing.tracer import Exit
 from ..write_hooks import address_of
 from .course import Course
 from .routes import kind_of
 
-_RESUMABLE = ("generator", "coroutine", "async_generator")
+_RESUMABLE = (GeneratorType, CoroutineType, AsyncGeneratorType)
 
 
 class Writer(NamedTuple):
@@ -31,8 +30,7 @@ class Writers:
 
     def begin(self) -> None:
         """As tracing does."""
-        resumable = {address_of(it) for it in object.__subclasses__() if it.__name__ in _RESUMABLE}
-        frames = (suspended_frame(it) for it in gc.get_objects() if address_of(type(it)) in resumable)
+        frames = (suspended_frame(it) for kind in _RESUMABLE for it in all_of_type(kind))
         self._suspended = {
             address_of(frame): (kind_of(frame), frame.f_lineno)
             for frame in frames
