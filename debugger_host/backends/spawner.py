@@ -87,7 +87,7 @@ class Spawner(HiddenAgent):
         self._is_following = False
 
     async def start(self, tick: int, *, unless_at: int = -1, is_ahead: bool = False) -> HiddenAgent | None:
-        """A replay that is held at that tick's end. None if one at `unless_at` is as near as a new one."""
+        """A replay that is held at that tick's end. None if one at `unless_at` had better run on."""
         replay = HiddenAgent(self._hidden, new_launch(), self._process)
         self._replays[replay.launch] = replay
         try:

@@ -39,7 +39,7 @@ class StartReplay(Request):
 
     launch: str
     tick: int
-    unless_at: int = -1  # the host has a replay at this tick, so one that sets out no later is of no use
+    unless_at: int = -1  # the host has a replay at this tick, which runs on instead if that is quicker
     is_ahead: bool = False  # of need, so it is started only if there is a checkpoint just before the tick
 
 

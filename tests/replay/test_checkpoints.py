@@ -56,7 +56,9 @@ def folder_of(process):
 
 
 def checkpoints(host):
-    named = ((folder_of(each), each) for each in family(host))
+    """For a moment a new fork has its checkpoint's folder too, so the older process counts."""
+    youngest_first = sorted(family(host), key=lambda it: (it.create_time(), it.pid), reverse=True)
+    named = ((folder_of(each), each) for each in youngest_first)
     return {int(name.split("-")[1]): each for name, each in named if name.startswith("at-")}
 
 

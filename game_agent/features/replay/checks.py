@@ -82,6 +82,7 @@ class Checks:
         """For an engine that has to read its picture before the tick has ended."""
         if gate.is_replay:
             turn, _, parts, *_ = self._next_recorded() or (0, 0, 0)
+            parts = 0 if self._is_left_out(turn, ticks.count + 1) else parts
         else:
             turn, parts = self._turn, self._parts_due()
             self._plan = ticks.count + 1, parts
@@ -114,13 +115,16 @@ class Checks:
         """What differs, if anything."""
         check = Check(*recorded)
         self._digests.use_fields(check.new_fields)
-        if not is_comparable or (ticks.count < self._sparse_until and check.turn % _SPARSE_TURNS != 1):
+        if not is_comparable or self._is_left_out(check.turn, ticks.count):
             return ""
         if not (what := self._difference(check)):
             self._last_good = ticks.count
         elif self._last_good is not None and self._last_good < ticks.count - 1:
             what += f" (the last good check was at tick {self._last_good})"
         return what
+
+    def _is_left_out(self, turn: int, tick: int) -> bool:
+        return tick < self._sparse_until and turn % _SPARSE_TURNS != 1
 
     def _difference(self, check: Check) -> str:
         variables = self._variables(check.turn, check.values)

@@ -28,6 +28,7 @@ class Arrivals:
         self._goal: GoToSpot | None = None
         self._details: dict[str, str] = {}  # for the stop at a statement that is about to come
         self._events_left = 0
+        self._counts_from = -1  # a tick
         self._is_seen = False  # else it is on an errand, which sees to the counting itself
         dispatcher.handle(GoToSpot, self._go_to, On.STOP)
         hooks.stop_begins.add(self._on_stop)
@@ -39,6 +40,11 @@ class Arrivals:
         """As the hold ends."""
         self._is_seen, self._events_left = True, _EVENTS_AFTER_A_STOP
         self._odometer.start()
+
+    def count_from(self, tick: int) -> None:
+        """No stop comes before that tick's end, so the way there needs no tracer."""
+        self._counts_from = tick
+        self._odometer.stop()
 
     def _go_to(self, request: GoToSpot) -> None:
         stop = self._control.stop
@@ -57,7 +63,8 @@ class Arrivals:
         goal, step = self._goal, self._control.step
         if goal and ticks.count > goal.spot.tick:  # the spot lay after the tick's last event
             self._stop_within(goal, game_frames().get(get_ident()))
-        elif step and step.goal in (Goal.ANY_LINE, Goal.IN):  # a stop is near
+        elif ticks.count == self._counts_from or (step and step.goal in (Goal.ANY_LINE, Goal.IN)):
+            # A stop is near.
             self._events_left = _EVENTS_AFTER_A_STOP
             self._odometer.start()
 

@@ -15,11 +15,12 @@ from urllib.parse import unquote, urlsplit
 from .....recording.reader import Recording
 from ....engines.registry import engines
 from ....runtime.cpython.forking import silent_fork
+from ....runtime.limits import explain
 from ....runtime.threads import agent_threads
 from ....world.gate import gate
 from ....world.ticks import ticks
 from .line import Line, exit_now, own_folder
-from .orders import Exit, News, Order
+from .orders import SLOW_SECONDS, Exit, News, Order
 
 if sys.platform == "linux":
     from .open_files import OpenFiles, UnforkableError, copy_folder
@@ -28,7 +29,7 @@ assert sys.platform == "linux"
 
 _EVEN_SECONDS = 0.08  # of work between two, far from the goal
 _DENSE_SECONDS = 0.01  # and just before it
-_GAP_PER_REST = 7
+_GAP_PER_REST = 15
 _IS_EXITING = 4  # among a thread's flags in /proc
 _WORK_PER_COST = 8  # so that a game whose forks are slow has fewer
 
@@ -41,6 +42,7 @@ class Checkpointing:
         self._tried_at, self._tried_tick = 0.0, 0
         self._cost = 0.0  # of the last try
         self._fails_since: float | None = None
+        self._obstacle = ""
         gate.patcher.audit("sqlite3.connect", self._on_database)
 
     @property
@@ -53,15 +55,22 @@ class Checkpointing:
         """For how much work none has been possible."""
         return 0.0 if self._fails_since is None else process_time() - self._fails_since
 
+    def explain_slowness(self) -> None:
+        if self._obstacle and self.seconds_in_vain > SLOW_SECONDS:
+            explain(f"going back is slow here: while {self._obstacle}, no checkpoint can be left")
+
     def is_due(self, order: Order) -> bool:
         """Near the goal, each gap is a part of the one before."""
-        work = process_time() - self._tried_at
-        if work < max(_DENSE_SECONDS, self._cost):
+        if order.is_ahead:
             return False
         gap = ticks.count - self._tried_tick
         if gap >= (order.tick - 1 - ticks.count) * _GAP_PER_REST:
-            return True
-        return gap >= order.least_gap and work > max(_EVEN_SECONDS, self._cost * _WORK_PER_COST)
+            least_work = max(_DENSE_SECONDS, self._cost)
+        elif gap >= order.least_gap:
+            least_work = max(_EVEN_SECONDS, self._cost * _WORK_PER_COST)
+        else:
+            return False
+        return process_time() - self._tried_at > least_work
 
     def leave(self, prepare: Callable[[], object]) -> bool:
         """True in each replay that the checkpoint forks. The checkpoint itself never returns."""
@@ -69,8 +78,15 @@ class Checkpointing:
             prepare()
         began = process_time()
         is_born, has_left = False, False
-        with _undisturbed(), suppress(UnforkableError, OSError):
-            is_born, has_left = self._leave(), True
+        # One that has seen the end of what is written has acted on that, and would miss what comes.
+        if not self._recording.is_played_out:
+            try:
+                with _undisturbed():
+                    is_born, has_left = self._leave(), True
+            except UnforkableError as error:
+                self._obstacle = str(error)
+            except OSError:
+                self._obstacle = "the system is short of disk space, files or processes"
         self._tried_at, self._tried_tick = process_time(), ticks.count
         if not is_born:
             self._cost = self._tried_at - began
@@ -81,9 +97,9 @@ class Checkpointing:
         return is_born
 
     def _leave(self) -> bool:
-        # One that has seen the end of what is written has acted on that, and would miss what comes.
-        if self._recording.is_played_out or _signal.sigpending() or not _is_only_thread():
-            raise UnforkableError
+        if _signal.sigpending():
+            raise UnforkableError("a signal is pending")
+        _be_only_thread()
         shared = (*self._line.descriptors, own_folder.descriptor)
         databases = {own_folder.real + each for each in self._databases}
         files = OpenFiles(shared, self._recording.descriptor, databases)
@@ -144,14 +160,17 @@ def _undisturbed() -> Iterator[None]:
             gc.enable()
 
 
-def _is_only_thread() -> bool:
-    if agent_threads or len(sys._current_frames()) > 1 or not engines.prepare_fork():
-        return False
+def _be_only_thread() -> None:
+    if agent_threads or len(sys._current_frames()) > 1:
+        raise UnforkableError("the game has a second thread, even an idle one")
+    if not engines.prepare_fork():
+        raise UnforkableError("the game has a real window, as for OpenGL, or an engine that cannot be forked")
     if _count_threads() > 1:  # a library that is made for forks, as OpenBLAS is, ends its own
         if not (pid := silent_fork()):
             exit_now(0)
         _reap(pid)
-    return _count_threads() == 1
+    if _count_threads() > 1:
+        raise UnforkableError("a library of the game's has a native thread")
 
 
 def _count_threads() -> int:

@@ -156,6 +156,9 @@ class LateJoin:
         join, self._join = self._join, None
         if self._line:
             self._line.report(News.JOINING, ticks.count, self._seconds)
+        if self._checkpoints:
+            with off_the_record():
+                self._checkpoints.explain_slowness()
         if join:
             self.arrived(self._seconds)
             join(self._order.name)

@@ -34,7 +34,7 @@ _other_ends: list[int] = []  # of the sockets that stand in for halves of pairs
 
 
 class UnforkableError(Exception):
-    """The process has something of which a fork could not be given its own."""
+    """The process has something of which a fork could not be given its own. The user may be told the text."""
 
 
 class _Open(NamedTuple):
@@ -79,14 +79,17 @@ class OpenFiles:
         """As they are now. `growing` is the recording. Raises UnforkableError or OSError."""
         self._all: list[_Open] = []
         self._folder, self._growing = own_folder.real, growing
+        paths = {}
         for number in sorted(map(int, listdir("/proc/self/fd"))):
             if number not in shared and number not in _other_ends:
                 with suppress(FileNotFoundError):  # the listing's own
-                    self._add(number, readlink(f"/proc/self/fd/{number}"))
-        if any(each.path in databases for each in self._all):
-            raise UnforkableError  # SQLite knows its file by the real path
+                    paths[number] = readlink(f"/proc/self/fd/{number}")
+        if any(path in databases for path in paths.values()):
+            raise UnforkableError("the game has an SQLite file open")  # which it knows by the real path
+        for number, path in paths.items():
+            self._add(number, path)
         if _shares_memory():
-            raise UnforkableError
+            raise UnforkableError("the game has shared memory, such as an mmap")
 
     def _add(self, number: int, path: str) -> None:
         if path in _STATELESS or _tells_of_devices(number, path):
@@ -110,7 +113,7 @@ class OpenFiles:
             poll.register(number, select.POLLIN)
             can_be_copied = path.startswith("pipe:") and not any(it[1] & select.POLLIN for it in poll.poll(0))
         if not can_be_copied:
-            raise UnforkableError
+            raise UnforkableError("the game holds a locked file, a connection, a device or a pipe in use")
         self._all.append(each)
 
     def store_nameless(self, folder: str) -> int:

@@ -14,6 +14,7 @@ from .....protocol.messages.past import NO_FIRST_LINE
 
 # macOS's libraries do not survive a fork, and Windows has none.
 MAY_FORK = sys.platform == "linux" and os.environ.get("HITSTOP_FORKS") != "off"
+SLOW_SECONDS = 0.5  # a replay that takes less is not worth a spare, or a word to the user
 ORDERS_PIPE = "orders"  # a named one, in the folder of each fork
 # In each replay's folder. It is written at every tick, since the next may never end.
 PROGRESS_FILE, PROGRESS = "progress", struct.Struct("qd")  # the tick, and seconds as in a report
@@ -32,6 +33,7 @@ class Order(NamedTuple):
     do: int
     tick: int = 0
     name: str = ""
+    is_ahead: bool = False  # of need. Another has just come this way, so it leaves no checkpoint.
     least_gap: int = 0  # in ticks, between checkpoints far from the goal. Denser ones would not be kept.
     checked_to: int = 0  # the tick of the last checkpoint, up to which a replay has been exact
 

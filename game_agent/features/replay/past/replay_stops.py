@@ -61,6 +61,8 @@ class ReplayStops:
             raise LocalError("the replay is past that place")
         else:
             control.passes_over = lambda stop: not _is_crash(stop)
+            if tick is not None:
+                self._arrivals.count_from(tick)
             self._run_until(sys.maxsize if tick is None else tick)
 
     def _on_stop(self) -> None:

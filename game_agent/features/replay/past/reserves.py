@@ -5,12 +5,11 @@ from contextlib import suppress
 from time import monotonic
 
 from .fleet import ANY_TICK, Fleet, Job
-from .orders import MAY_FORK, Do, Exit, Order
+from .orders import MAY_FORK, SLOW_SECONDS, Do, Exit, Order
 from .thinning import memory_of
 
 _SPARES = 3
 _REPLAYS_HELD = 3  # by a host: the one that it shows, and those for the next step back
-_SLOW_SECONDS = 0.5  # a replay that takes less is not worth a spare
 _TICKS_BEFORE = 16  # how far before the place under study a spare waits, so that it serves some steps back
 _SETTLING_SECONDS = 0.5  # a search asks for many ticks, and only its last is the place under study
 _FIRST_PAUSE_SECONDS = 1.0
@@ -92,7 +91,7 @@ class Reserves:
 
     def _tend_spares(self, studied: Job) -> None:
         fleet, place = self._fleet, studied.order.tick
-        if not place or studied.seconds < _SLOW_SECONDS:
+        if not place or studied.seconds < SLOW_SECONDS:
             return
         parking = Order(Do.PARK, max(place - _TICKS_BEFORE, 0))
         under_way = [job for job in fleet.jobs(Do.JOIN) if not job.has_arrived]

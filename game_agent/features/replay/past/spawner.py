@@ -96,15 +96,23 @@ class Spawner:
     def _start(self, request: StartReplay) -> None:
         checkpoint = self._fleet.checkpoints.nearest(request.tick)
         is_near = checkpoint and checkpoint.tick > max(request.tick - _NEAR_TICKS, 0)
-        if self._fleet.start_for(request.tick) <= request.unless_at or (request.is_ahead and not is_near):
+        if self._is_quicker_to_run_on(request) or (request.is_ahead and not is_near):
             self._link.send(ReplayStarting(False, request=request.request))
             return
         try:
-            self._reserves.study(self._fleet.start(Order(Do.JOIN, request.tick, request.launch)))
+            order = Order(Do.JOIN, request.tick, request.launch, request.is_ahead)
+            self._reserves.study(self._fleet.start(order))
         except OSError as error:
             self._link.send(Failure(f"cannot start a replay: {error}", request=request.request))
         else:
             self._link.send(ReplayStarting(True, request=request.request))
+
+    def _is_quicker_to_run_on(self, request: StartReplay) -> bool:
+        """The host's replay makes every check, and leaves no checkpoint for the step back that follows."""
+        start, rest = self._fleet.start_for(request.tick), request.tick - request.unless_at
+        if self._fleet.checkpoints and rest > _NEAR_TICKS:
+            start = min(start + rest, request.tick)
+        return start <= request.unless_at
 
     def _on_progress(self, job: Job) -> None:
         self._link.send(ReplayProgress(job.order.name, job.tick))
