@@ -4,6 +4,7 @@ The ten minutes are the game's 24,000 ticks, played without its waits; see games
 then gets the time to catch up, which at the game's own pace it never needs. A time is from the command to
 its answer, in line mode. Memory is the sum of the PSS of the spawner and all that it has started.
 
+`heavy` is the same in three minutes of Debian's `funnyboat`, if that is installed. Its ticks cost far more.
 Frame time is the mean with no frame cap, so the follower has a core's worth to do.
 """
 
@@ -17,8 +18,10 @@ import sys
 import tempfile
 import threading
 import time
-from contextlib import closing, suppress
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
+from typing import NamedTuple
 
 import psutil
 
@@ -27,21 +30,38 @@ from .runners import environment
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "tests"))
 from support.host import Host
 
-RATE = 40
-GAME = "long_aliens.py"
 PACED_SECONDS = 12  # a follower starts after ten
-PARTS = ("forks", "hour", "no-forks", "frames")
+PARTS = ("forks", "heavy", "hour", "no-forks", "no-forks-questions", "frames")
 
 
-def set_up(folder: Path) -> None:
-    examples = Path(importlib.util.find_spec("pygame").origin).parent / "examples"
-    shutil.copy(examples / "aliens.py", folder)
-    shutil.copytree(examples / "data", folder / "data")
-    shutil.copy(Path(__file__).parent / "games" / GAME, folder)
+class Game(NamedTuple):
+    script: str  # in games/
+    source: Path  # the folder with its code and its data
+    rate: int  # ticks a second
+    values: tuple[str, ...]  # to ask `why` about. The first is a score, for `history` too.
 
 
-def start(folder: Path, *arguments: object, **env: str) -> Host:
-    words = ["run", "--json", "--port", "0", GAME, *map(str, arguments)]
+EXAMPLES = Path(importlib.util.find_spec("pygame").origin).parent / "examples"
+ALIENS = Game("long_aliens.py", EXAMPLES, 40, ("SCORE", "player.rect", "alienreload"))
+FUNNYBOAT = Game(
+    "long_funnyboat.py",
+    Path("/usr/share/games/funnyboat"),
+    30,
+    ("self.score.score", "self.player.rect", "self.cannonballs"),
+)
+
+
+@contextmanager
+def copy_of(game: Game) -> Iterator[Path]:
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name).resolve() / "game"
+        shutil.copytree(game.source, folder, ignore=shutil.ignore_patterns("__*"))
+        shutil.copy(Path(__file__).parent / "games" / game.script, folder)
+        yield folder
+
+
+def start(game: Game, folder: Path, *arguments: object, **env: str) -> Host:
+    words = ["run", "--json", "--port", "0", game.script, *map(str, arguments)]
     host = Host(words, folder, environment(folder) | env)
     host.patience = 600
     return host
@@ -111,8 +131,6 @@ def play(host: Host, ticks: int) -> float:
 def go_back(host: Host, ticks: int, moves: int) -> list[float]:
     """Returns the megabytes after each `goto`."""
     chance, gotos, steps, memory = random.Random(1), [], [], []
-    for _ in range(3):
-        seconds_for(host, "next")
     show("the first step back, from live", 0.1, [seconds_for(host, "reverse-next")])
     for _ in range(moves):
         gotos.append(seconds_for(host, f"goto {(tick := chance.randrange(ticks))}"))
@@ -124,14 +142,18 @@ def go_back(host: Host, ticks: int, moves: int) -> list[float]:
     return memory
 
 
-def ask_questions(host: Host, ticks: int) -> None:
-    seconds_for(host, "present")
+def ask_questions(host: Host, game: Game, ticks: int, whys: tuple[str, ...]) -> None:
     show("why, ten seconds back", 1, [seconds_for(host, "why MARK")])
-    assert 9 * RATE < ticks - host.stop["tick"] < 11 * RATE, host.stop
+    assert 9 * game.rate < ticks - host.stop["tick"] < 11 * game.rate, host.stop
+    for value in whys:
+        seconds_for(host, "present")
+        for command in (f"why {value}", "why"):  # the second goes to the write before
+            seconds = seconds_for(host, command)
+            show(f"{command}, to tick {host.stop['tick'] - ticks}", 1, [seconds])
     seconds_for(host, "present")
-    whole_run = [seconds_for(host, "history SCORE", "result")]
+    whole_run = [seconds_for(host, f"history {game.values[0]}", "result")]
     assert len(host.events[-1]["values"]) > 1
-    show("history of the whole run", ticks / RATE / 20, whole_run)
+    show("history of the whole run", ticks / game.rate / 20, whole_run)
 
 
 def show_memory(host: Host, seen: list[float]) -> None:
@@ -139,18 +161,22 @@ def show_memory(host: Host, seen: list[float]) -> None:
     print(f"  {'memory':<34} target 512 MB  {figures}", flush=True)
 
 
-def show_past(folder: Path, minutes: float, moves: int, *, asks: bool = True, forks: str = "on") -> None:
-    ticks = int(minutes * 60 * RATE)
-    print(f"{minutes:g} minutes, forks {forks}", flush=True)
-    paced = PACED_SECONDS * RATE if forks == "on" else 0
-    with closing(start(folder, "record", paced, ticks - 10 * RATE, HITSTOP_FORKS=forks)) as host:
+def show_past(game: Game, minutes: float, moves: int, *, asks: bool = True, forks: str = "on") -> None:
+    ticks = int(minutes * 60 * game.rate)
+    print(f"{minutes:g} minutes of {game.script}, forks {forks}", flush=True)
+    arguments = "record", PACED_SECONDS * game.rate if forks == "on" else 0, ticks - 10 * game.rate
+    with copy_of(game) as folder, closing(start(game, folder, *arguments, HITSTOP_FORKS=forks)) as host:
         memory = [play(host, ticks)]
-        memory += go_back(host, ticks, moves)
-        if forks == "off":
-            settle(host)
-            show("a step back, after a rest", 0.1, [seconds_for(host, "reverse-next")])
+        for _ in range(3):
+            seconds_for(host, "next")
+        if moves:
+            memory += go_back(host, ticks, moves)
+            if forks == "off":
+                settle(host)
+                show("a step back, after a rest", 0.1, [seconds_for(host, "reverse-next")])
+            seconds_for(host, "present")
         if asks:
-            ask_questions(host, ticks)
+            ask_questions(host, game, ticks, game.values if forks == "on" else ())
         show_memory(host, [*memory, megabytes(host)])
 
 
@@ -158,13 +184,13 @@ def show_frames(folder: Path, rounds: int, seconds: float) -> None:
     result = folder / "result"
 
     def plain() -> float:
-        command = [sys.executable, GAME, "time", result, "1", str(seconds)]
+        command = [sys.executable, ALIENS.script, "time", result, "1", str(seconds)]
         subprocess.run(command, cwd=folder, env=environment(folder), check=True, capture_output=True)
         return float(result.read_text())
 
     def debugged(follow: str) -> float:
         warm = PACED_SECONDS if follow == "on" else 1
-        with closing(start(folder, "time", result, warm, seconds, HITSTOP_FOLLOW=follow)) as host:
+        with closing(start(ALIENS, folder, "time", result, warm, seconds, HITSTOP_FOLLOW=follow)) as host:
             seconds_for(host, "continue", "exited")
             assert (len(replays(host)) > 2) == (follow == "on")
         return float(result.read_text())
@@ -189,15 +215,20 @@ def main() -> None:
     parts = [options.only] if options.only else [it for it in PARTS if it != "hour" or not options.short]
     minutes = 1 if options.short else 10
     print(f"Python {sys.version.split()[0]}")
-    with tempfile.TemporaryDirectory() as name:
-        set_up(folder := Path(name).resolve())
-        if "forks" in parts:
-            show_past(folder, minutes, 8 if options.short else 30)
-        if "hour" in parts:
-            show_past(folder, 60, 10, asks=False)
-        if "no-forks" in parts:
-            show_past(folder, minutes, 2, forks="off")
-        if "frames" in parts:
+    if "forks" in parts:
+        show_past(ALIENS, minutes, 8 if options.short else 30)
+    if "heavy" in parts and FUNNYBOAT.source.exists():
+        show_past(FUNNYBOAT, min(minutes, 3), 4 if options.short else 15)
+    elif "heavy" in parts:
+        print("no heavy game: Debian's funnyboat is not installed")
+    if "hour" in parts:
+        show_past(ALIENS, 60, 10, asks=False)
+    if "no-forks" in parts:
+        show_past(ALIENS, minutes, 2, asks=False, forks="off")
+    if "no-forks-questions" in parts:
+        show_past(ALIENS, minutes, 0, forks="off")
+    if "frames" in parts:
+        with copy_of(ALIENS) as folder:
             show_frames(folder, 1 if options.short else 3, 3)
 
 
