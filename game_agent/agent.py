@@ -13,9 +13,11 @@ from .features.breakpoint_requests import BreakpointRequests, send_log_points
 from .features.displays import Displays
 from .features.entities.lookup import find_entity
 from .features.entities.requests import Entities
+from .features.entities.screen import Screen
 from .features.errors.uncaught import stop_on_errors
 from .features.limits import tell_limits
 from .features.logs.feature import send_logs
+from .features.memory.holders import serve_holders
 from .features.output import OutputTee
 from .features.overlay.pictures import Pictures
 from .features.overlay.sender import HudSender
@@ -32,6 +34,7 @@ from .features.profiling.profiler import Profiler
 from .features.profiling.timing import TickTimer
 from .features.reload.requests import serve_reloads
 from .features.sources import serve_sources
+from .features.tasks import serve_tasks
 from .features.tick_settings import share_tick_settings
 from .features.values import Values
 from .features.watch.watches import Watches
@@ -79,7 +82,7 @@ class Agent:
         """What the user can do to a game. A replay needs these even without a host."""
         evaluations = Evaluations(self.hooks, self.dispatcher, self.outbox, self.control)
         Commands(self.hooks, self.dispatcher, self.project, self.index, self.table, self.control)
-        Values(self.dispatcher, evaluations)
+        Values(self.hooks, self.dispatcher, evaluations)
         shared_names[ENTITY_FUNCTION] = find_entity
         serve_reloads(self.dispatcher, self.index, self.table, evaluations)
         record_window_changes(self.hooks, engines.services)
@@ -98,6 +101,7 @@ class Agent:
         if not is_redirected:
             OutputTee(hooks, outbox, is_started_by_host=is_started_by_host)
         serve_sources(dispatcher, project, index, table.binder)
+        serve_tasks(dispatcher, index)
         self.watches = Watches(hooks, dispatcher, outbox, index, control, evaluations)
         send_logs(hooks, dispatcher, outbox, index, control)
         HudSender(hooks, outbox)
@@ -108,15 +112,17 @@ class Agent:
         entities = Entities(hooks, dispatcher, outbox, services)
         overruns = Overruns(hooks, control, clock, TickTimer(hooks, dispatcher, outbox, clock))
         displays = Displays(hooks, outbox, clock, table, evaluations)
-        Pictures(hooks, dispatcher, control, engines).seen.add(displays.read)
+        self.screen = screen = Screen(hooks, dispatcher, outbox, control, engines)
+        Pictures(hooks, dispatcher, control, engines, screen.with_boxes).seen.add(displays.read)
         freezer = Freezer(hooks, control, evaluations, engines)
         self.pacing = pacing = Pacing(hooks, dispatcher, control, services, freezer, Keys(outbox, index))
         Calendar(outbox, index, clock, services.game_modules)
         NativeWaits(hooks, outbox, index, clock)
         tell_of_early_clocks(hooks, services.game_modules)
         serve_late_children(hooks)
+        serve_holders(dispatcher, evaluations, services.game_modules)
         Profiler(hooks, dispatcher, index, clock)
         share_tick_settings(
-            hooks, dispatcher, freezer.use, displays.use, entities.use, overruns.use, pacing.use
+            hooks, dispatcher, freezer.use, displays.use, entities.use, screen.use, overruns.use, pacing.use
         )
         hooks.detached.add(engines.stop_debugging)

@@ -40,6 +40,10 @@ def state_of(debugger: Debugger, entry: Entry) -> BreakpointState | None:
 
 
 def describe(debugger: Debugger, entry: Entry) -> str:
+    return "once, " * (entry.breakpoint in debugger.breakpoints.temporary) + _describe_state(debugger, entry)
+
+
+def _describe_state(debugger: Debugger, entry: Entry) -> str:
     state, game = state_of(debugger, entry), live_game(debugger)
     if not entry.enabled:
         return "disabled"
@@ -125,7 +129,9 @@ async def break_(debugger: Debugger, argument: str) -> Result:
     """
     entry, comment = await parse_spec(debugger, argument)
     entry = replace(entry, breakpoint=await as_in_present(debugger, entry.breakpoint))
-    replaced = debugger.breakpoints.put(entry, comment)
+    store = debugger.breakpoints
+    replaced = store.put(entry, comment)
+    store.set_temporary([each for each in store.temporary if each != entry.breakpoint])
     await _refresh(debugger)
     text, plain = f"{entry}: {describe(debugger, entry)}", _as_json(debugger, entry)
     if _needs_settrace(debugger, entry):
@@ -133,6 +139,19 @@ async def break_(debugger: Debugger, argument: str) -> Result:
     if replaced:
         text, plain["replaced"] = f"{text}; it replaces `{replaced}`", str(replaced)
     return Result(safe_line(text), plain)
+
+
+@command("tbreak", "[SPEC]", aliases=("tb",), takes=Takes.PLACE, needs_game=False)
+async def tbreak(debugger: Debugger, argument: str) -> Result:
+    """Set a breakpoint that stops once and is then gone. It is not saved, so `disable` deletes it."""
+    entry, _ = await parse_spec(debugger, argument)
+    if entry.breakpoint.log or not entry.enabled:
+        raise CommandError("tbreak is for one stop, so it takes neither log nor off")
+    entry, store = Entry(await as_in_present(debugger, entry.breakpoint)), debugger.breakpoints
+    if entry not in store.entries:
+        store.set_temporary([*store.temporary, entry.breakpoint])
+    await _refresh(debugger)
+    return Result(safe_line(f"{entry}: {describe(debugger, entry)}"), _as_json(debugger, entry))
 
 
 @command("delete", "SPEC|NUMBER|all", aliases=("d", "clear"), takes=Takes.BREAKPOINT, needs_game=False)

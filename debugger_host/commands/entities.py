@@ -4,6 +4,7 @@ import re
 from itertools import chain
 from string import ascii_letters
 
+from ...protocol.messages.drawing import Point
 from ...protocol.messages.ticks import (
     ENTITY_FUNCTION,
     EntityRow,
@@ -14,8 +15,10 @@ from ...protocol.messages.ticks import (
 )
 from ..charts import boxes_of, plot
 from ..errors import CommandError
+from ..features.past.trips import trip_of
+from ..features.picking import pick
 from ..features.rewind import viewed_minimap
-from ..features.ticks import change_settings
+from ..features.ticks import change_settings, settings_of
 from ..model.debugger import Debugger
 from ..model.events import Result
 from ..model.viewpoint import Viewpoint
@@ -54,6 +57,33 @@ async def entities(debugger: Debugger, argument: str) -> Result:
     return Result(
         text, {"entities": [vars(row) for row in page.rows], "total": page.total, "limits": page.limits}
     )
+
+
+@command("pick", "[X Y]")
+async def pick_(debugger: Debugger, argument: str) -> Result:
+    """Choose the entity under the pointer, at the next click or at these pixels, and name the line that drew it."""
+    place = re.fullmatch(r"\(?([0-9]{1,5})[\s,]+([0-9]{1,5})\)?", argument)
+    if argument and not place:
+        raise CommandError("usage: pick [X Y], in pixels from the window's top left")
+    return await pick(debugger, place and Point(int(place[1]), int(place[2])))
+
+
+@command("boxes", "[on|off] [ATTRIBUTE]", needs_game=False)
+async def boxes(debugger: Debugger, argument: str) -> str:
+    """Outline each entity where it is drawn, by its `rect` or by another attribute, such as `hitbox`."""
+    found = re.fullmatch(r"(?:(on|off)\b)?\s*\.?([^\W\d]\w*)?", argument, re.IGNORECASE)
+    if not found:
+        raise CommandError("usage: boxes on|off [ATTRIBUTE]")
+    game, remark = debugger.current, ""
+    if argument:
+        change_settings(debugger, boxes=(found[2] or "rect") * on_or_off(found[1] or "on"))
+        if game and game.callstack and game.is_past:
+            async with trip_of(debugger, game, "`boxes`") as trip:
+                await trip.come_again()
+        elif game and game.callstack:
+            remark = ", once the game has drawn a whole frame"
+    attribute = settings_of(debugger).boxes
+    return (f"entities are outlined by their {attribute}" if attribute else "boxes are off") + remark
 
 
 @command("minimap", "[on|off]")

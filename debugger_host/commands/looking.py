@@ -3,13 +3,20 @@
 import re
 
 from ...protocol.messages.control import Frame, SendCallstack
-from ...protocol.messages.inspection import PAGE_SIZE, RequestTable, SendTable, Variable
+from ...protocol.messages.inspection import (
+    PAGE_SIZE,
+    RequestTable,
+    RequestTasks,
+    SendTable,
+    SendTasks,
+    Variable,
+)
 from ..errors import CommandError
 from ..model.debugger import Debugger
 from ..model.events import Result
 from ..model.game import Game
 from ..text import safe_line
-from .table import Takes, command, whole_number
+from .table import Takes, bare_expression, command, unknown_command, whole_number
 
 _LISTED_LINES = 5  # on each side
 
@@ -101,7 +108,7 @@ def _own_frame_index(frames: list[Frame]) -> int:
 
 @command("threads")
 async def threads(debugger: Debugger, _: str) -> Result:
-    """List the game's threads, and where each is."""
+    """List the game's threads and asyncio's tasks, and where each is."""
     game, callstack, _frame = stopped(debugger)
     rows, plain = [], []
     for thread in sorted((each for each in callstack.threads if each.frames), key=lambda each: each.number):
@@ -111,7 +118,13 @@ async def threads(debugger: Debugger, _: str) -> Result:
             safe_line(f"{'>' if thread is game.thread else ' '} {thread.number} {thread.name}: {place}")
         )
         plain.append({"number": thread.number, "name": thread.name, **_frame_json(at)})
-    return Result("\n".join(rows), {"threads": plain})
+    found, tasks = await game.ask(RequestTasks(game.stop_number), SendTasks), []
+    for name, function, file, line, is_running in found.tasks:
+        how = "runs" if is_running else "waits"
+        rows.append(safe_line(f"  task {name}: {how} in {function} at {game.short_name(file)}:{line}"))
+        tasks.append({"name": name, "function": function, "file": file, "line": line, "running": is_running})
+    rows += [f"  … {found.total - len(tasks):,} more tasks"] * (found.total > len(tasks))
+    return Result("\n".join(rows), {"threads": plain, "tasks": tasks})
 
 
 @command("thread", "N")
@@ -127,15 +140,32 @@ async def thread_(debugger: Debugger, argument: str) -> Result:
 
 @command("print", "EXPR", aliases=("p",), takes=Takes.PYTHON)
 async def print_(debugger: Debugger, argument: str) -> Result:
-    """Show an expression's value in the chosen frame; while the game runs, in `__main__`."""
-    result = await debugger.game.evaluate(argument) or Variable(argument)
+    """Show an expression's value in the chosen frame; while the game runs, in `__main__`.
+
+    An expression alone does the same, unless it starts with a command. `_` is the last value.
+    """
+    result = await debugger.game.evaluate(argument, is_typed=True) or Variable(argument)
     return Result(result.value, {"type": result.type})
+
+
+@bare_expression
+async def print_bare(debugger: Debugger, line: str) -> Result | str | None:
+    """A word that the game does not know either is most likely a mistyped command."""
+    word = re.split(r"[\s&]", line)[0]
+    if word.isidentifier() and not (debugger.current and debugger.current.is_live):
+        raise unknown_command(word)
+    try:
+        return await print_(debugger, line)
+    except CommandError as error:
+        if str(error).startswith(f"NameError: name {word!r}"):
+            raise unknown_command(word) from None
+        raise
 
 
 @command("!", "STATEMENT", takes=Takes.PYTHON)
 async def run_statement(debugger: Debugger, argument: str) -> str:
     """Run Python in the chosen frame. An assignment holds when the game goes on."""
-    result = await debugger.game.evaluate(argument, statements=True)
+    result = await debugger.game.evaluate(argument, statements=True, is_typed=True)
     return result.value if result else ""
 
 

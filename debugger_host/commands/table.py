@@ -3,9 +3,10 @@
 import inspect
 import re
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 
+from ...breakpoints.syntax import expression_problem
 from ..errors import CommandError
 from ..model.debugger import Debugger
 from ..model.events import Result
@@ -57,6 +58,9 @@ class Invocation:
 
 
 COMMANDS: dict[str, Command] = {}  # by name and by alias
+_BARE: list[Command] = []  # the one for a line that is only an expression
+_OPERATOR = re.compile(r"(?:[-+*/%@&|^<>=!]{1,2}|in|is|not in|and|or)\s")
+_AS_IN_PYTHON = re.compile(r"(quit|exit|help)\(\)")  # which would close the game's input, or wait for it
 
 
 def command(
@@ -83,28 +87,50 @@ def command(
     return register
 
 
+def bare_expression(action: Action) -> Action:
+    _BARE.append(replace(COMMANDS["print"], action=action, needs_game=False))
+    return action
+
+
+def _starting_with(text: str) -> list[str]:
+    return sorted({it.name for it in COMMANDS.values() if it.name.startswith(text) and " " not in it.name})
+
+
+def _named(name: str) -> Command | None:
+    starting = _starting_with(name)
+    return COMMANDS.get(name) or (COMMANDS[starting[0]] if len(starting) == 1 and len(name) > 2 else None)
+
+
 def find(name: str) -> Command:
-    if name in COMMANDS:
-        return COMMANDS[name]
-    starting = sorted(
-        {each.name for each in COMMANDS.values() if each.name.startswith(name) and " " not in each.name}
-    )
-    if len(starting) == 1 and len(name) > 2:
-        return COMMANDS[starting[0]]
+    if found := _named(name):
+        return found
+    raise unknown_command(name)
+
+
+def unknown_command(name: str) -> CommandError:
     import difflib  # here, so that a launch does not wait for it
 
-    close = starting or difflib.get_close_matches(name, [key for key in COMMANDS if len(key) > 2], n=1)
-    advice = (
-        f"did you mean {' or '.join(close)}?" if close else "try help, or print to evaluate an expression"
-    )
-    raise CommandError(f"unknown command {name!r}; {advice}")
+    names = [key for key in COMMANDS if len(key) > 2]
+    close = _starting_with(name) or difflib.get_close_matches(name, names, n=1)
+    advice = f"did you mean {' or '.join(close)}?" if close else "try help, or ! before a statement"
+    return CommandError(f"unknown command {name!r}; {advice}")
+
+
+def _is_expression(line: str, word: str) -> bool:
+    """`x + 1` is one, though `x` is a command too."""
+    is_operand = word != "print" and _OPERATOR.match(line.removeprefix(word).lstrip())
+    return bool(is_operand or not _named(word)) and expression_problem(line) is None
 
 
 def parse(line: str) -> Invocation:
     line = line.strip()
     if line.startswith("!"):
         return Invocation(COMMANDS["!"], line[1:].strip())
+    if call := _AS_IN_PYTHON.fullmatch(line):
+        line = call[1]
     word, second, *_ = [*re.split(r"[\s&]+", line), ""]
+    if _is_expression(line, word):
+        return Invocation(_BARE[0], line)
     is_pair = f"{word} {second}" in COMMANDS
     found = COMMANDS[f"{word} {second}"] if is_pair else find(word or line)
     argument = line.removeprefix(word).lstrip().removeprefix(second if is_pair else "").strip()

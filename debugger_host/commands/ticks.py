@@ -9,7 +9,7 @@ from ..charts import milliseconds, sparkline, summarise
 from ..errors import CommandError
 from ..features.past.moves import go_back_ticks, ready_to_run
 from ..features.rewind import viewed_history, viewed_tick
-from ..features.ticks import TickHistory, change_settings, settings_of
+from ..features.ticks import TickHistory, TickTime, change_settings, settings_of
 from ..model.debugger import Debugger
 from ..model.events import Result
 from ..model.game import Game, Phase
@@ -31,6 +31,10 @@ async def current_history(debugger: Debugger) -> tuple[Game, TickHistory, int | 
     if game.is_live and not game.is_silent:
         await game.tell(FlushTicks())
     return game, viewed_history(debugger, game), viewed_tick(debugger, game)
+
+
+def collector_note(time: TickTime) -> str:
+    return f", with {milliseconds(time.collecting)} of garbage collection" if time.collecting else ""
 
 
 def _seconds(text: str, usual_unit: str) -> float:
@@ -121,16 +125,16 @@ async def fps(debugger: Debugger, _: str) -> Result:
         kept = f"ticks {history.times[0].tick} to {history.times[-1].tick}"
         raise CommandError(f"each frame time is kept only for {kept}; the timeline has the slowest before")
     whole, work = summarise([each.seconds for each in times]), summarise([each.work for each in times])
-    worst = max(times, key=lambda each: each.seconds).tick
+    worst = max(times, key=lambda each: each.seconds)
     rows = [
-        f"{whole.fps:.1f} fps over {counted(len(times), 'tick')}; the worst was tick {worst}",
+        f"{whole.fps:.1f} fps over {counted(len(times), 'tick')}; the worst was tick {worst.tick}{collector_note(worst)}",
         *(
             name + "".join(f"  {what} {milliseconds(seconds)}" for what, seconds in it._asdict().items())
             for name, it in (("frame", whole), ("work ", work))
         ),
         sparkline([0, *(each.seconds for each in times[-SPARKLINE_TICKS:])])[1:],
     ]
-    plain = {"tick": times[-1].tick, "ticks": len(times), "worst_tick": worst}
+    plain = {"tick": times[-1].tick, "ticks": len(times), "worst_tick": worst.tick}
     return Result("\n".join(rows), plain | whole._asdict() | {"work": work._asdict()})
 
 

@@ -30,7 +30,11 @@ async def evaluate(session: Session, arguments: Arguments) -> Json:
     statements = context == "repl" and not (ref.game.is_past and expression_problem(text) is None)
     async with turn(session, ref):
         result = await ref.game.evaluate(
-            text, statements=statements, passive=context == "hover", frame=ref.handle
+            text,
+            statements=statements,
+            passive=context == "hover",
+            is_typed=context == "repl",
+            frame=ref.handle,
         )
     return describe_value(session, ref, result or Variable(text), "result")
 

@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator
 
+from ...protocol.messages.costs import Block
 from ..model.events import Json, Logged
 from ..text import safe_line, safe_lines, shortened
+from .flames import Flames, laid_out, with_collection
 from .rewind import Snapshot
 from .ticks import TickTime
 
@@ -39,6 +41,7 @@ def _events(snapshot: Snapshot, first: int, last: int) -> Iterator[Json]:
         yield {"ph": "X", "name": f"tick {tick}", "cat": "tick", "ts": now, "dur": length, "args": details}
         if time:
             yield _counter("ms", now, {"frame": time.seconds * 1000, "work": time.work * 1000})
+            yield from _flame(snapshot.game.state(Flames).by_tick.get(tick, []), time, now)
         for text, each in values.items():
             if each.number is not None:
                 yield _counter(text, now + length, {"value": each.number})
@@ -49,6 +52,19 @@ def _events(snapshot: Snapshot, first: int, last: int) -> Iterator[Json]:
         now += length
     if last == snapshot.last and not snapshot.was_running:  # the tick that a stop or a crash cut short
         yield from (_instant(entry, now) for entry in snapshot.logs.get(last + 1, ()))
+
+
+def _flame(blocks: list[Block], time: TickTime, at: int) -> Iterator[Json]:
+    """The blocks are a replay's, which may have been slower than the tick that they have to fit in."""
+    blocks = with_collection(blocks, time.collecting)
+    scale = 1e6 * min(0.999 * time.seconds / (sum(it.seconds for it in blocks if not it.depth) or 1), 1)
+    for block, start in laid_out(blocks):
+        details = {"source": safe_line(f"{block.file}:{block.line}")} if block.file else {}
+        span = {
+            "ts": at + (begins := int(start * scale)),
+            "dur": int((start + block.seconds) * scale) - begins,
+        }
+        yield {"ph": "X", "name": safe_line(block.function), "cat": "flame", **span, "args": details}
 
 
 def _offset(entry: Logged, time: TickTime | None) -> int:

@@ -94,7 +94,8 @@ async def _reload_file(debugger: Debugger, text: str | None, copies: list[_Loade
     if text is None:
         raise CommandError("it cannot be read as Python source")
     report: list[str] = []
-    fixed = [str(point) for point in debugger.breakpoints.unsaved]
+    store = debugger.breakpoints
+    fixed = [str(point) for point in store.unsaved if point not in store.temporary]
     done = []
     try:
         for copy in copies:

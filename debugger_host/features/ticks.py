@@ -22,6 +22,12 @@ class TickTime(NamedTuple):
     start: float  # true seconds since 1970, as a log entry's time is
     seconds: float  # without stops
     work: float  # of those, what the engine did not spend waiting for the next frame
+    collecting: float = 0.0  # of those, garbage collection
+
+
+def times_in(report: TickReport) -> list[TickTime]:
+    collected = dict(report.collections)
+    return [TickTime(*each, collected.get(each[0], 0.0)) for each in report.times]
 
 
 class DisplayValue(NamedTuple):
@@ -59,7 +65,7 @@ class TickHistory:
             self.first = self.first if report.times[0][0] == self.present else report.times[0][0]
             self.present = report.times[-1][0] + 1
         if not is_replay:
-            self.times.extend(map(TickTime._make, report.times))
+            self.times.extend(times_in(report))
         self.displays = {text: self.displays.get(text, deque(maxlen=TICKS_KEPT)) for text in wanted}
         for expression, *reading in report.values:
             if expression in self.displays:

@@ -6,7 +6,7 @@ from ...protocol.messages.ticks import TickReport
 from ..model.debugger import Debugger
 from ..model.events import Event, Exited, Logged, Stopped
 from ..model.game import Game
-from .ticks import TickHistory, TickTime
+from .ticks import TickHistory, TickTime, times_in
 
 _MOST_STRETCHES = 1024
 _ERROR_LEVELS = ("error", "fatal", "exception")
@@ -70,7 +70,7 @@ def last_tick(debugger: Debugger, game: Game) -> int:
 def install(debugger: Debugger) -> None:
     def on_report(game: Game, report: TickReport) -> None:
         if not game.is_past:  # a replay's times are its own
-            for time in map(TickTime._make, report.times):
+            for time in times_in(report):
                 game.state(Timeline).add(time.tick, Stretch(time))
 
     def on_event(event: Event) -> None:

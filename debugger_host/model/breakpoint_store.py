@@ -13,6 +13,7 @@ from ...breakpoints.saving import save_change, tidy
 
 POLL_SECONDS = 0.05
 _MOST_COMPLAINTS = 20
+_TEMPORARY = "tbreak"  # the group of those that stop once
 
 
 class BreakpointStore:
@@ -72,6 +73,14 @@ class BreakpointStore:
         self._unsaved[group] = points
         self._changed()
 
+    @property
+    def temporary(self) -> list[Breakpoint]:
+        return self._unsaved.get(_TEMPORARY, [])
+
+    def set_temporary(self, points: list[Breakpoint]) -> None:
+        if points != self.temporary:
+            self.set_unsaved(_TEMPORARY, points)
+
     def add(self, entry: Entry) -> None:
         self._save(lambda document: document.with_entry(entry))
 
@@ -102,6 +111,8 @@ class BreakpointStore:
         self.edit(lambda each: replace(each, enabled=enabled) if each in chosen else each)
 
     def edit(self, change: Callable[[Entry], Entry | None]) -> None:
+        changed = (change(Entry(each)) for each in self.temporary)
+        self.set_temporary([each.breakpoint for each in changed if each and each.enabled])
         self._save(lambda document: document.edited(change))
 
     def _save(self, change: Callable[[Document], Document]) -> None:

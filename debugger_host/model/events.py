@@ -83,12 +83,13 @@ class Stopped(Event):
             return "[not the recorded run] "
         return "[past] " if self.game.is_past else ""
 
-    def _place(self) -> tuple[str, int, str]:
+    @property
+    def place(self) -> tuple[str, int, str]:
         frames = self.callstack.threads[0].frames[self.callstack.frame :]
         return (frames[0].file, frames[0].line, frames[0].function) if frames else ("", 0, "")
 
     def as_json(self) -> Json:
-        stop, (file, line, function) = self.callstack, self._place()
+        stop, (file, line, function) = self.callstack, self.place
         place = {"file": file, "line": line, "function": function, "tick": stop.tick}
         extras = {
             "past": self.game.is_past,
@@ -102,12 +103,16 @@ class Stopped(Event):
         own |= {key: value for key, value in extras.items() if value}
         return own | {key: value for key, value in stop.details.items() if key not in own}
 
-    def as_text(self) -> str:
-        stop, (file, line, function) = self.callstack, self._place()
+    @property
+    def headline(self) -> str:
+        stop, (file, line, function) = self.callstack, self.place
         why = stop.reason + (f", tick {stop.tick}" if stop.tick else "")
-        lines = [f"{each.name} returned {each.value}" for each in stop.returned]
-        lines.append(f"{self.mark}stopped at {self.game.short_name(file)}:{line} in {function} ({why})")
-        lines += [f"{line:>6}  {stop.source_line}"] if stop.source_line else []
+        return f"{self.mark}stopped at {self.game.short_name(file)}:{line} in {function} ({why})"
+
+    def as_text(self) -> str:
+        stop = self.callstack
+        lines = [*(f"{each.name} returned {each.value}" for each in stop.returned), self.headline]
+        lines += [f"{self.place[1]:>6}  {stop.source_line}"] if stop.source_line else []
         fate = "nothing catches it" if self.error and self.error.uncaught else ""
         if stop.reason is StopReason.END and self.game.origin and self.game.origin.callstack:
             fate = "the next place is the present"

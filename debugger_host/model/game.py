@@ -204,10 +204,16 @@ class Game:
         self.send(Cancel())
 
     async def evaluate(
-        self, text: str, *, statements: bool = False, passive: bool = False, frame: int | None = None
+        self,
+        text: str,
+        *,
+        statements: bool = False,
+        passive: bool = False,
+        is_typed: bool = False,
+        frame: int | None = None,
     ) -> Variable | None:
         """In the chosen frame, or the one with the handle given; in `__main__` unless the game is stopped."""
-        request = Evaluate(self.stop_number, self.frame_handle(frame), text, statements, passive)
+        request = Evaluate(self.stop_number, self.frame_handle(frame), text, statements, passive, is_typed)
         if statements and self.is_past and self.phase is not Phase.STOPPED:
             raise CommandError(f"the replay is {self.phase.value}, and takes a statement only at a stop")
         try:

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from ...protocol.messages.base import Message
 from ...protocol.messages.control import SendCallstack
+from ...protocol.messages.costs import TickTimed
 from ...protocol.messages.logs import HudChanges, HudRow, LogEntries
 from ...protocol.messages.questions import Listed
 from ...protocol.messages.ticks import SendMinimap, TickReport
@@ -28,9 +29,13 @@ def is_in_range(message: Message) -> bool:
             )
         case HudChanges(changes=changes):
             return all(_fit_a_screen(rows) for _, rows in changes)
-        case TickReport(times=times, values=values):
-            return all(_are_ordinary(each) for each in times) and all(
+        case TickReport(times=times, values=values, collections=collections):
+            return all(_are_ordinary(each) for each in (*times, *collections)) and all(
                 len(text) <= _MOST_NAME for _, _, text, _ in values
+            )
+        case TickTimed(seconds=seconds, blocks=blocks):
+            return _are_ordinary([seconds]) and all(
+                0 <= it.seconds < _LARGEST and it.depth >= 0 for it in blocks
             )
         case Listed(ticks=ticks, texts=texts, numbers=numbers):
             return len(ticks) == len(texts) and len(numbers) in (0, 8 * len(ticks))

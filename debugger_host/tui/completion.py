@@ -47,7 +47,7 @@ class CommandCompleter(PythonCompleter):
     async def _complete(self, text: str) -> list[Completion]:
         text = text.lstrip()
         if " " not in text and not text.startswith("!"):
-            return _commands(text)
+            return _commands(text) or await super()._complete(text)
         invocation = parse(text)
         takes, typed = invocation.command.takes, invocation.argument + " " * text.endswith(" ")
         typed = typed.lstrip()

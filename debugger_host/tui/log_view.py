@@ -87,6 +87,9 @@ class LogView(ListPane):
             self._arrive(event.game, event.callstack.tick)
         if event.game is not self.debugger.current:
             self._book.add(Origin("warn", game=event.game), event.as_text())
+        else:
+            message = "" if event.error else event.callstack.message
+            self._book.add(Origin("notice"), f"{event.headline}: {message}" if message else event.headline)
         if event.error:
             text = event.error.traceback or f"{event.error.type}: {event.error.message}"
             self._book.add(Origin("stderr", game=event.game), text.rstrip("\n"), self._tick)

@@ -63,6 +63,7 @@ def draw_bars(
                 bar = block(each.seconds / top, row, rows)
                 is_work = (each.work / top * rows - row) * 8 > BLOCKS.index(bar) / 2
                 tone = "error" if each.seconds > slow else "good" if is_work else "dim"
+                tone = "name" if each.collecting > each.work / 2 else tone
             line.append((f"class:{'current class:pointer' if column == cursor else tone}", bar))
         lines.append(line)
     return lines

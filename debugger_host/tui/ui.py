@@ -9,6 +9,7 @@ from typing import Any
 from ...protocol.messages.control import SendCallstack, StopReason
 from ..commands import Runner, parse
 from ..errors import CommandError
+from ..features.picking import Chosen
 from ..model.debugger import Debugger
 from ..model.events import (
     Changed,
@@ -235,6 +236,8 @@ class Ui:
             return
         if isinstance(event, Rejoined):
             return
+        if isinstance(event, Chosen):
+            self._open_chosen(event)
         if isinstance(event, Stopped):
             self.message = None
             if event.game is self.debugger.current:
@@ -250,6 +253,12 @@ class Ui:
             if isinstance(event, Exited | Joined):
                 self.ending = event if isinstance(event, Exited) else None
         self.tell_panes(event)
+
+    def _open_chosen(self, event: Chosen) -> None:
+        if line := event.picked.by or event.picked.covered_by:
+            self.open_source(line.file, line.line, event.game)
+        if entity := event.picked.entity:
+            self.inspect(entity.expression, entity.name)
 
     def tell_panes(self, event: Event) -> None:
         is_output = isinstance(event, _OUTPUT)

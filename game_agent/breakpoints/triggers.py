@@ -24,9 +24,12 @@ from ...breakpoints.lines import (
     scope_key,
 )
 from ...breakpoints.syntax import BAD_SOURCE, compile_tree, parse_expression, parse_module
+from ..inspection.our_names import SURE_TICK, TICK, tick_in
+from ..runtime.cpython.frame_locals import variable_names
 from ..tracing.entries import TRIGGER_LINES, is_in_trigger
 from ..tracing.script import nested_codes, scope_of, walk_codes
 from ..world.gate import gate
+from ..world.ticks import ticks
 from .hits import CONDITION_ERRORS, Site
 
 # Each string stands for an object that takes its place among the constants, so no name is added anywhere.
@@ -81,6 +84,7 @@ class _Insertion:
     def __init__(self, text: str, jobs: list[tuple[CodeType, list[Site]]], *, inline: bool) -> None:
         self._jobs = jobs
         self._inline = inline
+        self._variables = {site: variable_names(code) for code, sites in jobs for site in sites}
         self._objects: dict[str, object] = {}
         self._inserted: set[Site] = set()
         self._waiting: dict[tuple[ScopeKey, int], list[Site]] = defaultdict(list)
@@ -177,8 +181,23 @@ class _Insertion:
             if condition and _calls_the_game(condition):
                 # One more call, so that an interrupt from the time limit lands before the trigger ends.
                 condition = ast.Call(parse_expression(self._stand_in(truth)).body, [condition], [])
-            inline.test.values[0] = condition or ast.Constant(True)
+            inline.test.values[0] = self._with_ticks(condition, site) if condition else ast.Constant(True)
         return _placed(trigger, site.target.line + TRIGGER_LINES)
+
+    def _with_ticks(self, condition: ast.expr, site: Site) -> ast.expr:
+        assert site.probe.condition
+        names = site.probe.condition.our_names.difference(self._variables[site])
+        texts = {
+            SURE_TICK: f"{self._stand_in(ticks)}.count",
+            TICK: f"{self._stand_in(tick_in)}({self._stand_in(globals)}())",
+        }
+
+        class Rewriter(ast.NodeTransformer):
+            def visit_Name(self, node: ast.Name) -> ast.expr:
+                return parse_expression(texts[node.id]).body if node.id in names & texts.keys() else node
+
+        rewritten: ast.expr = Rewriter().visit(condition)
+        return rewritten
 
     def _stand_in(self, value: object) -> str:
         name = f"\0hitstop {id(value)}"

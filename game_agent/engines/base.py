@@ -5,14 +5,16 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from ..runtime.patcher import Patcher
 from ..world.retry import Retry
 from .canvas import Canvas, Screenshot
+from .drawing import Box as Box
+from .drawing import Drawing
 from .services import EngineServices
 from .views import View
 
 FUNCTION_KEYS = tuple(f"f{number}" for number in range(1, 13))  # those that the debugger may use
 MOST_ENTITIES = 20_000  # in one collection
-Box = tuple[float, float, float, float]  # least x, least y, width, height
 
 
 @dataclass(eq=False, repr=False)
@@ -149,6 +151,14 @@ class Engine:
     def arrange(self, groups: list[Group]) -> list[Group]:
         """An engine with a scene graph puts it in place of the groups found in the game's variables."""
         return groups
+
+    def follow_drawing(self, patcher: Patcher) -> Drawing | None:
+        """For `pick` and `boxes`. Its patches go through `patcher`, which undoes them when they are done with."""
+        return None
+
+    def pointer(self) -> tuple[float, float] | None:
+        """In a live stop, on the thread that draws: its place from the window's top left, if it is in there."""
+        return None
 
     def message_box(self, title: str, text: str) -> bool:
         """Show a native box and wait for it. False if there is none."""

@@ -1,11 +1,15 @@
 """All that an engine may use, built in or added from outside. A game imports it as `engine_kit`."""
 
+from ..runtime.cpython.frame_locals import read_locals
 from ..runtime.cpython.libraries import keep_picture, native_function, string_array
 from ..runtime.cpython.objects import first_field, make_new_patchable
+from ..runtime.cpython.opengl import opengl_function, read_back_buffer
+from ..runtime.cpython.sdl_context import SecondContext
 from ..runtime.faults import as_game, passing_errors, safely
 from ..runtime.forks import new_lock
 from ..runtime.heap import all_objects
-from ..runtime.threads import hide_our_frames, spawn
+from ..runtime.patcher import Patcher
+from ..runtime.threads import hide_our_frames, is_agent_frame, spawn
 from ..world.clocks import PausableClock, true_time
 from ..world.gate import gate
 from ..world.input import HeldInput
@@ -16,7 +20,8 @@ from ..world.sources.files.native import declare_file
 from ..world.tape import Tape
 from .base import FUNCTION_KEYS, MOST_ENTITIES, Actor, Box, Engine, Group, box_of_points, box_of_rect
 from .canvas import Canvas, DesktopCanvas, Screenshot, opengl_screenshot
+from .drawing import Drawing, Line, Stroke, box_around, game_line, overlap
 from .lead_window import LeadWindow
 from .pictures import OverlayPatch
 from .services import EngineServices
-from .views import Pixels, View, fields_named, fit, image_pixels
+from .views import Pixels, View, fields_named, fit, image_pixels, keys_down

@@ -8,6 +8,7 @@ from ..runtime import faults
 from ..runtime.blame import pass_on_warnings
 from ..runtime.errors import traceback_text
 from ..runtime.game_modules import GameModules
+from ..runtime.hooks import Hook
 from ..world.gate import gate
 from .arcade.engine import Arcade
 from .base import Engine
@@ -26,6 +27,7 @@ class Engines:
     def __init__(self) -> None:
         self.services = EngineServices()
         self.installed: list[Engine] = []
+        self.engine_installed: Hook[[Engine]] = Hook()
         self._known: list[Engine] = []
         self._is_started = self._is_debugged = self._is_used_by_game = False
         self.services.clock.froze.add(lambda: self.tell(lambda engine: engine.freeze))
@@ -102,6 +104,7 @@ class Engines:
             if self._is_debugged:
                 faults.safely(engine.prepare_stops)
             self._declare_sources(engine)
+            self.engine_installed(engine)
 
     def _declare_sources(self, engine: Engine) -> None:
         if tape := gate.tape:

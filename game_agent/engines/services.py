@@ -29,6 +29,10 @@ class EngineServices:
         self.is_stepping: Callable[[], bool] = lambda: False  # and so the game is about to stop again
         self.takes_key: Callable[[str], bool] = lambda name: False  # such as "f9"; the game must not hear it
         self.key_pressed: Hook[[str]] = Hook()
+        self.clicked: Hook[[float, float, bool]] = (
+            Hook()
+        )  # in a stop: the place, and whether a modifier is down
+        self.ending: Hook[[]] = Hook()  # a frame, before all that happens at its tick's end
         self.shown: Hook[[]] = Hook()  # a frame, or a later piece of one
         self.between_ticks: Hook[[]] = Hook()  # for an engine whose loop can turn without the game's code
         # The objects of a class that the game's variables lead to. Only a debugged game is searched.
@@ -50,6 +54,7 @@ class EngineServices:
 
     def end_tick(self) -> None:
         self.thread = get_ident()
+        self.ending()
         self.shown()
         ticks.end_tick(by_engine=True)
 

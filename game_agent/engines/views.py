@@ -1,7 +1,7 @@
 """How to show an object that is written in C. Its class is known by name, so that we never import it."""
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from ...protocol.messages.base import record
@@ -19,6 +19,7 @@ class View:
     fields: Callable[[Any, Any], dict[str, object]]
     picture: Callable[[Any, Any, int, int], Pixels | None] | None = None  # within a width and a height
     rows: bool = False  # it has items, by index
+    summary: Callable[[Any, Any], str] | None = None  # in place of its `repr`
 
 
 def fields_named(*names: str) -> Callable[[Any, Any], dict[str, object]]:
@@ -29,6 +30,10 @@ def fields_named(*names: str) -> Callable[[Any, Any], dict[str, object]]:
         return {name.removeprefix("get_"): _value_of(item) for name, item in found.items()}
 
     return fields
+
+
+def keys_down(names: Iterable[str]) -> str:
+    return f"<keys down: {', '.join(names) or 'none'}>"
 
 
 def _value_of(item: Any) -> object:

@@ -24,9 +24,11 @@ from ..control.evaluations import Evaluations
 from ..inspection.attributes import Property, attributes, native_of
 from ..inspection.evaluate import Snippet
 from ..inspection.handles import Handles, Node, ValueNode
+from ..inspection.our_names import LAST, SURE_LAST
 from ..inspection.passive import read_passively, reads_through_code, visible_names
 from ..inspection.previews import LONG, Previewer
 from ..inspection.values import Inspector
+from ..runtime.hooks import Hooks
 from ..runtime.limits import explain
 from ..runtime.threads import agent_threads
 
@@ -40,8 +42,10 @@ _NO_THREAD = (
 
 
 class Values:
-    def __init__(self, dispatcher: Dispatcher, evaluations: Evaluations) -> None:
+    def __init__(self, hooks: Hooks, dispatcher: Dispatcher, evaluations: Evaluations) -> None:
         self._evaluations, self._run = evaluations, evaluations.run
+        self._looks: list[Deed] = []  # that have led to `_`. They are recorded only if a deed follows.
+        hooks.stop_ends.add(self._looks.clear)
         dispatcher.handle(RequestTable, self.table, On.GAME)
         dispatcher.handle(DebugPointerInfoRequest, self.pointer_info, On.GAME)
         dispatcher.handle(Evaluate, self.evaluate, On.GAME)
@@ -76,31 +80,40 @@ class Values:
             explain(_NO_THREAD)
         snippet = Snippet(request.text, statements=request.statements)
         scope = self._evaluations.scope_of(request.stop, request.frame, snippet.names)
+        is_kept = request.is_typed and bool(request.stop)  # in a running game it would keep an object alive
+        kind = "statement" if request.statements else "expression"
+        details = [request.text, request.statements, bool(request.stop), is_kept]
+        deed = Deed(
+            kind, details, scope.frame, scope.scratch, not request.statements, snippet.has_shared_names
+        )
         if request.passive:
             value = self._run(lambda: read_passively(request.text, scope.frame, scope.names))
         elif snippet.may_have_effects or self._run(
             lambda: reads_through_code(request.text, scope.frame, scope.names)
         ):
-            details = [request.text, request.statements, bool(request.stop)]
-            kind = "statement" if request.statements else "expression"
-            deed = Deed(
-                kind, details, scope.frame, scope.scratch, not request.statements, snippet.has_shared_names
-            )
+            while self._looks:
+                deeds.do(self._looks.pop(0), lambda: None)
             value = deeds.do(deed, lambda: self._run(lambda: snippet.execute(*scope)))
         else:
             value = self._run(lambda: snippet.execute(*scope))
+            if is_kept and value is not None:
+                self._looks[:] = [*(self._looks if snippet.names & {LAST, SURE_LAST} else ()), deed]
         if request.statements and value is None:
             return Evaluated()
+        if is_kept and value is not None:
+            scope.scratch[SURE_LAST] = value
         inspector = Inspector(self._evaluations.handles_of(request.stop), Previewer(_PRINT_PATIENCE_SECONDS))
         text = request.text.strip()
         expression = "" if request.statements else text if re.fullmatch(r"[\w.]+", text) else f"({text})"
         return Evaluated(self._run(lambda: inspector.variable(text, value, expression, LONG)))
 
     def _evaluate_again(self, deed: Deed) -> None:
-        text, statements, was_stopped = deed.details
+        text, statements, was_stopped, is_kept = deed.details
         snippet = Snippet(text, statements=statements)
         extra = {} if was_stopped else self._evaluations.running_scope(snippet.names).extra
-        snippet.execute(deed.frame, extra, {} if deed.scratch is None else deed.scratch)
+        scratch = {} if deed.scratch is None else deed.scratch
+        if (value := snippet.execute(deed.frame, extra, scratch)) is not None and is_kept:
+            scratch[SURE_LAST] = value
 
     def complete(self, request: Complete) -> Completions:
         typed = _BEING_TYPED.search(request.text[-200:])

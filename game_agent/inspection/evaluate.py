@@ -15,6 +15,7 @@ from ...protocol.errors import LocalError
 from ..runtime.cpython.frame_locals import is_function_frame, read_locals, variable_names, write_local
 from .attributes import MISSING
 from .awaiting import run_to_its_end
+from .our_names import LAST, SURE_TICK, TICK, our_names
 
 _NEW_SCOPES = (
     *(ast.Lambda, ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef),
@@ -52,6 +53,14 @@ class Snippet:
         return frozenset()
 
     @cached_property
+    def our_names(self) -> frozenset[str]:
+        """Those that may be ours, if the game has none such."""
+        if not (found := self.names & {TICK, SURE_TICK, LAST}):
+            return found
+        called = (node.func for node in ast.walk(self._parse()) if isinstance(node, ast.Call))
+        return found - {name.id for name in called if isinstance(name, ast.Name) and name.id == TICK}
+
+    @cached_property
     def needs_agent(self) -> bool:
         """Whether plain `eval` could not give its value."""
         return "await" in self._text or not self.names.isdisjoint(("super", *shared_names))
@@ -70,7 +79,7 @@ class Snippet:
     def run(self, frame: FrameType | None, extra: Mapping[str, object] | None = None) -> Any:
         """The value of an expression. Assignments in it are dropped. With no frame it runs in `__main__`."""
         code, _, is_nested, _ = self._code(frame)
-        if extra or self.needs_agent:
+        if extra or self.needs_agent or self.our_names:
             return _run(code, *_namespaces(frame, self._extra(frame, extra or {}), is_nested))
         return eval(code, *_namespaces(frame, {}, is_nested))  # a condition may come here on every turn
 
@@ -103,6 +112,8 @@ class Snippet:
 
     def _extra(self, frame: FrameType | None, extra: Mapping[str, object]) -> dict[str, object]:
         named = {name: value for name, value in {**shared_names, **extra}.items() if name in self.names}
+        if self.our_names:
+            named |= our_names(self.our_names, frame, frame.f_globals if frame else main_globals(), extra)
         if frame and "super" in self.names and frame.f_code.co_argcount:
             # It finds its class and object in the calling frame, which here is not the method's.
             first = read_locals(frame).get(frame.f_code.co_varnames[0])

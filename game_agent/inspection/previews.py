@@ -22,6 +22,7 @@ from typing import Any
 from ..runtime.faults import attempt
 from .attributes import Property, attributes, class_attribute, instance_dict, is_a, native_of, type_name
 from .cancellable import TooSlow
+from .entities import is_plain_sprite, own_fields, position_of
 from .guarded_repr import guarded_repr
 
 SHORT = 120
@@ -46,6 +47,10 @@ def number_of(value: object) -> float | None:
     except OverflowError:
         return None
     return number if math.isfinite(number) else None
+
+
+def _fields(value: object) -> dict[Any, Any]:
+    return dict(islice(instance_dict(value).items(), 50)) or attributes(value)
 
 
 class Previewer:
@@ -84,11 +89,15 @@ class Previewer:
         if kind is MethodType and type(value.__func__) is FunctionType:
             return f"<method {value.__func__.__qualname__}>"
         own_repr = class_attribute(kind, "__repr__")
+        if (native := native_of(value)) and native[1].summary:
+            return attempt(native[1].summary, native[0], value) or self._own_repr(value)
+        if attempt(is_plain_sprite, value, own_repr):
+            return self._sprite(value, room)
         if (base := container_kind(value)) and type(own_repr) is WrapperDescriptorType:
             return self._container(value, base, room)
         if own_repr is object.__repr__:
             return self._plain_object(value, room)
-        if type(own_repr) is WrapperDescriptorType and (native := native_of(value)) and not native[1].rows:
+        if type(own_repr) is WrapperDescriptorType and native and not native[1].rows:
             return attempt(repr, value) or self._own_repr(value)  # quick, and none of the game's code
         return self._own_repr(value)
 
@@ -117,9 +126,15 @@ class Previewer:
     def _plain_object(self, value: object, room: int) -> str:
         """An address tells a game's author nothing, so show what it holds."""
         name = type_name(type(value))
-        if self._open:
-            return f"<{name}>"
-        fields = dict(islice(instance_dict(value).items(), 50)) or attributes(value)
+        return f"<{name}>" if self._open else self._with_fields(value, name, _fields(value), room)
+
+    def _sprite(self, value: object, room: int) -> str:
+        place = attempt(position_of, value)
+        name = type_name(type(value)) + (" at {:g}, {:g}".format(*place) if place else "")
+        fields = {} if self._open else attempt(own_fields, value, _fields(value))
+        return self._with_fields(value, name, fields or {}, room)
+
+    def _with_fields(self, value: object, name: str, fields: dict[Any, Any], room: int) -> str:
         shown = {
             key: item for key, item in fields.items() if str(key)[:1] != "_" and type(item) is not Property
         }

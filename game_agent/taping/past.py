@@ -1,8 +1,13 @@
 """Makes a replay serve its host: for moves through the past, and for questions about it."""
 
+from ...protocol.messages.costs import CountObjects, TimeTick
 from ...protocol.messages.past import Renumber
 from ..agent import Agent
+from ..control.dispatch import On
 from ..control.errands import Errands
+from ..engines.registry import engines
+from ..features.memory.growth import CountingObjects
+from ..features.profiling.flame import TimingTick
 from ..features.replay.past.alterations import state_of_game
 from ..features.replay.past.late_join import LateJoin
 from ..features.replay.past.line import Line
@@ -18,8 +23,16 @@ def serve_host(run: ReplayedRun, agent: Agent) -> JoinLater:
     parts = agent.hooks, agent.dispatcher, agent.outbox, agent.index, agent.control
     errands = serve_past(run, late_join, *parts, GameModules(agent.project), agent.pacing.run_until)
     _serve_questions(run, agent, errands)
+    _serve_studies(agent, errands)
     agent.dispatcher.handle(Renumber, lambda it: setattr(agent.table.binder, "reloads", it.reloads))
     return late_join.begin
+
+
+def _serve_studies(agent: Agent, errands: Errands) -> None:
+    handle, services = agent.dispatcher.handle, engines.services
+    handle(TimeTick, lambda it: TimingTick(it, errands, agent.index, services.clock).begin(), On.STOP)
+    handle(CountObjects, lambda it: CountingObjects(it, errands, services.game_modules).begin(), On.STOP)
+    agent.screen.errands = errands
 
 
 def _serve_questions(run: ReplayedRun, agent: Agent, errands: Errands) -> None:

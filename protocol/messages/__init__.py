@@ -4,7 +4,7 @@
 -200 to -202   the link's own pieces
 -210 to -299   further core messages
 -300 to -399   logs, checks and errors
--400 to -499   ticks
+-400 to -499   ticks, their costs and their drawing
 -500 to -599   reload and watchpoints
 -600 to -699   recording and replay; `questions` is imported only where it is needed
 """
@@ -12,6 +12,8 @@
 from . import (
     breakpoints,
     control,
+    costs,
+    drawing,
     inspection,
     live,
     logs,
@@ -27,6 +29,8 @@ from . import (
 __all__ = [
     "breakpoints",
     "control",
+    "costs",
+    "drawing",
     "inspection",
     "live",
     "logs",

@@ -72,6 +72,7 @@ class Evaluate(Request):
     text: str
     statements: bool = False  # otherwise one expression
     passive: bool = False  # refuse anything that would run the game's code, as a hover must
+    is_typed: bool = False  # at a prompt, so its value becomes `_`
 
 
 @message(-231)
@@ -90,6 +91,19 @@ class Complete(Request):
 class Completions(Reply):
     prefix: str  # the end of `text` that each name replaces
     names: list[str]
+
+
+@message(-235)
+class RequestTasks(Request):
+    stop: int
+
+
+@message(-236)
+class SendTasks(Reply):
+    """asyncio's that have not ended."""
+
+    tasks: list[tuple[str, str, str, int, bool]]  # name, function, file, line, and whether it is running
+    total: int
 
 
 @message(-234)

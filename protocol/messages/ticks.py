@@ -26,6 +26,7 @@ class TickSettings(Message):
     keys: list[str] = field(default_factory=list)  # to pause and to step, or neither
     shows_minimap: bool | None = None  # in the window; None leaves it to the game
     watches_minimap: bool = False
+    boxes: str = ""  # the attribute by which entities are outlined, if they are
 
 
 @message(-401)
@@ -40,6 +41,7 @@ class TickReport(Message):
     # tick, start in true seconds since 1970, length without stops, and that without the engine's waits
     times: list[tuple[int, float, float, float]]
     values: list[tuple[str, int, str, float | None]]  # expression, tick, text, and the number to plot
+    collections: list[tuple[int, float]] = field(default_factory=list)  # tick, seconds of garbage collection
 
 
 @message(-403)
@@ -78,6 +80,7 @@ class RequestEntities(Request):
     path: list[str]  # the keys of groups, from the top
     start: int = 0
     count: int = ENTITY_PAGE_SIZE
+    filter: str = ""  # in place of the groups, all entities whose name or group's name holds it
 
 
 @record

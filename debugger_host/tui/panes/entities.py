@@ -38,6 +38,7 @@ class EntitiesPane(ListPane):
         self._rows: list[_Row] = []
         self._game: Game | None = None  # whose they are
         self._pages: dict[_Path, int] = {(): 1}  # of each open group
+        self._filter = ""
         self._is_stale = asyncio.Event()
 
     def on_event(self, event: Event) -> None:
@@ -64,7 +65,8 @@ class EntitiesPane(ListPane):
         rows, marks, total, count = [], [], 0, 0
         for page in range(self._pages.get(path, 0)):
             try:
-                reply = await game.ask(RequestEntities(list(path), page * ENTITY_PAGE_SIZE), SendEntities)
+                request = RequestEntities(list(path), page * ENTITY_PAGE_SIZE, filter=self._filter)
+                reply = await game.ask(request, SendEntities)
             except CommandError:
                 if not path:
                     raise
@@ -82,13 +84,14 @@ class EntitiesPane(ListPane):
 
     def caption(self) -> Line:
         is_rewound = self.debugger.state(Viewpoint).tick is not None
-        return [("class:dim", "now, no snapshot ")] * is_rewound + super().caption()
+        filtered = [("class:warning", f"with {self._filter!r} ")] if self._filter else []
+        return [("class:dim", "now, no snapshot ")] * is_rewound + filtered + super().caption()
 
     def count(self) -> int:
         return len(self._rows)
 
     def draw(self) -> list[Line]:
-        return super().draw() or note(NO_ENTITIES, self.width)
+        return super().draw() or note("no entity matches" if self._filter else NO_ENTITIES, self.width)
 
     def draw_row(self, index: int) -> Line:
         row = self._rows[index]
@@ -135,6 +138,16 @@ class EntitiesPane(ListPane):
                 self.cursor = [each.path for each in self._rows].index(path)
                 self._pages.pop(path, None)
                 self._is_stale.set()
+
+    @key("/", hint="filter")
+    def filter(self) -> None:
+        """Show only the entities whose class, name or group holds some text."""
+
+        def apply(text: str) -> None:
+            self._filter, self.cursor = text.strip(), 0
+            self._is_stale.set()
+
+        self.ui.ask("filter", apply, self._filter, on_change=apply, on_cancel=lambda: apply(""))
 
     @key("i", hint="inspect")
     def inspect(self) -> None:

@@ -7,7 +7,7 @@ from ...features.pictures import StopPicture, picture_of
 from ...model.events import Event, Stopped
 from ...model.game import Game, Phase
 from ...model.viewpoint import Viewpoint
-from ..lines import Line, note
+from ..lines import Line, note, width_of
 from ..pane import Pane
 from ..pane_base import Place
 from ..picture import draw_picture, shrunk
@@ -65,6 +65,13 @@ class PicturePane(Pane):
         lines, self._drawn = draw_picture(small, width, height), (found.digest, width, height)
         margin = (width - sum(len(text) for _, text in lines[0])) // 2 if lines else 0
         return [[("", " " * margin), *line] for line in lines]
+
+    def on_click(self, x: int, y: int) -> None:
+        if self._has_one() and (picture := self._found.picture) and y < len(self._lines):
+            margin, columns = len(self._lines[0][0][1]), width_of(self._lines[0][1:])
+            if 0 <= x - margin < columns:
+                cell = picture.width / columns
+                self.ui.give(f"pick {int((x - margin + 0.5) * cell)} {int((2 * y + 1) * cell)}")
 
     def _has_one(self) -> bool:
         game = self.debugger.current

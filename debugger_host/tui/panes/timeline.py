@@ -1,7 +1,7 @@
 """The whole run on one track, beneath the frame times near the cursor and the plots of `history`."""
 
 from ...charts import milliseconds, summarise
-from ...commands.ticks import NO_TICKS, NO_TIMES
+from ...commands.ticks import NO_TICKS, NO_TIMES, collector_note
 from ...features.plots import Plots
 from ...features.rewind import studied_tick, viewed_end, viewed_history
 from ...features.ticks import TickTime, settings_of
@@ -114,7 +114,8 @@ class TimelinePane(RewindKeys, Pane):
         time = None
         if cursor is not None:
             time = times.get(cursor) or game.run.state(Timeline).between(cursor, cursor + 1).slowest
-            head = [(CURSOR, f" tick {cursor}{f': {milliseconds(time.seconds)}' if time else ''} ")]
+            took = f": {milliseconds(time.seconds)}{collector_note(time)}" if time else ""
+            head = [(CURSOR, f" tick {cursor}{took} ")]
         if not times:
             head.append(("class:dim", f" {NO_TIMES}" if game.run.is_past else ""))
         elif self._near.step > 1:
@@ -208,6 +209,12 @@ class TimelinePane(RewindKeys, Pane):
                 self.ui.say("there is no mark that way")
             else:
                 await self.move(to=tick)
+
+    @key("i", hint="flame", when=lambda pane: pane.viewed is not None)
+    async def flame(self) -> None:
+        """Show what ran in the tick at the cursor, or else in the slowest."""
+        async with self._turn:
+            self.ui.give("flame" if self.viewed is None else f"flame {self.viewed}")
 
     @key("x", hint="drop plots", when=lambda pane: pane._plots)
     def drop_plots(self) -> None:

@@ -5,7 +5,20 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
-from ..kit import Canvas, Engine, EngineServices, Group, Retry, Screenshot, View, fields_named, gate, safely
+from ..kit import (
+    Canvas,
+    Drawing,
+    Engine,
+    EngineServices,
+    Group,
+    Patcher,
+    Retry,
+    Screenshot,
+    View,
+    fields_named,
+    gate,
+    safely,
+)
 from .keys import hide_own_keys
 from .painter import Painter
 from .scene import Scene
@@ -156,6 +169,15 @@ class Panda3D(Engine):
     def release(self) -> None:
         if self._is_debugged:
             self._window.release()
+
+    def pointer(self) -> tuple[float, float] | None:
+        self.idle()
+        return self._window.pointer() if self._is_debugged else None
+
+    def follow_drawing(self, patcher: Patcher) -> Drawing:
+        from .drawing import Projection
+
+        return Projection(self._core, show_base, self._scene)
 
     def roots(self) -> list[tuple[str, object]]:
         return [("base", show_base())]

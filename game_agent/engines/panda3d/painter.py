@@ -79,4 +79,6 @@ class Painter:
         maker.setUvRange((0, patch.height / height), (patch.width / width, 0))
         card = self._root.attachNewNode(maker.generate())
         card.setTexture(texture)
+        if patch.has_holes:
+            card.setTransparency(core.TransparencyAttrib.MBinary)
         return card

@@ -32,6 +32,10 @@ class Scene:
                 return scene
             self._is_upright = not self._is_upright
 
+    def own_bounds(self, key: int) -> Any:
+        """Two corners in the node's own space, as of the last `read`."""
+        return self._bounds.get(key, (0, None))[1]
+
     def _group(self, path: Any, base: Any, own: dict[int, Any], depth: int) -> Group:
         group = Group(path.getName(), path, key=path.getKey())
         for child in list(path.getChildren())[:MOST_ENTITIES]:

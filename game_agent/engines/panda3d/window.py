@@ -15,6 +15,7 @@ from .pointer import Pointer
 
 CLOSED = "the closing of Panda3D's window in a stop"
 _CLOSE_EVENT = "hitstop-close"
+_MODIFIERS = ("control", "shift", "meta")
 _FIRST = -100  # before any task of the game's meets the closed window
 
 
@@ -39,6 +40,7 @@ class Window:
         self._window: Any = None  # from a stop until the game has it back
         self._is_held = self._keeps_focus = False
         self._unheard: dict[str, bool] = {}  # whether each button is down, by events from before the stop
+        self._modifiers: dict[str, bool] = {}  # whether each is down, by this stop's events
         self._listener = sys.modules["direct.showbase.DirectObject"].DirectObject()
         services.patcher.on_undo(self._listener.ignoreAll)
         self._true_properties = core.GraphicsWindow.getProperties
@@ -62,7 +64,7 @@ class Window:
             return
         self._keeps_focus = window.getProperties().getForeground()
         self._window, self._device, self._is_held = window, window.getInputDevice(0), True
-        self._watcher, self._unheard = base.mouseWatcherNode, {}
+        self._watcher, self._unheard, self._modifiers = base.mouseWatcherNode, {}, {}
         for event in self._read_buttons():
             self._held.keep(event)
             self._unheard[event.name] = event.type not in (core.ButtonEvent.T_up, core.ButtonEvent.T_raw_up)
@@ -96,6 +98,10 @@ class Window:
         kinds, held = self._core.ButtonEvent, self._held_while_away
         for event in self._read_buttons():
             name = event.name
+            if name in _MODIFIERS and event.type in (kinds.T_down, kinds.T_resume_down, kinds.T_up):
+                self._modifiers[name] = event.type != kinds.T_up
+            elif (name, event.type) == ("mouse1", kinds.T_up) and (place := self.pointer()):
+                self._services.clicked(*place, any(self._modifiers.values()))
             if self._services.takes_key(name):
                 if event.type == kinds.T_down:
                     self._services.key_pressed(name)
@@ -105,6 +111,10 @@ class Window:
                 held.toggle(
                     ("raw", name), event.type == kinds.T_raw_down, event, was_down=self._was_down(name)
                 )
+
+    def pointer(self) -> tuple[float, float] | None:
+        data = self._device.getPointer() if self._is_held else None
+        return (data.getX(), data.getY()) if data and data.getInWindow() else None
 
     def _was_down(self, name: str) -> bool:
         """To the game. Panda reports the repeats of a held key as presses."""

@@ -4,7 +4,18 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
-from ..kit import Canvas, Engine, EngineServices, Retry, Screenshot, box_of_rect, gate, native_function
+from ..kit import (
+    Canvas,
+    Drawing,
+    Engine,
+    EngineServices,
+    Patcher,
+    Retry,
+    Screenshot,
+    box_of_rect,
+    gate,
+    native_function,
+)
 from .early_timers import EarlyTimers
 from .files import declare_files
 from .frames import Frames
@@ -35,6 +46,14 @@ class Pygame(Engine):
 
     def members(self, group: Any) -> Any:
         return group.spritedict
+
+    def follow_drawing(self, patcher: Patcher) -> Drawing:
+        from .blits import Blits
+
+        return Blits(self._pygame, self._services, self._frames, patcher)
+
+    def pointer(self) -> tuple[float, float] | None:
+        return self._window.pointer()
 
     def prepare_stops(self) -> None:
         self._timing = Timing(self._pygame, self._services, self._frames)

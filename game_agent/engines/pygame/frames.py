@@ -8,10 +8,12 @@ from typing import Any
 
 from ..kit import EngineServices, LeadWindow, OverlayPatch, Screenshot, gate, safely
 from . import screenshots
+from .opengl_overlay import OpenGLOverlay
 
 _Call = Callable[..., Any]
 _FRAMES_TO_THE_WRAPPER = 2  # from `_on_display`
 _PIECES = "all that the game shows before it next reads events, ticks a Clock or waits counts as one tick"
+_NO_CONTEXT = "this OpenGL display can have no overlay; the host's panes still show it"
 _SCALED = "the overlay follows the Renderer's scale and viewport"
 
 
@@ -33,6 +35,9 @@ class Frames:
         self._picture: bytes | None = None  # of the frame that is ending
         self._screenshot: Callable[[], Screenshot] | None = None  # of that frame, if no surface has it
         self._is_opengl = False  # the surface's flags also say so where SDL only uses it to show pixels
+        self._opengl: OpenGLOverlay | None = None
+        for owner in (pygame, pygame.display):
+            services.wrap(owner, "quit", self._quit)
         services.wrap(pygame.display, "set_mode", self._set_mode)
         services.wrap(pygame.display, "get_surface", self._get_surface)
         services.wrap(pygame.display, "flip", self._flip)
@@ -54,9 +59,15 @@ class Frames:
         )
 
     def _set_mode(self, set_mode: _Call, /, *args: Any, **kwargs: Any) -> Any:
-        self._surface = set_mode(*args, **kwargs)
+        self._surface = self._quit(set_mode, *args, **kwargs)
         self._is_opengl = bool((args[1] if len(args) > 1 else kwargs.get("flags", 0)) & self._pygame.OPENGL)
         return self._surface
+
+    def _quit(self, call: _Call, /, *args: Any, **kwargs: Any) -> Any:
+        """For each call that may close the window."""
+        if self._opengl:
+            self._opengl.close()
+        return call(*args, **kwargs)
 
     def _get_surface(self, get_surface: _Call) -> Any:
         self._surface = get_surface()
@@ -66,6 +77,11 @@ class Frames:
     def surface(self) -> Any:
         """The display's, or None."""
         return self.if_alive(self._surface)
+
+    @property
+    def drawn_on(self) -> Any:
+        """The surface that a window shows, unless OpenGL draws there."""
+        return None if self._is_opengl else self.surface or self.if_alive(self._shown)
 
     def picture(self, part: int, parts: int) -> bytes | None:
         if self._picture is not None:
@@ -200,6 +216,9 @@ class Frames:
         if not patches and not self._covered:
             show([])
             return
+        if self._is_opengl and surface is self._surface:
+            self._show_opengl(patches, show)
+            return
         under = (surface and safely(self._draw, surface, patches)) or []
         before, self._covered = self._covered, [area for _, area in under]
         try:
@@ -208,16 +227,22 @@ class Frames:
             if under:
                 _blit_unclipped(surface, under)
 
+    def _show_opengl(self, patches: Sequence[OverlayPatch], show: Callable[[list[Any]], object]) -> None:
+        self._opengl, self._covered = self._opengl or OpenGLOverlay(self._pygame), []
+        is_covered = patches and safely(self._opengl.cover, patches, *self._pygame.display.get_window_size())
+        if patches and not is_covered:
+            self._services.explain(_NO_CONTEXT)
+        try:
+            show([])
+        finally:
+            if is_covered:
+                safely(self._opengl.uncover)
+
     def _draw(self, surface: Any, patches: Sequence[OverlayPatch]) -> list[tuple[Any, Any]]:
         """Returns the pixels that it covered."""
-        if patches and self._is_opengl and surface is self._surface:
-            self._services.explain("pygame's OPENGL display gets no overlay; the host's panes still show it")
-            return []
         if surface.get_locked():
             return []
-        self._images = {
-            each: self._images.get(each) or self._image_of(each).convert(surface) for each in patches
-        }
+        self._images = {each: self._images.get(each) or self._image_of(each, surface) for each in patches}
         areas = [surface.get_rect().clip(each.x, each.y, each.width, each.height) for each in patches]
         under = [(surface.subsurface(area).copy(), area) for area in areas if area]
         for pixels, _ in under:
@@ -226,8 +251,10 @@ class Frames:
         _blit_unclipped(surface, [(self._images[each], (each.x, each.y)) for each in patches])
         return under
 
-    def _image_of(self, patch: OverlayPatch) -> Any:
-        return self._pygame.image.frombuffer(patch.rgba, (patch.width, patch.height), "RGBX")
+    def _image_of(self, patch: OverlayPatch, like: Any = None) -> Any:
+        layout = "RGBA" if patch.has_holes else "RGBX"
+        image = self._pygame.image.frombuffer(patch.rgba, (patch.width, patch.height), layout)
+        return image.convert(like) if like and not patch.has_holes else image
 
     def _present(self, present: _Call, renderer: Any) -> None:
         if not self._lead.is_next(renderer):

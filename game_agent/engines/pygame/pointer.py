@@ -67,6 +67,10 @@ class Pointer:
         else:
             set_pos(*args)
 
+    def true_position(self) -> tuple[float, float]:
+        x, y = self._get_pos()
+        return x, y
+
     def free(self) -> None:
         if self.is_free:
             return

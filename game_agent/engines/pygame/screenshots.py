@@ -6,6 +6,7 @@ from typing import Any
 
 from ..kit import Canvas, DesktopCanvas, Screenshot, opengl_screenshot
 
+FINDER = "SDL_GL_GetProcAddress"
 _BGR_MASKS = (0xFF0000, 0xFF00, 0xFF)
 
 
@@ -18,8 +19,11 @@ def of_surface(pygame: Any, surface: Any) -> Screenshot:
 
 
 def of_opengl(pygame: Any, size: tuple[int, int]) -> Screenshot:
-    library = "SDL2.dll" if sys.platform == "win32" else str(pygame.display.__file__)
-    return opengl_screenshot(library, "SDL_GL_GetProcAddress", *size)
+    return opengl_screenshot(sdl_library(pygame), FINDER, *size)
+
+
+def sdl_library(pygame: Any) -> str:
+    return "SDL2.dll" if sys.platform == "win32" else str(pygame.display.__file__)
 
 
 def window_of(renderer: Any) -> Any:

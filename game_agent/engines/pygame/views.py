@@ -3,7 +3,7 @@
 import sys
 from typing import Any
 
-from ..kit import Pixels, View, fields_named, fit
+from ..kit import Pixels, View, fields_named, fit, keys_down
 
 
 def _surface_pixels(kind: Any, surface: Any, width: int, height: int) -> Pixels | None:
@@ -16,6 +16,18 @@ def _surface_pixels(kind: Any, surface: Any, width: int, height: int) -> Pixels 
     return small.get_width(), small.get_height(), pygame.image.tobytes(small, "RGBA")
 
 
+def _keys(kind: Any, state: Any) -> list[str]:
+    """By the names of pygame's constants, which need no display."""
+    constants = vars(sys.modules["pygame.constants"])
+    names = {
+        code: name.removeprefix("KSCAN_") for name, code in constants.items() if name.startswith("KSCAN_")
+    }
+    return [
+        names.get(code, str(code)).lower() for code, is_down in enumerate(tuple.__iter__(state)) if is_down
+    ]
+
+
+_KEYS = View(lambda *state: {"down": _keys(*state)}, summary=lambda *state: keys_down(_keys(*state)))
 _RECT = View(fields_named("x", "y", "width", "height", "left", "top", "right", "bottom", "center", "size"))
 _VECTOR = View(fields_named("x", "y", "z", "length"))
 _SURFACE = fields_named("get_size", "get_bitsize", "get_alpha", "get_colorkey", "get_flags", "get_clip")
@@ -24,6 +36,7 @@ VIEWS = {
     "pygame.FRect": _RECT,
     "pygame.Vector2": _VECTOR,
     "pygame.Vector3": _VECTOR,
+    "pygame.ScancodeWrapper": _KEYS,
     "pygame.Color": View(fields_named("r", "g", "b", "a")),
     "pygame.Surface": View(_SURFACE, _surface_pixels),
 }

@@ -8,9 +8,10 @@ from contextlib import ExitStack
 from functools import partial
 from typing import Any
 
-from ..kit import FUNCTION_KEYS, EngineServices, HeldInput, keep_picture
+from ..kit import FUNCTION_KEYS, EngineServices, HeldInput, keep_picture, native_function
 from .frames import Frames
 from .pointer import Pointer
+from .screenshots import sdl_library
 
 _Call = Callable[..., Any]
 _DROPPED = (
@@ -34,6 +35,7 @@ _STATES = (
     *("WINDOWMOVED", "WINDOWRESIZED", "WINDOWSIZECHANGED", "WINDOWEXPOSED"),
 )
 _FUNCTION_SCANCODES = slice(58, 70)
+_FIRST_CLICK = b"SDL_MOUSE_FOCUS_CLICKTHROUGH"  # SDL drops the click that gives the focus, unless this is on
 _LOCKED = (
     "the game holds the pixels of its resizable window, which a resize would free, "
     "so the window does not answer in this stop"
@@ -48,6 +50,8 @@ class Window:
         self._pygame, self._services, self._frames = pygame, services, frames
         key, mouse = pygame.key, pygame.mouse
         self._get_pressed, self._has_focus = key.get_pressed, key.get_focused
+        self._get_mods, self._has_pointer = key.get_mods, mouse.get_focused
+        self._modifiers = 0  # as of the event that is being held back
         self._dropped = {getattr(pygame, name) for name in _DROPPED}
         self._states = {getattr(pygame, name) for name in _STATES}
         self._pairs = {getattr(pygame, name): getattr(pygame, pair[0]) for pair in _PAIRS for name in pair}
@@ -200,13 +204,20 @@ class Window:
             if self._lets_through(event, reports_keys=False):
                 self._held.keep(event)
         self._shown = self._shown or {getter: getter() for getter in self._getters}
-        self._restore, self._unread_moves = ExitStack(), 0
+        self._restore, self._unread_moves, self._modifiers = ExitStack(), 0, self._get_mods()
         self._pointer.free()
+        if not native_function(library := sdl_library(pygame), "SDL_GetHint")(_FIRST_CLICK):
+            native_function(library, "SDL_SetHint")(_FIRST_CLICK, b"1")
+            self._restore.callback(native_function(library, "SDL_SetHint"), _FIRST_CLICK, None)
         if pygame.display.get_driver() == "x11":
             info = pygame.display.get_wm_info() if self._frames.surface else {}
             if handle := info.get("window", self._frames.native_handle):
                 self._restore.callback(keep_picture(handle))
         self.idle()
+
+    def pointer(self) -> tuple[float, float] | None:
+        self.idle()
+        return self._pointer.true_position() if self._restore and self._has_pointer() else None
 
     def _get_events(self) -> Any:
         return self._frames.get_events(pump=self._may_pump())
@@ -232,6 +243,11 @@ class Window:
         subject = tuple(details.get(name) for name in ("instance_id", "button", "axis", "hat", "state"))
         if kind in (pygame.WINDOWFOCUSGAINED, pygame.WINDOWFOCUSLOST):
             self._had_focus.setdefault(id(details.get("window")), kind == pygame.WINDOWFOCUSLOST)
+        if kind in self._key_kinds:
+            self._modifiers = details.get("mod", 0)
+        elif kind == pygame.MOUSEBUTTONUP and self._restore and details.get("button") == pygame.BUTTON_LEFT:
+            keys = pygame.KMOD_CTRL | pygame.KMOD_SHIFT | pygame.KMOD_META
+            self._services.clicked(*details.get("pos", (0, 0)), bool(self._modifiers & keys))
         if self._own_key(event):
             self._lets_through(event)
         elif kind in self._key_kinds:

@@ -10,13 +10,17 @@ from weakref import WeakKeyDictionary, WeakSet
 from ..kit import (
     Box,
     Canvas,
+    Drawing,
     Engine,
     EngineServices,
     LeadWindow,
+    Patcher,
     Retry,
     Screenshot,
+    View,
     box_of_points,
     gate,
+    keys_down,
     safely,
 )
 from .painter import Painter
@@ -27,8 +31,17 @@ if TYPE_CHECKING:
     from .sources.wiring import Sources
 
 
+def _keys(kind: Any, state: Any) -> list[str]:
+    name_of = sys.modules["pyglet.window.key"].symbol_string
+    return [name_of(key).lower() for key, is_down in list(state.data.items()) if is_down]
+
+
+_KEYS = View(lambda *state: {"down": _keys(*state)}, summary=lambda *state: keys_down(_keys(*state)))
+
+
 class Pyglet(Engine):
     module = "pyglet"
+    views = {"pyglet.KeyStateHandler": _KEYS}  # noqa: RUF012
     y_is_up = True
 
     def recognises(self, module: Any) -> bool:
@@ -152,6 +165,15 @@ class Pyglet(Engine):
         if self._windows:
             with self._sources.unseen() if self._sources and gate.tape else nullcontext():
                 work(self._windows)
+
+    def pointer(self) -> tuple[float, float] | None:
+        self.idle()
+        return self._windows.pointer_in(window) if self._windows and (window := self._lead_window()) else None
+
+    def follow_drawing(self, patcher: Patcher) -> Drawing:
+        from .drawing import follow_domains
+
+        return follow_domains(self._services, self.box, patcher)
 
     def roots(self) -> Iterable[tuple[str, object]]:
         return [("window", window) for window in open_windows()]

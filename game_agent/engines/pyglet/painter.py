@@ -18,7 +18,7 @@ precision highp float;
 uniform sampler2D picture;
 in vec2 place;
 out vec4 color;
-void main() { color = texture(picture, place); }"""
+void main() { color = texture(picture, place); if (color.a == 0.0) discard; }"""
 _SWITCHES = ("BLEND", "CULL_FACE", "DEPTH_TEST", "SCISSOR_TEST", "STENCIL_TEST", "RASTERIZER_DISCARD")
 _UNPACKING = {"ALIGNMENT": 4, "ROW_LENGTH": 0, "SKIP_ROWS": 0, "SKIP_PIXELS": 0}
 

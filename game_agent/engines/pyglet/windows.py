@@ -39,6 +39,7 @@ class Windows:
         self._held: HeldInput[tuple[Any, tuple[Any, ...]]] = HeldInput()  # until the stop ends
         self._held_while_away: HeldInput[tuple[Any, tuple[Any, ...]]] = HeldInput()
         self._keys_down: set[tuple[int, int]] = set()  # by the window's id
+        self._pointed: dict[int, tuple[float, float]] = {}  # in this stop, by the window's id
         self._pointer = Pointer(services)
         self._controllers = Controllers(services)
         self._restore = ExitStack()
@@ -117,6 +118,7 @@ class Windows:
 
     def _hold_back(self, window: Any, event: tuple[Any, ...]) -> None:
         name = event[0]
+        self._follow_pointer(window, event)
         if name in ("on_activate", "on_deactivate"):
             self._is_away = name == "on_deactivate"
         if name == "on_deactivate":  # their releases will go to another window
@@ -130,8 +132,24 @@ class Windows:
         elif name not in _DROPPED:
             self._held.keep_last((id(window), name), (window, event))
 
+    def _follow_pointer(self, window: Any, event: tuple[Any, ...]) -> None:
+        name, module = event[0], sys.modules["pyglet.window"]
+        if name == "on_mouse_leave":
+            self._pointed.pop(id(window), None)
+        elif name.startswith("on_mouse_"):
+            place = self._pointed[id(window)] = event[1], window.height - event[2]
+            if name == "on_mouse_release" and self._is_held and event[3] == module.mouse.LEFT:
+                keys = module.key.MOD_CTRL | module.key.MOD_SHIFT | module.key.MOD_COMMAND
+                self._services.clicked(*place, bool(event[4] & keys))
+
+    def pointer_in(self, window: Any) -> tuple[float, float] | None:
+        if id(window) not in self._pointed and window._mouse_in_window:  # it has not moved in this stop
+            return window._mouse_x, window.height - window._mouse_y
+        return self._pointed.get(id(window))
+
     def hold(self) -> None:
         self._is_held = self._controllers.is_behind = True
+        self._pointed.clear()
         self._pointer.free(open_windows())
         for window in open_windows():
             if hasattr(window, "_x_display"):

@@ -1,17 +1,15 @@
 """The minimap: every entity's box, read now and then, and drawn a little at a time."""
 
 import math
-import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache
 from itertools import chain, islice, repeat
-from time import thread_time
 from typing import Any
 
 from ...engines.pictures import BACKGROUND, OverlayPatch, pixel
 from ...engines.registry import engines
 from ...runtime.faults import safely
-from ...world.clocks import true_time
+from ...world.clocks import effort
 from ...world.ticks import ticks
 from .survey import Survey, Surveyor
 
@@ -20,9 +18,6 @@ _MOST_DEBT = 120 * _SECONDS_A_TICK
 _BOXES_A_STEP = 250
 _SMALLEST = 2  # pixels across, or nobody would see it
 _SHARE_OF_WINDOW = 0.4
-# Count this thread's own time, so that a busy machine does not use up the allowance. Windows counts that too
-# coarsely, in steps of 16 ms.
-_effort = true_time if sys.platform == "win32" else thread_time
 
 
 class Minimap:
@@ -83,9 +78,9 @@ class Minimap:
         self._worked_at = tick
         self._credit = min(max(self._credit, -_MOST_DEBT), 0) + _SECONDS_A_TICK
         while self._credit > 0:
-            started, self._work = _effort(), self._work or self._refresh(tick)
+            started, self._work = effort(), self._work or self._refresh(tick)
             is_done = next(self._work, True)
-            self._credit -= _effort() - started
+            self._credit -= effort() - started
             if is_done:
                 self._work = None
                 return

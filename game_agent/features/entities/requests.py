@@ -11,20 +11,19 @@ from ....protocol.messages.ticks import (
     TickSettings,
 )
 from ...control.dispatch import Dispatcher, On
-from ...engines.base import Actor, Group
+from ...engines.base import Group
 from ...engines.services import EngineServices
-from ...inspection.attributes import instance_dict
 from ...runtime.bounded_queue import BoundedQueue
 from ...runtime.faults import safely
 from ...runtime.hooks import Hooks
 from ...runtime.outbox import Outbox, Policy
 from ...world.ticks import ticks
-from .finding import key_of
+from .finding import flatten, key_of
 from .minimap import the_minimap
-from .survey import Survey, measured
+from .rows import name_of, row_of
+from .survey import Survey
 
 _MOST_ROWS = 1000
-_MOST_NAME = 200
 _MOST_LIMITS = 5
 _MOST_WAITING_SURVEYS = 64
 
@@ -73,7 +72,8 @@ class Entities:
             group = group and next((each for each in group.groups if key in (_key(each), each.name)), None)
         if not group:
             raise LocalError(f"there is no group {request.path[-1]!r}; `entities` lists them")
-        children, start = [*group.groups, *group.members], max(request.start, 0)
+        children = _matching(group, request.filter) if request.filter else [*group.groups, *group.members]
+        start = max(request.start, 0)
         page = children[start : start + min(max(request.count, 0), _MOST_ROWS)]
         return SendEntities(
             [self._row(each) for each in page], len(children), sorted(self._finder.limits)[:_MOST_LIMITS]
@@ -83,25 +83,19 @@ class Entities:
         if type(child) is Group:
             expression = "" if child.value is None else f"{ENTITY_FUNCTION}({child.key or child.name!r})"
             return EntityRow(_key(child), child.name, expression, len(child.groups) + len(child.members))
-        box = measured([child], self._finder.measure_of(type(child)))[1]
-        key = key_of(child)
-        return EntityRow(
-            str(key),
-            _name(child)[:_MOST_NAME],
-            f"{ENTITY_FUNCTION}({key})",
-            box=(box[0], box[1], box[2], box[3]) if box else None,
-        )
+        return row_of(child, self._finder)
+
+
+def _matching(top: Group, text: str) -> list[object]:
+    text, found = text.casefold(), {}
+    for group in flatten([top]):
+        has_all = text in group.name.casefold()
+        found |= {key_of(each): each for each in group.members if has_all or text in name_of(each).casefold()}
+    return list(found.values())
 
 
 def _key(group: Group) -> str:
     return str(group.key or group.name)
-
-
-def _name(entity: object) -> str:
-    if type(entity) is Actor:
-        return entity.name if entity.name.startswith(entity.kind) else f"{entity.kind} {entity.name}"
-    name = instance_dict(entity).get("name")
-    return f"{type(entity).__name__} {name}" if type(name) is str else type(entity).__name__
 
 
 def _as_message(survey: Survey) -> SendMinimap:

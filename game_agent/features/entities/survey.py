@@ -20,7 +20,7 @@ MOST_BOXES = 10_000
 _BACKDROP, _SHARE_OF_A_BACKDROP = 0x384038, 0.4  # a sky or a terrain is drawn dim
 _GRID = 128  # the level's edges move in steps of this many pixels, so that the picture does not shiver
 _FARTHEST = 1e9
-_AUTOMATIC = [
+AUTOMATIC_COLORS = [
     NAMES[name]
     for name in ("green", "red", "cyan", "yellow", "violet", "orange", "blue", "white", "tan", "teal", "pink")
 ]
@@ -103,7 +103,9 @@ class Surveyor:
             return next((self._colors[base] for base in kind.__mro__ if base in self._colors), None)
         if len(self._automatic) > MOST_BOXES:
             self._automatic.clear()
-        return self._automatic.setdefault(name, _AUTOMATIC[len(self._automatic) % len(_AUTOMATIC)])
+        return self._automatic.setdefault(
+            name, AUTOMATIC_COLORS[len(self._automatic) % len(AUTOMATIC_COLORS)]
+        )
 
     @property
     def unit(self) -> float:

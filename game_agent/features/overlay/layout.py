@@ -28,7 +28,7 @@ class Layout:
     def patches(self, width: int, height: int, earlier: list[OverlayPatch]) -> list[OverlayPatch]:
         """The rows make way for an earlier picture, such as the minimap."""
         rows, left, top = self._rows(), MARGIN, MARGIN
-        picture = earlier[0] if earlier else None
+        picture = next((each for each in earlier if not each.has_holes), None)
         if picture and picture.y < top + len(rows) * ROW_HEIGHT:
             below = picture.y + picture.height + MARGIN
             if picture.x > width // 2:

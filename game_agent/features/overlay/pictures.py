@@ -26,7 +26,15 @@ _BUSY = "the thread that draws is inside one long call, so its picture is out of
 
 
 class Pictures:
-    def __init__(self, hooks: Hooks, dispatcher: Dispatcher, control: Control, engines: Engines) -> None:
+    def __init__(
+        self,
+        hooks: Hooks,
+        dispatcher: Dispatcher,
+        control: Control,
+        engines: Engines,
+        with_boxes: Callable[[Screenshot], Screenshot],
+    ) -> None:
+        self._with_boxes = with_boxes
         self.seen: Hook[[]] = Hook()  # at the tick's end at which a replay becomes the one that is shown
         self._control, self._engines, self._services = control, engines, engines.services
         self._is_seen = False
@@ -72,7 +80,7 @@ class Pictures:
             self._outgoing = Outgoing(shown or self._screenshot(), is_unfinished=not shown)
 
         if not self._outgoing and gate.is_replay:
-            self._outgoing = Outgoing(self._last_shown)
+            self._outgoing = Outgoing(self._last_shown and self._with_boxes(self._last_shown))
         elif not self._outgoing:
             self._on_drawing_thread(read)
         return self._outgoing.reply_to(request) if self._outgoing else SendPicture()

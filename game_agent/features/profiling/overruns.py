@@ -1,5 +1,6 @@
 """`break slow`: a thread that wakes when a tick has used its time, and stops it where it is."""
 
+import gc
 from threading import Event
 
 from ....protocol.messages.control import StopReason
@@ -9,6 +10,8 @@ from ...runtime.faults import guarded
 from ...runtime.hooks import Hooks
 from ...runtime.threads import in_agent, spawn
 from ...world.clocks import GameClock
+from ...world.collections import collections
+from ...world.gate import gate
 from ...world.ticks import ticks
 from .timing import TickTimer
 
@@ -31,18 +34,25 @@ class Overruns:
             self.budget = settings.budget
             self._is_over.set()
             self._is_over = is_over = Event()
+            gc.callbacks[:] = [each for each in gc.callbacks if each is not collections.note]
             if self.budget > 0:
+                if not gate.tape:  # a recording hears the collector anyway, and unseen
+                    gc.callbacks.append(collections.note)
                 self._hear_ticks()
                 spawn(guarded(lambda: self._watch(settings.budget, is_over)))
 
-    def _on_tick(self, work: float) -> None:
+    def _on_tick(self, work: float, collected: float) -> None:
         """Our thread misses an overrun that is very small, or that happens in a call which keeps the GIL."""
         tick = ticks.count - 1
         if work > self.budget > 0 and self._excused < tick and not self._control.is_stepping:
             took = f"tick {tick} took {work * 1000:.1f} ms, over {self.budget * 1000:g} ms"
-            self._control.stop_soon(
-                StopReason.BREAKPOINT, f"{took}; it ended before it could be stopped", ticks.thread
-            )
+            message = f"{took}; it ended before it could be stopped{self._blame(collected)}"
+            self._control.stop_soon(StopReason.BREAKPOINT, message, ticks.thread)
+
+    def _blame(self, collected: float) -> str:
+        if collected < self.budget / 2:
+            return ""
+        return f". Garbage collection took {collected * 1000:.1f} ms of that, so this line is not the cause"
 
     def _excuse(self) -> None:
         self._excused = ticks.count
@@ -58,6 +68,7 @@ class Overruns:
                 self._excused = tick
                 if tick == ticks.count and ticks.thread not in in_agent and not self._control.is_stepping:
                     message = f"tick {tick} has run over {budget * 1000:g} ms"
+                    message += self._blame(self._timer.collected_so_far())
                     self._control.stop_within(
                         _LINE_WAIT_SECONDS, StopReason.BREAKPOINT, message, ticks.thread
                     )

@@ -10,16 +10,25 @@ from ...runtime.hooks import Hook, Hooks
 from ...runtime.outbox import Outbox, Policy
 from ...runtime.patcher import Patcher
 from ...world.clocks import GameClock
+from ...world.collections import collections
 from ...world.ticks import ticks
+
+_LEAST_COLLECTION_SECONDS = 0.001
+_Timed = tuple[tuple[int, float, float, float], float]  # as in a report, and the seconds of collection
+
+
+def _report(timed: list[_Timed]) -> TickReport:
+    collected = [(times[0], seconds) for times, seconds in timed if seconds >= _LEAST_COLLECTION_SECONDS]
+    return TickReport([times for times, _ in timed], [], collected)
 
 
 class TickTimer:
     def __init__(self, hooks: Hooks, dispatcher: Dispatcher, outbox: Outbox, clock: GameClock) -> None:
-        self.timed: Hook[[float]] = Hook()  # with the seconds of work in the tick that has ended
+        self.timed: Hook[[float, float]] = Hook()  # with a tick's seconds of work, and of collection
         self._clock = clock
-        self._times: BoundedQueue[tuple[int, float, float, float]] = outbox.queue(
+        self._times: BoundedQueue[_Timed] = outbox.queue(
             Policy(
-                lambda times: TickReport(times, []),
+                _report,
                 TICKS_KEPT,
                 TICKS_KEPT,
                 is_live=True,
@@ -28,6 +37,9 @@ class TickTimer:
         )
         # The date, the running time and the time waited as this tick began. The first is mostly loading.
         self._began: tuple[float, float, float] | None = None
+        self._collected = 0.0  # in this tick, before its last stop
+        hooks.stop_begins.add(lambda: setattr(self, "_collected", self.collected_so_far()))
+        hooks.stop_ends.add(collections.marks.clear)
         dispatcher.handle(FlushTicks, lambda _: outbox.flush(live_only=True))
         Patcher(until=hooks.detached).listen(ticks.ended, guarded(self._on_tick))
 
@@ -35,11 +47,20 @@ class TickTimer:
         began = self._began
         return self._clock.worked() - began[1] + began[2] if began else 0.0
 
+    def collected_so_far(self) -> float:
+        return self._collected + collections.seconds()
+
     def _on_tick(self) -> None:
+        collected = self._collected
+        if collections.marks or collected:
+            collected, self._collected = self.collected_so_far(), 0.0
+            collections.marks.clear()
         began, now = self._began, (time(), self._clock.running(), self._clock.waited)
         self._began = now
         if began:
             seconds = now[1] - began[1]
             work = max(seconds - now[2] + began[2], 0.0)
-            self._times.add((ticks.count - 1, began[0], seconds, work))
-            self.timed(work)
+            self._times.add(
+                ((ticks.count - 1, began[0], seconds, work), collected if collected < seconds else seconds)
+            )
+            self.timed(work, collected)

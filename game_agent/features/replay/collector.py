@@ -5,6 +5,7 @@ import sys
 from threading import get_ident
 from typing import Any
 
+from ...world.collections import collections
 from ...world.gate import gate
 from ...world.tape import Lane
 
@@ -23,6 +24,7 @@ class Collector:
         gate.patcher.on_undo(self._leave)
 
     def _before_games(self, phase: str, details: Any) -> None:
+        collections.note(phase, details)
         if phase == "start" and gate.tape and (lane := gate.lanes.get(get_ident())):
             self._was_aside.append((lane, lane.is_aside, lane.takes_spares))
             lane.is_aside = lane.takes_spares = True

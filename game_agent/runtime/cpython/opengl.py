@@ -1,11 +1,13 @@
-"""Reads OpenGL's back buffer, for an engine that has no binding of its own."""
+"""OpenGL, for an engine that has no binding of its own."""
 
 import ctypes
 import sys
 from contextlib import ExitStack
-from ctypes import c_int, c_void_p
+from ctypes import c_float, c_int, c_void_p
+from functools import partial
 from typing import Any
 
+_TYPES: dict[str, Any] = {"i": c_int, "f": c_float, "p": c_void_p}
 _RGBA, _BYTES = 0x1908, 0x1401
 _PACKING = {0x0D02: 0, 0x0D03: 0, 0x0D04: 0, 0x0D05: 4}  # row length, rows and pixels to skip, alignment
 _BINDINGS = (  # the function, its target, and the name of what is bound there
@@ -14,20 +16,22 @@ _BINDINGS = (  # the function, its target, and the name of what is bound there
 )
 
 
-def read_back_buffer(library: str, finder: str, width: int, height: int) -> bytes:
-    """RGBA, with the bottom row first. `finder` is the library's function that gives one of OpenGL's."""
+def opengl_function(library: str, finder: str, name: str, arguments: str) -> Any:
+    """`finder` is the library's function that gives one of OpenGL's. Each of `arguments` is i, f or p."""
     find = ctypes.CDLL(library)[finder]
     find.restype = c_void_p
     prototype = ctypes.CFUNCTYPE
     if sys.platform == "win32":
         prototype = ctypes.WINFUNCTYPE
+    if not (address := find(name.encode())):
+        raise OSError(f"this OpenGL has no {name}")
+    return prototype(None, *map(_TYPES.__getitem__, arguments))(address)
 
-    def function(name: str, *arguments: Any) -> Any:
-        if not (address := find(name.encode())):
-            raise OSError(f"this OpenGL has no {name}")
-        return prototype(None, *arguments)(address)
 
-    get = function("glGetIntegerv", c_int, c_void_p)
+def read_back_buffer(library: str, finder: str, width: int, height: int) -> bytes:
+    """RGBA, with the bottom row first."""
+    function = partial(opengl_function, library, finder)
+    get = function("glGetIntegerv", "ip")
     pixels = ctypes.create_string_buffer(4 * width * height)
     with ExitStack() as restore:
 
@@ -35,7 +39,7 @@ def read_back_buffer(library: str, finder: str, width: int, height: int) -> byte
             before = c_int()
             get(state, ctypes.byref(before))
             if before.value != value:
-                setter = function(name, c_int, c_int)
+                setter = function(name, "ii")
                 restore.callback(setter, target, before.value)
                 setter(target, value)
 
@@ -43,5 +47,5 @@ def read_back_buffer(library: str, finder: str, width: int, height: int) -> byte
             change(*binding, 0)
         for state, value in _PACKING.items():
             change("glPixelStorei", state, state, value)
-        function("glReadPixels", *[c_int] * 6, c_void_p)(0, 0, width, height, _RGBA, _BYTES, pixels)
+        function("glReadPixels", "iiiiiip")(0, 0, width, height, _RGBA, _BYTES, pixels)
     return pixels.raw

@@ -1,0 +1,120 @@
+"""From a point in the game's window to an entity and a line: by `pick`, or by a click with a modifier."""
+
+import asyncio
+from dataclasses import replace
+
+from ...protocol.messages.drawing import (
+    Pick,
+    Picked,
+    Point,
+    Pointed,
+    RequestEntity,
+    RequestPointer,
+    SourceLine,
+)
+from ..errors import CommandError
+from ..model.debugger import Debugger
+from ..model.events import Event, Json, Result
+from ..model.game import Game
+from ..text import safe_line
+from .past.trips import trip_of
+
+
+class Chosen(Event):
+    """For a face that can open the entity and the line. It has a text only if no command has asked for it."""
+
+    def __init__(self, game: Game, picked: Picked, answer: Result | None) -> None:
+        self.game, self.picked, self.answer = game, picked, answer
+
+    def as_json(self) -> Json | None:
+        return self.answer and {"event": "picked", "value": self.answer.value, **self.answer.data}
+
+    def as_text(self) -> str | None:
+        return self.answer and self.answer.value
+
+
+class _Clicks:
+    awaited: asyncio.Future[Point] | None = None
+
+
+async def pick(debugger: Debugger, point: Point | None, *, is_by_click: bool = False) -> Result:
+    """With no point it takes the entity under the pointer, or else waits for a click."""
+    game = debugger.game
+    if not game.callstack:
+        raise CommandError(f"the game is {game.phase.value}; pause it first")
+    picked = await _pick_at(debugger, game, point) if point else await _pick_by_hand(debugger, game)
+    answer = await _describe(game, picked)
+    debugger.emit(Chosen(game, picked, answer if is_by_click else None))
+    return answer
+
+
+async def _pick_by_hand(debugger: Debugger, game: Game) -> Picked:
+    live, clicks = game.run, debugger.state(_Clicks)
+    if live.is_past or not live.callstack:
+        raise CommandError("no window shows this stop; click in the Picture pane, or write `pick X Y`")
+    clicks.awaited = click = asyncio.get_running_loop().create_future()
+    try:
+        if point := (await live.ask(RequestPointer(live.stop_number), Pointed)).point:
+            if (picked := await _pick_at(debugger, game, point)).drawn and not click.done():
+                return picked
+        stop = live.stop_number
+        debugger.on_notice("click on an entity in the game's window; Ctrl-C ends this")
+        with debugger.searching("`pick`", lambda event: event):
+            await debugger.until(lambda: click.done() or live.stop_number != stop)
+    finally:
+        clicks.awaited = None
+    if not click.done():
+        raise CommandError("the game has gone on")
+    return await _pick_at(debugger, game, click.result())
+
+
+async def _pick_at(debugger: Debugger, game: Game, point: Point) -> Picked:
+    """A game follows its drawing only while `boxes` is on. Otherwise a replay draws that frame again."""
+    if (picked := await game.ask(Pick(game.stop_number, point), Picked)).is_known:
+        return picked
+    async with trip_of(debugger, game, "`pick`") as trip:
+        if not (spot := (await trip.whereabouts()).spot).tick:
+            raise CommandError("the game has not finished a frame yet")
+        picked = await trip.past.ask(spot.tick - 1, Pick(0, point, spot), Picked)
+    if not picked.is_known:
+        raise CommandError("no engine that Hitstop knows has drawn that frame")
+    if then := picked.entity:
+        now = (await game.ask(RequestEntity(game.stop_number, picked.number), Picked)).entity
+        picked = replace(picked, entity=now if now and (now.name, now.box) == (then.name, then.box) else None)
+    return picked
+
+
+async def _describe(game: Game, picked: Picked) -> Result:
+    def place(line: SourceLine) -> str:
+        return f"{game.short_name(line.file)}:{line.line} in {line.function}"
+
+    rows, plain = [], Json(entity=picked.entity and vars(picked.entity))
+    if picked.entity:
+        value = await game.evaluate(picked.entity.expression, is_typed=True)
+        rows += [value.value if value else picked.drawn, f"it is `_` and {picked.entity.expression}"]
+    elif picked.drawn:
+        rows.append(f"{picked.drawn}, which the game has dropped or you have changed since that frame")
+    else:
+        rows.append("no entity is drawn there")
+    if picked.by:
+        rows.append(f"drawn at {place(picked.by)}")
+        plain |= vars(picked.by)
+    if picked.covered_by:
+        lead = "then drawn over at" if picked.drawn else "the last blit or shape there is from"
+        rows.append(f"{lead} {place(picked.covered_by)}")
+        plain["covered_by"] = vars(picked.covered_by)
+    return Result("\n".join(map(safe_line, rows)), plain)
+
+
+def install(debugger: Debugger) -> None:
+    def on_pointed(game: Game, news: Pointed) -> None:
+        awaited = debugger.state(_Clicks).awaited
+        if not (news.is_click and news.point and game.shown is debugger.current):
+            return
+        if awaited and not awaited.done():
+            awaited.set_result(news.point)
+            debugger.emit(Event())
+        elif news.has_modifier and not awaited:
+            debugger.spawn(pick(debugger, news.point, is_by_click=True))
+
+    debugger.handle(Pointed, on_pointed)

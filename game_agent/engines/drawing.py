@@ -1,0 +1,51 @@
+"""What a frame has drawn, and where: the way from the screen to the code."""
+
+import sys
+from collections.abc import Callable, Sequence
+from types import FrameType
+from typing import Any, NamedTuple
+
+from ..runtime.game_modules import GameModules
+
+Box = tuple[float, float, float, float]  # least x, least y, width, height
+Line = tuple[str, str, int]  # function, file and line
+
+
+class Stroke(NamedTuple):
+    """One thing that was drawn. Its box is in window pixels from the top left."""
+
+    box: Box
+    line: Line | None = None  # of the game's, if a call drew it
+    entity: Any = None
+    to_window: Callable[[Box], Box | None] | None = None  # for a box in the entity's own coordinates
+    shows_at: Callable[[float, float], bool] | None = None  # false where it lets what is below show through
+
+
+class Drawing:
+    """An engine's record of one frame. Keep no entity in it, or that would live longer than in a plain run."""
+
+    def strokes(self, entities: dict[int, Any]) -> list[Stroke]:
+        """Of the frame so far, with the lowest first. `entities` has each by its `id`."""
+        raise NotImplementedError
+
+    def clear(self) -> None:
+        """The next frame begins."""
+
+
+def game_line(game_modules: GameModules) -> Line | None:
+    """The innermost of the game's own that led to this call."""
+    frame: FrameType | None = sys._getframe(1)
+    while frame and not game_modules.has_namespace(frame.f_globals):
+        frame = frame.f_back
+    return (frame.f_code.co_qualname, frame.f_code.co_filename, frame.f_lineno) if frame else None
+
+
+def box_around(points: Sequence[Sequence[float]]) -> Box:
+    xs, ys = [each[0] for each in points], [each[1] for each in points]
+    return min(xs), min(ys), max(xs) - min(xs), max(ys) - min(ys)
+
+
+def overlap(one: Box, other: Box) -> Box | None:
+    left, top = max(one[0], other[0]), max(one[1], other[1])
+    right, bottom = min(one[0] + one[2], other[0] + other[2]), min(one[1] + one[3], other[1] + other[3])
+    return (left, top, right - left, bottom - top) if right > left and bottom > top else None

@@ -1,0 +1,132 @@
+"""Notes each blit, fill and `draw` call of a frame, also on surfaces that reach the window later."""
+
+import sys
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from itertools import filterfalse
+from types import FrameType
+from typing import Any
+
+from ..kit import Box, Drawing, EngineServices, Patcher, Stroke, game_line, is_agent_frame, safely
+from .frames import Frames
+from .named_values import named_by
+from .owners import Mark, strokes_of
+
+_Call = Callable[..., Any]
+_SHAPES = ("rect", "polygon", "circle", "aacircle", "ellipse", "arc", "line", "lines", "aaline", "aalines")
+_SCALERS = ("scale", "smoothscale", "scale_by", "smoothscale_by", "scale2x")
+_POSITIONS = frozenset(("rect", "hitbox", "x", "pos", "position"))
+_CALLERS_ASKED = 3
+_MOST_MARKS = 20_000  # in a frame
+_TOO_MANY = f"only the first {_MOST_MARKS:,} drawing calls of a frame are followed"
+_NOT_BLITS = "`pick` and `boxes` follow what pygame draws on surfaces, and not OpenGL or a Renderer"
+
+
+class Blits(Drawing):
+    def __init__(self, pygame: Any, services: EngineServices, frames: Frames, patcher: Patcher) -> None:
+        self._pygame, self._services, self._frames = pygame, services, frames
+        self._marks: dict[int, list[Mark]] = defaultdict(list)  # by the id of a whole surface
+        self._surfaces: list[Any] = []  # so that no other takes such an id in this frame
+        patcher.wrap(pygame.Surface, "blit", self._blit)
+        patcher.wrap(pygame.Surface, "fill", self._shape)
+        for owner, names, around in (
+            (pygame.Surface, ("blits", "fblits"), self._blits),
+            (pygame.draw, _SHAPES, self._shape),
+            (pygame.transform, _SCALERS, self._scale),
+        ):
+            for name in filter(vars(owner).__contains__, names):
+                patcher.wrap(owner, name, around)
+        patcher.catch_up(services.game_modules)
+
+    def clear(self) -> None:
+        self._marks.clear()
+        self._surfaces.clear()
+
+    def strokes(self, entities: dict[int, Any]) -> list[Stroke]:
+        if not (surface := self._frames.drawn_on):
+            self._services.explain(_NOT_BLITS)
+            return []
+        return strokes_of(self._marks[id(surface)], entities)
+
+    def _blit(self, blit: _Call, target: Any, /, *args: Any, **kwargs: Any) -> Any:
+        result = blit(target, *args, **kwargs)
+        if not is_agent_frame(caller := sys._getframe(2)):
+            self._note_blit(target, self._origin_of(caller), *args, **kwargs)
+        return result
+
+    def _blits(self, blits: _Call, target: Any, /, *args: Any, **kwargs: Any) -> Any:
+        if not args or not isinstance(args[0], Iterable) or is_agent_frame(caller := sys._getframe(2)):
+            return blits(target, *args, **kwargs)
+        origin, each = self._origin_of(caller), list[Any]()
+        if type(args[0]) in (list, tuple):
+            each, sequence = list(args[0]), args[0]
+        else:  # it is read once, by pygame, with no frame of ours in between
+            sequence = filterfalse(each.append, args[0])
+        result = blits(target, sequence, *args[1:], **kwargs)
+        for item in each:
+            self._note_blit(target, (origin[0], [], False), *item)
+        return result
+
+    def _shape(self, draw: _Call, /, *args: Any, **kwargs: Any) -> Any:
+        area = draw(*args, **kwargs)
+        if args and not is_agent_frame(caller := sys._getframe(2)):
+            self._add(args[0], Mark(tuple(area), *self._origin_of(caller)))
+        return area
+
+    def _scale(self, scale: _Call, /, *args: Any, **kwargs: Any) -> Any:
+        result = scale(*args, **kwargs)
+        if args and all(size := args[0].get_size()) and not is_agent_frame(sys._getframe(2)):
+            mark = Mark((0, 0, *result.get_size()), game_line(self._services.game_modules), [], False)
+            if self._take_from(args[0], (0, 0, *size), mark):
+                self._add(result, mark)
+        return result
+
+    def _origin_of(self, caller: FrameType) -> tuple[Any, list[int], bool]:
+        """The game's line, what the calls that led here name, and whether their code deals with a position."""
+        named: list[int] = []
+        frame: FrameType | None = caller
+        has_position = False
+        for _ in range(_CALLERS_ASKED):
+            if frame and not is_agent_frame(frame):
+                named += safely(named_by, frame) or ()
+                has_position |= not _POSITIONS.isdisjoint(frame.f_code.co_names) and frame is caller
+                frame = frame.f_back
+        return game_line(self._services.game_modules), named, has_position
+
+    def _note_blit(
+        self,
+        target: Any,
+        origin: Any,
+        /,
+        source: Any,
+        dest: Any = (0, 0),
+        area: Any = None,
+        *_: Any,
+        **__: Any,
+    ) -> None:
+        part: Box = tuple(source.get_rect().clip(area) if area else source.get_rect())
+        x, y = dest[:2] if isinstance(dest[0], int | float) else dest[0]
+        mark = Mark((int(x), int(y), *part[2:]), *origin)
+        mark.source, mark.dest, mark.corner = source, dest, part[:2]
+        self._take_from(source, part, mark)
+        self._add(target, mark)
+
+    def _take_from(self, source: Any, part: Box, mark: Mark) -> bool:
+        """What this frame has drawn on that part of the source comes along."""
+        if inner := self._marks.get(id(source.get_abs_parent())):
+            left, top = source.get_abs_offset()
+            mark.inner, mark.part = inner[:], (part[0] + left, part[1] + top, part[2], part[3])
+        return bool(inner)
+
+    def _add(self, target: Any, mark: Mark) -> None:
+        if len(self._surfaces) >= _MOST_MARKS:
+            self._services.explain(_TOO_MANY)
+            return
+        (left, top), (x, y, width, height), clip = target.get_abs_offset(), mark.box, target.get_clip()
+        mark.box, mark.clip, mark.shift = (
+            (x + left, y + top, width, height),
+            tuple(clip.move(left, top)),
+            (left, top),
+        )
+        self._surfaces.append(whole := target.get_abs_parent())
+        self._marks[id(whole)].append(mark)

@@ -1,0 +1,26 @@
+"""An entity as the host lists it."""
+
+from ....protocol.messages.ticks import ENTITY_FUNCTION, EntityRow
+from ...engines.base import Actor
+from ...inspection.attributes import instance_dict
+from .finding import Finder, key_of
+from .survey import measured
+
+_MOST_NAME = 200
+
+
+def name_of(entity: object) -> str:
+    if type(entity) is Actor:
+        return entity.name if entity.name.startswith(entity.kind) else f"{entity.kind} {entity.name}"
+    name = instance_dict(entity).get("name")
+    return f"{type(entity).__name__} {name}" if type(name) is str else type(entity).__name__
+
+
+def row_of(entity: object, finder: Finder) -> EntityRow:
+    box, key = measured([entity], finder.measure_of(type(entity)))[1], key_of(entity)
+    return EntityRow(
+        str(key),
+        name_of(entity)[:_MOST_NAME],
+        f"{ENTITY_FUNCTION}({key})",
+        box=(box[0], box[1], box[2], box[3]) if box else None,
+    )

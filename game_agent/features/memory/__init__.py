@@ -1,0 +1,1 @@
+"""What fills the memory, and what holds an object."""

@@ -1,0 +1,43 @@
+"""What the preview of an engine's sprite shows, since the engine's own `repr` tells next to nothing."""
+
+from types import FunctionType
+from typing import Any
+
+from ..engines.registry import engines
+from .attributes import Property, attributes, is_a
+
+_IN_PLACE = ("image", "rect")  # the position stands for these
+
+
+def is_plain_sprite(value: object, own_repr: Any) -> bool:
+    """False if the game has given it a `repr`."""
+    if own_repr is not object.__repr__:
+        if type(own_repr) is not FunctionType or engines.services.game_modules.has_namespace(
+            own_repr.__globals__
+        ):
+            return False
+    return any(is_a(value, engine.entity_types) for engine in engines.installed)
+
+
+def position_of(sprite: object) -> tuple[Any, Any] | None:
+    """None where reading it would run the game's code."""
+    known = attributes(sprite)
+    if type(rect := known.get("rect")).__module__.startswith("pygame"):
+        return rect.x, rect.y
+    place = known.get("_position") or known.get("position") or (known.get("x"), known.get("y"))
+    return place if type(place) is tuple and {type(each) for each in place} <= {int, float} else None
+
+
+def own_fields(sprite: object, fields: dict[Any, Any]) -> dict[Any, Any]:
+    """Those that the game has given it, with numbers and words first."""
+    own = {
+        name: value
+        for name, value in fields.items()
+        if name not in _IN_PLACE and type(value) is not Property and not _is_engines(type(sprite), name)
+    }
+    return dict(sorted(own.items(), key=lambda each: type(each[1]) not in (bool, int, float, str)))
+
+
+def _is_engines(kind: type, name: str) -> bool:
+    has_class = engines.services.game_modules.has_class
+    return any(name in vars(base) and not has_class(base) for base in kind.__mro__)

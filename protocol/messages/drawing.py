@@ -1,0 +1,63 @@
+"""From a point in the game's window to the entity and the line that drew it."""
+
+from .base import Reply, Request, message, record
+from .past import Spot
+from .ticks import EntityRow
+
+
+@record
+class Point:
+    """From the top left of a window of this size; with no size, of the frame that is asked about."""
+
+    x: float
+    y: float
+    width: int = 0
+    height: int = 0
+
+
+@message(-440)
+class RequestPointer(Request):
+    stop: int
+
+
+@message(-441)
+class Pointed(Reply):
+    """It also comes unasked, for each click in a stopped game's window."""
+
+    point: Point | None = None
+    is_click: bool = False
+    has_modifier: bool = False
+
+
+@message(-442)
+class Pick(Request):
+    """In the last whole frame. With `until` it is an errand, which follows the drawing of that frame."""
+
+    stop: int
+    point: Point
+    until: Spot | None = None
+
+
+@record
+class SourceLine:
+    function: str
+    file: str
+    line: int
+
+
+@message(-443)
+class Picked(Reply):
+    is_known: bool = True  # false from a game that has not followed that frame's drawing
+    drawn: str = ""  # the name of the entity that was drawn there
+    entity: EntityRow | None = None  # as it is at the stop, unless it has left the game
+    number: int = 0  # its place among all entities, which is the same in every replay
+    by: SourceLine | None = None
+    covered_by: SourceLine | None = None  # the last line that drew there, if that drew no entity
+
+
+@message(-444)
+class RequestEntity(Request):
+    """Its reply is `Picked`."""
+
+    stop: int
+    number: int
