@@ -1,5 +1,7 @@
 """Why a tick was slow, and what fills the memory. A replay takes the measures, so the game pays nothing."""
 
+import re
+
 from ...breakpoints.syntax import expression_problem
 from ...protocol.messages.costs import (
     Block,
@@ -82,7 +84,7 @@ def _headline(tick: int, live: TickTime | None, replayed: float) -> str:
 
 
 def _draw_flame(blocks: list[Block]) -> list[str]:
-    """Callers are above. A block that is too thin for its brackets is a bar."""
+    """Callers are above. A thin block is a bar, and a row in which no name fits is left out."""
     scale = _FLAME_COLUMNS / (sum(each.seconds for each in blocks if not each.depth) or 1)
     rows: dict[int, str] = {}
     for block, start in laid_out(blocks):
@@ -91,7 +93,7 @@ def _draw_flame(blocks: list[Block]) -> list[str]:
             label = f"{block.function} {milliseconds(block.seconds)}"
             label = label if len(label) <= width - 2 else shortened(block.function, max(width - 2, 1))
             rows[block.depth] = row.ljust(left) + (f"[{label:·<{width - 2}}]" if width > 2 else "|" * width)
-    return [rows[depth] for depth in sorted(rows)]
+    return [rows[depth] for depth in sorted(rows) if re.search(r"\w\w\w", rows[depth])]
 
 
 @command("memory", "[EXPR]", takes=Takes.PYTHON)

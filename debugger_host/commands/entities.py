@@ -61,7 +61,10 @@ async def entities(debugger: Debugger, argument: str) -> Result:
 
 @command("pick", "[X Y]")
 async def pick_(debugger: Debugger, argument: str) -> Result:
-    """Choose the entity under the pointer, at the next click or at these pixels, and name the line that drew it."""
+    """Choose an entity in the game's window, and name the line that drew it.
+
+    It takes the one at these pixels, or under the pointer, or else at your next click.
+    """
     place = re.fullmatch(r"\(?([0-9]{1,5})[\s,]+([0-9]{1,5})\)?", argument)
     if argument and not place:
         raise CommandError("usage: pick [X Y], in pixels from the window's top left")

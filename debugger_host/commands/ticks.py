@@ -127,7 +127,8 @@ async def fps(debugger: Debugger, _: str) -> Result:
     whole, work = summarise([each.seconds for each in times]), summarise([each.work for each in times])
     worst = max(times, key=lambda each: each.seconds)
     rows = [
-        f"{whole.fps:.1f} fps over {counted(len(times), 'tick')}; the worst was tick {worst.tick}{collector_note(worst)}",
+        f"{whole.fps:.1f} fps over {counted(len(times), 'tick')}; the worst was tick {worst.tick}"
+        + collector_note(worst),
         *(
             name + "".join(f"  {what} {milliseconds(seconds)}" for what, seconds in it._asdict().items())
             for name, it in (("frame", whole), ("work ", work))

@@ -18,6 +18,7 @@ from ..model.events import Event, Json, Result
 from ..model.game import Game
 from ..text import safe_line
 from .past.trips import trip_of
+from .recordings import Tape
 
 
 class Chosen(Event):
@@ -27,10 +28,10 @@ class Chosen(Event):
         self.game, self.picked, self.answer = game, picked, answer
 
     def as_json(self) -> Json | None:
-        return self.answer and {"event": "picked", "value": self.answer.value, **self.answer.data}
+        return {"event": "picked", "value": self.answer.value, **self.answer.data} if self.answer else None
 
     def as_text(self) -> str | None:
-        return self.answer and self.answer.value
+        return self.answer.value if self.answer else None
 
 
 class _Clicks:
@@ -72,6 +73,8 @@ async def _pick_at(debugger: Debugger, game: Game, point: Point) -> Picked:
     """A game follows its drawing only while `boxes` is on. Otherwise a replay draws that frame again."""
     if (picked := await game.ask(Pick(game.stop_number, point), Picked)).is_known:
         return picked
+    if not game.is_past and (why_not := (await Tape.of(game)).why_not):
+        raise CommandError(f"this run is not recorded ({why_not}), so `pick` needs `boxes on` and two ticks")
     async with trip_of(debugger, game, "`pick`") as trip:
         if not (spot := (await trip.whereabouts()).spot).tick:
             raise CommandError("the game has not finished a frame yet")

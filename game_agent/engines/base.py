@@ -153,11 +153,11 @@ class Engine:
         return groups
 
     def follow_drawing(self, patcher: Patcher) -> Drawing | None:
-        """For `pick` and `boxes`. Its patches go through `patcher`, which undoes them when they are done with."""
+        """For `pick` and `boxes`. Its patches go through `patcher`, which undoes them afterwards."""
         return None
 
     def pointer(self) -> tuple[float, float] | None:
-        """In a live stop, on the thread that draws: its place from the window's top left, if it is in there."""
+        """In a live stop, on the thread that draws: its place from the window's top left, if inside."""
         return None
 
     def message_box(self, title: str, text: str) -> bool:

@@ -22,7 +22,7 @@ class Stroke(NamedTuple):
 
 
 class Drawing:
-    """An engine's record of one frame. Keep no entity in it, or that would live longer than in a plain run."""
+    """An engine's record of one frame. Keep no entity in it, or that would outlive a plain run's."""
 
     def strokes(self, entities: dict[int, Any]) -> list[Stroke]:
         """Of the frame so far, with the lowest first. `entities` has each by its `id`."""

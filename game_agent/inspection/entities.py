@@ -22,7 +22,8 @@ def is_plain_sprite(value: object, own_repr: Any) -> bool:
 def position_of(sprite: object) -> tuple[Any, Any] | None:
     """None where reading it would run the game's code."""
     known = attributes(sprite)
-    if type(rect := known.get("rect")).__module__.startswith("pygame"):
+    rect: Any = known.get("rect")
+    if type(rect).__module__.startswith("pygame"):
         return rect.x, rect.y
     place = known.get("_position") or known.get("position") or (known.get("x"), known.get("y"))
     return place if type(place) is tuple and {type(each) for each in place} <= {int, float} else None

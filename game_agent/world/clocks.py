@@ -14,7 +14,7 @@ from ..runtime.threads import in_agent
 from .callers import caller_past_gate
 
 true_time = time.perf_counter  # for the debugger's own readings, which no stop holds back
-# A thread's own time, which a busy machine does not add to. Windows counts that too coarsely, in steps of 16 ms.
+# A thread's own time, which a busy machine does not add to. Windows counts that only in steps of 16 ms.
 effort = true_time if sys.platform == "win32" else time.thread_time
 _STEADY = ("perf_counter", "perf_counter_ns", "monotonic", "monotonic_ns")
 _CALENDAR = ("time", "time_ns")

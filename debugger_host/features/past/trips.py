@@ -16,7 +16,7 @@ from ...model.game import Game, Phase, Standing
 from ...text import counted
 from ..hud import HudHistory
 from ..rewind import RecentLogs
-from ..ticks import TickHistory
+from ..ticks import TickHistory, settings_of
 from ..watch import copy_watches
 from .renumbering import tell_reloads
 from .replays import Past
@@ -124,7 +124,7 @@ class Trip:
             raise CommandError(f"the recording has {ticks}; `goto end` goes to its end")
         goal = self.ticks if tick is None else tick
         try:
-            replay = await self.past.start(goal, unless_at=self._tick_to_run_on_from(goal))
+            replay = await self.past.start(self._held_before(goal), unless_at=self._tick_to_run_on_from(goal))
             await self._arrive(replay, GoToTick(0 if replay else self.game.stop_number, tick))
         except ReplayCrashError as crash:
             if tick is not None:
@@ -139,7 +139,7 @@ class Trip:
         await self.go_to_tick(self.ticks)
 
     async def go_to_spot(self, request: GoToSpot) -> None:
-        await self._arrive(await self.past.start(request.spot.tick), request)
+        await self._arrive(await self.past.start(self._held_before(request.spot.tick)), request)
 
     async def come_again(self) -> None:
         """To the same stop, in a replay that the user has not altered."""
@@ -153,6 +153,10 @@ class Trip:
             await self.go_to_spot(GoToSpot(where.spot, trail=where.trail))
         if game.thread and chosen < len(game.thread.frames):
             game.frame_index = chosen
+
+    def _held_before(self, tick: int) -> int:
+        """For `boxes`, a replay has to follow the drawing of the frame that it will show."""
+        return max(tick - bool(settings_of(self._debugger).boxes), 0)
 
     def _tick_to_run_on_from(self, goal: int) -> int:
         """Of the replay that is shown, or -1 if that cannot get there."""

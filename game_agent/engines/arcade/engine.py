@@ -47,7 +47,9 @@ class Arcade(Engine):
         return calls
 
     def _by_list(self, entities: dict[int, Any]) -> dict[int, list[Any]]:
-        sprites = {key: each for key, each in entities.items() if isinstance(each, self.entity_types)}
+        sprites: dict[int, Any] = {
+            key: each for key, each in entities.items() if isinstance(each, self.entity_types)
+        }
         lists = {id(each): each.sprite_list for sprite in sprites.values() for each in sprite.sprite_lists}
         return lists | {key: [each] for key, each in sprites.items()}
 

@@ -60,7 +60,7 @@ class Blits(Drawing):
         origin, each = self._origin_of(caller), list[Any]()
         if type(args[0]) in (list, tuple):
             each, sequence = list(args[0]), args[0]
-        else:  # it is read once, by pygame, with no frame of ours in between
+        else:  # pygame reads it, once, with no frame of ours in between
             sequence = filterfalse(each.append, args[0])
         result = blits(target, sequence, *args[1:], **kwargs)
         for item in each:
@@ -75,14 +75,14 @@ class Blits(Drawing):
 
     def _scale(self, scale: _Call, /, *args: Any, **kwargs: Any) -> Any:
         result = scale(*args, **kwargs)
-        if args and all(size := args[0].get_size()) and not is_agent_frame(sys._getframe(2)):
-            mark = Mark((0, 0, *result.get_size()), game_line(self._services.game_modules), [], False)
-            if self._take_from(args[0], (0, 0, *size), mark):
+        if args and args[0].get_rect() and not is_agent_frame(sys._getframe(2)):
+            mark = Mark(tuple(result.get_rect()), game_line(self._services.game_modules), [], False)
+            if self._take_from(args[0], tuple(args[0].get_rect()), mark):
                 self._add(result, mark)
         return result
 
     def _origin_of(self, caller: FrameType) -> tuple[Any, list[int], bool]:
-        """The game's line, what the calls that led here name, and whether their code deals with a position."""
+        """The game's line, what the calls that led here name, and whether the last deals with a position."""
         named: list[int] = []
         frame: FrameType | None = caller
         has_position = False

@@ -229,7 +229,9 @@ class Frames:
 
     def _show_opengl(self, patches: Sequence[OverlayPatch], show: Callable[[list[Any]], object]) -> None:
         self._opengl, self._covered = self._opengl or OpenGLOverlay(self._pygame), []
-        is_covered = patches and safely(self._opengl.cover, patches, *self._pygame.display.get_window_size())
+        is_covered = bool(patches) and safely(
+            self._opengl.cover, patches, *self._pygame.display.get_window_size()
+        )
         if patches and not is_covered:
             self._services.explain(_NO_CONTEXT)
         try:

@@ -1,4 +1,4 @@
-"""The values that a call names, as `enemy` in `screen.blit(enemy.image, place)`. None of the game's code runs."""
+"""The values that a call names, as `enemy` in `screen.blit(enemy.image, place)`. It runs no game code."""
 
 import dis
 import gc

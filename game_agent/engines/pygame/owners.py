@@ -55,13 +55,14 @@ def _strokes(marks: list[Mark], known: _Known) -> Iterator[Stroke]:
         if not (box := overlap(mark.box, mark.clip)):
             continue
         shows_at = partial(_shows_at, mark.source, mark.box, mark.corner) if mark.source else None
+        inner = _strokes(mark.inner, known) if mark.inner else iter(())
         if key := owners.get(mark):
             to_window = partial(_moved, _camera_for(mark, known.boxes[key], camera))
             yield Stroke(box, mark.line, known.entities[key], to_window, shows_at)
-            continue
-        if mark.source or not mark.inner:
+            inner = (it for it in inner if it.entity is not None and id(it.entity) != key)
+        elif mark.source or not mark.inner:
             yield Stroke(box, mark.line, shows_at=shows_at)
-        yield from filter(None, (_carried(each, mark, box) for each in _strokes(mark.inner, known)))
+        yield from filter(None, (_carried(each, mark, box) for each in inner))
 
 
 def _owners_of(marks: list[Mark], known: _Known) -> tuple[dict[Mark, int], _Offset | None]:
@@ -75,8 +76,6 @@ def _owners_of(marks: list[Mark], known: _Known) -> tuple[dict[Mark, int], _Offs
         at_its_rect = known.owners.get(id(mark.dest), []) if hasattr(mark.dest, "colliderect") else []
         if key := next((each for each in (*at_its_rect, *named) if each in sharing), None):
             owners[mark] = key
-        elif mark.inner:
-            continue
         elif len(sharing) == 1 and not named:
             owners[mark] = sharing[0]
         elif sharing:

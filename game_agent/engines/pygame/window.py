@@ -247,7 +247,8 @@ class Window:
             self._modifiers = details.get("mod", 0)
         elif kind == pygame.MOUSEBUTTONUP and self._restore and details.get("button") == pygame.BUTTON_LEFT:
             keys = pygame.KMOD_CTRL | pygame.KMOD_SHIFT | pygame.KMOD_META
-            self._services.clicked(*details.get("pos", (0, 0)), bool(self._modifiers & keys))
+            x, y = details.get("pos", (0, 0))
+            self._services.clicked(x, y, bool(self._modifiers & keys))
         if self._own_key(event):
             self._lets_through(event)
         elif kind in self._key_kinds:

@@ -92,7 +92,9 @@ def follow_domains(services: EngineServices, box: Callable[[Any], Box], patcher:
 
 
 def _by_domain(entities: dict[int, Any]) -> dict[int, list[Any]]:
-    lists = [(getattr(each, "__dict__", {}).get("_vertex_list"), each) for each in entities.values()]
+    lists: list[Any] = [
+        (getattr(each, "__dict__", {}).get("_vertex_list"), each) for each in entities.values()
+    ]
     members = defaultdict(list)
     for vertices, entity in sorted((each for each in lists if each[0]), key=lambda each: each[0].start):
         members[id(vertices)].append(entity)

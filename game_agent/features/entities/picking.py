@@ -7,6 +7,8 @@ from .finding import Finder, key_of
 from .following import all_entities
 from .rows import name_of, row_of
 
+_SMALL = 128  # pixels
+
 
 class DrawnFrame:
     """It keeps no entity alive."""
@@ -19,7 +21,7 @@ class DrawnFrame:
         ]
 
     def pick(self, point: Point, finder: Finder) -> Picked:
-        """An entity's own pixels come before the empty corners of one above it."""
+        """An entity's own pixels come first, and then the empty corners of a small one."""
         x, y = self._in_frame(point)
         there = [
             it
@@ -27,7 +29,8 @@ class DrawnFrame:
             if 0 <= x - it.box[0] < it.box[2] and 0 <= y - it.box[1] < it.box[3]
         ]
         shown = [each for each in there if not each.shows_at or attempt(each.shows_at, x, y)]
-        chosen = next((each for each in (*shown, *there) if each.entity), None)
+        small = [each for each in there if max(each.box[2:]) <= _SMALL]
+        chosen = next((each for each in (*shown, *small) if each.entity), None)
         above = shown if chosen is None else [it for it in there[: there.index(chosen)] if it in shown]
         covered_by = _source_line(above[0].line) if above else None
         if chosen is None:

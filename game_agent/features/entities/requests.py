@@ -87,7 +87,7 @@ class Entities:
 
 
 def _matching(top: Group, text: str) -> list[object]:
-    text, found = text.casefold(), {}
+    text, found = text.casefold(), dict[int, object]()
     for group in flatten([top]):
         has_all = text in group.name.casefold()
         found |= {key_of(each): each for each in group.members if has_all or text in name_of(each).casefold()}

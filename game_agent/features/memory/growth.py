@@ -17,7 +17,7 @@ from ...world.gate import gate
 from ...world.ticks import ticks
 from .references import References, address_of, is_root
 
-_COLLECTIONS = (list, dict, set, deque)
+_COLLECTIONS: tuple[Any, ...] = (list, dict, set, deque)
 _LEAST_LENGTH = 2
 
 

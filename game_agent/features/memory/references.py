@@ -1,4 +1,4 @@
-"""Follows every reference from the game's variables, and then from the libraries'. It runs none of their code."""
+"""Follows every reference from the game's variables, and then from the libraries'. It runs no game code."""
 
 import gc
 import sys

@@ -13,7 +13,7 @@ from ...control.errands import Errands
 from ...runtime.faults import guarded
 from ...runtime.threads import is_agent_frame, stack_of
 from ...tracing.code_index import CodeIndex
-from ...world.clocks import GameClock, effort
+from ...world.clocks import effort
 from ...world.gate import gate
 from ...world.ticks import ticks
 
@@ -42,12 +42,12 @@ class _Node:
 
 
 class TimingTick:
-    def __init__(self, request: TimeTick, errands: Errands, index: CodeIndex, clock: GameClock) -> None:
-        self._request, self._errands, self._index, self._clock = request, errands, index, clock
+    def __init__(self, request: TimeTick, errands: Errands, index: CodeIndex) -> None:
+        self._request, self._errands, self._index = request, errands, index
         self._root = self._current = _Node(("", "", 0), -1)
         # The block that a running call counts for, and whether it is the agent's or has been made by that.
         self._of_frame: dict[FrameType | None, tuple[_Node, bool]] = {None: (self._root, False)}
-        self._since = self._waited = 0.0
+        self._since = 0.0
 
     def begin(self) -> Reply:
         gc.disable()  # a replay collects at other times than the game did
@@ -60,14 +60,13 @@ class TimingTick:
 
     def _on_tick(self) -> None:
         if ticks.count == self._request.tick:
-            self._since, self._waited = effort(), self._clock.waited
+            self._since = effort()
             if self._request.plain_seconds:
                 sys.setprofile(self._on_event)
 
     def _on_event(self, frame: FrameType, event: str, function: Any) -> None:
-        if not self._clock.is_waiting:
-            self._current.seconds += effort() - self._since
-            self._current.events += 1
+        self._current.seconds += effort() - self._since
+        self._current.events += 1
         node, is_hidden = self._of_frame.get(frame) or self._enter(frame)
         if event == "call":
             node.calls += not is_hidden
@@ -91,18 +90,21 @@ class TimingTick:
     def _conclude(self, _: FrameType | None) -> TickTimed:
         sys.setprofile(None)
         if not (plain := self._request.plain_seconds):
-            return TickTimed(max(effort() - self._since - (self._clock.waited - self._waited), 1e-6))
+            return TickTimed(max(effort() - self._since, 1e-6))
         nodes = list(self._root.walk())
         # Following a call takes time too, which would make many small calls look worse than they are.
         excess = max(sum(it.seconds for it in nodes) - plain, 0) / max(sum(it.events for it in nodes), 1)
         for node in reversed(nodes):
             own = max(node.seconds - node.events * excess, 0)
             node.seconds = own + sum(child.seconds for child in node.children.values())
+        scale = min(plain / (self._root.seconds or plain), 1)
         least = self._root.seconds * _LEAST_SHARE
         blocks = [
-            Block(it.depth, *it.function, it.seconds, it.calls) for it in nodes[1:] if it.seconds >= least
+            Block(it.depth, *it.function, it.seconds * scale, it.calls)
+            for it in nodes[1:]
+            if it.seconds >= least
         ]
-        return TickTimed(self._root.seconds, blocks[:MOST_BLOCKS])
+        return TickTimed(plain, blocks[:MOST_BLOCKS])
 
 
 def _native_name(function: Any, is_hidden: bool) -> str:

@@ -19,6 +19,12 @@ _LEAST_NAP_SECONDS = 0.001
 _LINE_WAIT_SECONDS = 0.002  # after which the tick is in one long call, and is shown there
 
 
+def _hear_collector() -> None:
+    """A recording hears it anyway, and unseen."""
+    if not gate.tape and collections.note not in gc.callbacks:
+        gc.callbacks.append(collections.note)
+
+
 class Overruns:
     def __init__(self, hooks: Hooks, control: Control, clock: GameClock, timer: TickTimer) -> None:
         self.budget = 0.0
@@ -36,14 +42,15 @@ class Overruns:
             self._is_over = is_over = Event()
             gc.callbacks[:] = [each for each in gc.callbacks if each is not collections.note]
             if self.budget > 0:
-                if not gate.tape:  # a recording hears the collector anyway, and unseen
-                    gc.callbacks.append(collections.note)
+                _hear_collector()
                 self._hear_ticks()
                 spawn(guarded(lambda: self._watch(settings.budget, is_over)))
 
     def _on_tick(self, work: float, collected: float) -> None:
         """Our thread misses an overrun that is very small, or that happens in a call which keeps the GIL."""
         tick = ticks.count - 1
+        if self.budget > 0:
+            _hear_collector()  # the recording may have ended
         if work > self.budget > 0 and self._excused < tick and not self._control.is_stepping:
             took = f"tick {tick} took {work * 1000:.1f} ms, over {self.budget * 1000:g} ms"
             message = f"{took}; it ended before it could be stopped{self._blame(collected)}"

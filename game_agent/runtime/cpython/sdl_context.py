@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from ctypes import c_int, c_void_p
 
-# SDL's attributes for the oldest kind, which can draw pixels with no shader: version, flags, profile, sharing.
+# SDL's attributes for the oldest kind, which draws pixels with no shader: version, flags, profile, sharing.
 _PLAIN = {17: 2, 18: 1, 20: 0, 21: 0, 22: 0}
 
 

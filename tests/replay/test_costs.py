@@ -1,0 +1,106 @@
+"""Why a tick was slow, and what fills the memory."""
+
+import json
+
+import pytest
+
+from support.replay import write_game
+
+SLOW = """
+import gc, os, time
+from hitstop.game_agent import tick
+gc.disable()
+class Slow:
+    def __del__(self):
+        time.sleep(0.25)
+def burn(count):
+    return sum(each * each for each in range(count))
+def plan():
+    burn(600_000)
+    sorted(range(200_000))
+def innocent():
+    cycle = Slow()
+    cycle.itself = cycle
+    del cycle
+    gc.enable()
+    return [[] for _ in range(5000)]
+def update(number):
+    burn(10)
+    if number == 5: plan()
+    if number == 7: time.sleep(1)
+    if number == 9: innocent()
+for number in range(12):
+    update(number)
+    tick()
+"""
+
+
+def test_a_flame_graph_names_what_ran_the_collector_and_a_hitch_that_does_not_repeat(start_host, tmp_path):
+    game = start_host("run", write_game(tmp_path, SLOW))
+    game.go("tick 11")
+    flame = game.result("flame 5")
+    calls = [(each["depth"], each["function"]) for each in flame["blocks"]]
+    assert calls[:4] == [(0, "<module>"), (1, "update"), (2, "plan"), (3, "burn")] and (3, "sorted") in calls
+    assert "\n[<module> " in flame["value"] and "burn.<locals>.<genexpr> at game.py:9" in flame["value"]
+
+    slept = game.result("flame 7")
+    assert not slept["repeats"] and "does not repeat in the replay" in slept["value"]
+    collected = game.result("flame 9")
+    assert collected["collecting"] >= 0.25 and "[garbage collection " in collected["value"]
+    assert "whole ticks" in game.error("flame 11")
+
+    game.do("rewind save trace.json")
+    events = json.loads((tmp_path / "trace.json").read_text())["traceEvents"]
+    spans = {each["name"]: (each["ts"], each["ts"] + each["dur"]) for each in events if each["ph"] == "X"}
+    for inner, outer in (("plan", "tick 5"), ("sorted", "plan"), ("garbage collection", "tick 9")):
+        assert spans[outer][0] <= spans[inner][0] <= spans[inner][1] <= spans[outer][1]
+    assert (game.value("number"), game.go()) == ("10", "exit")
+
+
+@pytest.mark.parametrize("options", [[], ["--no-record"]])
+def test_break_slow_blames_the_collector(start_host, tmp_path, options):
+    """The collection never ends, so a slow machine can only add stops before it."""
+    text = SLOW.replace("0.25", "999").replace("gc.enable()", "gc.collect()")
+    game = start_host("run", *options, write_game(tmp_path, text))
+    game.go("tick 8")
+    game.do("break slow 2s")
+    while game.go() != "game.py:7":
+        assert "Garbage collection" not in game.stop["message"]
+    assert "Garbage collection took" in game.stop["message"]
+
+
+GROWING = """
+import weakref
+from hitstop.game_agent import tick
+class Bullet:
+    __slots__ = ("__weakref__",)
+class Level:
+    listeners = []
+    def __init__(self):
+        self.bullets, self.steady = {"old": []}, [[] for _ in range(500)]
+    def hear(self): pass
+def main():
+    level = Level()
+    Level.listeners.append(level.hear)
+    for number in range(100):
+        level.bullets["old"] += [Bullet(), Bullet()]
+        passing = [[] for _ in range(number % 7)]
+        first, weak = level.bullets["old"][0], weakref.ref(level)
+        tick()
+main()
+"""
+
+
+def test_memory_tells_what_grows_and_what_holds_it(start_host, tmp_path):
+    game = start_host("run", write_game(tmp_path, GROWING))
+    game.go("tick 2")
+    assert "it takes 4 ticks" in game.error("memory")
+    game.go("tick 38")
+    growth = game.result("memory")
+    assert growth["types"] == [{"name": "Bullet", "first": 20, "last": 80}]
+    assert growth["collections"] == [{"name": "level.bullets['old'], in main", "first": 20, "last": 80}]
+    assert game.result("memory first")["holders"] == ["first, in main", "level.bullets['old'][0], in main"]
+    assert game.result("memory level")["holders"] == ["level, in main", "Level.listeners[0].__self__"]
+    assert game.do("memory Bullet()") == "no variable leads to Bullet()"
+    assert "NameError" in game.error("memory nothing")
+    assert game.go() == "exit"
