@@ -15,9 +15,13 @@ import time
 
 import pyte
 
-from .host import HITSTOP, PATIENCE
+from .host import PATIENCE, hitstop_with
 from .needs import lacking
 
+# After these the UI goes on without the game.
+_WAITS = "tui.ui._STEP_SECONDS", "tui.completion._PATIENCE_SECONDS", "features.rewind._PATIENCE_SECONDS"
+_PATIENT_HITSTOP = hitstop_with(dict.fromkeys(_WAITS, PATIENCE))
+_END_OF_REDRAW = b"\x1b[?2026l"
 _KEYS = {
     "enter": "\r",
     "tab": "\t",
@@ -44,7 +48,7 @@ _KEYS = {
 
 
 class Terminal:
-    def __init__(self, arguments, folder, size=(80, 24), env=None, program=HITSTOP):
+    def __init__(self, arguments, folder, size=(80, 24), env=None, program=_PATIENT_HITSTOP):
         """`arguments` are those of `hitstop`; `--port 0` is added."""
         if sys.platform == "win32":
             lacking("a POSIX pseudo-terminal")
@@ -53,6 +57,7 @@ class Terminal:
         self._pexpect = pexpect
         self.screen = pyte.Screen(*size)
         self.raw = b""  # all that the program has written
+        self._shown_bytes = 0
         self._lines = {}
         self._stream = pyte.ByteStream(self.screen)
         self.process = pexpect.spawn(
@@ -62,7 +67,7 @@ class Terminal:
             env=os.environ | {"TERM": "xterm-256color", "COLORTERM": "truecolor"} | (env or {}),
             dimensions=size[::-1],
         )
-        self.process.delaybeforesend = None
+        self.process.delaybeforesend, self.process.ptyproc.delayafterclose = None, 0
         self.wait_for(" › ")
 
     def __enter__(self):
@@ -113,22 +118,29 @@ class Terminal:
         except self._pexpect.TIMEOUT:
             return True
         except self._pexpect.EOF:
+            self._show_up_to(len(self.raw))
             return False
         self.feed(data)
         return True
 
-    def feed(self, data):
-        self.raw += data
-        self._stream.feed(data)
+    def catch_up(self):
+        """Takes in the redraw that is under way, if there is one."""
+        while self.read(0.02) and self._shown_bytes < len(self.raw):
+            pass
 
-    @property
-    def is_whole(self):
-        """A redraw ends by resetting the colours and perhaps showing the cursor."""
-        return bool(re.search(rb"\x1b\[0m(\x1b\[\?\d+[hl])*$", self.raw[-40:]))
+    def feed(self, data):
+        """The screen never shows half a redraw."""
+        self.raw += data
+        if (end := self.raw.rfind(_END_OF_REDRAW, self._shown_bytes)) >= 0:
+            self._show_up_to(end + len(_END_OF_REDRAW))
+
+    def _show_up_to(self, end):
+        self._stream.feed(self.raw[self._shown_bytes : end])
+        self._shown_bytes = end
 
     def wait_until(self, condition, what="the condition"):
         deadline, is_alive = time.monotonic() + PATIENCE, True
-        while not (self.is_whole and (found := condition())):
+        while not (found := condition()):
             assert is_alive and time.monotonic() < deadline, f"waited in vain for {what}:\n{self.text}"
             is_alive = self.read(0.1)
         assert "a fault in" not in self.text, self.text
