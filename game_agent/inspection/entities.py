@@ -9,13 +9,13 @@ from .attributes import Property, attributes, is_a
 _IN_PLACE = ("image", "rect")  # the position stands for these
 
 
-def is_plain_sprite(value: object, own_repr: Any) -> bool:
-    """False if the game has given it a `repr`."""
-    if own_repr is not object.__repr__:
-        if type(own_repr) is not FunctionType or engines.services.game_modules.has_namespace(
-            own_repr.__globals__
-        ):
-            return False
+def is_games(own_repr: Any) -> bool:
+    return type(own_repr) is FunctionType and engines.services.game_modules.has_namespace(
+        own_repr.__globals__
+    )
+
+
+def is_sprite(value: object) -> bool:
     return any(is_a(value, engine.entity_types) for engine in engines.installed)
 
 

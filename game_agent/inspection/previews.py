@@ -22,7 +22,7 @@ from typing import Any
 from ..runtime.faults import attempt
 from .attributes import Property, attributes, class_attribute, instance_dict, is_a, native_of, type_name
 from .cancellable import TooSlow
-from .entities import is_plain_sprite, own_fields, position_of
+from .entities import is_games, is_sprite, own_fields, position_of
 from .guarded_repr import guarded_repr
 
 SHORT = 120
@@ -89,9 +89,11 @@ class Previewer:
         if kind is MethodType and type(value.__func__) is FunctionType:
             return f"<method {value.__func__.__qualname__}>"
         own_repr = class_attribute(kind, "__repr__")
+        if is_games(own_repr):
+            return self._own_repr(value)
         if (native := native_of(value)) and native[1].summary:
             return attempt(native[1].summary, native[0], value) or self._own_repr(value)
-        if attempt(is_plain_sprite, value, own_repr):
+        if is_sprite(value):
             return self._sprite(value, room)
         if (base := container_kind(value)) and type(own_repr) is WrapperDescriptorType:
             return self._container(value, base, room)

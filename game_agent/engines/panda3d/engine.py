@@ -40,11 +40,17 @@ def _node_fields(kind: Any, node: Any) -> dict[str, object]:
     return fields | {"children": list(kind.get_children(node))}
 
 
+def _node_summary(kind: Any, node: Any) -> str:
+    if kind.is_empty(node):
+        return ""
+    return "<{} at {:g}, {:g}, {:g}>".format(kind.__repr__(node), *kind.get_pos(node))
+
+
 _VECTOR = View(fields_named("x", "y", "z", "length"))
 _VIEWS = {
     "panda3d.LVecBase2f": _VECTOR,
     "panda3d.LVecBase3f": _VECTOR,
-    "panda3d.NodePath": View(_node_fields),
+    "panda3d.NodePath": View(_node_fields, summary=_node_summary),
 }
 
 

@@ -38,7 +38,7 @@ class TickTimer:
         # The date, the running time and the time waited as this tick began. The first is mostly loading.
         self._began: tuple[float, float, float] | None = None
         self._collected = 0.0  # in this tick, before its last stop
-        hooks.stop_begins.add(lambda: setattr(self, "_collected", self.collected_so_far()))
+        hooks.stop_begins.add(self._set_collections_aside)
         hooks.stop_ends.add(collections.marks.clear)
         dispatcher.handle(FlushTicks, lambda _: outbox.flush(live_only=True))
         Patcher(until=hooks.detached).listen(ticks.ended, guarded(self._on_tick))
@@ -50,11 +50,14 @@ class TickTimer:
     def collected_so_far(self) -> float:
         return self._collected + collections.seconds()
 
+    def _set_collections_aside(self) -> None:
+        self._collected = self.collected_so_far()
+        collections.marks.clear()
+
     def _on_tick(self) -> None:
-        collected = self._collected
-        if collections.marks or collected:
-            collected, self._collected = self.collected_so_far(), 0.0
-            collections.marks.clear()
+        if collections.marks:
+            self._set_collections_aside()
+        collected, self._collected = self._collected, 0.0
         began, now = self._began, (time(), self._clock.running(), self._clock.waited)
         self._began = now
         if began:

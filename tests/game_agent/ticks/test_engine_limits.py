@@ -15,7 +15,6 @@ DEEDS = {
     "accent": "the overlay's font is ASCII",
     "scaled": "follows the Renderer's scale",
     "second_window": "the game draws several windows",
-    "opengl": "OPENGL display gets no overlay",
 }
 
 SDLS_FOCUS = "__import__('inspect').unwrap(pygame.key.get_focused)()"

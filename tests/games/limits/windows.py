@@ -32,11 +32,6 @@ def scaled():
     renderer.present()
 
 
-def opengl():
-    hud("row", "H")
-    pygame.display.set_mode((200, 100), pygame.OPENGL)
-
-
 def peek():
     pygame.event.post(pygame.event.Event(pygame.KEYUP, key=pygame.key.key_code("f" + str(len("123456789")))))
     pygame.event.peek(pygame.KEYUP)
