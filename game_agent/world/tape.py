@@ -1,16 +1,24 @@
 """What stands behind the gate: a recorder, or something that plays a recording."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from .source import Call, Source
+
+
+class Fact(NamedTuple):
+    name: str  # of its source
+    key: Any
+    failed: bool
+    data: Any
 
 
 class Lane:
     """A thread of the game's, as a recording knows it."""
 
-    def __init__(self, number: int) -> None:
+    def __init__(self, number: int, thread: object = None) -> None:
         self.number = number
+        self.thread = thread  # its `Thread`, if it has one and is not the main one
         self.is_inside = False  # in a reading, so what that reads in turn is not recorded
         self.is_aside = False  # at work that a replay does at other times: ours, or the collector's
         self.takes_spares = False  # aside, but the game's own work, which has to go on in a replay
@@ -51,6 +59,10 @@ class Tape:
 
     def upcoming(self, name: str) -> Any:
         """In a replay: the value of this thread's next reading of that name, if it comes soon."""
+
+    def all_facts(self) -> list[Fact]:
+        """In a test: those still to come, in the recorded order."""
+        return []
 
     def take(self, names: Sequence[str], until: str) -> list[tuple[str, Any]]:
         """In a test, for an engine that keeps a queue: the names and data of these sources that are due.
