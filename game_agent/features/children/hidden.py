@@ -46,16 +46,25 @@ def _program_of(pid: int) -> str:
 
 
 def _is_left_out(pid: int) -> bool:
-    with suppress(OSError), open(f"/proc/{pid}/cmdline", "rb") as file:
-        # A process has no words while it starts a program, or ends.
-        return is_python(_program_of(pid)) and bool(words := file.read()) and b"+debugger" not in words
-    return False
+    return is_python(_program_of(pid)) and bool(words := command_of(pid)) and b"+debugger" not in words
+
+
+def command_of(pid: int) -> bytes:
+    """Empty while it starts a program, and once it has ended."""
+    with suppress(OSError), open(f"/proc/{pid}/cmdline", "rb") as words:
+        return words.read()
+    return b""
 
 
 def _family_of(pid: int, depth: int) -> Iterator[int]:
     yield pid
     with suppress(OSError):
         for thread in os.listdir(f"/proc/{pid}/task") if depth else ():
-            with open(f"/proc/{pid}/task/{thread}/children", "rb") as children:
-                for child in children.read().split():
-                    yield from _family_of(int(child), depth - 1)
+            for child in children_of(pid, thread):
+                yield from _family_of(child, depth - 1)
+
+
+def children_of(pid: int, thread: object) -> list[int]:
+    with suppress(OSError), open(f"/proc/{pid}/task/{thread}/children", "rb") as children:
+        return list(map(int, children.read().split()))
+    return []
