@@ -103,16 +103,12 @@ class Stopped(Event):
         own |= {key: value for key, value in extras.items() if value}
         return own | {key: value for key, value in stop.details.items() if key not in own}
 
-    @property
-    def headline(self) -> str:
+    def as_text(self) -> str:
         stop, (file, line, function) = self.callstack, self.place
         why = stop.reason + (f", tick {stop.tick}" if stop.tick else "")
-        return f"{self.mark}stopped at {self.game.short_name(file)}:{line} in {function} ({why})"
-
-    def as_text(self) -> str:
-        stop = self.callstack
-        lines = [*(f"{each.name} returned {each.value}" for each in stop.returned), self.headline]
-        lines += [f"{self.place[1]:>6}  {stop.source_line}"] if stop.source_line else []
+        lines = [f"{each.name} returned {each.value}" for each in stop.returned]
+        lines.append(f"{self.mark}stopped at {self.game.short_name(file)}:{line} in {function} ({why})")
+        lines += [f"{line:>6}  {stop.source_line}"] if stop.source_line else []
         fate = "nothing catches it" if self.error and self.error.uncaught else ""
         if stop.reason is StopReason.END and self.game.origin and self.game.origin.callstack:
             fate = "the next place is the present"
@@ -225,6 +221,11 @@ class Dropped(Noticed):
 
     def as_json(self) -> Json:
         return super().as_json() | {"dropped": sum(self.counts.values()), "levels": self.counts}
+
+
+@record
+class Doubted(Noticed):
+    """The answer that follows may not be the true one. Unlike a limit, that is said each time."""
 
 
 @record

@@ -20,6 +20,13 @@ _RANKS = {"debug": 0, "info": 1, "stdout": 1, "warn": 2, "stderr": 2}  # all oth
 _QUIET_SECONDS = 2.0
 
 
+def _row_of(event: Stopped) -> str:
+    stop, (file, line, _) = event.callstack, event.place
+    why = stop.reason + (f", tick {stop.tick}" if stop.tick else "")
+    row = f"{event.mark}stop at {event.game.short_name(file)}:{line} ({why})"
+    return f"{row}: {stop.message}" if stop.message and not event.error else row
+
+
 class LogView(ListPane):
     wants_output = True
 
@@ -88,8 +95,7 @@ class LogView(ListPane):
         if event.game is not self.debugger.current:
             self._book.add(Origin("warn", game=event.game), event.as_text())
         else:
-            message = "" if event.error else event.callstack.message
-            self._book.add(Origin("notice"), f"{event.headline}: {message}" if message else event.headline)
+            self._book.add(Origin("notice", "", *event.place[:2]), _row_of(event), self._tick)
         if event.error:
             text = event.error.traceback or f"{event.error.type}: {event.error.message}"
             self._book.add(Origin("stderr", game=event.game), text.rstrip("\n"), self._tick)

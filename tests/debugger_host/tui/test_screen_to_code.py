@@ -7,7 +7,7 @@ from support.terminal import Terminal
 def test_from_the_picture_to_the_entity_and_from_the_timeline_to_the_flame(tmp_path):
     (tmp_path / "breakpoints.txt").write_text("Ghost.draw if tick == 9")
     with Terminal(["run", GAMES / "screen/scrolling.py"], tmp_path, size=(140, 50)) as terminal:
-        terminal.wait_for("stopped at scrolling.py:29 in Ghost.draw (breakpoint, tick 9)")
+        terminal.wait_for("stop at scrolling.py:29 (breakpoint, tick 9)")
         terminal.command("watch frame")
         terminal.wait_for("watch 1: frame, now 9")
         terminal.command("continue")
