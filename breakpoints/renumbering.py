@@ -2,6 +2,19 @@
 
 # Of one reload: the file, the checksum of its old text, and the new line of each old one.
 Renumbering = tuple[str, int, list[int]]
+RELOAD_NOTE = "reload"  # a recording has one for each
+
+
+def from_notes(notes: list[object]) -> list[Renumbering]:
+    """A recording may hold anything."""
+    reloads: list[Renumbering] = []
+    for note in notes:
+        match note:
+            case [str(file), int(old), list(lines)] if all(
+                type(it) is int and 0 < it < 2**31 for it in lines
+            ):
+                reloads.append((file, old, lines))
+    return reloads
 
 
 def moves_since(reloads: list[Renumbering], file: str, checksum: int) -> list[list[int]]:

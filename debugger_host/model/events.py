@@ -223,6 +223,11 @@ class Dropped(Noticed):
 
 
 @record
+class Doubted(Noticed):
+    """The answer that follows may not be the true one. Unlike a limit, that is said each time."""
+
+
+@record
 class Result(Event):
     """A command's answer. It goes to whoever gave the command, not to every face."""
 

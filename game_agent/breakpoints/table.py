@@ -46,6 +46,7 @@ class BreakpointTable:
         self, project: Project, index: CodeIndex, tracer: Tracer, outbox: Outbox, patcher: Patcher
     ) -> None:
         self.has_conditions = False
+        self.plain = frozenset[str]()  # those that stop at every run of their statement
         self.binder = Binder(index, project)
         self.triggered: Hook[[Site, FrameType, BaseException | None, bool]] = Hook()
         self.moved: Hook[[dict[Breakpoint, Breakpoint]]] = Hook()
@@ -75,6 +76,9 @@ class BreakpointTable:
             added = [probe for point, probe in self._probes.items() if point not in before]
             self._index_probes()
             self.has_conditions = any(point.condition for point in self._probes)
+            self.plain = frozenset(
+                str(it) for it in self._probes if it.line and not (it.condition or it.hits or it.log)
+            )
             landings: dict[Probe, list[Landing]] = {
                 before[point]: [] for point in before.keys() - self._probes
             }
@@ -111,6 +115,11 @@ class BreakpointTable:
         return [
             point for point in named if any(at.path == script.path for at, _ in self.binder.land_line(point))
         ]
+
+    def sites_at(self, script: Script, line: int) -> list[Site]:
+        """Those that count every run of that statement, however they are placed."""
+        sites = list(self._in_script.get(script, ()))
+        return [each for each in sites if each.target.line == line and not each.target.once_a_call]
 
     def run_to(self, script: Script, target: Target) -> None:
         with self._lock:

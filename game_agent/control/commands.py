@@ -115,8 +115,7 @@ class Commands:
         target = self._snap(self._script(frame), go.line)
         if target.scope != scope_of(frame.f_code):
             raise LocalError(f"line {go.line} is not in {frame.f_code.co_qualname}")
-        entries = self._index.info(frame.f_code).entries
-        offset = min(offset for offset, line in entries.items() if line == target.line)
+        offset = self._index.info(frame.f_code).entry_of(target.line)
         deed = Deed(
             "jump", next(n for start, end, n in frame.f_code.co_lines() if start <= offset < end), frame
         )
@@ -124,7 +123,7 @@ class Commands:
             deeds.do(deed, lambda: _jump(deed))
         except ValueError as error:
             raise LocalError(f"cannot jump to line {go.line}: {error}") from error
-        stop.stack[0] = frame, target.line
+        stop.stack[0], stop.is_at_statement = (frame, target.line), True
         stop.reason, stop.message, stop.breakpoints, stop.returned = StopReason.STEP, "", [], []
         self._control.halting.announce_again(stop)
 

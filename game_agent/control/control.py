@@ -46,6 +46,7 @@ class Control:
         self.statement_begins: Hook[[FrameType, int]] = Hook()
         self.call_ends: Hook[[FrameType, Exit]] = Hook()
         self.event_passed: Hook[[]] = Hook()  # after either, and after any stop there
+        self.going_on: Hook[[]] = Hook()  # as a stop or the hold ends, once `step` is set
         self.observers: tuple[Observer, ...] = ()
         self.halting = Halting(hooks, outbox, index, table, self.refocus)
         self.step: Step | None = None
@@ -83,6 +84,10 @@ class Control:
     def may_stop(self) -> bool:
         """Whether this thread can stop now: there is a host, and the game is running its own code."""
         return self.halting.has_host and get_ident() not in in_agent
+
+    @property
+    def plain_breakpoints(self) -> frozenset[str]:
+        return self._table.plain
 
     def stack_at(self, frame: FrameType | None) -> Stack:
         return stack_at(self._index, frame)
@@ -165,12 +170,14 @@ class Control:
     def _take_step(self, stop: Stop) -> None:
         if self.halting.has_host:
             self.step = self.step or stop.next_step  # a pause may have come first
+        self.going_on()
         self.refocus()
 
     def _serve_from_outside(self, step: Step) -> None:
         """The game's thread is stuck in a call, so this thread of ours shows it there."""
         thread = step.thread or threading.main_thread().ident or 0
-        stop = Stop(step.reason, thread, self.stack_at(game_frames().get(thread)), step.message)
+        stack = self.stack_at(game_frames().get(thread))
+        stop = Stop(step.reason, thread, stack, step.message, is_from_outside=True)
         if step is self.step and stop.stack and self.halting.claim(stop):
             self._serve(stop)
 

@@ -75,22 +75,30 @@ class StopDecider:
             in_agent.discard(ident)
 
     def _at_line(self, frame: FrameType, offset: int) -> None:
-        control, info, was_parked = self._control, self._index.info(frame.f_code), False
+        control, info = self._control, self._index.info(frame.f_code)
+        was_parked = has_jumped = False
         is_awaited = control.halting.stop or control.observers or control.game_tasks.tasks
         if is_awaited and info.script.provenance is Provenance.GAME and (frame.f_lineno or 0) < TRIGGER_LINES:
-            was_parked = control.halting.park()
+            was_parked, instruction = control.halting.park(), frame.f_lasti
             for observer in control.observers:
                 observer.on_line(frame)
+            if (
+                has_jumped := frame.f_lasti != instruction
+            ):  # as the user once did. Python reports no new line.
+                offset = info.entry_of(info.statement_at(self._index.line_of(frame)))
             if offset in info.entries:
                 control.statement_begins(frame, info.entries[offset])
             if control.game_tasks.takes_any_line:
                 control.run_game_tasks()
         hits = self._due.pop(frame, None) if frame in self._due and offset in info.entries else None
-        if (sites := info.sites.get(offset)) and not is_in_trigger(frame):
+        sites = info.sites.get(offset)
+        if has_jumped:  # past any trigger
+            hits, sites = None, self._table.sites_at(info.script, info.entries[offset])
+        if sites and not is_in_trigger(frame):
             hits = (hits or []) + [hit for site in sites if (hit := self._judge(site, frame))]
         step = control.step
-        if step and step.stands_at_a_line and was_parked and step.thread == get_ident():
-            step.stands_at_a_line, step = False, None
+        if step and was_parked and step.thread == get_ident() and step.passes_parking_place(frame):
+            step = None
         if step and not step.ends_at_line(self._index, frame, offset, get_ident()):
             step = None
         if hits or step:

@@ -8,6 +8,7 @@ from typing import NoReturn
 from ...protocol.errors import LocalError
 from ...protocol.messages.base import Failure, Reply, Request
 from ...protocol.messages.past import END_OF_TICK, Spot
+from ..runtime import forks
 from ..runtime.faults import guarded
 from ..runtime.hooks import Hook
 from ..runtime.threads import InAgent, game_frames
@@ -27,6 +28,7 @@ class Errands:
         self.setting_out: Hook[[int]] = Hook()  # with the tick at which it ends
         self._dispatcher, self._control = dispatcher, control
         self._errand: tuple[Request, Spot, Conclusion] | None = None
+        self._answering = forks.new_lock()
 
     def begin(self, request: Request, until: Spot, conclude: Conclusion, *, counts: bool = False) -> Later:
         """For the request's handler, which returns the result. Listeners that come later miss the end.
@@ -49,7 +51,7 @@ class Errands:
         return Later()
 
     def finish(self, top: FrameType | None = None) -> NoReturn:
-        """Also for an errand that has its answer early."""
+        """Also for an errand that has its answer early, on any thread."""
         assert self._errand
         request, _, conclude = self._errand
         with InAgent():
@@ -84,8 +86,8 @@ class Errands:
             self.odometer.start()
 
     def _answer(self, request: Request, reply: Reply) -> NoReturn:
-        self._errand = None
         with InAgent():
+            self._answering.acquire()  # for good, so that a second thread gives no second answer
             self.odometer.stop()
             self._dispatcher.reply(request, reply)
             while True:  # until the host has it ended

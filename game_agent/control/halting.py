@@ -19,7 +19,7 @@ from ..runtime.outbox import Outbox
 from ..runtime.threads import agent_threads, game_frames
 from ..tracing.code_index import CodeIndex
 from .callstack import describe_stop
-from .stop import Stop
+from .stop import Stop, stack_at
 
 _IDLE_SECONDS = 0.03
 _STACK_ROOM = 250  # a stop deep in a recursion needs frames of its own
@@ -168,6 +168,11 @@ class Halting:
 
     def announce(self, stop: Stop) -> None:
         stop.parked = set(self.parked)
+        if stop.is_from_outside:  # its thread may have come to a line since
+            stop.stack = stack_at(self._index, game_frames().get(stop.thread)) or stop.stack
+            top = stop.stack[0][0]
+            is_at_entry = top.f_lasti in self._index.info(top.f_code).entries
+            stop.is_at_statement = is_at_entry and stop.thread in stop.parked
         with self._table.uncounted():
             callstack = describe_stop(self._index, stop)
         if stop.error:

@@ -10,6 +10,7 @@ from ..runtime.project import Provenance
 from ..runtime.threads import stack_of
 from ..tracing.code_index import CodeIndex
 from ..tracing.entries import is_in_trigger
+from ..tracing.replace import RESUMES
 from ..tracing.tracer import Exit, Reach
 
 
@@ -38,6 +39,13 @@ class Step:
         if self.goal not in (Goal.ANY_LINE, Goal.IN):
             return Reach.NONE
         return Reach.LIBRARIES if self.libraries else Reach.GAME
+
+    def passes_parking_place(self, frame: FrameType) -> bool:
+        """As its thread wakes at a line. One that the stop has shown is not the next."""
+        was_shown, self.stands_at_a_line = self.stands_at_a_line, False
+        if self.frame and not self.frame.f_code.co_flags & RESUMES and self.frame not in stack_of(frame):
+            self.goal, self.frame = Goal.ANY_LINE, None  # that call has ended during the stop
+        return was_shown
 
     def ends_at_line(self, index: CodeIndex, frame: FrameType, offset: int, thread: int) -> bool:
         info = index.info(frame.f_code)

@@ -32,6 +32,7 @@ class Stop:
     returned: list[tuple[str, str, object]] = field(default_factory=list)
     at_line: bool = False  # the top frame is in a line's event, so it can jump
     is_at_statement: bool = False  # that event starts a statement
+    is_from_outside: bool = False  # its thread was stuck in a call, so one of ours serves it
     number: int = 0
     handles: Handles = field(default_factory=Handles)
     scratch: dict[str, object] = field(default_factory=dict)  # names that the user made up

@@ -52,8 +52,8 @@ def _serve_host(agent: Agent, run: RecordedRun | None, why_not: str) -> None:
     if run:
         hooks.detached.add(run.on_detach)
         hooks.stop_begins.add(run.recorder.flush)  # before the user edits what has just been imported
-        DeedRecording(run.recorder, control, GameModules(agent.project), run.checks)
         spots = StopSpots(hooks, dispatcher, agent.index, control, GameModules(agent.project))
+        DeedRecording(run.recorder, control, GameModules(agent.project), run.checks, spots.turn_of_deed)
         requests.flushing_at_a_stop.add(spots.note_stop)
         hooks.stop_ends.add(run.recorder.flush)  # a crash must not leave that note as the last
         start_spawner_on_request(dispatcher, run, agent.flags, agent.link.key)

@@ -37,4 +37,4 @@ def _play_deeds(player: Player, flags: Flags, project: Project, agent: Agent | N
         agent = Agent(flags, project, key="")  # it never dials
         agent.add_deeds()
     if agent:
-        DeedPlaying(player, agent.control, GameModules(project))
+        DeedPlaying(player, agent.index, agent.control, GameModules(project))

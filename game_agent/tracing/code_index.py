@@ -3,6 +3,7 @@
 import gc
 import os
 import sys
+from bisect import bisect_right
 from collections import defaultdict, deque
 from collections.abc import Callable
 from functools import cached_property
@@ -34,9 +35,16 @@ class CodeInfo:
         self.script = script
         self.sites: dict[int, list[Any]] = {}  # of the breakpoints that are placed by events, by offset
 
+    def statement_at(self, line: int) -> int:
+        """The first line of the one that spans this line, or 0."""
+        position = bisect_right(self._statement_lines, line)
+        return self._statement_lines[position - 1] if position else 0
+
+    def entry_of(self, statement: int) -> int:
+        return min(offset for offset, line in self.entries.items() if line == statement)
+
     @cached_property
-    def statement_lines(self) -> list[int]:
-        """The first of each, in order."""
+    def _statement_lines(self) -> list[int]:
         return sorted(set(self.entries.values()))
 
     @cached_property

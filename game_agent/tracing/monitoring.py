@@ -114,6 +114,8 @@ class MonitoringTracer(Tracer):
             return None
         if watched:
             self._muted.add(key)
+        elif not reach:  # lines are just being switched off, and nothing would re-arm this one
+            return None
         # A late DISABLE would beat another thread's re-arm. No thread switch can follow this comparison.
         return _monitoring.DISABLE if epoch == self._epoch else None
 

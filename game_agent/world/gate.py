@@ -203,6 +203,7 @@ class Gate:
         try:
             if caller is not _GAME or source.key:
                 return self._pass_unordered(tape, lane, caller, source, call, args, kwargs)
+            lane.readings += 1
             if self.has_threads and not source.leads:
                 tape.begin(lane)
             if tape.is_replay:

@@ -17,7 +17,8 @@ class Lane:
         self.is_calling = False  # in the real call of a reading that has its place in the order
         self.before_call: Call | None = None  # it runs what has waited for such a call
         self.acts_for_user = False  # it runs what the user did to the game, which counts as the game's
-        self.users_readings = 0  # in the order, so far
+        self.readings = 0  # in the order, that it has begun
+        self.users_readings = 0  # those of them that were the user's
         self.imports: dict[tuple[str, str], int] = {}  # readings so far, by library and source
 
 

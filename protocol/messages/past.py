@@ -131,6 +131,7 @@ class Locate(Request):
 
     spot: Spot
     before: Spot | None = None
+    looks_on: bool = True  # past the first. If a second fits too, the answer's `message` says so.
 
 
 class Sought(StrEnum):

@@ -65,7 +65,7 @@ def test_the_user_gets_the_live_value_or_an_error(start_host, tmp_path):
     script, env = write_game(tmp_path, GAME), DUMMIES | {"READ": "then", "UNREAD": "then"}
     live = start_host("run", "--record", "run.hitstop", script, env=env)
     line = markers(script)["tick"]
-    live.go("tick 15")
+    live.go("tick 2"), live.go("tick 13")  # after a stop the clock is on game time
     then = {text: live.value(text) for text in HELD}
     assert float(then["clock.get_fps()"]) > 0 and live.go() == "exit"
     for file in (*files, script, tmp_path / "save.txt", tmp_path / "levels/two"):

@@ -8,6 +8,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import TypeVar
 
+from ....breakpoints.renumbering import RELOAD_NOTE, Renumbering, from_notes
 from ....protocol.errors import LocalError
 from ....protocol.messages.base import Message, Reply, Request
 from ....protocol.messages.past import FindLast, Found, Locate, Spot, StartSpawner
@@ -18,10 +19,12 @@ from ...backends.replay import Replay
 from ...backends.spawner import HiddenAgent, Spawner
 from ...errors import CommandError
 from ...model.debugger import Debugger
+from ...model.events import Doubted
 from ...model.game import Game, Phase
 from ...model.validation import is_in_range
 from ...text import safe_line
 from ..recordings import Tape, measure
+from ..reload import Reloads
 from .renumbering import tell_reloads
 from .stock import FOR_A_STEP, Stock
 
@@ -66,10 +69,17 @@ class Past:
         assert process.plan.replay
         replay = await self._use_spawner(process.token, process).start(0)
         assert replay
+        reloads = from_notes(process.plan.replay.notes.get(RELOAD_NOTE, []))
+        await tell_reloads(replay, reloads)
         self.game, self.shown_replay = self.debugger.admit(await replay.backend()), replay
+        self.game.state(Reloads).done = reloads
         self.debugger.state(Pasts).of_game[self.game] = self
         self.debugger.on_notice(process.plan.replay.describe())
         self.tell_news(replay)
+
+    @property
+    def reloads(self) -> list[Renumbering]:
+        return self.game.state(Reloads).done
 
     async def ticks(self) -> int:
         """How many the recording has by now. Raises CommandError."""
@@ -119,7 +129,7 @@ class Past:
         if self._stock and isinstance(errand, FindLast | Locate):  # an arrival in that tick is likely
             self._stock.fill(tick, 1)
         try:
-            await tell_reloads(replay, self.game)
+            await tell_reloads(replay, self.reloads)
             for message in first:
                 (await replay.backend()).send(message)
             reply = await replay.ask(errand, kind)
@@ -132,9 +142,13 @@ class Past:
     async def exact(self, spot: Spot, before: Spot | None = None) -> Spot:
         """With its event's number. The last is kept, since several questions may be asked at one stop."""
         if spot.clues and (spot, before) not in self._located:
-            self._located = {
-                (spot, before): (await self.ask(spot.tick, Locate(spot, before), Found)).spot or spot
-            }
+            try:
+                found = await self.ask(spot.tick, Locate(spot, before), Found)
+            except CommandError:  # the game may be about to crash, and then no like place comes
+                found = await self.ask(spot.tick, Locate(spot, before, looks_on=False), Found)
+            if found.message:
+                self.debugger.emit(Doubted(safe_line(found.message)))
+            self._located = {(spot, before): found.spot or spot}
         return self._located.get((spot, before), spot)
 
     def tell_news(self, replay: HiddenAgent) -> None:

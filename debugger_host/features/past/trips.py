@@ -77,7 +77,7 @@ class Trip:
     def as_shown(self, event: Event) -> Event | None:
         if self._is_over:
             return event
-        if isinstance(event, Noticed) and not event.is_error:
+        if type(event) is Noticed and not event.is_error:
             return event if self.past.is_unsaid(event.message) else None
         if isinstance(event, Stopped | Running | Printed | Logged) and event.game is self.game:
             is_our_pause = isinstance(event, Stopped) and event.callstack.reason is StopReason.PAUSE
@@ -184,7 +184,7 @@ class Trip:
 
     async def _show(self, replay: HiddenAgent) -> None:
         past, debugger, backend = self.past, self._debugger, await replay.backend()
-        await tell_reloads(replay, past.game)
+        await tell_reloads(replay, past.reloads)
         if not self.game.is_past:
             past.game.past = Game(past.game.number, backend, debugger, origin=past.game)
             copy_watches(past.game, self.game)

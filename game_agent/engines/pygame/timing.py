@@ -29,6 +29,10 @@ class _Pace:
     ticks: int = 0
 
 
+def describe_clock(fps: float) -> str:
+    return f"<Clock(fps={fps:.2f})>"
+
+
 class Timing:
     def __init__(self, pygame: Any, services: EngineServices, frames: Frames) -> None:
         self._clock, self._waits = services.clock, services.waits
@@ -44,6 +48,8 @@ class Timing:
             frames.around[f"Clock.{name}"] = self._ticker(wait)
         for name in ("get_time", "get_rawtime", "get_fps"):
             services.wrap(clock, name, self._getter(name))
+        for name in ("__repr__", "__str__"):
+            services.wrap(clock, name, self._describe)
         for name in ("wait", "delay"):
             frames.around[f"time.{name}"] = partial(services.clock.waiting, self._wait)
 
@@ -72,6 +78,9 @@ class Timing:
             return getattr(pace, name) if (pace := self._paces.get(id(clock))) else true(clock)
 
         return get
+
+    def _describe(self, true: _Call, clock: object) -> Any:
+        return describe_clock(pace.get_fps) if (pace := self._paces.get(id(clock))) else true(clock)
 
     def _ticker(self, wait: _Call) -> _Call:
         def tick(true: _Call, clock: object, /, *args: Any, **kwargs: Any) -> Any:

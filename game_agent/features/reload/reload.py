@@ -5,6 +5,7 @@ import linecache
 import sys
 from dataclasses import replace
 
+from ....breakpoints.renumbering import RELOAD_NOTE
 from ....breakpoints.syntax import BAD_SOURCE
 from ....protocol.errors import LocalError
 from ....protocol.messages.live import Reload, Reloaded, Remark, SendLoaded, checksum
@@ -15,6 +16,7 @@ from ...runtime.project import Provenance
 from ...tracing.code_index import CodeIndex
 from ...tracing.replace import sees_all_functions
 from ...tracing.script import Script
+from ...world.gate import gate
 from .functions import FunctionUpdate
 from .importers import namespaces_by_file
 from .modules import ModuleUpdate
@@ -67,12 +69,10 @@ def reload(index: CodeIndex, table: BreakpointTable, evaluations: Evaluations, r
         transaction.commit()
         functions.finish(parents)
     linecache.checkcache(script.filename)
-    return Reloaded(
-        _tidy(transaction.changed),
-        _tidy(transaction.waiting),
-        [lines[n] for n in sorted(lines)],
-        list(map(str, moves)),
-    )
+    new_lines = [lines[n] for n in sorted(lines)]
+    if gate.tape:
+        gate.tape.note(RELOAD_NOTE, [request.file, checksum(old_text), new_lines])
+    return Reloaded(_tidy(transaction.changed), _tidy(transaction.waiting), new_lines, list(map(str, moves)))
 
 
 def _apply(

@@ -11,6 +11,7 @@ from ...control.control import Control
 from ...control.deeds import Deed, deeds
 from ...runtime.game_modules import GameModules
 from ...runtime.threads import InAgent
+from ...tracing.code_index import CodeIndex
 from ...world.gate import gate
 from ...world.ticks import ticks
 from .deed_recording import DEED, DONE, When
@@ -22,11 +23,13 @@ from .player import Player
 class DeedPlaying:
     """Lines are traced only from the last reading before a deed to the deed."""
 
-    def __init__(self, player: Player, control: Control, game_modules: GameModules) -> None:
+    def __init__(self, player: Player, index: CodeIndex, control: Control, game_modules: GameModules) -> None:
+        self._index = index
         self._player, self._control, self._game_modules = player, control, game_modules
         self._done: dict[int, bool] = {}
         player.each_note(DONE, lambda note: self._done.update([note]))
         self._next: dict[int, tuple[dict[str, Any], Place]] = {}  # by thread
+        self._to_pass: dict[int, list[Place]] = {}  # by thread: like places that come first
         self._last_lines: dict[int, int] = {}  # by the id of a frame
         self._top: FrameType | None = None  # of the place, once it is found
         self._scratch: dict[str, object] = {}
@@ -37,6 +40,8 @@ class DeedPlaying:
     def _expect(self, name: str, data: Any) -> None:
         if name == DEED and data["when"] != When.READING:
             self._next[get_ident()] = data, Place(self._game_modules, data["place"])
+            quick, repeats = data.get("turn") or (None, 0)
+            self._to_pass[get_ident()] = [Place(self._game_modules, quick, is_quick=True)] * repeats
             self._control.observe(self, True)
 
     def _on_tick(self) -> None:
@@ -48,6 +53,11 @@ class DeedPlaying:
         def is_due(data: dict[str, Any], place: Place) -> bool:
             if data["when"] in (When.START, When.TICK):
                 return bool(data["when"] == When.START)
+            if earlier := self._to_pass[get_ident()]:
+                is_statement = frame.f_lasti in self._index.info(frame.f_code).entries
+                if is_statement and place.has_stack(frame) and earlier[-1].has_variables(frame):
+                    earlier.pop()
+                return False
             return place.is_here(frame, last_line if data["when"] == When.WITHIN else None)
 
         self._perform_while(frame, is_due)

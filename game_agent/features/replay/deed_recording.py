@@ -35,7 +35,16 @@ class When(StrEnum):
 
 
 class DeedRecording:
-    def __init__(self, tape: Tape, control: Control, game_modules: GameModules, checks: Checks) -> None:
+    def __init__(
+        self,
+        tape: Tape,
+        control: Control,
+        game_modules: GameModules,
+        checks: Checks,
+        turn: Callable[[Lane], Any],
+    ) -> None:
+        """`turn` tells this place from like ones at which the game has stopped."""
+        self._turn = turn
         self._tape, self._control, self._game_modules, self._checks = tape, control, game_modules, checks
         self._numbers = itertools.count()
         self._scratch: object = None  # what the last deed's names belonged to
@@ -65,6 +74,7 @@ class DeedRecording:
             "is_a_look": deed.is_a_look,
             "when": when.value,
             "place": Place(self._game_modules).describe(frames[0]) if has_place else None,
+            "turn": self._turn(lane),
             "frame": frames.index(deed.frame) if deed.frame else None,
             "keeps_names": owner == self._scratch,
         }

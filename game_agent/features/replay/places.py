@@ -4,7 +4,9 @@ The live game is not traced, so nobody knows how often a line has run. But the p
 readings, and there it is the first with the same stack and the same variables.
 """
 
-from types import FrameType
+import dis
+from functools import lru_cache
+from types import CodeType, FrameType
 from typing import Any
 
 from ...runtime.game_modules import GameModules
@@ -32,12 +34,15 @@ class Place:
         return [_lines_of(frames), self._with_globals, looks, self._digests.fields]
 
     def is_here(self, top: FrameType, last_line: int | None = None) -> bool:
+        return self.has_stack(top, last_line) and self.has_variables(top)
+
+    def has_stack(self, top: FrameType, last_line: int | None = None) -> bool:
         """`last_line` is for a place in the middle of a line, which a replay meets just after."""
         frames = self._game_modules.frames_from(top)
         stack = _lines_of(frames)
         if stack and last_line and stack != self._stack:
             stack[0][1] = last_line
-        return stack == self._stack and self.has_variables(top)
+        return bool(stack == self._stack)
 
     def has_variables(self, top: FrameType) -> bool:
         frames = self._frames_from(top)
@@ -50,7 +55,22 @@ class Place:
 
     def _look(self, frames: list[FrameType], values: int) -> int:
         digests = self._digests.of_variables(frames, 0, values, with_globals=self._with_globals)
-        return hash(tuple(digest for _, digest in digests))
+        own = () if self._with_globals else map(_numbers_of_module, frames)
+        return hash((*(digest for _, digest in digests), *own))
+
+
+def _numbers_of_module(frame: FrameType) -> int:
+    """Globals that a module's own lines assign, and no function does, are like locals."""
+    values = map(
+        frame.f_globals.get, _assigned_by(frame.f_code) if frame.f_code.co_name == "<module>" else ()
+    )
+    return hash(tuple([it for it in values if type(it) is int and it not in gate.idents]))
+
+
+@lru_cache(8)
+def _assigned_by(code: CodeType) -> list[str]:
+    """Python has another instruction for a name that is declared `global` anywhere in the file."""
+    return sorted({each.argval for each in dis.get_instructions(code) if each.opname == "STORE_NAME"})
 
 
 def _lines_of(frames: list[FrameType]) -> list[list[Any]]:

@@ -6,6 +6,7 @@ from typing import Any
 
 from ...kit import NOTHING, Source, gate
 from ..frames import Frames
+from ..timing import describe_clock
 from .tables import Call, declare_getters
 
 _MOST_CLOCKS = 64
@@ -34,7 +35,7 @@ class _Answers:
 
     def look_at_text(self, last: object, call: Call, clock: object) -> str:
         known = self._of_clocks.get(id(clock))
-        return f"<Clock(fps={known[1]['get_fps']:.2f})>" if known else str(call(clock))
+        return describe_clock(known[1]["get_fps"]) if known else str(call(clock))
 
 
 def declare_clocks(pygame: Any, frames: Frames) -> None:

@@ -1,6 +1,5 @@
 """Clues to a stop's place where no events were counted, as in a live game."""
 
-from bisect import bisect_right
 from enum import IntEnum, auto
 from types import FrameType
 from typing import Any, NamedTuple
@@ -16,17 +15,21 @@ class Moment(IntEnum):
 
     STATEMENT = auto()  # one begins
     EXIT = auto()  # it has just ended, and its caller is shown
+    RAISE = auto()  # an error has reached it
     WITHIN = auto()  # in the middle of a statement
     LIBRARY = auto()  # the same, and inside a library, which may call the game back
-    WAITING = auto()  # in a live game's call that has not returned, so no such place is later
+    WAITING = auto()  # in a live game's reading that has not returned, so the recording ends there
 
 
 class Clues(NamedTuple):
     moment: int
     calls: list[Any]  # see `calls_at`
+    readings: int  # that its thread has begun
     quick: Any = None  # a few of the variables
     whole: Any = None  # many more
-    repeats: int = 0  # earlier stops of this tick that had the same calls and `quick`
+    repeats: int = 0  # stops since the last reading that had the same calls and `quick`
+    are_all_repeats: bool = False  # no such place was passed without a stop
+    has_written: bool = False  # the statement has, so the variables are not those of its start
     error: str = ""  # the type of an uncaught one. Its frames have ended, so they give no variables.
 
     def packed(self) -> bytes:
@@ -35,9 +38,7 @@ class Clues(NamedTuple):
 
 def call_at(index: CodeIndex, frame: FrameType, line: int) -> list[Any]:
     """A statement that spans lines goes by its first."""
-    firsts = index.info(frame.f_code).statement_lines
-    position = bisect_right(firsts, line)
-    return [frame.f_code.co_name, firsts[position - 1] if position else 0]
+    return [frame.f_code.co_name, index.info(frame.f_code).statement_at(line)]
 
 
 def calls_at(index: CodeIndex, stack: list[tuple[FrameType, int]]) -> list[Any]:

@@ -23,13 +23,14 @@ class LastStop:
     ) -> None:
         self._player, self._control, self._odometer = player, control, odometer
         self._index, self._spots, self._modules = index, spots, modules
+        self.is_off = False
 
     def look_out(self) -> None:
         """As a tick has ended, in a replay that has a host."""
         notes = self._player.notes(STANDS_NOTE)
         if notes and notes[-1] and (spot := Spot(*notes[-1])).tick == ticks.count:
             search = Search(spot, self._index, self._control, self._odometer, self._modules)
-            search.is_sure.add(self._on_found)
+            search.first_fit.add(self._on_found)
             self._odometer.start(for_good=True)
             search.listen()
 
@@ -38,5 +39,5 @@ class LastStop:
             self._spots.fixed = spot
             self._player.end()
 
-        if self._player.is_exhausted:  # else it only looks like the place
+        if not self.is_off:
             self._control.event_passed.add(end)  # a step or a breakpoint stops there first

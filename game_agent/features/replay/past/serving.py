@@ -7,7 +7,7 @@ from itertools import count
 from .....protocol.messages.past import FindLast, Locate
 from .....recording.outcome import Outcome
 from ....control.control import Control
-from ....control.dispatch import Dispatcher, On
+from ....control.dispatch import Dispatcher, Later, On
 from ....control.errands import Errands
 from ....control.odometer import Odometer
 from ....runtime.faults import guarded
@@ -54,6 +54,10 @@ def serve_past(
     def on_over(outcome: Outcome) -> None:
         errands.on_replay_over(outcome.message if run.has_departed else "")
 
+    def on_locate(request: Locate) -> Later:
+        last_stop.is_off = True  # a like place may come after it
+        return locate(request, index, control, errands, game_modules)
+
     def on_arrival(seconds: float) -> None:
         alterations.is_slow_to_replace = seconds > _SLOW_SECONDS
         with InAgent():  # so that a stop of an earlier replay is seen to be stale
@@ -67,6 +71,6 @@ def serve_past(
     late_join.forking.add(Warming(index).go_on)
     run.player.turns.is_paused = lambda: control.stop is not None or late_join.is_parked
     ReplayStops(run, hooks, dispatcher, outbox, control, arrivals, run_until)
-    dispatcher.handle(Locate, lambda it: locate(it, index, control, errands, game_modules), On.STOP)
+    dispatcher.handle(Locate, on_locate, On.STOP)
     dispatcher.handle(FindLast, lambda it: find_last(it, index, control, errands), On.STOP)
     return errands

@@ -1,9 +1,8 @@
 """Tells the host where a stop is in the run, in a live game and in a replay alike."""
 
-from collections import Counter
 from dataclasses import replace
 from threading import get_ident
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from .....protocol.errors import LocalError
 from .....protocol.messages.control import StopReason
@@ -11,16 +10,18 @@ from .....protocol.messages.past import END_OF_TICK, Spot, Whereabouts, WhereIsS
 from ....control.control import Control
 from ....control.dispatch import Dispatcher, On
 from ....control.stepping import Goal
-from ....control.stop import Stack, Stop
+from ....control.stop import ERROR_NAME, Stack, Stop
 from ....runtime.faults import safely
 from ....runtime.game_modules import GameModules
 from ....runtime.hooks import Hooks
 from ....runtime.threads import game_frames
 from ....tracing.code_index import CodeIndex
 from ....world.gate import gate
+from ....world.tape import Lane
 from ....world.ticks import ticks
 from ..places import Place
 from .clues import Clues, Moment, calls_at
+from .like_stops import LikeStops
 
 if TYPE_CHECKING:
     from ....control.odometer import Odometer
@@ -46,7 +47,7 @@ class StopSpots:
         self.trail: list[Spot] = []
         self._noted: Spot | None = None
         self._step_began: Spot | None = None  # of the `next` that is under way
-        self._earlier: dict[int, Counter[str]] = {}  # the stops of one tick, by their quick clue
+        self._like_stops = LikeStops(hooks, index, control)
         dispatcher.handle(WhereIsStop, self._tell, On.STOP)
         hooks.stop_begins.add(self._on_stop)
         hooks.stop_ends.add(self._on_going)
@@ -69,6 +70,18 @@ class StopSpots:
             is_past_the_raise = stop.error and stop.error.uncaught
             spot = None if is_past_the_raise else safely(self._spot_of, stop)
             self._note(spot if spot and spot.clues else None)
+
+    def turn_of_deed(self, lane: Lane) -> Any:
+        """For a deed that is about to be done: the stop's quick clue and its repeats, if there are any."""
+        stop, stretch = self._control.stop, self._like_stops.stretch_of(lane)
+        earlier, stretch.before_deed = stretch.stops[stretch.before_deed :], len(stretch.stops)
+        if not (earlier and stop and stop.thread == get_ident() and (own := self._own(stop.stack))):
+            return None
+        if self._moment_of(stop, own)[0] is not Moment.STATEMENT:
+            return None
+        quick = Place(self._game_modules, is_quick=True).describe(own[0][0])
+        repeats = earlier.count(_likeness(Moment.STATEMENT, calls_at(self._index, own), quick))
+        return [quick, repeats] if repeats else None
 
     def _note(self, spot: Spot | None) -> None:
         if gate.tape and spot != self._noted:
@@ -97,7 +110,8 @@ class StopSpots:
         if self.fixed:
             return self.fixed
         own, odometer = self._own(stop.stack), self._odometer
-        spot = Spot(ticks.count, gate.lanes[stop.thread].number, 0, len(own))
+        lane = gate.lanes[stop.thread]
+        spot = Spot(ticks.count, lane.number, 0, len(own))
         if stop.reason in (StopReason.END, StopReason.DIVERGED) or not own:
             return replace(spot, event=END_OF_TICK)
         moment, own = self._moment_of(stop, own)
@@ -105,24 +119,29 @@ class StopSpots:
         if odometer:
             spot = odometer.spot_of(stop.thread, spot.depth, may_be_at_event=not stop.error)
         if stop.error and stop.error.uncaught:  # clean-up code may have run since the raise
-            return replace(spot, event=0, clues=Clues(moment, calls, error=stop.error.type).packed())
+            clues = Clues(Moment.RAISE, calls, lane.readings, error=stop.error.type)
+            return replace(spot, event=0, clues=clues.packed())
         spot = replace(spot, is_at_statement=moment is Moment.STATEMENT)
         if odometer and odometer.is_on:
             return spot
         quick = Place(self._game_modules, is_quick=True).describe(top)
         whole = None if is_quick else Place(self._game_modules).describe(top)
-        earlier = self._earlier.get(ticks.count) or Counter()
-        repeats = earlier[key := str([moment, calls, quick])]
+        stretch, likeness = self._like_stops.stretch_of(lane), _likeness(moment, calls, quick)
+        repeats = stretch.stops.count(likeness)
         # The stop is ending. Within a statement, several stops may lie before one event.
         if is_quick and moment in (Moment.STATEMENT, Moment.EXIT):
-            earlier[key] += 1
-            self._earlier = {ticks.count: earlier}
-        return replace(spot, clues=Clues(moment, calls, quick, whole, repeats).packed())
+            stretch.stops.append(likeness)
+        are_all = moment is Moment.STATEMENT and stretch.has_missed_none(stop, len(own))
+        has_written = stop.reason is StopReason.WATCH
+        clues = Clues(moment, calls, lane.readings, quick, whole, repeats, are_all, has_written)
+        return replace(spot, clues=clues.packed())
 
     def _moment_of(self, stop: Stop, own: Stack) -> tuple[Moment, Stack]:
         """With the game's frames at that moment."""
-        if not self._odometer and stop.thread != get_ident():
-            return Moment.WAITING, own
+        if stop.is_from_outside and not stop.is_at_statement:
+            return Moment.WAITING if gate.lanes[stop.thread].is_calling else Moment.LIBRARY, own
+        if ERROR_NAME in stop.scratch:
+            return Moment.RAISE, own
         if own[0][0] is not stop.stack[0][0]:
             return Moment.LIBRARY, own
         if stop.reason is StopReason.STEP and not stop.at_line:  # `finish`
@@ -147,3 +166,7 @@ class StopSpots:
         spot, step = self._spot_of(stop, is_quick=True), stop.next_step
         if step and step.goal is Goal.OVER and not step.line and step.thread == stop.thread:
             self._step_began = spot
+
+
+def _likeness(moment: Moment, calls: list[Any], quick: Any) -> int:
+    return hash(str([moment, calls, quick]))
