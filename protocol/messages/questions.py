@@ -55,6 +55,7 @@ class Subject:
     anchor: Anchor | None = None
     root_name: str = ""
     condition: str = ""
+    keys: list[Anchor] = field(default_factory=list)  # the objects that the links' source names
 
 
 @record
@@ -92,7 +93,8 @@ class FindWrite(Request):
     before: Spot
     traces_from: int  # earlier ticks are traced only if that is cheap
     is_exact: bool = False  # the anchor is picked up at its mark. Else it is guessed, and checked there.
-    is_for_watch: bool = False  # no change may be missed, and the user's own do not count
+    is_for_watch: bool = False  # the user's own changes do not count
+    is_thorough: bool = False  # no change may be missed, so every tick is traced if need be
     skips_here: bool = False  # a change that is shown at `before` does not count
     most: int = -1  # of the changes in the tick of `before`, only this many count
 
@@ -144,9 +146,9 @@ class ListHits(Request):
 
 @message(-657)
 class CarryAnchor(Request):
-    """Answered by a `Described`, whose subject has a mark at that spot, or which has none."""
+    """Asks for its mark at that spot."""
 
-    subject: Subject
+    anchor: Anchor
     spot: Spot
 
 
@@ -158,3 +160,15 @@ class WatchSubject(Request):
     number: int
     subject: Subject
     logs: bool = False
+
+
+@message(-659)
+class FindEarliest(Request):
+    """Asks for its earliest mark since the replay's hold."""
+
+    anchor: Anchor
+
+
+@message(-660)
+class Anchored(Reply):
+    anchor: Anchor | None = None  # if it is there

@@ -1,4 +1,4 @@
-"""The past has the very places of the live game: after a jump, in like turns of a loop, and across a reload."""
+"""The past has the live game's very places: after a jump, in like turns of a loop, and across a reload."""
 
 from support.host import markers
 from support.replay import replay, write_game
@@ -38,7 +38,7 @@ def test_the_past_has_the_line_that_a_jump_went_to(start_host, tmp_path, tracing
     game.set("left", "if turn == 1")
     assert game.walk("continue", f"jump {game.line('ran')}") == ["left", "ran"]
     assert game.walk("reverse-step", "step", "present") == ["loop", "ran", "ran"]
-    assert game.walk("next", "next", f"jump {game.line('loop')}", "next") == ["loop", "left", "loop", "last"]
+    assert game.walk("next", "next", f"jump {game.line('loop')}", "next") == ["loop", "left", "loop", "left"]
     assert game.value("log") == "[1]"
     game.set("ran"), game.set("loop", "if False")
     assert game.walk(*["reverse-step"] * 5) == ["loop", "loop", "ran", "loop", "first"]
@@ -152,7 +152,7 @@ STUCK = """
         module = "colorsys"
         def install(self, module, services):
             pass
-        def hold(self):  # after the stop has begun, and before it is shown
+        def silence(self):  # after the stop has begun, and before it is shown
             libc.write(ends[1], b"x", 1), libc.usleep(200_000)
     def called(_):
         first = 1  # @first

@@ -4,10 +4,11 @@ from dataclasses import replace
 
 from ....protocol.messages.live import Watching
 from ....protocol.messages.past import GoToSpot, Spot, Whereabouts, WhereIsStop
-from ....protocol.messages.questions import CarryAnchor, Describe, Described, FindWrite, Subject, WatchSubject
+from ....protocol.messages.questions import Anchor, Describe, FindWrite, Subject, WatchSubject
 from ...errors import CommandError
 from ...model.game import Game
 from ..watch import Watchpoint, set_watch_again, watchpoints
+from .keys import carried
 from .replays import Past
 from .writes import describe, last_write
 
@@ -39,16 +40,19 @@ async def take_watches_along(past: Past, game: Game) -> None:
 
 
 async def _at_stop(past: Past, game: Game, subject: Subject) -> Subject:
-    if not subject.anchor:
+    if not (subject.anchor or subject.keys):
         return subject
-    spot, mark = (await game.ask(WhereIsStop(game.stop_number), Whereabouts)).spot, subject.anchor.mark
-    if abs(spot.tick - mark.start) > _FARTHEST_TICKS:
-        raise CommandError(f"it follows its object for {_FARTHEST_TICKS:,} ticks at most")
-    spot = await past.exact(spot)
-    carried = await past.ask(min(spot.tick, mark.start), CarryAnchor(subject, spot), Described)
-    if not carried.subject:
-        raise CommandError("its object is not there at this place")
-    return carried.subject
+    spot = (await game.ask(WhereIsStop(game.stop_number), Whereabouts)).spot
+
+    async def here(anchor: Anchor) -> Anchor:
+        if abs(spot.tick - anchor.mark.start) > _FARTHEST_TICKS:
+            raise CommandError(f"it follows its object for {_FARTHEST_TICKS:,} ticks at most")
+        if not (found := await carried(past, anchor, await past.exact(spot))):
+            raise CommandError("its object is not there at this place")
+        return found
+
+    anchor = await here(subject.anchor) if subject.anchor else None
+    return replace(subject, anchor=anchor, keys=[await here(each) for each in subject.keys])
 
 
 def stopping_watches(game: Game) -> list[Watchpoint]:
@@ -63,6 +67,8 @@ async def last_watch_stop(
     except CommandError as error:
         advice = f"`unwatch {watch.number}` removes it"
         raise CommandError(f"the watch on {watch.expression} cannot go back: {error}; {advice}") from error
-    search = FindWrite(subject, before, before.tick - 1, is_for_watch=True, skips_here=is_at_write)
+    search = FindWrite(
+        subject, before, before.tick - 1, is_for_watch=True, is_thorough=True, skips_here=is_at_write
+    )
     arrival = (await last_write(past, search, floor))[0].arrival
     return arrival and replace(arrival, details=arrival.details | {"watch": str(watch.number)})

@@ -11,7 +11,7 @@ from ...model.game import Game, Phase
 from .trips import Trip, trip_of
 from .writes import describe, last_write
 
-_UNSEEN = "a change that was undone within its tick may have been missed"
+_UNSEEN = "a change that was undone within its tick may have been missed, which `why --exact` rules out"
 
 
 class _Last:
@@ -20,21 +20,25 @@ class _Last:
     text = ""
     stop = 0
     search: FindWrite | None = None
+    quick: tuple[FindWrite, bool] | None = None  # the last search if it was not exact, and `is_again`
     ends_with_call = False  # the value came as an argument
 
 
-async def why(debugger: Debugger, text: str) -> None:
+async def why(debugger: Debugger, text: str, *, is_exact: bool) -> None:
     async with trip_of(debugger, debugger.game_or_ended, "`why`") as trip:
         last, game = trip.past.game.state(_Last), trip.game
         is_there = game.is_past and game.stop_number == last.stop and is_in_first_frame(game)
         is_again = is_there and (not text or (text == last.text and not last.ends_with_call))
-        if is_again and last.search:
+        if is_exact and last.quick and (is_again or not text):
+            search, is_again = last.quick
+        elif is_again and last.search:
             search = last.search
         elif text or last.text:
             search = await _new_search(trip, text or last.text)
         else:
             raise CommandError("usage: why EXPR; alone, it goes on with the last one")
-        found, subject = await last_write(trip.past, search)
+        found, subject = await last_write(trip.past, replace(search, is_thorough=is_exact))
+        last.quick = None if is_exact else (search, is_again)
         if not (arrival := found.arrival):
             raise CommandError(_why_none(search, found, is_again and last.ends_with_call, is_again))
         if found.may_have_missed:

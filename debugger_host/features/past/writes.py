@@ -13,6 +13,7 @@ from ....protocol.messages.questions import (
     start_for,
 )
 from ...errors import CommandError
+from .keys import with_keys_back_to, with_keys_for
 from .replays import Past
 
 _FIRST_TICKS, _WIDENING = 64, 10
@@ -43,7 +44,10 @@ async def last_write(past: Past, search: FindWrite, floor: int = 0) -> tuple[Wri
             search, start = replace(search, is_exact=True), anchor.mark.start
         elif anchor and anchor.absent:
             start = start_for(anchor.absent)
-        found = await past.ask(start, search, WriteFound)
+        search = replace(search, subject=await with_keys_back_to(past, search.subject, start))
+        if any(key.mark.is_first and key.mark.start > before.tick for key in search.subject.keys):
+            break
+        found = await _ask(past, start, search)
         search = replace(search, subject=replace(search.subject, anchor=found.anchor))
         if found.anchor and not found.is_followed:
             mark = found.anchor.mark
@@ -53,8 +57,9 @@ async def last_write(past: Past, search: FindWrite, floor: int = 0) -> tuple[Wri
         may_have_missed |= found.may_have_missed
         traced = await _traced(past, search, found)
         if traced.heir and traced.heir.anchor:
+            before = traced.heir.anchor.mark.spot
             search = FindWrite(
-                traced.heir, traced.heir.anchor.mark.spot, traced.tick, False, search.is_for_watch
+                traced.heir, before, traced.tick, False, search.is_for_watch, search.is_thorough
             )
         elif traced.arrival:
             return replace(traced, may_have_missed=may_have_missed), search.subject
@@ -76,7 +81,12 @@ async def _traced(past: Past, search: FindWrite, found: WriteFound) -> WriteFoun
     subject = replace(search.subject, anchor=found.near)
     search = replace(_before(search, end_of(found.tick + 1)), subject=subject, is_exact=True)
     start = found.near.mark.start if found.near else found.tick
-    return await past.ask(start, replace(search, traces_from=found.tick), WriteFound)
+    return await _ask(past, start, replace(search, traces_from=found.tick))
+
+
+async def _ask(past: Past, start: int, search: FindWrite) -> WriteFound:
+    subject = await with_keys_for(past, search.subject, start)
+    return await past.ask(start, replace(search, subject=subject), WriteFound)
 
 
 def _before(search: FindWrite, spot: Spot) -> FindWrite:

@@ -3,11 +3,11 @@
 import ast
 import gc
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from enum import Enum
-from functools import partial, reduce
+from functools import partial
 from types import CellType, FrameType, ModuleType
 from typing import Any
 
@@ -33,6 +33,7 @@ from ..write_hooks import address_of, can_hook
 from .course import Course, Place
 from .effects import Effects, State
 from .routes import kind_of, route_to
+from .spelling import from_source, source_of, source_of_copy, source_of_object
 
 _CELL_LINKS: list[Link] = [(True, "cell_contents")]
 
@@ -90,7 +91,7 @@ class Describing:
             name = mangle(node.id, enclosing_class(frame.f_code))
             if name in variable_names(frame.f_code):
                 anchor, links = self._home_of(frame, name)
-                return Subject(text, _name_of(frame.f_globals), _as_source(links), anchor)
+                return self._with_links(Subject(text, _name_of(frame.f_globals), [], anchor), links)
         read = partial(Path, text, frame, scope.names)
         path = self._effects.run_on_a_sample(read) if Snippet(text).may_have_effects else read()
         Watched(Watch(0, 0, 0, text), path)  # it refuses what a watch does
@@ -98,8 +99,21 @@ class Describing:
         if is_atom(root):
             raise LocalError(f"nothing writes to {text}; ask about a part of it, or use `when`")
         if found := _from_module(root, links, path):
-            return Subject(text, found[0], _as_source(found[1]))
-        return Subject(text, _name_of(path.module), _as_source(links), self._anchor(root), path.root_name)
+            return self._with_links(Subject(text, found[0], []), found[1])
+        subject = Subject(text, _name_of(path.module), [], self._anchor(root), path.root_name)
+        return self._with_links(subject, links)
+
+    def _with_links(self, subject: Subject, links: list[Link]) -> Subject:
+        keys: list[Anchor] = []
+
+        def other(key: object) -> str:
+            if source := compares_by_value(key) and source_of_copy(key):
+                return source
+            keys.append(self._anchor(key))
+            return source_of_object(len(keys) - 1)
+
+        spelled = [(is_name, it if is_name else source_of(it, other)) for is_name, it in links]
+        return replace(subject, links=spelled, keys=keys)
 
     def _binding(self, frame: FrameType, name: str, value: object) -> Binding | None:
         """An entity is that object. Another value is that variable, if the variable outlasts a tick."""
@@ -110,7 +124,7 @@ class Describing:
             return Binding(name, self._home_of(frame, name)[0], is_variable=True)
         if address_of(frame) in self._older and address_of(frame) not in self._began:
             return None  # a display finds it
-        if source := _source_of(value):
+        if source := source_of(value):
             return Binding(name, constant=source)
         return Binding(name, self._anchor(value))
 
@@ -168,7 +182,7 @@ def _from_module(root: Any, links: list[Link], path: Path) -> tuple[str, list[Li
     """A module's name and the links from its globals, if those mean the same at every tick."""
     if is_a(root, ModuleType) and links and links[0][0] and links[0][1] in vars(root):
         namespace, links = vars(root), [(False, links[0][1]), *links[1:]]
-    elif is_a(root, type) and _source_of(root):
+    elif is_a(root, type) and source_of(root):
         first, *inner = root.__qualname__.split(".")
         namespace = vars(sys.modules[root.__module__])
         links = [(False, first), *((True, name) for name in inner), *links]
@@ -186,51 +200,15 @@ def globals_of(module: str) -> dict[str, Any]:
     return vars(sys.modules[module]) if module in sys.modules else {}
 
 
-def _as_source(links: list[Link]) -> list[tuple[bool, str]]:
-    for is_attribute, key in links:
-        if not is_attribute and not _source_of(key):
-            raise LocalError(
-                f"a key that is a {type_name(type(key))} cannot be followed into the past; "
-                "ask about the whole container"
-            )
-    return [(is_attribute, key if is_attribute else _source_of(key)) for is_attribute, key in links]
-
-
-def _source_of(value: Any) -> str:
-    """Empty unless it is the same in every replay and at every tick."""
-    if is_a(value, Enum):
-        kind = _source_of(type(value))
-        return kind and f"{kind}({_source_of(value._value_)})" * bool(_source_of(value._value_))
-    if is_a(value, tuple):
-        parts = list(map(_source_of, value))
-        return f"({''.join(f'{each}, ' for each in parts)})" if all(parts) else ""
-    if is_a(value, type):
-        with suppress(LookupError, AttributeError):
-            if _named(value.__module__, value.__qualname__) is value:
-                return f"named({value.__module__!r}, {value.__qualname__!r})"
-    if type(value) is slice:
-        return f"slice{_source_of((value.start, value.stop, value.step))}"
-    if type(value) is float:
-        return f"float({str(value)!r})"
-    return repr(value) if value is None or type(value) in (bool, int, str, bytes) else ""
-
-
-def _named(module: str, qualname: str) -> Any:
-    return reduce(getattr, qualname.split("."), sys.modules[module])
-
-
-def from_source(source: str) -> Any:
-    """It raises until the game has made the class that the source may name."""
-    return eval(source, {"named": _named})
-
-
 class PathAgain(Path):
     """A subject's path in this process."""
 
-    def __init__(self, subject: Subject, anchor: Callable[[], Any]) -> None:
+    def __init__(
+        self, subject: Subject, anchor: Callable[[], Any], keys: Sequence[Callable[[], Any]]
+    ) -> None:
         self.root_name, self.is_global, self._kept, self._subject = subject.root_name, False, None, subject
-        self.links = []
-        self._anchor = anchor
+        self.links = [(is_name, it if is_name else MISSING) for is_name, it in subject.links]
+        self._anchor, self._keys = anchor, keys
         self.root = self._root
         self.module = globals_of(subject.module)
 
@@ -246,9 +224,8 @@ class PathAgain(Path):
     def walk(self, *, strict: bool = False) -> list[Any]:
         subject = self._subject
         self.module = globals_of(subject.module)
-        if len(self.links) < len(subject.links):
-            try:
-                self.links = [(is_name, it if is_name else from_source(it)) for is_name, it in subject.links]
-            except Exception:
-                return [self.root(), MISSING]
+        for number, (_, key) in enumerate(self.links):
+            if key is MISSING:
+                with suppress(Exception):  # the game has yet to make it
+                    self.links[number] = False, from_source(subject.links[number][1], self._keys)
         return super().walk()

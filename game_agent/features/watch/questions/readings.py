@@ -22,7 +22,7 @@ from ....runtime.errors import describe_error
 from ....world.ticks import ticks
 from .course import Course
 from .effects import EffectError, Effects, State
-from .meanings import from_source
+from .spelling import from_source
 from .tracking import Tracker
 
 _PATIENCE_SECONDS = 5.0  # for a `__repr__`

@@ -18,7 +18,7 @@ from .routes import Route, census, find, is_call, is_plain_call
 
 BORN = "born"  # a route of this one step names the nth instance that its tick makes
 _CENSUS_SECONDS = 0.03  # after which censuses come half as often
-LOST = "a replay cannot find that object again; ask from a frame that has it in a variable"
+_LOST = "a replay cannot find that object again; ask from a frame that has it in a variable"
 
 
 class Tracker:
@@ -52,6 +52,10 @@ class Tracker:
             not picked or (picked.spot, picked.is_first) == (mark.spot, mark.is_first)
         )
 
+    def current(self) -> Any:
+        """For one who asks before it is picked up, and again later."""
+        return self.value()
+
     def take_more_censuses(self) -> None:
         """To learn in one pass in which tick an object appears whose birth makes no sound."""
         self._censuses.is_on |= not self._hears_births
@@ -68,7 +72,7 @@ class Tracker:
         if self._is_looking:
             self._look()
         elif course.place == self._known and not is_birth(mark) and not self.picked_at:
-            self._pick(self._at_mark(), mark)
+            self._pick(at_mark(self._anchor), mark)
 
     def _look(self) -> None:
         course, anchor = self._course, self._anchor
@@ -83,7 +87,7 @@ class Tracker:
                 self._see(value, anchor.mark.route)
                 self._pick(value, Mark(course.spot, anchor.mark.route))
         if is_known:
-            self._check(self._at_mark())
+            self._check(at_mark(self._anchor))
 
     def _take_census(self) -> list[tuple[Any, Route]]:
         censuses, began = self._censuses, thread_time()
@@ -110,11 +114,6 @@ class Tracker:
         self.is_right = self.value() is value
         self.is_followed = bool(is_in_time and self.is_right)
 
-    def _at_mark(self) -> object:
-        if (value := find(self._anchor.mark.route, self._anchor.kind)) is MISSING:
-            raise LocalError(LOST)
-        return value
-
     def _on_birth(self, value: object) -> None:
         tick, anchor = self._course.tick, self._anchor
         number = self._births[1] if self._births[0] == tick else 0
@@ -128,6 +127,13 @@ class Tracker:
     def _pick(self, value: object, mark: Mark) -> None:
         self.value, self.picked_at = Held[None]().add(value, None), mark
         self.picked(mark)
+
+
+def at_mark(anchor: Anchor) -> object:
+    """For a replay that stands there."""
+    if (value := find(anchor.mark.route, anchor.kind)) is MISSING:
+        raise LocalError(_LOST)
+    return value
 
 
 def is_birth(mark: Mark) -> bool:

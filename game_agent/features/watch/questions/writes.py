@@ -65,6 +65,8 @@ class FindingWrite:
         self._course = course = Course(errands, request.before, *_spot_to_check(request))
         if anchor and anchor.mark.is_first:
             course.needed_ticks.add(anchor.mark.spot.tick)
+        # The keys come first, so that they are there when the value is first read.
+        self._keys = [Tracker(each, course, is_exact=True) for each in request.subject.keys]
         self._tracker = Tracker(anchor, course, is_exact=request.is_exact) if anchor else None
         self._watch: Watched | None = None
         self._writers = Writers(course, index)
@@ -86,15 +88,20 @@ class FindingWrite:
             self._tracker.guesses_again = True
             self._tracker.picked.add(self._follow)
         else:
-            self._follow(None)
+            course.passed.add(self._follow_from_hold)
         course.is_traced = self._is_traced
         course.passed.add(self._on_place)
         course.tick_begins.add(self._on_tick_begins)
         return course.begin(self._request, self._conclude)
 
+    def _follow_from_hold(self, _: FrameType | None) -> None:
+        self._course.passed.remove(self._follow_from_hold)
+        self._follow(None)
+
     def _follow(self, mark: Mark | None) -> None:
         subject = self._subject
-        path = PathAgain(subject, self._tracker.value if self._tracker else NoneType)
+        keys = [each.current for each in self._keys]
+        path = PathAgain(subject, self._tracker.value if self._tracker else NoneType, keys)
         self._near, self._is_new = mark, bool(mark and mark.is_first)
         request = Watch(0, 0, 0, subject.text, subject.condition)
         self._watch = Watched(request, path, is_new=self._is_new, takes_any_size=True)
@@ -110,12 +117,12 @@ class FindingWrite:
         if self._is_over or not self._watch:
             return False
         is_slow = bool(self._watch.slow)
-        is_thorough = self._request.is_for_watch or self._may_trace_more
+        is_thorough = self._request.is_thorough or self._may_trace_more
         return tick >= self._request.traces_from or (is_slow and is_thorough)
 
     def _count_spare_event(self) -> None:
         course, request = self._course, self._request
-        if course.tick < request.traces_from and not request.is_for_watch:
+        if course.tick < request.traces_from and not request.is_thorough:
             self._spare_events += 1
             share = (course.tick - course.start + 1) / (request.before.tick - course.start + 1)
             if self._spare_events > _EVENTS_AT_ONCE + _EVENTS_IN_ALL * share:
