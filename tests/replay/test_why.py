@@ -51,7 +51,7 @@ def test_keys_that_are_objects_and_a_change_that_was_undone(start_host, tmp_path
     assert ask("why table[sprites[1], sprites[2]]") == ("born", 5, "5")
     game.go("goto 10")
     assert ask("why table[made]") == ("again", 7, "0")
-    assert ask("why table[Cell(1)]") == ("deleted", 7, "<not set>")
+    assert ask("why table[Cell(1)]") == ("again", 7, "0") and ask("why") == ("deleted", 7, "<not set>")
     assert ask("why table[Side.LEFT]") == ("values", 6, "6")
 
     game.go("present")

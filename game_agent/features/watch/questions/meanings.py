@@ -224,8 +224,9 @@ class PathAgain(Path):
     def walk(self, *, strict: bool = False) -> list[Any]:
         subject = self._subject
         self.module = globals_of(subject.module)
-        for number, (_, key) in enumerate(self.links):
-            if key is MISSING:
+        for number, (is_name, key) in enumerate(self.links):
+            # A tuple may keep its hash, while a replay changes an object's when the game first asks for it.
+            if key is MISSING or (self._keys and not is_name):
                 with suppress(Exception):  # the game has yet to make it
                     self.links[number] = False, from_source(subject.links[number][1], self._keys)
         return super().walk()

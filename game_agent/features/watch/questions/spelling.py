@@ -6,10 +6,11 @@ import sys
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from enum import Enum
-from functools import reduce
-from types import FunctionType
+from functools import lru_cache, reduce
+from types import CodeType, FunctionType
 from typing import Any
 
+from .....breakpoints.syntax import FILENAME
 from ....inspection.attributes import is_a
 from ..snapshots import compares_by_value
 
@@ -57,7 +58,12 @@ def from_source(source: str, objects: Sequence[Callable[[], object]] = ()) -> An
             raise LookupError
         return value
 
-    return eval(source, {"named": _named, "loaded": _loaded, "objects": existing})
+    return eval(_compiled(source), {"named": _named, "loaded": _loaded, "objects": existing})
+
+
+@lru_cache
+def _compiled(source: str) -> CodeType:
+    return compile(source, FILENAME, "eval")
 
 
 def _named(module: str, qualname: str) -> Any:
