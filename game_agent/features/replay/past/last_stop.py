@@ -1,5 +1,7 @@
 """A recording that ends at a stop has its replay end there too, and not at the next reading."""
 
+from threading import get_ident
+
 from .....protocol.messages.past import Spot
 from ....control.control import Control
 from ....control.odometer import Odometer
@@ -35,9 +37,12 @@ class LastStop:
             search.listen()
 
     def _on_found(self, spot: Spot) -> None:
+        thread = get_ident()
+
         def end() -> None:
-            self._spots.fixed = spot
-            self._player.end()
+            if get_ident() == thread:  # one that waits for its turn has events too
+                self._spots.fixed = spot
+                self._player.end()
 
         if not self.is_off:
             self._control.event_passed.add(end)  # a step or a breakpoint stops there first
