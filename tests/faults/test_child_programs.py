@@ -45,6 +45,7 @@ def test_python_children_join_and_see_what_they_would_in_a_plain_run(run, tmp_pa
         assert host.seen("stopped", lambda stop, number=number: stop["game"] == number)["function"] == "child"
         host.send("continue &")
     assert host.seen("exited", lambda end: end["game"] == 1)["code"] == 0
+    assert "the parent's clocks and timeouts run on" in str(host.all("notice"))
     names = [joined["name"] for joined in host.all("joined")[1:]]
     assert names == ["programs.py (child)", "programs (child)", "exec_me (child)"]
     assert host.output() == output_of(PROGRAMS, "run", folder=tmp_path)
@@ -144,6 +145,7 @@ def test_a_game_that_turns_into_another_program_says_so(run):
 def test_workers_that_are_ended_on_purpose_have_not_crashed(run, command, cause):
     host = run("faults/programs.py", "pool", at="pool")
     host.seen("joined", lambda joined: joined["game"] == 3)
+    host.seen("notice", lambda notice: "has a child process, whose clocks and timeouts" in notice["message"])
     host.send(command)
     ends = [host.seen("exited", lambda end, number=number: end["game"] == number) for number in (2, 3)]
     # A worker may also leave by itself, just before the signal.
