@@ -80,7 +80,7 @@ def test_multiprocessing_replays_without_its_children(tmp_path, method):
     game = write_game(
         tmp_path,
         """
-        import multiprocessing, os, sys
+        import ctypes, multiprocessing, os, sys, threading
         from concurrent.futures import ProcessPoolExecutor
         def work(number):
             open("started", "a").close()
@@ -88,6 +88,9 @@ def test_multiprocessing_replays_without_its_children(tmp_path, method):
         def talk(queue, pipe):
             queue.put(work(pipe.recv()))
             pipe.send(work(0))
+        def dawdle(frame, event, _):  # between a look at a plain flag and the thread's next reading
+            if event == "return" and frame.f_code.co_name == "is_shutting_down":
+                ctypes.CDLL(None).usleep(30_000)
         if __name__ == "__main__":
             context = multiprocessing.get_context(sys.argv[1])
             queue, (near, far) = context.Queue(), context.Pipe()
@@ -97,6 +100,7 @@ def test_multiprocessing_replays_without_its_children(tmp_path, method):
             print(queue.get(), near.poll(30), near.recv(), child.join(), child.pid, child.exitcode)
             with context.Pool(1) as pool:
                 print(pool.map(work, range(3)), list(pool.imap_unordered(work, range(3))))
+            threading.setprofile(dawdle)
             with ProcessPoolExecutor(1, context) as pool:
                 print(list(pool.map(work, range(3))))
         """,

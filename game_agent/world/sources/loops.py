@@ -5,8 +5,9 @@ from collections import deque
 from typing import Any
 
 from ..gate import gate
-from ..source import Call, Nature, Source
+from ..source import Call
 from .kinds import after_library, declare_limit
+from .threads import in_order
 
 
 def declare() -> None:
@@ -17,19 +18,9 @@ def declare() -> None:
 
 
 def _declare_queue(events: Any) -> None:
-    def in_order(plain: Call) -> Call:
-        source = Source(
-            f"asyncio's queue ({plain.__name__.strip('_')})",
-            Nature.ORDER,
-            when=lambda *_: gate.has_threads,
-            load=lambda data, call, *args: call(*args),
-            leads=True,
-        )
-        return gate.through(source, plain)
-
     class Ready(deque[Any]):
-        append = in_order(deque.append)
-        __len__ = in_order(deque.__len__)
+        append = in_order("asyncio's queue (append)", deque.append)
+        __len__ = in_order("asyncio's queue (len)", deque.__len__)
 
     def make(plain: Call, loop: Any, /, *args: Any, **kwargs: Any) -> None:
         plain(loop, *args, **kwargs)

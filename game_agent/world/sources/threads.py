@@ -42,35 +42,40 @@ def declare() -> None:
             gate.patcher.stand_in(_thread, name, _starter(plain))
     # A `Condition` binds these when it is made, which may be before the first thread starts.
     for kind in (_thread.LockType, _thread.RLock):
-        _declare(kind, "acquire", load=_take_lock)
-        _declare(kind, "release", load=_do, leads=True)
-    _declare(_thread.RLock, "_acquire_restore", load=_do)
-    _declare(_thread.RLock, "_release_save", load=_do, leads=True)
-    _declare(SimpleQueue, "get", save=_place_in_queue, load=_get)
+        declare_shared(kind, "acquire", load=_take_lock)
+        declare_shared(kind, "release", load=_do, leads=True)
+    declare_shared(_thread.RLock, "_acquire_restore", load=_do)
+    declare_shared(_thread.RLock, "_release_save", load=_do, leads=True)
+    declare_shared(SimpleQueue, "get", save=_place_in_queue, load=_get)
     for name in ("put", "put_nowait"):
-        _declare(SimpleQueue, name, save=_note_item, load=_do, leads=True)
+        declare_shared(SimpleQueue, name, save=_note_item, load=_do, leads=True)
 
 
 def _declare_the_rest() -> None:
     """These would only slow a game that has one thread."""
     for kind in (_thread.LockType, _thread.RLock):
         _declare_entering(kind)
-        _declare(kind, "__exit__", load=_do, leads=True)
-        _declare(kind, "locked")
-    _declare(SimpleQueue, "get_nowait", save=_place_in_queue, load=_get)
-    _declare(SimpleQueue, "empty")
-    _declare(SimpleQueue, "qsize")
-    _declare(threading.Event, "is_set")
+        declare_shared(kind, "__exit__", load=_do, leads=True)
+        declare_shared(kind, "locked")
+    declare_shared(SimpleQueue, "get_nowait", save=_place_in_queue, load=_get)
+    declare_shared(SimpleQueue, "empty")
+    declare_shared(SimpleQueue, "qsize")
+    declare_shared(threading.Event, "is_set")
     if (locks := vars(threading).get("_shutdown_locks")) is not None:  # before 3.13; it stays for good
         vars(threading)["_shutdown_locks"] = _OrderedSet.fromkeys(locks)
     if handle := getattr(_thread, "_ThreadHandle", None):
-        _declare(handle, "is_done")
-        _declare(handle, "join", save=lambda _, handle, *timeout: handle.is_done(), load=_join)
+        declare_shared(handle, "is_done")
+        declare_shared(handle, "join", save=lambda _, handle, *timeout: handle.is_done(), load=_join)
 
 
-def _declare(kind: type, name: str, **details: Any) -> None:
+def declare_shared(kind: type, name: str, **details: Any) -> None:
     label = f"{kind.__name__.strip('_')}.{name}"
     gate.declare(kind, name, Source(label, Nature.ORDER, when=_has_threads, **details))
+
+
+def in_order(name: str, plain: Call) -> Call:
+    """For a step that never waits, on something that threads share with no lock."""
+    return gate.through(Source(name, Nature.ORDER, when=_has_threads, load=_do, leads=True), plain)
 
 
 def _declare_entering(kind: Any) -> None:
