@@ -40,6 +40,7 @@ def patrol():
 def work():
     while job := jobs.get():
         mail["worker"] = job; done.put(job)  # @work  # fmt: skip
+        jobs.task_done()  # a write shows at its thread's next statement, which must be in this tick
 
 
 def play():
@@ -56,7 +57,7 @@ def play():
             scores[Kind.BAT] += 1
         if frame == 40:
             boxes[0]["w"] = 5  # @widen
-            jobs.put(frame), done.get()
+            jobs.put(frame), done.get(), jobs.join()
         if frame in (50, 150):
             enemies.pop(0).hit(9)
         if frame == 160:
