@@ -14,6 +14,9 @@ from typing import Any
 
 from ...protocol.messages.base import record
 from ..engines.views import View, views
+from ..runtime.classes import MISSING as MISSING
+from ..runtime.classes import address_of as address_of
+from ..runtime.classes import is_a as is_a
 from ..runtime.cpython.namespaces import real_namespace
 
 _METHODS = (
@@ -24,8 +27,6 @@ _mro_of = type.__dict__["__mro__"].__get__
 _module_of = type.__dict__["__module__"].__get__
 type_name = type.__dict__["__name__"].__get__
 _PLAIN_GETTER = (lambda self: self.name).__code__.co_code
-address_of = object.__hash__  # `id` raises an audit event, which would cost more than all the rest
-MISSING = object()
 
 
 @record
@@ -34,11 +35,6 @@ class Property:
 
     owner: object
     name: str
-
-
-def is_a(value: object, kinds: type | tuple[type, ...]) -> bool:
-    """`isinstance` would ask the object for its `__class__`."""
-    return issubclass(type(value), kinds)
 
 
 def class_attribute(kind: type, name: str) -> Any:

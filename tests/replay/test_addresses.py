@@ -41,7 +41,7 @@ def test_sets_of_objects_and_ids_replay(tmp_path):
         assert hash(one) == id(one) >> 4
         """,
     )
-    printed = record(tmp_path, game, notice="gives Slotted a __del__")
+    printed = record(tmp_path, game)
     assert printed.splitlines()[-1] == "['__init__'] False"
     assert "Exception ignored" not in assert_replays(tmp_path, printed, ELSEWHERE).stderr
 

@@ -33,7 +33,20 @@ def test_errors_warnings_and_finalizers_are_the_games_own(tmp_path):
                 print("tidied")
         class Both(Slim, Tidy):
             __slots__ = ()
-        {Slim()}, Both()
+        class Rude:
+            __slots__ = ()
+            def __del__(self):
+                raise KeyError
+        own, slim = Tidy.__del__, Slim()
+        {Slim(), slim}, id(slim), Both(), {Tidy()}, id(Tidy())
+        print(list(vars(Slim)), "__del__" in dir(slim), Tidy.__del__ is own is vars(Tidy)["__del__"])
+        for owner in (Slim, slim):
+            try:
+                owner.__del__
+            except AttributeError as error:
+                print(error)
+        sys.unraisablehook = lambda it: print(traceback.format_tb(it.exc_traceback))
+        {Rude()}
 
         class Saver:
             def __del__(self, db=sqlite3.connect(":memory:"), write=os.write, mkdir=os.mkdir, rmdir=os.rmdir):
@@ -56,8 +69,7 @@ def test_errors_warnings_and_finalizers_are_the_games_own(tmp_path):
         signal.pthread_sigmask(signal.SIG_BLOCK, [32])
         """,
     )
-    assert "tidied" in printed and "<the task>" in printed and "saved 1" in printed
-    assert ending.startswith("hitstop: the recording gives Slim a __del__") and ending.count("\n") == 1
+    assert "tidied" in printed and "<the task>" in printed and "saved 1" in printed and not ending
 
 
 def test_a_warning_names_the_games_line_and_a_factory_makes_its_subclass(tmp_path):

@@ -61,14 +61,14 @@ def read_until(game, *texts):
     return "".join(lines)
 
 
-def record(folder, *arguments, env=None, input="", code=0, notice=""):
-    """Returns what the game has printed. Hitstop says nothing, or only the one `notice`."""
+def record(folder, *arguments, env=None, input="", code=0):
+    """Returns what the game has printed."""
     with start_recording(folder, *arguments, env=env) as game:
         try:
             stdout, stderr = game.communicate(input, PATIENCE)
         finally:
             game.kill()
-    assert game.returncode == code and stderr.count("hitstop:") == bool(notice) and notice in stderr, stderr
+    assert game.returncode == code and "hitstop:" not in stderr, stderr
     return stdout
 
 

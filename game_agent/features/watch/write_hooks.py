@@ -13,10 +13,10 @@ from ...inspection.attributes import MISSING, class_attribute, is_a
 from ...inspection.attributes import address_of as address_of
 from ...runtime.cpython.objects import IMMUTABLE_TYPE
 from ...runtime.faults import as_game
+from ...runtime.hidden_methods import Hidden, hide_methods
 from ...runtime.patcher import Patcher
 from ...runtime.threads import hide_our_frames, in_agent
 from ...tracing.arrays import is_array
-from .hidden_methods import Hidden, hide_methods
 
 _HEAP_TYPE = 1 << 9
 

@@ -11,6 +11,7 @@ from types import CellType, CodeType, FunctionType
 from typing import Any
 
 IMMUTABLE_TYPE = 1 << 8  # of a class's `__flags__`
+_METHOD_DESCRIPTOR = 1 << 17
 _HASH_SLOT = 59  # Py_tp_hash
 _HASH_OFFSET = object.__basicsize__ + 13 * ctypes.sizeof(ctypes.c_void_p)  # of `tp_hash` in a class
 _FLAGS_OFFSET = object.__basicsize__ + 19 * ctypes.sizeof(ctypes.c_void_p)  # of `tp_flags`
@@ -33,9 +34,7 @@ _set_closure = c_api("PyFunction_SetClosure", ctypes.c_int, ctypes.py_object, ct
 def set_on_class(kind: type, name: str, value: object, *, delete: bool = False) -> None:
     """Past any metaclass, and also on a class written in C."""
     if kind.__flags__ & IMMUTABLE_TYPE and name in _WITH_SLOTS:
-        flags = ctypes.c_ulong.from_address(id(kind) + _FLAGS_OFFSET)
-        if flags.value != kind.__flags__:
-            raise RuntimeError("this Python lays out a class in an unknown way")
+        flags = _flags_of(kind)
         flags.value &= ~IMMUTABLE_TYPE
         try:
             set_on_class(kind, name, value, delete=delete)
@@ -51,6 +50,18 @@ def set_on_class(kind: type, name: str, value: object, *, delete: bool = False) 
         type.__delattr__(kind, name)
     else:
         type.__setattr__(kind, name, value)
+
+
+def _flags_of(kind: type) -> ctypes.c_ulong:
+    flags = ctypes.c_ulong.from_address(id(kind) + _FLAGS_OFFSET)
+    if flags.value != kind.__flags__:
+        raise RuntimeError("this Python lays out a class in an unknown way")
+    return flags
+
+
+def call_without_binding(kind: type) -> None:
+    """Where an object of this class is a method, Python calls it as it does a function: past `__get__`."""
+    _flags_of(kind).value |= _METHOD_DESCRIPTOR
 
 
 def make_new_patchable(kind: type) -> None:

@@ -10,7 +10,7 @@ import dis
 import gc
 import sys
 from collections.abc import Callable, Sequence
-from functools import lru_cache, partial, wraps
+from functools import lru_cache, partial
 from threading import get_ident, main_thread
 from types import CodeType, FunctionType, MethodType
 from typing import Any
@@ -19,11 +19,11 @@ from weakref import WeakSet, ref
 from ...runtime.classes import with_subclasses
 from ...runtime.cpython.objects import hash_through_method
 from ...runtime.game_modules import GameModules
-from ...runtime.limits import explain
 from ...runtime.patcher import Patcher
 from ...runtime.threads import hide_our_frames, in_agent, is_agent_frame
 from ..gate import gate
 from ..source import Nature, Source
+from .finalizers import hear_ends
 from .kinds import after_library, declare_limit
 from .known_hashes import KnownHashes
 
@@ -40,10 +40,6 @@ _OLDER_CLASSES = {
     "threading": ("Thread", "Event"),
 }
 _SUBINTERPRETER = "what a subinterpreter reads cannot be recorded"
-_GETS_FINALIZER = (
-    "the recording gives {} a __del__, to learn when a hash or an id goes out of use; "
-    "add '__weakref__' to its __slots__ to spare that"
-)
 _MOST_MODULES_READ = 64  # a larger game is taken to have sets
 
 
@@ -106,24 +102,8 @@ class _Sightings:
             return False
         elif kind not in self._finalized:
             self._finalized.add(kind)
-            if not (gate.is_replay or hasattr(kind, "__del__")):
-                explain(_GETS_FINALIZER.format(_name_of_class(thing)))
-            gate.patcher.replace(kind, "__del__", self._finalizer(kind))
+            hear_ends(kind, lambda thing: self._forget(self._true(thing)), gate.patcher)
         return True
-
-    def _finalizer(self, kind: Any) -> Callable[[object], None]:
-        own = kind.__del__ if "__del__" in vars(kind) else None
-
-        def __del__(thing: object) -> None:
-            try:
-                if own:
-                    own(thing)
-                elif inherited := getattr(super(kind, thing), "__del__", None):  # a subclass has a say in it
-                    inherited()
-            finally:
-                self._forget(self._true(thing))
-
-        return wraps(own)(__del__) if own else __del__
 
     def _forget(self, true: int, reference: object = None) -> None:
         self._references.pop(true, None)

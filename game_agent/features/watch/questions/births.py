@@ -8,10 +8,10 @@ from typing import Any
 
 from ....inspection.attributes import MISSING, address_of
 from ....runtime.classes import with_subclasses
+from ....runtime.hidden_methods import Hidden, hide_methods
 from ....runtime.patcher import Patcher
 from ....runtime.threads import in_agent
 from ....world.gate import gate
-from ..hidden_methods import Hidden, hide_methods
 from ..write_hooks import is_written_in_python
 from .routes import name_of_class
 

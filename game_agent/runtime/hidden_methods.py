@@ -10,10 +10,10 @@ from functools import partial
 from types import CellType, MappingProxyType
 from typing import Any
 
-from ...inspection.attributes import MISSING, address_of, is_a
-from ...runtime.cpython.namespaces import NamespaceSwitch, real_namespace, set_proxied
-from ...runtime.patcher import Patcher
-from ...runtime.threads import is_agent_frame
+from .classes import MISSING, address_of, is_a
+from .cpython.namespaces import NamespaceSwitch, real_namespace, set_proxied
+from .patcher import Patcher
+from .threads import is_agent_frame
 
 _REFERENCES_IF_ONLY_THE_CLASS = 3 if sys.version_info < (3, 14) else 2  # with those of the call that counts
 
