@@ -29,12 +29,17 @@ class EngineServices:
         self.is_stepping: Callable[[], bool] = lambda: False  # and so the game is about to stop again
         self.takes_key: Callable[[str], bool] = lambda name: False  # such as "f9"; the game must not hear it
         self.key_pressed: Hook[[str]] = Hook()
+        self.clicked: Hook[[float, float, bool]] = (
+            Hook()
+        )  # in a stop: the place, and whether a modifier is down
+        self.ending: Hook[[]] = Hook()  # a frame, before all that happens at its tick's end
         self.shown: Hook[[]] = Hook()  # a frame, or a later piece of one
         self.between_ticks: Hook[[]] = Hook()  # for an engine whose loop can turn without the game's code
         # The objects of a class that the game's variables lead to. Only a debugged game is searched.
         self.instances: Callable[[type], list[Any]] = lambda kind: []
         # What `Engine.picture` will be asked for when this tick ends. OpenGL has to read it before the swap.
         self.picture_due: Callable[[], tuple[int, int] | None] = lambda: None
+        self.pixels_lost_at: int | None = None  # a tick; see `lose_pixels`
         self.checks_every_pixel = False  # the user has asked for that, whatever it costs
         # Serving the window in a stop may change the game. A recording gets the kind of change and plain
         # data, and at that place a replay gives the data to the function of that kind.
@@ -50,6 +55,7 @@ class EngineServices:
 
     def end_tick(self) -> None:
         self.thread = get_ident()
+        self.ending()
         self.shown()
         ticks.end_tick(by_engine=True)
 
@@ -60,6 +66,10 @@ class EngineServices:
         for overlay in self.overlays:
             patches += faults.safely(overlay, width, height, patches) or ()
         return patches
+
+    def lose_pixels(self) -> None:
+        """In a replay: here the recorded game's window got new memory, with whatever was in that."""
+        self.pixels_lost_at = ticks.count
 
     def explain(self, limit: str) -> None:
         """Tell the user, once, of a limit that the game has just met."""

@@ -33,7 +33,20 @@ def test_errors_warnings_and_finalizers_are_the_games_own(tmp_path):
                 print("tidied")
         class Both(Slim, Tidy):
             __slots__ = ()
-        {Slim()}, Both()
+        class Rude:
+            __slots__ = ()
+            def __del__(self):
+                raise KeyError
+        own, slim = Tidy.__del__, Slim()
+        {Slim(), slim}, id(slim), Both(), {Tidy()}, id(Tidy())
+        print(list(vars(Slim)), "__del__" in dir(slim), Tidy.__del__ is own is vars(Tidy)["__del__"])
+        for owner in (Slim, slim):
+            try:
+                owner.__del__
+            except AttributeError as error:
+                print(error)
+        sys.unraisablehook = lambda it: print(traceback.format_tb(it.exc_traceback))
+        {Rude()}
 
         class Saver:
             def __del__(self, db=sqlite3.connect(":memory:"), write=os.write, mkdir=os.mkdir, rmdir=os.rmdir):
@@ -333,3 +346,4 @@ ENDINGS = {
 def test_the_game_goes_on_unchanged_where_its_recording_ends(tmp_path, why):
     printed, ending = compare(tmp_path, ENDINGS[why])
     assert printed and why in ending
+    assert ("a signal has waited for a finalizer" in ending) == ("in a stop" in why)

@@ -5,7 +5,20 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
-from ..kit import Canvas, Engine, EngineServices, Group, Retry, Screenshot, View, fields_named, gate, safely
+from ..kit import (
+    Canvas,
+    Drawing,
+    Engine,
+    EngineServices,
+    Group,
+    Patcher,
+    Retry,
+    Screenshot,
+    View,
+    fields_named,
+    gate,
+    safely,
+)
 from .keys import hide_own_keys
 from .painter import Painter
 from .scene import Scene
@@ -27,11 +40,17 @@ def _node_fields(kind: Any, node: Any) -> dict[str, object]:
     return fields | {"children": list(kind.get_children(node))}
 
 
+def _node_summary(kind: Any, node: Any) -> str:
+    if kind.is_empty(node):
+        return ""
+    return "<{} at {:g}, {:g}, {:g}>".format(kind.__repr__(node), *kind.get_pos(node))
+
+
 _VECTOR = View(fields_named("x", "y", "z", "length"))
 _VIEWS = {
     "panda3d.LVecBase2f": _VECTOR,
     "panda3d.LVecBase3f": _VECTOR,
-    "panda3d.NodePath": View(_node_fields),
+    "panda3d.NodePath": View(_node_fields, summary=_node_summary),
 }
 
 
@@ -107,7 +126,7 @@ class Panda3D(Engine):
 
         declare_files(self._core)
         self._picture = Picture(self._core, self._services, show_base, self._painter.areas)
-        self._parts = declare_all(self._core, self._services, self._picture)
+        self._parts = declare_all(self._core, self._picture)
         if gate.is_replay:
             hide_own_keys(self._services)
             gate.callbacks[CLOSED] = lambda _: tell_of_closing(show_base(), show_base().win)
@@ -156,6 +175,15 @@ class Panda3D(Engine):
     def release(self) -> None:
         if self._is_debugged:
             self._window.release()
+
+    def pointer(self) -> tuple[float, float] | None:
+        self.idle()
+        return self._window.pointer() if self._is_debugged else None
+
+    def follow_drawing(self, patcher: Patcher) -> Drawing:
+        from .drawing import Projection
+
+        return Projection(self._core, show_base, self._scene)
 
     def roots(self) -> list[tuple[str, object]]:
         return [("base", show_base())]

@@ -23,6 +23,7 @@ from ...runtime.patcher import Patcher
 from ...runtime.threads import hide_our_frames, in_agent, is_agent_frame
 from ..gate import gate
 from ..source import Nature, Source
+from .finalizers import hear_ends
 from .kinds import after_library, declare_limit
 from .known_hashes import KnownHashes
 
@@ -101,22 +102,8 @@ class _Sightings:
             return False
         elif kind not in self._finalized:
             self._finalized.add(kind)
-            gate.patcher.replace(kind, "__del__", self._finalizer(kind))
+            hear_ends(kind, lambda thing: self._forget(self._true(thing)), gate.patcher)
         return True
-
-    def _finalizer(self, kind: Any) -> Callable[[object], None]:
-        own = kind.__del__ if "__del__" in vars(kind) else None
-
-        def __del__(thing: object) -> None:
-            try:
-                if own:
-                    own(thing)
-                elif inherited := getattr(super(kind, thing), "__del__", None):  # a subclass has a say in it
-                    inherited()
-            finally:
-                self._forget(self._true(thing))
-
-        return __del__
 
     def _forget(self, true: int, reference: object = None) -> None:
         self._references.pop(true, None)
