@@ -4,6 +4,8 @@ from collections.abc import Callable
 from types import FrameType
 from typing import Any, NamedTuple, TypeVar
 
+from ..runtime.hooks import Hook
+
 _Result = TypeVar("_Result")
 
 
@@ -20,6 +22,9 @@ class Deed(NamedTuple):
 class Deeds:
     def __init__(self) -> None:
         self.again: dict[str, Callable[[Deed], object]] = {}  # how a replay does each kind
+        # Around that. What these read is no part of the deed.
+        self.before_again: Hook[[]] = Hook()
+        self.after_again: Hook[[Deed]] = Hook()
 
     def do(self, deed: Deed, work: Callable[[], _Result]) -> _Result:
         """A recording puts its own in place of this."""

@@ -61,3 +61,16 @@ def test_keys_that_are_objects_and_a_change_that_was_undone(start_host, tmp_path
     assert ask("reverse-continue") == ("hit", 90, "15")
     game.go("goto 88")
     assert ask("continue") == ("hit", 90, "15")
+
+
+def test_an_expression_of_the_users_does_not_seem_to_change_the_screen(start_host, tmp_path):
+    source = """
+        import pygame
+        screen = pygame.display.set_mode((8, 8))  # @made
+        for shade in range(9):
+            screen.fill((shade, 0, 0))
+            pygame.display.flip()
+        """
+    game = start_host("run", write_game(tmp_path, source), env={"SDL_VIDEODRIVER": "dummy"})
+    game.go("tick 2"), game.do("!idle = True"), game.go("tick 2")
+    assert game.go("why screen") == "made" and "its pixels were not compared" in game.stop["message"]

@@ -96,8 +96,11 @@ class DeedPlaying:
                 frames = self._game_modules.frames_from(top or sys._getframe())
                 frame = None if data["frame"] is None else frames[data["frame"]]
                 is_recorded = data["when"] != When.READING  # as for what it reads itself
+                deed = Deed(data["kind"], data["details"], frame, self._scratch)
+                deeds.before_again()
                 with gate.for_user() if is_recorded else with_spares(), suppress(BaseException):
-                    deeds.again[data["kind"]](Deed(data["kind"], data["details"], frame, self._scratch))
+                    deeds.again[deed.kind](deed)
+                deeds.after_again(deed)
             following = self._next.get(get_ident())
             if data["place"] and not (following and following[0]["keeps_names"]):
                 self._scratch = {}  # they ended with their stop

@@ -6,9 +6,7 @@ In a traced tick it looks at every event. In any other it looks at the end, and 
 import os
 import threading
 from collections import deque
-from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import partial
 from types import FrameType, NoneType
 
 from .....protocol.messages.base import Reply
@@ -19,6 +17,7 @@ from .....protocol.messages.questions import Anchor, FindWrite, Mark, Subject, W
 from ....breakpoints.hits import CONDITION_ERRORS, TookTooLong, describe_failure, within_time
 from ....control.deeds import Deed, deeds
 from ....control.errands import Errands
+from ....inspection.attributes import native_of
 from ....runtime.hooks import Hook
 from ....runtime.threads import game_frames
 from ....tracing.code_index import CodeIndex
@@ -80,7 +79,8 @@ class FindingWrite:
         self._may_trace_more = True
         self._last_unseen = -1  # the last tick in which a change may have been undone unnoticed
         thread_waits.add(course.guard(self._on_wait))
-        deeds.again = {kind: partial(self._do, again) for kind, again in deeds.again.items()}
+        deeds.before_again.add(course.guard(self._before_deed))
+        deeds.after_again.add(course.guard(lambda deed: self._look(_this_thread(), None, deed)))
 
     def begin(self) -> Reply:
         course = self._course
@@ -178,13 +178,8 @@ class FindingWrite:
         if self._course.odometer.is_on and not self._is_over:
             self._look(_this_thread(), game_frames().get(threading.get_ident()))
 
-    def _do(self, again: Callable[[Deed], object], deed: Deed) -> object:
-        look = self._course.guard(self._look)
-        look(_this_thread(), game_frames().get(threading.get_ident()))
-        try:
-            return again(deed)
-        finally:
-            look(_this_thread(), None, deed)
+    def _before_deed(self) -> None:
+        self._look(_this_thread(), game_frames().get(threading.get_ident()))
 
     def _look(self, thread: int, frame: FrameType | None, deed: Deed | None = None) -> bool:
         """Whether it has changed. The condition is tried only if the writer's `frame` is known."""
@@ -277,6 +272,8 @@ class FindingWrite:
         message = ", ".join(filter(None, [change.message, change.note]))
         if self._watch and is_partial(self._watch.snapshot):
             message += "; of its deepest or longest parts, only the length was compared"
+        if self._watch and (native := native_of(self._watch.path.walk()[-1])) and native[1].picture:
+            message += "; its pixels were not compared"
         details = {"old": change.old, "new": change.new}
         return replace(
             found, arrival=GoToSpot(change.spot, StopReason.WATCH, message, details, [], change.line)
