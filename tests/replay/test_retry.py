@@ -3,7 +3,9 @@
 import shutil
 import signal
 import socket
+import sqlite3
 import time
+from contextlib import closing
 
 import psutil
 import pytest
@@ -181,8 +183,9 @@ tick()
 peer.close(); child = subprocess.Popen([sys.executable, "-c", "open('born', 'a').write('x')"])
 tick()
 child.wait(); scores = sqlite3.connect("scores"); scores.execute("create table best (points)")
+scores.execute("insert into best values (0)")
 tick()
-scores.close()
+scores.commit(); scores.close()
 tick()
 with sqlite3.connect("scores") as scores:
     scores.execute("insert into best values (1)")
@@ -200,14 +203,42 @@ def test_it_refuses_what_it_cannot_take_over_and_sends_nothing(start_host, tmp_p
         server.accept()[0].close()
         assert f"has a connection open (127.0.0.1:{port}), which a retry cannot" in retry(host, 2)
         assert "has started a program that may still run" in retry(host, 3)
-        assert f"has the database {tmp_path / 'scores'} open" in retry(host, 4)
+        assert f"has the database {tmp_path / 'scores'} open in a transaction" in retry(host, 4)
         assert retry(host, 5) == 5
         server.setblocking(False)
         with pytest.raises(BlockingIOError):
             server.accept()
     host.go("tick")
-    assert host.value("scores.execute('select count(*) from best').fetchone()") == "(2,)"
+    assert host.value("scores.execute('select count(*) from best').fetchone()") == "(3,)"
     assert (tmp_path / "born").read_text() == "x"
+    assert_exact(host, tmp_path)
+
+
+SAVES = """
+import sqlite3
+saves = sqlite3.connect("saves.db", isolation_level=None)
+saves.executescript("pragma journal_mode = wal; pragma foreign_keys = on")
+saves.execute("create table if not exists best (n)")
+saves.row_factory, cursor = sqlite3.Row, saves.cursor()
+saves.create_function("twice", 1, lambda number: 2 * number)
+for number in range(99):
+    cursor.execute("insert into best values (twice(?))", [number])
+    rows = saves.execute("select n from best")
+    best = [row["n"] for row in rows] if number != 2 else None
+    tick()
+"""
+
+
+def test_an_open_database_moves_to_todays_file(start_host, tmp_path):
+    write_game(tmp_path, HEAD + SAVES)
+    host = start_host("run", "game.py", env=CHECKED)
+    host.go("tick 4")
+    assert "saves.db open with a query that has rows left" in retry(host, 3)
+    assert retry(host, 2) == 2 and host.value("best") == "[0, 2]" and not host.all("diverged")
+    host.go("tick 2")
+    assert host.value("best, saves.execute('pragma foreign_keys').fetchone()[0]") == "([0, 2, 4, 6, 4, 6], 1)"
+    with closing(sqlite3.connect(tmp_path / "saves.db")) as saves:
+        assert [number for (number,) in saves.execute("select n from best")] == [0, 2, 4, 6, 4, 6]
     assert_exact(host, tmp_path)
 
 

@@ -27,6 +27,7 @@ from ...world.sources import chance
 from ...world.sources.clocks import spare_time
 from ...world.sources.files.entries import DirEntry
 from ...world.sources.files.places import Move
+from ...world.sources.files.reopening import RETRY_NOTE, Reopening
 from ...world.ticks import ticks
 from . import stalls
 from .checks import Check
@@ -69,6 +70,7 @@ class RetriedRun(RecordedRun):
         retry = gate.retry = self._retry
         for pace in self._paces:
             self.recorder.note(PACE_NOTE, list(pace))
+        self.recorder.note(RETRY_NOTE, None)
         install_guard(retry.patcher)
         retry.use(self._end_tick, TICK)
         retry.use(really, EXIT)
@@ -157,9 +159,11 @@ class RetriedRun(RecordedRun):
             self.meeting_host()
             retry.disk.arrive()
             retry.arriving()
+            retry.is_catching_up = False
+            if Reopening.current:
+                Reopening.current.reopen()
         except Exception as error:
             say(f"the game cannot be taken over ({describe_error(error)})")
             exit_now(1)
-        retry.is_catching_up = False
         retry.feeder.clock.close()
         chance.freshen()

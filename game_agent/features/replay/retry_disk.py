@@ -17,6 +17,7 @@ from typing import Any
 
 from ...runtime import forks
 from ...runtime.project import Project
+from ...tracing.replace import sees_all_functions
 from ...world.gate import gate
 from ...world.source import Call, Source
 from ...world.sources.files.disk import WRITES, Contents, real_fstat, real_getcwd
@@ -24,6 +25,7 @@ from ...world.sources.files.entries import DirEntry
 from ...world.sources.files.live_disk import LiveDisk
 from ...world.sources.files.made import Made
 from ...world.sources.files.places import Move
+from ...world.sources.files.reopening import Reopening
 from ...world.sources.files.replay_disk import ReplayDisk
 from ...world.sources.secrets import Secrets
 from .feeder import Feeder
@@ -141,7 +143,12 @@ class RetryDisk(LiveDisk):
     def obstacle(self) -> str:
         if self._open_databases():
             gc.collect()  # one that the game has dropped may be in a cycle
-        return "".join(f"the game has the database {path} open" for path in self._open_databases()[:1])
+        # `gc.freeze` hides connections, and one that stayed on its copy would lose the player's saves.
+        reasons = Reopening.current.obstacles() if Reopening.current and sees_all_functions() else {}
+        for path in self._open_databases():
+            if reasons.get(path) != "":
+                return f"the game has the database {path} open {reasons.get(path, '')}".rstrip()
+        return ""
 
     def _open_databases(self) -> list[str]:
         return [path for path in sorted(self._databases) if _is_open(self._past.copy_of(path))]
@@ -199,8 +206,11 @@ class RetryDisk(LiveDisk):
         return False
 
     def snapshot(self, path: str, suffixes: tuple[str, ...]) -> dict[str, bytes | None] | None:
-        for suffix in suffixes:
-            self._settle(path + suffix)
+        names = [path + suffix for suffix in suffixes]
+        if not self._is_catching_up and any(map(os.path.lexists, names)):
+            self._past.own.difference_update(names)  # a copy's journal would ruin today's database
+        for name in names:
+            self._settle(name)
         return super().snapshot(path, suffixes)
 
     def before_change(self, path: str) -> None:

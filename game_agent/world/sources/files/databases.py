@@ -17,6 +17,7 @@ from ...gate import gate
 from ...looks import NotRecorded, real_call, refuse
 from ...source import Call, Source
 from .disk import Disk
+from .reopening import RETRY_NOTE, Reopening
 from .sql_readings import SqlReadings
 
 _SQLITE_FILES = ("", "-wal", "-journal")
@@ -102,22 +103,25 @@ class _Sqlite:
         gate.patcher.stand_in(self._kind, "__init__", init)
         ask_paths_once(self._kind, "__init__", (1, "database"))
         gate.patcher.wrap(self._kind, "set_authorizer", set_authorizer)
+        is_retry = gate.retry or (gate.tape and gate.tape.notes(RETRY_NOTE))
+        self._reopening = Reopening(module) if is_retry else None
 
     def _connect(self, connection: Any, args: list[Any], kwargs: dict[str, Any]) -> None:
         given = args[0] if args else kwargs.get("database")
         if gate.tape and not self._readings:
             self._readings = SqlReadings(self._module, self._in_memory)
+        if self._reopening:
+            self._reopening.note(connection, "", args, kwargs)
         if not _is_games() or not isinstance(given, str | bytes | os.PathLike):
             self._plain_init(connection, *args, **kwargs)
             return
         is_uri = args[_URI_POSITION] if len(args) > _URI_POSITION else kwargs.get("uri")
         name, respell = _file_in(os.fsdecode(given), bool(is_uri))
         if name and (path := Disk.current.path_of(name)):
-            place = _opened(path, _SQLITE_FILES)
-            if place != path and args:
-                args[0] = respell(place)
-            elif place != path:
-                kwargs["database"] = respell(place)
+            if self._reopening:
+                self._reopening.note(connection, path, *_naming(respell(path), args, kwargs))
+            if (place := _opened(path, _SQLITE_FILES)) != path:
+                args, kwargs = _naming(respell(place), args, kwargs)
         opening = Source("sqlite3.connect", key=lambda: name, load=real_call, spare=real_call, look=real_call)
         gate.read(opening, partial(self._plain_init, connection, *args, **kwargs))  # for its error
         is_given = len(args) > _SAME_THREAD_POSITION
@@ -155,6 +159,10 @@ class _Sqlite:
             if self._readings and not self._readings.has_seed and not (tape.is_test or gate.is_aside):
                 tape.give_up("this Python's SQLite hides the seed of SQL's random()")
         return as_game(games, action, name, *rest) if games else self._allowed
+
+
+def _naming(database: str, args: list[Any], kwargs: dict[str, Any]) -> tuple[list[Any], dict[str, Any]]:
+    return ([database, *args[1:]], kwargs) if args else (args, kwargs | {"database": database})
 
 
 def _is_onlooker() -> bool:
