@@ -18,7 +18,7 @@ from ...world.source import Call, Nature, Source
 from ...world.sources.clocks import spare_time
 from ...world.sources.threads import THREAD_STARTS
 from ...world.tape import Lane
-from .feed_blocking import Blocking, blocking_of, end_of
+from .feed_blocking import Blocking, blocking_of
 from .feed_clock import FeedClock, Wait
 from .supply import NEVER, Place, Step, Supply
 
@@ -52,8 +52,7 @@ class FeedOrder:
         """From 3.13 on, Python waits for the game's threads in a call that is no source."""
 
         def are_gone() -> bool:
-            others = set(threading.enumerate()) - {threading.main_thread()}
-            return all(it.daemon or end_of(it)() for it in others)
+            return all(getattr(it.thread, "daemon", True) for it in list(gate.lanes.values()))
 
         def shut_down(plain: Call) -> None:
             if gate.has_threads and (lane := gate.lanes.get(get_ident())):

@@ -16,6 +16,7 @@ from ...runtime.console import say
 from ...runtime.errors import describe_error
 from ...runtime.flags import Flags
 from ...runtime.hooks import Hook
+from ...runtime.limits import explain
 from ...runtime.project import Project
 from ...runtime.settings import settings
 from ...runtime.threads import spawn
@@ -165,5 +166,7 @@ class RetriedRun(RecordedRun):
         except Exception as error:
             say(f"the game cannot be taken over ({describe_error(error)})")
             exit_now(1)
+        if (remark := retry.feeder.order.remark) and not self.checks.departure:
+            explain(f"the game may not be as it was in the recorded run: {remark}")
         retry.feeder.clock.close()
         chance.freshen()
