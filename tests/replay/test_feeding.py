@@ -4,7 +4,7 @@ import ast
 
 import pytest
 
-from support.replay import feed, record, start_recording, write_game
+from support.replay import assert_replays, feed, record, start_recording, write_game
 from support.screen import Screen
 
 HEAD = "import os, queue, random, sys, threading, time\nfrom hitstop.game_agent import check, tick\n"
@@ -340,3 +340,21 @@ def test_what_the_user_has_read_at_the_prompt_is_no_input_of_the_games(start_hos
     live.go(), live.value("os.urandom(8), os.urandom(8)")
     assert live.go() == "exit"
     assert feed(tmp_path).stdout == live.output()
+
+
+def test_a_host_adds_no_turn_to_a_loop_of_asyncios(start_host, tmp_path):
+    text = """
+import asyncio
+async def load(number):
+    return 1 / await asyncio.to_thread(int, number)
+async def main():
+    for number in range(3):
+        print(await asyncio.gather(asyncio.create_task(load(number)), return_exceptions=True))
+        tick()
+asyncio.run(main())
+"""
+    write_game(tmp_path, HEAD + text)
+    live = start_host("run", "--record", "run.hitstop", "game.py")
+    assert live.go() == "exit"
+    assert_replays(tmp_path, live.output())
+    assert feed(tmp_path)[:4] == (True, 3, "", live.output())

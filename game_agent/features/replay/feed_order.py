@@ -68,7 +68,9 @@ class FeedOrder:
         blocking = blocking_of(source, args, kwargs) if is_handover else None
         if is_handover:
             self._handovers.add(source.name)
-        if not (gate.has_threads or blocking):
+        if not gate.has_threads:
+            if blocking and not blocking.is_free():
+                self._block(lane.number, None, blocking)
             return
         step = self.matched[lane.number] = self._match(lane.number, source.name, blocking)
         if step:
@@ -77,10 +79,9 @@ class FeedOrder:
             self._go_unmatched(lane.number, is_handover)
         if blocking and (step or not blocking.is_free()):
             self._block(lane.number, step, blocking)
-        elif step and step.name:
-            self._clock.wait(lane.number, Wait(step.end))
-        if step and step.name and step.end[0] > self._clock.tick:
-            self._lose()
+        elif step and step.name:  # a try that failed was made before whatever came during that reading
+            was_in_vain = is_handover and (step.failed or type(step.data) is float)
+            self._wait_for(lane.number, Wait(step.begin if was_in_vain else step.end))
 
     def after(self, lane: Lane, name: str = "") -> None:
         """Also before a thread's first line."""
@@ -115,6 +116,11 @@ class FeedOrder:
     def _next_place(self, thread: int) -> Place:
         steps, calls = self._steps_of(thread), self._supply.calls.get(thread)
         return min(steps[0].begin if steps else NEVER, (calls[0].tick, calls[0].serial) if calls else NEVER)
+
+    def _wait_for(self, thread: int, wait: Wait) -> None:
+        self._clock.wait(thread, wait)
+        if wait.place[0] > self._clock.tick and not self._clock.is_closed:
+            self._lose()
 
     def _lose(self) -> None:
         """In the last tick the recorded threads did what came after the crash."""
@@ -168,7 +174,7 @@ class FeedOrder:
         elif seconds is not None:
             more = min(seconds * _TICKS_IN_A_SECOND, sys.maxsize) // 1 + (get_ident() != self._clock.leader)
             limit = place[0] + more, math.inf
-        self._clock.wait(thread, Wait(place, blocking.is_free, limit))
+        self._wait_for(thread, Wait(place, blocking.is_free, limit))
         if seconds and not step and not blocking.is_free():
             spare_time.sleep(seconds)
 
