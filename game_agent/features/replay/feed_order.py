@@ -48,6 +48,11 @@ class FeedOrder:
             return f"from tick {min(since)} a thread was held, since it took no lock and read nothing"
         return ""
 
+    @property
+    def is_any_at_work(self) -> bool:
+        """A thread is held before work of which the recorded one had done an unknown part by now."""
+        return bool(self._at_work_since)
+
     def watch_exit(self, patcher: Patcher) -> None:
         """From 3.13 on, Python waits for the game's threads in a call that is no source."""
 

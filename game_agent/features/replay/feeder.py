@@ -172,6 +172,9 @@ class Feeder(Playing):
         self.given += bool(step)
         if is_leader and gate.has_threads and not (step or source.leads):
             self._read_in_vain(lane, is_input=False)
+        if step and source.load and source.name.startswith("SimpleQueue.get") and not step.failed:
+            if 0 < (step.data or 0) < args[0].qsize():  # another thread had taken an earlier item
+                return source.load(step.data, call, *args, **kwargs)
         blocking = blocking_of(source, args, kwargs)
         # Its time has passed in turns. A thread that has no lane takes none, and may still come.
         if blocking and blocking.seconds and game_frames().keys() <= gate.lanes.keys():

@@ -116,7 +116,9 @@ class RetriedRun(RecordedRun):
             self._arrive()
             check, self.checks.expected = take_check(), None
         else:
-            self.checks.judge(check := take_check())
+            check = take_check()
+            if not self._retry.feeder.order.is_any_at_work:
+                self.checks.judge(check)
             self._begin_tick()
         return check
 
@@ -149,7 +151,8 @@ class RetriedRun(RecordedRun):
         for obstacle in retry.obstacles:
             if why := obstacle():
                 self._mishaps.end(False, f"{why}, which a retry cannot take over")
-        self.checks.judge_unrecorded()
+        if not retry.feeder.order.is_any_at_work:
+            self.checks.judge_unrecorded()
         retry.patcher.undo()
         retry.showing()
         retry.feeder.clock.is_watched = False
