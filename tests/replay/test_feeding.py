@@ -122,11 +122,11 @@ def test_threads_and_callbacks_keep_their_ticks(tmp_path):
     )
     text = """
 import toy
-naps, number, napped = [], 0, threading.Semaphore(0)
+naps, number, napped = [], 0, queue.SimpleQueue()
 def nap():
     while True:
         time.sleep(0.02)
-        naps.append(number); napped.release()
+        naps.append(number); napped.put(0)
 def on_number(given):
     print(number, given, time.time())
     assert given != 59
@@ -136,7 +136,7 @@ try:
     while True:
         toy.dispatch()
         time.sleep(0.004)
-        number in (10, 20) and napped.acquire()
+        number in (10, 20) and napped.get()
         tick()
         number += 1
 finally:

@@ -5,6 +5,7 @@ from time import sleep
 from typing import Any
 from weakref import WeakKeyDictionary, ref
 
+from ...runtime.faults import as_game
 from ...runtime.threads import spawn
 from ...world.gate import gate
 
@@ -24,7 +25,7 @@ class LoopTimers:
         self._timers.setdefault(loop, []).append((gate.unrecorded(loop.time) + seconds, call))
 
     def _look_soon(self, loop: Any) -> None:
-        """The look takes the place of one turn, and to the loop the wake-up is input like any other."""
+        """Before a turn of the loop, to which the wake-up is input like any other."""
         weak = ref(loop)
 
         def wake() -> None:
@@ -44,3 +45,4 @@ class LoopTimers:
         for due, call in timers:
             if due <= now:
                 call()
+        as_game(type(loop)._run_once, loop)
