@@ -106,8 +106,9 @@ def test_a_signal_that_has_to_be_sent_again_is_named(tmp_path):
         signal.set_wakeup_fd(far.fileno())
         heard = []
         signal.signal(signal.SIGURG, lambda *_: heard.append(1))
+        send = functools.partial(getattr(ctypes.CDLL(None), "raise"), signal.SIGURG)
         class Litter:
-            __del__ = functools.partial(getattr(ctypes.CDLL(None), "raise"), signal.SIGURG)
+            __del__ = staticmethod(send)
         litter = Litter()
         litter.itself = litter
         del litter
