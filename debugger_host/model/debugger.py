@@ -17,6 +17,7 @@ from ...protocol.messages.breakpoints import BreakpointStates
 from ...protocol.messages.control import DebugResume, Resumed, SendCallstack, SendErrorMessage, StopReason
 from ...protocol.messages.past import Altered
 from ...protocol.messages.session import Disconnect, Notice, Terminating
+from ...protocol.wire import HEARTBEAT_SECONDS
 from ..backends.backend import Backend
 from ..backends.hidden import HiddenAgents
 from ..backends.launch import LaunchPlan, Process, describe_end
@@ -354,7 +355,8 @@ class Debugger(Broadcast):
             return
         cause = self._known_end_of(game)
         if how := game.backend.how_it_vanished(cause):
-            self._end(game, None, how, is_abrupt=not cause)
+            if cause or not self._may_yet_know_end_of(game):
+                self._end(game, None, how, is_abrupt=not cause)
         elif game.is_silent != game.backend.is_silent:
             game.is_silent = not game.is_silent
             news = "is silent: busy in native code, suspended or cut off" if game.is_silent else "is back"
@@ -364,6 +366,12 @@ class Debugger(Broadcast):
                     "nothing can interrupt it; `restart` or `quit` ends a launched game"
                 )
             self.emit(Noticed(f"{game.info.name} {news}"))
+
+    def _may_yet_know_end_of(self, game: Game) -> bool:
+        """Another game may have ended it, and has not been heard since."""
+        seconds_gone = game.backend.remote.silence - HEARTBEAT_SECONDS  # at least
+        others = (each.backend for each in self.games if each.is_live and not each.is_silent)
+        return any(each.remote.silence > seconds_gone and not each.how_it_vanished("") for each in others)
 
     def _known_end_of(self, game: Game) -> str:
         for sender, news in reversed(self._terminations):

@@ -3,10 +3,12 @@
 import signal
 import time
 from contextlib import suppress
+from unittest.mock import Mock
 
 import psutil
 import pytest
 
+from hitstop.debugger_host.model.debugger import Debugger
 from support.host import GAMES, PATIENCE, free_port, hitstop_with
 
 CHATTY = GAMES / "faults/chatty.py"
@@ -132,3 +134,19 @@ def test_a_joined_game_that_is_killed_is_reported(start_host):
     game.kill()
     assert "was killed" in host.wait_for("exited")["message"]
     assert host.error("next") == "the game has ended"
+
+
+@pytest.mark.parametrize(
+    ("silence", "has_vanished", "is_judged"), [(0.4, "", True), (0.6, "", False), (1.6, "it has", True)]
+)
+def test_no_crash_is_reported_while_another_game_may_yet_say_that_it_was_the_cause(
+    tmp_path, silence, has_vanished, is_judged
+):
+    def game(silence, how):
+        backend = Mock(remote=Mock(silence=silence), how_it_vanished=Mock(return_value=how))
+        return Mock(backend=backend, origin=None, is_live=True, is_silent=False)
+
+    debugger = Debugger(tmp_path / "breakpoints.txt", holds_games=False)
+    debugger.games, debugger._end = [game(silence, has_vanished), game(1.55, "it has crashed")], Mock()
+    debugger._check_on(debugger.games[1])
+    assert debugger._end.called == is_judged
