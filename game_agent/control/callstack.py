@@ -10,7 +10,7 @@ from ...protocol.messages.inspection import Variable
 from ..inspection.handles import FrameNode
 from ..inspection.values import Inspector
 from ..runtime.project import Provenance
-from ..runtime.threads import game_frames
+from ..runtime.threads import game_frames, started_threads
 from ..tracing.code_index import CodeIndex
 from ..world.ticks import ticks
 from .stop import Stack, Stop, stack_at
@@ -29,7 +29,7 @@ def describe_stop(index: CodeIndex, stop: Stop) -> SendCallstack:
     stacks = {stop.thread: stop.stack} | others
     for ident in _thread_numbers.keys() - stacks.keys():
         del _thread_numbers[ident]
-    names = {thread.ident: thread.name for thread in threading.enumerate()}
+    names = {thread.ident: thread.name for thread in started_threads()}
     threads = [_thread(index, stop, ident, names.get(ident), stack) for ident, stack in stacks.items()]
     frames = threads[0].frames
     # A breakpoint or a step in a library means that frame. An error or a pause there means the game's call.
@@ -60,7 +60,7 @@ def describe_stop(index: CodeIndex, stop: Stop) -> SendCallstack:
 
 def list_threads() -> SendThreads:
     """Of a running game. `name` may be a property of the game's, which the link's thread must not run."""
-    names = {thread.ident: vars(thread).get("_name") for thread in threading.enumerate()}
+    names = {thread.ident: vars(thread).get("_name") for thread in started_threads()}
     threads = [Thread(_number_of(it), names.get(it) or f"thread {it}", []) for it in game_frames()]
     return SendThreads(sorted(threads, key=lambda thread: thread.number))
 

@@ -3,9 +3,10 @@
 import _signal  # type: ignore[import-not-found]
 import _thread
 import sys
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from threading import get_ident
+from threading import Thread, get_ident
 from types import FrameType
 
 agent_threads: set[int] = set()  # those that the agent started
@@ -80,6 +81,11 @@ def hide_our_frames(error: BaseException) -> None:
     while trace and is_agent_frame(trace.tb_frame):
         trace = trace.tb_next
     BaseException.with_traceback(error, trace)
+
+
+def started_threads() -> list[Thread]:
+    """`threading.enumerate` takes a lock, which a thread that waits for its turn in a replay may hold."""
+    return [*vars(threading)["_active"].values(), *vars(threading)["_limbo"]]
 
 
 def game_frames() -> dict[int, FrameType]:

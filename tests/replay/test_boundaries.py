@@ -83,12 +83,13 @@ def test_a_signal_ends_the_wait_for_a_lock_on_a_file(tmp_path):
         """
         import fcntl, signal
         def give_up(*_):
+            signal.setitimer(signal.ITIMER_REAL, 0)
             raise TimeoutError
         signal.signal(signal.SIGALRM, give_up)
         with open("lock", "w") as holder, open("lock", "w") as waiter:
             fcntl.flock(holder, fcntl.LOCK_EX)
             try:
-                signal.setitimer(signal.ITIMER_REAL, 0.05)
+                signal.setitimer(signal.ITIMER_REAL, 0.05, 1)  # Python misses one just before the wait
                 fcntl.flock(waiter, fcntl.LOCK_EX)
             except TimeoutError:
                 print("gave up")

@@ -338,8 +338,9 @@ THREADS = """
     for job in (1, 2, 3):
         jobs.put(job)
         done.get()
+        threading._active_limbo_lock.acquire()  # as a thread that starts or ends may wait for its turn
         tick()
-    jobs.put(0)
+    jobs.put(0), [threading._active_limbo_lock.release() for _ in range(3)]
     """
 
 

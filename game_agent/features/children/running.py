@@ -1,11 +1,11 @@
 """Tells that a stop does not hold the game's children, or its parent."""
 
 import os
-import threading
 
 from ...runtime.hooks import Hooks
 from ...runtime.limits import explain, limits
 from ...runtime.project import Project
+from ...runtime.threads import started_threads
 from ...world.clocks import GameClock
 from ...world.gate import gate
 from .hidden import children_of, command_of
@@ -34,6 +34,6 @@ def tell_of_running_family(hooks: Hooks, clock: GameClock, project: Project) -> 
 
 def _has_child() -> bool:
     """By thread, since one of the agent's may be starting the spawner."""
-    threads = [thread.native_id for thread in threading.enumerate()]
+    threads = [thread.native_id for thread in started_threads()]
     commands = [command_of(child) for thread in threads for child in children_of(os.getpid(), thread)]
     return any(command and _HELPER not in command for command in commands)
