@@ -16,6 +16,7 @@ from ...runtime.console import say
 from ...runtime.errors import describe_error
 from ...runtime.flags import Flags
 from ...runtime.hooks import Hook
+from ...runtime.limits import explain
 from ...runtime.project import Project
 from ...runtime.settings import settings
 from ...runtime.threads import spawn
@@ -27,6 +28,7 @@ from ...world.sources import chance
 from ...world.sources.clocks import spare_time
 from ...world.sources.files.entries import DirEntry
 from ...world.sources.files.places import Move
+from ...world.sources.files.reopening import RETRY_NOTE, Reopening
 from ...world.ticks import ticks
 from . import stalls
 from .checks import Check
@@ -69,6 +71,7 @@ class RetriedRun(RecordedRun):
         retry = gate.retry = self._retry
         for pace in self._paces:
             self.recorder.note(PACE_NOTE, list(pace))
+        self.recorder.note(RETRY_NOTE, None)
         install_guard(retry.patcher)
         retry.use(self._end_tick, TICK)
         retry.use(really, EXIT)
@@ -113,7 +116,9 @@ class RetriedRun(RecordedRun):
             self._arrive()
             check, self.checks.expected = take_check(), None
         else:
-            self.checks.judge(check := take_check())
+            check = take_check()
+            if not self._retry.feeder.order.is_any_at_work:
+                self.checks.judge(check)
             self._begin_tick()
         return check
 
@@ -146,7 +151,8 @@ class RetriedRun(RecordedRun):
         for obstacle in retry.obstacles:
             if why := obstacle():
                 self._mishaps.end(False, f"{why}, which a retry cannot take over")
-        self.checks.judge_unrecorded()
+        if not retry.feeder.order.is_any_at_work:
+            self.checks.judge_unrecorded()
         retry.patcher.undo()
         retry.showing()
         retry.feeder.clock.is_watched = False
@@ -157,9 +163,13 @@ class RetriedRun(RecordedRun):
             self.meeting_host()
             retry.disk.arrive()
             retry.arriving()
+            retry.is_catching_up = False
+            if Reopening.current:
+                Reopening.current.reopen()
         except Exception as error:
             say(f"the game cannot be taken over ({describe_error(error)})")
             exit_now(1)
-        retry.is_catching_up = False
+        if (remark := retry.feeder.order.remark) and not self.checks.departure:
+            explain(f"the game may not be as it was in the recorded run: {remark}")
         retry.feeder.clock.close()
         chance.freshen()
