@@ -89,7 +89,9 @@ class Commands:
         if stop.error and stop.error.uncaught and thread == stop.thread:  # its frames have ended
             stop.end(Step(Goal.IN, thread))
         else:
-            stop.end(Step(goal, thread, frame, libraries, line, stands_at_a_line=thread in stop.parked))
+            step = Step(goal, thread, frame, libraries, line, stands_at_a_line=thread in stop.parked)
+            step.is_loose = not step.stands_at_a_line and (stop.is_from_outside or thread != stop.thread)
+            stop.end(step)
 
     def until(self, go: Until) -> None:
         frame = None if self.stop.is_hold else self._frame(go)[0]

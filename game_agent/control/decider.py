@@ -82,9 +82,8 @@ class StopDecider:
             was_parked, instruction = control.halting.park(), frame.f_lasti
             for observer in control.observers:
                 observer.on_line(frame)
-            if (
-                has_jumped := frame.f_lasti != instruction
-            ):  # as the user once did. Python reports no new line.
+            has_jumped = frame.f_lasti != instruction  # as the user once did
+            if has_jumped:  # Python reports no new line
                 offset = info.entry_of(info.statement_at(self._index.line_of(frame)))
             if offset in info.entries:
                 control.statement_begins(frame, info.entries[offset])
@@ -97,8 +96,11 @@ class StopDecider:
         if sites and not is_in_trigger(frame):
             hits = (hits or []) + [hit for site in sites if (hit := self._judge(site, frame))]
         step = control.step
-        if step and was_parked and step.thread == get_ident() and step.passes_parking_place(frame):
-            step = None
+        if step and step.is_loose and step.thread == get_ident():
+            step.meet_loose_thread(frame)
+            control.refocus()
+        if step and step.stands_at_a_line and was_parked and step.thread == get_ident():
+            step.stands_at_a_line, step = False, None
         if step and not step.ends_at_line(self._index, frame, offset, get_ident()):
             step = None
         if hits or step:

@@ -33,19 +33,19 @@ class Step:
     returned: list[tuple[str, str, object]] = field(default_factory=list)  # name, preview, weak reference
     waited: float = 0.0
     stands_at_a_line: bool = False  # its thread is parked in a line's event, which is not the next line
+    is_loose: bool = False  # its thread was in a call that the stop could not hold
 
     @property
     def reach(self) -> Reach:
         if self.goal not in (Goal.ANY_LINE, Goal.IN):
-            return Reach.NONE
+            return Reach.GAME if self.is_loose else Reach.NONE
         return Reach.LIBRARIES if self.libraries else Reach.GAME
 
-    def passes_parking_place(self, frame: FrameType) -> bool:
-        """As its thread wakes at a line. One that the stop has shown is not the next."""
-        was_shown, self.stands_at_a_line = self.stands_at_a_line, False
+    def meet_loose_thread(self, frame: FrameType) -> None:
+        """At its first line since the stop, during which the stepped call may have ended."""
+        self.is_loose = False
         if self.frame and not self.frame.f_code.co_flags & RESUMES and self.frame not in stack_of(frame):
-            self.goal, self.frame = Goal.ANY_LINE, None  # that call has ended during the stop
-        return was_shown
+            self.goal, self.frame = Goal.ANY_LINE, None
 
     def ends_at_line(self, index: CodeIndex, frame: FrameType, offset: int, thread: int) -> bool:
         info = index.info(frame.f_code)

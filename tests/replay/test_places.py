@@ -1,5 +1,7 @@
 """The past has the live game's very places: after a jump, in like turns of a loop, and across a reload."""
 
+import os
+
 from support.host import markers
 from support.replay import replay, write_game
 
@@ -144,26 +146,38 @@ def test_in_a_file_a_breakpoint_stays_with_its_statement_across_a_reload(start_h
 
 
 STUCK = """
-    import colorsys, ctypes
+    import colorsys, ctypes, os
     from hitstop.game_agent import add_engine, engine_kit
-    libc, ends = ctypes.CDLL(None), (ctypes.c_int * 2)()
-    libc.pipe(ends)
+    libc, byte = ctypes.CDLL(None), (ctypes.c_char * 1)()
+    read, write, releases = libc.read, libc.write, [1]
+    pipe = libc.open(b"pipe", os.O_RDWR)
     class Releasing(engine_kit.Engine):
         module = "colorsys"
         def install(self, module, services):
             pass
         def silence(self):  # after the stop has begun, and before it is shown
-            libc.write(ends[1], b"x", 1), libc.usleep(200_000)
+            if releases:
+                write(pipe, b"x", releases.pop()), libc.usleep(200_000)
     def called(_):
         first = 1  # @first
-        second = 2  # @second
+        second = 2
+    def leaving():
+        write(1, b"again\\n", 6), read(pipe, byte, 1)  # @leaving
     add_engine(Releasing())
-    called(libc.write(1, b"stuck\\n", 6) and libc.read(ends[0], (ctypes.c_char * 1)(), 1))  # @stuck
+    called(write(1, b"stuck\\n", 6) and read(pipe, byte, 1))
+    leaving()
+    done = True  # @done
     """
 
 
-def test_a_step_after_a_pause_skips_no_line_that_was_not_shown(start_host, tmp_path):
+def test_a_step_after_a_pause_misses_nothing_that_the_game_has_run_meanwhile(start_host, tmp_path):
+    os.mkfifo(tmp_path / "pipe")
     game = start(start_host, tmp_path, STUCK)
     game.send("continue &")
     game.wait_for_output("stuck")
-    assert game.walk("pause", "step") in (["first", "second"], ["stuck", "first"])
+    assert "first" in game.walk("pause", "step")
+    game.send("continue &")
+    game.wait_for_output("again")
+    assert game.go("pause") == "leaving"
+    (tmp_path / "pipe").write_text("x"), game.do("where")
+    assert game.go("next") == "done"

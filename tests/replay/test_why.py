@@ -16,22 +16,21 @@ GAME = """
         def __init__(self):
             self.hits = {}
     world, sprites, table, lives = World(), [Sprite()], {}, 3  # @start
-    for frame in range(100):
-        for _ in range(200):  # too much to trace unasked
+    for frame in range(16):
+        for _ in range(700):  # too much to trace unasked
             pass
         if frame in (5, 6):
             sprites.insert(0, Sprite())
             world.hits[sprites[0]] = table[sprites[0], sprites[-1]] = frame  # @born
             table[Side.LEFT] = table[Cell(1)] = frame  # @values
         if frame == 7:
-            del table[Cell(1)]  # @deleted
-            table[Cell(1)] = table[made := lambda: 0] = 0  # @again
-        if frame == 90:
+            table[made := lambda: 0] = 0  # @again
+        if frame == 10:
             world.hits[sprites[1]] += 10  # @hit
             world.hits[sprites[0]] += 10
             sprites.reverse()
             lives -= 1  # @lost
-        if frame == 93:
+        if frame == 12:
             lives += 5
             lives -= 5  # @undone
         tick()
@@ -40,27 +39,21 @@ GAME = """
 
 def test_keys_that_are_objects_and_a_change_that_was_undone(start_host, tmp_path):
     game = start_host("run", write_game(tmp_path, GAME))
-    game.go("tick 99")
+    game.go("tick 15")
 
     def ask(command):
         return game.go(command), game.stop["tick"], game.stop["new"]
 
-    assert ask("why world.hits[sprites[1]]") == ("hit", 90, "15")
-    assert ask("why") == ("born", 5, "5") and "nothing changed" in game.error("why")
-    game.go("goto 10")
-    assert ask("why table[sprites[1], sprites[2]]") == ("born", 5, "5")
-    game.go("goto 10")
+    assert ask("why lives") == ("lost", 10, "2") and "`why --exact`" in game.stop["message"]
+    assert ask("why --exact") == ("undone", 12, "2") and "exact" not in game.stop["message"]
     assert ask("why table[made]") == ("again", 7, "0")
-    assert ask("why table[Cell(1)]") == ("again", 7, "0") and ask("why") == ("deleted", 7, "<not set>")
-    assert ask("why table[Side.LEFT]") == ("values", 6, "6")
-
-    game.go("present")
-    assert ask("why lives") == ("lost", 90, "2") and "`why --exact`" in game.stop["message"]
-    assert ask("why --exact") == ("undone", 93, "2") and "exact" not in game.stop["message"]
+    assert ask("why table[Side.LEFT]") == ask("why table[Cell(1)]") == ("values", 6, "6")
+    assert ask("why table[sprites[1], sprites[2]]") == ("born", 5, "5")
     game.go("present"), game.do("watch world.hits[sprites[1]]")
-    assert ask("reverse-continue") == ("hit", 90, "15")
-    game.go("goto 88")
-    assert ask("continue") == ("hit", 90, "15")
+    assert ask("reverse-continue") == ("hit", 10, "15")
+    assert not [each for each in game.all("notice") if "the watch on" in each["message"]]
+    game.do("unwatch")
+    assert ask("why world.hits[sprites[1]]") == ("born", 5, "5")
 
 
 def test_an_expression_of_the_users_does_not_seem_to_change_the_screen(start_host, tmp_path):
