@@ -2,11 +2,14 @@
 
 from support.replay import assert_replays, record, replay, write_game
 
+# One byte tells which variable differs, so one digest in 256 names none. These make the digests repeat.
+SAME_HASHES = {"PYTHONHASHSEED": "1"}
 UNRECORDED = """
 import ctypes, random, pygame
 from hitstop.game_agent.features.replay import checks
 # A busy machine would make the first checks dear, and so leave some of these ticks without one.
 checks._processor_time = checks._processor_time and float
+random.seed(1)
 libc = ctypes.CDLL(None)
 screen = pygame.display.set_mode((64, 48))
 class Enemy:
@@ -27,7 +30,7 @@ main()
 
 
 def test_an_unrecorded_source_is_caught_at_its_tick(tmp_path):
-    record(tmp_path, write_game(tmp_path, UNRECORDED), env={"HITSTOP_CHECKS": ""})
+    record(tmp_path, write_game(tmp_path, UNRECORDED), env=SAME_HASHES | {"HITSTOP_CHECKS": ""})
     names = {"LOCAL": "`score` in main()", "FIELD": "`Level`", "CHANCE": "`random`", "PIXEL": "the picture"}
     for change, named in names.items():
         played = replay(tmp_path, env={change: "1"})
@@ -53,7 +56,7 @@ next(generator)
 getenv = ctypes.CDLL(None).getenv
 getenv.restype = ctypes.c_char_p
 def read(place):
-    return int(getenv(b"OTHER_WAY") == place.encode())
+    return int(place.encode() in (getenv(b"OTHER_WAY") or b""))
 closure(read("closure")), generator.send(read("generator")), print(read("printed"))
 long[2777] = read("long")
 grid, score, raw = numpy.full((3, 3), read("grid")), Score(read("score")), array.array("b", [read("raw")])
@@ -64,11 +67,12 @@ for _ in range(3):
 
 
 def test_an_unrecorded_value_is_caught_wherever_it_goes(tmp_path):
-    printed = record(tmp_path, write_game(tmp_path, HIDDEN))
+    printed = record(tmp_path, write_game(tmp_path, HIDDEN), env=SAME_HASHES)
     assert_replays(tmp_path, printed)
-    for place in ("closure", "generator", "printed", "long", "grid", "score", "raw", "cells", "text"):
-        played = replay(tmp_path, env={"OTHER_WAY": place})
-        assert not played.is_exact and place in played.message.partition("differs")[0], played
+    for places in ("closure generator printed", "grid score raw", "cells text", "long"):  # it names three
+        played = replay(tmp_path, env={"OTHER_WAY": places})
+        named = played.message.partition(" differ")[0]
+        assert not played.is_exact and all(place in named for place in places.split()), played
 
 
 def test_a_check_runs_none_of_the_games_code_and_ignores_addresses(tmp_path):
@@ -128,7 +132,7 @@ main()
 
 
 def test_an_unrecorded_value_is_caught_in_a_file_and_on_standard_error(tmp_path):
-    assert_replays(tmp_path, record(tmp_path, write_game(tmp_path, OUTPUTS)))
+    assert_replays(tmp_path, record(tmp_path, write_game(tmp_path, OUTPUTS), env=SAME_HASHES))
     for place in ("printed", "moved", "text", "packed", "diary", "worker"):
         played = replay(tmp_path, env={"OTHER_WAY": place})
         assert not played.is_exact and f"{place} differs" in played.message, played
@@ -188,7 +192,7 @@ tick()
 
 
 def test_arrays_count_unless_the_game_uses_numpys_own_empty(tmp_path):
-    record(tmp_path, write_game(tmp_path, ARRAYS))
+    record(tmp_path, write_game(tmp_path, ARRAYS), env=SAME_HASHES)
     assert "`grid` differs" in replay(tmp_path, env={"OTHER_WAY": "1"}).message
     for use in (
         "arrays.empty(3)",
