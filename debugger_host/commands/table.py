@@ -60,6 +60,7 @@ class Invocation:
 COMMANDS: dict[str, Command] = {}  # by name and by alias
 _BARE: list[Command] = []  # the one for a line that is only an expression
 _OPERATOR = re.compile(r"(?:[-+*/%@&|^<>=!]{1,2}|in|is|not in|and|or)\s")
+_NEVER_SHORT = ("restart", "retry", "reload", "detach", "quit")  # `res` is more likely a variable
 _AS_IN_PYTHON = re.compile(r"(quit|exit|help)\(\)")  # which would close the game's input, or wait for it
 
 
@@ -98,7 +99,8 @@ def _starting_with(text: str) -> list[str]:
 
 def _named(name: str) -> Command | None:
     starting = _starting_with(name)
-    return COMMANDS.get(name) or (COMMANDS[starting[0]] if len(starting) == 1 and len(name) > 2 else None)
+    is_short_for_it = len(starting) == 1 and len(name) > 2 and starting[0] not in _NEVER_SHORT
+    return COMMANDS.get(name) or (COMMANDS[starting[0]] if is_short_for_it else None)
 
 
 def find(name: str) -> Command:

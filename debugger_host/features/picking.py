@@ -20,6 +20,8 @@ from ..text import safe_line
 from .past.trips import trip_of
 from .recordings import Tape
 
+_NO_WINDOW = "no window shows this stop; click in the Picture pane, or write `pick X Y`"
+
 
 class Chosen(Event):
     """For a face that can open the entity and the line. It has a text only if no command has asked for it."""
@@ -50,15 +52,19 @@ async def pick(debugger: Debugger, point: Point | None, *, is_by_click: bool = F
 
 
 async def _pick_by_hand(debugger: Debugger, game: Game) -> Picked:
-    live, clicks = game.run, debugger.state(_Clicks)
-    if live.is_past or not live.callstack:
-        raise CommandError("no window shows this stop; click in the Picture pane, or write `pick X Y`")
+    live, clicks, stop = game.run, debugger.state(_Clicks), game.run.stop_number
+    if live.is_past or not stop:
+        raise CommandError(_NO_WINDOW)
     clicks.awaited = click = asyncio.get_running_loop().create_future()
     try:
-        if point := (await live.ask(RequestPointer(live.stop_number), Pointed)).point:
-            if (picked := await _pick_at(debugger, game, point)).drawn and not click.done():
-                return picked
-        stop = live.stop_number
+        if not (pointed := await live.ask(RequestPointer(stop), Pointed)).has_window:
+            raise CommandError(_NO_WINDOW)
+        if (
+            pointed.point
+            and (picked := await _pick_at(debugger, game, pointed.point)).drawn
+            and not click.done()
+        ):
+            return picked
         debugger.on_notice("click on an entity in the game's window; Ctrl-C ends this")
         with debugger.searching("`pick`", lambda event: event):
             await debugger.until(lambda: click.done() or live.stop_number != stop)
@@ -116,7 +122,7 @@ def install(debugger: Debugger) -> None:
             return
         if awaited and not awaited.done():
             awaited.set_result(news.point)
-            debugger.emit(Event())
+            debugger.wake()
         elif news.has_modifier and not awaited:
             debugger.spawn(pick(debugger, news.point, is_by_click=True))
 

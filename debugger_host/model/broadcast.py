@@ -34,6 +34,10 @@ class Broadcast:
             for listener in self._listeners:
                 self.faults.guard(listener, shown)
 
+    def wake(self) -> None:
+        """For news that no face shows, but that `until` may be waiting for."""
+        self._something_happened.set()
+
     async def until(self, condition: Callable[[], object]) -> None:
         """Returns once `condition` holds. It is tried after each event."""
         while not condition():

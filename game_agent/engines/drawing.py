@@ -1,6 +1,5 @@
 """What a frame has drawn, and where: the way from the screen to the code."""
 
-import sys
 from collections.abc import Callable, Sequence
 from types import FrameType
 from typing import Any, NamedTuple
@@ -32,12 +31,11 @@ class Drawing:
         """The next frame begins."""
 
 
-def game_line(game_modules: GameModules) -> Line | None:
-    """The innermost of the game's own that led to this call."""
-    frame: FrameType | None = sys._getframe(1)
+def game_line(game_modules: GameModules, frame: FrameType | None) -> Line | None:
+    """The innermost of the game's own that led to this frame."""
     while frame and not game_modules.has_namespace(frame.f_globals):
         frame = frame.f_back
-    return (frame.f_code.co_qualname, frame.f_code.co_filename, frame.f_lineno) if frame else None
+    return ((code := frame.f_code).co_qualname, code.co_filename, frame.f_lineno) if frame else None
 
 
 def box_around(points: Sequence[Sequence[float]]) -> Box:

@@ -5,7 +5,7 @@ from ..runtime.cpython.libraries import keep_picture, native_function, string_ar
 from ..runtime.cpython.objects import first_field, make_new_patchable
 from ..runtime.cpython.opengl import opengl_function, read_back_buffer
 from ..runtime.cpython.sdl_context import SecondContext
-from ..runtime.faults import as_game, passing_errors, safely
+from ..runtime.faults import as_game, attempt, passing_errors, safely
 from ..runtime.forks import new_lock
 from ..runtime.heap import all_objects
 from ..runtime.patcher import Patcher

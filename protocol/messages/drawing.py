@@ -27,6 +27,7 @@ class Pointed(Reply):
     point: Point | None = None
     is_click: bool = False
     has_modifier: bool = False
+    has_window: bool = True  # on a screen
 
 
 @message(-442)

@@ -29,6 +29,7 @@ def test_an_expression_alone_is_printed_and_is_the_last_value_in_a_replay_too(ga
     assert [game.do(line) for line in ("x + 1", "_ * 2", "hero['hp']", "_[0]")] == ["4", "8", "[10]", "10"]
     assert game.do("x hero").startswith("└─")
     assert "did you mean continue?" in game.error("contnue")
+    assert "did you mean restart?" in game.error("res")
     assert "unknown command 'x_'" in game.error("x_ = 1")
     assert "ZeroDivisionError" in game.error("x / 0")
     for line in (

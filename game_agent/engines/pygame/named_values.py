@@ -12,11 +12,11 @@ _LOADS = ("LOAD_FAST", "LOAD_NAME", "LOAD_GLOBAL", "LOAD_DEREF")
 _PLAIN = (int, float, str, tuple, list, dict, type(None))
 
 
-def named_by(frame: FrameType) -> list[int]:
+def named_by(frame: FrameType, code: CodeType) -> list[int]:
     """Their ids, for the call that the frame is making. Last comes its first argument, such as `self`."""
-    variables = read_locals(frame) if frame.f_code.co_name != "<module>" else {}
+    variables = read_locals(frame) if code.co_name != "<module>" else {}
     found = []
-    for name, *attributes in _chains(frame.f_code, frame.f_lasti):
+    for name, *attributes in _chains(code, frame.f_lasti):
         value = variables[name] if name in variables else frame.f_globals.get(name)
         found.append(id(value))
         for attribute in attributes:

@@ -12,6 +12,7 @@ from .named_values import fields_of
 _Offset = tuple[int, int]
 _MOST_SIZE_RATIO = 2.5
 _VOTERS = 8  # among the calls that could be for any of several entities
+_MOST_SURFACES = 4  # between a call and the window
 _FAINT = 32  # of alpha
 
 
@@ -46,16 +47,16 @@ class _Known:
 
 
 def strokes_of(marks: list[Mark], entities: dict[int, Any]) -> list[Stroke]:
-    return list(_strokes(marks, _Known(entities)))
+    return list(_strokes(marks, _Known(entities), _MOST_SURFACES))
 
 
-def _strokes(marks: list[Mark], known: _Known) -> Iterator[Stroke]:
+def _strokes(marks: list[Mark], known: _Known, depth: int) -> Iterator[Stroke]:
     owners, camera = _owners_of(marks, known)
     for mark in marks:
         if not (box := overlap(mark.box, mark.clip)):
             continue
         shows_at = partial(_shows_at, mark.source, mark.box, mark.corner) if mark.source else None
-        inner = _strokes(mark.inner, known) if mark.inner else iter(())
+        inner = _strokes(mark.inner, known, depth - 1) if mark.inner and depth else iter(())
         if key := owners.get(mark):
             to_window = partial(_moved, _camera_for(mark, known.boxes[key], camera))
             yield Stroke(box, mark.line, known.entities[key], to_window, shows_at)

@@ -59,7 +59,7 @@ class DrawCalls(Drawing):
 
     def note(self, drawn: object) -> None:
         if camera := Camera.now():
-            self._calls.append((id(drawn), camera, game_line(self._services.game_modules)))
+            self._calls.append((id(drawn), camera, game_line(self._services.game_modules, sys._getframe())))
 
     def clear(self) -> None:
         self._calls.clear()

@@ -8,7 +8,7 @@ from ....protocol.messages.drawing import Pick, Picked, Point, Pointed, RequestE
 from ....protocol.messages.ticks import TickSettings
 from ...control.control import Control
 from ...control.dispatch import Dispatcher, On
-from ...engines.canvas import Screenshot
+from ...engines.canvas import Canvas, Screenshot
 from ...engines.pictures import OverlayPatch
 from ...engines.registry import Engines
 from ...runtime.faults import guarded
@@ -118,7 +118,11 @@ class Screen:
         if not gate.is_replay and (thread == get_ident() or thread in halting.parked):
             halting.run_on(thread, lambda: places.extend(self._engines.tell(lambda engine: engine.pointer)))
         place = next(filter(None, places), None)
-        return Pointed(place and Point(*place, *self._services.size))
+        return Pointed(place and Point(*place, *self._services.size), has_window=self._has_window())
+
+    def _has_window(self) -> bool:
+        canvases = self._engines.tell(lambda engine: engine.canvas)
+        return all(self._services.size) and not any(type(each) is Canvas for each in canvases)
 
     def _pick(self, request: Pick) -> Reply:
         if not (request.until and self.errands):

@@ -37,6 +37,7 @@ def test_pick_follows_the_camera_whichever_way_a_thing_is_drawn(run, zoom, boxes
         "<Thing at 1070, 10 name='twin', hp=3, hitbox="
     )
     assert game.value("_ is named[2]") == "True"
+    assert "no window shows this stop" in game.error("pick")
 
     game.go("goto 1")  # at 1000
     assert picked(game, 65 * zoom, 70 * zoom) == (None, None, "ground")
