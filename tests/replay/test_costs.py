@@ -7,23 +7,22 @@ import pytest
 from support.replay import write_game
 
 SLOW = """
-import gc, os, time
+import gc, time
 from hitstop.game_agent import tick
 gc.disable()
-class Slow:
-    def __del__(self):
-        time.sleep(0.25)
+naps = [0.25]
+def in_collection(phase, details):
+    if phase == "start" and naps: time.sleep(naps.pop())
 def burn(count):
     return sum(each * each for each in range(count))
 def plan():
     burn(600_000)
     sorted(range(200_000))
 def innocent():
-    cycle = Slow()
-    cycle.itself = cycle
-    del cycle
+    gc.callbacks.append(in_collection)
     gc.enable()
-    return [[] for _ in range(5000)]
+    kept = [[] for _ in range(5000)]
+    gc.disable()
 def update(number):
     burn(10)
     if number == 5: plan()
