@@ -83,12 +83,13 @@ def test_a_signal_ends_the_wait_for_a_lock_on_a_file(tmp_path):
         """
         import fcntl, signal
         def give_up(*_):
+            signal.setitimer(signal.ITIMER_REAL, 0)
             raise TimeoutError
         signal.signal(signal.SIGALRM, give_up)
         with open("lock", "w") as holder, open("lock", "w") as waiter:
             fcntl.flock(holder, fcntl.LOCK_EX)
             try:
-                signal.setitimer(signal.ITIMER_REAL, 0.05)
+                signal.setitimer(signal.ITIMER_REAL, 0.05, 1)  # Python misses one just before the wait
                 fcntl.flock(waiter, fcntl.LOCK_EX)
             except TimeoutError:
                 print("gave up")
@@ -106,8 +107,9 @@ def test_a_signal_that_has_to_be_sent_again_is_named(tmp_path):
         signal.set_wakeup_fd(far.fileno())
         heard = []
         signal.signal(signal.SIGURG, lambda *_: heard.append(1))
+        send = functools.partial(getattr(ctypes.CDLL(None), "raise"), signal.SIGURG)
         class Litter:
-            __del__ = functools.partial(getattr(ctypes.CDLL(None), "raise"), signal.SIGURG)
+            __del__ = staticmethod(send)
         litter = Litter()
         litter.itself = litter
         del litter

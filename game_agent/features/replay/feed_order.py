@@ -18,7 +18,7 @@ from ...world.source import Call, Nature, Source
 from ...world.sources.clocks import spare_time
 from ...world.sources.threads import THREAD_STARTS
 from ...world.tape import Lane
-from .feed_blocking import Blocking, blocking_of, end_of
+from .feed_blocking import Blocking, blocking_of
 from .feed_clock import FeedClock, Wait
 from .supply import NEVER, Place, Step, Supply
 
@@ -48,12 +48,16 @@ class FeedOrder:
             return f"from tick {min(since)} a thread was held, since it took no lock and read nothing"
         return ""
 
+    @property
+    def is_any_at_work(self) -> bool:
+        """A thread is held before work of which the recorded one had done an unknown part by now."""
+        return bool(self._at_work_since)
+
     def watch_exit(self, patcher: Patcher) -> None:
         """From 3.13 on, Python waits for the game's threads in a call that is no source."""
 
         def are_gone() -> bool:
-            others = set(threading.enumerate()) - {threading.main_thread()}
-            return all(it.daemon or end_of(it)() for it in others)
+            return all(getattr(it.thread, "daemon", True) for it in list(gate.lanes.values()))
 
         def shut_down(plain: Call) -> None:
             if gate.has_threads and (lane := gate.lanes.get(get_ident())):
@@ -69,7 +73,9 @@ class FeedOrder:
         blocking = blocking_of(source, args, kwargs) if is_handover else None
         if is_handover:
             self._handovers.add(source.name)
-        if not (gate.has_threads or blocking):
+        if not gate.has_threads:
+            if blocking and not blocking.is_free():
+                self._block(lane.number, None, blocking)
             return
         step = self.matched[lane.number] = self._match(lane.number, source.name, blocking)
         if step:
@@ -78,10 +84,9 @@ class FeedOrder:
             self._go_unmatched(lane.number, is_handover)
         if blocking and (step or not blocking.is_free()):
             self._block(lane.number, step, blocking)
-        elif step and step.name:
-            self._clock.wait(lane.number, Wait(step.end))
-        if step and step.name and step.end[0] > self._clock.tick:
-            self._lose()
+        elif step and step.name:  # a try that failed was made before whatever came during that reading
+            was_in_vain = is_handover and (step.failed or type(step.data) is float)
+            self._wait_for(lane.number, Wait(step.begin if was_in_vain else step.end))
 
     def after(self, lane: Lane, name: str = "") -> None:
         """Also before a thread's first line."""
@@ -116,6 +121,11 @@ class FeedOrder:
     def _next_place(self, thread: int) -> Place:
         steps, calls = self._steps_of(thread), self._supply.calls.get(thread)
         return min(steps[0].begin if steps else NEVER, (calls[0].tick, calls[0].serial) if calls else NEVER)
+
+    def _wait_for(self, thread: int, wait: Wait) -> None:
+        self._clock.wait(thread, wait)
+        if wait.place[0] > self._clock.tick and not self._clock.is_closed:
+            self._lose()
 
     def _lose(self) -> None:
         """In the last tick the recorded threads did what came after the crash."""
@@ -169,7 +179,7 @@ class FeedOrder:
         elif seconds is not None:
             more = min(seconds * _TICKS_IN_A_SECOND, sys.maxsize) // 1 + (get_ident() != self._clock.leader)
             limit = place[0] + more, math.inf
-        self._clock.wait(thread, Wait(place, blocking.is_free, limit))
+        self._wait_for(thread, Wait(place, blocking.is_free, limit))
         if seconds and not step and not blocking.is_free():
             spare_time.sleep(seconds)
 
