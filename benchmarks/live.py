@@ -1,4 +1,4 @@
-"""What reload, a watch and the history for `rewind` cost.
+"""What reload and the history for `rewind` cost.
 
 Reload: `reload auto` is on, a file of 2,000 lines is saved, and the clock stops when the game, which runs at
 60 ticks a second, has printed a result of the new code. The median and the worst of 9 saves.
@@ -24,7 +24,7 @@ from .runners import HITSTOP, environment
 
 TURNS = 31
 SAVES = 9
-GAME = str(Path(__file__).parent / "games" / "turns.py")
+GAMES = Path(__file__).parent / "games"
 RULES = """\
 class Enemy{0}:
     speed = {0}
@@ -104,11 +104,15 @@ def reload_seconds(folder: Path) -> list[float]:
     return times
 
 
-def ratio(folder: Path, commands: list[str], mode: str = "") -> float:
+@contextmanager
+def taking_turns(
+    folder: Path, commands: list[str], name: str, *words: str
+) -> Iterator[tuple[Host, Any, float]]:
+    """Gives the host, the line to its game, and the ratio."""
     with ExitStack() as stack:
         server = stack.enter_context(socket.create_server(("127.0.0.1", 0)))
         server.settimeout(60)
-        game = [GAME, str(server.getsockname()[1]), mode]
+        game = [str(GAMES / name), str(server.getsockname()[1]), *words]
         quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
         stack.enter_context(subprocess.Popen([sys.executable, *game], env=environment(folder), **quiet))
         plain = stack.enter_context(stack.enter_context(server.accept()[0]).makefile("rw"))
@@ -118,38 +122,32 @@ def ratio(folder: Path, commands: list[str], mode: str = "") -> float:
         for command in commands:
             assert not host.do(command).get("slow")
 
-        def turn(line: Any, word: str = "play") -> float:
-            print(word, file=line, flush=True)
+        def turn(line: Any) -> float:
+            print("play", file=line, flush=True)
             return float(line.readline())
 
-        ratios = [turn(debugged) / turn(plain) for _ in range(TURNS)]
-        if not any(command.startswith("watch") for command in commands):
-            moment = host.do("rewind 1")
-            parts = ["seconds", *(["displays", "hud", "logs"] if mode == "talk" else [])]
-            assert all(moment[part] for part in parts), "it was not recording"
-        else:
-            print("hurt", file=debugged, flush=True)
-            assert host.wait_for("stopped")["reason"] == "watch", "the watch was not armed"
-    return median(ratios)
+        yield host, debugged, median(turn(debugged) / turn(plain) for _ in range(TURNS))
+
+
+def ratio(folder: Path, commands: list[str], mode: str) -> float:
+    with taking_turns(folder, commands, "turns.py", mode) as (host, _, figure):
+        moment = host.do("rewind 1")
+        parts = ["seconds", *(["displays", "hud", "logs"] if mode == "talk" else [])]
+        assert all(moment[part] for part in parts), "it was not recording"
+    return figure
+
+
+def show(what: str, figure: str, target: str) -> None:
+    print(f"{what:<62}{figure:>22}   target: {target}", flush=True)
 
 
 def main() -> None:
-    def show(what: str, figure: str, target: str) -> None:
-        print(f"{what:<62}{figure:>22}   target: {target}", flush=True)
-
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         times = reload_seconds(folder)
         figure = f"{median(times) * 1000:.0f} ms, worst {max(times) * 1000:.0f} ms"
         show("save to new behaviour, 2,000 lines", figure, "under 200 ms")
         for what, commands, mode, target in [
-            ("a watch on hp, which every bird reads", ["watch birds[0].hp"], "", 1.15),
-            (
-                "a watch on age, which every bird writes beside its position",
-                ["watch birds[0].age if new < 0"],
-                "age",
-                1.15,
-            ),
             ("recording and `rewind`", [], "", 1.03),
             ("the same, with a display, a HUD row and a log entry a tick", ["display step"], "talk", 1.03),
         ]:

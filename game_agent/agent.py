@@ -98,7 +98,7 @@ class Agent:
         if not is_redirected:
             OutputTee(hooks, outbox, is_started_by_host=is_started_by_host)
         serve_sources(dispatcher, project, index, table.binder)
-        self.watches = Watches(hooks, dispatcher, outbox, index, control, evaluations)
+        self.watches = Watches(hooks, dispatcher, outbox, index, table, control, evaluations)
         send_logs(hooks, dispatcher, outbox, index, control)
         HudSender(hooks, outbox)
 

@@ -1,6 +1,6 @@
 """The swarm, which plays a few ticks each time it is told to and answers with their CPU time.
 
-usage: turns.py PORT [age|talk]
+usage: turns.py PORT [talk]
 """
 
 import socket
@@ -14,24 +14,12 @@ from hitstop.game_agent import hud, log, tick
 TICKS_A_TURN = 30
 
 
-class AgingBird(Bird):
-    def __init__(self, number):
-        super().__init__(number)
-        self.age = 0
-
-    def update(self, dt):
-        self.age += dt
-        super().update(dt)
-
-
 port, mode = int(sys.argv[1]), sys.argv[2]
-birds = [(AgingBird if mode == "age" else Bird)(number) for number in range(BIRDS)]
+birds = [Bird(number) for number in range(BIRDS)]
 flight = log("flight")
 with socket.create_connection(("127.0.0.1", port)) as connection, connection.makefile("rw") as line:
     start = process_time()
-    for word in line:
-        if word == "hurt\n":
-            birds[0].hp = birds[0].age = -1
+    for _ in line:
         for step in range(TICKS_A_TURN):
             for bird in birds:
                 bird.update(1 / 60)

@@ -44,7 +44,7 @@ async def watch(debugger: Debugger, argument: str) -> Result | str:
     if added.slow:
         text += f"; the game runs slower, since {added.slow} and so is looked at after every line"
     else:
-        text += "; writes to objects of its class now take longer"
+        text += f"; {added.cost}"
     return Result(safe_line(text), {"number": added.number, "slow": bool(added.slow)})
 
 

@@ -34,6 +34,7 @@ class Watchpoint:
     slow: str  # why the game has to look after every line, if it does
     scope: tuple[str, str] = ("", "")  # the file and function in which it was set
     origin: Origin | None = None  # unless a replay cannot find that place
+    cost: str = ""  # what takes longer, unless it is `slow`
 
     def __str__(self) -> str:
         return self.expression + (f" if {self.condition}" if self.condition else "") + " log" * self.logs
@@ -67,7 +68,7 @@ async def add_watch(
     origin = await _origin_at_stop(game, chosen[0].handle) if chosen and not chosen[0].library else None
     request = Watch(game.stop_number, game.frame_handle(frame), number, expression, condition, logs)
     reply = await game.ask(request, Watching)
-    watch = Watchpoint(number, expression, condition, logs, reply.value, reply.slow, scope)
+    watch = Watchpoint(number, expression, condition, logs, reply.value, reply.slow, scope, cost=reply.cost)
     state.by_number[number] = replace(watch, origin=origin if request.stop else Origin(end_of(reply.tick), 0))
     return state.by_number[number]
 

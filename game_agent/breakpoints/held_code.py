@@ -17,6 +17,7 @@ from ..runtime.patcher import Patcher
 from ..runtime.threads import InAgent, in_agent, is_agent_frame
 from ..tracing.script import walk_codes
 from .hits import Site
+from .triggers import Check
 
 # Packages that run a function as machine code, each with what to tell the user.
 _COMPILERS = {"numba": "Numba compiles this function, so it stops only with NUMBA_DISABLE_JIT=1"}
@@ -68,7 +69,7 @@ class HeldCode:
         """A module's code holds its functions' copies. One that is on its way to a .pyc has none yet."""
         if get_ident() not in in_agent:
             for code in list(walk_codes(_codes_in([value], depth=2))):
-                if Site in map(type, code.co_consts):
+                if any(issubclass(kind, Site | Check) for kind in map(type, code.co_consts)):
                     self._hold(code)
 
     def _hold(self, code: CodeType, *, will_run: bool = False, warning: str = "") -> None:

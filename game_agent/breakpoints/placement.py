@@ -3,7 +3,7 @@
 import os
 from collections import defaultdict
 from dataclasses import dataclass, field
-from types import CodeType
+from types import CodeType, FrameType
 from typing import Any
 from weakref import WeakKeyDictionary, ref
 
@@ -21,7 +21,7 @@ from ..tracing.script import Script, scope_of
 from ..tracing.tracer import Tracer
 from .held_code import HeldCode
 from .hits import Site
-from .triggers import compile_sites, fresh_codes
+from .triggers import Check, InsertChecks, Wish, compile_sites, fresh_codes
 
 _MOST_COMPILED_RUNS = 8  # a script that is run again and again would be compiled again each time
 _POLLS_TO_START = 10  # between hearing of a module and seeing its frame
@@ -30,8 +30,8 @@ _POLLS_TO_START = 10  # between hearing of a module and seeing its frame
 @dataclass
 class _State:
     original: CodeType | None = None  # of a copy with triggers
-    compiled: frozenset[Site] = frozenset()
-    tried: frozenset[Site] = frozenset()
+    compiled: frozenset[Wish] = frozenset()
+    tried: frozenset[Wish] = frozenset()
     is_verified: bool | None = None
     is_superseded: bool = False  # only frames that had started still run it
     may_be_frozen: bool = False  # in functions that we cannot find
@@ -43,6 +43,8 @@ class Placer:
     """The table's lock guards it."""
 
     def __init__(self, index: CodeIndex, tracer: Tracer, held: HeldCode) -> None:
+        self.checks: dict[Script, dict[ScopeKey, set[Check]]] = {}
+        self.insert_checks: InsertChecks | None = None
         self._index = index
         self._held = held
         self._tracer = tracer
@@ -88,6 +90,17 @@ class Placer:
         is_mixed = any(self._is_running(code, self._last_running) for code in older)
         return "compiled, and events in calls that had begun" if is_mixed else "compiled"
 
+    def has_check(self, code: CodeType, check: Check) -> bool:
+        return check in self._state(code).compiled
+
+    def calls_left(self, code: CodeType, running: list[FrameType]) -> list[FrameType] | None:
+        """Those that run this code. None if new ones can begin."""
+        state = self._state(code)
+        if scope_of(code) != MODULE and (not state.is_superseded or state.may_be_frozen):
+            return None
+        suspended = filter(None, (suspended_frame(weak()) for weak in state.generators))
+        return [*(frame for frame in running if frame.f_code is code), *suspended]
+
     def look_at_frames(self) -> None:
         """`methods` goes by the frames that were running at the last look, or the last `place`."""
         self._last_running = _running()
@@ -112,10 +125,11 @@ class Placer:
         return self._states[info]
 
     def _swaps(self, script: Script, sites: list[Site], codes: list[CodeType]) -> Swaps:
-        by_scope = _by_scope(sites)
+        by_scope, checks = _by_scope(sites), self.checks.get(script, {})
         swaps, jobs = [], []
         for code in codes:
-            state, here = self._state(code, script), by_scope.get(scope_of(code), [])
+            state = self._state(code, script)
+            here: list[Wish] = [*by_scope.get(scope_of(code), ()), *checks.get(scope_of(code), ())]
             if state.is_superseded:
                 continue
             if code in self._held or (state.original and state.original in self._held):
@@ -145,9 +159,10 @@ class Placer:
             for code in unknown:
                 self._state(code).is_verified = code in fresh.get(scope_of(code), ())
 
-    def _compile(self, script: Script, text: str, jobs: list[tuple[CodeType, CodeType, list[Site]]]) -> Swaps:
+    def _compile(self, script: Script, text: str, jobs: list[tuple[CodeType, CodeType, list[Wish]]]) -> Swaps:
         swaps = []
-        results = compile_sites(text, [(original, sites) for _, original, sites in jobs]) if jobs else []
+        wishes = [(original, sites) for _, original, sites in jobs]
+        results = compile_sites(text, wishes, self.insert_checks) if jobs else []
         for (current, original, sites), result in zip(jobs, results, strict=True):
             if result:
                 copy, compiled = result

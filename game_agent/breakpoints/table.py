@@ -8,7 +8,7 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from types import CodeType, FrameType
 from weakref import WeakValueDictionary
 
-from ...breakpoints.lines import Target
+from ...breakpoints.lines import ScopeKey, Target
 from ...breakpoints.matching import folded_name
 from ...breakpoints.model import Breakpoint
 from ...protocol.messages.breakpoints import BreakpointState, BreakpointStates, Placement
@@ -26,6 +26,7 @@ from .copies import Copies
 from .held_code import HeldCode
 from .hits import Probe, Site
 from .placement import Placer
+from .triggers import Check, InsertChecks
 
 _NOTHING_TO_KEEP = nullcontext()
 _MISSED = "it was passed over in the last frame that the stack had room for"
@@ -46,6 +47,8 @@ class BreakpointTable:
         self, project: Project, index: CodeIndex, tracer: Tracer, outbox: Outbox, patcher: Patcher
     ) -> None:
         self.has_conditions = False
+        self.awaits_all = False  # each file of the game's, for a feature that has checks to put in
+        self.code_changed: Hook[[]] = Hook()  # by a reload, or since the game has read some that had checks
         self.binder = Binder(index, project)
         self.triggered: Hook[[Site, FrameType, BaseException | None, bool]] = Hook()
         self.moved: Hook[[dict[Breakpoint, Breakpoint]]] = Hook()
@@ -104,6 +107,7 @@ class BreakpointTable:
             for point, count in counts.items():
                 self._probes[point].count = count
             self.moved(moves)
+        self.code_changed()
 
     def bound_in(self, script: Script) -> list[Breakpoint]:
         """Line breakpoints that mean this file."""
@@ -111,6 +115,25 @@ class BreakpointTable:
         return [
             point for point in named if any(at.path == script.path for at, _ in self.binder.land_line(point))
         ]
+
+    def use_checks(
+        self, checks: dict[Script, dict[ScopeKey, set[Check]]], insert: InsertChecks, loading: CodeType | None
+    ) -> None:
+        """Make these the checks. `loading` is a module that is about to run."""
+        with self._lock, InAgent():
+            before, self._placer.checks, self._placer.insert_checks = self._placer.checks, checks, insert
+            loaded = loading and self._index.info(loading).script
+            scripts = [it for it in before | checks if before.get(it) != checks.get(it) or it is loaded]
+            if scripts:
+                self._place_again(scripts, loading)
+
+    def has_check(self, code: CodeType, check: Check) -> bool:
+        with self._lock:
+            return self._placer.has_check(code, check)
+
+    def calls_left(self, code: CodeType, running: list[FrameType]) -> list[FrameType] | None:
+        with self._lock:
+            return self._placer.calls_left(code, running)
 
     def run_to(self, script: Script, target: Target) -> None:
         with self._lock:
@@ -201,7 +224,7 @@ class BreakpointTable:
 
     def _awaits(self, name: str, root: CodeType) -> bool:
         """A quick look at a module that is about to run: might a breakpoint be in it?"""
-        if name.lower() in self._by_file or not name.isascii():
+        if self.awaits_all or name.lower() in self._by_file or not name.isascii():
             return True
         if len(self._sites) != len(self._probes) and os.path.islink(root.co_filename):
             return True  # a pending one may name the link's target
@@ -228,11 +251,17 @@ class BreakpointTable:
                 filename = home.filename
             elif will_run:
                 self._explain_strays()
-            if any(script.filename == filename for script in list(self._in_script)):
+            checked = [script for script in self._placer.checks if script.filename == filename]
+            if checked or any(script.filename == filename for script in list(self._in_script)):
                 with self._lock:
-                    scripts = [script for script in self._in_script if script.filename == filename]
-                    self._placer.place({script: list(self._in_script[script]) for script in scripts})
-                    self.report(site.probe for script in scripts for site in self._in_script[script])
+                    self._place_again([*checked, *(it for it in self._in_script if it.filename == filename)])
+            if checked:
+                self.code_changed()
+
+    def _place_again(self, scripts: list[Script], loading: CodeType | None = None) -> None:
+        sites = {script: list(self._in_script.get(script, ())) for script in scripts}
+        self._placer.place(sites, loading)
+        self.report(site.probe for own in sites.values() for site in own)
 
     def _explain_strays(self) -> None:
         self._copies.explain_strays(point for point, it in self._probes.items() if it not in self._sites)

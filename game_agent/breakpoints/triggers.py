@@ -8,7 +8,7 @@ tracer for the frame's next line, so every stop happens in an event, under one r
 import ast
 import builtins
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
 from operator import truth
 from types import CodeType
 from typing import Any
@@ -48,6 +48,17 @@ _REFRESHES_LOCALS = ("locals", "vars", "dir", "eval", "exec")  # the dict that t
 _SAME_IN_A_COPY = ("co_varnames", "co_freevars", "co_cellvars", "co_flags", "co_qualname")
 
 
+class Check:
+    """What a feature has compiled into a function, beside any triggers. It is among the copy's constants."""
+
+    __slots__ = ()
+
+
+Wish = Site | Check
+# It gets a file's tree, the checks of each scope, and a way to name an object.
+InsertChecks = Callable[[ast.Module, Mapping[ScopeKey, set[Check]], Callable[[object], ast.expr]], None]
+
+
 def fresh_codes(text: str) -> dict[ScopeKey, list[CodeType]]:
     """Live code that equals one of these is proof that `text` is what the game runs."""
     try:
@@ -57,14 +68,14 @@ def fresh_codes(text: str) -> dict[ScopeKey, list[CodeType]]:
 
 
 def compile_sites(
-    text: str, jobs: list[tuple[CodeType, list[Site]]]
-) -> list[tuple[CodeType, list[Site]] | None]:
+    text: str, jobs: list[tuple[CodeType, list[Wish]]], insert_checks: InsertChecks | None = None
+) -> list[tuple[CodeType, list[Wish]] | None]:
     """For each original and its sites: a copy and the sites that are in it, or None if there can be none."""
-    results = _Insertion(text, jobs, inline=True).results()
+    results = _Insertion(text, jobs, insert_checks, inline=True).results()
     # A condition may name a variable that the function does not have, which would change its closure.
     again = [number for number, result in enumerate(results) if result is None]
     if again:
-        retried = _Insertion(text, [jobs[number] for number in again], inline=False).results()
+        retried = _Insertion(text, [jobs[number] for number in again], insert_checks, inline=False).results()
         for number, result in zip(again, retried, strict=True):
             results[number] = result
     return results
@@ -78,23 +89,36 @@ def _by_scope(root: CodeType) -> dict[ScopeKey, list[CodeType]]:
 
 
 class _Insertion:
-    def __init__(self, text: str, jobs: list[tuple[CodeType, list[Site]]], *, inline: bool) -> None:
+    def __init__(
+        self,
+        text: str,
+        jobs: list[tuple[CodeType, list[Wish]]],
+        insert_checks: InsertChecks | None,
+        *,
+        inline: bool,
+    ) -> None:
         self._jobs = jobs
         self._inline = inline
         self._objects: dict[str, object] = {}
-        self._inserted: set[Site] = set()
+        self._inserted: set[Wish] = set()
         self._waiting: dict[tuple[ScopeKey, int], list[Site]] = defaultdict(list)
-        for site in dict.fromkeys(site for _, sites in jobs for site in sites):
+        for site in dict.fromkeys(each for _, wishes in jobs for each in wishes if isinstance(each, Site)):
             self._waiting[site.target.scope, site.target.line].append(site)
         self._tree = parse_module(text)
+        checks = {scope_of(code): {it for it in wishes if isinstance(it, Check)} for code, wishes in jobs}
+        if insert_checks and any(checks.values()):
+            insert_checks(
+                self._tree, checks, lambda value: ast.Constant(ast.literal_eval(self._stand_in(value)))
+            )
+            self._inserted.update(*checks.values())
         self._insert_into(self._tree.body, MODULE)
 
-    def results(self) -> list[tuple[CodeType, list[Site]] | None]:
+    def results(self) -> list[tuple[CodeType, list[Wish]] | None]:
         try:
             compiled = _by_scope(compile_tree(self._tree))
         except BAD_SOURCE:
             return [None] * len(self._jobs)
-        results: list[tuple[CodeType, list[Site]] | None] = []
+        results: list[tuple[CodeType, list[Wish]] | None] = []
         for original, sites in self._jobs:
             inserted = [site for site in sites if site in self._inserted]
             twins = compiled[scope_of(original)]

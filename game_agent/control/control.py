@@ -17,7 +17,7 @@ from ..runtime.outbox import Outbox
 from ..runtime.patcher import Patcher
 from ..runtime.standstill import fair_lap
 from ..runtime.threads import InAgent, game_frames, in_agent, spawn
-from ..tracing.code_index import CodeIndex
+from ..tracing.code_index import CodeIndex, CodeInfo
 from ..tracing.tracer import Exit, Focus, Reach, Tracer
 from ..world.gate import gate
 from ..world.ticks import ticks
@@ -47,6 +47,7 @@ class Control:
         self.statement_begins: Hook[[FrameType, int]] = Hook()
         self.call_ends: Hook[[FrameType, Exit]] = Hook()
         self.event_passed: Hook[[]] = Hook()  # after either, and after any stop there
+        self.line_reported: Hook[[FrameType, int]] = Hook()  # see `report_lines`; before the three above
         self.observers: tuple[Observer, ...] = ()
         self.halting = Halting(hooks, outbox, index, table, self.refocus)
         self.step: Step | None = None
@@ -57,6 +58,7 @@ class Control:
         self.entered: dict[FrameType, set[Site]] = {}  # the once-a-call sites that each call has seen
         self._index, self._tracer, self._table = index, tracer, table
         self._wants_raises = False
+        self._reported: list[CodeInfo] = []
         self._lock = forks.new_lock()
         hooks.poll.add(self._poll)
         patcher = Patcher(until=hooks.detached)
@@ -180,6 +182,18 @@ class Control:
     def report_raises(self, wanted: bool) -> None:
         self._wants_raises = wanted
         self.refocus()
+
+    def report_lines(self, wanted: list[tuple[CodeInfo, set[int]]]) -> None:
+        """Tell of the statements that start at these offsets, and of no others."""
+        offsets = dict.fromkeys(self._reported, frozenset[int]()) | {it: frozenset(own) for it, own in wanted}
+        self._reported = [info for info, _ in wanted]
+        for info, own in offsets.items():
+            info.reported = own
+        self._tracer.watch([(code, own) for info, own in offsets.items() if (code := info.code())], self)
+
+    @property
+    def lines_slow_all_calls(self) -> bool:
+        return not self._tracer.watching_is_free
 
     def observe(self, observer: Observer, wanted: bool) -> None:
         with self._lock:

@@ -76,9 +76,11 @@ class StopDecider:
 
     def _at_line(self, frame: FrameType, offset: int) -> None:
         control, info, was_parked = self._control, self._index.info(frame.f_code), False
-        is_awaited = control.halting.stop or control.observers or control.game_tasks.tasks
+        is_awaited = control.halting.stop or control.observers or control.game_tasks.tasks or info.reported
         if is_awaited and info.script.provenance is Provenance.GAME and (frame.f_lineno or 0) < TRIGGER_LINES:
             was_parked = control.halting.park()
+            if offset in info.reported:
+                control.line_reported(frame, info.entries[offset])
             for observer in control.observers:
                 observer.on_line(frame)
             if offset in info.entries:

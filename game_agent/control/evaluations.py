@@ -2,10 +2,12 @@
 
 import builtins
 import sys
+from collections.abc import Callable
 from functools import partial
+from math import inf
 from threading import get_ident, main_thread
 from types import FrameType
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from ..engines.registry import engines
 from ..inspection.attributes import MISSING
@@ -23,6 +25,7 @@ from ..world.waits import blocked_at
 from .control import Control
 from .dispatch import Dispatcher
 
+_Result = TypeVar("_Result")
 _WAITING_SECONDS = 0.05  # at one place, after which an expression counts as waiting
 _BLOCKED_SECONDS = 0.3
 _LONG_WAIT_SECONDS = 2.0
@@ -45,6 +48,9 @@ class Evaluations(Cancellable):
     def __init__(self, hooks: Hooks, dispatcher: Dispatcher, outbox: Outbox, control: Control) -> None:
         super().__init__()
         self.blocked: Hook[[bool]] = Hook()  # at each poll: whether an expression stays blocked, in no sleep
+        # Around work for the user while the game is not stopped.
+        self.begins_in_game: Hook[[]] = Hook()
+        self.ends_in_game: Hook[[]] = Hook()
         self._dispatcher, self._outbox, self._control = dispatcher, outbox, control
         self._running_scratch: dict[str, object] = {}
         self._standstill = Standstill()
@@ -54,6 +60,15 @@ class Evaluations(Cancellable):
         for hook in (hooks.host_left, hooks.detached):
             hook.add(self.cancel)
             hook.add(self._running_scratch.clear)
+
+    def run(self, work: Callable[[], _Result], patience: float = inf) -> _Result:
+        if self._control.stop:
+            return super().run(work, patience)
+        self.begins_in_game()
+        try:
+            return super().run(work, patience)
+        finally:
+            self.ends_in_game()
 
     def handles_of(self, number: int) -> Handles | None:
         stop = self._control.stop

@@ -19,6 +19,8 @@ class View:
     fields: Callable[[Any, Any], dict[str, object]]
     picture: Callable[[Any, Any, int, int], Pixels | None] | None = None  # within a width and a height
     rows: bool = False  # it has items, by index
+    # Of a value that only its attributes, its items, its `_ip` methods and these can change. See `watch`.
+    changed_by: tuple[str, ...] = ()
 
 
 def fields_named(*names: str) -> Callable[[Any, Any], dict[str, object]]:

@@ -88,7 +88,7 @@ def attributes(value: object, *, with_methods: bool = False) -> dict[str, Any]:
                 found[name] = item.__get__(value)
             except (AttributeError, TypeError):  # an empty slot
                 continue
-        elif (backing := _backing_name(value, item)) in own:
+        elif (backing := backing_name(value, item)) in own:
             found[name] = own[backing]
             if not with_methods:
                 found.pop(backing, None)
@@ -104,7 +104,7 @@ def _is_special(name: str) -> bool:
     return name.startswith("__") and name.endswith("__")
 
 
-def _backing_name(value: object, descriptor: object) -> str:
+def backing_name(value: object, descriptor: object) -> str:
     """The attribute behind a property that only returns it, as pygame-ce's `Sprite.rect` does."""
     getter = descriptor.fget if type(descriptor) is property else None
     if type(getter) is not FunctionType or getter.__code__.co_code != _PLAIN_GETTER:

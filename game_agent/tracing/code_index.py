@@ -11,13 +11,14 @@ from types import CodeType, FrameType, FunctionType
 from typing import Any
 from weakref import ref
 
+from ...breakpoints.lines import Scope
 from ...breakpoints.matching import folded_name
 from ...breakpoints.syntax import FILENAME
 from ..runtime import forks
 from ..runtime.hooks import Hook
 from ..runtime.project import Project, Provenance, absolute_path
 from ..runtime.threads import running_frames, stack_of
-from .entries import TRIGGER_LINES, statement_entries
+from .entries import TRIGGER_LINES, entries_after, statement_entries
 from .replace import all_of_type
 from .script import Script, read_file, scope_from_code, scope_of, walk_codes
 
@@ -33,6 +34,7 @@ class CodeInfo:
         self.code = ref(code, on_death)
         self.script = script
         self.sites: dict[int, list[Any]] = {}  # of the breakpoints that are placed by events, by offset
+        self.reported: frozenset[int] = frozenset()  # entries that a feature has asked to hear of
 
     @cached_property
     def statement_lines(self) -> list[int]:
@@ -47,9 +49,16 @@ class CodeInfo:
         is_generated = name.startswith("<") or name == "__annotate__"
         if is_generated and name not in ("<module>", "<lambda>"):
             return {}  # a comprehension or the like is part of the statement around it
+        return statement_entries(code, self._scope_of(code))
+
+    @cached_property
+    def next_entries(self) -> dict[int, set[int] | None]:
+        code = self.code()
+        return entries_after(code, self._scope_of(code), self.entries) if code and self.entries else {}
+
+    def _scope_of(self, code: CodeType) -> Scope:
         outline, key = self.script.outline, self.script.scope_of(code)
-        scope = outline.scopes.get(key) or outline.lambdas.get(key) or scope_from_code(code)
-        return statement_entries(code, scope)
+        return outline.scopes.get(key) or outline.lambdas.get(key) or scope_from_code(code)
 
 
 class CodeIndex:

@@ -60,6 +60,28 @@ def statement_entries(code: CodeType, scope: Scope) -> dict[int, int]:
     return entries
 
 
+def entries_after(code: CodeType, scope: Scope, entries: dict[int, int]) -> dict[int, set[int] | None]:
+    """By a statement's first line: the entries that can come next. None if the call can leave first."""
+    flow = _Flow(code, scope)
+    onward, starts = flow.ways_on(code), defaultdict(list)
+    for offset, statement in flow.statements.items():
+        starts[statement.first if statement else 0].append(offset)
+    leaving = {each.offset for each in flow.instructions if each.opname in (*_RETURNS, "YIELD_VALUE")}
+
+    def after(line: int) -> set[int] | None:
+        waiting, seen, found = list(starts[line]), set(starts[line]), set()
+        while waiting:
+            for offset in onward[waiting.pop()]:
+                if offset in entries:
+                    found.add(offset)
+                elif offset not in seen:
+                    seen.add(offset)
+                    waiting.append(offset)
+        return found if leaving.isdisjoint(seen) else None
+
+    return {line: after(line) for line in set(entries.values())}
+
+
 class _Flow:
     def __init__(self, code: CodeType, scope: Scope) -> None:
         self.instructions = list(dis.get_instructions(code))
@@ -83,6 +105,17 @@ class _Flow:
             if instruction.opcode in _BRANCHES:
                 self._sources[instruction.argval].append(offset)
             before = instruction
+
+    def ways_on(self, code: CodeType) -> dict[int, list[int]]:
+        """From each instruction, by an exception too."""
+        onward = defaultdict(list)
+        for offset, sources in self._sources.items():
+            for source in sources:
+                onward[source].append(offset)
+        for handler in dis.Bytecode(code).exception_entries:  # type: ignore[attr-defined]
+            for offset in range(handler.start, handler.end, 2):
+                onward[offset].append(handler.target)
+        return onward
 
     def enters(self, offset: int, statement: Statement) -> bool:
         waiting, seen = list(self._sources[offset]), set()

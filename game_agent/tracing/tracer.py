@@ -57,23 +57,27 @@ class Tracer(ABC):
         self._focus = Focus()
         self._is_closed = False
         self._watched: dict[int, tuple[ref[CodeType], frozenset[int]]] = {}
+        self._wishes: dict[int, dict[object, frozenset[int]]] = {}  # of that code, by who has asked
 
     def start(self, listener: Listener) -> None:
         self._listener = listener
 
-    def watch(self, changes: list[tuple[CodeType, frozenset[int]]]) -> None:
-        """Report the lines at these offsets of each code object; none ends the watch."""
+    def watch(self, changes: list[tuple[CodeType, frozenset[int]]], asker: object = None) -> None:
+        """Report the lines at these offsets of each code object; none ends that asker's watch."""
         with self._lock:
-            changed = [code for code, offsets in changes if self._set_offsets(code, offsets)]
+            changed = [code for code, offsets in changes if self._set_offsets(code, offsets, asker)]
             if changed and not self._is_closed:
                 self._apply(changed)
 
-    def _set_offsets(self, code: CodeType, offsets: frozenset[int]) -> bool:
-        key, watched = id(code), self._watched
+    def _set_offsets(self, code: CodeType, offsets: frozenset[int], asker: object) -> bool:
+        key, watched, wishes = id(code), self._watched, self._wishes
+        own = wishes.pop(key, {}) | {asker: offsets}
+        if offsets := frozenset().union(*own.values()):
+            wishes[key] = own
         if offsets == (watched[key][1] if key in watched else frozenset()):
             return False
         if offsets:
-            watched[key] = ref(code, lambda _: watched.pop(key, None)), offsets
+            watched[key] = ref(code, lambda _: (watched.pop(key, None), wishes.pop(key, None))), offsets
         else:
             del watched[key]
         return True
@@ -86,6 +90,7 @@ class Tracer(ABC):
 
     def close(self) -> None:
         with self._lock:
+            self._wishes.clear()
             self.watch([(code, frozenset()) for code in self._watched_codes()])
             self.focus(Focus())
             self._is_closed = True

@@ -58,6 +58,7 @@ class Watching(Reply):
     value: str
     slow: str = ""  # why it has to look after every line
     tick: int = 0
+    cost: str = ""  # otherwise, what takes longer
 
 
 @message(-512)

@@ -1,6 +1,7 @@
 """What the inspector shows of pygame's native objects."""
 
 import sys
+from itertools import permutations
 from typing import Any
 
 from ..kit import Pixels, View, fields_named, fit
@@ -16,14 +17,21 @@ def _surface_pixels(kind: Any, surface: Any, width: int, height: int) -> Pixels 
     return small.get_width(), small.get_height(), pygame.image.tobytes(small, "RGBA")
 
 
-_RECT = View(fields_named("x", "y", "width", "height", "left", "top", "right", "bottom", "center", "size"))
-_VECTOR = View(fields_named("x", "y", "z", "length"))
+_RECT = View(
+    fields_named("x", "y", "width", "height", "left", "top", "right", "bottom", "center", "size"),
+    changed_by=("update", "normalize"),
+)
+_SWIZZLES = ["".join(axes) for length in (2, 3) for axes in permutations("xyz", length)]
+_VECTOR = View(
+    fields_named("x", "y", "z", "length"),
+    changed_by=("update", "scale_to_length", "from_polar", "from_spherical", *_SWIZZLES),
+)
 _SURFACE = fields_named("get_size", "get_bitsize", "get_alpha", "get_colorkey", "get_flags", "get_clip")
 VIEWS = {
     "pygame.Rect": _RECT,
     "pygame.FRect": _RECT,
     "pygame.Vector2": _VECTOR,
     "pygame.Vector3": _VECTOR,
-    "pygame.Color": View(fields_named("r", "g", "b", "a")),
+    "pygame.Color": View(fields_named("r", "g", "b", "a"), changed_by=("update", "set_length")),
     "pygame.Surface": View(_SURFACE, _surface_pixels),
 }

@@ -43,6 +43,11 @@ def hide_methods(kind: type, patcher: Patcher) -> None:
     patcher.on_undo(release)
 
 
+def attribute_before_hiding(kind: type, name: str) -> object:
+    found = (_uncovered(real_namespace(base).get(name, MISSING)) for base in kind.__mro__)
+    return next((each for each in found if each is not MISSING), MISSING)
+
+
 class _Veil:
     """Over one class's namespace, also for what held that before."""
 

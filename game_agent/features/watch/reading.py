@@ -6,7 +6,7 @@ from types import CodeType, FunctionType, MemberDescriptorType, ModuleType
 from typing import Any
 
 from ....protocol.errors import LocalError
-from ...inspection.attributes import MISSING, class_attribute, instance_dict, is_a
+from ...inspection.attributes import MISSING, backing_name, class_attribute, instance_dict, is_a
 from ...tracing.script import walk_codes
 
 _WRITES = (
@@ -49,6 +49,11 @@ def is_filled_on_demand(holder: object, name: str) -> bool:
     is_setter = class_attribute(type(found), "__set__") is not MISSING
     may_fill = type(found) is MemberDescriptorType or (found is not MISSING and not is_setter)
     return may_fill and _stored(holder, name) is MISSING and bool(_effect_of_reading(holder, name, _DEEPEST))
+
+
+def stored_value(holder: object, name: str) -> Any:
+    """MISSING where it takes the game's code to say what the attribute gives."""
+    return _stored(holder, backing_name(holder, class_attribute(type(holder), name)) or name)
 
 
 def shows_effect(code: CodeType) -> bool:

@@ -1,12 +1,22 @@
 """A value as something to compare with later, which keeps nothing alive and runs none of the game's code."""
 
+from collections.abc import Iterable
 from copy import copy
 from enum import Enum
+from operator import is_
 from types import NoneType
 from typing import Any, NamedTuple
 
 from ...engines.registry import engines
-from ...inspection.attributes import MISSING, Property, attributes, class_attribute, is_a, native_of
+from ...inspection.attributes import (
+    MISSING,
+    Property,
+    address_of,
+    attributes,
+    class_attribute,
+    is_a,
+    native_of,
+)
 from ...inspection.previews import MAPPINGS, container_kind
 from ...runtime.faults import attempt
 from ...tracing.arrays import is_array_number
@@ -38,6 +48,13 @@ def changes_unseen(value: Any, depth: int = 0) -> bool:
     if depth:
         return compares_by_value(value)
     return any(changes_unseen(item, 1) for item in _fields(value).values())
+
+
+def one_of_each_kind(items: list[Any]) -> Iterable[Any]:
+    kinds = list(map(type, items))
+    if all(map(is_, kinds, kinds[1:])):
+        return items[:1]
+    return dict(zip(map(address_of, kinds), items, strict=True)).values()
 
 
 def size_of(value: Any) -> int:

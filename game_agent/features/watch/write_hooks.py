@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Callable, Iterable
-from contextlib import suppress
 from functools import partial
 from threading import get_ident
 from types import FrameType, ModuleType, NoneType
@@ -41,9 +40,13 @@ class Target(NamedTuple):
 
     @classmethod
     def of(cls, value: object) -> "Target":
-        with suppress(TypeError):
-            return cls(type(value), address_of(value), ref(value))
-        return cls(type(value), address_of(value), None)
+        takes_reference = type(value).__weakrefoffset__ and not is_array(value)
+        return cls(type(value), address_of(value), ref(value) if takes_reference else None)
+
+    def is_of(self, value: object) -> bool:
+        if self.weak:
+            return self.weak() is value
+        return self.kind is type(value) and self.address == address_of(value)
 
 
 class WriteHooks:
@@ -63,7 +66,7 @@ class WriteHooks:
             self._hooks.pop(kind).remove()
         for kind, own in by_kind.items():
             if kind not in self._hooks:
-                self._hooks[kind] = _ClassHook(kind, self._write)
+                self._hooks[kind] = _ClassHook(kind, self.write)
             self._hooks[kind].aim(own)
         for kind in self._hooks.keys() - by_kind.keys():
             self._hooks.pop(kind).remove()
@@ -72,29 +75,34 @@ class WriteHooks:
         """Classes that have been given another `__setattr__`, as one is when cloudpickle loads it."""
         return [kind for kind in self._hooks if type(vars(kind).get("__setattr__")) is not _Method]
 
-    def _write(self, writer: FrameType | None, method: Any, *arguments: object) -> None:
+    def look_before(self, writer: FrameType) -> None:
+        if get_ident() not in self.writing and get_ident() not in in_agent:
+            self._before(writer)
+
+    def write(self, writer: FrameType | None, *call: Any, has_looked: bool = False) -> object:
+        """Makes that call between `before` and `after`."""
         ident = get_ident()
         if ident in self.writing or not writer:  # a setter's own writes belong to the line that called it
-            method(*arguments)
-        elif ident in in_agent:
+            return as_game(*call)
+        if ident in in_agent:
             self.agent_has_written = True
-            method(*arguments)
-        else:
-            try:
-                self.writing.add(ident)
+            return as_game(*call)
+        try:
+            self.writing.add(ident)
+            if not has_looked:
                 self._before(writer)
-                try:
-                    method(*arguments)
-                finally:  # a setter may raise after it has written
-                    self._after(writer)
-            finally:
-                self.writing.discard(ident)
+            try:
+                return as_game(*call)
+            finally:  # a setter may raise after it has written
+                self._after(writer)
+        finally:
+            self.writing.discard(ident)
 
 
 class _Method(Hidden):
     """Each object that is not watched gets the method that it had, and so does the class."""
 
-    def __init__(self, kind: Any, name: str, write: Callable[..., None]) -> None:
+    def __init__(self, kind: Any, name: str, write: Callable[..., object]) -> None:
         super().__init__(vars(kind).get(name, MISSING))
         self._kind, self._name, self._write = kind, name, write
         self._bind = _binder(class_attribute(kind, name))
@@ -119,7 +127,7 @@ class _Method(Hidden):
 
     def _hear(self, method: Any, *arguments: object) -> None:
         try:
-            self._write(sys._getframe().f_back, as_game, method, *arguments)
+            self._write(sys._getframe().f_back, method, *arguments)
         except BaseException as error:
             hide_our_frames(error)
             raise
@@ -131,7 +139,7 @@ def _binder(method: Any) -> Callable[[Any, Any], Any]:
 
 
 class _ClassHook:
-    def __init__(self, kind: type, write: Callable[..., None]) -> None:
+    def __init__(self, kind: type, write: Callable[..., object]) -> None:
         self._patcher = Patcher()
         self._methods = {name: _Method(kind, name, write) for name in ("__setattr__", "__delattr__")}
         hide_methods(kind, self._patcher)

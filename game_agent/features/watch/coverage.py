@@ -1,0 +1,278 @@
+"""Puts a check into each write that a watch has to hear of, and has the tracer report those that take none.
+
+Those are in calls that have begun, and in code that must stay as it is.
+"""
+
+import sys
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from types import CodeType, FrameType
+from weakref import WeakKeyDictionary, proxy
+
+from ....breakpoints.lines import MODULE, ScopeKey
+from ....breakpoints.syntax import BAD_SOURCE, parse_module
+from ...breakpoints.table import BreakpointTable
+from ...breakpoints.triggers import Check
+from ...control.control import Control
+from ...inspection.attributes import MISSING, address_of
+from ...runtime.cpython.frame_locals import is_function_frame, read_locals, variable_names
+from ...runtime.project import Provenance
+from ...runtime.threads import running_frames, stack_of
+from ...tracing.code_index import CodeIndex, CodeInfo
+from ...tracing.script import Script
+from .checks import WriteCheck, insert_checks
+from .reading import stored_value
+from .statements import ANY_KEY, How, Sign, Write, WriteFinder
+from .ways import Signs
+from .write_hooks import Target, WriteHooks, is_written_in_python
+
+_LEAVE_NO_NAME = (How.KEY, How.INDEX, How.ITEM)  # among a code object's names
+
+
+@dataclass(eq=False)
+class Need:
+    """What one watch has to hear of. It only grows, or a path that moves would keep the compiler busy."""
+
+    takes_lines: bool = False  # otherwise a write with no check is left to its class
+    kinds: dict[Sign, dict[int, type]] = field(default_factory=dict)  # of the objects, by their address
+    targets: list[tuple[Signs, Target]] = field(default_factory=list)
+    gap: str = ""  # why some write would go unheard
+    has_lines: bool = False
+
+    def kinds_for(self, sign: Sign) -> dict[int, type]:
+        if (
+            sign[0] is How.NAMED and self.takes_lines
+        ):  # a library may write at any time, so no line would tell
+            return {}
+        return self.kinds.get(sign) or (self.kinds.get(ANY_KEY, {}) if sign[0] is How.KEY else {})
+
+
+class _Survey:
+    def __init__(self, script: Script) -> None:
+        self._script = proxy(script)
+        self._names = {name for code in script.codes() for name in code.co_names}
+        self._may_have: dict[Sign, bool] = {}
+        self.shared: set[str] = set()
+
+    def may_have(self, signs: Iterable[Sign]) -> bool:
+        """Without parsing it."""
+        for sign in signs:
+            if sign not in self._may_have:
+                is_named = sign[1] in self._names or sign[1] in (self._script.text or "")
+                self._may_have[sign] = is_named or sign[0] in _LEAVE_NO_NAME
+            if self._may_have[sign]:
+                return True
+        return False
+
+    @cached_property
+    def writes(self) -> dict[Sign, list[Write]] | None:
+        """None without a text."""
+        if (text := self._script.text) is None:
+            return None
+        finder, by_sign = WriteFinder(), defaultdict(list)
+        try:
+            finder.visit(parse_module(text))
+        except BAD_SOURCE:
+            return None
+        self.shared = finder.shared
+        for write in finder.writes:
+            by_sign[write.sign].append(write)
+        return by_sign
+
+
+@dataclass
+class _Traced:
+    info: CodeInfo
+    writes: dict[int, list[Write]] = field(default_factory=dict)  # by their statement's first line
+    offsets: set[int] = field(default_factory=set)  # where those start, and where the next ones do
+
+
+class Coverage:
+    """The watches' lock guards it."""
+
+    def __init__(self, index: CodeIndex, table: BreakpointTable, control: Control, hooks: WriteHooks) -> None:
+        self.depends_on_calls = False  # so it is worth another `cover` now and then
+        self.under_way: dict[int, tuple[int, int, list[Write]]] = {}  # by frame: its code, line and writes
+        self._index, self._table, self._control, self._hooks = index, table, control, hooks
+        self._checks: dict[Sign, WriteCheck] = {}
+        self._surveys: WeakKeyDictionary[Script, _Survey] = WeakKeyDictionary()
+        self._traced: dict[int, _Traced] = {}  # by code
+        self._spared: set[int] = set()  # objects that a call was seen to write, and that are not watched
+
+    def aim(self, needs: list[Need]) -> bool:
+        """Whether it takes a `cover` to hear of all their writes."""
+        by_sign, has_grown = defaultdict(list), False
+        for need in needs:
+            for signs, target in need.targets:
+                has_grown |= target.address in self._spared
+                kind = address_of(target.kind)
+                for sign in signs:
+                    by_sign[sign].append(target)
+                    if kind not in need.kinds.setdefault(sign, {}):
+                        need.kinds[sign][kind], has_grown = target.kind, True
+        for sign, check in self._checks.items():
+            check.aim(by_sign[sign] + by_sign[ANY_KEY] if sign[0] is How.KEY else by_sign[sign])
+        return has_grown
+
+    def cover(self, needs: list[Need], loading: CodeType | None = None) -> None:
+        """`loading` is a module that is about to run."""
+        self._table.awaits_all = bool(needs)
+        for need in needs:
+            need.gap, need.has_lines = "", False
+        found = {script: writes for script, writes in self._find(needs) if writes}
+        self._table.use_checks(
+            {script: self._checks_for(script, writes) for script, writes in found.items()},
+            insert_checks,
+            loading,
+        )
+        self.aim(needs)
+        self._spared, self.depends_on_calls = set(), False
+        running, traced = running_frames(), dict[int, _Traced]()
+        for script, writes in found.items():
+            for need, write in writes:
+                for code in script.codes_of(write.scope.key):
+                    if self._is_open(need, write, code, running, loading):
+                        self._trace(need, write, code, traced)
+        self._traced = traced
+        self._control.report_lines([(each.info, each.offsets) for each in traced.values()])
+        self._note_those_under_way(needs, running)
+
+    def _find(self, needs: list[Need]) -> Iterator[tuple[Script, list[tuple[Need, Write]]]]:
+        for script in self._index.scripts() if needs else ():
+            if script.provenance is Provenance.GAME and (script.text is not None or script.codes()):
+                survey = self._surveys.get(script) or self._surveys.setdefault(script, _Survey(script))
+                wanted = [need for need in needs if survey.may_have(need.kinds)]
+                if wanted and survey.writes is None:
+                    for need in wanted:
+                        need.gap = f"{script.name} has no source"
+                elif wanted:
+                    by_sign = (survey.writes or {}).items()
+                    yield (
+                        script,
+                        [(n, it) for n in wanted for s, own in by_sign if n.kinds_for(s) for it in own],
+                    )
+
+    def _checks_for(self, script: Script, writes: list[tuple[Need, Write]]) -> dict[ScopeKey, set[Check]]:
+        by_scope: dict[ScopeKey, set[Check]] = {}
+        for _, write in writes:
+            if write.sign not in self._checks:
+                self._checks[write.sign] = WriteCheck(write.sign, self._hooks)
+            if write.takes_check and write.scope.key != MODULE:
+                by_scope.setdefault(write.scope.key, set()).add(self._checks[write.sign])
+        return by_scope
+
+    # Writes with no check.
+
+    def _is_open(
+        self, need: Need, write: Write, code: CodeType, running: list[FrameType], loading: CodeType | None
+    ) -> bool:
+        if write.takes_check and self._table.has_check(code, self._checks[write.sign]):
+            return False
+        frames = None if code is loading else self._table.calls_left(code, running)
+        is_open = frames is None or any(self._may_come_to(need, write, frame) for frame in frames)
+        self.depends_on_calls |= code is loading or bool(frames)
+        return is_open
+
+    def _may_come_to(self, need: Need, write: Write, frame: FrameType) -> bool:
+        """Going by the line at which the call stands, and by what its variables hold."""
+        line, kinds = self._index.line_of(frame), need.kinds_for(write.sign)
+        if address_of(frame) in self.under_way and write in self.under_way[address_of(frame)][2]:
+            return True
+        if line > write.reach:
+            return False
+        if is_function_frame(frame) and frame not in stack_of(sys._getframe()):
+            return True  # its variables are another thread's to read
+        if (value := _receiver(write, frame)) is MISSING or value is None:
+            return True
+        root, survey = write.receiver[:1], self._surveys[self._index.info(frame.f_code).script]
+        stores = [reach for name in root for _, reach in write.scope.stores.get(name, ())]
+        is_fixed = survey.shared.isdisjoint(root) and all(line > reach for reach in stores)
+        if address_of(type(value)) not in kinds:
+            # A loop's variable may hold an enemy and then the player, but hardly a sprite and then a Rect.
+            return not is_fixed and any(map(is_written_in_python, kinds.values()))
+        if is_fixed and len(write.receiver) <= 1 and not self._checks[write.sign].has(value):
+            self._spared.add(address_of(value))
+            return False
+        return True
+
+    def _trace(self, need: Need, write: Write, code: CodeType, traced: dict[int, _Traced]) -> None:
+        info = self._index.info(code)
+        if not (need.takes_lines and (first := _statement_at(info, write.line))):
+            need.gap = _gap_at(info, write.line)
+            return
+        need.has_lines = True
+        own = traced.setdefault(address_of(code), _Traced(info))
+        own.writes.setdefault(first, []).append(write)
+        own.offsets.update(offset for offset, line in info.entries.items() if line == first)
+        own.offsets.update(info.next_entries[first] or ())
+
+    def _note_those_under_way(self, needs: list[Need], running: list[FrameType]) -> None:
+        """A call may stand within such a statement, whose start was not reported."""
+        for key, (code, _, _) in list(self.under_way.items()):
+            if code not in self._traced:
+                self.under_way.pop(key, None)
+        for frame in running:
+            if (traced := self._traced.get(address_of(frame.f_code))) and address_of(
+                frame
+            ) not in self.under_way:
+                line = _statement_at(traced.info, self._index.line_of(frame))
+                if line in traced.writes:
+                    self.begin(needs, frame, line, traced.writes[line])
+
+    def about_to_write(self, frame: FrameType, line: int) -> list[Write]:
+        """At the start of a statement."""
+        traced = self._traced.get(address_of(frame.f_code))
+        return [
+            write
+            for write in (traced.writes.get(line, ()) if traced else ())
+            if (value := _receiver(write, frame)) is MISSING or self._checks[write.sign].has(value)
+        ]
+
+    def begin(self, needs: list[Need], frame: FrameType, line: int, writes: list[Write]) -> bool:
+        """False if its call may end before another statement starts, which leaves a gap."""
+        info = self._index.info(frame.f_code)
+        if info.next_entries[line] is not None:
+            self.under_way[address_of(frame)] = address_of(frame.f_code), line, writes
+            return True
+        for need in needs:
+            if any(need.kinds_for(write.sign) for write in writes):
+                need.gap, self.depends_on_calls = _gap_at(info, line), True
+        return False
+
+    def writer_for(self, need: Need) -> tuple[FrameType, int] | None:
+        """A call that is within a statement with no check, which can make such a change."""
+        for frame in (*stack_of(sys._getframe()), *running_frames()) if self.under_way else ():
+            code, line, writes = self.under_way.get(address_of(frame), (0, 0, []))
+            if writes and code == address_of(frame.f_code) and any(need.kinds_for(it.sign) for it in writes):
+                return frame, line
+        return None
+
+
+def _statement_at(info: CodeInfo, line: int) -> int:
+    return max((first for first in info.next_entries if first <= line), default=0)
+
+
+def _gap_at(info: CodeInfo, line: int) -> str:
+    return f"it may be written with no check at {info.script.name}:{line}"
+
+
+def _receiver(write: Write, frame: FrameType) -> object:
+    """What it would write to now. MISSING where that takes the game's code, or its own statement, to tell."""
+    if write.sign[0] is How.GLOBAL:
+        return frame.f_globals
+    if not write.receiver:
+        return MISSING
+    root, *names = write.receiver
+    if any(line in write.lines for line, _ in write.scope.stores.get(root, ())):
+        return MISSING
+    if not is_function_frame(frame):
+        value = frame.f_locals.get(root, MISSING) if frame.f_locals is frame.f_globals else MISSING
+    elif root in variable_names(frame.f_code):
+        value = read_locals(frame).get(root, MISSING)
+    else:
+        value = frame.f_globals.get(root, MISSING)
+    for name in names:
+        value = value if value is MISSING else stored_value(value, name)
+    return value

@@ -1,0 +1,222 @@
+"""The ways in which a statement can change a watched value: which signs, on which objects."""
+
+import dis
+import sys
+from collections import Counter, OrderedDict, defaultdict, deque
+from collections.abc import Callable, Iterable
+from enum import Enum
+from functools import lru_cache
+from types import (
+    FunctionType,
+    GetSetDescriptorType,
+    MemberDescriptorType,
+    MethodDescriptorType,
+    ModuleType,
+    SimpleNamespace,
+)
+from typing import Any
+
+from ...inspection.attributes import MISSING, address_of, backing_name, class_attribute, is_a, native_of
+from ...inspection.previews import container_kind
+from ...runtime.cpython.namespaces import real_namespace
+from ...tracing.script import walk_codes
+from .hidden_methods import attribute_before_hiding
+from .paths import Path
+from .reading import is_filled_on_demand
+from .snapshots import changes_unseen, is_atom, one_of_each_kind
+from .statements import ANY_KEY, ATTRIBUTE_SETTERS, LIST_SETTERS, How, Sign
+from .write_hooks import Target, can_hook, is_written_in_python
+
+Signs = frozenset[Sign]
+_MAPPINGS = (dict, defaultdict, OrderedDict, Counter)
+_CONTAINERS = (list, set, deque, bytearray, *_MAPPINGS)
+_CHANGE_A_CONTAINER = (
+    *("append", "appendleft", "extend", "extendleft", "insert", "add", "setdefault", "update", "subtract"),
+    *("pop", "popleft", "popitem", "remove", "discard", "clear", "sort", "reverse", "rotate", "resize"),
+    *("difference_update", "intersection_update", "symmetric_difference_update"),
+    *("__setitem__", "__delitem__"),
+)
+_ITEMS: Signs = frozenset([(How.ITEM, ""), (How.INDEX, "")])
+
+
+class Ways:
+    """Of one watch, as its path lies now."""
+
+    def __init__(self, path: Path, is_games: Callable[[FunctionType], bool]) -> None:
+        self.checked: list[tuple[Signs, Target]] = []
+        self.hooked: list[Target] = []  # no sign tells of all their writes, so their class has to
+        self.are_known = False  # otherwise it has to be compared after every line
+        self._path, self._is_games = path, is_games
+        self._chain: list[Target] = []
+        self._has_items = self._is_nested = False
+        self._attributes: dict[tuple[int, str], tuple[Signs, bool]] = {}  # by class and name
+
+    def forget(self) -> None:
+        self._attributes, self._chain = {}, []
+
+    def follow(self, chain: list[Any], *, has_changed: bool) -> bool:
+        """Whether they are others now."""
+        objects = _objects_in(chain)
+        is_same = len(objects) == len(self._chain) and all(map(Target.is_of, self._chain, objects))
+        if is_same and self.are_known and not self._is_nested and not (has_changed and self._has_items):
+            return False
+        before = self._summary()
+        self.find(chain)
+        return not is_same or before != self._summary()
+
+    def _summary(self) -> object:
+        return self.are_known, [target.address for _, target in self.checked], len(self.hooked)
+
+    def find(self, chain: list[Any]) -> None:
+        self.checked, self.hooked, self.are_known = [], [], True
+        self._chain = list(map(Target.of, _objects_in(chain)))
+        self._has_items = self._is_nested = False
+        for holder, (is_attribute, key) in zip(chain[:-1], self._path.links, strict=False):
+            if holder is self._path.module:
+                self._add_global(holder, key)
+            elif is_attribute:
+                self._add_attribute(holder, key)
+            else:
+                self._add_item(holder, key)
+        if changes_unseen(value := chain[-1]):
+            self._add_contents(value, 0)
+        elif can_hook(value) and not is_atom(value) and not is_a(value, (Enum, tuple)):
+            self.hooked.append(Target.of(value))
+
+    def _add(self, signs: Iterable[Sign], value: object) -> None:
+        self.checked.append((frozenset(signs), Target.of(value)))
+
+    def _add_global(self, namespace: dict[str, Any], name: str) -> None:
+        self._add([(How.GLOBAL, name), (How.KEY, name)], namespace)
+        module = sys.modules.get(str(namespace.get("__name__")))
+        if type(module) is ModuleType and vars(module) is namespace:
+            self._add(_signs_of_attribute(name), module)
+
+    def _add_attribute(self, holder: Any, name: str) -> None:
+        if is_filled_on_demand(holder, name):
+            self.are_known = False
+        elif type(holder) is ModuleType:
+            self._add([(How.GLOBAL, name)], vars(holder))
+            self._add(_signs_of_attribute(name), holder)
+        elif is_a(holder, type):
+            for base in filter(is_written_in_python, holder.__mro__):
+                self._add(_signs_of_attribute(name), base)
+        elif type(holder) is SimpleNamespace:
+            self._add(_signs_of_attribute(name), holder)
+        elif can_hook(holder):
+            if (key := (address_of(type(holder)), name)) not in self._attributes:
+                self._attributes[key] = self._study(holder, name)
+            signs, needs_hook = self._attributes[key]
+            self._add(signs, holder)
+            if needs_hook:
+                self.hooked.append(Target.of(holder))
+        elif container_kind(holder) is not tuple:
+            self._add_native(holder)
+
+    def _study(self, holder: object, name: str) -> tuple[Signs, bool]:
+        kind = type(holder)
+        backing = backing_name(holder, class_attribute(kind, name))
+        signs = {*_signs_of_attribute(name), *_signs_of_attribute(backing or name), (How.NAMED, name)}
+        is_plain = bool(backing) or _is_stored(kind, name)
+        return frozenset(signs), not is_plain or self._has_other_writers(kind, name, backing)
+
+    def _has_other_writers(self, kind: type, name: str, backing: str) -> bool:
+        """A `__setattr__` of its own, or a library's method, which gets no checks."""
+        for special in ("__setattr__", "__delattr__", "__getattribute__"):
+            if attribute_before_hiding(kind, special) is not real_namespace(object)[special]:
+                return True
+        return any(
+            not self._is_games(function) and not _stored_by(function.__code__).isdisjoint((name, backing))
+            for base in kind.__mro__[:-1]
+            for key, member in list(real_namespace(base).items())
+            if key not in (name, "__init__")
+            for function in ((member.fset, member.fdel) if type(member) is property else (member,))
+            if type(function) is FunctionType
+        )
+
+    def _add_item(self, holder: Any, key: object) -> None:
+        kind = type(holder)
+        if container_kind(holder) is tuple:
+            return
+        if not _is_one_of(kind, _CONTAINERS):
+            self._add_native(holder)
+        elif kind is defaultdict and key not in holder:  # a read would add it
+            self.are_known = False
+        elif type(key) is str:
+            self._add(_signs_of_container(kind) - {ANY_KEY, (How.INDEX, "")} | {(How.KEY, key)}, holder)
+        else:
+            self._add(_signs_of_container(kind) - {ANY_KEY}, holder)
+        self._has_items |= kind is defaultdict
+
+    def _add_contents(self, value: Any, depth: int) -> None:
+        kind = type(value)
+        if _is_one_of(kind, _CONTAINERS) and kind is not defaultdict:
+            self._add(_signs_of_container(kind), value)
+        elif container_kind(value) not in (tuple, frozenset):
+            self._add_native(value)
+            return
+        if not (base := container_kind(value)):
+            return
+        self._has_items = True
+        items = list(dict.values(value) if base is dict else base.__iter__(value))
+        if any(is_a(each, tuple) or changes_unseen(each, depth + 1) for each in one_of_each_kind(items)):
+            for item in items:
+                if self.are_known and changes_unseen(item, depth + 1):
+                    self._is_nested = True  # an equal item may take its place
+                    self._add_contents(item, depth + 1)
+
+    def _add_native(self, value: object) -> None:
+        native = native_of(value)
+        if native and native[0] is type(value) and native[1].changed_by:
+            self._add(_signs_of_native(native[0], native[1].changed_by), value)
+        else:
+            self.are_known = False
+
+
+def _objects_in(chain: list[Any]) -> list[Any]:
+    return chain[:-1] if is_atom(chain[-1]) else chain
+
+
+def _is_one_of(kind: type, kinds: tuple[type, ...]) -> bool:
+    return address_of(kind) in map(address_of, kinds)  # `in` would run a metaclass's `__eq__`
+
+
+def _is_stored(kind: type, name: str) -> bool:
+    """In the object itself, with no code to read or write it."""
+    found = class_attribute(kind, name)
+    if found is MISSING:
+        return class_attribute(kind, "__getattr__") is MISSING
+    return type(found) is MemberDescriptorType or class_attribute(type(found), "__get__") is MISSING
+
+
+@lru_cache(1024)
+def _stored_by(code: Any) -> set[str]:
+    steps = (step for each in walk_codes([code]) for step in dis.get_instructions(each))
+    return {step.argval for step in steps if step.opname in ("STORE_ATTR", "DELETE_ATTR")}
+
+
+def _signs_of_attribute(name: str) -> set[Sign]:
+    return {(How.ATTRIBUTE, name), *((How.FUNCTION, each) for each in ATTRIBUTE_SETTERS)}
+
+
+@lru_cache
+def _signs_of_container(kind: type) -> Signs:
+    signs = {(How.METHOD, name) for name in _CHANGE_A_CONTAINER if hasattr(kind, name)}
+    if kind is list:
+        signs |= {(How.FUNCTION, name) for name in LIST_SETTERS}
+    return frozenset(signs | (set() if kind is set else _ITEMS) | ({ANY_KEY} if kind in _MAPPINGS else set()))
+
+
+@lru_cache
+def _signs_of_native(kind: type, others: tuple[str, ...]) -> Signs:
+    signs = set(_ITEMS)
+    for name, member in (dict.fromkeys(others) | dict(vars(kind))).items():
+        if type(member) is MethodDescriptorType:
+            if name in others or "_ip" in name:
+                signs.add((How.METHOD, name))
+        elif (member is None and name in others) or type(member) in (
+            GetSetDescriptorType,
+            MemberDescriptorType,
+        ):
+            signs |= _signs_of_attribute(name)
+    return frozenset(signs)

@@ -1,0 +1,142 @@
+"""Checks that are compiled into writes. A game that ends no tick gets none, so it shows the right answers."""
+
+import subprocess
+import sys
+import textwrap
+
+FAST = "only statements that can write it take longer"
+WATCHES = [
+    *("hero.hp", "hero._Hero__mana", "hero.body.hp", "hero.rect.x", "hero.pos", "hero.bag", "hero.grid"),
+    *("hero.stats['xp']", "hero.stats", "hero.seen", "score", "level", "queue", "Hero.count", "game.turn"),
+]
+WRITES = """\
+n += 1
+for it in (other, hero):
+    it.hp += 1
+    it.hp, it.age = -n, 3
+    setattr(it, "hp", 20 + n)
+    setattr(it, "h" + "p", 30 + n)
+    del it.hp
+    it.hp: int = n
+    it.cast()
+    it.body = Body()
+    it.body.hp = n
+    it.rect.x += 1
+    it.rect.center = 50, n
+    it.rect.move_ip(1, 0)
+    it.rect.clamp_ip(it.rect)
+    it.rect[0] = 7
+    it.rect = it.rect.move(1, 1)
+    it.update(1)
+    alias = it.rect
+    alias.update(n, 0, 4, 4)
+    it.pos += 1, 1
+    it.pos = it.pos * 2
+    it.pos.yx = n, 0
+    it.pos.scale_to_length(10)
+    it.bag.append(3)
+    it.bag += [1]
+    it.bag.sort()
+    heapq.heappush(it.bag, 0)
+    bisect.insort(it.bag, 2)
+    if it.bag.pop() == 3:
+        it.bag[:] = [5, 6]
+    del it.bag[0]
+    it.bag = []
+    it.grid[0] = list(it.grid[0])
+    it.grid[0][0] = n
+    it.grid.append([])
+    it.grid[-1].append(1)
+    it.stats["xp"] += 1
+    it.stats["x" + "p"] = 0
+    it.stats["gold"] = n
+    it.stats.update(xp=n)
+    [it.seen.add(each) for each in [n]]
+    (lambda: it.seen.clear())()
+game.hero.hp = 9
+game.turn += 1
+Hero.count += 1
+queue.append(n)
+score += 1
+for score in (10, 20):
+    pass
+sys.modules[__name__].score = 30
+globals()["score"] = 40
+lose_level()
+errors(lose_level, gain_level, lambda: hero.bag.pop(), lambda: delattr(hero, "nothing"), misplace)
+level = n
+"""
+GAME = """\
+import bisect, collections, heapq, sys, traceback, types
+import pygame
+from hitstop.game_agent import tick
+class Body:
+    __slots__ = ("hp",)
+    def __init__(self): self.hp = 0
+class Hero(pygame.sprite.Sprite):
+    count = 0
+    def __init__(self):
+        super().__init__()
+        self.hp, self.__mana, self.body, self.rect = 0, 0, Body(), pygame.Rect(0, 0, 4, 4)
+        self.pos, self.bag, self.stats = pygame.Vector2(), [], dict(xp=0)
+        self.grid, self.seen = [[0], [0]], set()
+    def cast(self): self.__mana += 1
+    def update(self, dt): self.rect.y += dt
+def errors(*calls):
+    for call in calls:
+        try: call()
+        except Exception: print(traceback.format_exc().replace(__file__, ""))
+def misplace(): hero.rect.x = "left"
+def lose_level():
+    global level
+    del level
+def gain_level():
+    global level
+    level += 1
+hero, other, score, level, queue, n = Hero(), Hero(), 0, 0, collections.deque(), 0
+game = types.SimpleNamespace(hero=hero, turn=0)
+def function():
+    global score, level, n
+{writes}
+def generator():
+    global score, level, n
+    yield
+{begun}
+    yield
+def running():
+    global score, level, n
+    begun = generator()
+    next(begun)
+    if "ticks" in sys.argv: tick()
+    breakpoint()
+    function()
+    next(begun)
+{begun}
+    print(hero.hp, hero.rect, hero.pos, hero.bag, hero.stats, hero.grid, score, queue)
+running()
+"""
+
+
+def watch_all(game):
+    assert game.go().startswith("game.py")
+    return [game.result(f"watch {each} log") for each in WATCHES]
+
+
+def test_every_kind_of_write_is_named_as_by_a_look_after_every_line(start_host, tmp_path, tracing):
+    engine, placement = tracing
+    writes = textwrap.indent(WRITES, "    ")
+    # By events, the same writes stand in calls that have begun, and so can take no checks.
+    begun = writes if placement == "events" else "    pass"
+    (tmp_path / "game.py").write_text(GAME.format(writes=writes, begun=begun))
+    slow, fast = (start_host("run", "--engine", engine, "game.py", word) for word in ("none", "ticks"))
+    watch_all(slow)
+    replies = watch_all(fast)
+    assert not any(each["slow"] for each in replies)
+    if placement == "compiled":
+        assert [each["value"] for each in replies if not each["value"].endswith(FAST)] == []
+    assert fast.go() == slow.go() == "exit"
+    assert sorted(fast.logs()) == sorted(slow.logs())
+    assert {each.partition(":")[0] for each in fast.logs()} == set(WATCHES)
+    assert fast.all("notice") == []
+    command, quiet = [sys.executable, "game.py"], fast.env | {"PYTHONBREAKPOINT": "0"}
+    assert fast.output() == subprocess.check_output(command, cwd=tmp_path, env=quiet, text=True)
