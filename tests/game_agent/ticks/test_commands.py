@@ -61,12 +61,16 @@ def test_neither_a_stop_nor_slow_motion_is_a_slow_tick(game):
 
 def test_profile_finds_work_that_is_shorter_than_a_thread_switch(game):
     assert "continue &" in game.error("profile")
+    game.do("!clock = time.thread_time")  # or a busy machine would stretch only the sleep
     game.send("continue &")
-    while (profile := game.result("profile 0.7"))["samples"] < 50:  # the game has had next to no time
-        pass
-    shares = {each["function"]: each for each in profile["functions"]}
-    assert shares["think"]["own"] > 0.2
-    assert shares["main"]["total"] == 1
+    samples = thinking = 0
+    while samples < 200:
+        profile = game.result("profile 0.7")
+        shares = {each["function"]: each for each in profile["functions"]}
+        assert shares["main"]["total"] == 1
+        samples += profile["samples"]
+        thinking += profile["samples"] * shares.get("think", {}).get("own", 0)
+    assert thinking / samples > 0.2
     assert game.value("__import__('sys').getswitchinterval()") == "0.005"
 
 
@@ -93,9 +97,8 @@ def test_an_endless_display_does_not_hang_the_game(game):
     assert "no longer read" in game.do("display")
 
 
-@pytest.mark.parametrize(
-    ("command", "cause"),
-    [
+def test_bad_input_names_its_cause(game):
+    for command, cause in [
         ("tick 0", "whole number"),
         ("break slow soon", "such as 20ms"),
         ("display 1 +", "no expression"),
@@ -103,7 +106,5 @@ def test_an_endless_display_does_not_hang_the_game(game):
         ("keys f1 f1", "two keys"),
         ("entities nowhere", "no group"),
         ("print _entity(1)", "left the game"),
-    ],
-)
-def test_bad_input_names_its_cause(game, command, cause):
-    assert cause in game.error(command)
+    ]:
+        assert cause in game.error(command)
