@@ -9,7 +9,7 @@ import operator
 import sys
 from collections.abc import Callable, Collection, Mapping
 from functools import partial
-from types import FrameType, FunctionType, NoneType
+from types import FrameType, FunctionType
 from typing import Any
 
 from ....breakpoints.lines import ScopeKey
@@ -20,11 +20,13 @@ from ...runtime.threads import hide_our_frames
 from .statements import How, Sign, Write, WriteFinder
 from .write_hooks import Target, WriteHooks
 
+_gives_none = [0].reverse  # in C, and quicker than `NoneType`
+
 
 class WriteCheck(Check):
     """Of all writes with one sign. It outlives a watch, since calls that have begun keep their code."""
 
-    __slots__ = ("hooks", "one", "others", "sign", "stand_in")
+    __slots__ = ("hooks", "one", "others", "sign", "stand_in", "weak")
 
     def __init__(self, sign: Sign, hooks: WriteHooks) -> None:
         self.sign, self.hooks = sign, hooks
@@ -33,13 +35,15 @@ class WriteCheck(Check):
 
     def aim(self, targets: list[Target]) -> None:
         self.others = {each.address: each.kind for each in targets}
-        # `one` gives the only target, by the quickest way that there is, or None if `others` has to be asked.
-        weak = targets[0].weak if len(self.others) == 1 else None
-        self.one: Callable[[], object] = (weak or NoneType) if targets else tuple
+        # A weak reference is the quickest way to know one object.
+        self.weak = targets[0].weak if len(self.others) == 1 else None
+        self.one: Callable[[], object] = self.weak or _gives_none  # None: only `see` can tell
 
     def see(self, value: object) -> object:
-        one = self.one()
-        if value is not one and one is not None:
+        if (weak := self.weak) is not None:
+            if value is not weak():
+                return value
+        elif address_of(value) not in self.others:
             return value
         return self.stand_in((value, self.hooks, [])) if self.has(value) else value
 
@@ -169,7 +173,8 @@ def insert_checks(
             return _at(node, ast.Attribute(call("globals"), node.id, node.ctx))
         if isinstance(node, ast.Call):
             node.func = _at(node.func, call("through", node.func))
-        elif isinstance(name := node.value, ast.Name):  # it can be read twice, which spares the call
+        elif write.sign[0] is How.ATTRIBUTE and isinstance(name := node.value, ast.Name):
+            # A variable can be read twice, which spares the call.
             is_other = ast.Compare(name, [ast.IsNot(), ast.IsNot()], [call("one"), ast.Constant(None)])
             node.value = _at(name, ast.IfExp(is_other, name, call("see", name)))
         else:

@@ -1,9 +1,9 @@
 """A value as something to compare with later, which keeps nothing alive and runs none of the game's code."""
 
-from collections.abc import Iterable
+from collections.abc import Collection
 from copy import copy
 from enum import Enum
-from operator import is_
+from operator import eq, is_
 from types import NoneType
 from typing import Any, NamedTuple
 
@@ -24,6 +24,7 @@ from ...tracing.arrays import is_array_number
 MOST_ITEMS = 10_000
 _DEEPEST = 3
 _ATOMS = (NoneType, bool, int, float, complex, str, bytes)
+_EXACT_ATOMS = frozenset(map(address_of, _ATOMS))
 
 
 class _Unseen(NamedTuple):
@@ -34,7 +35,7 @@ class _Unseen(NamedTuple):
 
 
 def is_atom(value: object) -> bool:
-    return is_a(value, _ATOMS)
+    return issubclass(type(value), _ATOMS)
 
 
 def changes_unseen(value: Any, depth: int = 0) -> bool:
@@ -50,7 +51,7 @@ def changes_unseen(value: Any, depth: int = 0) -> bool:
     return any(changes_unseen(item, 1) for item in _fields(value).values())
 
 
-def one_of_each_kind(items: list[Any]) -> Iterable[Any]:
+def one_of_each_kind(items: list[Any]) -> Collection[Any]:
     kinds = list(map(type, items))
     if all(map(is_, kinds, kinds[1:])):
         return items[:1]
@@ -65,11 +66,13 @@ def size_of(value: Any) -> int:
 
 def snapshot(value: Any, depth: int = 0) -> object:
     """Equal values give equal snapshots."""
-    if is_atom(value):
-        plain: Any = next(kind for kind in _ATOMS if is_a(value, kind))
-        if type(value) is not plain:  # an enum member, say
-            return id(type(value)), plain.__repr__(value)
+    if address_of(type(value)) in _EXACT_ATOMS:
         return value if value == value else "not a number"
+    if type(value) is list and len(value) <= MOST_ITEMS and depth < _DEEPEST:
+        return _snapshot_of_items(list(value), depth + 1)
+    if is_atom(value):  # an enum member, say
+        plain: Any = next(kind for kind in _ATOMS if is_a(value, kind))
+        return id(type(value)), plain.__repr__(value)
     if is_array_number(value):
         return id(type(value)), str(value)
     if depth > _DEEPEST or size_of(value) > MOST_ITEMS:
@@ -88,9 +91,23 @@ def snapshot(value: Any, depth: int = 0) -> object:
     if found := native_of(value):
         return value.tobytes() if found[1].rows else repr(found[1].fields(found[0], value))
     if depth and not compares_by_value(value):
-        return id(value)
+        return address_of(value)
     inside = {name: snapshot(item, depth + 1) for name, item in _fields(value).items()}
     return id(type(value)) if inside and compares_by_value(value) else id(value), inside
+
+
+def _snapshot_of_items(items: list[Any], depth: int) -> list[Any]:
+    """It is taken on every tick, so a long list of numbers or of sprites is left to C."""
+    samples = one_of_each_kind(items)
+    if _EXACT_ATOMS.issuperset(map(address_of, map(type, samples))) and all(map(eq, items, items)):
+        return items
+    if all(map(_goes_by_identity, samples)):
+        return list(map(address_of, items))
+    return [snapshot(item, depth) for item in items]
+
+
+def _goes_by_identity(value: object) -> bool:
+    return not (compares_by_value(value) or container_kind(value) or native_of(value) or value is None)
 
 
 def is_partial(seen: Any) -> bool:
@@ -98,7 +115,7 @@ def is_partial(seen: Any) -> bool:
     if type(seen) is _Unseen:
         return bool(seen.size)
     parts = seen.values() if type(seen) is dict else seen if type(seen) in (list, tuple) else ()
-    return any(map(is_partial, parts))
+    return not _EXACT_ATOMS.issuperset(map(address_of, map(type, parts))) and any(map(is_partial, parts))
 
 
 def plain_copy(value: Any, depth: int = 0) -> Any:

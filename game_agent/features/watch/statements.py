@@ -190,7 +190,8 @@ class WriteFinder(ast.NodeTransformer):
                 self._found((How.NAMED, text), node, None, takes_check=False)
         is_bare_update = name == "update" and not (node.args or node.keywords)  # a sprite's, or a display's
         if isinstance(node.func, ast.Attribute) and not is_bare_update:
-            self._found((How.METHOD, name), node.func, node.func.value)
+            if _last_name(getattr(node.func.value, "func", node)) != "super":
+                self._found((How.METHOD, name), node.func, node.func.value)
         return node
 
     def _found(self, sign: Sign, node: Any, receiver: ast.expr | None, *, takes_check: bool = True) -> Any:

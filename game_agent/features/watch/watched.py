@@ -2,14 +2,16 @@
 
 import re
 from collections.abc import Callable
-from types import FrameType
+from functools import cached_property
+from types import CodeType, FrameType
 from typing import Any, NoReturn
 from weakref import ref
 
+from ....breakpoints.syntax import compile_tree, parse_expression
 from ....protocol.errors import LocalError
 from ....protocol.messages.live import Watch
 from ...inspection.attributes import MISSING, type_name
-from ...inspection.evaluate import shared_names
+from ...inspection.evaluate import Snippet, shared_names
 from ...inspection.previews import Previewer, container_kind
 from ...runtime.cpython.frame_locals import read_locals
 from ...tracing.arrays import is_array
@@ -28,6 +30,7 @@ class Watched:
         self.path = path
         self.words = set(re.findall(r"\w+", request.expression))
         self.uses_old = "old" in re.findall(r"(?<![.\w])\w+", request.condition)
+        self._names_in_condition = Snippet(request.condition).names
         self.is_known_partial = False
         self.has_failed = self.is_endless = False  # its condition
         self.is_elusive = False  # it has changed with no write to any object on its path
@@ -37,12 +40,14 @@ class Watched:
         self.remember(chain)
 
     def remember(self, chain: list[Any]) -> None:
-        value = chain[-1]
+        self.remember_value(chain[-1])
+        self.targets = _targets(chain)
+        self.slow = self._why_slow(chain)
+
+    def remember_value(self, value: object) -> None:
         self.snapshot, self.is_set = snapshot(value), value is not MISSING
         self.text = "<not set>" if value is MISSING else Previewer().text(value)[0]
         self.old = _keep(value if self.uses_old and self.is_set else self.text)
-        self.targets = _targets(chain)
-        self.slow = self._why_slow(chain)
 
     def differs(self, chain: list[Any]) -> bool:
         return chain[0] is not None and snapshot(chain[-1]) != self.snapshot
@@ -76,14 +81,19 @@ class Watched:
 
     def is_wanted(self, frame: FrameType, old: Callable[[object], object], chain: list[Any]) -> bool:
         """The condition sees the watch's own names first, then the writer's, then those where it was set."""
+        if not self.request.condition:
+            return True
         names = {"old": old(chain[-1]), "new": chain[-1]}
         if self.path.links and self.path.links[-1][0]:
             names[self.path.links[-1][1]] = chain[-1]
         names[self.path.root_name] = chain[0]
-        condition = self.request.condition
-        return not condition or bool(
-            eval(condition, shared_names | self.path.module | frame.f_globals | read_locals(frame) | names)
-        )
+        if not names.keys() >= self._names_in_condition:
+            names = shared_names | self.path.module | frame.f_globals | read_locals(frame) | names
+        return bool(eval(self._condition, names))
+
+    @cached_property
+    def _condition(self) -> CodeType:
+        return compile_tree(parse_expression(self.request.condition), "eval")
 
 
 class _Gone:
@@ -100,6 +110,8 @@ class _Gone:
 
 def _keep(value: object) -> Callable[[object], object]:
     """Gives the value again once there is a new one. To keep an object itself would put off its end."""
+    if is_atom(value):
+        return lambda new: value
     copied, name = plain_copy(value), type_name(type(value))
     weak = ref(value) if copied is MISSING and takes_weak_references(value) and not is_array(value) else None
 

@@ -244,9 +244,10 @@ class Watches:
             for plan in self._fast:
                 watch = plan.watch
                 with self._lock:  # a writer on another thread cannot finish without it
-                    chain = watch.path.walk()
+                    chain, is_simple = plan.walk()
                     if not watch.differs(chain):
-                        self._follow(plan, chain, has_changed=False)
+                        if not is_simple:
+                            self._follow(plan, chain, has_changed=False)
                         continue
                     if self._hooks.writing - {get_ident()} or plan not in self._fast:
                         continue
@@ -328,13 +329,17 @@ class Watches:
     def _look(self, plan: Plan, writer: FrameType, line: int, when: str = "") -> None:
         watch = plan.watch
         with self._lock:
-            chain, old, old_text = watch.path.walk(), watch.old, watch.text
+            (chain, is_simple), old, old_text = plan.walk(), watch.old, watch.text
             before, was_set = watch.snapshot, watch.is_set
             has_changed = watch.differs(chain)
-            self._follow(plan, chain, has_changed=has_changed)
+            if not is_simple:
+                self._follow(plan, chain, has_changed=has_changed)
+            elif has_changed:
+                watch.remember_value(chain[-1])
         if not has_changed:
             return
-        self._say_if_partial(watch)
+        if not is_simple:
+            self._say_if_partial(watch)
         message = watch.describe_change(old_text, before, when)
         try:
             if watch.is_endless or not within_time(watch.is_wanted, writer, old, chain):

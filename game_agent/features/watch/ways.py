@@ -6,6 +6,7 @@ from collections import Counter, OrderedDict, defaultdict, deque
 from collections.abc import Callable, Iterable
 from enum import Enum
 from functools import lru_cache
+from operator import getitem
 from types import (
     FunctionType,
     GetSetDescriptorType,
@@ -48,11 +49,26 @@ class Ways:
         self.are_known = False  # otherwise it has to be compared after every line
         self._path, self._is_games = path, is_games
         self._chain: list[Target] = []
+        self._steps: list[tuple[Target, Callable[[Any, Any], object], object]] = []  # for `retrace`
         self._has_items = self._is_nested = False
         self._attributes: dict[tuple[int, str], tuple[Signs, bool]] = {}  # by class and name
 
     def forget(self) -> None:
-        self._attributes, self._chain = {}, []
+        self._attributes, self._chain, self._steps = {}, [], []
+
+    def retrace(self) -> list[Any] | None:
+        """What `Path.walk` gives, many times quicker. None unless the same objects lead to the value."""
+        if not self._steps:
+            return None
+        chain = [value := self._path.root()]
+        try:
+            for target, read, key in self._steps:
+                if not target.is_of(value):
+                    return None
+                chain.append(value := read(value, key))
+        except (AttributeError, LookupError):
+            return None
+        return chain
 
     def follow(self, chain: list[Any], *, has_changed: bool) -> bool:
         """Whether they are others now."""
@@ -82,6 +98,13 @@ class Ways:
             self._add_contents(value, 0)
         elif can_hook(value) and not is_atom(value) and not is_a(value, (Enum, tuple)):
             self.hooked.append(Target.of(value))
+        steps = zip(self._chain, self._path.links, strict=False)
+        is_plain = self.are_known and not self.hooked and value is not MISSING
+        self._steps = [
+            (it, object.__getattribute__ if is_name else getitem, key) for it, (is_name, key) in steps
+        ]
+        if not is_plain or any(issubclass(it.kind, (type, defaultdict, Counter)) for it, _, _ in self._steps):
+            self._steps = []
 
     def _add(self, signs: Iterable[Sign], value: object) -> None:
         self.checked.append((frozenset(signs), Target.of(value)))

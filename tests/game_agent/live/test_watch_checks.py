@@ -63,7 +63,8 @@ for score in (10, 20):
 sys.modules[__name__].score = 30
 globals()["score"] = 40
 lose_level()
-errors(lose_level, gain_level, lambda: hero.bag.pop(), lambda: delattr(hero, "nothing"), misplace)
+errors(lose_level, gain_level, lambda: hero.bag.pop(), misplace)
+errors(lambda: delattr(hero, "nothing"))
 level = n
 """
 GAME = """\
