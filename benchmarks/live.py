@@ -22,7 +22,7 @@ from typing import Any
 
 from .runners import HITSTOP, environment
 
-TURNS = int(__import__("os").environ.get("T", 31))
+TURNS = 31
 SAVES = 9
 GAMES = Path(__file__).parent / "games"
 RULES = """\

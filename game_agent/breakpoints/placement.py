@@ -138,7 +138,7 @@ class Placer:
                     swaps.append((code, state.original))
             elif state.original and not here:
                 swaps.append((code, state.original))
-            elif not state.tried.issuperset(here):
+            elif not state.tried.issuperset(here) or _has_check(state.compiled.difference(here)):
                 state.tried |= frozenset(here)
                 jobs.append((code, state.original or code, here))
         if jobs and self._may_compile and script.text is not None and script.runs <= _MOST_COMPILED_RUNS:
@@ -202,6 +202,11 @@ class Placer:
         state = self._state(code)
         state.generators = [weak for weak in state.generators if suspended_frame(weak())]
         return bool(state.polls_to_start or state.generators) or id(code) in running
+
+
+def _has_check(wishes: frozenset[Wish]) -> bool:
+    """Unlike a trigger, one costs time when it is no longer wanted."""
+    return any(isinstance(each, Check) for each in wishes)
 
 
 def _running() -> set[int]:

@@ -6,7 +6,6 @@ from typing import Any
 
 from ...world.ticks import ticks
 from .coverage import Need
-from .snapshots import is_atom
 from .watched import Watched
 from .ways import Ways
 from .write_hooks import Target
@@ -18,18 +17,21 @@ class Plan:
         self.trusts_checks = True  # until a change has gone past them
         self.tries_class = False  # after that, in case its class hears of the next one
         self._ways = Ways(watch.path, is_games)
-        self._has_atom = False
         self.follow(watch.path.walk(), has_changed=True)
 
     def walk(self) -> tuple[list[Any], bool]:
-        """As its path does. True if all is as before but perhaps the value, which is and was an atom."""
+        """As its path does. True if the same objects can change it as before, so `follow` has no news."""
         if self.trusts_checks and (chain := self._ways.retrace()):
-            return chain, self._has_atom and is_atom(chain[-1])
+            return chain, self._ways.hold_for(chain)
         return self.watch.path.walk(), False
+
+    @property
+    def has_items(self) -> bool:
+        """Then a change may bring new objects."""
+        return self._ways.has_items
 
     def follow(self, chain: list[Any], *, has_changed: bool) -> bool:
         """Whether other objects can now change it."""
-        self._has_atom = is_atom(chain[-1])
         return self.trusts_checks and self._ways.follow(chain, has_changed=has_changed)
 
     def look_at_classes(self) -> None:

@@ -34,7 +34,7 @@ from ...world.ticks import ticks
 from .coverage import Coverage, Need
 from .paths import Path
 from .plan import Plan
-from .snapshots import MOST_ITEMS, is_partial
+from .snapshots import MOST_ITEMS, is_atom, is_partial
 from .watched import Watched
 from .write_hooks import WriteHooks
 
@@ -182,8 +182,9 @@ class Watches:
 
     def _on_tick(self) -> None:
         if self._plans and get_ident() not in in_agent:
-            guarded(self._end_tick)()
+            self._end_tick()
 
+    @guarded
     def _end_tick(self) -> None:
         self._look_for_unseen(None)
         is_due = self._coverage.depends_on_calls and self._since_cover > _SECONDS_BETWEEN_COVERS
@@ -244,9 +245,9 @@ class Watches:
             for plan in self._fast:
                 watch = plan.watch
                 with self._lock:  # a writer on another thread cannot finish without it
-                    chain, is_simple = plan.walk()
+                    chain, is_settled = plan.walk()
                     if not watch.differs(chain):
-                        if not is_simple:
+                        if not is_settled:
                             self._follow(plan, chain, has_changed=False)
                         continue
                     if self._hooks.writing - {get_ident()} or plan not in self._fast:
@@ -329,16 +330,16 @@ class Watches:
     def _look(self, plan: Plan, writer: FrameType, line: int, when: str = "") -> None:
         watch = plan.watch
         with self._lock:
-            (chain, is_simple), old, old_text = plan.walk(), watch.old, watch.text
+            (chain, is_settled), old, old_text = plan.walk(), watch.old, watch.text
             before, was_set = watch.snapshot, watch.is_set
             has_changed = watch.differs(chain)
-            if not is_simple:
+            if not is_settled or (has_changed and plan.has_items):
                 self._follow(plan, chain, has_changed=has_changed)
             elif has_changed:
                 watch.remember_value(chain[-1])
         if not has_changed:
             return
-        if not is_simple:
+        if not is_atom(chain[-1]):
             self._say_if_partial(watch)
         message = watch.describe_change(old_text, before, when)
         try:

@@ -50,7 +50,7 @@ class Ways:
         self._path, self._is_games = path, is_games
         self._chain: list[Target] = []
         self._steps: list[tuple[Target, Callable[[Any, Any], object], object]] = []  # for `retrace`
-        self._has_items = self._is_nested = False
+        self.has_items = self._is_nested = False
         self._attributes: dict[tuple[int, str], tuple[Signs, bool]] = {}  # by class and name
 
     def forget(self) -> None:
@@ -70,11 +70,17 @@ class Ways:
             return None
         return chain
 
+    def hold_for(self, chain: list[Any]) -> bool:
+        """For one from `retrace`."""
+        if len(self._chain) < len(chain):
+            return is_atom(chain[-1])
+        return self._chain[-1].is_of(chain[-1]) and not self._is_nested
+
     def follow(self, chain: list[Any], *, has_changed: bool) -> bool:
         """Whether they are others now."""
         objects = _objects_in(chain)
         is_same = len(objects) == len(self._chain) and all(map(Target.is_of, self._chain, objects))
-        if is_same and self.are_known and not self._is_nested and not (has_changed and self._has_items):
+        if is_same and self.are_known and not self._is_nested and not (has_changed and self.has_items):
             return False
         before = self._summary()
         self.find(chain)
@@ -86,7 +92,7 @@ class Ways:
     def find(self, chain: list[Any]) -> None:
         self.checked, self.hooked, self.are_known = [], [], True
         self._chain = list(map(Target.of, _objects_in(chain)))
-        self._has_items = self._is_nested = False
+        self.has_items = self._is_nested = False
         for holder, (is_attribute, key) in zip(chain[:-1], self._path.links, strict=False):
             if holder is self._path.module:
                 self._add_global(holder, key)
@@ -169,7 +175,7 @@ class Ways:
             self._add(_signs_of_container(kind) - {ANY_KEY, (How.INDEX, "")} | {(How.KEY, key)}, holder)
         else:
             self._add(_signs_of_container(kind) - {ANY_KEY}, holder)
-        self._has_items |= kind is defaultdict
+        self.has_items |= kind is defaultdict
 
     def _add_contents(self, value: Any, depth: int) -> None:
         kind = type(value)
@@ -180,7 +186,7 @@ class Ways:
             return
         if not (base := container_kind(value)):
             return
-        self._has_items = True
+        self.has_items = True
         items = list(dict.values(value) if base is dict else base.__iter__(value))
         if any(is_a(each, tuple) or changes_unseen(each, depth + 1) for each in one_of_each_kind(items)):
             for item in items:

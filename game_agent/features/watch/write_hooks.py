@@ -116,6 +116,8 @@ class _Method(Hidden):
 
     def __get__(self, target: Any, kind: Any = None) -> Any:
         if kind is self._kind and target is not None:
+            if target is not self._first() and not self._others:
+                return self._bind(target, kind)
             method = self._bind(target, kind)
         elif self.below is not MISSING:
             method = _binder(self.below)(target, kind)

@@ -141,3 +141,65 @@ def test_every_kind_of_write_is_named_as_by_a_look_after_every_line(start_host, 
     assert fast.all("notice") == []
     command, quiet = [sys.executable, "game.py"], fast.env | {"PYTHONBREAKPOINT": "0"}
     assert fast.output() == subprocess.check_output(command, cwd=tmp_path, env=quiet, text=True)
+
+
+def test_stops_and_steps_at_checks_beside_a_breakpoint(debug):
+    game = debug("live/checked.py", at="ready")
+    for expression in ("hero.rect.x", "hero.rect", "hero.hp"):
+        game.do(f"watch {expression}")
+    game.set("hurt", "if victim is hero")
+    assert (game.go(), game.stop["reason"]) == ("hurt", "breakpoint")
+    assert (game.go(), game.stop["message"], game.value("victim is hero")) == (
+        "hurt",
+        "hero.hp: 10 → 9",
+        "True",
+    )
+    assert game.go("next") == "move"
+    game.do("!hero.rect.y = 5")
+    assert (game.go(), game.stop["message"]) == ("move", "hero.rect.x: 0 → 1")
+    assert (game.go(), game.stop["new"]) == ("move", "Rect(1, 5, 8, 8)")
+    game.do("unwatch")
+    assert game.value("[each for each in hurt.__code__.co_consts if 'Check' in str(type(each))]") == "[]"
+
+
+def test_what_goes_past_the_checks_is_found_and_its_next_writer_is_named(run):
+    game = run("live/checked.py", at="sly")
+    replies = [
+        game.do(f"watch {each}") for each in ("hero.bag", "hero.mana", "ally.speed", "hero.gold", "keys")
+    ]
+    assert [each.endswith(FAST) for each in replies] == [True, True, False, True, True]
+    game.set("between")
+    assert [(place, game.stop.get("message")) for place in iter(game.go, "exit")] == [
+        ("between", None),
+        ("tick", "hero.bag: [] → [1], some time before this line"),
+        ("again", "hero.bag: [1] → [1, 2]"),
+        ("second_tick", "hero.mana: 0 → 1, some time before this line"),
+        ("library_again", "hero.mana: 1 → 2"),
+        ("named", "ally.speed: 0 → 1"),
+        ("pay", "hero.gold: 0 → 1"),
+        ("top_level", "hero.gold: 1 → 2"),
+        ("pay", "hero.gold: 2 → 1"),
+    ]
+    assert game.all("notice")[-1]["message"] == "keys: [] → [1], some time before the game's end"
+
+
+def test_checks_last_through_a_reload_and_a_write_from_another_thread_is_named(start_host, tmp_path):
+    (tmp_path / "rules.py").write_text("def hit(bag):\n    pass\n")
+    (tmp_path / "game.py").write_text(
+        "import threading, rules\n"
+        "from hitstop.game_agent import tick\n"
+        "bag = []\n"
+        "tick()\n"
+        "breakpoint()\n"
+        "thread = threading.Thread(target=rules.hit, args=[bag])\n"
+        "thread.start(), thread.join()\n"
+        "rules.hit(bag)\n"
+    )
+    game = start_host("run", "game.py")
+    game.go()
+    assert game.do("watch bag").endswith(FAST)
+    (tmp_path / "rules.py").write_text("def hit(bag):\n    size = len(bag)\n    return bag.append(size)\n")
+    game.do("reload")
+    assert game.walk("continue", "continue") == ["rules.py:3"] * 2
+    assert (game.go("reverse-continue"), game.stop["new"]) == ("rules.py:3", "[0]")
+    assert (game.go(), game.stop["new"]) == ("rules.py:3", "[0, 1]")
