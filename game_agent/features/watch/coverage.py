@@ -199,7 +199,7 @@ class Coverage:
 
     def _trace(self, need: Need, write: Write, code: CodeType, traced: dict[int, _Traced]) -> None:
         info = self._index.info(code)
-        if not (need.takes_lines and (first := _statement_at(info, write.line))):
+        if not (need.takes_lines and (first := info.statement_at(write.line))):
             need.gap = _gap_at(info, write.line)
             return
         need.has_lines = True
@@ -217,7 +217,7 @@ class Coverage:
             if (traced := self._traced.get(address_of(frame.f_code))) and address_of(
                 frame
             ) not in self.under_way:
-                line = _statement_at(traced.info, self._index.line_of(frame))
+                line = traced.info.statement_at(self._index.line_of(frame))
                 if line in traced.writes:
                     self.begin(needs, frame, line, traced.writes[line])
 
@@ -248,10 +248,6 @@ class Coverage:
             if writes and code == address_of(frame.f_code) and any(need.kinds_for(it.sign) for it in writes):
                 return frame, line
         return None
-
-
-def _statement_at(info: CodeInfo, line: int) -> int:
-    return max((first for first in info.next_entries if first <= line), default=0)
 
 
 def _gap_at(info: CodeInfo, line: int) -> str:
