@@ -162,7 +162,7 @@ def insert_checks(
 ) -> None:
     checks = {(scope, check.sign): check for scope, own in by_scope.items() for check in own}
 
-    def rewrite(write: Write, node: Any) -> ast.AST:
+    def rewrite(write: Write, node: Any) -> Any:
         if not (check := checks.get((write.scope.key, write.sign))):
             return node
 

@@ -164,7 +164,7 @@ class Ways:
         )
 
     def _add_item(self, holder: Any, key: object) -> None:
-        kind = type(holder)
+        kind: Any = type(holder)
         if container_kind(holder) is tuple:
             return
         if not _is_one_of(kind, _CONTAINERS):
@@ -178,7 +178,7 @@ class Ways:
         self.has_items |= kind is defaultdict
 
     def _add_contents(self, value: Any, depth: int) -> None:
-        kind = type(value)
+        kind: Any = type(value)
         if _is_one_of(kind, _CONTAINERS) and kind is not defaultdict:
             self._add(_signs_of_container(kind), value)
         elif container_kind(value) not in (tuple, frozenset):
@@ -195,7 +195,7 @@ class Ways:
                     self._add_contents(item, depth + 1)
 
     def _add_native(self, value: object) -> None:
-        native = native_of(value)
+        native: Any = native_of(value)
         if native and native[0] is type(value) and native[1].changed_by:
             self._add(_signs_of_native(native[0], native[1].changed_by), value)
         else:

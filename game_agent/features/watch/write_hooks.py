@@ -8,8 +8,7 @@ from types import FrameType, ModuleType, NoneType
 from typing import Any, NamedTuple
 from weakref import ref
 
-from ...inspection.attributes import MISSING, class_attribute, is_a
-from ...inspection.attributes import address_of as address_of
+from ...inspection.attributes import MISSING, address_of, class_attribute, is_a
 from ...runtime.cpython.objects import IMMUTABLE_TYPE
 from ...runtime.faults import as_game
 from ...runtime.patcher import Patcher

@@ -1,8 +1,20 @@
 """Checks that are compiled into writes. A game that ends no tick gets none, so it shows the right answers."""
 
+import ast
 import subprocess
 import sys
 import textwrap
+from collections import Counter, defaultdict
+from pathlib import Path
+
+import pytest
+from pygame.examples import aliens
+
+from hitstop.breakpoints.lines import MODULE, Outline
+from hitstop.game_agent.features.watch.checks import WriteCheck, insert_checks
+from hitstop.game_agent.features.watch.statements import WriteFinder
+from hitstop.game_agent.tracing.entries import statement_entries
+from hitstop.game_agent.tracing.script import scope_of, walk_codes
 
 FAST = "only statements that can write it take longer"
 WATCHES = [
@@ -203,3 +215,25 @@ def test_checks_last_through_a_reload_and_a_write_from_another_thread_is_named(s
     assert game.walk("continue", "continue") == ["rules.py:3"] * 2
     assert (game.go("reverse-continue"), game.stop["new"]) == ("rules.py:3", "[0]")
     assert (game.go(), game.stop["new"]) == ("rules.py:3", "[0, 1]")
+
+
+@pytest.mark.parametrize("module", [aliens, textwrap])
+def test_checks_in_every_write_add_no_event_and_no_variable(module):
+    text = Path(module.__file__).read_text()
+    outline, finder, checks, tree = Outline.of_text(text), WriteFinder(), defaultdict(list), ast.parse(text)
+    finder.visit(tree)
+    for write in finder.writes:
+        if write.scope.key != MODULE:
+            checks[write.scope.key].append(WriteCheck(write.sign, None))
+    insert_checks(tree, checks, lambda check: ast.Constant("check"))
+
+    def shape(root):
+        scopes = outline.scopes | outline.lambdas
+        return {
+            key: (code.co_varnames, Counter(statement_entries(code, scopes[key]).values()))
+            for code in walk_codes([root])
+            if (key := scope_of(code)) in scopes
+        }
+
+    plain, checked = compile(text, "game", "exec"), compile(tree, "game", "exec")
+    assert plain != checked and shape(plain) == shape(checked)

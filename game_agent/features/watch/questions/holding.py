@@ -6,9 +6,9 @@ from types import FrameType
 from typing import Any, Generic, TypeVar
 from weakref import ref
 
+from ....inspection.attributes import address_of
 from ....tracing.arrays import is_array
 from ..paths import takes_weak_references
-from ..write_hooks import address_of
 
 _Note = TypeVar("_Note")
 

@@ -20,7 +20,7 @@ from .....protocol.messages.questions import Anchor, Binding, Describe, Describe
 from ....breakpoints.hits import CONDITION_ERRORS, TookTooLong, within_time
 from ....control.errands import Errands
 from ....control.evaluations import Evaluations, Scope
-from ....inspection.attributes import MISSING, is_a, type_name
+from ....inspection.attributes import MISSING, address_of, is_a, type_name
 from ....inspection.evaluate import Snippet, enclosing_class, mangle
 from ....runtime.cpython.frame_locals import is_function_frame, read_locals, variable_names, write_local
 from ....runtime.errors import describe_error
@@ -29,7 +29,7 @@ from ....tracing.replace import RESUMES
 from ..paths import Link, Path
 from ..snapshots import compares_by_value, is_atom
 from ..watched import Watched
-from ..write_hooks import address_of, can_hook
+from ..write_hooks import can_hook
 from .course import Course, Place
 from .effects import Effects, State
 from .routes import kind_of, route_to

@@ -18,12 +18,12 @@ from zlib import crc32
 
 from .....protocol.messages.questions import Step
 from ....engines.registry import engines
-from ....inspection.attributes import MISSING, class_attributes, instance_dict, is_a
+from ....inspection.attributes import MISSING, address_of, class_attributes, instance_dict, is_a
 from ....runtime.cpython.frame_locals import read_locals
 from ....runtime.threads import game_frames, is_agent_frame, stack_of
 from ....tracing.replace import RESUMES, suspended_frame
 from ....world.gate import gate
-from ..write_hooks import address_of, is_written_in_python
+from ..write_hooks import is_written_in_python
 
 Route = list[Step]
 _Children = Iterable[tuple[Step, Any]]

@@ -5,10 +5,10 @@ import re
 from types import FrameType
 from typing import NamedTuple
 
+from ....inspection.attributes import address_of
 from ....tracing.code_index import CodeIndex
 from ....tracing.replace import RESUMES, suspended_frame
 from ....tracing.tracer import Exit
-from ..write_hooks import address_of
 from .course import Course
 from .routes import kind_of
 
