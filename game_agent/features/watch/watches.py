@@ -4,6 +4,7 @@ Each watch has a `Plan` for hearing of writes. A look at each tick's end finds w
 """
 
 import re
+from math import inf
 from threading import get_ident
 from types import CodeType, FrameType, FunctionType
 from typing import Any
@@ -103,7 +104,9 @@ class Watches:
 
     def _cost_of(self, plan: Plan) -> str:
         if plan.need.has_lines and self._control.lines_slow_all_calls:
-            return "a call that has begun can write it, and with settrace that slows the game"
+            return "with settrace the game runs slower while a call that has begun can write it"
+        if plan.hooked and plan.need.gap and self._coverage.depends_on_calls:
+            return "writes to objects of its class take longer while code with no check can write it"
         if plan.hooked:
             return "writes to objects of its class now take longer"
         return "only statements that can write it take longer"
@@ -215,6 +218,7 @@ class Watches:
             if self._coverage.depends_on_calls:  # one may have jumped, or have other variables
                 with self._lock:
                     self._arrange(covers=True)
+                    self._since_cover = inf  # the calls that were stopped in will most likely end soon
 
     def _accept_changes(self) -> None:
         with self._lock, InAgent():
@@ -330,6 +334,8 @@ class Watches:
     def _look(self, plan: Plan, writer: FrameType, line: int, when: str = "") -> None:
         watch = plan.watch
         with self._lock:
+            if self._plans.get(watch.request.number) is not plan:  # removed at another's stop for this write
+                return
             (chain, is_settled), old, old_text = plan.walk(), watch.old, watch.text
             before, was_set = watch.snapshot, watch.is_set
             has_changed = watch.differs(chain)
