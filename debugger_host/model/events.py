@@ -83,12 +83,13 @@ class Stopped(Event):
             return "[not the recorded run] "
         return "[past] " if self.game.is_past else ""
 
-    def _place(self) -> tuple[str, int, str]:
+    @property
+    def place(self) -> tuple[str, int, str]:
         frames = self.callstack.threads[0].frames[self.callstack.frame :]
         return (frames[0].file, frames[0].line, frames[0].function) if frames else ("", 0, "")
 
     def as_json(self) -> Json:
-        stop, (file, line, function) = self.callstack, self._place()
+        stop, (file, line, function) = self.callstack, self.place
         place = {"file": file, "line": line, "function": function, "tick": stop.tick}
         extras = {
             "past": self.game.is_past,
@@ -103,7 +104,7 @@ class Stopped(Event):
         return own | {key: value for key, value in stop.details.items() if key not in own}
 
     def as_text(self) -> str:
-        stop, (file, line, function) = self.callstack, self._place()
+        stop, (file, line, function) = self.callstack, self.place
         why = stop.reason + (f", tick {stop.tick}" if stop.tick else "")
         lines = [f"{each.name} returned {each.value}" for each in stop.returned]
         lines.append(f"{self.mark}stopped at {self.game.short_name(file)}:{line} in {function} ({why})")

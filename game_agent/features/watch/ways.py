@@ -20,8 +20,8 @@ from typing import Any
 from ...inspection.attributes import MISSING, address_of, backing_name, class_attribute, is_a, native_of
 from ...inspection.previews import container_kind
 from ...runtime.cpython.namespaces import real_namespace
+from ...runtime.hidden_methods import attribute_before_hiding
 from ...tracing.script import walk_codes
-from .hidden_methods import attribute_before_hiding
 from .paths import Path
 from .reading import is_filled_on_demand
 from .snapshots import changes_unseen, is_atom, one_of_each_kind

@@ -11,10 +11,10 @@ from weakref import ref
 from ...inspection.attributes import MISSING, address_of, class_attribute, is_a
 from ...runtime.cpython.objects import IMMUTABLE_TYPE
 from ...runtime.faults import as_game
+from ...runtime.hidden_methods import Hidden, hide_methods
 from ...runtime.patcher import Patcher
 from ...runtime.threads import hide_our_frames, in_agent
 from ...tracing.arrays import is_array
-from .hidden_methods import Hidden, hide_methods
 
 _HEAP_TYPE = 1 << 9
 

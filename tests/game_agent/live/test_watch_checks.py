@@ -155,8 +155,8 @@ def test_every_kind_of_write_is_named_as_by_a_look_after_every_line(start_host, 
     assert fast.output() == subprocess.check_output(command, cwd=tmp_path, env=quiet, text=True)
 
 
-def test_stops_and_steps_at_checks_beside_a_breakpoint(debug):
-    game = debug("live/checked.py", at="ready")
+def test_stops_and_steps_at_checks_beside_a_breakpoint(run):
+    game = run("live/checked.py", at="ready")
     for expression in ("hero.rect.x", "hero.rect", "hero.hp"):
         game.do(f"watch {expression}")
     game.set("hurt", "if victim is hero")
