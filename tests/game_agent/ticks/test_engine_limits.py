@@ -70,9 +70,9 @@ def test_pyglet_tells_only_a_joysticks_net_changes_and_turns_its_boxes(run, scre
         with open(tmp_path / "pad", "wb") as pad:
             pad.write(b"".join(struct.pack("llHHi" * 2, 0, 0, 1, *each, 0, 0, 0, 0, 0) for each in changes))
 
+    lines = game.output().count("\n")  # it prints one in each turn of its loop
     game.send("continue &")
-    game.value("0")
-    game.value("0")  # each comes at a tick's end, so the stop is behind the game
+    game.wait_for("output", where=lambda _: game.output().count("\n") > lines + 2)  # the stop is behind it
     move((0, 1), (1, 1), (1, 0))
     game.wait_for_output("['down 0', 'down 1', 'up 1']")
     game.go("pause")
