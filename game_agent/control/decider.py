@@ -77,9 +77,11 @@ class StopDecider:
     def _at_line(self, frame: FrameType, offset: int) -> None:
         control, info = self._control, self._index.info(frame.f_code)
         was_parked = has_jumped = False
-        is_awaited = control.halting.stop or control.observers or control.game_tasks.tasks
+        is_awaited = control.halting.stop or control.observers or control.game_tasks.tasks or info.reported
         if is_awaited and info.script.provenance is Provenance.GAME and (frame.f_lineno or 0) < TRIGGER_LINES:
             was_parked, instruction = control.halting.park(), frame.f_lasti
+            if offset in info.reported:
+                control.line_reported(frame, info.entries[offset])
             for observer in control.observers:
                 observer.on_line(frame)
             has_jumped = frame.f_lasti != instruction  # as the user once did

@@ -4,10 +4,10 @@ import re
 from types import AsyncGeneratorType, CoroutineType, FrameType, GeneratorType
 from typing import NamedTuple
 
+from ....inspection.attributes import address_of
 from ....tracing.code_index import CodeIndex
 from ....tracing.replace import RESUMES, all_of_type, suspended_frame
 from ....tracing.tracer import Exit
-from ..write_hooks import address_of
 from .course import Course
 from .routes import kind_of
 
