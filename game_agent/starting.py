@@ -90,7 +90,7 @@ class Launch:
 
 def load_replay_parts() -> None:
     from .features.replay import guard  # noqa: F401
-    from .taping import past, replay  # noqa: F401
+    from .taping import confining, past, replay  # noqa: F401
 
 
 def attach_running_game(flags: Flags, caller: FrameType, *, is_early: bool) -> None:

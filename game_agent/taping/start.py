@@ -17,6 +17,10 @@ def start_tape(
     """`arguments` would start the game again. They are None if it has begun."""
     gate.folder = flags.replay_folder
     with private_imports(project.root):
+        if flags.replay_file:
+            from .confining import confine
+
+            confine(flags)
         if flags.replay_file and flags.is_test:
             from .feeding import start_test
 

@@ -1,5 +1,6 @@
 """What makes the past fast: checkpoints, the follower and spares. None may show, or stay behind."""
 
+import os
 import signal
 import sys
 import time
@@ -212,10 +213,11 @@ FOLLOWED = """
     import ctypes, os, time
     from hitstop.game_agent import tick
     frame, work, plan = 0, 0, []
+    effect = os.fsencode(os.environ["XDG_CACHE_HOME"]) + b"/effect"  # where even a confined replay may write
     while True:
         frame += 1
         if plan and plan.pop() == "native":
-            ctypes.CDLL(None).close(ctypes.CDLL(None).creat(b"effect", 0o600))
+            ctypes.CDLL(None).close(ctypes.CDLL(None).creat(effect, 0o600))
         elif work:
             import late
             late.total += sum(range(work)) + len(open("late.png", "rb").read())
@@ -226,7 +228,8 @@ FOLLOWED = """
 
 def test_a_follower_learns_what_is_appended_and_stops_short_of_native_code(start_host, temporary, tmp_path):
     write_game(tmp_path, "total = 0", "late.py"), write_game(tmp_path, "a picture", "late.png")
-    script = write_game(tmp_path, FOLLOWED)
+    script, effect = write_game(tmp_path, FOLLOWED), Path(os.environ["XDG_CACHE_HOME"], "effect")
+    effect.parent.mkdir(exist_ok=True)
     game, unfollowed = start_host("run", script, env=FOLLOWING), start_host("run", script)
     unfollowed.send("continue &"), game.send("continue &")
     until(lambda: checkpoints(game))
@@ -243,10 +246,10 @@ def test_a_follower_learns_what_is_appended_and_stops_short_of_native_code(start
     game.go("present"), game.do("!plan.append('native')")
     until(lambda: len([each for each in family(game) if folder_of(each).isdigit()]) == 1)
     game.go("tick 2")
-    (tmp_path / "effect").unlink()
+    effect.unlink()
     game.go("tick 2")
     until(lambda: not any(folder_of(each).isdigit() for each in family(game)))
-    assert not (tmp_path / "effect").exists() and not game.all("diverged")
+    assert not effect.exists() and not game.all("diverged")
     assert not any("+replayfile" in command_of(each) for each in family(unfollowed))
 
 

@@ -1,6 +1,8 @@
 """An effect that gets past the sources does not happen in a replay."""
 
+import ctypes
 import socket
+import sys
 
 import pytest
 
@@ -88,3 +90,20 @@ def test_a_finalizer_gets_an_error_in_place_of_an_effect(tmp_path, port):
     )
     played = assert_replays(tmp_path, record(tmp_path, game, port), env={"OTHER_WAY": "1"})
     assert played.stderr.count("a replay has no effect") == 12, played.stderr
+
+
+def test_native_code_cannot_overwrite_a_save_in_a_replay(tmp_path):
+    text = """
+    import ctypes
+    libc = ctypes.CDLL(None)
+    libc.write(libc.creat(b"save", 0o600), b"then", 4), libc.unlink(b"later")
+    """
+    record(tmp_path, write_game(tmp_path, text))
+    for name in ("save", "later"):
+        (tmp_path / name).write_text("now")
+    played = replay(tmp_path)
+    assert played.is_exact, played
+    if "cannot keep a replay from changing files" in played.stderr:
+        assert sys.platform != "linux" or ctypes.CDLL(None).syscall(444, None, 0, 1) < 2  # Landlock's version
+    else:
+        assert [(tmp_path / name).read_text() for name in ("save", "later")] == ["now", "now"]

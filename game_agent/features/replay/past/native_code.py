@@ -29,7 +29,7 @@ class NativeCode:
         self.loading()
 
     def _on_import(self, name: str, extension: str | None, *_: object) -> None:
-        is_standard = extension and os.path.basename(os.path.dirname(extension)) == "lib-dynload"
+        is_standard = extension and os.path.basename(os.path.dirname(extension)) in ("lib-dynload", "DLLs")
         if name in _WITH_EFFECTS or (extension and not is_standard and not _is_known(name)):
             self._found()
 

@@ -1,0 +1,22 @@
+"""A replay's last line of defence: native code, which passes the guard, can change no file of the user's."""
+
+import os
+
+from ..features.replay.past.native_code import NativeCode
+from ..runtime.cpython.confinement import change_files_only_in
+from ..runtime.flags import Flags
+from ..runtime.limits import explain
+
+_UNCONFINED = (
+    "the game uses native code, and this system cannot keep a replay from changing files: "
+    "what such code saves by itself, as OpenCV does, it saves again"
+)
+
+
+def confine(flags: Flags) -> None:
+    """A fork's folder is beside its checkpoint's. Graphics drivers need their devices and caches."""
+    own = os.path.dirname(os.path.realpath(flags.replay_folder)) if flags.is_spawned else flags.replay_folder
+    caches = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
+    shaders = os.environ.get("MESA_SHADER_CACHE_DIR", caches)
+    if not change_files_only_in([own, caches, shaders, "/dev", "/proc"]):
+        NativeCode().loading.add(lambda: explain(_UNCONFINED))
