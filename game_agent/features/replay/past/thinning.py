@@ -12,6 +12,7 @@ MOST_BYTES = 472 << 20  # the rest of 512 MB is for the spawner, and for what ha
 _MOST_CHECKPOINTS = 150
 _NEAR_SHARE = 40  # of the run: about the gap that is wanted far from a focus
 _WIDENING, _SMALLEST_GAP = 3, 4  # near one, it grows with the distance
+_PRESENT_BLUR = 32  # ticks. The last checkpoint serves a first step back, and then that is the place.
 _WEIGHINGS = 4  # for each new checkpoint. One takes a millisecond or two.
 _tick_of = attrgetter("tick")
 
@@ -37,7 +38,8 @@ def least_missed(ticks: Sequence[int], place: int, needed: Collection[int] = ())
         if not 0 < index < len(ticks) - 1:
             return float("inf")
         before, tick, after = ticks[index - 1 : index + 2]
-        distance = min(tick - place if tick > place else max(place - after, 0), ticks[-1] - after)
+        from_place = tick - place if tick > place else max(place - after, 0)
+        distance = min(from_place, ticks[-1] - after + _PRESENT_BLUR)
         return (after - before) / min(_WIDENING * (distance + _SMALLEST_GAP), near + 1)
 
     spare = [index for index, tick in enumerate(ticks) if tick not in needed]
