@@ -1,4 +1,4 @@
-"""A move takes the quickest way, and says why if there is none."""
+"""A game that cannot be forked makes the past slow, and the user is told why."""
 
 import sys
 
@@ -20,10 +20,10 @@ def test_a_slow_move_names_what_stands_in_the_way_of_a_checkpoint(start_host, tm
                 pass
         scores = sqlite3.connect("scores.db")
         scores.execute("create table scores (points)")
-        work(200_000), tick()  # far more than a fork costs, so that one is tried
+        work(400_000), tick()  # far more than a fork costs, so that one is tried
         work(550_000), tick()
         threading.Thread(target=threading.Event().wait, daemon=True).start()
-        work(20_000), tick()
+        work(100_000), tick()
         work(0), tick()
         work(0), tick()
     """

@@ -78,15 +78,14 @@ class Checkpointing:
             prepare()
         began = process_time()
         is_born, has_left = False, False
-        # One that has seen the end of what is written has acted on that, and would miss what comes.
-        if not self._recording.is_played_out:
-            try:
-                with _undisturbed():
-                    is_born, has_left = self._leave(), True
-            except UnforkableError as error:
-                self._obstacle = str(error)
-            except OSError:
-                self._obstacle = "the system is short of disk space, files or processes"
+        try:
+            with _undisturbed():
+                is_born, has_left = self._leave(), True
+            self._obstacle = ""
+        except UnforkableError as error:
+            self._obstacle = str(error) or self._obstacle
+        except OSError:
+            self._obstacle = "the system is short of disk space, files or processes"
         self._tried_at, self._tried_tick = process_time(), ticks.count
         if not is_born:
             self._cost = self._tried_at - began
@@ -97,9 +96,10 @@ class Checkpointing:
         return is_born
 
     def _leave(self) -> bool:
-        if _signal.sigpending():
-            raise UnforkableError("a signal is pending")
         _be_only_thread()
+        # One that has seen the end of what is written has acted on that, and would miss what comes.
+        if self._recording.is_played_out or _signal.sigpending():
+            raise UnforkableError
         shared = (*self._line.descriptors, own_folder.descriptor)
         databases = {own_folder.real + each for each in self._databases}
         files = OpenFiles(shared, self._recording.descriptor, databases)
