@@ -96,9 +96,11 @@ class Checkpointing:
         return is_born
 
     def _leave(self) -> bool:
+        if _signal.sigpending():  # asked first, since the end of a fork's child makes one
+            raise UnforkableError("a signal is pending")
         _be_only_thread()
         # One that has seen the end of what is written has acted on that, and would miss what comes.
-        if self._recording.is_played_out or _signal.sigpending():
+        if self._recording.is_played_out:
             raise UnforkableError
         shared = (*self._line.descriptors, own_folder.descriptor)
         databases = {own_folder.real + each for each in self._databases}
