@@ -26,7 +26,7 @@ _gives_none = [0].reverse  # in C, and quicker than `NoneType`
 class WriteCheck(Check):
     """Of all writes with one sign. It outlives a watch, since calls that have begun keep their code."""
 
-    __slots__ = ("hooks", "one", "others", "sign", "stand_in", "weak")
+    __slots__ = ("hooks", "kind", "one", "others", "sign", "stand_in", "weak")
 
     def __init__(self, sign: Sign, hooks: WriteHooks) -> None:
         self.sign, self.hooks = sign, hooks
@@ -35,9 +35,11 @@ class WriteCheck(Check):
 
     def aim(self, targets: list[Target]) -> None:
         self.others = {each.address: each.kind for each in targets}
-        # A weak reference is the quickest way to know one object.
+        # Quick ways to rule a value out. Where one gives None, the next has to tell.
         self.weak = targets[0].weak if len(self.others) == 1 else None
-        self.one: Callable[[], object] = self.weak or _gives_none  # None: only `see` can tell
+        self.one: Callable[[], object] = self.weak or _gives_none
+        kinds = {address_of(each.kind): each.kind for each in targets}
+        self.kind = kinds.popitem()[1] if len(kinds) == 1 else None
 
     def see(self, value: object) -> object:
         if (weak := self.weak) is not None:
@@ -173,9 +175,14 @@ def insert_checks(
             return _at(node, ast.Attribute(call("globals"), node.id, node.ctx))
         if isinstance(node, ast.Call):
             node.func = _at(node.func, call("through", node.func))
-        elif write.sign[0] is How.ATTRIBUTE and isinstance(name := node.value, ast.Name):
-            # A variable can be read twice, which spares the call.
-            is_other = ast.Compare(name, [ast.IsNot(), ast.IsNot()], [call("one"), ast.Constant(None)])
+        elif isinstance(name := node.value, ast.Name):  # it can be read twice, which spares most calls
+            own: ast.expr = name
+            if write.sign[0] is How.ATTRIBUTE:
+                wanted = call("one")
+            else:  # `sprite.update(dt)` is far more common than a dict's or a Rect's
+                own = ast.Call(constant_for(type), [name], [])
+                wanted = ast.Attribute(constant_for(check), "kind", ast.Load())
+            is_other = ast.Compare(own, [ast.IsNot(), ast.IsNot()], [wanted, ast.Constant(None)])
             node.value = _at(name, ast.IfExp(is_other, name, call("see", name)))
         else:
             node.value = _at(node.value, call("see", node.value))

@@ -48,6 +48,13 @@ class Need:
             return {}
         return self.kinds.get(sign) or (self.kinds.get(ANY_KEY, {}) if sign[0] is How.KEY else {})
 
+    def among(self, by_sign: dict[Sign, list[Write]]) -> Iterator[Write]:
+        """A method's `self` is never a plain Rect or list, which spares each `self.x = x`."""
+        for sign, writes in by_sign.items():
+            if kinds := self.kinds_for(sign).values():
+                may_be_self = any(kind is type or is_written_in_python(kind) for kind in kinds)
+                yield from (write for write in writes if may_be_self or not write.is_to_self)
+
 
 class _Survey:
     def __init__(self, script: Script) -> None:
@@ -148,11 +155,7 @@ class Coverage:
                     for need in wanted:
                         need.gap = f"{script.name} has no source"
                 elif wanted:
-                    by_sign = (survey.writes or {}).items()
-                    yield (
-                        script,
-                        [(n, it) for n in wanted for s, own in by_sign if n.kinds_for(s) for it in own],
-                    )
+                    yield script, [(it, write) for it in wanted for write in it.among(survey.writes or {})]
 
     def _checks_for(self, script: Script, writes: list[tuple[Need, Write]]) -> dict[ScopeKey, set[Check]]:
         by_scope: dict[ScopeKey, set[Check]] = {}

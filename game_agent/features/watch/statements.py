@@ -38,6 +38,8 @@ _OWN_CODE = {ast.GeneratorExp: "<genexpr>"} | (_COMPREHENSIONS if sys.version_in
 class Scope:
     key: ScopeKey
     owner: str = ""  # the class that private names belong to
+    is_class: bool = False
+    instance: str = ""  # a method's first parameter
     globals: set[str] = field(default_factory=set)
     # For each variable: where it is assigned, and the last line from which the code can come there.
     stores: dict[str, list[tuple[int, int]]] = field(default_factory=lambda: defaultdict(list))
@@ -52,6 +54,10 @@ class Write:
     reach: int  # the last line from which a call can still come to it
     receiver: tuple[str, ...]  # as in `a.b.c`; empty for anything else
     takes_check: bool = True
+
+    @property
+    def is_to_self(self) -> bool:
+        return self.receiver == (self.scope.instance,) and self.scope.instance not in self.scope.stores
 
 
 Rewrite = Callable[[Write, Any], ast.AST]
@@ -94,8 +100,12 @@ class WriteFinder(ast.NodeTransformer):
 
     def visit_FunctionDef(self, node: Any) -> Any:
         self._bind(node.name, node)
-        owner = node.name if isinstance(node, ast.ClassDef) else self._scope.owner
-        return self._visit_scope(node, Scope(scope_key(node), owner), ("body",))
+        if isinstance(node, ast.ClassDef):
+            return self._visit_scope(node, Scope(scope_key(node), node.name, is_class=True), ("body",))
+        scope, parameters = Scope(scope_key(node), self._scope.owner), node.args.posonlyargs + node.args.args
+        if self._scope.is_class and parameters and not node.decorator_list:
+            scope.instance = parameters[0].arg
+        return self._visit_scope(node, scope, ("body",))
 
     visit_AsyncFunctionDef = visit_ClassDef = visit_FunctionDef
 

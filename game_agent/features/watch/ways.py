@@ -195,9 +195,10 @@ class Ways:
                     self._add_contents(item, depth + 1)
 
     def _add_native(self, value: object) -> None:
-        native: Any = native_of(value)
+        native = native_of(value)
         if native and native[0] is type(value) and native[1].changed_by:
-            self._add(_signs_of_native(native[0], native[1].changed_by), value)
+            kind: Any = native[0]
+            self._add(_signs_of_native(kind, native[1].changed_by), value)
         else:
             self.are_known = False
 

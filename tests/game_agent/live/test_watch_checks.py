@@ -11,6 +11,7 @@ import pytest
 from pygame.examples import aliens
 
 from hitstop.breakpoints.lines import MODULE, Outline
+from hitstop.breakpoints.syntax import compile_tree
 from hitstop.game_agent.features.watch.checks import WriteCheck, insert_checks
 from hitstop.game_agent.features.watch.statements import WriteFinder
 from hitstop.game_agent.tracing.entries import statement_entries
@@ -235,5 +236,5 @@ def test_checks_in_every_write_add_no_event_and_no_variable(module):
             if (key := scope_of(code)) in scopes
         }
 
-    plain, checked = compile(text, "game", "exec"), compile(tree, "game", "exec")
+    plain, checked = compile_tree(ast.parse(text)), compile_tree(tree)
     assert plain != checked and shape(plain) == shape(checked)
