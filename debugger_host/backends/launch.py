@@ -12,7 +12,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from importlib.util import find_spec
-from typing import Protocol
+from typing import Any, Protocol
 
 from ...protocol.messages.session import LAUNCH_VARIABLE
 from ...recording import seeding
@@ -37,6 +37,7 @@ class Playable(Protocol):
 
     name: str
     ticks: int
+    notes: dict[str, list[Any]]
 
     def describe(self) -> str: ...
     def flags(self) -> list[str]: ...

@@ -63,9 +63,6 @@ class Timing:
         for pace in self._paces.values():
             pace.last = pace.averaged_from = self._now()
 
-    def _describe(self, true: _Call, clock: object) -> Any:
-        return f"<Clock(fps={pace.get_fps:.2f})>" if (pace := self._paces.get(id(clock))) else true(clock)
-
     def _wait(self, wait: _Call, milliseconds: int, /) -> Any:
         if type(milliseconds) is not int or milliseconds <= 0:
             return wait(milliseconds)
