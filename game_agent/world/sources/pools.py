@@ -33,8 +33,8 @@ def _declare_pool(pool: Any) -> None:
         """A pool tells its threads to end through `_state`."""
 
         _state = property(
-            in_order("a pool's state", lambda thread: vars(thread)["_state"]),
-            in_order("a pool's state", lambda thread, state: vars(thread).update(_state=state)),
+            in_order("a pool's state", lambda thread: thread.__dict__["_state"]),
+            in_order("a pool's state", lambda thread, state: thread.__dict__.update(_state=state)),
         )
 
     class Threading:
