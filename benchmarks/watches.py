@@ -23,6 +23,7 @@ CASES = [
     ("an attribute that the running loop can write too", "birds[0].age", "Aging loop", 1.10),
     ("rect.x, which the running loop can write too", "birds[0].rect.x", "Moving loop", 1.15),
 ]
+WHEN = "birds[0].hp < 0"
 
 
 def ratio(folder: Path, expression: str, words: str) -> float:
@@ -35,11 +36,21 @@ def ratio(folder: Path, expression: str, words: str) -> float:
     return figure
 
 
+def ratio_of_when(folder: Path) -> float:
+    with taking_turns(folder, [f"break when {WHEN}"], "watched.py", "Aging") as (host, line, figure):
+        host.do("!birds[0].hp = -1")
+        print("play", file=line, flush=True)
+        assert WHEN in host.wait_for("stopped")["message"]
+    return figure
+
+
 def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         for what, expression, words, target in CASES:
             if all(word in what for word in sys.argv[1:]):
                 show(what, f"{ratio(Path(name), expression, words):.3f} times", f"at most {target}")
+        if all(word in "break when" for word in sys.argv[1:]):
+            show("break when", f"{ratio_of_when(Path(name)):.3f} times", "at most 1.02")
 
 
 if __name__ == "__main__":

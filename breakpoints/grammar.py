@@ -1,4 +1,7 @@
-"""One breakpoint as text: `[off] LOCATION [if CONDITION] [hits [only|every] N] [log MESSAGE]`."""
+"""One breakpoint as text: `[off] LOCATION [if CONDITION] [hits [only|every] N] [log MESSAGE]`.
+
+`when CONDITION` may stand for the first two parts.
+"""
 
 import re
 from dataclasses import dataclass, replace
@@ -12,6 +15,7 @@ MAX_NUMBER = 2**31 - 1  # an int32 on the wire
 
 _CLAUSE = r"(?:(?:if|hits|log)\b|#)"
 _OFF = re.compile(r"off\s++(?!#)", re.IGNORECASE)
+_WHEN = re.compile(r"when(?:\s+|(?=\())", re.IGNORECASE)
 _NAME = r"(?:[^\W\d]\w*|<locals>)"
 _FUNCTION = re.compile(rf"({_NAME}(?:\.{_NAME})*)(?:\(\))?(?=\s*$|\s*#|\s+{_CLAUSE}(?![./\\]))", re.I)
 _FILE_LINE = re.compile(rf"(.+?)\s*{LINE_NUMBER}")
@@ -53,10 +57,22 @@ def parse_commented_entry(text: str) -> tuple[Entry, str]:
     if re.search("[\0\r\n\ud800-\udfff]", text):
         raise SpecError("the line is not UTF-8 text; save the file as UTF-8")
     off = _OFF.match(text)
-    breakpoint, rest = _parse_location(text[off.end() :] if off else text)
+    text = text[off.end() :] if off else text
+    try:
+        breakpoint, comment = _with_clauses(*_parse_location(text))
+    except SpecError:  # only then, since `when` is a good name for a function or a folder too
+        if not (when := _WHEN.match(text)) or re.match(r"if\b", text[when.end() :]):
+            raise
+        condition = _leading_condition(rest := text[when.end() :])
+        point = Breakpoint(f"when {condition.strip()}", condition=condition.strip())
+        breakpoint, comment = _with_clauses(point, rest[len(condition) :])
+    return Entry(breakpoint, enabled=not off), comment
+
+
+def _with_clauses(breakpoint: Breakpoint, rest: str) -> tuple[Breakpoint, str]:
     while (rest := rest.lstrip()) and not rest.startswith("#"):
         breakpoint, rest = _parse_clause(breakpoint, rest)
-    return Entry(breakpoint, enabled=not off), rest
+    return breakpoint, rest
 
 
 def written_place(path: str, line: int | str) -> str:

@@ -9,7 +9,7 @@ _LIKE_A_TIME = re.compile(rf"{LINE_NUMBER}|\d$")  # alone, or with the line numb
 
 @dataclass(frozen=True, slots=True)
 class Breakpoint:
-    source: str  # a path, or a function's dotted name when `line` is 0
+    source: str  # a path; when `line` is 0, a function's dotted name, or `when` and the condition
     line: int = 0
     condition: str = ""
     hits: int = 0
@@ -18,18 +18,23 @@ class Breakpoint:
 
     @property
     def is_function(self) -> bool:
-        return self.line == 0
+        return self.line == 0 and not self.is_when
+
+    @property
+    def is_when(self) -> bool:
+        """It has no place in the code, and is tried at each tick's end."""
+        return self.line == 0 and self.source.startswith("when ")
 
     @property
     def location(self) -> str:
-        if self.is_function:
+        if not self.line:
             return self.source
         quote = '"' if _LIKE_A_TIME.search(self.source) else ""
         return f"{quote}{self.source}{quote}:{self.line}"
 
     def __str__(self) -> str:
         hits = f"{self.hit_rule} {self.hits}" if self.hit_rule else self.hits
-        clauses = (("if", self.condition), ("hits", hits), ("log", self.log))
+        clauses = (("if", "" if self.is_when else self.condition), ("hits", hits), ("log", self.log))
         words = [f"{word} {value}" for word, value in clauses if value]
         is_keyword = words and self.location.lower() == "off"
         return " ".join([self.location + "()" * bool(is_keyword), *words])

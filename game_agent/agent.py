@@ -36,6 +36,7 @@ from .features.profiling.timing import TickTimer
 from .features.reload.requests import serve_reloads
 from .features.sources import serve_sources
 from .features.tasks import serve_tasks
+from .features.tick_conditions import TickConditions
 from .features.tick_settings import share_tick_settings
 from .features.values import Values
 from .features.watch.watches import Watches
@@ -117,6 +118,7 @@ class Agent:
         Pictures(hooks, dispatcher, control, engines, screen.with_boxes).seen.add(displays.read)
         freezer = Freezer(hooks, control, evaluations, engines)
         self.pacing = pacing = Pacing(hooks, dispatcher, control, services, freezer, Keys(outbox, index))
+        TickConditions(hooks, table, control, evaluations)
         Calendar(outbox, index, clock, services.game_modules)
         NativeWaits(hooks, outbox, index, clock)
         tell_of_early_clocks(hooks, services.game_modules)

@@ -39,6 +39,10 @@ def state_of(debugger: Debugger, entry: Entry) -> BreakpointState | None:
     return game.breakpoint_states.get(str(entry.breakpoint)) if game and entry.enabled else None
 
 
+def is_in_force(entry: Entry, state: BreakpointState | None) -> bool:
+    return bool(state and (state.placements or (entry.breakpoint.is_when and not state.pending)))
+
+
 def describe(debugger: Debugger, entry: Entry) -> str:
     return "once, " * (entry.breakpoint in debugger.breakpoints.temporary) + _describe_state(debugger, entry)
 
@@ -49,14 +53,14 @@ def _describe_state(debugger: Debugger, entry: Entry) -> str:
         return "disabled"
     if not state or not game:
         return "pending: no game has it yet"
-    if not state.placements:
+    if not is_in_force(entry, state):
         return f"pending: {state.pending}"
     places = [
         f"{game.short_name(each.file)}:{each.line} in {each.function} ({each.method})"
         for each in state.placements
     ]
     hits = counted(state.hits, "hit") if state.hits else ""
-    return ", ".join(filter(None, ["at " + " and ".join(places), hits, state.problem]))
+    return ", ".join(filter(None, ["at " + (" and ".join(places) or "each tick's end"), hits, state.problem]))
 
 
 def _needs_settrace(debugger: Debugger, entry: Entry) -> bool:
@@ -75,6 +79,8 @@ async def _refresh(debugger: Debugger) -> None:
 async def parse_spec(debugger: Debugger, text: str) -> tuple[Entry, str]:
     """The entry and its comment. At a stop the file can be left out, and so can the line."""
     game = live_game(debugger)
+    if text.lower() == "when":
+        raise CommandError("usage: break when CONDITION; for a function of that name, write when()")
     if short := re.match(r":?([0-9]+)(?=\s|$)|(?=(if|hits|log)\s|$)", text):
         if not (game and game.frame):
             raise CommandError("the game is not stopped in a file, so write FILE:LINE or a function's name")
@@ -125,6 +131,7 @@ async def break_(debugger: Debugger, argument: str) -> Result:
     break player.py:42                 break Player.jump
     break boss.py:17 if self.hp < 10   break level.py:30 hits 3
     break level.py:64 log spawned {kind} at {pos}
+    break when player.y > 600          at the end of a tick at which it has turned true
     At a stop, `break 42` means this file, and `break` this line.
     """
     entry, comment = await parse_spec(debugger, argument)

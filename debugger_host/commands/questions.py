@@ -59,6 +59,8 @@ async def history(debugger: Debugger, argument: str) -> Result:
     """
     if spec := re.match(r"at\s+(?![-+*/%<>=!&|^\[(])", argument):
         entry, _ = await parse_spec(debugger, argument[spec.end() :])
+        if entry.breakpoint.is_when:
+            raise CommandError(f"that has no line; `history {entry.breakpoint.condition}` shows each turn")
         values, notes = await readings.hits(debugger, await as_in_present(debugger, entry.breakpoint))
         rows = [f"{entry.breakpoint}: {counted(len(values), 'hit')}", *_last_rows(values, _HITS_SHOWN, "hit")]
     else:

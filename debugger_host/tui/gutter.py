@@ -4,7 +4,7 @@ import re
 
 from ...breakpoints.grammar import SpecError, parse_entry
 from ...breakpoints.model import Entry
-from ..commands.breakpoints import all_entries, remove, state_of
+from ..commands.breakpoints import all_entries, is_in_force, remove, state_of
 from ..errors import CommandError
 from ..model.breakpoint_store import is_in_file
 from ..model.debugger import Debugger
@@ -18,7 +18,7 @@ def sign_of(debugger: Debugger, entry: Entry) -> Fragment:
         return "class:dim", "×"
     point, state = entry.breakpoint, state_of(debugger, entry)
     bound, pending = "■□" if point.log else "◆◇" if point.condition or point.hits else "●○"
-    return ("class:breakpoint", bound) if state and state.placements else ("class:warning", pending)
+    return ("class:breakpoint", bound) if is_in_force(entry, state) else ("class:warning", pending)
 
 
 def entries_by_line(debugger: Debugger, file: str) -> dict[int, list[Entry]]:

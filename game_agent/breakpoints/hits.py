@@ -71,6 +71,7 @@ class Probe:
         "is_endless",
         "is_temporary",
         "message",
+        "pending",
         "problem",
         "skips",
         "was_missed",
@@ -87,6 +88,7 @@ class Probe:
     def reset(self) -> None:
         self.count = 0
         self.problem = ""
+        self.pending = ""  # of a `when`: what its condition raises now
         self.was_missed = False  # a trigger had no stack left for a call
         self.is_endless = False  # its condition
         self.endless_fields: set[Snippet] = set()
@@ -128,12 +130,12 @@ class Probe:
         self.problem = describe_failure(self.breakpoint.condition, error)
         return Hit(self, self.problem)
 
-    def render(self, frame: FrameType) -> str:
+    def render(self, frame: FrameType | None) -> str:
         return "".join(
             part if isinstance(part, str) else self._render_field(*part, frame) for part in self.message
         )
 
-    def _render_field(self, field: Field, snippet: Snippet, frame: FrameType) -> str:
+    def _render_field(self, field: Field, snippet: Snippet, frame: FrameType | None) -> str:
         try:
             if snippet not in self.endless_fields:
                 return within_time(_text_of, field, snippet, frame)
@@ -156,7 +158,7 @@ def _holds(condition: Snippet, frame: FrameType) -> bool:
     return bool(condition.run(frame))
 
 
-def _text_of(field: Field, snippet: Snippet, frame: FrameType) -> str:
+def _text_of(field: Field, snippet: Snippet, frame: FrameType | None) -> str:
     value = snippet.run(frame)
     if field.conversion:
         value = {"r": repr, "s": str, "a": ascii}[field.conversion](value)

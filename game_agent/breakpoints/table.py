@@ -53,6 +53,9 @@ class BreakpointTable:
         self.binder = Binder(index, project)
         self.triggered: Hook[[Site, FrameType, BaseException | None, bool]] = Hook()
         self.moved: Hook[[dict[Breakpoint, Breakpoint]]] = Hook()
+        self.at_ticks: Hook[[list[Probe]]] = (
+            Hook()
+        )  # with all that have no place, whenever those may be others
         self._index, self._outbox = index, outbox
         self._lock = forks.new_lock(delays_fork=True)
         self._probes: dict[Breakpoint, Probe] = {}
@@ -94,6 +97,7 @@ class BreakpointTable:
             self._bind(landings | self._land(added))
             self.report(unreported)
             self._explain_strays()
+        self.at_ticks([probe for point, probe in self._probes.items() if point.is_when])
 
     def suspend(self) -> None:
         self.end_run_to()
@@ -206,6 +210,7 @@ class BreakpointTable:
         for point, probe in self._probes.items():
             if point.is_function:
                 by_function[point.source.rpartition(".")[2]].append(probe)
+            if not point.line:
                 continue
             if point.source not in names:
                 names[point.source] = set(map(folded_name, self.binder.spellings(point.source)))
@@ -214,9 +219,7 @@ class BreakpointTable:
         self._by_file, self._by_function = dict(by_file), dict(by_function)
 
     def _land(self, probes: list[Probe]) -> dict[Probe, list[Landing]]:
-        landings = {
-            p: [] if p.breakpoint.is_function else self.binder.land_line(p.breakpoint) for p in probes
-        }
+        landings = {p: self.binder.land_line(p.breakpoint) if p.breakpoint.line else [] for p in probes}
         if any(probe.breakpoint.is_function for probe in probes):
             for script in self._index.scripts():
                 for probe, landing in self._land_functions(script):
@@ -273,7 +276,8 @@ class BreakpointTable:
         self.report(site.probe for own in sites.values() for site in own)
 
     def _explain_strays(self) -> None:
-        self._copies.explain_strays(point for point, it in self._probes.items() if it not in self._sites)
+        unplaced = (point for point, it in self._probes.items() if it not in self._sites)
+        self._copies.explain_strays(point for point in unplaced if not point.is_when)
 
     def _bind(self, landings: dict[Probe, list[Landing]], loading: CodeType | None = None) -> None:
         scripts: set[Script] = set()
@@ -303,6 +307,8 @@ class BreakpointTable:
         return self._known_sites.setdefault((id(probe), script.number, target, may_inline), site)
 
     def _state_of(self, probe: Probe, in_full: bool) -> BreakpointState:
+        if probe.breakpoint.is_when:
+            return BreakpointState(str(probe.breakpoint), [], probe.pending, probe.problem, probe.count)
         sites = self._sites.get(probe, [])
         placements = [
             self._placement_of(site)

@@ -3,11 +3,13 @@
 from contextlib import suppress
 from dataclasses import replace
 
+from ....breakpoints.model import Breakpoint
 from ....protocol.messages.base import Message
 from ....protocol.messages.breakpoints import Edit, EditBreakpoints
 from ....protocol.messages.control import StopReason
 from ....protocol.messages.logs import SetErrorStops
 from ....protocol.messages.past import END_OF_TICK, FindLast, Found, GoToSpot, Sought, Spot, Whereabouts
+from ....protocol.messages.questions import Listed, ReadTicks
 from ...errors import CommandError
 from ...model.debugger import Debugger
 from ...model.events import Running, Stopped
@@ -130,9 +132,13 @@ async def reverse_continue(debugger: Debugger) -> None:
             await trip.go_to_spot(GoToSpot(first, StopReason.START, "the recording begins here"))
 
 
+def _stopping(debugger: Debugger) -> list[Breakpoint]:
+    return [each for each in debugger.breakpoints.active if not each.log]
+
+
 def _stops_of(debugger: Debugger) -> list[Message]:
     """A count of hits has no meaning backward, so every hit stops."""
-    points = [replace(each, hits=0, hit_rule="") for each in debugger.breakpoints.active if not each.log]
+    points = [replace(each, hits=0, hit_rule="") for each in _stopping(debugger) if not each.is_when]
     errors = debugger.state(ErrorStops)
     return [
         EditBreakpoints([Edit(True, each) for each in points]),
@@ -141,14 +147,19 @@ def _stops_of(debugger: Debugger) -> list[Message]:
 
 
 async def _last_stop_or_write(trip: Trip, here: Spot, stops: list[Message]) -> GoToSpot | None:
-    """With a watch, both are sought ever farther back, so that neither search goes far beyond the answer."""
+    """Each kind is sought ever farther back, so that no search goes far beyond the answer."""
     watches, stop = stopping_watches(trip.game), trip.game.callstack
     is_at_write = bool(stop and stop.reason is StopReason.WATCH)
-    reach = _FIRST_TICKS_FOR_A_STOP if watches else here.tick
+    conditions = [each.condition for each in _stopping(trip.past.debugger) if each.is_when]
+    reach = _FIRST_TICKS_FOR_A_STOP if watches or conditions else here.tick
     while True:
         floor, last = max(here.tick - reach, 0), None
         if (found := await _last_stop(trip, here, stops, floor)) and found.spot:
             last = GoToSpot(found.spot, found.reason, found.message, found.details)
+        for condition in conditions:
+            turn = await _last_turn(trip.past, condition, here, floor)
+            if turn and not (last and _order(turn.spot) <= _order(last.spot)):
+                last = turn
         for watch in watches:
             since = last.spot.tick if last else floor
             write = await last_watch_stop(trip.past, watch, here, since, is_at_write=is_at_write)
@@ -157,6 +168,18 @@ async def _last_stop_or_write(trip: Trip, here: Spot, stops: list[Message]) -> G
         if (last and last.spot.tick >= floor) or not floor:
             return last
         here, reach, is_at_write = Spot(floor - 1, event=END_OF_TICK), reach * _WIDENING, False
+
+
+async def _last_turn(past: Past, condition: str, before: Spot, floor: int) -> GoToSpot | None:
+    """Where `break when` would have stopped: at the first statement of a tick from `floor` on."""
+    last = before.tick - (before.event == 0)
+    if last < max(floor, 1):
+        return None
+    listed = await past.ask(max(floor - 1, 0), ReadTicks(condition, last, [], is_condition=True), Listed)
+    if not listed.ticks:
+        return None
+    first = Spot(listed.ticks[-1], is_at_statement=True)
+    return GoToSpot(first, StopReason.BREAKPOINT, f"`{condition}` turned true")
 
 
 def _order(spot: Spot) -> tuple[int, int, bool]:

@@ -5,7 +5,7 @@ from functools import partial
 
 from ....breakpoints.model import Entry
 from ....protocol.messages.breakpoints import RequestBreakpointStates
-from ...commands.breakpoints import all_entries, live_game, remove, state_of
+from ...commands.breakpoints import all_entries, is_in_force, live_game, remove, state_of
 from ...errors import CommandError
 from ...features.watch import Watchpoint, watchpoints
 from ...model.events import Changed, Event
@@ -84,7 +84,7 @@ class BreakpointsPane(ListPane):
         ]
         if not entry.enabled:
             remark = "class:dim", "disabled"
-        elif not state or not state.placements:
+        elif not (state and is_in_force(entry, state)):
             remark = "class:dim", f"pending: {state.pending}" if state and state.pending else "pending"
         else:
             remark = (
@@ -117,6 +117,8 @@ class BreakpointsPane(ListPane):
         point, state = self._entry.breakpoint, state_of(self.debugger, self._entry)
         if state and state.placements:
             self.ui.open_source(state.placements[0].file, state.placements[0].line)
+        elif point.is_when:
+            raise CommandError("it has no line, and is tried at each tick's end")
         elif point.is_function:
             raise CommandError(f"no loaded file has {point.source}")
         else:
