@@ -24,23 +24,25 @@ def _parse(text: str) -> tuple[str, str, bool]:
         return *plain, False
     if (log := re.search(r"\slog$", text)) and (logged := split(text[: log.start()])):
         return *logged, True
-    raise CommandError("usage: watch OBJ.ATTR [if COND] [log], where both parts are Python expressions")
+    raise CommandError("usage: watch [all] OBJ.ATTR [if COND] [log], where both parts are Python expressions")
 
 
-@command("watch", "[OBJ.ATTR [if COND] [log]]", takes=Takes.PYTHON)
+@command("watch", "[[all] OBJ.ATTR [if COND] [log]]", takes=Takes.PYTHON)
 async def watch(debugger: Debugger, argument: str) -> Result | str:
     """Stop where a value changes; alone, list the watches.
 
     watch player.hp              watch player.hp if new < old
     watch player.rect            watch scores["boss"] log
+    watch all Enemy.hp           watch all Enemy.hp if obj.is_boss
     A condition sees `old`, `new` and the writer's variables. `log` records the writers without stopping.
     """
     game = debugger.game
     if not argument:
         return "\n".join(safe_line(f"{each.number:>2}  {each}") for each in watchpoints(game)) or "no watches"
-    expression, condition, logs = _parse(argument)
-    added = await add_watch(game, expression, condition, logs=logs)
-    text = f"watch {added.number}: {added}, now {added.value}"
+    word = re.match(r"all\s+(?!if\s|log$)(?=\w)", argument)
+    expression, condition, logs = _parse(argument[word.end() if word else 0 :])
+    added = await add_watch(game, expression, condition, logs=logs, is_for_all=bool(word))
+    text = f"watch {added.number}: {added}" + ("" if added.home else f", now {added.value}")
     if added.slow:
         text += f"; the game runs slower, since {added.slow} and so is looked at after every line"
     else:
@@ -55,7 +57,7 @@ async def unwatch(debugger: Debugger, argument: str) -> str:
     chosen = [
         each
         for each in watchpoints(game)
-        if argument in ("", "all", each.expression, str(each), str(each.number))
+        if argument in ("", "all", each.expression, each.subject, str(each), str(each.number))
     ]
     if argument and not chosen:
         raise CommandError(f"there is no watch {argument}; `watch` lists them")

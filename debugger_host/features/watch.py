@@ -35,9 +35,16 @@ class Watchpoint:
     scope: tuple[str, str] = ("", "")  # the file and function in which it was set
     origin: Origin | None = None  # unless a replay cannot find that place
     cost: str = ""  # what takes longer, unless it is `slow`
+    home: tuple[
+        str, ...
+    ] = ()  # if it covers every object of a class: the module, the class and the attribute
+
+    @property
+    def subject(self) -> str:
+        return f"all {self.expression}" if self.home else self.expression
 
     def __str__(self) -> str:
-        return self.expression + (f" if {self.condition}" if self.condition else "") + " log" * self.logs
+        return self.subject + (f" if {self.condition}" if self.condition else "") + " log" * self.logs
 
 
 @dataclass
@@ -56,6 +63,7 @@ async def add_watch(
     condition: str = "",
     *,
     logs: bool = False,
+    is_for_all: bool = False,
     frame: int | None = None,
     number: int = 0,
 ) -> Watchpoint:
@@ -66,10 +74,23 @@ async def add_watch(
     chosen = [each for each in frames if each.handle == game.frame_handle(frame)]
     scope = (chosen[0].file, chosen[0].function) if chosen else ("", "")
     origin = await _origin_at_stop(game, chosen[0].handle) if chosen and not chosen[0].library else None
-    request = Watch(game.stop_number, game.frame_handle(frame), number, expression, condition, logs)
+    request = Watch(
+        game.stop_number, game.frame_handle(frame), number, expression, condition, logs, is_for_all
+    )
     reply = await game.ask(request, Watching)
-    watch = Watchpoint(number, expression, condition, logs, reply.value, reply.slow, scope, cost=reply.cost)
-    state.by_number[number] = replace(watch, origin=origin if request.stop else Origin(end_of(reply.tick), 0))
+    origin = origin if request.stop else Origin(end_of(reply.tick), 0)
+    state.by_number[number] = Watchpoint(
+        number,
+        expression,
+        condition,
+        logs,
+        reply.value,
+        reply.slow,
+        scope,
+        origin,
+        reply.cost,
+        tuple(reply.home),
+    )
     return state.by_number[number]
 
 
@@ -114,9 +135,17 @@ async def set_watch_again(debugger: Debugger, game: Game, watch: Watchpoint, why
         )
 
 
+async def set_class_watch_again(debugger: Debugger, game: Game, watch: Watchpoint) -> None:
+    request = Watch(game.stop_number, 0, watch.number, watch.expression, watch.condition, watch.logs)
+    try:
+        await game.ask(replace(request, home=list(watch.home)), Watching)
+    except CommandError as error:
+        _end(debugger, game, watch.number, f"it cannot be set at this tick ({error})")
+
+
 def _end(debugger: Debugger, game: Game, number: int, reason: str) -> None:
     if watch := game.state(_Watchpoints).by_number.pop(number, None):
-        debugger.emit(Noticed(f"the watch on {watch.expression} has ended: {reason}"))
+        debugger.emit(Noticed(f"the watch on {watch.subject} has ended: {reason}"))
         debugger.emit(Changed(Topic.WATCHES))
 
 

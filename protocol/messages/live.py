@@ -51,6 +51,8 @@ class Watch(Request):
     expression: str
     condition: str = ""
     logs: bool = False  # and does not stop
+    is_for_all: bool = False  # objects of the class that it names
+    home: list[str] = field(default_factory=list)  # of an earlier `Watching`, in place of the expression
 
 
 @message(-511)
@@ -59,6 +61,7 @@ class Watching(Reply):
     slow: str = ""  # why it has to look after every line
     tick: int = 0
     cost: str = ""  # otherwise, what takes longer
+    home: list[str] = field(default_factory=list)  # if it is for all objects: module, class and attribute
 
 
 @message(-512)

@@ -148,7 +148,7 @@ def _stops_of(debugger: Debugger) -> list[Message]:
 
 async def _last_stop_or_write(trip: Trip, here: Spot, stops: list[Message]) -> GoToSpot | None:
     """Each kind is sought ever farther back, so that no search goes far beyond the answer."""
-    watches, stop = stopping_watches(trip.game), trip.game.callstack
+    watches, stop = stopping_watches(trip.past, trip.game), trip.game.callstack
     is_at_write = bool(stop and stop.reason is StopReason.WATCH)
     conditions = [each.condition for each in _stopping(trip.past.debugger) if each.is_when]
     reach = _FIRST_TICKS_FOR_A_STOP if watches or conditions else here.tick

@@ -6,8 +6,9 @@ from ....protocol.messages.live import Watching
 from ....protocol.messages.past import GoToSpot, Spot, Whereabouts, WhereIsStop
 from ....protocol.messages.questions import Anchor, Describe, FindWrite, Subject, WatchSubject
 from ...errors import CommandError
+from ...model.events import Noticed
 from ...model.game import Game
-from ..watch import Watchpoint, set_watch_again, watchpoints
+from ..watch import Watchpoint, set_class_watch_again, set_watch_again, watchpoints
 from .keys import carried
 from .replays import Past
 from .writes import describe, last_write
@@ -29,6 +30,9 @@ async def _subject_of(past: Past, watch: Watchpoint) -> Subject:
 async def take_watches_along(past: Past, game: Game) -> None:
     """To a replay's new process."""
     for watch in watchpoints(game):
+        if watch.home:
+            await set_class_watch_again(past.debugger, game, watch)
+            continue
         try:
             subject = await _at_stop(past, game, await _subject_of(past, watch))
             await game.ask(WatchSubject(game.stop_number, watch.number, subject, watch.logs), Watching)
@@ -55,8 +59,13 @@ async def _at_stop(past: Past, game: Game, subject: Subject) -> Subject:
     return replace(subject, anchor=anchor, keys=[await here(each) for each in subject.keys])
 
 
-def stopping_watches(game: Game) -> list[Watchpoint]:
-    return [each for each in watchpoints(game) if not each.logs]
+def stopping_watches(past: Past, game: Game) -> list[Watchpoint]:
+    """On the way back. It says which ones do not."""
+    watches = [each for each in watchpoints(game) if not each.logs]
+    for subject in (each.subject for each in watches if each.home):
+        advice = "`why` finds the last write to one object"
+        past.debugger.emit(Noticed(f"`reverse-continue` does not stop for the watch on {subject}; {advice}"))
+    return [each for each in watches if not each.home]
 
 
 async def last_watch_stop(

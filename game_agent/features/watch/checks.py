@@ -9,7 +9,7 @@ import operator
 import sys
 from collections.abc import Callable, Collection, Mapping
 from functools import partial
-from types import FrameType, FunctionType
+from types import FunctionType
 from typing import Any
 
 from ....breakpoints.lines import ScopeKey
@@ -17,7 +17,7 @@ from ...breakpoints.triggers import Check
 from ...inspection.attributes import MISSING, address_of
 from ...runtime.faults import as_game
 from ...runtime.threads import hide_our_frames
-from .statements import How, Sign, Write, WriteFinder
+from .statements import LIST_SETTERS, How, Sign, Write, WriteFinder
 from .write_hooks import Target, WriteHooks
 
 _gives_none = [0].reverse  # in C, and quicker than `NoneType`
@@ -47,14 +47,14 @@ class WriteCheck(Check):
                 return value
         elif address_of(value) not in self.others:
             return value
-        return self.stand_in((value, self.hooks, [])) if self.has(value) else value
+        return self.stand_in((value, self, [])) if self.has(value) else value
 
     def has(self, value: object) -> bool:
         return self.others.get(address_of(value)) is type(value)
 
     def globals(self) -> object:
         namespace = sys._getframe(1).f_globals
-        return _Globals((namespace, self.hooks if self.has(namespace) else None, []))
+        return _Globals((namespace, self if self.has(namespace) else None, []))
 
     def through(self, function: Any) -> object:
         """A function of the game's that only shares its name with `setattr` or `shuffle` is left alone."""
@@ -63,9 +63,14 @@ class WriteCheck(Check):
         return partial(self._call, function)
 
     def _call(self, function: Any, /, *args: object, **kwargs: object) -> object:
-        hooks = self.hooks if args and self.has(args[0]) else None
+        call = partial(function, *args, **kwargs)
         try:
-            return _write(hooks, sys._getframe(1), partial(function, *args, **kwargs))
+            if not (args and self.has(args[0])):
+                return as_game(call)
+            aim = address_of(args[0]), self.sign
+            if self.sign[1] in LIST_SETTERS and self.sign[0] is How.FUNCTION:
+                return self.hooks.change(sys._getframe(1), aim, call)
+            return self.hooks.write(sys._getframe(1), aim, call)
         except BaseException as error:
             hide_our_frames(error)
             raise
@@ -75,18 +80,14 @@ class WriteCheck(Check):
         return WriteCheck, (self.sign, None)
 
 
-def _write(hooks: WriteHooks | None, writer: FrameType, *call: Any, has_looked: bool = False) -> object:
-    return hooks.write(writer, *call, has_looked=has_looked) if hooks else as_game(*call)
-
-
 def _reader(read: Callable[[Any, Any], object]) -> Any:
     """For the first half of a `+=`, which may change the value in place before it is written back."""
 
     def method(stand_in: Any, key: object) -> object:
-        value, hooks, reads = tuple.__iter__(stand_in)
+        value, check, reads = tuple.__iter__(stand_in)
         try:
-            if hooks:
-                hooks.look_before(sys._getframe(1))
+            if check:
+                check.hooks.look_before(sys._getframe(1))
             reads.append(True)
             return as_game(read, value, key)
         except BaseException as error:
@@ -98,9 +99,13 @@ def _reader(read: Callable[[Any, Any], object]) -> Any:
 
 def _writer(write: Callable[..., object]) -> Any:
     def method(stand_in: Any, *arguments: object) -> None:
-        value, hooks, reads = tuple.__iter__(stand_in)
+        value, check, reads = tuple.__iter__(stand_in)
         try:
-            _write(hooks, sys._getframe(1), write, value, *arguments, has_looked=bool(reads))
+            if check:
+                aim = address_of(value), check.sign
+                check.hooks.write(sys._getframe(1), aim, write, value, *arguments, has_looked=bool(reads))
+            else:
+                as_game(write, value, *arguments)
         except BaseException as error:
             hide_our_frames(error)
             raise
@@ -109,7 +114,7 @@ def _writer(write: Callable[..., object]) -> Any:
 
 
 # A stand-in gives every name to the game's object, so it keeps its own fields as items: the object, the
-# hooks, and a list that notes a read.
+# check, and a list that notes a read.
 
 
 class _Parts(tuple[Any, ...]):
@@ -123,12 +128,13 @@ class _Methods(tuple[Any, ...]):
     __slots__ = ()
 
     def __getattribute__(self, name: str) -> object:
-        value, hooks, _ = tuple.__iter__(self)
+        value, check, _ = tuple.__iter__(self)
         method = getattr(value, name)
 
         def call(*args: object, **kwargs: object) -> object:
             try:
-                return hooks.write(sys._getframe(1), partial(method, *args, **kwargs))
+                aim = address_of(value), check.sign
+                return check.hooks.change(sys._getframe(1), aim, partial(method, *args, **kwargs))
             except BaseException as error:
                 hide_our_frames(error)
                 raise

@@ -6,9 +6,10 @@ from typing import Any
 
 from ...world.ticks import ticks
 from .coverage import Need
+from .statements import ANY_KEY, How
 from .watched import Watched
 from .ways import Ways
-from .write_hooks import Target
+from .write_hooks import Aim, Target
 
 
 class Plan:
@@ -61,6 +62,14 @@ class Plan:
         if self.slow:
             return self.watch.targets if self.tries_class else []
         return self._ways.hooked if self.uses_checks and not self.need.gap else self.watch.targets
+
+    def is_hit_by(self, aim: Aim) -> bool:
+        """Whether such a write is one of those that the watch listens for."""
+        address, sign = aim
+        if sign is None:
+            return any(target.address == address for target in self.watch.targets)
+        wanted = {sign, ANY_KEY} if sign[0] is How.KEY else {sign}
+        return any(it.address == address and not wanted.isdisjoint(signs) for signs, it in self.need.targets)
 
     def miss(self) -> None:
         """It has changed, and nothing told of that."""

@@ -51,6 +51,14 @@ def is_filled_on_demand(holder: object, name: str) -> bool:
     return may_fill and _stored(holder, name) is MISSING and bool(_effect_of_reading(holder, name, _DEEPEST))
 
 
+def is_stored(kind: type, name: str) -> bool:
+    """In the object itself, with no code to read or write it."""
+    found = class_attribute(kind, name)
+    if found is MISSING:
+        return class_attribute(kind, "__getattr__") is MISSING
+    return type(found) is MemberDescriptorType or class_attribute(type(found), "__get__") is MISSING
+
+
 def stored_value(holder: object, name: str) -> Any:
     """MISSING where it takes the game's code to say what the attribute gives."""
     return _stored(holder, backing_name(holder, class_attribute(type(holder), name)) or name)

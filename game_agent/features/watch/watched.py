@@ -10,6 +10,7 @@ from weakref import ref
 from ....breakpoints.syntax import compile_tree, parse_expression
 from ....protocol.errors import LocalError
 from ....protocol.messages.live import Watch
+from ...breakpoints.hits import CONDITION_ERRORS, TookTooLong, describe_failure, within_time
 from ...inspection.attributes import MISSING, type_name
 from ...inspection.evaluate import Snippet, shared_names
 from ...inspection.previews import Previewer, container_kind
@@ -20,6 +21,39 @@ from .reading import is_filled_on_demand
 from .snapshots import MOST_ITEMS, changed_fields, changes_unseen, is_atom, plain_copy, size_of, snapshot
 from .write_hooks import Target, can_hook
 
+Old = Callable[[object], object]  # gives the old value, from the new one
+
+
+class Condition:
+    def __init__(self, text: str, module: dict[str, Any]) -> None:
+        self.text, self._module, self._names = text, module, Snippet(text).names
+        self.uses_old = "old" in re.findall(r"(?<![.\w])\w+", text)
+        self._has_failed = self._is_endless = False
+
+    def holds(self, frame: FrameType, names: dict[str, object]) -> bool:
+        """It sees the watch's own names first, then the writer's, then those of the module."""
+        if not self.text:
+            return True
+        if not names.keys() >= self._names:
+            names = shared_names | self._module | frame.f_globals | read_locals(frame) | names
+        return bool(eval(self._code, names))
+
+    def judge(self, frame: FrameType, names: dict[str, object], *, has_both: bool) -> str | None:
+        """None if the change is not wanted. Otherwise what to add to its report."""
+        try:
+            return None if self._is_endless or not within_time(self.holds, frame, names) else ""
+        except CONDITION_ERRORS as error:
+            self._is_endless = isinstance(error, TookTooLong)
+            # `new < old` is not wrong just because one of the two is not there.
+            if not self._is_endless and (self._has_failed or not has_both):
+                return None
+            self._has_failed = True
+            return f"; {describe_failure(self.text, error)}"
+
+    @cached_property
+    def _code(self) -> CodeType:
+        return compile_tree(parse_expression(self.text), "eval")
+
 
 class Watched:
     def __init__(
@@ -29,10 +63,8 @@ class Watched:
         self.request = request
         self.path = path
         self.words = set(re.findall(r"\w+", request.expression))
-        self.uses_old = "old" in re.findall(r"(?<![.\w])\w+", request.condition)
-        self._names_in_condition = Snippet(request.condition).names
+        self.condition = Condition(request.condition, path.module)
         self.is_known_partial = False
-        self.has_failed = self.is_endless = False  # its condition
         self.is_elusive = False  # it has changed with no write to any object on its path
         chain = [path.root(), MISSING] if is_new else path.walk(strict=True)
         if size_of(chain[-1]) > MOST_ITEMS and not takes_any_size:
@@ -46,8 +78,8 @@ class Watched:
 
     def remember_value(self, value: object) -> None:
         self.snapshot, self.is_set = snapshot(value), value is not MISSING
-        self.text = "<not set>" if value is MISSING else Previewer().text(value)[0]
-        self.old = _keep(value if self.uses_old and self.is_set else self.text)
+        self.text = text_of(value)
+        self.old = keep_old(value if self.condition.uses_old and self.is_set else self.text)
 
     def differs(self, chain: list[Any]) -> bool:
         return chain[0] is not None and snapshot(chain[-1]) != self.snapshot
@@ -79,21 +111,16 @@ class Watched:
                 return f"a {type_name(type(holder))} does not tell of writes"
         return f"a {type_name(type(chain[-1]))} can change in place" if changes_unseen(chain[-1]) else ""
 
-    def is_wanted(self, frame: FrameType, old: Callable[[object], object], chain: list[Any]) -> bool:
-        """The condition sees the watch's own names first, then the writer's, then those where it was set."""
-        if not self.request.condition:
-            return True
+    def is_wanted(self, frame: FrameType, old: Old, chain: list[Any]) -> bool:
+        return self.condition.holds(frame, self.names_of(old, chain))
+
+    def names_of(self, old: Old, chain: list[Any]) -> dict[str, object]:
+        """For its condition."""
         names = {"old": old(chain[-1]), "new": chain[-1]}
         if self.path.links and self.path.links[-1][0]:
             names[self.path.links[-1][1]] = chain[-1]
         names[self.path.root_name] = chain[0]
-        if not names.keys() >= self._names_in_condition:
-            names = shared_names | self.path.module | frame.f_globals | read_locals(frame) | names
-        return bool(eval(self._condition, names))
-
-    @cached_property
-    def _condition(self) -> CodeType:
-        return compile_tree(parse_expression(self.request.condition), "eval")
+        return names
 
 
 class _Gone:
@@ -108,7 +135,11 @@ class _Gone:
     __getattr__ = __getitem__ = __eq__ = __lt__ = __gt__ = __bool__ = __len__ = _refuse
 
 
-def _keep(value: object) -> Callable[[object], object]:
+def text_of(value: object) -> str:
+    return "<not set>" if value is MISSING else Previewer().text(value)[0]
+
+
+def keep_old(value: object) -> Old:
     """Gives the value again once there is a new one. To keep an object itself would put off its end."""
     if is_atom(value):
         return lambda new: value

@@ -13,7 +13,6 @@ from ....breakpoints.syntax import expression_problem
 from ....protocol.errors import LocalError
 from ....protocol.messages.control import StopReason
 from ....protocol.messages.live import Unwatch, Watch, WatchEnded, Watching
-from ...breakpoints.hits import CONDITION_ERRORS, TookTooLong, describe_failure, within_time
 from ...breakpoints.table import BreakpointTable
 from ...control.control import Control
 from ...control.dispatch import Dispatcher, On
@@ -33,11 +32,13 @@ from ...tracing.entries import is_in_trigger
 from ...tracing.script import Script
 from ...world.ticks import ticks
 from .coverage import Coverage, Need
+from .every import EveryWatched
+from .every_writes import EveryWrites
 from .paths import Path
 from .plan import Plan
 from .snapshots import MOST_ITEMS, is_atom, is_partial
 from .watched import Watched
-from .write_hooks import WriteHooks
+from .write_hooks import Around, WriteHooks
 
 MOST_WATCHES = 64
 _SECONDS_BETWEEN_COVERS = 0.5
@@ -63,6 +64,8 @@ class Watches:
         self._unreported: list[Plan] = []  # those that had changed before the user could change them
         self._hooks = WriteHooks(guarded(self._look_for_unseen), guarded(self._on_write))
         self._coverage = Coverage(index, table, control, self._hooks)
+        self._every = EveryWrites(self._report, outbox.notify, self._end)
+        self._whole: dict[type, Around] = {}
         self._since_cover = 0.0
         self._last_lines: dict[int, tuple[FrameType, int]] = {}  # what each thread is running
         dispatcher.handle(Watch, self.add, On.GAME)
@@ -81,14 +84,36 @@ class Watches:
         self._hear_ticks = Patcher(until=hooks.detached).listen_later(ticks.ended, self._on_tick)
 
     def add(self, request: Watch) -> Watching:
-        if len(self._plans) >= MOST_WATCHES:
+        if len(self._numbers()) >= MOST_WATCHES:
             raise LocalError(f"a game takes at most {MOST_WATCHES} watches")
         if request.condition and (problem := expression_problem(request.condition)):
             raise LocalError(f"the condition is not a Python expression: {problem}")
+        if request.home:
+            return self._keep_every(EveryWatched.at_home(request))
         scope = self._evaluations.scope_of(request.stop, request.frame, Snippet(request.expression).names)
         frame, names = scope.frame, scope.names
-        watch = self._evaluations.run(lambda: Watched(request, Path(request.expression, frame, names)))
-        return self.keep(watch)
+
+        def read() -> Watched | EveryWatched:
+            path = Path(request.expression, frame, names)
+            return EveryWatched.if_meant(request, path) or Watched(request, path)
+
+        watch = self._evaluations.run(read)
+        return self.keep(watch) if isinstance(watch, Watched) else self._keep_every(watch)
+
+    def _keep_every(self, watch: EveryWatched) -> Watching:
+        self._hear_ticks()
+        with self._lock:
+            self._every.watches[watch.request.number] = watch
+            self._arrange()
+        cost = "it hears of assignments, and each attribute write to such an object now takes longer"
+        texts = (it.text or "" for it in self._index.scripts() if it.provenance is Provenance.GAME)
+        written = watch.request.expression.rpartition(".")[2]  # a private name has no class in front
+        if not any(written in text for text in texts):
+            cost += f"; no file that the game has loaded names {watch.name}"
+        return Watching("", "", ticks.count, cost, watch.home)
+
+    def _numbers(self) -> list[int]:
+        return [*self._plans, *self._every.watches]
 
     def keep(self, watch: Watched) -> Watching:
         self._hear_ticks()
@@ -122,14 +147,15 @@ class Watches:
     def remove(self, number: int) -> None:
         with self._lock:
             self._plans.pop(number, None)
+            self._every.watches.pop(number, None)
             self._arrange(covers=True)
 
     def _remove_all(self) -> None:
-        for number in list(self._plans):
+        for number in self._numbers():
             self.remove(number)
 
     def _end_all(self) -> None:
-        for number in list(self._plans):
+        for number in self._numbers():
             self._end(number, "the host was away")
 
     def _drop_the_dead(self) -> None:
@@ -141,9 +167,13 @@ class Watches:
         if self._plans:
             self._since_cover += elapsed
             self._drop_the_dead()
-            with self._lock:
-                if self._hooks.displaced():
-                    self._arrange()
+        if self._numbers():
+            self._keep_hooked()
+
+    def _keep_hooked(self) -> None:
+        with self._lock:
+            if self._hooks.displaced() or self._every.hooks().keys() != self._whole.keys():
+                self._arrange()
 
     def _end(self, number: int, reason: str) -> None:
         self.remove(number)
@@ -160,7 +190,8 @@ class Watches:
             self._since_cover = 0.0
             with InAgent():
                 self._coverage.cover(needs, loading)
-        self._hooks.listen_to(target for plan in plans for target in plan.hooked)
+        self._whole = self._every.hooks()
+        self._hooks.listen_to((target for plan in plans for target in plan.hooked), self._whole)
         self._fast = [plan for plan in plans if not plan.slow]
         was_slow, self._slow = bool(self._slow), [plan for plan in plans if plan.slow]
         if was_slow != bool(self._slow):
@@ -176,7 +207,7 @@ class Watches:
                 self._arrange(covers=True, loading=root)
 
     def _on_new_code(self) -> None:
-        if self._plans:
+        if self._numbers():
             with self._lock, InAgent():
                 for plan in self._plans.values():
                     plan.look_at_classes()
@@ -184,11 +215,14 @@ class Watches:
                 self._arrange(covers=True)
 
     def _on_tick(self) -> None:
-        if self._plans and get_ident() not in in_agent:
+        if (self._plans or self._whole) and get_ident() not in in_agent:
             self._end_tick()
 
     @guarded
     def _end_tick(self) -> None:
+        if self._whole:
+            with InAgent():
+                self._keep_hooked()
         self._look_for_unseen(None)
         is_due = self._coverage.depends_on_calls and self._since_cover > _SECONDS_BETWEEN_COVERS
         if (is_due or ticks.count == 1) and (frame := game_frames().get(get_ident())):
@@ -205,10 +239,12 @@ class Watches:
 
     def _on_evaluation_end(self) -> None:
         """Other threads have run meanwhile, and may be about to report their own writes."""
-        if self._plans and not (self._hooks.writing - {get_ident()}):
+        if self._plans and not (self._hooks.writing.keys() - {get_ident()}):
             with self._lock:
                 self._unreported += [
-                    it for it in self._plans.values() if it.slow or self._coverage.writer_for(it.need)
+                    it
+                    for it in self._plans.values()
+                    if it.slow or self._is_amid_write(it) or self._coverage.writer_for(it.need)
                 ]
                 self._accept_changes()
 
@@ -254,7 +290,9 @@ class Watches:
                         if not is_settled:
                             self._follow(plan, chain, has_changed=False)
                         continue
-                    if self._hooks.writing - {get_ident()} or plan not in self._fast:
+                    if self._hooks.writing.keys() - {get_ident()} or plan not in self._fast:
+                        continue
+                    if self._is_amid_write(plan):
                         continue
                     if not (writer := self._coverage.writer_for(plan.need)):
                         if not (frame := frame or game_frames().get(get_ident())):
@@ -289,6 +327,14 @@ class Watches:
                     self._look(plan, writer, self._index.line_of(writer))
             for plan in self._fast:
                 self._look(plan, writer, self._index.line_of(writer))
+
+    def _is_amid_write(self, plan: Plan) -> bool:
+        """Another thread's, or a `sort` that has called the game."""
+        return any(map(plan.is_hit_by, self._hooks.unfinished()))
+
+    def _is_for_another_to_report(self, plan: Plan) -> bool:
+        own = self._hooks.writing.get(get_ident())
+        return not plan.slow and self._is_amid_write(plan) and not (own and plan.is_hit_by(own))
 
     def _on_reported_line(self, frame: FrameType, line: int) -> None:
         """A statement with no check is about to run, or has run."""
@@ -339,6 +385,8 @@ class Watches:
             (chain, is_settled), old, old_text = plan.walk(), watch.old, watch.text
             before, was_set = watch.snapshot, watch.is_set
             has_changed = watch.differs(chain)
+            if has_changed and self._is_for_another_to_report(plan):
+                return
             if not is_settled or (has_changed and plan.has_items):
                 self._follow(plan, chain, has_changed=has_changed)
             elif has_changed:
@@ -348,28 +396,21 @@ class Watches:
         if not is_atom(chain[-1]):
             self._say_if_partial(watch)
         message = watch.describe_change(old_text, before, when)
-        try:
-            if watch.is_endless or not within_time(watch.is_wanted, writer, old, chain):
-                return
-        except CONDITION_ERRORS as error:
-            watch.is_endless = isinstance(error, TookTooLong)
-            # `new < old` is not wrong just because one of the two is not there.
-            if not watch.is_endless and (watch.has_failed or not (was_set and watch.is_set)):
-                return
-            watch.has_failed = True
-            message += f"; {describe_failure(watch.request.condition, error)}"
+        remark = watch.condition.judge(writer, watch.names_of(old, chain), has_both=was_set and watch.is_set)
         del chain
-        self._report(watch, writer, line, message, {"old": old_text, "new": watch.text})
+        if remark is not None:
+            self._report(watch.request, writer, message + remark, {"old": old_text, "new": watch.text}, line)
 
     def _report(
-        self, watch: Watched, writer: FrameType, line: int, message: str, values: dict[str, str]
+        self, request: Watch, writer: FrameType, message: str, values: dict[str, str], line: int = 0
     ) -> None:
+        line = line or self._index.line_of(writer)
         control, script = self._control, self._index.info(writer.f_code).script
-        if watch.request.logs:
+        if request.logs:
             control.logged(
                 f"{message} in {writer.f_code.co_qualname} at {script.name}:{line}", script.path, line
             )
         elif self._outbox.has_host:
             stack = [(writer, line), *control.stack_at(writer.f_back)]
-            details = values | {"watch": str(watch.request.number)}
+            details = values | {"watch": str(request.number)}
             control.halt(Stop(StopReason.WATCH, get_ident(), stack, message, details=details))

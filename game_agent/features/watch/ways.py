@@ -23,7 +23,7 @@ from ...runtime.cpython.namespaces import real_namespace
 from ...runtime.hidden_methods import attribute_before_hiding
 from ...tracing.script import walk_codes
 from .paths import Path
-from .reading import is_filled_on_demand
+from .reading import is_filled_on_demand, is_stored
 from .snapshots import changes_unseen, is_atom, one_of_each_kind
 from .statements import ANY_KEY, ATTRIBUTE_SETTERS, LIST_SETTERS, How, Sign
 from .write_hooks import Target, can_hook, is_written_in_python
@@ -146,7 +146,7 @@ class Ways:
         kind = type(holder)
         backing = backing_name(holder, class_attribute(kind, name))
         signs = {*_signs_of_attribute(name), *_signs_of_attribute(backing or name), (How.NAMED, name)}
-        is_plain = bool(backing) or _is_stored(kind, name)
+        is_plain = bool(backing) or is_stored(kind, name)
         return frozenset(signs), not is_plain or self._has_other_writers(kind, name, backing)
 
     def _has_other_writers(self, kind: type, name: str, backing: str) -> bool:
@@ -209,14 +209,6 @@ def _objects_in(chain: list[Any]) -> list[Any]:
 
 def _is_one_of(kind: type, kinds: tuple[type, ...]) -> bool:
     return address_of(kind) in map(address_of, kinds)  # `in` would run a metaclass's `__eq__`
-
-
-def _is_stored(kind: type, name: str) -> bool:
-    """In the object itself, with no code to read or write it."""
-    found = class_attribute(kind, name)
-    if found is MISSING:
-        return class_attribute(kind, "__getattr__") is MISSING
-    return type(found) is MemberDescriptorType or class_attribute(type(found), "__get__") is MISSING
 
 
 @lru_cache(1024)

@@ -1,7 +1,7 @@
 """Hears of attribute writes to chosen objects, through their class. The objects are untouched."""
 
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from threading import get_ident
 from types import FrameType, ModuleType, NoneType
@@ -15,8 +15,11 @@ from ...runtime.hidden_methods import Hidden, hide_methods
 from ...runtime.patcher import Patcher
 from ...runtime.threads import hide_our_frames, in_agent
 from ...tracing.arrays import is_array
+from .statements import Sign
 
 _HEAP_TYPE = 1 << 9
+Aim = tuple[int, Sign | None]  # of a write: its object's address, and its sign if a check has heard it
+Around = Callable[..., None]  # makes a write, given the object, its bound method and that one's arguments
 
 
 def can_hook(value: object) -> bool:
@@ -52,13 +55,15 @@ class WriteHooks:
     """`before` and `after` get the writer's frame."""
 
     def __init__(self, before: Callable[[FrameType], None], after: Callable[[FrameType], None]) -> None:
-        self.writing: set[int] = set()  # threads between the start of `before` and the end of `after`
+        self.writing: dict[int, Aim] = {}  # threads between the start of `before` and the end of `after`
+        self.changing: list[tuple[int, Aim]] = []  # those that have left it for the call of a `change`
         self.agent_has_written = False
         self._before, self._after = before, after
         self._hooks: dict[type, _ClassHook] = {}
 
-    def listen_to(self, targets: Iterable[Target]) -> None:
-        by_kind: dict[type, list[Target]] = {}
+    def listen_to(self, targets: Iterable[Target], whole: Mapping[type, Around] = {}) -> None:
+        """`whole` has the classes of which each object counts, also one of a subclass."""
+        by_kind: dict[type, list[Target]] = {kind: [] for kind in whole}
         for target in targets:
             by_kind.setdefault(target.kind, []).append(target)
         for kind in self.displaced():
@@ -66,7 +71,7 @@ class WriteHooks:
         for kind, own in by_kind.items():
             if kind not in self._hooks:
                 self._hooks[kind] = _ClassHook(kind, self.write)
-            self._hooks[kind].aim(own)
+            self._hooks[kind].aim(own, whole.get(kind))
         for kind in self._hooks.keys() - by_kind.keys():
             self._hooks.pop(kind).remove()
 
@@ -78,7 +83,7 @@ class WriteHooks:
         if get_ident() not in self.writing and get_ident() not in in_agent:
             self._before(writer)
 
-    def write(self, writer: FrameType | None, *call: Any, has_looked: bool = False) -> object:
+    def write(self, writer: FrameType | None, aim: Aim, *call: Any, has_looked: bool = False) -> object:
         """Makes that call between `before` and `after`."""
         ident = get_ident()
         if ident in self.writing or not writer:  # a setter's own writes belong to the line that called it
@@ -87,7 +92,7 @@ class WriteHooks:
             self.agent_has_written = True
             return as_game(*call)
         try:
-            self.writing.add(ident)
+            self.writing[ident] = aim
             if not has_looked:
                 self._before(writer)
             try:
@@ -95,7 +100,28 @@ class WriteHooks:
             finally:  # a setter may raise after it has written
                 self._after(writer)
         finally:
-            self.writing.discard(ident)
+            self.writing.pop(ident, None)
+
+    def change(self, writer: FrameType, aim: Aim, call: Callable[[], object]) -> object:
+        """For a call such as `sort`. It may call the game, whose writes then have their own lines."""
+        if get_ident() in self.writing or get_ident() in in_agent:
+            return self.write(writer, aim, call)
+        return self.write(writer, aim, self._let_in, aim, call)
+
+    def _let_in(self, aim: Aim, call: Callable[[], object]) -> object:
+        self.changing.append(entry := (get_ident(), aim))
+        try:
+            del self.writing[get_ident()]
+            return as_game(call)
+        finally:
+            self.writing[get_ident()] = aim
+            self.changing.remove(entry)
+
+    def unfinished(self) -> list[Aim]:
+        """The writes whose `after` is still to come, but for this thread's innermost."""
+        writes = [*self.changing, *self.writing.copy().items(), *self.changing]  # one may move between them
+        own = get_ident(), self.writing.get(get_ident())
+        return [aim for ident, aim in writes if (ident, aim) != own]
 
 
 class _Method(Hidden):
@@ -107,28 +133,31 @@ class _Method(Hidden):
         self._bind = _binder(class_attribute(kind, name))
         self.aim([])
 
-    def aim(self, targets: list[Target]) -> None:
+    def aim(self, targets: list[Target], around: Around | None = None) -> None:
         """It does not touch the class, since each change to a class slows the code that uses it."""
         weak = targets[0].weak if targets else None
         self._others = {each.address for each in targets if not weak or each.address != targets[0].address}
         self._first = weak or NoneType  # a weak reference is the quickest way to know one object
+        self._around, self._has_more = around, bool(around or self._others)
 
     def __get__(self, target: Any, kind: Any = None) -> Any:
         if kind is self._kind and target is not None:
-            if target is not self._first() and not self._others:
+            if target is not self._first() and not self._has_more:
                 return self._bind(target, kind)
             method = self._bind(target, kind)
         elif self.below is not MISSING:
             method = _binder(self.below)(target, kind)
         else:  # a subclass may have other parents than ours has
             method = getattr(super(self._kind, kind if target is None else target), self._name)
+        if (around := self._around) and target is not None:
+            method = partial(around, target, method)
         if target is self._first() or (self._others and address_of(target) in self._others):
-            return method if target is None else partial(self._hear, method)
+            return method if target is None else partial(self._hear, address_of(target), method)
         return method
 
-    def _hear(self, method: Any, *arguments: object) -> None:
+    def _hear(self, address: int, method: Any, *arguments: object) -> None:
         try:
-            self._write(sys._getframe().f_back, method, *arguments)
+            self._write(sys._getframe().f_back, (address, None), method, *arguments)
         except BaseException as error:
             hide_our_frames(error)
             raise
@@ -147,9 +176,9 @@ class _ClassHook:
         for name, method in self._methods.items():
             self._patcher.replace(kind, name, method)
 
-    def aim(self, targets: list[Target]) -> None:
+    def aim(self, targets: list[Target], around: Around | None = None) -> None:
         for method in self._methods.values():
-            method.aim(targets)
+            method.aim(targets, around)
 
     def remove(self) -> None:
         self.aim([])  # a subclass's hook may go on calling ours
