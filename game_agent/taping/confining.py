@@ -2,15 +2,10 @@
 
 import os
 
-from ..features.replay.past.native_code import NativeCode
+from ..features.replay.past.native_code import tell_of_native_saves
 from ..runtime.cpython.confinement import change_files_only_in
 from ..runtime.flags import Flags
-from ..runtime.limits import explain
-
-_UNCONFINED = (
-    "the game uses native code, and this system cannot keep a replay from changing files: "
-    "what such code saves by itself, as OpenCV does, it saves again"
-)
+from ..world.gate import gate
 
 
 def confine(flags: Flags) -> None:
@@ -19,4 +14,4 @@ def confine(flags: Flags) -> None:
     caches = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
     shaders = os.environ.get("MESA_SHADER_CACHE_DIR", caches)
     if not change_files_only_in([own, caches, shaders, "/dev", "/proc"]):
-        NativeCode().loading.add(lambda: explain(_UNCONFINED))
+        tell_of_native_saves(gate.patcher, "in each replay on this system")

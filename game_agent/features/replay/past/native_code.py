@@ -7,11 +7,14 @@ from types import CodeType, FrameType
 from ....engines.registry import engines
 from ....runtime import audit
 from ....runtime.hooks import Hook
+from ....runtime.limits import explain
+from ....runtime.patcher import Patcher
 from ....runtime.threads import is_agent_frame
 from ....world.gate import gate
 
 # Of the standard library and the engines: these reach a display, a device or shared memory.
 _WITH_EFFECTS = {"_tkinter", "_curses", "_posixshmem", "ossaudiodev", "pygame.pypm", "pygame._camera"}
+_SAVE_THROUGH_US = ("numpy", "PIL", "pygame", "panda3d", "pymunk")  # or save nothing
 _LOADED_BY_US = frozenset(("_cffi_backend", "enet"))  # so no event tells of the game's import
 
 
@@ -29,8 +32,7 @@ class NativeCode:
         self.loading()
 
     def _on_import(self, name: str, extension: str | None, *_: object) -> None:
-        is_standard = extension and os.path.basename(os.path.dirname(extension)) in ("lib-dynload", "DLLs")
-        if name in _WITH_EFFECTS or (extension and not is_standard and not _is_known(name)):
+        if name in _WITH_EFFECTS or (_is_foreign(extension) and not _is_known(name)):
             self._found()
 
     def _on_exec(self, code: object) -> None:
@@ -49,6 +51,20 @@ class NativeCode:
             frame = frame.f_back
         if not (frame and (is_agent_frame(frame) or _is_known(_module_of(frame)))):
             self._found()
+
+
+def tell_of_native_saves(patcher: Patcher, when: str) -> None:
+    """For a run in which nothing keeps native code from changing files."""
+
+    def on_import(name: str, extension: str | None, *_: object) -> None:
+        if _is_foreign(extension) and (package := name.partition(".")[0]) not in _SAVE_THROUGH_US:
+            explain(f"{package} has native code, so a file that it saves by itself is written again {when}")
+
+    patcher.audit("import", on_import)
+
+
+def _is_foreign(extension: str | None) -> bool:
+    return bool(extension and os.path.basename(os.path.dirname(extension)) not in ("lib-dynload", "DLLs"))
 
 
 def _module_of(frame: FrameType) -> str:
