@@ -14,12 +14,12 @@ from ..kit import (
     Screenshot,
     box_of_rect,
     gate,
-    native_function,
 )
 from .early_timers import EarlyTimers
 from .files import declare_files
 from .frames import Frames
 from .screenshots import canvas_of
+from .silence import silence
 from .timing import Timing
 from .views import VIEWS
 from .window import Window
@@ -122,17 +122,7 @@ class Pygame(Engine):
 
     def silence(self) -> Callable[[], object] | None:
         mixer = sys.modules.get("pygame.mixer")
-        if not mixer or not mixer.get_init():
-            return None
-        # Only SDL can say which channels the game has paused itself.
-        is_paused = native_function(
-            "SDL2_mixer.dll" if sys.platform == "win32" else str(mixer.__file__), "Mix_Paused"
-        )
-        channels = [mixer.Channel(each) for each in range(mixer.get_num_channels()) if not is_paused(each)]
-        playing = [each for each in (*channels, mixer.music) if each.get_busy()]
-        for each in playing:
-            each.pause()
-        return lambda: [each.unpause() for each in playing if mixer.get_init()]
+        return silence(mixer) if mixer and mixer.get_init() else None
 
     def message_box(self, title: str, text: str) -> bool:
         display = self._pygame.display
