@@ -83,7 +83,7 @@ class Agent:
         """What the user can do to a game. A replay needs these even without a host."""
         evaluations = Evaluations(self.hooks, self.dispatcher, self.outbox, self.control)
         Commands(self.hooks, self.dispatcher, self.project, self.index, self.table, self.control)
-        Values(self.hooks, self.dispatcher, evaluations)
+        self._values = Values(self.hooks, self.dispatcher, evaluations)
         shared_names[ENTITY_FUNCTION] = find_entity
         serve_reloads(self.dispatcher, self.index, self.table, evaluations)
         record_window_changes(self.hooks, engines.services)
@@ -122,7 +122,7 @@ class Agent:
         tell_of_early_clocks(hooks, services.game_modules)
         tell_of_running_family(hooks, clock, project)
         serve_late_children(hooks)
-        serve_holders(dispatcher, evaluations, services.game_modules)
+        serve_holders(dispatcher, control, evaluations, services.game_modules, self._values.value_of)
         Profiler(hooks, dispatcher, index, clock)
         share_tick_settings(
             hooks, dispatcher, freezer.use, displays.use, entities.use, screen.use, overruns.use, pacing.use

@@ -84,7 +84,7 @@ async def boxes(debugger: Debugger, argument: str) -> str:
             async with trip_of(debugger, game, "`boxes`") as trip:
                 await trip.come_again()
         elif game and game.callstack:
-            remark = ", once the game has drawn a whole frame"
+            remark = ", once the game has drawn a whole frame" * bool(settings_of(debugger).boxes)
     attribute = settings_of(debugger).boxes
     return (f"entities are outlined by their {attribute}" if attribute else "boxes are off") + remark
 

@@ -157,7 +157,7 @@ async def print_bare(debugger: Debugger, line: str) -> Result | str | None:
     try:
         return await print_(debugger, line)
     except CommandError as error:
-        if str(error).startswith(f"NameError: name {word!r}"):
+        if str(error).startswith(f"NameError: name {word.partition('-')[0]!r}"):
             raise unknown_command(word) from None
         raise
 

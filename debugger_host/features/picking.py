@@ -15,11 +15,12 @@ from ...protocol.messages.drawing import (
 from ..errors import CommandError
 from ..model.debugger import Debugger
 from ..model.events import Event, Json, Result
-from ..model.game import Game
+from ..model.game import Game, Phase
 from ..text import safe_line
 from .past.trips import trip_of
 from .recordings import Tape
 
+_NO_FRAME = "the game has not finished a frame yet"
 _NO_WINDOW = "no window shows this stop; click in the Picture pane, or write `pick X Y`"
 
 
@@ -43,6 +44,8 @@ class _Clicks:
 async def pick(debugger: Debugger, point: Point | None, *, is_by_click: bool = False) -> Result:
     """With no point it takes the entity under the pointer, or else waits for a click."""
     game = debugger.game
+    if game.phase is Phase.HELD:
+        raise CommandError(_NO_FRAME)
     if not game.callstack:
         raise CommandError(f"the game is {game.phase.value}; pause it first")
     picked = await _pick_at(debugger, game, point) if point else await _pick_by_hand(debugger, game)
@@ -83,7 +86,7 @@ async def _pick_at(debugger: Debugger, game: Game, point: Point) -> Picked:
         raise CommandError(f"this run is not recorded ({why_not}), so `pick` needs `boxes on` and two ticks")
     async with trip_of(debugger, game, "`pick`") as trip:
         if not (spot := (await trip.whereabouts()).spot).tick:
-            raise CommandError("the game has not finished a frame yet")
+            raise CommandError(_NO_FRAME)
         picked = await trip.past.ask(spot.tick - 1, Pick(0, point, spot), Picked)
     if not picked.is_known:
         raise CommandError("no engine that Hitstop knows has drawn that frame")

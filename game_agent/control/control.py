@@ -16,7 +16,7 @@ from ..runtime.hooks import Hook, Hooks
 from ..runtime.outbox import Outbox
 from ..runtime.patcher import Patcher
 from ..runtime.standstill import fair_lap
-from ..runtime.threads import InAgent, game_frames, in_agent, spawn
+from ..runtime.threads import InAgent, game_frames, in_agent, running_frames, spawn
 from ..tracing.code_index import CodeIndex, CodeInfo
 from ..tracing.tracer import Exit, Focus, Reach, Tracer
 from ..world.gate import gate
@@ -74,6 +74,13 @@ class Control:
     @property
     def stop(self) -> Stop | None:
         return self.halting.stop
+
+    def unwound_frames(self) -> list[FrameType]:
+        """Those that a stop shows though an error has ended them. Innermost first."""
+        if not (stop := self.stop):
+            return []
+        running = set(running_frames())
+        return [frame for frame, _ in stop.stack if frame not in running]
 
     @property
     def is_held(self) -> bool:

@@ -1,5 +1,6 @@
 """All that an engine may use, built in or added from outside. A game imports it as `engine_kit`."""
 
+from ..runtime.classes import address_of
 from ..runtime.cpython.frame_locals import read_locals
 from ..runtime.cpython.libraries import keep_picture, native_function, string_array
 from ..runtime.cpython.objects import first_field, make_new_patchable
@@ -9,7 +10,7 @@ from ..runtime.faults import as_game, attempt, passing_errors, safely
 from ..runtime.forks import new_lock
 from ..runtime.heap import all_objects
 from ..runtime.patcher import Patcher
-from ..runtime.threads import hide_our_frames, is_agent_frame, spawn
+from ..runtime.threads import InAgent, hide_our_frames, is_agent_frame, spawn
 from ..world.clocks import PausableClock, true_time
 from ..world.gate import gate
 from ..world.input import HeldInput

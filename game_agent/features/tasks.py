@@ -30,7 +30,7 @@ def _list_tasks(index: CodeIndex, _: RequestTasks) -> SendTasks:
 
 
 def _row(index: CodeIndex, kind: Any, task: object) -> tuple[str, str, str, int, bool] | None:
-    coroutine = kind.get_coro(task)
+    coroutine = object.__getattribute__(task, "_coro")  # `get_coro` crashes 3.11 if the task is half made
     frames = _running_in(coroutine) if coroutine.cr_running else _awaited_by(coroutine)
     if not frames:
         return None

@@ -31,6 +31,7 @@ from ..inspection.values import Inspector
 from ..runtime.hooks import Hooks
 from ..runtime.limits import explain
 from ..runtime.threads import agent_threads
+from ..world.gate import gate
 
 _BEING_TYPED = re.compile(r"""(?:((?:\w+(?:\[[\w'" -]+\])*\.)*\w+(?:\[[\w'" -]+\])*)\.)?(\w*)$""")
 _MOST_COMPLETIONS = 500
@@ -55,16 +56,14 @@ class Values:
 
     def table(self, request: RequestTable) -> SendTable:
         start, count = max(request.start, 0), min(max(request.count, 0), MAX_PAGE_SIZE)
-        inspector = Inspector(self._evaluations.handles_of(request.stop))
-        return SendTable(
-            *self._run(lambda: inspector.page(self._node(request), start, count, request.filter))
-        )
+        node, inspector = self._node(request), Inspector(self._evaluations.handles_of(request.stop))
+        return SendTable(*self._run(lambda: inspector.page(node, start, count, request.filter)))
 
     def pointer_info(self, request: DebugPointerInfoRequest) -> DebugPointerInfo:
-        return self._run(lambda: self._pointer_info(request))
-
-    def _pointer_info(self, request: DebugPointerInfoRequest) -> DebugPointerInfo:
         node = self._node(request)
+        return self._run(lambda: self._pointer_info(request, node))
+
+    def _pointer_info(self, request: DebugPointerInfoRequest, node: Node) -> DebugPointerInfo:
         if not isinstance(node, ValueNode) or not (found := native_of(node.value)):
             raise LocalError("that is not a native object")
         (kind, native), inspector = found, Inspector(self._evaluations.handles_of(request.stop))
@@ -75,7 +74,8 @@ class Values:
         summary = Previewer().text(node.value)[0]
         return DebugPointerInfo(summary, inspector.native_fields(node.value, node.expression), picture)
 
-    def evaluate(self, request: Evaluate) -> Evaluated:
+    def value_of(self, request: Evaluate) -> object:
+        """What may change the game is a deed, whichever command asks for it."""
         if not request.stop and get_ident() in agent_threads:
             explain(_NO_THREAD)
         snippet = Snippet(request.text, statements=request.statements)
@@ -88,8 +88,10 @@ class Values:
         )
         if request.passive:
             value = self._run(lambda: read_passively(request.text, scope.frame, scope.names))
-        elif snippet.may_have_effects or self._run(
-            lambda: reads_through_code(request.text, scope.frame, scope.names)
+        elif (
+            snippet.may_have_effects
+            or (is_kept and deed.has_addresses and not gate.is_replay)  # a replay needs its search, for `_`
+            or self._run(lambda: reads_through_code(request.text, scope.frame, scope.names))
         ):
             while self._looks:
                 deeds.do(self._looks.pop(0), lambda: None)
@@ -98,10 +100,13 @@ class Values:
             value = self._run(lambda: snippet.execute(*scope))
             if is_kept and value is not None:
                 self._looks[:] = [*(self._looks if snippet.names & {LAST, SURE_LAST} else ()), deed]
-        if request.statements and value is None:
-            return Evaluated()
         if is_kept and value is not None:
             scope.scratch[SURE_LAST] = value
+        return value
+
+    def evaluate(self, request: Evaluate) -> Evaluated:
+        if (value := self.value_of(request)) is None and request.statements:
+            return Evaluated()
         inspector = Inspector(self._evaluations.handles_of(request.stop), Previewer(_PRINT_PATIENCE_SECONDS))
         text = request.text.strip()
         expression = "" if request.statements else text if re.fullmatch(r"[\w.]+", text) else f"({text})"
@@ -137,6 +142,5 @@ class Values:
     def _node(self, request: RequestTable | DebugPointerInfoRequest) -> Node:
         if request.handle:
             return (self._evaluations.handles_of(request.stop) or Handles()).get(request.handle)
-        snippet = Snippet(request.expression)
-        scope = self._evaluations.scope_of(request.stop, request.frame, snippet.names)
-        return ValueNode(snippet.run(scope.frame, scope.names), request.expression)
+        value = self.value_of(Evaluate(request.stop, request.frame, request.expression))
+        return ValueNode(value, request.expression)

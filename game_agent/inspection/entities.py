@@ -19,14 +19,19 @@ def is_sprite(value: object) -> bool:
     return any(is_a(value, engine.entity_types) for engine in engines.installed)
 
 
-def position_of(sprite: object) -> tuple[Any, Any] | None:
-    """None where reading it would run the game's code."""
+def position_of(sprite: object) -> str:
+    """Nothing where reading it would run the game's code."""
     known = attributes(sprite)
     rect: Any = known.get("rect")
     if type(rect).__module__.startswith("pygame"):
-        return rect.x, rect.y
-    place = known.get("_position") or known.get("position") or (known.get("x"), known.get("y"))
-    return place if type(place) is tuple and {type(each) for each in place} <= {int, float} else None
+        return f" at {rect.x:g}, {rect.y:g}"
+    for own in ("_", ""):
+        places: Any = known.get(f"{own}position"), (known.get(f"{own}x"), known.get(f"{own}y"))
+        for place in places:
+            numbers = tuple.__getitem__(place, slice(2)) if is_a(place, tuple) else ()
+            if len(numbers) == 2 and {type(each) for each in numbers} <= {int, float}:
+                return " at {:g}, {:g}".format(*numbers)
+    return ""
 
 
 def own_fields(sprite: object, fields: dict[Any, Any]) -> dict[Any, Any]:

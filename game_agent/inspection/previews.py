@@ -131,8 +131,7 @@ class Previewer:
         return f"<{name}>" if self._open else self._with_fields(value, name, _fields(value), room)
 
     def _sprite(self, value: object, room: int) -> str:
-        place = attempt(position_of, value)
-        name = type_name(type(value)) + (" at {:g}, {:g}".format(*place) if place else "")
+        name = type_name(type(value)) + (attempt(position_of, value) or "")
         fields = {} if self._open else attempt(own_fields, value, _fields(value))
         return self._with_fields(value, name, fields or {}, room)
 

@@ -29,6 +29,7 @@ def test_an_expression_alone_is_printed_and_is_the_last_value_in_a_replay_too(ga
     assert [game.do(line) for line in ("x + 1", "_ * 2", "hero['hp']", "_[0]")] == ["4", "8", "[10]", "10"]
     assert game.do("x hero").startswith("└─")
     assert "did you mean continue?" in game.error("contnue")
+    assert "did you mean reverse-continue?" in game.error("reverse-contnue")
     assert "did you mean restart?" in game.error("res")
     assert "unknown command 'x_'" in game.error("x_ = 1")
     assert "ZeroDivisionError" in game.error("x / 0")
@@ -84,6 +85,7 @@ def test_threads_lists_asyncios_tasks(start_host, tmp_path):
     async def main():
         tasks = [asyncio.create_task(enemy(), name="boss"), asyncio.create_task(asyncio.sleep(0))]
         await tasks[1]
+        half_made = asyncio.Task.__new__(asyncio.Task)
         think()
     asyncio.run(main())
     """

@@ -46,6 +46,7 @@ def test_a_flame_graph_names_what_ran_the_collector_and_a_hitch_that_does_not_re
     assert not slept["repeats"] and "does not repeat in the replay" in slept["value"]
     collected = game.result("flame 9")
     assert collected["collecting"] >= 0.25 and "[garbage collection " in collected["value"]
+    assert game.result("flame 0")["blocks"][0]["function"] == "<module>"
     assert "whole ticks" in game.error("flame 11")
 
     game.do("rewind save trace.json")
@@ -86,6 +87,10 @@ def main():
         passing = [[] for _ in range(number % 7)]
         first, weak = level.bullets["old"][0], weakref.ref(level)
         tick()
+def load(part):
+    raise OSError
+try: load(Level())
+except OSError as error: __errors = [error]
 main()
 """
 
@@ -102,4 +107,6 @@ def test_memory_tells_what_grows_and_what_holds_it(start_host, tmp_path):
     assert game.result("memory level")["holders"] == ["level, in main", "Level.listeners[0].__self__"]
     assert game.do("memory Bullet()") == "no variable leads to Bullet()"
     assert "NameError" in game.error("memory nothing")
+    ways = game.result("memory __errors[0].__traceback__.tb_next.tb_frame.f_locals['part']")["holders"]
+    assert ways[0].startswith("__errors[0]") and ways[0].endswith("{a variable of load}")
     assert game.go() == "exit"

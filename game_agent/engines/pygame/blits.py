@@ -1,17 +1,29 @@
 """Notes each blit, fill and `draw` call of a frame, also on surfaces that reach the window later."""
 
 import sys
-from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import filterfalse
 from types import FrameType
 from typing import Any
+from weakref import getweakrefcount, ref
 
-from ..kit import Box, Drawing, EngineServices, Patcher, Stroke, attempt, game_line, is_agent_frame, overlap
+from ..kit import (
+    Box,
+    Drawing,
+    EngineServices,
+    InAgent,
+    Patcher,
+    Stroke,
+    address_of,
+    attempt,
+    game_line,
+    is_agent_frame,
+    overlap,
+)
 from .frames import Frames
 from .named_values import named_by
-from .owners import Mark, strokes_of
+from .owners import Kept, Mark, Origin, strokes_of
 
 _Call = Callable[..., Any]
 _SHAPES = ("rect", "polygon", "circle", "aacircle", "ellipse", "arc", "line", "lines", "aaline", "aalines")
@@ -23,10 +35,14 @@ _NOT_BLITS = "`pick` and `boxes` follow what pygame draws on surfaces, and not O
 
 
 class Blits(Drawing):
+    """It asks `Surface` about a surface, since a class of the game's may have its own `get_rect`."""
+
     def __init__(self, pygame: Any, services: EngineServices, frames: Frames, patcher: Patcher) -> None:
-        self._pygame, self._services, self._frames = pygame, services, frames
-        self._marks: dict[int, list[Mark]] = defaultdict(list)  # by the id of a whole surface
-        self._surfaces: list[Any] = []  # so that no other takes such an id in this frame
+        self._services, self._frames = services, frames
+        self._surface, self._rect = pygame.Surface, pygame.Rect
+        self._rects = {pygame.Rect, getattr(pygame, "FRect", pygame.Rect)}
+        self._marks: dict[int, tuple[Kept, list[Mark]]] = {}  # by the address of a whole surface
+        self._count = 0
         patcher.wrap(pygame.Surface, "blit", self._blit)
         patcher.wrap(pygame.Surface, "fill", self._shape)
         for owner, names, around in (
@@ -40,68 +56,63 @@ class Blits(Drawing):
 
     def clear(self) -> None:
         self._marks.clear()
-        self._surfaces.clear()
+        self._count = 0
 
     def strokes(self, entities: dict[int, Any]) -> list[Stroke]:
         if not (surface := self._frames.drawn_on):
             self._services.explain(_NOT_BLITS)
             return []
-        return strokes_of(self._marks[id(surface)], entities)
+        return strokes_of(self._marks_on(surface), entities.values(), self._surface)
 
     def _blit(self, blit: _Call, target: Any, /, *args: Any, **kwargs: Any) -> Any:
         result = blit(target, *args, **kwargs)
         if not is_agent_frame(caller := sys._getframe(2)):
-            attempt(partial(self._note_blit, target, self._origin_of(caller), *args, **kwargs))
+            with InAgent():
+                attempt(partial(self._note_blit, target, self._origin_of(caller), *args, **kwargs))
         return result
 
     def _blits(self, blits: _Call, target: Any, /, *args: Any, **kwargs: Any) -> Any:
-        if not (args and isinstance(args[0], Iterator | Sequence)) or is_agent_frame(sys._getframe(2)):
+        if not args or is_agent_frame(caller := sys._getframe(2)):
             return blits(target, *args, **kwargs)
-        items: list[Any] = []
-        copying = filterfalse(items.append, args[0])  # pygame reads it, once, with no frame of ours between
-        result = blits(target, copying, *args[1:], **kwargs)
-        origin: Any = game_line(self._services.game_modules, sys._getframe(2)), [], False
-        for item in items:
-            attempt(self._note_blit, target, origin, *item)
+        items = given = args[0]
+        if issubclass(type(given), Iterator):  # pygame reads it, once, with no frame of ours between
+            items = []
+            given = filterfalse(items.append, given)
+        result = blits(target, given, *args[1:], **kwargs)
+        with InAgent():
+            origin = Origin(game_line(self._services.game_modules, caller))
+            attempt(lambda: [self._note_blit(target, origin, *item) for item in items])
         return result
 
     def _shape(self, draw: _Call, /, *args: Any, **kwargs: Any) -> Any:
         area = draw(*args, **kwargs)
         if args and not is_agent_frame(caller := sys._getframe(2)):
-            self._add(args[0], Mark(tuple(area), *self._origin_of(caller)))
+            with InAgent():
+                self._add(args[0], Mark(tuple(area), self._origin_of(caller)))
         return area
 
     def _scale(self, scale: _Call, /, *args: Any, **kwargs: Any) -> Any:
         result = scale(*args, **kwargs)
-        if args and args[0].get_rect() and not is_agent_frame(sys._getframe(2)):
-            mark = Mark(
-                tuple(result.get_rect()), game_line(self._services.game_modules, sys._getframe(2)), [], False
-            )
-            if self._take_from(args[0], tuple(args[0].get_rect()), mark):
+        if args and not is_agent_frame(caller := sys._getframe(2)):
+            size, origin = self._surface.get_size, Origin(game_line(self._services.game_modules, caller))
+            if self._take_from(args[0], (0, 0, *size(args[0])), mark := Mark((0, 0, *size(result)), origin)):
                 self._add(result, mark)
         return result
 
-    def _origin_of(self, caller: FrameType) -> tuple[Any, list[int], bool]:
-        """The game's line, what the calls that led here name, and whether the last deals with a position."""
-        game_modules, named = self._services.game_modules, list[int]()
+    def _origin_of(self, caller: FrameType) -> Origin:
+        game_modules, code, outer = self._services.game_modules, caller.f_code, caller.f_back
         if not game_modules.has_namespace(caller.f_globals):  # a library draws a sprite at its `rect`
-            return game_line(game_modules, caller), named, False
-        code, outer = caller.f_code, caller.f_back
-        named += attempt(named_by, caller, code) or ()
-        if (
-            code.co_argcount > 1 and outer and game_modules.has_namespace(outer.f_globals)
-        ):  # as `blit_at(x, y)`
-            named += attempt(named_by, outer, outer.f_code) or ()
-        return (
-            (code.co_qualname, code.co_filename, caller.f_lineno),
-            named,
-            not _POSITIONS.isdisjoint(code.co_names),
-        )
+            return Origin(game_line(game_modules, outer))
+        named = attempt(named_by, caller) or []
+        if code.co_argcount > 1 and outer and game_modules.has_namespace(outer.f_globals):
+            named += attempt(named_by, outer) or ()  # for a helper such as `blit_at(x, y)`
+        line = code.co_qualname, code.co_filename, caller.f_lineno
+        return Origin(line, named, not _POSITIONS.isdisjoint(code.co_names))
 
     def _note_blit(
         self,
         target: Any,
-        origin: Any,
+        origin: Origin,
         /,
         source: Any,
         dest: Any = (0, 0),
@@ -109,29 +120,49 @@ class Blits(Drawing):
         *_: Any,
         **__: Any,
     ) -> None:
-        part: Box = tuple(source.get_rect().clip(area) if area else source.get_rect())
-        dest = getattr(dest, "rect", dest)
+        part: Box = (0, 0, *self._surface.get_size(source))
+        if area is not None:
+            part = tuple(self._rect(part).clip(area))
+        if type(dest) not in self._rects:
+            dest = getattr(dest, "rect", dest)
         x, y = dest[0] if hasattr(dest[0], "__len__") else (dest[0], dest[1])
-        mark = Mark((int(x), int(y), *part[2:]), *origin)
-        mark.source, mark.dest, mark.corner = source, dest, part[:2]
-        if source.get_abs_parent() is not target.get_abs_parent():
+        mark = Mark((int(x), int(y), part[2], part[3]), origin)
+        mark.source, mark.corner = self._kept(source), part[:2]
+        mark.rect = dest if type(dest) in self._rects else None
+        if self._surface.get_abs_parent(source) is not self._surface.get_abs_parent(target):
             self._take_from(source, part, mark)
         self._add(target, mark)
 
+    def _kept(self, surface: Any) -> Kept:
+        """Weakly where the game could notice that it lives on, as by a `__del__` or a weak cache."""
+        whole = self._surface.get_abs_parent(surface)
+        is_plain = type(surface) is type(whole) is self._surface
+        if is_plain and not (getweakrefcount(surface) or getweakrefcount(whole)):
+            return lambda: surface
+        return ref(surface)
+
+    def _marks_on(self, whole: Any) -> list[Mark]:
+        found = self._marks.get(address_of(whole))
+        return found[1] if found and found[0]() is whole else []
+
     def _take_from(self, source: Any, part: Box, mark: Mark) -> bool:
         """What this frame has drawn on that part of the source comes along."""
-        if inner := self._marks.get(id(source.get_abs_parent())):
-            left, top = source.get_abs_offset()
+        if inner := self._marks_on(self._surface.get_abs_parent(source)):
+            left, top = self._surface.get_abs_offset(source)
             mark.part = part[0] + left, part[1] + top, part[2], part[3]
             mark.inner = [each for each in inner if overlap(each.box, mark.part)]
         return bool(mark.inner)
 
     def _add(self, target: Any, mark: Mark) -> None:
-        if len(self._surfaces) >= _MOST_MARKS:
+        if self._count >= _MOST_MARKS:
             self._services.explain(_TOO_MANY)
             return
-        (left, top), (x, y, width, height), clip = target.get_abs_offset(), mark.box, target.get_clip()
-        mark.box, mark.shift = (x + left, y + top, width, height), (left, top)
-        mark.clip = tuple(clip.move(left, top))
-        self._surfaces.append(whole := target.get_abs_parent())
-        self._marks[id(whole)].append(mark)
+        self._count += 1
+        (x, y, width, height), whole = mark.box, self._surface.get_abs_parent(target)
+        left, top = mark.shift = self._surface.get_abs_offset(target)
+        mark.box = x + left, y + top, width, height
+        mark.clip = tuple(self._surface.get_clip(target).move(left, top))
+        if marks := self._marks_on(whole):
+            marks.append(mark)
+        else:
+            self._marks[address_of(whole)] = self._kept(whole), [mark]

@@ -6,28 +6,29 @@ from functools import lru_cache
 from types import CodeType, FrameType
 from typing import Any
 
-from ..kit import read_locals
+from ..kit import address_of, read_locals
 
 _LOADS = ("LOAD_FAST", "LOAD_NAME", "LOAD_GLOBAL", "LOAD_DEREF")
 _PLAIN = (int, float, str, tuple, list, dict, type(None))
 
 
-def named_by(frame: FrameType, code: CodeType) -> list[int]:
-    """Their ids, for the call that the frame is making. Last comes its first argument, such as `self`."""
+def named_by(frame: FrameType) -> list[int]:
+    """Their addresses, for the frame's present call. Last comes its first argument, such as `self`."""
+    code = frame.f_code
     variables = read_locals(frame) if code.co_name != "<module>" else {}
     found = []
     for name, *attributes in _chains(code, frame.f_lasti):
         value = variables[name] if name in variables else frame.f_globals.get(name)
-        found.append(id(value))
+        found.append(address_of(value))
         for attribute in attributes:
             value = _own_attribute(value, attribute)
-            found.append(id(value))
+            found.append(address_of(value))
     return found
 
 
 def fields_of(entity: object) -> list[object]:
     parts = gc.get_referents(entity)
-    return [*parts, *(value for part in parts if type(part) is dict for value in part.values())]
+    return parts + [value for part in parts if type(part) is dict for value in part.values()]
 
 
 def _own_attribute(value: Any, name: str) -> object:

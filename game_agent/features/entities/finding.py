@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Callable, Collection, Iterator
 from itertools import compress, islice
 from threading import main_thread
-from types import FunctionType, MemberDescriptorType, NoneType, SimpleNamespace
+from types import FrameType, FunctionType, MemberDescriptorType, NoneType, SimpleNamespace
 from typing import Any
 
 from ...engines.base import MOST_ENTITIES, Actor, Box, Group, box_of_rect
@@ -40,6 +40,7 @@ def key_of(entity: object) -> int:
 class Finder:
     def __init__(self, engines: Engines) -> None:
         self.chosen: tuple[type, ...] = ()  # classes that the game has called entities
+        self.unwound_frames: Callable[[], list[FrameType]] = list
         self._engines, self._services = engines.installed, engines.services
         self._openers: dict[type, Callable[[Any], Any] | None] = {}
         self._measures: dict[type, Measure] = {Actor: lambda actor: actor.box}
@@ -117,7 +118,8 @@ class Finder:
         game_modules = self._services.game_modules
         for module in game_modules.modules():
             yield from _named("" if module.__name__ == "__main__" else f"{module.__name__}.", vars(module))
-        for frame in reversed(stack_of(game_frames().get(ticks.thread or main_thread().ident or 0))):
+        running = stack_of(game_frames().get(ticks.thread or main_thread().ident or 0))
+        for frame in reversed(self.unwound_frames() + running):
             if is_function_frame(frame) and game_modules.has_namespace(frame.f_globals):
                 yield from _named("", read_locals(frame))
         for engine in self._engines:

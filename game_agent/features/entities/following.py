@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from ...engines.base import Actor, Engine
+from ...engines.base import Engine
 from ...engines.drawing import Drawing, Stroke
 from ...engines.registry import Engines
 from ...runtime.faults import safely
@@ -47,7 +47,3 @@ class Following:
 
 def all_entities(finder: Finder) -> list[Any]:
     return [each for group in flatten(safely(finder.groups) or []) for each in group.members]
-
-
-def value_of(entity: Any) -> Any:
-    return entity.value if type(entity) is Actor else entity

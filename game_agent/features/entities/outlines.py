@@ -1,6 +1,7 @@
 """The outlines that `boxes` draws."""
 
 import math
+from collections.abc import Iterator
 from typing import Any
 from zlib import crc32
 
@@ -41,6 +42,8 @@ def _box_of(stroke: Stroke, attribute: str, finder: Finder) -> Box | None:
 
 def _as_box(value: Any) -> Box:
     """By its edges if it has any, since arcade's `x` is a middle."""
+    if isinstance(value, Iterator):
+        raise TypeError("reading it would use it up")
     if not hasattr(value, "left"):
         return box_of_rect(value)
     return value.left, min(value.top, value.bottom), value.right - value.left, abs(value.top - value.bottom)
@@ -53,19 +56,19 @@ def _color_of(entity: Any) -> int:
 
 def paint(outlines: list[Outline], rgba: bytearray, width: int, height: int) -> None:
     """Each lies just inside its box."""
+    pixels = memoryview(rgba).cast("I")
+    colors = {color for _, color in outlines}
+    inks = {color: memoryview(pixel(color) * max(width, height)).cast("I") for color in colors}
     for (x, y, across, down), color in outlines:
-        left, top = round(x), round(y)
-        right, bottom, ink = max(round(x + across) - 1, left), max(round(y + down) - 1, top), pixel(color)
-        first, end, first_row, end_row = (
-            max(left, 0),
-            min(right + 1, width),
-            max(top, 0),
-            min(bottom + 1, height),
-        )
+        left, top, ink = round(x), round(y), inks[color]
+        right, bottom = max(round(x + across) - 1, left), max(round(y + down) - 1, top)
+        first, end = max(left, 0), min(right + 1, width)
+        first_row, end_row = max(top, 0), min(bottom + 1, height)
         if first >= end or first_row >= end_row:
             continue
-        for row in {top, bottom}.intersection((first_row, end_row - 1)):
-            rgba[4 * (row * width + first) : 4 * (row * width + end)] = ink * (end - first)
-        for column in {left, right}.intersection((first, end - 1)):
-            span = slice(first_row * width + column, end_row * width, width)
-            memoryview(rgba).cast("I")[span] = memoryview(ink * (end_row - first_row)).cast("I")
+        for row in (top, bottom):
+            if 0 <= row < height:
+                pixels[row * width + first : row * width + end] = ink[: end - first]
+        for column in (left, right):
+            if 0 <= column < width:
+                pixels[first_row * width + column : end_row * width : width] = ink[: end_row - first_row]

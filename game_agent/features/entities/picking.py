@@ -1,6 +1,11 @@
 """Finds what a finished frame shows at a point."""
 
+from collections.abc import Callable
+from typing import Any
+from weakref import ref
+
 from ....protocol.messages.drawing import Picked, Point, SourceLine
+from ...engines.base import Actor
 from ...engines.drawing import Line, Stroke
 from ...runtime.faults import attempt
 from .finding import Finder, key_of
@@ -10,14 +15,28 @@ from .rows import name_of, row_of
 _SMALL = 128  # pixels
 
 
-class DrawnFrame:
-    """It keeps no entity alive."""
+class _Drawn:
+    """Stands for an entity, and does not keep it alive. A new one often gets a dead one's address."""
 
+    def __init__(self, entity: Any) -> None:
+        self._key, self._kind = key_of(entity), type(entity)
+        self._weak: Callable[[], object] | None = None
+        self.name = name_of(entity) if self._kind is Actor else self._kind.__name__
+        if self._kind is not Actor and self._kind.__weakrefoffset__:
+            self._weak = ref(entity)
+
+    def is_for(self, entity: object) -> bool:
+        if self._weak:
+            return self._weak() is entity
+        return type(entity) is self._kind and key_of(entity) == self._key
+
+
+class DrawnFrame:
     def __init__(self, strokes: list[Stroke], size: tuple[int, int]) -> None:
         self._size = size
         self._strokes = [
-            each if each.entity is None else each._replace(entity=(key_of(each.entity), name_of(each.entity)))
-            for each in strokes
+            it if it.entity is None else Stroke(it.box, it.line, _Drawn(it.entity), None, it.shows_at)
+            for it in strokes
         ]
 
     def pick(self, point: Point, finder: Finder) -> Picked:
@@ -35,10 +54,10 @@ class DrawnFrame:
         covered_by = _source_line(above[0].line) if above else None
         if chosen is None:
             return Picked(covered_by=covered_by)
-        (key, name), entities = chosen.entity, all_entities(finder)
-        numbers = (at for at, it in enumerate(entities) if key_of(it) == key and name_of(it) == name)
-        number = next(numbers, None)
+        entities = all_entities(finder)
+        number = next((at for at, it in enumerate(entities) if chosen.entity.is_for(it)), None)
         row = None if number is None else row_of(entities[number], finder)
+        name = row.name if row else chosen.entity.name
         return Picked(True, name, row, number or 0, _source_line(chosen.line), covered_by)
 
     def _in_frame(self, point: Point) -> tuple[float, float]:
@@ -47,9 +66,8 @@ class DrawnFrame:
         if not (point.width and point.height and width and height):
             return point.x, point.y
         zoom = min(point.width / width, point.height / height)
-        return width / 2 + (point.x - point.width / 2) / zoom, height / 2 + (
-            point.y - point.height / 2
-        ) / zoom
+        across, down = (point.x - point.width / 2) / zoom, (point.y - point.height / 2) / zoom
+        return width / 2 + across, height / 2 + down
 
 
 def _source_line(line: Line | None) -> SourceLine | None:

@@ -39,11 +39,12 @@ class Screen:
             engines.services,
         )
         self._finder = the_minimap().surveyor.finder
+        self._finder.unwound_frames = control.unwound_frames
         self._attribute = ""
         self._is_on_errand = False
         self._following: Following | None = None
         self._drawn: DrawnFrame | None = None  # the last whole frame, if it was followed
-        self._outlines: list[Outline] | None = None  # of the frame that is ending
+        self._ending: tuple[DrawnFrame, list[Outline]] | None = None  # as the overlay has just read it
         self._shown: list[Outline] = []
         self._patcher = patcher = Patcher(until=hooks.detached)
         patcher.listen(self._services.clicked, guarded(self._on_click))
@@ -75,26 +76,25 @@ class Screen:
         self._services.overlays[:] = [each for each in self._services.overlays if each != self._patches]
 
     def _on_frame_end(self) -> None:
+        ending, self._ending = self._ending, None
         if get_ident() in in_agent:  # the user's expression has drawn it
             return
-        if self._following:
-            if self._outlines is None:
-                self._read_frame(self._following)
-            self._shown, self._outlines = self._outlines or [], None
-            self._following.next_frame()
+        if following := self._following:
+            self._drawn, self._shown = ending or self._read_frame(following)
+            following.next_frame()
         if self._attribute or self._is_on_errand:
             self._start_following()
         elif self._following:
             self._stop_following()
 
-    def _read_frame(self, following: Following) -> list[Outline]:
+    def _read_frame(self, following: Following) -> tuple[DrawnFrame, list[Outline]]:
         strokes = following.strokes()
-        self._drawn = DrawnFrame(strokes, self._services.size)
-        self._outlines = outlines_of(strokes, self._attribute, self._finder) if self._attribute else []
-        return self._outlines
+        outlines = outlines_of(strokes, self._attribute, self._finder) if self._attribute else []
+        return DrawnFrame(strokes, self._services.size), outlines
 
     def _patches(self, width: int, height: int, _: list[OverlayPatch]) -> list[OverlayPatch]:
-        if not (self._following and (outlines := self._read_frame(self._following))):
+        self._ending = ending = self._read_frame(following) if (following := self._following) else None
+        if not (ending and (outlines := ending[1])):
             return []
         paint(outlines, rgba := bytearray(4 * width * height), width, height)
         return [OverlayPatch(0, 0, width, height, bytes(rgba), has_holes=True)]

@@ -10,12 +10,13 @@ from ....protocol.messages.costs import MOST_GROWERS, CountObjects, Grower, Grow
 from ....protocol.messages.past import END_OF_TICK, Spot
 from ...control.errands import Errands
 from ...inspection.attributes import type_name
+from ...runtime.classes import address_of
 from ...runtime.faults import guarded
 from ...runtime.game_modules import GameModules
 from ...runtime.threads import InAgent
 from ...world.gate import gate
 from ...world.ticks import ticks
-from .references import References, address_of, is_root
+from .references import References, is_root
 
 _COLLECTIONS: tuple[Any, ...] = (list, dict, set, deque)
 _LEAST_LENGTH = 2

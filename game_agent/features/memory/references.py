@@ -3,23 +3,24 @@
 import gc
 import sys
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from types import CellType, CodeType, FrameType, FunctionType, MethodType, ModuleType
 from typing import Any
 
 from ...inspection.attributes import attributes, instance_dict, is_a, type_name
 from ...inspection.previews import Previewer
+from ...runtime.classes import address_of
 from ...runtime.cpython.frame_locals import is_function_frame, read_locals
 from ...runtime.faults import attempt
 from ...runtime.game_modules import GameModules
 from ...runtime.threads import is_agent_frame, running_frames
 
 MOST_OBJECTS = 3_000_000
-address_of: Callable[[object], int] = object.__hash__  # `id` is audited, which makes it slow
 _OURS = __name__.partition(".")[0]
 _module_of = type.__dict__["__module__"].__get__
 _KEY_ROOM = 30
+_PLUMBING = frozenset(("__builtins__", "__loader__", "__spec__"))
 
 
 class _Variables:
@@ -27,13 +28,14 @@ class _Variables:
 
     def __init__(self, pattern: str, variables: dict[str, Any]) -> None:
         self.pattern = pattern  # of a way that begins here
-        self.values = {name: it for name, it in list(variables.items()) if not str(name).startswith("__")}
+        self.values = {name: it for name, it in list(variables.items()) if name not in _PLUMBING}
 
 
 class References:
-    def __init__(self, game_modules: GameModules) -> None:
+    def __init__(self, game_modules: GameModules, unwound: Sequence[FrameType] = ()) -> None:
         self.is_cut_short = False
         self._game_modules = game_modules
+        self._frames = [*unwound, *running_frames()]
         self._holders: dict[int, object] = {}  # the first of each object, which is on the shortest way to it
         self._is_followed: dict[int, bool] = {}  # by type
 
@@ -41,7 +43,7 @@ class References:
         """Each object once, with those that it holds."""
         holders = self._holders
         modules = [it for it in list(sys.modules.values()) if type(it) is ModuleType]
-        holders |= {address_of(it): None for it in (sys.modules, *map(vars, modules))}
+        holders |= {address_of(it): None for it in (sys.modules, *map(vars, modules), *self._frames)}
         for roots in self._roots(modules):
             waiting: deque[object] = deque(roots)
             while waiting:
@@ -61,7 +63,7 @@ class References:
             if (name := str(space.get("__name__"))).partition(".")[0] != _OURS:
                 pattern = "{}" if name == "__main__" else f"{name}.{{}}"
                 (games if is_games(space) else others).append(_Variables(pattern, space))
-        for frame in reversed(running_frames()):
+        for frame in reversed(self._frames):
             if is_function_frame(frame) and not is_agent_frame(frame):
                 root = _Variables(f"{{}}, in {frame.f_code.co_qualname}", read_locals(frame))
                 (games if is_games(frame.f_globals) else others).append(root)
@@ -71,10 +73,8 @@ class References:
         if (kind := type(holder)) is _Variables:
             return list(holder.values.values())
         if (key := address_of(kind)) not in self._is_followed:
-            self._is_followed[key] = not (
-                issubclass(kind, CodeType | FrameType | ModuleType) or _is_ours(kind)
-            )
-        if not self._is_followed[key]:
+            self._is_followed[key] = kind is not CodeType and not _is_ours(kind)
+        if not self._is_followed[key] or (kind is FrameType and is_agent_frame(holder)):
             return []
         if kind is FunctionType and str(holder.__globals__.get("__name__")).partition(".")[0] == _OURS:
             return []
@@ -121,6 +121,8 @@ def _step(before: object, holder: Any, held: object) -> str:
         return ".__self__"
     if type(holder) is FunctionType and holder.__closure__ is held:
         return ".__closure__"
+    if type(holder) is FrameType:
+        return f"{{a variable of {holder.f_code.co_qualname}}}"
     if name := next((name for name, value in attributes(holder).items() if value is held), None):
         return f".{name}"
     return "{a member}" if is_a(holder, (set, frozenset)) else f"{{inside that {type_name(type(holder))}}}"

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from types import FrameType
 from typing import Any
 
+from ....protocol.errors import LocalError
 from ....protocol.messages.base import Reply
 from ....protocol.messages.costs import MOST_BLOCKS, Block, TickTimed, TimeTick
 from ....protocol.messages.past import END_OF_TICK, Spot
@@ -17,6 +18,9 @@ from ...world.clocks import effort
 from ...world.gate import gate
 from ...world.ticks import ticks
 
+_NOT_FOLLOWED = (
+    "its calls cannot be followed, since `sys.setprofile` is called in it or another thread ends it"
+)
 _LEAST_SHARE = 0.005
 _PLUMBING = frozenset((*sys.stdlib_module_names, "msgpack"))
 _MOST_DEPTH = 60  # deeper calls count for their caller
@@ -88,9 +92,12 @@ class TimingTick:
         return self._of_frame[frame]
 
     def _conclude(self, _: FrameType | None) -> TickTimed:
+        has_followed = sys.getprofile() == self._on_event
         sys.setprofile(None)
         if not (plain := self._request.plain_seconds):
             return TickTimed(max(effort() - self._since, 1e-6))
+        if not has_followed:
+            raise LocalError(_NOT_FOLLOWED)
         nodes = list(self._root.walk())
         # Following a call takes time too, which would make many small calls look worse than they are.
         excess = max(sum(it.seconds for it in nodes) - plain, 0) / max(sum(it.events for it in nodes), 1)

@@ -11,6 +11,7 @@ from ...runtime.outbox import Outbox, Policy
 from ...runtime.patcher import Patcher
 from ...world.clocks import GameClock
 from ...world.collections import collections
+from ...world.gate import gate
 from ...world.ticks import ticks
 
 _LEAST_COLLECTION_SECONDS = 0.001
@@ -41,7 +42,10 @@ class TickTimer:
         hooks.stop_begins.add(self._set_collections_aside)
         hooks.stop_ends.add(collections.marks.clear)
         dispatcher.handle(FlushTicks, lambda _: outbox.flush(live_only=True))
-        Patcher(until=hooks.detached).listen(ticks.ended, guarded(self._on_tick))
+        patcher = Patcher(until=hooks.detached)
+        patcher.listen(ticks.ended, guarded(self._on_tick))
+        if gate.retry:  # or its last old tick would count the wait for the host, and be the slowest
+            patcher.listen(gate.retry.arriving, lambda: setattr(self, "_began", None))
 
     def work_so_far(self) -> float:
         began = self._began

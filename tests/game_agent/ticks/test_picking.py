@@ -108,6 +108,7 @@ def test_each_engine_with_its_camera(run, screen, way):
     screen.window()
     found = game.result("pick 100 60")
     assert game.value("_ == square") == "True"
+    assert way == "panda3d" or " at " in found["value"].split("\n")[0]
     assert found.get("line") == (None if way == "panda3d" else game.line(way))
     game.do("boxes on")
     eventually(lambda: game.go("tick") and edges(screen, 60, 70, 60) == [80, 81, 119, 120], "it is outlined")

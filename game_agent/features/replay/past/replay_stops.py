@@ -6,6 +6,7 @@ from functools import partial
 from threading import get_ident, main_thread
 from time import sleep
 from types import CodeType, FrameType
+from typing import Any
 
 from .....protocol.errors import LocalError
 from .....protocol.messages.control import StopReason
@@ -131,12 +132,12 @@ class ReplayStops:
     def _on_exec(self, code: object) -> None:
         main_file = vars(sys.modules["__main__"]).get("__file__")
         if not self._main_frame and type(code) is CodeType and code.co_filename == main_file:
-            sys.setprofile(partial(self._take_main_frame, code))
+            sys.setprofile(partial(self._take_main_frame, code, sys.getprofile()))
 
-    def _take_main_frame(self, code: CodeType, frame: FrameType, event: str, _: object) -> None:
+    def _take_main_frame(self, code: CodeType, former: Any, frame: FrameType, *_: object) -> None:
         if frame.f_code is code:
             self._main_frame = frame
-            sys.setprofile(None)
+            sys.setprofile(former)
 
 
 def _is_crash(stop: Stop) -> bool:
