@@ -122,7 +122,14 @@ class Agent:
         tell_of_early_clocks(hooks, services.game_modules)
         tell_of_running_family(hooks, clock, project)
         serve_late_children(hooks)
-        serve_holders(dispatcher, control, evaluations, services.game_modules, self._values.value_of)
+        serve_holders(
+            dispatcher,
+            control,
+            evaluations,
+            services.game_modules,
+            self._values.value_of,
+            freezer.holding_time,
+        )
         Profiler(hooks, dispatcher, index, clock)
         share_tick_settings(
             hooks, dispatcher, freezer.use, displays.use, entities.use, screen.use, overruns.use, pacing.use

@@ -31,6 +31,7 @@ _WARMING_TICKS = 3  # a new process is slow at first
 _FLAME_COLUMNS, _FUNCTIONS_LISTED = 72, 8
 _LEAST_HITCH_SECONDS = 0.004
 _GROWTH_TICKS, _COUNTS = 600, 4
+_TRACED = "The replay traces its way to a signal, or to what you typed, near here. These times include that."
 _CUT_SHORT = "the search ended after 3,000,000 objects, so there may be more"
 
 
@@ -56,6 +57,7 @@ async def flame(debugger: Debugger, argument: str) -> Result:
     if not repeats:
         rows.append("The hitch does not repeat in the replay, so this graph does not show its cause.")
         rows.append("A replay waits for no disk, network, sleep, graphics card or other program.")
+    rows += [_TRACED] * timed.is_traced
     times = {"work": live and live.work, "collecting": live and live.collecting, "replayed": plain}
     data = {"tick": tick, **times, "repeats": repeats, "blocks": [vars(each) for each in blocks]}
     return Result("\n".join(map(safe_line, rows)), data)

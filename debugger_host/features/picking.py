@@ -115,7 +115,7 @@ async def _describe(game: Game, picked: Picked) -> Result:
         lead = "then drawn over at" if picked.drawn else "the last blit or shape there is from"
         rows.append(f"{lead} {place(picked.covered_by)}")
         plain["covered_by"] = vars(picked.covered_by)
-    return Result("\n".join(map(safe_line, rows)), plain)
+    return Result("\n".join(map(safe_line, rows + picked.limits)), plain)
 
 
 def install(debugger: Debugger) -> None:

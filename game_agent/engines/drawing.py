@@ -23,6 +23,8 @@ class Stroke(NamedTuple):
 class Drawing:
     """An engine's record of one frame. Keep no entity in it, or that would outlive a plain run's."""
 
+    limits: frozenset[str] = frozenset()  # each tells the user of something that it has not followed
+
     def strokes(self, entities: dict[int, Any]) -> list[Stroke]:
         """Of the frame so far, with the lowest first. `entities` has each by its `id`."""
         raise NotImplementedError

@@ -30,7 +30,7 @@ def serve_host(run: ReplayedRun, agent: Agent) -> JoinLater:
 
 def _serve_studies(agent: Agent, errands: Errands) -> None:
     handle, services = agent.dispatcher.handle, engines.services
-    handle(TimeTick, lambda it: TimingTick(it, errands, agent.index).begin(), On.STOP)
+    handle(TimeTick, lambda it: TimingTick(it, errands, agent.index, agent.control).begin(), On.STOP)
     handle(CountObjects, lambda it: CountingObjects(it, errands, services.game_modules).begin(), On.STOP)
     agent.screen.errands = errands
 

@@ -32,6 +32,7 @@ class Block:
 class TickTimed(Reply):
     seconds: float
     blocks: list[Block] = field(default_factory=list)  # each before those that it called
+    is_traced: bool = False  # to find the place of a deed or a signal, which takes time of its own
 
 
 @message(-432)

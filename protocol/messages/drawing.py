@@ -1,5 +1,7 @@
 """From a point in the game's window to the entity and the line that drew it."""
 
+from dataclasses import field
+
 from .base import Reply, Request, message, record
 from .past import Spot
 from .ticks import EntityRow
@@ -54,6 +56,7 @@ class Picked(Reply):
     number: int = 0  # its place among all entities, which is the same in every replay
     by: SourceLine | None = None
     covered_by: SourceLine | None = None  # the last line that drew there, if that drew no entity
+    limits: list[str] = field(default_factory=list)  # why some of that frame was not followed
 
 
 @message(-444)

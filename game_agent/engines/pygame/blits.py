@@ -4,7 +4,8 @@ import sys
 from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import filterfalse
-from types import FrameType
+from operator import is_
+from types import BuiltinMethodType, FrameType
 from typing import Any
 from weakref import getweakrefcount, ref
 
@@ -16,6 +17,7 @@ from ..kit import (
     Patcher,
     Stroke,
     address_of,
+    all_objects,
     attempt,
     game_line,
     is_agent_frame,
@@ -26,11 +28,13 @@ from .named_values import named_by
 from .owners import Kept, Mark, Origin, strokes_of
 
 _Call = Callable[..., Any]
+_BLITS = ("blit", "blits", "fblits")
 _SHAPES = ("rect", "polygon", "circle", "aacircle", "ellipse", "arc", "line", "lines", "aaline", "aalines")
 _SCALERS = ("scale", "smoothscale", "scale_by", "smoothscale_by", "scale2x")
 _POSITIONS = frozenset(("rect", "hitbox", "x", "pos", "position"))
 _MOST_MARKS = 20_000  # in a frame
 _TOO_MANY = f"only the first {_MOST_MARKS:,} drawing calls of a frame are followed"
+_KEPT_METHOD = "the game keeps a method, as in `blit = screen.blit`; `pick` and `boxes` miss what that draws"
 _NOT_BLITS = "`pick` and `boxes` follow what pygame draws on surfaces, and not OpenGL or a Renderer"
 
 
@@ -46,21 +50,25 @@ class Blits(Drawing):
         patcher.wrap(pygame.Surface, "blit", self._blit)
         patcher.wrap(pygame.Surface, "fill", self._shape)
         for owner, names, around in (
-            (pygame.Surface, ("blits", "fblits"), self._blits),
+            (pygame.Surface, _BLITS[1:], self._blits),
             (pygame.draw, _SHAPES, self._shape),
             (pygame.transform, _SCALERS, self._scale),
         ):
             for name in filter(vars(owner).__contains__, names):
                 patcher.wrap(owner, name, around)
         patcher.catch_up(services.game_modules)
+        for method in all_objects(partial(is_, BuiltinMethodType)):
+            if method.__name__ in _BLITS and issubclass(type(method.__self__), pygame.Surface):
+                self.limits |= {_KEPT_METHOD}
 
     def clear(self) -> None:
         self._marks.clear()
         self._count = 0
+        self.limits -= {_TOO_MANY, _NOT_BLITS}
 
     def strokes(self, entities: dict[int, Any]) -> list[Stroke]:
         if not (surface := self._frames.drawn_on):
-            self._services.explain(_NOT_BLITS)
+            self.limits |= {_NOT_BLITS}
             return []
         return strokes_of(self._marks_on(surface), entities.values(), self._surface)
 
@@ -155,7 +163,7 @@ class Blits(Drawing):
 
     def _add(self, target: Any, mark: Mark) -> None:
         if self._count >= _MOST_MARKS:
-            self._services.explain(_TOO_MANY)
+            self.limits |= {_TOO_MANY}
             return
         self._count += 1
         (x, y, width, height), whole = mark.box, self._surface.get_abs_parent(target)

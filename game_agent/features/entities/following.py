@@ -30,11 +30,15 @@ class Following:
 
     def strokes(self) -> list[Stroke]:
         """Of the frame so far. They hold entities, so let go of them at once."""
-        if not any(self._each):
-            self._engines.services.explain("this game's engine does not tell where it draws")
         with InAgent():
             entities = {id(each): each for each in all_entities(self._finder)}
             return [stroke for drawing in self._each for stroke in safely(drawing.strokes, entities) or ()]
+
+    def limits(self) -> list[str]:
+        """Why some may be missing from the last `strokes`."""
+        if not any(self._each):
+            return ["this game's engine does not tell where it draws"]
+        return sorted(limit for drawing in self._each for limit in drawing.limits)
 
     def next_frame(self) -> None:
         for drawing in self._each:

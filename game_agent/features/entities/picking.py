@@ -32,8 +32,8 @@ class _Drawn:
 
 
 class DrawnFrame:
-    def __init__(self, strokes: list[Stroke], size: tuple[int, int]) -> None:
-        self._size = size
+    def __init__(self, strokes: list[Stroke], size: tuple[int, int], limits: list[str]) -> None:
+        self._size, self._limits = size, limits
         self._strokes = [
             it if it.entity is None else Stroke(it.box, it.line, _Drawn(it.entity), None, it.shows_at)
             for it in strokes
@@ -53,12 +53,12 @@ class DrawnFrame:
         above = shown if chosen is None else [it for it in there[: there.index(chosen)] if it in shown]
         covered_by = _source_line(above[0].line) if above else None
         if chosen is None:
-            return Picked(covered_by=covered_by)
+            return Picked(covered_by=covered_by, limits=self._limits)
         entities = all_entities(finder)
         number = next((at for at, it in enumerate(entities) if chosen.entity.is_for(it)), None)
         row = None if number is None else row_of(entities[number], finder)
         name = row.name if row else chosen.entity.name
-        return Picked(True, name, row, number or 0, _source_line(chosen.line), covered_by)
+        return Picked(True, name, row, number or 0, _source_line(chosen.line), covered_by, self._limits)
 
     def _in_frame(self, point: Point) -> tuple[float, float]:
         """A window of another size shows the past as large as fits."""

@@ -88,9 +88,11 @@ class Screen:
             self._stop_following()
 
     def _read_frame(self, following: Following) -> tuple[DrawnFrame, list[Outline]]:
-        strokes = following.strokes()
+        strokes, limits = following.strokes(), following.limits()
+        for limit in limits:
+            self._services.explain(limit)
         outlines = outlines_of(strokes, self._attribute, self._finder) if self._attribute else []
-        return DrawnFrame(strokes, self._services.size), outlines
+        return DrawnFrame(strokes, self._services.size, limits), outlines
 
     def _patches(self, width: int, height: int, _: list[OverlayPatch]) -> list[OverlayPatch]:
         self._ending = ending = self._read_frame(following) if (following := self._following) else None

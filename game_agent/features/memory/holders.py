@@ -1,6 +1,7 @@
 """What keeps an object alive."""
 
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 
 from ....protocol.messages.costs import FindHolders, Holders
 from ....protocol.messages.inspection import Evaluate
@@ -18,6 +19,7 @@ def serve_holders(
     evaluations: Evaluations,
     game_modules: GameModules,
     value_of: Callable[[Evaluate], object],
+    holding_time: Callable[[], AbstractContextManager[None]],
 ) -> None:
     def search(value: object) -> Holders:
         from .references import References
@@ -29,6 +31,7 @@ def serve_holders(
 
     def find(request: FindHolders) -> Holders:
         value = value_of(Evaluate(request.stop, request.frame, request.expression))
-        return evaluations.run(lambda: search(value))
+        with holding_time():  # or a running game would leap ahead, and have a slow tick
+            return evaluations.run(lambda: search(value))
 
     dispatcher.handle(FindHolders, find, On.GAME)

@@ -1,6 +1,7 @@
 """Makes a stop harm nothing: time stands still, signals wait, sound pauses, and the window stays alive."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from threading import get_ident
 
 from ....protocol.messages.ticks import TickSettings
@@ -51,6 +52,14 @@ class Freezer:
 
     def release_time(self) -> None:
         self._services.clock.release()
+
+    @contextmanager
+    def holding_time(self) -> Iterator[None]:
+        self.hold_time()
+        try:
+            yield
+        finally:
+            self.release_time()
 
     def _note_host(self, is_there: bool) -> None:
         self._services.has_host = is_there

@@ -10,6 +10,8 @@ from ....protocol.errors import LocalError
 from ....protocol.messages.base import Reply
 from ....protocol.messages.costs import MOST_BLOCKS, Block, TickTimed, TimeTick
 from ....protocol.messages.past import END_OF_TICK, Spot
+from ...control.control import Control
+from ...control.deeds import deeds
 from ...control.errands import Errands
 from ...runtime.faults import guarded
 from ...runtime.threads import is_agent_frame, stack_of
@@ -46,12 +48,13 @@ class _Node:
 
 
 class TimingTick:
-    def __init__(self, request: TimeTick, errands: Errands, index: CodeIndex) -> None:
-        self._request, self._errands, self._index = request, errands, index
+    def __init__(self, request: TimeTick, errands: Errands, index: CodeIndex, control: Control) -> None:
+        self._request, self._errands, self._index, self._control = request, errands, index, control
         self._root = self._current = _Node(("", "", 0), -1)
         # The block that a running call counts for, and whether it is the agent's or has been made by that.
         self._of_frame: dict[FrameType | None, tuple[_Node, bool]] = {None: (self._root, False)}
         self._since = 0.0
+        self._has_deed = False
 
     def begin(self) -> Reply:
         gc.disable()  # a replay collects at other times than the game did
@@ -59,6 +62,7 @@ class TimingTick:
             self._request, Spot(self._request.tick, event=END_OF_TICK), self._conclude
         )
         gate.patcher.listen(ticks.ended, guarded(self._on_tick))
+        gate.patcher.listen(deeds.before_again, self._on_deed)
         self._on_tick()
         return later
 
@@ -67,6 +71,9 @@ class TimingTick:
             self._since = effort()
             if self._request.plain_seconds:
                 sys.setprofile(self._on_event)
+
+    def _on_deed(self) -> None:
+        self._has_deed |= ticks.count == self._request.tick
 
     def _on_event(self, frame: FrameType, event: str, function: Any) -> None:
         self._current.seconds += effort() - self._since
@@ -111,7 +118,7 @@ class TimingTick:
             for it in nodes[1:]
             if it.seconds >= least
         ]
-        return TickTimed(plain, blocks[:MOST_BLOCKS])
+        return TickTimed(plain, blocks[:MOST_BLOCKS], self._has_deed or bool(self._control.observers))
 
 
 def _native_name(function: Any, is_hidden: bool) -> str:

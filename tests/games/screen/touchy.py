@@ -32,6 +32,7 @@ def fail(shots):
 def main():
     pygame.display.init()
     screen, shots, notes = pygame.display.set_mode((64, 64)), [Shot(-1)], list(range(9))
+    kept = screen.blit
     for number in range(9):
         pygame.event.get()
         shots.clear()
