@@ -17,7 +17,7 @@ from ..charts import milliseconds
 from ..errors import CommandError
 from ..features.flames import Flames, laid_out, own_seconds, with_collection
 from ..features.past.trips import trip_of
-from ..features.ticks import TickHistory, TickTime
+from ..features.ticks import TickHistory, TickTime, settings_of
 from ..features.timeline import Timeline
 from ..model.debugger import Debugger
 from ..model.events import Result
@@ -57,6 +57,7 @@ async def flame(debugger: Debugger, argument: str) -> Result:
     if not repeats:
         rows.append("The hitch does not repeat in the replay, so this graph does not show its cause.")
         rows.append("A replay waits for no disk, network, sleep, graphics card or other program.")
+        rows += ["`boxes` is on, and slows only the live game."] * bool(settings_of(debugger).boxes)
     rows += [_TRACED] * timed.is_traced
     times = {"work": live and live.work, "collecting": live and live.collecting, "replayed": plain}
     data = {"tick": tick, **times, "repeats": repeats, "blocks": [vars(each) for each in blocks]}

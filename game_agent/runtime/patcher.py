@@ -64,7 +64,7 @@ class Patcher:
         """As `replace`, for a function that is to pass for the one that it replaces."""
         original = getattr(owner, name)
         if not isinstance(owner, type) and type(original) is not FunctionType:
-            function = type("builtin_function", (_BuiltIn,), {"__call__": staticmethod(function)})()
+            function = type("builtin_function", (BuiltIn,), {"__call__": staticmethod(function)})()
         self._stand_ins[_identity(original)] = original, update_wrapper(function, original)
         if isinstance(owner, type) and not getattr(original, "__module__", None):  # a method written in C
             function.__module__ = owner.__module__  # where `pickle` looks for it
@@ -133,7 +133,7 @@ class Patcher:
         self.wrap(os, "_exit", exit_now)
 
 
-class _BuiltIn:
+class BuiltIn:
     """Like a built-in function it is no descriptor, so no class binds it and it can be an enum member."""
 
     __name__: str

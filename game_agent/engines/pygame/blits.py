@@ -89,7 +89,7 @@ class Blits(Drawing):
         result = blits(target, given, *args[1:], **kwargs)
         with InAgent():
             origin = Origin(game_line(self._services.game_modules, caller))
-            attempt(lambda: [self._note_blit(target, origin, *item) for item in items])
+            attempt(self._note_blits, target, origin, items)
         return result
 
     def _shape(self, draw: _Call, /, *args: Any, **kwargs: Any) -> Any:
@@ -102,8 +102,8 @@ class Blits(Drawing):
     def _scale(self, scale: _Call, /, *args: Any, **kwargs: Any) -> Any:
         result = scale(*args, **kwargs)
         if args and not is_agent_frame(caller := sys._getframe(2)):
-            size, origin = self._surface.get_size, Origin(game_line(self._services.game_modules, caller))
-            if self._take_from(args[0], (0, 0, *size(args[0])), mark := Mark((0, 0, *size(result)), origin)):
+            mark = Mark(self._area_of(result), Origin(game_line(self._services.game_modules, caller)))
+            if self._take_from(args[0], self._area_of(args[0]), mark):
                 self._add(result, mark)
         return result
 
@@ -117,6 +117,10 @@ class Blits(Drawing):
         line = code.co_qualname, code.co_filename, caller.f_lineno
         return Origin(line, named, not _POSITIONS.isdisjoint(code.co_names))
 
+    def _note_blits(self, target: Any, origin: Origin, items: Any) -> None:
+        for item in items:
+            self._note_blit(target, origin, *item)
+
     def _note_blit(
         self,
         target: Any,
@@ -128,7 +132,7 @@ class Blits(Drawing):
         *_: Any,
         **__: Any,
     ) -> None:
-        part: Box = (0, 0, *self._surface.get_size(source))
+        part = self._area_of(source)
         if area is not None:
             part = tuple(self._rect(part).clip(area))
         if type(dest) not in self._rects:
@@ -140,6 +144,10 @@ class Blits(Drawing):
         if self._surface.get_abs_parent(source) is not self._surface.get_abs_parent(target):
             self._take_from(source, part, mark)
         self._add(target, mark)
+
+    def _area_of(self, surface: Any) -> Box:
+        width, height = self._surface.get_size(surface)
+        return 0, 0, width, height
 
     def _kept(self, surface: Any) -> Kept:
         """Weakly where the game could notice that it lives on, as by a `__del__` or a weak cache."""

@@ -18,6 +18,8 @@ from types import (
     FunctionType,
     GeneratorType,
     MemberDescriptorType,
+    MethodDescriptorType,
+    MethodType,
     ModuleType,
     SimpleNamespace,
 )
@@ -28,6 +30,7 @@ from zlib import crc32
 from ...engines.registry import engines
 from ...runtime.cpython.frame_locals import read_locals
 from ...runtime.game_modules import GameModules
+from ...runtime.patcher import BuiltIn
 from ...world.gate import gate
 from .bulk import Bulk
 
@@ -41,7 +44,9 @@ _LEAST_VALUES = 6  # for a variable, however many others there are
 _FRESH_STATE = 1 << 31, 624  # the first word and the position of a Mersenne Twister that has just been seeded
 _AS_THEY_ARE = frozenset((type(None), bool, float, complex))
 _SCALARS = _AS_THEY_ARE | {int, str, bytes}
-_NOT_STATE = frozenset((ModuleType, FunctionType, type(len), property, classmethod, staticmethod))
+# A native function is one of the others while the debugger stands in for it, which a replay may not do.
+_ROUTINES = (type(len), MethodDescriptorType, MethodType, FunctionType)
+_NOT_STATE = frozenset((ModuleType, property, classmethod, staticmethod, *_ROUTINES))
 _PLAIN_VALUES: dict[type, Callable[[Any], object]] = {
     int: int.__int__,
     float: float.__float__,
@@ -110,7 +115,8 @@ class Digests:
         for name, value in list(namespace.items()):
             if type(name) is not str or name.startswith("__") or _has_own_hash(type(value)):
                 continue
-            if (kind := type(value)) in _NOT_STATE and not (kind is FunctionType and self._cells(value)):
+            kind = type(value)
+            if _is_no_state(kind) and not (kind is FunctionType and self._cells(value)):
                 continue
             if kind in _SCALARS and name[:1].isupper():
                 constants.append(
@@ -231,7 +237,7 @@ class Digests:
         if not self._is_games(kind):
             return []
         named = list(vars(kind).items())
-        return [kind.__name__, *(it for name, it in named if name[:1] != "_" and type(it) not in _NOT_STATE)]
+        return [kind.__name__, *(it for name, it in named if name[:1] != "_" and not _is_no_state(type(it)))]
 
     def _is_games(self, kind: type) -> bool:
         return self._game_modules.has_class(kind)
@@ -313,3 +319,7 @@ def _has_own_hash(kind: type) -> bool:
 
 def _nothing(thing: object) -> list[object]:
     return []
+
+
+def _is_no_state(kind: type) -> bool:
+    return kind in _NOT_STATE or issubclass(kind, BuiltIn)

@@ -4,6 +4,7 @@ import itertools
 import weakref
 
 import pygame
+from pygame.draw import line
 
 cache = weakref.WeakValueDictionary()
 
@@ -14,6 +15,8 @@ class Picture(pygame.Surface):
 
 
 class Shot:
+    draw, put = pygame.draw.rect, pygame.Surface.blit
+
     def __init__(self, number):
         self.name, self.rect, self.image = str(number), pygame.Rect(10, 10, 20, 20), Picture((20, 20))
         self.sizes = itertools.count()
@@ -37,7 +40,9 @@ def main():
         pygame.event.get()
         shots.clear()
         shots.append(Shot(number))  # most likely at the address of the last
-        screen.fill("black")  # @made
+        fill = screen.fill
+        fill("black")  # @made
+        line(screen, "red", (0, 60), (9, 60))
         screen.blit(shots[0].image, shots[0].rect)  # @shot
         screen.blit(label(), (40, 40))
         pygame.display.flip()
