@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from ...engines.base import Actor, Engine
+from ...engines.base import Engine
 from ...engines.drawing import Drawing, Stroke
 from ...engines.registry import Engines
 from ...runtime.faults import safely
@@ -30,11 +30,15 @@ class Following:
 
     def strokes(self) -> list[Stroke]:
         """Of the frame so far. They hold entities, so let go of them at once."""
-        if not any(self._each):
-            self._engines.services.explain("this game's engine does not tell where it draws")
         with InAgent():
             entities = {id(each): each for each in all_entities(self._finder)}
             return [stroke for drawing in self._each for stroke in safely(drawing.strokes, entities) or ()]
+
+    def limits(self) -> list[str]:
+        """Why some may be missing from the last `strokes`."""
+        if not any(self._each):
+            return ["this game's engine does not tell where it draws"]
+        return sorted(limit for drawing in self._each for limit in drawing.limits)
 
     def next_frame(self) -> None:
         for drawing in self._each:
@@ -47,7 +51,3 @@ class Following:
 
 def all_entities(finder: Finder) -> list[Any]:
     return [each for group in flatten(safely(finder.groups) or []) for each in group.members]
-
-
-def value_of(entity: Any) -> Any:
-    return entity.value if type(entity) is Actor else entity
