@@ -42,10 +42,12 @@ class TickTimer:
         hooks.stop_begins.add(self._set_collections_aside)
         hooks.stop_ends.add(collections.marks.clear)
         dispatcher.handle(FlushTicks, lambda _: outbox.flush(live_only=True))
-        patcher = Patcher(until=hooks.detached)
-        patcher.listen(ticks.ended, guarded(self._on_tick))
-        if gate.retry:  # or its last old tick would count the wait for the host, and be the slowest
-            patcher.listen(gate.retry.arriving, lambda: setattr(self, "_began", None))
+        hooks.host_joined.add(self._on_host)
+        Patcher(until=hooks.detached).listen(ticks.ended, guarded(self._on_tick))
+
+    def _on_host(self, _: bool) -> None:
+        if gate.is_catching_up:  # a retry's last old tick has waited for the host, and would be the slowest
+            self._began = None
 
     def work_so_far(self) -> float:
         began = self._began
