@@ -1,6 +1,7 @@
 import compileall
 import os
 import signal
+import sqlite3  # noqa: F401  conda's needs its own C++ library, so it comes before any engine
 import sys
 
 import pytest
