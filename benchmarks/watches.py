@@ -23,7 +23,7 @@ CASES = [
     ("an attribute that the running loop can write too", "birds[0].age", "Aging loop", 1.10),
     ("rect.x, which the running loop can write too", "birds[0].rect.x", "Moving loop", 1.15),
 ]
-WHEN = "birds[0].hp < 0"
+WHEN = "birds[0].rect.x < 0"
 
 
 def ratio(folder: Path, expression: str, words: str) -> float:
@@ -38,8 +38,7 @@ def ratio(folder: Path, expression: str, words: str) -> float:
 
 def ratio_of_when(folder: Path) -> float:
     with taking_turns(folder, [f"break when {WHEN}"], "watched.py", "Aging") as (host, line, figure):
-        host.do("!birds[0].hp = -1")
-        print("play", file=line, flush=True)
+        print("hurt", file=line, flush=True)
         assert WHEN in host.wait_for("stopped")["message"]
     return figure
 
