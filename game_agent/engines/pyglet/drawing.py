@@ -8,6 +8,7 @@ from typing import Any
 
 from ..kit import Box, Drawing, EngineServices, Line, Patcher, Stroke, box_around, game_line, overlap, safely
 
+_IN_TEXTURES = frozenset(["`pick` and `boxes` do not follow what the game draws into a texture"])
 _DOMAINS = ("VertexDomain", "IndexedVertexDomain")
 
 
@@ -60,6 +61,8 @@ class DrawCalls(Drawing):
     def note(self, drawn: object) -> None:
         if camera := Camera.now():
             self._calls.append((id(drawn), camera, game_line(self._services.game_modules, sys._getframe())))
+        else:
+            self.limits = _IN_TEXTURES
 
     def clear(self) -> None:
         self._calls.clear()

@@ -110,6 +110,7 @@ def test_each_engine_with_its_camera(run, screen, way):
     assert game.value("_ == square") == "True"
     assert way == "panda3d" or " at " in found["value"].split("\n")[0]
     assert found.get("line") == (None if way == "panda3d" else game.line(way))
+    assert ("draws into a texture" in found["value"]) == (way == "arcade")
     game.do("boxes on")
     eventually(lambda: game.go("tick") and edges(screen, 60, 70, 60) == [80, 81, 119, 120], "it is outlined")
     assert screen.pixels(100, 60, 1, 1) == [[BLUE]]

@@ -22,10 +22,13 @@ elif way == "arcade":
     class Game(arcade.Window):
         def on_draw(self):
             self.clear()
+            with unseen.activate():
+                squares.draw()
             with arcade.Camera2D(position=(1000, 0), zoom=2).activate():
                 squares.draw()  # @arcade
 
     window, squares = Game(320, 240), arcade.SpriteList()
+    unseen = window.ctx.framebuffer(color_attachments=window.ctx.texture((8, 8)))
     squares.append(square := arcade.SpriteSolidColor(20, 20, 970, 30, (0, 0, 255)))
     arcade.run()
 else:
