@@ -30,6 +30,7 @@ from ...protocol.messages.inspection import (
 )
 from ...protocol.messages.past import GoToSpot
 from ...protocol.messages.recording import GoToTick
+from ...protocol.messages.session import Sync
 from ..backends import liveness
 from ..backends.backend import Backend
 from ..errors import CommandError
@@ -191,6 +192,9 @@ class Game:
             raise CommandError("the game is running; pause it first")
         self.is_setting_off, stop = True, self.stop_number
         try:
+            if self.phase is Phase.HELD and self.is_local and not self.is_past:
+                # First hear where its recording is, or a short game removes it before we hold it.
+                await self.tell(Sync())
             await self.tell(request)
         finally:
             self.is_setting_off = False
