@@ -24,7 +24,7 @@ _METHODS = (
     *(ClassMethodDescriptorType, classmethod, staticmethod),
 )
 _mro_of = type.__dict__["__mro__"].__get__
-_module_of = type.__dict__["__module__"].__get__
+module_of = type.__dict__["__module__"].__get__
 type_name = type.__dict__["__name__"].__get__
 _PLAIN_GETTER = (lambda self: self.name).__code__.co_code
 
@@ -51,7 +51,7 @@ def class_attributes(kind: type) -> dict[str, Any]:
 def native_of(value: object) -> tuple[type, View] | None:
     """The class written in C that it belongs to, and the view that shows it."""
     for kind in _mro_of(type(value)):
-        if view := views.get(f"{str(_module_of(kind)).partition('.')[0]}.{type_name(kind)}"):
+        if view := views.get(f"{str(module_of(kind)).partition('.')[0]}.{type_name(kind)}"):
             return kind, view
     return None
 

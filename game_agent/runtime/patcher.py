@@ -9,13 +9,13 @@ from types import FunctionType, ModuleType
 from typing import Any, Self
 
 from . import audit, faults
+from .classes import address_of
 from .cpython.objects import set_on_class
 from .game_modules import GameModules
 from .hooks import Hook
 from .import_hook import import_hook
 
 _MISSING = object()
-_identity: Callable[[object], int] = object.__hash__  # `id` is audited, which makes it slow
 
 
 class _Layer:
@@ -65,7 +65,7 @@ class Patcher:
         original = getattr(owner, name)
         if not isinstance(owner, type) and type(original) is not FunctionType:
             function = type("builtin_function", (BuiltIn,), {"__call__": staticmethod(function)})()
-        self._stand_ins[_identity(original)] = original, update_wrapper(function, original)
+        self._stand_ins[address_of(original)] = original, update_wrapper(function, original)
         if isinstance(owner, type) and not getattr(original, "__module__", None):  # a method written in C
             function.__module__ = owner.__module__  # where `pickle` looks for it
         if hasattr(original, "__text_signature__"):
@@ -96,10 +96,10 @@ class Patcher:
 
     def catch_up_in(self, holder: object) -> None:
         attributes = vars(holder).copy()
-        if self._stand_ins.keys().isdisjoint(map(_identity, attributes.values())):
+        if self._stand_ins.keys().isdisjoint(map(address_of, attributes.values())):
             return
         for name, value in attributes.items():
-            while pair := self._stand_ins.get(_identity(value)):
+            while pair := self._stand_ins.get(address_of(value)):
                 value = pair[1]
                 self.replace(holder, name, value)
 

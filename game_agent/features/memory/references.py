@@ -8,7 +8,7 @@ from itertools import pairwise
 from types import CellType, CodeType, FrameType, FunctionType, MethodType, ModuleType
 from typing import Any
 
-from ...inspection.attributes import attributes, instance_dict, is_a, type_name
+from ...inspection.attributes import attributes, instance_dict, is_a, module_of, type_name
 from ...inspection.previews import Previewer
 from ...runtime.classes import address_of
 from ...runtime.cpython.frame_locals import is_function_frame, read_locals
@@ -18,7 +18,6 @@ from ...runtime.threads import is_agent_frame, running_frames
 
 MOST_OBJECTS = 3_000_000
 _OURS = __name__.partition(".")[0]
-_module_of = type.__dict__["__module__"].__get__
 _KEY_ROOM = 30
 _PLUMBING = frozenset(("__builtins__", "__loader__", "__spec__"))
 
@@ -98,7 +97,7 @@ def is_root(value: object) -> bool:
 
 
 def _is_ours(kind: type) -> bool:
-    return str(attempt(_module_of, kind)).partition(".")[0] == _OURS
+    return str(attempt(module_of, kind)).partition(".")[0] == _OURS
 
 
 def _step(before: object, holder: Any, held: object) -> str:

@@ -18,7 +18,7 @@ from zlib import crc32
 
 from .....protocol.messages.questions import Step
 from ....engines.registry import engines
-from ....inspection.attributes import MISSING, address_of, class_attributes, instance_dict, is_a
+from ....inspection.attributes import MISSING, address_of, class_attributes, instance_dict, is_a, module_of
 from ....runtime.cpython.frame_locals import read_locals
 from ....runtime.threads import game_frames, is_agent_frame, stack_of
 from ....tracing.replace import RESUMES, suspended_frame
@@ -33,12 +33,11 @@ _CALL, _RESUMABLE = "a call of ", "a generator of "
 _ATOMS = frozenset(map(address_of, (NoneType, bool, int, float, complex, str, bytes)))
 _SEQUENCES: tuple[Any, ...] = (list, tuple, deque)
 _OURS = __name__.partition(".")[0] + ".game_agent"
-_module_of = type.__dict__["__module__"].__get__
 _qualname_of = type.__dict__["__qualname__"].__get__
 
 
 def name_of_class(kind: type) -> str:
-    return f"{_module_of(kind)}.{_qualname_of(kind)}"
+    return f"{module_of(kind)}.{_qualname_of(kind)}"
 
 
 def kind_of(value: object) -> str:
@@ -189,7 +188,7 @@ def _reader_of(kind: type) -> Callable[[Any], _Children]:
         return _of_function
     if issubclass(kind, type):
         return _of_class
-    if issubclass(kind, ModuleType | CodeType) or str(_module_of(kind)).startswith(_OURS):
+    if issubclass(kind, ModuleType | CodeType) or str(module_of(kind)).startswith(_OURS):
         return lambda _: ()
     readers: list[Callable[[Any], _Children]] = []
     if issubclass(kind, dict):
@@ -225,7 +224,7 @@ def _of_function(function: FunctionType) -> _Children:
 
 
 def _of_class(kind: type) -> _Children:
-    if engines.services.game_modules.has_module(_module_of(kind)):
+    if engines.services.game_modules.has_module(module_of(kind)):
         yield from ((("of class", name, 0), value) for name, value in vars(kind).items() if name[:2] != "__")
 
 
