@@ -23,10 +23,12 @@ class Settings:
         self.hud_rows = 16
         self.show_failed_checks = False
         self.recording_mb = 512
+        self.allow_native: set[str] = set()
         self.rules: list[Rule] = []
         self.host_rules: list[Rule] = []
         self.changed: Hook[[]] = Hook()
         self._is_loaded = False
+        self._project_files: list[str] = []  # the nearest first
 
     def rule_for(self, category: str, level: int) -> Rule | None:
         """The one that decides. The host's come first, and only they outrank release mode."""
@@ -66,6 +68,8 @@ class Settings:
                 self.show_failed_checks = value
             case "recording_mb", int() if 0 < value <= _MOST_RECORDING_MB:
                 self.recording_mb = value
+            case "allow_native", list() | tuple():
+                self.allow_native.update(map(str, value))
             case _ if name in _EXPECTED:
                 raise ValueError(f"{name} must be {_EXPECTED[name]}, not {value!r}")
             case _:
@@ -79,11 +83,23 @@ class Settings:
         self._is_loaded = True
         script = getattr(sys.modules.get("__main__"), "__file__", None) or ""
         paths = *_project_files(folder or os.path.dirname(script)), *_project_files("")
-        for path in dict.fromkeys(paths):
+        self._project_files = list(dict.fromkeys(paths))
+        self._read()
+
+    def allows_native(self, name: str) -> bool:
+        """The user may have added it since this replay's checkpoint was made."""
+        self.load()
+        if name not in self.allow_native:
+            self._read(only="allow_native")
+        return name in self.allow_native
+
+    def _read(self, only: str = "") -> None:
+        for path in self._project_files:
             if (table := _read_table(path)) is not None:
-                for name, value in table.items():
+                for key, value in table.items():
                     try:
-                        self.set(name.replace("-", "_"), value, os.path.dirname(path))
+                        if only in ("", name := key.replace("-", "_")):
+                            self.set(name, value, os.path.dirname(path))
                     except ValueError as error:
                         say(f"{path}, [tool.hitstop]: {error}")
                 return
@@ -96,6 +112,7 @@ _EXPECTED = {
     "hud_rows": f"a whole number from 1 to {_MOST_HUD_ROWS}",
     "show_failed_checks": "true or false",
     "recording_mb": f"a whole number from 1 to {_MOST_RECORDING_MB}",
+    "allow_native": 'a list of names such as "zmq"',
 }
 
 
@@ -138,6 +155,7 @@ def configure(
     hud_rows: int | None = None,
     show_failed_checks: bool | None = None,
     recording_mb: int | None = None,
+    allow_native: list[str] | None = None,
 ) -> None:
     """The keys of `[tool.hitstop]`, which these outrank. Rules such as `log="ai debug off"` add up."""
     for name, value in dict(locals()).items():

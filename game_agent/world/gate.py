@@ -38,6 +38,7 @@ class Gate:
         self.has_threads = False
         self.threads_begin: Hook[[]] = Hook()  # just before the second starts
         self.folder = ""  # a replay's own: the one place where it may write
+        self.is_confined = False  # the kernel keeps native code to that too
         leading = new_lock()
         self._take_lead, self._leave_lead = leading.acquire, leading.release  # before these are sources
         self.callers = Callers(lambda namespace: False)

@@ -94,7 +94,7 @@ def test_a_finalizer_gets_an_error_in_place_of_an_effect(tmp_path, port):
 
 def test_native_code_cannot_overwrite_a_save_in_a_replay(tmp_path):
     text = """
-    import ctypes, psutil
+    import ctypes
     libc = ctypes.CDLL(None)
     libc.write(libc.creat(b"save", 0o600), b"then", 4), libc.unlink(b"later")
     """
@@ -102,8 +102,8 @@ def test_native_code_cannot_overwrite_a_save_in_a_replay(tmp_path):
     for name in ("save", "later"):
         (tmp_path / name).write_text("now")
     played = replay(tmp_path)
-    assert played.is_exact, played
+    assert [(tmp_path / name).read_text() for name in ("save", "later")] == ["now", "now"]
     if sys.platform == "linux" and ctypes.CDLL(None).syscall(444, None, 0, 1) >= 2:  # Landlock's version
-        assert [(tmp_path / name).read_text() for name in ("save", "later")] == ["now", "now"]
+        assert played.is_exact, played
     else:
-        assert "psutil has native code" in played.stderr
+        assert "native code that can change files (creat)" in played.message

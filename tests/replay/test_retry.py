@@ -99,7 +99,7 @@ def test_a_fix_is_played_the_input_and_nothing_is_lost_on_the_way(start_host, tm
 
 def test_only_chance_without_a_seed_of_the_games_is_new_afterwards(start_host, tmp_path):
     text = """
-import copy, psutil, numpy.random as npr
+import copy, numpy.random as npr
 unseeded = npr, npr.default_rng(), npr.RandomState(), npr.default_rng().spawn(1)[0]
 seeded = npr.default_rng(1), npr.RandomState(1), npr.Generator(npr.PCG64(1).jumped())
 seeded += (copy.copy(random.Random(1)),)
@@ -113,8 +113,6 @@ while True:
     host.go("tick 2")
     rolls = [host.value(f"rolls[{number}]") for number in (0, 1)]
     assert retry(host, 1) == 1 and host.value("rolls[0]") == rolls[0]
-    (notice,) = [each["message"] for each in host.all("notice") if "native code" in each["message"]]
-    assert notice.startswith("psutil has native code") and "while `retry` catches up" in notice
     host.go("tick")
     assert host.value(f"[a == b for a, b in zip(rolls[1], {rolls[1]})]") == str([False] * 4 + [True] * 4)
     rolls = host.value("hash(tuple(rolls[1]))")

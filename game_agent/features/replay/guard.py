@@ -5,6 +5,7 @@ import sys
 from functools import partial
 from threading import get_ident
 from types import FrameType
+from typing import NoReturn
 
 from ...runtime import audit, faults
 from ...runtime.patcher import Patcher
@@ -15,6 +16,7 @@ from ...world.retry import really
 from ...world.source import Call
 from ...world.sources.machine import harmless
 from .file_guard import FileChanges
+from .native_guard import NativeGuard
 
 _EFFECTS = {
     "use the network": (
@@ -41,10 +43,11 @@ def install_guard(patcher: Patcher) -> None:
     for effect, events in _EFFECTS.items():
         for event in events.split():
             _listen(patcher, event, partial(on_effect, f"{effect} ({event})"))
-    writes = FileChanges(on_effect)
-    for event, listener in writes.listeners().items():
+    writes, native = FileChanges(on_effect), NativeGuard(_refuse)
+    for event, listener in (writes.listeners() | native.listeners()).items():
         _listen(patcher, event, listener)
     writes.watch_openers(patcher)
+    native.watch_doors(patcher)
 
 
 def _listen(patcher: Patcher, event: str, listener: Call) -> None:
@@ -53,12 +56,15 @@ def _listen(patcher: Patcher, event: str, listener: Call) -> None:
 
 
 def on_effect(effect: str, *arguments: object) -> None:
-    if not (tape := gate.tape) or not _is_games(sys._getframe()):
-        return
+    if gate.tape and _is_games(sys._getframe()):
+        _refuse(f"the game is about to {effect} in a way that was not recorded", effect)
+
+
+def _refuse(departure: str, effect: str) -> NoReturn:
     lane = gate.lanes.get(ident := get_ident())
     is_onlooker = (ident in in_agent or (lane and lane.is_aside)) and not (lane and lane.acts_for_user)
-    if not is_onlooker:
-        tape.give_up(f"the game is about to {effect} in a way that was not recorded")
+    if (tape := gate.tape) and not is_onlooker:
+        tape.give_up(departure)
     raise OSError(errno.EPERM, f"a replay has no effect, so it does not {effect}")
 
 

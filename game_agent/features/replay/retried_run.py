@@ -35,7 +35,6 @@ from .checks import Check
 from .ending import exit_now
 from .guard import install_guard
 from .mishaps import Mishaps
-from .past.native_code import tell_of_native_saves
 from .progress import report_progress
 from .recorded_run import RecordedRun
 from .recorded_surroundings import RecordedSurroundings
@@ -74,7 +73,6 @@ class RetriedRun(RecordedRun):
             self.recorder.note(PACE_NOTE, list(pace))
         self.recorder.note(RETRY_NOTE, None)
         install_guard(retry.patcher)
-        tell_of_native_saves(retry.patcher, "while `retry` catches up")
         retry.use(self._end_tick, TICK)
         retry.use(really, EXIT)
         RetryClocks(retry)

@@ -11,6 +11,7 @@ from ..source import Call, Nature, Source
 from .kinds import after_library, declare_all, declare_facts, declare_limit, no_answer, noted, nothing
 
 _HOLDS = "typed text"
+_SOUNDS, _HISTORY = "PlaySound Beep MessageBeep", "write_history_file append_history_file"
 
 
 def declare() -> None:
@@ -32,6 +33,8 @@ def declare() -> None:
     after_library("getpass", _declare_getpass)
     after_library("termios", _declare_termios)
     after_library("msvcrt", _declare_msvcrt)
+    after_library("winsound", lambda it: declare_all(it, "winsound", _SOUNDS, Nature.EFFECT, spare=nothing))
+    after_library("readline", lambda it: declare_all(it, "readline", _HISTORY, Nature.EFFECT, spare=nothing))
     after_library("_curses", lambda it: declare_limit(it, "initscr", "what curses reads cannot be recorded"))
 
 
