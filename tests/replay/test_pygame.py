@@ -290,7 +290,9 @@ def test_window_objects_and_opengl(tmp_path, screen):
     )
     printed = record(tmp_path, game, env=screen.env)
     assert "resized True" in printed and "OpenGL True" in printed
-    assert "shown 0" in assert_replays(tmp_path, printed, env=screen.env).stderr
+    played = replay(tmp_path, env=screen.env)
+    assert played.is_exact and played.stdout == printed and "shown 0" in played.stderr, played
+    assert played.stderr.count("hitstop:") == played.stderr.count("hitstop: pictures are not compared") == 1
 
 
 def test_a_full_screen_that_sdl_replaces_at_the_first_flip(tmp_path, screen):

@@ -199,6 +199,7 @@ class Frames:
 
     def _end_tick_with(self, screenshot: Callable[[], Screenshot] | None) -> None:
         self._screenshot, self._uses_card = screenshot, True
+        self._tell_of_unchecked_pictures()
         try:
             self._services.end_tick()
         finally:
@@ -287,7 +288,12 @@ class Frames:
             # The software renderer draws on the window's surface.
             self._end_tick_with(lambda: screenshots.of_surface(self._pygame, window.get_surface()))
         else:
+            self._tell_of_unchecked_pictures()
             self._services.end_tick()
+
+    def _tell_of_unchecked_pictures(self) -> None:
+        if gate.is_replay and not gate.is_fed:
+            self._services.explain("pictures are not compared where pygame draws with OpenGL or a Renderer")
 
     def _render(self, renderer: Any) -> None:
         if renderer.target is None:
