@@ -5,15 +5,20 @@ import os
 import stat
 import subprocess
 import sys
+import threading
 from contextlib import closing
 from pathlib import Path
 
 import pytest
 
 from hitstop.game_agent.runtime.first_statement import is_first_statement
+from hitstop.protocol.messages.base import Done
+from hitstop.protocol.messages.control import DebugResume
 from hitstop.protocol.messages.recording import FlushRecording, RecordingPiece, RecordingSize, RecordingState
+from hitstop.protocol.messages.session import Sync
 from hitstop.recording.reader import open_recording
 from hitstop.recording.trust import is_own
+from hitstop.recording.unsaved import remove_unless_held
 from support.host import GAMES, HITSTOP, PATIENCE, free_port
 from support.mock_game import MockGame
 from support.relay import Relay
@@ -161,6 +166,25 @@ def test_a_game_does_not_choose_what_the_host_reads_or_deletes(start_host, tmp_p
     host.quit()
     game.close()
     assert (tmp_path / "run.hitstop").exists() and not (tmp_path / "copy.hitstop").exists()
+
+
+def test_the_host_holds_a_recording_before_it_lets_the_game_run(start_host, temporary):
+    def answer(request):
+        """A game that is as late with its news, and as quick to end, as one can be."""
+        if isinstance(request, Sync):
+            made.wait(PATIENCE), game.send(RecordingState(str(path)))
+        elif isinstance(request, DebugResume):
+            remove_unless_held(str(path))
+            ended.set()
+        return [Done()]
+
+    (path := temporary / "hitstop-unsaved-0").touch()
+    host, made, ended = start_host(), threading.Event(), threading.Event()
+    game = MockGame(host.port, answer, pid=os.getpid(), held=True)
+    made.set()
+    host.seen("joined"), host.send("continue &")
+    assert ended.wait(PATIENCE) and path.exists()
+    host.quit(), game.close()
 
 
 def test_what_a_killed_host_and_game_have_left_is_swept(start_host, temporary):
