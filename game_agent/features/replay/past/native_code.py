@@ -21,7 +21,9 @@ class NativeCode:
             self._found()
 
     def _on_native_code(self, package: str) -> None:
-        if package not in ("numpy", *OUR_LIBRARIES, *engines.packages_that_fork()):
+        if package in OUR_LIBRARIES:  # also while an engine is being set up, and so cannot be asked
+            return
+        if package not in ("numpy", *engines.packages_that_fork()):
             self._found()
 
     def _found(self) -> None:
