@@ -9,6 +9,7 @@ from ..runtime.hooks import Hooks
 from ..runtime.limits import explain, limits
 from ..runtime.outbox import Outbox
 from ..runtime.patcher import Patcher
+from ..runtime.standstill import fair_lap
 from ..runtime.threads import game_frames
 
 _UNSERVED_SECONDS = 1.0
@@ -67,6 +68,6 @@ class _WindowWatch:
         if services.thread in self._halted or not any(services.size):
             self._unserved_for = 0.0
             return
-        before, self._unserved_for = self._unserved_for, self._unserved_for + elapsed
+        before, self._unserved_for = self._unserved_for, self._unserved_for + fair_lap(elapsed)
         if before <= _UNSERVED_SECONDS < self._unserved_for and services.thread in game_frames():
             explain(_UNSERVED)

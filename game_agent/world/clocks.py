@@ -168,7 +168,8 @@ class GameClock:
         self._running.thaw()
         was_frozen, self.is_frozen, self._lends_to_all = self.is_frozen, False, False
         if was_frozen:
-            for each in self._clocks:
+            # The first times the waits. Whatever delay comes between two, no wait ends early by another.
+            for each in reversed(self._clocks):
                 each.thaw()
         return was_frozen
 

@@ -2,8 +2,12 @@
 
 import subprocess
 import sys
+import time
 
 import pytest
+
+from hitstop.game_agent.world.clocks import GameClock, PausableClock
+from hitstop.game_agent.world.waits import Waits
 
 LATE_REPR = """
 import ctypes, time
@@ -47,3 +51,12 @@ def test_a_request_that_follows_continue_waits_for_the_ticks_end(start_host, tmp
     game.go()
     game.send("continue &")
     assert game.value("place") == "'past it'"
+
+
+def test_a_delay_as_a_stop_ends_cuts_no_wait_short_by_the_games_clock(monkeypatch):
+    waits = Waits(clock := GameClock())
+    games, thaw = clock.dial(time.perf_counter), PausableClock.thaw
+    monkeypatch.setattr(PausableClock, "thaw", lambda dial: thaw(dial) or time.sleep(0.03))
+    clock.hold(True)
+    clock.release()
+    assert waits.now() <= games.read()

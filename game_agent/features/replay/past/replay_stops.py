@@ -17,6 +17,7 @@ from ....control.stop import Stop
 from ....runtime.faults import guarded
 from ....runtime.hooks import Hooks
 from ....runtime.outbox import Outbox
+from ....runtime.standstill import fair_lap
 from ....runtime.threads import InAgent, game_frames, in_agent
 from ....world.gate import gate
 from ....world.ticks import ticks
@@ -80,7 +81,7 @@ class ReplayStops:
         if self._run.has_departed:  # amid a hold, or a stop that was ending
             control.stop_soon(StopReason.PAUSE)
         elif self._goes_to_end and self._run.player.is_exhausted:
-            self._spun += elapsed
+            self._spun += fair_lap(elapsed)
             if self._spun > _SPIN_SECONDS:
                 control.stop_soon(StopReason.PAUSE, "the recording holds nothing more, and the game runs on")
 
