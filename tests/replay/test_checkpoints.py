@@ -12,7 +12,7 @@ import psutil
 import pytest
 
 from hitstop.game_agent.features.replay.past.thinning import least_missed
-from support.host import GAMES, PATIENCE
+from support.host import GAMES, PATIENCE, free_port
 from support.processes import is_alive, wait_for_ends
 from support.replay import record, write_game
 
@@ -120,7 +120,7 @@ def test_a_checkpoint_that_dies_or_hangs_costs_only_time(start_host, temporary):
 
 @pytest.mark.parametrize("ending", ["quit", "kill", "restart", "kill the spawner"])
 def test_nothing_outlives_its_host(start_host, temporary, ending):
-    game = start_host("run", HOARD, 40)
+    game = start_host("run", HOARD, 40, port=free_port())  # the game of a killed host goes on dialling
     game.go("tick 20"), game.go("tick -1")
     until(lambda: checkpoints(game))
     spawner = spawner_of(game)
@@ -146,7 +146,7 @@ def test_nothing_outlives_a_host_on_another_machine(start_host, temporary, tmp_p
     write_game(
         hidden, "import psutil\npsutil.Process = lambda pid: int('no such process')", "sitecustomize.py"
     )
-    host = start_host(env={"PYTHONPATH": str(hidden)})
+    host = start_host(env={"PYTHONPATH": str(hidden)}, port=free_port())
     host.start_game(HOARD, 40, env={"PYTHONPATH": ""})
     host.wait_for("joined")
     host.go("tick 20"), host.go("tick -1")
