@@ -3,13 +3,14 @@ import os
 import signal
 import sqlite3  # noqa: F401  conda's needs its own C++ library, so it comes before any engine
 import sys
+from contextlib import closing
 
 import pytest
 from hypothesis import settings
 
 from support.forked_host import CAN_FORK
 from support.host import GAMES, Host
-from support.screen import Screen
+from support.screen import BareScreen, Screen
 from support.source import PACKAGES, ROOT
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=100)
@@ -73,9 +74,15 @@ def start_host(request, tmp_path):
 
 @pytest.fixture
 def screen():
-    screen = Screen()
-    yield screen
-    screen.close()
+    with closing(Screen()) as screen:
+        screen.set_repeating(False)
+        yield screen
+
+
+@pytest.fixture
+def bare_screen():
+    with closing(BareScreen()) as screen:
+        yield screen
 
 
 def _debugger(start_host, options, base_env):

@@ -4,8 +4,8 @@ import ast
 
 import pytest
 
-from support.replay import assert_replays, feed, record, start_recording, write_game
-from support.screen import Screen
+from support.host import PATIENCE
+from support.replay import assert_replays, feed, read_until, record, start_recording, write_game
 
 HEAD = "import os, queue, random, sys, threading, time\nfrom hitstop.game_agent import check, tick\n"
 SLOW = "sum(range(100_000))"
@@ -178,25 +178,20 @@ for number in range(100_000):
 """
 
 
-def test_pygames_events_reach_code_that_reads_them_in_another_way(tmp_path):
-    screen = Screen()
-    try:
-        with start_recording(tmp_path, write_game(tmp_path, HEAD + PYGAME), env=screen.env) as game:
-            lines = []
+def test_pygames_events_reach_code_that_reads_them_in_another_way(tmp_path, screen):
+    with start_recording(tmp_path, write_game(tmp_path, HEAD + PYGAME), env=screen.env) as game:
+        try:
+            printed = read_until(game, "True")
             screen.window()
-            for action, key, seen in (
-                ("keydown", "a", "768 97"),
-                ("keyup", "a", "769 97"),
-                ("key", "x", "768 120"),
-            ):
-                screen.do(action, key)
-                for awaited in (seen, "True")[: 1 + (key == "a")]:
-                    lines.append(game.stdout.readline().strip())
-                    while awaited not in lines[-1]:
-                        lines.append(game.stdout.readline().strip())
-                        assert lines[-1]
-    finally:
-        screen.close()
+            for action, seen in (("keydown", "768 97"), ("keyup", "769 97")):
+                screen.do(action, "a")
+                printed += read_until(game, seen, "True")
+            screen.do("key", "x")
+            printed += read_until(game, "768 120")
+            game.wait(PATIENCE)
+        finally:
+            game.kill()
+    lines = printed.splitlines()
     last = int(lines[-1].split()[0])
     played = feed(tmp_path)
     assert played[:3] == (False, last, "AssertionError, at game.py:11")

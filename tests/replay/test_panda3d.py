@@ -43,7 +43,6 @@ def edit(path, after, lines):
 
 def test_keys_pointer_gui_and_window_replay_unseen(tmp_path, screen):
     lines = []
-    screen.stop_repeating()
 
     def until(text):
         if not lines or text not in lines[-1]:
@@ -95,8 +94,8 @@ def test_keys_pointer_gui_and_window_replay_unseen(tmp_path, screen):
     assert "'size', 300, 150" in fed.stdout
 
 
-def test_time_sound_loads_gamepads_and_chance_replay(tmp_path, screen):
-    env = screen.env | {"ALSOFT_DRIVERS": "null"}  # it plays in real time, to nobody
+def test_time_sound_loads_gamepads_and_chance_replay(tmp_path, bare_screen):
+    env = bare_screen.env | {"ALSOFT_DRIVERS": "null"}  # it plays in real time, to nobody
     printed = record(tmp_path, copy_game("panda3d_time.py", tmp_path), env=env)
     assert "hit 0.0 4.0" in printed
     assert "sounds False GUI_click.wav" in printed and "described OpenALAudioSound GUI_click" in printed
@@ -154,7 +153,7 @@ def test_stops_steps_slow_motion_and_overlays_leave_a_replay_exact(start_host, t
     assert not again.all("diverged")
 
 
-def test_more_windows_and_buffers_replay_in_a_game_that_an_import_starts(tmp_path, screen):
+def test_more_windows_and_buffers_replay_in_a_game_that_an_import_starts(tmp_path, bare_screen):
     text = """
         from panda3d.core import loadPrcFileData
         loadPrcFileData("", "audio-library-name null\\nwin-size 64 48")
@@ -184,12 +183,13 @@ def test_more_windows_and_buffers_replay_in_a_game_that_an_import_starts(tmp_pat
         FilterManager(base.win, base.cam).renderSceneInto(colortex=texture).setTexture(texture)
         run(4)
         """
-    printed = record(tmp_path, write_game(tmp_path, text), env=screen.env)
+    printed = record(tmp_path, write_game(tmp_path, text), env=bare_screen.env)
     assert "size=(40, 40)" in printed and "size=(80, 60)" in printed
-    assert assert_replays(tmp_path, printed, env=screen.env).tick == 18
+    assert assert_replays(tmp_path, printed, env=bare_screen.env).tick == 18
 
 
 def record_and_replay_with(line, tmp_path, screen, checks="all", tick=10):
+    """Under a window manager, a new window may draw nothing for some frames, until it has been placed."""
     text = f"""
         import ctypes
         from direct.showbase.ShowBase import ShowBase
@@ -211,25 +211,25 @@ def record_and_replay_with(line, tmp_path, screen, checks="all", tick=10):
     return stderr, played
 
 
-def test_what_cannot_be_recorded_ends_the_recording(tmp_path, screen):
+def test_what_cannot_be_recorded_ends_the_recording(tmp_path, bare_screen):
     stderr, played = record_and_replay_with(
-        "base.taskMgr.setupTaskChain('work', numThreads=1)", tmp_path, screen
+        "base.taskMgr.setupTaskChain('work', numThreads=1)", tmp_path, bare_screen
     )
     assert "the recording ends at tick 10, and the game goes on: a task chain with threads" in stderr
     assert played.is_exact and played.tick == 10, played
 
 
-def test_a_picture_that_differs_is_caught(tmp_path, screen):
+def test_a_picture_that_differs_is_caught(tmp_path, bare_screen):
     line = "base.setBackgroundColor(bool(ctypes.CDLL(None).getenv(b'RED')), 0, 0)"
-    _, played = record_and_replay_with(line, tmp_path, screen)
+    _, played = record_and_replay_with(line, tmp_path, bare_screen)
     assert not played.is_exact and played.tick == 11 and played.message.startswith("the picture differs"), (
         played
     )
 
 
-def test_by_default_a_node_that_is_elsewhere_is_caught(tmp_path, screen):
+def test_by_default_a_node_that_is_elsewhere_is_caught(tmp_path, bare_screen):
     line = "base.render.attachNewNode('').setX(bool(ctypes.CDLL(None).getenv(b'RED')))"
-    _, played = record_and_replay_with(line, tmp_path, screen, checks="", tick=0)
+    _, played = record_and_replay_with(line, tmp_path, bare_screen, checks="", tick=0)
     assert not played.is_exact and played.message.startswith("the picture differs"), played
 
 

@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+from contextlib import closing
 
 import pytest
 
@@ -9,7 +10,7 @@ from hitstop.recording.reader import open_recording
 from support.needs import need_program
 from support.random_play import play_and_verify
 from support.replay import assert_replays, feed, read_until, record, replay, start_recording, write_game
-from support.screen import Screen
+from support.screen import BareScreen
 
 # What the replay's process really does, told past the gate.
 TRUTH = """
@@ -20,13 +21,6 @@ def say(*values):
 def tell(name):
     say(ctypes.CFUNCTYPE(ctypes.c_char_p)((name, sdl))())
 """
-
-
-@pytest.fixture(scope="module")
-def screen():
-    screen = Screen()
-    yield screen
-    screen.close()
 
 
 def finish(game):
@@ -252,8 +246,6 @@ def test_a_real_window_on_a_french_keyboard(tmp_path, screen):
             printed += finish(game)
         finally:
             game.kill()
-            screen.do("keyup", "Return")
-            subprocess.run([set_layout, "us"], env=os.environ | screen.env, check=True)
     assert "'key': 97, 'mod': 0, 'scancode': 20" in printed  # where the replay's keyboard has a Q
     assert "(1400, 900) [(1400, 900)]" in printed and "b'copied'" in printed
     assert "b'dummy'" in assert_replays(tmp_path, printed, env=screen.env).stderr
@@ -262,7 +254,7 @@ def test_a_real_window_on_a_french_keyboard(tmp_path, screen):
     assert {"typed text", "the clipboard"} <= set(recording.notes["holds"])
 
 
-def test_window_objects_and_opengl(tmp_path, screen):
+def test_window_objects_and_opengl(tmp_path, bare_screen):
     game = write_game(
         tmp_path,
         """
@@ -288,9 +280,9 @@ def test_window_objects_and_opengl(tmp_path, screen):
         pygame.display.flip()
         """,
     )
-    printed = record(tmp_path, game, env=screen.env)
+    printed = record(tmp_path, game, env=bare_screen.env)
     assert "resized True" in printed and "OpenGL True" in printed
-    assert "shown 0" in assert_replays(tmp_path, printed, env=screen.env).stderr
+    assert "shown 0" in assert_replays(tmp_path, printed, env=bare_screen.env).stderr
 
 
 def test_a_full_screen_that_sdl_replaces_at_the_first_flip(tmp_path, screen):
@@ -326,11 +318,8 @@ def test_a_screen_of_another_format(tmp_path):
         pygame.display.flip()
         """,
     )
-    screen = Screen(depth=16)
-    try:
+    with closing(BareScreen(depth=16)) as screen:
         printed = record(tmp_path, game, env=screen.env | {"SDL_FRAMEBUFFER_ACCELERATION": "0"})
-    finally:
-        screen.close()
     assert printed.startswith("16 ")
     assert assert_replays(tmp_path, printed).tick == 1
 

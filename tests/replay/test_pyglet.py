@@ -19,19 +19,15 @@ from support.replay import (
     start_recording,
     write_game,
 )
-from support.screen import Screen, eventually
+from support.screen import eventually
 
 GAMES = Path(__file__).parents[1] / "games" / "replay"
 NO_DISPLAY = {"DISPLAY": ""}
 
 
-@pytest.fixture(scope="module")
-def screen():
+@pytest.fixture(autouse=True)
+def pyglet():
     need_module("pyglet")
-    screen = Screen()
-    screen.stop_repeating()
-    yield screen
-    screen.close()
 
 
 class Live:
@@ -187,7 +183,7 @@ def test_a_device_that_the_game_makes_replays_after_a_stop(tmp_path, screen, sta
     assert_replays(tmp_path, host.output(), screen.env)
 
 
-def test_events_that_cannot_be_recorded_end_the_recording(tmp_path, screen):
+def test_events_that_cannot_be_recorded_end_the_recording(tmp_path, bare_screen):
     game = """
         import pyglet
         class Pedal(pyglet.event.EventDispatcher):
@@ -202,12 +198,12 @@ def test_events_that_cannot_be_recorded_end_the_recording(tmp_path, screen):
         pyglet.app.platform_event_loop.select_devices.add(Pedal())
         pyglet.app.run()
     """
-    with Live(tmp_path, screen, write_game(tmp_path, game)) as live:
+    with Live(tmp_path, bare_screen, write_game(tmp_path, game)) as live:
         assert "on_press came to a Pedal, whose events cannot be recorded" in live.end()
     assert live.printed == "pressed\n"
 
 
-def test_noise_ends_the_recording_unless_it_is_made_beforehand(tmp_path, screen):
+def test_noise_ends_the_recording_unless_it_is_made_beforehand(tmp_path, bare_screen):
     game = """
         import sys, pyglet
         from pyglet.media.synthesis import WhiteNoise
@@ -215,7 +211,7 @@ def test_noise_ends_the_recording_unless_it_is_made_beforehand(tmp_path, screen)
         print("static", file=sys.stderr, flush=True)
         WhiteNoise(0.01).play()
     """
-    with Live(tmp_path, screen, write_game(tmp_path, game)) as live:
+    with Live(tmp_path, bare_screen, write_game(tmp_path, game)) as live:
         static, notice = live.end().splitlines()
     assert static == "static" and "WhiteNoise draws from `random`" in notice
 
@@ -242,9 +238,9 @@ def test_an_arcade_example_replays(tmp_path, screen):
     assert assert_replays(tmp_path, live.printed, screen.env).tick >= 3
 
 
-def test_devices_sound_and_posted_events_replay(tmp_path, screen):
+def test_devices_sound_and_posted_events_replay(tmp_path, bare_screen):
     shutil.copy(GAMES / "pyglet_devices.py", tmp_path)
-    printed = record(tmp_path, "pyglet_devices.py", env=screen.env)
+    printed = record(tmp_path, "pyglet_devices.py", env=bare_screen.env)
     starts = (
         "joystick Joystick(device=pad)",
         "controller XB",

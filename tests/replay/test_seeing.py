@@ -18,7 +18,8 @@ def test_the_window_shows_the_past_and_is_then_as_it_was(run, screen, way):
     need_module(way if way in ("pyglet", "panda3d") else "pygame")
     game = run("replay/painted.py", way, env=screen.env | {"HITSTOP_CHECKS": "all"})
     game.go("tick 6")
-    width, height = map(int, screen.do("getwindowgeometry", screen.window()).split()[-1].split("x"))
+    left, top, right, bottom = screen.window_box()
+    width, height = right - left, bottom - top
 
     def seen():
         return [row[0] for row in screen.pixels(width // 2, 0, 1, height)]

@@ -10,13 +10,21 @@ from ctypes import POINTER, byref, c_int, c_long, c_short, c_uint, c_ulong, c_us
 from .host import PATIENCE
 from .needs import need_program
 
-_CLIENT_MESSAGE, _SUBSTRUCTURE_NOTIFY, _ASYNC, _Z_PIXMAP = 33, 1 << 19, 1, 2
+_KEY_PRESS, _CLIENT_MESSAGE, _SUBSTRUCTURE_NOTIFY, _ASYNC, _Z_PIXMAP = 2, 33, 1 << 19, 1, 2
 
 
 class _ClientMessage(ctypes.Structure):
     _fields_ = (
         *[("type", c_int), ("serial", c_ulong), ("sent", c_int), ("display", c_void_p), ("window", c_ulong)],
         *[("message_type", c_ulong), ("format", c_int), ("data", c_long * 24)],
+    )
+
+
+class _KeyEvent(ctypes.Structure):
+    _fields_ = (
+        *_ClientMessage._fields_[:5],
+        *[("root", c_ulong), ("child", c_ulong), ("time", c_ulong), ("places", c_int * 4)],
+        *[("state", c_uint), ("keycode", c_uint), ("rest", c_long * 24)],
     )
 
 
@@ -42,36 +50,21 @@ def eventually(condition, what):
     return found
 
 
-class Screen:
+class BareScreen:
+    """With no window manager, a window is at once where and as its game has asked for it."""
+
     def __init__(self, depth=24):
-        programs = [need_program(name) for name in ("Xvfb", "openbox", "xdotool")]
+        self._processes = []
+        size = f"1400x900x{depth}"
+        server = self._start("Xvfb", "-displayfd", "1", "-screen", "0", size, "-nolisten", "tcp", "-noreset")
+        self.env = {"DISPLAY": f":{int(server.readline())}", "SDL_VIDEODRIVER": "x11"}
+
+    def _start(self, name, *arguments, env=None):
         quiet = {"stderr": subprocess.DEVNULL, "stdout": subprocess.PIPE}
-        server = [
-            programs[0],
-            "-displayfd",
-            "1",
-            "-screen",
-            "0",
-            f"1400x900x{depth}",
-            "-nolisten",
-            "tcp",
-            "-noreset",
-        ]
-        self._processes = [subprocess.Popen(server, **quiet)]
-        self.env = {"DISPLAY": f":{int(self._processes[0].stdout.readline())}", "SDL_VIDEODRIVER": "x11"}
-        manager = [programs[1], "--sm-disable", "--startup", "echo ready"]
-        self._processes.append(subprocess.Popen(manager, env=os.environ | self.env, **quiet))
-        while self._processes[1].stdout.readline() not in (b"ready\n", b""):
-            pass
-        self._x, self._fixes = ctypes.CDLL("libX11.so.6"), ctypes.CDLL("libXfixes.so.3")
-        self._x.XOpenDisplay.restype = c_void_p
-        self._x.XGetImage.restype = POINTER(_Image)
-        self._fixes.XFixesGetCursorImage.restype = POINTER(_CursorImage)
-        self._display = c_void_p(self._x.XOpenDisplay(self.env["DISPLAY"].encode()))
-        self._root = c_ulong(self._x.XDefaultRootWindow(self._display))
+        self._processes.append(subprocess.Popen([need_program(name), *arguments], env=env, **quiet))
+        return self._processes[-1].stdout
 
     def close(self):
-        self._x.XCloseDisplay(self._display)
         for process in reversed(self._processes):
             while process.poll() is None:  # each sleeps through a signal that comes just before its `poll`
                 process.terminate()
@@ -79,29 +72,76 @@ class Screen:
                     process.wait(1)
             process.stdout.close()
 
-    def do(self, *words):
-        """Runs xdotool."""
-        command = ["xdotool", *map(str, words)]
-        return subprocess.run(
-            command, env=os.environ | self.env, capture_output=True, text=True, timeout=PATIENCE, check=False
-        ).stdout
 
-    def stop_repeating(self):
-        """A key then types once, however long a busy machine keeps it down."""
-        self._x.XAutoRepeatOff(self._display)
+class Screen(BareScreen):
+    """The window manager may take any time to frame, move or focus a window, and to pass on a click.
+
+    So each method here waits for it, and a game that needs none of that belongs on a `BareScreen`.
+    """
+
+    def __init__(self):
+        for name in ("openbox", "xdotool"):
+            need_program(name)
+        super().__init__()
+        manager = self._start("openbox", "--sm-disable", "--startup", "echo ready", env=os.environ | self.env)
+        assert b"ready\n" in manager
+        self._x, self._fixes = ctypes.CDLL("libX11.so.6"), ctypes.CDLL("libXfixes.so.3")
+        self._x.XOpenDisplay.restype = c_void_p
+        self._x.XGetImage.restype = POINTER(_Image)
+        self._fixes.XFixesGetCursorImage.restype = POINTER(_CursorImage)
+        self._display = c_void_p(self._x.XOpenDisplay(self.env["DISPLAY"].encode()))
+        self._root = c_ulong(self._x.XDefaultRootWindow(self._display))
+        self._probe = self._new_window(0, 0, 1, 1)  # never shown
+
+    def close(self):
+        self._x.XCloseDisplay(self._display)
+        super().close()
+
+    def _new_window(self, *area):
+        black = c_ulong(0)
+        return c_ulong(self._x.XCreateSimpleWindow(self._display, self._root, *area, 0, black, black))
+
+    def _size(self, window):
+        width, height, unused = c_uint(), c_uint(), byref(c_ulong())
+        self._x.XGetGeometry(self._display, window, *[unused] * 3, byref(width), byref(height), *[unused] * 2)
+        return width.value, height.value
+
+    def _wait_for_manager(self):
+        """It takes requests in order. The second is behind what it has caused itself, such as a new focus."""
+        for size in ((2, 2), (1, 1)):
+            self._x.XResizeWindow(self._display, self._probe, *size)
+            eventually(lambda size=size: self._size(self._probe) == size, "the window manager has caught up")
+
+    def do(self, *words):
+        """Runs xdotool. What comes of that has then been sent to the game."""
+        command = ["xdotool", *map(str, words)]
+        done = subprocess.run(
+            command, env=os.environ | self.env, capture_output=True, text=True, timeout=PATIENCE, check=False
+        )
+        self._wait_for_manager()
+        return done.stdout
+
+    def set_repeating(self, is_on):
+        """Off, a key types once, however long a busy machine keeps it down."""
+        (self._x.XAutoRepeatOn if is_on else self._x.XAutoRepeatOff)(self._display)
         self._x.XSync(self._display, 0)
 
+    def repeat(self, letter):
+        """Once, as a held key does. The server drops xdotool's press of a key that is down."""
+        code = self._x.XKeysymToKeycode(self._display, c_ulong(ord(letter))) & 0xFF
+        self._post(_KeyEvent(_KEY_PRESS, window=self.window(), keycode=code))
+
     def window(self):
-        """The game's, once it has the focus."""
+        """The game's, once it has the focus. It must have drawn, since SDL replaces its first window."""
+        self._wait_for_manager()  # which may yet name one that has gone
         return int(eventually(lambda: self.do("getactivewindow"), "a window has the focus"))
 
     def open_terminal(self):
         """Another window, which takes the focus and the pointer."""
-        area = 1100, 700, 200, 100
-        window = self._x.XCreateSimpleWindow(self._display, self._root, *area, 0, c_ulong(0), c_ulong(0))
-        self._x.XMapWindow(self._display, c_ulong(window))
+        window = self._new_window(1100, 700, 200, 100)
+        self._x.XMapWindow(self._display, window)
         self._x.XSync(self._display, 0)
-        self.activate(window)
+        self.activate(window.value)
         self.do("mousemove", 1390, 890)
 
     def activate(self, window):
@@ -118,7 +158,7 @@ class Screen:
     def window_box(self):
         """Its left, top, right and bottom on the screen."""
         left, top = self._corner()
-        width, height = map(int, self.do("getwindowgeometry", self.window()).split()[-1].split("x"))
+        width, height = self._size(c_ulong(self.window()))
         return left, top, left + width, top + height
 
     def _corner(self):
@@ -175,6 +215,9 @@ class Screen:
         window = self.window()
         event = _ClientMessage(_CLIENT_MESSAGE, window=window, message_type=kind, format=32)
         event.data[0], event.data[2] = atom, window
-        self._x.XSendEvent(self._display, c_ulong(window), 0, c_long(0), byref(event))
-        self._x.XSync(self._display, 0)
+        self._post(event)
         return atom
+
+    def _post(self, event):
+        self._x.XSendEvent(self._display, c_ulong(event.window), 0, c_long(0), byref(event))
+        self._x.XSync(self._display, 0)

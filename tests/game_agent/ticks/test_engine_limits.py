@@ -24,8 +24,8 @@ def notices(game):
     return [notice["message"] for notice in game.all("notice")]
 
 
-def test_pygame(run, screen):
-    game = run("limits/windows.py", env=screen.env)
+def test_pygame(run, bare_screen):
+    game = run("limits/windows.py", env=bare_screen.env)
     game.go("tick 3")
     assert notices(game) == []
     for count, (deed, words) in enumerate(DEEDS.items(), 1):
@@ -59,10 +59,10 @@ def test_a_pygame_window_keeps_its_focus_until_the_user_is_back(run, screen):
     eventually(lambda: game.value("has_focus") == "False", "a running game loses it")
 
 
-def test_pyglet_tells_only_a_joysticks_net_changes_and_turns_its_boxes(run, screen, tmp_path):
+def test_pyglet_tells_only_a_joysticks_net_changes_and_turns_its_boxes(run, bare_screen, tmp_path):
     need_module("pyglet")
     os.mkfifo(tmp_path / "pad")
-    game = run("limits/pads.py", "pad", env=screen.env)
+    game = run("limits/pads.py", "pad", env=bare_screen.env)
     game.go("tick 2")
 
     def move(*changes):
@@ -85,27 +85,27 @@ def test_pyglet_tells_only_a_joysticks_net_changes_and_turns_its_boxes(run, scre
     assert notices(game) == []
 
 
-def test_arcade_turns_its_boxes(run, screen):
+def test_arcade_turns_its_boxes(run, bare_screen):
     need_module("arcade")
-    game = run("ticks/in_arcade.py", env=screen.env)
+    game = run("ticks/in_arcade.py", env=bare_screen.env)
     game.go("tick 2")
     (crate,) = game.result(f"entities {game.result('entities')['entities'][0]['name']}")["entities"]
     game.do(f"!it = {crate['expression']}; it.position, it.size, it.angle = (100, 100), (40, 10), 90")
     assert [each["box"] for each in game.result("minimap")["boxes"]] == [pytest.approx([95, 80, 10, 40])]
 
 
-def test_panda3d_keeps_a_sound_out_of_reach_and_names_the_overlay_in_a_screenshot(run, screen):
+def test_panda3d_keeps_a_sound_out_of_reach_and_names_the_overlay_in_a_screenshot(run, bare_screen):
     need_module("panda3d")
-    game = run("limits/panda.py", env=screen.env | {"ALSOFT_DRIVERS": "null"})
+    game = run("limits/panda.py", env=bare_screen.env | {"ALSOFT_DRIVERS": "null"})
     game.walk("tick 3", "tick 3")
     assert (game.value("is_playing"), notices(game)) == ("True", [])
     game.do("!game.screenshot(); game.screenshot()")
     assert notices(game) == ["in Panda3D the game's own screenshots hold the overlay"]
 
 
-def test_panda3d_without_show_base(run, screen):
+def test_panda3d_without_show_base(run, bare_screen):
     need_module("panda3d")
-    game = run("limits/panda.py", "bare", env=screen.env)
+    game = run("limits/panda.py", "bare", env=bare_screen.env)
     assert (game.go(), game.seen("exited")["code"]) == ("exit", 0)
     [notice] = notices(game)
     assert "has no ShowBase" in notice

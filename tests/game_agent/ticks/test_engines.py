@@ -34,9 +34,9 @@ def test_pygame_shows_the_overlay_and_keeps_none_of_it(way):
         assert shown[0][1] == shown[2][1] == [[50, 50, 10, 10], [8, 8, 14, 20]]
 
 
-def test_opengl_state_and_pixels_are_put_back(screen):
+def test_opengl_state_and_pixels_are_put_back(bare_screen):
     need_module("pyglet")
-    assert run_alone("gl_state.py", env=screen.env) == "[[255, 0, 0], [0, 0, 255], True]\n"
+    assert run_alone("gl_state.py", env=bare_screen.env) == "[[255, 0, 0], [0, 0, 255], True]\n"
 
 
 def test_an_engine_of_the_users_own(run):
@@ -77,9 +77,9 @@ def test_a_stop_in_another_thread_frees_the_window(run, screen):
         ("arcade.examples.sprite_move_scrolling", "wall_list"),
     ],
 )
-def test_an_engines_own_example_unchanged(start_host, screen, example, kind):
+def test_an_engines_own_example_unchanged(start_host, bare_screen, example, kind):
     need_module(example.partition(".")[0])
-    game = start_host("run", "-m", example, env=screen.env)
+    game = start_host("run", "-m", example, env=bare_screen.env)
     game.do("minimap on")
     game.walk("tick 5", "tick")
     assert (game.stop["reason"], game.stop["tick"]) == ("tick", 6)

@@ -97,11 +97,11 @@ def test_pygame_timers_from_before_attach_keep_to_game_time(start_host):
 
 
 @pytest.mark.parametrize("has_dropped_one", [False, True])
-def test_panda3d_keeps_each_sound_however_it_was_started(start_host, screen, has_dropped_one):
+def test_panda3d_keeps_each_sound_however_it_was_started(start_host, bare_screen, has_dropped_one):
     need_module("panda3d")
     host = start_host()
     arguments = GAMES / "ticks/panda_sounds.py", *["dropped"] * has_dropped_one
-    host.start_game(*arguments, launcher=False, env=screen.env | {"ALSOFT_DRIVERS": "null"})
+    host.start_game(*arguments, launcher=False, env=bare_screen.env | {"ALSOFT_DRIVERS": "null"})
     host.walk("tick 3", "tick 3")
     places = "[sound().getTime() for sound in sounds.values()]"
     before, everything = host.value(places), "['early', 'interval', '3d', 'movie', 'button', 'looping']"
@@ -113,9 +113,9 @@ def test_panda3d_keeps_each_sound_however_it_was_started(start_host, screen, has
     assert str(host.all("notice")).count("plays on through stops") == has_dropped_one
 
 
-def test_a_panda3d_sound_plays_only_the_loops_that_a_stop_has_left(run, screen):
+def test_a_panda3d_sound_plays_only_the_loops_that_a_stop_has_left(run, bare_screen):
     need_module("panda3d")
-    game = run("ticks/panda_sounds.py", env=screen.env | {"ALSOFT_DRIVERS": "null"})
+    game = run("ticks/panda_sounds.py", env=bare_screen.env | {"ALSOFT_DRIVERS": "null"})
     game.go("tick 3")
     game.do("!it = hide('twice', game.loader.loadSfx(hum)); it.setLoopCount(2); it.setTime(399.9); it.play()")
     game.send("continue &")
@@ -128,9 +128,9 @@ def test_a_panda3d_sound_plays_only_the_loops_that_a_stop_has_left(run, screen):
 
 
 @pytest.mark.parametrize("engine", ["pyglet", "panda3d"])
-def test_sound_pauses(run, screen, engine):
+def test_sound_pauses(run, bare_screen, engine):
     need_module(engine)
-    game = run("ticks/sounds.py", engine, env=screen.env | {"ALSOFT_DRIVERS": "null"})
+    game = run("ticks/sounds.py", engine, env=bare_screen.env | {"ALSOFT_DRIVERS": "null"})
 
     def play_past(place):
         eventually(lambda: game.go("tick 30") and float(game.value("place()")) > place, "it has played on")

@@ -70,6 +70,7 @@ def test_a_stop_leaves_input_time_and_picture_unharmed(play, screen, engine):
 
 @pytest.mark.parametrize("engine", ["arcade"], indirect=True)
 def test_stops_inside_key_handlers_lose_no_key(play, screen):
+    screen.set_repeating(True)
     game = play()
     game.do("break on_key_press if symbol == key.A")
     game.do("break on_key_release if symbol == key.A")
@@ -85,7 +86,6 @@ def test_stops_inside_key_handlers_lose_no_key(play, screen):
 
 
 def test_a_grabbed_pointer_is_freed_and_given_back(play, screen):
-    screen.stop_repeating()
     game = play("grab")
     eventually(lambda: screen.is_pointer_free and screen.is_pointer_shown, "the pointer is free")
     travel = journal(game, "travel")
@@ -119,7 +119,7 @@ def test_the_game_keeps_its_focus_and_keys_until_the_user_is_back(play, screen):
     game.landing()
     game.do(f"delete {game.spec('half_drawn')}")
     eventually(lambda: screen.is_pointer_free, "the pointer is free")
-    screen.do("keydown", "a")  # a repeat, as a held key gives
+    screen.repeat("a")
     travel = journal(game, "travel")
     screen.do("mousemove", 1380, 880)
     place = screen.pointer
@@ -178,6 +178,8 @@ def test_the_overlays_take_their_places(play, screen, engine):
 def test_a_full_screen_game_outlives_being_left_in_a_stop(run, screen):
     spoiling = {"MALLOC_PERTURB_": "165", "GLIBC_TUNABLES": "glibc.malloc.tcache_count=0"}  # of freed memory
     game = run("ticks/full_screen.py", env=screen.env | spoiling)
+    game.go("tick 2")
+    screen.window()
     eventually(
         lambda: game.go("tick 5") and game.value("pygame.key.get_focused()") == "True", "it has the focus"
     )

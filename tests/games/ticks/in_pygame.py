@@ -20,7 +20,6 @@ def main():
     words = {pygame.KEYDOWN: "down", pygame.KEYUP: "up"}
     words |= {pygame.MOUSEBUTTONDOWN: "press", pygame.MOUSEBUTTONUP: "release"}
     while True:
-        journal.steps.append(clock.tick(30) / 1000)
         for event in pygame.event.get():
             if event.type == pygame.QUIT:
                 return journal.note("close")
@@ -37,6 +36,7 @@ def main():
         journal.has_focus, journal.holds_key = pygame.key.get_focused(), pygame.key.get_pressed()[pygame.K_a]
         if sum(tuple.__iter__(pygame.key.get_pressed())) > journal.holds_key:
             journal.note("another key")
+        journal.steps.append(clock.tick(30) / 1000)  # last, so that it covers each alarm that was heard
         screen.fill("white")
         screen.fill(journal.GROUND)  # @half_drawn
         pygame.display.flip()
