@@ -121,6 +121,7 @@ def test_a_scene_node_under_the_camera_and_with_a_ray_has_its_box(level, model, 
         from direct.showbase.ShowBase import ShowBase
         from panda3d.core import *
         loadPrcFileData("", "load-display p3tinydisplay\\\\naudio-library-name null\\\\nmodel-cache-dir")
+        loadPrcFileData("", "display none")  # or it takes the machine's first, which another test may close
         ShowBase(windowType="offscreen")
         thing = camera.attachNewNode({model})
         thing.setPos(1, 2, 3)

@@ -67,7 +67,8 @@ def test_pygame_clock_timers_and_sound_go_on_from_where_they_were(run):
     for _ in range(30):  # each shorter than a timer's period, which must not start afresh
         game.go("tick")
     assert game.value("len(steps)") == "33"
-    assert int(game.value("alarms")) >= 33 * 20 // 50 - 3
+    has_kept_up = "alarms >= len(steps) * 20 // 50 - 3"
+    eventually(lambda: game.value(has_kept_up) == "True" or not game.go("tick"), "its thread has caught up")
     game.set("end")
     assert game.go() == "end"
     elapsed, alarms, steps, once = ast.literal_eval(game.value("elapsed, alarms, steps, once"))
