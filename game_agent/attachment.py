@@ -12,6 +12,7 @@ from .runtime import faults, forks
 from .runtime.console import say
 from .runtime.faults import guarded
 from .runtime.patcher import Patcher
+from .runtime.standstill import wait_fairly
 from .runtime.threads import InAgent
 
 HOST_WAIT_SECONDS = 4.5  # so that with start-up it is 5 s at most
@@ -77,8 +78,10 @@ class Attachment:
     def _dial(self) -> bool:
         link = self.agent.link
         link.start(self)
-        link.answered.wait(None if self.agent.flags.is_spawned else HOST_WAIT_SECONDS)
-        if not link.answered.wait(_HANDSHAKE_SECONDS if link.has_reached_host else 0):
+        if self.agent.flags.is_spawned:
+            link.answered.wait()
+        wait_fairly(link.answered, HOST_WAIT_SECONDS)
+        if not wait_fairly(link.answered, _HANDSHAKE_SECONDS if link.has_reached_host else 0):
             say(f"no host at {link.address}; the game runs on, and joins when one starts")
         return link.has_host
 

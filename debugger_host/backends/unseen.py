@@ -2,7 +2,7 @@
 
 import os
 import subprocess
-import time
+from collections.abc import Iterator
 from contextlib import suppress
 from tempfile import TemporaryFile
 from typing import NamedTuple
@@ -53,8 +53,24 @@ def play_unseen(replay: Replay, plan: LaunchPlan, patience: float, *, is_test: b
     return Played(outcome._replace(message=replay.shown(outcome.message)), tail)
 
 
+def _laps_of(pid: int) -> Iterator[float]:
+    """For how long of each poll it has slept or worked. A busy machine must not change a verdict."""
+    import psutil  # slow to import
+
+    worked = 0.0
+    while True:
+        lap = _POLL_SECONDS
+        with suppress(psutil.Error):
+            process, before = psutil.Process(pid), worked
+            worked = sum(process.cpu_times()[:2])
+            # Only Linux tells a process that is ready to run from one that sleeps.
+            if psutil.LINUX and process.status() in (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP):
+                lap = min(worked - before, lap)
+        yield lap
+
+
 def _await_outcome(process: "subprocess.Popen[bytes]", folder: str, patience: float) -> Outcome:
-    last, since = Progress(0, 0, False, ""), time.monotonic()
+    last, waited, laps = Progress(0, 0, False, ""), 0.0, _laps_of(process.pid)
     while True:
         with suppress(subprocess.TimeoutExpired):
             code, how = describe_end(process.wait(_POLL_SECONDS))
@@ -63,9 +79,8 @@ def _await_outcome(process: "subprocess.Popen[bytes]", folder: str, patience: fl
             how = f"{'there ' * is_exact}it {how or f'ended with code {code}'}"
             return read_outcome(folder) or Outcome(is_exact, last.tick, how)
         before, last = last, read_progress(folder) or last
-        if (last.tick, last.readings) != (before.tick, before.readings):
-            since = time.monotonic()
-        waited = time.monotonic() - since
+        has_moved = (last.tick, last.readings) != (before.tick, before.readings)
+        waited = 0.0 if has_moved else waited + next(laps)
         if last.is_exhausted and waited > _SECONDS_PAST_THE_END:
             return Outcome(True, last.tick, f"there the game runs on and reads nothing{last.place}")
         if waited > patience:

@@ -15,6 +15,7 @@ from ...protocol.messages.session import Connect, Disconnect, GameInfo
 from ...protocol.wire import BUSY_POLL_SECONDS, IDLE_POLL_SECONDS, SILENCE_SECONDS, Stopwatch, Wire
 from . import descriptors, faults
 from .console import say
+from .standstill import wait_fairly
 from .threads import spawn
 
 HOST_GONE_SECONDS = 10.0
@@ -121,7 +122,7 @@ class GameLink:
         backlog = None
         while backlog != self.backlog:
             backlog = self.backlog
-            if not self._transport or self._closed.wait(_GOODBYE_SECONDS):
+            if not self._transport or wait_fairly(self._closed, _GOODBYE_SECONDS):
                 return
 
     def _close_transport(self) -> None:

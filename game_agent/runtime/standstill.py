@@ -1,5 +1,6 @@
 """Telling a thread that waits from one that works, by looking at it now and then."""
 
+from threading import Event
 from types import FrameType
 
 _LONGEST_LAP_SECONDS = 0.1
@@ -8,6 +9,12 @@ _LONGEST_LAP_SECONDS = 0.1
 def fair_lap(elapsed: float) -> float:
     """The time between two looks that counts against the game. A busy machine may have held up both."""
     return min(elapsed, _LONGEST_LAP_SECONDS)
+
+
+def wait_fairly(event: Event, seconds: float) -> bool:
+    """In laps, so that one stall of the whole process or machine does not use the time up."""
+    laps = round(seconds / _LONGEST_LAP_SECONDS)
+    return any(event.wait(_LONGEST_LAP_SECONDS) for _ in range(laps)) or event.is_set()
 
 
 def instruction_of(frame: FrameType) -> tuple[int, int]:

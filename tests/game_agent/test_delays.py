@@ -2,10 +2,12 @@
 
 import subprocess
 import sys
+import threading
 import time
 
 import pytest
 
+from hitstop.game_agent.runtime.standstill import wait_fairly
 from hitstop.game_agent.world.clocks import GameClock, PausableClock
 from hitstop.game_agent.world.waits import Waits
 
@@ -43,6 +45,17 @@ while True:
 @pytest.mark.skipif(sys.platform == "win32", reason="it needs POSIX")
 def test_one_delay_ends_no_repr_and_hides_no_other():
     assert subprocess.check_output([sys.executable, "-c", LATE_REPR], text=True) == "[late, next]\n"
+
+
+def test_one_delay_does_not_use_up_a_wait_for_another_thread():
+    class Stalling(threading.Event):
+        def wait(self, seconds):
+            if not (was_set := self.is_set()):
+                time.sleep(0.4)
+                self.set()  # the other thread has its turn only after the stall
+            return was_set
+
+    assert wait_fairly(Stalling(), 0.3) and not wait_fairly(threading.Event(), 0.1)
 
 
 def test_a_request_that_follows_continue_waits_for_the_ticks_end(start_host, tmp_path):

@@ -5,6 +5,7 @@ import os
 import shutil
 import signal
 import subprocess
+import sys
 from pathlib import Path
 
 import psutil
@@ -158,6 +159,22 @@ def test_a_replay_that_spins_can_be_ended_and_goes_with_its_host(
     host.process.kill()
     wait_for_ends(family)
     assert not list(temporary.glob("hitstop-replay-*"))
+
+
+@pytest.mark.first
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux tells who waits for a processor")
+def test_a_replay_that_gets_no_processor_is_still_exact(tmp_path, monkeypatch):
+    text = """
+        import ctypes
+        def stand_by(libc):  # the parent of a `vfork` neither sleeps nor works
+            stack = ctypes.create_string_buffer(1 << 16)
+            libc.getenv(b"HELD_UP") and libc.clone(libc.sleep, ctypes.byref(stack, 1 << 15), 0x4100, 4)
+        stand_by(ctypes.CDLL(None))
+    """
+    record(tmp_path, write_game(tmp_path, text))
+    monkeypatch.setenv("HELD_UP", "1")
+    ended = hitstop(tmp_path, "replay", "--verify", "--timeout", "3", "run.hitstop")
+    assert ended.returncode == 0 and "reads nothing" not in ended.stdout, ended
 
 
 def test_a_game_that_hung_is_exact_to_its_end(start_host, open_replay, tmp_path):

@@ -8,6 +8,7 @@ from time import sleep
 from ....protocol.log_rules import LEVELS
 from ...runtime.bounded_queue import BoundedQueue
 from ...runtime.faults import safely
+from ...runtime.standstill import wait_fairly
 from ...runtime.threads import spawn
 from .entries import BATCH_BYTES, MOST_WAITING_BYTES, Entry, enqueue, take_dropped
 
@@ -51,7 +52,7 @@ class Writer:
         if self._has_thread and not self._is_closed:
             done, batches = Event(), self._batches
             self._calls.put(done)
-            while not self._is_stuck and not done.wait(_PATIENCE_SECONDS):
+            while not self._is_stuck and not wait_fairly(done, _PATIENCE_SECONDS):
                 self._is_stuck, batches = batches == self._batches, self._batches
 
     def close(self) -> None:
