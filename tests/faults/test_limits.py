@@ -80,7 +80,8 @@ def test_a_breakpoints_file_past_the_limit_is_left_alone(host):
 
 def test_a_file_full_of_bad_lines_gives_only_the_first_complaints(host):
     for mark in "?!":
-        (host.folder / "breakpoints.txt").write_text(f"{mark}\n" * (MAX_FILE_BYTES // 8))
+        (draft := host.folder / "draft").write_text(f"{mark}\n" * (MAX_FILE_BYTES // 8))
+        draft.replace(host.folder / "breakpoints.txt")  # or the host might also read a part of it
         host.wait_for(
             "error",
             where=lambda event, mark=mark: (

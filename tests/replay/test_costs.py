@@ -14,9 +14,9 @@ naps = [0.25]
 def in_collection(phase, details):
     if phase == "start" and naps: time.sleep(naps.pop())
 def burn(count):
-    return sum(each * each for each in range(count))
+    return sum(7**20_000 % each for each in range(1, count))
 def plan():
-    burn(600_000)
+    burn(200)
     sorted(range(200_000))
 def innocent():
     gc.callbacks.append(in_collection)
@@ -24,7 +24,7 @@ def innocent():
     kept = [[] for _ in range(5000)]
     gc.disable()
 def update(number):
-    burn(10)
+    burn(2)
     if number == 5: plan()
     if number == 7: time.sleep(1)
     if number == 9: innocent()

@@ -89,10 +89,11 @@ def test_a_fix_is_played_the_input_and_nothing_is_lost_on_the_way(start_host, tm
     assert_exact(host, tmp_path)
     assert replay(tmp_path, "run.1.hitstop")[:2] == (True, 20)
 
-    edit(game, "    pass\n", "    dice.pop() if number == 17 else None\n")
+    # Its values are the same in every run, since a retry compares one byte of a variable's digest.
+    edit(game, "    pass\n", "    place += number == 17\n")
     rolls = host.value("hash(tuple(rolls))")
     assert retry(host) == 25 and host.value("hash(tuple(rolls))") == rolls
-    assert [(it["tick"], it["message"]) for it in host.all("diverged")] == [(18, "`dice` differs")]
+    assert [(it["tick"], it["message"]) for it in host.all("diverged")] == [(18, "`place` differs")]
     assert retry(host, 0) == 0 and host.stop["line"] == 1
     assert host.quit() == 0 and replay(tmp_path, "run.3.hitstop")[:2] == (True, 25)
 

@@ -2,6 +2,7 @@
 
 import ctypes
 import os
+import random
 import subprocess
 import time
 from contextlib import suppress
@@ -55,9 +56,11 @@ class BareScreen:
 
     def __init__(self, depth=24):
         self._processes = []
-        size = f"1400x900x{depth}"
-        server = self._start("Xvfb", "-displayfd", "1", "-screen", "0", size, "-nolisten", "tcp", "-noreset")
-        self.env = {"DISPLAY": f":{int(server.readline())}", "SDL_VIDEODRIVER": "x11"}
+        options = "-displayfd", "1", "-screen", "0", f"1400x900x{depth}", "-nolisten", "tcp", "-noreset"
+        # Never the first that is free: Panda3D takes :0 where it is given none, and a number would be reused.
+        names = (f":{number}" for number in random.SystemRandom().sample(range(1000, 50_000), 10))
+        name = next(each for each in names if self._start("Xvfb", each, *options).readline())
+        self.env = {"DISPLAY": name, "SDL_VIDEODRIVER": "x11"}
 
     def _start(self, name, *arguments, env=None):
         quiet = {"stderr": subprocess.DEVNULL, "stdout": subprocess.PIPE}

@@ -151,8 +151,8 @@ def test_slow_motion_stretches_ticks_and_not_time_steps(run):
     before, started = float(game.value("time.perf_counter()")), time.perf_counter()
     game.go("tick 10")
     real, seen = time.perf_counter() - started, float(game.value("time.perf_counter()")) - before
-    assert real > 9 * 0.004 * 20
-    assert seen < real / 3
+    assert seen >= 10 * 0.004
+    assert real - seen > 9 * 0.004 * 18
     assert "up to 100" in game.error("slow 0")
     assert game.do("slow off") == "full speed"
 

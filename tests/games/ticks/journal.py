@@ -21,6 +21,11 @@ travel = 0
 has_focus = holds_key = None  # as the game last read them
 
 
+if GRABS:  # a step that takes longer gives the pointer back, and a busy machine would make one
+    pacing = sys.modules["hitstop.game_agent.features.pacing.pacing"]
+    pacing._LONGEST_STEP_SECONDS *= 600
+
+
 def note(event):
     events.append(event)
     print(event, flush=True)

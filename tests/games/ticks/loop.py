@@ -40,10 +40,11 @@ def search():
 
 
 def load():
-    time.sleep(3)  # @load
+    time.sleep(999)  # @load
 
 
 def main():
+    global trouble
     count = 0
     while True:
         count += 1  # @first
@@ -51,9 +52,10 @@ def main():
         if trouble:
             search() if trouble == "search" else load()
         time.sleep(0.001)
+        trouble = trouble or next_trouble
         tick()
 
 
 world = World()
-clock, trouble = time.perf_counter, None
+clock, trouble, next_trouble = time.perf_counter, None, None
 main()
