@@ -60,6 +60,7 @@ def environment(folder: Path) -> dict[str, str]:
         "PYTHONPYCACHEPREFIX": str(folder / "cache"),
         "PYTHONPATH": str(folder),
         "PYTHONHASHSEED": "0",
+        "VIRTUAL_ENV": sys.prefix,
         "SDL_VIDEODRIVER": "dummy",
         "SDL_AUDIODRIVER": "dummy",
         "HITSTOP_KEY": os.urandom(16).hex(),

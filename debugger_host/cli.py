@@ -2,7 +2,6 @@
 
 import argparse
 import asyncio
-import os
 import sys
 from contextlib import closing
 from pathlib import Path
@@ -16,12 +15,14 @@ from .hosting import DEFAULT_BREAKPOINTS, DEFAULT_PORT, host, plan_for
 _USAGE = """\
 hitstop [OPTIONS]                                     wait for games on localhost:8000
        hitstop run [OPTIONS] (SCRIPT | -m MODULE) [ARGS...]  the same, and start this game
+       hitstop run [OPTIONS] COMMAND [ARGS...]               the same, for a console script such as pgzrun
+       hitstop attach [OPTIONS] PID                          join a running game, on Python 3.14 or later
        hitstop demo [OPTIONS]                                the same, with the game that ships in the package
        hitstop replay [OPTIONS] FILE                         debug a recording; --verify only checks it
        hitstop test [OPTIONS] FILE...                        play recordings' input to today's code
        hitstop dap                                           Debug Adapter Protocol on stdin and stdout
        hitstop key                                           print the key, for a game on another machine"""
-_ACTIONS = ("run", "replay", "test", "demo", "dap", "key")
+_ACTIONS = ("run", "attach", "replay", "test", "demo", "dap", "key")
 
 
 def main() -> NoReturn:
@@ -30,6 +31,8 @@ def main() -> NoReturn:
         sys.exit(_act(options))
     except (LocalError, CommandError) as error:
         sys.exit(f"hitstop: {error}")
+    except KeyboardInterrupt:  # before a face has taken it over
+        sys.exit(130)
 
 
 def _act(options: argparse.Namespace) -> int:
@@ -43,16 +46,17 @@ def _act(options: argparse.Namespace) -> int:
     if options.action == "test" or options.verify:
         from . import verdicts
 
-        try:
-            return verdicts.verify(options) if options.verify else verdicts.test(options)
-        except KeyboardInterrupt:
-            return 130
+        return verdicts.verify(options) if options.verify else verdicts.test(options)
     if options.action == "replay":
         from .backends.replay import Replay
 
         options.port = options.port or 0  # the game's own host may well be up
         with closing(Replay(options.target[0], is_trusted=options.trust)) as replay:
             return asyncio.run(host(options, replay.plan(options.python, options.engine)))
+    if options.action == "attach":
+        from .attach import run_attach
+
+        return run_attach(options)
     if options.action == "demo":
         from .demo import run_demo
 
@@ -76,13 +80,23 @@ def _seconds(text: str) -> float:
 def _parse(arguments: list[str]) -> argparse.Namespace:
     parser = argparse.ArgumentParser("hitstop", _USAGE, "A remote debugger for games scripted in Python.")
     add = parser.add_argument
-    add("--port", type=_port, metavar="N", help=f"default {DEFAULT_PORT}, but for replay; 0 picks a free one")
+    add(
+        "--port",
+        type=_port,
+        metavar="N",
+        help=f"default {DEFAULT_PORT}, but for replay and attach; 0 picks a free one",
+    )
     add(
         "--bind", default="127.0.0.1", metavar="ADDRESS", help="default 127.0.0.1; 0.0.0.0 for other machines"
     )
     add("--breakpoints", type=Path, metavar="FILE", help=f"default {DEFAULT_BREAKPOINTS}")
     add("--json", action="store_true", help="line mode, with one JSON object a line")
-    add("--python", default=sys.executable, metavar="EXE", help="the game's interpreter")
+    add(
+        "--python",
+        default="",
+        metavar="EXE",
+        help="the game's; default the active environment's, or a .venv's",
+    )
     add("--engine", choices=("settrace", "monitoring"), help="how the game is traced")
     add("--record", metavar="FILE", help="for run and demo: keep the run's recording in this file")
     add("--no-record", action="store_true", help="for run and demo: do not record the run")
@@ -109,6 +123,8 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
         options.target = _files(parser, options)
     elif options.verify or options.trust:
         parser.error("--verify is for replay, and --trust for replay and test")
+    elif options.action == "attach":
+        options.pid = _pid(parser, options)
     elif options.action != "run" and options.target:
         parser.error(f"unexpected argument {options.target[0]!r}")
     if options.record is not None and options.no_record:
@@ -119,9 +135,17 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
         options.target = options.target[options.target[:1] == ["--"] :]
         if not options.target:
             parser.error("run needs a SCRIPT or -m MODULE")
-        if not options.module and not os.path.exists(options.target[0]):
-            parser.error(f"there is no file {options.target[0]}")
     return options
+
+
+def _pid(parser: argparse.ArgumentParser, options: argparse.Namespace) -> int:
+    word, *rest = options.rest or [""]
+    parser.parse_args(rest, options)
+    if not (word.isascii() and word.isdigit() and 0 < int(word) < 1 << 31) or options.rest or options.module:
+        parser.error("attach needs one PID, the number of a running Python")
+    if options.python or options.engine:
+        parser.error("a running game has its Python already, so attach takes no --python or --engine")
+    return int(word)
 
 
 def _files(parser: argparse.ArgumentParser, options: argparse.Namespace) -> list[str]:

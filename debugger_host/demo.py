@@ -32,7 +32,8 @@ def run_demo(options: argparse.Namespace) -> int:
             if file.name.endswith(".py"):
                 Path(folder, "demo", file.name).write_bytes(file.read_bytes())
         options.breakpoints = options.breakpoints or Path(folder, DEFAULT_BREAKPOINTS)
-        python = os.path.abspath(found) if (found := shutil.which(options.python)) else options.python
+        named = options.python or sys.executable  # the demo is no project of the user's
+        python = os.path.abspath(shutil.which(named) or named)
         plan = replace(plan_for(options, ["-m", "demo"], python), cwd=folder, env={"PYTHONSAFEPATH": ""})
         return _host(options, plan, make_face)
 

@@ -4,12 +4,13 @@ import argparse
 import asyncio
 import os
 import signal
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Protocol
 
 from ..recording.saving import check_replaceable
+from .backends.equipping import equipped
 from .backends.launch import LaunchPlan
 from .features import make_debugger
 from .line_mode import LineMode
@@ -39,8 +40,12 @@ def plan_for(options: argparse.Namespace, target: list[str], python: str) -> Lau
 
 
 async def host(
-    options: argparse.Namespace, plan: LaunchPlan | None, make_face: Callable[[Debugger], Face] | None = None
+    options: argparse.Namespace,
+    plan: LaunchPlan | None,
+    make_face: Callable[[Debugger], Face] | None = None,
+    once_listening: Callable[[Debugger], Awaitable[None]] | None = None,
 ) -> int:
+    plan = plan and await equipped(plan)
     has_ui = _wants_terminal_ui(options) and not make_face
     debugger = make_debugger(options.breakpoints or DEFAULT_BREAKPOINTS, holds_games=not has_ui)
     debugger.faults.catch_strays()
@@ -59,6 +64,8 @@ async def host(
     try:
         if plan:
             debugger.launch(plan)
+        if once_listening:
+            await once_listening(debugger)
         await _show(face, debugger)
     finally:
         if has_ui:

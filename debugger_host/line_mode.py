@@ -6,6 +6,7 @@ import os
 import signal
 import sys
 import threading
+from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
 
@@ -25,6 +26,10 @@ class LineMode:
         self._debugger = debugger
         self._runner = Runner(debugger)
         self._as_json = as_json
+        self._lines: deque[str] = deque()  # that have come, and wait for their turn
+        self._has_all_lines = False
+        self._has_news = asyncio.Event()
+        self._awaits_stop = False
         self._is_mid_line = False
         self._is_flush_due = False
         self._is_interrupted = False  # by a Ctrl-C that has had no effect yet
@@ -65,16 +70,34 @@ class LineMode:
     async def run(self) -> None:
         loop = asyncio.get_running_loop()
         signal.signal(signal.SIGINT, lambda *_: loop.call_soon_threadsafe(self._on_interrupt))
-        lines: asyncio.Queue[str | None] = asyncio.Queue()
+        threading.Thread(target=_read_lines, args=(loop, self._take), daemon=True).start()
+        while not self._debugger.has_quit.is_set() and (self._lines or not self._has_all_lines):
+            if self._lines:
+                await self.give(self._lines.popleft())
+            else:
+                self._has_news.clear()
+                await self._has_news.wait()
 
-        def take(line: str | None) -> None:
-            lines.put_nowait(line)
-            self._quit_if_silent(line or "")
+    def _take(self, line: str | None) -> None:
+        if line is None:
+            self._has_all_lines = True
+        elif line.strip() and not line.lstrip().startswith("#"):
+            self._lines.append(line)
+            self._quit_if_silent(line)
+        self._has_news.set()
+        self._feed_running_game()
 
-        threading.Thread(target=_read_lines, args=(loop, take), daemon=True).start()
-        while not self._debugger.has_quit.is_set() and (line := await lines.get()) is not None:
-            if line.strip() and not line.lstrip().startswith("#"):
-                await self.give(line)
+    def _feed_running_game(self) -> None:
+        """A game that waits for a line never stops, so its input does not wait behind `continue`."""
+        debugger = self._debugger
+        if not self._awaits_stop:
+            return
+        while self._lines and _is_for_the_game(self._lines[0]):
+            line = self._lines.popleft()
+            self._runner.submit(parse(line), self.show, debugger.on_complaint, stop_seconds=0)
+        if self._has_all_lines and not any(map(_is_for_the_game, self._lines)):
+            if given := debugger.process and debugger.process.input:
+                asyncio.get_running_loop().call_soon(given.close)  # after those jobs
 
     async def give(self, line: str) -> None:
         """Returns once the command has answered, or the game that it set going has stopped."""
@@ -90,7 +113,9 @@ class LineMode:
         seconds = 0 if invocation.in_background else None
         may_give_up = invocation.command.name not in ("quit", "restart", "sleep")
         job = self._runner.submit(invocation, self.show, debugger.on_complaint, stop_seconds=seconds)
+        self._awaits_stop = invocation.command.runs and invocation.command.name != "retry"  # a new process
         try:
+            self._feed_running_game()
             while not job.done():
                 await asyncio.wait([job], timeout=_LOOK_SECONDS if may_give_up else None)
                 if not job.done() and (game := debugger.current) and game.seems_hung:
@@ -100,15 +125,14 @@ class LineMode:
                     )
                     break
         finally:
+            self._awaits_stop = False
             job.cancel()  # if the host is ending
         self._is_interrupted = False
 
     def _quit_if_silent(self, line: str) -> None:
         """A `quit` that answers the news of a silent game does not wait behind a command that never ends."""
-        if (game := self._debugger.current) and game.is_silent and line.strip():
-            with suppress(CommandError):
-                if parse(line).command.name == "quit":
-                    self._debugger.has_quit.set()
+        if (game := self._debugger.current) and game.is_silent and _name_of(line) == "quit":
+            self._debugger.has_quit.set()
 
     def _on_interrupt(self) -> None:
         """Ctrl-C cancels an evaluation, or else pauses the game, or else quits; so does a second."""
@@ -126,6 +150,17 @@ class LineMode:
                     game.pause()
                 return
         self._debugger.has_quit.set()
+
+
+def _name_of(line: str) -> str:
+    try:
+        return parse(line).command.name
+    except CommandError:
+        return ""
+
+
+def _is_for_the_game(line: str) -> bool:
+    return line.lstrip().startswith(("input", "eof")) and _name_of(line) in ("input", "eof")
 
 
 def _strict_json(plain: Json) -> str:

@@ -1,13 +1,17 @@
 """`hitstop replay --verify` and `hitstop test`: play recordings unseen, and tell how they went."""
 
 import argparse
+import asyncio
 import json
 import sys
 from contextlib import closing
 
 from ..protocol.errors import LocalError
+from .backends.equipping import equipped, say_on_console
+from .backends.launch import LaunchPlan
 from .backends.replay import Replay
 from .backends.unseen import play_unseen
+from .errors import CommandError
 from .model.events import Diverged, Event, Noticed, Result
 from .text import safe_lines
 
@@ -18,7 +22,7 @@ def verify(options: argparse.Namespace) -> int:
     [name] = options.target
     try:
         with closing(Replay(name, is_trusted=options.trust)) as replay:
-            outcome, errors = play_unseen(replay, replay.plan(options.python), options.timeout)
+            outcome, errors = play_unseen(replay, _plan_of(replay, options), options.timeout)
     except LocalError as error:
         if not options.json:
             raise
@@ -50,7 +54,7 @@ def test(options: argparse.Namespace) -> int:
 def _test_one(options: argparse.Namespace, name: str) -> bool:
     try:
         with closing(Replay(name, is_trusted=options.trust)) as replay:
-            plan = replay.plan(options.python)
+            plan = _plan_of(replay, options)
             outcome, errors = play_unseen(replay, plan, options.timeout, is_test=True)
     except LocalError as error:
         _show(options, Noticed(str(error), is_error=True))
@@ -61,6 +65,16 @@ def _test_one(options: argparse.Namespace, name: str) -> bool:
     plain = {"file": name, "passed": outcome.is_good, "tick": outcome.tick, "message": outcome.message}
     _show(options, Result(text, plain, "test"))
     return outcome.is_good
+
+
+def _plan_of(replay: Replay, options: argparse.Namespace) -> LaunchPlan:
+    try:
+        plan = asyncio.run(equipped(replay.plan(options.python)))
+    except CommandError as error:
+        raise LocalError(str(error)) from error
+    if plan.notice:
+        say_on_console(plan.notice)
+    return plan
 
 
 def _show_errors(errors: str, *, only_ours: bool) -> None:

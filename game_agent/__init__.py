@@ -8,8 +8,8 @@ import sys
 
 from .runtime import console
 from .runtime.console import say
-from .runtime.flags import take_flags
-from .runtime.private_imports import forget_launch_imports, private_imports
+from .runtime.flags import Flags, take_flags
+from .runtime.private_imports import forget_launch_imports, forget_lent_names, private_imports
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -74,6 +74,12 @@ def _join_as_spawned_child(flags: object, project: tuple[str, str, str], *detail
         starting.join_as_spawned_child(flags, project, *details)
 
 
+def _join_on_request(hostname: str, port: int, key: str) -> None:
+    """From the script that `hitstop attach` has Python run."""
+    if starting := _load_debugger():
+        starting.join_on_request(Flags({}).with_address(hostname, port), key, sys._getframe(1))
+
+
 def _inherit_game_time(lags: dict[str, float]) -> None:
     """In a spawned child of a game whose debugger has left."""
     with private_imports():
@@ -115,6 +121,7 @@ def _load_debugger(game_folder: str | None = None) -> "Any":
             # Python turns the GIL on for ENet, with a warning of its own.
             with contextlib.nullcontext() if had_gil else warnings.catch_warnings(action="ignore"):
                 from . import starting
+        forget_lent_names()
     except Exception as error:
         say(f"cannot load the agent ({_cause_of(error)}); the game runs without the debugger")
         return None

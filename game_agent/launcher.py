@@ -5,6 +5,7 @@ import os
 import runpy
 import sys
 from collections.abc import Callable
+from functools import partial
 from importlib.machinery import SourceFileLoader, SourcelessFileLoader
 from types import CodeType, FrameType, ModuleType, TracebackType
 from typing import TYPE_CHECKING, Any
@@ -43,15 +44,16 @@ def main() -> None:
         flags = _spawn_replays(flags)
     replay = _surroundings_of_replay(flags) if flags.replay_file else None
     cwd = replay.cwd() if replay else os.getcwd()
-    path = replay.find(target) if replay else os.path.join(cwd, target)
+    locate = replay.find if replay else partial(os.path.join, cwd)
+    path = locate(target)
     if not as_module and not os.path.exists(path):
         _fail(f"{sys.executable}: can't open file {os.path.abspath(path)!r}: No such file or directory", 2)
-    is_bundle = not as_module and (os.path.isdir(path) or path.endswith((".zip", ".pyz")))
+    is_bundle = not as_module and (os.path.isdir(path) or path.endswith((".zip", ".pyz", ".exe")))
     folder = cwd if as_module else path if is_bundle else os.path.dirname(os.path.realpath(path))
     if not sys.flags.safe_path:
         del sys.path[0]  # Python put it there for us, not for the game
     starting = _load_debugger(folder) if flags.wants_agent else None
-    launch = starting.Launch(flags, arguments) if starting else None
+    launch = starting.Launch(flags, arguments, locate) if starting else None
     if is_bundle or not sys.flags.safe_path:
         sys.path.insert(0, folder)
         forget_launch_imports(folder)

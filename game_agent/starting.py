@@ -3,6 +3,7 @@
 import ast
 import os
 import sys
+from collections.abc import Callable
 from functools import partial
 from types import CodeType, FrameType
 from typing import Any
@@ -20,6 +21,9 @@ from .runtime import console
 from .runtime.console import say
 from .runtime.faults import guarded
 from .runtime.flags import Flags
+from .runtime.game_modules import GameModules
+from .runtime.launchers import project_of_launch
+from .runtime.lending import for_spawned_child
 from .runtime.private_imports import private_imports
 from .runtime.project import Project
 from .taping.shared import main_ended
@@ -30,7 +34,11 @@ _current: Attachment | None = None  # a process has one agent at a time
 
 
 def _start(
-    flags: Flags, project: Project, launch: str | None = None, invited: Invitation | None = None
+    flags: Flags,
+    project: Project,
+    launch: str | None = None,
+    invited: Invitation | None = None,
+    key: str = "",
 ) -> Attachment | None:
     """None when the game has to run without a debugger; the reason has been said."""
     global _current
@@ -41,7 +49,7 @@ def _start(
         if problem := flags.problem():
             raise LocalError(problem)
         with private_imports(project.root):
-            key = invited.key if invited else load_key()
+            key = invited.key if invited else key or load_key()
         agent = Agent(flags, project, key)
     except LocalError as error:
         say(f"{error}; the game runs without the debugger")
@@ -59,12 +67,12 @@ def _start(
 class Launch:
     """The agent's part in running a game from its first line."""
 
-    def __init__(self, flags: Flags, arguments: list[str]) -> None:
-        self._flags, self._arguments = flags, arguments
+    def __init__(self, flags: Flags, arguments: list[str], locate: Callable[[str], str]) -> None:
+        self._flags, self._arguments, self._locate = flags, arguments, locate
         self._attachment: Attachment | None = None
 
     def join(self, *, script: str = "", module: str = "", code: CodeType | None = None) -> None:
-        project = Project.of_module(module) if module else Project.of_script(script)
+        project = project_of_launch(script, module, code, self._locate)
         if _current:  # a debugged game has started this command, so it has its agent, and is not recorded
             return
         if self._flags.wants_host:
@@ -113,6 +121,19 @@ def attach_running_game(flags: Flags, caller: FrameType, *, is_early: bool) -> N
         attachment.join()
 
 
+def join_on_request(flags: Flags, key: str, caller: FrameType) -> None:
+    """For `hitstop attach`, at whatever line the game has come to."""
+    if gate.is_replay or (_current and not _current.is_detached):
+        return
+    if gate.tape:
+        gate.tape.give_up("a debugger has attached")
+    project = GameModules().project
+    if attachment := _start(flags, project, launch="", key=key):
+        _learn_exit_code(attachment, caller)
+        start_tape(flags, project, None, attachment.agent)
+        attachment.join()
+
+
 def _follow_child_programs(attachment: Attachment, key: str) -> None:
     agent = attachment.agent
 
@@ -150,9 +171,8 @@ def join_as_child_program(text: str) -> None:
 
 def _invite_spawned_children(attachment: Attachment, spawn: Any) -> None:
     """A spawned child unpickles its preparation before it runs any of the game's code."""
-    attachment.patcher.wrap(
-        spawn, "get_preparation_data", lambda plain, name: plain(name) | {"hitstop": _Invitation(attachment)}
-    )
+    invitation = for_spawned_child(_Invitation(attachment))
+    attachment.patcher.wrap(spawn, "get_preparation_data", lambda plain, name: plain(name) | invitation)
 
 
 class _Invitation:

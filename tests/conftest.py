@@ -45,6 +45,7 @@ def private_machine(tmp_path_factory, monkeypatch):
         monkeypatch.setenv(name, str(home / name))
     for name in ("DISPLAY", "WAYLAND_DISPLAY", "NO_COLOR", "HITSTOP_PLACEMENT", "PYTHONUNBUFFERED"):
         monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("VIRTUAL_ENV", sys.prefix)  # or a .venv above the checkout would run the games
     monkeypatch.setenv("HITSTOP_KEY", os.urandom(20).hex())
     monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
     monkeypatch.setenv("SDL_AUDIODRIVER", "dummy")

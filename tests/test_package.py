@@ -46,7 +46,7 @@ def test_the_dependencies_are_exactly_what_the_source_imports():
     hooks = set((ROOT / "game_agent").rglob("hook-*.py"))  # only PyInstaller itself runs these
     rest = {path for name in PACKAGES for path in (ROOT / name).rglob("*.py")} - demo - hooks
     declared = distribution_names(PYPROJECT["project"]["dependencies"])
-    assert imported_distributions(rest) == declared
+    assert imported_distributions(rest) | {"pip"} == declared  # which it runs
     assert imported_distributions(hooks) - declared == {"pyinstaller"}
     for_the_demo = distribution_names(PYPROJECT["project"]["optional-dependencies"]["demo"])
     assert imported_distributions(demo) - declared == for_the_demo

@@ -18,6 +18,7 @@ from ...protocol.messages.session import LAUNCH_VARIABLE
 from ...recording import seeding
 from ..errors import CommandError
 from .pipes import OutputPipes
+from .standard_input import StandardInput
 
 _POLITE_SECONDS = 0.3
 
@@ -36,6 +37,7 @@ class Playable(Protocol):
     """A recording; see `Replay`."""
 
     name: str
+    root: str
     ticks: int
     notes: dict[str, list[Any]]
 
@@ -45,10 +47,17 @@ class Playable(Protocol):
     def close(self) -> None: ...
 
 
+def agent_script() -> str:
+    """With `-m`, Python's own runpy would import a `types.py` of the game's before the agent could run."""
+    spec = find_spec("hitstop.game_agent")  # which does not import it
+    assert spec and spec.origin
+    return os.path.join(os.path.dirname(spec.origin), "__main__.py")
+
+
 @dataclass(frozen=True)
 class LaunchPlan:
     target: list[str]  # SCRIPT or -m MODULE, and the game's arguments
-    python: str = sys.executable
+    python: str = sys.executable  # if it is empty, `equipped` chooses one
     engine: str | None = None
     cwd: str | None = None
     env: Environment = field(default_factory=dict)
@@ -58,21 +67,18 @@ class LaunchPlan:
     records: bool = True
     record_file: str | None = None  # an absolute path
     replay: Playable | None = None
+    agent: str = field(default_factory=agent_script)
+    notice: str = ""  # for the user, as it starts
 
     def command(self, address: str, port: int) -> list[str]:
         if not self.has_agent:
             return [self.python, *self.python_arguments, *self.target]
-        flags = [
-            "+debuggerhostname",
-            "127.0.0.1" if address == "0.0.0.0" else address,
-            "+debuggerport",
-            str(port),
-        ]
+        flags = ["+debuggerhostname", local_address(address), "+debuggerport", str(port)]
         flags += ["+debuggerengine", self.engine] if self.engine else []
         flags += ["+recordfile", self.record_file] if self.record_file else []
         flags += [] if self.records else ["+debuggerrecord", "off"]
         flags += [*self.replay.flags(), "+replaymode", "spawner"] if self.replay else []
-        return [self.python, *self.python_arguments, agent_script(), *self.target, *flags]
+        return [self.python, *self.python_arguments, self.agent, *self.target, *flags]
 
     def hash_seed(self) -> Environment:
         """A fresh one, which spares the game a restart. Only an editor's terminal knows its own variables."""
@@ -83,11 +89,9 @@ class LaunchPlan:
         return {**seeding.seed_variables(former)}
 
 
-def agent_script() -> str:
-    """With `-m`, Python's own runpy would import a `types.py` of the game's before the agent could run."""
-    spec = find_spec("hitstop.game_agent")  # which does not import it
-    assert spec and spec.origin
-    return os.path.join(os.path.dirname(spec.origin), "__main__.py")
+def local_address(bound: str) -> str:
+    """What a game on this machine dials."""
+    return "127.0.0.1" if bound == "0.0.0.0" else bound
 
 
 def new_launch() -> str:
@@ -105,6 +109,7 @@ class Process:
         self.ended: asyncio.Future[int] = asyncio.get_running_loop().create_future()
         self._on_output, self._on_notice = on_output, on_notice
         self._pipes: OutputPipes | None = None  # a game in an editor's terminal has none
+        self.input: StandardInput | None = None  # nor this, and a replay has no use for it
 
     def start(self, address: str, port: int) -> None:
         start = self.plan.start_elsewhere or self._start_here
@@ -121,7 +126,11 @@ class Process:
         environment = {name: value for name, value in {**os.environ, **env}.items() if value is not None}
         if sys.platform == "win32":  # Python writes to a pipe in the code page, which lacks most characters
             environment.setdefault("PYTHONIOENCODING", "utf-8")
-        child = _OwnChild(command, environment, self.plan.cwd)
+        takes_input = self.plan.has_agent and not self.plan.replay  # only the agent can tell that it waits
+        child = _OwnChild(command, environment, self.plan.cwd, takes_input=takes_input)
+        if child.popen.stdin:
+            self.input = given = StandardInput(child.popen.stdin, _encoding_in(environment))
+            self.ended.add_done_callback(lambda _: given.close())
         if replay := self.plan.replay:
             replay.watch(child.popen.pid)
             self.ended.add_done_callback(lambda _: replay.watch(0))
@@ -160,13 +169,15 @@ class Process:
 class _OwnChild:
     """It gets no terminal and a session of its own, so it can neither draw on ours nor take our keys."""
 
-    def __init__(self, command: list[str], env: dict[str, str], cwd: str | None) -> None:
+    def __init__(
+        self, command: list[str], env: dict[str, str], cwd: str | None, *, takes_input: bool
+    ) -> None:
         try:
             self.popen = subprocess.Popen(
                 command,
                 cwd=cwd,
                 env=env,
-                stdin=subprocess.DEVNULL,
+                stdin=subprocess.PIPE if takes_input else subprocess.DEVNULL,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.PIPE,
                 start_new_session=True,
@@ -197,7 +208,7 @@ def describe_end(returncode: int) -> tuple[int, str]:
 
 
 def _encoding_in(environment: dict[str, str]) -> str:
-    """The encoding in which a game with this environment prints."""
+    """The encoding in which a game with this environment prints and reads."""
     try:
         return codecs.lookup(environment["PYTHONIOENCODING"].partition(":")[0]).name
     except LookupError:

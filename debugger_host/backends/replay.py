@@ -60,6 +60,7 @@ class Replay:
                     "run code of its choosing; if you trust it, say so with --trust (in an editor, `trust`)"
                 )
         self.header, self.ticks, self.notes = recording.header, recording.ticks, recording.notes
+        self.root = recording.header.root
         self.damage = recording.damage and f"{self.name} {recording.damage}"
         ends = [note for note in recording.notes.get("end", ()) if type(note) is str]
         self.why_ended = self.shown("".join(ends[-1:]))  # if before the game did

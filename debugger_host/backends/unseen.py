@@ -10,7 +10,7 @@ from typing import NamedTuple
 from ...protocol.errors import LocalError
 from ...recording.outcome import Outcome, Progress, read_outcome, read_progress
 from ..text import safe_lines
-from .launch import LaunchPlan, agent_script, describe_end
+from .launch import LaunchPlan, describe_end
 from .replay import Replay
 
 _POLL_SECONDS = 0.1
@@ -26,7 +26,7 @@ class Played(NamedTuple):
 def play_unseen(replay: Replay, plan: LaunchPlan, patience: float, *, is_test: bool = False) -> Played:
     """It is ended after `patience` seconds without a reading. Raises LocalError."""
     flags = replay.flags() + ["+replaymode", "test"] * is_test
-    command = [plan.python, *plan.python_arguments, agent_script(), *plan.target, *flags]
+    command = [plan.python, *plan.python_arguments, plan.agent, *plan.target, *flags]
     env = {name: value for name, value in {**os.environ, **plan.env}.items() if value is not None}
     with TemporaryFile() as errors:
         try:

@@ -60,7 +60,7 @@ class Invocation:
 COMMANDS: dict[str, Command] = {}  # by name and by alias
 _BARE: list[Command] = []  # the one for a line that is only an expression
 _OPERATOR = re.compile(r"(?:[-+*/%@&|^<>=!]{1,2}|in|is|not in|and|or)\s")
-_NEVER_SHORT = ("restart", "retry", "reload", "detach", "quit")  # `res` is more likely a variable
+_NEVER_SHORT = ("restart", "retry", "reload", "detach", "quit", "input")  # `res` is more likely a variable
 _AS_IN_PYTHON = re.compile(r"(quit|exit|help)\(\)")  # which would close the game's input, or wait for it
 
 
@@ -120,7 +120,7 @@ def unknown_command(name: str) -> CommandError:
 
 def _is_expression(line: str, word: str) -> bool:
     """`x + 1` is one, though `x` is a command too."""
-    is_operand = word != "print" and _OPERATOR.match(line.removeprefix(word).lstrip())
+    is_operand = word not in ("print", "input") and _OPERATOR.match(line.removeprefix(word).lstrip())
     return bool(is_operand or not _named(word)) and expression_problem(line) is None
 
 

@@ -64,7 +64,7 @@ def read_plan(arguments: Arguments) -> LaunchPlan:
         if not os.path.exists(program[0]):
             raise CommandError(f"program: there is no file {program[0]}")
     folder = read_folder(arguments, os.path.dirname(program[0]) if program else "")
-    python = _one_or_many(arguments, "python") or _one_or_many(arguments, "pythonPath") or [sys.executable]
+    python = _one_or_many(arguments, "python") or _one_or_many(arguments, "pythonPath") or [""]
     if (engine := arguments.text("engine", "")) not in ("", *_ENGINES):
         raise CommandError(f"engine must be {' or '.join(_ENGINES)}, not {engine!r}")
     if recording:

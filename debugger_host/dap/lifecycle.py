@@ -8,6 +8,7 @@ from functools import partial
 
 from ...protocol.key import VARIABLE
 from ...protocol.messages.control import DebugResume, DebugStepIn
+from ..backends.equipping import equipped
 from ..backends.launch import LaunchPlan, describe_end
 from ..errors import CommandError
 from ..features import make_debugger
@@ -138,6 +139,9 @@ def _use_settings(session: Session) -> None:
 async def _start(session: Session, arguments: Arguments, plan: LaunchPlan) -> None:
     debugger, kind = session.debugger, "" if plan.replay else session.state(Settings).terminal
     session.state(_Lifecycle).launch = arguments
+    plan = await equipped(plan, lambda text: session.output("console", f"{text}\n"))
+    if session.has_left_games:
+        raise CommandError("the session ended before the game could start")
     plan = replace(plan, env=plan.env | {VARIABLE: os.environ[VARIABLE]})
     if kind and "supportsRunInTerminalRequest" in session.editor_supports:
         from .terminal import Terminal  # here, so that other launches do not wait for its imports
@@ -188,7 +192,7 @@ def _on_exit(session: Session, end: Exited) -> None:
     if process and process.was_killed:  # for a restart, or because the editor is leaving
         return
     if process and not end.game and process.plan.has_agent:
-        advice = f"if the error is not the game's own, install Hitstop for {process.plan.python}"
+        advice = f"if the error is not the game's own, look at the options of {process.plan.python}"
         session.output("console", f"the game ended before it joined; {advice}\n")
     is_the_main_one = (not end.game or end.game.was_launched) if process else not others
     code = end.code if is_the_main_one else None

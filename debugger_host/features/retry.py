@@ -123,7 +123,7 @@ def _plan_of(game: Game, replay: Replay) -> LaunchPlan:
     state = game.state(Tape).state
     assert state
     plan = replay.plan(state.python, game.info.engine, replay.header.cwd)
-    return replace(plan, env=_without_seeds(_environment_of(game)), replay=None)
+    return replace(plan, agent=state.agent, env=_without_seeds(_environment_of(game)), replay=None)
 
 
 def _environment_of(game: Game) -> Environment:

@@ -140,6 +140,8 @@ class Debugger(Broadcast):
 
     def launch(self, plan: LaunchPlan) -> None:
         self.prepare_launch(plan)
+        if plan.notice:
+            self.on_notice(plan.notice)
         self.adopt(self.start_process(plan, lambda *output: self.emit(Printed(*output))))
 
     def prepare_launch(self, plan: LaunchPlan) -> None:

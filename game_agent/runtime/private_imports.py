@@ -1,7 +1,8 @@
 """Keeps the agent's imports apart from the game's, which may well have a `platform.py` or a `queue.py`.
 
 A library is shared with the game, unless the game has a module of that name. Then we load the library under
-a name of our own. Neither `sys.path` nor any entry of the game's in `sys.modules` is touched.
+a name of our own, as we do one that the host has lent because the game has none. Neither `sys.path` nor any
+entry of the game's in `sys.modules` is touched.
 
 Nothing protects this file's own imports, so it uses only what is built into Python.
 """
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 
 _ALIASES = "hitstop._libraries"  # the package that holds what the game's modules hide
 _LIBRARY_FOLDERS = ("site-packages", "dist-packages", "lib-dynload", "DLLs")
+_LENT = list(filter(None, [getattr(sys.modules["hitstop"], "LENT_LIBRARIES", None)]))
 
 
 class private_imports:
@@ -48,14 +50,19 @@ class private_imports:
             return self._plain(name, globals, locals, fromlist, level)
         top = name.partition(".")[0]
         if not level and top not in self._is_hidden:
-            self._is_hidden[top] = not getattr(sys, "frozen", False) and self._has_namesake(top)
+            self._is_hidden[top] = not getattr(sys, "frozen", False) and (
+                self._has_namesake(top) or _is_lent(top)
+            )
         # Native code, which passes a list, insists on the plain name. Before the launch that is safe to take.
-        takes_plain_name = type(fromlist) is list and name == top and self._game_folder[0] not in sys.path
+        is_native = type(fromlist) is list and name == top
+        takes_plain_name = is_native and self._game_folder[0] not in sys.path and not _is_lent(top)
         if level or not self._is_hidden[top] or takes_plain_name:
             module = self._plain(name, globals, locals, fromlist, level)
         else:
             self._load_alias(name, fromlist)
             module = sys.modules[f"{_ALIASES}.{name if fromlist else top}"]
+            if is_native and _is_lent(top):
+                sys.modules.setdefault(name, module)
         if str((globals or {}).get("__name__")).startswith("hitstop."):
             globals["__builtins__"] = _PRIVATE_BUILTINS  # for the functions that it defines from here on
         return module
@@ -65,7 +72,7 @@ class private_imports:
         libraries = [entry for entry in sys.path if _is_library(entry)]
         others = [entry for entry in reversed(sys.path) if entry not in libraries + self._game_folder]
         is_vendored = PathFinder.find_spec("hitstop", self._game_folder)
-        return libraries + others + (self._game_folder if is_vendored else [])
+        return libraries + others + (self._game_folder if is_vendored else []) + _LENT
 
     def _has_namesake(self, name: str) -> bool:
         """Whether the game's `import name` gives something other than the library."""
@@ -88,6 +95,17 @@ class private_imports:
         inside = games and games.submodule_search_locations
         if "." in name and not (inside and PathFinder.find_spec(name.split(".")[1], list(inside))):
             sys.modules.setdefault(name, sys.modules[f"{_ALIASES}.{name}"])
+
+
+def _is_lent(name: str) -> bool:
+    return bool(_LENT and PathFinder.find_spec(name, _LENT) and not PathFinder.find_spec(name))
+
+
+def forget_lent_names() -> None:
+    """Native code has had them under their plain names. A game that looks for one must not find it."""
+    for name in list(sys.modules) if _LENT else ():
+        if f"{_ALIASES}.{name}" in sys.modules and "." not in name and _is_lent(name):
+            del sys.modules[name]
 
 
 def _alias_package() -> "Any":

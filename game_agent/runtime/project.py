@@ -44,6 +44,7 @@ _AGENT_FOLDERS = tuple(
     _HITSTOP + name + os.sep for name in ("breakpoints", "game_agent", "protocol", "recording")
 )
 _LAUNCHER = os.path.join("game_agent", "__main__.py")  # a host runs its own, whatever the interpreter
+AGENT_SCRIPT = _HITSTOP + _LAUNCHER
 _STANDARD_LIBRARY = _folder_of(enum.__file__)  # `os` has no file where the library is a zip
 
 
@@ -74,6 +75,7 @@ class Project:
         self.name = name
         self.root = root
         self.installed_at = installed_at  # the game's own file or folder, where that is among the libraries
+        self.console_script = ""  # that has started it, and counts as a library
         self._files: list[Parts] | None = None
 
     @classmethod
@@ -117,7 +119,7 @@ class Project:
             return Provenance.HIDDEN
         if self.installed_at and path.startswith(self.installed_at):
             return Provenance.GAME
-        if filename.startswith("<frozen ") or _is_installed(path):
+        if filename.startswith("<frozen ") or _is_installed(path) or path == self.console_script:
             return Provenance.LIBRARY
         return Provenance.GAME
 

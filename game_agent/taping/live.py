@@ -18,8 +18,8 @@ from ..runtime.project import Project
 
 _MakeRun = Callable[[Project, list[str]], RecordedRun]
 _TOO_LATE = (
-    "it had begun before it called attach(). Call that first in the main script, after imports of the "
-    "standard library alone, or use `hitstop run`"
+    "it had begun before the debugger came in. Use `hitstop run`, or call attach() first in the main script, "
+    "after imports of the standard library alone"
 )
 
 

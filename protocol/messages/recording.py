@@ -13,6 +13,7 @@ class RecordingState(Message):
     is_kept: bool = False  # the user has named that file
     why: str = ""  # it is not recorded, or has ended
     python: str = ""  # the game's interpreter
+    agent: str = ""  # the script that starts its agent
 
 
 @message(-601)

@@ -53,17 +53,18 @@ def test_errors_that_any_library_keeps(run):
     assert [notice.partition(",")[0] for notice in notices(game)] == kept
 
 
-def test_values_that_another_thread_reads_and_input_that_is_not_there(debug, tracing):
+def test_values_that_another_thread_reads_and_input_that_has_ended(debug, tracing):
     game = debug("limits/waiting.py", at="input")
     assert (game.value("ready.is_set()"), notices(game)) == ("True", [])
     game.do("thread 2")
     assert (game.value("mine"), game.value("mine")) == ("7", "7")
+    game.do("eof")
     game.send("continue &")
     game.wait_for_output("waiting")
     assert game.value("1 + 1") == "2"
     game.do("catch KeyError")
     game.value("0")
-    expected = ["another thread reads its values", "no standard input", "a spare thread runs"]
+    expected = ["another thread reads its values", "`input TEXT` gives it a line", "a spare thread runs"]
     expected += ["`catch` traces every call"] * (tracing[0] == "settrace")
     for words, notice in zip(expected, notices(game), strict=True):
         assert words in notice

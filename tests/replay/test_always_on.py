@@ -228,8 +228,8 @@ def test_a_late_attach_is_not_recorded_and_says_why(start_host, tmp_path):
     host = start_host()
     write_game(tmp_path, ATTACHING.format(before="print('once')", port=host.port))
     process = host.start_game("game.py", launcher=False, flags=["mine"])
-    assert "before it called attach()" in host.do("record")
-    assert "before it called attach()" in host.seen("notice")["message"]
+    assert "before the debugger came in" in host.do("record")
+    assert "before the debugger came in" in host.seen("notice")["message"]
     host.quit()
     assert process.communicate() == ("once\n['mine']\n", "")
 

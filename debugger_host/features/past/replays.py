@@ -227,7 +227,7 @@ class Past:
         folder = recording.header.cwd if os.path.isdir(recording.header.cwd) else None
         plan = recording.plan(state.python, self.game.info.engine, folder)
         process = Process(
-            replace(plan, env=(launched.plan.env if launched else {}) | plan.env),
+            replace(plan, agent=state.agent, env=(launched.plan.env if launched else {}) | plan.env),
             self._on_output,
             self.debugger.on_notice,
         )

@@ -7,6 +7,7 @@ from typing import Any
 from ...engines.registry import engines
 from ...runtime.game_modules import GameModules
 from ...runtime.hooks import Hooks
+from ...runtime.lending import for_spawned_child
 from ...world.game_time import use_game_time
 
 _AGENT = __name__.removesuffix(".features.pacing.late_children")
@@ -21,7 +22,7 @@ def _hand_on_game_time() -> None:
 
     def prepare(plain: Any, name: str) -> Any:
         # A later agent's invitation has the same key, and takes its place.
-        return plain(name) | ({"hitstop": _Lags()} if services.clock.is_behind else {})
+        return plain(name) | (for_spawned_child(_Lags()) if services.clock.is_behind else {})
 
     if services.clock.is_behind:
         services.patcher.after_import(

@@ -18,6 +18,7 @@ from ...runtime import forks
 from ...runtime.hooks import Hook, Hooks
 from ...runtime.outbox import Outbox
 from ...runtime.patcher import Patcher
+from ...runtime.project import AGENT_SCRIPT
 from .recorded_run import RecordedRun
 from .recorder import ASKED_NOTE
 
@@ -48,7 +49,10 @@ class RecordingRequests:
 
     def _tell(self) -> None:
         if run := self._run:
-            self._outbox.send(RecordingState(run.file.path, run.file.is_kept, run.why_ended, sys.executable))
+            file = run.file
+            self._outbox.send(
+                RecordingState(file.path, file.is_kept, run.why_ended, sys.executable, AGENT_SCRIPT)
+            )
         elif not self._is_child:
             self._outbox.send(RecordingState(why=self._why_not))
 

@@ -82,10 +82,10 @@ def test_a_bad_configuration_names_its_fault(editor):
             editor.request("launch", **configuration)
 
 
-def test_a_python_without_hitstop_gets_advice(editor):
+def test_options_that_keep_the_agent_out_get_advice(editor):
     assert editor.start("report.py", pythonArgs=["-I", "-S"]).landing() == "exit"
     assert "hitstop" in editor.output("stderr")
-    assert f"install Hitstop for {sys.executable}" in editor.output("console")
+    assert f"look at the options of {sys.executable}" in editor.output("console")
 
 
 def test_breakpoints_may_come_before_launch_and_lines_may_start_at_0(editor):

@@ -15,13 +15,12 @@ from .....recording import seeding
 from .....recording.header import Header
 from ....runtime.cpython.forking import adopt_orphans
 from ....runtime.flags import Flags
+from ....runtime.project import AGENT_SCRIPT
 from ....runtime.threads import spawn
 from .orders import MAY_FORK, ORDERS_PIPE, PROGRESS, PROGRESS_FILE, News, Order, Report, receive, send
 
 if TYPE_CHECKING:
     from subprocess import Popen
-
-_AGENT = os.path.abspath(os.path.join(__file__, *[os.pardir] * 4, "__main__.py"))
 
 
 class Forked(BaseException):
@@ -49,7 +48,7 @@ def program_for(header: Header, flags: Flags, launch: str) -> tuple[list[str], d
     """The command and environment of a Python like the recorded one."""
     words = [word for pair in flags.values.items() for word in pair]
     seed = seeding.seed_variables(os.environ.get(seeding.VARIABLE), header.hash_seed)
-    command = [sys.executable, *header.python_options, _AGENT, *header.arguments, *words]
+    command = [sys.executable, *header.python_options, AGENT_SCRIPT, *header.arguments, *words]
     return command, os.environ | seed | {LAUNCH_VARIABLE: launch}
 
 
