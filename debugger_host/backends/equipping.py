@@ -50,6 +50,6 @@ def _console_script(name: str, choice: Choice) -> tuple[str, Choice]:
         its_own = python_of_script(script)
     except OSError as error:
         raise CommandError(f"cannot read {script}: {error.strerror}") from error
-    if choice.reason and its_own and shutil.which(its_own):
+    if choice.reason and its_own and its_own != choice.python and shutil.which(its_own):
         return script, Choice(its_own, f"as {name} does")
     return script, choice

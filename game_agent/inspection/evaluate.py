@@ -2,7 +2,6 @@
 
 import ast
 import inspect
-import sys
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from functools import cached_property
@@ -13,6 +12,7 @@ from typing import Any, NamedTuple
 from ...breakpoints.syntax import BAD_SOURCE, compile_tree, parse_expression, parse_module
 from ...protocol.errors import LocalError
 from ..runtime.cpython.frame_locals import is_function_frame, read_locals, variable_names, write_local
+from ..runtime.game_modules import main_module
 from .attributes import MISSING
 from .awaiting import run_to_its_end
 from .our_names import LAST, SURE_TICK, TICK, our_names
@@ -27,7 +27,7 @@ shared_names: dict[str, object] = {}  # that features add to every expression
 
 
 def main_globals() -> dict[str, Any]:
-    return vars(sys.modules["__main__"])
+    return main_module.namespace()
 
 
 class _Compiled(NamedTuple):

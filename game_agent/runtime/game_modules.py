@@ -9,6 +9,26 @@ from .project import Project, Provenance
 from .threads import stack_of
 
 
+class MainModule:
+    """The one whose names need no prefix."""
+
+    name = "__main__"  # a launcher may run the game's script as a module of its own name
+
+    def namespace(self) -> dict[str, Any]:
+        return vars(sys.modules.get(self.name) or sys.modules["__main__"])
+
+    def prefix_of(self, namespace: dict[str, Any]) -> str:
+        name = namespace.get("__name__")
+        return "" if name in (self.name, "__main__") or self.is_disguised(namespace) else f"{name}."
+
+    def is_disguised(self, namespace: dict[str, Any]) -> bool:
+        """Pygame Zero gives it the `__name__` and the `__file__` of a module of its own."""
+        return namespace.get("__name__") == "pgzero.builtins" and namespace is self.namespace()
+
+
+main_module = MainModule()
+
+
 class GameModules:
     def __init__(self, project: Project | None = None) -> None:
         main = vars(sys.modules["__main__"])
@@ -23,7 +43,7 @@ class GameModules:
         file = namespace.get("__file__")
         if type(file) is not str:
             return namespace.get("__name__") == "__main__"
-        return self.has_file(file)
+        return self.has_file(file) or main_module.is_disguised(namespace)
 
     def has_file(self, file: str) -> bool:
         if file not in self._by_file:
@@ -47,10 +67,10 @@ class GameModules:
         return any(self.has_module(base.__module__) for base in kind.__mro__[:-1])
 
     def modules(self) -> list[ModuleType]:
-        """`__main__` comes first."""
+        """The main one comes first."""
         if self._modules_loaded != len(sys.modules):
             self._modules_loaded = len(sys.modules)
-            self._modules = sorted(filter(self.has_module, list(sys.modules)), key="__main__".__ne__)
+            self._modules = sorted(filter(self.has_module, list(sys.modules)), key=main_module.name.__ne__)
         return [sys.modules[name] for name in self._modules if name in sys.modules]
 
     def has_module(self, name: str) -> bool:

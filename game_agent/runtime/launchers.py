@@ -6,6 +6,7 @@ from collections.abc import Callable
 from itertools import pairwise
 from types import CodeType
 
+from .game_modules import main_module
 from .project import Project
 
 
@@ -18,7 +19,9 @@ def project_of_launch(
         module = next((it for it in code.co_names if it.split(".")[0] not in sys.stdlib_module_names), "")
     project = Project.of_module(module) if module else Project.of_script(script)
     if (is_command or (module and project.installed_at)) and (game := _script_among(sys.argv[1:])):
-        project = Project.of_script(locate(game))
+        project = Project.of_script(path := os.path.abspath(locate(game)))
+        project.launched_script = path
+        main_module.name = os.path.basename(path).removesuffix(".py")
     elif is_command and code:
         project.name = os.path.basename(script)
     project.console_script = os.path.abspath(script) if is_command else ""

@@ -76,6 +76,7 @@ class Project:
         self.root = root
         self.installed_at = installed_at  # the game's own file or folder, where that is among the libraries
         self.console_script = ""  # that has started it, and counts as a library
+        self.launched_script = ""  # that a launcher runs
         self._files: list[Parts] | None = None
 
     @classmethod
@@ -111,6 +112,11 @@ class Project:
 
     def for_child(self) -> "Project":
         return Project(self.name.removesuffix(" (child)") + " (child)", self.root, self.installed_at)
+
+    def path_of(self, filename: str) -> str:
+        """Of a code object's file. A launcher may give its script no folder, as Pygame Zero's does."""
+        is_bare = self.launched_script and filename == os.path.basename(self.launched_script)
+        return self.launched_script if is_bare else absolute_path(filename)
 
     def provenance_of(self, filename: str, path: str) -> Provenance:
         if filename.startswith(("<frozen importlib", "<frozen runpy", "<frozen zipimport", "<hitstop>")):

@@ -17,7 +17,7 @@ from ...breakpoints.matching import folded_name
 from ...breakpoints.syntax import FILENAME
 from ..runtime import forks
 from ..runtime.hooks import Hook
-from ..runtime.project import Project, Provenance, absolute_path
+from ..runtime.project import Project, Provenance
 from ..runtime.threads import running_frames, stack_of
 from .entries import TRIGGER_LINES, entries_after, statement_entries
 from .replace import all_of_type
@@ -155,7 +155,7 @@ class CodeIndex:
         if known := self._infos.get(id(root)):
             return known.script
         filename = root.co_filename
-        path = absolute_path(filename)
+        path = self._project.path_of(filename)
         provenance = self._project.provenance_of(filename, path)
         if provenance is not Provenance.GAME:
             data = None
@@ -205,7 +205,7 @@ class CodeIndex:
                 script.runs = 1
 
     def _found_script(self, filename: str) -> Script:
-        path = absolute_path(filename)
+        path = self._project.path_of(filename)
         provenance = self._project.provenance_of(filename, path)
         if provenance is Provenance.GAME and filename.startswith("<") and filename != "<stdin>":
             provenance = Provenance.LIBRARY  # most likely a dataclass's or a named tuple's

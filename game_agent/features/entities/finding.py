@@ -12,6 +12,7 @@ from ...engines.registry import Engines
 from ...inspection.attributes import class_attribute, class_attributes, instance_dict
 from ...runtime.cpython.frame_locals import is_function_frame, read_locals
 from ...runtime.faults import attempt, safely
+from ...runtime.game_modules import main_module
 from ...runtime.threads import game_frames, stack_of
 from ...world.ticks import ticks
 
@@ -117,7 +118,7 @@ class Finder:
     def _roots(self) -> Iterator[Named]:
         game_modules = self._services.game_modules
         for module in game_modules.modules():
-            yield from _named("" if module.__name__ == "__main__" else f"{module.__name__}.", vars(module))
+            yield from _named(main_module.prefix_of(vars(module)), vars(module))
         running = stack_of(game_frames().get(ticks.thread or main_thread().ident or 0))
         for frame in reversed(self.unwound_frames() + running):
             if is_function_frame(frame) and game_modules.has_namespace(frame.f_globals):

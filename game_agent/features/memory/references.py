@@ -13,7 +13,7 @@ from ...inspection.previews import Previewer
 from ...runtime.classes import address_of
 from ...runtime.cpython.frame_locals import is_function_frame, read_locals
 from ...runtime.faults import attempt
-from ...runtime.game_modules import GameModules
+from ...runtime.game_modules import GameModules, main_module
 from ...runtime.threads import is_agent_frame, running_frames
 
 MOST_OBJECTS = 3_000_000
@@ -59,8 +59,8 @@ class References:
     def _roots(self, modules: list[ModuleType]) -> list[list[_Variables]]:
         games, others, is_games = list[_Variables](), list[_Variables](), self._game_modules.has_namespace
         for space in map(vars, modules):
-            if (name := str(space.get("__name__"))).partition(".")[0] != _OURS:
-                pattern = "{}" if name == "__main__" else f"{name}.{{}}"
+            if str(space.get("__name__")).partition(".")[0] != _OURS:
+                pattern = main_module.prefix_of(space) + "{}"
                 (games if is_games(space) else others).append(_Variables(pattern, space))
         for frame in reversed(self._frames):
             if is_function_frame(frame) and not is_agent_frame(frame):

@@ -29,7 +29,7 @@ from zlib import crc32
 
 from ...engines.registry import engines
 from ...runtime.cpython.frame_locals import read_locals
-from ...runtime.game_modules import GameModules
+from ...runtime.game_modules import GameModules, main_module
 from ...runtime.patcher import BuiltIn
 from ...world.gate import gate
 from .bulk import Bulk
@@ -106,8 +106,7 @@ class Digests:
             if (function := frame.f_code.co_name) != "<module>":
                 yield from self._named(read_locals(frame), f"`{{}}` in {function}()")
         for module in self._game_modules.modules() if with_globals else ():
-            name = module.__name__
-            yield from self._named(vars(module), "`{}`" if name == "__main__" else f"`{name}.{{}}`")
+            yield from self._named(vars(module), f"`{main_module.prefix_of(vars(module))}{{}}`")
 
     def _named(self, namespace: dict[str, Any], label: str) -> Iterator[tuple[str, object]]:
         """A star import brings hundreds of constants, so names with a capital go together."""
