@@ -31,7 +31,7 @@ main_module = MainModule()
 
 class GameModules:
     def __init__(self, project: Project | None = None) -> None:
-        main = vars(sys.modules["__main__"])
+        self._main = main = vars(sys.modules["__main__"])
         self.project = project or Project.of_running(main.get("__file__") or "game", main)
         self._by_file: dict[object, bool] = {}
         self._folders: set[str] = set()  # all of whose files are the game's
@@ -44,6 +44,10 @@ class GameModules:
         if type(file) is not str:
             return namespace.get("__name__") == "__main__"
         return self.has_file(file) or main_module.is_disguised(namespace)
+
+    def acts_for_game(self, namespace: dict[str, Any]) -> bool:
+        """So does a launcher, whose loop reads the input with none of the game's code on the stack."""
+        return self.has_namespace(namespace) or namespace is self._main
 
     def has_file(self, file: str) -> bool:
         if file not in self._by_file:

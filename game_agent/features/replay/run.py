@@ -39,7 +39,7 @@ class Run:
 
     def start(self) -> None:
         patcher = gate.patcher
-        gate.callers = Callers(self._game_modules.has_namespace)
+        gate.callers = Callers(self._game_modules.acts_for_game)
         gate.tape = self._tape
         if self._tape.is_replay:
             from .guard import install_guard
