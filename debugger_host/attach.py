@@ -29,5 +29,5 @@ async def _explain_delay(game: RunningGame, debugger: Debugger) -> None:
     if not debugger.games:
         debugger.on_notice(
             f"process {game.pid} has not joined yet. It does when its main thread next runs Python code, "
-            "unless it has a host already"
+            "and any other host has left it"
         )

@@ -11,6 +11,7 @@ from .control.evaluations import Evaluations
 from .engines.registry import engines
 from .features.breakpoint_requests import BreakpointRequests, send_log_points
 from .features.children.running import tell_of_running_family
+from .features.console_input import tell_of_console_input
 from .features.displays import Displays
 from .features.entities.lookup import find_entity
 from .features.entities.requests import Entities
@@ -96,7 +97,9 @@ class Agent:
         self.evaluations = evaluations = self.add_deeds()
         settings.load(project.root)
 
-        tell_limits(hooks, outbox, engines.services, is_started_by_host=is_started_by_host)
+        tell_limits(hooks, outbox, engines.services)
+        if is_started_by_host:
+            tell_of_console_input(hooks)
         BreakpointRequests(hooks, dispatcher, outbox, table, self.flags.breakpoints_file)
         send_log_points(outbox, control)
         stop_on_errors(hooks, dispatcher, index, control, self.tracer)

@@ -57,7 +57,7 @@ def _start(
     _current = attachment = Attachment(agent, launch, invited)
     guarded(agent.add_features)(is_started_by_host=bool(launch), is_redirected=attachment.is_redirected)
     if not attachment.is_detached:
-        guarded(_follow_child_programs)(attachment, key)
+        guarded(_follow_child_programs)(attachment)
     if attachment.is_detached:
         return None
     attachment.patcher.after_import("multiprocessing.spawn", partial(_invite_spawned_children, attachment))
@@ -123,7 +123,12 @@ def attach_running_game(flags: Flags, caller: FrameType, *, is_early: bool) -> N
 
 def join_on_request(flags: Flags, key: str, caller: FrameType) -> None:
     """For `hitstop attach`, at whatever line the game has come to."""
-    if gate.is_replay or (_current and not _current.is_detached):
+    if gate.is_replay:
+        return
+    if _current and not _current.is_detached:
+        agent = _current.agent
+        agent.flags = agent.flags.with_address(flags.hostname, flags.port)  # for its children
+        agent.link.turn_to(flags.hostname, flags.port, key)
         return
     if gate.tape:
         gate.tape.give_up("a debugger has attached")
@@ -134,7 +139,7 @@ def join_on_request(flags: Flags, key: str, caller: FrameType) -> None:
         attachment.join()
 
 
-def _follow_child_programs(attachment: Attachment, key: str) -> None:
+def _follow_child_programs(attachment: Attachment) -> None:
     agent = attachment.agent
 
     def invitation() -> Invitation:
@@ -142,7 +147,7 @@ def _follow_child_programs(attachment: Attachment, key: str) -> None:
         waits = agent.link.host_answers
         return Invitation(
             agent.flags.for_child(),
-            key,
+            agent.link.key,
             project,
             attachment.launch,
             waits,

@@ -46,8 +46,8 @@ def _open_transport(host_address: str) -> Transport:
 
 class GameLink:
     def __init__(self, hostname: str, port: int, key: str) -> None:
-        self.address = f"{hostname}:{port}"
         self._hostname, self._port, self.key = hostname, port, key
+        self._next_host: tuple[str, int, str] | None = None
         self._transport: Transport | None = None
         self.reset()
 
@@ -74,6 +74,14 @@ class GameLink:
     def start(self, listener: LinkListener) -> None:
         self._listener = listener
         spawn(self._run)
+
+    def turn_to(self, hostname: str, port: int, key: str) -> None:
+        """Dial that host from when there is no other."""
+        self._next_host = hostname, port, key
+
+    @property
+    def address(self) -> str:
+        return f"{self._hostname}:{self._port}"
 
     @property
     def backlog(self) -> int:
@@ -145,6 +153,10 @@ class GameLink:
             self._closed.set()
 
     def _turn(self, watch: Stopwatch) -> None:
+        if self._next_host and not self.has_host:
+            self._hang_up()
+            (self._hostname, self._port, self.key), self._next_host = self._next_host, None
+            self._numeric_address, self._until_dial = "", 0.0
         if not self._wire and self._until_dial <= 0:
             self._dial()
         if not self._transport:
