@@ -47,9 +47,9 @@ def test_a_running_game_joins_each_host_that_asks_or_is_too_old(start_host, tmp_
         for ending in ("quit", "detach", "quit"):
             host = start_host("attach", game.pid, env={"HITSTOP_KEY": os.urandom(20).hex()})
             assert host.seen("joined")["pid"] == game.pid
+            host.go("pause")
             host.do("break step")
-            host.send("continue" if not turns or len(turns) == 2 else "wait")
-            host.seen("stopped")
+            assert host.go() == "game.py:5"
             turns.append(int(host.value("turn")))
             host.do("delete step")
             host.send(ending)

@@ -138,7 +138,8 @@ def test_the_order_in_which_a_python_is_chosen(tmp_path, monkeypatch):
     def chosen(named=None):
         return choose_python(named, str(folder)).python
 
-    assert (bare_environment(tmp_path / ".venv"), bare_environment(tmp_path / "conda"))[0] == chosen()
+    assert bare_environment(tmp_path / ".venv") == chosen()
+    bare_environment(tmp_path / "conda")
     nearest = bare_environment(tmp_path / "project/.venv")
     monkeypatch.setenv("CONDA_PREFIX", str(tmp_path / "conda"))
     monkeypatch.setenv("CONDA_DEFAULT_ENV", "base")
