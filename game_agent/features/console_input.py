@@ -20,7 +20,12 @@ def tell_of_console_input(hooks: Hooks) -> None:
     if _FLAG not in sys.orig_argv or os.isatty(0):  # a child, whose input is its parent's affair; an editor's
         return
     patcher = Patcher(until=hooks.detached)
-    patcher.after_import("curses", lambda curses: patcher.wrap(curses, "initscr", _open_terminal))
+
+    def watch(curses: object) -> None:
+        if hasattr(curses, "initscr"):  # or it is a file of the game's
+            patcher.wrap(curses, "initscr", _open_terminal)
+
+    patcher.after_import("_curses", watch)
     if buffer := getattr(sys.stdin, "buffer", None):
         for name in ("read", "read1", "readline", "readinto"):
             patcher.wrap(buffer, name, _read)
