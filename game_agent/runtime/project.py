@@ -44,6 +44,7 @@ _AGENT_FOLDERS = tuple(
     _HITSTOP + name + os.sep for name in ("breakpoints", "game_agent", "protocol", "recording")
 )
 _LAUNCHER = os.path.join("game_agent", "__main__.py")  # a host runs its own, whatever the interpreter
+AGENT_SCRIPT = _HITSTOP + _LAUNCHER
 _STANDARD_LIBRARY = _folder_of(enum.__file__)  # `os` has no file where the library is a zip
 
 
@@ -74,6 +75,8 @@ class Project:
         self.name = name
         self.root = root
         self.installed_at = installed_at  # the game's own file or folder, where that is among the libraries
+        self.console_script = ""  # that has started it, and counts as a library
+        self.launched_script = ""  # that a launcher runs
         self._files: list[Parts] | None = None
 
     @classmethod
@@ -110,6 +113,11 @@ class Project:
     def for_child(self) -> "Project":
         return Project(self.name.removesuffix(" (child)") + " (child)", self.root, self.installed_at)
 
+    def path_of(self, filename: str) -> str:
+        """Of a code object's file. A launcher may give its script no folder, as Pygame Zero's does."""
+        is_bare = self.launched_script and filename == os.path.basename(self.launched_script)
+        return self.launched_script if is_bare else absolute_path(filename)
+
     def provenance_of(self, filename: str, path: str) -> Provenance:
         if filename.startswith(("<frozen importlib", "<frozen runpy", "<frozen zipimport", "<hitstop>")):
             return Provenance.HIDDEN
@@ -117,7 +125,7 @@ class Project:
             return Provenance.HIDDEN
         if self.installed_at and path.startswith(self.installed_at):
             return Provenance.GAME
-        if filename.startswith("<frozen ") or _is_installed(path):
+        if filename.startswith("<frozen ") or _is_installed(path) or path == self.console_script:
             return Provenance.LIBRARY
         return Provenance.GAME
 
