@@ -9,6 +9,7 @@ from functools import partial
 from typing import Any
 
 from ..runtime.hooks import Hook
+from ..runtime.limits import explain
 from ..runtime.patcher import Patcher
 from .source import Call, Source
 from .tape import Lane, Tape
@@ -49,6 +50,19 @@ class Retry:
             last: list[Call] = []
             self.use(partial(_note_call, last), name)
             self.arriving.add(partial(_call_all, last))
+
+    def find_real_gamepads(self, *names: str) -> None:
+        """These sources give today's devices. The user is told if they gave any in the recorded run."""
+        for name in names:
+            self.use(partial(self._find_gamepads, name), name)
+
+    def _find_gamepads(self, name: str, fed: Call, call: Call, /, *args: Any, **kwargs: Any) -> Any:
+        if self.recorded(name):
+            self.tell_of_gamepad()
+        return really(fed, call, *args, **kwargs)
+
+    def tell_of_gamepad(self) -> None:
+        explain("the recorded run had a gamepad, but a retry reads today's on its way, not the recorded one")
 
     def way_of(self, source: Source) -> Way | None:
         name = source.name

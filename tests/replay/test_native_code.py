@@ -4,6 +4,7 @@ import os
 import shutil
 import socket
 import struct
+import sys
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -28,9 +29,9 @@ def mach_o(library, function):
 
 
 def test_a_library_is_judged_by_what_it_takes_from_others(tmp_path):
-    def effect(data, *, are_files_safe=False):
+    def effect(data):
         (tmp_path / "library").write_bytes(data)
-        return effect_of_library(tmp_path / "library", are_files_safe=are_files_safe)
+        return effect_of_library(tmp_path / "library")
 
     assert effect(ENET.read_bytes()).startswith("use the network") and not effect(MSGPACK.read_bytes())
     for name in ("cli-32.exe", "cli-64.exe"):
@@ -38,8 +39,8 @@ def test_a_library_is_judged_by_what_it_takes_from_others(tmp_path):
     system = b"/usr/lib/libSystem.B.dylib"
     saver = mach_o(system, b"fopen$DARWIN_EXTSN")
     assert effect(saver) == effect(struct.pack(">I12xI", 0xCAFEBABE, 20) + saver) == "change files (fopen)"
-    assert not effect(saver, are_files_safe=True) and not effect(mach_o(system, b"cos"))
-    assert effect(mach_o(b"@rpath/libzmq.5.dylib", b"cos")) == "do whatever libzmq does"
+    assert not effect(mach_o(system, b"cos"))
+    assert effect(mach_o(b"@rpath/libzmq.5.dylib", b"fopen")) == "do whatever libzmq does"
     assert effect(b"text").startswith("do anything")
     for whole in (saver, MSGPACK.read_bytes(), (SETUPTOOLS / "cli-64.exe").read_bytes()):
         assert not any(imports_of(whole[:size]) for size in range(0, 160, 4))
@@ -47,10 +48,10 @@ def test_a_library_is_judged_by_what_it_takes_from_others(tmp_path):
 
 def test_the_systems_functions_are_judged_by_name():
     harmless = "SetProcessDPIAware timeBeginPeriod getenv opendir glClear SDL_SetHint PyOS_AfterFork_Child"
-    assert not effect_of_functions(harmless.split(), are_files_safe=False)
+    assert not effect_of_functions(harmless.split())
     effects = "execvp ShellExecuteExW CreateFileW __open64_2 _wfopen_s PlaySoundW fchmodat sendmmsg"
     for name in (*effects.split(), "_ZNSt13basic_filebufIcSt11char_traitsIcEE4openEPKcSt13_Ios_Openmode"):
-        assert name in effect_of_functions([name], are_files_safe=False)
+        assert name in effect_of_functions([name])
 
 
 @pytest.fixture
@@ -89,10 +90,10 @@ def test_a_replay_departs_before_an_extension_that_can_send(tmp_path, heard):
 
 
 def test_each_way_into_native_code_is_guarded(tmp_path):
-    need_module("panda3d")
+    need_module("panda3d"), need_module("_tkinter")
     shutil.copy(ENET, tmp_path / "libnet.so")
     text = """
-        import _cffi_backend, ctypes, enet, gc, sys
+        import _cffi_backend, ctypes, enet, gc, sys, tkinter
         from panda3d import core, direct
         libc = ctypes.CDLL(None)
         class Doomed:
@@ -108,6 +109,7 @@ def test_each_way_into_native_code_is_guarded(tmp_path):
                     lambda: core.Socket_UDP(),
                     lambda: core.PStatClient.connect(object()),
                     lambda: direct.CConnectionRepository().tryConnectNet(None),
+                    lambda: tkinter.Tcl(),
                 ):
                     try:
                         libc.getenv(b"OTHER_WAY") and way()
@@ -120,8 +122,52 @@ def test_each_way_into_native_code_is_guarded(tmp_path):
         gc.collect()
     """
     played = assert_replays(tmp_path, record(tmp_path, write_game(tmp_path, text)), env={"OTHER_WAY": "1"})
-    refused = "system syscall sendto libnet libnet libc enet panda3d panda3d panda3d"
+    refused = "system syscall sendto libnet libnet libc enet panda3d panda3d panda3d tkinter"
     assert played.stderr.split() == refused.split()
+
+
+def test_what_pyglet_or_python_itself_loads_stops_no_replay(tmp_path):
+    need_module("pyglet")
+    for package in ("gi", "early"):
+        (folder := tmp_path / "site-packages" / package).mkdir(parents=True)
+        shutil.copy(ENET, folder)
+    write_game(folder.parent, "from . import enet\nraise ImportError('no GStreamer')", "gi/__init__.py")
+    write_game(folder.parent, "import early.enet", "sitecustomize.py")
+    text = """
+        import pyglet, sys
+        pyglet.options["audio"], pyglet.options["shadow_window"] = ("silent",), False
+        import pyglet.media
+        print("gi.enet" in sys.modules)
+    """
+    env = {"PYTHONPATH": str(folder.parent)}
+    assert record(tmp_path, write_game(tmp_path, text), env=env) == f"{sys.platform == 'linux'}\n"
+    played = replay(tmp_path, env=env)
+    assert played.is_exact and "early was loaded before the game" in played.stderr, played
+
+
+def test_a_retry_saves_nothing_through_a_known_library_until_it_arrives(start_host, tmp_path):
+    need_module("panda3d")
+    text = """
+        import numpy, PIL.Image
+        from panda3d.core import compressFile, PNMImage
+        from hitstop.game_agent import tick
+        numpy.zeros(3).tofile("1.saved"), numpy.memmap("2.saved", mode="w+", shape=3).flush()
+        PIL.Image.new("L", (2, 2)).save("3.saved", "tiff", compression="tiff_lzw")
+        PNMImage(2, 2).write("4.saved.png")
+        tick()
+        tick()
+        compressFile("game.py", "5.saved", 6)
+        while True:
+            tick()
+    """
+    host = start_host("run", write_game(tmp_path, text))
+    host.go("tick 3")
+    assert len([path.unlink() for path in list(tmp_path.glob("*.saved*"))]) == 5
+    assert "native code that can change files (compressFile)" in host.error("retry")
+    host.go("retry 1")
+    assert not list(tmp_path.glob("*.saved*"))
+    host.go("tick 2")
+    assert host.stop["tick"] == 3 and (tmp_path / "5.saved").exists()
 
 
 def test_the_past_and_a_retry_stop_short_until_the_user_allows_it(start_host, tmp_path, heard):

@@ -347,6 +347,38 @@ def test_pygames_sound_timers_and_clocks_go_on(start_host, tmp_path):
     assert_exact(host, tmp_path)
 
 
+def test_an_alarm_goes_on_and_what_is_not_fed_is_told(start_host, tmp_path):
+    text = """
+import signal
+rung = []
+signal.signal(signal.SIGPROF, lambda *_: rung.append(1))
+signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGPROF])
+signal.alarm(5000), signal.setitimer(signal.ITIMER_PROF, 0.001)
+while not signal.sigpending():
+    sum(range(99_999))
+signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGPROF])
+import ctypes, pygame
+from pygame._sdl2 import controller
+pygame.display.init(), pygame.joystick.init(), controller.init()
+sdl = ctypes.CDLL(pygame.joystick.__file__)
+sdl.SDL_JoystickAttachVirtual(1, 6, 15, 1)
+pad = controller.Controller(0)
+pygame.time.set_timer(100, 90_000), pygame.time.set_timer(101, 90_000)
+while True:
+    left = [signal.getitimer(it)[0] for it in (signal.ITIMER_REAL, signal.ITIMER_PROF)]
+    tick()
+"""
+    game = write_game(tmp_path, HEAD + text)
+    host = start_host("run", "game.py", env={"SDL_VIDEODRIVER": "dummy"})
+    host.go("tick")
+    edit(game, "101, 90_000", "101, 80_000")
+    assert retry(host, 1) == 1
+    host.go("tick")
+    assert host.value("4000 < left[0] <= 5000, left[1], rung") == "(True, 0.0, [1])"
+    told = str(host.all("notice"))
+    assert "had a gamepad" in told and "event 101 is new or changed" in told and "event 100" not in told
+
+
 def hold_a_key_and_retry(host, screen, folder):
     """The game has `x`, which grows while a key is `held`, and the `steps` of its clock."""
     host.send("continue &")

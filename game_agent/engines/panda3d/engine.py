@@ -120,11 +120,9 @@ class Panda3D(Engine):
             self._sounds = Sounds(self._core, self._services, [it for it in managers if it and it.isValid()])
 
     def declare_sources(self) -> None:
-        from .files import declare_files
         from .sources.picture import Picture
         from .sources.wiring import declare_all
 
-        declare_files(self._core)
         self._picture = Picture(self._core, self._services, show_base, self._painter.areas)
         self._parts = declare_all(self._core, self._picture)
         if gate.is_replay:

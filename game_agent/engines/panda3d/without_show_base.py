@@ -1,4 +1,4 @@
-"""A Panda3D game that opens its window by itself, and so gets nothing of this folder's."""
+"""What Panda3D needs with or without ShowBase. A game that opens its window by itself gets only this."""
 
 import sys
 from collections.abc import Callable
@@ -23,3 +23,11 @@ class Panda3DWithoutShowBase(Engine):
 
         for name in ("makeOutput", "make_output"):
             services.wrap(module.GraphicsEngine, name, make_output)
+        self._core = module
+
+    def declare_sources(self) -> None:
+        from .files import declare_files
+        from .sources.limits import declare_limits
+
+        declare_files(self._core)
+        declare_limits(self._core)

@@ -48,6 +48,7 @@ def install_guard(patcher: Patcher) -> None:
         _listen(patcher, event, listener)
     writes.watch_openers(patcher)
     native.watch_doors(patcher)
+    native.tell_of_earlier_code()
 
 
 def _listen(patcher: Patcher, event: str, listener: Call) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from ...runtime.binaries import imports_of
 
-NETWORK, FILES, SIGNALS = "use the network", "change files", "signal a program"
+NETWORK, FILES, SIGNALS, SOUND = "use the network", "change files", "signal a program", "make a sound"
 _FUNCTIONS = {
     NETWORK: "connect|listen|send|sendto|sendm?msg|getaddrinfo|gethostbyname2?(_r)?",
     "start a program": (
@@ -13,7 +13,7 @@ _FUNCTIONS = {
         "WinExec|SDL_OpenURL"
     ),
     SIGNALS: "kill|killpg|SendInput|keybd_event|mouse_event",
-    "make a sound": "(Message)?Beep|(snd)?PlaySound|mciSend.*|(wave|midi)OutOpen|SDL_OpenAudio.*",
+    SOUND: "(Message)?Beep|(snd)?PlaySound|mciSend.*|(wave|midi)OutOpen|SDL_OpenAudio.*",
     "change the system": (
         "v?syslog|Reg(Create|Set|Delete).*|shm_open|[lf]?ch(mod|own)(at)?|[lf]?utime(s|ns|nsat)?|[lf]?setxattr"
     ),
@@ -42,16 +42,15 @@ def is_of_system(library: str) -> bool:
     return bool(re.fullmatch(_SYSTEM_LIBRARIES, name_of_library(library)))
 
 
-def effect_of_functions(names: Sequence[str], *, are_files_safe: bool) -> str:
-    """Such as "use the network (connect)". Empty if they have none."""
+def effect_of_functions(names: Sequence[str]) -> str:
+    """Such as "use the network (connect)". Empty if they have none, and FILES only if they have no other."""
     for effect, pattern in _FUNCTIONS.items():
-        if not (effect == FILES and are_files_safe):
-            for name in filter(re.compile(_SPELLINGS.format(pattern)).fullmatch, names):
-                return f"{effect} ({name})"
+        for name in filter(re.compile(_SPELLINGS.format(pattern)).fullmatch, names):
+            return f"{effect} ({name})"
     return ""
 
 
-def effect_of_library(path: str, *, are_files_safe: bool) -> str:
+def effect_of_library(path: str) -> str:
     try:
         with open(path, "rb") as file:
             imports = imports_of(file.read())
@@ -60,4 +59,5 @@ def effect_of_library(path: str, *, are_files_safe: bool) -> str:
     if not imports:
         return "do anything, for all that is known of it"
     others = [f"do whatever {name_of_library(it)} does" for it in imports.libraries if not is_of_system(it)]
-    return effect_of_functions(imports.functions, are_files_safe=are_files_safe) or next(iter(others), "")
+    own = effect_of_functions(imports.functions)
+    return others[0] if others and (not own or own.startswith(FILES)) else own

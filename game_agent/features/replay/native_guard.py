@@ -4,53 +4,28 @@ import os
 import sys
 from collections.abc import Callable
 from functools import partial
-from types import FrameType
+from importlib.machinery import EXTENSION_SUFFIXES
+from types import FrameType, ModuleType
 from typing import Any, NoReturn
 
 from ...runtime import audit, faults
 from ...runtime.hooks import Hook
+from ...runtime.limits import explain
 from ...runtime.patcher import Patcher
 from ...runtime.settings import settings
-from ...runtime.threads import InAgent
+from ...runtime.threads import InAgent, stack_of
 from ...world.gate import gate
 from ...world.source import Call
+from .native_doors import KNOWN, doors
 from .native_effects import (
     FILES,
-    NETWORK,
-    SIGNALS,
     effect_of_functions,
     effect_of_library,
     is_of_system,
     name_of_library,
 )
 
-OUR_LIBRARIES = (
-    "hitstop",
-    "_cffi_backend",
-    "cryptography",
-    "enet",
-    "msgpack",
-)  # an import may find them loaded
-# Their native code has no effect, but through a source or one of the doors below.
-_KNOWN = (
-    *OUR_LIBRARIES,
-    *("numpy", "scipy", "PIL", "psutil", "pymunk", "OpenGL", "OpenGL_accelerate", "moderngl", "glcontext"),
-    *("pygame", "pyglet", "arcade", "panda3d"),
-)
-_DOORS = (
-    ("enet", NETWORK, "Host.connect Host.service Socket.send"),
-    ("psutil._psutil_windows", SIGNALS, "proc_kill proc_suspend_or_resume"),
-    ("panda3d.core", NETWORK, "Socket_TCP.__init__ Socket_TCP_Listen.__init__ Socket_UDP.__init__"),
-    ("panda3d.core", NETWORK, "Socket_UDP_Incoming.__init__ Socket_UDP_Outgoing.__init__"),
-    ("panda3d.core", NETWORK, "PStatClient.connect PStatClient.client_connect PStatClient.clientConnect"),
-    ("panda3d.direct", NETWORK, "CConnectionRepository.try_connect_net CConnectionRepository.tryConnectNet"),
-    ("panda3d.direct", NETWORK, "CConnectionRepository.connect_native CConnectionRepository.connectNative"),
-    ("panda3d.core", FILES, "OFileStream.__init__ FileStream.__init__"),
-    ("panda3d.core", FILES, "Multifile.open_write Multifile.openWrite BamFile.open_write BamFile.openWrite"),
-    ("panda3d.core", FILES, "Multifile.open_read_write Multifile.openReadWrite DatagramOutputFile.open"),
-    ("panda3d.core", FILES, "VirtualFileSystem.open_append_file VirtualFileSystem.openAppendFile"),
-    ("panda3d.egg", FILES, "EggData.write_egg EggData.writeEgg"),
-)
+_DECODERS = "pyglet.media.codecs"  # it loads whichever are installed, such as GStreamer's, to read sounds
 
 met: Hook[[str]] = Hook()  # first of all, with the package that loads or calls it; at a door, with none
 
@@ -70,26 +45,35 @@ class NativeGuard:
         }
 
     def watch_doors(self, patcher: Patcher) -> None:
-        def watch(effect: str, door: str, module: Any) -> None:
-            kind, _, name = door.rpartition(".")
-            owner = getattr(module, kind, None) if kind else module
-            if owner and hasattr(owner, name) and not gate.callers.is_games(vars(module)):
-                package, label = module.__name__.partition(".")[0], door.removesuffix(".__init__")
-                _put_before(patcher, owner, name, partial(self._on_door, package, effect, label))
+        def watch(effect: str, names: set[str], module: Any) -> None:
+            for door in () if not module or gate.callers.is_games(vars(module)) else names:
+                kind, _, name = door.rpartition(".")
+                owner = getattr(module, kind, None) if kind else module
+                if owner and hasattr(owner, name):
+                    package, label = module.__name__.partition(".")[0], door.removesuffix(".__init__")
+                    _put_before(patcher, owner, name, partial(self._on_door, package, effect, label))
 
         def watch_cffi(backend: Any) -> None:
             _put_before(patcher, backend, "load_library", self._on_cffi)
             _put_before(patcher, backend.FFI, "dlopen", lambda _, *args: self._on_cffi(*args))
 
-        for module, effect, doors in _DOORS:
-            for door in doors.split():
-                patcher.after_import(module, partial(watch, effect, door))
+        for module, effect, names in doors():
+            patcher.after_import(module, partial(watch, effect, names))
         patcher.after_import("_cffi_backend", watch_cffi)
 
+    def tell_of_earlier_code(self) -> None:
+        """Such as that of `sitecustomize`. No event tells when the game imports it too."""
+        for name, module in list(sys.modules.items()):
+            file = str(vars(module).get("__file__")) if type(module) is ModuleType else ""
+            package = name.partition(".")[0]
+            if package not in KNOWN and file.endswith(tuple(EXTENSION_SUFFIXES)) and _is_foreign(file):
+                if effect := self._effect_of(file):
+                    explain(f"{package} was loaded before the game, so nothing stops it, and it can {effect}")
+
     def _on_import(self, name: str, extension: str | None, *_: object) -> None:
-        if extension and os.path.basename(os.path.dirname(extension)) not in ("lib-dynload", "DLLs"):
+        if extension and _is_foreign(extension):
             met(package := name.partition(".")[0])
-            if package not in _KNOWN:
+            if package not in KNOWN:
                 self._judge(package, self._effect_of(extension))
 
     def _on_opening(self, library: object) -> None:
@@ -110,7 +94,7 @@ class NativeGuard:
             self._judge_call(_path_of(library), None)
 
     def _on_door(self, package: str, effect: str, door: str, /, *args: object) -> None:
-        if _caller() != "hitstop" and not (effect == FILES and gate.is_confined):
+        if _caller() != "hitstop":
             met("")
             self._judge(package, f"{effect} ({door})")
 
@@ -121,18 +105,21 @@ class NativeGuard:
             self._judge(function or name_of_library(path), "call anything of the system's")
         else:
             with InAgent():
-                effect = effect_of_functions([function], are_files_safe=gate.is_confined)
+                effect = effect_of_functions([function])
             self._judge(function, effect)
 
     def _effect_of(self, path: str) -> str:
         if path not in self._effects:
             with InAgent():
-                self._effects[path] = effect_of_library(path, are_files_safe=gate.is_confined)
+                self._effects[path] = effect_of_library(path)
         return self._effects[path]
 
     def _judge(self, name: str, effect: str) -> None:
         with InAgent():
-            if not (effect and gate.tape) or settings.allows_native(name):
+            if not (effect and gate.tape) or settings.allows_native(name) or _is_loading_decoders():
+                return
+            if effect.startswith(FILES) and gate.is_confined:
+                explain(f"{name} can {effect}, but in a replay each change of its own fails")
                 return
         cure = f'if it may run again, add "{name}" to `allow-native` in [tool.hitstop]'
         self._refuse(f"the game comes to native code that can {effect}; {cure}", f"run {name}; {cure}")
@@ -140,14 +127,28 @@ class NativeGuard:
 
 def _put_before(patcher: Patcher, owner: Any, name: str, check: Call) -> None:
     def around(plain: Call, /, *args: Any, **kwargs: Any) -> Any:
-        check(*args)
+        for each in checks:
+            each(*args)
         return plain(*args, **kwargs)
 
+    checks = [check]
+    patcher.on_undo(checks.clear)  # the game may keep the stand-in past a retry's arrival
     checked = faults.passing_errors(getattr(owner, name), around)
     if type(vars(owner).get(name)) is staticmethod:
         patcher.replace(owner, name, staticmethod(checked))
     else:
         patcher.stand_in(owner, name, checked)
+
+
+def _is_foreign(extension: str) -> bool:
+    return os.path.basename(os.path.dirname(extension)) not in ("lib-dynload", "DLLs")
+
+
+def _is_loading_decoders() -> bool:
+    return any(
+        it.f_code.co_name == "add_default_codecs" and it.f_globals.get("__name__") == _DECODERS
+        for it in stack_of(sys._getframe())
+    )
 
 
 def _caller() -> str:
@@ -164,7 +165,7 @@ def _caller() -> str:
 
 def _has_unknown_caller() -> bool:
     met(package := _caller())
-    return package not in _KNOWN
+    return package not in KNOWN
 
 
 def _path_of(library: object) -> str:
@@ -173,7 +174,7 @@ def _path_of(library: object) -> str:
 
 
 def _goes_by_function(path: str) -> bool:
-    files = (getattr(sys.modules.get(package), "__file__", None) or "" for package in _KNOWN)
+    files = (getattr(sys.modules.get(package), "__file__", None) or "" for package in KNOWN)
     folders = tuple(file.removesuffix("__init__.py") for file in files if file)
     with InAgent():
         return path.startswith(folders) or is_of_system(path)

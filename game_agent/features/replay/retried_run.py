@@ -44,6 +44,7 @@ from .retry_disk import RetryDisk
 from .retry_feeding import Feeding
 from .retry_meeting import await_host
 from .retry_outside import RetryOutside
+from .retry_signals import RetrySignals
 from .run import EXIT, TICK
 
 _SECONDS_BETWEEN_PICTURES = 0.1
@@ -77,6 +78,7 @@ class RetriedRun(RecordedRun):
         retry.use(really, EXIT)
         RetryClocks(retry)
         RetryOutside(retry)
+        RetrySignals(retry)
         spare_time.saw(self._recording.header.started)
         retry.patcher.replace(engines.services, "takes_key", lambda name: False)
         retry.patcher.replace(settings, "has_log_file", False)

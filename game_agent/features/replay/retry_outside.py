@@ -3,15 +3,12 @@
 import gc
 import os
 from contextlib import suppress
-from functools import partial
 from typing import Any
 from weakref import ref
 
-from ...world.gate import gate
 from ...world.retry import Retry, really
 from ...world.source import Call
 from ...world.sources.channels import is_channel
-from ...world.sources.signals import IN_READING, PLACED, run_handler
 
 _CONNECTING = ("bind", "connect", "connect_ex")
 _FORKS = ("os.fork", "os.forkpty", "os.posix_spawn", "os.posix_spawnp")
@@ -27,7 +24,6 @@ class RetryOutside:
         self._children: set[int] = set()
         self._devices: dict[int, str] = {}
         self._variables: set[str] = set()  # that the game has changed
-        self._timers: dict[int, Call] = {}
         retry.use(really, *_OF_PROCESS, "socket.setsockopt")
         retry.use(_id_of, "id")
         retry.use(_also_really, *_POLLERS)
@@ -36,13 +32,10 @@ class RetryOutside:
         retry.use(self._fork, *_FORKS)
         retry.use(self._wait, *_WAITS)
         retry.use(self._open_device, "device.open", "the opening of a device")
-        retry.use(self._set_timer, "signal.setitimer")
         retry.use(self._read_variable, "os.environ")
         retry.use(self._change_variable, "environment __setitem__", "environment __delitem__")
         retry.use(really, "environment putenv", "environment unsetenv")
-        retry.callbacks[PLACED] = lambda data: gate.call_back(IN_READING, data[0], run_handler, data[0])
         retry.obstacles.append(self._obstacle)
-        retry.arriving.add(self._start_timers)
 
     def _obstacle(self) -> str:
         if self._find_obstacle():
@@ -91,15 +84,6 @@ class RetryOutside:
         else:
             self._devices[number] = os.fsdecode(args[0] if args else kwargs["path"])
         return number
-
-    def _set_timer(self, fed: Call, call: Call, which: int, seconds: float, interval: float = 0, /) -> Any:
-        """One that does not repeat may have fired already."""
-        self._timers[which] = partial(call, which, interval if seconds else 0, interval)
-        return fed(which, seconds, interval)
-
-    def _start_timers(self) -> None:
-        for start in self._timers.values():
-            start()
 
     def _read_variable(self, fed: Call, call: Call, environ: object, name: Any) -> Any:
         return (call if os.fsdecode(name) in self._variables else fed)(environ, name)

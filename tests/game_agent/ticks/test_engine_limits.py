@@ -107,8 +107,8 @@ def test_panda3d_without_show_base(run, bare_screen):
     need_module("panda3d")
     game = run("limits/panda.py", "bare", env=bare_screen.env)
     assert (game.go(), game.seen("exited")["code"]) == ("exit", 0)
-    [notice] = notices(game)
-    assert "has no ShowBase" in notice
+    limit, ending = sorted(notices(game), key=lambda it: "recorded" in it)
+    assert "has no ShowBase" in limit and "a Panda3D window without ShowBase is not recorded" in ending
 
 
 def test_a_resize_waits_while_the_stopped_game_holds_the_windows_pixels(start_host, screen, tmp_path):

@@ -1,5 +1,6 @@
 """What native code reads where nothing can record it. The recording ends there, and says why."""
 
+import sys
 from typing import Any
 
 from ...kit import Nature, Source, as_game, gate
@@ -24,6 +25,12 @@ def declare_limits(core: Any) -> None:
         _refuse(core.HTTPClient, name, _NETWORK)
     for name in _CONNECTIONS:
         _refuse(core.ConnectionManager, name, _NETWORK)
+    _refuse(core.GraphicsEngine, "make_output", "a Panda3D window without ShowBase", _has_no_show_base)
+    _refuse(core.AudioManager, "get_sound", "Panda3D's sound without ShowBase", _has_no_show_base)
+
+
+def _has_no_show_base(*args: object) -> bool:
+    return "direct.showbase.ShowBase" not in sys.modules
 
 
 def _refuse(kind: type, method: str, what: str, applies: Call = lambda *args: True) -> None:

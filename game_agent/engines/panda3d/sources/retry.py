@@ -52,6 +52,7 @@ class PandaRetry:
         self._postponed: list[Call] = []
         retry.use(really, *_REAL)
         retry.use(as_recorded, *_RECORDED)
+        retry.find_real_gamepads("InputDeviceManager.get_devices")
         retry.use(self._read_real_time, "ClockObject.real_time")
         retry.use(self._read_input, NAME)
         retry.use(self._end_frame, AFTER)
@@ -118,7 +119,9 @@ class PandaRetry:
             (self._news_of_loads if is_of_load and event.name[-8:] != "-addTask" else events).append(event)
         for _, data in self._retry.feeder.take([QUEUE], until=QUEUE):
             for _, name, parameters in data[0] if data else ():
-                if not parameters:
+                if name == "connect-device":
+                    self._retry.tell_of_gamepad()
+                elif not parameters:
                     events.append(self._core.Event(name))
                 elif found := [place for place, it in enumerate(self._news_of_loads) if it.name == name]:
                     events.append(self._news_of_loads.pop(found[0]))

@@ -8,7 +8,6 @@ from .events import Events, Subject
 from .frames import Frames
 from .gamepads import Gamepads
 from .input import Input
-from .limits import declare_limits
 from .loads import Loads
 from .natives import declare
 from .picture import Picture
@@ -26,7 +25,6 @@ def declare_all(core: Any, picture: Picture) -> tuple[Windows, Events]:
     Loads(core, events)
     declare_clocks(core)
     declare_sound(core, events)
-    declare_limits(core)
     # Without a seed it takes one from the date. Particles use the C library's numbers, whose seed is fixed.
     for name in ("random_int", "random_real", "random_real_unit", "get_seed"):
         declare(core.Randomizer, name, Source(f"Randomizer.{name}", Nature.STREAM))

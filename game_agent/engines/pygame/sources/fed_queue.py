@@ -7,10 +7,11 @@ from collections import deque
 from functools import partial
 from typing import Any
 
-from ...kit import Tape, gate
+from ...kit import Tape, explain, gate
 from ..frames import Frames
 from .events import PUMPS, Events
 from .keys import Keys
+from .posted import TIMER_NOTE, timer_as_noted
 from .surfaces import Surfaces
 from .tables import Call, arguments
 
@@ -125,6 +126,12 @@ class FedQueue:
 
     def _set_timer(self, set_timer: Call, /, event: Any, millis: int, loops: int = 0) -> None:
         set_timer(event, min(millis, 0), loops)
+        timer = timer_as_noted(event, millis, loops)
+        if millis > 0 and list(timer) not in self._tape.notes(TIMER_NOTE):
+            explain(
+                f"the timer of event {timer[0]} is new or changed, but on recorded input "
+                "it fires only when the recorded run's did"
+            )
         self._timers[getattr(event, "type", event)] = event if hasattr(event, "type") and millis else None
 
 

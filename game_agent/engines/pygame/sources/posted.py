@@ -9,6 +9,9 @@ from typing import Any
 from ...kit import Source, gate
 from .tables import Call
 
+TIMER_NOTE = "pygame timer"
+_MOST_NOTES = 4096
+
 
 class _Ticket:
     def __init__(self, details: dict[str, Any]) -> None:
@@ -24,6 +27,7 @@ class Posted:
         self._timers: dict[int, _Ticket] = {}  # a timer's ticket is negative
         self._timer_of: dict[int, int] = {}  # by event type
         self._stopped: list[int] = []  # timers whose last events may still be in the queue
+        self._noted: set[tuple[int, ...]] = set()
 
     def declare_post(self) -> None:
         """It leads, since another thread may get the event at once."""
@@ -44,6 +48,10 @@ class Posted:
         def save(_: None, /, event: Any, millis: int, loops: int = 0) -> int:
             ticket = -id(event.dict) if hasattr(event, "dict") and millis > 0 else 0
             self._set_timer(ticket, event, loops)
+            timer = timer_as_noted(event, millis, loops)
+            if gate.tape and millis > 0 and timer not in self._noted and len(self._noted) < _MOST_NOTES:
+                self._noted.add(timer)
+                gate.tape.note(TIMER_NOTE, list(timer))
             return ticket
 
         def load(ticket: int, call: Call, /, event: Any, millis: int, loops: int = 0) -> None:
@@ -91,3 +99,7 @@ class Posted:
         if ticket:
             self._timer_of[kind] = ticket
             self._timers.setdefault(ticket, _Ticket(event.dict)).left += loops if loops > 0 else math.inf
+
+
+def timer_as_noted(event: Any, millis: int, loops: int) -> tuple[int, ...]:
+    return int(getattr(event, "type", event)), int(millis), int(loops)

@@ -25,7 +25,8 @@ def prepare_retry(retry: Retry, pygame: Any, frames: Frames, timing: Timing, par
     retry.use(
         really, *(f"pygame.{module}.{name}" for module, names in _REAL.items() for name in names.split())
     )
-    retry.use(really, "pygame.Window.", "pygame.Controller", "pygame.Controller.", "pygame.controller.")
+    retry.use(really, "pygame.Window.", "pygame.Controller.", "pygame.controller.")
+    retry.find_real_gamepads("pygame.Controller")
     retry.use(as_recorded, "pygame.Window.focused", "pygame.Window.minimize", "pygame.Window.flash")
     retry.use(really, "pygame.sysfont")
     retry.use(partial(_open, retry, "pygame.Window", parts.windows.open_in_retry), "pygame.Window")

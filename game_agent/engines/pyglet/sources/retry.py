@@ -10,6 +10,7 @@ from .doors import Call, Doors, definers, nothing
 from .events import EVENT, GAMES_OWN, OVERRIDDEN, Events
 
 _PUMPS = ("window.dispatch_events", "window.dispatch_pending_events", "app.dispatch_posted_events")
+_FINDERS = ("get_devices", "get_joysticks", "get_controllers", "ControllerManager.get_controllers")
 _LEFT_OUT = ("set_mouse_position", "set_clipboard_text", "minimize", "activate")
 # These come from the real window, whose size today's code chooses.
 _OF_THE_WINDOW = (
@@ -40,6 +41,7 @@ class PygletRetry:
         self._is_giving = False
         retry.use(really, "pyglet.window.", "pyglet.display.", "pyglet.app.post_event")
         retry.use(really, "pyglet.input.", "pyglet.input.ControllerManager.")
+        retry.find_real_gamepads(*(f"pyglet.input.{name}" for name in _FINDERS))
         retry.use(really, "a new control of pyglet's", "a new controller manager of pyglet's")
         for name in ("a new window of pyglet's", "a new player of pyglet's"):
             retry.use(partial(self._number, name), name)
@@ -82,6 +84,8 @@ class PygletRetry:
     def _give(self, label: str, data: list[Any]) -> None:
         recorded, event, changes, _ = data
         self._follow(changes)
+        if event[0] == "on_connect":
+            self._retry.tell_of_gamepad()
         thing = self._things.get(number := self._numbers.get(recorded, 0))
         if thing is None or event[0] in _OF_THE_WINDOW or any(type(each) is dict for each in event):
             return
