@@ -75,7 +75,8 @@ class Callers:
             caller = Caller.IMPORTER
         else:
             caller = _GAME if self.is_games(namespace) else _LIBRARY
-        if len(self._by_module) < _MOST_NAMES:
+        is_borrowed = name == "__main__" and caller is _LIBRARY  # through `runpy`, from the game's script
+        if len(self._by_module) < _MOST_NAMES and not is_borrowed:
             self._by_module[name] = caller
         return caller
 

@@ -93,3 +93,21 @@ def test_an_engine_that_is_added_late_has_its_sources_recorded_until_one_cannot_
         printed, errors = process.communicate(timeout=PATIENCE)
     assert "ends at tick 1, and the game goes on: it is odd" in errors
     assert assert_replays(tmp_path, printed).tick == 1
+
+
+def test_monitors_replay_in_a_library_that_the_game_runs_as_its_main_module(tmp_path):
+    (package := tmp_path / "site-packages" / "screeninfo").mkdir(parents=True)
+    finder = """
+        import ctypes
+        from types import SimpleNamespace as Monitor
+        def get_monitors():
+            return [Monitor(is_primary=bool(ctypes.CDLL(None).getenv(b"HAS_MONITOR")))]
+    """
+    write_game(package, finder, "screeninfo.py")
+    write_game(package, "from .screeninfo import get_monitors", "__init__.py")
+    write_game(package, "import os, screeninfo\nprint(os.urandom(8), screeninfo.get_monitors())", "demo.py")
+    game = write_game(tmp_path, "import runpy\nrunpy.run_module('screeninfo.demo', run_name='__main__')")
+    env = {"PYTHONPATH": str(package.parent)}
+    printed = record(tmp_path, game, env=env | {"HAS_MONITOR": "1"})
+    assert "is_primary=True" in printed
+    assert_replays(tmp_path, printed, env=env)

@@ -8,7 +8,7 @@ OUR_LIBRARIES = ("hitstop", "_cffi_backend", "cryptography", "enet", "msgpack") 
 KNOWN = (
     *OUR_LIBRARIES,
     *("numpy", "scipy", "PIL", "psutil", "pymunk", "OpenGL", "OpenGL_accelerate", "moderngl", "glcontext"),
-    *("pygame", "pyglet", "arcade", "panda3d"),
+    *("pygame", "pyglet", "arcade", "panda3d", "screeninfo"),
 )
 _DOORS = {
     ("enet", NETWORK): "Host.connect Host.service Host.flush Socket.send",

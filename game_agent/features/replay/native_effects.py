@@ -15,7 +15,8 @@ _FUNCTIONS = {
     SIGNALS: "kill|killpg|SendInput|keybd_event|mouse_event",
     SOUND: "(Message)?Beep|(snd)?PlaySound|mciSend.*|(wave|midi)OutOpen|SDL_OpenAudio.*",
     "change the system": (
-        "v?syslog|Reg(Create|Set|Delete).*|shm_open|[lf]?ch(mod|own)(at)?|[lf]?utime(s|ns|nsat)?|[lf]?setxattr"
+        "v?syslog|Reg(Create|Set|Delete).*|shm_open|[lf]?ch(mod|own)(at)?|[lf]?utime(s|ns|nsat)?|[lf]?setxattr|"
+        "EmptyClipboard|SetClipboardData"
     ),
     "load other libraries": "dlm?open|LoadLibrary",
     FILES: (  # just those that Landlock refuses

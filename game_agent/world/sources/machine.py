@@ -25,6 +25,7 @@ def declare() -> None:
     declare_all(os, "os", "getloadavg")
     after_library("pwd", _declare_users)
     after_library("platform", _declare_platform)
+    after_library("screeninfo.screeninfo", _declare_monitors)
     _declare_locale()
 
 
@@ -56,6 +57,17 @@ def _declare_platform(platform: Any) -> None:
     processor = Source("platform.processor", key=lambda: None, spare=lambda *_: "")
     read = gate.through(processor, platform._Processor.get)
     gate.patcher.replace(platform._Processor, "get", staticmethod(read))
+
+
+def _declare_monitors(screeninfo: Any) -> None:
+    """Every Ursina game asks for them."""
+    declare_facts(
+        screeninfo,
+        "screeninfo",
+        "get_monitors",
+        save=lambda monitors, /, *_, **__: [dict(vars(each)) for each in monitors],
+        load=lambda rows, /, *_, **__: [screeninfo.Monitor(**row) for row in rows],
+    )
 
 
 def _declare_locale() -> None:
