@@ -50,7 +50,7 @@ async def flame(debugger: Debugger, argument: str) -> Result:
     blocks = with_collection(timed.blocks, live.collecting if live else 0.0)
     run.state(Flames).keep(tick, timed.blocks)
     repeats = not live or live.work - live.collecting < max(2 * plain, plain + _LEAST_HITCH_SECONDS)
-    rows = [_headline(tick, live, plain), *_draw_flame(blocks), "     own  function"]
+    rows = [_headline(tick, live, timed.seconds), *_draw_flame(blocks), "     own  function"]
     for block, seconds in own_seconds(blocks)[:_FUNCTIONS_LISTED]:
         place = f" at {run.short_name(block.file)}:{block.line}" if block.file else ""
         rows.append(f"{milliseconds(seconds):>8}  {block.function}{place}")
@@ -59,7 +59,7 @@ async def flame(debugger: Debugger, argument: str) -> Result:
         rows.append("A replay waits for no disk, network, sleep, graphics card or other program.")
         rows += ["`boxes` is on, and slows only the live game."] * bool(settings_of(debugger).boxes)
     rows += [_TRACED] * timed.is_traced
-    times = {"work": live and live.work, "collecting": live and live.collecting, "replayed": plain}
+    times = {"work": live and live.work, "collecting": live and live.collecting, "replayed": timed.seconds}
     data = {"tick": tick, **times, "repeats": repeats, "blocks": [vars(each) for each in blocks]}
     return Result("\n".join(map(safe_line, rows)), data)
 

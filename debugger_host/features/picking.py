@@ -4,6 +4,7 @@ import asyncio
 from dataclasses import replace
 
 from ...protocol.messages.drawing import (
+    Found,
     Pick,
     Picked,
     Point,
@@ -62,11 +63,8 @@ async def _pick_by_hand(debugger: Debugger, game: Game) -> Picked:
     try:
         if not (pointed := await live.ask(RequestPointer(stop), Pointed)).has_window:
             raise CommandError(_NO_WINDOW)
-        if (
-            pointed.point
-            and (picked := await _pick_at(debugger, game, pointed.point)).drawn
-            and not click.done()
-        ):
+        picked = pointed.point and await _pick_at(debugger, game, pointed.point)
+        if picked and (picked.drawn or picked.candidates) and not click.done():
             return picked
         debugger.on_notice("click on an entity in the game's window; Ctrl-C ends this")
         with debugger.searching("`pick`", lambda event: event):
@@ -90,24 +88,34 @@ async def _pick_at(debugger: Debugger, game: Game, point: Point) -> Picked:
         picked = await trip.past.ask(spot.tick - 1, Pick(0, point, spot), Picked)
     if not picked.is_known:
         raise CommandError("no engine that Hitstop knows has drawn that frame")
-    if then := picked.entity:
-        now = (await game.ask(RequestEntity(game.stop_number, picked.number), Picked)).entity
-        picked = replace(picked, entity=now if now and (now.name, now.box) == (then.name, then.box) else None)
-    return picked
+    candidates = [it for each in picked.candidates if (it := await _found_again(game, each))]
+    return replace(
+        picked, found=picked.found and await _found_again(game, picked.found), candidates=candidates
+    )
+
+
+async def _found_again(game: Game, then: Found) -> Found | None:
+    """In the game, what a replay has found."""
+    now = (await game.ask(RequestEntity(game.stop_number, then.number), Picked)).found
+    return now if now and (now.entity.name, now.entity.box) == (then.entity.name, then.entity.box) else None
 
 
 async def _describe(game: Game, picked: Picked) -> Result:
     def place(line: SourceLine) -> str:
         return f"{game.short_name(line.file)}:{line.line} in {line.function}"
 
-    rows, plain = [], Json(entity=picked.entity and vars(picked.entity))
-    if picked.entity:
-        value = await game.evaluate(picked.entity.expression, is_typed=True)
-        rows += [value.value if value else picked.drawn, f"it is `_` and {picked.entity.expression}"]
+    entity, candidates = picked.found and picked.found.entity, [each.entity for each in picked.candidates]
+    rows, plain = [], Json(entity=entity and vars(entity), candidates=[vars(each) for each in candidates])
+    if entity:
+        value = await game.evaluate(entity.expression, is_typed=True)
+        rows += [value.value if value else picked.drawn, f"it is `_` and {entity.expression}"]
+    elif candidates:
+        rows.append("the entity is not known; it may be:")
+        rows += [f"  {each.name}, {each.expression}" for each in candidates]
     elif picked.drawn:
         rows.append(f"{picked.drawn}, which the game has dropped or you have changed since that frame")
     else:
-        rows.append("no entity is drawn there")
+        rows.append("no entity is known to be drawn there")
     if picked.by:
         rows.append(f"drawn at {place(picked.by)}")
         plain |= vars(picked.by)

@@ -257,8 +257,8 @@ class Ui:
     def _open_chosen(self, event: Chosen) -> None:
         if line := event.picked.by or event.picked.covered_by:
             self.open_source(line.file, line.line, event.game)
-        if entity := event.picked.entity:
-            self.inspect(entity.expression, entity.name)
+        if found := event.picked.found:
+            self.inspect(found.entity.expression, found.entity.name)
 
     def tell_panes(self, event: Event) -> None:
         is_output = isinstance(event, _OUTPUT)

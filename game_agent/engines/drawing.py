@@ -18,6 +18,7 @@ class Stroke(NamedTuple):
     entity: Any = None
     to_window: Callable[[Box], Box | None] | None = None  # for a box in the entity's own coordinates
     shows_at: Callable[[float, float], bool] | None = None  # false where it lets what is below show through
+    candidates: Sequence[Any] = ()  # the entities that it may be for, if that is not known
 
 
 class Drawing:

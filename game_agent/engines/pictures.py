@@ -14,7 +14,7 @@ class OverlayPatch:
     width: int
     height: int
     rgba: bytes
-    has_holes: bool = False  # pixels with no alpha; only an engine that follows its drawing gets such a one
+    has_holes: bool = False  # black pixels with no alpha; only for an engine that follows its drawing
 
 
 def pixel(rgb: int) -> bytes:

@@ -48,12 +48,18 @@ class SourceLine:
     line: int
 
 
+@record
+class Found:
+    entity: EntityRow
+    number: int  # its place among all entities, which is the same in every replay
+
+
 @message(-443)
 class Picked(Reply):
     is_known: bool = True  # false from a game that has not followed that frame's drawing
     drawn: str = ""  # the name of the entity that was drawn there
-    entity: EntityRow | None = None  # as it is at the stop, unless it has left the game
-    number: int = 0  # its place among all entities, which is the same in every replay
+    found: Found | None = None  # as it is at the stop, unless it has left the game
+    candidates: list[Found] = field(default_factory=list)  # where nothing singles one out
     by: SourceLine | None = None
     covered_by: SourceLine | None = None  # the last line that drew there, if that drew no entity
     limits: list[str] = field(default_factory=list)  # why some of that frame was not followed

@@ -57,6 +57,24 @@ def test_a_flame_graph_names_what_ran_the_collector_and_a_hitch_that_does_not_re
     assert (game.value("number"), game.go()) == ("10", "exit")
 
 
+WIDE = """
+import pygame
+pygame.display.init()
+pygame.display.set_mode((4000, 3000))
+for _ in range(2):
+    sum(range(500_000))
+    pygame.display.update((0, 0, 1, 1))
+"""
+
+
+def test_the_check_of_a_large_picture_is_in_no_bar_of_the_games(start_host, tmp_path):
+    """In processor time the check takes several times as long as the sum, and the module's own lines none."""
+    game = start_host("run", write_game(tmp_path, WIDE), env={"HITSTOP_CHECKS": "all"})
+    game.go()
+    module, *called = game.result("flame 1")["blocks"]
+    assert sum(each["seconds"] for each in called if each["depth"] == 1) > module["seconds"] / 2
+
+
 @pytest.mark.parametrize("options", [[], ["--no-record"]])
 def test_break_slow_blames_the_collector(start_host, tmp_path, options):
     """The collection never ends, so a slow machine can only add stops before it."""

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import filterfalse
 from operator import is_
-from types import BuiltinMethodType, FrameType
+from types import BuiltinMethodType, CodeType, FrameType
 from typing import Any
 from weakref import getweakrefcount, ref
 
@@ -19,20 +19,22 @@ from ..kit import (
     address_of,
     all_objects,
     attempt,
-    game_line,
     is_agent_frame,
     overlap,
 )
+from .arguments import Chains, arguments_of
 from .frames import Frames
-from .named_values import named_by
-from .owners import Kept, Mark, Origin, strokes_of
+from .marks import Mark
+from .named_values import Kept, Origin, origin_of, strongly
+from .owners import Known
+from .strokes import strokes_of
 
 _Call = Callable[..., Any]
 _BLITS = ("blit", "blits", "fblits")
 _SHAPES = ("rect", "polygon", "circle", "aacircle", "ellipse", "arc", "line", "lines", "aaline", "aalines")
 _SCALERS = ("scale", "smoothscale", "scale_by", "smoothscale_by", "scale2x")
-_POSITIONS = frozenset(("rect", "hitbox", "x", "pos", "position"))
 _MOST_MARKS = 20_000  # in a frame
+_MOST_SITES = 4000
 _TOO_MANY = f"only the first {_MOST_MARKS:,} drawing calls of a frame are followed"
 _KEPT_METHOD = "the game keeps a method, as in `blit = screen.blit`; `pick` and `boxes` miss what that draws"
 _NOT_BLITS = "`pick` and `boxes` follow what pygame draws on surfaces, and not OpenGL or a Renderer"
@@ -46,6 +48,8 @@ class Blits(Drawing):
         self._surface, self._rect = pygame.Surface, pygame.Rect
         self._rects = {pygame.Rect, getattr(pygame, "FRect", pygame.Rect)}
         self._marks: dict[int, tuple[Kept, list[Mark]]] = {}  # by the address of a whole surface
+        self._sites: dict[tuple[int, int], tuple[CodeType, Origin, list[Chains]]] = {}
+        self._held: dict[int, Kept] = {}  # by address
         self._count = 0
         patcher.wrap(pygame.Surface, "blit", self._blit)
         patcher.wrap(pygame.Surface, "fill", self._shape)
@@ -63,6 +67,7 @@ class Blits(Drawing):
 
     def clear(self) -> None:
         self._marks.clear()
+        self._held.clear()
         self._count = 0
         self.limits -= {_TOO_MANY, _NOT_BLITS}
 
@@ -70,13 +75,15 @@ class Blits(Drawing):
         if not (surface := self._frames.drawn_on):
             self.limits |= {_NOT_BLITS}
             return []
-        return strokes_of(self._marks_on(surface), entities.values(), self._surface)
+        pictures = {mark.picture for _, marks in list(self._marks.values()) for mark in marks}
+        return strokes_of(self._marks_on(surface), Known(entities.values(), pictures))
 
     def _blit(self, blit: _Call, target: Any, /, *args: Any, **kwargs: Any) -> Any:
         result = blit(target, *args, **kwargs)
         if not is_agent_frame(caller := sys._getframe(2)):
             with InAgent():
-                attempt(partial(self._note_blit, target, self._origin_of(caller), *args, **kwargs))
+                origin = self._origin_of(caller, len(args) + len(kwargs), places=1)
+                attempt(partial(self._note_blit, target, origin, *args, **kwargs))
         return result
 
     def _blits(self, blits: _Call, target: Any, /, *args: Any, **kwargs: Any) -> Any:
@@ -88,34 +95,43 @@ class Blits(Drawing):
             given = filterfalse(items.append, given)
         result = blits(target, given, *args[1:], **kwargs)
         with InAgent():
-            origin = Origin(game_line(self._services.game_modules, caller))
-            attempt(self._note_blits, target, origin, items)
+            attempt(self._note_blits, target, self._origin_of(caller), items)
         return result
 
     def _shape(self, draw: _Call, /, *args: Any, **kwargs: Any) -> Any:
         area = draw(*args, **kwargs)
         if args and not is_agent_frame(caller := sys._getframe(2)):
             with InAgent():
-                self._add(args[0], Mark(tuple(area), self._origin_of(caller)))
+                origin = self._origin_of(caller, len(args) - 1 + len(kwargs), places=2)
+                self._add(args[0], Mark(tuple(area), origin))
         return area
 
     def _scale(self, scale: _Call, /, *args: Any, **kwargs: Any) -> Any:
         result = scale(*args, **kwargs)
         if args and not is_agent_frame(caller := sys._getframe(2)):
-            mark = Mark(self._area_of(result), Origin(game_line(self._services.game_modules, caller)))
+            mark = Mark(self._area_of(result), self._origin_of(caller))
             if self._take_from(args[0], self._area_of(args[0]), mark):
                 self._add(result, mark)
         return result
 
-    def _origin_of(self, caller: FrameType) -> Origin:
-        game_modules, code, outer = self._services.game_modules, caller.f_code, caller.f_back
-        if not game_modules.has_namespace(caller.f_globals):  # a library draws a sprite at its `rect`
-            return Origin(game_line(game_modules, outer))
-        named = attempt(named_by, caller) or []
-        if code.co_argcount > 1 and outer and game_modules.has_namespace(outer.f_globals):
-            named += attempt(named_by, outer) or ()  # for a helper such as `blit_at(x, y)`
-        line = code.co_qualname, code.co_filename, caller.f_lineno
-        return Origin(line, named, not _POSITIONS.isdisjoint(code.co_names))
+    def _origin_of(self, caller: FrameType, count: int = 0, places: int = 0) -> Origin:
+        """Of the call's last `count` arguments, the first is a picture or a colour; the next say where."""
+        frame: FrameType | None = caller
+        while frame and not self._services.game_modules.has_namespace(frame.f_globals):
+            frame = frame.f_back
+        if not frame:
+            return Origin(None)
+        code = frame.f_code
+        if not (site := self._sites.get(key := (address_of(code), frame.f_lasti))):
+            if len(self._sites) > _MOST_SITES:
+                self._sites.clear()
+            line = code.co_qualname, code.co_filename, frame.f_lineno
+            site = self._sites[key] = code, Origin(line), attempt(arguments_of, code, frame.f_lasti) or []
+        _, bare, arguments = site
+        if frame is not caller or not 0 < count <= len(arguments):
+            return bare
+        picture, *rest = arguments[-count:]
+        return attempt(origin_of, frame, bare.line, picture, sum(rest[:places], ()), self._rects) or bare
 
     def _note_blits(self, target: Any, origin: Origin, items: Any) -> None:
         for item in items:
@@ -137,11 +153,12 @@ class Blits(Drawing):
             part = tuple(self._rect(part).clip(area))
         if type(dest) not in self._rects:
             dest = getattr(dest, "rect", dest)
-        x, y = dest[0] if hasattr(dest[0], "__len__") else (dest[0], dest[1])
+        rect = dest if type(dest) in self._rects else None
+        x, y = dest[0] if rect is None and hasattr(dest[0], "__len__") else (dest[0], dest[1])
         mark = Mark((int(x), int(y), part[2], part[3]), origin)
-        mark.source, mark.corner = self._kept(source), part[:2]
-        mark.rect = dest if type(dest) in self._rects else None
-        if self._surface.get_abs_parent(source) is not self._surface.get_abs_parent(target):
+        mark.source, mark.corner, mark.rect = self._kept(source), part[:2], rect
+        whole = self._surface.get_abs_parent(source)
+        if address_of(whole) in self._marks and whole is not self._surface.get_abs_parent(target):
             self._take_from(source, part, mark)
         self._add(target, mark)
 
@@ -151,10 +168,12 @@ class Blits(Drawing):
 
     def _kept(self, surface: Any) -> Kept:
         """Weakly where the game could notice that it lives on, as by a `__del__` or a weak cache."""
+        if kept := self._held.get(address_of(surface)):
+            return kept
         whole = self._surface.get_abs_parent(surface)
         is_plain = type(surface) is type(whole) is self._surface
         if is_plain and not (getweakrefcount(surface) or getweakrefcount(whole)):
-            return lambda: surface
+            return self._held.setdefault(address_of(surface), strongly(surface))
         return ref(surface)
 
     def _marks_on(self, whole: Any) -> list[Mark]:

@@ -270,9 +270,11 @@ class Frames:
         return under
 
     def _image_of(self, patch: OverlayPatch, like: Any = None) -> Any:
-        layout = "RGBA" if patch.has_holes else "RGBX"
-        image = self._pygame.image.frombuffer(patch.rgba, (patch.width, patch.height), layout)
-        return image.convert(like) if like and not patch.has_holes else image
+        image = self._pygame.image.frombuffer(patch.rgba, (patch.width, patch.height), "RGBX")
+        if patch.has_holes:
+            image.set_colorkey((0, 0, 0))  # far quicker than alpha
+            return image
+        return image.convert(like) if like else image
 
     def _present(self, present: _Call, renderer: Any) -> None:
         if not self._lead.is_next(renderer):

@@ -1,59 +1,72 @@
-"""The values that a call names, as `enemy` in `screen.blit(enemy.image, place)`. It runs no game code."""
+"""The objects that a drawing call takes its picture and its place from. It runs no game code."""
 
-import dis
 import gc
-from functools import lru_cache
-from types import CodeType, FrameType
-from typing import Any
+from collections.abc import Callable, Container, Iterator, Sequence
+from inspect import CO_OPTIMIZED
+from types import FrameType, MemberDescriptorType
+from typing import Any, NamedTuple
+from weakref import ref
 
-from ..kit import address_of, read_locals
+from ..kit import Line, read_locals
+from .arguments import Chain, Chains
 
-_LOADS = ("LOAD_FAST", "LOAD_NAME", "LOAD_GLOBAL", "LOAD_DEREF")
+Kept = Callable[[], Any]  # gives an object, or None once that has gone
 _PLAIN = (int, float, str, tuple, list, dict, type(None))
+_POSITIONS = frozenset(("rect", "get_rect", "hitbox", "x", "y", "pos", "position", "center"))
+_SIZES = frozenset(("w", "h", "width", "height", "size"))
 
 
-def named_by(frame: FrameType) -> list[int]:
-    """Their addresses, for the frame's present call. Last comes its first argument, such as `self`."""
-    code = frame.f_code
-    variables = read_locals(frame) if code.co_name != "<module>" else {}
-    found = []
-    for name, *attributes in _chains(code, frame.f_lasti):
-        value = variables[name] if name in variables else frame.f_globals.get(name)
-        found.append(address_of(value))
-        for attribute in attributes:
-            value = _own_attribute(value, attribute)
-            found.append(address_of(value))
-    return found
+class Origin(NamedTuple):
+    """It has no addresses, since a new entity may get a dead one's before the frame ends."""
+
+    line: Line | None
+    pictured: Sequence[Sequence[Kept]] = ()  # for `self.boss.image`: the boss, and then `self`
+    placed: Sequence[Kept] = ()  # rects, and objects whose position is read
+
+
+def origin_of(frame: FrameType, line: Line, picture: Chains, place: Chains, rects: Container[type]) -> Origin:
+    has_locals = frame.f_code.co_flags & CO_OPTIMIZED and any(each.is_local for each in picture + place)
+    variables = read_locals(frame) if has_locals else {}
+
+    def values(chain: Chain) -> Iterator[tuple[Any, str]]:
+        """Each with the attribute that is read from it."""
+        value = (variables if chain.is_local else frame.f_globals).get(chain.name)
+        for attribute in (*chain.attributes, ""):
+            if type(value) in _PLAIN:
+                return
+            yield value, attribute
+            value = attribute and _own_attribute(value, attribute)
+
+    pictured = [[ref(it) for it, _ in values(chain) if _may_be_entity(it)][::-1] for chain in picture]
+    placed: list[Kept] = []
+    for chain in place:
+        for value, attribute in values(chain) if _SIZES.isdisjoint(chain.attributes) else ():
+            if type(value) in rects:
+                placed.append(strongly(value))
+            elif attribute in _POSITIONS and _may_be_entity(value):
+                placed.append(ref(value))
+    return Origin(line, [each for each in pictured if each], placed)
+
+
+def strongly(value: object) -> Kept:
+    return lambda: value
 
 
 def fields_of(entity: object) -> list[object]:
     parts = gc.get_referents(entity)
-    return parts + [value for part in parts if type(part) is dict for value in part.values()]
+    for part in [each for each in parts if type(each) is dict]:
+        parts += part.values()
+    return parts
+
+
+def _may_be_entity(value: object) -> bool:
+    """One with slots alone is known by its rect."""
+    return bool(type(value).__dictoffset__ and type(value).__weakrefoffset__)
 
 
 def _own_attribute(value: Any, name: str) -> object:
-    if type(value) in _PLAIN or not type(value).__dictoffset__:
-        return None
-    return object.__getattribute__(value, "__dict__").get(name)
-
-
-@lru_cache(1024)
-def _chains(code: CodeType, offset: int) -> list[list[str]]:
-    """Each is a variable and its attributes."""
-    steps = [each for each in dis.get_instructions(code) if each.offset <= offset]
-    call, chains, is_open = _span(steps[-1]), list[list[str]](), False
-    for step in steps:
-        begins, ends = _span(step)
-        is_inside = call[0] <= begins and ends <= call[1]
-        if is_inside and step.opname.startswith(_LOADS):
-            chains += [[name] for name in (step.argval if type(step.argval) is tuple else [step.argval])]
-        elif is_open and step.opname == "LOAD_ATTR":
-            chains[-1].append(step.argval)
-            continue
-        is_open = is_inside and step.opname.startswith(_LOADS)
-    return chains + [[name] for name in code.co_varnames[: min(code.co_argcount, 1)]]
-
-
-def _span(step: dis.Instruction) -> tuple[tuple[int, int], tuple[int, int]]:
-    line, last_line, column, last_column = (each or 0 for each in step.positions or (0, 0, 0, 0))
-    return (line, column), (last_line, last_column)
+    kind = type(value)
+    if kind.__dictoffset__:
+        return object.__getattribute__(value, "__dict__").get(name)
+    slot = next((vars(base)[name] for base in kind.__mro__ if name in vars(base)), None)
+    return slot.__get__(value) if type(slot) is MemberDescriptorType else None

@@ -1,199 +1,217 @@
-"""Tells which entity a drawing call was for, and where the camera was. pygame itself knows neither."""
+"""Tells which entity a drawing call was for, and where the camera was. pygame itself knows neither.
+
+It takes two ties to name one: the call has both its picture and its place from that entity, or it has one of
+them and draws just where the entity is. Whatever has less is a candidate.
+"""
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import partial
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from typing import Any
 
-from ..kit import Box, Line, Stroke, address_of, attempt, box_of_rect, overlap
+from ..kit import Box, address_of, attempt, box_of_rect, overlap
+from .marks import Mark, Offset
 from .named_values import fields_of
 
-Kept = Callable[[], Any]  # gives a surface, or None once it has gone
-_Offset = tuple[int, int]
 _MOST_SIZE_RATIO = 2.5
-_SURE_VOTERS = 50
-_VOTERS = 8  # among the calls that could be for any of several entities
-_MOST_SURFACES = 4  # between a call and the window
-_FAINT = 32  # of alpha
+_MOST_CANDIDATES = 5
+_SURE_VOTERS = 20
+_SURE_WEIGHT, _LEAST_VOTES = 2, 3  # so no entity alone, and no two guesses, make a camera
+_NEAR = [(x, y) for x in (-1, 0, 1) for y in (-1, 0, 1)]  # a camera with fractions is rounded
 
 
-class Origin(NamedTuple):
-    line: Line | None
-    named: Sequence[int] = ()  # the addresses of what the calls that led here name
-    has_position: bool = False  # the last of them deals with one
+class Known:
+    """The entities that have a box. Each one's key is its address."""
 
-
-class Mark:
-    """One drawing call, in the pixels of the whole surface that it drew on."""
-
-    source: Kept | None = None
-    rect: Any = None  # at which that was put
-    corner: tuple[float, float] = (0, 0)  # of the part of `source` that it took
-    inner: "Sequence[Mark]" = ()  # what this frame had drawn on the source
-    part: Box  # of the whole source, that those come from
-    clip: Box
-    shift: tuple[int, int]  # of the subsurface that it was aimed at
-
-    def __init__(self, box: Box, origin: Origin) -> None:
-        self.box, self.origin = box, origin
-
-    @property
-    def picture(self) -> int:
-        """The source's address, while it lives."""
-        source = self.source and self.source()
-        return 0 if source is None else address_of(source)
-
-
-class _Known:
-    """The entities that have a box, by their addresses."""
-
-    def __init__(self, entities: Iterable[Any], surface_type: Any) -> None:
-        self.entities = {address_of(each): each for each in entities}
-        self.surface_type = surface_type
+    def __init__(self, entities: Iterable[Any], pictures: set[int]) -> None:
+        self.entities: dict[int, Any] = {}
         self.boxes: dict[int, Box] = {}
-        self.owners: dict[int, list[int]] = defaultdict(list)  # by the address of an attribute's value
-        for key, entity in self.entities.items():
-            attempt(self._add, key, entity)
+        self._rects: list[Any] = []  # so that no address is used again
+        self._by_rect: dict[int, list[int]] = defaultdict(list)
+        self.holders: dict[int, list[int]] = defaultdict(list)  # of each picture, as an attribute
+        self._held: set[tuple[int, int]] = set()  # the same, as pairs
+        for entity in entities:
+            attempt(self._add, entity, pictures)
 
-    def _add(self, key: int, entity: Any) -> None:
-        x, y, width, height = box_of_rect(entity)
+    def _add(self, entity: Any, pictures: set[int]) -> None:
+        x, y, width, height = box = box_of_rect(rect := getattr(entity, "rect", entity))
         if math.isfinite(x + y + width + height):
-            self.boxes[key] = float(x), float(y), float(width), float(height)
-            for part in set(map(address_of, fields_of(entity))):
-                self.owners[part].append(key)
+            key = address_of(entity)
+            self.entities[key], self.boxes[key] = entity, box
+            self._rects.append(rect)
+            self._by_rect[address_of(rect)].append(key)
+            for picture in pictures.intersection(map(address_of, fields_of(entity))):
+                self.holders[picture].append(key)
+                self._held.add((key, picture))
+
+    def at_rect(self, mark: Mark) -> list[int]:
+        return [] if mark.rect is None else self._by_rect.get(address_of(mark.rect), [])
+
+    def placing(self, mark: Mark) -> list[int]:
+        keys = self.at_rect(mark)
+        if not mark.origin.placed:
+            return keys
+        for address in [address_of(each()) for each in mark.origin.placed]:
+            keys = keys + ([address] if address in self.boxes else self._by_rect.get(address, []))
+        return list(dict.fromkeys(keys))
+
+    def picturing(self, mark: Mark) -> list[int]:
+        paths = ([address_of(each()) for each in path] for path in mark.origin.pictured)
+        keys = (next(filter(self.boxes.__contains__, path), 0) for path in paths)
+        return list(dict.fromkeys(filter(None, keys)))
+
+    def has_picture(self, key: int, mark: Mark) -> bool:
+        """As an attribute, or else by a way such as `images[enemy.kind]`."""
+        if (key, picture := mark.picture) in self._held:
+            return True
+        return self.picturing(mark) == [key] and picture not in self.holders and self.is_alike(key, mark)
+
+    def is_alike(self, key: int, mark: Mark) -> bool:
+        sides = zip(self.boxes[key][2:], mark.box[2:], strict=True)
+        return all(max(a, b) < _MOST_SIZE_RATIO * max(min(a, b), 1) for a, b in sides)
 
 
-def strokes_of(marks: list[Mark], entities: Iterable[Any], surface_type: Any) -> list[Stroke]:
-    return list(_strokes(marks, _Known(entities, surface_type), _MOST_SURFACES))
+class Owners:
+    """For the marks of one surface."""
+
+    def __init__(self, marks: Sequence[Mark], known: Known) -> None:
+        self._known = known
+        self.sure = self._tied_twice(marks)
+        self.candidates: dict[Mark, list[int]] = {}
+        drawn = set(self.sure.values())
+        unnamed: dict[int, list[Mark]] = defaultdict(list)  # by their picture
+        for mark in marks:
+            if mark in self.sure:
+                continue
+            if named := [key for key in self._named_by(mark) if key not in drawn]:
+                self.candidates[mark] = named
+            elif picture := mark.picture:
+                unnamed[picture].append(mark)
+        crowds = [
+            (alike, holders)
+            for picture, alike in unnamed.items()
+            if (holders := [key for key in known.holders.get(picture, ()) if key not in drawn])
+        ]
+        for alike, holders in crowds:
+            self.candidates |= self._paired(alike, holders)
+        self._votes = self._count_votes()
+        self._cameras = {offset for offset, votes in self._votes.items() if votes >= _LEAST_VOTES}
+        self._confirm()
+        for alike, holders in crowds:
+            self._guess(
+                [each for each in alike if not (each in self.sure or each in self.candidates)], holders
+            )
+
+    def _tied_twice(self, marks: Sequence[Mark]) -> dict[Mark, int]:
+        """A line that draws for one entity in many places draws its bullets, tiles or lives."""
+        known, found = self._known, {}
+        places: dict[object, Box | None] = {}
+        for mark in marks:
+            if len(keys := known.placing(mark)) == 1 and known.has_picture(key := keys[0], mark):
+                found[mark] = key
+                if places.setdefault((key, mark.origin.line), mark.box) != mark.box:
+                    places[key, mark.origin.line] = None
+        return {mark: key for mark, key in found.items() if places[key, mark.origin.line]}
+
+    def _named_by(self, mark: Mark) -> list[int]:
+        known = self._known
+        if not (mark.origin.placed or mark.origin.pictured):
+            return known.at_rect(mark)
+        keys = dict.fromkeys(known.placing(mark) + known.picturing(mark))
+        return [key for key in keys if key in known.at_rect(mark) or known.is_alike(key, mark)]
+
+    def _paired(self, marks: list[Mark], holders: list[int]) -> dict[Mark, list[int]]:
+        """If the blits of one picture form the very pattern that its holders do."""
+        for anchor in (0, 1) if len(marks) == len(holders) else ():
+            drawn = [_anchors(mark.box)[anchor] for mark in marks]
+            own = [_anchors(self._known.boxes[key])[anchor] for key in holders]
+            across, down = (min(it[axis] for it in drawn) - min(it[axis] for it in own) for axis in (0, 1))
+            places = _places(zip(own, holders, strict=True))
+            found = {
+                mark: _near(places, x - across, y - down) for mark, (x, y) in zip(marks, drawn, strict=True)
+            }
+            if all(found.values()) and len({key for keys in found.values() for key in keys}) == len(holders):
+                return found
+        return {}
+
+    def _count_votes(self) -> Counter[Offset]:
+        """For offsets from boxes to pixels. An entity has one voice for each."""
+        sure = list(self.sure.items())[:: len(self.sure) // _SURE_VOTERS + 1]
+        voters = [(mark, keys[0], 1) for mark, keys in self.candidates.items() if len(keys) == 1]
+        voters += [(mark, key, _SURE_WEIGHT) for mark, key in sure]
+        boxes, votes = self._known.boxes, Counter[Offset]()
+        voices = {(it, key): weight for mark, key, weight in voters for it in _offsets(mark, boxes[key])}
+        for (offset, _), weight in voices.items():
+            votes[offset] += weight
+        return votes
+
+    def _confirm(self) -> None:
+        for mark, keys in list(self.candidates.items()):
+            there = [key for key in keys if self._is_at(key, mark)]
+            if len(there) == 1:
+                self.sure[mark] = there[0]
+                del self.candidates[mark]
+            else:
+                self.candidates[mark] = (there or keys)[:_MOST_CANDIDATES]
+
+    def _is_at(self, key: int, mark: Mark) -> bool:
+        if key in self._known.at_rect(mark):
+            return True
+        near = {(x + dx, y + dy) for x, y in _offsets(mark, self._known.boxes[key]) for dx, dy in _NEAR}
+        return mark.shift in near or not near.isdisjoint(self._cameras)
+
+    def _guess(self, marks: list[Mark], holders: list[int]) -> None:
+        """In a row of like tiles, a camera that is a whole tile off would fit just as well."""
+        if not marks:
+            return
+        places = _places((each, key) for key in holders for each in _anchors(self._known.boxes[key]))
+        for mark in marks:
+            across, down = self._camera or mark.shift
+            there = {key: 0 for x, y in _anchors(mark.box) for key in _near(places, x - across, y - down)}
+            if there or len(holders) <= _MOST_CANDIDATES:
+                self.candidates[mark] = list(there or holders)[:_MOST_CANDIDATES]
+
+    @cached_property
+    def _camera(self) -> Offset | None:
+        """The one that most agree on."""
+        votes = self._votes
+        ranked = sorted(self._cameras, key=lambda each: (-votes[each], each != (0, 0)))
+        is_clear = ranked and (len(ranked) == 1 or ranked[0] == (0, 0) or votes[ranked[0]] > votes[ranked[1]])
+        return ranked[0] if is_clear else None
+
+    def camera_for(self, mark: Mark, key: int) -> Offset:
+        """One that is drawn far from where the others' camera would put it has its own, as a HUD does."""
+        box, (across, down) = self._known.boxes[key], mark.shift
+        if mark.box[:2] == (box[0] + across, box[1] + down) or mark.shift in (own := _offsets(mark, box)):
+            return mark.shift
+        camera = self._camera
+        return camera if camera and overlap(moved(camera, box), mark.box) else own[-1]
 
 
-def _strokes(marks: Sequence[Mark], known: _Known, depth: int) -> Iterator[Stroke]:
-    owners, camera = _owners_of(marks, known)
-    for mark in marks:
-        if not (box := overlap(mark.box, mark.clip)):
-            continue
-        shows_at = mark.source and partial(_shows_at, known.surface_type, mark.source, mark.box, mark.corner)
-        if key := owners.get(mark):
-            to_window = partial(_moved, _camera_for(mark, known.boxes[key], camera))
-            yield Stroke(box, mark.origin.line, known.entities[key], to_window, shows_at)
-        elif mark.source or not mark.inner:
-            yield Stroke(box, mark.origin.line, None, None, shows_at)
-        if mark.inner and depth:
-            inner = _strokes(mark.inner, known, depth - 1)
-            if key:
-                inner = (it for it in inner if it.entity is not None and address_of(it.entity) != key)
-            yield from filter(None, (_carried(each, mark, box) for each in inner))
+def moved(offset: Offset, box: Box) -> Box:
+    return box[0] + offset[0], box[1] + offset[1], box[2], box[3]
 
 
-def _owners_of(marks: Sequence[Mark], known: _Known) -> tuple[dict[Mark, int], _Offset | None]:
-    """Also the offset from boxes to pixels that most agree on."""
-    owners: dict[Mark, int] = {}
-    unsure: list[tuple[Mark, list[int]]] = []
-    guesses: dict[int, tuple[float, Mark]] = {}
-    for mark in marks:
-        sharing = known.owners.get(mark.picture, [])
-        named = [key for key in mark.origin.named if key in known.boxes]
-        at_its_rect = [] if mark.rect is None else known.owners.get(address_of(mark.rect), [])
-        if sharing and (sure := [each for each in at_its_rect + named if each in sharing]):
-            owners[mark] = sure[0]
-        elif len(sharing) == 1 and not named:
-            owners[mark] = sharing[0]
-        elif sharing:
-            unsure.append((mark, sharing))
-        elif key := next(iter(at_its_rect or named * mark.origin.has_position), None):
-            if (ratio := _size_ratio(mark.box, known.boxes[key])) < guesses.get(key, (_MOST_SIZE_RATIO,))[0]:
-                guesses[key] = ratio, mark
-    drawn = set(owners.values())
-    owners |= {mark: key for key, (_, mark) in guesses.items() if key not in drawn}
-    voters = list(owners.items())[:: len(owners) // _SURE_VOTERS + 1]
-    votes = Counter(each for mark, key in voters for each in _offsets(mark, known.boxes[key]))
-    for mark, sharing in unsure[:_VOTERS]:
-        votes.update({each for key in sharing for each in _offsets(mark, known.boxes[key])})
-    ranked = sorted(votes, key=lambda each: (-votes[each], each != (0, 0)))
-    is_clear = ranked and (len(ranked) == 1 or ranked[0] == (0, 0) or votes[ranked[0]] > votes[ranked[1]])
-    camera = ranked[0] if is_clear else None
-    return owners | (_by_place(unsure, known, camera) if camera else {}), camera
+def _places(anchors: Iterable[tuple[Offset, int]]) -> dict[Offset, list[int]]:
+    places = defaultdict(list)
+    for place, key in anchors:
+        places[place].append(key)
+    return places
 
 
-def _by_place(unsure: list[tuple[Mark, list[int]]], known: _Known, camera: _Offset) -> dict[Mark, int]:
-    """For entities that share a picture, where the call names none of them."""
-    places: dict[tuple[int, int, int], int] = {}
-    for source, sharing in {mark.picture: sharing for mark, sharing in unsure}.items():
-        for key in sharing:
-            for x, y in _anchors(known.boxes[key]):
-                places[source, x + camera[0], y + camera[1]] = key
-    near = [(0, 0), *((x, y) for x in (-1, 0, 1) for y in (-1, 0, 1))]  # a camera with fractions is rounded
-    found = {}
-    for mark, _ in unsure:
-        tried = ((mark.picture, x + dx, y + dy) for dx, dy in near for x, y in _anchors(mark.box))
-        if key := next(filter(None, map(places.get, tried)), 0):
-            found[mark] = key
-    return found
+def _near(places: dict[Offset, list[int]], x: int, y: int) -> list[int]:
+    return [key for dx, dy in _NEAR for key in places.get((x + dx, y + dy), ())]
 
 
-def _anchors(box: Box) -> list[_Offset]:
+def _anchors(box: Box) -> list[Offset]:
     """A picture is drawn at a box's corner, or around its middle."""
     x, y, width, height = box
     return [(int(x), int(y)), (int(x + width // 2), int(y + height // 2))]
 
 
-def _offsets(mark: Mark, box: Box) -> list[_Offset]:
+def _offsets(mark: Mark, box: Box) -> list[Offset]:
     (corner, middle), (own_corner, own_middle) = _anchors(mark.box), _anchors(box)
     by_corner = corner[0] - own_corner[0], corner[1] - own_corner[1]
     by_middle = middle[0] - own_middle[0], middle[1] - own_middle[1]
     return [by_corner] if by_corner == by_middle else [by_corner, by_middle]
-
-
-def _camera_for(mark: Mark, box: Box, camera: _Offset | None) -> _Offset:
-    """An entity that is drawn far from where the others' camera would put it has its own, as a HUD does."""
-    own = _offsets(mark, box)
-    if mark.shift in own:
-        return mark.shift
-    return camera if camera and overlap(_moved(camera, box), mark.box) else own[-1]
-
-
-def _size_ratio(one: Box, other: Box) -> float:
-    return max(max(a, b, 1) / max(min(a, b), 1) for a, b in zip(one[2:], other[2:], strict=True))
-
-
-def _moved(offset: _Offset, box: Box) -> Box:
-    return box[0] + offset[0], box[1] + offset[1], box[2], box[3]
-
-
-def _shows_at(kind: Any, kept: Kept, box: Box, corner: tuple[float, float], x: float, y: float) -> bool:
-    if (source := kept()) is None:
-        return True
-    place = int(x - box[0] + corner[0]), int(y - box[1] + corner[1])
-    if not kind.get_rect(source).collidepoint(place):
-        return False
-    color, key, alpha = kind.get_at(source, place), kind.get_colorkey(source), kind.get_alpha(source)
-    return min(color.a, 255 if alpha is None else alpha) >= _FAINT and not (key and color[:3] == key[:3])
-
-
-def _carried(stroke: Stroke, mark: Mark, shown: Box) -> Stroke | None:
-    """From the surface that it was drawn on to where `mark` has put that."""
-    (left, top, width, height), (x, y, across, down) = mark.part, mark.box
-    if not overlap(stroke.box, mark.part):
-        return None
-    zoom_x, zoom_y, inner_window, inner_shows = (
-        across / width,
-        down / height,
-        stroke.to_window,
-        stroke.shows_at,
-    )
-
-    def carry(box: Box | None) -> Box | None:
-        return box and (
-            x + (box[0] - left) * zoom_x,
-            y + (box[1] - top) * zoom_y,
-            box[2] * zoom_x,
-            box[3] * zoom_y,
-        )
-
-    def shows_at(at_x: float, at_y: float) -> bool:
-        return not inner_shows or inner_shows(left + (at_x - x) / zoom_x, top + (at_y - y) / zoom_y)
-
-    box = overlap(carry(stroke.box) or shown, shown)
-    to_window = (lambda own: carry(inner_window(own))) if inner_window else None
-    return Stroke(box, stroke.line, stroke.entity, to_window, shows_at) if box else None

@@ -24,6 +24,8 @@ def outlines_of(strokes: list[Stroke], attribute: str, finder: Finder) -> list[O
         boxes = [attempt(_box_of, each, attribute, finder) for each in drawn]
     if drawn and not any(boxes):
         explain(f"`boxes` has nothing to outline: no entity that is drawn has a `{attribute}` that is a box")
+    if any(each.candidates for each in strokes):
+        explain("`boxes` leaves out what is not known to be one entity's; `pick` lists the candidates there")
     return [(box, _color_of(each.entity)) for box, each in zip(boxes, drawn, strict=True) if box]
 
 

@@ -3,6 +3,7 @@
 import gc
 import sys
 from collections.abc import Iterator
+from enum import IntEnum
 from types import FrameType
 from typing import Any
 
@@ -13,7 +14,8 @@ from ....protocol.messages.past import END_OF_TICK, Spot
 from ...control.control import Control
 from ...control.deeds import deeds
 from ...control.errands import Errands
-from ...runtime.faults import guarded
+from ...engines.services import EngineServices
+from ...runtime.faults import guarded, safely
 from ...runtime.threads import is_agent_frame, stack_of
 from ...tracing.code_index import CodeIndex
 from ...world.clocks import effort
@@ -26,6 +28,18 @@ _NOT_FOLLOWED = (
 _LEAST_SHARE = 0.005
 _PLUMBING = frozenset((*sys.stdlib_module_names, "msgpack"))
 _MOST_DEPTH = 60  # deeper calls count for their caller
+
+
+# Our Python is never this long between two events. So it has called a native class or the like for the game.
+_LONG_SECONDS = 0.0001
+_OWN_WORK = [each.__code__ for each in (EngineServices.end_tick, ticks.end_tick, safely)]
+
+
+class _Whose(IntEnum):
+    GAME = 0
+    HIDDEN = 1  # the game's work, in frames that get no block: an import, or a library behind a stand-in
+    STAND_IN = 2  # a frame of ours in a call of the game's
+    OURS = 3  # with all that it calls
 
 
 class _Node:
@@ -51,8 +65,9 @@ class TimingTick:
     def __init__(self, request: TimeTick, errands: Errands, index: CodeIndex, control: Control) -> None:
         self._request, self._errands, self._index, self._control = request, errands, index, control
         self._root = self._current = _Node(("", "", 0), -1)
-        # The block that a running call counts for, and whether it is the agent's or has been made by that.
-        self._of_frame: dict[FrameType | None, tuple[_Node, bool]] = {None: (self._root, False)}
+        self._ours, self._whose = _Node(("", "", 0), -1), _Whose.OURS
+        # With the block that a running call counts for.
+        self._of_frame: dict[FrameType | None, tuple[_Node, _Whose]] = {None: (self._root, _Whose.GAME)}
         self._since = 0.0
         self._has_deed = False
 
@@ -76,27 +91,39 @@ class TimingTick:
         self._has_deed |= ticks.count == self._request.tick
 
     def _on_event(self, frame: FrameType, event: str, function: Any) -> None:
-        self._current.seconds += effort() - self._since
-        self._current.events += 1
-        node, is_hidden = self._of_frame.get(frame) or self._enter(frame)
+        seconds = effort() - self._since
+        is_ours = self._whose is _Whose.OURS or (self._whose is _Whose.STAND_IN and seconds < _LONG_SECONDS)
+        spender = self._ours if is_ours else self._current
+        spender.seconds += seconds
+        spender.events += 1
+        node, whose = self._of_frame.get(frame) or self._enter(frame)
         if event == "call":
-            node.calls += not is_hidden
+            node.calls += whose is _Whose.GAME
         elif event == "return":
             del self._of_frame[frame]
-            node = self._of_frame[frame.f_back][0] if frame.f_back in self._of_frame else self._root
-        elif event == "c_call" and (name := _native_name(function, is_hidden)):
-            node = node.child((name, "", 0))
+            node, whose = self._of_frame.get(frame.f_back) or self._of_frame[None]
+        elif event == "c_call" and whose is not _Whose.OURS and (name := _native_name(function, bool(whose))):
+            node, whose = node.child((name, "", 0)), _Whose.GAME
             node.calls += 1
-        self._current, self._since = node, effort()
+        self._current, self._whose, self._since = node, whose, effort()
 
-    def _enter(self, frame: FrameType) -> tuple[_Node, bool]:
+    def _enter(self, frame: FrameType) -> tuple[_Node, _Whose]:
         for each in [frame] if frame.f_back in self._of_frame else stack_of(frame)[::-1]:
-            (node, is_hidden), code = self._of_frame[each.f_back], each.f_code
-            is_hidden = is_agent_frame(each) or (is_hidden and not self._index.is_game_code(code))
-            if not (is_hidden := is_hidden or self._index.is_hidden(code)):
+            (node, outer), code = self._of_frame[each.f_back], each.f_code
+            if (whose := self._whose_is(each, outer)) is _Whose.GAME:
                 node = node.child((code.co_qualname, self._index.info(code).script.path, code.co_firstlineno))
-            self._of_frame[each] = node, is_hidden
+            self._of_frame[each] = node, whose
         return self._of_frame[frame]
+
+    def _whose_is(self, frame: FrameType, outer: _Whose) -> _Whose:
+        code, index = frame.f_code, self._index
+        if is_agent_frame(frame):
+            is_own = outer is _Whose.OURS or any(code is each for each in _OWN_WORK)
+            return _Whose.OURS if is_own else _Whose.STAND_IN
+        if index.is_game_code(code) or not (outer or index.is_hidden(code)):
+            return _Whose.GAME
+        is_own = outer is _Whose.OURS or str(frame.f_globals.get("__name__")).startswith("hitstop.")
+        return _Whose.OURS if is_own else _Whose.HIDDEN
 
     def _conclude(self, _: FrameType | None) -> TickTimed:
         has_followed = sys.getprofile() == self._on_event
@@ -105,20 +132,22 @@ class TimingTick:
             return TickTimed(max(effort() - self._since, 1e-6))
         if not has_followed:
             raise LocalError(_NOT_FOLLOWED)
-        nodes = list(self._root.walk())
+        nodes = [self._ours, *self._root.walk()]
         # Following a call takes time too, which would make many small calls look worse than they are.
         excess = max(sum(it.seconds for it in nodes) - plain, 0) / max(sum(it.events for it in nodes), 1)
         for node in reversed(nodes):
             own = max(node.seconds - node.events * excess, 0)
             node.seconds = own + sum(child.seconds for child in node.children.values())
-        scale = min(plain / (self._root.seconds or plain), 1)
+        scale = min(plain / (self._root.seconds + self._ours.seconds or plain), 1)
         least = self._root.seconds * _LEAST_SHARE
         blocks = [
             Block(it.depth, *it.function, it.seconds * scale, it.calls)
-            for it in nodes[1:]
+            for it in nodes[2:]
             if it.seconds >= least
         ]
-        return TickTimed(plain, blocks[:MOST_BLOCKS], self._has_deed or bool(self._control.observers))
+        return TickTimed(
+            self._root.seconds * scale, blocks[:MOST_BLOCKS], self._has_deed or bool(self._control.observers)
+        )
 
 
 def _native_name(function: Any, is_hidden: bool) -> str:

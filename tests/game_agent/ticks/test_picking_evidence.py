@@ -1,0 +1,50 @@
+"""`pick` names an entity only where the drawing call singles it out."""
+
+import pytest
+
+from support.host import markers
+
+pytestmark = pytest.mark.conformance  # it reads bytecode
+
+# By x and row: the entity; or else the marker of the line, and the candidates.
+EXPECTED = {
+    (0, 0): "Thing hero",
+    (50, 0): ["life"],
+    (0, 1): ["portrait", "Thing hidden"],
+    (0, 2): "Gun gun",
+    (30, 2): "Thing shot",
+    (60, 2): ["sparks"],
+    (30, 3): "Thing right",
+    (0, 4): ["pair", "Thing lower", "Thing upper"],
+    (20, 5): ["posts", "Thing post1"],  # in truth post2, which moves by a camera of its own
+    (0, 6): "Thing helped",
+    (0, 7): "Thing covered",
+    (6, 7): ["cover", "Thing covered"],
+    (30, 8): ["tile"],
+    (0, 10): "Slim",
+    (20, 11): "Thing last",
+    (60, 11): ["stale"],
+    (100, 11): ["inner"],
+}
+
+
+def test_lookalikes_are_candidates_at_most(run):
+    game = run("screen/lookalikes.py")
+    game.do("boxes on")
+    game.go("tick 2")
+    names = {number: name for name, number in markers(game.script).items()}
+
+    def picked(x, row):
+        answer = game.result(f"pick {x + 1} {20 * row + 1}")
+        if answer["entity"]:
+            return answer["entity"]["name"]
+        return [names.get(answer["covered_by"]["line"]), *(each["name"] for each in answer["candidates"])]
+
+    assert {at: picked(*at) for at in EXPECTED} == EXPECTED
+    assert game.result("pick 41 181")["entity"] is None
+
+    game.do("boxes off")  # so that a replay answers
+    game.go("tick 2")
+    answer = game.result("pick 1 81")
+    assert answer["value"].startswith("the entity is not known; it may be:\n  Thing lower, _entity(")
+    assert game.value(f"{answer['candidates'][1]['expression']} is pair[1]") == "True"
