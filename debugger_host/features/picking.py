@@ -106,14 +106,14 @@ async def _describe(game: Game, picked: Picked) -> Result:
 
     entity, candidates = picked.found and picked.found.entity, [each.entity for each in picked.candidates]
     rows, plain = [], Json(entity=entity and vars(entity), candidates=[vars(each) for each in candidates])
+    listed = [f"  {each.name}, {each.expression}" for each in candidates]
     if entity:
         value = await game.evaluate(entity.expression, is_typed=True)
         rows += [value.value if value else picked.drawn, f"it is `_` and {entity.expression}"]
-    elif candidates:
-        rows.append("the entity is not known; it may be:")
-        rows += [f"  {each.name}, {each.expression}" for each in candidates]
     elif picked.drawn:
         rows.append(f"{picked.drawn}, which the game has dropped or you have changed since that frame")
+    elif candidates:
+        rows += ["the entity is not known; it may be:", *listed]
     else:
         rows.append("no entity is known to be drawn there")
     if picked.by:
@@ -123,6 +123,8 @@ async def _describe(game: Game, picked: Picked) -> Result:
         lead = "then drawn over at" if picked.drawn else "the last blit or shape there is from"
         rows.append(f"{lead} {place(picked.covered_by)}")
         plain["covered_by"] = vars(picked.covered_by)
+    if picked.drawn and candidates:
+        rows += ["only its box is known; if that is empty here, you see one of these:", *listed]
     return Result("\n".join(map(safe_line, rows + picked.limits)), plain)
 
 

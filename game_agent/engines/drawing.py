@@ -17,7 +17,7 @@ class Stroke(NamedTuple):
     line: Line | None = None  # of the game's, if a call drew it
     entity: Any = None
     to_window: Callable[[Box], Box | None] | None = None  # for a box in the entity's own coordinates
-    shows_at: Callable[[float, float], bool] | None = None  # false where it lets what is below show through
+    opacity_at: Callable[[float, float], float] | None = None  # 0 to 1; None if only its box is known
     candidates: Sequence[Any] = ()  # the entities that it may be for, if that is not known
 
 

@@ -31,7 +31,7 @@ from .strokes import strokes_of
 
 _Call = Callable[..., Any]
 _BLITS = ("blit", "blits", "fblits")
-_SHAPES = ("rect", "polygon", "circle", "aacircle", "ellipse", "arc", "line", "lines", "aaline", "aalines")
+_SHAPES = ("polygon", "circle", "aacircle", "ellipse", "arc", "line", "lines", "aaline", "aalines")
 _SCALERS = ("scale", "smoothscale", "scale_by", "smoothscale_by", "scale2x")
 _MOST_MARKS = 20_000  # in a frame
 _MOST_SITES = 4000
@@ -52,10 +52,11 @@ class Blits(Drawing):
         self._held: dict[int, Kept] = {}  # by address
         self._count = 0
         patcher.wrap(pygame.Surface, "blit", self._blit)
-        patcher.wrap(pygame.Surface, "fill", self._shape)
+        patcher.wrap(pygame.Surface, "fill", partial(self._shape, True))
+        patcher.wrap(pygame.draw, "rect", partial(self._shape, True))
         for owner, names, around in (
             (pygame.Surface, _BLITS[1:], self._blits),
-            (pygame.draw, _SHAPES, self._shape),
+            (pygame.draw, _SHAPES, partial(self._shape, False)),
             (pygame.transform, _SCALERS, self._scale),
         ):
             for name in filter(vars(owner).__contains__, names):
@@ -98,12 +99,14 @@ class Blits(Drawing):
             attempt(self._note_blits, target, self._origin_of(caller), items)
         return result
 
-    def _shape(self, draw: _Call, /, *args: Any, **kwargs: Any) -> Any:
+    def _shape(self, is_square: bool, draw: _Call, /, *args: Any, **kwargs: Any) -> Any:
         area = draw(*args, **kwargs)
         if args and not is_agent_frame(caller := sys._getframe(2)):
             with InAgent():
                 origin = self._origin_of(caller, len(args) - 1 + len(kwargs), places=2)
-                self._add(args[0], Mark(tuple(area), origin))
+                mark = Mark(tuple(area), origin)
+                mark.is_solid = is_square and not kwargs and not any(args[3:])  # a width, a radius or flags
+                self._add(args[0], mark)
         return area
 
     def _scale(self, scale: _Call, /, *args: Any, **kwargs: Any) -> Any:
@@ -145,8 +148,7 @@ class Blits(Drawing):
         source: Any,
         dest: Any = (0, 0),
         area: Any = None,
-        *_: Any,
-        **__: Any,
+        special_flags: int = 0,
     ) -> None:
         part = self._area_of(source)
         if area is not None:
@@ -157,6 +159,7 @@ class Blits(Drawing):
         x, y = dest[0] if rect is None and hasattr(dest[0], "__len__") else (dest[0], dest[1])
         mark = Mark((int(x), int(y), part[2], part[3]), origin)
         mark.source, mark.corner, mark.rect = self._kept(source), part[:2], rect
+        mark.is_blended = special_flags != 0
         whole = self._surface.get_abs_parent(source)
         if address_of(whole) in self._marks and whole is not self._surface.get_abs_parent(target):
             self._take_from(source, part, mark)

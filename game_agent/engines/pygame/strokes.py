@@ -19,13 +19,13 @@ def _strokes(marks: Sequence[Mark], known: Known, depth: int) -> Iterator[Stroke
     for mark in marks:
         if not (box := overlap(mark.box, mark.clip)):
             continue
-        shows_at = mark.shows_at if mark.source else None
+        opacity_at = mark.opacity_at if mark.source or mark.is_solid else None
         candidates = tuple(map(known.entities.get, owners.candidates.get(mark, ())))
         if key := owners.sure.get(mark):
             to_window = mover(owners.camera_for(mark, key))
-            yield Stroke(box, mark.origin.line, known.entities[key], to_window, shows_at)
+            yield Stroke(box, mark.origin.line, known.entities[key], to_window, opacity_at)
         elif mark.source or not mark.inner:
-            yield Stroke(box, mark.origin.line, None, None, shows_at, candidates)
+            yield Stroke(box, mark.origin.line, None, None, opacity_at, candidates)
         if mark.inner and depth:
             inner = _strokes(mark.inner, known, depth - 1)
             if key or candidates:  # the making of its picture hides nothing
@@ -42,12 +42,9 @@ def _carried(stroke: Stroke, mark: Mark, shown: Box) -> Stroke | None:
     (left, top, width, height), (x, y, across, down) = mark.part, mark.box
     if not overlap(stroke.box, mark.part):
         return None
-    zoom_x, zoom_y, inner_window, inner_shows = (
-        across / width,
-        down / height,
-        stroke.to_window,
-        stroke.shows_at,
-    )
+    zoom_x, zoom_y = across / width, down / height
+    inner_window, inner_opacity = stroke.to_window, stroke.opacity_at
+    is_scenery = stroke.entity is None and not stroke.candidates
 
     def carry(box: Box | None) -> Box | None:
         return box and (
@@ -57,11 +54,12 @@ def _carried(stroke: Stroke, mark: Mark, shown: Box) -> Stroke | None:
             box[3] * zoom_y,
         )
 
-    def shows_at(at_x: float, at_y: float) -> bool:
-        return not inner_shows or inner_shows(left + (at_x - x) / zoom_x, top + (at_y - y) / zoom_y)
+    def opacity_at(at_x: float, at_y: float) -> float:
+        """The layer may have been cleared since, which must hide no entity."""
+        own = inner_opacity(left + (at_x - x) / zoom_x, top + (at_y - y) / zoom_y) if inner_opacity else 1
+        return own * mark.opacity_at(at_x, at_y) if is_scenery else own
 
-    box = overlap(carry(stroke.box) or shown, shown)
+    if not (box := overlap(carry(stroke.box) or shown, shown)):
+        return None
     to_window = (lambda own: carry(inner_window(own))) if inner_window else None
-    return (
-        stroke._replace(box=box, to_window=to_window, shows_at=stroke.shows_at and shows_at) if box else None
-    )
+    return stroke._replace(box=box, to_window=to_window, opacity_at=inner_opacity and opacity_at)

@@ -172,8 +172,12 @@ class Finder:
         if issubclass(kind, self.chosen):
             return box_of_rect
         if not issubclass(kind, type) and self._opener(kind) is _fields:  # no property is run unasked
-            is_slot = type(class_attribute(kind, "rect")) is MemberDescriptorType
-            return box_of_rect if is_slot or "rect" in instance_dict(value) else None
+            rect = class_attribute(kind, "rect")
+            if type(rect) is MemberDescriptorType or "rect" in instance_dict(value):
+                return box_of_rect
+            if type(rect) is property and type(rect.fget) is FunctionType:
+                name = rect.fget.__qualname__
+                self.limits.add(f"the property {name} is run only for classes named in `minimap`")
         return None
 
     def _opener(self, kind: type) -> Callable[[Any], Any] | None:

@@ -1,7 +1,7 @@
 """Finds what a finished frame shows at a point."""
 
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple
 from weakref import ref
 
 from ....protocol.messages.drawing import Found, Picked, Point, SourceLine
@@ -13,6 +13,8 @@ from .following import all_entities
 from .rows import name_of, row_of
 
 _SMALL = 128  # pixels
+_FAINT, _OPAQUE = 0.125, 0.875
+_MOST_LISTED = 5
 
 
 class _Drawn:
@@ -37,9 +39,29 @@ class _Drawn:
 
 
 def _let_go(stroke: Stroke) -> Stroke:
-    box, line, entity, _, shows_at, candidates = stroke
+    box, line, entity, _, opacity_at, candidates = stroke
     drawn = None if entity is None else _Drawn(entity)
-    return Stroke(box, line, drawn, None, shows_at, tuple(map(_Drawn, candidates)))
+    return Stroke(box, line, drawn, None, opacity_at, tuple(map(_Drawn, candidates)))
+
+
+class _Layer(NamedTuple):
+    """A stroke at one point."""
+
+    stroke: Stroke
+    opacity: float | None
+
+    @property
+    def is_shown(self) -> bool:
+        return self.opacity is None or self.opacity >= _FAINT
+
+    @property
+    def is_small(self) -> bool:
+        return max(self.stroke.box[2:]) <= _SMALL
+
+    @property
+    def may_hide(self) -> bool:
+        """A small thing may well be what the user means, which a long line or a veil is not."""
+        return self.is_small or (self.opacity or 0) >= _OPAQUE
 
 
 class DrawnFrame:
@@ -51,26 +73,36 @@ class DrawnFrame:
         """An entity's own pixels come first, and then the empty corners of a small one."""
         x, y = self._in_frame(point)
         there = [
-            it
+            _Layer(it, attempt(it.opacity_at, x, y) or 0 if it.opacity_at else None)
             for it in reversed(self._strokes)
             if 0 <= x - it.box[0] < it.box[2] and 0 <= y - it.box[1] < it.box[3]
         ]
-        shown = [each for each in there if not each.shows_at or attempt(each.shows_at, x, y)]
-        small = [each for each in there if max(each.box[2:]) <= _SMALL]
-        chosen = next((each for each in (*shown, *small) if each.entity or each.candidates), None)
-        above = shown if chosen is None else [it for it in there[: there.index(chosen)] if it in shown]
-        covered_by = _source_line(above[0].line) if above else None
-        if chosen is None:
-            return Picked(covered_by=covered_by, limits=self._limits)
+        named = [at for at, it in enumerate(there) if it.stroke.entity or it.stroke.candidates]
+        ranked = [at for at in named if there[at].is_shown] or [at for at in named if there[at].is_small]
+        above = [each for each in there[: ranked[0] if ranked else None] if each.is_shown]
+        covered_by = _source_line(above[0].stroke.line) if above else None
         entities = all_entities(finder)
-        # A small picture on top may well be an entity's too, which a line or a veil over all of them is not.
-        if chosen.entity and not any(each.shows_at and each in small for each in above):
-            found = chosen.entity.find(entities, finder)
-            name = found.entity.name if found else chosen.entity.name
-            return Picked(True, name, found, [], _source_line(chosen.line), covered_by, self._limits)
-        candidates = [each.find(entities, finder) for each in chosen.candidates or [chosen.entity]]
-        line = covered_by or _source_line(chosen.line)
-        return Picked(candidates=[*filter(None, candidates)], covered_by=line, limits=self._limits)
+        limits = self._limits + [
+            f"there may be more entities: {it}" for it in sorted(finder.limits)[:_MOST_LISTED]
+        ]
+        if not ranked:
+            return Picked(covered_by=covered_by, limits=limits)
+
+        def found(drawn: Iterable[_Drawn]) -> list[Found]:
+            by_number = {it.number: it for each in drawn if (it := each.find(entities, finder))}
+            return list(by_number.values())
+
+        chosen, *below = (there[at].stroke for at in ranked)
+        if not chosen.entity or any(each.may_hide for each in above):
+            candidates = found(chosen.candidates or [chosen.entity])
+            line = covered_by or _source_line(chosen.line)
+            return Picked(candidates=candidates, covered_by=line, limits=limits)
+        top = chosen.entity.find(entities, finder)
+        # If only its box is known, the point may lie in an empty part of that.
+        others = [] if chosen.opacity_at else found(it.entity for it in below[:_MOST_LISTED] if it.entity)
+        others = [each for each in others if each != top]
+        name = top.entity.name if top else chosen.entity.name
+        return Picked(True, name, top, others, _source_line(chosen.line), covered_by, self._limits)
 
     def _in_frame(self, point: Point) -> tuple[float, float]:
         """A window of another size shows the past as large as fits."""

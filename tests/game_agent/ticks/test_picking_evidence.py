@@ -25,6 +25,11 @@ EXPECTED = {
     (20, 11): "Thing last",
     (60, 11): ["stale"],
     (100, 11): ["inner"],
+    (0, 12): ["panel", "Thing below12"],
+    (0, 13): ["bar", "Thing below13"],
+    (0, 14): "Thing below14",
+    (0, 15): "Thing below15",
+    (0, 16): "Thing below16",
 }
 
 
@@ -42,6 +47,14 @@ def test_lookalikes_are_candidates_at_most(run):
 
     assert {at: picked(*at) for at in EXPECTED} == EXPECTED
     assert game.result("pick 41 181")["entity"] is None
+    assert "covered_by" not in game.result("pick 1 321")
+    hollow = game.result("pick 5 345")
+    assert [each["name"] for each in (hollow["entity"], *hollow["candidates"])] == [
+        "Thing zone",
+        "Thing below17",
+    ]
+    assert "only its box is known" in hollow["value"]
+    assert all("the property Computed.rect" in game.do(each) for each in ("pick 190 390", "entities"))
 
     game.do("boxes off")  # so that a replay answers
     game.go("tick 2")

@@ -35,6 +35,12 @@ class Slim:
     __slots__ = ("image", "rect")
 
 
+class Computed:
+    @property
+    def rect(self):
+        raise SystemExit("asked")
+
+
 def blit_at(image, x, y):
     screen.blit(image, (x - CAMERA, y))
 
@@ -60,6 +66,11 @@ passing = [Thing("stayer", 0, 9, shared), Thing("stayer", 20, 9, shared), Thing(
 slim = Slim()
 slim.image, slim.rect = picture(), pygame.Rect(2000, 200, 10, 10)
 stale = [Thing("first", 0, 11), Thing("last", 20, 11)]
+below = [Thing(f"below{row}", 0, row) for row in range(12, 18)]
+panel, veil, layer = (pygame.Surface((150, 10), flags) for flags in (0, 0, pygame.SRCALPHA))
+veil.set_alpha(100)
+zone, computed = Thing("zone", 0, 17), Computed()
+zone.rect.x = 0
 for _ in range(100):
     pygame.event.get()
     screen.fill("black")
@@ -81,4 +92,14 @@ for _ in range(100):
     for x in (60, 80):
         screen.blit(thing.image, (x, 220))  # @stale
     [screen.blit(tile, (thing.x, thing.y)) for thing in [pygame.Vector2(100, 220)]]  # @inner
+    for each in below:
+        each.draw()
+    screen.blit(panel, (0, 240))  # @panel
+    screen.fill("red", (0, 260, 150, 10))  # @bar
+    veil.fill("red")
+    screen.blit(veil, (0, 280))
+    screen.blit(panel, (0, 300), special_flags=pygame.BLEND_ADD)
+    layer.fill((0, 0, 0, 0))
+    screen.blit(layer, (0, 320))
+    pygame.draw.rect(screen, "red", zone.rect, 1)
     pygame.display.flip()
