@@ -57,22 +57,33 @@ def test_a_flame_graph_names_what_ran_the_collector_and_a_hitch_that_does_not_re
     assert (game.value("number"), game.go()) == ("10", "exit")
 
 
-WIDE = """
-import pygame
-pygame.display.init()
-pygame.display.set_mode((4000, 3000))
-for _ in range(2):
-    sum(range(500_000))
-    pygame.display.update((0, 0, 1, 1))
+# Its clock is the length of a list. The game adds 3 to that in a tick, and the work at the tick's end 100.
+COUNTED = """
+from functools import partial
+from hitstop.game_agent import tick
+from hitstop.game_agent.features.profiling import flame
+from hitstop.game_agent.world.ticks import ticks
+spent = []
+flame.effort = spent.__len__
+ticks.ended.add(partial(spent.extend, range(100)))
+def update():
+    spent[:0] = range(2)
+for _ in range(3):
+    update()
+    spent[:0] = range(1)
+    tick()
 """
 
 
-def test_the_check_of_a_large_picture_is_in_no_bar_of_the_games(start_host, tmp_path):
-    """In processor time the check takes several times as long as the sum, and the module's own lines none."""
-    game = start_host("run", write_game(tmp_path, WIDE), env={"HITSTOP_CHECKS": "all"})
+def test_our_own_work_is_in_no_block_of_a_flame_graph(start_host, tmp_path):
+    game = start_host("run", write_game(tmp_path, COUNTED))
     game.go()
-    module, *called = game.result("flame 1")["blocks"]
-    assert sum(each["seconds"] for each in called if each["depth"] == 1) > module["seconds"] / 2
+    flame = game.result("flame 1")
+    assert [(each["function"], each["seconds"]) for each in flame["blocks"]] == [
+        ("<module>", 3),
+        ("update", 2),
+    ]
+    assert flame["replayed"] == 3
 
 
 @pytest.mark.parametrize("options", [[], ["--no-record"]])

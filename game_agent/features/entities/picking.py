@@ -71,7 +71,9 @@ class DrawnFrame:
 
     def pick(self, point: Point, finder: Finder) -> Picked:
         """An entity's own pixels come first, and then the empty corners of a small one."""
-        x, y = self._in_frame(point)
+        (x, y), (width, height) = self._in_frame(point), self._size
+        if width and height and not (0 <= x < width and 0 <= y < height):
+            return Picked(limits=[f"that point is outside the frame, which is {width}×{height}"])
         there = [
             _Layer(it, attempt(it.opacity_at, x, y) or 0 if it.opacity_at else None)
             for it in reversed(self._strokes)

@@ -47,6 +47,7 @@ def test_lookalikes_are_candidates_at_most(run):
 
     assert {at: picked(*at) for at in EXPECTED} == EXPECTED
     assert game.result("pick 41 181")["entity"] is None
+    assert "outside the frame, which is 200×400" in game.do("pick 200 1")
     assert "covered_by" not in game.result("pick 1 321")
     hollow = game.result("pick 5 345")
     assert [each["name"] for each in (hollow["entity"], *hollow["candidates"])] == [
