@@ -29,13 +29,13 @@ class Engines:
         self.installed: list[Engine] = []
         self.engine_installed: Hook[[Engine]] = Hook()
         self._known: list[Engine] = []
-        self._is_started = self._is_debugged = self._is_used_by_game = False
+        self._is_started = self._is_debugged = False
         self.services.clock.froze.add(lambda: self.tell(lambda engine: engine.freeze))
         self.services.clock.thawed.add(lambda: self.tell(lambda engine: engine.thaw))
 
     def use(self) -> None:
         """For what a game calls itself, which goes on working after a debugger has left."""
-        self._is_used_by_game = True
+        self.services.has_to_stay = True
         self._start()
 
     def add(self, engine: Engine) -> None:
@@ -84,7 +84,7 @@ class Engines:
     def stop_debugging(self) -> None:
         """After a stop all has to stay, or the game would see its stops at once, and lose held input."""
         clock = self.services.clock
-        if not (self._is_used_by_game or clock.is_behind or clock.was_held):
+        if not (self.services.has_to_stay or clock.is_behind or clock.was_held):
             self.services.patcher.undo()
             self.installed.clear()
             self._known.clear()

@@ -26,6 +26,7 @@ class EngineServices:
         self.patcher = Patcher()
         self.wrap = self.patcher.wrap
         self.has_host = False
+        self.has_to_stay = False  # the game counts on our patches, so they outlast a detach
         self.is_stepping: Callable[[], bool] = lambda: False  # and so the game is about to stop again
         self.takes_key: Callable[[str], bool] = lambda name: False  # such as "f9"; the game must not hear it
         self.key_pressed: Hook[[str]] = Hook()

@@ -13,7 +13,7 @@ from typing import Any
 
 from ..kit import EngineServices, true_time
 from .frames import Frames
-from .timing import Timers
+from .timers import Timers
 
 _Call = Callable[..., Any]
 _RUNS_ON = (
@@ -29,6 +29,7 @@ class EarlyTimers:
         self._now = services.clock.dial(true_time).read_without_loan
         self._posted: Counter[int] = Counter()  # by the id of an event's dict, which pygame hands back
         frames.get_events = partial(self._get, frames.get_events)
+        timers.post = partial(self._post, timers.post)
         services.wrap(pygame.event, "post", self._post)
         services.wrap(pygame.event, "get", self._get)
         services.wrap(pygame.event, "poll", self._poll)

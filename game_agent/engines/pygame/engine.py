@@ -96,11 +96,8 @@ class Pygame(Engine):
         info = self._pygame.display.get_wm_info() if self._frames.surface else {}
         return canvas_of(self._pygame, info.get("window", self._frames.native_handle))
 
-    def freeze(self) -> None:
-        self._timing.timers.freeze()
-
     def thaw(self) -> None:
-        self._timing.timers.thaw()
+        self._timing.timers.wake()
 
     def hold(self) -> None:
         if self._early_timers:

@@ -1,15 +1,14 @@
-"""pygame's clocks and timers on game time. Until the first stop, pygame's own do all the work."""
+"""pygame's clocks on game time. Until the first stop, pygame's own do all the work."""
 
 import sys
-from collections import deque
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import partial
-from threading import Event
 from typing import Any
 
-from ..kit import EngineServices, PausableClock, new_lock, spawn, true_time
+from ..kit import EngineServices, true_time
 from .frames import Frames
+from .timers import Timers
 
 _Call = Callable[..., Any]
 _TICKS_IN_AN_AVERAGE = 10
@@ -119,104 +118,3 @@ class Timing:
             pace.get_fps = 1000 * pace.ticks / (now - pace.averaged_from)
             pace.ticks, pace.averaged_from = 0, now
         return pace.get_time
-
-
-@dataclass
-class _Timer:
-    event: Any
-    period: float
-    due: float  # in game time
-    left: float  # firings
-    is_ours: bool = False
-    then: deque[float] = field(default_factory=deque)  # later firings, where it has no period
-
-
-class Timers:
-    """SDL cannot start a timer in the middle of its period, so a stop moves each to a thread of ours."""
-
-    def __init__(self, pygame: Any, services: EngineServices, seconds: PausableClock) -> None:
-        self._pygame, self._clock, self._now = pygame, services.clock, seconds.read_without_loan
-        self._true_set_timer = pygame.time.set_timer
-        self._timers: dict[int, _Timer] = {}  # by event type
-        self.kinds: set[int] = set()  # each that has been set since we came
-        self._lock = new_lock()
-        self._changed = Event()
-        self._has_thread = False
-        services.wrap(pygame.time, "set_timer", self._set_timer)
-
-    def _set_timer(self, set_timer: _Call, /, event: Any, millis: int, loops: int = 0) -> None:
-        with self._lock:
-            set_timer(event, millis, loops)
-            kind = getattr(event, "type", event)
-            self.kinds.add(kind)
-            self._timers.pop(kind, None)
-            if millis > 0:
-                period = millis / 1000
-                self._timers[kind] = _Timer(event, period, self._now() + period, loops or float("inf"))
-            if self._clock.is_frozen:
-                self.freeze()
-
-    def take_over(self, event: Any, period: float, passed: float, left: float) -> None:
-        """Starts one in the middle of its period."""
-        with self._lock:
-            due = self._now() + max(period - passed, 0)
-            self._timers[getattr(event, "type", event)] = _Timer(event, period, due, left, is_ours=True)
-            self.thaw()
-
-    def post_at(self, event: Any, due: float) -> None:
-        """One firing of a timer that is not known here, at that game time."""
-        with self._lock:
-            if timer := self._timers.get(event.type):
-                timer.then.append(due)
-                timer.left += 1
-            else:
-                self._timers[event.type] = _Timer(event, 0, due, 1, is_ours=True)
-                self.thaw()
-
-    def clear(self) -> None:
-        with self._lock:
-            self._timers.clear()
-
-    def freeze(self) -> None:
-        with self._lock:
-            for kind, timer in list(self._timers.items()):
-                if not timer.is_ours:
-                    self._true_set_timer(kind, 0)
-                    timer.is_ours = True
-                    self._pass(kind, timer, int((self._now() - timer.due) // timer.period) + 1)
-
-    def thaw(self) -> None:
-        with self._lock:
-            self._changed.set()
-            if self._timers and not self._has_thread:
-                self._has_thread = True
-                spawn(self._run)
-
-    def _pass(self, kind: int, timer: _Timer, firings: int) -> None:
-        timer.due = timer.then.popleft() if timer.then else timer.due + firings * timer.period
-        timer.left -= firings
-        if timer.left <= 0:
-            del self._timers[kind]
-
-    def _run(self) -> None:
-        while True:
-            with self._lock:
-                self._changed.clear()
-                ours = {kind: timer for kind, timer in self._timers.items() if timer.is_ours}
-                if not ours:
-                    self._has_thread = False
-                    return
-                kind = min(ours, key=lambda each: ours[each].due)
-                timer, pause = ours[kind], ours[kind].due - self._now()
-                if pause <= 0:
-                    self._post(timer.event)
-                    self._pass(kind, timer, 1)
-                    continue
-            self._changed.wait(None if self._clock.is_frozen else pause)
-
-    def _post(self, event: Any) -> None:
-        events = self._pygame.event
-        try:
-            events.post(event if hasattr(event, "type") else events.Event(event))
-        except self._pygame.error:  # the queue is full or closed, and SDL's timer would drop it too
-            return

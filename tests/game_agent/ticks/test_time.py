@@ -3,6 +3,7 @@
 import ast
 import os
 import signal
+import subprocess
 import sys
 import time
 
@@ -75,11 +76,20 @@ def test_pygame_clock_timers_and_sound_go_on_from_where_they_were(run):
     stamps, times = ast.literal_eval(game.value("stamps[:5], times[:2] + times[-2:]"))
     assert steps[3] <= (stamps[4] - stamps[2] - 2.6) * 1000 + 2  # the step that has the long stop in it
     assert times[2] - times[1] - 500 <= sum(steps[1:]) <= times[3] - times[0] + 500
-    assert sum(steps[4:-1]) / 50 - 10 <= alarms <= elapsed / 50 + 1
+    assert len(steps) * 20 // 50 - 3 <= alarms <= elapsed / 50 + 1
     assert len(once) == 1
     assert once[0] >= 990
     assert game.value("paused.get_busy()") == "True"
     assert game.stop["tick"] == len(steps)  # though it shows each in two pieces, and calls tick() too
+
+
+def test_each_firing_of_a_pygame_timer_comes_once_wherever_time_stands_still():
+    printed = subprocess.check_output([sys.executable, GAMES / "ticks/late_timers.py"], text=True)
+    assert printed.splitlines() == [
+        *("0.999 thrice", "1 once", "1", "5 thrice always thrice always", "20 always"),
+        *("600 always", "601 always"),
+        *("TypeError", "TypeError", "TypeError", "OverflowError"),
+    ]
 
 
 def test_pygame_timers_from_before_attach_keep_to_game_time(start_host):

@@ -18,7 +18,7 @@ pygame.time.set_timer(pygame.USEREVENT, 50)
 pygame.time.set_timer(pygame.USEREVENT + 1, 1000, 1)
 stamps, times = [], []  # true time before each step; game time before and after it
 # The sound alone keeps to true time, and the timers' thread may be late.
-while playing.get_busy() or len(steps) < 40 or not once or alarms < sum(steps[4:-1]) / 50 - 10:
+while playing.get_busy() or len(steps) < 40 or not once or alarms < len(steps) * 20 // 50 - 3:
     stamps.append(time.clock_gettime(time.CLOCK_MONOTONIC))
     times.append(pygame.time.get_ticks())
     steps.append(clock.tick(50))

@@ -5,7 +5,7 @@ from typing import Any
 
 from ...kit import Retry
 from ..frames import Frames
-from ..timing import Timers
+from ..timers import Timers
 from .events import PUMPS
 from .fed_queue import FedQueue
 from .tables import Call, as_it_is
