@@ -6,15 +6,16 @@ So ours pass a filter of their own, and are then given again from the game's lin
 import re
 import sys
 import warnings
-from contextlib import suppress
+from functools import partial
 from threading import get_ident
 from types import FrameType
 from typing import Any
 
+from . import hidden_filters
 from .patcher import Patcher
 from .threads import hide_our_frames, in_agent, is_agent_frame
 
-_OURS = ("always", None, Warning, re.compile(r"hitstop\.game_agent\."), 0)
+_OURS = hidden_filters.OwnFilter(("always", None, Warning, re.compile(r"hitstop\.game_agent\."), 0))
 _NOBODY = "hitstop"
 _SEEN = "__warningregistry__"
 
@@ -36,13 +37,9 @@ def pass_on_warnings(patcher: Patcher) -> None:
             hide_our_frames(error)
             raise
 
-    def remove_filter() -> None:
-        with suppress(ValueError):
-            module.filters.remove(_OURS)
-
     patcher.stand_in(warnings, "_showwarnmsg", show)
-    module.filters.insert(0, _OURS)
-    patcher.on_undo(remove_filter)
+    hidden_filters.add(_OURS)
+    patcher.on_undo(partial(hidden_filters.remove, _OURS))
 
 
 def _warn_again(warning: warnings.WarningMessage, ours: FrameType) -> None:

@@ -7,18 +7,18 @@ import os
 import re
 import sys
 import threading
-import warnings
-from contextlib import suppress
 from enum import Enum, auto
 from threading import RLock
 from typing import Any
 from weakref import WeakSet
 
-from . import faults
+from . import faults, hidden_filters
 from .hooks import Hook
 from .threads import agent_threads, in_agent
 
-_WARNING = ("ignore", re.compile(r"This process \(pid=\d+\) is multi-threaded"), DeprecationWarning, None, 0)
+_WARNING = hidden_filters.OwnFilter(
+    ("ignore", re.compile(r"This process \(pid=\d+\) is multi-threaded"), DeprecationWarning, None, 0)
+)
 _POLLS_TO_TIDY = 20
 
 
@@ -51,8 +51,7 @@ def poll(elapsed: float) -> None:
     if _polls_to_tidy:
         _polls_to_tidy -= 1
         if not _polls_to_tidy:
-            with suppress(ValueError):
-                warnings.filters.remove(_WARNING)  # type: ignore[attr-defined]
+            hidden_filters.remove(_WARNING)
 
 
 def _before() -> None:
@@ -61,9 +60,8 @@ def _before() -> None:
     for lock in _this_fork.locks:
         lock.acquire()
     _polls_to_tidy = _POLLS_TO_TIDY
-    filters: Any = warnings.filters
-    if agent_threads and threading.active_count() == 1 and _WARNING not in filters:
-        filters.insert(0, _WARNING)  # a plain run would have had one thread, and no warning
+    if agent_threads and threading.active_count() == 1:
+        hidden_filters.add(_WARNING)  # a plain run would have had one thread, and no warning
 
 
 def _release() -> None:
