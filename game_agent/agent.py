@@ -29,6 +29,8 @@ from .features.pacing.keys import Keys
 from .features.pacing.late_children import serve_late_children
 from .features.pacing.native_waits import NativeWaits
 from .features.pacing.pacing import Pacing
+from .features.pacing.peers import tell_of_peers
+from .features.pacing.stalls import StallNotice
 from .features.pacing.window_changes import record_window_changes
 from .features.profiling.overruns import Overruns
 from .features.profiling.profiler import Profiler
@@ -118,11 +120,13 @@ class Agent:
         Pictures(hooks, dispatcher, control, engines, screen.with_boxes).seen.add(displays.read)
         freezer = Freezer(hooks, control, evaluations, engines)
         self.pacing = pacing = Pacing(hooks, dispatcher, control, services, freezer, Keys(outbox, index))
+        StallNotice(hooks, outbox, lambda: pacing.awaits_tick)
         TickConditions(hooks, table, control, evaluations)
         Calendar(outbox, index, clock, services.game_modules)
         NativeWaits(hooks, outbox, index, clock)
         tell_of_early_clocks(hooks, services.game_modules)
         tell_of_running_family(hooks, clock, project)
+        tell_of_peers(hooks, clock)
         serve_late_children(hooks)
         serve_holders(
             dispatcher,

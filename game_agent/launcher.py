@@ -6,7 +6,7 @@ import runpy
 import sys
 from collections.abc import Callable
 from importlib.machinery import SourceFileLoader, SourcelessFileLoader
-from types import CodeType, FrameType, ModuleType, TracebackType
+from types import FrameType, ModuleType, TracebackType
 from typing import TYPE_CHECKING, Any
 
 from . import _load_debugger
@@ -146,7 +146,9 @@ def _run_script(path: str, namespace: dict[str, Any], launch: "Launch | None") -
         code = loader.get_code("__main__")  # type: ignore[assignment]
     if launch:
         launch.join(script=path, code=code)
-    exec(_prepared(code, launch), namespace)
+        code = launch.prepare(code)
+        launch.set_depth(-1 if sys.version_info < (3, 12) else 0)  # there `exec` counts too
+    exec(code, namespace)
 
 
 def _run_found(
@@ -158,11 +160,10 @@ def _run_found(
         sys.exit(f"{sys.executable}: {error}")
     if names_argv:
         sys.argv[0] = spec.origin
-    _runpy._run_code(_prepared(code, launch), namespace, None, "__main__", spec)
-
-
-def _prepared(code: CodeType, launch: "Launch | None") -> CodeType:
-    return launch.prepare(code) if launch else code
+    if launch:
+        code = launch.prepare(code)
+        launch.set_depth(1)  # in the place of runpy's first frame
+    _runpy._run_code(code, namespace, None, "__main__", spec)
 
 
 def _hide_our_frames() -> None:

@@ -18,6 +18,7 @@ from .features.children.invitations import Invitation, Invitations
 from .features.children.signals import report_terminations
 from .runtime import console
 from .runtime.console import say
+from .runtime.cpython.stack_room import set_depth
 from .runtime.faults import guarded
 from .runtime.flags import Flags
 from .runtime.private_imports import private_imports
@@ -58,6 +59,8 @@ def _start(
 
 class Launch:
     """The agent's part in running a game from its first line."""
+
+    set_depth = staticmethod(set_depth)
 
     def __init__(self, flags: Flags, arguments: list[str]) -> None:
         self._flags, self._arguments = flags, arguments

@@ -1,7 +1,6 @@
 """What threads do during a stop: one serves the host, and the others wait."""
 
 import itertools
-import sys
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
@@ -12,6 +11,7 @@ from time import monotonic, sleep
 from ...protocol.messages.control import Resumed, StopReason
 from ..breakpoints.table import BreakpointTable
 from ..runtime import forks
+from ..runtime.cpython.stack_room import more_room
 from ..runtime.faults import guarded
 from ..runtime.hooks import Hooks
 from ..runtime.limits import explain
@@ -75,10 +75,13 @@ class Halting:
 
     def serve(self, stop: Stop, on_end: Callable[[], None]) -> None:
         """Run a claimed stop to its end. `on_end` comes before any thread goes on."""
-        hooks, limit = self._hooks, sys.getrecursionlimit()
+        with more_room(_STACK_ROOM):
+            self._serve(stop, on_end)
+
+    def _serve(self, stop: Stop, on_end: Callable[[], None]) -> None:
+        hooks = self._hooks
         is_real, stop.on_end = not stop.is_hold, on_end
         halts_game_thread = is_real and get_ident() not in agent_threads
-        sys.setrecursionlimit(limit + _STACK_ROOM)
         try:
             if is_real:
                 self._hold_others()
@@ -102,8 +105,6 @@ class Halting:
             if halts_game_thread:
                 guarded(hooks.thread_resumes)()
             self._finish(stop)
-            if sys.getrecursionlimit() == limit + _STACK_ROOM:
-                sys.setrecursionlimit(limit)
 
     def serve_instead(self, is_stuck: Callable[[], bool]) -> None:
         """On a thread of ours, for as long as the one that serves the stop is stuck in an expression."""
@@ -119,7 +120,7 @@ class Halting:
         done = Event()
         with self._lock:
             if tasks := self.parked.pop(thread, None):
-                tasks.put(guarded(task))
+                tasks.put(more_room(_STACK_ROOM)(guarded(task)))
                 tasks.put(partial(self.parked.setdefault, thread, tasks))
                 tasks.put(done.set)
         if tasks:

@@ -10,12 +10,16 @@ from ..runtime.limits import explain, limits
 from ..runtime.outbox import Outbox
 from ..runtime.patcher import Patcher
 from ..runtime.standstill import fair_lap
-from ..runtime.threads import game_frames
+from ..runtime.threads import game_frames, overflow
 
 _UNSERVED_SECONDS = 1.0
 _UNSERVED = (
     "the thread that draws is inside one long call, "
     "so until that returns the window does not answer and keeps the pointer"
+)
+_LESS_STACK = (
+    "a RecursionError came through a function that Hitstop stands in for, such as a clock; such a call needs "
+    "a few more frames than in a plain run, which a higher `sys.setrecursionlimit` gives it"
 )
 _NO_INPUT = "a game that the host starts has no standard input; start it yourself, from another terminal"
 
@@ -39,9 +43,17 @@ def tell_limits(hooks: Hooks, outbox: Outbox, services: EngineServices, *, is_st
     patcher = Patcher(until=hooks.detached)
     patcher.replace(limits, "tell_host", tell_host)
     hooks.host_joined.add(on_host)
+    hooks.poll.add(lambda _: _tell_of_overflow())
+    hooks.stop_begins.add(_tell_of_overflow)
+    hooks.exiting.add(_tell_of_overflow)
     _WindowWatch(hooks, services)
     if is_started_by_host:
         patcher.audit("builtins.input", _on_input)
+
+
+def _tell_of_overflow() -> None:
+    if overflow.has_passed_stand_in:
+        explain(_LESS_STACK)
 
 
 def _on_input(prompt: object) -> None:

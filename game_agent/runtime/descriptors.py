@@ -37,6 +37,13 @@ def release(*numbers: int) -> None:
         _patcher.undo()
 
 
+def of_game() -> list[int]:
+    """Only Linux lists them."""
+    with suppress(OSError):
+        return [number for number in map(int, os.listdir("/proc/self/fd")) if number not in _ours]
+    return []
+
+
 def open_file(path: str, mode: str, more_flags: int = 0, permissions: int = 0o666) -> FileIO:
     with high_numbers():
         file = FileIO(path, mode, opener=lambda name, flags: os.open(name, flags | more_flags, permissions))

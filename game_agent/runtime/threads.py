@@ -7,10 +7,11 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from threading import Thread, get_ident
-from types import FrameType
+from types import FrameType, SimpleNamespace
 
 agent_threads: set[int] = set()  # those that the agent started
 in_agent: set[int] = set()  # those, and game threads while they do the agent's work; no event counts in them
+overflow = SimpleNamespace(has_passed_stand_in=False)  # a flag, since there is no room left for a call
 
 _start_thread = _thread.start_new_thread
 _AGENT_PACKAGE = __name__.removesuffix(".runtime.threads")
@@ -77,6 +78,8 @@ def is_agent_frame(frame: FrameType) -> bool:
 
 def hide_our_frames(error: BaseException) -> None:
     """Before a bare `raise`, which adds none, so that the game's traceback is a plain run's."""
+    if error.__class__ is RecursionError:
+        overflow.has_passed_stand_in = True
     trace = error.__traceback__
     while trace and is_agent_frame(trace.tb_frame):
         trace = trace.tb_next

@@ -4,6 +4,8 @@ import os
 import subprocess
 import sys
 
+import pytest
+
 from support.host import PATIENCE, free_port
 from support.needs import need_module
 
@@ -178,3 +180,92 @@ def test_a_breakpoint_and_a_watch_leave_a_pickle_as_it_was(start_host, tmp_path)
     game.do("watch player.hp")
     assert game.go() == plain.go() == "exit"
     assert (game.output(), notices(game)) == (plain.output(), [])
+
+
+def test_a_network_peer_is_named_at_the_first_stop_that_has_a_socket(start_host, tmp_path):
+    (tmp_path / "game.py").write_text(
+        "import socket\nlocal = socket.socketpair()\nbreakpoint()\n"
+        "server = socket.create_server(('127.0.0.1', 0))\nbreakpoint()\nbreakpoint()\n"
+    )
+    game = start_host("run", "game.py")
+    assert (game.go(), game.value("1"), notices(game)) == ("game.py:3", "1", [])
+    assert game.stops() == ["game.py:5", "game.py:6"]
+    [notice] = notices(game)
+    assert "a peer's clocks and timeouts run on" in notice
+
+
+def test_a_tick_that_does_not_end_is_named(start_host, tmp_path):
+    (tmp_path / "game.py").write_text("import time\nwhile True:\n    time.sleep(0.01)\n")
+    game = start_host("run", "game.py", env={"HITSTOP_TICK_PATIENCE": "0.1"})
+    game.send("tick &")
+    notice = game.seen("notice")["message"]
+    assert notice.startswith("no tick has ended for 0.1 s") and notice.endswith("marks them with tick()")
+    assert game.go("pause").startswith("game.py:")
+
+
+DEPTHS = """
+import sys, threading, time
+def depth():
+    try:
+        return depth() + 1
+    except RecursionError:
+        return 0
+def read_clock():
+    time.monotonic(), time.sleep(0)
+    read_clock()
+print(depth())
+thread = threading.Thread(target=lambda: print(depth()))
+thread.start(), thread.join()
+sys.setrecursionlimit(200)
+breakpoint()
+print(depth())
+try:
+    read_clock()
+except RecursionError:
+    pass
+"""
+
+
+@pytest.mark.conformance
+@pytest.mark.parametrize("command", [["game.py"], ["-m", "game"]])
+def test_the_game_has_a_plain_runs_stack_and_hears_where_a_stand_in_takes_some(start_host, tmp_path, command):
+    (tmp_path / "game.py").write_text(DEPTHS)
+    env = os.environ | {"PYTHONBREAKPOINT": "0"}
+    plain = subprocess.check_output([sys.executable, *command], cwd=tmp_path, env=env, text=True)
+    game = start_host("run", *command)
+    game.go()
+    assert (game.value("sys.getrecursionlimit()"), notices(game)) == ("200", [])
+    assert (game.go(), game.output()) == ("exit", plain)
+    assert "needs a few more frames than in a plain run" in str(notices(game))
+
+
+FILTERS = """
+import os, pickle, warnings
+def show():
+    it = warnings.filters
+    print(it, len(it), it[:1], it == list(it), [0] + it, [*reversed(it)], pickle.loads(pickle.dumps(it)))
+show()
+with warnings.catch_warnings():
+    warnings.simplefilter("error")
+    warnings.filterwarnings("ignore", module="__main__")
+    pygame = __import__("pygame")
+    pygame.display.init(), pygame.display.set_mode((8, 8)), pygame.display.set_gamma(1.0)
+    show()
+    print(warnings.filters.pop(0))
+    try:
+        pygame.display.set_gamma(1.0)
+    except DeprecationWarning:
+        print("raised")
+    warnings.resetwarnings()
+    warnings.filters.insert(-5, ("once", None, UserWarning, None, 0))
+    show()
+show()
+"""
+
+
+def test_the_warning_filters_are_the_games_own(start_host, tmp_path):
+    (tmp_path / "game.py").write_text(FILTERS)
+    plain = subprocess.check_output([sys.executable, "game.py"], cwd=tmp_path, text=True)
+    game = start_host("run", "game.py")
+    assert (game.go(), game.output()) == ("exit", plain)
+    assert "raised" in plain

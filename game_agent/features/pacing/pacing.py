@@ -54,6 +54,10 @@ class Pacing:
         if self._slowdown > 1:
             self._hear_ticks()
 
+    @property
+    def awaits_tick(self) -> bool:
+        return self._last_tick is not None and ticks.count < self._last_tick and not self._control.stop
+
     def _on_tick(self) -> None:
         began, self._tick_began = self._tick_began, self._services.clock.running()
         if self._last_tick is not None and ticks.count >= self._last_tick:

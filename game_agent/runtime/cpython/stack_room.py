@@ -6,7 +6,8 @@
 import ctypes
 import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from itertools import compress, repeat
 from operator import add, attrgetter, not_
@@ -35,6 +36,21 @@ class _Thread(threading.local):
 
 
 _this_thread = _Thread()
+
+
+def set_depth(depth: int) -> None:
+    """The calling frame counts as that deep from now on, so ours below the game's cost it no stack."""
+    _this_thread.left.value = sys.getrecursionlimit() - depth - 1
+
+
+@contextmanager
+def more_room(frames: int) -> Iterator[None]:
+    left = _this_thread.left
+    left.value += frames
+    try:
+        yield
+    finally:
+        left.value -= frames
 
 
 def with_room(function: Callable[..., Any]) -> Callable[..., Any]:

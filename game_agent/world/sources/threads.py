@@ -9,6 +9,7 @@ from queue import Empty, SimpleQueue
 from typing import Any
 from weakref import WeakKeyDictionary
 
+from ...runtime.cpython.stack_room import set_depth
 from ...runtime.faults import as_game
 from ...runtime.threads import hide_our_frames
 from ..gate import gate
@@ -209,6 +210,7 @@ class _InLane:
                 tape.thread_begins(lane)
             if gate.retry and gate.is_catching_up:
                 gate.retry.feeder.thread_begins(lane)
+            set_depth(-1)  # this frame and the next are ours
             lane.is_inside = False
             as_game(self._function, *args, **kwargs)
         except BaseException as error:
