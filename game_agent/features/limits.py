@@ -1,7 +1,5 @@
 """Tells the host of each limit that the game meets, and watches for those that no other part sees."""
 
-import os
-from contextlib import suppress
 from threading import get_ident
 
 from ..engines.services import EngineServices
@@ -21,10 +19,9 @@ _LESS_STACK = (
     "a RecursionError came through a function that Hitstop stands in for, such as a clock; such a call needs "
     "a few more frames than in a plain run, which a higher `sys.setrecursionlimit` gives it"
 )
-_NO_INPUT = "a game that the host starts has no standard input; start it yourself, from another terminal"
 
 
-def tell_limits(hooks: Hooks, outbox: Outbox, services: EngineServices, *, is_started_by_host: bool) -> None:
+def tell_limits(hooks: Hooks, outbox: Outbox, services: EngineServices) -> None:
     told: dict[str, object] = {}  # to this host
 
     def tell_host() -> bool:
@@ -47,19 +44,11 @@ def tell_limits(hooks: Hooks, outbox: Outbox, services: EngineServices, *, is_st
     hooks.stop_begins.add(_tell_of_overflow)
     hooks.exiting.add(_tell_of_overflow)
     _WindowWatch(hooks, services)
-    if is_started_by_host:
-        patcher.audit("builtins.input", _on_input)
 
 
 def _tell_of_overflow() -> None:
     if overflow.has_passed_stand_in:
         explain(_LESS_STACK)
-
-
-def _on_input(prompt: object) -> None:
-    with suppress(OSError):
-        if os.path.samestat(os.fstat(0), os.stat(os.devnull)):
-            explain(_NO_INPUT)
 
 
 class _WindowWatch:

@@ -15,6 +15,7 @@ from ...protocol.messages.session import Connect, Disconnect, GameInfo
 from ...protocol.wire import BUSY_POLL_SECONDS, IDLE_POLL_SECONDS, SILENCE_SECONDS, Stopwatch, Wire
 from . import descriptors, faults
 from .console import say
+from .standstill import wait_fairly
 from .threads import spawn
 
 HOST_GONE_SECONDS = 10.0
@@ -46,8 +47,8 @@ def _open_transport(host_address: str) -> Transport:
 
 class GameLink:
     def __init__(self, hostname: str, port: int, key: str) -> None:
-        self.address = f"{hostname}:{port}"
         self._hostname, self._port, self.key = hostname, port, key
+        self._next_host: tuple[str, int, str] | None = None
         self._transport: Transport | None = None
         self.reset()
 
@@ -74,6 +75,14 @@ class GameLink:
     def start(self, listener: LinkListener) -> None:
         self._listener = listener
         spawn(self._run)
+
+    def turn_to(self, hostname: str, port: int, key: str) -> None:
+        """Dial that host from when there is no other."""
+        self._next_host = hostname, port, key
+
+    @property
+    def address(self) -> str:
+        return f"{self._hostname}:{self._port}"
 
     @property
     def backlog(self) -> int:
@@ -121,7 +130,7 @@ class GameLink:
         backlog = None
         while backlog != self.backlog:
             backlog = self.backlog
-            if not self._transport or self._closed.wait(_GOODBYE_SECONDS):
+            if not self._transport or wait_fairly(self._closed, _GOODBYE_SECONDS):
                 return
 
     def _close_transport(self) -> None:
@@ -145,6 +154,10 @@ class GameLink:
             self._closed.set()
 
     def _turn(self, watch: Stopwatch) -> None:
+        if self._next_host and not self.has_host:
+            self._hang_up()
+            (self._hostname, self._port, self.key), self._next_host = self._next_host, None
+            self._numeric_address, self._until_dial = "", 0.0
         if not self._wire and self._until_dial <= 0:
             self._dial()
         if not self._transport:

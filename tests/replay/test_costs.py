@@ -14,9 +14,9 @@ naps = [0.25]
 def in_collection(phase, details):
     if phase == "start" and naps: time.sleep(naps.pop())
 def burn(count):
-    return sum(each * each for each in range(count))
+    return sum(7**20_000 % each for each in range(1, count))
 def plan():
-    burn(600_000)
+    burn(200)
     sorted(range(200_000))
 def innocent():
     gc.callbacks.append(in_collection)
@@ -24,7 +24,7 @@ def innocent():
     kept = [[] for _ in range(5000)]
     gc.disable()
 def update(number):
-    burn(10)
+    burn(2)
     if number == 5: plan()
     if number == 7: time.sleep(1)
     if number == 9: innocent()
@@ -55,6 +55,35 @@ def test_a_flame_graph_names_what_ran_the_collector_and_a_hitch_that_does_not_re
     for inner, outer in (("plan", "tick 5"), ("sorted", "plan"), ("garbage collection", "tick 9")):
         assert spans[outer][0] <= spans[inner][0] <= spans[inner][1] <= spans[outer][1]
     assert (game.value("number"), game.go()) == ("10", "exit")
+
+
+# Its clock is the length of a list. The game adds 3 to that in a tick, and the work at the tick's end 100.
+COUNTED = """
+from functools import partial
+from hitstop.game_agent import tick
+from hitstop.game_agent.features.profiling import flame
+from hitstop.game_agent.world.ticks import ticks
+spent = []
+flame.effort = spent.__len__
+ticks.ended.add(partial(spent.extend, range(100)))
+def update():
+    spent[:0] = range(2)
+for _ in range(3):
+    update()
+    spent[:0] = range(1)
+    tick()
+"""
+
+
+def test_our_own_work_is_in_no_block_of_a_flame_graph(start_host, tmp_path):
+    game = start_host("run", write_game(tmp_path, COUNTED))
+    game.go()
+    flame = game.result("flame 1")
+    assert [(each["function"], each["seconds"]) for each in flame["blocks"]] == [
+        ("<module>", 3),
+        ("update", 2),
+    ]
+    assert flame["replayed"] == 3
 
 
 @pytest.mark.parametrize("options", [[], ["--no-record"]])

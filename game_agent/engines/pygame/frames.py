@@ -199,6 +199,7 @@ class Frames:
 
     def _end_tick_with(self, screenshot: Callable[[], Screenshot] | None) -> None:
         self._screenshot, self._uses_card = screenshot, True
+        self._tell_of_unchecked_pictures()
         try:
             self._services.end_tick()
         finally:
@@ -270,9 +271,11 @@ class Frames:
         return under
 
     def _image_of(self, patch: OverlayPatch, like: Any = None) -> Any:
-        layout = "RGBA" if patch.has_holes else "RGBX"
-        image = self._pygame.image.frombuffer(patch.rgba, (patch.width, patch.height), layout)
-        return image.convert(like) if like and not patch.has_holes else image
+        image = self._pygame.image.frombuffer(patch.rgba, (patch.width, patch.height), "RGBX")
+        if patch.has_holes:
+            image.set_colorkey((0, 0, 0))  # far quicker than alpha
+            return image
+        return image.convert(like) if like else image
 
     def _present(self, present: _Call, renderer: Any) -> None:
         if not self._lead.is_next(renderer):
@@ -287,7 +290,12 @@ class Frames:
             # The software renderer draws on the window's surface.
             self._end_tick_with(lambda: screenshots.of_surface(self._pygame, window.get_surface()))
         else:
+            self._tell_of_unchecked_pictures()
             self._services.end_tick()
+
+    def _tell_of_unchecked_pictures(self) -> None:
+        if gate.is_replay and not gate.is_fed:
+            self._services.explain("pictures are not compared where pygame draws with OpenGL or a Renderer")
 
     def _render(self, renderer: Any) -> None:
         if renderer.target is None:
