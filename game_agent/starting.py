@@ -179,8 +179,11 @@ def join_as_child_program(text: str) -> None:
 
 def _invite_spawned_children(attachment: Attachment, spawn: Any) -> None:
     """A spawned child unpickles its preparation before it runs any of the game's code."""
-    invitation = for_spawned_child(_Invitation(attachment))
-    attachment.patcher.wrap(spawn, "get_preparation_data", lambda plain, name: plain(name) | invitation)
+    attachment.patcher.wrap(
+        spawn,
+        "get_preparation_data",
+        lambda plain, name: plain(name) | for_spawned_child(_Invitation(attachment)),  # with the present lags
+    )
 
 
 class _Invitation:

@@ -31,7 +31,8 @@ main_module = MainModule()
 
 class GameModules:
     def __init__(self, project: Project | None = None) -> None:
-        self._main = main = vars(sys.modules["__main__"])
+        main = vars(sys.modules["__main__"])
+        self._main_id = id(main)  # a thread of ours that outlasts Python must not keep the globals alive
         self.project = project or Project.of_running(main.get("__file__") or "game", main)
         self._by_file: dict[object, bool] = {}
         self._folders: set[str] = set()  # all of whose files are the game's
@@ -47,7 +48,7 @@ class GameModules:
 
     def acts_for_game(self, namespace: dict[str, Any]) -> bool:
         """So does a launcher, whose loop reads the input with none of the game's code on the stack."""
-        return self.has_namespace(namespace) or namespace is self._main
+        return self.has_namespace(namespace) or id(namespace) == self._main_id
 
     def has_file(self, file: str) -> bool:
         if file not in self._by_file:

@@ -40,6 +40,22 @@ while True:
     tick()
 """
 
+LATE_THREAD = """
+import functools, os, time
+from hitstop.game_agent import log, starting
+from hitstop.game_agent.runtime.threads import spawn
+
+class Farewell:
+    def __del__(self, write=os.write): write(1, b"bye")
+
+def hold(agent): time.sleep(999)
+spawn(functools.partial(type(hold)(hold.__code__, {"time": time}), starting._current))
+farewell, save = Farewell(), open("save", "w")
+save.write("unflushed")
+log("game").info("saved")
+breakpoint()
+"""
+
 
 @pytest.mark.first
 @pytest.mark.skipif(sys.platform == "win32", reason="it needs POSIX")
@@ -56,6 +72,13 @@ def test_one_delay_does_not_use_up_a_wait_for_another_thread():
             return was_set
 
     assert wait_fairly(Stalling(), 0.3) and not wait_fairly(threading.Event(), 0.1)
+
+
+def test_the_games_globals_are_finalized_though_a_thread_of_ours_is_late_to_end(start_host, tmp_path):
+    (tmp_path / "game.py").write_text(LATE_THREAD)
+    game = start_host("run", "game.py")
+    assert game.walk("continue", "continue")[1] == "exit"
+    assert (game.output(), (tmp_path / "save").read_text()) == ("bye", "unflushed")
 
 
 def test_a_request_that_follows_continue_waits_for_the_ticks_end(start_host, tmp_path):
