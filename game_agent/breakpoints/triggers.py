@@ -126,6 +126,8 @@ class _Insertion:
         for original, sites in self._jobs:
             inserted = [site for site in sites if site in self._inserted]
             twins = compiled[scope_of(original)]
+            if len(twins) > 1:  # lambdas or comprehensions on one line
+                twins = [it for it in twins if set(original.co_positions()) <= set(it.co_positions())]
             copy = self._finish(twins[0], original) if inserted and len(twins) == 1 else None
             results.append((copy, inserted) if copy else None)
         return results

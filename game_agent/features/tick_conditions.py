@@ -8,7 +8,6 @@ from ..breakpoints.hits import CONDITION_ERRORS, Probe, TookTooLong, within_time
 from ..breakpoints.table import BreakpointTable
 from ..control.control import Control
 from ..control.evaluations import Evaluations
-from ..inspection.evaluate import Snippet
 from ..runtime.errors import describe_error
 from ..runtime.faults import guarded
 from ..runtime.hooks import Hooks
@@ -22,7 +21,7 @@ _FAILURES_TO_TELL = 300  # in a row. A few are usual, as while a menu runs and t
 
 class _Condition:
     def __init__(self, probe: Probe) -> None:
-        self.probe, self.snippet = probe, Snippet(probe.breakpoint.condition)
+        self.probe = probe
         self.was_true: bool | None = None  # until it has been tried
         self.failures = 0
 
@@ -63,8 +62,8 @@ class TickConditions:
         return condition.was_true and was_true is False
 
     def _holds(self, condition: _Condition) -> bool:
-        probe, snippet, holds, pending = condition.probe, condition.snippet, False, ""
-        if probe.is_endless:
+        probe, snippet, holds, pending = condition.probe, condition.probe.condition, False, ""
+        if probe.is_endless or not snippet:
             return False
         scope = self._evaluations.running_scope(snippet.names)
         try:

@@ -4,21 +4,21 @@
 stand-in, which makes the write between two looks. So a check adds no statement, no line and no variable.
 """
 
-import ast
 import operator
 import sys
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable
 from functools import partial
-from types import FunctionType
+from types import FrameType, FunctionType
 from typing import Any
 
-from ....breakpoints.lines import ScopeKey
 from ...breakpoints.triggers import Check
-from ...inspection.attributes import MISSING, address_of
+from ...inspection.attributes import MISSING, address_of, is_a
 from ...runtime.faults import as_game
 from ...runtime.threads import hide_our_frames
-from .statements import LIST_SETTERS, How, Sign, Write, WriteFinder
-from .write_hooks import Target, WriteHooks
+from .libraries import is_harmless_call
+from .reading import is_stored, stored_value
+from .statements import LIST_SETTERS, PASSED, How, Names, Sign
+from .write_hooks import Target, WriteHooks, can_hook
 
 _gives_none = [0].reverse  # in C, and quicker than `NoneType`
 
@@ -26,11 +26,24 @@ _gives_none = [0].reverse  # in C, and quicker than `NoneType`
 class WriteCheck(Check):
     """Of all writes with one sign. It outlives a watch, since calls that have begun keep their code."""
 
-    __slots__ = ("hooks", "kind", "one", "others", "sign", "stand_in", "weak")
+    __slots__ = (
+        "_library_calls",
+        "_plain",
+        "hooks",
+        "kind",
+        "one",
+        "other_kind",
+        "others",
+        "sign",
+        "stand_in",
+        "weak",
+    )
 
     def __init__(self, sign: Sign, hooks: WriteHooks) -> None:
         self.sign, self.hooks = sign, hooks
         self.stand_in = _Methods if sign[0] is How.METHOD else _Parts
+        self._plain: dict[tuple[int, str], bool] = {}  # by class and attribute
+        self._library_calls: set[tuple[int, object]] = set()  # their code and line
         self.aim([])
 
     def aim(self, targets: list[Target]) -> None:
@@ -38,8 +51,9 @@ class WriteCheck(Check):
         # Quick ways to rule a value out. Where one gives None, the next has to tell.
         self.weak = targets[0].weak if len(self.others) == 1 else None
         self.one: Callable[[], object] = self.weak or _gives_none
-        kinds = {address_of(each.kind): each.kind for each in targets}
-        self.kind = kinds.popitem()[1] if len(kinds) == 1 else None
+        kinds = list({address_of(each.kind): each.kind for each in targets}.values()) or [WriteCheck]
+        self.kind: type | None = kinds[0] if len(kinds) == 1 or self.sign == PASSED else None
+        self.other_kind = kinds[-1] if len(kinds) <= 2 else None
 
     def see(self, value: object) -> object:
         if (weak := self.weak) is not None:
@@ -51,6 +65,79 @@ class WriteCheck(Check):
 
     def has(self, value: object) -> bool:
         return self.others.get(address_of(value)) is type(value)
+
+    def passed(self, value: object, root: object, names: Names) -> object:
+        """`value` is an argument of `root.a.b(…)`. For any other call, `root` is its line."""
+        if self.kind is not type(value) is not self.other_kind is not None:
+            return value
+        if type(value) is not float and self.has(value):
+            self._hand_on(sys._getframe(1), value, root, names)
+        return value
+
+    def spread(self, values: Any, root: object, names: Names) -> object:
+        if self.others and (type(values) is tuple or type(values) is list):
+            for value in filter(self.has, values):
+                self._hand_on(sys._getframe(1), value, root, names)
+        return values
+
+    def called(self, callee: object, line: int) -> object:
+        """It comes before the arguments, where no name says what is called."""
+        if self.others and not is_harmless_call(callee):
+            self._library_calls.add((address_of(sys._getframe(1).f_code), line))
+        return callee
+
+    def _hand_on(self, frame: FrameType, value: object, root: object, names: Names) -> None:
+        if not names:
+            if (address_of(frame.f_code), root) in self._library_calls:
+                self.hooks.lent(frame, value, "a library")
+        elif not is_harmless_call(root, names[1:]) or (root is getattr and not can_hook(value)):
+            self.hooks.lent(frame, value, f"`{'.'.join(names)}`")
+
+    def taken(self, value: object) -> object:
+        if (self.kind is None or type(value) is self.kind) and self.has(value):
+            self.hooks.lent(sys._getframe(1), value, f"a stored `{self.sign[1]}`")
+        return value
+
+    def raw(self, value: object, name: str) -> object:
+        if self.hooks:
+            self.hooks.exposed(sys._getframe(1), value, name)
+        return value
+
+    def in_attribute(self, holder: object, name: str) -> object:
+        """For `holder.name += …`. To read what is there must run none of the game's code."""
+        if not self.others or type(holder) is _Parts:
+            return holder
+        kind: Any = type(holder)
+        if (is_plain := self._plain.get(key := (address_of(kind), name))) is None:
+            is_plain = self._plain[key] = is_stored(kind, name) and not is_a(holder, type)
+        try:
+            value = object.__getattribute__(holder, name) if is_plain else stored_value(holder, name)
+        except AttributeError:
+            return holder
+        return _Parts((holder, self, [])) if self.has(value) else holder
+
+    def in_item(self, holder: Any, key: object = MISSING) -> object:
+        """For `holder[key] += …`. Without the key it may be any item."""
+        kind = type(holder)
+        if not self.others or not (kind is list or kind is dict):
+            return holder
+        if type(key) is int or type(key) is str:
+            try:
+                if not self.has(holder[key]):
+                    return holder
+            except (LookupError, TypeError):
+                return holder
+        return _Parts((holder, self, []))
+
+    def in_place(self, value: object, operand: object) -> object:
+        call = partial(getattr(operator, self.sign[1]), value, operand)
+        try:
+            if self.has(value):
+                return self.hooks.change(sys._getframe(1), (address_of(value), self.sign), call)
+            return as_game(call)
+        except BaseException as error:
+            hide_our_frames(error)
+            raise
 
     def globals(self) -> object:
         namespace = sys._getframe(1).f_globals
@@ -163,39 +250,3 @@ class _Globals(tuple[Any, ...]):
     __slots__ = ()
     __getattribute__ = _reader(_read_global)
     __setattr__, __delattr__ = _writer(dict.__setitem__), _writer(_delete_global)
-
-
-def insert_checks(
-    tree: ast.Module, by_scope: Mapping[ScopeKey, Collection[Any]], constant_for: Callable[[object], ast.expr]
-) -> None:
-    checks = {(scope, check.sign): check for scope, own in by_scope.items() for check in own}
-
-    def rewrite(write: Write, node: Any) -> Any:
-        if not (check := checks.get((write.scope.key, write.sign))):
-            return node
-
-        def call(method: str, *arguments: ast.expr) -> ast.expr:
-            return ast.Call(ast.Attribute(constant_for(check), method, ast.Load()), list(arguments), [])
-
-        if isinstance(node, ast.Name):
-            return _at(node, ast.Attribute(call("globals"), node.id, node.ctx))
-        if isinstance(node, ast.Call):
-            node.func = _at(node.func, call("through", node.func))
-        elif isinstance(name := node.value, ast.Name):  # it can be read twice, which spares most calls
-            own: ast.expr = name
-            if write.sign[0] is How.ATTRIBUTE:
-                wanted = call("one")
-            else:  # `sprite.update(dt)` is far more common than a dict's or a Rect's
-                own = ast.Call(constant_for(type), [name], [])
-                wanted = ast.Attribute(constant_for(check), "kind", ast.Load())
-            is_other = ast.Compare(own, [ast.IsNot(), ast.IsNot()], [wanted, ast.Constant(None)])
-            node.value = _at(name, ast.IfExp(is_other, name, call("see", name)))
-        else:
-            node.value = _at(node.value, call("see", node.value))
-        return node
-
-    WriteFinder(rewrite).visit(tree)
-
-
-def _at(place: ast.expr, new: ast.expr) -> ast.expr:
-    return ast.fix_missing_locations(ast.copy_location(new, place))

@@ -7,7 +7,7 @@ import sys
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 from types import CodeType, FrameType
 from weakref import WeakKeyDictionary, proxy
 
@@ -19,32 +19,35 @@ from ...control.control import Control
 from ...inspection.attributes import MISSING, address_of
 from ...runtime.cpython.frame_locals import is_function_frame, read_locals, variable_names
 from ...runtime.project import Provenance
-from ...runtime.threads import running_frames, stack_of
+from ...runtime.threads import is_agent_frame, running_frames, stack_of
 from ...tracing.code_index import CodeIndex, CodeInfo
 from ...tracing.script import Script
-from .checks import WriteCheck, insert_checks
+from .checks import WriteCheck
+from .insertion import insert_checks
+from .libraries import is_harmless_call
 from .reading import stored_value
-from .statements import ANY_KEY, How, Sign, Write, WriteFinder
+from .snapshots import is_atom
+from .statements import ANY_KEY, PASSED, RAW, RAW_SETTERS, How, Sign, Write, WriteFinder
 from .ways import Signs
 from .write_hooks import Target, WriteHooks, is_written_in_python
 
-_LEAVE_NO_NAME = (How.KEY, How.INDEX, How.ITEM)  # among a code object's names
+_LEAVE_NO_NAME = (How.KEY, How.INDEX, How.ITEM, How.IN_PLACE, How.PASSED)  # among a code object's names
+_RAW_NAMES = ("__dict__", "vars", *RAW_SETTERS)
 
 
 @dataclass(eq=False)
 class Need:
     """What one watch has to hear of. It only grows, or a path that moves would keep the compiler busy."""
 
-    takes_lines: bool = False  # otherwise a write with no check is left to its class
+    has_class: bool = False  # that can tell of all its writes
+    takes_lines: bool = False  # otherwise a write with no check is left to that class
     kinds: dict[Sign, dict[int, type]] = field(default_factory=dict)  # of the objects, by their address
     targets: list[tuple[Signs, Target]] = field(default_factory=list)
     gap: str = ""  # why some write would go unheard
     has_lines: bool = False
 
     def kinds_for(self, sign: Sign) -> dict[int, type]:
-        if (
-            sign[0] is How.NAMED and self.takes_lines
-        ):  # a library may write at any time, so no line would tell
+        if sign[0] is How.NAMED and not self.has_class:
             return {}
         return self.kinds.get(sign) or (self.kinds.get(ANY_KEY, {}) if sign[0] is How.KEY else {})
 
@@ -66,7 +69,9 @@ class _Survey:
     def may_have(self, signs: Iterable[Sign]) -> bool:
         """Without parsing it."""
         for sign in signs:
-            if sign not in self._may_have:
+            if sign == RAW:
+                self._may_have[sign] = not self._names.isdisjoint(_RAW_NAMES)
+            elif sign not in self._may_have:
                 is_named = sign[1] in self._names or sign[1] in (self._script.text or "")
                 self._may_have[sign] = is_named or sign[0] in _LEAVE_NO_NAME
             if self._may_have[sign]:
@@ -101,6 +106,7 @@ class Coverage:
 
     def __init__(self, index: CodeIndex, table: BreakpointTable, control: Control, hooks: WriteHooks) -> None:
         self.depends_on_calls = False  # so it is worth another `cover` now and then
+        self.size = 0  # how many writes the last one went through
         self.under_way: dict[int, tuple[int, int, list[Write]]] = {}  # by frame: its code, line and writes
         self._index, self._table, self._control, self._hooks = index, table, control, hooks
         self._checks: dict[Sign, WriteCheck] = {}
@@ -137,9 +143,11 @@ class Coverage:
         self.aim(needs)
         self._spared, self.depends_on_calls = set(), False
         running, traced = running_frames(), dict[int, _Traced]()
+        self.size = sum(map(len, found.values()))
         for script, writes in found.items():
+            codes_of = cache(script.codes_of)
             for need, write in writes:
-                for code in script.codes_of(write.scope.key):
+                for code in codes_of(write.scope.key):
                     if self._is_open(need, write, code, running, loading):
                         self._trace(need, write, code, traced)
         self._traced = traced
@@ -174,21 +182,26 @@ class Coverage:
         if write.takes_check and self._table.has_check(code, self._checks[write.sign]):
             return False
         frames = None if code is loading else self._table.calls_left(code, running)
-        is_open = frames is None or any(self._may_come_to(need, write, frame) for frame in frames)
+        is_open = frames is None or any(self._may_come_to(need, write, frame, running) for frame in frames)
         self.depends_on_calls |= code is loading or bool(frames)
         return is_open
 
-    def _may_come_to(self, need: Need, write: Write, frame: FrameType) -> bool:
+    def _may_come_to(self, need: Need, write: Write, frame: FrameType, running: list[FrameType]) -> bool:
         """Going by the line at which the call stands, and by what its variables hold."""
         line, kinds = self._index.line_of(frame), need.kinds_for(write.sign)
         if address_of(frame) in self.under_way and write in self.under_way[address_of(frame)][2]:
             return True
         if line > write.reach:
             return False
-        if is_function_frame(frame) and frame not in stack_of(sys._getframe()):
-            return True  # its variables are another thread's to read
-        if (value := _receiver(write, frame)) is MISSING or value is None:
+        if write.sign == PASSED:
+            is_calling = any(each.f_back is frame and not is_agent_frame(each) for each in running)
+            has_passed = is_calling and line >= write.line and not write.repeats
+            if has_passed or _has_harmless_callee(write, frame):
+                return False
+        if write.sign == RAW or (value := receiver_of(write, frame)) is MISSING or value is None:
             return True
+        if write.sign == PASSED and is_atom(value):
+            return False
         root, survey = write.receiver[:1], self._surveys[self._index.info(frame.f_code).script]
         stores = [reach for name in root for _, reach in write.scope.stores.get(name, ())]
         is_fixed = survey.shared.isdisjoint(root) and all(line > reach for reach in stores)
@@ -202,7 +215,8 @@ class Coverage:
 
     def _trace(self, need: Need, write: Write, code: CodeType, traced: dict[int, _Traced]) -> None:
         info = self._index.info(code)
-        if not (need.takes_lines and (first := info.statement_at(write.line))):
+        is_untimely = write.sign[0] is How.NAMED  # a library may write at any time, so no line would tell
+        if is_untimely or not (need.takes_lines and (first := info.statement_at(write.line))):
             need.gap = _gap_at(info, write.line)
             return
         need.has_lines = True
@@ -230,8 +244,13 @@ class Coverage:
         return [
             write
             for write in (traced.writes.get(line, ()) if traced else ())
-            if (value := _receiver(write, frame)) is MISSING or self._checks[write.sign].has(value)
+            if write.sign == RAW or self._may_hit(write, frame)
         ]
+
+    def _may_hit(self, write: Write, frame: FrameType) -> bool:
+        if (value := receiver_of(write, frame)) is not MISSING and not self._checks[write.sign].has(value):
+            return False
+        return write.sign != PASSED or not _has_harmless_callee(write, frame)
 
     def begin(self, needs: list[Need], frame: FrameType, line: int, writes: list[Write]) -> bool:
         """False if its call may end before another statement starts, which leaves a gap."""
@@ -257,21 +276,31 @@ def _gap_at(info: CodeInfo, line: int) -> str:
     return f"it may be written with no check at {info.script.name}:{line}"
 
 
-def _receiver(write: Write, frame: FrameType) -> object:
+def receiver_of(write: Write, frame: FrameType) -> object:
     """What it would write to now. MISSING where that takes the game's code, or its own statement, to tell."""
     if write.sign[0] is How.GLOBAL:
         return frame.f_globals
     if not write.receiver:
         return MISSING
     root, *names = write.receiver
-    if any(line in write.lines for line, _ in write.scope.stores.get(root, ())):
+    is_read_first = write.sign[0] is How.IN_PLACE and not names
+    if not is_read_first and any(line in write.lines for line, _ in write.scope.stores.get(root, ())):
         return MISSING
-    if not is_function_frame(frame):
-        value = frame.f_locals.get(root, MISSING) if frame.f_locals is frame.f_globals else MISSING
-    elif root in variable_names(frame.f_code):
-        value = read_locals(frame).get(root, MISSING)
-    else:
-        value = frame.f_globals.get(root, MISSING)
+    value = _variable(root, frame)
     for name in names:
         value = value if value is MISSING else stored_value(value, name)
     return value
+
+
+def _has_harmless_callee(write: Write, frame: FrameType) -> bool:
+    return bool(write.callee) and is_harmless_call(_variable(write.callee[0], frame), write.callee[1:])
+
+
+def _variable(name: str, frame: FrameType) -> object:
+    if not is_function_frame(frame):
+        if frame.f_locals is not frame.f_globals:
+            return MISSING
+    elif name in variable_names(frame.f_code):
+        is_own = frame in stack_of(sys._getframe())  # or its variables are another thread's to read
+        return read_locals(frame).get(name, MISSING) if is_own else MISSING
+    return frame.f_globals.get(name, frame.f_builtins.get(name, MISSING))

@@ -1,5 +1,6 @@
 """A watch on one attribute of every object of a class. It holds nothing of an object between its writes."""
 
+import gc
 import sys
 from collections.abc import Iterable
 from threading import get_ident
@@ -40,7 +41,7 @@ class EveryWatched:
         self.home = [*_home_of(kinds[0]), name]
         self.condition = Condition(request.condition, getattr(sys.modules.get(self.home[0]), "__dict__", {}))
         self.is_known_partial = False
-        self.under_way: set[tuple[int, int]] = set()  # threads, and the objects that they are writing to
+        self.befores: dict[int, dict[int, Before]] = {}  # by object, then by the thread that is writing to it
 
     @classmethod
     def at_home(cls, request: Watch) -> "EveryWatched":
@@ -78,13 +79,18 @@ class EveryWatched:
             )
         ]
 
+    def covers(self, target: object) -> bool:
+        return any(type.__subclasscheck__(each, type(target)) for each in self._kinds)
+
+    def objects(self) -> list[object]:
+        """It reads the heap."""
+        return list(filter(self.covers, gc.get_referrers(*_with_heirs(self._kinds))))
+
     def may_change(self, target: object, written: object) -> bool:
         """A property may read any attribute. A setter's own writes belong to the line that called it."""
-        kind = type(target)
-        if is_stored(kind, self.name) and not (is_a(written, str) and str.__eq__(self.name, written)):
+        if is_stored(type(target), self.name) and not (is_a(written, str) and str.__eq__(self.name, written)):
             return False
-        is_heir = any(type.__subclasscheck__(each, kind) for each in self._kinds)
-        return is_heir and (get_ident(), address_of(target)) not in self.under_way
+        return self.covers(target) and get_ident() not in self.befores.get(address_of(target), ())
 
     def read(self, target: object) -> Any:
         """Raises LocalError for a getter with an effect."""
@@ -95,17 +101,15 @@ class EveryWatched:
         except Exception:
             return MISSING
 
-    def before(self, target: object, writer: FrameType) -> Before:
+    def before(self, target: object, writer: FrameType | None) -> Before:
         value = self.read(target)
-        if self._is_first(target, value, writer):
+        if value is MISSING or (writer and self._is_first(target, value, writer)):
             return Before(None, "", None)
         text = "" if is_atom(value) else text_of(value)
         return Before(snapshot(value), text, keep_old(value if self.condition.uses_old or not text else text))
 
     def _is_first(self, target: object, value: object, writer: FrameType) -> bool:
-        """Also where its `__init__` replaces the class's default, or the None that a property starts with."""
-        if value is MISSING:
-            return True
+        """Its `__init__` replaces the class's default, or the None that a property starts with."""
         code = writer.f_code
         if code.co_name != "__init__" or not code.co_argcount or self.name in instance_dict(target):
             return False

@@ -4,12 +4,16 @@ from collections.abc import Callable
 from types import FunctionType
 from typing import Any
 
+from ...inspection.attributes import address_of
 from ...world.ticks import ticks
 from .coverage import Need
-from .statements import ANY_KEY, How
+from .holders import find_holders, reference_counts
+from .statements import ANY_KEY, PASSED, How
 from .watched import Watched
 from .ways import Ways
-from .write_hooks import Aim, Target
+from .write_hooks import Aim, Target, can_hook
+
+_TICKS_BETWEEN_SEARCHES = 60  # of the heap, for a holder that is known to let go
 
 
 class Plan:
@@ -17,6 +21,12 @@ class Plan:
         self.watch, self.need = watch, Need()
         self.trusts_checks = True  # until a change has gone past them
         self.tries_class = False  # after that, in case its class hears of the next one
+        self.is_exposed = False  # the `__dict__` of an object on its path is out
+        self.borrower = ""  # what has an object on its path, and can write with no check
+        self.is_known_lent = False
+        self._counts: dict[int, int] = {}  # of the references to each object, at the last search for holders
+        self._next_search = 0  # the tick, while there is a borrower
+        self._collections: list[Target] = []  # and other harmless holders of those objects
         self._ways = Ways(watch.path, is_games)
         self.follow(watch.path.walk(), has_changed=True)
 
@@ -43,23 +53,29 @@ class Plan:
     def uses_checks(self) -> bool:
         """They rely on the look at a tick's end, for what they miss."""
         ways = self._ways
-        can_serve = ways.are_known and bool(self.watch.slow or not ways.hooked)
+        can_serve = ways.are_known and bool(self.watch.slow or not (ways.hooked or self.borrower))
         return can_serve and self.trusts_checks and ticks.count > 0
 
-    def current_need(self) -> Need | None:
+    def current_need(self, *, lines_are_cheap: bool) -> Need | None:
         need = self.need
-        need.takes_lines = bool(self.watch.slow)
-        need.targets = self._ways.checked if self.uses_checks else []
+        need.has_class = not self.watch.slow
+        need.takes_lines = lines_are_cheap or not need.has_class
+        collections = [(frozenset([PASSED]), each) for each in self._collections]
+        need.targets = self._ways.checked + collections if self.uses_checks else []
         return need if self.trusts_checks and (need.targets or need.kinds) else None
 
     @property
     def slow(self) -> str:
         """Why it has to be looked at after every line, if it has."""
-        return self.watch.slow and (self.need.gap if self.uses_checks else self.watch.slow)
+        if self.is_exposed:
+            return "the game holds the __dict__ of its object"
+        if not self.uses_checks:
+            return self.watch.slow
+        return self.watch.slow and (self.need.gap or (self.borrower and f"{self.borrower} can write it"))
 
     @property
     def hooked(self) -> list[Target]:
-        if self.slow:
+        if self.watch.slow and (self.need.gap or not self.uses_checks):
             return self.watch.targets if self.tries_class else []
         return self._ways.hooked if self.uses_checks and not self.need.gap else self.watch.targets
 
@@ -78,3 +94,47 @@ class Plan:
 
     def hear_from_class(self) -> None:
         self.watch.is_elusive = self.tries_class = False
+
+    # Who else has its objects.
+
+    def has_holder(self, target: object) -> bool:
+        return any(each.is_of(target) for each in self.watch.targets)
+
+    def attribute_holders(self) -> list[object]:
+        return list(filter(can_hook, self.watch.path.walk()))
+
+    def can_lend(self, target: object) -> bool:
+        return any(each.address == address_of(target) for _, each in self.need.targets)
+
+    def lend(self, borrower: str) -> None:
+        """Until the tick's end at least. An attribute stays with its class, which costs little."""
+        if not self.borrower:
+            self.borrower, self._next_search = borrower, 0
+
+    def reference_counts(self) -> dict[int, int]:
+        return reference_counts(self._ways.objects_in(self.watch.path.walk()))
+
+    def has_more_holders_than(self, counts: dict[int, int]) -> bool:
+        return any(count > counts.get(key, count) for key, count in self.reference_counts().items())
+
+    def review_holders(self) -> bool:
+        """Whether there is news. The heap is read only if a count of references gives cause."""
+        if not (self.borrower or self._ways.has_new_objects) or not self.uses_checks:
+            return False
+        if ticks.count < self._next_search:
+            return False
+        before, counts = self._counts, self.reference_counts()
+        self._ways.has_new_objects = False
+        if self.borrower:
+            shared = {key for key, count in counts.items() if count != before.get(key, 1)}
+        else:
+            root = address_of(self.watch.path.root())
+            shared = {key for key, count in counts.items() if key != root and count > before.get(key, 1)}
+        if not shared and self._next_search:
+            return False
+        was_lent, self.borrower, self._counts = bool(self.borrower), "", counts
+        if shared or not before:
+            chain = self.watch.path.walk()
+            self.borrower, self._collections = find_holders(self._ways.objects_in(chain), chain)
+        self._next_search = ticks.count + _TICKS_BETWEEN_SEARCHES if self.borrower else 0
+        return was_lent or bool(shared) or not before

@@ -3,7 +3,7 @@
 import ast
 import sys
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import Any
@@ -21,15 +21,44 @@ class How(Enum):
     INDEX = auto()  # a number or a slice that is
     ITEM = auto()  # any other
     NAMED = auto()  # an attribute's name is handed on, as in `tween(player, "x", 5)`
+    IN_PLACE = auto()  # `+=` and the like, by the name of their method
+    # These three write nothing themselves, but let other code do so.
+    PASSED = auto()  # as an argument
+    TAKEN = auto()  # a method that is not called there, as in `add = bag.append`
+    RAW = auto()  # `x.__dict__`, `vars(x)` or `object.__setattr__(x, …)`
 
 
 Sign = tuple[How, str]  # what the text shows of a write
+Names = tuple[str, ...]  # as in `a.b.c`; empty for anything else
 ANY_KEY: Sign = How.KEY, "\0"
+PASSED: Sign = How.PASSED, ""
+RAW: Sign = How.RAW, ""
+SUPER = "super()"  # among the names of what is called
+RAW_SETTERS = ("__setattr__", "__delattr__")
+IN_PLACE_METHODS: dict[type, str] = {
+    ast.Add: "__iadd__",
+    ast.Sub: "__isub__",
+    ast.Mult: "__imul__",
+    ast.Div: "__itruediv__",
+    ast.FloorDiv: "__ifloordiv__",
+    ast.BitOr: "__ior__",
+    ast.BitAnd: "__iand__",
+    ast.BitXor: "__ixor__",
+}
 ATTRIBUTE_SETTERS = ("setattr", "delattr")
 LIST_SETTERS = (
     *("shuffle", "insort", "insort_left", "insort_right"),
     *("heapify", "heappush", "heappop", "heappushpop", "heapreplace"),
 )
+# So common in a game's inner loops that it is worth trusting their names.
+_READERS = frozenset(
+    (
+        *("len", "abs", "min", "max", "int", "float", "round", "range", "isinstance", "hasattr", "print"),
+        *("super", "blit", "colliderect", "collidepoint", "distance_to", "distance_squared_to"),
+    )
+)
+_DICT_READERS = ("get", "items", "keys", "values", "copy")
+_MAY_BE_AN_OBJECT = (ast.Name, ast.Attribute, ast.Subscript, ast.Call, ast.IfExp, ast.BoolOp, ast.NamedExpr)
 _COMPREHENSIONS = {ast.ListComp: "<listcomp>", ast.SetComp: "<setcomp>", ast.DictComp: "<dictcomp>"}
 _OWN_CODE = {ast.GeneratorExp: "<genexpr>"} | (_COMPREHENSIONS if sys.version_info < (3, 12) else {})
 
@@ -40,6 +69,7 @@ class Scope:
     owner: str = ""  # the class that private names belong to
     is_class: bool = False
     instance: str = ""  # a method's first parameter
+    parameters: set[str] = field(default_factory=set)
     globals: set[str] = field(default_factory=set)
     # For each variable: where it is assigned, and the last line from which the code can come there.
     stores: dict[str, list[tuple[int, int]]] = field(default_factory=lambda: defaultdict(list))
@@ -52,8 +82,12 @@ class Write:
     line: int
     lines: range  # of its statement
     reach: int  # the last line from which a call can still come to it
-    receiver: tuple[str, ...]  # as in `a.b.c`; empty for anything else
+    receiver: Names
     takes_check: bool = True
+    repeats: bool = False  # it is in a loop
+    callee: Names = ()  # of PASSED
+    name: str = ""  # of RAW: the attribute, if it is spelled out
+    is_operand: bool = False  # its node is what PASSED calls, or what `getattr` takes a method from
 
     @property
     def is_to_self(self) -> bool:
@@ -73,8 +107,17 @@ class WriteFinder(ast.NodeTransformer):
         self._scope = Scope(MODULE)
         self._lines, self._loop_end = range(0), 0
         self._binds_locally = False
+        self._fixed: set[ast.AST | None] = set()  # annotations and parts of patterns, which can take no check
+        self._explained: set[ast.AST] = set()  # nodes whose parent has said what they are for
+        self._arguments: dict[ast.AST, tuple[Names, Names, int]] = {}  # yet to be visited
 
     def visit(self, node: ast.AST) -> Any:
+        if node in self._fixed:
+            return node
+        self._fixed.update(_fixed_parts(node))
+        if argument := self._arguments.pop(node, None):
+            receiver, callee, line = argument
+            return self._found(PASSED, super().visit(node), receiver, line, callee=callee)
         if not isinstance(node, ast.stmt):
             return super().visit(node)
         outer, end = (self._lines, self._loop_end), node.end_lineno or node.lineno
@@ -103,6 +146,7 @@ class WriteFinder(ast.NodeTransformer):
         if isinstance(node, ast.ClassDef):
             return self._visit_scope(node, Scope(scope_key(node), node.name, is_class=True), ("body",))
         scope, parameters = Scope(scope_key(node), self._scope.owner), node.args.posonlyargs + node.args.args
+        scope.parameters = {each.arg for each in parameters}
         if self._scope.is_class and parameters and not node.decorator_list:
             scope.instance = parameters[0].arg
         return self._visit_scope(node, scope, ("body",))
@@ -167,51 +211,102 @@ class WriteFinder(ast.NodeTransformer):
         scope.stores[self._mangle(name)].append((node.lineno, self._reach))
         if self._binds_locally or not (scope.key == MODULE or name in scope.globals):
             return node
-        return self._found((How.GLOBAL, self._mangle(name)), node, None, takes_check=takes_check)
+        return self._found((How.GLOBAL, self._mangle(name)), node, takes_check=takes_check)
 
     # Objects.
 
     def visit_Attribute(self, node: ast.Attribute) -> Any:
+        if node.attr in _DICT_READERS:
+            self._explained.add(node.value)
+        receiver = _dotted(node.value)
         self.generic_visit(node)
-        if isinstance(node.ctx, ast.Load):
-            return node
-        return self._found((How.ATTRIBUTE, self._mangle(node.attr)), node, node.value)
+        if node.attr in ("__dict__", *RAW_SETTERS) and node not in self._explained:
+            node.value = self._raw(node.value, receiver)
+        if not isinstance(node.ctx, ast.Load):
+            return self._found((How.ATTRIBUTE, self._mangle(node.attr)), node, receiver)
+        return node if node in self._explained else self._found((How.TAKEN, node.attr), node, receiver)
 
     def visit_Subscript(self, node: ast.Subscript) -> Any:
+        key, receiver, owner = _text_of(node.slice), _dotted(node.value), _owner_of_dict(node.value)
+        self._explained.add(node.value)
         self.generic_visit(node)
         if isinstance(node.ctx, ast.Load):
             return node
-        if (key := _text_of(node.slice)) is None:
+        if isinstance(node.value, ast.Attribute) and owner:
+            node.value.value = self._raw(node.value.value, _dotted(owner), key)
+        elif isinstance(node.value, ast.Call) and owner:
+            node.value.args[0] = self._raw(node.value.args[0], _dotted(owner), key)
+        if key is None:
             is_index = isinstance(node.slice, ast.Slice | ast.Constant)
-            return self._found((How.INDEX if is_index else How.ITEM, ""), node, node.value)
-        if _last_name(getattr(node.value, "func", node.value)) in ("vars", "__dict__"):
-            self._found((How.NAMED, key), node, None, takes_check=False)
-        return self._found((How.KEY, key), node, node.value)
+            return self._found((How.INDEX if is_index else How.ITEM, ""), node, receiver)
+        return self._found((How.KEY, key), node, receiver)
+
+    def visit_AugAssign(self, node: ast.AugAssign) -> Any:
+        method, receiver = IN_PLACE_METHODS.get(type(node.op)), _dotted(node.target)
+        adds_number = isinstance(node.op, ast.Add | ast.Sub) and _is_number(node.value)
+        self.generic_visit(node)
+        return self._found((How.IN_PLACE, method), node, receiver) if method and not adds_number else node
 
     def visit_Call(self, node: ast.Call) -> Any:
+        name, callee = _last_name(node.func), self._callee(node.func)
+        texts = [_text_of(each) for each in node.args[1:]]
+        receivers = {each: _dotted(each) for each in _handed_on(node)}
+        first = receivers.get(node.args[0], ()) if node.args else ()
+        owner = _dotted(node.func.value) if isinstance(node.func, ast.Attribute) else ()
+        is_super = isinstance(node.func, ast.Attribute) and _is_super(node.func.value)
+        is_dict = bool(_owner_of_dict(node)) and node not in self._explained
+        is_raw = name in RAW_SETTERS and len(node.args) == (3 if name == "__setattr__" else 2)
+        self._explained.update([node.func] if is_raw or is_super or name not in RAW_SETTERS else [])
+        taken = texts[0] if name == "getattr" and texts else None
+        if name in _READERS or name == "vars" or taken:
+            receivers.clear()
+        elif node.args and (is_raw or name in (*ATTRIBUTE_SETTERS, *LIST_SETTERS)):
+            receivers.pop(node.args[0], None)
+        for argument, receiver in receivers.items():
+            self._arguments[argument] = receiver, callee, node.lineno
         self.generic_visit(node)
-        name, texts = _last_name(node.func), [_text_of(each) for each in node.args[1:]]
+        if is_dict or is_raw:
+            node.args[0] = self._raw(node.args[0], first, texts[0] if is_raw else None)
+        elif is_super and name in RAW_SETTERS and node.args and callee:
+            instance = ast.copy_location(ast.Name(callee[0], ast.Load()), node)
+            if (check := self._raw(instance, callee[:1], _text_of(node.args[0]))) is not instance:
+                pair = ast.Tuple([check, node.args[0]], ast.Load())
+                node.args[0] = at(node, ast.Subscript(pair, ast.Constant(1), ast.Load()))
         if node.args and name in ATTRIBUTE_SETTERS and texts and texts[0]:
-            return self._found((How.ATTRIBUTE, texts[0]), node, node.args[0])
+            return self._found((How.ATTRIBUTE, texts[0]), node, first)
         if node.args and name in (*ATTRIBUTE_SETTERS, *LIST_SETTERS):
-            return self._found((How.FUNCTION, name), node, node.args[0])
+            return self._found((How.FUNCTION, name), node, first)
         if node.args and not name[:1].isupper() and name not in ("__init__", "getattr", "hasattr"):
             for text in filter(None, (*texts, *(each.arg for each in node.keywords))):
-                self._found((How.NAMED, text), node, None, takes_check=False)
+                self._found((How.NAMED, text), node, takes_check=False)
         is_bare_update = name == "update" and not (node.args or node.keywords)  # a sprite's, or a display's
-        if isinstance(node.func, ast.Attribute) and not is_bare_update:
-            if _last_name(getattr(node.func.value, "func", node)) != "super":
-                self._found((How.METHOD, name), node.func, node.func.value)
+        if isinstance(node.func, ast.Attribute) and not (is_bare_update or is_super):
+            self._found((How.METHOD, name), node.func, owner)
+        if taken:
+            node.args[0] = self._found((How.TAKEN, taken), node.args[0], first, is_operand=True)
+        if receivers and not callee:
+            node.func = self._rewrite(self._write(PASSED, (), node.lineno, is_operand=True), node.func)
         return node
 
-    def _found(self, sign: Sign, node: Any, receiver: ast.expr | None, *, takes_check: bool = True) -> Any:
-        names: list[str] = []
-        while isinstance(receiver, ast.Attribute):
-            names, receiver = [receiver.attr, *names], receiver.value
-        names = [receiver.id, *names] if isinstance(receiver, ast.Name) else []
-        where = self._scope, node.lineno, self._lines, self._reach
-        self.writes.append(write := Write(sign, *where, tuple(map(self._mangle, names)), takes_check))
-        return self._rewrite(write, node) if takes_check else node
+    def _callee(self, node: ast.expr) -> Names:
+        if isinstance(node, ast.Attribute) and _is_super(node.value) and self._scope.instance:
+            return self._scope.instance, SUPER, self._mangle(node.attr)
+        return tuple(map(self._mangle, _dotted(node)))
+
+    def _raw(self, owner: ast.expr, receiver: Names, name: str | None = None) -> Any:
+        """A `__setattr__` that passes its write on has been heard of through its class."""
+        is_passed_on = not name and self._scope.key[0].rpartition(".")[2] in RAW_SETTERS
+        if is_passed_on or isinstance(owner, ast.Starred):
+            return owner
+        return self._found(RAW, owner, receiver, name=name or "")
+
+    def _found(self, sign: Sign, node: Any, receiver: Names = (), line: int = 0, **more: Any) -> Any:
+        self.writes.append(write := self._write(sign, receiver, line or node.lineno, **more))
+        return self._rewrite(write, node) if write.takes_check else node
+
+    def _write(self, sign: Sign, receiver: Names, line: int, **more: Any) -> Write:
+        where = self._scope, line, self._lines, self._reach
+        return Write(sign, *where, tuple(map(self._mangle, receiver)), repeats=bool(self._loop_end), **more)
 
     @property
     def _reach(self) -> int:
@@ -227,3 +322,47 @@ def _text_of(node: ast.expr) -> str | None:
 
 def _last_name(node: ast.expr) -> str:
     return node.attr if isinstance(node, ast.Attribute) else node.id if isinstance(node, ast.Name) else ""
+
+
+def _dotted(node: ast.AST) -> Names:
+    names: list[str] = []
+    while isinstance(node, ast.Attribute):
+        names, node = [node.attr, *names], node.value
+    return (node.id, *names) if isinstance(node, ast.Name) else ()
+
+
+def _is_super(node: ast.expr) -> bool:
+    return isinstance(node, ast.Call) and _last_name(node.func) == "super"
+
+
+def _is_number(node: ast.expr) -> bool:
+    return isinstance(node, ast.Constant) and type(node.value) in (int, float)
+
+
+def _owner_of_dict(node: ast.expr) -> ast.expr | None:
+    if isinstance(node, ast.Call) and _dotted(node.func) == ("vars",) and node.args:
+        return node.args[0]
+    return node.value if isinstance(node, ast.Attribute) and node.attr == "__dict__" else None
+
+
+def _handed_on(call: ast.Call) -> Iterator[ast.expr]:
+    """Its arguments that may be any object, also within a list or the like that is spelled out there."""
+    waiting = [*call.args, *(each.value for each in call.keywords)]
+    while waiting:
+        node = waiting.pop()
+        if isinstance(node, ast.List | ast.Tuple | ast.Set):
+            waiting += node.elts
+        elif isinstance(node, ast.Dict):
+            waiting += node.values
+        elif isinstance(node, (ast.Starred, *_MAY_BE_AN_OBJECT)):
+            yield node
+
+
+def _fixed_parts(node: ast.AST) -> list[ast.AST | None]:
+    if isinstance(node, ast.pattern):
+        return [each for each in ast.iter_child_nodes(node) if isinstance(each, ast.expr)]
+    return [getattr(node, name) for name in ("annotation", "returns") if name in node._fields]
+
+
+def at(place: ast.AST, new: Any) -> Any:
+    return ast.fix_missing_locations(ast.copy_location(new, place))

@@ -22,10 +22,11 @@ from ...inspection.previews import container_kind
 from ...runtime.cpython.namespaces import real_namespace
 from ...runtime.hidden_methods import attribute_before_hiding
 from ...tracing.script import walk_codes
+from .libraries import SET_BY_PYGAME, is_harmless_namespace
 from .paths import Path
 from .reading import is_filled_on_demand, is_stored
 from .snapshots import changes_unseen, is_atom, one_of_each_kind
-from .statements import ANY_KEY, ATTRIBUTE_SETTERS, LIST_SETTERS, How, Sign
+from .statements import ANY_KEY, ATTRIBUTE_SETTERS, IN_PLACE_METHODS, LIST_SETTERS, PASSED, How, Sign
 from .write_hooks import Target, can_hook, is_written_in_python
 
 Signs = frozenset[Sign]
@@ -50,8 +51,8 @@ class Ways:
         self._path, self._is_games = path, is_games
         self._chain: list[Target] = []
         self._steps: list[tuple[Target, Callable[[Any, Any], object], object]] = []  # for `retrace`
-        self.has_items = self._is_nested = False
-        self._attributes: dict[tuple[int, str], tuple[Signs, bool]] = {}  # by class and name
+        self.has_items = self._is_nested = self.has_new_objects = False
+        self._attributes: dict[tuple[int, str], tuple[Signs, bool, bool]] = {}  # by class and name
 
     def forget(self) -> None:
         self._attributes, self._chain, self._steps = {}, [], []
@@ -84,7 +85,22 @@ class Ways:
             return False
         before = self._summary()
         self.find(chain)
-        return not is_same or before != self._summary()
+        has_news = not is_same or before != self._summary()
+        self.has_new_objects |= has_news
+        return has_news
+
+    def objects_in(self, chain: list[Any]) -> list[Any]:
+        """Those that checks listen for. Any code can get at a module or a class, so they are left out."""
+        found = {address_of(it): it for it in _objects_in(chain) if it is not self._path.module}
+        waiting = [chain[-1]] if self._is_nested else []
+        checked = {target.address for _, target in self.checked}
+        while waiting:
+            if base := container_kind(value := waiting.pop()):
+                for item in list(dict.values(value) if base is dict else base.__iter__(value)):
+                    if address_of(item) not in found and (address_of(item) in checked or is_a(item, tuple)):
+                        found[address_of(item)] = item
+                        waiting.append(item)
+        return [it for key, it in found.items() if key in checked and not is_a(it, (type, ModuleType))]
 
     def _summary(self) -> object:
         return self.are_known, [target.address for _, target in self.checked], len(self.hooked)
@@ -93,11 +109,13 @@ class Ways:
         self.checked, self.hooked, self.are_known = [], [], True
         self._chain = list(map(Target.of, _objects_in(chain)))
         self.has_items = self._is_nested = False
-        for holder, (is_attribute, key) in zip(chain[:-1], self._path.links, strict=False):
+        for position, (holder, (is_attribute, key)) in enumerate(
+            zip(chain[:-1], self._path.links, strict=False)
+        ):
             if holder is self._path.module:
                 self._add_global(holder, key)
             elif is_attribute:
-                self._add_attribute(holder, key)
+                self._add_attribute(holder, key, chain[position + 1])
             else:
                 self._add_item(holder, key)
         if changes_unseen(value := chain[-1]):
@@ -113,7 +131,7 @@ class Ways:
             self._steps = []
 
     def _add(self, signs: Iterable[Sign], value: object) -> None:
-        self.checked.append((frozenset(signs), Target.of(value)))
+        self.checked.append((frozenset((*signs, PASSED)), Target.of(value)))
 
     def _add_global(self, namespace: dict[str, Any], name: str) -> None:
         self._add([(How.GLOBAL, name), (How.KEY, name)], namespace)
@@ -121,7 +139,7 @@ class Ways:
         if type(module) is ModuleType and vars(module) is namespace:
             self._add(_signs_of_attribute(name), module)
 
-    def _add_attribute(self, holder: Any, name: str) -> None:
+    def _add_attribute(self, holder: Any, name: str, value: object) -> None:
         if is_filled_on_demand(holder, name):
             self.are_known = False
         elif type(holder) is ModuleType:
@@ -135,33 +153,36 @@ class Ways:
         elif can_hook(holder):
             if (key := (address_of(type(holder)), name)) not in self._attributes:
                 self._attributes[key] = self._study(holder, name)
-            signs, needs_hook = self._attributes[key]
+            signs, needs_hook, is_used_by_library = self._attributes[key]
+            if is_used_by_library and changes_unseen(value):
+                self.are_known = False
             self._add(signs, holder)
             if needs_hook:
                 self.hooked.append(Target.of(holder))
         elif container_kind(holder) is not tuple:
             self._add_native(holder)
 
-    def _study(self, holder: object, name: str) -> tuple[Signs, bool]:
+    def _study(self, holder: object, name: str) -> tuple[Signs, bool, bool]:
+        """Its signs, whether its class has to tell, and whether a library's method gets at its value."""
         kind = type(holder)
         backing = backing_name(holder, class_attribute(kind, name))
         signs = {*_signs_of_attribute(name), *_signs_of_attribute(backing or name), (How.NAMED, name)}
-        is_plain = bool(backing) or is_stored(kind, name)
-        return frozenset(signs), not is_plain or self._has_other_writers(kind, name, backing)
+        is_plain = (bool(backing) or is_stored(kind, name)) and name not in SET_BY_PYGAME
+        methods = self._library_methods(kind, name)
+        has_other_writers = _has_own_access(kind) or any(_may_store(it, {name, backing}) for it in methods)
+        is_used = any(name in code.co_names for code in walk_codes([it.__code__ for it in methods]))
+        return frozenset(signs), not is_plain or has_other_writers, is_used
 
-    def _has_other_writers(self, kind: type, name: str, backing: str) -> bool:
-        """A `__setattr__` of its own, or a library's method, which gets no checks."""
-        for special in ("__setattr__", "__delattr__", "__getattribute__"):
-            if attribute_before_hiding(kind, special) is not real_namespace(object)[special]:
-                return True
-        return any(
-            not self._is_games(function) and not _stored_by(function.__code__).isdisjoint((name, backing))
+    def _library_methods(self, kind: type, name: str) -> list[FunctionType]:
+        """They get no checks."""
+        return [
+            function
             for base in kind.__mro__[:-1]
             for key, member in list(real_namespace(base).items())
-            if key not in (name, "__init__")
+            if key not in (name, "__init__", "__repr__", "__eq__")
             for function in ((member.fset, member.fdel) if type(member) is property else (member,))
-            if type(function) is FunctionType
-        )
+            if type(function) is FunctionType and not self._is_games(function)
+        ]
 
     def _add_item(self, holder: Any, key: object) -> None:
         kind: Any = type(holder)
@@ -211,6 +232,16 @@ def _is_one_of(kind: type, kinds: tuple[type, ...]) -> bool:
     return address_of(kind) in map(address_of, kinds)  # `in` would run a metaclass's `__eq__`
 
 
+def _has_own_access(kind: type) -> bool:
+    specials = ("__setattr__", "__delattr__", "__getattribute__")
+    return any(attribute_before_hiding(kind, it) is not real_namespace(object)[it] for it in specials)
+
+
+def _may_store(method: FunctionType, names: set[str]) -> bool:
+    sets_any = "setattr" in method.__code__.co_names and not is_harmless_namespace(method.__globals__)
+    return sets_any or not _stored_by(method.__code__).isdisjoint(names)
+
+
 @lru_cache(1024)
 def _stored_by(code: Any) -> set[str]:
     steps = (step for each in walk_codes([code]) for step in dis.get_instructions(each))
@@ -226,6 +257,7 @@ def _signs_of_container(kind: type) -> Signs:
     signs = {(How.METHOD, name) for name in _CHANGE_A_CONTAINER if hasattr(kind, name)}
     if kind is list:
         signs |= {(How.FUNCTION, name) for name in LIST_SETTERS}
+    signs |= _other_ways_to(signs, kind)
     return frozenset(signs | (set() if kind is set else _ITEMS) | ({ANY_KEY} if kind in _MAPPINGS else set()))
 
 
@@ -241,4 +273,10 @@ def _signs_of_native(kind: type, others: tuple[str, ...]) -> Signs:
             MemberDescriptorType,
         ):
             signs |= _signs_of_attribute(name)
-    return frozenset(signs)
+    return frozenset(signs | _other_ways_to(signs, kind))
+
+
+def _other_ways_to(signs: set[Sign], kind: type) -> set[Sign]:
+    """A method that is stored for later, and `+=` on another name for the object."""
+    taken = {(How.TAKEN, name) for how, name in signs if how is How.METHOD}
+    return taken | {(How.IN_PLACE, name) for name in IN_PLACE_METHODS.values() if hasattr(kind, name)}

@@ -12,10 +12,12 @@ from ...inspection.attributes import MISSING, address_of, class_attribute, is_a
 from ...runtime.cpython.objects import IMMUTABLE_TYPE
 from ...runtime.faults import as_game
 from ...runtime.hidden_methods import Hidden, hide_methods
+from ...runtime.hooks import Hook
 from ...runtime.patcher import Patcher
 from ...runtime.threads import hide_our_frames, in_agent
 from ...tracing.arrays import is_array
 from .statements import Sign
+from .turn import Turn
 
 _HEAP_TYPE = 1 << 9
 Aim = tuple[int, Sign | None]  # of a write: its object's address, and its sign if a check has heard it
@@ -54,11 +56,19 @@ class Target(NamedTuple):
 class WriteHooks:
     """`before` and `after` get the writer's frame."""
 
-    def __init__(self, before: Callable[[FrameType], None], after: Callable[[FrameType], None]) -> None:
+    def __init__(
+        self,
+        before: Callable[[FrameType], None],
+        after: Callable[[FrameType], None],
+        turn: Turn | None = None,
+    ) -> None:
+        # For checks to call, with the frame, the object, and who gets it or which attribute.
+        self.lent: Hook[[FrameType, object, str]] = Hook()
+        self.exposed: Hook[[FrameType, object, str]] = Hook()
         self.writing: dict[int, Aim] = {}  # threads between the start of `before` and the end of `after`
         self.changing: list[tuple[int, Aim]] = []  # those that have left it for the call of a `change`
         self.agent_has_written = False
-        self._before, self._after = before, after
+        self._before, self._after, self._turn = before, after, turn
         self._hooks: dict[type, _ClassHook] = {}
 
     def listen_to(self, targets: Iterable[Target], whole: Mapping[type, Around] = {}) -> None:
@@ -95,12 +105,20 @@ class WriteHooks:
             self.writing[ident] = aim
             if not has_looked:
                 self._before(writer)
+            if self._turn:
+                self._turn.take(writer)
             try:
                 return as_game(*call)
             finally:  # a setter may raise after it has written
                 self._after(writer)
         finally:
             self.writing.pop(ident, None)
+            self.end_turn()
+
+    def end_turn(self) -> None:
+        """`after` calls it before it runs a condition or stops."""
+        if self._turn:
+            self._turn.leave()
 
     def change(self, writer: FrameType, aim: Aim, call: Callable[[], object]) -> object:
         """For a call such as `sort`. It may call the game, whose writes then have their own lines."""

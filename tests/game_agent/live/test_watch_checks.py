@@ -12,7 +12,8 @@ from pygame.examples import aliens
 
 from hitstop.breakpoints.lines import MODULE, Outline
 from hitstop.breakpoints.syntax import compile_tree
-from hitstop.game_agent.features.watch.checks import WriteCheck, insert_checks
+from hitstop.game_agent.features.watch.checks import WriteCheck
+from hitstop.game_agent.features.watch.insertion import insert_checks
 from hitstop.game_agent.features.watch.statements import WriteFinder
 from hitstop.game_agent.tracing.entries import statement_entries
 from hitstop.game_agent.tracing.script import scope_of, walk_codes

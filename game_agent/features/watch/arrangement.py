@@ -1,0 +1,97 @@
+"""The watches that are set, and keeping in force what each needs: checks, hooks on classes, and lines."""
+
+from math import inf
+from types import CodeType, FrameType
+
+from ...breakpoints.table import BreakpointTable
+from ...control.control import Control
+from ...runtime import forks
+from ...runtime.hooks import Hook
+from ...runtime.threads import InAgent
+from ...tracing.code_index import CodeIndex
+from .coverage import Coverage, Need
+from .every_writes import EveryWrites
+from .exposures import Exposures
+from .plan import Plan
+from .turn import Turn
+from .write_hooks import Around, WriteHooks
+
+_SECONDS_BETWEEN_COVERS = 0.5
+_SECONDS_A_WRITE = 0.002  # a cover goes through them all, so a large game gets fewer
+_MOST_LINES_A_TICK = 50
+
+
+class Arrangement:
+    def __init__(
+        self, index: CodeIndex, table: BreakpointTable, control: Control, every: EveryWrites, turn: Turn
+    ) -> None:
+        self.lock = forks.new_lock()
+        self.before_write: Hook[[FrameType]] = Hook()
+        self.after_write: Hook[[FrameType]] = Hook()
+        self.lines_wanted: Hook[[bool]] = Hook()  # every one of the game's
+        self.hooks = WriteHooks(self.before_write, self.after_write, turn)
+        self.coverage = Coverage(index, table, control, self.hooks)
+        self.every, self.exposures = every, Exposures()
+        self.plans: dict[int, Plan] = {}
+        self.needs: list[Need] = []
+        self.slow: list[Plan] = []
+        self.fast: list[Plan] = []
+        self.since_cover = 0.0
+        self.lines_this_tick = 0  # that the tracer has reported
+        self._lines_are_cheap = not control.lines_slow_all_calls
+        self._whole: dict[type, Around] = {}
+        self.wants_lines = False
+
+    def numbers(self) -> list[int]:
+        return [*self.plans, *self.every.watches]
+
+    def arrange(self, *, covers: bool = False, loading: CodeType | None = None) -> None:
+        """Under the lock. The link's thread calls it too, so it runs none of the game's code."""
+        plans, exposed = list(self.plans.values()), self.exposures.by_address
+        before = [(need, need.takes_lines) for need in self.needs]
+        self.needs = needs = [
+            need for plan in plans if (need := plan.current_need(lines_are_cheap=self._lines_are_cheap))
+        ]
+        if self.every.watches or any(plan.watch.targets for plan in plans):
+            needs.append(self.exposures.need)
+        else:
+            exposed.clear()
+        if self.coverage.aim(needs) or covers or before != [(need, need.takes_lines) for need in needs]:
+            self.since_cover = 0.0
+            with InAgent():
+                self.coverage.cover(needs, loading)
+        self._whole = self.every.hooks()
+        self.every.keep_exposed(exposed)
+        self.hooks.listen_to((target for plan in plans for target in plan.hooked), self._whole)
+        for plan in plans:
+            plan.is_exposed = any(target.address in exposed for target in plan.watch.targets)
+        self.fast = [plan for plan in plans if not plan.slow]
+        self.slow = [plan for plan in plans if plan.slow]
+        if self.wants_lines != bool(self.slow or exposed):
+            self.wants_lines = not self.wants_lines
+            self.lines_wanted(self.wants_lines)
+
+    def weigh_lines(self) -> None:
+        """At a tick's end. In an inner loop, a hook on a class costs less than the tracer."""
+        count, self.lines_this_tick = self.lines_this_tick, 0
+        if count > _MOST_LINES_A_TICK and self._lines_are_cheap:
+            with self.lock:
+                self._lines_are_cheap = False
+                self.arrange()
+
+    def keep_hooked(self) -> None:
+        with self.lock:
+            if self.hooks.displaced() or self.every.hooks().keys() != self._whole.keys():
+                self.arrange()
+
+    @property
+    def is_cover_due(self) -> bool:
+        seconds = max(_SECONDS_BETWEEN_COVERS, self.coverage.size * _SECONDS_A_WRITE)
+        return self.coverage.depends_on_calls and self.since_cover > seconds
+
+    def cover_after_stop(self) -> None:
+        """A call may have jumped, or have other variables."""
+        if self.coverage.depends_on_calls:
+            with self.lock:
+                self.arrange(covers=True)
+                self.since_cover = inf  # the calls that were stopped in will most likely end soon

@@ -1,0 +1,76 @@
+"""Finds out whether something that can write past the checks holds a watched object."""
+
+import gc
+import sys
+from collections.abc import Iterable
+from types import BuiltinFunctionType, CellType, FunctionType, GeneratorType, MethodWrapperType, ModuleType
+from typing import Any
+
+from ...inspection.attributes import address_of, is_a, module_of, type_name
+from ...runtime.cpython.frame_locals import is_function_frame, read_locals
+from ...runtime.threads import stack_of
+from .libraries import is_harmless_class, is_harmless_namespace
+from .write_hooks import Target, can_hook
+
+_LEVELS = 3  # as from a cell to a closure to its function
+_MOST_A_LEVEL = 50
+_COLLECTIONS = (list, tuple, set, frozenset, dict)
+_REFERENCES_OF_A_COUNT = 2  # its list's, and the call's
+
+
+def reference_counts(objects: list[Any]) -> dict[int, int]:
+    counts = list(map(sys.getrefcount, objects))
+    return {address_of(it): count - _REFERENCES_OF_A_COUNT for it, count in zip(objects, counts, strict=True)}
+
+
+def find_holders(objects: list[Any], path: Iterable[Any]) -> tuple[str, list[Target]]:
+    """One that may write, or else the harmless ones through which a library could get at them.
+
+    It reads the heap.
+    """
+    own, harmless = set(map(address_of, objects)), list[Target]()
+    seen, level = own | set(map(address_of, path)) | {address_of(objects), address_of(path)}, objects
+    if holder := _running_library(own):
+        return holder, []
+    for depth in range(_LEVELS):
+        batch, level = tuple(level[:_MOST_A_LEVEL] if depth else level), []
+        seen |= {address_of(batch), address_of(level)}
+        for each in gc.get_referrers(*batch) if batch else ():
+            if address_of(each) in seen:
+                continue
+            seen.add(address_of(each))
+            if holder := _writer_in(each, own):
+                return holder, []
+            if is_a(each, (*_COLLECTIONS, CellType)) and not _is_namespace(each):
+                level.append(each)
+            if (is_a(each, _COLLECTIONS) and not _is_namespace(each)) or can_hook(each):
+                harmless.append(Target.of(each))
+    return "", harmless
+
+
+def _running_library(own: set[int]) -> str:
+    """The collector does not see the variables of a call that is running."""
+    for frame in stack_of(sys._getframe()):
+        if is_function_frame(frame) and not is_harmless_namespace(frame.f_globals):
+            if not own.isdisjoint(map(address_of, read_locals(frame).values())):
+                return frame.f_code.co_qualname
+    return ""
+
+
+def _writer_in(holder: Any, own: set[int]) -> str:
+    kind = type(holder)
+    if kind is BuiltinFunctionType or kind is MethodWrapperType:
+        return f"a stored `{holder.__name__}`" if address_of(holder.__self__) in own else ""
+    if kind is FunctionType:
+        return "" if is_harmless_namespace(holder.__globals__) else str(holder.__qualname__)
+    if kind is GeneratorType and (frame := holder.gi_frame):
+        return "" if is_harmless_namespace(frame.f_globals) else str(holder.__qualname__)
+    if _is_namespace(holder):
+        return "" if is_harmless_namespace(holder) else str(holder["__name__"])
+    if is_a(holder, (type, ModuleType)) or is_harmless_class(kind):
+        return ""
+    return f"a {module_of(kind)}.{type_name(kind)}"
+
+
+def _is_namespace(holder: Any) -> bool:
+    return type(holder) is dict and "__spec__" in holder and type(holder.get("__name__")) is str

@@ -1,0 +1,113 @@
+"""Rewrites each write to call its check. A variable can be read twice, which spares most of those calls."""
+
+import ast
+import operator
+from collections.abc import Callable, Collection, Mapping
+from typing import Any
+
+from ....breakpoints.lines import ScopeKey
+from ...inspection.evaluate import mangle
+from .statements import How, Write, WriteFinder, at
+
+Constants = Callable[[object], ast.expr]
+
+
+def insert_checks(
+    tree: ast.Module, by_scope: Mapping[ScopeKey, Collection[Any]], constants: Constants
+) -> None:
+    checks = {(scope, check.sign): check for scope, own in by_scope.items() for check in own}
+
+    def rewrite(write: Write, node: Any) -> Any:
+        check = checks.get((write.scope.key, write.sign))
+        return _Rewrite(check, constants).of(write, node) if check else node
+
+    WriteFinder(rewrite).visit(tree)
+
+
+class _Rewrite:
+    def __init__(self, check: object, constants: Constants) -> None:
+        self._check, self._constants = check, constants
+
+    def of(self, write: Write, node: Any) -> Any:
+        how = write.sign[0]
+        if how is How.PASSED and write.is_operand:
+            return at(node, self._call("called", node, ast.Constant(write.line)))
+        if how is How.PASSED:
+            return self._argument(node, write)
+        if write.is_operand:
+            return at(node, self._call("taken", node))
+        if how is How.RAW:
+            return at(node, self._call("raw", node, ast.Constant(write.name)))
+        if how is How.IN_PLACE:
+            return self._in_place(node, write)
+        if isinstance(node, ast.Name):
+            return at(node, ast.Attribute(self._call("globals"), node.id, node.ctx))
+        if isinstance(node, ast.Call):
+            node.func = at(node.func, self._call("through", node.func))
+            return node
+        checked = self._call("taken" if how is How.TAKEN else "see", receiver := node.value)
+        if isinstance(receiver, ast.Name) and how is How.ATTRIBUTE:
+            checked = ast.IfExp(_differ(receiver, self._call("one"), ast.Constant(None)), receiver, checked)
+        elif isinstance(
+            receiver, ast.Name
+        ):  # `sprite.update(dt)` is far more common than a dict's or a Rect's
+            checked = ast.IfExp(self._is_other_kind(receiver), receiver, checked)
+        node.value = at(receiver, checked)
+        return node
+
+    def _argument(self, node: Any, write: Write) -> Any:
+        names: Any = write.callee
+        where = ast.Name(names[0], ast.Load()) if names else ast.Constant(write.line), ast.Constant(names)
+        if isinstance(node, ast.Starred):
+            node.value = at(node.value, self._call("spread", node.value, *where))
+            return node
+        checked = self._call("passed", node, *where)
+        if isinstance(node, ast.Name):
+            kinds = self._field("kind"), self._type(node), self._field("other_kind"), ast.Constant(None)
+            checked = ast.IfExp(ast.BoolOp(ast.Or(), [self._is_float(node), _differ(*kinds)]), node, checked)
+        return at(node, checked)
+
+    def _in_place(self, node: ast.AugAssign, write: Write) -> ast.stmt:
+        target = node.target
+        if isinstance(target, ast.Name):
+            value = at(target, ast.Name(target.id, ast.Load()))
+            plain = self._constants(getattr(operator, write.sign[1]))
+            function = ast.IfExp(self._is_other_kind(value), plain, self._field("in_place"))
+            assignment: ast.stmt = at(node, ast.Assign([target], ast.Call(function, [value, node.value], [])))
+            return assignment
+        holder = target.value
+        if isinstance(target, ast.Attribute):
+            name = mangle(target.attr, write.scope.owner)
+            checked = self._call("in_attribute", holder, ast.Constant(name))
+        else:
+            keys = [target.slice] if isinstance(target.slice, ast.Name | ast.Constant) else []
+            checked = self._call("in_item", holder, *keys)
+        if isinstance(node.op, ast.Add | ast.Sub) and isinstance(node.value, ast.Name) and _is_path(holder):
+            if node.value.id in write.scope.parameters:  # which is sure to have a value
+                checked = ast.IfExp(self._is_float(node.value), holder, checked)
+        target.value = at(holder, checked)
+        return node
+
+    def _field(self, name: str) -> ast.expr:
+        return ast.Attribute(self._constants(self._check), name, ast.Load())
+
+    def _call(self, method: str, *arguments: ast.expr) -> ast.expr:
+        return ast.Call(self._field(method), list(arguments), [])
+
+    def _type(self, name: ast.expr) -> ast.expr:
+        return ast.Call(self._constants(type), [name], [])
+
+    def _is_float(self, name: ast.expr) -> ast.expr:
+        return ast.Compare(self._type(name), [ast.Is()], [self._constants(float)])
+
+    def _is_other_kind(self, name: ast.expr) -> ast.expr:
+        return _differ(self._type(name), self._field("kind"), ast.Constant(None))
+
+
+def _differ(first: ast.expr, *others: ast.expr) -> ast.expr:
+    return ast.Compare(first, [ast.IsNot() for _ in others], list(others))
+
+
+def _is_path(node: ast.expr) -> bool:
+    """It can be compiled twice."""
+    return not any(isinstance(each, ast.Lambda | ast.comprehension) for each in ast.walk(node))
