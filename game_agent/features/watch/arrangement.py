@@ -7,7 +7,7 @@ from ...breakpoints.table import BreakpointTable
 from ...control.control import Control
 from ...runtime import forks
 from ...runtime.hooks import Hook
-from ...runtime.threads import InAgent
+from ...runtime.threads import InAgent, game_frames
 from ...tracing.code_index import CodeIndex
 from .coverage import Coverage, Need
 from .every_writes import EveryWrites
@@ -38,7 +38,7 @@ class Arrangement:
         self.fast: list[Plan] = []
         self.since_cover = 0.0
         self.lines_this_tick = 0  # that the tracer has reported
-        self._lines_are_cheap = not control.lines_slow_all_calls
+        self._prefers_lines = not control.lines_slow_all_calls  # to a hook on a class
         self._whole: dict[type, Around] = {}
         self.wants_lines = False
 
@@ -49,8 +49,10 @@ class Arrangement:
         """Under the lock. The link's thread calls it too, so it runs none of the game's code."""
         plans, exposed = list(self.plans.values()), self.exposures.by_address
         before = [(need, need.takes_lines) for need in self.needs]
+        if self._prefers_lines and plans and len(game_frames()) > 1:
+            self._prefers_lines = False
         self.needs = needs = [
-            need for plan in plans if (need := plan.current_need(lines_are_cheap=self._lines_are_cheap))
+            need for plan in plans if (need := plan.current_need(prefers_lines=self._prefers_lines))
         ]
         if self.every.watches or any(plan.watch.targets for plan in plans):
             needs.append(self.exposures.need)
@@ -72,11 +74,11 @@ class Arrangement:
             self.lines_wanted(self.wants_lines)
 
     def weigh_lines(self) -> None:
-        """At a tick's end. In an inner loop, a hook on a class costs less than the tracer."""
+        """At a tick's end. A hook costs less in an inner loop, and only with one can threads take turns."""
         count, self.lines_this_tick = self.lines_this_tick, 0
-        if count > _MOST_LINES_A_TICK and self._lines_are_cheap:
+        if count and self._prefers_lines and (count > _MOST_LINES_A_TICK or len(game_frames()) > 1):
             with self.lock:
-                self._lines_are_cheap = False
+                self._prefers_lines = False
                 self.arrange()
 
     def keep_hooked(self) -> None:
@@ -87,7 +89,9 @@ class Arrangement:
     @property
     def is_cover_due(self) -> bool:
         seconds = max(_SECONDS_BETWEEN_COVERS, self.coverage.size * _SECONDS_A_WRITE)
-        return self.coverage.depends_on_calls and self.since_cover > seconds
+        return self.since_cover > seconds and (
+            self.coverage.depends_on_calls or self.coverage.callees.are_stale
+        )
 
     def cover_after_stop(self) -> None:
         """A call may have jumped, or have other variables."""

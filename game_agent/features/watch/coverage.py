@@ -16,12 +16,14 @@ from ....breakpoints.syntax import BAD_SOURCE, parse_module
 from ...breakpoints.table import BreakpointTable
 from ...breakpoints.triggers import Check
 from ...control.control import Control
-from ...inspection.attributes import MISSING, address_of
+from ...inspection.attributes import MISSING, address_of, native_of, type_name
+from ...inspection.previews import container_kind
 from ...runtime.cpython.frame_locals import is_function_frame, read_locals, variable_names
 from ...runtime.project import Provenance
 from ...runtime.threads import is_agent_frame, running_frames, stack_of
 from ...tracing.code_index import CodeIndex, CodeInfo
 from ...tracing.script import Script
+from .callees import Callee, Callees, FileNames, assigned_names
 from .checks import WriteCheck
 from .insertion import insert_checks
 from .libraries import is_harmless_call
@@ -51,18 +53,22 @@ class Need:
             return {}
         return self.kinds.get(sign) or (self.kinds.get(ANY_KEY, {}) if sign[0] is How.KEY else {})
 
-    def among(self, by_sign: dict[Sign, list[Write]]) -> Iterator[Write]:
+    def among(self, by_sign: dict[Sign, list[Write]], callees: set[str]) -> Iterator[Write]:
         """A method's `self` is never a plain Rect or list, which spares each `self.x = x`."""
         for sign, writes in by_sign.items():
             if kinds := self.kinds_for(sign).values():
                 may_be_self = any(kind is type or is_written_in_python(kind) for kind in kinds)
-                yield from (write for write in writes if may_be_self or not write.is_to_self)
+                found = (write for write in writes if may_be_self or not write.is_to_self)
+                if sign == PASSED:
+                    classes = {(type_name(kind),) for kind in kinds}  # as in `list.append(bag, 1)`
+                    found = (it for it in found if it.name in callees or it.callee[-2:-1] in classes)
+                yield from found
 
 
 class _Survey:
     def __init__(self, script: Script) -> None:
         self._script = proxy(script)
-        self._names = {name for code in script.codes() for name in code.co_names}
+        self.names = FileNames({name for code in script.codes() for name in code.co_names}, set())
         self._may_have: dict[Sign, bool] = {}
         self.shared: set[str] = set()
 
@@ -70,9 +76,9 @@ class _Survey:
         """Without parsing it."""
         for sign in signs:
             if sign == RAW:
-                self._may_have[sign] = not self._names.isdisjoint(_RAW_NAMES)
+                self._may_have[sign] = not self.names.used.isdisjoint(_RAW_NAMES)
             elif sign not in self._may_have:
-                is_named = sign[1] in self._names or sign[1] in (self._script.text or "")
+                is_named = sign[1] in self.names.used or sign[1] in (self._script.text or "")
                 self._may_have[sign] = is_named or sign[0] in _LEAVE_NO_NAME
             if self._may_have[sign]:
                 return True
@@ -85,9 +91,10 @@ class _Survey:
             return None
         finder, by_sign = WriteFinder(), defaultdict(list)
         try:
-            finder.visit(parse_module(text))
+            finder.visit(tree := parse_module(text))
         except BAD_SOURCE:
             return None
+        self.names.assigned.update(assigned_names(tree))
         self.shared = finder.shared
         for write in finder.writes:
             by_sign[write.sign].append(write)
@@ -109,6 +116,7 @@ class Coverage:
         self.size = 0  # how many writes the last one went through
         self.under_way: dict[int, tuple[int, int, list[Write]]] = {}  # by frame: its code, line and writes
         self._index, self._table, self._control, self._hooks = index, table, control, hooks
+        self.callees = Callees()
         self._checks: dict[Sign, WriteCheck] = {}
         self._surveys: WeakKeyDictionary[Script, _Survey] = WeakKeyDictionary()
         self._traced: dict[int, _Traced] = {}  # by code
@@ -155,6 +163,7 @@ class Coverage:
         self._note_those_under_way(needs, running)
 
     def _find(self, needs: list[Need]) -> Iterator[tuple[Script, list[tuple[Need, Write]]]]:
+        surveyed: list[tuple[Script, dict[Sign, list[Write]], list[Need]]] = []
         for script in self._index.scripts() if needs else ():
             if script.provenance is Provenance.GAME and (script.text is not None or script.codes()):
                 survey = self._surveys.get(script) or self._surveys.setdefault(script, _Survey(script))
@@ -163,7 +172,10 @@ class Coverage:
                     for need in wanted:
                         need.gap = f"{script.name} has no source"
                 elif wanted:
-                    yield script, [(it, write) for it in wanted for write in it.among(survey.writes or {})]
+                    surveyed.append((script, survey.writes or {}, wanted))
+        callees = self.callees.suspects([self._surveys[script].names for script, _, _ in surveyed])
+        for script, writes, wanted in surveyed:
+            yield script, [(need, write) for need in wanted for write in need.among(writes, callees)]
 
     def _checks_for(self, script: Script, writes: list[tuple[Need, Write]]) -> dict[ScopeKey, set[Check]]:
         by_scope: dict[ScopeKey, set[Check]] = {}
@@ -171,15 +183,19 @@ class Coverage:
             if write.sign not in self._checks:
                 self._checks[write.sign] = WriteCheck(write.sign, self._hooks)
             if write.takes_check and write.scope.key != MODULE:
-                by_scope.setdefault(write.scope.key, set()).add(self._checks[write.sign])
+                by_scope.setdefault(write.scope.key, set()).update(self._checks_of(write))
         return by_scope
+
+    def _checks_of(self, write: Write) -> list[Check]:
+        check = self._checks[write.sign]
+        return [check, Callee(write.name)] if write.sign == PASSED else [check]
 
     # Writes with no check.
 
     def _is_open(
         self, need: Need, write: Write, code: CodeType, running: list[FrameType], loading: CodeType | None
     ) -> bool:
-        if write.takes_check and self._table.has_check(code, self._checks[write.sign]):
+        if write.takes_check and all(self._table.has_check(code, it) for it in self._checks_of(write)):
             return False
         frames = None if code is loading else self._table.calls_left(code, running)
         is_open = frames is None or any(self._may_come_to(need, write, frame, running) for frame in frames)
@@ -207,7 +223,8 @@ class Coverage:
         is_fixed = survey.shared.isdisjoint(root) and all(line > reach for reach in stores)
         if address_of(type(value)) not in kinds:
             # A loop's variable may hold an enemy and then the player, but hardly a sprite and then a Rect.
-            return not is_fixed and any(map(is_written_in_python, kinds.values()))
+            is_alike = container_kind(value) or native_of(value)
+            return not is_fixed and bool(is_alike or any(map(is_written_in_python, kinds.values())))
         if is_fixed and len(write.receiver) <= 1 and not self._checks[write.sign].has(value):
             self._spared.add(address_of(value))
             return False
@@ -231,9 +248,8 @@ class Coverage:
             if code not in self._traced:
                 self.under_way.pop(key, None)
         for frame in running:
-            if (traced := self._traced.get(address_of(frame.f_code))) and address_of(
-                frame
-            ) not in self.under_way:
+            traced = self._traced.get(address_of(frame.f_code))
+            if traced and address_of(frame) not in self.under_way:
                 line = traced.info.statement_at(self._index.line_of(frame))
                 if line in traced.writes:
                     self.begin(needs, frame, line, traced.writes[line])

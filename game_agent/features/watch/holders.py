@@ -2,13 +2,16 @@
 
 import gc
 import sys
+from collections import deque
 from collections.abc import Iterable
+from itertools import chain, compress, repeat, starmap
+from operator import is_not
 from types import BuiltinFunctionType, CellType, FunctionType, GeneratorType, MethodWrapperType, ModuleType
 from typing import Any
 
 from ...inspection.attributes import address_of, is_a, module_of, type_name
 from ...runtime.cpython.frame_locals import is_function_frame, read_locals
-from ...runtime.threads import stack_of
+from ...runtime.threads import game_frames, stack_of
 from .libraries import is_harmless_class, is_harmless_namespace
 from .write_hooks import Target, can_hook
 
@@ -35,7 +38,7 @@ def find_holders(objects: list[Any], path: Iterable[Any]) -> tuple[str, list[Tar
     for depth in range(_LEVELS):
         batch, level = tuple(level[:_MOST_A_LEVEL] if depth else level), []
         seen |= {address_of(batch), address_of(level)}
-        for each in gc.get_referrers(*batch) if batch else ():
+        for each in _referrers(batch) if batch else ():
             if address_of(each) in seen:
                 continue
             seen.add(address_of(each))
@@ -46,6 +49,20 @@ def find_holders(objects: list[Any], path: Iterable[Any]) -> tuple[str, list[Tar
             if (is_a(each, _COLLECTIONS) and not _is_namespace(each)) or can_hook(each):
                 harmless.append(Target.of(each))
     return "", harmless
+
+
+def _referrers(objects: tuple[Any, ...]) -> list[Any]:
+    """Another thread's `tuple(…)` fails if it ends while we hold its half-built result.
+
+    So where there is one, tuples are dropped within a single call of C, in which threads do not switch.
+    """
+    if sys.version_info >= (3, 14) or len(game_frames()) < 2:
+        return gc.get_referrers(*objects)
+    found, kept = list[Any](), list[Any]()
+    find = map(found.extend, starmap(gc.get_referrers, [objects]))
+    keep = map(kept.append, compress(found, map(is_not, map(type, found), repeat(tuple))))
+    deque(chain(find, keep, map(list.clear, [found])), 0)
+    return kept
 
 
 def _running_library(own: set[int]) -> str:

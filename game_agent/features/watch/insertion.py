@@ -7,7 +7,8 @@ from typing import Any
 
 from ....breakpoints.lines import ScopeKey
 from ...inspection.evaluate import mangle
-from .statements import How, Write, WriteFinder, at
+from .callees import Callee
+from .statements import PASSED, How, Write, WriteFinder, at
 
 Constants = Callable[[object], ast.expr]
 
@@ -15,11 +16,13 @@ Constants = Callable[[object], ast.expr]
 def insert_checks(
     tree: ast.Module, by_scope: Mapping[ScopeKey, Collection[Any]], constants: Constants
 ) -> None:
-    checks = {(scope, check.sign): check for scope, own in by_scope.items() for check in own}
+    checks = {(key, it.sign): it for key, own in by_scope.items() for it in own if type(it) is not Callee}
 
     def rewrite(write: Write, node: Any) -> Any:
         check = checks.get((write.scope.key, write.sign))
-        return _Rewrite(check, constants).of(write, node) if check else node
+        if not check or (write.sign == PASSED and Callee(write.name) not in by_scope[write.scope.key]):
+            return node
+        return _Rewrite(check, constants).of(write, node)
 
     WriteFinder(rewrite).visit(tree)
 
@@ -48,9 +51,7 @@ class _Rewrite:
         checked = self._call("taken" if how is How.TAKEN else "see", receiver := node.value)
         if isinstance(receiver, ast.Name) and how is How.ATTRIBUTE:
             checked = ast.IfExp(_differ(receiver, self._call("one"), ast.Constant(None)), receiver, checked)
-        elif isinstance(
-            receiver, ast.Name
-        ):  # `sprite.update(dt)` is far more common than a dict's or a Rect's
+        elif isinstance(receiver, ast.Name):  # `sprite.update(dt)` is far more common than a dict's
             checked = ast.IfExp(self._is_other_kind(receiver), receiver, checked)
         node.value = at(receiver, checked)
         return node

@@ -24,7 +24,7 @@ _HARMLESS_PACKAGES = frozenset(
         *("marshal", "pickle", "_pickle", "os", "pathlib", "re", "statistics", "inspect", "traceback"),
     )
 )
-_WRITERS = ("setattr", "delattr", "exec", "eval", "shuffle", "memoryview", "frombuffer", "ChainMap")
+WRITERS = ("setattr", "delattr", "exec", "eval", "shuffle", "memoryview", "frombuffer", "ChainMap")
 SET_BY_PYGAME = ("dirty", "radius", "_layer")  # on a sprite, by its groups and by collision tests
 _NATIVE_METHODS = (MethodDescriptorType, WrapperDescriptorType)
 
@@ -43,7 +43,7 @@ def is_harmless_namespace(namespace: dict[str, Any]) -> bool:
 
 def is_harmless_class(kind: type) -> bool:
     bases = kind.__mro__[:-1]
-    return all(is_harmless_module(module_of(it)) and type_name(it) not in _WRITERS for it in bases)
+    return all(is_harmless_module(module_of(it)) and type_name(it) not in WRITERS for it in bases)
 
 
 def is_harmless_call(root: Any, names: tuple[str, ...] = ()) -> bool:
@@ -69,15 +69,13 @@ def _is_harmless(callee: Any, *, is_bound: bool = False) -> bool:
     if kind is MethodType or kind is classmethod or kind is staticmethod:
         return _is_harmless(callee.__func__, is_bound=True)
     if kind is FunctionType:
-        if not is_harmless_namespace(callee.__globals__):
-            return False
-        return callee.__name__ not in _WRITERS or engines.services.game_modules.has_namespace(
-            callee.__globals__
-        )
+        if callee.__name__ in WRITERS:
+            return engines.services.game_modules.has_namespace(callee.__globals__)
+        return is_harmless_namespace(callee.__globals__)
     if kind is BuiltinFunctionType:
         if callee.__module__ is None:
             return is_harmless_class(type(callee.__self__))
-        return callee.__name__ not in _WRITERS and is_harmless_module(callee.__module__)
+        return callee.__name__ not in WRITERS and is_harmless_module(callee.__module__)
     if is_a(callee, _NATIVE_METHODS):  # `list.append(bag, 1)` writes to its argument
         return is_bound and is_harmless_class(callee.__objclass__)
     if is_a(callee, type):

@@ -25,6 +25,7 @@ class Plan:
         self.borrower = ""  # what has an object on its path, and can write with no check
         self.is_known_lent = False
         self._counts: dict[int, int] = {}  # of the references to each object, at the last search for holders
+        self._usual_count = 1  # that new objects on its path have had, with no borrower
         self._next_search = 0  # the tick, while there is a borrower
         self._collections: list[Target] = []  # and other harmless holders of those objects
         self._ways = Ways(watch.path, is_games)
@@ -56,10 +57,10 @@ class Plan:
         can_serve = ways.are_known and bool(self.watch.slow or not (ways.hooked or self.borrower))
         return can_serve and self.trusts_checks and ticks.count > 0
 
-    def current_need(self, *, lines_are_cheap: bool) -> Need | None:
+    def current_need(self, *, prefers_lines: bool) -> Need | None:
         need = self.need
         need.has_class = not self.watch.slow
-        need.takes_lines = lines_are_cheap or not need.has_class
+        need.takes_lines = prefers_lines or not need.has_class
         collections = [(frozenset([PASSED]), each) for each in self._collections]
         need.targets = self._ways.checked + collections if self.uses_checks else []
         return need if self.trusts_checks and (need.targets or need.kinds) else None
@@ -128,13 +129,14 @@ class Plan:
         if self.borrower:
             shared = {key for key, count in counts.items() if count != before.get(key, 1)}
         else:
-            root = address_of(self.watch.path.root())
-            shared = {key for key, count in counts.items() if key != root and count > before.get(key, 1)}
+            shared = {key for key, count in counts.items() if key not in before and count > self._usual_count}
         if not shared and self._next_search:
             return False
         was_lent, self.borrower, self._counts = bool(self.borrower), "", counts
         if shared or not before:
             chain = self.watch.path.walk()
             self.borrower, self._collections = find_holders(self._ways.objects_in(chain), chain)
+        if before and not (was_lent or self.borrower):  # or `self.last = self.pos` costs a search a tick
+            self._usual_count = max([self._usual_count, *(counts[key] for key in shared)])
         self._next_search = ticks.count + _TICKS_BETWEEN_SEARCHES if self.borrower else 0
         return was_lent or bool(shared) or not before

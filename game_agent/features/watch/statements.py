@@ -86,7 +86,7 @@ class Write:
     takes_check: bool = True
     repeats: bool = False  # it is in a loop
     callee: Names = ()  # of PASSED
-    name: str = ""  # of RAW: the attribute, if it is spelled out
+    name: str = ""  # if it is spelled out: RAW's attribute, or the last name of what PASSED calls
     is_operand: bool = False  # its node is what PASSED calls, or what `getattr` takes a method from
 
     @property
@@ -109,15 +109,15 @@ class WriteFinder(ast.NodeTransformer):
         self._binds_locally = False
         self._fixed: set[ast.AST | None] = set()  # annotations and parts of patterns, which can take no check
         self._explained: set[ast.AST] = set()  # nodes whose parent has said what they are for
-        self._arguments: dict[ast.AST, tuple[Names, Names, int]] = {}  # yet to be visited
+        self._arguments: dict[ast.AST, tuple[Names, Names, str, int]] = {}  # yet to be visited
 
     def visit(self, node: ast.AST) -> Any:
         if node in self._fixed:
             return node
         self._fixed.update(_fixed_parts(node))
         if argument := self._arguments.pop(node, None):
-            receiver, callee, line = argument
-            return self._found(PASSED, super().visit(node), receiver, line, callee=callee)
+            receiver, callee, name, line = argument
+            return self._found(PASSED, super().visit(node), receiver, line, callee=callee, name=name)
         if not isinstance(node, ast.stmt):
             return super().visit(node)
         outer, end = (self._lines, self._loop_end), node.end_lineno or node.lineno
@@ -263,7 +263,7 @@ class WriteFinder(ast.NodeTransformer):
         elif node.args and (is_raw or name in (*ATTRIBUTE_SETTERS, *LIST_SETTERS)):
             receivers.pop(node.args[0], None)
         for argument, receiver in receivers.items():
-            self._arguments[argument] = receiver, callee, node.lineno
+            self._arguments[argument] = receiver, callee, name, node.lineno
         self.generic_visit(node)
         if is_dict or is_raw:
             node.args[0] = self._raw(node.args[0], first, texts[0] if is_raw else None)
@@ -285,7 +285,8 @@ class WriteFinder(ast.NodeTransformer):
         if taken:
             node.args[0] = self._found((How.TAKEN, taken), node.args[0], first, is_operand=True)
         if receivers and not callee:
-            node.func = self._rewrite(self._write(PASSED, (), node.lineno, is_operand=True), node.func)
+            write = self._write(PASSED, (), node.lineno, name=name, is_operand=True)
+            node.func = self._rewrite(write, node.func)
         return node
 
     def _callee(self, node: ast.expr) -> Names:

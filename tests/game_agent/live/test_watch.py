@@ -115,10 +115,10 @@ def test_a_property_that_reads_another_object_is_caught_at_the_tick_and_exactly_
     assert "the game runs slower" in game.seen("notice")["message"]
 
 
-def test_a_write_past_the_class_is_not_blamed_on_the_next_writer(run):
+def test_a_write_through_the_objects_dict_is_named(run):
     game = run("live/sly.py", at="ready")
     game.do("watch hero.mana")
-    assert changes(game)[0] == ("next_write", "hero.mana: 5 → 4, some time before this line")
+    assert changes(game)[0] == ("through_dict", "hero.mana: 5 → 4")
 
 
 def test_a_setter_that_raises_after_its_write(run):

@@ -12,6 +12,7 @@ from pygame.examples import aliens
 
 from hitstop.breakpoints.lines import MODULE, Outline
 from hitstop.breakpoints.syntax import compile_tree
+from hitstop.game_agent.features.watch.callees import Callee
 from hitstop.game_agent.features.watch.checks import WriteCheck
 from hitstop.game_agent.features.watch.insertion import insert_checks
 from hitstop.game_agent.features.watch.statements import WriteFinder
@@ -226,7 +227,7 @@ def test_checks_in_every_write_add_no_event_and_no_variable(module):
     finder.visit(tree)
     for write in finder.writes:
         if write.scope.key != MODULE:
-            checks[write.scope.key].append(WriteCheck(write.sign, None))
+            checks[write.scope.key] += WriteCheck(write.sign, None), Callee(write.name)
     insert_checks(tree, checks, lambda check: ast.Constant("check"))
 
     def shape(root):

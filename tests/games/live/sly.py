@@ -70,7 +70,7 @@ tick()  # @ready
 hero.stats.hp = 9
 tick()  # @tick
 hero.stats.hp = 8  # @through
-vars(hero)["mana"] = 4
+vars(hero)["mana"] = 4  # @through_dict
 hero.name = "ada"  # @next_write
 try:
     hero.level = 3  # @raises

@@ -1,0 +1,85 @@
+"""By which names the game may call code that takes no check. Only such calls have their arguments checked."""
+
+import ast
+import sys
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from types import ModuleType
+from typing import Any
+
+from ...breakpoints.triggers import Check
+from ...engines.registry import engines
+from ...inspection.attributes import is_a, module_of
+from ...runtime.cpython.namespaces import real_namespace
+from .libraries import WRITERS, is_harmless_call, is_harmless_module
+
+
+@dataclass(frozen=True)
+class Callee(Check):
+    """Among the checks of a scope, it asks for those on the arguments of calls by this name."""
+
+    name: str
+
+
+@dataclass(frozen=True, eq=False)
+class FileNames:
+    used: set[str]  # among which are the modules that it imports
+    assigned: set[str]  # so they may come to mean any function
+
+
+def assigned_names(tree: ast.AST) -> set[str]:
+    names: set[str | None] = set()
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Name | ast.Attribute):
+            if isinstance(node.ctx, ast.Store):
+                names.add(node.id if isinstance(node, ast.Name) else node.attr)
+        elif isinstance(node, ast.arg | ast.keyword):
+            names.add(node.arg)
+        elif isinstance(node, ast.alias):
+            names.add(node.asname)
+    return set(filter(None, names))
+
+
+class Callees:
+    def __init__(self) -> None:
+        self._suspects: set[str] = set()
+        self._modules_loaded = 0
+        self._stamp: object = None
+        self._by_module: dict[str, tuple[int, set[str]]] = {}  # with the size of its namespace
+
+    @property
+    def are_stale(self) -> bool:
+        return self._modules_loaded not in (0, len(sys.modules))
+
+    def suspects(self, files: Collection[FileNames]) -> set[str]:
+        """The empty name is that of a call such as `handlers[0](…)`."""
+        self._modules_loaded = len(sys.modules) if files else 0
+        own = list(map(vars, engines.services.game_modules.modules())) if files else []
+        if self._stamp != (stamp := (self._modules_loaded, list(files), list(map(len, own)))):
+            self._stamp = stamp
+            packages = {name.partition(".")[0] for file in files for name in file.used}
+            self._suspects = {"", "getattr", *WRITERS}.union(
+                *(file.assigned for file in files), *map(_foreign_names, own), *self._of_libraries(packages)
+            )
+        return self._suspects
+
+    def _of_libraries(self, packages: set[str]) -> Iterator[set[str]]:
+        for name, module in sys.modules.copy().items():
+            if is_a(module, ModuleType) and name.partition(".")[0] in packages:
+                if not is_harmless_module(name):
+                    namespace = object.__getattribute__(module, "__dict__")  # a lazy one would load
+                    if self._by_module.get(name, (None,))[0] != len(namespace):
+                        self._by_module[name] = len(namespace), _foreign_names(namespace)
+                    yield self._by_module[name][1]
+
+
+def _foreign_names(namespace: dict[str, Any]) -> set[str]:
+    """Of its functions and classes that may write to an argument, and of those classes' methods."""
+    names = set()
+    for name, value in namespace.copy().items():
+        if callable(value) and not is_harmless_call(value):
+            names.add(name)
+            for base in value.__mro__[:-1] if is_a(value, type) else ():
+                if not is_harmless_module(module_of(base)):
+                    names.update(list(real_namespace(base)))
+    return names
