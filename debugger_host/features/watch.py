@@ -104,8 +104,12 @@ async def _origin_at_stop(game: Game, frame: int) -> Origin | None:
 
 
 async def remove_watch(game: Game, number: int) -> None:
+    """In the past, also from the live game, which would otherwise stop for it later."""
     game.state(_Watchpoints).by_number.pop(number, None)
     await game.tell(Unwatch(number))
+    if game.origin and game.origin.state(_Watchpoints).by_number.pop(number, None):
+        with suppress(CommandError):  # it may have ended
+            await game.origin.tell(Unwatch(number))
 
 
 def copy_watches(live: Game, past: Game) -> None:

@@ -34,6 +34,7 @@ from .ways import Signs
 from .write_hooks import Target, WriteHooks, is_written_in_python
 
 _LEAVE_NO_NAME = (How.KEY, How.INDEX, How.ITEM, How.IN_PLACE, How.PASSED)  # among a code object's names
+_REUSE_VARIABLES = (How.IN_PLACE, How.PASSED)  # which may hold a list now, and a vector later
 _RAW_NAMES = ("__dict__", "vars", *RAW_SETTERS)
 
 
@@ -46,7 +47,7 @@ class Need:
     kinds: dict[Sign, dict[int, type]] = field(default_factory=dict)  # of the objects, by their address
     targets: list[tuple[Signs, Target]] = field(default_factory=list)
     gap: str = ""  # why some write would go unheard
-    has_lines: bool = False
+    traced_at: str = ""  # one of the lines that the tracer reports
 
     def kinds_for(self, sign: Sign) -> dict[int, type]:
         if sign[0] is How.NAMED and not self.has_class:
@@ -141,7 +142,7 @@ class Coverage:
         """`loading` is a module that is about to run."""
         self._table.awaits_all = bool(needs)
         for need in needs:
-            need.gap, need.has_lines = "", False
+            need.gap = need.traced_at = ""
         found = {script: writes for script, writes in self._find(needs) if writes}
         self._table.use_checks(
             {script: self._checks_for(script, writes) for script, writes in found.items()},
@@ -223,7 +224,7 @@ class Coverage:
         is_fixed = survey.shared.isdisjoint(root) and all(line > reach for reach in stores)
         if address_of(type(value)) not in kinds:
             # A loop's variable may hold an enemy and then the player, but hardly a sprite and then a Rect.
-            is_alike = container_kind(value) or native_of(value)
+            is_alike = write.sign[0] in _REUSE_VARIABLES and (container_kind(value) or native_of(value))
             return not is_fixed and bool(is_alike or any(map(is_written_in_python, kinds.values())))
         if is_fixed and len(write.receiver) <= 1 and not self._checks[write.sign].has(value):
             self._spared.add(address_of(value))
@@ -236,7 +237,7 @@ class Coverage:
         if is_untimely or not (need.takes_lines and (first := info.statement_at(write.line))):
             need.gap = _gap_at(info, write.line)
             return
-        need.has_lines = True
+        need.traced_at = f"{info.script.name}:{write.line}"
         own = traced.setdefault(address_of(code), _Traced(info))
         own.writes.setdefault(first, []).append(write)
         own.offsets.update(offset for offset, line in info.entries.items() if line == first)

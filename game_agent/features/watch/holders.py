@@ -4,6 +4,7 @@ import gc
 import sys
 from collections import deque
 from collections.abc import Iterable
+from functools import partial
 from itertools import chain, compress, repeat, starmap
 from operator import is_not
 from types import BuiltinFunctionType, CellType, FunctionType, GeneratorType, MethodWrapperType, ModuleType
@@ -11,8 +12,8 @@ from typing import Any
 
 from ...inspection.attributes import address_of, is_a, module_of, type_name
 from ...runtime.cpython.frame_locals import is_function_frame, read_locals
-from ...runtime.threads import game_frames, stack_of
-from .libraries import is_harmless_class, is_harmless_namespace
+from ...runtime.threads import game_frames, is_agent_frame, stack_of
+from .libraries import is_harmless_call, is_harmless_class, is_harmless_namespace
 from .write_hooks import Target, can_hook
 
 _LEVELS = 3  # as from a cell to a closure to its function
@@ -33,6 +34,7 @@ def find_holders(objects: list[Any], path: Iterable[Any]) -> tuple[str, list[Tar
     """
     own, harmless = set(map(address_of, objects)), list[Target]()
     seen, level = own | set(map(address_of, path)) | {address_of(objects), address_of(path)}, objects
+    seen |= _our_calls()
     if holder := _running_library(own):
         return holder, []
     for depth in range(_LEVELS):
@@ -65,6 +67,13 @@ def _referrers(objects: tuple[Any, ...]) -> list[Any]:
     return kept
 
 
+def _our_calls() -> set[int]:
+    """At a watch's stop, a check or a hook still holds the method that made the write."""
+    frames = filter(is_agent_frame, stack_of(sys._getframe(2)))
+    values = (value for frame in frames for value in read_locals(frame).values())
+    return {address_of(it) for it in values if is_a(it, (BuiltinFunctionType, MethodWrapperType, partial))}
+
+
 def _running_library(own: set[int]) -> str:
     """The collector does not see the variables of a call that is running."""
     for frame in stack_of(sys._getframe()):
@@ -78,6 +87,8 @@ def _writer_in(holder: Any, own: set[int]) -> str:
     kind = type(holder)
     if kind is BuiltinFunctionType or kind is MethodWrapperType:
         return f"a stored `{holder.__name__}`" if address_of(holder.__self__) in own else ""
+    if kind is partial and is_harmless_call(holder.func):
+        return ""
     if kind is FunctionType:
         return "" if is_harmless_namespace(holder.__globals__) else str(holder.__qualname__)
     if kind is GeneratorType and (frame := holder.gi_frame):

@@ -137,10 +137,14 @@ def plain_copy(value: Any, depth: int = 0) -> Any:
 
 
 def changed_fields(before: object, after: object) -> list[str]:
-    """Of two snapshots of an object."""
+    """Of two snapshots of an object or a list."""
     match before, after:
         case tuple((_, dict(old))), tuple((_, dict(new))):
             return [name for name in old | new if old.get(name, ...) != new.get(name, ...)]
+        case list(old), list(new) if len(old) != len(new):
+            return [f"its length, {len(old)} → {len(new)}"]
+        case list(old), list(new):
+            return [f"[{at}]" for at, item in enumerate(old) if item != new[at]]
     return []
 
 

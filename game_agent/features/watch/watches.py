@@ -94,10 +94,8 @@ class Watches:
             self._escapes.expose_shared()
             self._set.arrange()
         cost = "it hears of assignments, and each attribute write to such an object now takes longer"
-        if self._set.exposures.need.has_lines and self._control.lines_slow_all_calls:
-            cost += (
-                "; with settrace the game runs slower while a call that has begun can write past the class"
-            )
+        if lines := self._cost_of_lines(self._set.exposures.need.traced_at):
+            cost += f"; {lines}"
         texts = (it.text or "" for it in self._index.scripts() if it.provenance is Provenance.GAME)
         written = watch.request.expression.rpartition(".")[2]  # a private name has no class in front
         if not any(written in text for text in texts):
@@ -119,14 +117,18 @@ class Watches:
         return self._index.is_game_code(function.__code__)
 
     def _cost_of(self, plan: Plan) -> str:
-        has_lines = plan.need.has_lines or self._set.exposures.need.has_lines
-        if has_lines and self._control.lines_slow_all_calls:
-            return "with settrace the game runs slower while a call that has begun can write it"
+        if lines := self._cost_of_lines(plan.need.traced_at or self._set.exposures.need.traced_at):
+            return lines
         if plan.hooked and plan.need.gap and self._set.coverage.depends_on_calls:
             return "writes to objects of its class take longer while code with no check can write it"
         if plan.hooked:
             return "writes to objects of its class now take longer"
         return "only statements that can write it take longer"
+
+    def _cost_of_lines(self, place: str) -> str:
+        if not (place and self._control.lines_slow_all_calls):
+            return ""
+        return f"with settrace the game runs slower while a call that has begun can write it, as at {place}"
 
     def remove(self, number: int) -> None:
         with self._lock:

@@ -204,9 +204,9 @@ def test_checks_last_through_a_reload_and_a_write_from_another_thread_is_named(s
         "import threading, rules\n"
         "from hitstop.game_agent import tick\n"
         "bag = []\n"
+        "thread = threading.Thread(target=lambda: rules.hit(bag))\n"
         "tick()\n"
         "breakpoint()\n"
-        "thread = threading.Thread(target=rules.hit, args=[bag])\n"
         "thread.start(), thread.join()\n"
         "rules.hit(bag)\n"
     )
@@ -215,7 +215,9 @@ def test_checks_last_through_a_reload_and_a_write_from_another_thread_is_named(s
     assert game.do("watch bag").endswith(FAST)
     (tmp_path / "rules.py").write_text("def hit(bag):\n    size = len(bag)\n    return bag.append(size)\n")
     game.do("reload")
-    assert game.walk("continue", "continue") == ["rules.py:3"] * 2
+    assert game.go() == "rules.py:3"
+    assert not game.result("watch bag[0] log")["slow"]  # the `append` that a check holds is no stored method
+    assert game.go() == "rules.py:3"
     assert (game.go("reverse-continue"), game.stop["new"]) == ("rules.py:3", "[0]")
     assert (game.go(), game.stop["new"]) == ("rules.py:3", "[0, 1]")
 

@@ -51,3 +51,40 @@ def test_each_is_named_by_its_own_line_in_a_callback_and_beside_another_thread(s
         ("rich.gold: 0 → 1", 18),
     ]
     assert game.all("notice") == []
+
+
+RACE = """\
+import sys, threading
+from hitstop.game_agent import tick
+class Hero:
+    def __init__(self): self.hp, self.stats = 0, dict(hp=0)
+class Foe(Hero): pass
+def write(first):
+    together.wait()
+    for value in range(first, first + 40):
+        hero.hp = value
+        hero.stats["hp"] = value
+        foe.hp = value
+hero, foe, together = Hero(), Foe(), threading.Barrier(2)
+threads = [threading.Thread(target=write, args=[first]) for first in (1, 41)]
+tick()
+breakpoint()
+sys.setswitchinterval(1e-6)
+for thread in threads: thread.start()
+for thread in threads: thread.join()
+"""
+
+
+def test_old_is_the_value_that_a_write_replaced_when_two_threads_write(start_host, tmp_path):
+    (tmp_path / "game.py").write_text(RACE)
+    game = start_host("run", "game.py")
+    game.go()
+    for each in ("hero.hp", "hero.stats['hp']", "all Foe.hp"):
+        assert not game.result(f"watch {each} log")["slow"]
+    assert game.go() == "exit"
+    for name in ("hero.hp:", "hero.stats['hp']:", "Foe.hp:"):
+        changes = [words for words in map(str.split, game.logs()) if words[0] == name]
+        replaced_by, value, values = {int(it[1]): int(it[3]) for it in changes}, 0, []
+        while value := replaced_by.pop(value, None):
+            values.append(value)
+        assert (len(changes), sorted(values)) == (80, list(range(1, 81)))

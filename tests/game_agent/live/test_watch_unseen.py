@@ -34,3 +34,6 @@ def test_a_replay_of_a_watched_game_that_saves_its_class_does_not_depart(start_h
     game.do("watch player.hp")
     assert game.walk("continue", "continue", "reverse-continue") == ["game.py:10", "game.py:12", "game.py:10"]
     assert game.all("notice") == []
+    game.do("unwatch")
+    game.go("present")
+    assert game.do("watch") == "no watches"

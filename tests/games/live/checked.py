@@ -19,8 +19,13 @@ def hurt(victim):
     victim.rect.x += 1  # @move
 
 
+def unnoticed(function, first, second):
+    """The call is made by `map`, which is trusted to leave its arguments alone."""
+    return next(map(function, [first], [second]))
+
+
 def sly():
-    add, tween = hero.bag.append, functools.partial(setattr, hero)
+    add, tween = unnoticed(getattr, hero.bag, "append"), unnoticed(functools.partial, setattr, hero)
     add(1)
     print("between")  # @between
     tick()  # @tick
@@ -41,4 +46,4 @@ import late  # noqa: E402
 
 marshal.dumps(late.pay.__code__)
 late.pay()
-functools.partial(keys.append)(1)
+unnoticed(list.append, keys, 1)
