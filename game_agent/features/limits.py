@@ -1,7 +1,5 @@
 """Tells the host of each limit that the game meets, and watches for those that no other part sees."""
 
-import os
-from contextlib import suppress
 from threading import get_ident
 
 from ..engines.services import EngineServices
@@ -17,10 +15,9 @@ _UNSERVED = (
     "the thread that draws is inside one long call, "
     "so until that returns the window does not answer and keeps the pointer"
 )
-_NO_INPUT = "a game that the host starts has no standard input; start it yourself, from another terminal"
 
 
-def tell_limits(hooks: Hooks, outbox: Outbox, services: EngineServices, *, is_started_by_host: bool) -> None:
+def tell_limits(hooks: Hooks, outbox: Outbox, services: EngineServices) -> None:
     told: dict[str, object] = {}  # to this host
 
     def tell_host() -> bool:
@@ -40,14 +37,6 @@ def tell_limits(hooks: Hooks, outbox: Outbox, services: EngineServices, *, is_st
     patcher.replace(limits, "tell_host", tell_host)
     hooks.host_joined.add(on_host)
     _WindowWatch(hooks, services)
-    if is_started_by_host:
-        patcher.audit("builtins.input", _on_input)
-
-
-def _on_input(prompt: object) -> None:
-    with suppress(OSError):
-        if os.path.samestat(os.fstat(0), os.stat(os.devnull)):
-            explain(_NO_INPUT)
 
 
 class _WindowWatch:
