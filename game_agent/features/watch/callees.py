@@ -21,23 +21,30 @@ class Callee(Check):
     name: str
 
 
-@dataclass(frozen=True, eq=False)
 class FileNames:
-    used: set[str]  # among which are the modules that it imports
-    assigned: set[str]  # so they may come to mean any function
+    """Whatever is assigned may come to mean any function."""
 
+    def __init__(self, used: set[str]) -> None:
+        self.used = used  # among which are the modules that it imports
+        self.assigned: set[str] = set()  # attributes and globals, which any file can call
+        self.variables: set[str] = set()  # of its functions
 
-def assigned_names(tree: ast.AST) -> set[str]:
-    names: set[str | None] = set()
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Name | ast.Attribute):
-            if isinstance(node.ctx, ast.Store):
-                names.add(node.id if isinstance(node, ast.Name) else node.attr)
-        elif isinstance(node, ast.arg | ast.keyword):
-            names.add(node.arg)
-        elif isinstance(node, ast.alias):
-            names.add(node.asname)
-    return set(filter(None, names))
+    def read(self, tree: ast.AST) -> None:
+        waiting = [(tree, self.assigned)]
+        while waiting:
+            node, own = waiting.pop()
+            match node:
+                case ast.Name(name, ast.Store()) | ast.arg(name) | ast.alias(_, str(name)):
+                    own.add(name)
+                case ast.Attribute(_, name, ast.Store()) | ast.keyword(str(name)):
+                    self.assigned.add(name)
+                case ast.Global(names):
+                    self.assigned.update(names)
+                case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.Lambda():
+                    own = self.variables
+                case ast.ClassDef():
+                    own = self.assigned
+            waiting += ((child, own) for child in ast.iter_child_nodes(node))
 
 
 class Callees:

@@ -23,7 +23,7 @@ from ...runtime.project import Provenance
 from ...runtime.threads import is_agent_frame, running_frames, stack_of
 from ...tracing.code_index import CodeIndex, CodeInfo
 from ...tracing.script import Script
-from .callees import Callee, Callees, FileNames, assigned_names
+from .callees import Callee, Callees, FileNames
 from .checks import WriteCheck
 from .insertion import insert_checks
 from .libraries import is_harmless_call
@@ -54,22 +54,28 @@ class Need:
             return {}
         return self.kinds.get(sign) or (self.kinds.get(ANY_KEY, {}) if sign[0] is How.KEY else {})
 
-    def among(self, by_sign: dict[Sign, list[Write]], callees: set[str]) -> Iterator[Write]:
+    def among(self, survey: "_Survey", callees: set[str]) -> Iterator[Write]:
         """A method's `self` is never a plain Rect or list, which spares each `self.x = x`."""
-        for sign, writes in by_sign.items():
+        for sign, writes in (survey.writes or {}).items():
             if kinds := self.kinds_for(sign).values():
                 may_be_self = any(kind is type or is_written_in_python(kind) for kind in kinds)
                 found = (write for write in writes if may_be_self or not write.is_to_self)
                 if sign == PASSED:
                     classes = {(type_name(kind),) for kind in kinds}  # as in `list.append(bag, 1)`
-                    found = (it for it in found if it.name in callees or it.callee[-2:-1] in classes)
+                    found = (
+                        it
+                        for it in found
+                        if it.name in callees
+                        or it.callee[-2:-1] in classes
+                        or (len(it.callee) == 1 and it.name in survey.names.variables)
+                    )
                 yield from found
 
 
 class _Survey:
     def __init__(self, script: Script) -> None:
         self._script = proxy(script)
-        self.names = FileNames({name for code in script.codes() for name in code.co_names}, set())
+        self.names = FileNames({name for code in script.codes() for name in code.co_names})
         self._may_have: dict[Sign, bool] = {}
         self.shared: set[str] = set()
 
@@ -95,7 +101,7 @@ class _Survey:
             finder.visit(tree := parse_module(text))
         except BAD_SOURCE:
             return None
-        self.names.assigned.update(assigned_names(tree))
+        self.names.read(tree)
         self.shared = finder.shared
         for write in finder.writes:
             by_sign[write.sign].append(write)
@@ -164,7 +170,7 @@ class Coverage:
         self._note_those_under_way(needs, running)
 
     def _find(self, needs: list[Need]) -> Iterator[tuple[Script, list[tuple[Need, Write]]]]:
-        surveyed: list[tuple[Script, dict[Sign, list[Write]], list[Need]]] = []
+        surveyed: list[tuple[Script, _Survey, list[Need]]] = []
         for script in self._index.scripts() if needs else ():
             if script.provenance is Provenance.GAME and (script.text is not None or script.codes()):
                 survey = self._surveys.get(script) or self._surveys.setdefault(script, _Survey(script))
@@ -173,10 +179,10 @@ class Coverage:
                     for need in wanted:
                         need.gap = f"{script.name} has no source"
                 elif wanted:
-                    surveyed.append((script, survey.writes or {}, wanted))
-        callees = self.callees.suspects([self._surveys[script].names for script, _, _ in surveyed])
-        for script, writes, wanted in surveyed:
-            yield script, [(need, write) for need in wanted for write in need.among(writes, callees)]
+                    surveyed.append((script, survey, wanted))
+        callees = self.callees.suspects([survey.names for _, survey, _ in surveyed])
+        for script, survey, wanted in surveyed:
+            yield script, [(need, write) for need in wanted for write in need.among(survey, callees)]
 
     def _checks_for(self, script: Script, writes: list[tuple[Need, Write]]) -> dict[ScopeKey, set[Check]]:
         by_scope: dict[ScopeKey, set[Check]] = {}

@@ -19,7 +19,8 @@ from .statements import SUPER
 _HARMLESS_PACKAGES = frozenset(
     (
         *("hitstop", "pygame", "arcade", "pyglet", "numpy"),
-        *("builtins", "sys", "time", "types", "typing", "abc", "enum", "dataclasses", "weakref", "_weakref"),
+        *("builtins", "sys", "time", "types", "typing", "abc", "enum", "dataclasses"),
+        *("weakref", "_weakref", "_weakrefset"),
         *("math", "random", "itertools", "collections", "_collections", "copy", "json", "logging", "pprint"),
         *("marshal", "pickle", "_pickle", "os", "pathlib", "re", "statistics", "inspect", "traceback"),
     )

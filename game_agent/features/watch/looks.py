@@ -115,7 +115,7 @@ class Looks:
         has_changed = watch.differs(chain)
         if has_changed and self._is_for_another_to_report(plan):
             return None
-        if not is_settled or (has_changed and plan.has_items):
+        if not is_settled or (has_changed and plan.brings_objects(chain[-1])):
             self._follow(plan, chain, has_changed=has_changed)
         elif has_changed:
             watch.remember_value(chain[-1])

@@ -37,10 +37,8 @@ class Plan:
             return chain, self._ways.hold_for(chain)
         return self.watch.path.walk(), False
 
-    @property
-    def has_items(self) -> bool:
-        """Then a change may bring new objects."""
-        return self._ways.has_items
+    def brings_objects(self, value: object) -> bool:
+        return self._ways.brings_objects(value)
 
     def follow(self, chain: list[Any], *, has_changed: bool) -> bool:
         """Whether other objects can now change it."""

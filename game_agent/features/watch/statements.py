@@ -94,7 +94,7 @@ class Write:
         return self.receiver == (self.scope.instance,) and self.scope.instance not in self.scope.stores
 
 
-Rewrite = Callable[[Write, Any], ast.AST]
+Rewrite = Callable[[Write, Any], Any]
 
 
 class WriteFinder(ast.NodeTransformer):

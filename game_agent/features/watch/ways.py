@@ -77,6 +77,12 @@ class Ways:
             return is_atom(chain[-1])
         return self._chain[-1].is_of(chain[-1]) and not self._is_nested
 
+    def brings_objects(self, value: Any) -> bool:
+        """Whether a change of that value, for which they `hold_for`, may bring more to listen for."""
+        if type(value) is list:
+            return any(map(_may_change, one_of_each_kind(list(value))))
+        return self.has_items
+
     def follow(self, chain: list[Any], *, has_changed: bool) -> bool:
         """Whether they are others now."""
         objects = _objects_in(chain)
@@ -209,7 +215,7 @@ class Ways:
             return
         self.has_items = True
         items = list(dict.values(value) if base is dict else base.__iter__(value))
-        if any(is_a(each, tuple) or changes_unseen(each, depth + 1) for each in one_of_each_kind(items)):
+        if any(_may_change(each, depth + 1) for each in one_of_each_kind(items)):
             for item in items:
                 if self.are_known and changes_unseen(item, depth + 1):
                     self._is_nested = True  # an equal item may take its place
@@ -222,6 +228,11 @@ class Ways:
             self._add(_signs_of_native(kind, native[1].changed_by), value)
         else:
             self.are_known = False
+
+
+def _may_change(item: object, depth: int = 1) -> bool:
+    """Or another of its kind."""
+    return is_a(item, tuple) or changes_unseen(item, depth)
 
 
 def _objects_in(chain: list[Any]) -> list[Any]:
