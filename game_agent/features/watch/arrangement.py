@@ -95,7 +95,7 @@ class Arrangement:
 
     def cover_after_stop(self) -> None:
         """A call may have jumped, or have other variables."""
-        if self.coverage.depends_on_calls:
+        if self.coverage.depends_on_calls or self.coverage.has_calls:
             with self.lock:
                 self.arrange(covers=True)
                 self.since_cover = inf  # the calls that were stopped in will most likely end soon

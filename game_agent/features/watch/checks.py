@@ -61,6 +61,12 @@ class WriteCheck(Check):
                 return value
         elif address_of(value) not in self.others:
             return value
+        return self.find(value)
+
+    def find(self, value: object) -> object:
+        """The same, and quicker where there is no `weak`, as for a list or a dict."""
+        if address_of(value) not in self.others:
+            return value
         return self.stand_in((value, self, [])) if self.has(value) else value
 
     def has(self, value: object) -> bool:

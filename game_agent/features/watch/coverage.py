@@ -29,7 +29,7 @@ from .insertion import insert_checks
 from .libraries import is_harmless_call
 from .reading import stored_value
 from .snapshots import is_atom
-from .statements import ANY_KEY, PASSED, RAW, RAW_SETTERS, How, Sign, Write, WriteFinder
+from .statements import ANY_KEY, PASSED, RAW, RAW_SETTERS, How, Names, Sign, Write, WriteFinder
 from .ways import Signs
 from .write_hooks import Target, WriteHooks, is_written_in_python
 
@@ -120,6 +120,7 @@ class Coverage:
 
     def __init__(self, index: CodeIndex, table: BreakpointTable, control: Control, hooks: WriteHooks) -> None:
         self.depends_on_calls = False  # so it is worth another `cover` now and then
+        self.has_calls = False  # with no checks, even if they have passed their writes
         self.size = 0  # how many writes the last one went through
         self.under_way: dict[int, tuple[int, int, list[Write]]] = {}  # by frame: its code, line and writes
         self._index, self._table, self._control, self._hooks = index, table, control, hooks
@@ -150,13 +151,10 @@ class Coverage:
         for need in needs:
             need.gap = need.traced_at = ""
         found = {script: writes for script, writes in self._find(needs) if writes}
-        self._table.use_checks(
-            {script: self._checks_for(script, writes) for script, writes in found.items()},
-            insert_checks,
-            loading,
-        )
+        checks = {script: self._checks_for(writes) for script, writes in found.items()}
         self.aim(needs)
-        self._spared, self.depends_on_calls = set(), False
+        self._table.use_checks(checks, insert_checks, loading)
+        self._spared, self.depends_on_calls, self.has_calls = set(), False, False
         running, traced = running_frames(), dict[int, _Traced]()
         self.size = sum(map(len, found.values()))
         for script, writes in found.items():
@@ -184,7 +182,7 @@ class Coverage:
         for script, survey, wanted in surveyed:
             yield script, [(need, write) for need in wanted for write in need.among(survey, callees)]
 
-    def _checks_for(self, script: Script, writes: list[tuple[Need, Write]]) -> dict[ScopeKey, set[Check]]:
+    def _checks_for(self, writes: list[tuple[Need, Write]]) -> dict[ScopeKey, set[Check]]:
         by_scope: dict[ScopeKey, set[Check]] = {}
         for _, write in writes:
             if write.sign not in self._checks:
@@ -205,29 +203,40 @@ class Coverage:
         if write.takes_check and all(self._table.has_check(code, it) for it in self._checks_of(write)):
             return False
         frames = None if code is loading else self._table.calls_left(code, running)
-        is_open = frames is None or any(self._may_come_to(need, write, frame, running) for frame in frames)
-        self.depends_on_calls |= code is loading or bool(frames)
-        return is_open
+        ahead = [frame for frame in frames or () if not self._has_passed(write, frame, running)]
+        self.has_calls |= bool(frames)
+        self.depends_on_calls |= code is loading or bool(ahead)
+        return frames is None or any(self._may_write(need, write, frame) for frame in ahead)
 
-    def _may_come_to(self, need: Need, write: Write, frame: FrameType, running: list[FrameType]) -> bool:
-        """Going by the line at which the call stands, and by what its variables hold."""
-        line, kinds = self._index.line_of(frame), need.kinds_for(write.sign)
-        if address_of(frame) in self.under_way and write in self.under_way[address_of(frame)][2]:
-            return True
-        if line > write.reach:
+    def _is_under_way(self, write: Write, frame: FrameType) -> bool:
+        return write in self.under_way.get(address_of(frame), (0, 0, []))[2]
+
+    def _has_passed(self, write: Write, frame: FrameType, running: list[FrameType]) -> bool:
+        if self._is_under_way(write, frame):
             return False
-        if write.sign == PASSED:
-            is_calling = any(each.f_back is frame and not is_agent_frame(each) for each in running)
-            has_passed = is_calling and line >= write.line and not write.repeats
-            if has_passed or _has_harmless_callee(write, frame):
-                return False
+        line = self._index.line_of(frame)
+        if write.sign == PASSED and line >= write.line and not write.repeats:
+            if any(each.f_back is frame and not is_agent_frame(each) for each in running):
+                return True
+        return line > write.reach
+
+    def _is_fixed(self, root: Names, write: Write, frame: FrameType) -> bool:
+        """Nothing will assign that variable again."""
+        line, survey = self._index.line_of(frame), self._surveys[self._index.info(frame.f_code).script]
+        stores = [reach for name in root for _, reach in write.scope.stores.get(name, ())]
+        return survey.shared.isdisjoint(root) and all(line > reach for reach in stores)
+
+    def _may_write(self, need: Need, write: Write, frame: FrameType) -> bool:
+        """Going by what the call's variables hold."""
+        if self._is_under_way(write, frame):
+            return True
+        if _has_harmless_callee(write, frame) and self._is_fixed(write.callee[:1], write, frame):
+            return False
         if write.sign == RAW or (value := receiver_of(write, frame)) is MISSING or value is None:
             return True
         if write.sign == PASSED and is_atom(value):
             return False
-        root, survey = write.receiver[:1], self._surveys[self._index.info(frame.f_code).script]
-        stores = [reach for name in root for _, reach in write.scope.stores.get(name, ())]
-        is_fixed = survey.shared.isdisjoint(root) and all(line > reach for reach in stores)
+        kinds, is_fixed = need.kinds_for(write.sign), self._is_fixed(write.receiver[:1], write, frame)
         if address_of(type(value)) not in kinds:
             # A loop's variable may hold an enemy and then the player, but hardly a sprite and then a Rect.
             is_alike = write.sign[0] in _REUSE_VARIABLES and (container_kind(value) or native_of(value))

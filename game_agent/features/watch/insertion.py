@@ -8,6 +8,7 @@ from typing import Any
 from ....breakpoints.lines import ScopeKey
 from ...inspection.evaluate import mangle
 from .callees import Callee
+from .checks import WriteCheck
 from .statements import PASSED, How, Write, WriteFinder, at
 
 Constants = Callable[[object], ast.expr]
@@ -28,7 +29,7 @@ def insert_checks(
 
 
 class _Rewrite:
-    def __init__(self, check: object, constants: Constants) -> None:
+    def __init__(self, check: WriteCheck, constants: Constants) -> None:
         self._check, self._constants = check, constants
 
     def of(self, write: Write, node: Any) -> Any:
@@ -48,7 +49,8 @@ class _Rewrite:
         if isinstance(node, ast.Call):
             node.func = at(node.func, self._call("through", node.func))
             return node
-        checked = self._call("taken" if how is How.TAKEN else "see", receiver := node.value)
+        method = "taken" if how is How.TAKEN else "see" if self._check.weak else "find"
+        checked = self._call(method, receiver := node.value)
         if isinstance(receiver, ast.Name) and how is How.ATTRIBUTE:
             checked = ast.IfExp(_differ(receiver, self._call("one"), ast.Constant(None)), receiver, checked)
         elif isinstance(receiver, ast.Name):  # `sprite.update(dt)` is far more common than a dict's

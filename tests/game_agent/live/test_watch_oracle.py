@@ -27,6 +27,10 @@ import functools, heapq, operator, sys, types
 from heapq import heappop as take, heappush as give
 import pygame, toolkit
 from hitstop.game_agent import tick
+from hitstop.game_agent.features.watch.arrangement import Arrangement
+from hitstop.game_agent.world.ticks import ticks
+Arrangement.is_cover_due = property(lambda self: ticks.count in COVERS)  # and not by the clock
+class Mine(toolkit.Handle): pass
 class Unit:
     def __init__(self):
         self.hp, self.bag, self.stats = 0, [], dict(xp=0)
@@ -57,6 +61,8 @@ CASES = [
     ("U.bag", "U_add, U_pop = U.bag.append, U.bag.pop", "U_add(1); U_pop()"),
     ("U.bag", "U_by = toolkit.Handle(U.bag)", "U_by.push(1); U_by.drop()"),
     ("U.bag", "", "by = toolkit.Handle(U.bag); tick(); by.push(1); by.drop(); del by"),
+    ("U.bag", "", "Mine(U.bag).push(1); Mine(U.bag).drop()"),
+    ("U.bag", "kept.more, kept.less = give, take", "kept.more(U.bag, 1); kept.less(U.bag)"),
     ("U.bag", "", "other = U.bag; grow(other); other *= 0"),
     ("U.bag", "", "kept.items = U.bag; kept.items += [1]; kept.items *= 0"),
     ("U.bag", "", "shelf['a'] = U.bag; shelf['a'] += [1]; shelf['ab'[0]] *= 0"),
@@ -98,7 +104,7 @@ def write_game(chance):
         watches.append(watch)
         setup += [f"u{number} = Unit()", before]
         bodies.append(body)
-    lines, steps = [HEAD, *setup], []
+    lines, steps = [f"COVERS = {chance.sample(range(2, 30), 4)}", HEAD, *setup], []
     for number, body in enumerate(bodies):
         lines += [f"def case{number}():", *(f"    {each}" for each in body.split("; "))]
         steps += [[f"case{number}()"], *([body.split("; ")] if chance.random() < 0.4 else [])]
