@@ -325,7 +325,8 @@ def receiver_of(write: Write, frame: FrameType) -> object:
 
 
 def _has_harmless_callee(write: Write, frame: FrameType) -> bool:
-    return bool(write.callee) and is_harmless_call(_variable(write.callee[0], frame), write.callee[1:])
+    root = _variable(write.callee[0], frame) if write.callee else MISSING
+    return root is not getattr and is_harmless_call(root, write.callee[1:])
 
 
 def _variable(name: str, frame: FrameType) -> object:

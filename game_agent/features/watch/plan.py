@@ -58,7 +58,8 @@ class Plan:
     def current_need(self, *, prefers_lines: bool) -> Need | None:
         need = self.need
         need.has_class = not self.watch.slow
-        need.takes_lines = prefers_lines or not need.has_class
+        # Only a class can put a setter's own writes down to the line that called it.
+        need.takes_lines = (prefers_lines and not self._ways.has_property) or not need.has_class
         collections = [(frozenset([PASSED]), each) for each in self._collections]
         need.targets = self._ways.checked + collections if self.uses_checks else []
         return need if self.trusts_checks and (need.targets or need.kinds) else None

@@ -51,7 +51,7 @@ class Ways:
         self._path, self._is_games = path, is_games
         self._chain: list[Target] = []
         self._steps: list[tuple[Target, Callable[[Any, Any], object], object]] = []  # for `retrace`
-        self.has_items = self._is_nested = self.has_new_objects = False
+        self.has_items = self._is_nested = self.has_new_objects = self.has_property = False
         self._attributes: dict[tuple[int, str], tuple[Signs, bool, bool]] = {}  # by class and name
 
     def forget(self) -> None:
@@ -114,7 +114,7 @@ class Ways:
     def find(self, chain: list[Any]) -> None:
         self.checked, self.hooked, self.are_known = [], [], True
         self._chain = list(map(Target.of, _objects_in(chain)))
-        self.has_items = self._is_nested = False
+        self.has_items = self._is_nested = self.has_property = False
         for position, (holder, (is_attribute, key)) in enumerate(
             zip(chain[:-1], self._path.links, strict=False)
         ):
@@ -163,6 +163,7 @@ class Ways:
             if is_used_by_library and changes_unseen(value):
                 self.are_known = False
             self._add(signs, holder)
+            self.has_property |= not is_stored(type(holder), name)
             if needs_hook:
                 self.hooked.append(Target.of(holder))
         elif container_kind(holder) is not tuple:
