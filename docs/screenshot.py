@@ -1,4 +1,4 @@
-"""Makes images/terminal.png from the real UI, stopped in pygame's aliens: python docs/screenshot.py
+"""Makes pictures of the real UI in pygame's aliens: python docs/screenshot.py [terminal] [ticks-panes]
 
 It needs the test extra, a POSIX system and the DejaVu Sans Mono font.
 """
@@ -53,28 +53,56 @@ def render(screen, colours=DARK):
     return image
 
 
-def main():
+def at_a_stop(terminal):
+    terminal.wait_for("STOPPED", "self = ")
+    terminal.click_on("▸ self = ")
+    terminal.wait_for("facing = ")
+    terminal.press("n")
+    terminal.wait_for("· step")
+    terminal.click_on("▸ image = ")
+    terminal.wait_for("▀", " 1 hit ")
+    terminal.command("print self.rect.center")
+    terminal.wait_for_match(r"^ \(\d+, \d+\)")
+
+
+def with_tick_panes(terminal):
+    terminal.wait_for("STOPPED")
+    terminal.command("display len(all_sprites)")
+    terminal.command("display lastalien.sprite.rect.x")
+    terminal.press("f5")
+    terminal.wait_for("RUNNING")
+    terminal.wait_for("STOPPED")
+    terminal.press("tab")
+    for title in ("Timeline", "Displays", "Entities", "Minimap"):
+        terminal.show(title)
+    terminal.click_on("▸ aliens")
+    terminal.wait_for("Alien at ", "■ Alien")
+
+
+# Each picture's breakpoints, and the steps that lead to it.
+PICTURES = {
+    "terminal": (
+        "Alien.__init__ log a new alien\n"
+        "Bomb.__init__ log bomb at {alien.rect.x}\n"
+        "Alien.update if self.frame == 90\n"
+        "off Player.move\n",
+        at_a_stop,
+    ),
+    "ticks-panes": ("Player.move if tick in (2, 130)\n", with_tick_panes),
+}
+
+
+def make(name):
+    breakpoints, prepare = PICTURES[name]
     with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "breakpoints.txt").write_text(
-            "Alien.__init__ log a new alien\n"
-            "Bomb.__init__ log bomb at {alien.rect.x}\n"
-            "Alien.update if self.frame == 90\n"
-            "off Player.move\n"
-        )
+        Path(folder, "breakpoints.txt").write_text(breakpoints)
         env = {"SDL_VIDEODRIVER": "dummy", "SDL_AUDIODRIVER": "dummy", "XDG_STATE_HOME": folder}
         env |= {"HITSTOP_KEY": os.urandom(20).hex(), "NO_COLOR": ""}
         with Terminal(["run", "-m", "pygame.examples.aliens"], folder, (132, 36), env) as terminal:
-            terminal.wait_for("STOPPED", "self = ")
-            terminal.click_on("▸ self = ")
-            terminal.wait_for("facing = ")
-            terminal.press("n")
-            terminal.wait_for("· step")
-            terminal.click_on("▸ image = ")
-            terminal.wait_for("▀", " 1 hit ")
-            terminal.command("print self.rect.center")
-            terminal.wait_for_match(r"^ \(\d+, \d+\)")
-            pygame.image.save(render(terminal.screen), Path(__file__).parent / "images" / "terminal.png")
+            prepare(terminal)
+            pygame.image.save(render(terminal.screen), Path(__file__).parent / "images" / f"{name}.png")
 
 
 if __name__ == "__main__":
-    main()
+    for each in sys.argv[1:] or PICTURES:
+        make(each)

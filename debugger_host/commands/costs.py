@@ -55,7 +55,9 @@ async def flame(debugger: Debugger, argument: str) -> Result:
         place = f" at {run.short_name(block.file)}:{block.line}" if block.file else ""
         rows.append(f"{milliseconds(seconds):>8}  {block.function}{place}")
     if not repeats:
-        rows.append("The hitch does not repeat in the replay, so this graph does not show its cause.")
+        is_partly_shown = live and live.collecting >= _LEAST_HITCH_SECONDS
+        hitch = "The rest of the hitch, beyond garbage collection," if is_partly_shown else "The hitch"
+        rows.append(f"{hitch} does not repeat in the replay, so this graph does not show its cause.")
         rows.append("A replay waits for no disk, network, sleep, graphics card or other program.")
         rows += ["`boxes` is on, and slows only the live game."] * bool(settings_of(debugger).boxes)
     rows += [_TRACED] * timed.is_traced
