@@ -47,6 +47,9 @@ def box_around(points: Sequence[Sequence[float]]) -> Box:
 
 
 def overlap(one: Box, other: Box) -> Box | None:
-    left, top = max(one[0], other[0]), max(one[1], other[1])
-    right, bottom = min(one[0] + one[2], other[0] + other[2]), min(one[1] + one[3], other[1] + other[3])
+    (x, y, width, height), (left, top, across, down) = one, other
+    if left <= x < x + width <= left + across and top <= y < y + height <= top + down:
+        return one
+    right, bottom = min(x + width, left + across), min(y + height, top + down)
+    left, top = max(x, left), max(y, top)
     return (left, top, right - left, bottom - top) if right > left and bottom > top else None

@@ -50,6 +50,7 @@ class Blits(Drawing):
         self._marks: dict[int, tuple[Kept, list[Mark]]] = {}  # by the address of a whole surface
         self._sites: dict[tuple[int, int], tuple[CodeType, Origin, list[Chains]]] = {}
         self._held: dict[int, Kept] = {}  # by address
+        self._shared: dict[Any, Any] = {}  # equal tuples, since each that stays brings a collection nearer
         self._count = 0
         patcher.wrap(pygame.Surface, "blit", self._blit)
         patcher.wrap(pygame.Surface, "fill", partial(self._shape, True))
@@ -69,6 +70,7 @@ class Blits(Drawing):
     def clear(self) -> None:
         self._marks.clear()
         self._held.clear()
+        self._shared.clear()
         self._count = 0
         self.limits -= {_TOO_MANY, _NOT_BLITS}
 
@@ -158,7 +160,9 @@ class Blits(Drawing):
         rect = dest if type(dest) in self._rects else None
         x, y = dest[0] if rect is None and hasattr(dest[0], "__len__") else (dest[0], dest[1])
         mark = Mark((int(x), int(y), part[2], part[3]), origin)
-        mark.source, mark.corner, mark.rect = self._kept(source), part[:2], rect
+        mark.source, mark.rect = self._kept(source), rect
+        if area is not None:
+            mark.corner = part[:2]
         mark.is_blended = special_flags != 0
         whole = self._surface.get_abs_parent(source)
         if address_of(whole) in self._marks and whole is not self._surface.get_abs_parent(target):
@@ -196,10 +200,12 @@ class Blits(Drawing):
             self.limits |= {_TOO_MANY}
             return
         self._count += 1
-        (x, y, width, height), whole = mark.box, self._surface.get_abs_parent(target)
-        left, top = mark.shift = self._surface.get_abs_offset(target)
-        mark.box = x + left, y + top, width, height
-        mark.clip = tuple(self._surface.get_clip(target).move(left, top))
+        whole, clip = self._surface.get_abs_parent(target), self._surface.get_clip(target)
+        if whole is not target:
+            x, y, width, height = mark.box
+            left, top = mark.shift = self._surface.get_abs_offset(target)
+            mark.box, clip = (x + left, y + top, width, height), clip.move(left, top)
+        mark.clip = self._shared.setdefault(clip := tuple(clip), clip)
         if marks := self._marks_on(whole):
             marks.append(mark)
         else:

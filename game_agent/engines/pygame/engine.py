@@ -46,7 +46,10 @@ class Pygame(Engine):
         self.group_types = (module.sprite.AbstractGroup,)
 
     def members(self, group: Any) -> Any:
-        return group.spritedict
+        if not issubclass(type(group), self._pygame.sprite.GroupSingle):
+            return group.spritedict
+        sprite = group._GroupSingle__sprite  # which is in `spritedict` only once that group has drawn it
+        return () if sprite is None else (sprite,)
 
     def follow_drawing(self, patcher: Patcher) -> Drawing:
         from .blits import Blits

@@ -23,7 +23,7 @@ class Mark:
     is_blended = False
     part: Box  # of the whole source, that those come from
     clip: Box
-    shift: Offset  # of the subsurface that it was aimed at
+    shift: Offset = (0, 0)  # of the subsurface that it was aimed at
 
     def __init__(self, box: Box, origin: Origin) -> None:
         self.box, self.origin = box, origin

@@ -30,7 +30,7 @@ class Known:
         self._rects: list[Any] = []  # so that no address is used again
         self._by_rect: dict[int, list[int]] = defaultdict(list)
         self.holders: dict[int, list[int]] = defaultdict(list)  # of each picture, as an attribute
-        self._held: set[tuple[int, int]] = set()  # the same, as pairs
+        self._holder_sets: dict[int, set[int]] = defaultdict(set)
         for entity in entities:
             attempt(self._add, entity, pictures)
 
@@ -43,7 +43,7 @@ class Known:
             self._by_rect[address_of(rect)].append(key)
             for picture in pictures.intersection(map(address_of, fields_of(entity))):
                 self.holders[picture].append(key)
-                self._held.add((key, picture))
+                self._holder_sets[picture].add(key)
 
     def at_rect(self, mark: Mark) -> list[int]:
         return [] if mark.rect is None else self._by_rect.get(address_of(mark.rect), [])
@@ -63,7 +63,7 @@ class Known:
 
     def has_picture(self, key: int, mark: Mark) -> bool:
         """As an attribute, or else by a way such as `images[enemy.kind]`."""
-        if (key, picture := mark.picture) in self._held:
+        if key in self._holder_sets[picture := mark.picture]:
             return True
         return self.picturing(mark) == [key] and picture not in self.holders and self.is_alike(key, mark)
 

@@ -20,7 +20,7 @@ def _strokes(marks: Sequence[Mark], known: Known, depth: int) -> Iterator[Stroke
         if not (box := overlap(mark.box, mark.clip)):
             continue
         opacity_at = mark.opacity_at if mark.source or mark.is_solid else None
-        candidates = tuple(map(known.entities.get, owners.candidates.get(mark, ())))
+        candidates = (keys := owners.candidates.get(mark, ())) and [known.entities[key] for key in keys]
         if key := owners.sure.get(mark):
             to_window = mover(owners.camera_for(mark, key))
             yield Stroke(box, mark.origin.line, known.entities[key], to_window, opacity_at)

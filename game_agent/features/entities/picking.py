@@ -1,6 +1,6 @@
 """Finds what a finished frame shows at a point."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 from weakref import ref
 
@@ -20,12 +20,13 @@ _MOST_LISTED = 5
 class _Drawn:
     """Stands for an entity, and does not keep it alive. A new one often gets a dead one's address."""
 
+    __slots__ = ("_key", "_kind", "_weak", "name")
+
     def __init__(self, entity: Any) -> None:
-        self._key, self._kind = key_of(entity), type(entity)
-        self._weak: Callable[[], object] | None = None
-        self.name = name_of(entity) if self._kind is Actor else self._kind.__name__
-        if self._kind is not Actor and self._kind.__weakrefoffset__:
-            self._weak = ref(entity)
+        self._kind = kind = type(entity)
+        self.name = name_of(entity) if kind is Actor else kind.__name__
+        self._weak = ref(entity) if kind is not Actor and kind.__weakrefoffset__ else None
+        self._key = 0 if self._weak else key_of(entity)
 
     def find(self, entities: list[Any], finder: Finder) -> Found | None:
         return next(
@@ -41,7 +42,7 @@ class _Drawn:
 def _let_go(stroke: Stroke) -> Stroke:
     box, line, entity, _, opacity_at, candidates = stroke
     drawn = None if entity is None else _Drawn(entity)
-    return Stroke(box, line, drawn, None, opacity_at, tuple(map(_Drawn, candidates)))
+    return Stroke(box, line, drawn, None, opacity_at, candidates and tuple(map(_Drawn, candidates)))
 
 
 class _Layer(NamedTuple):

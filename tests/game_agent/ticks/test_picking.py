@@ -149,6 +149,7 @@ class Counting(pygame.sprite.Sprite):
         self.reads += 1
 pygame.display.init()
 keys, counting = pygame.key.get_pressed(), Counting()
+single, empty = pygame.sprite.GroupSingle(Enemy()), pygame.sprite.GroupSingle()
 keys = type(keys)(code in (pygame.KSCAN_A, pygame.KSCAN_LEFT) for code in range(512))
 breakpoint()
 """)
@@ -157,5 +158,6 @@ breakpoint()
     assert game.value("Enemy()") == "<Enemy at 5, 6 hp=3, path=[1]>"
     assert game.value("[Enemy(), Named()]") == "[<Enemy at 5, 6>, mine]"
     assert (game.value("counting"), game.value("counting.reads")) == ("<Counting>", "0")
+    assert game.do("entities single").startswith("Enemy at 5, 6") and "empty (0)" in game.do("entities")
     assert game.value("keys") == "<keys down: a, left>"
     assert game.value("pygame.key.get_pressed()") == "<keys down: none>"
