@@ -31,17 +31,14 @@ def _expression(text: str) -> str:
     return text
 
 
-@command("why", "[--exact] [EXPR]", takes=Takes.PYTHON, runs=True, repeats=True)
+@command("why", "[EXPR]", takes=Takes.PYTHON, runs=True, repeats=True)
 async def why(debugger: Debugger, argument: str) -> None:
     """Go back to the write that last changed a value. Given again, or alone, go to the write before.
 
     why player.hp      why self.rect      why scores["boss"]      why amount
     It follows the object or the call that the expression means here.
-    With --exact it also finds a change that was undone within its tick, which is slow.
-    `why --exact` alone does the last search again in that way.
     """
-    option = re.match(r"--exact(\s+|$)", argument)
-    await go_to_write(debugger, _expression(argument[option.end() if option else 0 :]), is_exact=bool(option))
+    await go_to_write(debugger, _expression(argument))
 
 
 @command("when", "[CONDITION]", takes=Takes.PYTHON, runs=True, repeats=True)

@@ -59,6 +59,7 @@ class Control:
         self.entered: dict[FrameType, set[Site]] = {}  # the once-a-call sites that each call has seen
         self._index, self._tracer, self._table = index, tracer, table
         self._wants_raises = False
+        self._idling: tuple[tuple[Observer, ...], Callable[[FrameType], bool] | None] = (), None
         self._reported: list[CodeInfo] = []
         self._lock = forks.new_lock()
         hooks.poll.add(self._poll)
@@ -209,8 +210,13 @@ class Control:
     def lines_slow_all_calls(self) -> bool:
         return not self._tracer.watching_is_free
 
-    def observe(self, observer: Observer, wanted: bool) -> None:
+    def observe(
+        self, observer: Observer, wanted: bool, *, is_idle: Callable[[FrameType], bool] | None = None
+    ) -> None:
+        """It need not hear of an event of which `is_idle` holds. The tracer calls that, unguarded."""
         with self._lock:
+            if is_idle:
+                self._idling = (observer,), is_idle
             self.observers = (*(it for it in self.observers if it is not observer), *[observer] * wanted)
         self.refocus()
 
@@ -220,9 +226,13 @@ class Control:
             if step or self.game_tasks.tasks:
                 self._hear_ticks()
             frames = (*self.due, *self.entered, *([step.frame] if step and step.frame else []))
-            wants_game = self.halting.holds_others or self.game_tasks.takes_any_line or self.observers
+            needs_lines = self.halting.holds_others or self.game_tasks.takes_any_line
+            wants_game = needs_lines or self.observers
             reach = max(step.reach if step else Reach.NONE, Reach.GAME if wants_game else Reach.NONE)
-            self._tracer.focus(Focus(frames, reach, self._wants_raises, bool(self.observers)))
+            idler, is_idle = self._idling
+            if self.observers != idler or step or frames or self._wants_raises or needs_lines:
+                is_idle = None
+            self._tracer.focus(Focus(frames, reach, self._wants_raises, bool(self.observers), is_idle))
 
     # Work for the game's threads.
 

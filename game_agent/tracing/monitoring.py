@@ -110,7 +110,8 @@ class MonitoringTracer(Tracer):
         epoch, key, reach = self._epoch, id(code), self._focus.reach
         watched = self._watched.get(key)
         if (watched and offset in watched[1]) or key in self._followed or self._listener.reaches(code, reach):
-            self._listener.on_line(frame, offset)
+            if watched or not ((is_idle := self._focus.is_idle) and is_idle(frame)):
+                self._listener.on_line(frame, offset)
             return None
         if watched:
             self._muted.add(key)
@@ -135,6 +136,8 @@ class MonitoringTracer(Tracer):
     def _exit_callback(self, how: Exit) -> Any:
         def on_exit(code: CodeType, offset: int, value: object) -> None:
             frame, focus = sys._getframe(_GAME), self._focus
+            if focus.is_idle and focus.is_idle(frame):
+                return
             if focus.exits or frame in focus.frames or frame.f_back in focus.frames:
                 self._listener.on_exit(frame, how, value)
 

@@ -93,7 +93,7 @@ class SettraceTracer(Tracer):
         self._enter_all_threads()
 
     def _trace_running(self, frame: FrameType) -> None:
-        frame.f_trace, frame.f_trace_lines = self._local, True
+        frame.f_trace, frame.f_trace_lines = self._unless_idle if self._focus.is_idle else self._local, True
         if sys.version_info < (3, 12) and _JUMP_TO_ITSELF in frame.f_code.co_code:
             frame.f_trace_opcodes = True  # on 3.11 `while True: pass` gives no line events
 
@@ -143,7 +143,7 @@ class SettraceTracer(Tracer):
         if (tracer := self._tracers.pop(ident, None)) and sys.gettrace() is tracer():
             del tracer
             for frame in stack_of(sys._getframe()):
-                if frame.f_trace is self._local:
+                if frame.f_trace in (self._local, self._unless_idle):
                     frame.f_trace, frame.f_trace_lines = None, True
             set_trace(self._displaced.pop(ident, None))
             if self._is_needed:  # another thread has asked for tracing meanwhile
@@ -206,7 +206,7 @@ class SettraceTracer(Tracer):
         try:
             # The line comes first: reading `f_code` raises an audit event, which costs as much as this call.
             if (frame.f_lineno in self._watched_lines or focus.reach or focus.raises) and self._wants(frame):
-                return self._local
+                return self._unless_idle if focus.is_idle else self._local
             if focus.frames and frame.f_back in focus.frames and frame not in focus.frames:
                 frame.f_trace_lines = False  # only its return matters
                 return self._local
@@ -215,6 +215,14 @@ class SettraceTracer(Tracer):
         except RecursionError:
             return self._local  # which has room to decide
         return None
+
+    def _unless_idle(self, frame: FrameType, event: str, argument: Any) -> None:
+        """It spares most events the cost of making room on the stack."""
+        try:
+            if self._watched or not ((is_idle := self._focus.is_idle) and is_idle(frame)):
+                self._local(frame, event, argument)
+        except RecursionError:
+            pass
 
     def _on_local_event(self, frame: FrameType, event: str, argument: Any) -> None:
         focus = self._focus

@@ -1,6 +1,7 @@
 """The seam between the interpreter's events and the agent. A tracer reports; it never decides to stop."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from enum import Enum, IntEnum, auto
 from types import CodeType, FrameType
 from typing import Protocol
@@ -33,6 +34,9 @@ class Focus:
     reach: Reach = Reach.NONE
     raises: bool = False
     exits: bool = False  # of all code within reach
+    is_idle: Callable[[FrameType], bool] | None = (
+        None  # a line or an exit of which this holds goes unreported
+    )
 
 
 class Listener(Protocol):

@@ -91,10 +91,9 @@ class FindWrite(Request):
 
     subject: Subject
     before: Spot
-    traces_from: int  # earlier ticks are traced only if that is cheap
+    traces_from: int  # of a change in an earlier tick, only that tick is told
     is_exact: bool = False  # the anchor is picked up at its mark. Else it is guessed, and checked there.
     is_for_watch: bool = False  # the user's own changes do not count
-    is_thorough: bool = False  # no change may be missed, so every tick is traced if need be
     skips_here: bool = False  # a change that is shown at `before` does not count
     most: int = -1  # of the changes in the tick of `before`, only this many count
 
@@ -109,7 +108,6 @@ class WriteFound(Reply):
     ordinal: int = 0  # of the change in its tick
     is_origin: bool = False  # the call or the object begins with this change
     heir: Subject | None = None  # a closure's variable was that call's before, and the search goes on there
-    may_have_missed: bool = False  # a later change that was undone within its tick
 
 
 @message(-654)

@@ -76,8 +76,6 @@ async def last_watch_stop(
     except CommandError as error:
         advice = f"`unwatch {watch.number}` removes it"
         raise CommandError(f"the watch on {watch.expression} cannot go back: {error}; {advice}") from error
-    search = FindWrite(
-        subject, before, before.tick - 1, is_for_watch=True, is_thorough=True, skips_here=is_at_write
-    )
+    search = FindWrite(subject, before, before.tick - 1, is_for_watch=True, skips_here=is_at_write)
     arrival = (await last_write(past, search, floor))[0].arrival
     return arrival and replace(arrival, details=arrival.details | {"watch": str(watch.number)})

@@ -4,14 +4,12 @@ from dataclasses import replace
 
 from ....protocol.messages.control import StopReason
 from ....protocol.messages.past import END_OF_TICK, Whereabouts
-from ....protocol.messages.questions import Describe, FindWrite, WriteFound, end_of
+from ....protocol.messages.questions import Describe, FindWrite, end_of
 from ...errors import CommandError
 from ...model.debugger import Debugger
 from ...model.game import Game, Phase
 from .trips import Trip, trip_of
 from .writes import describe, last_write
-
-_UNSEEN = "a change that was undone within its tick may have been missed, which `why --exact` rules out"
 
 
 class _Last:
@@ -20,29 +18,23 @@ class _Last:
     text = ""
     stop = 0
     search: FindWrite | None = None
-    quick: tuple[FindWrite, bool] | None = None  # the last search if it was not exact, and `is_again`
     ends_with_call = False  # the value came as an argument
 
 
-async def why(debugger: Debugger, text: str, *, is_exact: bool) -> None:
+async def why(debugger: Debugger, text: str) -> None:
     async with trip_of(debugger, debugger.game_or_ended, "`why`") as trip:
         last, game = trip.past.game.state(_Last), trip.game
         is_there = game.is_past and game.stop_number == last.stop and is_in_first_frame(game)
         is_again = is_there and (not text or (text == last.text and not last.ends_with_call))
-        if is_exact and last.quick and (is_again or not text):
-            search, is_again = last.quick
-        elif is_again and last.search:
+        if is_again and last.search:
             search = last.search
         elif text or last.text:
             search = await _new_search(trip, text or last.text)
         else:
             raise CommandError("usage: why EXPR; alone, it goes on with the last one")
-        found, subject = await last_write(trip.past, replace(search, is_thorough=is_exact))
-        last.quick = None if is_exact else (search, is_again)
+        found, subject = await last_write(trip.past, search)
         if not (arrival := found.arrival):
-            raise CommandError(_why_none(search, found, is_again and last.ends_with_call, is_again))
-        if found.may_have_missed:
-            arrival = replace(arrival, message=f"{arrival.message}; since then, {_UNSEEN}")
+            raise CommandError(_why_none(search, is_again and last.ends_with_call, is_again))
         await trip.go_to_spot(arrival)
     subject = replace(subject, anchor=found.near)
     is_within_tick = bool(found.near and found.near.mark.spot.event != END_OF_TICK)
@@ -75,9 +67,8 @@ async def _new_search(trip: Trip, text: str) -> FindWrite:
     return FindWrite(subject, where.spot, where.spot.tick - 1, skips_here=is_at_write)
 
 
-def _why_none(search: FindWrite, found: WriteFound, is_argument: bool, is_again: bool) -> str:
+def _why_none(search: FindWrite, is_argument: bool, is_again: bool) -> str:
     text = search.subject.text
     if is_argument:
         return f"{text} had no value before this; ask `why` about what this line gives it"
-    message = f"nothing changed {text} before this" if is_again else f"nothing has changed {text}"
-    return f"{message}, though {_UNSEEN}" if found.may_have_missed else message
+    return f"nothing changed {text} before this" if is_again else f"nothing has changed {text}"

@@ -32,7 +32,7 @@ async def describe(past: Past, request: Describe) -> Described:
 
 async def last_write(past: Past, search: FindWrite, floor: int = 0) -> tuple[WriteFound, Subject]:
     """With no `arrival` if there is none; and what it followed last. It need not look before tick `floor`."""
-    reach, may_have_missed = _FIRST_TICKS, False
+    reach = _FIRST_TICKS
     while search.before.tick >= floor:
         anchor, before = search.subject.anchor, search.before
         start = max(before.tick - reach, floor)
@@ -54,15 +54,12 @@ async def last_write(past: Past, search: FindWrite, floor: int = 0) -> tuple[Wri
             is_empty = not mark.is_first and mark.spot == Spot(before.tick, before.thread, before.event)
             search = replace(search, is_exact=not is_empty)
             continue
-        may_have_missed |= found.may_have_missed
         traced = await _traced(past, search, found)
         if traced.heir and traced.heir.anchor:
             before = traced.heir.anchor.mark.spot
-            search = FindWrite(
-                traced.heir, before, traced.tick, False, search.is_for_watch, search.is_thorough
-            )
+            search = FindWrite(traced.heir, before, traced.tick, False, search.is_for_watch)
         elif traced.arrival:
-            return replace(traced, may_have_missed=may_have_missed), search.subject
+            return traced, search.subject
         elif found.tick >= 0:  # it was undone within one statement
             search = replace(_before(search, end_of(found.tick)), is_exact=bool(found.anchor))
         elif not found.anchor:
@@ -72,7 +69,7 @@ async def last_write(past: Past, search: FindWrite, floor: int = 0) -> tuple[Wri
         else:
             search = replace(_before(search, found.anchor.mark.spot), is_exact=False)
             reach *= _WIDENING
-    return WriteFound(may_have_missed=may_have_missed), search.subject
+    return WriteFound(), search.subject
 
 
 async def _traced(past: Past, search: FindWrite, found: WriteFound) -> WriteFound:

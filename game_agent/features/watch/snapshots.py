@@ -22,7 +22,7 @@ from ...runtime.faults import attempt
 from ...tracing.arrays import is_array_number
 
 MOST_ITEMS = 10_000
-_DEEPEST = 3
+DEEPEST = 3
 _ATOMS = (NoneType, bool, int, float, complex, str, bytes)
 _EXACT_ATOMS = frozenset(map(address_of, _ATOMS))
 
@@ -40,7 +40,7 @@ def is_atom(value: object) -> bool:
 
 def changes_unseen(value: Any, depth: int = 0) -> bool:
     """Whether it can change in place with none of its attributes being set."""
-    if is_atom(value) or is_a(value, Enum) or is_array_number(value) or depth > _DEEPEST:
+    if is_atom(value) or is_a(value, Enum) or is_array_number(value) or depth > DEEPEST:
         return False
     if (kind := container_kind(value)) in (tuple, frozenset):
         return any(changes_unseen(item, depth + 1) for item in kind.__iter__(value))
@@ -48,7 +48,7 @@ def changes_unseen(value: Any, depth: int = 0) -> bool:
         return True
     if depth:
         return compares_by_value(value)
-    return any(changes_unseen(item, 1) for item in _fields(value).values())
+    return any(changes_unseen(item, 1) for item in fields_of(value).values())
 
 
 def one_of_each_kind(items: list[Any]) -> Collection[Any]:
@@ -68,14 +68,14 @@ def snapshot(value: Any, depth: int = 0) -> object:
     """Equal values give equal snapshots."""
     if address_of(type(value)) in _EXACT_ATOMS:
         return value if value == value else "not a number"
-    if type(value) is list and len(value) <= MOST_ITEMS and depth < _DEEPEST:
+    if type(value) is list and len(value) <= MOST_ITEMS and depth < DEEPEST:
         return _snapshot_of_items(list(value), depth + 1)
     if is_atom(value):  # an enum member, say
         plain: Any = next(kind for kind in _ATOMS if is_a(value, kind))
         return id(type(value)), plain.__repr__(value)
     if is_array_number(value):
         return id(type(value)), str(value)
-    if depth > _DEEPEST or size_of(value) > MOST_ITEMS:
+    if depth > DEEPEST or size_of(value) > MOST_ITEMS:
         return _Unseen(id(value), size_of(value))
     if kind := container_kind(value):
         if kind in MAPPINGS:
@@ -92,7 +92,7 @@ def snapshot(value: Any, depth: int = 0) -> object:
         return value.tobytes() if found[1].rows else repr(found[1].fields(found[0], value))
     if depth and not compares_by_value(value):
         return address_of(value)
-    inside = {name: snapshot(item, depth + 1) for name, item in _fields(value).items()}
+    inside = {name: snapshot(item, depth + 1) for name, item in fields_of(value).items()}
     return id(type(value)) if inside and compares_by_value(value) else id(value), inside
 
 
@@ -123,7 +123,7 @@ def plain_copy(value: Any, depth: int = 0) -> Any:
     kind = type(value)
     if is_atom(value) or is_a(value, Enum) or is_array_number(value):
         return value
-    if depth > _DEEPEST or size_of(value) > MOST_ITEMS:
+    if depth > DEEPEST or size_of(value) > MOST_ITEMS:
         return MISSING
     if kind in (tuple, list, set, frozenset, dict):
         items = [
@@ -148,7 +148,7 @@ def compares_by_value(value: object) -> bool:
     return class_attribute(type(value), "__eq__") is not object.__eq__
 
 
-def _fields(value: object) -> dict[str, Any]:
+def fields_of(value: object) -> dict[str, Any]:
     for engine in engines.installed:
         if is_a(value, engine.group_types):  # the rest of a group changes with every draw
             return {"members": attempt(list, attempt(engine.members, value))}

@@ -96,11 +96,6 @@ class Course:
         self._failure = why
         self._errands.finish()
 
-    def stop_tracing(self) -> None:
-        """For the rest of this tick, if no place in it is needed."""
-        if self.tick not in self.needed_ticks:
-            self.odometer.stop()
-
     def _on_event(self, frame: FrameType, thread: int, event: int, how: Exit | None = None) -> None:
         self.exit = how
         self._pass((self.tick, thread, event), frame)

@@ -38,7 +38,9 @@ def serve_questions(
 ) -> None:
     """`thread_waits` is called on a thread before another may have its turn."""
     dispatcher.handle(Describe, lambda it: Describing(it, errands, evaluations, state).begin(), On.STOP)
-    dispatcher.handle(FindWrite, lambda it: FindingWrite(it, errands, index, thread_waits).begin(), On.STOP)
+    dispatcher.handle(
+        FindWrite, lambda it: FindingWrite(it, errands, index, control, thread_waits).begin(), On.STOP
+    )
     dispatcher.handle(ReadTicks, lambda it: ReadingTicks(it, errands, evaluations, state).begin(), On.STOP)
     dispatcher.handle(ListHits, lambda it: list_hits(it, errands, control, table, state), On.STOP)
     dispatcher.handle(CarryAnchor, lambda it: carry_anchor(it, errands), On.STOP)

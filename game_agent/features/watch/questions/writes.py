@@ -1,6 +1,7 @@
 """The errand that finds the last change of a value.
 
-In a traced tick it looks at every event. In any other it looks at the end, and at each attribute write.
+It compares the value at every event. Only a traced tick tells which statement made a change. Any other is
+skimmed, which tells whether it had one.
 """
 
 import os
@@ -15,6 +16,7 @@ from .....protocol.messages.live import Watch
 from .....protocol.messages.past import GoToSpot, Spot
 from .....protocol.messages.questions import Anchor, FindWrite, Mark, Subject, WriteFound
 from ....breakpoints.hits import CONDITION_ERRORS, TookTooLong, describe_failure, within_time
+from ....control.control import Control
 from ....control.deeds import Deed, deeds
 from ....control.errands import Errands
 from ....inspection.attributes import native_of
@@ -28,11 +30,11 @@ from ..write_hooks import WriteHooks
 from .course import AFTER_EVENTS, Course, place_of
 from .meanings import PathAgain, as_variable_of
 from .routes import is_call
+from .skimming import Skimming
 from .tracking import Tracker, is_sure_origin
 from .writers import Writer, Writers
 
 _CHANGES_KEPT = 64  # more than are shown at one place
-_EVENTS_AT_ONCE, _EVENTS_IN_ALL = 1000, 10_000  # in ticks that are traced only because that is cheap
 _MOST_QUOTED = 60
 
 
@@ -57,7 +59,7 @@ class FindingWrite:
     """One errand."""
 
     def __init__(
-        self, request: FindWrite, errands: Errands, index: CodeIndex, thread_waits: Hook[[]]
+        self, request: FindWrite, errands: Errands, index: CodeIndex, control: Control, thread_waits: Hook[[]]
     ) -> None:
         self._request, self._subject, self._index = request, request.subject, index
         anchor = request.subject.anchor
@@ -69,18 +71,18 @@ class FindingWrite:
         self._tracker = Tracker(anchor, course, is_exact=request.is_exact) if anchor else None
         self._watch: Watched | None = None
         self._writers = Writers(course, index)
-        self._hooks = WriteHooks(lambda _: None, course.guard(self._on_write))
+        self._hooks = WriteHooks(lambda _: None, lambda _: None)  # they tell when a setter is running
+        self._skimming = Skimming(control)
+        self._skimming.may_have_changed.add(course.guard(self._on_skimmed_event))
         self._changes: deque[_Change] = deque(maxlen=_CHANGES_KEPT)
         self._unplaced: dict[int, list[_Change]] = {}  # by the thread at whose next event they show
         self._before = place_of(request.before)
         self._is_over = self._is_new = self._was_traced = False
         self._near: Mark | None = None
-        self._ordinal = self._spare_events = 0
-        self._may_trace_more = True
-        self._last_unseen = -1  # the last tick in which a change may have been undone unnoticed
+        self._ordinal = 0
         thread_waits.add(course.guard(self._on_wait))
         deeds.before_again.add(course.guard(self._before_deed))
-        deeds.after_again.add(course.guard(lambda deed: self._look(_this_thread(), None, deed)))
+        deeds.after_again.add(course.guard(self._after_deed))
 
     def begin(self) -> Reply:
         course = self._course
@@ -107,27 +109,13 @@ class FindingWrite:
         self._watch = Watched(request, path, is_new=self._is_new, takes_any_size=True)
         self._changes.clear()  # they were another's
         self._unplaced.clear()
-        self._last_unseen = -1
         self._writers.words = self._watch.words
         self._hooks.listen_to(self._watch.targets)
 
     # Which ticks are traced.
 
     def _is_traced(self, tick: int) -> bool:
-        if self._is_over or not self._watch:
-            return False
-        is_slow = bool(self._watch.slow)
-        is_thorough = self._request.is_thorough or self._may_trace_more
-        return tick >= self._request.traces_from or (is_slow and is_thorough)
-
-    def _count_spare_event(self) -> None:
-        course, request = self._course, self._request
-        if course.tick < request.traces_from and not request.is_thorough:
-            self._spare_events += 1
-            share = (course.tick - course.start + 1) / (request.before.tick - course.start + 1)
-            if self._spare_events > _EVENTS_AT_ONCE + _EVENTS_IN_ALL * share:
-                self._may_trace_more = self._was_traced = False
-                course.stop_tracing()
+        return bool(self._watch) and not self._is_over and tick >= self._request.traces_from
 
     def _on_tick_begins(self) -> None:
         is_traced, self._ordinal = self._course.odometer.is_on, 0
@@ -136,6 +124,16 @@ class FindingWrite:
         self._was_traced = is_traced
         if self._tracker and not self._is_over:
             self._near = self._tracker.mark_here() or self._near
+        self._skim_on()
+
+    def _skim_on(self) -> None:
+        """After a look. One change is all that a skimmed tick has to tell of."""
+        if not self._watch:
+            return
+        if self._is_over or self._course.odometer.is_on or self._ordinal:
+            self._skimming.rest()
+        else:
+            self._skimming.compare_with_now(self._watch.path, self._tracker and self._tracker.value())
 
     # Looking.
 
@@ -145,13 +143,11 @@ class FindingWrite:
             self._at_end_of_tick(top)
         else:
             assert top
-            # As for a watch, a setter's own writes belong to the line that called it.
-            if threading.get_ident() not in self._hooks.writing or (self._watch and self._watch.slow):
+            if not self._is_in_setter():
                 self._look(course.place[1], top)
             for change in self._unplaced.pop(course.place[1], ()):
                 self._place(change, top)
             self._writers.note(top)
-            self._count_spare_event()
         if course.place[0] == self._before[0] and course.is_at(self._request.before):
             self._is_over = True
             self._place_the_rest(top)
@@ -160,61 +156,66 @@ class FindingWrite:
         course, watch = self._course, self._watch
         if self._is_over or not watch or course.place[0] < course.start:
             return
-        was_slow, is_unannounced = watch.slow, self._look(_this_thread(), None)
-        if not course.odometer.is_on and (was_slow or watch.slow or is_unannounced):
-            self._last_unseen = course.tick
+        self._look(_this_thread(), None)
         self._place_the_rest(top)
         self._hooks.listen_to(watch.targets)
 
-    def _on_write(self, writer: FrameType) -> None:
-        if self._watch and not self._course.odometer.is_on:
-            targets = self._watch.targets
-            self._look(0, None if self._watch.slow else writer)
-            if self._watch.targets is not targets:
-                self._hooks.listen_to(self._watch.targets)
+    def _on_skimmed_event(self, frame: FrameType) -> None:
+        if not self._is_in_setter():
+            self._look(_this_thread(), frame)
+            self._skim_on()
+
+    def _is_in_setter(self) -> bool:
+        """As for a watch, a setter's own writes belong to the line that called it."""
+        return threading.get_ident() in self._hooks.writing and not (self._watch and self._watch.slow)
 
     def _on_wait(self) -> None:
         """Another thread may run next, and is not to be blamed."""
-        if self._course.odometer.is_on and not self._is_over:
-            self._look(_this_thread(), game_frames().get(threading.get_ident()))
+        if self._course.odometer.is_on:
+            self._before_deed()
+        elif frame := game_frames().get(threading.get_ident()):
+            self._skimming.on_event(frame)
 
     def _before_deed(self) -> None:
         self._look(_this_thread(), game_frames().get(threading.get_ident()))
 
-    def _look(self, thread: int, frame: FrameType | None, deed: Deed | None = None) -> bool:
-        """Whether it has changed. The condition is tried only if the writer's `frame` is known."""
+    def _after_deed(self, deed: Deed) -> None:
+        self._look(_this_thread(), None, deed)
+        self._skim_on()
+
+    def _look(self, thread: int, frame: FrameType | None, deed: Deed | None = None) -> None:
+        """The condition is tried only if the writer's `frame` is known."""
         watch, course = self._watch, self._course
         if not watch or self._is_over:
-            return False
+            return
         chain, is_traced, is_origin = watch.path.walk(), course.odometer.is_on, self._is_new
         self._is_new &= not is_traced or deed is not None
         if not watch.differs(chain):
             if not (is_traced and frame) and watch.has_moved(chain):
                 watch.remember(chain)
-            return False
+            return
         old, old_text, before = watch.old, watch.text, watch.snapshot
         watch.remember(chain)
         if deed and self._request.is_for_watch:
-            return True
+            return
         try:
             frame = frame or (game_frames().get(threading.get_ident()) if is_traced else None)
             if frame and not within_time(watch.is_wanted, frame, old, chain):
-                return True
+                return
         except TookTooLong as error:
             course.fail(describe_failure(self._subject.condition, error))
         except CONDITION_ERRORS:
-            return True
+            return
         change = _Change(course.tick, self._ordinal, self._near, is_users=bool(deed), is_origin=is_origin)
         self._ordinal += 1
         if course.tick == self._before[0] and 0 <= self._request.most <= change.ordinal:
-            return True
+            return
         self._changes.append(change)
         if is_traced:
             change.message = watch.describe_change(old_text, before)
             change.old, change.new = old_text, watch.text
             change.note, change.by_thread = _note_of(deed) if deed else "", _whereabouts(self._index)
             self._unplaced.setdefault(thread, []).append(change)
-        return True
 
     # Where a change is shown.
 
@@ -262,11 +263,12 @@ class FindingWrite:
         if tracker and not (tracker.is_right if changes else tracker.has_seen_all):
             return WriteFound(anchor, is_followed=False)
         if not changes:
-            return WriteFound(anchor, may_have_missed=self._last_unseen >= 0)
+            return WriteFound(anchor)
         change = changes[-1]
         near = Anchor(anchor.kind, change.near) if anchor and change.near else None
-        found = WriteFound(anchor, True, change.tick, near, None, change.ordinal, change.is_origin)
-        found = replace(found, heir=change.heir, may_have_missed=self._last_unseen > change.tick)
+        found = WriteFound(
+            anchor, True, change.tick, near, None, change.ordinal, change.is_origin, change.heir
+        )
         if not change.spot:
             return found
         message = ", ".join(filter(None, [change.message, change.note]))

@@ -1,0 +1,188 @@
+"""A test that a watched value is still as it was, quick enough to run after every line.
+
+It may say no of a value that is equal, but never yes of one that has changed. It keeps no object alive.
+"""
+
+import marshal
+from collections import Counter, OrderedDict, defaultdict, deque
+from collections.abc import Callable
+from contextlib import suppress
+from types import GetSetDescriptorType, MemberDescriptorType, WrapperDescriptorType
+from typing import Any
+
+from ....engines.registry import engines
+from ....inspection.attributes import (
+    MISSING,
+    address_of,
+    backing_name,
+    class_attribute,
+    class_attributes,
+    is_a,
+    native_of,
+)
+from ....runtime.threads import InAgent
+from ..paths import Link, Path
+from ..reading import is_stored
+from ..snapshots import DEEPEST, MOST_ITEMS, compares_by_value, fields_of, is_atom, size_of, snapshot
+from ..write_hooks import can_hook, is_written_in_python
+
+_Test = Callable[[Any], bool]  # it may also raise, which means no
+_Read = Callable[[Any, Any], Any]
+_MAPPINGS = frozenset(map(address_of, (dict, defaultdict, OrderedDict, Counter)))
+_SEQUENCES = frozenset(map(address_of, (list, tuple, deque, set, frozenset)))
+_WITHOUT_SHARING = 2  # a version of `marshal` in which equal data gives equal bytes
+
+
+def sameness_of(path: Path) -> Callable[[], bool]:
+    chain = path.walk()
+    test = of_value = _test_of(chain[-1], 0)
+    holders = list(zip(chain[:-1], path.links, strict=False))
+    steps = [(type(holder), *reader) for holder, link in holders if (reader := _reader_of(holder, link))]
+    is_yet_to_load = chain[0] is path.module and not path.module
+
+    def walk() -> object:
+        with InAgent():
+            return path.walk()[-1]
+
+    start = path.root
+    for kind, read, key in reversed(steps):
+        test = _through(kind, read, key, test)
+    if len(steps) < len(holders) or is_yet_to_load:
+        start, test = walk, of_value
+
+    def is_same() -> bool:
+        try:
+            return test(start())
+        except Exception:
+            return False
+
+    return is_same
+
+
+def _through(kind: type, read: _Read, key: object, rest: _Test) -> _Test:
+    def test(holder: object) -> bool:
+        if type(holder) is not kind:
+            return False
+        try:
+            value = read(holder, key)
+        except (AttributeError, LookupError):
+            value = MISSING
+        return rest(value)
+
+    return test
+
+
+def _reader_of(holder: Any, link: Link) -> tuple[_Read, object] | None:
+    """With its key. None if it may take the game's code."""
+    kind, (is_attribute, key) = type(holder), link
+    if is_attribute:
+        read, found = class_attribute(kind, "__getattribute__"), class_attribute(kind, key)
+        key = backing_name(holder, found) or key
+        is_plain = is_stored(kind, key) or type(found) is GetSetDescriptorType
+        if is_a(holder, type):
+            is_plain &= class_attribute(type(class_attribute(holder, key)), "__get__") is MISSING
+        return (read, key) if is_plain and type(read) is WrapperDescriptorType else None
+    if _as_data(key) is None:
+        return None
+    if address_of(kind) in _MAPPINGS:
+        return _item_of_mapping, key
+    return (
+        (kind.__getitem__, key) if not is_written_in_python(kind) and hasattr(kind, "__getitem__") else None
+    )
+
+
+def _item_of_mapping(items: dict[Any, Any], key: object) -> object:
+    return dict.get(items, key, MISSING)
+
+
+def _test_of(value: Any, depth: int) -> _Test:
+    with suppress(Exception):
+        if (test := _quick_test_of(value, depth)) and test(value):
+            return test
+    seen = snapshot(value, depth)
+
+    def has_equal_snapshot(now: object) -> bool:
+        with InAgent():
+            return snapshot(now, depth) == seen
+
+    return has_equal_snapshot
+
+
+def _quick_test_of(value: Any, depth: int) -> _Test | None:
+    """It looks at no less than `snapshot` does."""
+    kind = type(value)
+    if value is MISSING or is_atom(value):
+        is_native = is_atom(value) and not is_written_in_python(kind)
+        return lambda now: now is value or (is_native and type(now) is kind and now == value)
+    if depth > DEEPEST or size_of(value) > MOST_ITEMS:
+        return None
+    if not is_written_in_python(kind):
+        if any(issubclass(kind, engine.value_types) for engine in engines.installed):
+            numbers = tuple(value)
+            return lambda now: type(now) is kind and tuple(now) == numbers
+        if (data := _as_data(value)) is not None:
+            return lambda now: type(now) is kind and marshal.dumps(now, _WITHOUT_SHARING) == data
+    if address_of(kind) in _MAPPINGS:
+        return _test_of_parts(value, lambda it: [*it, *it.values()], depth)
+    if address_of(kind) in _SEQUENCES:
+        return _test_of_parts(value, list, depth)
+    if (native := native_of(value)) and not native[1].rows:
+        base, fields = native[0], native[1].fields
+        text = repr(fields(base, value))
+        return lambda now: type(now) is kind and repr(fields(base, now)) == text
+    if (
+        can_hook(value)
+        and not native
+        and not is_a(value, (list, tuple, dict, set, frozenset, deque, bytearray))
+    ):
+        return _test_of_object(value, depth)
+    return None
+
+
+def _test_of_object(value: object, depth: int) -> _Test:
+    address, read = address_of(value), object.__getattribute__
+    if members := next((it.members for it in engines.installed if is_a(value, it.group_types)), None):
+        test = _test_of_parts(value, lambda it: list(members(it)), depth)
+        return lambda now: address_of(now) == address and test(now)
+    kind = type(value)
+    slots = [name for name, it in class_attributes(kind).items() if type(it) is MemberDescriptorType]
+    shown = (backing_name(value, class_attribute(kind, it)) or it for it in fields_of(value))
+    names = list(dict.fromkeys([*shown, *slots]))
+
+    def fields(it: object) -> list[Any]:
+        found = list(read(it, "__dict__")) if kind.__dictoffset__ else []
+        for name in names:
+            try:
+                found.append(read(it, name))
+            except AttributeError:
+                found.append(MISSING)
+        return found
+
+    test = _test_of_parts(value, fields, depth)
+    return lambda now: address_of(now) == address and test(now)
+
+
+def _test_of_parts(value: object, parts_of: Callable[[Any], list[Any]], depth: int) -> _Test:
+    kind, parts = type(value), parts_of(value)
+    # An atom is held, so that no other takes its address.
+    seen = list(map(address_of, parts)), [each for each in parts if is_atom(each)]
+    inner = [(number, _test_of(it, depth + 1)) for number, it in enumerate(parts) if _has_contents(it)]
+
+    def test(now: object) -> bool:
+        if type(now) is not kind or list(map(address_of, parts := parts_of(now))) != seen[0]:
+            return False
+        return not inner or all(same(parts[number]) for number, same in inner)
+
+    return test
+
+
+def _has_contents(part: object) -> bool:
+    return not is_atom(part) and bool(compares_by_value(part) or native_of(part))
+
+
+def _as_data(value: Any) -> bytes | None:
+    """None unless it is made of numbers, text, buffers and plain containers alone."""
+    try:
+        return marshal.dumps(value, _WITHOUT_SHARING)
+    except ValueError:
+        return None
