@@ -22,6 +22,7 @@ class Deed(NamedTuple):
 class Deeds:
     def __init__(self) -> None:
         self.again: dict[str, Callable[[Deed], object]] = {}  # how a replay does each kind
+        self.leaves_out_unsure: Callable[[], bool] = lambda: False  # one that may belong to a later turn
         # Around that. What these read is no part of the deed.
         self.before_again: Hook[[]] = Hook()
         self.after_again: Hook[[Deed]] = Hook()

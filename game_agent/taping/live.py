@@ -11,6 +11,7 @@ from ..features.replay.past.remote import start_spawner_on_request
 from ..features.replay.past.stop_spots import StopSpots
 from ..features.replay.recorded_run import RecordedRun
 from ..features.replay.recording_requests import RecordingRequests
+from ..features.replay.sequels import SequelRecording
 from ..runtime.console import say
 from ..runtime.flags import Flags
 from ..runtime.game_modules import GameModules
@@ -53,7 +54,10 @@ def _serve_host(agent: Agent, run: RecordedRun | None, why_not: str) -> None:
         hooks.detached.add(run.on_detach)
         hooks.stop_begins.add(run.recorder.flush)  # before the user edits what has just been imported
         spots = StopSpots(hooks, dispatcher, agent.index, control, GameModules(agent.project))
-        DeedRecording(run.recorder, control, GameModules(agent.project), run.checks, spots.turn_of_deed)
+        sequels = SequelRecording(hooks, agent.index, control, run.recorder)
+        DeedRecording(
+            run.recorder, control, GameModules(agent.project), run.checks, sequels, spots.turn_of_deed
+        )
         requests.flushing_at_a_stop.add(spots.note_stop)
         hooks.stop_ends.add(run.recorder.flush)  # a crash must not leave that note as the last
         start_spawner_on_request(dispatcher, run, agent.flags, agent.link.key)

@@ -132,6 +132,7 @@ class Locate(Request):
     spot: Spot
     before: Spot | None = None
     looks_on: bool = True  # past the first. If a second fits too, the answer's `message` says so.
+    is_before_deed: bool = False  # for `Found.unsure`: the deed is left out, or it would hide the like places
 
 
 class Sought(StrEnum):
@@ -158,3 +159,6 @@ class Found(Reply):
     reason: StopReason = StopReason.STEP
     message: str = ""
     details: dict[str, str] = field(default_factory=dict)
+    unsure: Spot | None = (
+        None  # on the way to a located spot, a deed was done at the first place that fits this
+    )

@@ -85,13 +85,13 @@ async def when(debugger: Debugger, text: str) -> None:
             request, how = replace(request, is_condition=True), "has not been true at any tick's end"
         else:
             raise CommandError("usage: when CONDITION; alone, it goes on with the last one")
-        request = await _last_turn(trip.past, request, how)
+        request = await _before_last_turn(trip.past, request, how)
         await trip.go_to_tick(request.last + 1)
     last.request, last.stop = request, trip.game.stop_number
 
 
-async def _last_turn(past: Past, request: ReadTicks, how: str) -> ReadTicks:
-    """Returns the request for the ticks before it."""
+async def _before_last_turn(past: Past, request: ReadTicks, how: str) -> ReadTicks:
+    """The request for the ticks before the one at whose end the condition last turned true."""
     reach, has_value, problem = _FIRST_TICKS, False, ""
     while request.last > 0:
         start = max(request.last - reach, 0)

@@ -157,7 +157,7 @@ async def _last_stop_or_write(trip: Trip, here: Spot, stops: list[Message]) -> G
         if (found := await _last_stop(trip, here, stops, floor)) and found.spot:
             last = GoToSpot(found.spot, found.reason, found.message, found.details)
         for condition in conditions:
-            turn = await _last_turn(trip.past, condition, here, floor)
+            turn = await _last_break_when(trip.past, condition, here, floor)
             if turn and not (last and _order(turn.spot) <= _order(last.spot)):
                 last = turn
         for watch in watches:
@@ -170,7 +170,7 @@ async def _last_stop_or_write(trip: Trip, here: Spot, stops: list[Message]) -> G
         here, reach, is_at_write = Spot(floor - 1, event=END_OF_TICK), reach * _WIDENING, False
 
 
-async def _last_turn(past: Past, condition: str, before: Spot, floor: int) -> GoToSpot | None:
+async def _last_break_when(past: Past, condition: str, before: Spot, floor: int) -> GoToSpot | None:
     """Where `break when` would have stopped: at the first statement of a tick from `floor` on."""
     last = before.tick - (before.event == 0)
     if last < max(floor, 1):

@@ -151,8 +151,14 @@ class Past:
                 found = await self.ask(spot.tick, Locate(spot, before), Found)
             except CommandError:  # the game may be about to crash, and then no like place comes
                 found = await self.ask(spot.tick, Locate(spot, before, looks_on=False), Found)
-            if found.message:
-                self.debugger.emit(Doubted(safe_line(found.message)))
+            doubt = found.message
+            if found.unsure and not doubt:
+                with suppress(CommandError):  # without the deed, the game may crash
+                    doubt = (
+                        await self.ask(spot.tick, Locate(found.unsure, is_before_deed=True), Found)
+                    ).message
+            if doubt:
+                self.debugger.emit(Doubted(safe_line(doubt)))
             self._located = {(spot, before): found.spot or spot}
         return self._located.get((spot, before), spot)
 

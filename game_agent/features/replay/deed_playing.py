@@ -18,6 +18,9 @@ from .deed_recording import DEED, DONE, When
 from .onlookers import with_spares
 from .places import Place
 from .player import Player
+from .sequels import SEQUEL, SequelChecking
+
+_IN_A_LINE = When.WITHIN, When.RAISE, When.EXIT
 
 
 class DeedPlaying:
@@ -28,6 +31,8 @@ class DeedPlaying:
         self._player, self._control, self._game_modules = player, control, game_modules
         self._done: dict[int, bool] = {}
         player.each_note(DONE, lambda note: self._done.update([note]))
+        self._sequels = SequelChecking(index, control, player.give_up)
+        player.each_note(SEQUEL, lambda note: self._sequels.recorded.update([note]))
         self._next: dict[int, tuple[dict[str, Any], Place]] = {}  # by thread
         self._to_pass: dict[int, list[Place]] = {}  # by thread: like places that come first
         self._last_lines: dict[int, int] = {}  # by the id of a frame
@@ -42,6 +47,8 @@ class DeedPlaying:
             self._next[get_ident()] = data, Place(self._game_modules, data["place"])
             quick, repeats = data.get("turn") or (None, 0)
             self._to_pass[get_ident()] = [Place(self._game_modules, quick, is_quick=True)] * repeats
+            for frame in self._game_modules.frames_from(sys._getframe()):
+                self._last_lines[id(frame)] = frame.f_lineno
             self._control.observe(self, True)
 
     def _on_tick(self) -> None:
@@ -58,17 +65,18 @@ class DeedPlaying:
                 if is_statement and place.has_stack(frame) and earlier[-1].has_variables(frame):
                     earlier.pop()
                 return False
-            return place.is_here(frame, last_line if data["when"] == When.WITHIN else None)
+            if data["when"] == When.EXIT or (data["when"] == When.RAISE and last_line != place.line):
+                return False
+            return place.is_here(frame, None if data["when"] == When.LINE else last_line)
 
         self._perform_while(frame, is_due)
         self._last_lines[id(frame)] = frame.f_lineno
 
     def on_exit(self, frame: FrameType) -> None:
         self._last_lines.pop(id(frame), None)
-        for top in filter(None, (frame, frame.f_back)):
-            self._perform_while(
-                top, lambda data, place, top=top: data["when"] == When.WITHIN and place.is_here(top)
-            )
+        self._perform_while(frame, lambda data, place: data["when"] in _IN_A_LINE and place.is_here(frame))
+        if top := frame.f_back:
+            self._perform_while(top, lambda data, place: data["when"] == When.WITHIN and place.is_here(top))
 
     def _perform_while(self, top: FrameType, is_due: Callable[..., bool]) -> None:
         ident = get_ident()
@@ -92,8 +100,12 @@ class DeedPlaying:
         if not data["keeps_names"]:
             self._scratch = {}
         with InAgent():
-            if self._done[data["number"]] and not is_late:
+            is_left_out = data.get("has_sequel") and deeds.leaves_out_unsure()
+            if self._done[data["number"]] and not is_late and not is_left_out:
                 frames = self._game_modules.frames_from(top or sys._getframe())
+                if data.get("has_sequel"):
+                    line = Place(self._game_modules, data["place"]).line
+                    self._sequels.begin(data["number"], frames, None if data["when"] == When.LINE else line)
                 frame = None if data["frame"] is None else frames[data["frame"]]
                 is_recorded = data["when"] != When.READING  # as for what it reads itself
                 deed = Deed(data["kind"], data["details"], frame, self._scratch)

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from enum import StrEnum
 from threading import get_ident, main_thread
 from types import FrameType
-from typing import Any
+from typing import Any, NamedTuple
 
 from ...control.control import Control
 from ...control.deeds import Deed, deeds
@@ -18,6 +18,7 @@ from ...world.tape import Lane, Tape
 from ...world.ticks import ticks
 from .checks import Checks
 from .places import Place
+from .sequels import SequelRecording
 
 DEED = "a deed of the user's"  # the name of its entry
 DONE = (
@@ -29,9 +30,19 @@ READINGS = "deed's readings"  # the name of a note: [its number, how many of the
 class When(StrEnum):
     START = "start"  # before the game's first line
     LINE = "line"  # at the start of one
-    WITHIN = "within"  # in the middle of one, as at a return or a raise
+    WITHIN = "within"  # in the middle of one
+    RAISE = "raise"  # as an error reaches one
+    EXIT = "exit"  # as a call ends
     TICK = "tick"  # at its end
     READING = "reading"  # while the thread waited in one
+
+
+class Turn(NamedTuple):
+    """What a stop knows of its place."""
+
+    within: When = When.WITHIN  # if it is not at a line's start
+    repeats: Any = None  # a quick clue, and how many like stops have come since the last reading or deed
+    is_sure: bool = False  # the game has passed no like place without a stop
 
 
 class DeedRecording:
@@ -41,10 +52,10 @@ class DeedRecording:
         control: Control,
         game_modules: GameModules,
         checks: Checks,
-        turn: Callable[[Lane], Any],
+        sequels: SequelRecording,
+        turn: Callable[[Lane, Deed], Turn],
     ) -> None:
-        """`turn` tells this place from like ones at which the game has stopped."""
-        self._turn = turn
+        self._sequels, self._turn = sequels, turn
         self._tape, self._control, self._game_modules, self._checks = tape, control, game_modules, checks
         self._numbers = itertools.count()
         self._scratch: object = None  # what the last deed's names belonged to
@@ -66,15 +77,17 @@ class DeedRecording:
                 )
             return work()
         number, owner = next(self._numbers), stop and stop.over
-        has_place = when in (When.LINE, When.WITHIN)
+        has_place, turn = when in (When.LINE, When.WITHIN), self._turn(lane, deed)
+        has_sequel = has_place and not (turn.is_sure or deed.is_a_look)
         data = {
             "number": number,
             "kind": deed.kind,
             "details": deed.details,
             "is_a_look": deed.is_a_look,
-            "when": when.value,
+            "when": (turn.within if when is When.WITHIN else when).value,
             "place": Place(self._game_modules).describe(frames[0]) if has_place else None,
-            "turn": self._turn(lane),
+            "turn": turn.repeats,
+            "has_sequel": has_sequel,
             "frame": frames.index(deed.frame) if deed.frame else None,
             "keeps_names": owner == self._scratch,
         }
@@ -82,6 +95,10 @@ class DeedRecording:
         if deed.is_typed:
             self._tape.note("holds", "what was typed at the debugger's prompt")
         self._tape.write_call(lane, DEED, [False, data])
+        if has_sequel:
+            self._sequels.begin(number, frames, frames[0].f_lineno if when is When.WITHIN else None)
+        if deed.kind == "jump":
+            self._sequels.note_jump()
         return self._run(deed, number, lane, work)
 
     def _run(self, deed: Deed, number: int, lane: Lane, work: Callable[[], Any]) -> Any:

@@ -33,6 +33,11 @@ class Place:
         looks = [self._look(frames, values) for values in _LOOKS[: 1 + self._with_globals]]
         return [_lines_of(frames), self._with_globals, looks, self._digests.fields]
 
+    @property
+    def line(self) -> int:
+        """Of a saved one's innermost call."""
+        return int(self._stack[0][1])
+
     def is_here(self, top: FrameType, last_line: int | None = None) -> bool:
         return self.has_stack(top, last_line) and self.has_variables(top)
 

@@ -4,12 +4,12 @@ from threading import get_ident
 from types import FrameType
 
 from .....protocol.errors import LocalError
-from .....protocol.messages.past import GoToSpot
+from .....protocol.messages.past import GoToSpot, Spot
 from ....control.control import Control
 from ....control.dispatch import Dispatcher, On
 from ....control.odometer import Odometer
 from ....control.stepping import Goal
-from ....control.stop import Stop
+from ....control.stop import Stack, Stop
 from ....runtime.faults import guarded
 from ....runtime.hooks import Hooks
 from ....runtime.threads import game_frames
@@ -95,12 +95,24 @@ class Arrivals:
         self._goal = self._control.passes_over = None
         self._spots.fixed, self._spots.trail = goal.spot, goal.trail
 
-    def _stop_within(self, goal: GoToSpot, top: FrameType | None, *, at_statement: bool = False) -> None:
+    def stack_at_last_stop(self, top: FrameType) -> Stack:
+        """As the live game's stop showed it, if the recording ends at one."""
+        spot, lane = self._spots.fixed, gate.lanes.get(get_ident())
+        if spot and lane and spot.thread == lane.number and not spot.is_at_statement:
+            return self._stack_within(spot, top, at_statement=True) or self._control.stack_at(top)
+        return self._control.stack_at(top)
+
+    def _stack_within(self, spot: Spot, top: FrameType | None, *, at_statement: bool) -> Stack:
         """As a watch does, it shows the statement that has just run."""
+        if not (frames := self._odometer.own_frames(top)[: spot.depth]):
+            return []
+        stack = self._control.stack_at(frames[-1])
+        if frames[-1] is top and at_statement:
+            stack[0] = top, self._odometer.call_of(top).line_before or stack[0][1]
+        return stack
+
+    def _stop_within(self, goal: GoToSpot, top: FrameType | None, *, at_statement: bool = False) -> None:
         self._arrive(goal)
-        if frames := self._odometer.own_frames(top)[: goal.spot.depth]:
-            stack = self._control.stack_at(frames[-1])
-            if frames[-1] is top and at_statement:
-                stack[0] = top, self._odometer.call_of(top).line_before or stack[0][1]
-            stack[0] = frames[-1], goal.line or stack[0][1]
+        if stack := self._stack_within(goal.spot, top, at_statement=at_statement):
+            stack[0] = stack[0][0], goal.line or stack[0][1]
             self._control.halt(Stop(goal.reason, get_ident(), stack, goal.message, details=goal.details))

@@ -10,6 +10,7 @@ from .....protocol.errors import LocalError
 from .....protocol.messages.past import END_OF_TICK, Found, Locate, Spot
 from .....recording import values
 from ....control.control import Control
+from ....control.deeds import deeds
 from ....control.dispatch import Later
 from ....control.errands import Errands
 from ....control.odometer import Odometer
@@ -33,6 +34,8 @@ def locate(
     spot, before = request.spot, request.before
     search = Search(spot, index, control, errands.odometer, modules, takes_last=bool(before))
     until = before if before and before.tick == spot.tick else Spot(spot.tick, spot.thread, END_OF_TICK)
+    if request.is_before_deed:
+        deeds.leaves_out_unsure = search.is_in_its_stretch
 
     def finish_soon() -> None:
         deadline = process_time() + _LOOK_ON_SECONDS
@@ -79,6 +82,11 @@ class Search:
         if self._clues.moment == Moment.RAISE:
             self._control.raised.add(self._on_raise)
             self._control.report_raises(True)
+
+    def is_in_its_stretch(self) -> bool:
+        """Whether this is the spot's thread, and has read as much."""
+        lane = gate.lanes.get(get_ident())
+        return bool(lane and (lane.number, lane.readings) == (self._spot.thread, self._clues.readings))
 
     def _on_statement(self, frame: FrameType, thread: int, event: int) -> None:
         call, clues = self._odometer.call_of(frame), self._clues
@@ -177,7 +185,10 @@ class Search:
             f"a replay cannot tell which turn of line {clues.calls[-1][1]} this stop is, since several have "
             "the same variables; the past is that of the first, so later turns may be missing from it"
         )
-        return Found(replace(spot, event=fits[0], clues=b""), message=doubt if fits[1:] else "")
+        unsure = replace(spot, clues=clues.of_unsure_deed) if clues.of_unsure_deed else None
+        return Found(
+            replace(spot, event=fits[0], clues=b""), message=doubt if fits[1:] else "", unsure=unsure
+        )
 
 
 def _readings() -> int:

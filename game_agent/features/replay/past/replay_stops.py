@@ -108,7 +108,7 @@ class ReplayStops:
         with InAgent():
             while not control.halting.is_closed:
                 if control.halting.has_host:
-                    control.halt(Stop(StopReason.END, get_ident(), control.stack_at(frame)))
+                    control.halt(Stop(StopReason.END, get_ident(), self._arrivals.stack_at_last_stop(frame)))
                 sleep(_NAP_SECONDS)  # the host is suspended
 
     def _stop_again(self, stop: Stop) -> None:

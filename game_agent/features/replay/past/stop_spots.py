@@ -8,6 +8,7 @@ from .....protocol.errors import LocalError
 from .....protocol.messages.control import StopReason
 from .....protocol.messages.past import END_OF_TICK, Spot, Whereabouts, WhereIsStop
 from ....control.control import Control
+from ....control.deeds import Deed
 from ....control.dispatch import Dispatcher, On
 from ....control.stepping import Goal
 from ....control.stop import ERROR_NAME, Stack, Stop
@@ -19,6 +20,7 @@ from ....tracing.code_index import CodeIndex
 from ....world.gate import gate
 from ....world.tape import Lane
 from ....world.ticks import ticks
+from ..deed_recording import Turn, When
 from ..places import Place
 from .clues import Clues, Moment, calls_at
 from .like_stops import LikeStops
@@ -28,6 +30,7 @@ if TYPE_CHECKING:
 
 STANDS_NOTE = "stands"  # the fields of the spot at which the game is stopped, or None once it goes on
 _LONGEST_TRAIL = 100
+_WHEN_WITHIN: dict[Moment, When] = {Moment.RAISE: When.RAISE, Moment.EXIT: When.EXIT}
 
 
 class StopSpots:
@@ -71,17 +74,21 @@ class StopSpots:
             spot = None if is_past_the_raise else safely(self._spot_of, stop)
             self._note(spot if spot and spot.clues else None)
 
-    def turn_of_deed(self, lane: Lane) -> Any:
-        """For a deed that is about to be done: the stop's quick clue and its repeats, if there are any."""
+    def turn_of_deed(self, lane: Lane, deed: Deed) -> Turn:
+        """For one that is about to be done."""
         stop, stretch = self._control.stop, self._like_stops.stretch_of(lane)
         earlier, stretch.before_deed = stretch.stops[stretch.before_deed :], len(stretch.stops)
-        if not (earlier and stop and stop.thread == get_ident() and (own := self._own(stop.stack))):
-            return None
-        if self._moment_of(stop, own)[0] is not Moment.STATEMENT:
-            return None
+        if not (stop and stop.thread == get_ident() and (own := self._own(stop.stack))):
+            return Turn()
+        moment = self._moment_of(stop, own)[0]
+        is_sure = moment is Moment.STATEMENT and stretch.has_missed_none(stop, len(own))
+        if not (is_sure or deed.is_a_look or stretch.clues_of_unsure_deed):
+            stretch.clues_of_unsure_deed = self._spot_of(stop).clues
+        if moment is not Moment.STATEMENT or not earlier:
+            return Turn(_WHEN_WITHIN.get(moment, When.WITHIN), None, is_sure)
         quick = Place(self._game_modules, is_quick=True).describe(own[0][0])
-        repeats = earlier.count(_likeness(Moment.STATEMENT, calls_at(self._index, own), quick))
-        return [quick, repeats] if repeats else None
+        repeats = earlier.count(_likeness(moment, calls_at(self._index, own), quick))
+        return Turn(repeats=[quick, repeats] if repeats else None, is_sure=is_sure)
 
     def _note(self, spot: Spot | None) -> None:
         if gate.tape and spot != self._noted:
@@ -134,7 +141,7 @@ class StopSpots:
         are_all = moment is Moment.STATEMENT and stretch.has_missed_none(stop, len(own))
         has_written = stop.reason is StopReason.WATCH
         clues = Clues(moment, calls, lane.readings, quick, whole, repeats, are_all, has_written)
-        return replace(spot, clues=clues.packed())
+        return replace(spot, clues=clues._replace(of_unsure_deed=stretch.clues_of_unsure_deed).packed())
 
     def _moment_of(self, stop: Stop, own: Stack) -> tuple[Moment, Stack]:
         """With the game's frames at that moment."""
