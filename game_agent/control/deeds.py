@@ -17,12 +17,21 @@ class Deed(NamedTuple):
     is_a_look: bool = False  # an expression, which most likely changes nothing
     has_addresses: bool = False  # it finds an entity by where that is in this process
     is_typed: bool = True  # at the debugger's prompt
+    # In a replay, of one that was done in the middle of a statement: the frame and line that its stop showed.
+    within: tuple[FrameType, int] | None = None
+
+
+class Trial(NamedTuple):
+    """A replay leaves this deed out, and tells of each turn of a loop that fits its place."""
+
+    number: int
+    fits: Callable[[int], None]  # with the line
 
 
 class Deeds:
     def __init__(self) -> None:
         self.again: dict[str, Callable[[Deed], object]] = {}  # how a replay does each kind
-        self.leaves_out_unsure: Callable[[], bool] = lambda: False  # one that may belong to a later turn
+        self.trial: Trial | None = None
         # Around that. What these read is no part of the deed.
         self.before_again: Hook[[]] = Hook()
         self.after_again: Hook[[Deed]] = Hook()

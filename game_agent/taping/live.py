@@ -55,9 +55,10 @@ def _serve_host(agent: Agent, run: RecordedRun | None, why_not: str) -> None:
         hooks.stop_begins.add(run.recorder.flush)  # before the user edits what has just been imported
         spots = StopSpots(hooks, dispatcher, agent.index, control, GameModules(agent.project))
         sequels = SequelRecording(hooks, agent.index, control, run.recorder)
-        DeedRecording(
+        deeds = DeedRecording(
             run.recorder, control, GameModules(agent.project), run.checks, sequels, spots.turn_of_deed
         )
+        requests.unsure_deeds = deeds.unsure
         requests.flushing_at_a_stop.add(spots.note_stop)
         hooks.stop_ends.add(run.recorder.flush)  # a crash must not leave that note as the last
         start_spawner_on_request(dispatcher, run, agent.flags, agent.link.key)

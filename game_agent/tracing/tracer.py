@@ -34,9 +34,7 @@ class Focus:
     reach: Reach = Reach.NONE
     raises: bool = False
     exits: bool = False  # of all code within reach
-    is_idle: Callable[[FrameType], bool] | None = (
-        None  # a line or an exit of which this holds goes unreported
-    )
+    is_idle: Callable[[FrameType], bool] | None = None  # such a line or exit goes unreported
 
 
 class Listener(Protocol):

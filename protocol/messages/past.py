@@ -8,6 +8,7 @@ from .base import Message, Reply, Request, message, record
 from .control import StopReason
 
 END_OF_TICK = 2**62  # as an event's number; in the last tick it is the recording's end
+UNSURE_NOTE = "unsure deed"  # [its number, its tick]: the game may have passed a like place without a stop
 NO_FIRST_LINE = 93  # the exit code of a replay whose recording does not reach that far
 
 
@@ -132,7 +133,13 @@ class Locate(Request):
     spot: Spot
     before: Spot | None = None
     looks_on: bool = True  # past the first. If a second fits too, the answer's `message` says so.
-    is_before_deed: bool = False  # for `Found.unsure`: the deed is left out, or it would hide the like places
+
+
+@message(-637)
+class TryDeed(Request):
+    """Leaves out an unsure deed. If several turns fit its place, the answer's `message` says so."""
+
+    number: int
 
 
 class Sought(StrEnum):
@@ -159,6 +166,3 @@ class Found(Reply):
     reason: StopReason = StopReason.STEP
     message: str = ""
     details: dict[str, str] = field(default_factory=dict)
-    unsure: Spot | None = (
-        None  # on the way to a located spot, a deed was done at the first place that fits this
-    )

@@ -1,5 +1,7 @@
 """A live game's recording, and a replay's place in one."""
 
+from dataclasses import field
+
 from .base import Message, Reply, Request, message
 
 PIECE_BYTES = 256 * 1024
@@ -26,6 +28,7 @@ class RecordingSize(Reply):
 
     size: int
     ticks: int
+    unsure_deeds: list[tuple[int, int]] = field(default_factory=list)  # as its notes have them
 
 
 @message(-603)

@@ -15,7 +15,7 @@ from ...model.debugger import Debugger
 from ...model.events import Running, Stopped
 from ...model.game import Game, Phase
 from ..errors import ErrorStops
-from .replays import Past
+from .replays import Past, Pasts
 from .trips import Trip, trip_of
 from .watching import last_watch_stop, stopping_watches
 
@@ -62,6 +62,9 @@ async def ready_to_run(debugger: Debugger) -> Game | None:
     if game.is_altered and game.phase is Phase.STOPPED:
         async with trip_of(debugger, game, "undoing your expression", is_seen=False) as trip:
             await trip.come_again()
+    elif game.is_past and (past := debugger.state(Pasts).of_game.get(game)) and past.untried_deeds:
+        async with trip_of(debugger, game, "finding your changes", is_seen=False):
+            pass  # a file is played with no other trip, and each begins with that
     return game
 
 

@@ -6,12 +6,12 @@ from collections import deque
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import replace
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from ....breakpoints.renumbering import RELOAD_NOTE, Renumbering, from_notes
 from ....protocol.errors import LocalError
 from ....protocol.messages.base import Message, Reply, Request
-from ....protocol.messages.past import FindLast, Found, Locate, Spot, StartSpawner
+from ....protocol.messages.past import UNSURE_NOTE, FindLast, Found, Locate, Spot, StartSpawner, TryDeed
 from ....protocol.messages.session import Disconnect, Notice
 from ....recording.reader import Recording, open_recording
 from ...backends.launch import Process, describe_end, new_launch
@@ -53,6 +53,8 @@ class Past:
         self._last_words = ""
         self._located: dict[tuple[Spot, Spot | None], Spot] = {}
         self._recording: Recording | None = None  # of a game that cannot tell its length
+        self._unsure_deeds: list[tuple[int, int]] = []  # the number and tick of each
+        self._tried_deeds: set[tuple[int, int]] = set()
 
     @staticmethod
     def of(debugger: Debugger, game: Game) -> "Past":
@@ -73,6 +75,7 @@ class Past:
         await tell_reloads(replay, reloads)
         self.game, self.shown_replay = self.debugger.admit(await replay.backend()), replay
         self.game.state(Reloads).done = reloads
+        self._unsure_deeds = _unsure_deeds_in(process.plan.replay.notes)
         self.debugger.state(Pasts).of_game[self.game] = self
         self.debugger.on_notice(process.plan.replay.describe())
         self.tell_news(replay)
@@ -91,12 +94,15 @@ class Past:
             self._stock.clear()
         if self.game.is_live and not self.game.is_silent:
             with suppress(CommandError):  # it has ended meanwhile
-                return (await measure(self.game)).ticks
+                size = await measure(self.game)
+                self._unsure_deeds = size.unsure_deeds
+                return size.ticks
         try:
             if self._recording:
                 self._recording.read_on()
             else:
                 self._recording = open_recording(self._path())
+            self._unsure_deeds = _unsure_deeds_in(self._recording.notes)
             return self._recording.ticks
         except LocalError as error:
             raise CommandError(str(error)) from error
@@ -151,16 +157,24 @@ class Past:
                 found = await self.ask(spot.tick, Locate(spot, before), Found)
             except CommandError:  # the game may be about to crash, and then no like place comes
                 found = await self.ask(spot.tick, Locate(spot, before, looks_on=False), Found)
-            doubt = found.message
-            if found.unsure and not doubt:
-                with suppress(CommandError):  # without the deed, the game may crash
-                    doubt = (
-                        await self.ask(spot.tick, Locate(found.unsure, is_before_deed=True), Found)
-                    ).message
-            if doubt:
-                self.debugger.emit(Doubted(safe_line(doubt)))
+            self._tell_doubt(found)
             self._located = {(spot, before): found.spot or spot}
         return self._located.get((spot, before), spot)
+
+    @property
+    def untried_deeds(self) -> list[tuple[int, int]]:
+        return [deed for deed in self._unsure_deeds if deed not in self._tried_deeds]
+
+    async def try_deeds(self) -> None:
+        """Says, once for each, if a replay may do what the user did in the wrong turn of a loop."""
+        for number, tick in self.untried_deeds:
+            with suppress(CommandError):  # without the deed, the game may crash
+                self._tell_doubt(await self.ask(tick, TryDeed(number), Found))
+            self._tried_deeds.add((number, tick))
+
+    def _tell_doubt(self, found: Found) -> None:
+        if found.message:
+            self.debugger.emit(Doubted(safe_line(found.message)))
 
     def tell_news(self, replay: HiddenAgent) -> None:
         """Of a replay that is now shown."""
@@ -284,3 +298,8 @@ class Past:
     def _on_crash(self, replay: HiddenAgent) -> None:
         if replay is self.shown_replay and self.game.shown.phase is not Phase.ENDED:
             self.debugger.state(Pasts).on_crash(self, replay.why_gone)
+
+
+def _unsure_deeds_in(notes: dict[str, list[Any]]) -> list[tuple[int, int]]:
+    pairs = (note for note in notes.get(UNSURE_NOTE, ()) if type(note) is list)
+    return [(pair[0], pair[1]) for pair in pairs if list(map(type, pair)) == [int, int]]

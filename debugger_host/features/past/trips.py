@@ -103,6 +103,7 @@ class Trip:
         stands = game.phase, game.stop_number
         if stands != self._measured_at or game.phase is Phase.RUNNING or may_be_in_a_call:
             self._measured_at, self.ticks = stands, await self.past.ticks()
+            await self.past.try_deeds()
 
     async def stand_still(self) -> None:
         """Pauses a running game."""

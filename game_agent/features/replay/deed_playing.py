@@ -38,6 +38,7 @@ class DeedPlaying:
         self._last_lines: dict[int, int] = {}  # by the id of a frame
         self._top: FrameType | None = None  # of the place, once it is found
         self._scratch: dict[str, object] = {}
+        self._is_new_turn = True  # at the place of the deed that is on trial
         gate.callbacks[DEED] = self._perform
         gate.patcher.listen(gate.callback_is_next, self._expect)
         gate.patcher.listen(ticks.ended, self._on_tick)
@@ -69,6 +70,10 @@ class DeedPlaying:
                 return False
             return place.is_here(frame, None if data["when"] == When.LINE else last_line)
 
+        if deeds.trial and (waiting := self._next.get(get_ident())) and waiting[0]["place"]:
+            info, place = self._index.info(frame.f_code), waiting[1]
+            is_its_statement = info.entries.get(frame.f_lasti) == info.statement_at(place.line)
+            self._is_new_turn |= is_its_statement and place.has_stack(frame, place.line)
         self._perform_while(frame, is_due)
         self._last_lines[id(frame)] = frame.f_lineno
 
@@ -81,6 +86,12 @@ class DeedPlaying:
     def _perform_while(self, top: FrameType, is_due: Callable[..., bool]) -> None:
         ident = get_ident()
         while ident in self._next and is_due(*self._next[ident]):
+            data, place = self._next[ident]
+            if (trial := deeds.trial) and trial.number == data["number"]:
+                if self._is_new_turn or data["when"] == When.EXIT:  # else one turn fits at several events
+                    self._is_new_turn = False
+                    trial.fits(place.line)
+                return
             self._top = top
             del self._next[ident]
             self._player.run_callback(gate.lanes[ident])
@@ -100,15 +111,17 @@ class DeedPlaying:
         if not data["keeps_names"]:
             self._scratch = {}
         with InAgent():
-            is_left_out = data.get("has_sequel") and deeds.leaves_out_unsure()
-            if self._done[data["number"]] and not is_late and not is_left_out:
+            if self._done[data["number"]] and not is_late:
                 frames = self._game_modules.frames_from(top or sys._getframe())
+                line = Place(self._game_modules, data["place"]).line if data["when"] in _IN_A_LINE else None
+                within = (frames[0], line) if line else None
+                if data["when"] == When.EXIT and frames[1:]:
+                    within = frames[1], self._index.line_of(frames[1])
                 if data.get("has_sequel"):
-                    line = Place(self._game_modules, data["place"]).line
-                    self._sequels.begin(data["number"], frames, None if data["when"] == When.LINE else line)
+                    self._sequels.begin(data["number"], frames, line)
                 frame = None if data["frame"] is None else frames[data["frame"]]
                 is_recorded = data["when"] != When.READING  # as for what it reads itself
-                deed = Deed(data["kind"], data["details"], frame, self._scratch)
+                deed = Deed(data["kind"], data["details"], frame, self._scratch, within=within)
                 deeds.before_again()
                 with gate.for_user() if is_recorded else with_spares(), suppress(BaseException):
                     deeds.again[deed.kind](deed)

@@ -8,6 +8,7 @@ from threading import get_ident, main_thread
 from types import FrameType
 from typing import Any, NamedTuple
 
+from ....protocol.messages.past import UNSURE_NOTE
 from ...control.control import Control
 from ...control.deeds import Deed, deeds
 from ...control.stop import Stop
@@ -53,10 +54,12 @@ class DeedRecording:
         game_modules: GameModules,
         checks: Checks,
         sequels: SequelRecording,
-        turn: Callable[[Lane, Deed], Turn],
+        turn: Callable[[Lane], Turn],
     ) -> None:
         self._sequels, self._turn = sequels, turn
         self._tape, self._control, self._game_modules, self._checks = tape, control, game_modules, checks
+        self.unsure: list[tuple[int, int]] = []  # as noted
+        self._last_unsure: object = None  # its stop
         self._numbers = itertools.count()
         self._scratch: object = None  # what the last deed's names belonged to
         gate.patcher.replace(deeds, "do", self._do)
@@ -77,7 +80,7 @@ class DeedRecording:
                 )
             return work()
         number, owner = next(self._numbers), stop and stop.over
-        has_place, turn = when in (When.LINE, When.WITHIN), self._turn(lane, deed)
+        has_place, turn = when in (When.LINE, When.WITHIN), self._turn(lane)
         has_sequel = has_place and not (turn.is_sure or deed.is_a_look)
         data = {
             "number": number,
@@ -95,6 +98,10 @@ class DeedRecording:
         if deed.is_typed:
             self._tape.note("holds", "what was typed at the debugger's prompt")
         self._tape.write_call(lane, DEED, [False, data])
+        if has_sequel and not (stop and stop.thread == thread and owner is self._last_unsure):
+            self._last_unsure = owner if stop and stop.thread == thread else None
+            self.unsure.append((number, ticks.count))
+            self._tape.note(UNSURE_NOTE, [number, ticks.count])
         if has_sequel:
             self._sequels.begin(number, frames, frames[0].f_lineno if when is When.WITHIN else None)
         if deed.kind == "jump":

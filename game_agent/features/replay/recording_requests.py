@@ -33,6 +33,7 @@ class RecordingRequests:
         why_not: str = "",
     ) -> None:
         self.flushing_at_a_stop: Hook[[]] = Hook()  # on the thread that serves it
+        self.unsure_deeds: list[tuple[int, int]] = []
         self._dispatcher, self._control = dispatcher, control
         self._outbox, self._run, self._why_not = outbox, run, why_not
         self._is_child = False
@@ -68,10 +69,10 @@ class RecordingRequests:
         return self._flush(run)
 
     def _flush(self, run: RecordedRun) -> RecordingSize:
-        ticks = run.ticks
+        ticks, unsure = run.ticks, list(self.unsure_deeds)
         run.recorder.note(ASKED_NOTE, ticks)
         run.recorder.flush()
-        return RecordingSize(run.recorder.writer.size, ticks)
+        return RecordingSize(run.recorder.writer.size, ticks, unsure)
 
     def _read(self, request: ReadRecording) -> RecordingPiece:
         return RecordingPiece(self._recorded_run().file.read(request.start, PIECE_BYTES))

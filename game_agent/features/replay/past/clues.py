@@ -31,7 +31,6 @@ class Clues(NamedTuple):
     are_all_repeats: bool = False  # no such place was passed without a stop
     has_written: bool = False  # the statement has, so the variables are not those of its start
     error: str = ""  # the type of an uncaught one. Its frames have ended, so they give no variables.
-    of_unsure_deed: bytes = b""  # the clues of an earlier place that a replay may have mistaken
 
     def packed(self) -> bytes:
         return values.pack([int(self.moment), *self[1:]])

@@ -24,7 +24,6 @@ class Stretch:
     readings: int
     stops: list[int] = field(default_factory=list)  # a hash of the quick clue of each
     before_deed: int = 0  # how many of those came before the last deed
-    clues_of_unsure_deed: bytes = b""  # of its stop, before the first that may belong to any like turn
     # No statement has run without a stop: down to this depth, and at these breakpoints. None is all.
     depth: int = _ANY_DEPTH
     breakpoints: frozenset[str] | None = None

@@ -7,10 +7,10 @@ from types import FrameType
 from typing import Any
 
 from .....protocol.errors import LocalError
-from .....protocol.messages.past import END_OF_TICK, Found, Locate, Spot
+from .....protocol.messages.past import END_OF_TICK, Found, Locate, Spot, TryDeed
 from .....recording import values
 from ....control.control import Control
-from ....control.deeds import deeds
+from ....control.deeds import Trial, deeds
 from ....control.dispatch import Later
 from ....control.errands import Errands
 from ....control.odometer import Odometer
@@ -34,21 +34,44 @@ def locate(
     spot, before = request.spot, request.before
     search = Search(spot, index, control, errands.odometer, modules, takes_last=bool(before))
     until = before if before and before.tick == spot.tick else Spot(spot.tick, spot.thread, END_OF_TICK)
-    if request.is_before_deed:
-        deeds.leaves_out_unsure = search.is_in_its_stretch
+    later = errands.begin(request, until, search.conclude, counts=True)
+    search.first_fit.add(lambda _: _finish_soon(errands) if request.looks_on else errands.finish())
+    search.is_over.add(errands.finish)
+    search.listen()
+    return later
 
-    def finish_soon() -> None:
+
+def try_deed(request: TryDeed, errands: Errands) -> Later:
+    """A deed may end its loop, so only a replay without it shows whether there are like turns."""
+    lines: list[int] = []
+
+    def on_fit(line: int) -> None:
+        lines.append(line)
+        if lines[1:]:
+            errands.finish()
+        _finish_soon(errands)
+
+    def conclude(_: FrameType | None) -> Found:
+        if not lines[1:]:
+            return Found()
+        return Found(
+            message=f"a replay cannot tell in which turn of line {lines[0]} you changed the game at tick "
+            f"{tick}, since several have the same variables; it takes the first, so what follows may be wrong"
+        )
+
+    tick, deeds.trial = ticks.count, Trial(request.number, on_fit)
+    return errands.begin(request, Spot(tick, event=END_OF_TICK), conclude)
+
+
+def _finish_soon(errands: Errands) -> None:
+    def finish() -> None:
         deadline = process_time() + _LOOK_ON_SECONDS
         for _ in range(_MOST_NAPS):
             if process_time() < deadline:
                 sleep(_NAP_SECONDS)
         errands.finish()
 
-    later = errands.begin(request, until, search.conclude, counts=True)
-    search.first_fit.add(lambda _: spawn(finish_soon) if request.looks_on else errands.finish())
-    search.is_over.add(errands.finish)
-    search.listen()
-    return later
+    spawn(finish)
 
 
 class Search:
@@ -82,11 +105,6 @@ class Search:
         if self._clues.moment == Moment.RAISE:
             self._control.raised.add(self._on_raise)
             self._control.report_raises(True)
-
-    def is_in_its_stretch(self) -> bool:
-        """Whether this is the spot's thread, and has read as much."""
-        lane = gate.lanes.get(get_ident())
-        return bool(lane and (lane.number, lane.readings) == (self._spot.thread, self._clues.readings))
 
     def _on_statement(self, frame: FrameType, thread: int, event: int) -> None:
         call, clues = self._odometer.call_of(frame), self._clues
@@ -185,10 +203,7 @@ class Search:
             f"a replay cannot tell which turn of line {clues.calls[-1][1]} this stop is, since several have "
             "the same variables; the past is that of the first, so later turns may be missing from it"
         )
-        unsure = replace(spot, clues=clues.of_unsure_deed) if clues.of_unsure_deed else None
-        return Found(
-            replace(spot, event=fits[0], clues=b""), message=doubt if fits[1:] else "", unsure=unsure
-        )
+        return Found(replace(spot, event=fits[0], clues=b""), message=doubt if fits[1:] else "")
 
 
 def _readings() -> int:

@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable
 from itertools import count
 
-from .....protocol.messages.past import FindLast, Locate
+from .....protocol.messages.past import FindLast, Locate, TryDeed
 from .....recording.outcome import Outcome
 from ....control.control import Control
 from ....control.dispatch import Dispatcher, Later, On
@@ -23,7 +23,7 @@ from .alterations import Alterations
 from .arrivals import Arrivals
 from .last_stop import LastStop
 from .late_join import LateJoin
-from .locating import locate
+from .locating import locate, try_deed
 from .looking_back import find_last
 from .replay_stops import ReplayStops
 from .stop_spots import StopSpots
@@ -58,6 +58,10 @@ def serve_past(
         last_stop.is_off = True  # a like place may come after it
         return locate(request, index, control, errands, game_modules)
 
+    def on_try_deed(request: TryDeed) -> Later:
+        last_stop.is_off = True
+        return try_deed(request, errands)
+
     def on_arrival(seconds: float) -> None:
         alterations.is_slow_to_replace = seconds > _SLOW_SECONDS
         with InAgent():  # so that a stop of an earlier replay is seen to be stale
@@ -72,5 +76,6 @@ def serve_past(
     run.player.turns.is_paused = lambda: control.stop is not None or late_join.is_parked
     ReplayStops(run, hooks, dispatcher, outbox, control, arrivals, run_until)
     dispatcher.handle(Locate, on_locate, On.STOP)
+    dispatcher.handle(TryDeed, on_try_deed, On.STOP)
     dispatcher.handle(FindLast, lambda it: find_last(it, index, control, errands), On.STOP)
     return errands

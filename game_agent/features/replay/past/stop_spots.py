@@ -8,7 +8,6 @@ from .....protocol.errors import LocalError
 from .....protocol.messages.control import StopReason
 from .....protocol.messages.past import END_OF_TICK, Spot, Whereabouts, WhereIsStop
 from ....control.control import Control
-from ....control.deeds import Deed
 from ....control.dispatch import Dispatcher, On
 from ....control.stepping import Goal
 from ....control.stop import ERROR_NAME, Stack, Stop
@@ -74,7 +73,7 @@ class StopSpots:
             spot = None if is_past_the_raise else safely(self._spot_of, stop)
             self._note(spot if spot and spot.clues else None)
 
-    def turn_of_deed(self, lane: Lane, deed: Deed) -> Turn:
+    def turn_of_deed(self, lane: Lane) -> Turn:
         """For one that is about to be done."""
         stop, stretch = self._control.stop, self._like_stops.stretch_of(lane)
         earlier, stretch.before_deed = stretch.stops[stretch.before_deed :], len(stretch.stops)
@@ -82,8 +81,6 @@ class StopSpots:
             return Turn()
         moment = self._moment_of(stop, own)[0]
         is_sure = moment is Moment.STATEMENT and stretch.has_missed_none(stop, len(own))
-        if not (is_sure or deed.is_a_look or stretch.clues_of_unsure_deed):
-            stretch.clues_of_unsure_deed = self._spot_of(stop).clues
         if moment is not Moment.STATEMENT or not earlier:
             return Turn(_WHEN_WITHIN.get(moment, When.WITHIN), None, is_sure)
         quick = Place(self._game_modules, is_quick=True).describe(own[0][0])
@@ -141,7 +138,7 @@ class StopSpots:
         are_all = moment is Moment.STATEMENT and stretch.has_missed_none(stop, len(own))
         has_written = stop.reason is StopReason.WATCH
         clues = Clues(moment, calls, lane.readings, quick, whole, repeats, are_all, has_written)
-        return replace(spot, clues=clues._replace(of_unsure_deed=stretch.clues_of_unsure_deed).packed())
+        return replace(spot, clues=clues.packed())
 
     def _moment_of(self, stop: Stop, own: Stack) -> tuple[Moment, Stack]:
         """With the game's frames at that moment."""

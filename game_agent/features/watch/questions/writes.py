@@ -49,6 +49,7 @@ class _Change:
     note: str = ""
     by_thread: str = ""  # the note in case the writer has no more event in its tick
     is_users: bool = False
+    stood_at: Writer | None = None  # the user, if within a statement
     is_origin: bool = False
     spot: Spot | None = None
     line: int = 0
@@ -215,6 +216,9 @@ class FindingWrite:
             change.message = watch.describe_change(old_text, before)
             change.old, change.new = old_text, watch.text
             change.note, change.by_thread = _note_of(deed) if deed else "", _whereabouts(self._index)
+            if deed and deed.within:
+                depth = len(course.odometer.own_frames(deed.within[0]))
+                change.stood_at = Writer(depth, deed.within[1], note=change.note)
             self._unplaced.setdefault(thread, []).append(change)
 
     # Where a change is shown.
@@ -223,7 +227,7 @@ class FindingWrite:
         course, writer = self._course, self._writers.at(top)
         depth = course.odometer.call_of(top).depth
         if change.is_users:
-            writer = Writer(depth, is_ahead=not course.exit, note=change.note)
+            writer = change.stood_at or Writer(depth, is_ahead=not course.exit, note=change.note)
         elif change.is_origin and (anchor := self._subject.anchor):
             assert self._tracker
             change.heir = as_variable_of(top, self._tracker.value(), self._subject, course.spot)
