@@ -45,6 +45,7 @@ class SettraceTracer(Tracer):
         self._displaced: dict[int, Any] = {}  # other tools' trace functions
         self._watched_lines: frozenset[int | None] = frozenset()
         self._watched_offsets: frozenset[int] = frozenset()
+        self._unwanted: dict[int, CodeType] = {}  # while most events are idle: code that is not traced
         self._thrown_into: FrameType | None = None
         self._local = with_room(self._on_local_event)
         self._new_threads = Patcher()
@@ -71,6 +72,7 @@ class SettraceTracer(Tracer):
 
     def _apply(self, changed: list[CodeType]) -> None:
         focus = self._focus
+        self._unwanted.clear()
         if changed:
             codes = self._watched_codes()
             lines = {line for code in codes for _, _, line in code.co_lines()}
@@ -204,9 +206,15 @@ class SettraceTracer(Tracer):
     def _on_call(self, frame: FrameType, event: str, argument: None) -> Any:
         focus = self._focus
         try:
+            if focus.is_idle:
+                if id(code := frame.f_code) in self._unwanted:
+                    return None
+                if self._wants(frame):
+                    return self._unless_idle
+                self._unwanted[id(code)] = code
             # The line comes first: reading `f_code` raises an audit event, which costs as much as this call.
             if (frame.f_lineno in self._watched_lines or focus.reach or focus.raises) and self._wants(frame):
-                return self._unless_idle if focus.is_idle else self._local
+                return self._local
             if focus.frames and frame.f_back in focus.frames and frame not in focus.frames:
                 frame.f_trace_lines = False  # only its return matters
                 return self._local

@@ -96,6 +96,8 @@ class FindWrite(Request):
     is_for_watch: bool = False  # the user's own changes do not count
     skips_here: bool = False  # a change that is shown at `before` does not count
     most: int = -1  # of the changes in the tick of `before`, only this many count
+    skims: bool = True  # else an untraced tick is compared only at its end, which misses what it has undone
+    traces_also: int = -1  # an earlier tick
 
 
 @message(-653)

@@ -32,7 +32,8 @@ async def describe(past: Past, request: Describe) -> Described:
 
 async def last_write(past: Past, search: FindWrite, floor: int = 0) -> tuple[WriteFound, Subject]:
     """With no `arrival` if there is none; and what it followed last. It need not look before tick `floor`."""
-    reach = _FIRST_TICKS
+    # Most answers are near, and then only the ticks since need skimming, which is slow.
+    reach, skims = _FIRST_TICKS, False
     while search.before.tick >= floor:
         anchor, before = search.subject.anchor, search.before
         start = max(before.tick - reach, floor)
@@ -47,13 +48,19 @@ async def last_write(past: Past, search: FindWrite, floor: int = 0) -> tuple[Wri
         search = replace(search, subject=await with_keys_back_to(past, search.subject, start))
         if any(key.mark.is_first and key.mark.start > before.tick for key in search.subject.keys):
             break
-        found = await _ask(past, start, search)
+        found = await _ask(past, start, replace(search, skims=skims))
         search = replace(search, subject=replace(search.subject, anchor=found.anchor))
         if found.anchor and not found.is_followed:
             mark = found.anchor.mark
             is_empty = not mark.is_first and mark.spot == Spot(before.tick, before.thread, before.event)
             search = replace(search, is_exact=not is_empty)
             continue
+        has_skimmed, skims = skims, True
+        if not has_skimmed and found.tick < 0:
+            reach *= _WIDENING
+            continue
+        if not has_skimmed and found.tick < search.traces_from:
+            start, found = found.tick, await _skimmed_since(past, search, found)
         traced = await _traced(past, search, found)
         if traced.heir and traced.heir.anchor:
             before = traced.heir.anchor.mark.spot
@@ -70,6 +77,13 @@ async def last_write(past: Past, search: FindWrite, floor: int = 0) -> tuple[Wri
             search = replace(_before(search, found.anchor.mark.spot), is_exact=False)
             reach *= _WIDENING
     return WriteFound(), search.subject
+
+
+async def _skimmed_since(past: Past, search: FindWrite, found: WriteFound) -> WriteFound:
+    """That change, unless a later one was undone within its tick."""
+    search = replace(search, subject=replace(search.subject, anchor=found.near), is_exact=True)
+    start = found.near.mark.start if found.near else found.tick
+    return await _ask(past, start, replace(search, traces_also=found.tick))
 
 
 async def _traced(past: Past, search: FindWrite, found: WriteFound) -> WriteFound:

@@ -116,7 +116,8 @@ class FindingWrite:
     # Which ticks are traced.
 
     def _is_traced(self, tick: int) -> bool:
-        return bool(self._watch) and not self._is_over and tick >= self._request.traces_from
+        is_wanted = tick >= self._request.traces_from or tick == self._request.traces_also
+        return is_wanted and bool(self._watch) and not self._is_over
 
     def _on_tick_begins(self) -> None:
         is_traced, self._ordinal = self._course.odometer.is_on, 0
@@ -129,7 +130,7 @@ class FindingWrite:
 
     def _skim_on(self) -> None:
         """After a look. One change is all that a skimmed tick has to tell of."""
-        if not self._watch:
+        if not (self._watch and self._request.skims):
             return
         if self._is_over or self._course.odometer.is_on or self._ordinal:
             self._skimming.rest()
