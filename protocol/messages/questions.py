@@ -122,6 +122,7 @@ class ReadTicks(Request):
     file: str = ""  # of a module in which a name may be that is nowhere else
     is_exact: bool = False  # as for `FindWrite`
     is_condition: bool = False  # then only the last tick at which it turned true is named
+    global_names: list[str] = field(default_factory=list)  # if that module has one, nothing hides it
 
 
 @message(-655)

@@ -83,6 +83,33 @@ def test_a_change_that_was_undone_in_an_old_tick_is_found_however_it_was_made(st
     assert (game.go("why count"), game.stop["tick"]) == ("local", 2)
 
 
+KINDS = """
+    import dataclasses
+    from hitstop.game_agent import tick
+    @dataclasses.dataclass
+    class Cell:
+        x: int
+    index, place, deep = 4, [1, 2], [[[[Cell(0)]]]]  # @start
+    for frame in range(9):
+        if frame == 1:
+            index /= 1  # @float
+            place[0] /= 1  # @item
+            deep[0][0][0][0].x = 1
+        if frame == 3:
+            place = tuple(place)  # @tuple
+        index, place = index + 0, place[:]
+        tick()
+    """
+
+
+def test_an_equal_value_of_another_type_is_a_change(start_host, tmp_path):
+    game = start_host("run", write_game(tmp_path, KINDS))
+    game.go("tick 8")
+    assert game.walk("why place", "why", "why index") == ["tuple", "item", "float"]
+    assert game.stop["message"] == "index: 4 → 4.0"
+    assert game.go("why deep") == "start" and "of its deepest or longest parts" in game.stop["message"]
+
+
 def test_an_expression_of_the_users_does_not_seem_to_change_the_screen(start_host, tmp_path):
     source = """
         import pygame
@@ -94,3 +121,20 @@ def test_an_expression_of_the_users_does_not_seem_to_change_the_screen(start_hos
     game = start_host("run", write_game(tmp_path, source), env={"SDL_VIDEODRIVER": "dummy"})
     game.go("tick 2"), game.do("!idle = True"), game.go("tick 2")
     assert game.go("why screen") == "made" and "its pixels were not compared" in game.stop["message"]
+
+
+def test_a_global_of_the_chosen_frame_is_not_hidden_by_the_main_loops_names(start_host, tmp_path):
+    write_game(tmp_path, "speed = count = 0\ndef move():\n    global speed\n    speed += 1\n", "enemy.py")
+    source = """
+        import enemy
+        from hitstop.game_agent import tick
+        speed = 50
+        def main():
+            for count in range(9):
+                enemy.move()
+                tick()
+        main()
+        """
+    game = start_host("run", write_game(tmp_path, source))
+    game.do("break enemy.py:4 if speed == 2"), game.go()
+    assert game.result("history speed, count")["values"] == [[1, "(1, 0)"], [2, "(2, 0)"]]

@@ -85,25 +85,25 @@ async def when(debugger: Debugger, text: str) -> None:
             request, how = replace(request, is_condition=True), "has not been true at any tick's end"
         else:
             raise CommandError("usage: when CONDITION; alone, it goes on with the last one")
-        request = await _before_last_turn(trip.past, request, how)
-        await trip.go_to_tick(request.last + 1)
-    last.request, last.stop = request, trip.game.stop_number
+        if not (turn := await last_turn(trip.past, request)).ticks:
+            raise CommandError(f"{request.text} {how}" + (turn.problem and f": {turn.problem}"))
+        await trip.go_to_tick(turn.ticks[-1])
+    last.request = replace(request, last=turn.ticks[-1] - 1, bindings=turn.bindings)
+    last.stop = trip.game.stop_number
 
 
-async def _before_last_turn(past: Past, request: ReadTicks, how: str) -> ReadTicks:
-    """The request for the ticks before the one at whose end the condition last turned true."""
+async def last_turn(past: Past, request: ReadTicks, after: int = 0) -> Listed:
+    """Its one tick is the last at whose end the condition turned true. It has none if there is none."""
     reach, has_value, problem = _FIRST_TICKS, False, ""
-    while request.last > 0:
-        start = max(request.last - reach, 0)
-        listed = await _read(past, request, start)
-        request = replace(request, bindings=listed.bindings)
-        if listed.ticks:
-            return replace(request, last=listed.ticks[-1] - 1)
+    while request.last > after:
+        start = max(request.last - reach, after)
+        if (listed := await _read(past, request, start)).ticks:
+            return listed
         has_value, problem = has_value or listed.has_value, problem or listed.problem
         if any(each.anchor and each.anchor.mark.start > start for each in listed.bindings):
             break  # that object was not there before
-        request, reach = replace(request, last=start), reach * _WIDENING
-    raise CommandError(f"{request.text} {how}" + (f": {problem}" if problem and not has_value else ""))
+        request, reach = replace(request, last=start, bindings=listed.bindings), reach * _WIDENING
+    return Listed(problem="" if has_value else problem)
 
 
 async def _read(past: Past, request: ReadTicks, start: int) -> Listed:
@@ -164,17 +164,18 @@ async def _request(trip: Trip, text: str) -> ReadTicks:
     game, bindings = trip.game, []
     names = {node.id for node in ast.walk(parse_expression(text)) if isinstance(node, ast.Name)}
     last, file = _last_tick(trip), game.frame.file if game.frame else ""
-    if await _names_a_local(game, names):
+    if own := await _locals_among(game, names):
         where = await where_asked(trip)
         bindings = (await describe(trip.past, Describe(text, where.spot, where.depth, True))).bindings
     if bindings and names == {each.name for each in bindings if each.constant}:
         advice = f"`history at log {{{text}}}` gives it at each hit of this line"
         raise CommandError(f"{text} belongs to one call, which no tick's end has seen; {advice}")
-    return ReadTicks(text, last, bindings, file)
+    global_names = sorted(names - own) if game.frame and not game.frame.library else []
+    return ReadTicks(text, last, bindings, file, global_names=global_names)
 
 
-async def _names_a_local(game: Game, names: set[str]) -> bool:
+async def _locals_among(game: Game, names: set[str]) -> set[str]:
     if not game.frame or len(scopes := await game.scopes(game.frame)) < 2:
-        return False
+        return set()
     variables = await game.children(game.stop_number, scopes[0].handle, count=MAX_PAGE_SIZE)
-    return not names.isdisjoint(each.name for each in variables.children)
+    return names.intersection(each.name for each in variables.children)

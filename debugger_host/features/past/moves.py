@@ -9,12 +9,13 @@ from ....protocol.messages.breakpoints import Edit, EditBreakpoints
 from ....protocol.messages.control import StopReason
 from ....protocol.messages.logs import SetErrorStops
 from ....protocol.messages.past import END_OF_TICK, FindLast, Found, GoToSpot, Sought, Spot, Whereabouts
-from ....protocol.messages.questions import Listed, ReadTicks
+from ....protocol.messages.questions import ReadTicks
 from ...errors import CommandError
 from ...model.debugger import Debugger
 from ...model.events import Running, Stopped
 from ...model.game import Game, Phase
 from ..errors import ErrorStops
+from .history import last_turn
 from .replays import Past, Pasts
 from .trips import Trip, trip_of
 from .watching import last_watch_stop, stopping_watches
@@ -160,9 +161,11 @@ async def _last_stop_or_write(trip: Trip, here: Spot, stops: list[Message]) -> G
         if (found := await _last_stop(trip, here, stops, floor)) and found.spot:
             last = GoToSpot(found.spot, found.reason, found.message, found.details)
         for condition in conditions:
-            turn = await _last_break_when(trip.past, condition, here, floor)
-            if turn and not (last and _order(turn.spot) <= _order(last.spot)):
-                last = turn
+            request = ReadTicks(condition, here.tick - (here.event == 0), [], is_condition=True)
+            for tick in (await last_turn(trip.past, request, max(floor - 1, 0))).ticks:
+                first = Spot(tick, is_at_statement=True)  # where `break when` stops
+                if not (last and _order(first) <= _order(last.spot)):
+                    last = GoToSpot(first, StopReason.BREAKPOINT, f"`{condition}` turned true")
         for watch in watches:
             since = last.spot.tick if last else floor
             write = await last_watch_stop(trip.past, watch, here, since, is_at_write=is_at_write)
@@ -171,18 +174,6 @@ async def _last_stop_or_write(trip: Trip, here: Spot, stops: list[Message]) -> G
         if (last and last.spot.tick >= floor) or not floor:
             return last
         here, reach, is_at_write = Spot(floor - 1, event=END_OF_TICK), reach * _WIDENING, False
-
-
-async def _last_break_when(past: Past, condition: str, before: Spot, floor: int) -> GoToSpot | None:
-    """Where `break when` would have stopped: at the first statement of a tick from `floor` on."""
-    last = before.tick - (before.event == 0)
-    if last < max(floor, 1):
-        return None
-    listed = await past.ask(max(floor - 1, 0), ReadTicks(condition, last, [], is_condition=True), Listed)
-    if not listed.ticks:
-        return None
-    first = Spot(listed.ticks[-1], is_at_statement=True)
-    return GoToSpot(first, StopReason.BREAKPOINT, f"`{condition}` turned true")
 
 
 def _order(spot: Spot) -> tuple[int, int, bool]:

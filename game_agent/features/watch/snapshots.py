@@ -32,6 +32,7 @@ class _Unseen(NamedTuple):
 
     address: int
     size: int
+    has_fields: bool  # that would count nearer the top, as a rectangle's do
 
 
 def is_atom(value: object) -> bool:
@@ -76,7 +77,7 @@ def snapshot(value: Any, depth: int = 0) -> object:
     if is_array_number(value):
         return id(type(value)), str(value)
     if depth > DEEPEST or size_of(value) > MOST_ITEMS:
-        return _Unseen(id(value), size_of(value))
+        return _Unseen(id(value), size_of(value), not container_kind(value) and not _goes_by_identity(value))
     if kind := container_kind(value):
         if kind in MAPPINGS:
             return {_key(key): snapshot(item, depth + 1) for key, item in list(kind.items(value))}
@@ -113,7 +114,7 @@ def _goes_by_identity(value: object) -> bool:
 def is_partial(seen: Any) -> bool:
     """Whether a snapshot leaves out the items of some container."""
     if type(seen) is _Unseen:
-        return bool(seen.size)
+        return bool(seen.size) or seen.has_fields
     parts = seen.values() if type(seen) is dict else seen if type(seen) in (list, tuple) else ()
     return not _EXACT_ATOMS.issuperset(map(address_of, map(type, parts))) and any(map(is_partial, parts))
 

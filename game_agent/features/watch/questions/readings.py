@@ -17,7 +17,7 @@ from ....control.errands import Errands
 from ....control.evaluations import Evaluations
 from ....inspection.evaluate import Snippet, main_globals
 from ....inspection.previews import LONG, Previewer, number_of
-from ....runtime.cpython.frame_locals import is_function_frame, read_locals
+from ....runtime.cpython.frame_locals import is_function_frame, read_locals, variable_names
 from ....runtime.errors import describe_error
 from ....world.ticks import ticks
 from .course import Course
@@ -104,9 +104,13 @@ class ReadingTicks:
         own = frame.f_globals if frame else main_globals()
         names = {name: module[name] for name in self._free_names if name in module and name not in own}
         names |= scope.extra
-        if self._request.bindings:  # they come before the frame's own variables
+        chosen = {name: module[name] for name in self._request.global_names if name in module}
+        is_function = frame is not None and is_function_frame(frame)
+        variables = variable_names(frame.f_code) if chosen and frame and is_function else ()
+        is_hidden = any(name in variables or (name in own and own is not module) for name in chosen)
+        if self._request.bindings or is_hidden:  # they come before the frame's own variables
             names |= {name: own[name] for name in self._free_names if name in own and name not in names}
-            names |= (read_locals(frame) if frame and is_function_frame(frame) else {}) | self._bound()
+            names |= (read_locals(frame) if frame and is_function else {}) | chosen | self._bound()
             frame = None
         value = self._snippet.run(frame, names)
         if self._request.is_condition:

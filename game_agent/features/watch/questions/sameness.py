@@ -20,6 +20,7 @@ from ....inspection.attributes import (
     is_a,
     native_of,
 )
+from ....inspection.previews import MAPPINGS, container_kind
 from ....runtime.threads import InAgent
 from ..paths import Link, Path
 from ..reading import is_stored
@@ -28,7 +29,7 @@ from ..write_hooks import can_hook, is_written_in_python
 
 _Test = Callable[[Any], bool]  # it may also raise, which means no
 _Read = Callable[[Any, Any], Any]
-_MAPPINGS = frozenset(map(address_of, (dict, defaultdict, OrderedDict, Counter)))
+_PLAIN_MAPPINGS = frozenset(map(address_of, (dict, defaultdict, OrderedDict, Counter)))
 _SEQUENCES = frozenset(map(address_of, (list, tuple, deque, set, frozenset)))
 _WITHOUT_SHARING = 2  # a version of `marshal` in which equal data gives equal bytes
 
@@ -59,6 +60,20 @@ def sameness_of(path: Path) -> Callable[[], bool]:
     return is_same
 
 
+def kinds_in(value: Any, depth: int = 0) -> object:
+    """The types of what a snapshot compares. They tell 4 from 4.0, and a list from a tuple."""
+    own, kind = address_of(type(value)), container_kind(value)
+    if is_atom(value) or depth > DEEPEST or size_of(value) > MOST_ITEMS or native_of(value):
+        return own
+    if kind in (list, tuple, deque):
+        return own, *(kinds_in(item, depth + 1) for item in list(kind.__iter__(value)))
+    if kind in MAPPINGS:
+        parts = [item for _, item in list(kind.items(value))]
+    else:
+        parts = [] if kind or (depth and not compares_by_value(value)) else list(fields_of(value).values())
+    return own, frozenset(Counter(kinds_in(part, depth + 1) for part in parts).items())  # in any order
+
+
 def _through(kind: type, read: _Read, key: object, rest: _Test) -> _Test:
     def test(holder: object) -> bool:
         if type(holder) is not kind:
@@ -84,7 +99,7 @@ def _reader_of(holder: Any, link: Link) -> tuple[_Read, object] | None:
         return (read, key) if is_plain and type(read) is WrapperDescriptorType else None
     if _as_data(key) is None:
         return None
-    if address_of(kind) in _MAPPINGS:
+    if address_of(kind) in _PLAIN_MAPPINGS:
         return _item_of_mapping, key
     return (
         (kind.__getitem__, key) if not is_written_in_python(kind) and hasattr(kind, "__getitem__") else None
@@ -99,11 +114,11 @@ def _test_of(value: Any, depth: int) -> _Test:
     with suppress(Exception):
         if (test := _quick_test_of(value, depth)) and test(value):
             return test
-    seen = snapshot(value, depth)
+    seen = snapshot(value, depth), kinds_in(value, depth)
 
     def has_equal_snapshot(now: object) -> bool:
         with InAgent():
-            return snapshot(now, depth) == seen
+            return (snapshot(now, depth), kinds_in(now, depth)) == seen
 
     return has_equal_snapshot
 
@@ -122,7 +137,7 @@ def _quick_test_of(value: Any, depth: int) -> _Test | None:
             return lambda now: type(now) is kind and tuple(now) == numbers
         if (data := _as_data(value)) is not None:
             return lambda now: type(now) is kind and marshal.dumps(now, _WITHOUT_SHARING) == data
-    if address_of(kind) in _MAPPINGS:
+    if address_of(kind) in _PLAIN_MAPPINGS:
         return _test_of_parts(value, lambda it: [*it, *it.values()], depth)
     if address_of(kind) in _SEQUENCES:
         return _test_of_parts(value, list, depth)

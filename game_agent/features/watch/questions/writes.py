@@ -7,6 +7,7 @@ skimmed, which tells whether it had one.
 import os
 import threading
 from collections import deque
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from types import FrameType, NoneType
 
@@ -19,7 +20,7 @@ from ....breakpoints.hits import CONDITION_ERRORS, TookTooLong, describe_failure
 from ....control.control import Control
 from ....control.deeds import Deed, deeds
 from ....control.errands import Errands
-from ....inspection.attributes import native_of
+from ....inspection.attributes import MISSING, native_of
 from ....runtime.hooks import Hook
 from ....runtime.threads import game_frames
 from ....tracing.code_index import CodeIndex
@@ -30,6 +31,7 @@ from ..write_hooks import WriteHooks
 from .course import AFTER_EVENTS, Course, place_of
 from .meanings import PathAgain, as_variable_of
 from .routes import is_call
+from .sameness import kinds_in, sameness_of
 from .skimming import Skimming
 from .tracking import Tracker, is_sure_origin
 from .writers import Writer, Writers
@@ -71,6 +73,8 @@ class FindingWrite:
         self._keys = [Tracker(each, course, is_exact=True) for each in request.subject.keys]
         self._tracker = Tracker(anchor, course, is_exact=request.is_exact) if anchor else None
         self._watch: Watched | None = None
+        self._kinds: object = None  # within its value
+        self._is_same: Callable[[], bool] | None = None  # as at the last look at a traced event
         self._writers = Writers(course, index)
         self._hooks = WriteHooks(lambda _: None, lambda _: None)  # they tell when a setter is running
         self._skimming = Skimming(control)
@@ -108,6 +112,7 @@ class FindingWrite:
         self._near, self._is_new = mark, bool(mark and mark.is_first)
         request = Watch(0, 0, 0, subject.text, subject.condition)
         self._watch = Watched(request, path, is_new=self._is_new, takes_any_size=True)
+        self._kinds, self._is_same = self._kinds_in(MISSING if self._is_new else path.walk()[-1]), None
         self._changes.clear()  # they were another's
         self._unplaced.clear()
         self._writers.words = self._watch.words
@@ -145,8 +150,9 @@ class FindingWrite:
             self._at_end_of_tick(top)
         else:
             assert top
-            if not self._is_in_setter():
+            if self._watch and not (self._is_in_setter() or (self._is_same and self._is_same())):
                 self._look(course.place[1], top)
+                self._is_same = sameness_of(self._watch.path)
             for change in self._unplaced.pop(course.place[1], ()):
                 self._place(change, top)
             self._writers.note(top)
@@ -185,6 +191,10 @@ class FindingWrite:
         self._look(_this_thread(), None, deed)
         self._skim_on()
 
+    def _kinds_in(self, value: object) -> object:
+        """For a watch an equal value is no change, whatever its type."""
+        return None if self._request.is_for_watch else kinds_in(value)
+
     def _look(self, thread: int, frame: FrameType | None, deed: Deed | None = None) -> None:
         """The condition is tried only if the writer's `frame` is known."""
         watch, course = self._watch, self._course
@@ -192,7 +202,8 @@ class FindingWrite:
             return
         chain, is_traced, is_origin = watch.path.walk(), course.odometer.is_on, self._is_new
         self._is_new &= not is_traced or deed is not None
-        if not watch.differs(chain):
+        kinds, self._kinds, self._is_same = self._kinds, self._kinds_in(chain[-1]), None
+        if not (watch.differs(chain) or (chain[0] is not None and kinds != self._kinds)):
             if not (is_traced and frame) and watch.has_moved(chain):
                 watch.remember(chain)
             return
