@@ -17,7 +17,7 @@ from .....protocol.messages.base import Reply
 from .....protocol.messages.live import Watch
 from .....protocol.messages.past import Spot
 from .....protocol.messages.questions import Anchor, Binding, Describe, Described, Mark, Subject
-from ....breakpoints.hits import CONDITION_ERRORS, TookTooLong, within_time
+from ....breakpoints.hits import CONDITION_ERRORS, TookTooLong, untimed, within_time
 from ....control.errands import Errands
 from ....control.evaluations import Evaluations, Scope
 from ....inspection.attributes import MISSING, address_of, is_a, type_name
@@ -144,7 +144,9 @@ class Describing:
         return self._anchor(cell), _CELL_LINKS
 
     def _anchor(self, value: object) -> Anchor:
-        if not (route := route_to(value)):
+        with untimed():  # a large game has many objects to look through
+            route = route_to(value)
+        if not route:
             raise LocalError(
                 f"no variable of the game's leads to this {type_name(type(value))}, so it cannot be followed"
             )
