@@ -46,7 +46,10 @@ class Pygame(Engine):
         self.group_types = (module.sprite.AbstractGroup,)
 
     def members(self, group: Any) -> Any:
-        return group.spritedict
+        if not issubclass(type(group), self._pygame.sprite.GroupSingle):
+            return group.spritedict
+        sprite = group._GroupSingle__sprite  # which is in `spritedict` only once that group has drawn it
+        return () if sprite is None else (sprite,)
 
     def follow_drawing(self, patcher: Patcher) -> Drawing:
         from .blits import Blits
@@ -96,11 +99,8 @@ class Pygame(Engine):
         info = self._pygame.display.get_wm_info() if self._frames.surface else {}
         return canvas_of(self._pygame, info.get("window", self._frames.native_handle))
 
-    def freeze(self) -> None:
-        self._timing.timers.freeze()
-
     def thaw(self) -> None:
-        self._timing.timers.thaw()
+        self._timing.timers.wake()
 
     def hold(self) -> None:
         if self._early_timers:
