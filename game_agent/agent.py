@@ -32,6 +32,7 @@ from .features.pacing.native_waits import NativeWaits
 from .features.pacing.pacing import Pacing
 from .features.pacing.peers import tell_of_peers
 from .features.pacing.stalls import StallNotice
+from .features.pacing.true_clocks import tell_of_true_clocks
 from .features.pacing.window_changes import record_window_changes
 from .features.profiling.overruns import Overruns
 from .features.profiling.profiler import Profiler
@@ -129,6 +130,7 @@ class Agent:
         NativeWaits(hooks, outbox, index, clock)
         tell_of_early_clocks(hooks, services.game_modules)
         tell_of_running_family(hooks, clock, project)
+        tell_of_true_clocks(hooks, index, clock)
         tell_of_peers(hooks, clock)
         serve_late_children(hooks)
         serve_holders(

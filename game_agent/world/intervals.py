@@ -52,6 +52,12 @@ def find_intervals(sources: Iterable[Source], dates: Collection[Hashable] = ()) 
     return found
 
 
+def lines_that_measure(source: Source, clocks: Collection[str]) -> list[int]:
+    """At which two readings of these other clocks meet."""
+    flow = Flow([source], clocks)
+    return sorted(flow.locate(each)[1] for each in _Families(flow).meetings)
+
+
 class _Families:
     def __init__(self, flow: Flow) -> None:
         self._flow = flow

@@ -9,7 +9,7 @@ import ast
 import re
 import sys
 from collections import defaultdict
-from collections.abc import Hashable, Iterable
+from collections.abc import Collection, Hashable, Iterable
 from typing import Any, Protocol
 
 from ...breakpoints.syntax import parse_module
@@ -18,6 +18,7 @@ Item = Hashable  # an expression; a name; or a function and the name of its loca
 _Function = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
 
 _CLOCKS = ("time", "time_ns")
+_DATETIME_NOW = "datetime.datetime.now"
 _CONVERSIONS = ("int", "float", "round", "list", "tuple", "sorted", "reversed")
 _COLLECTIONS = ("dict", "list", "set", "deque", "defaultdict")
 _PUTS, _TAKES = ("append", "appendleft", "add"), ("get", "pop", "popleft", "values", "copy", "clear")
@@ -35,11 +36,16 @@ class Source(Protocol):
 
 
 class Flow:
-    def __init__(self, sources: Iterable[Source]) -> None:
+    def __init__(
+        self,
+        sources: Iterable[Source],
+        clocks: Collection[str] = ("time.time", "time.time_ns", _DATETIME_NOW),
+    ) -> None:
+        self.clocks = clocks
         self.targets: dict[Item, list[Item]] = defaultdict(list)
         self.origins: dict[Item, list[Item]] = defaultdict(list)
-        self.readings: list[ast.expr] = []  # each mention of `time.time` or `datetime.now`
-        self.datetimes: set[ast.expr] = set()  # those of the second
+        self.readings: list[ast.expr] = []  # each mention of one of those
+        self.datetimes: set[ast.expr] = set()  # those of `datetime.now`
         self.differences: list[ast.BinOp] = []
         self.pairs: list[tuple[ast.expr, ast.expr, ast.expr]] = []  # subtracted or compared, and by what
         self.understood: set[Item] = set()  # in such a pair, or only tested, counted or dropped
@@ -173,11 +179,10 @@ class _Reader(ast.NodeVisitor):
         elif isinstance(node.ctx, ast.Load):
             if not (path := self._library_path(node)):
                 flow.add(variable, node)
-            elif path in ("time.time", "time.time_ns"):
+            elif path in flow.clocks:
                 flow.readings.append(node)
-            elif path == "datetime.datetime.now":
-                flow.readings.append(node)
-                flow.datetimes.add(node)
+                if path == _DATETIME_NOW:
+                    flow.datetimes.add(node)
 
     def visit_Attribute(self, node: ast.Attribute) -> None:
         if node.attr in ("__dict__", "model_dump", "model_dump_json", "_asdict"):

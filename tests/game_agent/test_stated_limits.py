@@ -1,6 +1,7 @@
 """A limit is said once, when the game meets it. What could be fixed instead has its right value here."""
 
 import os
+import py_compile
 import subprocess
 import sys
 
@@ -193,6 +194,17 @@ def test_a_network_peer_is_named_at_the_first_stop_that_has_a_socket(start_host,
     assert game.stops() == ["game.py:5", "game.py:6"]
     [notice] = notices(game)
     assert "a peer's clocks and timeouts run on" in notice
+
+
+def test_a_clock_that_runs_on_for_lack_of_source_is_named(start_host, tmp_path):
+    (source := tmp_path / "game.py").write_text("import time\nbreakpoint()\ntime.time()\nbreakpoint()\n")
+    py_compile.compile(source, tmp_path / "game.pyc")
+    source.unlink()
+    game = start_host("run", "game.pyc")
+    assert (game.go(), notices(game)) == ("game.py:2", [])
+    assert game.stops() == ["game.py:4"]
+    [notice] = notices(game)
+    assert "run on through stops in code that has no source" in notice
 
 
 def test_a_tick_that_does_not_end_is_named(start_host, tmp_path):

@@ -11,6 +11,7 @@ from ....breakpoints.syntax import BAD_SOURCE
 from ...runtime import forks
 from ...runtime.faults import safely
 from ...runtime.game_modules import GameModules
+from ...runtime.limits import explain
 from ...runtime.outbox import Outbox
 from ...runtime.project import Provenance
 from ...runtime.threads import InAgent
@@ -20,6 +21,10 @@ from ...world.clocks import GameClock
 from ...world.intervals import Intervals, find_intervals
 
 _MOST_ANSWERS = 2000
+_NO_SOURCE = (
+    "time.time() and datetime.now() run on through stops in code that has no source; "
+    "time.perf_counter() stands still"
+)
 
 
 class Calendar:
@@ -64,6 +69,8 @@ class Calendar:
         script = self._index.info(code).script
         if script.provenance is Provenance.LIBRARY:
             return False
+        if script.text is None and not code.co_filename.startswith("<"):
+            explain(_NO_SOURCE)
         if code.co_filename.startswith("<") or (line or 0) > len(script.lines):
             # An expression or a condition of the user's, which is to agree with the variables that it names.
             return bool(_names_on_line(code, line) & self._analyse().names)

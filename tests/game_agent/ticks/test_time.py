@@ -242,9 +242,11 @@ def test_datetime_now_measures_intervals_on_game_time_and_gives_true_dates(run):
     assert game.value("(datetime.now() - saved).total_seconds() > 0.9") == "True"
     assert (game.go(), game.output().split()) == ("exit", ["True"] * 8)
     place = game.spec("doubt")
-    assert [each["message"].partition(" may")[0] for each in game.all("notice")] == [
-        f"datetime.now() at {place} runs on through stops, since {place}"
-    ]
+    true_clock, doubt = (each["message"] for each in game.all("notice"))
+    assert true_clock.startswith(
+        f"{game.spec('true')} measures an interval by clock_gettime(), which runs on"
+    )
+    assert doubt.startswith(f"datetime.now() at {place} runs on through stops, since {place} may")
 
 
 @posix_only

@@ -23,7 +23,7 @@ def age():
 
 def outside_the_stop():
     """At most. The stop lasts a second."""
-    return timedelta(seconds=time.clock_gettime(time.CLOCK_MONOTONIC) - began - 1)
+    return timedelta(seconds=time.clock_gettime(time.CLOCK_MONOTONIC) - began - 1)  # @true
 
 
 began = time.clock_gettime(time.CLOCK_MONOTONIC)
