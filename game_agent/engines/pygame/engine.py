@@ -99,8 +99,11 @@ class Pygame(Engine):
         info = self._pygame.display.get_wm_info() if self._frames.surface else {}
         return canvas_of(self._pygame, info.get("window", self._frames.native_handle))
 
+    def freeze(self) -> None:
+        self._timing.freeze()
+
     def thaw(self) -> None:
-        self._timing.timers.wake()
+        self._timing.thaw()
 
     def hold(self) -> None:
         if self._early_timers:

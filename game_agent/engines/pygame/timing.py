@@ -1,5 +1,6 @@
 """pygame's clocks on game time. Until the first stop, pygame's own do all the work."""
 
+import math
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -13,6 +14,7 @@ from .timers import Timers
 _Call = Callable[..., Any]
 _TICKS_IN_AN_AVERAGE = 10
 _MOST_CLOCKS = 64
+_MOST_FREEZES = 1000
 
 
 @dataclass
@@ -28,6 +30,13 @@ class _Pace:
     ticks: int = 0
 
 
+@dataclass
+class _Freeze:
+    game_time: int  # in milliseconds
+    began: float  # in true time
+    ended: float = math.inf
+
+
 def describe_clock(fps: float) -> str:
     return f"<Clock(fps={fps:.2f})>"
 
@@ -38,6 +47,7 @@ class Timing:
         self._seconds = services.clock.dial(true_time)
         self._ticks = services.clock.dial(pygame.time.get_ticks)
         self._paces: dict[int, _Pace] = {}
+        self._freezes: list[_Freeze] = []
         self.timers = Timers(pygame, services, self._seconds)
         clock = pygame.time.Clock
         self._true_fps = clock.get_fps
@@ -51,6 +61,16 @@ class Timing:
             services.wrap(clock, name, self._describe)
         for name in ("wait", "delay"):
             frames.around[f"time.{name}"] = partial(services.clock.waiting, self._wait)
+
+    def freeze(self) -> None:
+        if len(self._freezes) >= _MOST_FREEZES:  # slow motion makes one in each tick
+            del self._freezes[1::2]
+        self._freezes.append(_Freeze(self._now(), true_time()))
+
+    def thaw(self) -> None:
+        if self._freezes:
+            self._freezes[-1].ended = true_time()
+        self.timers.wake()
 
     def keep_pace(self, clock: object, step: int, fps: float) -> None:
         """While a retry catches up, for each tick of a `Clock`."""
@@ -103,8 +123,10 @@ class Timing:
         return pace
 
     def _take_over(self, clock: object, true_tick: _Call) -> _Pace:
-        fps, now = self._true_fps(clock), self._now()
-        last = min(int(true_time() * 1000) - true_tick(clock), now)  # its last tick came before any stop
+        """It was made, or last ticked, at a true time from which game time ran on to the next freeze."""
+        fps, then = self._true_fps(clock), true_time() - true_tick(clock) / 1000
+        freeze = next((it for it in self._freezes if it.ended >= then), _Freeze(self._now(), true_time()))
+        last = freeze.game_time - max(int((freeze.began - then) * 1000), 0)
         return self._add(_Pace(clock, last, last, fps))
 
     def _tick(self, pace: _Pace, wait: _Call, framerate: float = 0) -> int:

@@ -83,6 +83,21 @@ def test_pygame_clock_timers_and_sound_go_on_from_where_they_were(run):
     assert game.stop["tick"] == len(steps)  # though it shows each in two pieces, and calls tick() too
 
 
+def test_a_pygame_clock_that_is_made_between_stops_counts_from_its_making(start_host, tmp_path):
+    (tmp_path / "game.py").write_text(
+        "import pygame, time\nbreakpoint()\n"
+        "early = pygame.time.Clock()\ntime.sleep(0.1)\nbreakpoint()\n"
+        "late = pygame.time.Clock()\ntime.sleep(0.1)\nprint(early.tick(), late.tick())\n"
+    )
+    game = start_host("run", "game.py")
+    for _ in range(2):
+        game.go()
+        time.sleep(0.3)
+    assert game.go() == "exit"
+    early, late = map(int, game.output().split())
+    assert early >= 150 and late >= 50
+
+
 def test_each_firing_of_a_pygame_timer_comes_once_wherever_time_stands_still():
     printed = subprocess.check_output([sys.executable, GAMES / "ticks/late_timers.py"], text=True)
     assert printed.splitlines() == [
