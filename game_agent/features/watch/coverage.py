@@ -7,7 +7,7 @@ import sys
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 from types import CodeType, FrameType
 from weakref import WeakKeyDictionary, proxy
 
@@ -16,58 +16,76 @@ from ....breakpoints.syntax import BAD_SOURCE, parse_module
 from ...breakpoints.table import BreakpointTable
 from ...breakpoints.triggers import Check
 from ...control.control import Control
-from ...inspection.attributes import MISSING, address_of
+from ...inspection.attributes import MISSING, address_of, native_of, type_name
+from ...inspection.previews import container_kind
 from ...runtime.cpython.frame_locals import is_function_frame, read_locals, variable_names
 from ...runtime.project import Provenance
-from ...runtime.threads import running_frames, stack_of
+from ...runtime.threads import is_agent_frame, running_frames, stack_of
 from ...tracing.code_index import CodeIndex, CodeInfo
 from ...tracing.script import Script
-from .checks import WriteCheck, insert_checks
+from .callees import Callee, Callees, FileNames
+from .checks import WriteCheck
+from .insertion import insert_checks
+from .libraries import is_harmless_call
 from .reading import stored_value
-from .statements import ANY_KEY, How, Sign, Write, WriteFinder
+from .snapshots import is_atom
+from .statements import ANY_KEY, PASSED, RAW, RAW_SETTERS, How, Names, Sign, Write, WriteFinder
 from .ways import Signs
 from .write_hooks import Target, WriteHooks, is_written_in_python
 
-_LEAVE_NO_NAME = (How.KEY, How.INDEX, How.ITEM)  # among a code object's names
+_LEAVE_NO_NAME = (How.KEY, How.INDEX, How.ITEM, How.IN_PLACE, How.PASSED)  # among a code object's names
+_REUSE_VARIABLES = (How.IN_PLACE, How.PASSED)  # which may hold a list now, and a vector later
+_RAW_NAMES = ("__dict__", "vars", *RAW_SETTERS)
 
 
 @dataclass(eq=False)
 class Need:
     """What one watch has to hear of. It only grows, or a path that moves would keep the compiler busy."""
 
-    takes_lines: bool = False  # otherwise a write with no check is left to its class
+    has_class: bool = False  # that can tell of all its writes
+    takes_lines: bool = False  # otherwise a write with no check is left to that class
     kinds: dict[Sign, dict[int, type]] = field(default_factory=dict)  # of the objects, by their address
     targets: list[tuple[Signs, Target]] = field(default_factory=list)
     gap: str = ""  # why some write would go unheard
-    has_lines: bool = False
+    traced_at: str = ""  # one of the lines that the tracer reports
 
     def kinds_for(self, sign: Sign) -> dict[int, type]:
-        if (
-            sign[0] is How.NAMED and self.takes_lines
-        ):  # a library may write at any time, so no line would tell
+        if sign[0] is How.NAMED and not self.has_class:
             return {}
         return self.kinds.get(sign) or (self.kinds.get(ANY_KEY, {}) if sign[0] is How.KEY else {})
 
-    def among(self, by_sign: dict[Sign, list[Write]]) -> Iterator[Write]:
+    def among(self, survey: "_Survey", callees: set[str]) -> Iterator[Write]:
         """A method's `self` is never a plain Rect or list, which spares each `self.x = x`."""
-        for sign, writes in by_sign.items():
+        for sign, writes in (survey.writes or {}).items():
             if kinds := self.kinds_for(sign).values():
                 may_be_self = any(kind is type or is_written_in_python(kind) for kind in kinds)
-                yield from (write for write in writes if may_be_self or not write.is_to_self)
+                found = (write for write in writes if may_be_self or not write.is_to_self)
+                if sign == PASSED:
+                    classes = {(type_name(kind),) for kind in kinds}  # as in `list.append(bag, 1)`
+                    found = (
+                        it
+                        for it in found
+                        if it.name in callees
+                        or it.callee[-2:-1] in classes
+                        or (len(it.callee) == 1 and it.name in survey.names.variables)
+                    )
+                yield from found
 
 
 class _Survey:
     def __init__(self, script: Script) -> None:
         self._script = proxy(script)
-        self._names = {name for code in script.codes() for name in code.co_names}
+        self.names = FileNames({name for code in script.codes() for name in code.co_names})
         self._may_have: dict[Sign, bool] = {}
         self.shared: set[str] = set()
 
     def may_have(self, signs: Iterable[Sign]) -> bool:
         """Without parsing it."""
         for sign in signs:
-            if sign not in self._may_have:
-                is_named = sign[1] in self._names or sign[1] in (self._script.text or "")
+            if sign == RAW:
+                self._may_have[sign] = not self.names.used.isdisjoint(_RAW_NAMES)
+            elif sign not in self._may_have:
+                is_named = sign[1] in self.names.used or sign[1] in (self._script.text or "")
                 self._may_have[sign] = is_named or sign[0] in _LEAVE_NO_NAME
             if self._may_have[sign]:
                 return True
@@ -80,9 +98,10 @@ class _Survey:
             return None
         finder, by_sign = WriteFinder(), defaultdict(list)
         try:
-            finder.visit(parse_module(text))
+            finder.visit(tree := parse_module(text))
         except BAD_SOURCE:
             return None
+        self.names.read(tree)
         self.shared = finder.shared
         for write in finder.writes:
             by_sign[write.sign].append(write)
@@ -101,8 +120,11 @@ class Coverage:
 
     def __init__(self, index: CodeIndex, table: BreakpointTable, control: Control, hooks: WriteHooks) -> None:
         self.depends_on_calls = False  # so it is worth another `cover` now and then
+        self.has_calls = False  # with no checks, even if they have passed their writes
+        self.size = 0  # how many writes the last one went through
         self.under_way: dict[int, tuple[int, int, list[Write]]] = {}  # by frame: its code, line and writes
         self._index, self._table, self._control, self._hooks = index, table, control, hooks
+        self.callees = Callees()
         self._checks: dict[Sign, WriteCheck] = {}
         self._surveys: WeakKeyDictionary[Script, _Survey] = WeakKeyDictionary()
         self._traced: dict[int, _Traced] = {}  # by code
@@ -127,19 +149,18 @@ class Coverage:
         """`loading` is a module that is about to run."""
         self._table.awaits_all = bool(needs)
         for need in needs:
-            need.gap, need.has_lines = "", False
+            need.gap = need.traced_at = ""
         found = {script: writes for script, writes in self._find(needs) if writes}
-        self._table.use_checks(
-            {script: self._checks_for(script, writes) for script, writes in found.items()},
-            insert_checks,
-            loading,
-        )
+        checks = {script: self._checks_for(writes) for script, writes in found.items()}
         self.aim(needs)
-        self._spared, self.depends_on_calls = set(), False
+        self._table.use_checks(checks, insert_checks, loading)
+        self._spared, self.depends_on_calls, self.has_calls = set(), False, False
         running, traced = running_frames(), dict[int, _Traced]()
+        self.size = sum(map(len, found.values()))
         for script, writes in found.items():
+            codes_of = cache(script.codes_of)
             for need, write in writes:
-                for code in script.codes_of(write.scope.key):
+                for code in codes_of(write.scope.key):
                     if self._is_open(need, write, code, running, loading):
                         self._trace(need, write, code, traced)
         self._traced = traced
@@ -147,6 +168,7 @@ class Coverage:
         self._note_those_under_way(needs, running)
 
     def _find(self, needs: list[Need]) -> Iterator[tuple[Script, list[tuple[Need, Write]]]]:
+        surveyed: list[tuple[Script, _Survey, list[Need]]] = []
         for script in self._index.scripts() if needs else ():
             if script.provenance is Provenance.GAME and (script.text is not None or script.codes()):
                 survey = self._surveys.get(script) or self._surveys.setdefault(script, _Survey(script))
@@ -155,46 +177,70 @@ class Coverage:
                     for need in wanted:
                         need.gap = f"{script.name} has no source"
                 elif wanted:
-                    yield script, [(it, write) for it in wanted for write in it.among(survey.writes or {})]
+                    surveyed.append((script, survey, wanted))
+        callees = self.callees.suspects([survey.names for _, survey, _ in surveyed])
+        for script, survey, wanted in surveyed:
+            yield script, [(need, write) for need in wanted for write in need.among(survey, callees)]
 
-    def _checks_for(self, script: Script, writes: list[tuple[Need, Write]]) -> dict[ScopeKey, set[Check]]:
+    def _checks_for(self, writes: list[tuple[Need, Write]]) -> dict[ScopeKey, set[Check]]:
         by_scope: dict[ScopeKey, set[Check]] = {}
         for _, write in writes:
             if write.sign not in self._checks:
                 self._checks[write.sign] = WriteCheck(write.sign, self._hooks)
             if write.takes_check and write.scope.key != MODULE:
-                by_scope.setdefault(write.scope.key, set()).add(self._checks[write.sign])
+                by_scope.setdefault(write.scope.key, set()).update(self._checks_of(write))
         return by_scope
+
+    def _checks_of(self, write: Write) -> list[Check]:
+        check = self._checks[write.sign]
+        return [check, Callee(write.name)] if write.sign == PASSED else [check]
 
     # Writes with no check.
 
     def _is_open(
         self, need: Need, write: Write, code: CodeType, running: list[FrameType], loading: CodeType | None
     ) -> bool:
-        if write.takes_check and self._table.has_check(code, self._checks[write.sign]):
+        if write.takes_check and all(self._table.has_check(code, it) for it in self._checks_of(write)):
             return False
         frames = None if code is loading else self._table.calls_left(code, running)
-        is_open = frames is None or any(self._may_come_to(need, write, frame) for frame in frames)
-        self.depends_on_calls |= code is loading or bool(frames)
-        return is_open
+        ahead = [frame for frame in frames or () if not self._has_passed(write, frame, running)]
+        self.has_calls |= bool(frames)
+        self.depends_on_calls |= code is loading or bool(ahead)
+        return frames is None or any(self._may_write(need, write, frame) for frame in ahead)
 
-    def _may_come_to(self, need: Need, write: Write, frame: FrameType) -> bool:
-        """Going by the line at which the call stands, and by what its variables hold."""
-        line, kinds = self._index.line_of(frame), need.kinds_for(write.sign)
-        if address_of(frame) in self.under_way and write in self.under_way[address_of(frame)][2]:
-            return True
-        if line > write.reach:
+    def _is_under_way(self, write: Write, frame: FrameType) -> bool:
+        return write in self.under_way.get(address_of(frame), (0, 0, []))[2]
+
+    def _has_passed(self, write: Write, frame: FrameType, running: list[FrameType]) -> bool:
+        if self._is_under_way(write, frame):
             return False
-        if is_function_frame(frame) and frame not in stack_of(sys._getframe()):
-            return True  # its variables are another thread's to read
-        if (value := _receiver(write, frame)) is MISSING or value is None:
-            return True
-        root, survey = write.receiver[:1], self._surveys[self._index.info(frame.f_code).script]
+        line = self._index.line_of(frame)
+        if write.sign == PASSED and line >= write.line and not write.repeats:
+            if any(each.f_back is frame and not is_agent_frame(each) for each in running):
+                return True
+        return line > write.reach
+
+    def _is_fixed(self, root: Names, write: Write, frame: FrameType) -> bool:
+        """Nothing will assign that variable again."""
+        line, survey = self._index.line_of(frame), self._surveys[self._index.info(frame.f_code).script]
         stores = [reach for name in root for _, reach in write.scope.stores.get(name, ())]
-        is_fixed = survey.shared.isdisjoint(root) and all(line > reach for reach in stores)
+        return survey.shared.isdisjoint(root) and all(line > reach for reach in stores)
+
+    def _may_write(self, need: Need, write: Write, frame: FrameType) -> bool:
+        """Going by what the call's variables hold."""
+        if self._is_under_way(write, frame):
+            return True
+        if _has_harmless_callee(write, frame) and self._is_fixed(write.callee[:1], write, frame):
+            return False
+        if write.sign == RAW or (value := receiver_of(write, frame)) is MISSING or value is None:
+            return True
+        if write.sign == PASSED and is_atom(value):
+            return False
+        kinds, is_fixed = need.kinds_for(write.sign), self._is_fixed(write.receiver[:1], write, frame)
         if address_of(type(value)) not in kinds:
             # A loop's variable may hold an enemy and then the player, but hardly a sprite and then a Rect.
-            return not is_fixed and any(map(is_written_in_python, kinds.values()))
+            is_alike = write.sign[0] in _REUSE_VARIABLES and (container_kind(value) or native_of(value))
+            return not is_fixed and bool(is_alike or any(map(is_written_in_python, kinds.values())))
         if is_fixed and len(write.receiver) <= 1 and not self._checks[write.sign].has(value):
             self._spared.add(address_of(value))
             return False
@@ -202,10 +248,11 @@ class Coverage:
 
     def _trace(self, need: Need, write: Write, code: CodeType, traced: dict[int, _Traced]) -> None:
         info = self._index.info(code)
-        if not (need.takes_lines and (first := info.statement_at(write.line))):
+        is_untimely = write.sign[0] is How.NAMED  # a library may write at any time, so no line would tell
+        if is_untimely or not (need.takes_lines and (first := info.statement_at(write.line))):
             need.gap = _gap_at(info, write.line)
             return
-        need.has_lines = True
+        need.traced_at = f"{info.script.name}:{write.line}"
         own = traced.setdefault(address_of(code), _Traced(info))
         own.writes.setdefault(first, []).append(write)
         own.offsets.update(offset for offset, line in info.entries.items() if line == first)
@@ -217,9 +264,8 @@ class Coverage:
             if code not in self._traced:
                 self.under_way.pop(key, None)
         for frame in running:
-            if (traced := self._traced.get(address_of(frame.f_code))) and address_of(
-                frame
-            ) not in self.under_way:
+            traced = self._traced.get(address_of(frame.f_code))
+            if traced and address_of(frame) not in self.under_way:
                 line = traced.info.statement_at(self._index.line_of(frame))
                 if line in traced.writes:
                     self.begin(needs, frame, line, traced.writes[line])
@@ -230,8 +276,13 @@ class Coverage:
         return [
             write
             for write in (traced.writes.get(line, ()) if traced else ())
-            if (value := _receiver(write, frame)) is MISSING or self._checks[write.sign].has(value)
+            if write.sign == RAW or self._may_hit(write, frame)
         ]
+
+    def _may_hit(self, write: Write, frame: FrameType) -> bool:
+        if (value := receiver_of(write, frame)) is not MISSING and not self._checks[write.sign].has(value):
+            return False
+        return write.sign != PASSED or not _has_harmless_callee(write, frame)
 
     def begin(self, needs: list[Need], frame: FrameType, line: int, writes: list[Write]) -> bool:
         """False if its call may end before another statement starts, which leaves a gap."""
@@ -257,21 +308,32 @@ def _gap_at(info: CodeInfo, line: int) -> str:
     return f"it may be written with no check at {info.script.name}:{line}"
 
 
-def _receiver(write: Write, frame: FrameType) -> object:
+def receiver_of(write: Write, frame: FrameType) -> object:
     """What it would write to now. MISSING where that takes the game's code, or its own statement, to tell."""
     if write.sign[0] is How.GLOBAL:
         return frame.f_globals
     if not write.receiver:
         return MISSING
     root, *names = write.receiver
-    if any(line in write.lines for line, _ in write.scope.stores.get(root, ())):
+    is_read_first = write.sign[0] is How.IN_PLACE and not names
+    if not is_read_first and any(line in write.lines for line, _ in write.scope.stores.get(root, ())):
         return MISSING
-    if not is_function_frame(frame):
-        value = frame.f_locals.get(root, MISSING) if frame.f_locals is frame.f_globals else MISSING
-    elif root in variable_names(frame.f_code):
-        value = read_locals(frame).get(root, MISSING)
-    else:
-        value = frame.f_globals.get(root, MISSING)
+    value = _variable(root, frame)
     for name in names:
         value = value if value is MISSING else stored_value(value, name)
     return value
+
+
+def _has_harmless_callee(write: Write, frame: FrameType) -> bool:
+    root = _variable(write.callee[0], frame) if write.callee else MISSING
+    return root is not getattr and is_harmless_call(root, write.callee[1:])
+
+
+def _variable(name: str, frame: FrameType) -> object:
+    if not is_function_frame(frame):
+        if frame.f_locals is not frame.f_globals:
+            return MISSING
+    elif name in variable_names(frame.f_code):
+        is_own = frame in stack_of(sys._getframe())  # or its variables are another thread's to read
+        return read_locals(frame).get(name, MISSING) if is_own else MISSING
+    return frame.f_globals.get(name, frame.f_builtins.get(name, MISSING))
