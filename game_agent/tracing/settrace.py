@@ -45,6 +45,7 @@ class SettraceTracer(Tracer):
         self._displaced: dict[int, Any] = {}  # other tools' trace functions
         self._watched_lines: frozenset[int | None] = frozenset()
         self._watched_offsets: frozenset[int] = frozenset()
+        self._unwanted: dict[int, CodeType] = {}  # while most events are idle: code that is not traced
         self._thrown_into: FrameType | None = None
         self._local = with_room(self._on_local_event)
         self._new_threads = Patcher()
@@ -71,6 +72,7 @@ class SettraceTracer(Tracer):
 
     def _apply(self, changed: list[CodeType]) -> None:
         focus = self._focus
+        self._unwanted.clear()
         if changed:
             codes = self._watched_codes()
             lines = {line for code in codes for _, _, line in code.co_lines()}
@@ -93,7 +95,7 @@ class SettraceTracer(Tracer):
         self._enter_all_threads()
 
     def _trace_running(self, frame: FrameType) -> None:
-        frame.f_trace, frame.f_trace_lines = self._local, True
+        frame.f_trace, frame.f_trace_lines = self._unless_idle if self._focus.is_idle else self._local, True
         if sys.version_info < (3, 12) and _JUMP_TO_ITSELF in frame.f_code.co_code:
             frame.f_trace_opcodes = True  # on 3.11 `while True: pass` gives no line events
 
@@ -143,7 +145,7 @@ class SettraceTracer(Tracer):
         if (tracer := self._tracers.pop(ident, None)) and sys.gettrace() is tracer():
             del tracer
             for frame in stack_of(sys._getframe()):
-                if frame.f_trace is self._local:
+                if frame.f_trace in (self._local, self._unless_idle):
                     frame.f_trace, frame.f_trace_lines = None, True
             set_trace(self._displaced.pop(ident, None))
             if self._is_needed:  # another thread has asked for tracing meanwhile
@@ -204,6 +206,12 @@ class SettraceTracer(Tracer):
     def _on_call(self, frame: FrameType, event: str, argument: None) -> Any:
         focus = self._focus
         try:
+            if focus.is_idle:
+                if id(code := frame.f_code) in self._unwanted:
+                    return None
+                if self._wants(frame):
+                    return self._unless_idle
+                self._unwanted[id(code)] = code
             # The line comes first: reading `f_code` raises an audit event, which costs as much as this call.
             if (frame.f_lineno in self._watched_lines or focus.reach or focus.raises) and self._wants(frame):
                 return self._local
@@ -215,6 +223,14 @@ class SettraceTracer(Tracer):
         except RecursionError:
             return self._local  # which has room to decide
         return None
+
+    def _unless_idle(self, frame: FrameType, event: str, argument: Any) -> None:
+        """It spares most events the cost of making room on the stack."""
+        try:
+            if self._watched or not ((is_idle := self._focus.is_idle) and is_idle(frame)):
+                self._local(frame, event, argument)
+        except RecursionError:
+            pass
 
     def _on_local_event(self, frame: FrameType, event: str, argument: Any) -> None:
         focus = self._focus

@@ -91,12 +91,13 @@ class FindWrite(Request):
 
     subject: Subject
     before: Spot
-    traces_from: int  # earlier ticks are traced only if that is cheap
+    traces_from: int  # of a change in an earlier tick, only that tick is told
     is_exact: bool = False  # the anchor is picked up at its mark. Else it is guessed, and checked there.
     is_for_watch: bool = False  # the user's own changes do not count
-    is_thorough: bool = False  # no change may be missed, so every tick is traced if need be
     skips_here: bool = False  # a change that is shown at `before` does not count
     most: int = -1  # of the changes in the tick of `before`, only this many count
+    skims: bool = True  # else an untraced tick is compared only at its end, which misses what it has undone
+    traces_also: int = -1  # an earlier tick
 
 
 @message(-653)
@@ -109,7 +110,6 @@ class WriteFound(Reply):
     ordinal: int = 0  # of the change in its tick
     is_origin: bool = False  # the call or the object begins with this change
     heir: Subject | None = None  # a closure's variable was that call's before, and the search goes on there
-    may_have_missed: bool = False  # a later change that was undone within its tick
 
 
 @message(-654)
@@ -122,6 +122,7 @@ class ReadTicks(Request):
     file: str = ""  # of a module in which a name may be that is nowhere else
     is_exact: bool = False  # as for `FindWrite`
     is_condition: bool = False  # then only the last tick at which it turned true is named
+    global_names: list[str] = field(default_factory=list)  # if that module has one, nothing hides it
 
 
 @message(-655)

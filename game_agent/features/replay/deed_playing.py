@@ -18,6 +18,9 @@ from .deed_recording import DEED, DONE, When
 from .onlookers import with_spares
 from .places import Place
 from .player import Player
+from .sequels import SEQUEL, SequelChecking
+
+_IN_A_LINE = When.WITHIN, When.RAISE, When.EXIT
 
 
 class DeedPlaying:
@@ -28,11 +31,14 @@ class DeedPlaying:
         self._player, self._control, self._game_modules = player, control, game_modules
         self._done: dict[int, bool] = {}
         player.each_note(DONE, lambda note: self._done.update([note]))
+        self._sequels = SequelChecking(index, control, player.give_up)
+        player.each_note(SEQUEL, lambda note: self._sequels.recorded.update([note]))
         self._next: dict[int, tuple[dict[str, Any], Place]] = {}  # by thread
         self._to_pass: dict[int, list[Place]] = {}  # by thread: like places that come first
         self._last_lines: dict[int, int] = {}  # by the id of a frame
         self._top: FrameType | None = None  # of the place, once it is found
         self._scratch: dict[str, object] = {}
+        self._is_new_turn = True  # at the place of the deed that is on trial
         gate.callbacks[DEED] = self._perform
         gate.patcher.listen(gate.callback_is_next, self._expect)
         gate.patcher.listen(ticks.ended, self._on_tick)
@@ -42,6 +48,8 @@ class DeedPlaying:
             self._next[get_ident()] = data, Place(self._game_modules, data["place"])
             quick, repeats = data.get("turn") or (None, 0)
             self._to_pass[get_ident()] = [Place(self._game_modules, quick, is_quick=True)] * repeats
+            for frame in self._game_modules.frames_from(sys._getframe()):
+                self._last_lines[id(frame)] = frame.f_lineno
             self._control.observe(self, True)
 
     def _on_tick(self) -> None:
@@ -58,21 +66,32 @@ class DeedPlaying:
                 if is_statement and place.has_stack(frame) and earlier[-1].has_variables(frame):
                     earlier.pop()
                 return False
-            return place.is_here(frame, last_line if data["when"] == When.WITHIN else None)
+            if data["when"] == When.EXIT or (data["when"] == When.RAISE and last_line != place.line):
+                return False
+            return place.is_here(frame, None if data["when"] == When.LINE else last_line)
 
+        if deeds.trial and (waiting := self._next.get(get_ident())) and waiting[0]["place"]:
+            info, place = self._index.info(frame.f_code), waiting[1]
+            is_its_statement = info.entries.get(frame.f_lasti) == info.statement_at(place.line)
+            self._is_new_turn |= is_its_statement and place.has_stack(frame, place.line)
         self._perform_while(frame, is_due)
         self._last_lines[id(frame)] = frame.f_lineno
 
     def on_exit(self, frame: FrameType) -> None:
         self._last_lines.pop(id(frame), None)
-        for top in filter(None, (frame, frame.f_back)):
-            self._perform_while(
-                top, lambda data, place, top=top: data["when"] == When.WITHIN and place.is_here(top)
-            )
+        self._perform_while(frame, lambda data, place: data["when"] in _IN_A_LINE and place.is_here(frame))
+        if top := frame.f_back:
+            self._perform_while(top, lambda data, place: data["when"] == When.WITHIN and place.is_here(top))
 
     def _perform_while(self, top: FrameType, is_due: Callable[..., bool]) -> None:
         ident = get_ident()
         while ident in self._next and is_due(*self._next[ident]):
+            data, place = self._next[ident]
+            if (trial := deeds.trial) and trial.number == data["number"]:
+                if self._is_new_turn or data["when"] == When.EXIT:  # else one turn fits at several events
+                    self._is_new_turn = False
+                    trial.fits(place.line)
+                return
             self._top = top
             del self._next[ident]
             self._player.run_callback(gate.lanes[ident])
@@ -94,9 +113,15 @@ class DeedPlaying:
         with InAgent():
             if self._done[data["number"]] and not is_late:
                 frames = self._game_modules.frames_from(top or sys._getframe())
+                line = Place(self._game_modules, data["place"]).line if data["when"] in _IN_A_LINE else None
+                within = (frames[0], line) if line else None
+                if data["when"] == When.EXIT and frames[1:]:
+                    within = frames[1], self._index.line_of(frames[1])
+                if data.get("has_sequel"):
+                    self._sequels.begin(data["number"], frames, line)
                 frame = None if data["frame"] is None else frames[data["frame"]]
                 is_recorded = data["when"] != When.READING  # as for what it reads itself
-                deed = Deed(data["kind"], data["details"], frame, self._scratch)
+                deed = Deed(data["kind"], data["details"], frame, self._scratch, within=within)
                 deeds.before_again()
                 with gate.for_user() if is_recorded else with_spares(), suppress(BaseException):
                     deeds.again[deed.kind](deed)

@@ -7,9 +7,10 @@ from types import FrameType
 from typing import Any
 
 from .....protocol.errors import LocalError
-from .....protocol.messages.past import END_OF_TICK, Found, Locate, Spot
+from .....protocol.messages.past import END_OF_TICK, Found, Locate, Spot, TryDeed
 from .....recording import values
 from ....control.control import Control
+from ....control.deeds import Trial, deeds
 from ....control.dispatch import Later
 from ....control.errands import Errands
 from ....control.odometer import Odometer
@@ -33,19 +34,44 @@ def locate(
     spot, before = request.spot, request.before
     search = Search(spot, index, control, errands.odometer, modules, takes_last=bool(before))
     until = before if before and before.tick == spot.tick else Spot(spot.tick, spot.thread, END_OF_TICK)
+    later = errands.begin(request, until, search.conclude, counts=True)
+    search.first_fit.add(lambda _: _finish_soon(errands) if request.looks_on else errands.finish())
+    search.is_over.add(errands.finish)
+    search.listen()
+    return later
 
-    def finish_soon() -> None:
+
+def try_deed(request: TryDeed, errands: Errands) -> Later:
+    """A deed may end its loop, so only a replay without it shows whether there are like turns."""
+    lines: list[int] = []
+
+    def on_fit(line: int) -> None:
+        lines.append(line)
+        if lines[1:]:
+            errands.finish()
+        _finish_soon(errands)
+
+    def conclude(_: FrameType | None) -> Found:
+        if not lines[1:]:
+            return Found()
+        return Found(
+            message=f"a replay cannot tell in which turn of line {lines[0]} you changed the game at tick "
+            f"{tick}, since several have the same variables; it takes the first, so what follows may be wrong"
+        )
+
+    tick, deeds.trial = ticks.count, Trial(request.number, on_fit)
+    return errands.begin(request, Spot(tick, event=END_OF_TICK), conclude)
+
+
+def _finish_soon(errands: Errands) -> None:
+    def finish() -> None:
         deadline = process_time() + _LOOK_ON_SECONDS
         for _ in range(_MOST_NAPS):
             if process_time() < deadline:
                 sleep(_NAP_SECONDS)
         errands.finish()
 
-    later = errands.begin(request, until, search.conclude, counts=True)
-    search.first_fit.add(lambda _: spawn(finish_soon) if request.looks_on else errands.finish())
-    search.is_over.add(errands.finish)
-    search.listen()
-    return later
+    spawn(finish)
 
 
 class Search:
