@@ -31,7 +31,7 @@ class Arrangement:
         self.lines_wanted: Hook[[bool]] = Hook()  # every one of the game's
         self.hooks = WriteHooks(self.before_write, self.after_write, turn)
         self.coverage = Coverage(index, table, control, self.hooks)
-        self.every, self.exposures = every, Exposures()
+        self.every, self.turn, self.exposures = every, turn, Exposures()
         self.plans: dict[int, Plan] = {}
         self.needs: list[Need] = []
         self.slow: list[Plan] = []

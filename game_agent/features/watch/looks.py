@@ -50,6 +50,8 @@ class Looks:
         self._outbox, self._index, self._reporter, self._watches = outbox, index, reporter, watches
         self._hooks, self._coverage, self._lock = watches.hooks, watches.coverage, watches.lock
         self._unreported: list[Plan] = []  # those that had changed before the user could change them
+        self._owed: dict[int, list[_Change]] = {}  # by the thread that has yet to report them
+        watches.turn.skipped.add(guarded(self._look_for_another))
         watches.before_write.add(guarded(self.look_for_unseen))
         watches.after_write.add(guarded(self._on_write))
 
@@ -84,6 +86,15 @@ class Looks:
                     )
                     self.look([plan], frame, self._index.line_of(frame), ", some time before this line")
 
+    def _look_for_another(self) -> None:
+        """Its setter may have written already, and this thread is about to write over that."""
+        with self._lock, InAgent():
+            if (aim := self._hooks.writing.get(get_ident())) and (other := self._watches.turn.thread):
+                for plan in self._watches.fast:
+                    if plan.is_hit_by(aim) and self._is_amid_write(plan):
+                        if change := self._compare(plan, ""):
+                            self._owed.setdefault(other, []).append(change)
+
     def _on_write(self, writer: FrameType) -> None:
         with InAgent():
             heard = [it for it in self._watches.slow if it.tries_class and it.watch.differs(it.walk()[0])]
@@ -93,7 +104,8 @@ class Looks:
 
     def look(self, plans: list[Plan], writer: FrameType, line: int, when: str = "") -> None:
         with self._lock:
-            changes = [change for plan in plans if (change := self._compare(plan, when))]
+            changes = self._owed.pop(get_ident(), [])
+            changes += [change for plan in plans if (change := self._compare(plan, when))]
         self._hooks.end_turn()
         remarks = [it.plan.watch.condition.judge(writer, it.names, has_both=it.has_both) for it in changes]
         for change in changes:

@@ -9,6 +9,7 @@ from types import FrameType
 from ...inspection.attributes import address_of
 from ...runtime import forks
 from ...runtime.faults import as_game
+from ...runtime.hooks import Hook
 from ...runtime.threads import InAgent, is_agent_frame, stack_of
 
 _SECONDS_A_TRY = 0.02
@@ -18,18 +19,26 @@ _STUCK = 0, 0
 
 class Turn:
     def __init__(self) -> None:
+        self.skipped: Hook[[]] = Hook()  # by this thread, which is about to write
         self._lock = forks.new_lock()
         self._holder: tuple[int, int] | None = None  # its thread and its writer's frame
 
+    @property
+    def thread(self) -> int:
+        """Whose it is, or 0."""
+        return holder[0] if (holder := self._holder) else 0
+
     def take(self, writer: FrameType) -> None:
         """It never waits for the game's code, such as a setter, which may in turn wait for this thread."""
-        if self._holder and self._holder[0] == get_ident():
+        if self.thread == get_ident():
             return
         if self._lock.acquire(False) or self._wait():
             self._holder = get_ident(), address_of(writer)
+        else:
+            self.skipped()
 
     def leave(self) -> None:
-        if self._holder and self._holder[0] == get_ident():
+        if self.thread == get_ident():
             self._holder = None
         with suppress(RuntimeError):  # it has left already, or has gone without
             self._lock.release()

@@ -25,7 +25,7 @@ def play():
         written.clear(), may_end.clear()
         thread = threading.Thread(target=work)
         thread.start(), written.wait()
-        hero.hp += 1
+        hero.hp += 1; rich._gold *= 5
         may_end.set(), thread.join()
 hero, rich, written, may_end = Hero(), Hero(), threading.Event(), threading.Event()
 tick()
@@ -48,6 +48,7 @@ def test_each_is_named_by_its_own_line_in_a_callback_and_beside_another_thread(s
         ("hero.hp: 2 → 3", 25),
         ("hero.bag: [1, 2] → [1, 2, 3]", 17),
         ("hero.hp: 3 → 4", 25),
+        ("rich.gold: 1 → 5", 25),
         ("rich.gold: 0 → 1", 18),
     ]
     assert game.all("notice") == []
