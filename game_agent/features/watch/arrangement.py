@@ -9,9 +9,10 @@ from ...runtime import forks
 from ...runtime.hooks import Hook
 from ...runtime.threads import InAgent, game_frames
 from ...tracing.code_index import CodeIndex
-from .coverage import Coverage, Need
+from .coverage import Coverage
 from .every_writes import EveryWrites
 from .exposures import Exposures
+from .needs import Need
 from .plan import Plan
 from .turn import Turn
 from .write_hooks import Around, WriteHooks

@@ -5,107 +5,34 @@ Those are in calls that have begun, and in code that must stay as it is.
 
 import sys
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import cache, cached_property
+from functools import cache
 from types import CodeType, FrameType
-from weakref import WeakKeyDictionary, proxy
+from weakref import WeakKeyDictionary
 
 from ....breakpoints.lines import MODULE, ScopeKey
-from ....breakpoints.syntax import BAD_SOURCE, parse_module
 from ...breakpoints.table import BreakpointTable
 from ...breakpoints.triggers import Check
 from ...control.control import Control
-from ...inspection.attributes import MISSING, address_of, native_of, type_name
+from ...inspection.attributes import MISSING, address_of, native_of
 from ...inspection.previews import container_kind
 from ...runtime.cpython.frame_locals import is_function_frame, read_locals, variable_names
 from ...runtime.project import Provenance
 from ...runtime.threads import is_agent_frame, running_frames, stack_of
 from ...tracing.code_index import CodeIndex, CodeInfo
 from ...tracing.script import Script
-from .callees import Callee, Callees, FileNames
+from .callees import Callee, Callees
 from .checks import WriteCheck
 from .insertion import insert_checks
 from .libraries import is_harmless_call
+from .needs import Need, Survey
 from .reading import stored_value
 from .snapshots import is_atom
-from .statements import ANY_KEY, PASSED, RAW, RAW_SETTERS, How, Names, Sign, Write, WriteFinder
-from .ways import Signs
-from .write_hooks import Target, WriteHooks, is_written_in_python
+from .statements import ANY_KEY, PASSED, RAW, How, Names, Sign, Write
+from .write_hooks import WriteHooks, is_written_in_python
 
-_LEAVE_NO_NAME = (How.KEY, How.INDEX, How.ITEM, How.IN_PLACE, How.PASSED)  # among a code object's names
 _REUSE_VARIABLES = (How.IN_PLACE, How.PASSED)  # which may hold a list now, and a vector later
-_RAW_NAMES = ("__dict__", "vars", *RAW_SETTERS)
-
-
-@dataclass(eq=False)
-class Need:
-    """What one watch has to hear of. It only grows, or a path that moves would keep the compiler busy."""
-
-    has_class: bool = False  # that can tell of all its writes
-    takes_lines: bool = False  # otherwise a write with no check is left to that class
-    kinds: dict[Sign, dict[int, type]] = field(default_factory=dict)  # of the objects, by their address
-    targets: list[tuple[Signs, Target]] = field(default_factory=list)
-    gap: str = ""  # why some write would go unheard
-    traced_at: str = ""  # one of the lines that the tracer reports
-
-    def kinds_for(self, sign: Sign) -> dict[int, type]:
-        if sign[0] is How.NAMED and not self.has_class:
-            return {}
-        return self.kinds.get(sign) or (self.kinds.get(ANY_KEY, {}) if sign[0] is How.KEY else {})
-
-    def among(self, survey: "_Survey", callees: set[str]) -> Iterator[Write]:
-        """A method's `self` is never a plain Rect or list, which spares each `self.x = x`."""
-        for sign, writes in (survey.writes or {}).items():
-            if kinds := self.kinds_for(sign).values():
-                may_be_self = any(kind is type or is_written_in_python(kind) for kind in kinds)
-                found = (write for write in writes if may_be_self or not write.is_to_self)
-                if sign == PASSED:
-                    classes = {(type_name(kind),) for kind in kinds}  # as in `list.append(bag, 1)`
-                    found = (
-                        it
-                        for it in found
-                        if it.name in callees
-                        or it.callee[-2:-1] in classes
-                        or (len(it.callee) == 1 and it.name in survey.names.variables)
-                    )
-                yield from found
-
-
-class _Survey:
-    def __init__(self, script: Script) -> None:
-        self._script = proxy(script)
-        self.names = FileNames({name for code in script.codes() for name in code.co_names})
-        self._may_have: dict[Sign, bool] = {}
-        self.shared: set[str] = set()
-
-    def may_have(self, signs: Iterable[Sign]) -> bool:
-        """Without parsing it."""
-        for sign in signs:
-            if sign == RAW:
-                self._may_have[sign] = not self.names.used.isdisjoint(_RAW_NAMES)
-            elif sign not in self._may_have:
-                is_named = sign[1] in self.names.used or sign[1] in (self._script.text or "")
-                self._may_have[sign] = is_named or sign[0] in _LEAVE_NO_NAME
-            if self._may_have[sign]:
-                return True
-        return False
-
-    @cached_property
-    def writes(self) -> dict[Sign, list[Write]] | None:
-        """None without a text."""
-        if (text := self._script.text) is None:
-            return None
-        finder, by_sign = WriteFinder(), defaultdict(list)
-        try:
-            finder.visit(tree := parse_module(text))
-        except BAD_SOURCE:
-            return None
-        self.names.read(tree)
-        self.shared = finder.shared
-        for write in finder.writes:
-            by_sign[write.sign].append(write)
-        return by_sign
 
 
 @dataclass
@@ -126,7 +53,7 @@ class Coverage:
         self._index, self._table, self._control, self._hooks = index, table, control, hooks
         self.callees = Callees()
         self._checks: dict[Sign, WriteCheck] = {}
-        self._surveys: WeakKeyDictionary[Script, _Survey] = WeakKeyDictionary()
+        self._surveys: WeakKeyDictionary[Script, Survey] = WeakKeyDictionary()
         self._traced: dict[int, _Traced] = {}  # by code
         self._spared: set[int] = set()  # objects that a call was seen to write, and that are not watched
 
@@ -168,10 +95,10 @@ class Coverage:
         self._note_those_under_way(needs, running)
 
     def _find(self, needs: list[Need]) -> Iterator[tuple[Script, list[tuple[Need, Write]]]]:
-        surveyed: list[tuple[Script, _Survey, list[Need]]] = []
+        surveyed: list[tuple[Script, Survey, list[Need]]] = []
         for script in self._index.scripts() if needs else ():
             if script.provenance is Provenance.GAME and (script.text is not None or script.codes()):
-                survey = self._surveys.get(script) or self._surveys.setdefault(script, _Survey(script))
+                survey = self._surveys.get(script) or self._surveys.setdefault(script, Survey(script))
                 wanted = [need for need in needs if survey.may_have(need.kinds)]
                 if wanted and survey.writes is None:
                     for need in wanted:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from weakref import ref
 
 from ...inspection.attributes import address_of, instance_dict
-from .coverage import Need
+from .needs import Need
 from .paths import takes_weak_references
 from .statements import RAW
 

@@ -6,8 +6,8 @@ from typing import Any
 
 from ...inspection.attributes import address_of
 from ...world.ticks import ticks
-from .coverage import Need
 from .holders import find_holders, reference_counts
+from .needs import Need
 from .statements import ANY_KEY, PASSED, How
 from .watched import Watched
 from .ways import Ways
