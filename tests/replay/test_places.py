@@ -181,3 +181,10 @@ def test_a_step_after_a_pause_misses_nothing_that_the_game_has_run_meanwhile(sta
     assert game.go("pause") == "leaving"
     (tmp_path / "pipe").write_text("x"), game.do("where")
     assert game.go("next") == "done"
+
+
+def test_a_search_for_like_turns_that_is_cut_short_says_so(start_host, tmp_path):
+    game = start(start_host, tmp_path, "turn = 0\nwhile True:  # @loop\n    turn += 1  # @count\n")
+    game.set("count", "if turn == 3")
+    assert (game.go(), game.go("reverse-step"), game.value("turn")) == ("count", "loop", "3")
+    assert "over half a second without reading anything" in game.seen("notice")["message"]

@@ -26,6 +26,10 @@ from .clues import Clues, Moment, call_at, calls_at
 _IN_A_STATEMENT = Moment.WITHIN, Moment.LIBRARY, Moment.WAITING
 _LOOK_ON_SECONDS = 0.5  # of the processor, for a second place that fits. The game may never read again.
 _NAP_SECONDS, _MOST_NAPS = 0.02, 500
+_NOT_SEARCHED = (
+    "the game runs on from here for over half a second without reading anything; should it come to this "
+    "line again later with the same variables, a replay takes the first time for yours"
+)
 
 
 def locate(
@@ -34,8 +38,9 @@ def locate(
     spot, before = request.spot, request.before
     search = Search(spot, index, control, errands.odometer, modules, takes_last=bool(before))
     until = before if before and before.tick == spot.tick else Spot(spot.tick, spot.thread, END_OF_TICK)
-    later = errands.begin(request, until, search.conclude, counts=True)
-    search.first_fit.add(lambda _: _finish_soon(errands) if request.looks_on else errands.finish())
+    limit = _LookingOn(errands)
+    later = errands.begin(request, until, lambda top: limit.stated(search.conclude(top)), counts=True)
+    search.first_fit.add(lambda _: limit.begin() if request.looks_on else errands.finish())
     search.is_over.add(errands.finish)
     search.listen()
     return later
@@ -44,16 +49,17 @@ def locate(
 def try_deed(request: TryDeed, errands: Errands) -> Later:
     """A deed may end its loop, so only a replay without it shows whether there are like turns."""
     lines: list[int] = []
+    limit = _LookingOn(errands)
 
     def on_fit(line: int) -> None:
         lines.append(line)
         if lines[1:]:
             errands.finish()
-        _finish_soon(errands)
+        limit.begin()
 
     def conclude(_: FrameType | None) -> Found:
         if not lines[1:]:
-            return Found()
+            return limit.stated(Found())
         return Found(
             message=f"a replay cannot tell in which turn of line {lines[0]} you changed the game at tick "
             f"{tick}, since several have the same variables; it takes the first, so what follows may be wrong"
@@ -63,15 +69,26 @@ def try_deed(request: TryDeed, errands: Errands) -> Later:
     return errands.begin(request, Spot(tick, event=END_OF_TICK), conclude)
 
 
-def _finish_soon(errands: Errands) -> None:
-    def finish() -> None:
+class _LookingOn:
+    """Limits the search for a second place that fits."""
+
+    def __init__(self, errands: Errands) -> None:
+        self._errands = errands
+        self._was_met = False
+
+    def begin(self) -> None:
+        spawn(self._finish_soon)
+
+    def stated(self, found: Found) -> Found:
+        return replace(found, message=_NOT_SEARCHED) if self._was_met and not found.message else found
+
+    def _finish_soon(self) -> None:
         deadline = process_time() + _LOOK_ON_SECONDS
         for _ in range(_MOST_NAPS):
             if process_time() < deadline:
                 sleep(_NAP_SECONDS)
-        errands.finish()
-
-    spawn(finish)
+        self._was_met = process_time() >= deadline  # or the game only waits
+        self._errands.finish()
 
 
 class Search:
