@@ -50,6 +50,7 @@ class FileNames:
 class Callees:
     def __init__(self) -> None:
         self._suspects: set[str] = set()
+        self._packages: set[str] = set()
         self._modules_loaded = 0
         self._stamp: object = None
         self._by_module: dict[str, tuple[int, set[str]]] = {}  # with the size of its namespace
@@ -64,11 +65,18 @@ class Callees:
         own = list(map(vars, engines.services.game_modules.modules())) if files else []
         if self._stamp != (stamp := (self._modules_loaded, list(files), list(map(len, own)))):
             self._stamp = stamp
-            packages = {name.partition(".")[0] for file in files for name in file.used}
+            self._packages = packages = {name.partition(".")[0] for file in files for name in file.used}
             self._suspects = {"", "getattr", *WRITERS}.union(
                 *(file.assigned for file in files), *map(_foreign_names, own), *self._of_libraries(packages)
             )
         return self._suspects
+
+    def unchanged_by(self, file: FileNames) -> set[str] | None:
+        """The last suspects, unless that file would add to them."""
+        packages = {name.partition(".")[0] for name in file.used} - self._packages
+        brings_library = any(name in sys.modules and not is_harmless_module(name) for name in packages)
+        is_known = self._modules_loaded and not self.are_stale and file.assigned <= self._suspects
+        return self._suspects if is_known and not brings_library else None
 
     def _of_libraries(self, packages: set[str]) -> Iterator[set[str]]:
         for name, module in sys.modules.copy().items():

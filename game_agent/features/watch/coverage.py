@@ -94,11 +94,23 @@ class Coverage:
         self._control.report_lines([(each.info, each.offsets) for each in traced.values()])
         self._note_those_under_way(needs, running)
 
+    def is_news(self, script: Script, needs: list[Need]) -> bool:
+        """Whether it takes a `cover` to load it. A game may `eval` a text on every tick."""
+        survey = self._survey_of(script)
+        if not (wanted := [need for need in needs if survey.may_have(need.kinds)]):
+            return False
+        if survey.writes is None or (callees := self.callees.unchanged_by(survey.names)) is None:
+            return True
+        return any(any(need.among(survey, callees)) for need in wanted)
+
+    def _survey_of(self, script: Script) -> Survey:
+        return self._surveys.get(script) or self._surveys.setdefault(script, Survey(script))
+
     def _find(self, needs: list[Need]) -> Iterator[tuple[Script, list[tuple[Need, Write]]]]:
         surveyed: list[tuple[Script, Survey, list[Need]]] = []
         for script in self._index.scripts() if needs else ():
             if script.provenance is Provenance.GAME and (script.text is not None or script.codes()):
-                survey = self._surveys.get(script) or self._surveys.setdefault(script, Survey(script))
+                survey = self._survey_of(script)
                 wanted = [need for need in needs if survey.may_have(need.kinds)]
                 if wanted and survey.writes is None:
                     for need in wanted:

@@ -163,7 +163,8 @@ class Watches:
     def _on_load(self, script: Script, root: CodeType) -> None:
         if self._set.needs and script.provenance is Provenance.GAME:
             with self._lock:
-                self._set.arrange(covers=True, loading=root)
+                if self._set.coverage.is_news(script, self._set.needs):
+                    self._set.arrange(covers=True, loading=root)
 
     def _on_new_code(self) -> None:
         if self._set.numbers():

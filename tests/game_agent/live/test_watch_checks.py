@@ -242,3 +242,30 @@ def test_checks_in_every_write_add_no_event_and_no_variable(module):
 
     plain, checked = compile_tree(ast.parse(text)), compile_tree(tree)
     assert plain != checked and shape(plain) == shape(checked)
+
+
+def test_only_a_text_that_can_write_is_worth_new_checks(start_host, tmp_path):
+    (tmp_path / "game.py").write_text(
+        textwrap.dedent("""\
+        from hitstop.game_agent import tick
+        class Hero: pass
+        hero = Hero()
+        hero.hp = 0
+        def play():
+            for turn in range(20):
+                eval(f"dict(\\n)or {turn}")
+            exec("def hurt():\\n    hero.hp = 1\\n    hero.hp = 0\\n", globals())
+            hurt()
+        tick()
+        breakpoint()
+        play()
+        """)
+    )
+    game = start_host("run", "game.py")
+    game.go(), game.do("watch hero.hp")
+    game.do(
+        "!global covers; covers = []; from hitstop.game_agent.features.watch.coverage import Coverage as it; "
+        "it.cover = (lambda plain: lambda *given: (covers.append(given[2]), plain(*given)))(it.cover)"
+    )
+    assert (game.go(), game.stop["line"], game.stop["new"]) == ("<string>:2", 2, "1")
+    assert 1 <= int(game.value("len(list(filter(None, covers)))")) < 10  # an import of ours may add one
