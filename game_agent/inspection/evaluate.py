@@ -89,7 +89,8 @@ class Snippet:
         """Run it and keep what it assigns. Returns the value of a last statement that is an expression."""
         code, last, is_nested, binds = self._code(frame)
         statements = tree.body if isinstance(tree := self._parse(), ast.Module) else []
-        if len(statements) > 1 and not any(isinstance(each, ast.Global) for each in statements):
+        declared = {name for each in statements if isinstance(each, ast.Global) for name in each.names}
+        if len(statements) > 1 and not declared:
             # One at a time, so that a function which the second calls sees what the first has assigned.
             snippets = [Snippet(ast.unparse(each), statements=True) for each in statements]
             return [each.execute(frame, extra, scratch) for each in snippets][-1]
@@ -101,14 +102,20 @@ class Snippet:
         if is_nested and not binds <= module.keys():  # an inner scope may read a name that it has made up
             module = own = module | own
         own |= {name: module[name] for name in binds - own.keys() if name in module}  # for `del`
+        real = frame.f_globals if frame else main_globals()  # of which `module` may be a copy
+        own |= {name: real[name] for name in declared if name in real}
         before = dict(own)
         try:
             value = _run(code, module, own)
             return _run(last, module, own) if last else value
         finally:
             for name in before.keys() | own.keys():
-                if own.get(name, MISSING) is not before.get(name, MISSING):
-                    _store(frame, name, own.get(name, MISSING), scratch)
+                if (value := own.get(name, MISSING)) is before.get(name, MISSING):
+                    continue
+                if name in declared:
+                    _put(real, name, value)
+                else:
+                    _store(frame, name, value, scratch)
 
     def _extra(self, frame: FrameType | None, extra: Mapping[str, object]) -> dict[str, object]:
         named = {name: value for name, value in {**shared_names, **extra}.items() if name in self.names}
@@ -208,7 +215,10 @@ def _store(frame: FrameType | None, name: str, value: object, scratch: dict[str,
             raise LocalError(f"{name} is a local variable, which cannot be deleted from outside")
         write_local(frame, name, value)
         return
-    namespace = module if name in module else scratch
+    _put(module if name in module else scratch, name, value)
+
+
+def _put(namespace: dict[str, object], name: str, value: object) -> None:
     if value is MISSING:
         namespace.pop(name, None)
     else:

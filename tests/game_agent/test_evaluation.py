@@ -251,3 +251,11 @@ def test_a_condition_may_name_an_entity(play, tracing):
     game.do(f"watch {ball}.hp if {ball}.hp == 0")
     assert (game.go(), game.stop.get("message"), game.value("ball.hp")) == ("game.py:5", None, "2")
     assert (game.go(), game.stop["new"], game.go()) == ("game.py:5", "0", "exit")
+
+
+def test_global_reaches_the_game_beside_a_lambda_and_a_variable_of_that_name(start_host, tmp_path):
+    (tmp_path / "game.py").write_text("hp = 1\ndef hit(hp):\n    breakpoint()\nhit(5)\nprint(hp, new)\n")
+    game = start_host("run", "game.py")
+    game.go()
+    game.do("!global hp, new; made_up = lambda: 2; hp += made_up(); new = 7")
+    assert (game.value("hp"), game.go(), game.output()) == ("5", "exit", "3 7\n")
