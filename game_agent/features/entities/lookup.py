@@ -8,6 +8,7 @@ from ...world.gate import gate
 from ...world.source import Source
 from .finding import flatten, key_of
 from .minimap import the_minimap
+from .namesakes import tell_if_another
 
 
 def find_entity(key: int | str) -> object:
@@ -26,7 +27,9 @@ def find_entity(key: int | str) -> object:
         return place
 
     place: int = gate.read(Source("an entity", load=load, spare=search), search)
-    return found[place][1]
+    if id(entity := found[place][1]) == key:
+        tell_if_another(entity)
+    return entity
 
 
 def _everything() -> Iterator[tuple[object, object]]:

@@ -4,6 +4,7 @@ from ....protocol.messages.ticks import ENTITY_FUNCTION, EntityRow
 from ...engines.base import Actor
 from ...inspection.attributes import instance_dict
 from .finding import Finder, key_of
+from .namesakes import remember
 from .survey import measured
 
 _MOST_NAME = 200
@@ -18,6 +19,7 @@ def name_of(entity: object) -> str:
 
 def row_of(entity: object, finder: Finder) -> EntityRow:
     box, key = measured([entity], finder.measure_of(type(entity)))[1], key_of(entity)
+    remember(entity)
     return EntityRow(
         str(key),
         name_of(entity)[:_MOST_NAME],

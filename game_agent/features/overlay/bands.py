@@ -9,6 +9,7 @@ from operator import itemgetter
 from ....protocol.errors import LocalError
 from ....protocol.messages.pictures import BAND_BYTES, MOST_PIXELS, Band, RequestPicture, SendPicture
 from ...engines.canvas import Screenshot
+from ...runtime.limits import explain
 
 
 class Outgoing:
@@ -16,6 +17,8 @@ class Outgoing:
         self._is_unfinished, self._digest = is_unfinished, 0
         if picture:
             step = ceil(sqrt(picture.width * picture.height / MOST_PIXELS))
+            if step > 1:
+                explain("a picture of over four million pixels is shown with fewer")
             self._size = max(picture.width // step, 1), max(picture.height // step, 1)
             self._rgba = scaled(picture.rgba(), (picture.width, picture.height), self._size)
             self._digest = zlib.crc32(self._rgba, self._size[0]) or 1

@@ -9,7 +9,10 @@ from hitstop.debugger_host.tui.lines import cells, fit, text_of, width_of, wrap
 
 
 def test_a_game_cannot_steer_the_terminal_or_take_its_keys(play):
-    terminal = play("hostile.py", at="show", size=(160, 50))
+    terminal = play("hostile.py", more="{show}", size=(160, 50))
+    terminal.wait_for("`eof` ends it")
+    terminal.command("eof")
+    terminal.wait_at("show")
     terminal.wait_for(r"printed \x1b]0;stolen\x07\x1b[2J", r"raw \x1b[31mred", r"sly = sly\x1b]0;", "read ''")
     terminal.command("print sly")
     terminal.wait_for_match(r"^ sly\\x1b\]0;stolen")

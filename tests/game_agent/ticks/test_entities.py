@@ -128,3 +128,20 @@ def test_a_scene_node_under_the_camera_and_with_a_ray_has_its_box(level, model, 
         thing.attachNewNode(CollisionNode("ray")).node().addSolid(CollisionRay(0, 0, 0, 0, 0, -1))
     """)
     assert [each["box"] for each in game.result("minimap")["boxes"]] == [pytest.approx(box)]
+
+
+def test_a_newer_entity_with_a_dead_ones_id_is_said_to_be_another(level):
+    """No test can choose an address, so this one files what was listed under the newer one's."""
+    game = level("""
+        from hitstop.game_agent.features.entities.namesakes import _known
+        class Ship:
+            def __init__(self):
+                self.rect = 0, 0, 4, 4
+        ships = [Ship()]
+    """)
+    [listed] = game.result("entities ships")["entities"]
+    assert game.value(f"{listed['expression']} is ships[0]") == "True"
+    assert "newer one" not in str(game.all("notice"))
+    game.do("!ships.append(Ship()); _known[id(ships[1])] = _known[id(ships[0])]; del ships[0]")
+    assert game.value("_entity(id(ships[0])) is ships[0]") == "True"
+    game.seen("notice", lambda notice: "now gives a newer one" in notice["message"])
