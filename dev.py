@@ -10,7 +10,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent
 ENVIRONMENT = ROOT / f".venv-{sys.version_info.major}.{sys.version_info.minor}"
 PYTHON = str(ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python"))
-WORKERS = (os.cpu_count() or 1) + 4  # at any moment, several tests only wait
+WORKERS = (os.cpu_count() or 1) + 2  # at any moment, some tests only wait
 TASKS = {  # the extras that each needs, and what it runs
     "demo": ("demo", ["-m", "hitstop.debugger_host", "demo"]),
     "test": ("test", ["-m", "pytest", "-n", str(WORKERS)]),
