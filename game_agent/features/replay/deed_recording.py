@@ -97,6 +97,8 @@ class DeedRecording:
         self._scratch = owner
         if deed.is_typed:
             self._tape.note("holds", "what was typed at the debugger's prompt")
+        if deed.kind == "jump":
+            self._sequels.note_jump()
         self._tape.write_call(lane, DEED, [False, data])
         if has_sequel and not (stop and stop.thread == thread and owner is self._last_unsure):
             self._last_unsure = owner if stop and stop.thread == thread else None
@@ -104,8 +106,6 @@ class DeedRecording:
             self._tape.note(UNSURE_NOTE, [number, ticks.count])
         if has_sequel:
             self._sequels.begin(number, frames, frames[0].f_lineno if when is When.WITHIN else None)
-        if deed.kind == "jump":
-            self._sequels.note_jump()
         return self._run(deed, number, lane, work)
 
     def _run(self, deed: Deed, number: int, lane: Lane, work: Callable[[], Any]) -> Any:

@@ -15,7 +15,8 @@ from ...runtime.hooks import Hook, Hooks
 from ...tracing.code_index import CodeIndex
 from ...tracing.entries import is_in_trigger
 from ...world.gate import gate
-from ...world.tape import Lane, Tape
+from ...world.tape import Lane
+from .recorder import Recorder
 
 SEQUEL = "deed's sequel"  # the name of a note: [its number, a byte for each statement]. The last one holds.
 _ANY, _END = 0, 255  # no statement has these bytes
@@ -50,14 +51,16 @@ class Sequels:
             control.event_passed.add_asleep(self._on_event_passed),
         ]
 
-    def begin(self, number: int, frames: list[FrameType], within: int | None) -> None:
+    def begin(self, number: int, frames: list[FrameType], within: int | None) -> Sequel:
         """`within` is the line of a deed that is not at a line's start."""
         lane, functions = gate.lanes[get_ident()], {frame.f_code.co_qualname for frame in frames}
         own_line = self._index.info(frames[0].f_code).statement_at(within) if within else 0
-        self.open[Sequel(number, lane, lane.readings, functions, not within, own_line)] = get_ident()
+        sequel = Sequel(number, lane, lane.readings, functions, not within, own_line)
+        self.open[sequel] = get_ident()
         while self._listen:
             self._listen.pop()()
         self._control.observe(self, True)
+        return sequel
 
     def end(self, sequel: Sequel) -> None:
         if self.drop(sequel):
@@ -100,28 +103,29 @@ class Sequels:
 
 
 class SequelRecording(Sequels):
-    def __init__(self, hooks: Hooks, index: CodeIndex, control: Control, tape: Tape) -> None:
+    def __init__(self, hooks: Hooks, index: CodeIndex, control: Control, recorder: Recorder) -> None:
         super().__init__(index, control)
-        self._tape = tape
+        self._recorder = recorder
+        self._noted: dict[Sequel, bytes] = {}  # until its end has been
         self.went_on.add(self._on_going)
-        hooks.stop_begins.add(self._note_all)
         hooks.poll.add(self._poll)
-        hooks.exiting.add(self._on_exit)
+        recorder.flushing.add(self._note_news)
 
     def note_jump(self) -> None:
         """A replay never begins the statement that the jump has left."""
         for sequel in self.own():
             if sequel.lines:
                 sequel.lines[-1] = _ANY
-        self._note_all()
+
+    def begin(self, number: int, frames: list[FrameType], within: int | None) -> Sequel:
+        sequel = super().begin(number, frames, within)
+        self._noted[sequel] = b""
+        return sequel
 
     def _on_going(self, sequel: Sequel) -> None:
-        if sequel.has_ended:
-            self._note(sequel)
-        elif sequel.statements > _MOST_STATEMENTS:
-            self._note(sequel)
+        if not sequel.has_ended and sequel.statements > _MOST_STATEMENTS:
             self.drop(sequel)
-            self._tape.give_up(
+            self._recorder.give_up(
                 "a replay could not tell in which turn of a loop your change was made, since the game "
                 f"has run {_MOST_STATEMENTS:,} statements after it without reading anything"
             )
@@ -132,18 +136,16 @@ class SequelRecording(Sequels):
             if gate.lanes.get(thread) is not sequel.lane or sequel.lane.readings != sequel.readings:
                 self.end(sequel)
 
-    def _on_exit(self) -> None:
-        for sequel in self.own():
-            self.end(sequel)
-        self._note_all()
-
-    def _note_all(self) -> None:
-        for sequel in list(self.open):
-            self._note(sequel)
-
-    def _note(self, sequel: Sequel) -> None:
-        if sequel.lines:
-            self._tape.note(SEQUEL, [sequel.number, bytes(sequel.lines)])
+    def _note_news(self) -> None:
+        """With each flush, so that no reading is in the file without the statements before it."""
+        for sequel, noted in list(self._noted.items()):
+            is_over = sequel.has_ended or sequel.lane.readings != sequel.readings
+            lines = bytes(sequel.lines).removesuffix(bytes([_END])) + bytes([_END] * is_over)
+            if lines != noted:
+                self._noted[sequel] = lines
+                self._recorder.note(SEQUEL, [sequel.number, lines])
+            if is_over:
+                del self._noted[sequel]
 
 
 class SequelChecking(Sequels):
