@@ -9,7 +9,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent
 ENVIRONMENT = ROOT / f".venv-{sys.version_info.major}.{sys.version_info.minor}"
-PYTHON = str(ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python"))
+ENGINES = ROOT / "tests/engines/requirements.txt"
 WORKERS = (os.cpu_count() or 1) + 2  # at any moment, some tests only wait
 TASKS = {  # the extras that each needs, and what it runs
     "demo": ("demo", ["-m", "hitstop.debugger_host", "demo"]),
@@ -19,13 +19,18 @@ TASKS = {  # the extras that each needs, and what it runs
 }
 
 
-def install(extras: str) -> None:
-    if not Path(PYTHON).exists():
-        venv.create(ENVIRONMENT, with_pip=True)
-    stamp = ENVIRONMENT / hashlib.sha256((ROOT / "pyproject.toml").read_bytes() + extras.encode()).hexdigest()
+def python_of(environment: Path) -> str:
+    return str(environment / ("Scripts/python.exe" if os.name == "nt" else "bin/python"))
+
+
+def install(environment: Path, listing: Path, *words: str) -> None:
+    """Again only once the file that lists the packages has changed."""
+    if not Path(python_of(environment)).exists():
+        venv.create(environment, with_pip=True)
+    stamp = environment / hashlib.sha256(listing.read_bytes() + repr(words).encode()).hexdigest()
     if not stamp.exists():
-        print(f"installing into {ENVIRONMENT.name} ...", file=sys.stderr)
-        subprocess.run([PYTHON, "-m", "pip", "install", "-q", "-e", f"{ROOT}[{extras}]"], check=True)
+        print(f"installing into {environment.name} ...", file=sys.stderr)
+        subprocess.run([python_of(environment), "-m", "pip", "install", "-q", *words], check=True)
         stamp.touch()
 
 
@@ -35,8 +40,12 @@ def main() -> int:
     if len(sys.argv) < 2 or sys.argv[1] not in TASKS:
         sys.exit(f"usage: python3 dev.py {'|'.join(TASKS)} [ARGUMENTS...]")
     extras, command = TASKS[sys.argv[1]]
-    install(",".join(filter(None, [extras, os.environ.get("HITSTOP_EXTRAS")])))
-    return subprocess.call([PYTHON, *command, *sys.argv[2:]], cwd=ROOT)
+    wanted = [*extras.split(","), *filter(None, os.environ.get("HITSTOP_EXTRAS", "").split(","))]
+    if "engines" in wanted:
+        install(Path(f"{ENVIRONMENT}-engines"), ENGINES, "-r", str(ENGINES))
+    own = ",".join(name for name in wanted if name != "engines")
+    install(ENVIRONMENT, ROOT / "pyproject.toml", "-e", f"{ROOT}[{own}]")
+    return subprocess.call([python_of(ENVIRONMENT), *command, *sys.argv[2:]], cwd=ROOT)
 
 
 if __name__ == "__main__":

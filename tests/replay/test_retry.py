@@ -13,6 +13,7 @@ import pytest
 from benchmarks.dap_client import Refused
 from hitstop.recording.pace import a_second_before_end
 from support.dap import Editor
+from support.editing import edit
 from support.host import GAMES, PATIENCE
 from support.needs import need_module
 from support.replay import record, replay, write_game
@@ -20,12 +21,6 @@ from support.terminal import Terminal
 
 HEAD = "import os, random, sys, threading, time\nfrom hitstop.game_agent import tick\n"
 CHECKED = {"HITSTOP_CHECKS": "all"}
-
-
-def edit(path, old, new):
-    text = path.read_text("utf-8")
-    assert old in text
-    path.write_text(text.replace(old, new), "utf-8")
 
 
 def retry(host, tick=""):

@@ -11,6 +11,12 @@ while True:
 """
 
 
+def edit(path, old, new):
+    text = path.read_text("utf-8")
+    assert old in text
+    path.write_text(text.replace(old, new), "utf-8")
+
+
 class Editing:
     def __init__(self, game, name):
         self.game = game

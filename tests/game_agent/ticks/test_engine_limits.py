@@ -87,7 +87,7 @@ def test_pyglet_tells_only_a_joysticks_net_changes_and_turns_its_boxes(run, bare
 
 def test_arcade_turns_its_boxes(run, bare_screen):
     need_module("arcade")
-    game = run("ticks/in_arcade.py", env=bare_screen.env)
+    game = run("engines/in_arcade.py", env=bare_screen.env)
     game.go("tick 2")
     (crate,) = game.result(f"entities {game.result('entities')['entities'][0]['name']}")["entities"]
     game.do(f"!it = {crate['expression']}; it.position, it.size, it.angle = (100, 100), (40, 10), 90")

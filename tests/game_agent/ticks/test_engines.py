@@ -1,4 +1,4 @@
-"""The seam, the overlay with no host, and each engine's own example programs."""
+"""The seam, and the overlay with no host."""
 
 import json
 import os
@@ -66,27 +66,6 @@ def test_a_stop_in_another_thread_frees_the_window(run, screen):
     game.send("!pyglet.clock.schedule_once(lambda _: start(), 0)")
     assert game.landing() == "work"
     eventually(lambda: screen.is_pointer_free and screen.is_pointer_shown, "the pointer is free")
-
-
-@pytest.mark.parametrize(
-    ("example", "kind"),
-    [
-        ("pygame.examples.aliens", "Player"),
-        ("pygame.examples.chimp", "Chimp"),
-        ("arcade.examples.asteroid_smasher", "AsteroidSprite"),
-        ("arcade.examples.sprite_move_scrolling", "wall_list"),
-    ],
-)
-def test_an_engines_own_example_unchanged(start_host, bare_screen, example, kind):
-    need_module(example.partition(".")[0])
-    game = start_host("run", "-m", example, env=bare_screen.env)
-    game.do("minimap on")
-    game.walk("tick 5", "tick")
-    assert (game.stop["reason"], game.stop["tick"]) == ("tick", 6)
-    assert game.stop["file"].endswith(example.rpartition(".")[2] + ".py")
-    assert kind in {box["class"] for box in game.result("minimap")["boxes"]}
-    assert game.result("fps")["ticks"] == 5
-    assert "hitstop:" not in game.output("stderr")
 
 
 @pytest.mark.parametrize(

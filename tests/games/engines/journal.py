@@ -1,5 +1,6 @@
 """What the window games share: each notes what its engine tells it, in the same words."""
 
+import os
 import sys
 import time
 
@@ -14,7 +15,8 @@ class Steps(list):
 
 SIZE = 640, 480
 GROUND = 0, 0, 200
-GRABS = "grab" in sys.argv
+WAYS = os.environ.get("WAYS", "").split()  # some engines read the arguments themselves
+GRABS = "grab" in WAYS
 events, steps, stamps, alarms = [], Steps(), [], []
 journal = sys.modules[__name__]  # for a stop in this file
 travel = 0
@@ -37,8 +39,8 @@ def moved(x, y):
 
 
 def show_overlays(colors, **options):
-    if "overlays" in sys.argv:
+    if "overlays" in WAYS:
         minimap(colors, **options)
-    if "overlays" in sys.argv or "hud" in sys.argv:
+    if "overlays" in WAYS or "hud" in WAYS:
         hud("first", "HHH", ticks=-1, color="yellow")
         hud("second", "HHH", ticks=-1, indent=2, color="#ff00ff")
