@@ -12,15 +12,35 @@ from ..runtime.hooks import Hook
 from ..world.gate import gate
 from .arcade.engine import Arcade
 from .base import Engine
+from .kivy.engine import Kivy
 from .panda3d.engine import Panda3D
 from .panda3d.without_show_base import Panda3DWithoutShowBase
+from .pgzero.engine import PygameZero
 from .pygame.engine import Pygame
 from .pyglet.engine import Pyglet
+from .pyxel.engine import Pyxel
+from .raylib.engine import Raylib
 from .services import EngineServices
+from .tcod.engine import Tcod
+from .tkinter.engine import Tkinter
+from .ursina.engine import Ursina
 from .views import views
 
 _Result = TypeVar("_Result")
-_BUILT_IN = (Pygame, Pyglet, Arcade, Panda3D, Panda3DWithoutShowBase)
+_BUILT_IN = (
+    Pygame,
+    Pyglet,
+    Arcade,
+    Panda3D,
+    Panda3DWithoutShowBase,
+    PygameZero,
+    Ursina,
+    Raylib,
+    Pyxel,
+    Tcod,
+    Kivy,
+    Tkinter,
+)
 
 
 class Engines:

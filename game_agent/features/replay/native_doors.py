@@ -9,6 +9,7 @@ KNOWN = (
     *OUR_LIBRARIES,
     *("numpy", "scipy", "PIL", "psutil", "pymunk", "OpenGL", "OpenGL_accelerate", "moderngl", "glcontext"),
     *("pygame", "pyglet", "arcade", "panda3d", "screeninfo"),
+    *("pgzero", "ursina", "raylib", "pyray", "pyxel", "tcod", "kivy"),
 )
 _DOORS = {
     ("enet", NETWORK): "Host.connect Host.service Host.flush Socket.send",
