@@ -72,6 +72,10 @@ class Engine:
         """False for a module of the game's that only has the engine's name."""
         return True
 
+    def lacks(self, module: Any) -> str | None:
+        """Why this version is not supported, such as "toy 1.5 is too old: Hitstop needs 2.0"."""
+        return None
+
     def install(self, module: Any, services: EngineServices) -> None:
         """Make each frame draw `services.patches(width, height)` and then call `services.end_tick()`."""
         raise NotImplementedError(f"{type(self).__name__} has no install method")
@@ -93,7 +97,7 @@ class Engine:
     def can_fork(self) -> bool:
         """Whether a fork of this replay would work: it has no window or GL context, and never will have one.
 
-        It is asked before the import too. True also lets the engine's native code run in a replay unasked.
+        It is asked during the import too. True also lets the engine's native code run in a replay unasked.
         """
         return False
 

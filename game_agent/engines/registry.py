@@ -1,46 +1,27 @@
 """The engines that Hitstop knows, each installed once the game has imported it. None of it needs a host."""
 
+import os
+import sys
+import traceback
 from collections.abc import Callable
 from functools import partial
 from typing import TypeVar
 
 from ..runtime import faults
 from ..runtime.blame import pass_on_warnings
-from ..runtime.errors import traceback_text
+from ..runtime.errors import describe_error
 from ..runtime.game_modules import GameModules
 from ..runtime.hooks import Hook
+from ..runtime.limits import explain
+from ..runtime.patcher import Patcher
+from ..runtime.private_imports import private_imports
 from ..world.gate import gate
-from .arcade.engine import Arcade
+from . import built_in
 from .base import Engine
-from .kivy.engine import Kivy
-from .panda3d.engine import Panda3D
-from .panda3d.without_show_base import Panda3DWithoutShowBase
-from .pgzero.engine import PygameZero
-from .pygame.engine import Pygame
-from .pyglet.engine import Pyglet
-from .pyxel.engine import Pyxel
-from .raylib.engine import Raylib
 from .services import EngineServices
-from .tcod.engine import Tcod
-from .tkinter.engine import Tkinter
-from .ursina.engine import Ursina
 from .views import views
 
 _Result = TypeVar("_Result")
-_BUILT_IN = (
-    Pygame,
-    Pyglet,
-    Arcade,
-    Panda3D,
-    Panda3DWithoutShowBase,
-    PygameZero,
-    Ursina,
-    Raylib,
-    Pyxel,
-    Tcod,
-    Kivy,
-    Tkinter,
-)
 
 
 class Engines:
@@ -49,6 +30,9 @@ class Engines:
         self.installed: list[Engine] = []
         self.engine_installed: Hook[[Engine]] = Hook()
         self._known: list[Engine] = []
+        self._loaded: set[str] = set()  # the folders of the built-in ones
+        self._patches: dict[int, Patcher] = {}  # by the engine's identity
+        self._refusal = ""  # why one that the game has imported is not installed
         self._is_started = self._is_debugged = False
         self.services.clock.froze.add(lambda: self.tell(lambda engine: engine.freeze))
         self.services.clock.thawed.add(lambda: self.tell(lambda engine: engine.thaw))
@@ -88,13 +72,16 @@ class Engines:
         if not self._is_debugged:
             self._is_debugged = True
             use_game_time(services.patcher, services.clock, services.waits)
-            self.tell(lambda engine: engine.prepare_stops)
+            for engine in list(self.installed):
+                self._set_up(engine, engine.prepare_stops)
             self._start()
             faults.safely(services.patcher.catch_up, game_modules)
 
     def start_recording(self, game_modules: GameModules) -> None:
         """Or replaying. The gate has its tape by now."""
         self.services.game_modules = game_modules
+        if gate.tape and self._refusal:
+            gate.tape.give_up(self._refusal)
         for engine in self._known if gate.is_replay else ():
             faults.safely(engine.prepare_replay)
         for engine in self.installed:
@@ -108,32 +95,88 @@ class Engines:
             self.services.patcher.undo()
             self.installed.clear()
             self._known.clear()
+            self._loaded.clear()
+            self._patches.clear()
             self._is_started = self._is_debugged = False
 
     def _start(self) -> None:
         if not self._is_started:
             self._is_started = True
             pass_on_warnings(self.services.patcher)
-            for kind in _BUILT_IN:
-                self.add(kind())
+            for package, folder in built_in.PACKAGES.items():
+                self.services.patcher.before_import(package, partial(self._load, folder))
+
+    def _load(self, folder: str) -> None:
+        if folder not in self._loaded:
+            self._loaded.add(folder)
+            with private_imports():
+                loaded = built_in.load(folder)
+            for engine in loaded:
+                self.add(engine)
 
     def _install(self, engine: Engine, module: object) -> None:
-        if engine.recognises(module):
+        def install() -> None:
+            if lack := engine.lacks(module):
+                raise _Unsupported(lack)
             engine.install(module, self.services)
             self.installed.append(engine)
             if self._is_debugged:
-                faults.safely(engine.prepare_stops)
+                engine.prepare_stops()
+
+        if engine.recognises(module) and self._set_up(engine, install):
             self._declare_sources(engine)
             self.engine_installed(engine)
 
+    def _set_up(self, engine: Engine, step: Callable[[], object]) -> bool:
+        """If the step fails, nothing of the engine stays. Half an engine would give wrong answers."""
+        patches = self._patches.setdefault(id(engine), Patcher())
+        with self.services.patcher.gathering(patches):
+            error = _error_of(step)
+        if error:
+            patches.undo()
+            self.installed[:] = [each for each in self.installed if each is not engine]
+            why = str(error) if isinstance(error, _Unsupported) else _cannot("be hooked", engine, error)
+            self._refusal = why
+            explain(f"{why}; the game runs on without that engine's ticks, overlay and entities")
+            if gate.tape:
+                gate.tape.give_up(why)
+        return not error
+
     def _declare_sources(self, engine: Engine) -> None:
-        if tape := gate.tape:
-            try:
-                engine.declare_sources()
-                if gate.retry and gate.is_catching_up:
-                    engine.prepare_retry(gate.retry)
-            except Exception as error:
-                tape.give_up(f"{type(engine).__name__} cannot declare its sources\n{traceback_text(error)}")
+        def declare() -> None:
+            engine.declare_sources()
+            if gate.retry and gate.is_catching_up:
+                engine.prepare_retry(gate.retry)
+
+        if (tape := gate.tape) and (error := _error_of(declare)):
+            tape.give_up(_cannot("be recorded", engine, error))
+
+
+class _Unsupported(Exception):
+    """With the reason that `Engine.lacks` has given."""
+
+
+def _error_of(step: Callable[[], object]) -> Exception | None:
+    errors = []
+
+    def run() -> None:
+        try:
+            step()
+        except Exception as error:
+            errors.append(error)
+            raise  # one from a signal handler is the game's
+
+    faults.attempt(run)
+    return errors.pop() if errors else None
+
+
+def _cannot(what: str, engine: Engine, error: Exception) -> str:
+    """One line. It names the last place in the engine's own code, for whoever wrote that."""
+    places = [(frame.f_code.co_filename, line) for frame, line in traceback.walk_tb(error.__traceback__)]
+    folder = os.path.dirname(getattr(sys.modules.get(type(engine).__module__), "__file__", None) or "")
+    file, line = ([place for place in places if place[0].startswith(folder)] or places)[-1]
+    cause = f"{describe_error(error).splitlines()[0]}, at {os.path.basename(file)}:{line}"
+    return f"this version of {engine.module.partition('.')[0]} cannot {what} ({cause})"
 
 
 engines = Engines()

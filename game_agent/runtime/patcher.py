@@ -2,7 +2,8 @@
 
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial, update_wrapper
 from operator import getitem
 from types import FunctionType, ModuleType
@@ -46,6 +47,17 @@ class Patcher:
         self._stand_ins.clear()
         while self._undo:
             self._undo.pop()()
+
+    @contextmanager
+    def gathering(self, part: "Patcher") -> Iterator[None]:
+        """The changes of this block can also be undone by themselves, through `part`."""
+        first, older = len(self._undo), set(self._stand_ins)
+        try:
+            yield
+        finally:
+            part._undo += self._undo[first:]
+            part._undo += [partial(self._stand_ins.pop, key, None) for key in self._stand_ins.keys() - older]
+            self._undo[first:] = [part.undo]
 
     def replace(self, owner: Any, name: str, value: object) -> None:
         """Set an attribute. If the game has replaced it again by the time of `undo`, the game's stays."""
@@ -120,6 +132,10 @@ class Patcher:
     def after_import(self, name: str, listener: Callable[[Any], object]) -> None:
         self.on_undo(partial(import_hook.forget, name, tell := partial(faults.safely, listener)))
         import_hook.listen(name, tell)
+
+    def before_import(self, name: str, listener: Callable[[], object]) -> None:
+        self.on_undo(partial(import_hook.forget, name, warn := partial(faults.safely, listener)))
+        import_hook.listen_before(name, warn)
 
     def on_immediate_exit(self, listener: Callable[[int], object]) -> None:
         """`os._exit` skips `atexit`, and ends every child of `multiprocessing`. It tells the status."""
