@@ -5,6 +5,7 @@ from ..runtime.cpython.frame_locals import read_locals
 from ..runtime.cpython.libraries import keep_picture, native_function, string_array
 from ..runtime.cpython.objects import first_field, make_new_patchable
 from ..runtime.cpython.opengl import opengl_function, read_back_buffer
+from ..runtime.cpython.sdl2 import Sdl2
 from ..runtime.cpython.sdl_context import SecondContext
 from ..runtime.faults import as_game, attempt, passing_errors, safely
 from ..runtime.forks import new_lock
@@ -27,4 +28,4 @@ from .drawing import Drawing, Line, Stroke, box_around, game_line, overlap
 from .lead_window import LeadWindow
 from .pictures import OverlayPatch
 from .services import EngineServices
-from .views import Pixels, View, fields_named, fit, image_pixels, keys_down
+from .views import Pixels, View, fields_named, fit, image_pixels, keys_down, views

@@ -35,6 +35,8 @@ class Mishaps:
         patcher.on_immediate_exit(self._on_exit_code)
         # Below `threading.excepthook`, which the game may replace.
         patcher.wrap(threading, "_make_invoke_excepthook", self._watch_thread)
+        # An engine's native loop may report the game's error itself, and exit.
+        patcher.audit("sys.excepthook", lambda hook, kind, error, trace: self._fail_if_games(error))
         patcher.audit("sys.unraisablehook", lambda _, lost: self._fail_if_games(lost.exc_value))
         patcher.after_import(
             "asyncio.base_events",
