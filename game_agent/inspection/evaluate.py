@@ -1,6 +1,7 @@
 """Running the user's text as if it stood in a frame."""
 
 import ast
+import builtins
 import inspect
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
@@ -15,6 +16,7 @@ from ..runtime.cpython.frame_locals import is_function_frame, read_locals, varia
 from ..runtime.game_modules import main_module
 from .attributes import MISSING
 from .awaiting import run_to_its_end
+from .enclosed import enclose, enclosed_function
 from .our_names import LAST, SURE_TICK, TICK, our_names
 
 _NEW_SCOPES = (
@@ -35,6 +37,9 @@ class _Compiled(NamedTuple):
     last: CodeType | None  # of statements: the last, if it is an expression
     is_nested: bool  # it has a scope of its own inside
     binds: frozenset[str]
+    declared: frozenset[str]  # as `global`
+    body: list[ast.stmt]
+    enclosed: dict[tuple[frozenset[str], frozenset[str]], CodeType]  # by its cells and its assigned globals
 
 
 class Snippet:
@@ -78,43 +83,38 @@ class Snippet:
 
     def run(self, frame: FrameType | None, extra: Mapping[str, object] | None = None) -> Any:
         """The value of an expression. Assignments in it are dropped. With no frame it runs in `__main__`."""
-        code, _, is_nested, _ = self._code(frame)
-        if extra or self.needs_agent or self.our_names:
-            return _run(code, *_namespaces(frame, self._extra(frame, extra or {}), is_nested))
-        return eval(code, *_namespaces(frame, {}, is_nested))  # a condition may come here on every turn
+        compiled = self._code(frame)
+        if compiled.is_nested or extra or self.needs_agent or self.our_names:
+            module, own = _namespaces(frame, self._extra(frame, extra or {}))
+            if compiled.is_nested and (own or compiled.binds):
+                return _run_enclosed(compiled, module, _inherited(compiled.binds, module) | own, frozenset())
+            return _run(compiled.code, module, own)
+        return eval(compiled.code, *_namespaces(frame, {}))  # a condition may come here on every turn
 
     def execute(
         self, frame: FrameType | None, extra: Mapping[str, object], scratch: dict[str, object]
     ) -> Any:
         """Run it and keep what it assigns. Returns the value of a last statement that is an expression."""
-        code, last, is_nested, binds = self._code(frame)
-        statements = tree.body if isinstance(tree := self._parse(), ast.Module) else []
-        declared = {name for each in statements if isinstance(each, ast.Global) for name in each.names}
-        if len(statements) > 1 and not declared:
+        code, last, is_nested, binds, declared, body, _ = compiled = self._code(frame)
+        if len(body) > 1 and not declared:
             # One at a time, so that a function which the second calls sees what the first has assigned.
-            snippets = [Snippet(ast.unparse(each), statements=True) for each in statements]
+            snippets = [Snippet(ast.unparse(each), statements=True) for each in body]
             return [each.execute(frame, extra, scratch) for each in snippets][-1]
         named = self._extra(frame, {**extra, **scratch})
-        module, own = _namespaces(frame, named, is_nested)
+        module, own = _namespaces(frame, named)
         if _is_top_level(frame) and not named and binds <= module.keys():  # it makes up no name
             value = _run(code, module, module)
             return _run(last, module, module) if last else value
-        if is_nested and not binds <= module.keys():  # an inner scope may read a name that it has made up
-            module = own = module | own
-        own |= {name: module[name] for name in binds - own.keys() if name in module}  # for `del`
-        real = frame.f_globals if frame else main_globals()  # of which `module` may be a copy
-        own |= {name: real[name] for name in declared if name in real}
-        before = dict(own)
+        shared = declared | {it for it in binds - own.keys() if it in module and not _is_frames(frame, it)}
+        before = dict(own := _inherited(binds, module) | own)
         try:
+            if is_nested or declared:
+                return _run_enclosed(compiled, module, own, shared)
             value = _run(code, module, own)
             return _run(last, module, own) if last else value
         finally:
             for name in before.keys() | own.keys():
-                if (value := own.get(name, MISSING)) is before.get(name, MISSING):
-                    continue
-                if name in declared:
-                    _put(real, name, value)
-                else:
+                if (value := own.get(name, MISSING)) is not before.get(name, MISSING):
                     _store(frame, name, value, scratch)
 
     def _extra(self, frame: FrameType | None, extra: Mapping[str, object]) -> dict[str, object]:
@@ -140,19 +140,50 @@ class Snippet:
                 for field in ("id", "attr"):
                     if hasattr(node, field):
                         setattr(node, field, mangle(getattr(node, field), owner))
-            is_nested = any(isinstance(node, _NEW_SCOPES) for node in ast.walk(tree))
-            binds, last = frozenset(filter(None, map(_bound_name, _outer_nodes(tree)))), None
-            if isinstance(tree, ast.Module) and tree.body and isinstance(final := tree.body[-1], ast.Expr):
-                tree.body.pop()
-                last = compile_tree(ast.Expression(final.value), "eval", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT)
-            code = compile_tree(tree, "exec" if self._statements else "eval", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT)
-            self._compiled[owner] = _Compiled(code, last, is_nested, binds)
+            self._compiled[owner] = _compile(tree)
         return self._compiled[owner]
+
+
+def _compile(tree: ast.Module | ast.Expression) -> _Compiled:
+    is_nested, outer = any(isinstance(node, _NEW_SCOPES) for node in ast.walk(tree)), list(_outer_nodes(tree))
+    binds, last = frozenset(filter(None, map(_bound_name, outer))), None
+    declared = frozenset(name for node in outer if isinstance(node, ast.Global) for name in node.names)
+    body: list[ast.stmt] = tree.body[:] if isinstance(tree, ast.Module) else [ast.Expr(tree.body)]
+    if isinstance(tree, ast.Module) and body and isinstance(final := body[-1], ast.Expr):
+        tree.body.pop()
+        last = compile_tree(ast.Expression(final.value), "eval", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT)
+    code = compile_tree(
+        tree, "exec" if isinstance(tree, ast.Module) else "eval", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
+    )
+    for node in outer:
+        if isinstance(node, ast.AnnAssign):
+            node.simple = 0  # or a function could not share that name
+    return _Compiled(code, last, is_nested, binds, declared, body, {})
 
 
 def _run(code: CodeType, module: dict[str, Any], own: dict[str, Any]) -> Any:
     value = eval(code, module, own)
-    return run_to_its_end(value) if code.co_flags & inspect.CO_COROUTINE else value
+    return run_to_its_end(value) if _awaits(code) else value
+
+
+def _run_enclosed(it: _Compiled, module: dict[str, Any], own: dict[str, Any], shared: frozenset[str]) -> Any:
+    cells = (
+        frozenset(name for name in (*own, *it.binds) if type(name) is str and name.isidentifier()) - shared
+    )
+    awaits = _awaits(it.code) or _awaits(it.last)
+    if not (code := it.enclosed.get((cells, shared))):
+        code = it.enclosed[cells, shared] = enclose(it.body, sorted(cells), shared, awaits=awaits)
+    with enclosed_function(code, module, own) as function:
+        return run_to_its_end(function()) if awaits else function()
+
+
+def _awaits(code: CodeType | None) -> bool:
+    return bool(code and code.co_flags & inspect.CO_COROUTINE)
+
+
+def _inherited(names: frozenset[str], module: dict[str, Any]) -> dict[str, Any]:
+    """What those mean until the text assigns them."""
+    return {name: space[name] for space in (vars(builtins), module) for name in names if name in space}
 
 
 def _may_have_effects(node: ast.AST) -> bool:
@@ -174,7 +205,9 @@ def _outer_nodes(node: ast.AST) -> Iterator[ast.AST]:
 def _bound_name(node: ast.AST) -> str | None:
     if isinstance(node, ast.Name):
         return None if isinstance(node.ctx, ast.Load) else node.id
-    return getattr(node, "asname", None) or getattr(node, "name", None) or getattr(node, "rest", None)
+    if isinstance(node, ast.alias):
+        return node.asname or node.name.partition(".")[0]
+    return getattr(node, "name", None) or getattr(node, "rest", None)
 
 
 def enclosing_class(code: CodeType) -> str:
@@ -193,32 +226,27 @@ def _is_top_level(frame: FrameType | None) -> bool:
 
 
 def _namespaces(
-    frame: FrameType | None, extra: Mapping[str, object], is_nested: bool
+    frame: FrameType | None, extra: Mapping[str, object]
 ) -> tuple[dict[str, Any], dict[str, Any]]:
-    module = frame.f_globals if frame else main_globals()
     own = {**extra, **read_locals(frame)} if frame and not _is_top_level(frame) else dict(extra)
-    if is_nested and own:  # an inner scope sees only globals, so everything has to be one
-        merged = module | own
-        return merged, merged
-    return module, own
+    return frame.f_globals if frame else main_globals(), own
+
+
+def _is_frames(frame: FrameType | None, name: str) -> bool:
+    if not frame or _is_top_level(frame):
+        return False
+    return not is_function_frame(frame) or name in variable_names(frame.f_code)
 
 
 def _store(frame: FrameType | None, name: str, value: object, scratch: dict[str, object]) -> None:
     """A name is the frame's if it has one, then the module's; a new one lasts as long as the stop."""
     module = frame.f_globals if frame else main_globals()
-    if (
-        frame
-        and not _is_top_level(frame)
-        and (not is_function_frame(frame) or name in variable_names(frame.f_code))
-    ):
+    if frame and _is_frames(frame, name):
         if value is MISSING:
             raise LocalError(f"{name} is a local variable, which cannot be deleted from outside")
         write_local(frame, name, value)
         return
-    _put(module if name in module else scratch, name, value)
-
-
-def _put(namespace: dict[str, object], name: str, value: object) -> None:
+    namespace = module if name in module else scratch
     if value is MISSING:
         namespace.pop(name, None)
     else:

@@ -259,3 +259,27 @@ def test_global_reaches_the_game_beside_a_lambda_and_a_variable_of_that_name(sta
     game.go()
     game.do("!global hp, new; made_up = lambda: 2; hp += made_up(); new = 7")
     assert (game.value("hp"), game.go(), game.output()) == ("5", "exit", "3 7\n")
+
+
+def test_a_callback_from_the_prompt_shares_the_games_globals_in_a_replay_too(play):
+    game = play("""
+        from hitstop.game_agent import tick
+        score, calls = 1, []
+        def arm(bonus):
+            breakpoint()
+            return bonus
+        print(arm(10))
+        score = 2
+        print([each() for each in calls], score, "made" in globals())
+        tick()
+        pass
+    """)
+    game.do("!made = 100; calls.append(lambda: score + bonus + made)")
+    game.do("!def double(): global score; score *= 2; return globals() is vars(__import__('__main__'))")
+    game.do("!calls.append(double); bonus: int = sum(n for n in (bonus, 1)); max = max(n for n in (3, 4))")
+    game.do("!class Foe: hp = bonus")
+    names = "double.__qualname__, Foe.__qualname__, Foe.hp, max, [(t := n + bonus) for n in (1, 2)], t"
+    assert game.value(names) == "('double', 'Foe', 11, 4, [12, 13], 13)"
+    assert game.do("!global score; score += 4; score") == "5"
+    assert (game.go(), game.output()) == ("exit", "11\n[112, True] 4 False\n")
+    assert (game.go("goto 1"), game.value("score, calls[0]()")) == ("game.py:11", "(4, 114)")
