@@ -7,7 +7,7 @@ import threading
 from collections.abc import Callable
 from functools import partial
 from threading import get_ident
-from types import CodeType, FrameType
+from types import CodeType, FrameType, MethodType
 from typing import Any
 from weakref import ref
 
@@ -18,6 +18,7 @@ from ..runtime.patcher import Patcher
 from ..runtime.threads import agent_threads, game_frames, running_frames, stack_of
 from .arrays import keep_resizable
 from .entries import current_operation, has_returned
+from .frame_traces import FrameTraces
 from .tracer import Exit, Focus, Tracer
 
 _NO_RIVALS = ("hitstop", "threading")
@@ -48,17 +49,24 @@ class SettraceTracer(Tracer):
         self._unwanted: dict[int, CodeType] = {}  # while most events are idle: code that is not traced
         self._thrown_into: FrameType | None = None
         self._local = with_room(self._on_local_event)
+        self._frame_traces = FrameTraces(self._is_our_trace)
+        self._patcher.on_undo(self._frame_traces.give_up)
         self._new_threads = Patcher()
         self._rival = ""  # another tool that has used `sys.settrace`
         self._patcher.audit("sys.settrace", self._on_settrace)
         self._patcher.listen(forks.repair, self._forget_other_threads)
         keep_resizable(self._patcher)
 
+    def _is_our_trace(self, trace: object) -> bool:
+        function = trace.func if type(trace) is partial else trace
+        return function is self._local or (type(function) is MethodType and function.__self__ is self)
+
     def _on_settrace(self) -> None:
         if caller := sys._getframe(2).f_back:  # past the guard and the audit hook
             package = str(caller.f_globals.get("__name__")).partition(".")[0]
             if package == "coverage" or ("settrace" in caller.f_code.co_names and package not in _NO_RIVALS):
                 self._rival = package
+                self._frame_traces.give_up()
                 self._name_clash()
 
     def _name_clash(self) -> None:
@@ -95,7 +103,8 @@ class SettraceTracer(Tracer):
         self._enter_all_threads()
 
     def _trace_running(self, frame: FrameType) -> None:
-        frame.f_trace, frame.f_trace_lines = self._unless_idle if self._focus.is_idle else self._local, True
+        self._frame_traces.set_ours(frame, self._unless_idle if self._focus.is_idle else self._local)
+        frame.f_trace_lines = True
         if sys.version_info < (3, 12) and _JUMP_TO_ITSELF in frame.f_code.co_code:
             frame.f_trace_opcodes = True  # on 3.11 `while True: pass` gives no line events
 
@@ -134,6 +143,7 @@ class SettraceTracer(Tracer):
         elif is_ours or ident not in self._tracers:
             if not is_ours:
                 self._displaced[ident] = current
+                self._frame_traces.give_up()
                 self._rival = self._rival or type(current).__module__.partition(".")[0]
                 self._name_clash()
             tracer = partial(self._on_call)
@@ -145,8 +155,9 @@ class SettraceTracer(Tracer):
         if (tracer := self._tracers.pop(ident, None)) and sys.gettrace() is tracer():
             del tracer
             for frame in stack_of(sys._getframe()):
-                if frame.f_trace in (self._local, self._unless_idle):
-                    frame.f_trace, frame.f_trace_lines = None, True
+                if self._frame_traces.ours(frame):
+                    self._frame_traces.set_ours(frame, None)
+                    frame.f_trace_lines = True
             set_trace(self._displaced.pop(ident, None))
             if self._is_needed:  # another thread has asked for tracing meanwhile
                 self._apply(self._watched_codes())
@@ -163,14 +174,16 @@ class SettraceTracer(Tracer):
             # 3.11 refuses a new trace function at this moment. Its next act is to clear `f_trace`, so put
             # a decoy there, whose death tells us when it is safe.
             del self._tracers[ident]
+            if frame.f_trace is not None and not self._frame_traces.ours(frame):
+                return  # the game is putting its own in, and this frame is to report to that
             decoy = partial(self._local)
             self._decoy = ref(decoy, lambda _: self._restore_caller())
-            frame.f_trace = decoy
+            self._frame_traces.set_ours(frame, decoy)
 
     def _restore_caller(self) -> None:
         self._enter_this_thread()
-        if (frame := sys._getframe(1).f_back) and frame.f_trace is None:
-            frame.f_trace = self._local
+        if (frame := sys._getframe(1).f_back) and not self._frame_traces.ours(frame):
+            self._frame_traces.set_ours(frame, self._local)
 
     def _catch_new_threads(self, on: bool) -> None:
         if on:
@@ -195,13 +208,15 @@ class SettraceTracer(Tracer):
         code, focus = frame.f_code, self._focus
         return focus.raises or id(code) in self._watched or self._listener.reaches(code, focus.reach)
 
-    def _on_first_event(self, frame: FrameType, event: str, argument: Any) -> Any:
+    def _on_first_event(self, frame: FrameType, event: str, argument: Any) -> None:
         self._enter_this_thread()
         if get_ident() in agent_threads:
-            return None
+            return
         if event == "call":
-            return self._on_call(frame, event, argument)
-        return self._local(frame, event, argument) if frame.f_trace else None
+            if local := self._on_call(frame, event, argument):
+                self._frame_traces.set_ours(frame, local)
+        elif self._frame_traces.ours(frame):
+            self._local(frame, event, argument)
 
     def _on_call(self, frame: FrameType, event: str, argument: None) -> Any:
         focus = self._focus

@@ -159,3 +159,29 @@ def test_a_watch_has_a_true_old_value_or_says_what_it_cannot_see(run):
     game.do("watch world.rooms")
     assert "three levels deep" in game.seen("notice")["message"]
     assert game.stops() == ["right"]
+
+
+OWN_TRACES = """\
+import sys
+def play(trace):
+    frame = sys._getframe()
+    seen = [frame.f_trace]
+    frame.f_trace = trace
+    seen.append(frame.f_trace is trace)
+    del frame.f_trace
+    print(seen, frame.f_trace)
+def note(frame, event, argument):
+    print(event, frame.f_lineno)
+play(True), play(note)
+sys._getframe().f_trace = note
+sys.settrace(lambda *_: None)
+sys.settrace(None)
+"""
+
+
+def test_a_frames_f_trace_is_the_games_own(start_host, tmp_path):
+    (tmp_path / "game.py").write_text(OWN_TRACES)
+    game = start_host("run", "--engine", "settrace", "game.py", env={"HITSTOP_PLACEMENT": "events"})
+    game.do("break game.py:6"), game.do("break game.py:8")
+    assert game.stops() == ["game.py:6", "game.py:8"] * 2
+    assert game.output() == "[None, True] None\n" * 2 + "line 14\n"

@@ -13,7 +13,7 @@ from typing import Any
 
 from .objects import c_api
 
-FirstEvent = Callable[[FrameType, str, Any], Any]
+FirstEvent = Callable[[FrameType, str, Any], None]
 
 _EVENTS = {0: "call", 1: "exception", 2: "line", 3: "return", 7: "opcode"}
 _State = ctypes.c_void_p
@@ -81,8 +81,8 @@ class _ThreadState(ctypes.Structure):
 @_TraceFunction  # type: ignore[untyped-decorator]
 def _on_first_event(first_event: FirstEvent, frame: FrameType, what: int, argument: int | None) -> int:
     value = ctypes.cast(argument, ctypes.py_object).value if argument else None
-    if what in _EVENTS and (local := first_event(frame, _EVENTS[what], value)):
-        frame.f_trace = local
+    if what in _EVENTS:
+        first_event(frame, _EVENTS[what], value)
     return 0
 
 
