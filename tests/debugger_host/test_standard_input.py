@@ -17,9 +17,12 @@ ASKING = """\
 """
 
 
-@pytest.mark.parametrize("reading", ["input() + '\\n'", "sys.stdin.read()", "next(sys.stdin)"])
+@pytest.mark.parametrize(
+    "reading",
+    ["input() + '\\n'", "sys.stdin.read()", "next(sys.stdin)", "os.read(0, 99).decode()", "open(0).read()"],
+)
 def test_a_game_that_waits_for_a_line_says_so_and_the_past_has_it(start_host, tmp_path, reading):
-    game = start_host("run", write_game(tmp_path, f"import sys\nline = {reading}\na = 1\nb = 2\n"))
+    game = start_host("run", write_game(tmp_path, f"import os, sys\nline = {reading}\na = 1\nb = 2\n"))
     game.do("break game.py:4")
     game.send("continue")
     assert "`input TEXT` gives it a line" in game.wait_for("notice")["message"]
