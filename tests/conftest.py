@@ -53,6 +53,7 @@ def private_machine(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("PYGAME_HIDE_SUPPORT_PROMPT", "1")
     monkeypatch.setenv("HITSTOP_FOLLOW", "off")  # or a slow machine would add a follower to any test
     monkeypatch.setenv("HITSTOP_TICK_PATIENCE", "inf")  # or a notice
+    monkeypatch.setenv("HITSTOP_SILENCE_PATIENCE", "inf")  # or it would call a game that has no turn silent
     # These only save work: each shader is compiled once a run, and numpy starts no threads that spin.
     monkeypatch.setenv("MESA_SHADER_CACHE_DIR", str(tmp_path_factory.getbasetemp() / "shaders"))
     monkeypatch.setenv("OPENBLAS_NUM_THREADS", "1")

@@ -41,7 +41,7 @@ class Backend:
 
     @property
     def is_silent(self) -> bool:
-        return self.remote.silence > liveness.SILENT_SECONDS
+        return self.remote.silence > liveness.silent_seconds()
 
     def is_process(self, address: str, pid: int) -> bool:
         return (self.remote.address, self.info.pid) == (address, pid)

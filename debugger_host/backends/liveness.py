@@ -1,6 +1,7 @@
 """Whether a silent game is dead or only busy. A level load in C can be silent for minutes."""
 
 import os
+from contextlib import suppress
 from typing import Any
 
 from .server import RemoteAgent
@@ -8,6 +9,12 @@ from .server import RemoteAgent
 CHECK_SECONDS = 1.5  # of silence, which is more than a heartbeat
 SILENT_SECONDS = 5.0
 LOST_SECONDS = 120.0  # for a game whose process we cannot see
+
+
+def silent_seconds() -> float:
+    with suppress(KeyError, ValueError):
+        return float(os.environ["HITSTOP_SILENCE_PATIENCE"])
+    return SILENT_SECONDS
 
 
 def find_process(remote: RemoteAgent) -> Any:

@@ -16,7 +16,8 @@ CHATTY = GAMES / "faults/chatty.py"
 
 @pytest.mark.first
 @pytest.mark.timeout(240)
-def test_a_game_that_holds_the_gil_for_a_minute_is_the_same_game(start_host):
+def test_a_game_that_holds_the_gil_for_a_minute_is_the_same_game(start_host, monkeypatch):
+    monkeypatch.delenv("HITSTOP_SILENCE_PATIENCE")
     host = start_host()
     host.script = GAMES / "faults/level_load.py"
     host.set("loaded")
@@ -33,6 +34,7 @@ def test_a_game_that_holds_the_gil_for_a_minute_is_the_same_game(start_host):
 def test_a_condition_that_holds_the_gil_is_named_and_quit_still_works(
     start_host, tmp_path, monkeypatch, is_piped_ahead
 ):
+    monkeypatch.delenv("HITSTOP_SILENCE_PATIENCE")
     if is_piped_ahead:
         monkeypatch.setattr("support.host.HITSTOP", hitstop_with({"backends.liveness.LOST_SECONDS": 5}))
     (tmp_path / "game.py").write_text("import ctypes\nlibc = ctypes.PyDLL(None)\nprint(1)\n")
