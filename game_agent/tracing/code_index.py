@@ -83,6 +83,7 @@ class CodeIndex:
         self._by_name: dict[str, list[Script]] = defaultdict(list)
         self._infos: dict[int, CodeInfo] = {}  # equal code from two files hashes alike, so by id
         self._texts: dict[str, bytes] = {}
+        self._made = 0
         self._generated = 0
         self._sweep_at = _SCRIPTS_BEFORE_SWEEP
 
@@ -90,6 +91,11 @@ class CodeIndex:
         self._catch_up()
         everything = chain.from_iterable(list(self._by_filename.values()))
         return [script for script in everything if script.provenance is not Provenance.HIDDEN]
+
+    def count_scripts(self) -> int:
+        """How many there have ever been, which tells cheaply whether `scripts` has a new one."""
+        self._catch_up()
+        return self._made
 
     def scripts_named(self, path: str) -> list[Script]:
         """Those with the same file name, in any letter case."""
@@ -220,6 +226,7 @@ class CodeIndex:
                 self._sweep()
         script = Script(self._project, filename, path, provenance, data)
         self._by_filename.setdefault(filename, []).append(script)
+        self._made += 1
         if provenance is not Provenance.HIDDEN:
             for name in script.file_names:
                 self._by_name[name].append(script)

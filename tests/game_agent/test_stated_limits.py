@@ -196,6 +196,13 @@ def test_a_network_peer_is_named_at_the_first_stop_that_has_a_socket(start_host,
     assert "a peer's clocks and timeouts run on" in notice
 
 
+def test_so_is_one_behind_a_socket_that_python_does_not_know(start_host, tmp_path):
+    (tmp_path / "game.py").write_text("import socket\nsocket.socket().detach()\nbreakpoint()\n")
+    game = start_host("run", "game.py")
+    game.go()
+    assert "a peer's clocks and timeouts run on" in game.seen("notice")["message"]
+
+
 def test_a_clock_that_runs_on_for_lack_of_source_is_named(start_host, tmp_path):
     (source := tmp_path / "game.py").write_text("import time\nbreakpoint()\ntime.time()\nbreakpoint()\n")
     py_compile.compile(source, tmp_path / "game.pyc")

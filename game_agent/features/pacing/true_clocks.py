@@ -21,10 +21,13 @@ _CLOCKS = (
 
 def tell_of_true_clocks(hooks: Hooks, index: CodeIndex, clock: GameClock) -> None:
     read: WeakSet[Script] = WeakSet()
+    known = 0
 
     def on_stop() -> None:
-        if gate.is_replay or not clock.is_frozen:
+        nonlocal known
+        if gate.is_replay or not clock.is_frozen or (count := index.count_scripts()) == known:
             return
+        known = count
         for script in index.scripts():
             if script.provenance is Provenance.GAME and not script.successor and script not in read:
                 read.add(script)
