@@ -30,7 +30,7 @@ from .features.pacing.keys import Keys
 from .features.pacing.late_children import serve_late_children
 from .features.pacing.native_waits import NativeWaits
 from .features.pacing.pacing import Pacing
-from .features.pacing.peers import tell_of_peers
+from .features.pacing.peers import PeerNotice
 from .features.pacing.stalls import StallNotice
 from .features.pacing.true_clocks import tell_of_true_clocks
 from .features.pacing.window_changes import record_window_changes
@@ -52,6 +52,7 @@ from .runtime.hooks import Hooks
 from .runtime.link import GameLink
 from .runtime.outbox import Outbox
 from .runtime.patcher import Patcher
+from .runtime.private_imports import forget_lent_names
 from .runtime.project import Project
 from .runtime.settings import settings
 from .tracing.choice import choose_tracer
@@ -78,6 +79,7 @@ class Agent:
         tracer.start(decider)
         for poll in (table.poll, tracer.poll, index.poll, forks.poll):
             hooks.poll.add(poll)
+        hooks.poll.add(lambda _: forget_lent_names())  # the link's cipher imports some at their first use
         hooks.exiting.add(table.report_misses)
         TimeLimit(hooks, outbox, table, lambda: control.stop)
         patcher.audit("compile", index.on_compile)
@@ -131,7 +133,7 @@ class Agent:
         tell_of_early_clocks(hooks, services.game_modules)
         tell_of_running_family(hooks, clock, project)
         tell_of_true_clocks(hooks, index, clock)
-        tell_of_peers(hooks, clock)
+        PeerNotice(hooks, clock, services.game_modules)
         serve_late_children(hooks)
         serve_holders(
             dispatcher,

@@ -13,7 +13,7 @@ from ..text import safe_line
 from .equipping import say_on_console
 from .interpreters import is_our_python
 from .launch import local_address
-from .lending import Python, inspect_python, lend_agent, run_quietly
+from .lending import Python, inspect_python, lend_agent, loading_lent, run_quietly
 
 _ASK = """
 import sys
@@ -24,17 +24,13 @@ except PermissionError:
 except Exception as error:
     sys.exit(str(error))
 """
-_RUN_LENT = """
-with open({0!a}, "rb") as file:
-    exec(compile(file.read(), {0!a}, "exec"), {{"__file__": {0!a}}})
-"""
 _JOIN = "__import__('hitstop.game_agent').game_agent._join_on_request({!a}, {}, {!a})\n"
 
 
 class RunningGame(NamedTuple):
     pid: int
     python: Python
-    lent: str  # the first file of the copy that it is to load, if it has not our Python
+    prelude: str  # which loads a lent copy, if it has not our Python
 
 
 async def find_running_game(pid: int) -> RunningGame:
@@ -53,7 +49,7 @@ async def find_running_game(pid: int) -> RunningGame:
     if is_our_python(executable):
         return RunningGame(pid, python, "")
     agent = Path(await lend_agent(python, say_on_console))
-    return RunningGame(pid, python, str(agent.parent.with_name("__init__.py")))
+    return RunningGame(pid, python, loading_lent(agent.parent.parent))
 
 
 def _python_of(process: psutil.Process) -> str:
@@ -73,6 +69,6 @@ async def invite(game: RunningGame, folder: str, address: str, port: int) -> Non
     """The game reads a file in that folder when its main thread next runs Python. Raises CommandError."""
     script = Path(folder, "join.py")
     join = _JOIN.format(local_address(address), port, load_key())
-    script.write_text(_RUN_LENT.format(game.lent) + join if game.lent else join)
+    script.write_text(game.prelude + join)
     command = [game.python.executable, "-I", "-S", "-c", _ASK, str(game.pid), str(script)]
     await run_quietly(command, f"cannot attach to process {game.pid}")

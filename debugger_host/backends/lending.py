@@ -32,6 +32,14 @@ LIBRARIES = {  # by the name that the agent imports
     "platformdirs": "platformdirs>=4",
 }
 _PACKAGES = ("breakpoints", "game_agent", "protocol", "recording")
+_ENTRIES = ("__main__.py", "features/children/startup/sitecustomize.py")  # which run before any import of it
+_LOAD = """\
+try:
+    with open({0!a}, "rb") as _file:
+        exec(compile(_file.read(), {0!a}, "exec"), {{"__file__": {0!a}}})
+except Exception:  # a program that the game starts may have an old Python
+    pass
+"""
 _OLDEST = (3, 11)
 _STEPS_OF_PIP = ("Collecting ", "Building wheel for ", "Installing collected ")
 _LAST_LINES = 15
@@ -79,7 +87,8 @@ async def lend_agent(python: Python, say: Say) -> str:
     files = sorted(path for name in _PACKAGES for path in (source / name).rglob("*.py"))
     kind = f"{python.tag}-{_digest([python.native_kind, LIBRARIES])}"
     home = user_cache_path("hitstop", appauthor=False) / "agents" / kind
-    copy = home / _digest([(str(path), (it := path.stat()).st_mtime_ns, it.st_size) for path in files])
+    stamps = [(str(path), (it := path.stat()).st_mtime_ns, it.st_size) for path in files]
+    copy = home / _digest([str(home), _LOAD, stamps])
     try:
         if not (python.has_libraries or (home / "site-packages").exists()):
             say(f"installing the agent's libraries for {python.name}, once, into {home}")
@@ -88,10 +97,15 @@ async def lend_agent(python: Python, say: Say) -> str:
         if not copy.exists():
             say(f"preparing the agent for {python.name}")
             with _made_whole(copy) as folder:
-                await _copy_agent(python, source, folder / "hitstop")
+                await _copy_agent(python, source, folder / "hitstop", loading_lent(copy / "hitstop"))
     except OSError as error:
         raise CommandError(f"cannot keep the agent for {python.name} in {home}: {error}") from error
     return str(copy / "hitstop" / "game_agent" / "__main__.py")
+
+
+def loading_lent(package: Path) -> str:
+    """The lines that make that copy importable; see `game_agent/lent.py`."""
+    return _LOAD.format(str(package / "__init__.py"))
 
 
 async def _install_libraries(python: Python, folder: Path, say: Say) -> None:
@@ -107,10 +121,12 @@ async def _install_libraries(python: Python, folder: Path, say: Say) -> None:
     )
 
 
-async def _copy_agent(python: Python, source: Path, package: Path) -> None:
+async def _copy_agent(python: Python, source: Path, package: Path, prelude: str) -> None:
     for name in _PACKAGES:
         shutil.copytree(source / name, package / name, ignore=shutil.ignore_patterns("__pycache__"))
     (package / "game_agent" / "lent.py").rename(package / "__init__.py")
+    for entry in (package / "game_agent" / name for name in _ENTRIES):
+        entry.write_bytes(prelude.encode() + entry.read_bytes())
     command = [python.executable, "-I", "-S", "-m", "compileall", "-q", str(package)]
     await run_quietly(command, f"{python.name} cannot compile the agent")
 

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 _ALIASES = "hitstop._libraries"  # the package that holds what the game's modules hide
 _LIBRARY_FOLDERS = ("site-packages", "dist-packages", "lib-dynload", "DLLs")
 _LENT = list(filter(None, [getattr(sys.modules["hitstop"], "LENT_LIBRARIES", None)]))
+_lent_in_use: set[str] = set()  # the libraries that may have entries under their plain names
 
 
 class private_imports:
@@ -30,6 +31,7 @@ class private_imports:
         """`game_folder` is for a game whose folder is not on `sys.path` yet."""
         self._game_folder = (sys.path[:1] or [""]) if game_folder is None else [game_folder]
         self._is_hidden: dict[str, bool] = {"hitstop": False}
+        self._lent: set[str] = set()
         self._thread: int | None = get_ident()
 
     def __enter__(self) -> None:
@@ -50,19 +52,22 @@ class private_imports:
             return self._plain(name, globals, locals, fromlist, level)
         top = name.partition(".")[0]
         if not level and top not in self._is_hidden:
-            self._is_hidden[top] = not getattr(sys, "frozen", False) and (
-                self._has_namesake(top) or _is_lent(top)
-            )
+            is_frozen = getattr(sys, "frozen", False)
+            if not is_frozen and _is_lent(top):
+                self._lent.add(top)
+            self._is_hidden[top] = not is_frozen and (top in self._lent or self._has_namesake(top))
         # Native code, which passes a list, insists on the plain name. Before the launch that is safe to take.
         is_native = type(fromlist) is list and name == top
-        takes_plain_name = is_native and self._game_folder[0] not in sys.path and not _is_lent(top)
+        takes_plain_name = is_native and self._game_folder[0] not in sys.path and top not in self._lent
         if level or not self._is_hidden[top] or takes_plain_name:
             module = self._plain(name, globals, locals, fromlist, level)
         else:
             self._load_alias(name, fromlist)
             module = sys.modules[f"{_ALIASES}.{name if fromlist else top}"]
-            if is_native and _is_lent(top):
-                sys.modules.setdefault(name, module)
+            if top in self._lent:
+                if is_native:
+                    sys.modules.setdefault(name, module)
+                _lent_in_use.add(top)
         if str((globals or {}).get("__name__")).startswith("hitstop."):
             globals["__builtins__"] = _PRIVATE_BUILTINS  # for the functions that it defines from here on
         return module
@@ -93,7 +98,11 @@ class private_imports:
         # Native code looks its package's submodules up by their plain names. The game has none of those.
         games = PathFinder.find_spec(name.partition(".")[0], [*self._game_folder, *sys.path])
         inside = games and games.submodule_search_locations
-        if "." in name and not (inside and PathFinder.find_spec(name.split(".")[1], list(inside))):
+        if (
+            "." in name
+            and type(fromlist) is list
+            and not (inside and PathFinder.find_spec(name.split(".")[1], list(inside)))
+        ):
             sys.modules.setdefault(name, sys.modules[f"{_ALIASES}.{name}"])
 
 
@@ -103,9 +112,11 @@ def _is_lent(name: str) -> bool:
 
 def forget_lent_names() -> None:
     """Native code has had them under their plain names. A game that looks for one must not find it."""
-    for name in list(sys.modules) if _LENT else ():
-        if f"{_ALIASES}.{name}" in sys.modules and "." not in name and _is_lent(name):
-            del sys.modules[name]
+    while _lent_in_use:
+        top = _lent_in_use.pop()
+        for name, module in list(sys.modules.items()):
+            if name.partition(".")[0] == top and sys.modules.get(f"{_ALIASES}.{name}") is module:
+                sys.modules.pop(name, None)
 
 
 def _alias_package() -> "Any":

@@ -97,6 +97,7 @@ def test_a_game_runs_in_its_own_environment_which_is_only_read(start_host, tmp_p
     assert game.go() == "game.py:10"
     assert game.seen("notice")["message"] == f"the game runs in {python}, of the nearest .venv"
     assert ast.literal_eval(game.value("sys.executable, found, score")) == (python, [], 2)
+    assert game.value(f"[name for name in sys.modules if name.startswith({(*LIBRARIES,)})]") == "[]"
     assert (game.go("reverse-next"), game.value("score")) == ("game.py:9", "1")
     game.go("present")
     game.do("break child")

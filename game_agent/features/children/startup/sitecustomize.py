@@ -19,11 +19,7 @@ def _start(folder, modules):  # type: (str, dict[str, object]) -> None
         __import__("sitecustomize")  # the one that we hid. If there is none, `site` expects this error.
     finally:
         modules["site"] = modules.pop("site")  # `forget_launch_imports` takes what follows it for ours
-        try:
-            lent = os.path.abspath(os.path.join(folder, *[os.pardir] * 4 + ["__init__.py"]))  # see `lent.py`
-            if os.path.isfile(lent):
-                with open(lent, "rb") as file:
-                    exec(compile(file.read(), lent, "exec"), {"__file__": lent})
+        try:  # noqa: SIM105  (`suppress` would need an import)
             __import__("hitstop.game_agent").game_agent._join_as_child_program(invitation)
         except Exception:
             pass
