@@ -4,7 +4,7 @@ import asyncio
 from dataclasses import replace
 
 from ...protocol.messages.drawing import (
-    Found,
+    EntityRef,
     Pick,
     Picked,
     Point,
@@ -94,7 +94,7 @@ async def _pick_at(debugger: Debugger, game: Game, point: Point) -> Picked:
     )
 
 
-async def _found_again(game: Game, then: Found) -> Found | None:
+async def _found_again(game: Game, then: EntityRef) -> EntityRef | None:
     """In the game, what a replay has found."""
     now = (await game.ask(RequestEntity(game.stop_number, then.number), Picked)).found
     return now if now and (now.entity.name, now.entity.box) == (then.entity.name, then.entity.box) else None

@@ -49,7 +49,7 @@ class SourceLine:
 
 
 @record
-class Found:
+class EntityRef:
     entity: EntityRow
     number: int  # its place among all entities, which is the same in every replay
 
@@ -58,8 +58,8 @@ class Found:
 class Picked(Reply):
     is_known: bool = True  # false from a game that has not followed that frame's drawing
     drawn: str = ""  # the name of the entity that was drawn there
-    found: Found | None = None  # as it is at the stop, unless it has left the game
-    candidates: list[Found] = field(default_factory=list)  # if none is singled out; else those below its box
+    found: EntityRef | None = None  # as it is at the stop, unless it has left the game
+    candidates: list[EntityRef] = field(default_factory=list)  # if none is singled out; else those below it
     by: SourceLine | None = None
     covered_by: SourceLine | None = None  # the last line that drew there, if that drew no entity
     limits: list[str] = field(default_factory=list)  # why some of that frame was not followed

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 from weakref import ref
 
-from ....protocol.messages.drawing import Found, Picked, Point, SourceLine
+from ....protocol.messages.drawing import EntityRef, Picked, Point, SourceLine
 from ...engines.base import Actor
 from ...engines.drawing import Line, Stroke
 from ...runtime.faults import attempt
@@ -28,9 +28,9 @@ class _Drawn:
         self._weak = ref(entity) if kind is not Actor and kind.__weakrefoffset__ else None
         self._key = 0 if self._weak else key_of(entity)
 
-    def find(self, entities: list[Any], finder: Finder) -> Found | None:
+    def find(self, entities: list[Any], finder: Finder) -> EntityRef | None:
         return next(
-            (Found(row_of(it, finder), at) for at, it in enumerate(entities) if self._is_for(it)), None
+            (EntityRef(row_of(it, finder), at) for at, it in enumerate(entities) if self._is_for(it)), None
         )
 
     def _is_for(self, entity: object) -> bool:
@@ -91,7 +91,7 @@ class DrawnFrame:
         if not ranked:
             return Picked(covered_by=covered_by, limits=limits)
 
-        def found(drawn: Iterable[_Drawn]) -> list[Found]:
+        def found(drawn: Iterable[_Drawn]) -> list[EntityRef]:
             by_number = {it.number: it for each in drawn if (it := each.find(entities, finder))}
             return list(by_number.values())
 

@@ -4,7 +4,15 @@ from threading import get_ident
 from typing import TYPE_CHECKING
 
 from ....protocol.messages.base import Reply
-from ....protocol.messages.drawing import Found, Pick, Picked, Point, Pointed, RequestEntity, RequestPointer
+from ....protocol.messages.drawing import (
+    EntityRef,
+    Pick,
+    Picked,
+    Point,
+    Pointed,
+    RequestEntity,
+    RequestPointer,
+)
 from ....protocol.messages.ticks import TickSettings
 from ...control.control import Control
 from ...control.dispatch import Dispatcher, On
@@ -138,4 +146,4 @@ class Screen:
         entities = all_entities(self._finder)
         if not 0 <= request.number < len(entities):
             return Picked()
-        return Picked(found=Found(row_of(entities[request.number], self._finder), request.number))
+        return Picked(found=EntityRef(row_of(entities[request.number], self._finder), request.number))

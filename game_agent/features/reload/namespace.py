@@ -16,7 +16,7 @@ from .wrappers import functions_in, wrapped_by
 
 
 @dataclass(frozen=True)
-class Found:
+class Lookup:
     value: Any
     path: Path  # as far as it led through modules and classes
     has_changed: bool
@@ -56,14 +56,14 @@ class Namespace:
     def own(self, name: str) -> Any:
         return self._first([self.space], self.key(name))[0]
 
-    def find(self, path: Path) -> Found:
+    def find(self, path: Path) -> Lookup:
         value, has_changed = self._first([self.space, self.module, vars(builtins)], self.key(path[0]))
         length = 1
         while length < len(path) and is_a(value, (ModuleType, type)):
             spaces = list(value.__mro__) if is_a(value, type) else [vars(value)]
             value, is_new = self._first(spaces, self.key(path[length]))
             length, has_changed = length + 1, has_changed or is_new
-        return Found(value, path[:length], has_changed)
+        return Lookup(value, path[:length], has_changed)
 
     def _first(self, spaces: list[Any], key: str) -> tuple[Any, bool]:
         has_changed = False

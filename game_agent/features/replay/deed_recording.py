@@ -38,7 +38,7 @@ class When(StrEnum):
     READING = "reading"  # while the thread waited in one
 
 
-class Turn(NamedTuple):
+class DeedPlace(NamedTuple):
     """What a stop knows of its place."""
 
     within: When = When.WITHIN  # if it is not at a line's start
@@ -54,7 +54,7 @@ class DeedRecording:
         game_modules: GameModules,
         checks: Checks,
         sequels: SequelRecording,
-        turn: Callable[[Lane], Turn],
+        turn: Callable[[Lane], DeedPlace],
     ) -> None:
         self._sequels, self._turn = sequels, turn
         self._tape, self._control, self._game_modules, self._checks = tape, control, game_modules, checks

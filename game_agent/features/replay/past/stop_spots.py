@@ -19,7 +19,7 @@ from ....tracing.code_index import CodeIndex
 from ....world.gate import gate
 from ....world.tape import Lane
 from ....world.ticks import ticks
-from ..deed_recording import Turn, When
+from ..deed_recording import DeedPlace, When
 from ..places import Place
 from .clues import Clues, Moment, calls_at
 from .like_stops import LikeStops
@@ -73,19 +73,19 @@ class StopSpots:
             spot = None if is_past_the_raise else safely(self._spot_of, stop)
             self._note(spot if spot and spot.clues else None)
 
-    def turn_of_deed(self, lane: Lane) -> Turn:
+    def turn_of_deed(self, lane: Lane) -> DeedPlace:
         """For one that is about to be done."""
         stop, stretch = self._control.stop, self._like_stops.stretch_of(lane)
         earlier, stretch.before_deed = stretch.stops[stretch.before_deed :], len(stretch.stops)
         if not (stop and stop.thread == get_ident() and (own := self._own(stop.stack))):
-            return Turn()
+            return DeedPlace()
         moment = self._moment_of(stop, own)[0]
         is_sure = moment is Moment.STATEMENT and stretch.has_missed_none(stop, len(own))
         if moment is not Moment.STATEMENT or not earlier:
-            return Turn(_WHEN_WITHIN.get(moment, When.WITHIN), None, is_sure)
+            return DeedPlace(_WHEN_WITHIN.get(moment, When.WITHIN), None, is_sure)
         quick = Place(self._game_modules, is_quick=True).describe(own[0][0])
         repeats = earlier.count(_likeness(moment, calls_at(self._index, own), quick))
-        return Turn(repeats=[quick, repeats] if repeats else None, is_sure=is_sure)
+        return DeedPlace(repeats=[quick, repeats] if repeats else None, is_sure=is_sure)
 
     def _note(self, spot: Spot | None) -> None:
         if gate.tape and spot != self._noted:
