@@ -25,6 +25,7 @@ class Entry(NamedTuple):
 def labelled(stored: Iterable[Any]) -> Iterator[Entry]:
     """Raises ValueError or TypeError."""
     labels: dict[int, tuple[Role, str]] = {}
+    fact, new = Role.FACT, tuple.__new__  # far quicker than through the enum and `Entry`
     for thread, number, value in stored:
         if type(thread) is not int or type(number) is not int:
             raise ValueError("an entry has no thread or no label")
@@ -32,8 +33,9 @@ def labelled(stored: Iterable[Any]) -> Iterator[Entry]:
             number, role, name = value
             labels[number] = Role(role), str(name)
         elif label := labels.get(number):
-            if label[0] is Role.FACT and not (type(value) is list and len(value) == 3):
+            role, name = label
+            if role is fact and not (type(value) is list and len(value) == 3):
                 raise ValueError("a fact has no key")
-            yield Entry(thread, *label, value)
+            yield new(Entry, (thread, role, name, value))
         else:
             raise ValueError(f"label {number} is not defined")

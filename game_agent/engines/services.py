@@ -56,9 +56,9 @@ class EngineServices:
 
     def end_tick(self) -> None:
         self.thread = get_ident()
-        self.ending()
-        self.shown()
-        ticks.end_tick(by_engine=True)
+        for listener in self.ending.listeners + self.shown.listeners:  # as a rule there is none
+            listener()
+        ticks.end_tick(True)
 
     def patches(self, width: int, height: int) -> list[OverlayPatch]:
         """The pictures to draw over this frame. One that has not changed is the same object."""

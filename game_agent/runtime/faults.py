@@ -13,7 +13,7 @@ import sys
 import traceback
 from collections.abc import Callable
 from functools import wraps
-from types import FrameType
+from types import FrameType, MethodType
 from typing import Any, ParamSpec, TypeVar
 
 from .console import say
@@ -28,6 +28,7 @@ Around = Callable[..., Any]  # gets the function that it wraps, and then the cal
 switched_off: Hook[[str]] = Hook()  # with the report, which is on the console already
 fatal: Hook[[str]] = Hook()  # with the traceback
 _off: list[object] = []
+_UNCALLED, _UNFINISHED = object(), object()  # in place of a result
 
 
 def as_game(function: Callable[..., _Result], /, *args: Any, **kwargs: Any) -> _Result:
@@ -59,23 +60,18 @@ def safely(function: Callable[..., _Result], *arguments: object) -> _Result | No
 def wrapper(original: Callable[..., Any], around: Around, is_wanted: Callable[[], object]) -> Around:
     """Calls `around(original, ...)`. If `around` fails, the game's call still happens, once."""
 
+    def call_original(last: list[Any], /, *args: Any, **kwargs: Any) -> Any:
+        last[0] = _UNFINISHED
+        last[0] = result = original(*args, **kwargs)
+        return result
+
     def call(*args: Any, **kwargs: Any) -> Any:
         if (_off and around in _off) or not is_wanted():
             return original(*args, **kwargs)
-        results: list[Any] = []  # of the last call of `original`, which leaves it empty if it raises
-        was_called = False
-
-        def call_original(*args: Any, **kwargs: Any) -> Any:
-            nonlocal was_called
-            was_called = True
-            results.clear()
-            results.append(original(*args, **kwargs))
-            return results[0]
-
         try:
-            return around(call_original, *args, **kwargs)
+            return around(MethodType(call_original, last := [_UNCALLED]), *args, **kwargs)
         except BaseException as error:
-            if (was_called and not results) or _came_through_game(error):
+            if last[0] is _UNFINISHED or _came_through_game(error):
                 if (caller := sys._getframe().f_back) and not is_agent_frame(caller):
                     hide_our_frames(error)
                 raise
@@ -83,7 +79,7 @@ def wrapper(original: Callable[..., Any], around: Around, is_wanted: Callable[[]
                 raise
             report = traceback_text(error) if _is_fault(error) else ""
         # If this raises too, the game's arguments were wrong, and `around` is not to blame.
-        result = results[0] if results else original(*args, **kwargs)
+        result = original(*args, **kwargs) if last[0] is _UNCALLED else last[0]
         if report:
             _switch_off(around, report)
         return result

@@ -71,7 +71,7 @@ class GameClock:
         self.waited = 0.0  # in all, by the engine for its next frame
         self._waits_since: float | None = None
         self._running = PausableClock(true_time)  # it stands still even for a game that is given real time
-        self.running: Callable[[], float] = self._running.read
+        self.running: Callable[[], float] = true_time  # its `read` from the first hold on
         self._clocks: list[PausableClock] = []
         self._pythons: dict[str, PausableClock] = {}  # by their names in `time`
         self._lends_to_all = False
@@ -146,7 +146,7 @@ class GameClock:
             self._holders.append(get_ident())
             if len(self._holders) > 1:
                 return
-            self.was_held = True
+            self.was_held, self.running = True, self._running.read
             self._running.freeze()
             if freezes_game_time:
                 self.is_behind = self.is_frozen = True

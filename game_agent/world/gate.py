@@ -100,7 +100,7 @@ class Gate:
                 lane = self.lanes.get(ident := get_ident())
                 if not lane or lane.is_inside:
                     return plain(*args, **kwargs)
-                if not (applies := _ask(when, args, kwargs) if when else True):
+                if when and not (applies := _ask(when, args, kwargs)):
                     return plain(*args, **kwargs)
                 if lane.is_aside or ident in in_agent or self.in_condition:
                     caller = self._caller(tape, lane, getframe().f_back)
@@ -108,7 +108,7 @@ class Gate:
                     caller = self.callers.behind(getframe().f_back)
                 if caller is _AGENT:
                     return plain(*args, **kwargs)
-                if applies is NOTHING:
+                if when and applies is NOTHING:
                     return _unforeseen(tape, source, plain, args, kwargs)
                 return self._pass(tape, lane, caller, source, plain, args, kwargs)
             except BaseException as error:
@@ -160,6 +160,17 @@ class Gate:
             return function(*args)
         finally:
             lane.is_aside, lane.acts_for_user = before
+
+    def tell_aside(self, hook: Hook[[]]) -> None:
+        """As `aside(hook)`, in one call, for what comes in every tick."""
+        lane = self.lanes.get(get_ident()) or Lane(-1)
+        was_aside, acted_for_user = lane.is_aside, lane.acts_for_user
+        lane.is_aside, lane.acts_for_user = True, False
+        try:
+            for listener in hook.listeners:
+                listener()
+        finally:
+            lane.is_aside, lane.acts_for_user = was_aside, acted_for_user
 
     def unrecorded(self, function: Call, /, *args: Any, **kwargs: Any) -> Any:
         """For a library's work that gives the game nothing, and that a replay may leave out."""

@@ -61,7 +61,7 @@ class Pygame(Engine):
 
     def prepare_stops(self) -> None:
         self._timing = Timing(self._pygame, self._services, self._frames)
-        self._window = Window(self._pygame, self._services, self._frames)
+        self._window = Window(self._pygame, self._services, self._frames, self._timing.timers)
         if self._pygame.display.get_init():
             self._early_timers = EarlyTimers(self._pygame, self._services, self._frames, self._timing.timers)
 

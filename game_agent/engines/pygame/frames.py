@@ -140,13 +140,10 @@ class Frames:
         self._on_display(lambda _: flip(*args, **kwargs), is_partial=False)
 
     def _update(self, update: _Call, /, *args: Any, **kwargs: Any) -> None:
-        def show(ours: list[Any]) -> None:
-            if args and ours:
-                update(self._rectangles(args) + ours)
-            else:
-                update(*args, **kwargs)
-
-        self._on_display(show, is_partial=bool(args))
+        self._on_display(
+            lambda ours: update(self._rectangles(args) + ours) if ours and args else update(*args, **kwargs),
+            is_partial=bool(args),
+        )
 
     def _rectangles(self, args: tuple[Any, ...]) -> list[Any]:
         try:
@@ -156,13 +153,13 @@ class Frames:
 
     def _on_display(self, show: Callable[[list[Any]], object], *, is_partial: bool) -> None:
         """A frame may be shown in pieces. The next begins when the game has read events or waited."""
-        caller = sys._getframe(_FRAMES_TO_THE_WRAPPER).f_back
+        caller = None if is_partial else sys._getframe(_FRAMES_TO_THE_WRAPPER).f_back
         site, self._site = self._site, caller and (caller.f_code, caller.f_lasti)
         is_new = self._has_turned is not False or (site == self._site and not is_partial)
         self._has_turned = self._has_turned and False
         if not self.reaches_sdl:
             show = _show_nothing
-        if is_new and self._is_opengl and gate.is_replay and self.surface:
+        if self._is_opengl and is_new and gate.is_replay and self.surface:
             self._end_opengl_replay_frame(self.surface.get_size(), partial(show, []))
             return
         if is_new:

@@ -43,7 +43,7 @@ class Timers:
         self._changes: SimpleQueue[None] = SimpleQueue()
         self._has_thread = False
         services.wrap(pygame.time, "set_timer", self._set_timer)
-        for name in ("get", "poll", "peek", "clear"):
+        for name in ("peek", "clear"):  # the calls that take an event ask for `catch_up` themselves
             services.wrap(pygame.event, name, self._read)
 
     def _set_timer(self, set_timer: _Call, /, event: Any, millis: int, loops: int = 0) -> None:
@@ -89,10 +89,13 @@ class Timers:
                 self._has_thread = True
                 spawn(self._run)
 
-    def _read(self, read: _Call, /, *args: Any, **kwargs: Any) -> Any:
+    def catch_up(self) -> None:
         """Our thread needs the GIL, and so may be late where SDL's would not have been."""
         if self._timers:
             self._post_due()
+
+    def _read(self, read: _Call, /, *args: Any, **kwargs: Any) -> Any:
+        self.catch_up()
         return read(*args, **kwargs)
 
     def _run(self) -> None:

@@ -12,6 +12,7 @@ from ..kit import FUNCTION_KEYS, EngineServices, HeldInput, keep_picture, native
 from .frames import Frames
 from .pointer import Pointer
 from .screenshots import sdl_library
+from .timers import Timers
 
 _Call = Callable[..., Any]
 _DROPPED = (
@@ -46,8 +47,8 @@ _PEEKED = (
 
 
 class Window:
-    def __init__(self, pygame: Any, services: EngineServices, frames: Frames) -> None:
-        self._pygame, self._services, self._frames = pygame, services, frames
+    def __init__(self, pygame: Any, services: EngineServices, frames: Frames, timers: Timers) -> None:
+        self._pygame, self._services, self._frames, self._timers = pygame, services, frames, timers
         key, mouse = pygame.key, pygame.mouse
         self._get_pressed, self._has_focus = key.get_pressed, key.get_focused
         self._get_mods, self._has_pointer = key.get_mods, mouse.get_focused
@@ -105,6 +106,8 @@ class Window:
             self._after_peek(events)
         if args or kwargs:
             self._poll_function_keys()
+        if not events:
+            return events
         if self._pointer.is_free:
             return [each for each in events if self._lets_through(each)]
         return [each for each in events if each.type not in self._key_kinds or self._lets_through(each)]
@@ -146,6 +149,7 @@ class Window:
         self._poll_function_keys()
 
     def _before_reading(self) -> None:
+        self._timers.catch_up()
         self._just.clear()
         if self._pointer.is_free and not self._restore and self._pygame.display.get_init():
             self._settle()
@@ -186,10 +190,10 @@ class Window:
         return state if type(state) is tuple else self._without_own_keys(state)
 
     def _without_own_keys(self, keys: Any) -> Any:
-        if not (own := [name for name in _function_keys_in(keys) if self._services.takes_key(name)]):
+        if True not in tuple.__getitem__(keys, _FUNCTION_SCANCODES):
             return keys
         states = list(tuple.__iter__(keys))
-        for name in own:
+        for name in filter(self._services.takes_key, _function_keys_in(keys)):
             states[_FUNCTION_SCANCODES.start + FUNCTION_KEYS.index(name)] = False
         return type(keys)(states)
 

@@ -15,12 +15,23 @@ from ...world.gate import gate
 from ...world.ticks import ticks
 
 _LEAST_COLLECTION_SECONDS = 0.001
-_Timed = tuple[tuple[int, float, float, float], float]  # as in a report, and the seconds of collection
+_Stamp = tuple[int, float, float, float]  # the count of ticks, the date, the running time and the time waited
+_Timed = tuple[_Stamp, _Stamp, float]  # a tick's start and end, and its seconds of collection
 
 
 def _report(timed: list[_Timed]) -> TickReport:
-    collected = [(times[0], seconds) for times, seconds in timed if seconds >= _LEAST_COLLECTION_SECONDS]
-    return TickReport([times for times, _ in timed], [], collected)
+    """The sums wait for this, on the link's thread, where many are quicker than one in each tick."""
+    report = TickReport([], [], [])
+    for began, ended, collected in timed:
+        tick, seconds = ended[0] - 1, ended[2] - began[2]
+        report.times.append((tick, began[1], seconds, _work(began, ended)))
+        if collected and (collected := min(collected, seconds)) >= _LEAST_COLLECTION_SECONDS:
+            report.collections.append((tick, collected))
+    return report
+
+
+def _work(began: _Stamp, ended: _Stamp) -> float:
+    return max(ended[2] - began[2] - ended[3] + began[3], 0.0)
 
 
 class TickTimer:
@@ -36,8 +47,7 @@ class TickTimer:
                 seconds_between=REPORT_SECONDS,
             )
         )
-        # The date, the running time and the time waited as this tick began. The first is mostly loading.
-        self._began: tuple[float, float, float] | None = None
+        self._began: _Stamp | None = None  # of this tick. The first is mostly loading.
         self._collected = 0.0  # in this tick, before its last stop
         hooks.stop_begins.add(self._set_collections_aside)
         hooks.stop_ends.add(collections.marks.clear)
@@ -51,7 +61,7 @@ class TickTimer:
 
     def work_so_far(self) -> float:
         began = self._began
-        return self._clock.worked() - began[1] + began[2] if began else 0.0
+        return self._clock.worked() - began[2] + began[3] if began else 0.0
 
     def collected_so_far(self) -> float:
         return self._collected + collections.seconds()
@@ -63,13 +73,9 @@ class TickTimer:
     def _on_tick(self) -> None:
         if collections.marks:
             self._set_collections_aside()
-        collected, self._collected = self._collected, 0.0
-        began, now = self._began, (time(), self._clock.running(), self._clock.waited)
-        self._began = now
+        began, collected, self._collected = self._began, self._collected, 0.0
+        self._began = now = ticks.count, time(), self._clock.running(), self._clock.waited
         if began:
-            seconds = now[1] - began[1]
-            work = max(seconds - now[2] + began[2], 0.0)
-            self._times.add(
-                ((ticks.count - 1, began[0], seconds, work), collected if collected < seconds else seconds)
-            )
-            self.timed(work, collected)
+            self._times.add((began, now, collected))
+            if self.timed.listeners:
+                self.timed(_work(began, now), collected)

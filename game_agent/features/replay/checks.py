@@ -56,7 +56,7 @@ class Checks:
     def __init__(self, game_modules: GameModules, is_replay: bool, next_recorded: Callable[[], Any]) -> None:
         """In a replay, `next_recorded` gives the check of the tick that is under way."""
         self.is_off = False  # the user has changed a game that was ending, which no replay does
-        self._game_modules, self._next_recorded = game_modules, next_recorded
+        self._game_modules, self._is_replay, self._next_recorded = game_modules, is_replay, next_recorded
         self._digests = Digests(game_modules, finds_fields=not is_replay)
         self.printed = Printed(game_modules)
         self._written = Written(game_modules)
@@ -80,7 +80,7 @@ class Checks:
 
     def picture_due(self) -> tuple[int, int] | None:
         """For an engine that has to read its picture before the tick has ended."""
-        if gate.is_replay:
+        if self._is_replay:
             turn, _, parts, *_ = self._next_recorded() or (0, 0, 0)
             parts = 0 if self._is_left_out(turn, ticks.count + 1) else parts
         else:

@@ -18,6 +18,8 @@ from .recorder import THREAD_ENDS
 from .schedule import Schedule
 from .turns import MAIN, Turns
 
+_ERROR, _CALL, _ENTER = Role.ERROR, Role.CALL, Role.ENTER  # a member of an enum is slow to look up
+
 
 class Player(Playing):
     def __init__(
@@ -54,7 +56,7 @@ class Player(Playing):
     def recorded(self, lane: Lane, source: Source, call: Call, args: Any, kwargs: Any) -> Any:
         entry, raised = self._take(lane, source.name)
         try:
-            data, failed = entry.value, entry.role is Role.ERROR
+            data, failed = entry.value, entry.role is _ERROR
             if source.about:
                 data, then = data
                 if (now := source.about(*args, **kwargs)) != then:
@@ -109,10 +111,10 @@ class Player(Playing):
         raised = None
         while True:
             entry = self._wait_for_turn(lane)
-            if entry.role not in (Role.ENTER, Role.CALL) and entry.name != name:
+            if entry.name != name and entry.role not in (_ENTER, _CALL):
                 self.give_up(f"the recorded run came to {entry.name} next, and the replay comes to {name}")
             self._advance()
-            if entry.role is Role.CALL:
+            if entry.role is _CALL:
                 try:
                     raised = None
                     self._call_back(lane, entry)
@@ -120,14 +122,14 @@ class Player(Playing):
                     if not entry.value[0]:  # it came from no door
                         raise
                     raised = error  # the door may have caught it
-            elif entry.role is not Role.ENTER:
+            elif entry.role is not _ENTER:
                 return entry, raised
 
     def _advance(self) -> Entry:
         entry = self._schedule.take()
         if gate.has_threads:
             self._came_straight, self._last_thread = entry.thread == self._last_thread, entry.thread
-            if entry.role is Role.ENTER or entry.name == THREAD_ENDS:
+            if entry.role is _ENTER or entry.name == THREAD_ENDS:
                 self._at_work.discard(entry.thread)
             else:
                 self._at_work.add(entry.thread)
@@ -157,7 +159,7 @@ class Player(Playing):
     def _go_on(self, lane: Lane, *, may_wait: bool = True) -> None:
         if gate.has_threads and may_wait:
             self.turns.defer(lane.number)
-        if (entry := self._schedule.next_of(lane.number)) and entry.role is Role.CALL:
+        if (entry := self._schedule.next_of(lane.number)) and entry.role is _CALL:
             gate.callback_is_next(entry.name, entry.value[1])
         elif not entry and self.is_exhausted:
             self.exhausted()

@@ -83,7 +83,7 @@ class Playing(Tape):
         return call(*args, **kwargs)
 
     def remember(self, source: Source, data: Any, args: Any, kwargs: Any) -> None:
-        self._last[_subject(source, args, kwargs)] = data
+        self._last[_subject(source, args, kwargs) if source.about else source.name] = data
 
     def last(self, source: Source, args: Any, kwargs: Any) -> Any:
         return self._last.get(_subject(source, args, kwargs), NOTHING)

@@ -95,7 +95,7 @@ class Run:
     def _on_tick(self) -> None:
         gate.read(self._tick, self._take_check)
         self._tape.ticks_ended = ticks.count
-        gate.aside(ticks.ended)
+        gate.tell_aside(ticks.ended)
 
     def _on_exit(self) -> None:
         if gate.tape is self._tape:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict, deque
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
 from ....recording.entries import Entry, Role
 from ...runtime import forks
@@ -10,11 +10,8 @@ from ...runtime import forks
 _FARTHEST_LOOK = 1000
 Fact = tuple[bool, Any]  # whether it is an error, and the value
 _Changes = dict[object, deque[Fact]]  # by source and key
-
-
-class _Step(NamedTuple):
-    entry: Entry
-    changes: _Changes | None  # the facts that its thread met on the way to it
+_Step = tuple[Entry, _Changes | None]  # with the facts that its thread met on the way to it
+_FACT = Role.FACT  # a member of an enum is slow to look up
 
 
 class Schedule:
@@ -44,7 +41,7 @@ class Schedule:
         steps = self._steps[thread]
         while not steps and self._read_on():
             pass
-        return steps[0].entry if steps else None
+        return steps[0][0] if steps else None
 
     def next_named(self, thread: int, name: str) -> Entry | None:
         steps = self._steps[thread]
@@ -52,22 +49,23 @@ class Schedule:
             while position >= len(steps):
                 if not self._read_on():
                     return None
-            if steps[position].entry.name == name:
-                return steps[position].entry
+            if (entry := steps[position][0]).name == name:
+                return entry
         return None
 
     def take(self) -> Entry:
         self.taken += 1
         entry, changes = self._steps[self._order.popleft().thread].popleft()
-        for subject, facts in (changes or {}).items():
-            if facts:
-                self._learn(entry.thread, subject, facts[-1])
+        if changes:
+            for subject, facts in changes.items():
+                if facts:
+                    self._learn(entry.thread, subject, facts[-1])
         return entry
 
     def fact(self, thread: int, name: str, key: object) -> Fact | None:
         """As this thread found it at this point of the run."""
         subject = name, key
-        changes = self._steps[thread][0].changes if self.next_of(thread) else self._gathered.get(thread)
+        changes = self._steps[thread][0][1] if self.next_of(thread) else self._gathered.get(thread)
         if changes and (facts := changes.get(subject)):
             self._learn(thread, subject, facts.popleft())
         return self._facts[thread].get(subject) or self._anyones_facts.get(subject)
@@ -87,11 +85,11 @@ class Schedule:
             if not (entry := next(self._entries, None)):
                 self._is_read = True
                 return False
-            if entry.role is Role.FACT:
+            if entry.role is _FACT:
                 key, failed, value = entry.value
                 changes = self._gathered.setdefault(entry.thread, {})
                 changes.setdefault((entry.name, key), deque()).append((failed, value))
             else:
-                self._steps[entry.thread].append(_Step(entry, self._gathered.pop(entry.thread, None)))
+                self._steps[entry.thread].append((entry, self._gathered.pop(entry.thread, None)))
                 self._order.append(entry)
             return True

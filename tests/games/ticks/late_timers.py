@@ -5,6 +5,8 @@ from types import SimpleNamespace
 import pygame
 
 from hitstop.game_agent.engines.pygame import timers
+from hitstop.game_agent.engines.pygame.frames import Frames
+from hitstop.game_agent.engines.pygame.window import Window
 from hitstop.game_agent.engines.services import EngineServices
 
 NAMES = dict(enumerate(["once", "thrice", "always"], pygame.USEREVENT))
@@ -12,7 +14,9 @@ ONCE, THRICE, ALWAYS = NAMES
 time = SimpleNamespace(game=0.0, cpu=0.0)
 timers.spawn, timers.process_time = lambda work: None, lambda: time.cpu
 pygame.display.init()
-timers.Timers(pygame, EngineServices(), SimpleNamespace(read_without_loan=lambda: time.game))
+frames = Frames(pygame, services := EngineServices())
+seconds = SimpleNamespace(read_without_loan=lambda: time.game)
+Window(pygame, services, frames, timers.Timers(pygame, services, seconds))
 
 
 def show():

@@ -49,13 +49,13 @@ class Events:
 
     def _save(self, name: str, result: Any, /, *args: Any, **kwargs: Any) -> list[Any]:
         if name == "get":
-            data: Any = [self._save_event(each) for each in result]
+            data: Any = list(map(self._save_event, result))
         elif name == "peek":  # with no types, plain pygame gives the next event
             found = self._save_event(result, is_taken=False) if type(result) is self._event_type else result
             data = [found, arguments(*args, **kwargs)]
         else:
             data = None if result is None else self._save_event(result)
-        if _has_emptied(name, result, args, kwargs):
+        if self._posted.stopped and _has_emptied(name, result, args, kwargs):
             self._posted.queue_is_empty()
         return [data, self._surfaces.take_resizes()]
 
@@ -71,7 +71,8 @@ class Events:
 
     def _load(self, name: str, stored: list[Any], call: Call, /, *args: Any, **kwargs: Any) -> Any:
         data, resizes = stored
-        self._surfaces.resize(resizes)
+        if resizes:
+            self._surfaces.resize(resizes)
         if name in TURNS:
             self._frames.turn()
         if name == "get":

@@ -38,6 +38,8 @@ class Keys:
         self._state: dict[str, Any] = {"get_mods": 0, "get_pos": (0, 0)}
         # The parts of that state which may be out of date: until the queue is empty, and until they are read.
         self._behind: set[str] = set()
+        self._kinds = {part: [getattr(pygame, it) for it in names] for part, names in _PARTS.items()}
+        self._all_kinds = [kind for kinds in self._kinds.values() for kind in kinds]
         self._lost = {"get_mods"}  # a lock key may be on from the start
 
     def declare(self) -> None:
@@ -102,9 +104,9 @@ class Keys:
     def after_pump(self, *, has_emptied: bool, has_skipped: bool) -> None:
         """In a replay. SDL's state follows all events as they come in, whichever of them the game takes."""
         self._behind = set() if has_emptied else set(_PARTS)
-        for part, kinds in _PARTS.items():
-            if has_skipped or self._pygame.event.get_blocked([getattr(self._pygame, it) for it in kinds]):
-                self._lost.add(part)
+        is_blocked = self._pygame.event.get_blocked
+        if has_skipped or is_blocked(self._all_kinds):
+            self._lost.update(part for part, kinds in self._kinds.items() if has_skipped or is_blocked(kinds))
 
     def _lose_pointer(self, *args: object, **kwargs: object) -> None:
         self._lost.add("get_pos")

@@ -26,7 +26,7 @@ class Posted:
         self._posts: dict[int, _Ticket] = {}
         self._timers: dict[int, _Ticket] = {}  # a timer's ticket is negative
         self._timer_of: dict[int, int] = {}  # by event type
-        self._stopped: list[int] = []  # timers whose last events may still be in the queue
+        self.stopped: list[int] = []  # timers whose last events may still be in the queue
         self._noted: set[tuple[int, ...]] = set()
 
     def declare_post(self) -> None:
@@ -83,8 +83,8 @@ class Posted:
                 del tickets[ticket]
 
     def queue_is_empty(self) -> None:
-        while self._stopped:
-            if (ticket := self._stopped.pop()) not in self._timer_of.values():
+        while self.stopped:
+            if (ticket := self.stopped.pop()) not in self._timer_of.values():
                 self._timers.pop(ticket, None)
 
     def _post(self, ticket: int, event: Any) -> int:
@@ -95,7 +95,7 @@ class Posted:
     def _set_timer(self, ticket: int, event: Any, loops: int) -> None:
         kind = int(getattr(event, "type", event))
         if former := self._timer_of.pop(kind, 0):
-            self._stopped.append(former)
+            self.stopped.append(former)
         if ticket:
             self._timer_of[kind] = ticket
             self._timers.setdefault(ticket, _Ticket(event.dict)).left += loops if loops > 0 else math.inf

@@ -52,8 +52,9 @@ class Surfaces:
 
     def take_resizes(self) -> list[Any]:
         """Since the last reading. Those of a stop are marked, and are for a test, which has no stops."""
-        if not self._resized_in_stop:
-            return self._new_shapes()
+        if not (self._resized_in_stop or self._of_windows):
+            if not (surface := self._frames.surface) or surface.get_size() == self._sizes.get(_DISPLAY):
+                return []
         in_stop, self._resized_in_stop = self._resized_in_stop, {}
         return [[address, shape, True] for address, shape in in_stop.items()] + self._new_shapes()
 
