@@ -1,12 +1,118 @@
-"""Its side of the seam."""
+"""Pyxel's side of the seam."""
 
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from threading import get_ident
 from typing import Any
 
-from ..kit import Engine
+from ..kit import Canvas, DesktopCanvas, Engine, EngineServices, Retry, Screenshot, Sdl2, views
+from .loop import Loop
+from .overlay import Overlay
+from .pictures import Pictures
+from .window import Window
+
+_NO_SDL = (
+    "this build of Pyxel hides its SDL, so a stop neither serves its window nor pauses its sound, "
+    "and keys that are pressed in that window reach the game afterwards"
+)
 
 
 class Pyxel(Engine):
     module = "pyxel"
 
     def recognises(self, module: Any) -> bool:
-        return False
+        return "btnp" in vars(module) and "VERSION" in vars(module)
+
+    def lacks(self, module: Any) -> str | None:
+        major, minor, *_ = module.VERSION.split(".")
+        is_known = major == "2" and int(minor) >= 9
+        return None if is_known else f"Pyxel {module.VERSION} is not supported: Hitstop needs 2.9"
+
+    def install(self, module: Any, services: EngineServices) -> None:
+        self._pyxel, self._services = module, services
+        self._sdl: Sdl2 | None = None
+        with suppress(AttributeError):
+            self._sdl = Sdl2(module.pyxel_binding.__file__)
+        self._window: Window | None = None
+        self._pictures = Pictures(module.pyxel_binding, services)
+        self._overlay = Overlay(module.pyxel_binding, self._sdl, services)
+        self._loop = Loop(module, services, self._overlay, self._pictures)
+        views.update(self._pictures.views())  # only now, since Pyxel's classes do not bear its name
+        services.ending.add(self._follow_scale)
+        services.wrap(sys, "unraisablehook", self._on_unraisable)
+
+    def _follow_scale(self) -> None:
+        self.pixels_per_unit = self._overlay.scale
+
+    def _on_unraisable(self, report: Callable[[Any], object], lost: Any) -> None:
+        """Pyxel complains if the collector frees one of its objects on another thread, such as ours."""
+        is_ours = get_ident() != self._services.thread and self._services.clock.exempts_thread()
+        if not (is_ours and lost.exc_type is RuntimeError and "is unsendable" in str(lost.exc_value)):
+            report(lost)
+
+    def prepare_stops(self) -> None:
+        if self._sdl:
+            self._window = Window(self._sdl, self._services)
+        self._loop.follow_input(self._window)
+
+    # Recording.
+
+    def declare_sources(self) -> None:
+        from .sources import declare
+
+        self._loop.follow_input(self._window)
+        declare(self._pyxel, self._services, self._loop)
+
+    def prepare_retry(self, retry: Retry) -> None:
+        from .retry import PyxelRetry
+
+        PyxelRetry(retry, self._pyxel, self._loop, self._sdl)
+
+    def can_fork(self) -> bool:
+        return sys.platform == "linux"
+
+    def prepare_fork(self) -> None:
+        if self._sdl:
+            self._sdl.close_devices(self._sdl.playing_devices())
+
+    def picture(self, part: int, parts: int) -> bytes | None:
+        return self._pictures.band(part, parts)
+
+    def screenshot(self) -> Screenshot | None:
+        return self._pictures.screenshot()
+
+    def canvas(self) -> Canvas | None:
+        if not self._sdl:
+            return None
+        if handle := self._sdl.x11_window():
+            return DesktopCanvas(handle, is_x11=True)
+        return None if self._sdl.window_size() else Canvas()
+
+    # A stop.
+
+    def silence(self) -> Callable[[], object] | None:
+        if not (sdl := self._sdl):
+            return None
+        sdl.pause_devices(devices := sdl.playing_devices(), True)
+        return partial(sdl.pause_devices, devices, False)
+
+    def hold(self) -> None:
+        self._loop.on_stop()
+        if self._window:
+            self._window.hold()
+        elif any(self._services.size):
+            self._services.explain(_NO_SDL)
+
+    def idle(self) -> None:
+        if self._window:
+            self._window.idle()
+
+    def release(self) -> None:
+        if self._window:
+            self._window.release()
+
+    def pointer(self) -> tuple[float, float] | None:
+        self.idle()
+        return self._sdl.pointer() if self._sdl else None

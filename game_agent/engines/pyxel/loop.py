@@ -1,0 +1,227 @@
+"""Pyxel's frames. Its loop is native and never returns: it calls the game, or ends the process.
+
+A *turn* is what that loop does next: a poll and `update`, `draw`, a quit or a reset. Each is a reading. A
+replay, and a retry on its way, take the turns in a loop of ours, which never waits.
+"""
+
+import os
+import sys
+from collections.abc import Callable
+from functools import partial
+from typing import Any, NoReturn
+
+from ..kit import EngineServices, Nature, Source, as_game, gate, hide_our_frames, passing_errors, safely
+from .input import Input, Poll, Polling
+from .overlay import Overlay
+from .pictures import Pictures
+from .window import Window
+
+_Call = Callable[..., Any]
+_DRAW = "draw"
+_ENDINGS = {b"_run_exitfuncs": "quit", b"subprocess.Popen": "reset"}  # by the Python that Pyxel runs for each
+_TURN = Source("pyxel.turn", Nature.STREAM, spare=lambda *_: None, holds="typed text")
+
+
+class Loop:
+    def __init__(self, pyxel: Any, services: EngineServices, overlay: Overlay, pictures: Pictures) -> None:
+        self._pyxel, self._native, self._services = pyxel, pyxel.pyxel_binding, services
+        self._overlay, self._pictures = overlay, pictures
+        self._input: tuple[Input, Polling] | None = None  # only a debugged game's goes through us
+        self._window: Window | None = None
+        self._is_installed = True
+        self._is_native = False  # the loop is between two of its calls of the game
+        self._was_fed = self._has_updated = self._skips_surplus = False
+        self._freezes = 0
+        self._drawn: bytes | None = None  # the screen as the game left it
+        for name, around in {"run": self._run, "flip": self._flip, "show": self._show}.items():
+            services.patcher.stand_in(pyxel, name, passing_errors(getattr(pyxel, name), around))
+        services.patcher.on_undo(self._leave)
+
+    def _leave(self) -> None:
+        self._is_installed, self._input = False, None
+
+    def follow_input(self, window: Window | None) -> None:
+        self._window = window
+        if not self._input:
+            seen = Input(self._pyxel, self._services)
+            self._input = seen, Polling(self._native, self._services, seen)
+
+    def on_stop(self) -> None:
+        if self._input:
+            self._input[1].is_pointer_free = True
+
+    def on_compile(self, source: object, filename: object) -> None:
+        """The only sign that the player has ended the game."""
+        for words, ending in _ENDINGS.items():
+            if self._is_native and type(source) is bytes and words in source:
+                self._is_native = False
+                gate.read(_TURN, str, ending)
+
+    # What the game calls.
+
+    def _run(self, run: _Call, /, update: _Call, draw: _Call) -> None:
+        is_fed = _is_fed()
+        while _is_fed():
+            turn = self._fed_turn() or (_DRAW if self._has_updated else None)
+            if turn != _DRAW:
+                self._take_fed(turn)
+            self._has_updated = turn != _DRAW
+            try:
+                _call(as_game, update if self._has_updated else draw)
+            except SystemExit as error:
+                run(partial(_raise, error), draw)  # Pyxel exits at once, with no unwinding
+            if turn == _DRAW:
+                safely(self._overlay.cover)
+                self._services.end_tick()
+        self._take_over(is_frame_over=is_fed)
+        self._leave_game()
+        run(partial(_call, self._on_update, update), partial(_call, self._on_draw, draw))
+
+    def _flip(self, flip: _Call, /, *args: Any, **kwargs: Any) -> None:
+        if args or kwargs or not (self._is_installed and self._native.width):
+            flip(*args, **kwargs)
+            return
+        safely(self._overlay.cover)
+        if _is_fed():
+            while (turn := self._fed_turn()) == _DRAW:
+                pass
+            self._take_fed(turn)
+        else:
+            self._take_over(is_frame_over=False)
+            self._keep_drawn()
+            self._leave_game()
+            try:
+                flip()
+            finally:
+                self._enter_game()
+            self._take_poll()
+        self._services.end_tick()
+
+    def _show(self, show: _Call) -> None:
+        """As Pyxel's own, which would run no Python, and so never let our threads have the GIL."""
+        native = self._native
+        if not native.width:
+            show()
+        area = 0, 0, native.width, native.height
+        copy = native.Image(*area[2:])
+        copy.blt(0, 0, native.screen, *area)
+        self._run(native.run, self._services.between_ticks, partial(native.screen.blt, 0, 0, copy, *area))
+
+    # What Pyxel calls.
+
+    def _on_update(self, update: _Call) -> None:
+        self._enter_game()
+        # Pyxel makes up for lost time with more updates in a frame, but a stop is no such time.
+        if not self._has_updated:
+            freezes = self._services.clock.freezes
+            self._skips_surplus, self._freezes = freezes != self._freezes, freezes
+        if self._has_updated and self._skips_surplus and self._input:
+            safely(self._input[1].note, True)
+        else:
+            self._has_updated = True
+            self._take_poll()
+            as_game(update)
+        self._leave_game()
+
+    def _on_draw(self, draw: _Call) -> None:
+        self._enter_game()
+        self._has_updated = False
+        gate.read(_TURN, str, _DRAW)
+        as_game(draw)
+        if self._is_installed:
+            safely(self._overlay.cover)
+            self._services.end_tick()
+            self._keep_drawn()
+        self._leave_game()
+
+    def _enter_game(self) -> None:
+        self._is_native = False
+        self._services.clock.wait_ends()
+        safely(self._overlay.uncover)
+
+    def _leave_game(self) -> None:
+        self._services.clock.wait_begins()
+        self._is_native = True
+
+    # Input.
+
+    def _keep_drawn(self) -> None:
+        self._drawn = self._pictures.screen() if gate.tape else None
+
+    def _take_poll(self) -> None:
+        if not self._input:
+            return
+        seen, polling = self._input
+        if turn := gate.read(_TURN, safely, self._poll, polling):
+            seen.take(Poll(*turn[0]))
+        else:  # after a fault the game gets Pyxel's own answers
+            seen.thread = self._input = None
+            if gate.tape:
+                gate.tape.give_up("Pyxel's input cannot be read")
+
+    def _poll(self, polling: Polling) -> list[Any]:
+        drawn, self._drawn = self._drawn, None
+        polling.note()
+        poll = polling.poll()
+        if window := self._window:
+            window.settle()
+        polling.is_pointer_free &= bool(window and window.is_away) or self._services.is_stepping()
+        return [list(poll), self._pictures.marks_since(drawn) if drawn else []]
+
+    def _fed_turn(self) -> Any:
+        self._was_fed = True
+        if (turn := gate.read(_TURN, lambda: None)) in ("quit", "reset"):
+            as_game(getattr(self._native, turn))
+        return turn
+
+    def _take_fed(self, turn: Any) -> None:
+        assert self._input
+        seen = self._input[0]
+        seen.take(Poll(*turn[0]) if turn else seen.unchanged())
+        if turn and turn[1]:
+            self._pictures.mark(turn[1])
+
+    def _take_over(self, *, is_frame_over: bool) -> None:
+        if self._was_fed and self._input:
+            self._was_fed = False
+            self._input[1].take_over(is_frame_over=is_frame_over)
+
+    def show_fed_frame(self) -> None:
+        """In a retry's window."""
+        if self._native.width:
+            drawn = self._pictures.screen()
+            self._native.flip()
+            self._pictures.put_screen(drawn)
+            safely(self._overlay.uncover)
+
+
+def _is_fed() -> bool:
+    return gate.is_replay or gate.is_catching_up
+
+
+def _call(function: _Call, *args: object) -> None:
+    """No error gets past Pyxel's loop."""
+    try:
+        function(*args)
+    except BaseException as error:
+        hide_our_frames(error)
+        if not isinstance(error, SystemExit):
+            _die_of(error)
+        if gate.is_fed and error.code:  # which fails a test
+            os._exit(error.code if isinstance(error.code, int) else 1)
+        raise
+
+
+def _raise(error: BaseException) -> NoReturn:
+    raise error
+
+
+def _die_of(error: BaseException) -> NoReturn:
+    """As Pyxel would, but by a way out that lets the recording and the logs be finished."""
+    details = type(error), error, error.__traceback__
+    try:
+        sys.audit("sys.excepthook", sys.excepthook, *details)
+        as_game(sys.excepthook, *details)
+        sys.stderr.flush()
+    finally:
+        os._exit(1)

@@ -1,0 +1,111 @@
+"""Pyxel's images, each a byte for a pixel, and how to show its other native classes."""
+
+import re
+from array import array
+from threading import get_ident
+from typing import Any
+
+from ..kit import EngineServices, Pixels, Screenshot, View, fit
+
+Marks = list[list[Any]]  # each is a place in the screen's bytes, and what stands there
+
+_FIELDS = {
+    "Image": "width height",
+    "Tilemap": "width height imgsrc",
+    "Sound": "notes tones volumes effects speed",
+    "Music": "seqs",
+    "Channel": "gain detune",
+    "Tone": "mode sample_bits wavetable gain",
+}
+_CHANGED = re.compile(rb"[^\0]+")
+_OTHER_THREAD = "Pyxel lets only the thread that draws read its objects"
+
+
+def _memory(image: Any) -> memoryview:
+    """Never to be kept: a resize or a load frees it."""
+    return memoryview(image.data_ptr()).cast("B")
+
+
+class Pictures:
+    def __init__(self, native: Any, services: EngineServices) -> None:
+        self._native, self._services = native, services
+
+    def screen(self) -> bytes:
+        return _memory(self._native.screen).tobytes()
+
+    def put_screen(self, pixels: bytes) -> None:
+        _memory(self._native.screen)[:] = pixels
+
+    def band(self, part: int, parts: int) -> bytes:
+        width, height = self._native.width, self._native.height
+        first, last = (height * each // parts * width for each in (part, part + 1))
+        rows = _memory(self._native.screen)[first:last]
+        return rows.tobytes() + array("I", self._native.colors).tobytes()
+
+    def screenshot(self) -> Screenshot | None:
+        width, height = self._native.width, self._native.height
+        return Screenshot(width, height, self._rgba(self.screen())) if width else None
+
+    def _rgba(self, indices: bytes) -> bytes:
+        colors, pixels = list(self._native.colors)[:256] or [0], bytearray(b"\xff" * (4 * len(indices)))
+        colors += colors[-1:] * (256 - len(colors))
+        for channel, shift in enumerate((16, 8, 0)):
+            pixels[channel::4] = indices.translate(bytes(color >> shift & 0xFF for color in colors))
+        return bytes(pixels)
+
+    # After `draw`, Pyxel puts its cursor and its performance monitor on the game's screen, where they stay.
+
+    def marks_since(self, before: bytes) -> Marks:
+        now, width, marks = self.screen(), self._native.width, []
+        if now == before or len(now) != len(before):
+            return []
+        for start in range(0, len(now), width):
+            if (row := now[start : start + width]) != (old := before[start : start + width]):
+                changes = (int.from_bytes(row) ^ int.from_bytes(old)).to_bytes(width)
+                marks += [[start + it.start(), row[slice(*it.span())]] for it in _CHANGED.finditer(changes)]
+        return marks
+
+    def mark(self, marks: Marks) -> None:
+        memory = _memory(self._native.screen)
+        for place, pixels in marks:
+            if place + len(pixels) <= len(memory):
+                memory[place : place + len(pixels)] = pixels
+
+    # For the inspector. Its functions may also meet another library's class of the same name.
+
+    def views(self) -> dict[str, View]:
+        return {
+            f"builtins.{name}": View(self._fields, self._picture, summary=self._summary) for name in _FIELDS
+        }
+
+    def _is_readable(self, kind: type) -> bool:
+        return kind is getattr(self._native, kind.__name__) and get_ident() == self._services.thread
+
+    def _fields(self, kind: type, value: Any) -> dict[str, object]:
+        if kind is not getattr(self._native, kind.__name__):
+            return {}
+        if not self._is_readable(kind):
+            raise RuntimeError(_OTHER_THREAD)
+        return {name: _plain(getattr(value, name)) for name in _FIELDS[kind.__name__].split()}
+
+    def _summary(self, kind: type, value: Any) -> str:
+        if not self._is_readable(kind):
+            return ""
+        if hasattr(kind, "width"):
+            return f"<{kind.__name__} {value.width}x{value.height}>"
+        fields = ", ".join(f"{name}={it}" for name, it in self._fields(kind, value).items())
+        return f"<{kind.__name__} {fields}>"
+
+    def _picture(self, kind: type, image: Any, width: int, height: int) -> Pixels | None:
+        if kind is not self._native.Image or not self._is_readable(kind) or not image.width * image.height:
+            return None
+        (across, down), pixels = (image.width, image.height), _memory(image)
+        width, height = fit((across, down), width, height)
+        columns = [x * across // width for x in range(width)]
+        rows = (y * down // height * across for y in range(height))
+        return width, height, self._rgba(bytes(pixels[row + x] for row in rows for x in columns))
+
+
+def _plain(value: Any) -> object:
+    """Pyxel has a class of its own for each list."""
+    return [_plain(each) for each in value] if hasattr(value, "__len__") else value

@@ -1,0 +1,94 @@
+"""Pyxel's window during a stop: SDL's events are taken away, and their net changes put back afterwards.
+
+If the user leaves the window in a stop, they are away: the game keeps its keys until they are back.
+"""
+
+from contextlib import ExitStack
+from struct import Struct
+
+from ..kit import FUNCTION_KEYS, EngineServices, HeldInput, Sdl2, keep_picture
+
+_QUIT, _WINDOW, _KEY_DOWN, _KEY_UP, _MOUSE_DOWN, _MOUSE_UP = 0x100, 0x200, 0x300, 0x301, 0x401, 0x402
+_PAD_AXIS, _PAD_DOWN, _PAD_UP, _PAD_ADDED, _PAD_REMOVED = range(0x650, 0x655)
+_DROP_FILE = 0x1000
+_IS_SHOWN = {1: True, 8: True, 9: True, 2: False, 7: False}  # by the kind of a window's event
+_FOCUS_GAINED, _FOCUS_LOST = 12, 13
+_F1, _LEFT_BUTTON = 0x4000003A, 1
+_MODIFIERS = 0x0CC3  # Shift, Ctrl and the command key
+_HEAD = Struct("I4xiB")  # the type, the window or pad, and the kind of event, the button or the axis
+_KEY = Struct("13xB2xiiH")  # whether it repeats, the scancode, the key and the modifiers
+_CLICK = Struct("16xB3xii")  # the button and its place
+
+
+class Window:
+    def __init__(self, sdl: Sdl2, services: EngineServices) -> None:
+        self.is_away = False
+        self._sdl, self._services = sdl, services
+        self._held: HeldInput[bytes] = HeldInput()  # until the stop ends
+        self._held_while_away: HeldInput[bytes] = HeldInput()
+        self._restore: ExitStack | None = None  # in a stop
+        self._modifiers = 0
+
+    def hold(self) -> None:
+        if not self._sdl.window_size():
+            return
+        for event in self._sdl.take_events():  # from before the stop
+            self._held.keep(event)
+        self._restore, self._modifiers = ExitStack(), 0
+        self._sdl.show_pointer()  # Pyxel hides it again in each frame
+        if handle := self._sdl.x11_window():
+            self._restore.callback(keep_picture(handle))
+
+    def idle(self) -> None:
+        if self._restore:
+            for event in self._sdl.take_events():
+                self._hold_back(event)
+
+    def release(self) -> None:
+        if restore := self._restore:
+            self.idle()
+            self._restore = None
+            restore.close()
+            self._sdl.put_back(self._held.take())
+            self.settle()
+
+    def settle(self) -> None:
+        self.is_away &= self._services.has_host and not self._sdl.has_focus()
+        if self._held_while_away and not self.is_away:
+            self._sdl.put_back([each for each in self._held_while_away.take() if self._is_still_true(each)])
+
+    def _is_still_true(self, event: bytes) -> bool:
+        """Pyxel may have heard of that key again since."""
+        kind = _HEAD.unpack_from(event)[0]
+        if kind not in (_KEY_DOWN, _KEY_UP):
+            return True
+        return self._sdl.is_down(_KEY.unpack_from(event)[1]) == (kind == _KEY_DOWN)
+
+    def _hold_back(self, event: bytes) -> None:
+        kind, owner, which = _HEAD.unpack_from(event)
+        if kind in (_KEY_DOWN, _KEY_UP):
+            self._on_key(event, kind == _KEY_DOWN)
+        elif kind in (_MOUSE_DOWN, _MOUSE_UP):
+            button, x, y = _CLICK.unpack_from(event)
+            self._held_while_away.toggle((_MOUSE_DOWN, button), kind == _MOUSE_DOWN, event)
+            if (kind, button) == (_MOUSE_UP, _LEFT_BUTTON):
+                self._services.clicked(x, y, bool(self._modifiers & _MODIFIERS))
+        elif kind in (_PAD_DOWN, _PAD_UP):
+            self._held.toggle((_PAD_DOWN, owner, which), kind == _PAD_DOWN, event)
+        elif kind == _WINDOW and which in _IS_SHOWN:
+            self._held.keep_last(_WINDOW, event)
+        elif kind == _WINDOW and which in (_FOCUS_GAINED, _FOCUS_LOST):
+            self.is_away = which == _FOCUS_LOST
+        elif kind == _PAD_AXIS:
+            self._held.keep_last((kind, owner, which), event)
+        elif kind in (_QUIT, _PAD_ADDED, _PAD_REMOVED, _DROP_FILE):
+            self._held.keep(event)
+
+    def _on_key(self, event: bytes, is_down: bool) -> None:
+        is_repeat, scancode, key, self._modifiers = _KEY.unpack_from(event)
+        name = FUNCTION_KEYS[key - _F1] if 0 <= key - _F1 < len(FUNCTION_KEYS) else ""
+        if name and self._services.takes_key(name):
+            if is_down:
+                self._services.key_pressed(name)
+        elif not is_repeat:
+            self._held_while_away.toggle((_KEY_DOWN, scancode), is_down, event)
