@@ -45,7 +45,7 @@ class Input:
         self._lists: dict[str, Any] = {}
         self._native = native = pyxel.pyxel_binding
         self._axes = {name: getattr(native, constant) for name, constant in _VALUES.items()}
-        for name, answer in {
+        answers: dict[str, _Call] = {
             "btn": self._btn,
             "btnp": self._btnp,
             "btnr": self._btnr,
@@ -55,7 +55,8 @@ class Input:
             "set_mouse_pos": self._set_mouse_pos,
             "set_input_text": lambda *_, **__: self._lists.update(input_text=native.input_text),
             "set_dropped_files": lambda *_, **__: self._lists.update(dropped_files=native.dropped_files),
-        }.items():
+        }
+        for name, answer in answers.items():
             services.patcher.stand_in(
                 pyxel, name, passing_errors(getattr(pyxel, name), partial(self._ask, answer))
             )

@@ -33,7 +33,8 @@ class Loop:
         self._was_fed = self._has_updated = self._skips_surplus = False
         self._freezes = 0
         self._drawn: bytes | None = None  # the screen as the game left it
-        for name, around in {"run": self._run, "flip": self._flip, "show": self._show}.items():
+        arounds: dict[str, _Call] = {"run": self._run, "flip": self._flip, "show": self._show}
+        for name, around in arounds.items():
             services.patcher.stand_in(pyxel, name, passing_errors(getattr(pyxel, name), around))
         services.patcher.on_undo(self._leave)
 

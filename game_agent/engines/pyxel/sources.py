@@ -25,14 +25,14 @@ from .loop import Loop
 _Call = Callable[..., Any]
 _HEADLESS = 8  # its place among the arguments of `init`
 _SETTINGS = {"SDL_AUDIODRIVER": "dummy", "SDL_NO_SIGNAL_HANDLERS": "1"}
-_LOADERS = (
-    "load 0",
-    "Image.from_image 0",
-    "Image.load 3",
-    "Tilemap.from_tmx 0",
-    "Tilemap.load 3",
-    "Sound.pcm 1",
-)
+_LOADERS = {  # each with the place of its file's name
+    "load": 0,
+    "Image.from_image": 0,
+    "Image.load": 3,
+    "Tilemap.from_tmx": 0,
+    "Tilemap.load": 3,
+    "Sound.pcm": 1,
+}
 _SAVERS = {  # each with what it adds to a name that lacks it
     "save": "",
     "screenshot": ".png",
@@ -125,8 +125,8 @@ def _declare_chance(pyxel: Any, services: EngineServices) -> None:
 
 
 def _declare_files(pyxel: Any) -> None:
-    for path, position in map(str.split, _LOADERS):
-        declare_file(*_find(pyxel, path), int(position), "filename")
+    for path, position in _LOADERS.items():
+        declare_file(*_find(pyxel, path), position, "filename")
     make_new_patchable(pyxel.Font)
     declare_file(pyxel.Font, "__new__", 1, "filename")
     for path, ending in _SAVERS.items():
@@ -135,12 +135,13 @@ def _declare_files(pyxel: Any) -> None:
             *_find(pyxel, path), position, "filename", saves=True, find=partial(_with_ending, ending)
         )
     declare_file(pyxel, "save_pal", 0, "filename", saves=True, find=_palette_of)
-    for path, when in {  # these write where no argument says
+    elsewhere: dict[str, _Call] = {  # these write where no argument says
         "screenshot": _is_unnamed,
         "screencast": _is_unnamed,
         "Sound.save": _runs_ffmpeg,
         "Music.save": _runs_ffmpeg,
-    }.items():
+    }
+    for path, when in elsewhere.items():
         source = Source(f"pyxel.{path}, elsewhere", Nature.EFFECT, when=when, spare=_nothing)
         gate.declare(*_find(pyxel, path), source)
 

@@ -62,7 +62,7 @@ class Window:
         kind = _HEAD.unpack_from(event)[0]
         if kind not in (_KEY_DOWN, _KEY_UP):
             return True
-        return self._sdl.is_down(_KEY.unpack_from(event)[1]) == (kind == _KEY_DOWN)
+        return self._sdl.is_down(_KEY.unpack_from(event)[1]) is (kind == _KEY_DOWN)
 
     def _hold_back(self, event: bytes) -> None:
         kind, owner, which = _HEAD.unpack_from(event)

@@ -1,0 +1,182 @@
+"""What is particular to Pyxel: its native loop, its copy of the input, its files and its ways to exit."""
+
+import json
+import subprocess
+
+import pytest
+
+from support.editing import edit
+from support.engines import each_engine, journal, python_apart
+from support.host import HITSTOP, PATIENCE
+from support.replay import write_game
+
+pytestmark = pytest.mark.apart
+
+LOOP = """
+import os, pyxel
+pyxel.init(64, 64, fps=60, headless=True)
+image, frames, hp = pyxel.Image(8, 4), [], 1
+def update():
+    x = 1 / hp  # @update
+def draw():
+    frames.append(pyxel.frame_count)  # @draw
+try:
+    pyxel.run(update, draw)
+finally:
+    print("Pyxel never unwinds")
+"""
+
+COPY = """
+import random, pyxel
+from pyxel import pyxel_binding as native
+pyxel.init(16, 16, fps=1000, headless=True)
+keys = pyxel.KEY_A, 233, pyxel.MOUSE_BUTTON_LEFT, pyxel.GAMEPAD2_BUTTON_X
+chance, repeats = random.Random(1), 0
+def answers(it):
+    buttons = [(it.btn(key), it.btnp(key), it.btnp(key, hold=2, repeat=3), it.btnr(key)) for key in keys]
+    values = it.btnv(pyxel.GAMEPAD1_AXIS_LEFTX), it.mouse_x, it.mouse_y, it.mouse_wheel
+    return buttons, values, it.frame_count, it.input_keys, it.input_text, it.dropped_files
+for _ in range(300):
+    pyxel.flip()
+    assert answers(pyxel) == answers(native)
+    repeats += any(it[2] and not it[1] for it in answers(pyxel)[0])
+    while chance.random() < 0.5:
+        pyxel.set_btn(chance.choice(keys), chance.random() < 0.6)
+        pyxel.set_btnv(chance.choice([pyxel.GAMEPAD1_AXIS_LEFTX, pyxel.MOUSE_WHEEL_Y]), chance.randrange(9))
+        pyxel.set_mouse_pos(chance.uniform(0, 9), 3)
+        pyxel.set_input_text("é")
+        pyxel.set_dropped_files(["a"])
+        assert answers(pyxel) == answers(native)
+print("the same", repeats > 10, pyxel.btn is not native.btn, flush=True)
+"""
+
+OUTSIDE = """
+import os, threading, pyxel
+pyxel.init(64, 48, display_scale=3)
+pyxel.mouse(True)
+pyxel.colors[1] = 0x123456
+pyxel.images[0].rect(0, 0, 8, 8, 1)
+pyxel.save("art.pyxres")
+pyxel.save_pal("art.pyxres")
+pyxel.images[0].save("tiles", 1)
+pyxel.colors[1] = 0
+pyxel.load("art.pyxres")
+tiles = pyxel.Image.from_image("tiles.png")
+font = pyxel.Font(os.path.join(os.path.dirname(pyxel.__file__), "examples", "assets", "umplus_j10r.bdf"))
+with open(pyxel.user_data_dir("jam", "game") + "score", "w") as file:
+    file.write("1")
+worker = threading.Thread(target=lambda: print(pyxel.rndi(0, 10**6), pyxel.noise(0.5, 0.5)))
+worker.start()
+worker.join()
+pyxel.play(0, "T120 CDEFG", loop=True)
+pyxel.flip()
+pyxel.screenshot("shot")
+pyxel.screenshot()
+pyxel.sounds[0].mml("C")
+pyxel.sounds[0].save("beep", 0.1)
+def update():
+    print(pyxel.rndf(0, 1), pyxel.noise(0.3, 0.7), pyxel.play_pos(0))
+    print("at", pyxel.mouse_x, pyxel.colors[1], flush=True)
+def draw():  # it never clears, so the cursor leaves a trail
+    pyxel.blt(pyxel.frame_count % 50, 0, tiles, 0, 0, 8, 8)
+    pyxel.text(0, 30, "hi", 7, font)
+pyxel.run(update, draw)
+"""
+
+
+def verdict(game, *words):
+    command = [*HITSTOP, *words, "--json", "--python", python_apart(), "run.hitstop"]
+    ended = subprocess.run(
+        command, cwd=game.folder, env=game.env, capture_output=True, text=True, timeout=PATIENCE, check=False
+    )
+    return ended.returncode, json.loads(ended.stdout.splitlines()[-1])
+
+
+def start(start_host, tmp_path, text, *launcher, env=None):
+    (tmp_path / "jam").mkdir()
+    write_game(tmp_path / "jam", text)
+    env = {"SDL_AUDIODRIVER": "dummy", "HITSTOP_CHECKS": "all", "HOME": str(tmp_path)} | (env or {})
+    game = start_host("run", "--python", python_apart(), *launcher, "jam/game.py", env=env)
+    game.script = tmp_path / "jam" / "game.py"
+    return game
+
+
+def test_steps_slow_motion_and_an_error_in_the_native_loop(start_host, tmp_path):
+    game = start(start_host, tmp_path, LOOP, "-m", "pyxel", "run")
+    game.set("update")
+    assert game.go() == "update"
+    game.do("delete all")
+    assert game.walk("next", "next", "next") == ["draw", "update", "draw"]
+    assert game.value("os.path.basename(os.getcwd()), image") == "('jam', <Image 8x4>)"
+
+    game.do("slow 2")  # Pyxel would make up for each pause with a second update
+    game.go("tick 10")
+    game.do("slow off")
+    assert game.value("frames") == str(list(range(11)))
+
+    game.do("!hp = 0")
+    assert (game.go(), game.stop["reason"]) == ("update", "error")
+    assert game.go() == "exit"
+    assert game.seen("exited")["code"] == 1
+    assert "hitstop" not in game.output("stderr") and "ZeroDivisionError" in game.output("stderr")
+    assert not game.output()
+    game.do("record save run.hitstop")
+    assert verdict(game, "replay", "--verify")[0] == 0
+    edit(game.script, "1 / hp", "[][0]")
+    code, outcome = verdict(game, "test")
+    assert code and "IndexError" in str(outcome)
+
+
+def test_the_copy_of_the_input_answers_as_pyxel_does(start_host, tmp_path):
+    game = start(start_host, tmp_path, COPY)
+    assert game.go() == "exit"
+    assert game.output() == "the same True True\n"
+
+
+def test_a_replay_needs_no_file_and_writes_none_and_ends_at_the_quit_key(start_host, tmp_path, screen):
+    game = start(start_host, tmp_path, OUTSIDE, env=screen.env)
+    game.go("tick 3")
+    game.send("continue &")
+    for x in (30, 90):
+        game.value("0")
+        screen.point_at(x, 60)
+    screen.do("mousemove_relative", 30, 0)
+    game.wait_for_output(f"at 40 {0x123456}")
+    screen.do("key", "Escape")
+    assert game.landing() == "exit"
+    game.do("record save run.hitstop")
+    made = [each for each in (tmp_path / "jam").iterdir() if each.is_file() and each != game.script]
+    assert len(made) == 6
+    for each in [*made, tmp_path / ".pyxel/jam/game/score"]:
+        each.unlink()
+    game.env.pop("DISPLAY")
+    for words in (("replay", "--verify"), ("test",)):
+        code, outcome = verdict(game, *words)
+        assert code == 0, outcome
+    assert [each for each in (tmp_path / "jam").iterdir() if each.is_file()] == [game.script]
+    assert not any((tmp_path / ".pyxel/jam/game").iterdir())
+    assert "hitstop:" not in game.output("stderr")
+
+
+@each_engine(named="pyxel")
+def test_the_game_keeps_its_keys_until_the_user_is_back_and_never_hears_ours(play, screen):
+    game = play()
+    window = screen.window()
+    game.send("continue &")
+    game.value("0")
+    screen.do("keydown", "a")
+    game.wait_for_output("down a")
+    screen.do("key", "F9")
+    game.landing()
+    screen.do("key", "Escape")  # Pyxel's key to quit
+    screen.open_terminal()
+    screen.do("keyup", "a")
+    travel = journal(game, "travel")
+    game.walk("tick 3", "tick 3")
+    assert (journal(game, "holds_key"), journal(game, "travel")) == (True, travel)
+
+    game.send("continue &")
+    screen.activate(window)
+    game.wait_for_output("up a")
+    game.go("tick 3")
+    assert (journal(game, "holds_key"), journal(game, "events")) == (False, ["down a", "up a"])
