@@ -13,7 +13,7 @@ def play(screen, start_host, tmp_path, engine):
 
     def play(*arguments, env=None):
         shutil.copy(FOLDER / "journal.py", tmp_path)
-        script = tmp_path / f"in_{engine.name}.py"
+        script = tmp_path / f"in_{engine.game or engine.name}.py"
         shutil.copy(FOLDER / script.name, script)
         words = "--python", engine.python, *engine.launcher, script.name
         game = start_host("run", *words, env=screen.env | {"WAYS": " ".join(arguments)} | (env or {}))

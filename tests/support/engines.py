@@ -27,6 +27,7 @@ def python_apart():
 class Subject:
     name: str
     module: str = ""  # in the tests' own environment. With none, the engine is in the one apart.
+    game: str = ""  # the name of another engine, if that one's game serves
     launcher: list[str] = field(default_factory=list)  # the words before the game's file
     examples: dict[str, str] = field(default_factory=dict)  # modules of its own, each with an entity's class
     lacks: dict[str, str] = field(default_factory=dict)  # what the suite cannot ask of it, and why
