@@ -2,7 +2,7 @@
 
 from collections import Counter, deque
 from collections.abc import Mapping, Sequence
-from itertools import pairwise
+from itertools import compress, pairwise
 from typing import Any
 
 from ....protocol.messages.base import Reply
@@ -46,14 +46,16 @@ class CountingObjects:
         """Returns the collections."""
         types: Counter[str] = Counter()
         collections: dict[int, Any] = {}
-        lengths = {}
-        for value, _ in references.walk():
-            if not is_root(value):
-                types[type_name(kind := type(value))] += 1
-                if issubclass(kind, _COLLECTIONS):
-                    length = next(base for base in _COLLECTIONS if issubclass(kind, base)).__len__(value)
-                    if length >= _LEAST_LENGTH:
-                        collections[address_of(value)], lengths[address_of(value)] = value, length
+        lengths: dict[int, int] = {}
+        for batch in references.walk():
+            for key, count in Counter(batch.kinds).items():
+                if not is_root(kind := batch.types[key]):
+                    types[type_name(kind)] += count
+                if base := next((base for base in _COLLECTIONS if issubclass(kind, base)), None):
+                    some = list(compress(batch.objects, map(key.__eq__, batch.kinds)))
+                    some = list(compress(some, map(_LEAST_LENGTH.__le__, map(base.__len__, some))))
+                    collections.update(zip(addresses := list(map(address_of, some)), some, strict=True))
+                    lengths.update(zip(addresses, map(base.__len__, some), strict=True))
         self._types.append(types)
         self._lengths.append(lengths)
         return collections
@@ -71,6 +73,8 @@ class CountingObjects:
 
 def _growing(tables: Sequence[Mapping[Any, int]]) -> list[tuple[Any, int, int]]:
     """Those that had more at each count than at the one before, with their first and last number."""
-    keys = [key for key in tables[-1] if all(a.get(key, 0) < b.get(key, 0) for a, b in pairwise(tables))]
+    keys = list(tables[-1])
+    for before, after in pairwise(tables):
+        keys = [key for key in keys if before.get(key, 0) < after.get(key, 0)]
     ends = [(key, tables[0].get(key, 0), tables[-1][key]) for key in keys]
     return sorted(ends, key=lambda each: each[1] - each[2])[:MOST_GROWERS]

@@ -8,6 +8,7 @@ from ....protocol.messages.inspection import Evaluate
 from ...control.control import Control
 from ...control.dispatch import Dispatcher, On
 from ...control.evaluations import Evaluations
+from ...runtime.classes import address_of
 from ...runtime.game_modules import GameModules
 
 _MOST_WAYS = 10
@@ -25,7 +26,8 @@ def serve_holders(
         from .references import References
 
         references = References(game_modules, control.unwound_frames())
-        holders = [holder for holder, held in references.walk() if any(each is value for each in held)]
+        batches = (batch.objects for batch in references.walk() if address_of(value) in batch.held)
+        holders = [holder for objects in batches for holder in references.holders_among(objects, value)]
         ways = [references.way_to(value, holder) for holder in holders[:_MOST_WAYS]]
         return Holders(ways, len(holders), references.is_cut_short)
 

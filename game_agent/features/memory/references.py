@@ -3,10 +3,11 @@
 import gc
 import sys
 from collections import deque
-from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from collections.abc import Collection, Iterator, Sequence
+from itertools import chain, filterfalse, pairwise, repeat
+from operator import is_
 from types import CellType, CodeType, FrameType, FunctionType, MethodType, ModuleType
-from typing import Any
+from typing import Any, NamedTuple
 
 from ...inspection.attributes import attributes, instance_dict, is_a, module_of, type_name
 from ...inspection.previews import Previewer
@@ -17,6 +18,7 @@ from ...runtime.game_modules import GameModules, main_module
 from ...runtime.threads import is_agent_frame, running_frames
 
 MOST_OBJECTS = 3_000_000
+_BATCH = 1000
 _OURS = __name__.partition(".")[0]
 _KEY_ROOM = 30
 _PLUMBING = frozenset(("__builtins__", "__loader__", "__spec__"))
@@ -30,31 +32,46 @@ class _Variables:
         self.values = {name: it for name, it in list(variables.items()) if name not in _PLUMBING}
 
 
+class Batch(NamedTuple):
+    objects: list[object]
+    kinds: list[int]  # the address of each one's type, since hashing a type may run its metaclass
+    types: dict[int, type]
+    held: Collection[int]  # the addresses of all that they hold
+
+
 class References:
     def __init__(self, game_modules: GameModules, unwound: Sequence[FrameType] = ()) -> None:
         self.is_cut_short = False
         self._game_modules = game_modules
         self._frames = [*unwound, *running_frames()]
-        self._holders: dict[int, object] = {}  # the first of each object, which is on the shortest way to it
+        # Of each object, the batch that has its first holder, which is on the shortest way to it.
+        self._batches: dict[int, list[object]] = {}
         self._is_followed: dict[int, bool] = {}  # by type
 
-    def walk(self) -> Iterator[tuple[object, list[object]]]:
-        """Each object once, with those that it holds."""
-        holders = self._holders
+    def walk(self) -> Iterator[Batch]:
+        """Each object once. Python does a step for each batch, and C one for each object."""
+        seen = self._batches
         modules = [it for it in list(sys.modules.values()) if type(it) is ModuleType]
-        holders |= {address_of(it): None for it in (sys.modules, *map(vars, modules), *self._frames)}
+        seen |= {address_of(it): [] for it in (sys.modules, *map(vars, modules), *self._frames)}
         for roots in self._roots(modules):
-            waiting: deque[object] = deque(roots)
-            while waiting:
-                held = self._held_by(holder := waiting.popleft())
-                for each in held:
-                    if (address := address_of(each)) not in holders:
-                        holders[address] = holder
-                        waiting.append(each)
-                yield holder, held
-                if len(holders) > MOST_OBJECTS:
+            waiting, done = list[object](roots), 0
+            while objects := waiting[done : done + _BATCH]:
+                done += len(objects)
+                keys = list(map(address_of, kinds := list(map(type, objects))))
+                types = dict(zip(keys, kinds, strict=True))
+                is_plain = all(self._follows(it) and not _is_special(it) for it in types.values())
+                held = gc.get_referents(*objects) if is_plain else list(chain(*map(self._held_by, objects)))
+                by_address = dict(zip(map(address_of, held), held, strict=True))
+                new = list(filterfalse(seen.__contains__, by_address))
+                seen.update(zip(new, repeat(objects)))
+                waiting += map(by_address.__getitem__, new)
+                yield Batch(objects, keys, types, by_address.keys())
+                if len(seen) > MOST_OBJECTS:
                     self.is_cut_short = True
                     return
+
+    def holders_among(self, objects: list[object], value: object) -> Iterator[object]:
+        return (it for it in objects if any(map(is_, self._held_by(it), repeat(value))))
 
     def _roots(self, modules: list[ModuleType]) -> list[list[_Variables]]:
         games, others, is_games = list[_Variables](), list[_Variables](), self._game_modules.has_namespace
@@ -68,12 +85,15 @@ class References:
                 (games if is_games(frame.f_globals) else others).append(root)
         return [games, others]
 
+    def _follows(self, kind: type) -> bool:
+        if (key := address_of(kind)) not in self._is_followed:
+            self._is_followed[key] = kind is not CodeType and not _is_ours(kind)
+        return self._is_followed[key]
+
     def _held_by(self, holder: Any) -> list[object]:
         if (kind := type(holder)) is _Variables:
             return list(holder.values.values())
-        if (key := address_of(kind)) not in self._is_followed:
-            self._is_followed[key] = kind is not CodeType and not _is_ours(kind)
-        if not self._is_followed[key] or (kind is FrameType and is_agent_frame(holder)):
+        if not self._follows(kind) or (kind is FrameType and is_agent_frame(holder)):
             return []
         if kind is FunctionType and str(holder.__globals__.get("__name__")).partition(".")[0] == _OURS:
             return []
@@ -81,19 +101,26 @@ class References:
 
     def way_to(self, value: object, holder: object = None) -> str:
         """Of one that the walk has met; through `holder`, if that is given."""
-        chain = [value, holder if holder is not None else self._holders[address_of(value)]]
-        while type(chain[-1]) is not _Variables:
-            chain.append(self._holders[address_of(chain[-1])])
-        root: Any = chain.pop()
-        chain.reverse()
-        way = next(name for name, each in root.values.items() if each is chain[0])
-        for before, (one, other) in zip([None, *chain], pairwise(chain), strict=False):
+        links = [value] if holder is None else [value, holder]
+        while type(links[-1]) is not _Variables:
+            links.append(next(self.holders_among(self._batches[address_of(links[-1])], links[-1]), None))
+            if links[-1] is None:
+                return "{a way that another thread has changed since}"
+        root: Any = links.pop()
+        links.reverse()
+        way = next(name for name, each in root.values.items() if each is links[0])
+        for before, (one, other) in zip([None, *links], pairwise(links), strict=False):
             way += attempt(_step, before, one, other) or ""
         return str(root.pattern.replace("{}", way))
 
 
-def is_root(value: object) -> bool:
-    return type(value) is _Variables
+def is_root(kind: type) -> bool:
+    return kind is _Variables
+
+
+def _is_special(kind: type) -> bool:
+    """Whether only some of its objects are followed."""
+    return kind is FrameType or kind is FunctionType
 
 
 def _is_ours(kind: type) -> bool:
