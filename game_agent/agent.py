@@ -32,7 +32,7 @@ from .features.pacing.native_waits import NativeWaits
 from .features.pacing.pacing import Pacing
 from .features.pacing.peers import PeerNotice
 from .features.pacing.stalls import StallNotice
-from .features.pacing.true_clocks import tell_of_true_clocks
+from .features.pacing.true_clocks import TrueClocks
 from .features.pacing.window_changes import record_window_changes
 from .features.profiling.overruns import Overruns
 from .features.profiling.profiler import Profiler
@@ -132,7 +132,7 @@ class Agent:
         NativeWaits(hooks, outbox, index, clock)
         tell_of_early_clocks(hooks, services.game_modules)
         tell_of_running_family(hooks, clock, project)
-        tell_of_true_clocks(hooks, index, clock)
+        TrueClocks(hooks, index, clock)
         PeerNotice(hooks, clock, services.game_modules)
         serve_late_children(hooks)
         serve_holders(

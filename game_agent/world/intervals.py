@@ -11,9 +11,10 @@ from collections.abc import Collection, Hashable, Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
-from .value_flow import Flow, Item, Source, is_blank
+from .value_flow import CALENDAR_CLOCKS, DATETIME_NOW, Flow, Item, Source, is_blank
 
 Call = tuple[Source, int | None, int | None]  # with the line and column at which it ends
+_STEADY_CLOCKS = ("time.monotonic", "time.monotonic_ns", "time.perf_counter", "time.perf_counter_ns")
 
 
 @dataclass
@@ -39,7 +40,7 @@ def find_intervals(sources: Iterable[Source], dates: Collection[Hashable] = ()) 
     doubts = {families.head(moment): culprit for moment, culprit in families.doubts()}
     settled = {families.head(calls.get(each, each)) for each in dates}  # type: ignore[call-overload]
     on_game_time = measuring - doubts.keys() - settled
-    of_datetime = {families.head(each) for each in flow.datetimes}
+    of_datetime = {families.head(each) for each, clock in flow.readings.items() if clock == DATETIME_NOW}
     found = Intervals(datetimes={call for call, node in calls.items() if families.head(node) in of_datetime})
     for call, node in calls.items():
         if (head := families.head(node)) in on_game_time:
@@ -52,10 +53,14 @@ def find_intervals(sources: Iterable[Source], dates: Collection[Hashable] = ()) 
     return found
 
 
-def lines_that_measure(source: Source, clocks: Collection[str]) -> list[int]:
-    """At which two readings of these other clocks meet."""
-    flow = Flow([source], clocks)
-    return sorted(flow.locate(each)[1] for each in _Families(flow).meetings)
+def places_that_measure(sources: Iterable[Source], clocks: Collection[str]) -> dict[str, tuple[Source, int]]:
+    """For each of these other clocks, the first line at which a reading of it meets any other."""
+    flow = Flow(sources, [*clocks, *CALENDAR_CLOCKS, *_STEADY_CLOCKS])
+    families, places = _Families(flow), dict[Item, tuple[Source, int]]()
+    for meeting in families.meetings:
+        places.setdefault(families.head(meeting), flow.locate(meeting))
+    heads = [(families.head(node), clock) for node, clock in flow.readings.items() if clock in clocks]
+    return {clock: place for head, place in reversed(places.items()) for own, clock in heads if own == head}
 
 
 class _Families:

@@ -17,8 +17,9 @@ from ...breakpoints.syntax import parse_module
 Item = Hashable  # an expression; a name; or a function and the name of its local
 _Function = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
 
-_CLOCKS = ("time", "time_ns")
-_DATETIME_NOW = "datetime.datetime.now"
+DATETIME_NOW = "datetime.datetime.now"
+CALENDAR_CLOCKS = ("time.time", "time.time_ns", DATETIME_NOW)
+_OTHER_FORMS = ("datetime.datetime.fromtimestamp", "time.mktime", "calendar.timegm")  # of the same moment
 _CONVERSIONS = ("int", "float", "round", "list", "tuple", "sorted", "reversed")
 _COLLECTIONS = ("dict", "list", "set", "deque", "defaultdict")
 _PUTS, _TAKES = ("append", "appendleft", "add"), ("get", "pop", "popleft", "values", "copy", "clear")
@@ -36,16 +37,11 @@ class Source(Protocol):
 
 
 class Flow:
-    def __init__(
-        self,
-        sources: Iterable[Source],
-        clocks: Collection[str] = ("time.time", "time.time_ns", _DATETIME_NOW),
-    ) -> None:
+    def __init__(self, sources: Iterable[Source], clocks: Collection[str] = CALENDAR_CLOCKS) -> None:
         self.clocks = clocks
         self.targets: dict[Item, list[Item]] = defaultdict(list)
         self.origins: dict[Item, list[Item]] = defaultdict(list)
-        self.readings: list[ast.expr] = []  # each mention of one of those
-        self.datetimes: set[ast.expr] = set()  # those of `datetime.now`
+        self.readings: dict[ast.expr, str] = {}  # each mention of one of those
         self.differences: list[ast.BinOp] = []
         self.pairs: list[tuple[ast.expr, ast.expr, ast.expr]] = []  # subtracted or compared, and by what
         self.understood: set[Item] = set()  # in such a pair, or only tested, counted or dropped
@@ -70,6 +66,10 @@ class Flow:
         self.origins[target].append(origin)
 
     def _pass_arguments(self, name: str, call: ast.Call) -> None:
+        if _may_be_timestamp(call) and isinstance(call.func, ast.Attribute):
+            is_of_a_reading = getattr(call.func.value, "func", None) in self.readings
+            self.add(call.func if name in self.signatures and not is_of_a_reading else call.func.value, call)
+            self.understood.add(call.func)
         if name in _SAVERS and name not in self.signatures:
             self.saves += call.args
         if any(isinstance(each, ast.Starred) for each in call.args):
@@ -120,6 +120,11 @@ def is_blank(item: Item, most: float = 1e6) -> bool:
     return False
 
 
+def _may_be_timestamp(call: ast.Call) -> bool:
+    """A `datetime`'s, unless the game has a method of that name."""
+    return isinstance(call.func, ast.Attribute) and call.func.attr == "timestamp" and not call.args
+
+
 def _name_of(node: ast.AST) -> str:
     return node.id if isinstance(node, ast.Name) else node.attr if isinstance(node, ast.Attribute) else ""
 
@@ -143,7 +148,7 @@ class _Reader(ast.NodeVisitor):
         for alias in node.names:
             path = alias.name if isinstance(node, ast.Import) else f"{node.module}.{alias.name}"
             if path == "time.*":
-                self._libraries |= {name: f"time.{name}" for name in _CLOCKS}
+                self._libraries |= {it[5:]: it for it in self._flow.clocks if it.startswith("time.")}
             elif path == "datetime.*":
                 self._libraries["datetime"] = "datetime.datetime"
             elif not getattr(node, "level", 0) and path.partition(".")[0] not in own_modules:
@@ -180,13 +185,13 @@ class _Reader(ast.NodeVisitor):
             if not (path := self._library_path(node)):
                 flow.add(variable, node)
             elif path in flow.clocks:
-                flow.readings.append(node)
-                if path == _DATETIME_NOW:
-                    flow.datetimes.add(node)
+                flow.readings[node] = path
 
     def visit_Attribute(self, node: ast.Attribute) -> None:
         if node.attr in ("__dict__", "model_dump", "model_dump_json", "_asdict"):
             self._flow.saves.append(node.value)
+        if isinstance(node.value, ast.Call) and self._library_path(node.value.func) == "os.times":
+            self._flow.add(node.value, node)
         self.visit_Name(node)
         self.visit(node.value)
 
@@ -285,6 +290,10 @@ class _Reader(ast.NodeVisitor):
             self._test(*(each.value for each in node.keywords if each.arg == "key"))
         if path == "dataclasses.field":
             return [each.value for each in node.keywords if each.arg in ("default", "default_factory")]
+        if path in _OTHER_FORMS:
+            return node.args[:1]
+        if path in ("time.localtime", "time.gmtime") and node.args:  # which then read no clock
+            return []
         if path:
             flow.parts[node] += node.args
             flow.saves += node.args if name in _SAVERS else []
@@ -300,6 +309,8 @@ class _Reader(ast.NodeVisitor):
             elif isinstance(function, ast.Attribute) and name in _TAKES:
                 flow.parts[node].append(function)
                 return [function.value, *node.args[1:]]
+            elif _may_be_timestamp(node):
+                return []  # until all functions are known
         return [function]
 
     # Definitions.

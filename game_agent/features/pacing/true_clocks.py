@@ -1,5 +1,6 @@
 """Tells of a game that measures an interval by a clock which no stop holds."""
 
+import re
 from contextlib import suppress
 from weakref import WeakSet
 
@@ -11,37 +12,49 @@ from ...tracing.code_index import CodeIndex
 from ...tracing.script import Script
 from ...world.clocks import GameClock
 from ...world.gate import gate
-from ...world.intervals import lines_that_measure
+from ...world.intervals import places_that_measure
 
 _CLOCKS = (
-    *("datetime.datetime.utcnow", "datetime.datetime.today"),
-    *("time.clock_gettime", "time.clock_gettime_ns"),
+    *("datetime.datetime.utcnow", "datetime.datetime.today", "os.times"),
+    *("time.clock_gettime", "time.clock_gettime_ns", "time.localtime", "time.gmtime"),
+    *("time.process_time", "time.process_time_ns", "time.thread_time", "time.thread_time_ns"),
 )
+# Most games name none, and are spared the search.
+_MENTION = re.compile(r"\b(utcnow|today|clock_gettime|process_time|thread_time|(local|gm)time\(\)|times\(\))")
 
 
-def tell_of_true_clocks(hooks: Hooks, index: CodeIndex, clock: GameClock) -> None:
-    read: WeakSet[Script] = WeakSet()
-    known = 0
+class TrueClocks:
+    def __init__(self, hooks: Hooks, index: CodeIndex, clock: GameClock) -> None:
+        self._index, self._clock = index, clock
+        self._count = 0
+        self._read: WeakSet[Script] = WeakSet()
+        self._is_mentioned = False
+        self._told: set[str] = set()
+        hooks.stop_begins.add(self._on_stop)
 
-    def on_stop() -> None:
-        nonlocal known
-        if gate.is_replay or not clock.is_frozen or (count := index.count_scripts()) == known:
+    def _on_stop(self) -> None:
+        if (
+            gate.is_replay
+            or not self._clock.is_frozen
+            or (count := self._index.count_scripts()) == self._count
+        ):
             return
-        known = count
-        for script in index.scripts():
-            if script.provenance is Provenance.GAME and not script.successor and script not in read:
-                read.add(script)
-                with suppress(*BAD_SOURCE):
-                    _tell_of(script)
+        self._count = count
+        scripts = [
+            it for it in self._index.scripts() if it.provenance is Provenance.GAME and not it.successor
+        ]
+        new = [it for it in scripts if it not in self._read and it.path[0] != "<"]
+        self._read.update(new)
+        self._is_mentioned = self._is_mentioned or any(_MENTION.search(it.text or "") for it in new)
+        if new and self._is_mentioned:
+            with suppress(*BAD_SOURCE):
+                self._tell_of([it for it in scripts if it in self._read])
 
-    hooks.stop_begins.add(on_stop)
-
-
-def _tell_of(script: Script) -> None:
-    for path in _CLOCKS:
-        name = path.rpartition(".")[2]
-        if name in (script.text or "") and (lines := lines_that_measure(script, [path])):
-            explain(
-                f"{script.name}:{lines[0]} measures an interval by {name}(), which runs on through stops; "
-                "time.perf_counter() stands still"
-            )
+    def _tell_of(self, scripts: list[Script]) -> None:
+        for path, (script, line) in places_that_measure(scripts, _CLOCKS).items():
+            if path not in self._told:
+                self._told.add(path)
+                explain(
+                    f"{script.name}:{line} measures an interval by {path.rpartition('.')[2]}(), "
+                    "which runs on through stops; time.perf_counter() stands still"
+                )

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import pytest
 
-from hitstop.game_agent.world.intervals import find_intervals
+from hitstop.game_agent.world.intervals import find_intervals, places_that_measure
 
 STEP = "now = time.time()|dt = now - self.last|self.last = now"
 PLAYER = "class Player:| def hit(self): self.at = time.time()| def age(self): return time.time() - self.at"
@@ -55,6 +55,9 @@ def lines_on_game_time(source):
         "self.start = time.time()|thread.start()|print(time.time() - self.start)",
         "import datetime|born = datetime.datetime.now()|print((datetime.datetime.now() - born).seconds)",
         "from datetime import *|due = datetime.now() + timedelta(1)|if datetime.now() > due: pass",
+        "from datetime import *|it.timestamp = time.time()|datetime.now().timestamp() - it.timestamp",
+        "from datetime import *|born = datetime.fromtimestamp(time.time())|print(datetime.now() - born)",
+        "class Game:| def timestamp(self): return time.time()|a = game.timestamp()|game.timestamp() - a",
         f"{PLAYER}|import pickle|scores = [1, 2]|pickle.dump(scores, file)",
     ],
 )
@@ -70,6 +73,7 @@ def test_an_interval_is_on_game_time_at_every_site(source):
         "from datetime import datetime|born = datetime.now()|print(datetime.now() - born, born.hour)",
         "from datetime import datetime|if datetime.now() > datetime(2030, 1, 1): expire()",
         "from datetime import datetime|born = datetime.today()|print((datetime.now() - born).seconds)",
+        "from datetime import *|born = datetime.now()|datetime.now() - born|save(born.timestamp())",
         "import json|json.dump({'at': time.time()}, file)",
         "import os|print(time.time() - os.path.getmtime('save'))",
         "if time.time() - save['at'] > 3600: reward()",
@@ -107,3 +111,19 @@ def test_a_family_that_has_held_a_date_stays_true():
     files = files_of("born = time.time()||print(time.time() - born)")
     assert len(find_intervals(files).calls) == 2
     assert not find_intervals(files, [(files[0], 2, len("born = time.time()"))]).calls
+
+
+@pytest.mark.parametrize(
+    ("source", "clock", "line"),
+    [
+        ("born = time.process_time()||print(time.process_time() - born)", "time.process_time", 2),
+        ("born = time.mktime(time.localtime())||pass|print(time.time() - born)", "time.localtime", 3),
+        ("import os|born = os.times().elapsed||import os|print(os.times()[4] - born)", "os.times", 3),
+        ("born = time.clock_gettime(1)||print(time.monotonic() - born)", "time.clock_gettime", 2),
+        ("born = time.time()|print(time.localtime(born))||print(time.time() - born)", "time.gmtime", None),
+        ("day = time.localtime(saved)||print(day > time.localtime(0))", "time.localtime", None),
+    ],
+)
+def test_an_interval_on_a_clock_that_no_stop_holds_is_found_across_files(source, clock, line):
+    files = files_of(source)
+    assert places_that_measure(files, [clock]) == ({clock: (files[1], line)} if line else {})
