@@ -136,6 +136,8 @@ def test_memory_tells_what_grows_and_what_holds_it(start_host, tmp_path):
     assert game.result("memory level")["holders"] == ["level, in main", "Level.listeners[0].__self__"]
     assert game.do("memory Bullet()") == "no variable leads to Bullet()"
     assert "NameError" in game.error("memory nothing")
+    game.do("!import numpy; Bullet.grid = numpy.full((2, 2), None); Bullet.grid[1, 1] = Bullet()")
+    assert game.result("memory Bullet.grid[1, 1]")["holders"] == ["Bullet.grid.flat[3]"]
     ways = game.result("memory __errors[0].__traceback__.tb_next.tb_frame.f_locals['part']")["holders"]
     assert ways[0].startswith("__errors[0]") and ways[0].endswith("{a variable of load}")
     assert game.go() == "exit"

@@ -97,7 +97,7 @@ class References:
             return []
         if kind is FunctionType and str(holder.__globals__.get("__name__")).partition(".")[0] == _OURS:
             return []
-        return gc.get_referents(holder)
+        return _in_array(holder) + gc.get_referents(holder)
 
     def way_to(self, value: object, holder: object = None) -> str:
         """Of one that the walk has met; through `holder`, if that is given."""
@@ -119,8 +119,19 @@ def is_root(kind: type) -> bool:
 
 
 def _is_special(kind: type) -> bool:
-    """Whether only some of its objects are followed."""
-    return kind is FrameType or kind is FunctionType
+    """Whether the collector's answer does not serve for all of its objects."""
+    return kind is FrameType or kind is FunctionType or issubclass(kind, _array_type())
+
+
+def _array_type() -> Any:
+    return getattr(sys.modules.get("numpy"), "ndarray", ())
+
+
+def _in_array(holder: object) -> list[object]:
+    """The collector does not see what a numpy array holds."""
+    if is_a(holder, base := _array_type()) and base.dtype.__get__(holder).kind == "O":
+        return list(base.flat.__get__(holder))
+    return []
 
 
 def _is_ours(kind: type) -> bool:
@@ -141,6 +152,9 @@ def _step(before: object, holder: Any, held: object) -> str:
             for number, item in enumerate(list(base.__iter__(holder))):
                 if item is held:
                     return f"[{number}]"
+    for number, item in enumerate(_in_array(holder)):
+        if item is held:
+            return f".flat[{number}]"
     if _is_namespace_of(holder, held) or type(holder) is CellType:
         return ""
     if type(holder) is MethodType and holder.__self__ is held:
