@@ -2,7 +2,12 @@
 
 from ..features.past import moves
 from ..model.debugger import Debugger
+from ..model.events import Noticed
 from .table import command, whole_number
+
+
+class _Told:
+    of_hits = False
 
 
 @command("goto", "TICK|end", runs=True)
@@ -39,4 +44,8 @@ async def reverse_finish(debugger: Debugger, _: str) -> None:
 @command("reverse-continue", aliases=("rc",), runs=True, repeats=True)
 async def reverse_continue(debugger: Debugger, _: str) -> None:
     """Go back to the last place at which a breakpoint, a watch or `catch` would have stopped the game."""
+    told = debugger.state(_Told)
+    if not told.of_hits and any(each.hits for each in debugger.breakpoints.active):
+        told.of_hits = True
+        debugger.emit(Noticed("going back, a breakpoint stops at every hit, whatever its `hits`"))
     await moves.reverse_continue(debugger)

@@ -49,7 +49,7 @@ async def when(debugger: Debugger, argument: str) -> None:
 
 @command("history", "EXPR|at SPEC", takes=Takes.PYTHON)
 async def history(debugger: Debugger, argument: str) -> Result:
-    """Show a value at the end of each past tick, or each past hit of a breakpoint that was never set.
+    """Show a value at the start of each past tick, or each past hit of a breakpoint that was never set.
 
     history player.rect.y              history len(bullets)
     history at boss.py:17 if self.hp < 10 log {self.hp} at {self.pos}
@@ -63,7 +63,7 @@ async def history(debugger: Debugger, argument: str) -> Result:
     else:
         values, notes = await readings.history(debugger, _expression(argument))
         changes = [next(same) for _, same in groupby(values, lambda each: each.text)]
-        rows = [f"{argument}, at the end of ticks {values[0].tick:,} to {values[-1].tick:,}:"]
+        rows = [f"{argument}, at the start of ticks {values[0].tick:,} to {values[-1].tick:,}:"]
         rows += long_plot([each.number for each in values]) if len(changes) > 1 else []
         rows += _last_rows(changes, _CHANGES_SHOWN, "value")
     plain = {"values": [[each.tick, each.text] for each in values]} | ({"notes": notes} if notes else {})

@@ -62,6 +62,12 @@ def test_tbreak_stops_once_and_is_never_saved(game, tmp_path):
     assert not (tmp_path / "breakpoints.txt").exists()
 
 
+def test_going_back_says_that_it_counts_no_hits(game):
+    game.do("break step hits only 3")
+    assert game.walk("continue", "reverse-continue") == ["game.py:4"] * 2
+    assert (game.value("x"), "stops at every hit" in game.seen("notice")["message"]) == ("1", True)
+
+
 def test_a_condition_can_use_the_ticks_number(start_host, tmp_path, tracing):
     env = {"HITSTOP_PLACEMENT": tracing[1]}
     game = start_host("run", "--engine", tracing[0], write_game(tmp_path, COUNTING), env=env)

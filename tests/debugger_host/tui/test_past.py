@@ -65,9 +65,9 @@ def test_from_a_crash_to_the_past_and_back(play, tmp_path):
     terminal.press("T")
     terminal.wait_for("Player at 48, 0", " tick 49")
     terminal.command("history player.rect.x")
-    terminal.wait_for("at the end of ticks")
+    terminal.wait_for("at the start of ticks")
     terminal.press("escape")
-    terminal.wait_until_gone("at the end of ticks")
+    terminal.wait_until_gone("at the start of ticks")
     terminal.wait_for("player.rect.x = 48 at tick 49")
 
     terminal.press("f12")
