@@ -133,8 +133,8 @@ def parse(line: str) -> Invocation:
     word, second, *_ = [*re.split(r"[\s&]+", line), ""]
     if _is_expression(line, word):
         return Invocation(_BARE[0], line)
-    is_pair = f"{word} {second}" in COMMANDS
-    found = COMMANDS[f"{word} {second}"] if is_pair else find(word or line)
+    pair = f"{first.name if (first := _named(word)) else word} {second}"  # `b slow` is `break slow`
+    found = COMMANDS[pair] if (is_pair := pair in COMMANDS) else find(word or line)
     argument = line.removeprefix(word).lstrip().removeprefix(second if is_pair else "").strip()
     in_background = found.runs and argument.endswith("&")
     argument = argument.removesuffix("&").rstrip() if in_background else argument

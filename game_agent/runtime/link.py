@@ -188,7 +188,8 @@ class GameLink:
             self._transport = self._transport or _open_transport(self._numeric_address)
             peer = self._transport.connect(self._numeric_address, self._port)
         except (OSError, UnicodeError, MemoryError, LocalError) as error:
-            self._complain(f"cannot reach {self.address}: {error}", _LOOK_UP_SECONDS)
+            cause = "the link is IPv4 only" if ":" in self._hostname else error
+            self._complain(f"cannot reach {self.address}: {cause}", _LOOK_UP_SECONDS)
             return
         connection = Connection(self.key, initiator=True)
         self._wire = Wire(self._transport, peer, connection, self._numeric_address, self._port)

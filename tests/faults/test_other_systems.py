@@ -36,3 +36,13 @@ def test_what_a_game_prints_is_read_in_the_encoding_that_it_writes(start_host, t
     (tmp_path / "game.py").write_text("print('Zoë €', end='')", "utf-8")
     host = start_host("run", "game.py", env={"PYTHONIOENCODING": "cp1252:strict"})
     assert (host.go(), host.output()) == ("exit", "Zoë €")
+
+
+def test_a_child_is_heard_of_where_the_system_lists_none():
+    program = (
+        "import subprocess, sys\n"
+        "from hitstop.game_agent.features.children.running import Patcher, _hear_of_children\n"
+        "has_child = _hear_of_children(Patcher())\n"
+        "print(has_child(), subprocess.call([sys.executable, '-Sc', '']), has_child())\n"
+    )
+    assert subprocess.check_output([sys.executable, "-c", program], text=True) == "False 0 True\n"

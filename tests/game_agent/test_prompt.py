@@ -27,6 +27,7 @@ def test_an_expression_alone_is_printed_and_is_the_last_value_in_a_replay_too(ga
     game.do("tbreak step if x == 3")
     game.go()
     assert [game.do(line) for line in ("x + 1", "_ * 2", "hero['hp']", "_[0]")] == ["4", "8", "[10]", "10"]
+    assert game.do("b slow off") == game.do("break slow off")
     assert game.do("x hero").startswith("└─")
     assert "did you mean continue?" in game.error("contnue")
     assert "did you mean reverse-continue?" in game.error("reverse-contnue")
