@@ -1,14 +1,11 @@
 """What is particular to Pyxel: its native loop, its copy of the input, its files and its ways to exit."""
 
-import json
-import subprocess
-
 import pytest
 
 from support.editing import edit
 from support.engines import each_engine, journal, python_apart
-from support.host import HITSTOP, PATIENCE
 from support.replay import write_game
+from support.verdicts import verdict
 
 pytestmark = pytest.mark.apart
 
@@ -84,14 +81,6 @@ pyxel.run(update, draw)
 """
 
 
-def verdict(game, *words):
-    command = [*HITSTOP, *words, "--json", "--python", python_apart(), "run.hitstop"]
-    ended = subprocess.run(
-        command, cwd=game.folder, env=game.env, capture_output=True, text=True, timeout=PATIENCE, check=False
-    )
-    return ended.returncode, json.loads(ended.stdout.splitlines()[-1])
-
-
 def start(start_host, tmp_path, text, *launcher, env=None):
     (tmp_path / "jam").mkdir()
     write_game(tmp_path / "jam", text)
@@ -124,7 +113,7 @@ def test_steps_slow_motion_and_an_error_in_the_native_loop(start_host, tmp_path)
     assert verdict(game, "replay", "--verify")[0] == 0
     edit(game.script, "1 / hp", "[][0]")
     code, outcome = verdict(game, "test")
-    assert code and "IndexError" in str(outcome)
+    assert code and "IndexError" in outcome
 
 
 def test_the_copy_of_the_input_answers_as_pyxel_does(start_host, tmp_path):

@@ -25,6 +25,7 @@ from ..kit import (
 )
 from .painter import Painter
 from .screenshots import canvas_of, screenshot_of
+from .versions import current_context, has_opengl_3, is_3, opengl, player_name
 from .windows import Windows, open_windows
 
 if TYPE_CHECKING:
@@ -47,6 +48,10 @@ class Pyglet(Engine):
     def recognises(self, module: Any) -> bool:
         return "app" in vars(module)
 
+    def lacks(self, module: Any) -> str | None:
+        is_known = module.version.startswith(("2.", "3.")) and not module.version.startswith("2.0")
+        return None if is_known else f"pyglet {module.version} is not supported: Hitstop needs 2.1 or 3.0"
+
     def install(self, module: Any, services: EngineServices) -> None:
         self._services = services
         self._lead = LeadWindow()
@@ -56,14 +61,26 @@ class Pyglet(Engine):
         self._drawn = 0  # the id of the window that has ended the last tick
         self._painters: WeakKeyDictionary[Any, Painter] = WeakKeyDictionary()  # by GL context
         self._players: WeakSet[Any] = WeakSet()
-        services.after_import(
-            "pyglet.window", lambda window: services.wrap(window.Window, "flip", self._flip)
-        )
+        services.after_import("pyglet.window", self._hook_frames)
         services.after_import("pyglet.sprite", lambda sprite: self._know(sprite.Sprite))
         services.after_import("pyglet.shapes", lambda shapes: self._know(shapes.ShapeBase))
 
     def _know(self, kind: type) -> None:
         self.entity_types += (kind,)
+
+    def _hook_frames(self, module: Any) -> None:
+        self._services.wrap(module.Window, "present" if is_3() else "flip", self._flip)
+        if is_3():  # whose own loop goes past the window
+            self._services.after_import(
+                "pyglet.graphics.api.base",
+                lambda it: self._services.wrap(it.SurfaceContext, "frame_end", self._end_frame),
+            )
+
+    def _end_frame(self, end: Callable[[Any], None], context: Any) -> None:
+        if context.frame_active and context.window.context is context:
+            self._flip(lambda _: end(context), context.window)
+        else:
+            end(context)
 
     def _flip(self, flip: Callable[[Any], None], window: Any) -> None:
         if window.context and self._lead.is_next(window):
@@ -84,12 +101,15 @@ class Pyglet(Engine):
             safely(painter.uncover)
 
     def _paint(self, window: Any) -> Painter | None:
-        size, gl = (window.width, window.height), sys.modules["pyglet.gl"]
+        size = window.width, window.height
         patches = self._services.patches(*size)
-        if not patches or gl.current_context is not window.context or not all(size):
+        if not patches or current_context() is not window.context or not all(size):
+            return None
+        if not has_opengl_3(window.context):
+            self._services.explain("a pyglet window shows the overlay only with OpenGL 3 or OpenGL ES 3")
             return None
         if window.context not in self._painters:
-            self._painters[window.context] = Painter(gl)
+            self._painters[window.context] = Painter(opengl(), window.context)
         painter = self._painters[window.context]
         painter.cover(patches, size, window.get_framebuffer_size())
         return painter
@@ -124,7 +144,8 @@ class Pyglet(Engine):
         self._windows = None if gate.is_replay else Windows(self._services)
         self._services.after_import("pyglet.clock", self._use_game_time)
         self._services.after_import(
-            "pyglet.media.player", lambda it: self._services.wrap(it.Player, "play", self._play)
+            "pyglet.media.player",
+            lambda it: self._services.wrap(getattr(it, player_name()), "play", self._play),
         )
         self._services.after_import("pyglet.media.player_worker_thread", self._keep_sound_fed)
 
@@ -184,7 +205,8 @@ class Pyglet(Engine):
             return box_of_points(entity.x, entity.y, vertices[0::2], vertices[1::2], entity.rotation)
         picture = entity._texture
         across, up = entity._scale * entity._scale_x, entity._scale * entity._scale_y
-        left, right = -picture.anchor_x * across, (picture.width - picture.anchor_x) * across
-        bottom, top = -picture.anchor_y * up, (picture.height - picture.anchor_y) * up
+        x, y = (entity._anchor_x, entity._anchor_y) if is_3() else (picture.anchor_x, picture.anchor_y)
+        left, right = -x * across, (picture.width - x) * across
+        bottom, top = -y * up, (picture.height - y) * up
         xs, ys = (left, right, left, right), (bottom, bottom, top, top)
         return box_of_points(entity.x, entity.y, xs, ys, entity.rotation)

@@ -28,9 +28,9 @@ _Area = tuple[int, int, int, int]  # left, bottom, right and top, in the framebu
 class Painter:
     """One for each context. What it makes there goes when the context does."""
 
-    def __init__(self, gl: Any) -> None:
+    def __init__(self, gl: Any, context: Any) -> None:
         self._gl = gl
-        self._is_embedded = gl.current_context.get_info().get_opengl_api() == "gles"
+        self._is_embedded = context.get_info().get_opengl_api().startswith("gles")
         self._program = self._link()
         self._edges = gl.glGetUniformLocation(self._program, b"edges")
         self._vertices = self._make(gl.glGenVertexArrays)

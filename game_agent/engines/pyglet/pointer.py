@@ -7,6 +7,7 @@ from types import FrameType
 from typing import Any
 
 from ..kit import EngineServices
+from .versions import is_3, show_pointer_name
 
 _Call = Callable[..., Any]
 _REQUESTS = ("set_exclusive_mouse", "set_exclusive_keyboard", "set_mouse_position")
@@ -20,7 +21,7 @@ class Pointer:
         self._wanted: dict[tuple[Any, str], Callable[[], object]] = {}  # by window and method
 
     def hook(self, platform: Any) -> None:
-        self._methods["set_mouse_platform_visible"] = platform.set_mouse_platform_visible
+        self._methods[show_pointer_name()] = getattr(platform, show_pointer_name())
         for name in filter(partial(hasattr, platform), _REQUESTS):
             self._methods[name] = getattr(platform, name)
             self._services.wrap(platform, name, partial(self._on_request, name))
@@ -37,8 +38,9 @@ class Pointer:
             for device in ("mouse", "keyboard"):  # the second spelling is Windows's
                 if getattr(window, f"_{device}_exclusive") or getattr(window, f"_exclusive_{device}", False):
                     self._change(window, f"set_exclusive_{device}", now=False, later=True)
-            if not window._mouse_visible or window._mouse_cursor.gl_drawable:
-                self._change(window, "set_mouse_platform_visible", now=True, later=None)
+            cursor = window._mouse_cursor
+            if not window._mouse_visible or (cursor.api_drawable if is_3() else cursor.gl_drawable):
+                self._change(window, show_pointer_name(), now=True, later=None)
 
     def _change(self, window: Any, name: str, *, now: bool, later: bool | None) -> None:
         self._wanted.setdefault((window, name), partial(self._methods[name], window, later))

@@ -4,6 +4,7 @@ import sys
 from typing import Any
 
 from ..kit import Canvas, DesktopCanvas, Screenshot, gate
+from .versions import current_context, has_opengl_3
 
 
 def screenshot_of(window: Any) -> Screenshot | None:
@@ -11,7 +12,7 @@ def screenshot_of(window: Any) -> Screenshot | None:
     from .sources.pictures import read_band
 
     size = gate.unrecorded(window.get_framebuffer_size)
-    if not all(size) or sys.modules["pyglet.gl"].current_context is not window._context:
+    if not all(size) or current_context() is not window._context or not has_opengl_3(window._context):
         return None
     return Screenshot(size[0], size[1], gate.unrecorded(read_band, window, 0, 1), is_bottom_up=True)
 

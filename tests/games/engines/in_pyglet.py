@@ -20,12 +20,13 @@ window.push_handlers(
     on_deactivate=lambda: journal.note("focus lost"),
 )
 window.push_handlers(keys := key.KeyStateHandler())
+set_clear_color = getattr(window.context, "set_clear_color", None) or pyglet.gl.glClearColor  # 3.0 or 2.1
 
 
 @window.event
 def on_draw():
     journal.has_focus, journal.holds_key = "focus lost" not in journal.events, keys[key.A]
-    pyglet.gl.glClearColor(*(part / 255 for part in journal.GROUND), 1)
+    set_clear_color(*(part / 255 for part in journal.GROUND), 1)
     window.clear()  # @half_drawn
 
 

@@ -9,6 +9,7 @@ from functools import cache, partial
 from typing import Any
 
 from ...kit import NOTHING, Source, as_game, gate
+from ..versions import is_3
 from .doors import Call, Doors, definers, give_up, intercept, leave_out, nothing
 from .events import Events
 from .things import NO_STATE, State
@@ -24,9 +25,13 @@ class _ControllerState(State):
     """For one that binds its controls in a way of its own, as XInput's do. Its own events are recorded."""
 
     def __init__(self, vector: type) -> None:
-        buttons = "a b x y back start guide leftshoulder rightshoulder leftstick rightstick"
-        axes = "lefttrigger righttrigger leftx lefty rightx righty dpadx dpady dpad leftanalog rightanalog"
-        super().__init__(*buttons.split(), *axes.split())
+        both = "a b x y back start guide leftshoulder rightshoulder leftstick rightstick"
+        both += " lefttrigger righttrigger"
+        if is_3():
+            rest = "_leftx _lefty _rightx _righty _dpadx _dpady dpad leftthumb rightthumb"
+        else:
+            rest = "leftx lefty rightx righty dpadx dpady dpad leftanalog rightanalog"
+        super().__init__(*both.split(), *rest.split())
         self._vector = vector
 
     def read(self, thing: Any) -> tuple[Any, ...]:

@@ -12,6 +12,7 @@ from typing import Any
 from weakref import WeakMethod
 
 from ...kit import Nature, Source, as_game, gate
+from ..versions import current_context, player_name
 from .doors import Call, Doors, give_up, intercept, is_test, leave_out
 
 EVENT, _QUEUED, _POSTED = "an event of pyglet's", "an event that the game queued", "an event that was posted"
@@ -125,8 +126,7 @@ class Events:
             self._has_text = True
             tape.note("holds", "typed text")
         saved = [{"object": data} if (data := self.save_argument(it)) else it for it in event]
-        gl = sys.modules.get("pyglet.gl")
-        is_current = number in self._things.watched and gl and gl.current_context is args[0]._context
+        is_current = number in self._things.watched and current_context() is args[0]._context
         try:
             return gate.call_back(
                 label, [number, saved, self._things.changes(number), is_current], plain, *args
@@ -155,7 +155,7 @@ class Events:
         self._things.apply(changes, number)
         if (dispatcher := self._things.get(number)) is None:
             return
-        if is_current and sys.modules["pyglet.gl"].current_context is not dispatcher._context:
+        if is_current and current_context() is not dispatcher._context:
             gate.unrecorded(dispatcher.switch_to)
         as_game(
             give, dispatcher, *(self.load_argument(it["object"]) if type(it) is dict else it for it in event)
@@ -203,7 +203,7 @@ def _is_games_call() -> bool:
 
 def _has_foreign_handler(dispatcher: Any, name: str) -> bool:
     """Devices also send events to each other. A window or a player without a number is the user's."""
-    if any(kind.__name__ in ("BaseWindow", "Player") for kind in type(dispatcher).__mro__):
+    if any(kind.__name__ in ("BaseWindow", player_name()) for kind in type(dispatcher).__mro__):
         return False
     handlers = [getattr(dispatcher, name, None), *(frame.get(name) for frame in dispatcher._event_stack)]
     functions = [each() if isinstance(each, WeakMethod) else each for each in handlers]

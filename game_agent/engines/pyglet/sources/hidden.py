@@ -6,7 +6,8 @@ from importlib import import_module
 from typing import Any
 
 from ...kit import as_game, gate, native_function
-from .doors import Call, give_up, intercept, nothing
+from ..versions import current_context, is_3, opengl, swap_name
+from .doors import Call, after_import, give_up, intercept, nothing
 
 NEEDS = "a replay of a pyglet game has to draw, so it needs a display, or EGL on Linux"
 
@@ -18,8 +19,31 @@ def go_headless_without_display(options: Any) -> None:
         except OSError:
             give_up(NEEDS)
         options.headless = True
-        # `pyglet.input` takes it for granted that this has been imported.
-        gate.patcher.after_import("pyglet.input.base", lambda _: import_module("pyglet.window.xlib"))
+        if is_3():
+            after_import("pyglet.config.gl.egl", _choose_true_colour)
+        else:  # `pyglet.input` takes it for granted that this has been imported
+            gate.patcher.after_import("pyglet.input.base", lambda _: import_module("pyglet.window.xlib"))
+
+
+def _choose_true_colour(egl: Any) -> None:
+    """As a desktop's window has, where EGL would offer another depth first."""
+    offers: list[Any] = []
+
+    def on_offer(init: Call, offer: Any, /, *args: Any) -> None:
+        init(offer, *args)
+        offers.append(offer)
+
+    def on_match(match: Call, /, *args: Any) -> Any:
+        try:
+            first = match(*args)
+            return next(
+                (it for it in offers if (it.red_size, it.green_size, it.blue_size) == (8, 8, 8)), first
+            )
+        finally:
+            offers.clear()
+
+    intercept(egl.EGLSurfaceConfig, "__init__", on_offer)
+    intercept(egl, "match", on_match)
 
 
 def _has_display() -> bool:
@@ -51,8 +75,8 @@ class Hidden:
             give_up(f"{NEEDS} ({error})")
         self._open[id(window)] = window, (window._width, window._height)
         if (kind := type(window._context)) not in self._swaps:
-            self._swaps[kind] = kind.flip
-            gate.patcher.stand_in(kind, "flip", _flush)
+            self._swaps[kind] = getattr(kind, swap_name())
+            gate.patcher.stand_in(kind, swap_name(), _flush)
 
     def fit(self, window: Any) -> None:
         """Makes what is drawn in as large as the window says that it is."""
@@ -84,7 +108,7 @@ class Hidden:
         if hasattr(window, "_x_display"):
             xlib = sys.modules["pyglet.window.xlib"].xlib
             xlib.XSync(window._x_display, True)  # which also drops the events that nobody reads
-        current = sys.modules["pyglet.gl"].current_context
+        current = current_context()
         window._context.set_current()
         window._context.set_vsync(False)
         self._swaps[type(window._context)](window._context)  # only now does a driver look at the size
@@ -92,13 +116,11 @@ class Hidden:
             current.set_current()
 
     def _renew_surface(self, window: Any) -> None:
-        current, old, window._egl_surface = (
-            sys.modules["pyglet.gl"].current_context,
-            window._egl_surface,
-            None,
-        )
+        egl, prefix = ("pyglet.libs.egl", "egl_") if is_3() else ("pyglet.libs.egl.egl", "_egl_")
+        current, old = current_context(), getattr(window, f"{prefix}surface")
+        setattr(window, f"{prefix}surface", None)
         self._create(window)
-        sys.modules["pyglet.libs.egl.egl"].eglDestroySurface(window._egl_display_connection, old)
+        sys.modules[egl].eglDestroySurface(getattr(window, f"{prefix}display_connection"), old)
         if current:
             current.set_current()
 
@@ -115,7 +137,7 @@ class Hidden:
 
 def _flush(context: object) -> None:
     """In place of a swap, which may wait for a screen."""
-    sys.modules["pyglet.gl"].glFlush()
+    opengl().glFlush()
 
 
 def _set_caption(window: Any, caption: str | None) -> None:

@@ -3,11 +3,11 @@
 One band of rows is read and not every n-th row, since each read waits for the graphics card.
 """
 
-import sys
 from contextlib import ExitStack
 from typing import Any
 
 from ...kit import EngineServices, gate, true_time
+from ..versions import current_context, has_opengl_3, is_3, opengl
 from .doors import Call, Doors, intercept
 
 _PACKING = {"ALIGNMENT": 1, "ROW_LENGTH": 0, "SKIP_ROWS": 0, "SKIP_PIXELS": 0}
@@ -32,7 +32,13 @@ class Pictures:
             clear(*args, **kwargs)
             self._was_cleared |= bool(getattr(args[0], "value", args[0]) & gl.GL_COLOR_BUFFER_BIT)
 
+        def on_context_clear(clear: Call, context: Any) -> None:
+            clear(context)
+            self._was_cleared = True
+
         intercept(gl, "glClear", on_clear)
+        if is_3():  # each context has its own functions too
+            intercept(gl.OpenGLSurfaceContext, "clear", on_context_clear)
 
     def before_swap(self, window: Any) -> bytes | None:
         was_cleared, self._was_cleared = self._was_cleared, False
@@ -41,7 +47,10 @@ class Pictures:
         if not (due := self._services.picture_due()):
             return None
         part, parts = due
-        if sys.modules["pyglet.gl"].current_context is not window._context:
+        if current_context() is not window._context:
+            return None
+        if not has_opengl_3(window._context):
+            self._services.explain("pictures are compared only with OpenGL 3 or OpenGL ES 3")
             return None
         if (began := true_time()) < self._rests_until and parts > 1:
             return None
@@ -69,11 +78,13 @@ class Pictures:
 
 def _renderer(window: Any) -> str:
     """Another one may round, blend or smooth in another way."""
-    return f"{window._context.get_info().get_renderer()} with {window._config.samples or 1}x sampling"
+    config = window._config
+    bits = f" and {config.red_size}-bit colours" if is_3() else ""  # pyglet 2.1 is given the recorded ones
+    return f"{window._context.get_info().get_renderer()} with {config.samples or 1}x sampling{bits}"
 
 
 def read_band(window: Any, part: int, parts: int) -> bytes:
-    gl, (width, height) = sys.modules["pyglet.gl"], window.get_framebuffer_size()
+    gl, (width, height) = opengl(), window.get_framebuffer_size()
     bottom = height * part // parts
     rows = height * (part + 1) // parts - bottom
     pixels = bytearray(4 * width * rows)

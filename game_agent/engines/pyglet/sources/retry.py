@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any
 
 from ...kit import Retry, gate, really
+from ..versions import swap_name
 from ..windows import Windows, open_windows
 from .doors import Call, Doors, definers, nothing
 from .events import EVENT, GAMES_OWN, OVERRIDDEN, Events
@@ -136,8 +137,11 @@ class PygletRetry:
         """A swap may wait for the screen."""
         really(fed, call, window)
         if (kind := type(window._context)) not in self._swaps:
-            self._swaps[kind] = kind.flip
-            self._retry.patcher.stand_in(kind, "flip", lambda context: None)
+            swap = self._swaps[kind] = getattr(kind, swap_name())
+            # An `FPSDisplay` of pyglet 3 keeps what it finds here.
+            self._retry.patcher.stand_in(
+                kind, swap_name(), lambda it: None if gate.is_catching_up else swap(it)
+            )
 
     def _show(self) -> None:
         for window in open_windows():

@@ -6,6 +6,7 @@ from typing import Any
 from weakref import ref
 
 from ...kit import as_game, gate
+from ..versions import player_name
 from .doors import Call, Doors, after_import, definers, give_up, intercept, is_test, leave_out
 from .events import Events
 from .things import NO_STATE
@@ -40,7 +41,9 @@ def declare(doors: Doors, events: Events) -> None:
     after_import("pyglet.media.player_worker_thread", lambda it: leave_out(it.PlayerWorkerThread, "start"))
     after_import("pyglet.media.synthesis", lambda it: intercept(it.WhiteNoise, "get_audio_data", _on_noise))
     after_import("pyglet.media.drivers", _leave_out_driver)
-    after_import("pyglet.media.player", lambda it: intercept(it.Player, "__init__", on_new_player))
+    after_import(
+        "pyglet.media.player", lambda it: intercept(getattr(it, player_name()), "__init__", on_new_player)
+    )
 
 
 def _on_noise(plain: Call, /, *args: Any, **kwargs: Any) -> Any:

@@ -4,6 +4,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from ...kit import as_game, gate
+from ..versions import show_pointer_name
 from .doors import Call, Doors, intercept
 from .events import Events
 from .things import State, Values
@@ -14,14 +15,8 @@ if TYPE_CHECKING:
 _LABEL, _CLOSES = "pyglet.window", "the closing of a window"
 _SETTERS = ("set_visible", "set_vsync", "set_exclusive_mouse", "set_exclusive_keyboard")  # `BaseWindow` notes
 _REQUESTS = (
-    *(
-        "activate",
-        "minimize",
-        "maximize",
-        "set_location",
-        "_recreate",
-    ),
-    *("set_mouse_position", "set_mouse_platform_visible", "set_mouse_passthrough", "set_clipboard_text"),
+    *("activate", "minimize", "maximize", "set_location", "_recreate"),
+    *("set_mouse_position", "set_mouse_passthrough", "set_clipboard_text"),
 )
 
 
@@ -63,7 +58,7 @@ class WindowSources:
         declare = partial(doors.declare, platform, label=_LABEL)
         for name in _SETTERS:
             declare(name, replayed=getattr(base, name))
-        for name in _REQUESTS:
+        for name in (*_REQUESTS, show_pointer_name()):
             if hasattr(platform, name):
                 declare(name)
         declare("dispatch_events", replayed=events.give_rest_of_queue, lets_events_in=True)

@@ -3,6 +3,7 @@
 from typing import Any
 
 from ...kit import EngineServices, gate
+from ..versions import gl_name
 from . import screens, sleeps, sound
 from .devices import Devices
 from .doors import Call, Doors, after_import
@@ -24,7 +25,7 @@ class Sources:
         self.unseen = doors.postponed.unseen
         gate.patcher.on_undo(doors.postponed.catch_up)
         after_import("pyglet.event", events.hook_dispatchers)
-        after_import("pyglet.gl", self.pictures.hook)
+        after_import(gl_name(), self.pictures.hook)
         after_import("pyglet.clock", sleeps.declare)
         after_import("pyglet.app", events.hook_loop)
         after_import("pyglet.display", screens.declare)
