@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 FILE_NAME = "outcome.json"  # in the replay's own folder
 PROGRESS_FILE_NAME = "progress.json"
+REHEARSAL_FILE_NAME = "rehearse"  # a retry leaves it if it has met native code that a test could vouch for
 
 
 class Outcome(NamedTuple):

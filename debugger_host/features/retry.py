@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 from ...protocol.errors import LocalError
 from ...protocol.messages.control import DebugResume
 from ...recording import seeding
-from ...recording.outcome import FILE_NAME, Outcome, read_outcome, read_progress
+from ...recording.outcome import FILE_NAME, REHEARSAL_FILE_NAME, Outcome, read_outcome, read_progress
 from ...recording.pace import a_second_before_end
 from ..backends.launch import Environment, LaunchPlan, Process, describe_end
 from ..backends.replay import Replay
@@ -21,6 +21,7 @@ from ..model.events import Diverged, Event, Exited, Json, Printed, Searching
 from ..model.game import Game, Phase
 from ..text import counted, safe_line
 from .recordings import Tape, save
+from .rehearsal import rehearse
 
 _POLL_SECONDS = 0.01
 _PROGRESS_SECONDS = 1.0
@@ -146,7 +147,16 @@ class _Attempt:
         self._errors = ""  # the end of its standard error
 
     async def arrive(self) -> tuple[Process, Outcome]:
-        debugger, process = self._debugger, self._start()
+        try:
+            return await self._arrive()
+        except CommandError:
+            if not os.path.exists(os.path.join(self._replay.folder, REHEARSAL_FILE_NAME)):
+                raise
+        await rehearse(self._debugger, self._replay, self._plan, self._goal)
+        return await self._arrive("+replaymode", "rehearsed")
+
+    async def _arrive(self, *mode: str) -> tuple[Process, Outcome]:
+        debugger, process = self._debugger, self._start(*mode)
         try:
             outcome = await self._catch_up(process)
             await debugger.kill()
@@ -157,10 +167,10 @@ class _Attempt:
             raise
         return process, outcome
 
-    def _start(self) -> Process:
+    def _start(self, *mode: str) -> Process:
         replay, plan = self._replay, self._plan
         *_, path, _, folder = replay.flags()
-        flags = ["+retryfile", path, "+retrytick", str(self._goal), "+replayfolder", folder]
+        flags = ["+retryfile", path, "+retrytick", str(self._goal), "+replayfolder", folder, *mode]
         first = replace(plan, target=[*plan.target, *flags], env=plan.env | replay.plan(plan.python).env)
         process = self._debugger.start_process(first, self._on_output)
         process.plan = plan

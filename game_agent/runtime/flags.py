@@ -29,6 +29,7 @@ class Flags:
         self.replay_folder = values.get("+replayfolder", "")
         self.is_test = values.get("+replaymode") == "test"  # the recording's input is fed to today's code
         self.retry_file = values.get("+retryfile")  # a live run catches up on it, in the replay's folder
+        self.is_rehearsed = values.get("+replaymode") == "rehearsed"  # a retry whose native code may run
         self.is_spawner = values.get("+replaymode") == "spawner"  # it only starts replays for a host
         self.is_spawned = values.get("+replaymode") == "spawned"  # a replay that takes a spawner's orders
         is_live = not self.replay_file and values.get("+debuggerrecord") != "off"

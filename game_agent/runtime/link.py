@@ -15,6 +15,7 @@ from ...protocol.messages.session import Connect, Disconnect, GameInfo
 from ...protocol.wire import BUSY_POLL_SECONDS, IDLE_POLL_SECONDS, SILENCE_SECONDS, Stopwatch, Wire
 from . import descriptors, faults
 from .console import say
+from .cpython.supervision import trusted
 from .standstill import wait_fairly
 from .threads import spawn
 
@@ -143,13 +144,15 @@ class GameLink:
     def _run(self) -> None:
         watch, self._thread = Stopwatch(), get_ident()
         try:
-            while not self._is_closing or (self.has_host and not self._link.is_drained):
-                self._turn(watch)
+            with trusted():
+                while not self._is_closing or (self.has_host and not self._link.is_drained):
+                    self._turn(watch)
         except Exception as error:
             faults.give_up(error)
         finally:
-            self._hang_up()
-            self._close_transport()
+            with trusted():
+                self._hang_up()
+                self._close_transport()
             self.answered.set()
             self._closed.set()
 

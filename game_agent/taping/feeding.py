@@ -15,8 +15,11 @@ from .shared import main_ended
 def start_test(flags: Flags, project: Project) -> None:
     run = FedRun(ReplayedSurroundings.current.recording, project, flags.replay_folder)
     main_ended.add(run.on_main_end)
-    checks.failed.add(run.on_failed_check)
     report = report_progress(flags.replay_folder, project, lambda: (run.given, False))
     ticks.ended.add(report)  # a crash in native code leaves no other word of its tick
     sys.breakpointhook = lambda *args, **kwargs: None
     run.start()
+    if flags.retry_tick:
+        run.rehearse_to(flags.retry_tick)
+    else:
+        checks.failed.add(run.on_failed_check)

@@ -5,6 +5,7 @@ import sys
 from ..agent import Agent
 from ..features.replay.deed_playing import DeedPlaying
 from ..features.replay.deed_recording import DONE
+from ..features.replay.native_refusals import refusals
 from ..features.replay.player import Player
 from ..features.replay.progress import report_progress
 from ..features.replay.replayed_run import ReplayedRun
@@ -25,6 +26,7 @@ def start_replay(flags: Flags, project: Project, agent: Agent | None) -> JoinLat
     if agent:
         from .past import serve_host
 
+        agent.hooks.stop_begins.add(refusals.depart_if_due)  # before the stop learns whether it is the last
         join_later = serve_host(run, agent)
     run.start()
     return join_later

@@ -20,7 +20,7 @@ def start_tape(
         if flags.replay_file:
             from .confining import confine
 
-            confine(flags)
+            confine(flags, project)
         if flags.replay_file and flags.is_test:
             from .feeding import start_test
 

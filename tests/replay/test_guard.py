@@ -104,6 +104,6 @@ def test_native_code_cannot_overwrite_a_save_in_a_replay(tmp_path):
     played = replay(tmp_path)
     assert [(tmp_path / name).read_text() for name in ("save", "later")] == ["now", "now"]
     if sys.platform == "linux" and ctypes.CDLL(None).syscall(444, None, 0, 1) >= 2:  # Landlock's version
-        assert played.is_exact and "creat can change files" in played.stderr, played
+        assert played.is_exact and "change files" in played.stderr, played
     else:
         assert "native code that can change files (creat)" in played.message

@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import socket
 import struct
 import sys
 from importlib.util import find_spec
@@ -12,6 +11,7 @@ import pytest
 
 from hitstop.game_agent.features.replay.native_effects import effect_of_functions, effect_of_library
 from hitstop.game_agent.runtime.binaries import imports_of
+from support.native import has_supervisor, listening, without_supervisor
 from support.needs import need_module
 from support.replay import assert_replays, record, replay, write_game
 
@@ -25,7 +25,7 @@ def mach_o(library, function):
     needs = struct.pack("<3I12x40s", 0xC, 64, 24, library)
     table = struct.pack("<6I", 2, 24, 120, 2, 152, len(names))
     symbols = struct.pack("<IB11x", 1, 1) + struct.pack("<IB11x", names.index(b"_connect"), 0xF)
-    return b"\xcf\xfa\xed\xfe" + struct.pack("<12xI12x", 2) + needs + table + symbols + names
+    return b"\xcf\xfa\xed\xfe" + struct.pack("<I8xI12x", 0x0100000C, 2) + needs + table + symbols + names
 
 
 def test_a_library_is_judged_by_what_it_takes_from_others(tmp_path):
@@ -40,6 +40,7 @@ def test_a_library_is_judged_by_what_it_takes_from_others(tmp_path):
     saver = mach_o(system, b"fopen$DARWIN_EXTSN")
     assert effect(saver) == effect(struct.pack(">I12xI", 0xCAFEBABE, 20) + saver) == "change files (fopen)"
     assert not effect(mach_o(system, b"cos"))
+    assert effect(mach_o(system, b"sendfile")) == "do what is not known to be harmless (sendfile)"
     assert effect(mach_o(b"@rpath/libzmq.5.dylib", b"fopen")) == "do whatever libzmq does"
     assert effect(b"text").startswith("do anything")
     for whole in (saver, MSGPACK.read_bytes(), (SETUPTOOLS / "cli-64.exe").read_bytes()):
@@ -52,19 +53,13 @@ def test_the_systems_functions_are_judged_by_name():
     effects = "execvp ShellExecuteExW CreateFileW __open64_2 _wfopen_s PlaySoundW fchmodat sendmmsg"
     for name in (*effects.split(), "_ZNSt13basic_filebufIcSt11char_traitsIcEE4openEPKcSt13_Ios_Openmode"):
         assert name in effect_of_functions([name])
+    for name in ("ioctl", "mq_send", "GetProcAddress", "DeviceIoControl", "pthread_kill", "#115"):
+        assert effect_of_functions(["fopen", name]) == f"do what is not known to be harmless ({name})"
 
 
 @pytest.fixture
 def heard():
-    """What has come to `heard.port` since the last call."""
-
-    def heard():
-        listener.sendto(b"last", listener.getsockname())
-        return list(iter(lambda: listener.recv(9), b"last")).count(b"x")  # another test's game may dial it
-
-    with socket.socket(type=socket.SOCK_DGRAM) as listener:
-        listener.bind(("127.0.0.1", 0))
-        heard.port = listener.getsockname()[1]
+    with listening() as heard:
         yield heard
 
 
@@ -85,7 +80,7 @@ def test_a_replay_departs_before_an_extension_that_can_send(tmp_path, heard):
     os.remove(tmp_path / "history")
     played = replay(tmp_path)
     assert not played.is_exact and not heard() and not (tmp_path / "history").exists()
-    for part in ("native code that can use the network", 'add "net" to `allow-native`', "game.py:5"):
+    for part in ("use the network", 'add "net" to `allow-native`', f"game.py:{7 if has_supervisor() else 5}"):
         assert part in played.message
 
 
@@ -121,7 +116,8 @@ def test_each_way_into_native_code_is_guarded(tmp_path):
         main()
         gc.collect()
     """
-    played = assert_replays(tmp_path, record(tmp_path, write_game(tmp_path, text)), env={"OTHER_WAY": "1"})
+    env = {"OTHER_WAY": "1"} | without_supervisor(tmp_path)
+    played = assert_replays(tmp_path, record(tmp_path, write_game(tmp_path, text)), env=env)
     refused = "system syscall sendto libnet libnet libc enet panda3d panda3d panda3d tkinter"
     assert played.stderr.split() == refused.split()
 
@@ -142,7 +138,9 @@ def test_what_pyglet_or_python_itself_loads_stops_no_replay(tmp_path):
     env = {"PYTHONPATH": str(folder.parent)}
     assert record(tmp_path, write_game(tmp_path, text), env=env) == f"{sys.platform == 'linux'}\n"
     played = replay(tmp_path, env=env)
-    assert played.is_exact and "early was loaded before the game" in played.stderr, played
+    assert played.is_exact and ("early was loaded before the game" in played.stderr) != has_supervisor(), (
+        played
+    )
 
 
 def test_a_retry_saves_nothing_through_a_known_library_until_it_arrives(start_host, tmp_path):
@@ -191,7 +189,7 @@ def test_the_past_and_a_retry_stop_short_until_the_user_allows_it(start_host, tm
     host.go("tick 7")
     assert heard() == 1
     os.remove(tmp_path / "save")
-    assert "native code that can change files (creat)" in host.error("retry")
+    assert 'add "creat"' in host.error("retry")
     assert not (tmp_path / "save").exists()
     allow("creat")
     assert "native code that can use the network (Socket.send)" in host.error("retry")

@@ -8,9 +8,11 @@ from ...runtime.game_modules import GameModules
 from ...runtime.project import Project
 from ...runtime.threads import spawn
 from ...world.gate import gate
+from ...world.ticks import ticks
 from . import stalls
 from .feeder import Feeder
 from .mishaps import Mishaps
+from .native_refusals import refusals
 from .run import Run
 
 
@@ -30,6 +32,11 @@ class FedRun(Run):
         self._feeder.order.watch_exit(gate.patcher)
         spawn(partial(stalls.watch, self._feeder, self._mishaps.fail, self._pass))
 
+    def rehearse_to(self, tick: int) -> None:
+        """For a retry, which cannot be supervised. It passes if no native code tries an effect on the way."""
+        refusals.is_rehearsal = True
+        ticks.ended.add(lambda: ticks.count >= tick and self._pass(""))
+
     def on_exit(self) -> None:
         self._pass("")
 
@@ -42,7 +49,8 @@ class FedRun(Run):
         self._mishaps.end(False, report)
 
     def _pass(self, message: str) -> NoReturn:
+        refusals.depart_if_due()
         recording = self._feeder.recording
-        if recording.damage:  # the input that has been lost may be what mattered
+        if recording.damage and not refusals.is_rehearsal:  # the lost input may be what mattered
             self._mishaps.end(False, f"{recording.name} {recording.damage}")
         self._mishaps.end(True, message)

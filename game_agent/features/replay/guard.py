@@ -8,6 +8,7 @@ from types import FrameType
 from typing import NoReturn
 
 from ...runtime import audit, faults
+from ...runtime.cpython.supervision import board
 from ...runtime.patcher import Patcher
 from ...runtime.threads import agent_threads, in_agent, is_agent_frame
 from ...world import gate as gate_module
@@ -17,6 +18,7 @@ from ...world.source import Call
 from ...world.sources.machine import harmless
 from .file_guard import FileChanges
 from .native_guard import NativeGuard
+from .native_refusals import refusals
 
 _EFFECTS = {
     "use the network": (
@@ -48,6 +50,8 @@ def install_guard(patcher: Patcher) -> None:
         _listen(patcher, event, listener)
     writes.watch_openers(patcher)
     native.watch_doors(patcher)
+    if board.supervisor:
+        refusals.listen(patcher)
     native.tell_of_earlier_code()
 
 

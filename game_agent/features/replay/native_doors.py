@@ -5,11 +5,14 @@ from collections.abc import Iterator
 from .native_effects import FILES, NETWORK, SIGNALS, SOUND
 
 OUR_LIBRARIES = ("hitstop", "_cffi_backend", "cryptography", "enet", "msgpack")  # loaded before the game
+WITH_WINDOWS = (  # or at least with a connection to the display
+    *("pygame", "pyglet", "arcade", "panda3d", "screeninfo", "OpenGL", "glcontext", "_tkinter"),
+    *("pgzero", "ursina", "raylib", "pyray", "pyxel", "tcod", "kivy"),
+)
 KNOWN = (
     *OUR_LIBRARIES,
-    *("numpy", "scipy", "PIL", "psutil", "pymunk", "OpenGL", "OpenGL_accelerate", "moderngl", "glcontext"),
-    *("pygame", "pyglet", "arcade", "panda3d", "screeninfo"),
-    *("pgzero", "ursina", "raylib", "pyray", "pyxel", "tcod", "kivy"),
+    *WITH_WINDOWS,
+    *("numpy", "scipy", "PIL", "psutil", "pymunk", "OpenGL_accelerate", "moderngl"),
 )
 _DOORS = {
     ("enet", NETWORK): "Host.connect Host.service Host.flush Socket.send",

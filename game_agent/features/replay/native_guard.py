@@ -1,14 +1,21 @@
-"""Ends a replay, a test or a retry before native code that might have an effect. No source sees those."""
+"""Meets the native code of a replay, a test or a retry. No source sees its effects.
+
+Under a supervisor it runs, and the kernel holds each effect back. Otherwise the run ends before code that
+might have one.
+"""
 
 import os
 import sys
 from collections.abc import Callable
 from functools import partial
 from importlib.machinery import EXTENSION_SUFFIXES
+from io import FileIO
 from types import FrameType, ModuleType
 from typing import Any, NoReturn
 
+from ....recording.outcome import REHEARSAL_FILE_NAME
 from ...runtime import audit, faults
+from ...runtime.cpython.supervision import board
 from ...runtime.hooks import Hook
 from ...runtime.limits import explain
 from ...runtime.patcher import Patcher
@@ -18,12 +25,14 @@ from ...world.gate import gate
 from ...world.source import Call
 from .native_doors import KNOWN, doors
 from .native_effects import (
+    DESKTOP,
     FILES,
     effect_of_functions,
     effect_of_library,
     is_of_system,
     name_of_library,
 )
+from .native_refusals import cure_for, refusals
 
 _DECODERS = "pyglet.media.codecs"  # it loads whichever are installed, such as GStreamer's, to read sounds
 
@@ -31,6 +40,8 @@ met: Hook[[str]] = Hook()  # first of all, with the package that loads or calls 
 
 
 class NativeGuard:
+    is_rehearsed = False  # a test has just played this retry's way, and met no effect
+
     def __init__(self, refuse: Callable[[str, str], NoReturn]) -> None:
         self._refuse = refuse
         self._effects: dict[str, str] = {}  # by library
@@ -67,7 +78,9 @@ class NativeGuard:
             file = str(vars(module).get("__file__")) if type(module) is ModuleType else ""
             package = name.partition(".")[0]
             if package not in KNOWN and file.endswith(tuple(EXTENSION_SUFFIXES)) and _is_foreign(file):
-                if effect := self._effect_of(file):
+                if (effect := self._effect_of(file)) and board.supervisor:
+                    refusals.suspect(package, effect)
+                elif effect:
                     explain(f"{package} was loaded before the game, so nothing stops it, and it can {effect}")
 
     def _on_import(self, name: str, extension: str | None, *_: object) -> None:
@@ -96,7 +109,7 @@ class NativeGuard:
     def _on_door(self, package: str, effect: str, door: str, /, *args: object) -> None:
         if _caller() != "hitstop":
             met("")
-            self._judge(package, f"{effect} ({door})")
+            self._judge(package, f"{effect} ({door})", is_certain=True)
 
     def _judge_call(self, path: str, function: str | None) -> None:
         if not _goes_by_function(path):
@@ -114,14 +127,21 @@ class NativeGuard:
                 self._effects[path] = effect_of_library(path)
         return self._effects[path]
 
-    def _judge(self, name: str, effect: str) -> None:
+    def _judge(self, name: str, effect: str, *, is_certain: bool = False) -> None:
+        is_certain |= effect.startswith(DESKTOP)
         with InAgent():
-            if not (effect and gate.tape) or settings.allows_native(name) or _is_loading_decoders():
+            if not (effect and gate.tape) or _is_loading_decoders():
+                return
+            if board.supervisor:
+                refusals.suspect(name, effect)
+            if settings.allows_native(name) or (not is_certain and (board.supervisor or self.is_rehearsed)):
                 return
             if effect.startswith(FILES) and gate.is_confined:
                 explain(f"{name} can {effect}, but in a replay each change of its own fails")
                 return
-        cure = f'if it may run again, add "{name}" to `allow-native` in [tool.hitstop]'
+            if gate.is_catching_up and not is_certain and sys.platform == "linux":
+                FileIO(os.path.join(gate.folder, REHEARSAL_FILE_NAME), "w").close()
+        cure = cure_for(name)
         self._refuse(f"the game comes to native code that can {effect}; {cure}", f"run {name}; {cure}")
 
 

@@ -13,6 +13,7 @@ from ...runtime.project import Project
 from ...runtime.threads import game_frames
 from ...world.ticks import ticks
 from .ending import leave_word
+from .native_refusals import refusals
 from .places_in_game import place_in_game
 from .player import Player
 from .replayed_surroundings import ReplayedSurroundings
@@ -50,6 +51,7 @@ class ReplayedRun(Run):
             self.departure_deferred()
 
     def _reach_end(self) -> NoReturn:
+        refusals.depart_if_due()
         recording = self.player.recording
         damage = recording.damage and f"{recording.name} {recording.damage}"
         ticks.count = self.player.ticks_ended  # one may be ending that the recorded run never ended

@@ -35,6 +35,7 @@ from .checks import Check
 from .ending import exit_now
 from .guard import install_guard
 from .mishaps import Mishaps
+from .native_guard import NativeGuard
 from .progress import report_progress
 from .recorded_run import RecordedRun
 from .recorded_surroundings import RecordedSurroundings
@@ -58,7 +59,7 @@ class RetriedRun(RecordedRun):
         """Raises LocalError."""
         self.meeting_host: Hook[[]] = Hook()  # in the last tick's reading
         self._recording, self._folder, self._goal = recording, flags.replay_folder, flags.retry_tick
-        self._project = project
+        self._project, NativeGuard.is_rehearsed = project, flags.is_rehearsed
         self._mishaps: Mishaps = Mishaps(project, self._folder, lambda: self._retry.feeder.order.remark)
         self._retry = Feeding(recording, self._mishaps.give_up)
         self._paces = [pace for pace in paces_in(recording.notes) if pace[0] <= self._goal]

@@ -5,6 +5,7 @@ from functools import cache
 from typing import Any
 
 from .objects import c_api
+from .supervision import board, show_board_to, trusted
 
 _PR_SET_CHILD_SUBREAPER = 36
 
@@ -16,7 +17,11 @@ def _fork() -> Any:
 
 def silent_fork() -> int:
     """As C's, so -1 if it fails. No `register_at_fork` hook runs, so the process must have one thread."""
-    return int(_fork()())
+    with trusted():
+        pid = int(_fork()())
+    if not pid and board.supervisor:
+        show_board_to(board.supervisor)
+    return pid
 
 
 def adopt_orphans() -> None:

@@ -6,6 +6,7 @@ import os
 from contextlib import suppress
 from typing import Any
 
+from ...runtime.cpython.supervision import trusted
 from ..gate import gate
 from ..looks import real_call
 from ..source import Call, Source
@@ -31,7 +32,8 @@ def declare() -> None:
 
 def harmless(call: Call, /, *args: Any, **kwargs: Any) -> Any:
     """A replay's guard lets this start a program, which only looks at the machine."""
-    return call(*args, **kwargs)
+    with trusted():
+        return call(*args, **kwargs)
 
 
 def _load_set(items: list[int], *args: object) -> set[int]:
