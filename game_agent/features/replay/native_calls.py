@@ -61,7 +61,7 @@ _WITH_BITS = {
     **dict.fromkeys(("setpriority", "ioprio_set"), (1, _ANY)),
 }
 _WITH_VALUES = {
-    "ioctl": (1, (0x5412, 0x541C, 0x40086602, 0x401C5820)),  # they type on a terminal, or set a file's flags
+    "ioctl": (1, (0x5412, 0x40086602, 0x401C5820)),  # they type on a terminal, or set a file's flags
     "prctl": (0, (4, 0x59616D61)),  # they would hide the process from its supervisor
 }
 

@@ -18,7 +18,8 @@ _MESSAGE_BYTES, _MOST_MESSAGES, _PATH_BYTES, _ADDRESS_BYTES = 64, 1024, 4096, 12
 _ITSELF = re.compile(r"^/proc/(thread-)?self(?=/)|^/dev(?=/fd/)")
 _HARMLESS_FILES = re.compile(
     r"(pipe|socket|anon_inode):.*|/memfd:.*|/dev/(null|zero|full|u?random|tty|std(out|err))|"
-    r"/dev/(dri/|dma_heap/|udmabuf|dxg|kfd|nv(idia|map|host|gpu)|mali|galcore|kgsl|vchiq|vcsm).*"  # to draw
+    r"/dev/(dri/|dma_heap/|udmabuf|dxg|kfd|nv(idia|map|host|gpu)|mali|galcore|kgsl|vchiq|vcsm).*"
+    r"|.*/(\.cache|(mesa_shader_cache\w*|\.?cache/fontconfig|\.fontconfig|\.nv)(/.*)?)"  # left to Landlock
 )
 _DISPLAYS = re.compile(r".*(/\.X11-unix/X\d+|/wayland-[^/]*|nvidia.*)", re.DOTALL)
 _USER_NAMES = re.compile(r".*/(systemd/userdb/.*|sss/pipes/nss)")
