@@ -21,6 +21,7 @@ from ..tracing.script import Script, scope_of
 from ..tracing.tracer import Tracer
 from .held_code import HeldCode
 from .hits import Site
+from .other_tracers import OtherTracers
 from .triggers import Check, InsertChecks, Wish, compile_sites, fresh_codes
 
 _MOST_COMPILED_RUNS = 8  # a script that is run again and again would be compiled again each time
@@ -42,11 +43,12 @@ class _State:
 class Placer:
     """The table's lock guards it."""
 
-    def __init__(self, index: CodeIndex, tracer: Tracer, held: HeldCode) -> None:
+    def __init__(self, index: CodeIndex, tracer: Tracer, held: HeldCode, others: OtherTracers) -> None:
         self.checks: dict[Script, dict[ScopeKey, set[Check]]] = {}
         self.insert_checks: InsertChecks | None = None
         self._index = index
         self._held = held
+        self._others = others
         self._tracer = tracer
         self._may_compile = os.environ.get("HITSTOP_PLACEMENT") != "events"
         self._states: WeakKeyDictionary[CodeInfo, _State] = WeakKeyDictionary()
@@ -127,6 +129,8 @@ class Placer:
     def _swaps(self, script: Script, sites: list[Site], codes: list[CodeType]) -> Swaps:
         by_scope, checks = _by_scope(sites), self.checks.get(script, {})
         swaps, jobs = [], []
+        if self._may_compile and (sites or checks):
+            self._others.tell()
         for code in codes:
             state = self._state(code, script)
             here: list[Wish] = [*by_scope.get(scope_of(code), ()), *checks.get(scope_of(code), ())]
@@ -136,8 +140,9 @@ class Placer:
                 if state.original:
                     self._held.add(state.original, self._held.warning(code))
                     swaps.append((code, state.original))
-            elif state.original and not here:
-                swaps.append((code, state.original))
+            elif not here or self._others.forbid_compiling:
+                if state.original:
+                    swaps.append((code, state.original))
             elif not state.tried.issuperset(here) or _has_check(state.compiled.difference(here)):
                 state.tried |= frozenset(here)
                 jobs.append((code, state.original or code, here))

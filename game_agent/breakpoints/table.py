@@ -25,6 +25,7 @@ from .binding import Binder, Landing
 from .copies import Copies
 from .held_code import HeldCode
 from .hits import Probe, Site
+from .other_tracers import OtherTracers
 from .placement import Placer
 from .triggers import Check, InsertChecks
 
@@ -70,7 +71,8 @@ class BreakpointTable:
         self._known_sites: WeakValueDictionary[tuple[int, int, Target, bool], Site] = WeakValueDictionary()
         self._held = HeldCode(patcher, self._on_held)
         self._copies = Copies(index, self._held)
-        self._placer = Placer(index, tracer, self._held)
+        others = OtherTracers(patcher, self._on_other_tracer, shares_hook=tracer.name == "settrace")
+        self._placer = Placer(index, tracer, self._held, others)
         index.is_awaited = self._awaits
         index.loading.add(self._on_load)
 
@@ -269,6 +271,12 @@ class BreakpointTable:
                     self._place_again([*checked, *(it for it in self._in_script if it.filename == filename)])
             if checked:
                 self.code_changed()
+
+    def _on_other_tracer(self) -> None:
+        with InAgent():
+            with self._lock:
+                self._place_again([*self._placer.checks, *self._in_script])
+            self.code_changed()
 
     def _place_again(self, scripts: list[Script], loading: CodeType | None = None) -> None:
         sites = {script: list(self._in_script.get(script, ())) for script in scripts}

@@ -42,14 +42,14 @@ def test_coverage_works_beside_it_or_the_clash_is_named(start_host, tmp_path, tr
         "measure.start()\n"
         "update()\n"
         "measure.stop()\n"
-        "print(3 in (measure.get_data().lines(__file__) or ()))\n"
+        "print(sorted(measure.get_data().lines(__file__) or ()))\n"
     )
     (tmp_path / "breakpoints.txt").write_text("update")
     environment = {"HITSTOP_PLACEMENT": tracing[1], "COVERAGE_CORE": "ctrace"}
     host = start_host("run", "--engine", tracing[0], "game.py", env=environment)
     stops = host.stops()
     if tracing[0] == "monitoring":
-        assert (stops, host.output(), host.all("error")) == (["game.py:3"], "True\n", [])
+        assert (stops, host.output(), host.all("error")) == (["game.py:3"], "[3]\n", [])
     else:
         assert "another tool on sys.settrace (coverage)" in host.seen("error")["message"]
     assert host.seen("exited")["code"] == 0
