@@ -22,6 +22,7 @@ class View:
     # Of a value that only its attributes, its items, its `_ip` methods and these can change. See `watch`.
     changed_by: tuple[str, ...] = ()
     summary: Callable[[Any, Any], str] | None = None  # in place of its `repr`
+    are_attributes: bool = False  # each field is one of the object's, though the native class lacks it
 
 
 def fields_named(*names: str) -> Callable[[Any, Any], dict[str, object]]:

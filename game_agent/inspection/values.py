@@ -184,7 +184,7 @@ def _native_fields(value: object, expression: str) -> list[Child]:
         fields = native.fields(kind, value)
     except Exception as error:  # a Surface after `pygame.quit()`, say
         return [("error", _Unreadable(describe_error(error)), "")]
-    is_plain = {name: not callable(getattr(kind, name, len)) for name in fields}
+    is_plain = {name: native.are_attributes or not callable(getattr(kind, name, len)) for name in fields}
     return [
         (name, item, _attribute(expression, name) if is_plain[name] else "") for name, item in fields.items()
     ]

@@ -1,1 +1,1 @@
-"""Kivy."""
+"""Kivy, with its SDL2 window and sound."""

@@ -24,9 +24,11 @@ _LEVEL_STARTS = STANDARD_LEVELS[1 : FATAL + 1]
 class LoggingBridge:
     """It adds no handler, since one on the root logger would turn the game's `basicConfig` into a no-op."""
 
-    def __init__(self, patcher: Patcher, add: Callable[[Entry], None]) -> None:
+    def __init__(
+        self, patcher: Patcher, add: Callable[[Entry], None], shows_console: Callable[[], bool]
+    ) -> None:
         self._patcher = patcher
-        self._add = add
+        self._add, self._shows_console = add, shows_console
         self._is_on = lru_cache(4096)(settings.is_on)
         self._is_asked_for = lru_cache(4096)(_is_asked_for)
         self._plain_is_enabled = logging.Logger.isEnabledFor
@@ -52,10 +54,17 @@ class LoggingBridge:
 
     def _forward(self, record: logging.LogRecord) -> None:
         level, category = _level_of(record.levelno or 0), str(record.name)
-        if self._is_on(category, level):
+        if self._is_on(category, level) and not (category == "kivy" and self._is_printed_by_kivy(record)):
             stack = _stack_of(record, level) if record.exc_info or record.stack_info or level == FATAL else ""
             text = formatted_for_host(record.msg, record.args)
             self._add(make_entry(level, category, text, stack, str(record.pathname), int(record.lineno or 0)))
+
+    def _is_printed_by_kivy(self, record: logging.LogRecord) -> bool:
+        """Unasked, it puts its own entries on the console, and makes entries of all that is written there."""
+        logger = logging.getLogger("kivy")
+        handlers = logger.handlers + (logging.root.handlers if logger.propagate else [])
+        has_console = any(type(each).__name__ == "ConsoleHandler" for each in handlers)
+        return has_console and self._shows_console() and self._plain_is_enabled(logger, record.levelno)
 
     def _hear_warnings(self) -> None:
         # Only what shows comes here. What `logging.captureWarnings` takes is forwarded as a record.

@@ -35,7 +35,7 @@ def send_logs(
     host = _Host(LogSender(hooks, dispatcher, outbox), outbox, index, control)
     patcher.replace(router, "host", host)
     hooks.exiting.add(router.finish_console)
-    LoggingBridge(patcher, host.add)
+    LoggingBridge(patcher, host.add, host.shows_console)
     _take_rules(hooks, dispatcher)
     _take_mutes(dispatcher, control)
     crash_reports.use_agent(True)

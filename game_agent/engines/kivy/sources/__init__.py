@@ -1,0 +1,1 @@
+"""All that a game reads through Kivy, and all that it does through it."""

@@ -1,0 +1,54 @@
+"""What is particular to Kivy."""
+
+import json
+import shutil
+import subprocess
+
+import pytest
+
+from support.engines import FOLDER, python_apart
+from support.host import HITSTOP, PATIENCE
+
+pytestmark = pytest.mark.apart
+
+
+def test_its_widgets_are_read_and_its_sound_sizes_and_sets_replay(start_host, screen, tmp_path):
+    script = shutil.copy(FOLDER / "kivy_parts.py", tmp_path)
+    env = screen.env | {"HITSTOP_CHECKS": "all", "SDL_AUDIODRIVER": "dummy", "KIVY_CLIPBOARD": "sdl2"}
+    game = start_host("run", "--python", python_apart(), "kivy_parts.py", env=env)
+    game.script = type(tmp_path)(script)
+    game.set("silence")
+    assert game.go() == "silence"
+    assert game.output("stderr").count("built") == 1
+    assert not [message for message in game.logs() if "built" in message]
+
+    asked = game.value("asked")
+    assert game.value("app.proxy") == "<Ball at (0, 5), 8 x 8>"
+    for expression in ("app.proxy", "app.proxy.__self__"):
+        fields = {it["name"]: it for it in game.result(f"expand {expression}")["children"]}
+        assert fields["bounces"]["value"] == "3"
+        assert fields["y"]["value"] == "5" and "canvas" in fields and "_WeakProxy__ref" not in fields
+    assert game.value("asked") == asked
+    balls = game.result("entities widgets")["entities"]
+    assert [ball["box"] for ball in balls] == [[50 + 10 * number, 25, 8, 8] for number in range(8)]
+
+    game.go("tick 8")
+    screen.do("windowsize", "--sync", screen.window(), 300, 200)
+    while "(300, 200)" not in game.value("sizes"):
+        game.go("tick 2")
+    game.go("tick 6")
+    tick, then = game.stop["tick"], game.value("heard, sizes, app.order, Window.size")
+    assert "'score', 'screenshot0001.png'" in then
+    (tmp_path / "screenshot0001.png").unlink()
+    game.go("tick 2")
+    game.go(f"goto {tick}")
+    assert (game.stop["tick"], game.value("heard, sizes, app.order, Window.size")) == (tick, then)
+
+    game.do("record save run.hitstop")
+    command = [*HITSTOP, "replay", "--verify", "--json", "--python", python_apart(), "run.hitstop"]
+    ended = subprocess.run(
+        command, cwd=tmp_path, env=game.env, capture_output=True, text=True, timeout=PATIENCE, check=False
+    )
+    assert (ended.returncode, json.loads(ended.stdout.splitlines()[-1])["tick"]) == (0, tick + 2), ended
+    assert not list(tmp_path.glob("screenshot*"))
+    assert not game.all("diverged") and "hitstop:" not in game.output("stderr")

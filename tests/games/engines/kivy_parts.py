@@ -1,0 +1,62 @@
+import os
+import wave
+
+os.environ["KIVY_HOME"] = os.path.abspath("kivy-home")
+os.environ.update(KCFG_GRAPHICS_WIDTH="200", KCFG_GRAPHICS_HEIGHT="160")
+os.environ.update(KCFG_GRAPHICS_MAXFPS="30", KCFG_GRAPHICS_MULTISAMPLES="0")
+
+from kivy.app import App
+from kivy.clock import Clock
+from kivy.core.audio import SoundLoader
+from kivy.core.clipboard import Clipboard
+from kivy.core.window import Window
+from kivy.graphics import Color, Rectangle
+from kivy.graphics.texture import Texture
+from kivy.logger import Logger
+from kivy.properties import AliasProperty, NumericProperty
+from kivy.uix.relativelayout import RelativeLayout
+from kivy.uix.widget import Widget
+
+heard, sizes, asked = [], [], []
+
+
+class Ball(Widget):
+    bounces = NumericProperty(3)
+    mood = AliasProperty(lambda ball: asked.append("mood") or "calm")
+
+
+class Parts(App):
+    def build(self):
+        level, tray = Widget(), RelativeLayout(pos=(50, 20), size=(100, 100))
+        level.add_widget(tray)
+        for number in range(8):
+            tray.add_widget(Ball(pos=(10 * number, 5), size=(8, 8), size_hint=(None, None)))
+        self.order = [ball.x for ball in set(tray.children)]
+        self.proxy = tray.children[-1].proxy_ref
+        self.texture = Texture.create((2, 2))
+        self.texture.blit_buffer(b"\xff\0\0\xff" * 4, colorfmt="rgba")
+        with level.canvas:
+            Color(1, 1, 1)
+            self.patch = Rectangle(pos=(5, 5), size=(20, 20), texture=self.texture)
+        with wave.open("beep.wav", "wb") as file:
+            file.setparams((1, 2, 8000, 0, "NONE", ""))
+            file.writeframes(bytes(1600))
+        self.sound = SoundLoader.load("beep.wav")
+        self.sound.bind(on_stop=self.on_silence)
+        self.sound.play()
+        Window.bind(on_resize=lambda _, *size: sizes.append(size))
+        Clock.schedule_interval(self.update, 0)
+        Logger.info("Parts: built")
+        return level
+
+    def update(self, step):
+        self.patch.pos = Clock.frames % 100, 5
+
+    def on_silence(self, sound):
+        Clipboard.copy("score")
+        heard.extend([Clock.frames, Clipboard.paste(), os.path.basename(Window.screenshot())])
+        Window.size = 240, 180  # @silence
+
+
+app = Parts()
+app.run()
