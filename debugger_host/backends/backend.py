@@ -51,7 +51,7 @@ class Backend:
         silence, found = self.remote.silence, self._found_process
         if silence > liveness.CHECK_SECONDS and found and not liveness.is_alive(found):
             return known_cause or "ended without a goodbye: it crashed, was killed, or called os._exit"
-        if known_cause and self.is_silent and not self.is_local:
+        if known_cause and silence > liveness.SILENT_SECONDS and not self.is_local:
             return known_cause
         if silence > liveness.LOST_SECONDS and not self.is_local:
             return f"was lost after {liveness.LOST_SECONDS:.0f} s of silence; if it crashed, see its log"
