@@ -108,6 +108,10 @@ class Engine:
         """At a tick's end: that share of the picture's rows, without the overlay. None is not compared."""
         return None
 
+    def reader_of(self, kind: type) -> Callable[[Any], Iterable[object]] | None:
+        """For a class of its own that is no `value_type`: what gives the parts that a replay compares."""
+        return None
+
     # Showing the past. Both run on the thread that draws.
 
     def screenshot(self) -> Screenshot | None:

@@ -24,6 +24,8 @@ from ..world.sources.files.savers import declare_saver
 from ..world.tape import Tape
 from .base import FUNCTION_KEYS, MOST_ENTITIES, Actor, Box, Engine, Group, box_of_points, box_of_rect
 from .canvas import Canvas, DesktopCanvas, Screenshot, opengl_screenshot
+from .cdata import CDATA, address_in, cdata_view, has_memory, is_owning, numbers_in, struct_view
+from .cffi_library import CffiLibrary
 from .drawing import Drawing, Line, Stroke, box_around, game_line, overlap
 from .lead_window import LeadWindow
 from .pictures import OverlayPatch

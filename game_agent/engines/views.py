@@ -23,6 +23,7 @@ class View:
     changed_by: tuple[str, ...] = ()
     summary: Callable[[Any, Any], str] | None = None  # in place of its `repr`
     are_attributes: bool = False  # each field is one of the object's, though the native class lacks it
+    narrowed: "Callable[[Any], View] | None" = None  # for one class that stands for many, as cffi's does
 
 
 def fields_named(*names: str) -> Callable[[Any, Any], dict[str, object]]:

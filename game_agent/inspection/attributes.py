@@ -52,7 +52,7 @@ def native_of(value: object) -> tuple[type, View] | None:
     """The class written in C that it belongs to, and the view that shows it."""
     for kind in _mro_of(type(value)):
         if view := views.get(f"{str(module_of(kind)).partition('.')[0]}.{type_name(kind)}"):
-            return kind, view
+            return kind, view.narrowed(value) if view.narrowed else view
     return None
 
 

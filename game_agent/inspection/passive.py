@@ -54,8 +54,10 @@ def _read(node: ast.expr, names: dict[str, Any], owner: str) -> Any:
         if type(holder) is not Property:
             value = attributes(holder, with_methods=True).get(mangle(node.attr, owner), MISSING)
             is_in_c = type(class_attribute(type(holder), node.attr)) is GetSetDescriptorType
-            if is_in_c and native_of(holder):
+            if (native := native_of(holder)) and is_in_c:
                 value = getattr(holder, node.attr)
+            elif native and native[1].are_attributes:
+                value = native[1].fields(native[0], holder).get(node.attr, value)
     elif isinstance(node, ast.Subscript):
         holder, key = _read(node.value, names, owner), _read(node.slice, names, owner)
         plain = next((kind for kind in (dict, list, tuple, str) if is_a(holder, kind)), None)

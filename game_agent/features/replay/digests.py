@@ -182,7 +182,9 @@ class Digests:
         if is_games or kind.__module__ in ("builtins", "collections"):
             readers += self._container_readers(kind)
         for engine in engines.installed:
-            if issubclass(kind, engine.value_types):
+            if own := engine.reader_of(kind):
+                readers.append(own)
+            elif issubclass(kind, engine.value_types):
                 base: Any = next(it for it in engine.value_types if issubclass(kind, it))
                 readers.append(partial(_items_of, base))
             elif issubclass(kind, engine.group_types) and not is_games:
