@@ -1,0 +1,93 @@
+"""raylib's one window, and the end of a frame, which also waits and reads the next one's input."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from ..kit import CffiLibrary, EngineServices, Screenshot, gate, safely
+from .opengl import OpenGL
+from .painter import Painter
+
+Call = Callable[..., Any]
+
+
+class Frames:
+    def __init__(self, library: CffiLibrary, services: EngineServices) -> None:
+        self._library, self._rl, self._services = library, library.plain, services
+        self.opened: list[Callable[[], object]] = []
+        self.closing: list[Callable[[], object]] = []
+        self.polled: list[Callable[[], object]] = []
+        self.is_shown = not gate.is_replay  # or a frame is neither swapped nor waited for
+        self.read_picture: Callable[[], bytes | None] = lambda: None
+        self.picture: bytes | None = None  # while a tick ends
+        self._graphics: tuple[OpenGL, Painter] | None = None
+        wrap = partial(library.wrap, services.patcher)
+        wrap("InitWindow", self._open)
+        wrap("CloseWindow", self._close)
+        wrap("EndDrawing", partial(self._end, True))
+        wrap("SwapScreenBuffer", partial(self._end, False))
+        wrap("PollInputEvents", self._poll)
+        wrap("WaitTime", services.clock.waiting)
+
+    @property
+    def gl(self) -> OpenGL:
+        return self._made()[0]
+
+    def _made(self) -> tuple[OpenGL, Painter]:
+        if not self._graphics:
+            self._graphics = (gl := OpenGL(self._library)), Painter(self._library, gl)
+        return self._graphics
+
+    def _open(self, open_window: Call, /, *args: Any) -> None:
+        open_window(*args)
+        self._graphics = None
+        if self._rl.IsWindowReady():
+            self._made()  # at once, so that the game's textures have the same names in every run
+            _call_all(self.opened)
+
+    def _close(self, close: Call) -> None:
+        _call_all(self.closing)
+        close()
+
+    def _poll(self, poll: Call) -> None:
+        self._services.clock.waiting(poll)
+        _call_all(self.polled)
+
+    def _end(self, polls: bool, end: Call) -> None:
+        rl, services = self._rl, self._services
+        if not rl.IsWindowReady():
+            end()
+            return
+        if polls:
+            rl.rlDrawRenderBatchActive()
+        picture = safely(self.read_picture)
+        size = rl.GetScreenWidth(), rl.GetScreenHeight()
+        patches = services.patches(*size)
+        if self.is_shown:
+            painter = self._made()[1]
+            if patches and polls and all(size) and not rl.rlGetActiveFramebuffer():
+                safely(painter.cover, patches)
+            services.clock.waiting(end)
+            safely(painter.uncover)
+        elif polls:
+            rl.PollInputEvents()
+        if polls:
+            _call_all(self.polled)
+        self.picture = picture
+        try:
+            services.end_tick()
+        finally:
+            self.picture = None
+
+    def screenshot(self) -> Screenshot | None:
+        """For a replay, which never swaps, so that its back buffer still has the frame."""
+        rl = self._rl
+        if not rl.IsWindowReady() or rl.rlGetActiveFramebuffer():
+            return None
+        width, height = rl.GetRenderWidth(), rl.GetRenderHeight()
+        return Screenshot(width, height, self.gl.read_rows(width, 0, height), is_bottom_up=True)
+
+
+def _call_all(listeners: list[Callable[[], object]]) -> None:
+    for listener in listeners:
+        listener()

@@ -1,0 +1,1 @@
+"""What a game reads from raylib, and what a replay holds back."""
