@@ -1,0 +1,1 @@
+"""What a game reads from tcod, and what a replay holds back."""

@@ -1,0 +1,46 @@
+"""What is particular to tcod: a game that waits for each turn, its consoles, and libtcodpy."""
+
+import shutil
+
+import pytest
+
+from support.engines import FOLDER, python_apart
+from support.verdicts import replayed
+
+pytestmark = pytest.mark.apart
+
+
+def test_a_waiting_game_is_paused_changed_stepped_and_replayed(screen, start_host, tmp_path):
+    script = shutil.copy(FOLDER / "tcod_turns.py", tmp_path)
+    env = screen.env | {"HITSTOP_CHECKS": "all"}
+    game = start_host("run", "--python", python_apart(), "tcod_turns.py", env=env)
+    game.script = tmp_path / script
+    game.go("tick 1")
+    game.send("continue &")
+    screen.point_at(20, 30)
+    assert game.value("console, typed") == "(<Console 20x10>, '')"
+    screen.do("key", "a")
+    game.wait_for_output("typed a")
+    screen.do("click", 1)
+    game.wait_for_output("clicked")
+
+    game.go("pause")
+    assert game.stop["tick"] == 2
+    screen.do("key", "b")
+    screen.ping()  # so the stopped window has read that key
+    game.do("!bonus = 10**7")
+    game.send("tick 1 &")
+    assert game.value("typed") == "'a'"
+    screen.do("key", "c")
+    game.landing()
+    assert (game.stop["reason"], game.stop["tick"], game.value("typed")) == ("tick", 3, "'ac'")
+    assert game.value("tile, rolls[0] < 10**7 <= rolls[1]") == "((2, 3), True)"
+
+    (tmp_path / "save.png").unlink()
+    assert "is exact to its end, at tick 3" in replayed(game, "replay", "--verify")
+    replayed(game, "test")
+    assert not (tmp_path / "save.png").exists()
+
+    game.do("!libtcodpy.console_check_for_keypress()")
+    ending = game.seen("notice", lambda it: "recording" in it["message"])
+    assert "libtcodpy reads input or time in native code" in ending["message"]
