@@ -4,7 +4,7 @@ import sys
 from dataclasses import replace
 from typing import Any
 
-from ..kit import Pixels, cdata_view, fit, has_memory
+from ..kit import Pixels, fit, has_memory, struct_view
 
 # By pixel format, the byte of a pixel that has its red, its green, its blue and any alpha.
 _CHANNELS = {1: (0, 0, 0), 2: (0, 0, 0, 1), 4: (0, 1, 2), 7: (0, 1, 2, 3)}
@@ -26,4 +26,4 @@ def _pixels(kind: Any, image: Any, width: int, height: int) -> Pixels | None:
     return width, height, bytes(rgba)
 
 
-image_view = replace(cdata_view, picture=_pixels)
+image_view = replace(struct_view, picture=_pixels)
