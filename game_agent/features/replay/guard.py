@@ -37,6 +37,7 @@ _EFFECTS = {
 _IMPORTER, _CACHING = "importlib._bootstrap_external", ("set_data", "_write_atomic")  # of bytecode
 # These only pass the game's call on, or stand in for it.
 _GO_BETWEENS = (str(gate_module.__package__), str(__package__), faults.__name__, audit.__name__)
+_OWN_WORK = f"{__package__}.past."  # such as a checkpoint, whose folder is beside the replay's
 _TRUSTED = harmless.__code__, really.__code__
 
 
@@ -86,7 +87,7 @@ def _is_games(frame: FrameType | None) -> bool:
             if gate.callers.is_games(frame.f_globals):
                 return True
             passes_on = False
-        elif not (passes_on or name.startswith(_GO_BETWEENS)):
+        elif not passes_on and (name.startswith(_OWN_WORK) or not name.startswith(_GO_BETWEENS)):
             return False
         frame = frame.f_back
     return get_ident() not in agent_threads
