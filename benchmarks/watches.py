@@ -19,15 +19,21 @@ CASES = [
     ("a dict key that every bird writes", "birds[0].stats['age']", "Counting", 1.15),
     ("a dict key beside the one that every bird writes", "birds[0].stats['hits']", "Counting", 1.15),
     ("a list, where every bird writes its own", "birds[0].trail", "Trailing", 1.15),
+    ("a defaultdict, where every bird writes its own", "birds[0].tally", "Tallying", 1.15),
+    ("a group of all birds, that one leaves and joins on every tick", "flock", "Flocking", 1.15),
+    ("a group of all birds, that seldom changes", "flock", "Perching", 1.15),
     ("a global that changes on every tick", "score", "Scoring", 1.15),
     ("an attribute that the running loop can write too", "birds[0].age", "Aging loop", 1.10),
     ("rect.x, which the running loop can write too", "birds[0].rect.x", "Moving loop", 1.15),
 ]
+CONDITIONS = {"birds[0].tally": "'hits' in new", "flock": "len(new.spritedict) < 1999"}
 WHEN = "birds[0].rect.x < 0"
 
 
 def ratio(folder: Path, expression: str, words: str) -> float:
-    commands = [f"watch {expression} if new in (-1, [-1])"] if expression else []
+    commands = (
+        [f"watch {expression} if {CONDITIONS.get(expression, 'new in (-1, [-1])')}"] if expression else []
+    )
     with taking_turns(folder, commands, "watched.py", *words.split()) as (host, line, figure):
         if expression:
             print("hurt", file=line, flush=True)

@@ -5,15 +5,17 @@ usage: watched.py PORT KIND [loop]
 
 import socket
 import sys
+from collections import defaultdict
 from time import process_time
 
 from pygame import Rect
+from pygame.sprite import Group, Sprite
 from swarm import BIRDS, Bird
 
 from hitstop.game_agent import tick
 
 TICKS_A_TURN = 30
-score = 0
+score, flock = 0, Group()
 
 
 class Still(Bird):
@@ -46,6 +48,30 @@ class Trailing(Still):
         super().update(dt)
 
 
+class Tallying(Still):
+    def __init__(self, number):
+        super().__init__(number)
+        self.tally = defaultdict(int)
+
+    def update(self, dt):
+        self.tally["age"] += dt
+        super().update(dt)
+
+
+class Perching(Still):
+    def __init__(self, number):
+        super().__init__(number)
+        self.sprite = Sprite(flock)
+
+
+class Flocking(Perching):
+    def update(self, dt):
+        if self is birds[0]:
+            self.sprite.kill()
+            self.sprite.add(flock)
+        super().update(dt)
+
+
 class Scoring(Still):
     def update(self, dt):
         global score
@@ -58,6 +84,8 @@ def hurt(bird):
     global score
     bird.hp = bird.age = bird.rect.x = score = -1
     bird.stats["hits"] = bird.stats["age"] = bird.trail[0] = -1
+    getattr(bird, "tally", {})["hits"] = -1
+    flock.empty()
 
 
 def play(line):

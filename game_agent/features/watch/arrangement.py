@@ -5,20 +5,23 @@ from types import CodeType, FrameType
 
 from ...breakpoints.table import BreakpointTable
 from ...control.control import Control
+from ...inspection.attributes import address_of
 from ...runtime import forks
 from ...runtime.hooks import Hook
 from ...runtime.threads import InAgent, game_frames
 from ...tracing.code_index import CodeIndex
+from .announcers import Announcers
 from .coverage import Coverage
 from .every_writes import EveryWrites
 from .exposures import Exposures
 from .needs import Need
 from .plan import Plan
+from .statements import FOREIGN
 from .turn import Turn
 from .write_hooks import Around, WriteHooks
 
 _SECONDS_BETWEEN_COVERS = 0.5
-_SECONDS_A_WRITE = 0.002  # a cover goes through them all, so a large game gets fewer
+_SECONDS_A_SCOPE = 0.002  # a cover goes through them all, so a large game gets fewer
 _MOST_LINES_A_TICK = 50
 
 
@@ -33,6 +36,8 @@ class Arrangement:
         self.hooks = WriteHooks(self.before_write, self.after_write, turn)
         self.coverage = Coverage(index, table, control, self.hooks)
         self.every, self.turn, self.exposures = every, turn, Exposures()
+        self.announcers = Announcers()
+        self.foreign = Need(takes_lines=True, kinds={sign: {address_of(type): type} for sign in FOREIGN})
         self.plans: dict[int, Plan] = {}
         self.needs: list[Need] = []
         self.slow: list[Plan] = []
@@ -57,17 +62,24 @@ class Arrangement:
         ]
         if self.every.watches or any(plan.watch.targets for plan in plans):
             needs.append(self.exposures.need)
-        else:
+        elif not any(plan.announced for plan in plans):
             exposed.clear()
+        if self.every.watches or any(plan.trusts_checks for plan in plans):
+            needs.append(self.foreign)
+        if self.every.watches:
+            belongings = self.every.belongings
+            covers, belongings.has_grown = covers or belongings.has_grown, False
+            needs += belongings.needs
         if self.coverage.aim(needs) or covers or before != [(need, need.takes_lines) for need in needs]:
             self.since_cover = 0.0
             with InAgent():
                 self.coverage.cover(needs, loading)
         self._whole = self.every.hooks()
-        self.every.keep_exposed(exposed)
+        self.every.keep_exposed(frozenset(exposed))
         self.hooks.listen_to((target for plan in plans for target in plan.hooked), self._whole)
+        self.announcers.listen_to(target for plan in plans for target in plan.announced)
         for plan in plans:
-            plan.is_exposed = any(target.address in exposed for target in plan.watch.targets)
+            plan.is_exposed = any(it.address in exposed for it in (*plan.holders, *plan.announced))
         self.fast = [plan for plan in plans if not plan.slow]
         self.slow = [plan for plan in plans if plan.slow]
         if self.wants_lines != bool(self.slow or exposed):
@@ -89,7 +101,7 @@ class Arrangement:
 
     @property
     def is_cover_due(self) -> bool:
-        seconds = max(_SECONDS_BETWEEN_COVERS, self.coverage.size * _SECONDS_A_WRITE)
+        seconds = max(_SECONDS_BETWEEN_COVERS, self.coverage.size * _SECONDS_A_SCOPE)
         return self.since_cover > seconds and (
             self.coverage.depends_on_calls or self.coverage.callees.are_stale
         )

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from types import ModuleType
-from typing import Any
+from typing import Any, NamedTuple
 
 from ...breakpoints.triggers import Check
 from ...engines.registry import engines
@@ -19,6 +19,11 @@ class Callee(Check):
     """Among the checks of a scope, it asks for those on the arguments of calls by this name."""
 
     name: str
+
+
+class Suspects(NamedTuple):
+    names: set[str]  # the empty one is that of a call such as `handlers[0](…)`
+    libraries: list[str]  # that the game uses, and that may go looking for objects to write to
 
 
 class FileNames:
@@ -38,6 +43,9 @@ class FileNames:
                     own.add(name)
                 case ast.Attribute(_, name, ast.Store()) | ast.keyword(str(name)):
                     self.assigned.add(name)
+                case ast.Call(ast.Name(called) | ast.Attribute(_, called), [ast.Constant(str(name)), *_]):
+                    if called in ("import_module", "__import__"):
+                        self.used.add(name)
                 case ast.Global(names):
                     self.assigned.update(names)
                 case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.Lambda():
@@ -49,7 +57,7 @@ class FileNames:
 
 class Callees:
     def __init__(self) -> None:
-        self._suspects: set[str] = set()
+        self.last = Suspects(set(), [])
         self._packages: set[str] = set()
         self._modules_loaded = 0
         self._stamp: object = None
@@ -59,33 +67,40 @@ class Callees:
     def are_stale(self) -> bool:
         return self._modules_loaded not in (0, len(sys.modules))
 
-    def suspects(self, files: Collection[FileNames]) -> set[str]:
-        """The empty name is that of a call such as `handlers[0](…)`."""
+    def suspects(self, files: Collection[FileNames]) -> Suspects:
         self._modules_loaded = len(sys.modules) if files else 0
         own = list(map(vars, engines.services.game_modules.modules())) if files else []
         if self._stamp != (stamp := (self._modules_loaded, list(files), list(map(len, own)))):
             self._stamp = stamp
             self._packages = packages = {name.partition(".")[0] for file in files for name in file.used}
-            self._suspects = {"", "getattr", *WRITERS}.union(
-                *(file.assigned for file in files), *map(_foreign_names, own), *self._of_libraries(packages)
+            modules = dict(self._of_libraries(packages))
+            names = {"", "getattr", *WRITERS}.union(
+                *(file.assigned for file in files), *map(_foreign_names, own), *modules.values()
             )
-        return self._suspects
+            libraries = {name.partition(".")[0] for name, own in modules.items() if own}
+            self.last = Suspects(names, sorted(libraries - sys.stdlib_module_names))
+        return self.last
 
-    def unchanged_by(self, file: FileNames) -> set[str] | None:
+    def awaits(self, module: str) -> bool:
+        """Whether the game names that library, whose functions are not known yet."""
+        is_named = module.partition(".")[0] in self._packages
+        return is_named and module not in self._by_module and not is_harmless_module(module)
+
+    def unchanged_by(self, file: FileNames) -> Suspects | None:
         """The last suspects, unless that file would add to them."""
         packages = {name.partition(".")[0] for name in file.used} - self._packages
         brings_library = any(name in sys.modules and not is_harmless_module(name) for name in packages)
-        is_known = self._modules_loaded and not self.are_stale and file.assigned <= self._suspects
-        return self._suspects if is_known and not brings_library else None
+        is_known = self._modules_loaded and not self.are_stale and file.assigned <= self.last.names
+        return self.last if is_known and not brings_library else None
 
-    def _of_libraries(self, packages: set[str]) -> Iterator[set[str]]:
+    def _of_libraries(self, packages: set[str]) -> Iterator[tuple[str, set[str]]]:
         for name, module in sys.modules.copy().items():
             if is_a(module, ModuleType) and name.partition(".")[0] in packages:
                 if not is_harmless_module(name):
                     namespace = object.__getattribute__(module, "__dict__")  # a lazy one would load
                     if self._by_module.get(name, (None,))[0] != len(namespace):
                         self._by_module[name] = len(namespace), _foreign_names(namespace)
-                    yield self._by_module[name][1]
+                    yield name, self._by_module[name][1]
 
 
 def _foreign_names(namespace: dict[str, Any]) -> set[str]:

@@ -6,7 +6,7 @@ stand-in, which makes the write between two looks. So a check adds no statement,
 
 import operator
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from types import FrameType, FunctionType
 from typing import Any
@@ -16,8 +16,10 @@ from ...inspection.attributes import MISSING, address_of, is_a
 from ...runtime.faults import as_game
 from ...runtime.threads import hide_our_frames
 from .libraries import is_harmless_call
+from .needs import Need, with_crowds
 from .reading import is_stored, stored_value
-from .statements import LIST_SETTERS, PASSED, How, Names, Sign
+from .sieves import sieve_for
+from .statements import GLOBALS, LIST_SETTERS, PASSED, How, Names, Sign
 from .write_hooks import Target, WriteHooks, can_hook
 
 _gives_none = [0].reverse  # in C, and quicker than `NoneType`
@@ -28,15 +30,16 @@ class WriteCheck(Check):
 
     __slots__ = (
         "_library_calls",
+        "_only",
         "_plain",
         "hooks",
         "kind",
         "one",
         "other_kind",
         "others",
+        "see",
         "sign",
         "stand_in",
-        "weak",
     )
 
     def __init__(self, sign: Sign, hooks: WriteHooks) -> None:
@@ -44,27 +47,24 @@ class WriteCheck(Check):
         self.stand_in = _Methods if sign[0] is How.METHOD else _Parts
         self._plain: dict[tuple[int, str], bool] = {}  # by class and attribute
         self._library_calls: set[tuple[int, object]] = set()  # their code and line
+        self._only: Target | None = None
         self.aim([])
 
-    def aim(self, targets: list[Target]) -> None:
-        self.others = {each.address: each.kind for each in targets}
+    def aim(self, targets: list[Target], crowded: Sequence[Need] = ()) -> None:
+        others = {each.address: each.kind for each in targets}
+        self.others = with_crowds(others, [need.crowd for need in crowded if need.crowd])
         # Quick ways to rule a value out. Where one gives None, the next has to tell.
-        self.weak = targets[0].weak if len(self.others) == 1 else None
-        self.one: Callable[[], object] = self.weak or _gives_none
-        kinds = list({address_of(each.kind): each.kind for each in targets}.values()) or [WriteCheck]
+        only = targets[0] if len(others) == 1 and not crowded else None
+        self.one: Callable[[], object] = (only and only.weak) or _gives_none
+        if only is None or only is not self._only:
+            self.see, self._only = sieve_for(only, self.find) if only else self.find, only
+        kinds = [each.kind for each in targets]
+        kinds += (kind for need in crowded for kind in need.kinds_for(self.sign).values())
+        kinds = list({address_of(each): each for each in kinds}.values()) or [WriteCheck]
         self.kind: type | None = kinds[0] if len(kinds) == 1 or self.sign == PASSED else None
         self.other_kind = kinds[-1] if len(kinds) <= 2 else None
 
-    def see(self, value: object) -> object:
-        if (weak := self.weak) is not None:
-            if value is not weak():
-                return value
-        elif address_of(value) not in self.others:
-            return value
-        return self.find(value)
-
     def find(self, value: object) -> object:
-        """The same, and quicker where there is no `weak`, as for a list or a dict."""
         if address_of(value) not in self.others:
             return value
         return self.stand_in((value, self, [])) if self.has(value) else value
@@ -101,7 +101,11 @@ class WriteCheck(Check):
 
     def taken(self, value: object) -> object:
         if (self.kind is None or type(value) is self.kind) and self.has(value):
-            self.hooks.lent(sys._getframe(1), value, f"a stored `{self.sign[1]}`")
+            self.hooks.lent(
+                sys._getframe(1),
+                value,
+                "`globals()`" if self.sign == GLOBALS else f"a stored `{self.sign[1]}`",
+            )
         return value
 
     def raw(self, value: object, name: str) -> object:
@@ -120,7 +124,10 @@ class WriteCheck(Check):
             value = object.__getattribute__(holder, name) if is_plain else stored_value(holder, name)
         except AttributeError:
             return holder
-        return _Parts((holder, self, [])) if self.has(value) else holder
+        if not self.has(value):
+            return holder
+        self.hooks.touched(sys._getframe(1), address_of(value))
+        return _Parts((holder, self, []))
 
     def in_item(self, holder: Any, key: object = MISSING) -> object:
         """For `holder[key] += …`. Without the key it may be any item."""
@@ -129,10 +136,11 @@ class WriteCheck(Check):
             return holder
         if type(key) is int or type(key) is str:
             try:
-                if not self.has(holder[key]):
+                if not self.has(value := holder[key]):
                     return holder
             except (LookupError, TypeError):
                 return holder
+            self.hooks.touched(sys._getframe(1), address_of(value))
         return _Parts((holder, self, []))
 
     def in_place(self, value: object, operand: object) -> object:

@@ -9,13 +9,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cache
 from types import CodeType, FrameType
+from typing import Any
 from weakref import WeakKeyDictionary
 
 from ....breakpoints.lines import MODULE, ScopeKey
 from ...breakpoints.table import BreakpointTable
 from ...breakpoints.triggers import Check
 from ...control.control import Control
-from ...inspection.attributes import MISSING, address_of, native_of
+from ...inspection.attributes import MISSING, address_of, class_attribute, is_a, native_of
 from ...inspection.previews import container_kind
 from ...runtime.cpython.frame_locals import is_function_frame, read_locals, variable_names
 from ...runtime.project import Provenance
@@ -23,15 +24,17 @@ from ...runtime.threads import is_agent_frame, running_frames, stack_of
 from ...tracing.code_index import CodeIndex, CodeInfo
 from ...tracing.script import Script
 from .callees import Callee, Callees
+from .calls import new_check
 from .checks import WriteCheck
 from .insertion import insert_checks
-from .libraries import is_harmless_call
-from .needs import Need, Survey
+from .libraries import is_harmless_call, is_librarys_generator, may_write_if_handed_on
+from .needs import Chosen, Need, Survey
 from .reading import stored_value
 from .snapshots import is_atom
-from .statements import ANY_KEY, PASSED, RAW, How, Names, Sign, Write
+from .statements import ANY_KEY, CALLED, GLOBALS, IMPLIED, PASSED, RAW, How, Names, Sign, Write
 from .write_hooks import WriteHooks, is_written_in_python
 
+_Groups = list[tuple[list[Need], Chosen]]
 _REUSE_VARIABLES = (How.IN_PLACE, How.PASSED)  # which may hold a list now, and a vector later
 
 
@@ -48,7 +51,7 @@ class Coverage:
     def __init__(self, index: CodeIndex, table: BreakpointTable, control: Control, hooks: WriteHooks) -> None:
         self.depends_on_calls = False  # so it is worth another `cover` now and then
         self.has_calls = False  # with no checks, even if they have passed their writes
-        self.size = 0  # how many writes the last one went through
+        self.size = 0  # how many scopes the last one went through, counted for each sign
         self.under_way: dict[int, tuple[int, int, list[Write]]] = {}  # by frame: its code, line and writes
         self._index, self._table, self._control, self._hooks = index, table, control, hooks
         self.callees = Callees()
@@ -68,8 +71,12 @@ class Coverage:
                     by_sign[sign].append(target)
                     if kind not in need.kinds.setdefault(sign, {}):
                         need.kinds[sign][kind], has_grown = target.kind, True
+            if need.crowd:
+                need.crowd.copies = []
+        crowded = [need for need in needs if need.crowd]
         for sign, check in self._checks.items():
-            check.aim(by_sign[sign] + by_sign[ANY_KEY] if sign[0] is How.KEY else by_sign[sign])
+            targets = by_sign[sign] + by_sign[ANY_KEY] if sign[0] is How.KEY else by_sign[sign]
+            check.aim(targets, [need for need in crowded if need.kinds_for(sign)])
         return has_grown
 
     def cover(self, needs: list[Need], loading: CodeType | None = None) -> None:
@@ -77,19 +84,16 @@ class Coverage:
         self._table.awaits_all = bool(needs)
         for need in needs:
             need.gap = need.traced_at = ""
-        found = {script: writes for script, writes in self._find(needs) if writes}
-        checks = {script: self._checks_for(writes) for script, writes in found.items()}
+        found = {script: groups for script, groups in self._find(needs) if groups}
+        checks = {script: self._checks_for(groups) for script, groups in found.items()}
         self.aim(needs)
         self._table.use_checks(checks, insert_checks, loading)
         self._spared, self.depends_on_calls, self.has_calls = set(), False, False
         running, traced = running_frames(), dict[int, _Traced]()
-        self.size = sum(map(len, found.values()))
-        for script, writes in found.items():
-            codes_of = cache(script.codes_of)
-            for need, write in writes:
-                for code in codes_of(write.scope.key):
-                    if self._is_open(need, write, code, running, loading):
-                        self._trace(need, write, code, traced)
+        self.size = sum(len(chosen) for groups in found.values() for _, chosen in groups)
+        for script, groups in found.items():
+            for code, need, write in self._open_in(script, groups, running, loading):
+                self._trace(need, write, code, traced)
         self._traced = traced
         self._control.report_lines([(each.info, each.offsets) for each in traced.values()])
         self._note_those_under_way(needs, running)
@@ -101,12 +105,12 @@ class Coverage:
             return False
         if survey.writes is None or (callees := self.callees.unchanged_by(survey.names)) is None:
             return True
-        return any(any(need.among(survey, callees)) for need in wanted)
+        return bool(survey.wanted_by(wanted, callees))
 
     def _survey_of(self, script: Script) -> Survey:
         return self._surveys.get(script) or self._surveys.setdefault(script, Survey(script))
 
-    def _find(self, needs: list[Need]) -> Iterator[tuple[Script, list[tuple[Need, Write]]]]:
+    def _find(self, needs: list[Need]) -> Iterator[tuple[Script, _Groups]]:
         surveyed: list[tuple[Script, Survey, list[Need]]] = []
         for script in self._index.scripts() if needs else ():
             if script.provenance is Provenance.GAME and (script.text is not None or script.codes()):
@@ -119,33 +123,63 @@ class Coverage:
                     surveyed.append((script, survey, wanted))
         callees = self.callees.suspects([survey.names for _, survey, _ in surveyed])
         for script, survey, wanted in surveyed:
-            yield script, [(need, write) for need in wanted for write in need.among(survey, callees)]
+            yield script, survey.wanted_by(wanted, callees)
 
-    def _checks_for(self, writes: list[tuple[Need, Write]]) -> dict[ScopeKey, set[Check]]:
+    def _checks_for(self, groups: _Groups) -> dict[ScopeKey, set[Check]]:
         by_scope: dict[ScopeKey, set[Check]] = {}
-        for _, write in writes:
-            if write.sign not in self._checks:
-                self._checks[write.sign] = WriteCheck(write.sign, self._hooks)
-            if write.takes_check and write.scope.key != MODULE:
-                by_scope.setdefault(write.scope.key, set()).update(self._checks_of(write))
+        for _, chosen in groups:
+            for scope, writes in chosen.items():
+                if (sign := writes[0].sign) not in self._checks:
+                    self._checks[sign] = new_check(sign, self._hooks)
+                if scope != MODULE and (own := self._checks_of(writes)):
+                    by_scope.setdefault(scope, set()).update(own)
         return by_scope
 
-    def _checks_of(self, write: Write) -> list[Check]:
-        check = self._checks[write.sign]
-        return [check, Callee(write.name)] if write.sign == PASSED else [check]
+    def _checks_of(self, writes: list[Write]) -> list[Check]:
+        """They have one sign."""
+        if not any(write.takes_check for write in writes):
+            return []
+        names = {write.name for write in writes} if writes[0].goes_by_name else ()
+        return [self._checks[writes[0].sign], *map(Callee, names)]
 
     # Writes with no check.
 
-    def _is_open(
-        self, need: Need, write: Write, code: CodeType, running: list[FrameType], loading: CodeType | None
-    ) -> bool:
-        if write.takes_check and all(self._table.has_check(code, it) for it in self._checks_of(write)):
-            return False
-        frames = None if code is loading else self._table.calls_left(code, running)
-        ahead = [frame for frame in frames or () if not self._has_passed(write, frame, running)]
+    def _open_in(
+        self, script: Script, groups: _Groups, running: list[FrameType], loading: CodeType | None
+    ) -> Iterator[tuple[CodeType, Need, Write]]:
+        @cache
+        def calls_of(scope: ScopeKey) -> list[tuple[CodeType, list[FrameType] | None]]:
+            codes = script.codes_of(scope)
+            return [(it, None if it is loading else self._table.calls_left(it, running)) for it in codes]
+
+        for needs, chosen in groups:
+            for scope, writes in chosen.items():
+                for code, frames in calls_of(scope):
+                    if frames != [] and (unchecked := self._unchecked(writes, code)):
+                        self.depends_on_calls |= code is loading
+                        yield from ((code, *it) for it in self._open(needs, unchecked, frames, running))
+
+    def _unchecked(self, writes: list[Write], code: CodeType) -> list[Write]:
+        if writes[0].sign == IMPLIED:  # no line event follows the end of a `with`
+            return []
+        lacking = [it for it in self._checks_of(writes) if not self._table.has_check(code, it)]
+        lacks_all = self._checks[writes[0].sign] in lacking
+        return [it for it in writes if lacks_all or not it.takes_check or Callee(it.name) in lacking]
+
+    def _open(
+        self, needs: list[Need], writes: list[Write], frames: list[FrameType] | None, running: list[FrameType]
+    ) -> Iterator[tuple[Need, Write]]:
+        """Those that can still run. With no `frames`, new calls can begin."""
         self.has_calls |= bool(frames)
-        self.depends_on_calls |= code is loading or bool(ahead)
-        return frames is None or any(self._may_write(need, write, frame) for frame in ahead)
+        for write in writes:
+            ahead = [frame for frame in frames or () if not self._has_passed(write, frame, running)]
+            self.depends_on_calls |= bool(ahead)
+            verdicts: dict[frozenset[int], bool] = {}
+            for need in needs if frames is None or ahead else ():
+                if (kinds := frozenset(need.kinds_for(write.sign))) not in verdicts:
+                    verdicts[kinds] = frames is None or any(self._may_write(need, write, it) for it in ahead)
+                if verdicts[kinds]:
+                    yield need, write
 
     def _is_under_way(self, write: Write, frame: FrameType) -> bool:
         return write in self.under_way.get(address_of(frame), (0, 0, []))[2]
@@ -154,7 +188,7 @@ class Coverage:
         if self._is_under_way(write, frame):
             return False
         line = self._index.line_of(frame)
-        if write.sign == PASSED and line >= write.line and not write.repeats:
+        if write.sign in (PASSED, CALLED) and line >= write.line and not write.repeats:
             if any(each.f_back is frame and not is_agent_frame(each) for each in running):
                 return True
         return line > write.reach
@@ -171,6 +205,8 @@ class Coverage:
             return True
         if _has_harmless_callee(write, frame) and self._is_fixed(write.callee[:1], write, frame):
             return False
+        if write.sign[0] is How.FOREIGN:  # a variable will hardly go from a sprite to a library's object
+            return len(write.callee) < 2 or not _has_harmless_callee(write, frame)
         if write.sign == RAW or (value := receiver_of(write, frame)) is MISSING or value is None:
             return True
         if write.sign == PASSED and is_atom(value):
@@ -193,9 +229,11 @@ class Coverage:
             return
         need.traced_at = f"{info.script.name}:{write.line}"
         own = traced.setdefault(address_of(code), _Traced(info))
-        own.writes.setdefault(first, []).append(write)
-        own.offsets.update(offset for offset, line in info.entries.items() if line == first)
-        own.offsets.update(info.next_entries[first] or ())
+        if first not in own.writes:
+            own.offsets.update(offset for offset, line in info.entries.items() if line == first)
+            own.offsets.update(info.next_entries[first] or ())
+        if write not in own.writes.setdefault(first, []):
+            own.writes[first].append(write)
 
     def _note_those_under_way(self, needs: list[Need], running: list[FrameType]) -> None:
         """A call may stand within such a statement, whose start was not reported."""
@@ -221,7 +259,7 @@ class Coverage:
     def _may_hit(self, write: Write, frame: FrameType) -> bool:
         if (value := receiver_of(write, frame)) is not MISSING and not self._checks[write.sign].has(value):
             return False
-        return write.sign != PASSED or not _has_harmless_callee(write, frame)
+        return not write.goes_by_name or not _has_harmless_callee(write, frame)
 
     def begin(self, needs: list[Need], frame: FrameType, line: int, writes: list[Write]) -> bool:
         """False if its call may end before another statement starts, which leaves a gap."""
@@ -238,8 +276,9 @@ class Coverage:
         """A call that is within a statement with no check, which can make such a change."""
         for frame in (*stack_of(sys._getframe()), *running_frames()) if self.under_way else ():
             code, line, writes = self.under_way.get(address_of(frame), (0, 0, []))
-            if writes and code == address_of(frame.f_code) and any(need.kinds_for(it.sign) for it in writes):
-                return frame, line
+            if writes and code == address_of(frame.f_code):
+                if any(it.sign[0] is How.FOREIGN or need.kinds_for(it.sign) for it in writes):
+                    return frame, line
         return None
 
 
@@ -249,7 +288,7 @@ def _gap_at(info: CodeInfo, line: int) -> str:
 
 def receiver_of(write: Write, frame: FrameType) -> object:
     """What it would write to now. MISSING where that takes the game's code, or its own statement, to tell."""
-    if write.sign[0] is How.GLOBAL:
+    if write.sign[0] is How.GLOBAL or write.sign == GLOBALS:
         return frame.f_globals
     if not write.receiver:
         return MISSING
@@ -264,7 +303,13 @@ def receiver_of(write: Write, frame: FrameType) -> object:
 
 
 def _has_harmless_callee(write: Write, frame: FrameType) -> bool:
-    root = _variable(write.callee[0], frame) if write.callee else MISSING
+    root: Any = _variable(write.callee[0], frame) if write.callee else MISSING
+    if write.sign[0] is How.FOREIGN and (write.sign != CALLED or write.taker == "next"):
+        value = root
+        for name in write.callee[1:]:
+            value = class_attribute(value, name) if is_a(value, type) else stored_value(value, name)
+        if value is not MISSING:
+            return not (is_librarys_generator(value) or may_write_if_handed_on(value))
     return root is not getattr and is_harmless_call(root, write.callee[1:])
 
 

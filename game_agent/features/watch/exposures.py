@@ -1,4 +1,5 @@
-"""Objects that can be written past their class just now: through `__dict__`, or by `object.__setattr__`.
+"""Objects that can be written past their class just now: through `__dict__`, by `object.__setattr__`, or
+by a method that has announced a change.
 
 One is compared after every line, until the statement is over and nothing else holds its `__dict__`.
 """
@@ -40,13 +41,18 @@ class Exposures:
         if frame:
             known.statements[address_of(frame)] = frame.f_lasti
 
-    def settle(self, frame: FrameType, *, has_left: bool) -> bool:
+    def add_address(self, address: int, frame: FrameType) -> None:
+        """Until that call's statement is over. Any object stands in, since nothing is read from it."""
+        known = self.by_address.setdefault(address, _Exposure(object, {}))
+        known.statements[address_of(frame)] = frame.f_lasti
+
+    def settle(self, frame: FrameType, stays: Callable[[int], bool], *, has_left: bool) -> bool:
         """That call has come to a statement's start, or has left. Whether any object is covered again."""
         count = len(self.by_address)
         for address, (holder, statements) in list(self.by_address.items()):
             if has_left or statements.get(address_of(frame)) != frame.f_lasti:
                 statements.pop(address_of(frame), None)
-            if (target := holder()) is None or not (statements or shares_its_dict(target)):
+            if (target := holder()) is None or not (statements or stays(address) or shares_its_dict(target)):
                 del self.by_address[address]
         return len(self.by_address) < count
 

@@ -6,9 +6,10 @@ from collections import deque
 from collections.abc import Iterable
 from functools import partial
 from itertools import chain, compress, repeat, starmap
-from operator import is_not
+from operator import add, is_not
 from types import BuiltinFunctionType, CellType, FunctionType, GeneratorType, MethodWrapperType, ModuleType
 from typing import Any
+from weakref import ProxyTypes, getweakrefs
 
 from ...inspection.attributes import address_of, is_a, module_of, type_name
 from ...runtime.cpython.frame_locals import is_function_frame, read_locals
@@ -23,8 +24,12 @@ _REFERENCES_OF_A_COUNT = 2  # its list's, and the call's
 
 
 def reference_counts(objects: list[Any]) -> dict[int, int]:
-    counts = list(map(sys.getrefcount, objects))
+    counts = list(map(add, map(sys.getrefcount, objects), map(_count_proxies, objects)))
     return {address_of(it): count - _REFERENCES_OF_A_COUNT for it, count in zip(objects, counts, strict=True)}
+
+
+def _count_proxies(value: object) -> int:
+    return sum(is_a(each, ProxyTypes) for each in getweakrefs(value))
 
 
 def find_holders(objects: list[Any], path: Iterable[Any]) -> tuple[str, list[Target]]:
@@ -35,6 +40,8 @@ def find_holders(objects: list[Any], path: Iterable[Any]) -> tuple[str, list[Tar
     own, harmless = set(map(address_of, objects)), list[Target]()
     seen, level = own | set(map(address_of, path)) | {address_of(objects), address_of(path)}, objects
     seen |= _our_calls()
+    if any(map(_count_proxies, objects)):
+        return "a weak proxy", []
     if holder := _running_library(own):
         return holder, []
     for depth in range(_LEVELS):

@@ -9,7 +9,7 @@ from ....breakpoints.lines import ScopeKey
 from ...inspection.evaluate import mangle
 from .callees import Callee
 from .checks import WriteCheck
-from .statements import PASSED, How, Write, WriteFinder, at
+from .statements import HANDED, IMPLIED, How, Write, WriteFinder, at, function_in
 
 Constants = Callable[[object], ast.expr]
 
@@ -21,11 +21,11 @@ def insert_checks(
 
     def rewrite(write: Write, node: Any) -> Any:
         check = checks.get((write.scope.key, write.sign))
-        if not check or (write.sign == PASSED and Callee(write.name) not in by_scope[write.scope.key]):
+        if not check or (write.goes_by_name and Callee(write.name) not in by_scope[write.scope.key]):
             return node
         return _Rewrite(check, constants).of(write, node)
 
-    WriteFinder(rewrite).visit(tree)
+    WriteFinder(rewrite, sorted(line for (_, line), own in by_scope.items() if own)).visit(tree)
 
 
 class _Rewrite:
@@ -34,6 +34,8 @@ class _Rewrite:
 
     def of(self, write: Write, node: Any) -> Any:
         how = write.sign[0]
+        if how is How.FOREIGN:
+            return self._implied(node) if write.sign == IMPLIED else self._foreign_call(node, write)
         if how is How.PASSED and write.is_operand:
             return at(node, self._call("called", node, ast.Constant(write.line)))
         if how is How.PASSED:
@@ -49,13 +51,42 @@ class _Rewrite:
         if isinstance(node, ast.Call):
             node.func = at(node.func, self._call("through", node.func))
             return node
-        method = "taken" if how is How.TAKEN else "see" if self._check.weak else "find"
-        checked = self._call(method, receiver := node.value)
+        receiver = node.value
+        checked = self._call("taken", receiver) if how is How.TAKEN else self._call_field("see", receiver)
         if isinstance(receiver, ast.Name) and how is How.ATTRIBUTE:
-            checked = ast.IfExp(_differ(receiver, self._call("one"), ast.Constant(None)), receiver, checked)
+            checked = ast.IfExp(
+                _differ(receiver, self._call_field("one"), ast.Constant(None)), receiver, checked
+            )
         elif isinstance(receiver, ast.Name):  # `sprite.update(dt)` is far more common than a dict's
             checked = ast.IfExp(self._is_other_kind(receiver), receiver, checked)
         node.value = at(receiver, checked)
+        return node
+
+    def _foreign_call(self, node: ast.Call, write: Write) -> Any:
+        site = ast.Constant(node.lineno << 20 | (node.end_col_offset or 0))
+        _, holder, place = function_in(node, write.taker)
+        function = holder[place] if type(place) is int else getattr(holder, place)
+        if holder is node and function.lineno != function.end_lineno:
+            # A traceback gives the line of a method's name, but only while the call has that form.
+            call: ast.expr = ast.BoolOp(ast.Or(), [self._call("begins", ast.Constant(None), site), node])
+            return at(node, self._call("ends", call, site))
+        if write.sign == HANDED:
+            node.args[0] = at(function, self._call("handed", function, ast.Constant(write.taker)))
+            return node
+        checked = at(function, self._call("begins", function, site))
+        if type(place) is int:
+            holder[place] = checked
+        else:
+            setattr(holder, place, checked)
+        return at(node, self._call("ends", node, site))
+
+    def _implied(self, node: ast.With | ast.For) -> ast.stmt:
+        if isinstance(node, ast.For):
+            node.iter = at(node.iter, self._call("turns", node.iter))
+        else:
+            first, last = node.items[0].context_expr, node.items[-1].context_expr
+            node.items.insert(0, ast.withitem(at(first, self._field("exit"))))
+            node.items.append(ast.withitem(at(last, self._field("entry"))))
         return node
 
     def _argument(self, node: Any, write: Write) -> Any:
@@ -96,6 +127,11 @@ class _Rewrite:
 
     def _call(self, method: str, *arguments: ast.expr) -> ast.expr:
         return ast.Call(self._field(method), list(arguments), [])
+
+    def _call_field(self, name: str, *arguments: ast.expr) -> ast.expr:
+        """Python would look for a method first. The compiler drops this test, and then it does not."""
+        function = ast.IfExp(ast.Constant(True), self._field(name), ast.Constant(None))
+        return ast.Call(function, list(arguments), [])
 
     def _type(self, name: ast.expr) -> ast.expr:
         return ast.Call(self._constants(type), [name], [])

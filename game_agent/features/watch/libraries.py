@@ -1,8 +1,10 @@
 """Which code may write to an object that it is given, with no check to tell of that."""
 
+from operator import attrgetter, itemgetter
 from types import (
     BuiltinFunctionType,
     FunctionType,
+    GeneratorType,
     MethodDescriptorType,
     MethodType,
     WrapperDescriptorType,
@@ -12,20 +14,32 @@ from typing import Any
 from ...engines.registry import engines
 from ...inspection.attributes import MISSING, class_attribute, is_a, module_of, type_name
 from ...runtime.cpython.namespaces import real_namespace
-from .reading import stored_value
-from .statements import SUPER
+from .reading import sounds_like_effect, stored_value
+from .statements import IN_PLACE_METHODS, SUPER
 
 # These leave their arguments as they are, but for the functions and attributes below.
 _HARMLESS_PACKAGES = frozenset(
     (
-        *("hitstop", "pygame", "arcade", "pyglet", "numpy"),
+        *("hitstop", "pygame", "arcade", "pyglet", "numpy", "pyray", "raylib", "pyxel", "tcod"),
         *("builtins", "sys", "time", "types", "typing", "abc", "enum", "dataclasses"),
         *("weakref", "_weakref", "_weakrefset"),
         *("math", "random", "itertools", "collections", "_collections", "copy", "json", "logging", "pprint"),
         *("marshal", "pickle", "_pickle", "os", "pathlib", "re", "statistics", "inspect", "traceback"),
     )
 )
-WRITERS = ("setattr", "delattr", "exec", "eval", "shuffle", "memoryview", "frombuffer", "ChainMap")
+WRITERS = (
+    *("setattr", "delattr", "exec", "eval", "shuffle", "readinto", "recv_into"),
+    # These keep an argument, and write to it or hand it on later.
+    *("memoryview", "frombuffer", "ChainMap", "proxy", "MethodType", "finalize"),
+    *("schedule", "schedule_once", "schedule_interval"),
+)
+_WRITING_OPERATORS = (
+    "setitem",
+    "delitem",
+    "call",
+    "iconcat",
+    *(it.strip("_") for it in IN_PLACE_METHODS.values()),
+)
 SET_BY_PYGAME = ("dirty", "radius", "_layer")  # on a sprite, by its groups and by collision tests
 _NATIVE_METHODS = (MethodDescriptorType, WrapperDescriptorType)
 
@@ -65,6 +79,22 @@ def is_harmless_call(root: Any, names: tuple[str, ...] = ()) -> bool:
     return _is_harmless(value)
 
 
+def is_librarys_generator(value: Any) -> bool:
+    frame = value.gi_frame if type(value) is GeneratorType else None
+    return frame is not None and not is_harmless_namespace(frame.f_globals)
+
+
+def may_write_if_handed_on(function: Any) -> bool:
+    """To `map` or the like, which is trusted no further than what it calls."""
+    if is_a(function, _NATIVE_METHODS):
+        return sounds_like_effect(function.__name__) or function.__name__.startswith(("__set", "__del"))
+    if type(function) is BuiltinFunctionType and function.__module__ == "_operator":
+        return function.__name__ in _WRITING_OPERATORS
+    if function is getattr:  # which may give a method
+        return True
+    return callable(function) and not (is_a(function, (attrgetter, itemgetter)) or _is_harmless(function))
+
+
 def _is_harmless(callee: Any, *, is_bound: bool = False) -> bool:
     kind = type(callee)
     if kind is MethodType or kind is classmethod or kind is staticmethod:
@@ -80,5 +110,5 @@ def _is_harmless(callee: Any, *, is_bound: bool = False) -> bool:
     if is_a(callee, _NATIVE_METHODS):  # `list.append(bag, 1)` writes to its argument
         return is_bound and is_harmless_class(callee.__objclass__)
     if is_a(callee, type):
-        return is_harmless_class(callee)
+        return callee is not MethodType and is_harmless_class(callee)
     return type(call := class_attribute(kind, "__call__")) is FunctionType and _is_harmless(call)

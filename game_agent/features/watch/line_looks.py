@@ -5,6 +5,7 @@ from threading import get_ident
 from types import FrameType
 
 from ...control.control import Control
+from ...runtime.limits import explain
 from ...runtime.threads import game_frames
 from ...tracing.code_index import CodeIndex
 from ...tracing.entries import is_in_trigger
@@ -48,6 +49,11 @@ class LineLooks:
                 mine = self._own_line(frame)
                 # Another thread may have written it just before it lost the GIL. Its line would name it.
                 named = (it for it in (mine, *self._last_lines.copy().values()) if self._names(watch, *it))
+                if len(self._last_lines) > 1:
+                    explain(
+                        f"{watch.request.expression} is compared between lines, and other threads run lines "
+                        "meanwhile; if two write at once, their changes show as one"
+                    )
                 self._looks.look([plan], *next(named, mine))
         if self._watches.exposures.by_address and not is_in_trigger(frame):
             self._watches.every.look_at_exposed(self._watches.exposures.objects(), *self._own_line(frame))

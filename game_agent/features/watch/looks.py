@@ -9,13 +9,14 @@ from ....protocol.messages.live import Watch
 from ...control.control import Control
 from ...control.stop import Stop
 from ...runtime.faults import guarded
+from ...runtime.limits import explain
 from ...runtime.outbox import Outbox
 from ...runtime.threads import InAgent, game_frames
 from ...tracing.code_index import CodeIndex
 from .arrangement import Arrangement
 from .plan import Plan
 from .snapshots import MOST_ITEMS, is_atom, is_partial
-from .watched import Watched
+from .watched import EARLIER, Watched
 
 
 class Reporter:
@@ -84,10 +85,14 @@ class Looks:
                         f"{watch.request.expression} changed with no write that Hitstop could hear; "
                         "from now on it is looked at after every line, and the game runs slower"
                     )
-                    self.look([plan], frame, self._index.line_of(frame), ", some time before this line")
+                    self.look([plan], frame, self._index.line_of(frame), EARLIER)
 
     def _look_for_another(self) -> None:
         """Its setter may have written already, and this thread is about to write over that."""
+        explain(
+            "two threads are in the midst of watched writes at once, one of them in a setter or the like; "
+            "their changes may show as one, or out of order"
+        )
         with self._lock, InAgent():
             if (aim := self._hooks.writing.get(get_ident())) and (other := self._watches.turn.thread):
                 for plan in self._watches.fast:
@@ -144,6 +149,8 @@ class Looks:
         was_slow, has_moved = watch.slow, watch.has_moved(chain)
         if has_changed or has_moved:
             watch.remember(chain)
+        elif plan.has_getter:
+            watch.slow = watch.why_slow(chain)
         if chain[0] is not None and (
             plan.follow(chain, has_changed=has_changed) or has_moved or was_slow != watch.slow
         ):
@@ -171,6 +178,7 @@ class Looks:
         with self._lock, InAgent():
             plans = self._watches.plans.values()
             self._unreported = [it for it in plans if it.watch.differs(it.watch.path.walk())]
+            self._watches.every.note_unreported()
 
     def on_evaluation_end(self) -> None:
         """Other threads have run meanwhile, and may be about to report their own writes."""
@@ -196,6 +204,7 @@ class Looks:
             self._watches.arrange()
 
     def tell_last_changes(self) -> None:
+        self._watches.every.tell_last_changes()
         self.note_unreported()
         for watch in (plan.watch for plan in self._unreported):
             old_text, before = watch.text, watch.snapshot

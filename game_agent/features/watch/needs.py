@@ -1,21 +1,26 @@
 """Which writes a file has, and which of those a watch has to hear of."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from weakref import proxy
 
+from ....breakpoints.lines import ScopeKey
 from ....breakpoints.syntax import BAD_SOURCE, parse_module
 from ...inspection.attributes import type_name
 from ...tracing.script import Script
-from .callees import FileNames
-from .statements import ANY_KEY, PASSED, RAW, RAW_SETTERS, How, Sign, Write, WriteFinder
-from .ways import Signs
+from .callees import FileNames, Suspects
+from .contents import Signs
+from .reading import sounds_like_effect
+from .statements import ANY_KEY, CALLED, IMPLIED, PASSED, RAW, RAW_SETTERS, How, Sign, Write, WriteFinder
 from .write_hooks import Target, is_written_in_python
 
-_LEAVE_NO_NAME = (How.KEY, How.INDEX, How.ITEM, How.IN_PLACE, How.PASSED)  # among a code object's names
+_LEAVE_NO_NAME = (How.KEY, How.INDEX, How.ITEM, How.IN_PLACE, How.PASSED, How.FOREIGN)  # in code
 _RAW_NAMES = ("__dict__", "vars", *RAW_SETTERS)
+
+
+Chosen = dict[ScopeKey, list[Write]]
 
 
 class Survey:
@@ -24,6 +29,8 @@ class Survey:
         self.names = FileNames({name for code in script.codes() for name in code.co_names})
         self._may_have: dict[Sign, bool] = {}
         self.shared: set[str] = set()
+        self._chosen: dict[tuple[Sign, bool, frozenset[str]], Chosen] = {}
+        self._suspects: Suspects | None = None  # by which those were chosen
 
     def may_have(self, signs: Iterable[Sign]) -> bool:
         """Without parsing it."""
@@ -31,7 +38,9 @@ class Survey:
             if sign == RAW:
                 self._may_have[sign] = not self.names.used.isdisjoint(_RAW_NAMES)
             elif sign not in self._may_have:
-                is_named = sign[1] in self.names.used or sign[1] in (self._script.text or "")
+                is_named = sign[1].removesuffix("()") in self.names.used or sign[1] in (
+                    self._script.text or ""
+                )
                 self._may_have[sign] = is_named or sign[0] in _LEAVE_NO_NAME
             if self._may_have[sign]:
                 return True
@@ -53,6 +62,69 @@ class Survey:
             by_sign[write.sign].append(write)
         return by_sign
 
+    def wanted_by(self, needs: list["Need"], suspects: Suspects) -> list[tuple[list["Need"], Chosen]]:
+        """Many watches want the same writes, which are then gone through once."""
+        if suspects is not self._suspects:
+            self._chosen, self._suspects = {}, suspects
+        wanting: dict[tuple[Sign, bool, frozenset[str]], list[Need]] = defaultdict(list)
+        for need in needs:
+            keys = self._keys if ANY_KEY in need.kinds else ()
+            for sign in {*need.kinds, *keys}.intersection(self.writes or ()):
+                if kinds := need.kinds_for(sign).values():
+                    may_be_self = any(kind is type or is_written_in_python(kind) for kind in kinds)
+                    classes = frozenset(map(type_name, kinds if sign == PASSED else ()))
+                    wanting[sign, may_be_self, classes].append(need)
+        for key in wanting.keys() - self._chosen.keys():
+            self._chosen[key] = self._choose(*key, suspects)
+        return [(own, self._chosen[key]) for key, own in wanting.items() if self._chosen[key]]
+
+    @cached_property
+    def _keys(self) -> list[Sign]:
+        return [sign for sign in self.writes or () if sign[0] is How.KEY]
+
+    def _choose(self, sign: Sign, may_be_self: bool, classes: frozenset[str], suspects: Suspects) -> Chosen:
+        """A method's `self` is never a plain Rect or list, which spares each `self.x = x`."""
+        chosen: Chosen = {}
+        if suspects.libraries or sign not in (CALLED, IMPLIED):
+            for write in (self.writes or {})[sign]:
+                if (may_be_self or not write.is_to_self) and self._is_suspect(write, classes, suspects):
+                    chosen.setdefault(write.scope.key, []).append(write)
+        return chosen
+
+    def _is_suspect(self, write: Write, classes: frozenset[str], suspects: Suspects) -> bool:
+        return (
+            not write.goes_by_name
+            or write.name in suspects.names
+            or not classes.isdisjoint(write.callee[-2:-1])  # as in `list.append(bag, 1)`
+            or (len(write.callee) == 1 and write.name in self.names.variables)
+            or (write.sign not in (PASSED, CALLED) and sounds_like_effect(write.name))
+        )
+
+
+class Crowd:
+    """Objects that come and go while the checks are in force. Each is a target of every sign of its need."""
+
+    def __init__(self) -> None:
+        self.kinds: dict[int, type] = {}  # by address
+        self.copies: list[dict[int, type]] = []  # of checks that have other targets too
+
+    def add(self, target: Target) -> None:
+        for each in (self.kinds, *self.copies):
+            each[target.address] = target.kind
+
+    def remove(self, address: int) -> None:
+        """A copy keeps it until it is made anew, which only costs a needless look."""
+        self.kinds.pop(address, None)
+
+
+def with_crowds(others: dict[int, type], crowds: list[Crowd]) -> dict[int, type]:
+    if len(crowds) == 1 and not others:
+        return crowds[0].kinds
+    for crowd in crowds:
+        crowd.copies.append(others)
+        others |= crowd.kinds
+    return others
+
 
 @dataclass(eq=False)
 class Need:
@@ -62,6 +134,7 @@ class Need:
     takes_lines: bool = False  # otherwise a write with no check is left to that class
     kinds: dict[Sign, dict[int, type]] = field(default_factory=dict)  # of the objects, by their address
     targets: list[tuple[Signs, Target]] = field(default_factory=list)
+    crowd: Crowd | None = None  # further targets, too many to list
     gap: str = ""  # why some write would go unheard
     traced_at: str = ""  # one of the lines that the tracer reports
 
@@ -69,20 +142,3 @@ class Need:
         if sign[0] is How.NAMED and not self.has_class:
             return {}
         return self.kinds.get(sign) or (self.kinds.get(ANY_KEY, {}) if sign[0] is How.KEY else {})
-
-    def among(self, survey: Survey, callees: set[str]) -> Iterator[Write]:
-        """A method's `self` is never a plain Rect or list, which spares each `self.x = x`."""
-        for sign, writes in (survey.writes or {}).items():
-            if kinds := self.kinds_for(sign).values():
-                may_be_self = any(kind is type or is_written_in_python(kind) for kind in kinds)
-                found = (write for write in writes if may_be_self or not write.is_to_self)
-                if sign == PASSED:
-                    classes = {(type_name(kind),) for kind in kinds}  # as in `list.append(bag, 1)`
-                    found = (
-                        it
-                        for it in found
-                        if it.name in callees
-                        or it.callee[-2:-1] in classes
-                        or (len(it.callee) == 1 and it.name in survey.names.variables)
-                    )
-                yield from found

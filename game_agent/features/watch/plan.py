@@ -14,6 +14,7 @@ from .ways import Ways
 from .write_hooks import Aim, Target, can_hook
 
 _TICKS_BETWEEN_SEARCHES = 60  # of the heap, for a holder that is known to let go
+_PROMPT_SEARCHES = 8
 
 
 class Plan:
@@ -23,8 +24,10 @@ class Plan:
         self.tries_class = False  # after that, in case its class hears of the next one
         self.is_exposed = False  # the `__dict__` of an object on its path is out
         self.borrower = ""  # what has an object on its path, and can write with no check
-        self.is_known_lent = False
+        self.is_known_lent = self._is_lent_briefly = False
         self._counts: dict[int, int] = {}  # of the references to each object, at the last search for holders
+        self._most_counts: dict[int, int] = {}  # at a tick's end
+        self._searches = self._next_count = 0  # for new holders; the tick
         self._usual_count = 1  # that new objects on its path have had, with no borrower
         self._next_search = 0  # the tick, while there is a borrower
         self._collections: list[Target] = []  # and other harmless holders of those objects
@@ -79,6 +82,17 @@ class Plan:
             return self.watch.targets if self.tries_class else []
         return self._ways.hooked if self.uses_checks and not self.need.gap else self.watch.targets
 
+    @property
+    def announced(self) -> list[Target]:
+        return self._ways.announced if self.uses_checks else []
+
+    def is_announced_by(self, address: int) -> bool:
+        return any(each.address == address for each in self.announced)
+
+    @property
+    def has_getter(self) -> bool:
+        return self._ways.has_property
+
     def is_hit_by(self, aim: Aim) -> bool:
         """Whether such a write is one of those that the watch listens for."""
         address, sign = aim
@@ -97,17 +111,24 @@ class Plan:
 
     # Who else has its objects.
 
+    @property
+    def holders(self) -> list[Target]:
+        """The objects whose attributes it goes by."""
+        return self.watch.targets + self._ways.read_by_getters
+
     def has_holder(self, target: object) -> bool:
-        return any(each.is_of(target) for each in self.watch.targets)
+        return any(each.is_of(target) for each in self.holders)
 
     def attribute_holders(self) -> list[object]:
-        return list(filter(can_hook, self.watch.path.walk()))
+        chain = self.watch.path.walk()
+        return list(filter(can_hook, chain + self._ways.objects_in(chain)))
 
     def can_lend(self, target: object) -> bool:
         return any(each.address == address_of(target) for _, each in self.need.targets)
 
-    def lend(self, borrower: str) -> None:
-        """Until the tick's end at least. An attribute stays with its class, which costs little."""
+    def lend(self, borrower: str, *, is_brief: bool = False) -> None:
+        """Until the tick's end at least. Unless that `is_brief`, an attribute stays with its class."""
+        self._is_lent_briefly = is_brief and (self._is_lent_briefly or not self.borrower)
         if not self.borrower:
             self.borrower, self._next_search = borrower, 0
 
@@ -117,9 +138,26 @@ class Plan:
     def has_more_holders_than(self, counts: dict[int, int]) -> bool:
         return any(count > counts.get(key, count) for key, count in self.reference_counts().items())
 
+    def look_for_new_holders(self) -> bool:
+        """Whether there is news. More references than at any tick's end before may mean a library's."""
+        if self.borrower or not self.uses_checks or ticks.count < self._next_count:
+            return False
+        most, counts = self._most_counts, self.reference_counts()
+        self._most_counts = {key: max(count, most.get(key, 0)) for key, count in counts.items()}
+        if most and all(count <= most.get(key, count) for key, count in counts.items()):
+            return False
+        if not most and counts == self._counts:  # as when the watch was set
+            return False
+        self._searches += 1
+        self._next_count = ticks.count + _TICKS_BETWEEN_SEARCHES * (self._searches > _PROMPT_SEARCHES)
+        self._counts, self._ways.has_new_objects = {}, True
+        return self.review_holders()
+
     def review_holders(self) -> bool:
         """Whether there is news. The heap is read only if a count of references gives cause."""
-        if not (self.borrower or self._ways.has_new_objects) or not self.uses_checks:
+        if not (self.borrower or self._ways.has_new_objects) or not (
+            self.uses_checks or self._is_lent_briefly
+        ):
             return False
         if ticks.count < self._next_search:
             return False
@@ -132,6 +170,7 @@ class Plan:
         if not shared and self._next_search:
             return False
         was_lent, self.borrower, self._counts = bool(self.borrower), "", counts
+        self._is_lent_briefly = False
         if shared or not before:
             chain = self.watch.path.walk()
             self.borrower, self._collections = find_holders(self._ways.objects_in(chain), chain)

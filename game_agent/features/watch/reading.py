@@ -69,6 +69,11 @@ def shows_effect(code: CodeType) -> bool:
     return bool(_study(code)[0])
 
 
+def names_read_by(code: CodeType) -> list[list[Any]]:
+    """Each `a.b.c` in it: whether `a` is a global, and then the names."""
+    return _study(code)[1]
+
+
 def sounds_like_effect(name: str) -> bool:
     """Of a function that is written in C."""
     return name in _CALLS_WITH_EFFECTS or name.endswith("_ip") or name.startswith(("set", "getrand", "__i"))
@@ -129,7 +134,7 @@ def _effect_of_call(function: Any, arguments: list[object], depth: int) -> str:
 
 @lru_cache(256)
 def _study(code: CodeType) -> tuple[str, list[list[Any]]]:
-    """Its own effect, and each `a.b.c` in it: whether `a` is a global, and then the names."""
+    """Its own effect, and the names that it reads."""
     paths: list[list[Any]] = []
     for each in walk_codes([code]):
         path = None
@@ -143,6 +148,8 @@ def _study(code: CodeType) -> tuple[str, list[list[Any]]]:
             if _may_be_called(step) and name in _CALLS_WITH_EFFECTS:
                 return f"uses {name}", []
             if operation == "LOAD_GLOBAL" or "LOAD_FAST" in operation or operation == "LOAD_DEREF":
+                if type(name) is tuple and operation.startswith("LOAD"):  # two at once
+                    paths.append([False, name[0]])
                 paths.append(path := [is_name, name[-1] if type(name) is tuple else name])
             elif is_name and path:
                 path.append(name)

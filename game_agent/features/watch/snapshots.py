@@ -93,6 +93,8 @@ def snapshot(value: Any, depth: int = 0) -> object:
         return value.tobytes() if found[1].rows else repr(found[1].fields(found[0], value))
     if depth and not compares_by_value(value):
         return address_of(value)
+    if (members := _members_of(value)) is not MISSING:
+        return id(value), {"members": list(map(address_of, members or ()))}
     inside = {name: snapshot(item, depth + 1) for name, item in fields_of(value).items()}
     return id(type(value)) if inside and compares_by_value(value) else id(value), inside
 
@@ -154,10 +156,16 @@ def compares_by_value(value: object) -> bool:
 
 
 def fields_of(value: object) -> dict[str, Any]:
-    for engine in engines.installed:
-        if is_a(value, engine.group_types):  # the rest of a group changes with every draw
-            return {"members": attempt(list, attempt(engine.members, value))}
+    if (members := _members_of(value)) is not MISSING:  # the rest of a group changes with every draw
+        return {"members": members}
     return {name: item for name, item in attributes(value).items() if type(item) is not Property}
+
+
+def _members_of(value: object) -> Any:
+    for engine in engines.installed:
+        if is_a(value, engine.group_types):
+            return attempt(list, attempt(engine.members, value))
+    return MISSING
 
 
 def _key(value: object) -> str:

@@ -2,8 +2,9 @@
 
 import ast
 import sys
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import Any
@@ -26,6 +27,7 @@ class How(Enum):
     PASSED = auto()  # as an argument
     TAKEN = auto()  # a method that is not called there, as in `add = bag.append`
     RAW = auto()  # `x.__dict__`, `vars(x)` or `object.__setattr__(x, …)`
+    FOREIGN = auto()  # code with no checks may run here, and write to anything
 
 
 Sign = tuple[How, str]  # what the text shows of a write
@@ -33,6 +35,12 @@ Names = tuple[str, ...]  # as in `a.b.c`; empty for anything else
 ANY_KEY: Sign = How.KEY, "\0"
 PASSED: Sign = How.PASSED, ""
 RAW: Sign = How.RAW, ""
+GLOBALS: Sign = How.TAKEN, "globals()"
+CALLED: Sign = How.FOREIGN, "called"
+IMPLIED: Sign = How.FOREIGN, "implied"  # by a `with` or a `for`
+RUN: Sign = How.FOREIGN, "run"  # by a built-in, within its call: `sorted(items, key=f)`, `exec(text)`
+HANDED: Sign = How.FOREIGN, "handed"  # to a built-in that calls it later: `map(f, items)`
+FOREIGN = (CALLED, IMPLIED, RUN, HANDED)
 SUPER = "super()"  # among the names of what is called
 RAW_SETTERS = ("__setattr__", "__delattr__")
 IN_PLACE_METHODS: dict[type, str] = {
@@ -57,6 +65,8 @@ _READERS = frozenset(
         *("super", "blit", "colliderect", "collidepoint", "distance_to", "distance_squared_to"),
     )
 )
+_CALL_LATER = ("map", "filter", "starmap", "filterfalse", "takewhile", "dropwhile")
+_TAKE_A_KEY = ("sorted", "sort", "min", "max")
 _DICT_READERS = ("get", "items", "keys", "values", "copy")
 _MAY_BE_AN_OBJECT = (ast.Name, ast.Attribute, ast.Subscript, ast.Call, ast.IfExp, ast.BoolOp, ast.NamedExpr)
 _COMPREHENSIONS = {ast.ListComp: "<listcomp>", ast.SetComp: "<setcomp>", ast.DictComp: "<dictcomp>"}
@@ -85,9 +95,14 @@ class Write:
     receiver: Names
     takes_check: bool = True
     repeats: bool = False  # it is in a loop
-    callee: Names = ()  # of PASSED
-    name: str = ""  # if it is spelled out: RAW's attribute, or the last name of what PASSED calls
+    callee: Names = ()  # of PASSED, and of what is FOREIGN
+    name: str = ""  # if it is spelled out: RAW's attribute, or the last name of what is called
     is_operand: bool = False  # its node is what PASSED calls, or what `getattr` takes a method from
+    taker: str = ""  # of what is FOREIGN: the name that is called, which may be `map`
+
+    @property
+    def goes_by_name(self) -> bool:
+        return self.sign == PASSED or (self.sign[0] is How.FOREIGN and self.sign != IMPLIED)
 
     @property
     def is_to_self(self) -> bool:
@@ -100,7 +115,11 @@ Rewrite = Callable[[Write, Any], Any]
 class WriteFinder(ast.NodeTransformer):
     """`rewrite` gets each write that takes a check, with its node, and gives a node for its place."""
 
-    def __init__(self, rewrite: Rewrite = lambda write, node: node) -> None:
+    def __init__(
+        self, rewrite: Rewrite = lambda write, node: node, only: Sequence[int] | None = None
+    ) -> None:
+        """`only` has the first lines of the scopes that matter, in order."""
+        self._only = only
         self.writes: list[Write] = []
         self.shared: set[str] = set()  # variables that another scope assigns
         self._rewrite = rewrite
@@ -143,6 +162,11 @@ class WriteFinder(ast.NodeTransformer):
 
     def visit_FunctionDef(self, node: Any) -> Any:
         self._bind(node.name, node)
+        if (only := self._only) is not None:
+            first = min(each.lineno for each in (node, *node.decorator_list))
+            has_none = bisect_left(only, first) == bisect_right(only, node.end_lineno)
+            if has_none and self._scope.key[1] not in only:  # its defaults run in the scope around it
+                return node
         if isinstance(node, ast.ClassDef):
             return self._visit_scope(node, Scope(scope_key(node), node.name, is_class=True), ("body",))
         scope, parameters = Scope(scope_key(node), self._scope.owner), node.args.posonlyargs + node.args.args
@@ -213,6 +237,22 @@ class WriteFinder(ast.NodeTransformer):
             return node
         return self._found((How.GLOBAL, self._mangle(name)), node, takes_check=takes_check)
 
+    # Code that may have no checks.
+
+    def visit_With(self, node: ast.With | ast.For) -> Any:
+        return self._found(IMPLIED, self.generic_visit(node))
+
+    visit_For = visit_With
+
+    def visit_Call(self, node: ast.Call) -> Any:
+        name, is_explained = _last_name(node.func), node in self._explained
+        sign, function = _what_runs(node)
+        callee, own = (self._callee(function), _last_name(function)) if function else ((), "")
+        node = self._visit_arguments(node)
+        if name == "globals" and not (node.args or is_explained):
+            return self._found(GLOBALS, node, is_operand=True)
+        return self._found(sign, node, callee=callee, name=own, taker=name) if function else node
+
     # Objects.
 
     def visit_Attribute(self, node: ast.Attribute) -> Any:
@@ -228,7 +268,8 @@ class WriteFinder(ast.NodeTransformer):
 
     def visit_Subscript(self, node: ast.Subscript) -> Any:
         key, receiver, owner = _text_of(node.slice), _dotted(node.value), _owner_of_dict(node.value)
-        self._explained.add(node.value)
+        if owner or isinstance(node.ctx, ast.Load) or (key and isinstance(node.value, ast.Call)):
+            self._explained.add(node.value)
         self.generic_visit(node)
         if isinstance(node.ctx, ast.Load):
             return node
@@ -247,7 +288,7 @@ class WriteFinder(ast.NodeTransformer):
         self.generic_visit(node)
         return self._found((How.IN_PLACE, method), node, receiver) if method and not adds_number else node
 
-    def visit_Call(self, node: ast.Call) -> Any:
+    def _visit_arguments(self, node: ast.Call) -> Any:
         name, callee = _last_name(node.func), self._callee(node.func)
         texts = [_text_of(each) for each in node.args[1:]]
         receivers = {each: _dotted(each) for each in _handed_on(node)}
@@ -315,6 +356,30 @@ class WriteFinder(ast.NodeTransformer):
 
     def _mangle(self, name: str) -> str:
         return mangle(name, self._scope.owner)
+
+
+def function_in(call: ast.Call, name: str) -> tuple[Sign, Any, Any]:
+    """Where it names the code that it runs: a node or a list, and the field or the position there."""
+    if name in _TAKE_A_KEY:
+        for keyword in call.keywords:
+            if keyword.arg == "key":
+                return RUN, keyword, "value"
+    if call.args and not isinstance(call.args[0], ast.Starred):
+        if name in ("reduce", "next"):
+            return (RUN if name == "reduce" else CALLED), call.args, 0
+        if name in _CALL_LATER:
+            return HANDED, call.args, 0
+    return (RUN if name in ("exec", "eval") else CALLED), call, "func"
+
+
+def _what_runs(call: ast.Call) -> tuple[Sign, ast.expr | None]:
+    sign, holder, place = function_in(call, _last_name(call.func))
+    function = holder[place] if type(place) is int else getattr(holder, place)
+    is_getter = isinstance(function, ast.Call) and _last_name(function.func) in ("attrgetter", "itemgetter")
+    is_setter = sign == CALLED and _last_name(function) in (*ATTRIBUTE_SETTERS, *LIST_SETTERS)
+    is_plain = is_getter or is_setter or _last_name(function) in (*_READERS, "vars")
+    is_plain |= sign == CALLED and _last_name(function) == "getattr"
+    return sign, None if is_plain or isinstance(function, ast.Lambda | ast.Constant) else function
 
 
 def _text_of(node: ast.expr) -> str | None:

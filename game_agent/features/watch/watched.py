@@ -16,11 +16,13 @@ from ...inspection.evaluate import Snippet, shared_names
 from ...inspection.previews import Previewer, container_kind
 from ...runtime.cpython.frame_locals import read_locals
 from ...tracing.arrays import is_array
+from .getters import Reads, has_getter
 from .paths import Path, takes_weak_references
 from .reading import is_filled_on_demand
 from .snapshots import MOST_ITEMS, changed_fields, changes_unseen, is_atom, plain_copy, size_of, snapshot
 from .write_hooks import Target, can_hook
 
+EARLIER = ", some time before this line"
 Old = Callable[[object], object]  # gives the old value, from the new one
 
 
@@ -74,7 +76,7 @@ class Watched:
     def remember(self, chain: list[Any]) -> None:
         self.remember_value(chain[-1])
         self.targets = _targets(chain)
-        self.slow = self._why_slow(chain)
+        self.slow = self.why_slow(chain)
 
     def remember_value(self, value: object) -> None:
         self.snapshot, self.is_set = snapshot(value), value is not MISSING
@@ -99,7 +101,7 @@ class Watched:
         )
         return chain[0] is not None and before != now
 
-    def _why_slow(self, chain: list[Any]) -> str:
+    def why_slow(self, chain: list[Any]) -> str:
         if self.is_elusive:
             return "it changes with no write to its object"
         for holder, (is_attribute, name) in zip(chain[:-1], self.path.links, strict=False):
@@ -109,6 +111,8 @@ class Watched:
                 return "it is filled in when the game first reads it"
             if not (is_attribute and can_hook(holder)) and container_kind(holder) is not tuple:
                 return f"a {type_name(type(holder))} does not tell of writes"
+            if is_attribute and has_getter(holder, name) and Reads(holder, name).go_beyond_object:
+                return f"the getter of {name} reads more than its object's attributes"
         return f"a {type_name(type(chain[-1]))} can change in place" if changes_unseen(chain[-1]) else ""
 
     def is_wanted(self, frame: FrameType, old: Old, chain: list[Any]) -> bool:

@@ -3,6 +3,8 @@
 Each watch has a `Plan` for hearing of writes. A look at each tick's end finds what has gone past it.
 """
 
+import sys
+from math import inf
 from threading import get_ident
 from types import CodeType, FunctionType
 
@@ -16,6 +18,7 @@ from ...control.evaluations import Evaluations
 from ...inspection.evaluate import Snippet
 from ...runtime.faults import guarded
 from ...runtime.hooks import Hooks
+from ...runtime.limits import explain
 from ...runtime.outbox import Outbox
 from ...runtime.patcher import Patcher
 from ...runtime.project import Provenance
@@ -29,6 +32,7 @@ from .every import EveryWatched
 from .every_writes import EveryWrites
 from .line_looks import LineLooks
 from .looks import Looks, Reporter
+from .needs import Need
 from .paths import Path
 from .plan import Plan
 from .turn import Turn
@@ -55,6 +59,7 @@ class Watches:
         self._plans, self._lock = watches.plans, watches.lock
         self._looks = looks = Looks(outbox, index, reporter, watches)
         self._lines = LineLooks(index, control, watches, looks)
+        self._libraries_told: list[str] = []
         self._escapes = Escapes(index, control, watches, looks)
         dispatcher.handle(Watch, self.add, On.GAME)
         dispatcher.handle(Unwatch, lambda request: self.remove(request.number))
@@ -90,17 +95,17 @@ class Watches:
     def _keep_every(self, watch: EveryWatched) -> Watching:
         self._hear_ticks()
         with self._lock, InAgent():
-            self._every.watches[watch.request.number] = watch
-            self._escapes.expose_shared()
+            self._every.add(watch)
+            self._escapes.expose_shared(self._every.objects(with_dicts=True))
             self._set.arrange()
-        cost = "it hears of assignments, and each attribute write to such an object now takes longer"
-        if lines := self._cost_of_lines(self._set.exposures.need.traced_at):
+        cost = "each attribute write to such an object now takes longer"
+        if lines := self._cost_of_lines(self._set.needs):
             cost += f"; {lines}"
         texts = (it.text or "" for it in self._index.scripts() if it.provenance is Provenance.GAME)
         written = watch.request.expression.rpartition(".")[2]  # a private name has no class in front
         if not any(written in text for text in texts):
             cost += f"; no file that the game has loaded names {watch.name}"
-        return Watching("", "", ticks.count, cost, watch.home)
+        return Watching("", "", ticks.count, cost + self._limit_of_libraries(), watch.home)
 
     def keep(self, watch: Watched) -> Watching:
         self._hear_ticks()
@@ -108,16 +113,16 @@ class Watches:
         with self._lock, InAgent():
             self._plans[watch.request.number] = plan
             plan.review_holders()
-            self._escapes.expose_shared()
+            self._escapes.expose_shared(plan.attribute_holders())
             self._set.arrange(covers=True)
         self._looks.say_if_partial(watch)
-        return Watching(watch.text, plan.slow, ticks.count, self._cost_of(plan))
+        return Watching(watch.text, plan.slow, ticks.count, self._cost_of(plan) + self._limit_of_libraries())
 
     def _is_games(self, function: FunctionType) -> bool:
         return self._index.is_game_code(function.__code__)
 
     def _cost_of(self, plan: Plan) -> str:
-        if lines := self._cost_of_lines(plan.need.traced_at or self._set.exposures.need.traced_at):
+        if lines := self._cost_of_lines([plan.need, self._set.exposures.need, self._set.foreign]):
             return lines
         if plan.hooked and plan.need.gap and self._set.coverage.depends_on_calls:
             return "writes to objects of its class take longer while code with no check can write it"
@@ -125,7 +130,18 @@ class Watches:
             return "writes to objects of its class now take longer"
         return "only statements that can write it take longer"
 
-    def _cost_of_lines(self, place: str) -> str:
+    def _limit_of_libraries(self) -> str:
+        """Empty unless the game uses one that is not trusted."""
+        self._libraries_told = libraries = self._set.coverage.callees.last.libraries
+        if not libraries:
+            return ""
+        return (
+            f"; the code of {', '.join(libraries)} takes no checks, so a watch looks after each call of it; "
+            "a change that it makes and undoes between two looks, as around a callback, may not be seen"
+        )
+
+    def _cost_of_lines(self, needs: list[Need]) -> str:
+        place = next((need.traced_at for need in needs if need.traced_at), "")
         if not (place and self._control.lines_slow_all_calls):
             return ""
         return f"with settrace the game runs slower while a call that has begun can write it, as at {place}"
@@ -133,7 +149,7 @@ class Watches:
     def remove(self, number: int) -> None:
         with self._lock:
             self._plans.pop(number, None)
-            self._every.watches.pop(number, None)
+            self._every.remove(number)
             self._set.arrange(covers=True)
 
     def _remove_all(self) -> None:
@@ -165,6 +181,9 @@ class Watches:
             with self._lock:
                 if self._set.coverage.is_news(script, self._set.needs):
                     self._set.arrange(covers=True, loading=root)
+        elif self._set.needs and self._set.coverage.callees.awaits(name := list(sys.modules)[-1]):
+            self._escapes.lend_to_new_library(name)
+            self._set.since_cover = inf
 
     def _on_new_code(self) -> None:
         if self._set.numbers():
@@ -189,10 +208,15 @@ class Watches:
             if self._every.watches:
                 self._set.keep_hooked()
             self._looks.look_for_unseen(None)
-            if self._set.slow and (frame := game_frames().get(get_ident())):
+            if self._set.wants_lines and (frame := game_frames().get(get_ident())):
                 self._lines.look_back(frame)
             self._escapes.at_tick_end()
+            if self._every.watches:
+                self._every.at_tick_end(game_frames().get(get_ident()))
             self._set.weigh_lines()
             if self._set.is_cover_due or ticks.count == 1:
                 with self._lock:
                     self._set.arrange(covers=True)
+            if self._set.coverage.callees.last.libraries != self._libraries_told:
+                if limit := self._limit_of_libraries():
+                    explain(limit.removeprefix("; "))

@@ -2,56 +2,53 @@
 
 import dis
 import sys
-from collections import Counter, OrderedDict, defaultdict, deque
-from collections.abc import Callable, Iterable
+from collections import Counter, defaultdict
+from collections.abc import Callable
 from enum import Enum
 from functools import lru_cache
 from operator import getitem
 from types import (
     FunctionType,
-    GetSetDescriptorType,
-    MemberDescriptorType,
-    MethodDescriptorType,
     ModuleType,
     SimpleNamespace,
 )
 from typing import Any
+from weakref import ref
 
-from ...inspection.attributes import MISSING, address_of, backing_name, class_attribute, is_a, native_of
+from ...inspection.attributes import MISSING, address_of, backing_name, class_attribute, is_a
 from ...inspection.previews import container_kind
 from ...runtime.cpython.namespaces import real_namespace
 from ...runtime.hidden_methods import attribute_before_hiding
 from ...tracing.script import walk_codes
+from .contents import (
+    CONTAINERS,
+    Contents,
+    Signs,
+    is_one_of,
+    may_change,
+    signs_of_attribute,
+    signs_of_container,
+)
+from .getters import Reads, has_getter
 from .libraries import SET_BY_PYGAME, is_harmless_namespace
 from .paths import Path
-from .reading import is_filled_on_demand, is_stored
+from .reading import is_filled_on_demand, is_stored, stored_value
 from .snapshots import changes_unseen, is_atom, one_of_each_kind
-from .statements import ANY_KEY, ATTRIBUTE_SETTERS, IN_PLACE_METHODS, LIST_SETTERS, PASSED, How, Sign
+from .statements import ANY_KEY, GLOBALS, How
 from .write_hooks import Target, can_hook, is_written_in_python
 
-Signs = frozenset[Sign]
-_MAPPINGS = (dict, defaultdict, OrderedDict, Counter)
-_CONTAINERS = (list, set, deque, bytearray, *_MAPPINGS)
-_CHANGE_A_CONTAINER = (
-    *("append", "appendleft", "extend", "extendleft", "insert", "add", "setdefault", "update", "subtract"),
-    *("pop", "popleft", "popitem", "remove", "discard", "clear", "sort", "reverse", "rotate", "resize"),
-    *("difference_update", "intersection_update", "symmetric_difference_update"),
-    *("__setitem__", "__delitem__"),
-)
-_ITEMS: Signs = frozenset([(How.ITEM, ""), (How.INDEX, "")])
 
-
-class Ways:
+class Ways(Contents):
     """Of one watch, as its path lies now."""
 
     def __init__(self, path: Path, is_games: Callable[[FunctionType], bool]) -> None:
-        self.checked: list[tuple[Signs, Target]] = []
+        super().__init__()
         self.hooked: list[Target] = []  # no sign tells of all their writes, so their class has to
-        self.are_known = False  # otherwise it has to be compared after every line
+        self.read_by_getters: list[Target] = []
         self._path, self._is_games = path, is_games
         self._chain: list[Target] = []
         self._steps: list[tuple[Target, Callable[[Any, Any], object], object]] = []  # for `retrace`
-        self.has_items = self._is_nested = self.has_new_objects = self.has_property = False
+        self.are_known = self.has_new_objects = self.has_property = False
         self._attributes: dict[tuple[int, str], tuple[Signs, bool, bool]] = {}  # by class and name
 
     def forget(self) -> None:
@@ -80,7 +77,7 @@ class Ways:
     def brings_objects(self, value: Any) -> bool:
         """Whether a change of that value, for which they `hold_for`, may bring more to listen for."""
         if type(value) is list:
-            return any(map(_may_change, one_of_each_kind(list(value))))
+            return any(map(may_change, one_of_each_kind(list(value))))
         return self.has_items
 
     def follow(self, chain: list[Any], *, has_changed: bool) -> bool:
@@ -98,8 +95,12 @@ class Ways:
     def objects_in(self, chain: list[Any]) -> list[Any]:
         """Those that checks listen for. Any code can get at a module or a class, so they are left out."""
         found = {address_of(it): it for it in _objects_in(chain) if it is not self._path.module}
-        waiting = [chain[-1]] if self._is_nested else []
+        read = [it for reads in self._reads_in(chain) for it in reads.objects()]
+        found |= {address_of(it): it for it in read}
+        waiting: list[Any] = [chain[-1], *read] if self._is_nested else []
         checked = {target.address for _, target in self.checked}
+        # Each member holds its group, whose methods tell of any writer anyway.
+        checked -= {it.address for it in self.announced if it.kind is not defaultdict}
         while waiting:
             if base := container_kind(value := waiting.pop()):
                 for item in list(dict.values(value) if base is dict else base.__iter__(value)):
@@ -108,11 +109,17 @@ class Ways:
                         waiting.append(item)
         return [it for key, it in found.items() if key in checked and not is_a(it, (type, ModuleType))]
 
+    def _reads_in(self, chain: list[Any]) -> list[Reads]:
+        steps = zip(chain[:-1], self._path.links, strict=False) if self.has_property else ()
+        return [Reads(holder, key) for holder, (is_name, key) in steps if is_name and has_getter(holder, key)]
+
     def _summary(self) -> object:
-        return self.are_known, [target.address for _, target in self.checked], len(self.hooked)
+        checked = [target.address for _, target in self.checked]
+        return self.are_known, checked, len(self.hooked), len(self.announced)
 
     def find(self, chain: list[Any]) -> None:
-        self.checked, self.hooked, self.are_known = [], [], True
+        self.checked, self.hooked, self.announced, self.are_known = [], [], [], True
+        self.read_by_getters, self._homes = [], {}
         self._chain = list(map(Target.of, _objects_in(chain)))
         self.has_items = self._is_nested = self.has_property = False
         for position, (holder, (is_attribute, key)) in enumerate(
@@ -120,12 +127,15 @@ class Ways:
         ):
             if holder is self._path.module:
                 self._add_global(holder, key)
+                self._homes[address_of(chain[position + 1])] = holder, key
             elif is_attribute:
                 self._add_attribute(holder, key, chain[position + 1])
             else:
                 self._add_item(holder, key)
+        for reads in self._reads_in(chain):
+            self._add_reads(reads)
         if changes_unseen(value := chain[-1]):
-            self._add_contents(value, 0)
+            self.add_contents(value, 0)
         elif can_hook(value) and not is_atom(value) and not is_a(value, (Enum, tuple)):
             self.hooked.append(Target.of(value))
         steps = zip(self._chain, self._path.links, strict=False)
@@ -136,26 +146,34 @@ class Ways:
         if not is_plain or any(issubclass(it.kind, (type, defaultdict, Counter)) for it, _, _ in self._steps):
             self._steps = []
 
-    def _add(self, signs: Iterable[Sign], value: object) -> None:
-        self.checked.append((frozenset((*signs, PASSED)), Target.of(value)))
+    def _add_reads(self, reads: Reads) -> None:
+        self.are_known &= reads.are_known
+        self._is_nested = True  # any write may lead the getter to other objects
+        for holder, name in reads.attributes:
+            self._add_attribute(holder, name, stored_value(holder, name))
+            self.read_by_getters += [Target.of(holder)] * can_hook(holder)
+        for namespace, name in reads.globals:
+            self._add_global(namespace, name)
+        for value in reads.contents:
+            self.add_contents(value, 0)
 
     def _add_global(self, namespace: dict[str, Any], name: str) -> None:
-        self._add([(How.GLOBAL, name), (How.KEY, name)], namespace)
+        self._add([(How.GLOBAL, name), (How.KEY, name), GLOBALS], namespace)
         module = sys.modules.get(str(namespace.get("__name__")))
         if type(module) is ModuleType and vars(module) is namespace:
-            self._add(_signs_of_attribute(name), module)
+            self._add(signs_of_attribute(name), module)
 
     def _add_attribute(self, holder: Any, name: str, value: object) -> None:
         if is_filled_on_demand(holder, name):
             self.are_known = False
         elif type(holder) is ModuleType:
-            self._add([(How.GLOBAL, name)], vars(holder))
-            self._add(_signs_of_attribute(name), holder)
+            self._add([(How.GLOBAL, name), (How.KEY, name), GLOBALS], vars(holder))
+            self._add(signs_of_attribute(name), holder)
         elif is_a(holder, type):
             for base in filter(is_written_in_python, holder.__mro__):
-                self._add(_signs_of_attribute(name), base)
+                self._add(signs_of_attribute(name), base)
         elif type(holder) is SimpleNamespace:
-            self._add(_signs_of_attribute(name), holder)
+            self._add(signs_of_attribute(name), holder)
         elif can_hook(holder):
             if (key := (address_of(type(holder)), name)) not in self._attributes:
                 self._attributes[key] = self._study(holder, name)
@@ -164,6 +182,9 @@ class Ways:
                 self.are_known = False
             self._add(signs, holder)
             self.has_property |= not is_stored(type(holder), name)
+            if not needs_hook and type(holder).__weakrefoffset__ and not _has_fallback(type(holder)):
+                backing = backing_name(holder, class_attribute(type(holder), name))
+                self._homes[address_of(value)] = ref(holder), backing or name
             if needs_hook:
                 self.hooked.append(Target.of(holder))
         elif container_kind(holder) is not tuple:
@@ -173,7 +194,7 @@ class Ways:
         """Its signs, whether its class has to tell, and whether a library's method gets at its value."""
         kind = type(holder)
         backing = backing_name(holder, class_attribute(kind, name))
-        signs = {*_signs_of_attribute(name), *_signs_of_attribute(backing or name), (How.NAMED, name)}
+        signs = {*signs_of_attribute(name), *signs_of_attribute(backing or name), (How.NAMED, name)}
         is_plain = (bool(backing) or is_stored(kind, name)) and name not in SET_BY_PYGAME
         methods = self._library_methods(kind, name)
         has_other_writers = _has_own_access(kind) or any(_may_store(it, {name, backing}) for it in methods)
@@ -195,53 +216,23 @@ class Ways:
         kind: Any = type(holder)
         if container_kind(holder) is tuple:
             return
-        if not _is_one_of(kind, _CONTAINERS):
+        if not is_one_of(kind, CONTAINERS):
             self._add_native(holder)
-        elif kind is defaultdict and key not in holder:  # a read would add it
-            self.are_known = False
         elif type(key) is str:
-            self._add(_signs_of_container(kind) - {ANY_KEY, (How.INDEX, "")} | {(How.KEY, key)}, holder)
+            self._add(signs_of_container(kind) - {ANY_KEY, (How.INDEX, "")} | {(How.KEY, key)}, holder)
         else:
-            self._add(_signs_of_container(kind) - {ANY_KEY}, holder)
+            self._add(signs_of_container(kind) - {ANY_KEY}, holder)
+        if kind is defaultdict and key not in holder:  # a read would add it
+            self.announced.append(Target.of(holder))
         self.has_items |= kind is defaultdict
-
-    def _add_contents(self, value: Any, depth: int) -> None:
-        kind: Any = type(value)
-        if _is_one_of(kind, _CONTAINERS) and kind is not defaultdict:
-            self._add(_signs_of_container(kind), value)
-        elif container_kind(value) not in (tuple, frozenset):
-            self._add_native(value)
-            return
-        if not (base := container_kind(value)):
-            return
-        self.has_items = True
-        items = list(dict.values(value) if base is dict else base.__iter__(value))
-        if any(_may_change(each, depth + 1) for each in one_of_each_kind(items)):
-            for item in items:
-                if self.are_known and changes_unseen(item, depth + 1):
-                    self._is_nested = True  # an equal item may take its place
-                    self._add_contents(item, depth + 1)
-
-    def _add_native(self, value: object) -> None:
-        native = native_of(value)
-        if native and native[0] is type(value) and native[1].changed_by:
-            kind: Any = native[0]
-            self._add(_signs_of_native(kind, native[1].changed_by), value)
-        else:
-            self.are_known = False
-
-
-def _may_change(item: object, depth: int = 1) -> bool:
-    """Or another of its kind."""
-    return is_a(item, tuple) or changes_unseen(item, depth)
 
 
 def _objects_in(chain: list[Any]) -> list[Any]:
     return chain[:-1] if is_atom(chain[-1]) else chain
 
 
-def _is_one_of(kind: type, kinds: tuple[type, ...]) -> bool:
-    return address_of(kind) in map(address_of, kinds)  # `in` would run a metaclass's `__eq__`
+def _has_fallback(kind: type) -> bool:
+    return class_attribute(kind, "__getattr__") is not MISSING
 
 
 def _has_own_access(kind: type) -> bool:
@@ -258,37 +249,3 @@ def _may_store(method: FunctionType, names: set[str]) -> bool:
 def _stored_by(code: Any) -> set[str]:
     steps = (step for each in walk_codes([code]) for step in dis.get_instructions(each))
     return {step.argval for step in steps if step.opname in ("STORE_ATTR", "DELETE_ATTR")}
-
-
-def _signs_of_attribute(name: str) -> set[Sign]:
-    return {(How.ATTRIBUTE, name), *((How.FUNCTION, each) for each in ATTRIBUTE_SETTERS)}
-
-
-@lru_cache
-def _signs_of_container(kind: type) -> Signs:
-    signs = {(How.METHOD, name) for name in _CHANGE_A_CONTAINER if hasattr(kind, name)}
-    if kind is list:
-        signs |= {(How.FUNCTION, name) for name in LIST_SETTERS}
-    signs |= _other_ways_to(signs, kind)
-    return frozenset(signs | (set() if kind is set else _ITEMS) | ({ANY_KEY} if kind in _MAPPINGS else set()))
-
-
-@lru_cache
-def _signs_of_native(kind: type, others: tuple[str, ...]) -> Signs:
-    signs = set(_ITEMS)
-    for name, member in (dict.fromkeys(others) | dict(vars(kind))).items():
-        if type(member) is MethodDescriptorType:
-            if name in others or "_ip" in name:
-                signs.add((How.METHOD, name))
-        elif (member is None and name in others) or type(member) in (
-            GetSetDescriptorType,
-            MemberDescriptorType,
-        ):
-            signs |= _signs_of_attribute(name)
-    return frozenset(signs | _other_ways_to(signs, kind))
-
-
-def _other_ways_to(signs: set[Sign], kind: type) -> set[Sign]:
-    """A method that is stored for later, and `+=` on another name for the object."""
-    taken = {(How.TAKEN, name) for how, name in signs if how is How.METHOD}
-    return taken | {(How.IN_PLACE, name) for name in IN_PLACE_METHODS.values() if hasattr(kind, name)}

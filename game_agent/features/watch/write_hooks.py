@@ -41,6 +41,7 @@ class Target(NamedTuple):
     kind: type
     address: int
     weak: Callable[[], object] | None
+    home: tuple[Any, str] | None = None  # a namespace or a weak reference, and its plain name there
 
     @classmethod
     def of(cls, value: object) -> "Target":
@@ -65,6 +66,8 @@ class WriteHooks:
         # For checks to call, with the frame, the object, and who gets it or which attribute.
         self.lent: Hook[[FrameType, object, str]] = Hook()
         self.exposed: Hook[[FrameType, object, str]] = Hook()
+        self.unleashed: Hook[[FrameType, str]] = Hook()  # code that may write to anything, at any time
+        self.touched: Hook[[FrameType, int]] = Hook()  # the object at that address is about to change
         self.writing: dict[int, Aim] = {}  # threads between the start of `before` and the end of `after`
         self.changing: list[tuple[int, Aim]] = []  # those that have left it for the call of a `change`
         self.agent_has_written = False
@@ -93,6 +96,10 @@ class WriteHooks:
         if get_ident() not in self.writing and get_ident() not in in_agent:
             self._before(writer)
 
+    def look_after(self, writer: FrameType) -> None:
+        if get_ident() not in self.writing and get_ident() not in in_agent:
+            self._after(writer)
+
     def write(self, writer: FrameType | None, aim: Aim, *call: Any, has_looked: bool = False) -> object:
         """Makes that call between `before` and `after`."""
         ident = get_ident()
@@ -105,6 +112,7 @@ class WriteHooks:
             self.writing[ident] = aim
             if not has_looked:
                 self._before(writer)
+            self.touched(writer, aim[0])
             if self._turn:
                 self._turn.take(writer)
             try:
@@ -148,7 +156,7 @@ class _Method(Hidden):
     def __init__(self, kind: Any, name: str, write: Callable[..., object]) -> None:
         super().__init__(vars(kind).get(name, MISSING))
         self._kind, self._name, self._write = kind, name, write
-        self._bind = _binder(class_attribute(kind, name))
+        self._bind = binder(class_attribute(kind, name))
         self.aim([])
 
     def aim(self, targets: list[Target], around: Around | None = None) -> None:
@@ -164,7 +172,7 @@ class _Method(Hidden):
                 return self._bind(target, kind)
             method = self._bind(target, kind)
         elif self.below is not MISSING:
-            method = _binder(self.below)(target, kind)
+            method = binder(self.below)(target, kind)
         else:  # a subclass may have other parents than ours has
             method = getattr(super(self._kind, kind if target is None else target), self._name)
         if (around := self._around) and target is not None:
@@ -181,7 +189,7 @@ class _Method(Hidden):
             raise
 
 
-def _binder(method: Any) -> Callable[[Any, Any], Any]:
+def binder(method: Any) -> Callable[[Any, Any], Any]:
     get = class_attribute(type(method), "__get__")
     return (lambda target, kind: method) if get is MISSING else get.__get__(method)
 

@@ -81,8 +81,7 @@ def test_every_object_of_a_class_and_of_its_subclasses(start_host, tmp_path):
     ]
     assert [each.rpartition(" ")[2] for each in game.logs()] == [line("hurt"), line("last")]
     assert game.output() == "None True\n"
-    [notice] = game.all("notice")
-    assert "all Enemy.bag misses what changes a list in place" in notice["message"]
+    assert game.all("notice") == []
 
 
 def test_a_condition_sees_the_object_and_the_watch_goes_along_to_the_past(start_host, tmp_path):

@@ -51,7 +51,8 @@ def test_each_is_named_by_its_own_line_in_a_callback_and_beside_another_thread(s
         ("rich.gold: 1 → 5", 25),
         ("rich.gold: 0 → 1", 18),
     ]
-    assert game.all("notice") == []
+    [notice] = game.all("notice")
+    assert "may show as one, or out of order" in notice["message"]
 
 
 RACE = """\

@@ -20,8 +20,9 @@ def hurt(victim):
 
 
 def unnoticed(function, first, second):
-    """The call is made by `map`, which is trusted to leave its arguments alone."""
-    return next(map(function, [first], [second]))
+    """Built-ins are trusted to leave their arguments alone, and no name shows that this one is `map`."""
+    each = map
+    return next(each(function, [first], [second]))
 
 
 def sly():

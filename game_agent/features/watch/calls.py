@@ -1,0 +1,115 @@
+"""Checks around the code of libraries, which may reach a watched object by a way of their own.
+
+`f(x)` becomes `check.ends(check.begins(f, site)(x), site)`. No frame of ours stands between the game and the
+library, which may well look at its caller.
+"""
+
+import sys
+from itertools import chain
+from types import BuiltinFunctionType, FunctionType, GeneratorType, MethodType, ModuleType
+from typing import Any
+
+from ...inspection.attributes import address_of, is_a
+from .checks import WriteCheck
+from .libraries import is_harmless_call, is_librarys_generator, may_write_if_handed_on
+from .statements import CALLED, FOREIGN, Sign
+from .write_hooks import WriteHooks
+
+_MOST_KNOWN = 10_000
+
+
+class CallCheck(WriteCheck):
+    __slots__ = ("_harmless", "_open", "entry", "exit")
+
+    def __init__(self, sign: Sign, hooks: WriteHooks) -> None:
+        super().__init__(sign, hooks)
+        self._open: set[tuple[int, int]] = set()  # calls that have begun, by frame and site
+        self._harmless: set[int] = set()  # the namespaces of functions, and classes
+        self.exit, self.entry = _Outside(self), _Inside(self)
+
+    def begins(self, callee: Any, site: int) -> object:
+        function = callee.__func__ if type(callee) is MethodType else callee
+        if type(function) is FunctionType:
+            key = address_of(function.__globals__)
+        else:
+            key = address_of(type(function.__self__) if type(function) is BuiltinFunctionType else function)
+        if key not in self._harmless and self.hooks and self._is_foreign(function, key):
+            frame = sys._getframe(1)
+            self._open.add((address_of(frame), site))
+            self.hooks.look_before(frame)
+        return callee
+
+    def _is_foreign(self, callee: Any, key: int) -> bool:
+        if type(callee) is GeneratorType:
+            return is_librarys_generator(callee)
+        if callee is None:  # it is not known
+            return True
+        if self.sign != CALLED or not callable(callee):
+            return may_write_if_handed_on(callee)
+        if not is_harmless_call(callee):
+            return True
+        is_method = type(callee) is BuiltinFunctionType and not is_a(callee.__self__, ModuleType)
+        if (is_method or is_a(callee, (type, FunctionType))) and len(self._harmless) < _MOST_KNOWN:
+            self._harmless.add(key)
+        return False
+
+    def ends(self, result: object, site: int) -> object:
+        if self._open and (call := (address_of(frame := sys._getframe(1)), site)) in self._open:
+            self._open.discard(call)
+            self.hooks.look_after(frame)
+        return result
+
+    def handed(self, function: object, taker: str) -> object:
+        """As to `map`, which calls it at any later time."""
+        if self.hooks and may_write_if_handed_on(function):
+            self.hooks.unleashed(sys._getframe(1), f"a function that `{taker}` calls")
+        return function
+
+    def turns(self, items: Any) -> object:
+        """Of a `for`. All that lies between the game and the generator is written in C."""
+        if type(items) is not GeneratorType or not (self.hooks and is_librarys_generator(items)):
+            return items
+        steps = map(self._after_turn, iter(self._before_turn, None), items)
+        return chain(steps, iter(self._after_turn, None))
+
+    def _before_turn(self) -> bool:
+        self.hooks.look_before(sys._getframe(1))
+        return True
+
+    def _after_turn(self, _: object = None, item: object = None) -> object:
+        self.hooks.look_after(sys._getframe(1))
+        return item
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return CallCheck, (self.sign, None)
+
+
+class _Outside:
+    """The first item of a `with`."""
+
+    def __init__(self, check: CallCheck) -> None:
+        self._hooks = check.hooks
+
+    def __enter__(self) -> None:
+        if self._hooks:
+            self._hooks.look_before(sys._getframe(1))
+
+    def __exit__(self, *error: object) -> None:
+        if self._hooks:
+            self._hooks.look_after(sys._getframe(1))
+
+
+class _Inside(_Outside):
+    """The last one."""
+
+    def __enter__(self) -> None:
+        if self._hooks:
+            self._hooks.look_after(sys._getframe(1))
+
+    def __exit__(self, *error: object) -> None:
+        if self._hooks:
+            self._hooks.look_before(sys._getframe(1))
+
+
+def new_check(sign: Sign, hooks: WriteHooks) -> WriteCheck:
+    return (CallCheck if sign in FOREIGN else WriteCheck)(sign, hooks)
