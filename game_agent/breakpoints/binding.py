@@ -45,7 +45,9 @@ class Binder:
         if not (scripts and (wanted := self._line_in(scripts[-1], point.line))):
             return []
         landings = [
-            (each, target) for each in scripts if not each.successor and (target := self.snap(each, wanted))
+            (each, target)
+            for each in scripts
+            if not (each.successor or each.has_own_lines) and (target := self.snap(each, wanted))
         ]
         # Frames that were running at a reload stop at the same statement of their own text.
         for old in (script for script in scripts if script.successor):
@@ -102,6 +104,13 @@ class Binder:
             )
         if not self._line_in(scripts[-1], point.line):
             return f"line {point.line} of {scripts[-1].name} comes with a later reload"
+        if scripts[-1].has_own_lines:
+            return (
+                f"the game has compiled a text with other lines than {scripts[-1].name} under that name, "
+                "so only a function's name can place a breakpoint there"
+            )
+        if scripts[-1].is_in_pieces:
+            return why_not_in_pieces(scripts[-1], point.line)
         length = max((scope.last for scope in scripts[-1].outline.scopes.values()), default=0)
         if point.line > length:
             return f"{scripts[-1].name} has only {length} lines"
@@ -124,6 +133,15 @@ class Binder:
     def _function_names(self) -> Iterator[str]:
         names = (code.co_qualname for script in self._own() for code in script.codes())
         return (".".join(_name_parts(name)) for name in names if not name.endswith(">"))
+
+
+def why_not_in_pieces(script: Script, line: int) -> str:
+    if script.text is not None and line > (length := len(script.lines) - (script.lines[-1] == "")):
+        return f"{script.name} has only {length} lines"
+    return (
+        f"no Python statement known so far starts at line {line} of {script.name}; "
+        "each piece of Python in that file becomes known as it first runs"
+    )
 
 
 def _is_another_file(path: str, script: Script) -> bool:

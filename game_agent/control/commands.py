@@ -21,6 +21,7 @@ from ...protocol.messages.control import (
     StopReason,
     Until,
 )
+from ..breakpoints.binding import why_not_in_pieces
 from ..breakpoints.table import BreakpointTable
 from ..runtime.faults import guarded
 from ..runtime.hooks import Hooks
@@ -115,7 +116,10 @@ class Commands:
         if self._frame(go)[0] is not frame:
             raise LocalError("only the innermost frame of the stopped thread can jump")
         target = self._snap(self._script(frame), go.line)
-        if target.scope != scope_of(frame.f_code):
+        if (
+            target.scope != scope_of(frame.f_code)
+            or target.line not in self._index.info(frame.f_code).entries.values()
+        ):
             raise LocalError(f"line {go.line} is not in {frame.f_code.co_qualname}")
         offset = self._index.info(frame.f_code).entry_of(target.line)
         deed = Deed(
@@ -149,6 +153,8 @@ class Commands:
     def _snap(self, script: Script, line: int) -> Target:
         if target := self._table.binder.snap(script, line):
             return target
+        if script.is_in_pieces:
+            raise LocalError(why_not_in_pieces(script, line))
         raise LocalError(f"{script.name} has no code at or after line {line}")
 
 

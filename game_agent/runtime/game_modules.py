@@ -2,7 +2,7 @@
 
 import os
 import sys
-from types import FrameType, ModuleType
+from types import FrameType, FunctionType, ModuleType
 from typing import Any
 
 from .project import Project, Provenance
@@ -20,6 +20,13 @@ class MainModule:
     def prefix_of(self, namespace: dict[str, Any]) -> str:
         name = namespace.get("__name__")
         return "" if name in (self.name, "__main__") or self.is_disguised(namespace) else f"{name}."
+
+    def file_of(self, namespace: dict[str, Any]) -> object:
+        """Of any module, as its code objects name it."""
+        if not self.is_disguised(namespace):
+            return namespace.get("__file__")
+        functions = (each for each in list(namespace.values()) if type(each) is FunctionType)
+        return next((each.__code__.co_filename for each in functions if each.__globals__ is namespace), None)
 
     def is_disguised(self, namespace: dict[str, Any]) -> bool:
         """Pygame Zero gives it the `__name__` and the `__file__` of a module of its own."""

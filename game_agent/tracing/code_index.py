@@ -3,6 +3,7 @@
 import gc
 import os
 import sys
+from ast import AST
 from bisect import bisect_right
 from collections import defaultdict, deque
 from collections.abc import Callable
@@ -20,6 +21,7 @@ from ..runtime.hooks import Hook
 from ..runtime.project import Project, Provenance
 from ..runtime.threads import running_frames, stack_of
 from .entries import TRIGGER_LINES, entries_after, statement_entries
+from .pieces import keeps_lines, may_be_in_pieces
 from .replace import all_of_type
 from .script import Script, read_file, scope_from_code, scope_of, walk_codes
 
@@ -65,6 +67,8 @@ class CodeInfo:
         return entries_after(code, self._scope_of(code), self.entries) if code and self.entries else {}
 
     def _scope_of(self, code: CodeType) -> Scope:
+        if self.script.is_in_pieces:
+            return scope_from_code(code)
         outline, key = self.script.outline, self.script.scope_of(code)
         return outline.scopes.get(key) or outline.lambdas.get(key) or scope_from_code(code)
 
@@ -83,6 +87,7 @@ class CodeIndex:
         self._by_name: dict[str, list[Script]] = defaultdict(list)
         self._infos: dict[int, CodeInfo] = {}  # equal code from two files hashes alike, so by id
         self._texts: dict[str, bytes] = {}
+        self._last_compiled = ""
         self._made = 0
         self._generated = 0
         self._sweep_at = _SCRIPTS_BEFORE_SWEEP
@@ -121,7 +126,9 @@ class CodeIndex:
         if type(source) is bytes and type(filename) is str and filename != FILENAME:
             if len(self._texts) > _MOST_TEXTS:
                 self._texts.clear()
-            self._texts[filename] = source
+            self._texts[filename], self._last_compiled = source, filename
+        elif isinstance(source, AST) and may_be_in_pieces(self._last_compiled):
+            self._texts.pop(self._last_compiled, None)  # the tree's lines may have been moved
 
     def on_exec(self, code: object) -> None:
         if type(code) is not CodeType or code.co_name != "<module>":
@@ -163,17 +170,21 @@ class CodeIndex:
         filename = root.co_filename
         path = self._project.path_of(filename)
         provenance = self._project.provenance_of(filename, path)
+        scripts, has_own_lines = self._by_filename.get(filename, ()), False
         if provenance is not Provenance.GAME:
             data = None
+        elif may_be_in_pieces(filename) and (whole := read_file(path)) is not None:
+            has_own_lines = not keeps_lines(data, whole) if data else any(it.has_own_lines for it in scripts)
+            data = (data or b"") if has_own_lines else whole
         elif filename.startswith("<"):
             provenance = Provenance.GAME if self._is_run_by_game() else Provenance.LIBRARY
         elif data is None:
             data = read_file(path)  # before the user edits it
-        scripts = self._by_filename.get(filename, ())
         script = next(
             (each for each in scripts if (each.data, each.path, each.successor) == (data, path, None)), None
         )
         script = script or self._new_script(filename, path, provenance, data)
+        script.has_own_lines = has_own_lines
         script.add_load([root])
         return self.info(root, script).script
 

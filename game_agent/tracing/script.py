@@ -18,6 +18,7 @@ from ...breakpoints.matching import Spellings, folded_name, split_path
 from ...breakpoints.syntax import BAD_SOURCE
 from ..runtime.private_imports import private_imports
 from ..runtime.project import Project, Provenance
+from .pieces import RENPY_PYTHON, Pieces, has_statements, may_be_in_pieces
 
 _numbers = itertools.count(1)
 
@@ -64,10 +65,12 @@ class Script:
         self.provenance = provenance
         self.data = data
         self.runs = 0
+        self.has_own_lines = False  # its code counts lines in a text that is not the file's
         # The newest load. The code of earlier ones lives for as long as the game keeps it.
         self.roots: list[CodeType] = []
         self._others: WeakValueDictionary[int, CodeType] | None = None
         self._by_scope: dict[ScopeKey, list[ref[CodeType]]] | None = None
+        self._pieces: Pieces | None = None
         self._project = project
         self.aliases: dict[ScopeKey, ScopeKey] = {}  # of copies with another name: the original's scope
         # After a reload: the script that took its place, and the line there of each line here.
@@ -82,13 +85,13 @@ class Script:
     def add_load(self, roots: list[CodeType]) -> None:
         if self.roots:
             self.remember(walk_codes(self.roots, self.is_foreign))
-        self.roots, self._by_scope = roots, None
+        self.roots, self._by_scope, self._pieces = roots, None, None
 
     def remember(self, codes: Iterable[CodeType]) -> None:
         if self._others is None:
             self._others = WeakValueDictionary()
         self._others.update((id(code), code) for code in codes)
-        self._by_scope = None
+        self._by_scope = self._pieces = None
 
     def codes(self) -> list[CodeType]:
         others = (code for ref in self._others.valuerefs() if (code := ref())) if self._others else ()
@@ -155,10 +158,32 @@ class Script:
         return split_lines(self.text or "")
 
     @cached_property
+    def is_in_pieces(self) -> bool:
+        """Its file is in another language, or is never run as a whole."""
+        if self.has_own_lines or not may_be_in_pieces(self.filename):
+            return False
+        return self.filename.endswith(RENPY_PYTHON) or self._outline_of_text is None
+
+    @property
     def outline(self) -> Outline:
+        if not self.is_in_pieces:
+            return self._outline_of_text or self._outline_of_code
+        if not (pieces := self._pieces):
+            codes = (
+                it for it in self.codes() if it.co_name in ("<module>", "<lambda>") or it.co_name[0] != "<"
+            )
+            pieces = self._pieces = Pieces(map(scope_from_code, filter(has_statements, codes)))
+        return pieces
+
+    @cached_property
+    def _outline_of_text(self) -> Outline | None:
         if self.text is not None:
             with suppress(*BAD_SOURCE):
                 return Outline.of_text(self.text)
+        return None
+
+    @cached_property
+    def _outline_of_code(self) -> Outline:
         named = (code for code in self.codes() if code.co_name == "<module>" or code.co_name[0] != "<")
         return Outline(map(scope_from_code, named))
 

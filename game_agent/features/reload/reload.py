@@ -2,7 +2,6 @@
 
 import ast
 import linecache
-import sys
 from dataclasses import replace
 
 from ....breakpoints.renumbering import RELOAD_NOTE
@@ -12,6 +11,7 @@ from ....protocol.messages.live import Reload, Reloaded, Remark, SendLoaded, che
 from ...breakpoints.table import BreakpointTable
 from ...control.evaluations import Evaluations
 from ...runtime.errors import describe_error
+from ...runtime.game_modules import main_module
 from ...runtime.project import Provenance
 from ...tracing.code_index import CodeIndex
 from ...tracing.replace import sees_all_functions
@@ -27,7 +27,7 @@ from .transaction import CannotReload, Transaction
 def _game_scripts(index: CodeIndex) -> list[Script]:
     """Each after those that it imports, which is the order in which `sys.modules` holds them."""
     ranks = {file: rank for rank, file in enumerate(namespaces_by_file())}
-    ranks.pop(getattr(sys.modules.get("__main__"), "__file__", ""), None)  # it has not finished
+    ranks.pop(str(main_module.file_of(main_module.namespace())), None)  # it has not finished
     scripts = [it for it in index.scripts() if it.provenance is Provenance.GAME and not it.successor]
     scripts = [script for script in scripts if not script.path.startswith("<")]
     return sorted(scripts, key=lambda script: ranks.get(script.filename, len(ranks) + 1))
@@ -42,11 +42,13 @@ def reload(index: CodeIndex, table: BreakpointTable, evaluations: Evaluations, r
     scripts = [script for script in index.scripts_named(request.file) if script.path == request.file]
     if not scripts or scripts[-1].text is None:
         raise LocalError("the game has no source of that file to compare with")
+    if scripts[-1].is_in_pieces or scripts[-1].has_own_lines:
+        raise LocalError(f"{scripts[-1].name} is not run as one Python file, so it cannot be reloaded")
     if not sees_all_functions():
         raise LocalError("`gc.freeze()` hides the game's functions; `!import gc; gc.unfreeze()` shows them")
     script, old_text, others = scripts[-1], scripts[-1].text, _game_scripts(index)
     files = {each.filename for each in others}
-    transaction = Transaction(lambda module: module.get("__file__") in files)
+    transaction = Transaction(lambda module: main_module.file_of(module) in files)
     try:
         diff = Diff(old_text, request.text, script.filename)
         root = diff.root
