@@ -89,6 +89,8 @@ class Launch:
                 join_later(self._attachment.join_late)
             else:
                 self._attachment.join()
+        if self._attachment or gate.tape:
+            engines.add_outside()
 
     def prepare(self, code: CodeType) -> CodeType:
         return self._attachment.agent.table.prepare_main(code) if self._attachment else code
@@ -122,6 +124,8 @@ def attach_running_game(flags: Flags, caller: FrameType, *, is_early: bool) -> N
     start_tape(flags, project, arguments, attachment.agent if attachment else None)
     if attachment:
         attachment.join()
+    if attachment or gate.tape:
+        engines.add_outside()
 
 
 def join_on_request(flags: Flags, key: str, caller: FrameType) -> None:
@@ -140,6 +144,7 @@ def join_on_request(flags: Flags, key: str, caller: FrameType) -> None:
         _learn_exit_code(attachment, caller)
         start_tape(flags, project, None, attachment.agent)
         attachment.join()
+        engines.add_outside()
 
 
 def _follow_child_programs(attachment: Attachment) -> None:
@@ -175,6 +180,7 @@ def join_as_child_program(text: str) -> None:
         attachment.join(waits=invited.waits and not attachment.agent.link.finds_port_closed())
         if not attachment.is_detached:
             _learn_exit_code(attachment, None)
+            engines.add_outside()
 
 
 def _invite_spawned_children(attachment: Attachment, spawn: Any) -> None:
@@ -211,6 +217,7 @@ def join_as_spawned_child(
         engines.services.clock.fall_behind(lags)
         _learn_exit_code(attachment, sys._getframe())
         attachment.join(waits=waits)
+        engines.add_outside()
 
 
 def _learn_exit_code(attachment: Attachment, caller: FrameType | None) -> None:

@@ -38,6 +38,10 @@ class Actor:
     kind: str
     box: Box | None
 
+    @property
+    def full_name(self) -> str:
+        return self.name if self.name.startswith(self.kind) else f"{self.kind} {self.name}"
+
 
 def box_of_rect(entity: Any) -> Box:
     rect = getattr(entity, "rect", entity)
@@ -60,6 +64,7 @@ def box_of_points(x: float, y: float, xs: Sequence[float], ys: Sequence[float], 
 
 class Engine:
     module = ""  # `install` is called once the game has imported it
+    builds_on = ""  # the `module` of an engine whose `arrange` and `follow_drawing` this one's replace
     entity_types: tuple[type, ...] = ()  # what `box` can measure
     group_types: tuple[type, ...] = ()  # iterables of entities
     holder_types: tuple[type, ...] = ()  # the engine's objects whose attributes may lead to entities
@@ -155,6 +160,14 @@ class Engine:
 
     def box(self, entity: Any) -> Box | None:
         return None
+
+    def position(self, entity: Any) -> tuple[float, float] | None:
+        """For a preview, where the entity stores no `rect`, no `x` and `y`, and no position."""
+        return None
+
+    def label(self, entity: Any) -> str:
+        """What tells an entity without a `name` from others of its class, such as its picture's name."""
+        return ""
 
     def arrange(self, groups: list[Group]) -> list[Group]:
         """An engine with a scene graph puts it in place of the groups found in the game's variables."""

@@ -15,8 +15,9 @@ from ..runtime.hooks import Hook
 from ..runtime.limits import explain
 from ..runtime.patcher import Patcher
 from ..runtime.private_imports import private_imports
+from ..runtime.threads import InAgent
 from ..world.gate import gate
-from . import built_in
+from . import built_in, outside
 from .base import Engine
 from .services import EngineServices
 from .views import views
@@ -33,7 +34,7 @@ class Engines:
         self._loaded: set[str] = set()  # the folders of the built-in ones
         self._patches: dict[int, Patcher] = {}  # by the engine's identity
         self._refusal = ""  # why one that the game has imported is not installed
-        self._is_started = self._is_debugged = False
+        self._is_started = self._is_debugged = self._has_outside = False
         self.services.clock.froze.add(lambda: self.tell(lambda engine: engine.freeze))
         self.services.clock.thawed.add(lambda: self.tell(lambda engine: engine.thaw))
 
@@ -41,8 +42,25 @@ class Engines:
         """For what a game calls itself, which goes on working after a debugger has left."""
         self.services.has_to_stay = True
         self._start()
+        self.add_outside()
+
+    def add_outside(self) -> None:
+        """Once, and after a recording has begun, which then holds their list and the project's own."""
+        if self._has_outside:
+            return
+        self._has_outside = True
+        for entry in faults.safely(outside.entries) or ():
+            try:
+                with InAgent():
+                    engine = outside.load(entry)
+            except outside.BadEntry as error:
+                explain(str(error))
+            else:
+                self.add(engine)
 
     def add(self, engine: Engine) -> None:
+        if any(type(each) is type(engine) and each.module == engine.module for each in self._known):
+            return  # the game adds one that the settings name too
         views.update(engine.views)
         self._known.append(engine)
         if gate.is_replay:
@@ -51,6 +69,11 @@ class Engines:
 
     def tell(self, method: Callable[[Engine], Callable[[], _Result]]) -> list[_Result | None]:
         return [faults.safely(method(engine)) for engine in self.installed]
+
+    def outermost(self) -> list[Engine]:
+        """Those on which no other builds."""
+        below = {engine.builds_on for engine in self.installed}
+        return [engine for engine in self.installed if engine.module not in below]
 
     def packages_that_fork(self) -> list[str]:
         return [engine.module.partition(".")[0] for engine in self._known if faults.safely(engine.can_fork)]
@@ -97,7 +120,7 @@ class Engines:
             self._known.clear()
             self._loaded.clear()
             self._patches.clear()
-            self._is_started = self._is_debugged = False
+            self._is_started = self._is_debugged = self._has_outside = False
 
     def _start(self) -> None:
         if not self._is_started:

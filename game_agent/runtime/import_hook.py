@@ -38,8 +38,8 @@ class _ImportHook:
         return bool(sys.modules.get(name))
 
     def forget(self, name: str, listener: object) -> None:
-        waiting: dict[str, list[Any]]
-        for waiting in (self._waiting, self._waiting_before):
+        tables: list[dict[str, list[Any]]] = [self._waiting, self._waiting_before]
+        for waiting in tables:
             if others := [each for each in waiting.pop(name, ()) if each is not listener]:
                 waiting[name] = others
         if not (self._waiting or self._waiting_before) and self in sys.meta_path:

@@ -24,6 +24,7 @@ class Settings:
         self.show_failed_checks = False
         self.recording_mb = 512
         self.allow_native: set[str] = set()
+        self.engines: list[tuple[str, str]] = []  # each "module:Class", with the folder of its table
         self.rules: list[Rule] = []
         self.host_rules: list[Rule] = []
         self.changed: Hook[[]] = Hook()
@@ -70,6 +71,8 @@ class Settings:
                 self.recording_mb = value
             case "allow_native", list() | tuple():
                 self.allow_native.update(map(str, value))
+            case "engines", list():
+                self.engines = [(str(each), base) for each in value]
             case _ if name in _EXPECTED:
                 raise ValueError(f"{name} must be {_EXPECTED[name]}, not {value!r}")
             case _:
@@ -113,6 +116,7 @@ _EXPECTED = {
     "show_failed_checks": "true or false",
     "recording_mb": f"a whole number from 1 to {_MOST_RECORDING_MB}",
     "allow_native": 'a list of names such as "zmq"',
+    "engines": 'a list such as ["toy_hooks:Toy"]',
 }
 
 

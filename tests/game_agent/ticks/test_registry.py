@@ -1,12 +1,13 @@
 """Which engines are loaded and installed, and what an unsupported version costs."""
 
+import os
 import subprocess
 import sys
 
 import pytest
 
 from support.host import PATIENCE
-from support.replay import write_game
+from support.replay import replay, start_recording, write_game
 
 TOY = """
     import sys, types
@@ -72,3 +73,55 @@ def test_a_game_loads_only_the_engines_that_it_imports(tmp_path):
     )
     ended = subprocess.run([sys.executable, game], capture_output=True, text=True, timeout=PATIENCE)
     assert (ended.stdout, ended.stderr) == ("[]\n['pygame'] True\n", "")
+
+
+HOOKS = """
+    from hitstop.game_agent import Engine, engine_kit as kit
+
+    class Toy(Engine):
+        module = "toy"
+
+        def install(self, toy, services):
+            self.toy = toy
+            services.wrap(toy, "present", lambda plain: services.end_tick())
+
+        def declare_sources(self):
+            kit.gate.declare(self.toy, "roll", kit.Source("toy.roll", kit.Nature.STREAM))
+"""
+# It reads from outside by a way that only its engine can record.
+ENGINE = "import _random\nroll = _random.Random().random\ndef present(): pass"
+PLAYER = "import toy\nfor _ in range(9):\n    print(toy.roll())\n    toy.present()"
+
+
+@pytest.mark.parametrize("way", ["entry point", "setting"])
+def test_an_engine_from_outside_needs_no_edit_to_the_game(start_host, tmp_path, way):
+    (libraries := tmp_path / "site-packages").mkdir()
+    (tmp_path / "src").mkdir()
+    write_game(libraries, ENGINE, "toy.py")
+    script = write_game(tmp_path / "src", PLAYER)
+    bad = ["toy_hooks", "nowhere:Toy", "toy_hooks:Top", "toy_hooks:kit"]
+    if way == "setting":
+        hooks = write_game(tmp_path, HOOKS, "toy_hooks.py")
+        listing = write_game(
+            tmp_path, f"[tool.hitstop]\nengines = {['toy_hooks:Toy', *bad]}", "pyproject.toml"
+        )
+    else:
+        write_game(libraries, HOOKS, "toy_hooks.py")
+        (libraries / "toy_hooks-1.0.dist-info").mkdir()
+        lines = "".join(f"n{at} = {it}\n" for at, it in enumerate(["toy_hooks:Toy [extra]", *bad]))
+        text = f"[console_scripts]\na = b:c\n\n[hitstop.engines]\n{lines}\n[other]\nd = e:f\n"
+        hooks = listing = write_game(libraries, text, "toy_hooks-1.0.dist-info/entry_points.txt")
+    env = {"PYTHONPATH": os.pathsep.join([str(libraries), os.environ.get("PYTHONPATH", "")])}
+    game = start_host("run", script, env=env)
+    game.go("tick 4")
+    assert game.stop["tick"] == 4
+    said = [it["message"] for it in game.all("notice") if "is left out" in it["message"]]
+    assert [line.split("'")[1] for line in said] == bad and "\n" not in "".join(said)
+    assert game.go() == "exit" and not game.output("stderr")
+
+    with start_recording(tmp_path, script, env=env) as process:
+        printed = process.communicate(timeout=PATIENCE)[0]
+    for path in {hooks, listing}:  # the recording has them
+        path.unlink()
+    played = replay(tmp_path, env=env)
+    assert (played.is_exact, played.tick, played.stdout) == (True, 9, printed)
