@@ -13,6 +13,7 @@ from ..runtime.patcher import Patcher
 from ..world.clocks import GameClock
 from ..world.ticks import ticks
 from ..world.waits import Waits
+from .drawing import Box
 from .pictures import OverlayPatch
 
 # It gets the window's width and height, and the patches of the overlays before it.
@@ -38,6 +39,8 @@ class EngineServices:
         self.between_ticks: Hook[[]] = Hook()  # for an engine whose loop can turn without the game's code
         # The objects of a class that the game's variables lead to. Only a debugged game is searched.
         self.instances: Callable[[type], list[Any]] = lambda kind: []
+        self.box_of: Callable[[Any], Box | None] = lambda entity: None  # of one that a `Drawing` was given
+        self.reloaded: Hook[[]] = Hook()  # the user has changed the game's code
         # What `Engine.picture` will be asked for when this tick ends. OpenGL has to read it before the swap.
         self.picture_due: Callable[[], tuple[int, int] | None] = lambda: None
         self.pixels_lost_at: int | None = None  # a tick; see `lose_pixels`

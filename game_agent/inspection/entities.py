@@ -1,10 +1,14 @@
 """What the preview of an engine's sprite shows, since the engine's own `repr` tells next to nothing."""
 
 from types import FunctionType
-from typing import Any
+from typing import Any, cast
 
+from ..engines.base import Engine
 from ..engines.registry import engines
+from ..runtime.faults import attempt
 from .attributes import Property, attributes, is_a
+from .bodies import body_position, is_body
+from .places import place_reader
 
 _IN_PLACE = ("image", "rect")  # the position stands for these
 
@@ -16,22 +20,25 @@ def is_games(own_repr: Any) -> bool:
 
 
 def is_sprite(value: object) -> bool:
-    return any(is_a(value, engine.entity_types) for engine in engines.installed)
+    return _engine_of(value) is not None or is_body(value)
 
 
-def position_of(sprite: object) -> str:
+def _engine_of(value: object) -> Engine | None:
+    return next((engine for engine in engines.installed if is_a(value, engine.entity_types)), None)
+
+
+def label_of(value: object) -> str:
+    return ((engine := _engine_of(value)) and attempt(engine.label, value)) or ""
+
+
+def position_of(value: object) -> str:
     """Nothing where reading it would run the game's code."""
-    known = attributes(sprite)
-    rect: Any = known.get("rect")
-    if type(rect).__module__.startswith("pygame"):
-        return f" at {rect.x:g}, {rect.y:g}"
-    for own in ("_", ""):
-        places: Any = known.get(f"{own}position"), (known.get(f"{own}x"), known.get(f"{own}y"))
-        for place in places:
-            numbers = tuple.__getitem__(place, slice(2)) if is_a(place, tuple) else ()
-            if len(numbers) == 2 and {type(each) for each in numbers} <= {int, float}:
-                return " at {:g}, {:g}".format(*numbers)
-    return ""
+    place = (engine := _engine_of(value)) and engine.position(value)
+    if not place and type(rect := attributes(value).get("rect")).__module__.startswith("pygame"):
+        place = cast(Any, rect).topleft
+    if not place and (read := body_position if is_body(value) else place_reader(value)):
+        place = read(value)
+    return " at {:g}, {:g}".format(*place) if place else ""
 
 
 def own_fields(sprite: object, fields: dict[Any, Any]) -> dict[Any, Any]:

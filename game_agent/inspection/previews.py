@@ -22,8 +22,9 @@ from typing import Any
 from ..runtime.faults import attempt
 from .attributes import Property, attributes, class_attribute, instance_dict, is_a, native_of, type_name
 from .cancellable import TooSlow
-from .entities import is_games, is_sprite, own_fields, position_of
+from .entities import is_games, is_sprite, label_of, own_fields, position_of
 from .guarded_repr import guarded_repr
+from .lua import is_lua, is_lua_table, lua_items, lua_summary
 
 SHORT = 120
 LONG = 10_000
@@ -88,6 +89,8 @@ class Previewer:
             return f"<module {vars(value).get('__name__')!r}>"
         if kind is MethodType and type(value.__func__) is FunctionType:
             return f"<method {value.__func__.__qualname__}>"
+        if is_lua(value):
+            return (is_lua_table(value) and attempt(self._lua_table, value, room)) or lua_summary(value)
         own_repr = class_attribute(kind, "__repr__")
         if is_games(own_repr):
             return self._own_repr(value)
@@ -125,13 +128,20 @@ class Previewer:
             return text
         return f"{type_name(type(value))}({text if length else ''})"
 
+    def _lua_table(self, table: object, room: int) -> str:
+        items = lua_items(table, max(room, 0) // 2 + 1)
+        parts = (f"{self._text(key, room)}: {self._text(item, room // 2)}" for key, item in items)
+        return f"<Lua table {{{self._join(table, parts, len(items), room - 14)}}}>"
+
     def _plain_object(self, value: object, room: int) -> str:
         """An address tells a game's author nothing, so show what it holds."""
         name = type_name(type(value))
-        return f"<{name}>" if self._open else self._with_fields(value, name, _fields(value), room)
+        if self._open:
+            return f"<{name}{attempt(position_of, value) or ''}>"
+        return self._with_fields(value, name, _fields(value), room)
 
     def _sprite(self, value: object, room: int) -> str:
-        name = type_name(type(value)) + (attempt(position_of, value) or "")
+        name = f"{type_name(type(value))} {label_of(value)}".rstrip() + (attempt(position_of, value) or "")
         fields = {} if self._open else attempt(own_fields, value, _fields(value))
         return self._with_fields(value, name, fields or {}, room)
 

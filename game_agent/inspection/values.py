@@ -12,8 +12,9 @@ from ...protocol.messages.inspection import PAGE_SIZE, Variable
 from ..runtime.cpython.frame_locals import is_function_frame, read_locals
 from ..runtime.errors import describe_error
 from ..world.looks import NotRecorded
-from .attributes import Property, attributes, is_a, native_of, type_name
+from .attributes import Property, attributes, instance_dict, is_a, native_of, type_name
 from .handles import FrameNode, Handles, Node, ScopeNode, ValueNode
+from .lua import is_lua_table, lua_items
 from .previews import MAPPINGS, SHORT, Previewer, container_kind
 
 _LEAVES = (
@@ -119,9 +120,11 @@ class Inspector:
         return self._handles.add(node) if self._handles else 0
 
     def _children_of_value(self, value: Any, expression: str) -> _Children:
+        if is_lua_table(value):
+            return self._children_of_lua_table(value, expression)
         base, native = container_kind(value), native_of(value)
         named = _native_fields(value, expression)
-        if type(value) is not base and not (native and type(value) is native[0]):
+        if type(value) is not base and not (native and type(value) is native[0] and not instance_dict(value)):
             taken = {name for name, _, _ in named}
             found = attributes(value).items()
             named += [(name, item, _attribute(expression, name)) for name, item in found if name not in taken]
@@ -140,6 +143,13 @@ class Inspector:
                 yield f"[{number}]", item, indexed and f"{indexed}[{number}]"
 
         return _Children(named, base.__len__(value), items)
+
+    def _children_of_lua_table(self, table: object, expression: str) -> _Children:
+        try:
+            pairs = lua_items(table)
+        except Exception as error:
+            return _Children([("error", _Unreadable(describe_error(error)), "")])
+        return _Children([], len(pairs), lambda *span: self._entries(pairs, expression, *span))
 
     def _entries(self, pairs: Any, expression: str, start: int, stop: int) -> Iterator[Child]:
         for key, item in list(islice(pairs, start, stop)):

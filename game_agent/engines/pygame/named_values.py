@@ -1,6 +1,7 @@
 """The objects that a drawing call takes its picture and its place from. It runs no game code."""
 
 import gc
+import sys
 from collections.abc import Callable, Container, Iterator, Sequence
 from inspect import CO_OPTIMIZED
 from types import FrameType, MemberDescriptorType
@@ -59,6 +60,13 @@ def fields_of(entity: object) -> list[object]:
     return parts
 
 
+def rect_of(entity: object) -> object:
+    """The entity itself if it has none. Only a sprite's may be a property, which its box has run anyway."""
+    is_sprite = issubclass(type(entity), sys.modules["pygame"].sprite.Sprite)
+    rect = getattr(entity, "rect", None) if is_sprite else _own_attribute(entity, "rect")
+    return entity if rect is None else rect
+
+
 def _may_be_entity(value: object) -> bool:
     """One with slots alone is known by its rect."""
     return bool(type(value).__dictoffset__ and type(value).__weakrefoffset__)
@@ -66,7 +74,7 @@ def _may_be_entity(value: object) -> bool:
 
 def _own_attribute(value: Any, name: str) -> object:
     kind = type(value)
-    if kind.__dictoffset__:
-        return object.__getattribute__(value, "__dict__").get(name)
+    if kind.__dictoffset__ and name in (own := object.__getattribute__(value, "__dict__")):
+        return own[name]
     slot = next((vars(base)[name] for base in kind.__mro__ if name in vars(base)), None)
     return slot.__get__(value) if type(slot) is MemberDescriptorType else None

@@ -6,13 +6,13 @@ them and draws just where the entity is. Whatever has less is a candidate.
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from typing import Any
 
-from ..kit import Box, address_of, attempt, box_of_rect, overlap
+from ..kit import Box, address_of, attempt, overlap
 from .marks import Mark, Offset
-from .named_values import fields_of
+from .named_values import fields_of, rect_of
 
 _MOST_SIZE_RATIO = 2.5
 _MOST_CANDIDATES = 5
@@ -24,7 +24,8 @@ _NEAR = [(x, y) for x in (-1, 0, 1) for y in (-1, 0, 1)]  # a camera with fracti
 class Known:
     """The entities that have a box. Each one's key is its address."""
 
-    def __init__(self, entities: Iterable[Any], pictures: set[int]) -> None:
+    def __init__(self, entities: Iterable[Any], pictures: set[int], box_of: Callable[[Any], Any]) -> None:
+        self._box_of = box_of
         self.entities: dict[int, Any] = {}
         self.boxes: dict[int, Box] = {}
         self._rects: list[Any] = []  # so that no address is used again
@@ -35,7 +36,8 @@ class Known:
             attempt(self._add, entity, pictures)
 
     def _add(self, entity: Any, pictures: set[int]) -> None:
-        x, y, width, height = box = box_of_rect(rect := getattr(entity, "rect", entity))
+        x, y, width, height = box = self._box_of(entity)
+        rect = rect_of(entity)
         if math.isfinite(x + y + width + height):
             key = address_of(entity)
             self.entities[key], self.boxes[key] = entity, box

@@ -9,12 +9,16 @@ from typing import Any
 
 from ...engines.base import MOST_ENTITIES, Actor, Box, Group, box_of_rect
 from ...engines.registry import Engines
-from ...inspection.attributes import class_attribute, class_attributes, instance_dict
+from ...inspection.attributes import MISSING, class_attribute, class_attributes, instance_dict
+from ...inspection.bodies import bodies_of, body_box, is_body, is_shape, is_space, shape_box
+from ...inspection.places import box_reader, is_bare, is_point
 from ...runtime.cpython.frame_locals import is_function_frame, read_locals
 from ...runtime.faults import attempt, safely
 from ...runtime.game_modules import main_module
 from ...runtime.threads import game_frames, stack_of
 from ...world.ticks import ticks
+from .components import Measure, group_of, is_world, world_of_module
+from .paths import Listed, Named, indexed
 
 _MOST_VISITS = 4000
 _MOST_ITEMS = 100_000
@@ -23,9 +27,6 @@ _MOST_KNOWN_TYPES = 2000
 _GLANCE = 16  # items that tell what a long collection holds
 _PLAIN = frozenset((NoneType, bool, int, float, str, bytes, FunctionType, type(len)))
 _COLLECTIONS = (list, tuple, set, frozenset, deque)
-
-Measure = Callable[[Any], Box | None]
-Named = tuple[str, Any]
 
 
 def flatten(groups: list[Group]) -> Iterator[Group]:
@@ -39,7 +40,9 @@ def key_of(entity: object) -> int:
 
 
 class Finder:
-    def __init__(self, engines: Engines) -> None:
+    def __init__(self, engines: Engines, *, needs_rect: bool = False) -> None:
+        self._registry, self._needs_rect = engines, needs_rect
+        self._placed: set[type] = set()  # the classes that are entities only by their position
         self.chosen: tuple[type, ...] = ()  # classes that the game has called entities
         self.unwound_frames: Callable[[], list[FrameType]] = list
         self._engines, self._services = engines.installed, engines.services
@@ -51,20 +54,36 @@ class Finder:
     def measure_of(self, kind: type) -> Measure:
         return self._measures[kind]
 
+    def box_of(self, entity: object) -> Box | None:
+        return self._measures[type(entity)](entity)
+
+    def of_rects_alone(self) -> "Finder":
+        finder = Finder(self._registry, needs_rect=True)
+        finder.chosen, finder.unwound_frames = self.chosen, self.unwound_frames
+        return finder
+
     def groups(self) -> list[Group]:
         """Entities under the name of the collection that holds them. The last group has the lone ones."""
         self._forget_if_stale()
         groups, lone, names = [], [], set()
+        worlds: list[Named] = [("esper", world)] if (world := world_of_module()) else []
         for name, value, members in self._walk():
-            if members or any(issubclass(type(value), each.group_types) for each in self._engines):
+            if self._opener(type(value)) is _no_fields:
+                worlds.append((name, value))
+            elif members or any(issubclass(type(value), each.group_types) for each in self._engines):
                 groups.append(Group(name, value, members, key=id(value) if name in names else 0))
                 names.add(name)
             elif attempt(self._is_entity, value):
                 lone.append(value)
-        grouped = [group.members for group in groups]
-        if lone := [each for each in lone if not any(_holds(members, each) for members in grouped)]:
-            groups.append(Group("(in no group)", None, lone))
-        for engine in self._engines:
+        for name, world in () if self._needs_rect else worlds:
+            if (group := attempt(group_of, name, world, self._measure_if_entity)) and group.members:
+                groups.append(group)
+        if alone := {id(each): each for each in lone}:
+            for group in groups:
+                for address in alone.keys() & map(id, group.members):
+                    del alone[address]
+            groups += [Group("(in no group)", None, list(alone.values()))] * bool(alone)
+        for engine in self._registry.outermost():
             groups = safely(engine.arrange, groups) or groups
         return groups
 
@@ -72,6 +91,8 @@ class Finder:
         return [value for _, value, _ in self._walk(kind) if issubclass(type(value), kind)]
 
     def _forget_if_stale(self) -> None:
+        while self._placed:  # its sample may have been half built, and have a `rect` by now
+            del self._measures[self._placed.pop()]
         known_for = len(self._engines), self.chosen, [each.entity_types for each in self._engines]
         if known_for != self._known_for or len(self._openers) > _MOST_KNOWN_TYPES:
             self._known_for = known_for
@@ -109,11 +130,18 @@ class Finder:
         if not (opener := self._opener(type(value))):
             return ([], [], 0) if issubclass(type(value), also) or self._is_entity(value) else None
         if type(inner := opener(value)) is dict:
-            return [], _named(f"{name}.", inner), 0
+            fields = _named(f"{name}.", inner)
+            return [], [each for each in fields if not attempt(self._is_part, each[1], value)], 0
         if len(inner) >= MOST_ENTITIES:
             self.limits.add(f"only the first {MOST_ENTITIES:,} of {name} are read")
         members, others = self._sort_out(inner, also)
-        return members, _indexed(name, value, inner, others) if others else [], len(inner)
+        return members, indexed(name, value, inner, others) if others else [], len(inner)
+
+    def _is_part(self, value: object, holder: object) -> bool:
+        """Such as an entity's target or hit box, which has a position and nothing else."""
+        if self._opener(type(value)) is not _fields or not self._is_entity(value):
+            return False
+        return type(value) in self._placed and is_bare(value) and self._is_entity(holder)
 
     def _roots(self) -> Iterator[Named]:
         game_modules = self._services.game_modules
@@ -131,8 +159,9 @@ class Finder:
         kinds = list(map(type, items))
         samples = dict(zip(kinds, items, strict=True))
         entities = {kind for kind, sample in samples.items() if attempt(self._is_entity, sample)}
-        wanted = {kind for kind in samples.keys() - entities if self._opener(kind) or issubclass(kind, also)}
         members = list(items if len(entities) == len(samples) else _those(items, kinds, entities))
+        entities -= self._placed  # any number of those may each hold a sprite
+        wanted = {kind for kind in samples.keys() - entities if self._opener(kind) or issubclass(kind, also)}
         others = list(_those(items, kinds, wanted)) if wanted else []
         if len(others) > _GLANCE and all(
             attempt(self._may_lead_on, each) is False for each in others[:: len(others) // 4]
@@ -157,7 +186,18 @@ class Finder:
         """False for a row of numbers or a particle, of which a game may have thousands."""
         opener = self._opener(type(value))
         inner = opener(value) if opener else [value]
-        return not _PLAIN.issuperset(map(type, inner.values())) if type(inner) is dict else bool(inner)
+        if type(inner) is not dict:
+            return bool(inner)
+        return not all(type(each) in _PLAIN or self._is_numbers(each) for each in inner.values())
+
+    def _is_numbers(self, value: Any) -> bool:
+        """A vector or a colour."""
+        if type(value) is tuple:
+            return bool(value) and _PLAIN.issuperset(map(type, value))
+        return any(issubclass(type(value), engine.value_types) for engine in self._engines)
+
+    def _measure_if_entity(self, value: object) -> Measure | None:
+        return self._measures[type(value)] if self._is_entity(value) else None
 
     def _is_entity(self, value: object) -> bool:
         kind = type(value)
@@ -170,16 +210,30 @@ class Finder:
         for engine in self._engines:
             if issubclass(kind, engine.entity_types):
                 return engine.box
-        if issubclass(kind, self.chosen):
+        is_chosen, is_games = issubclass(kind, self.chosen), self._opener(kind) is _fields
+        if not (is_chosen or is_games or is_body(value) or is_shape(value)):
+            return None
+        rect = class_attribute(kind, "rect")
+        if type(rect) is MemberDescriptorType or "rect" in instance_dict(value):
             return box_of_rect
-        if not issubclass(kind, type) and self._opener(kind) is _fields:  # no property is run unasked
-            rect = class_attribute(kind, "rect")
-            if type(rect) is MemberDescriptorType or "rect" in instance_dict(value):
-                return box_of_rect
-            if type(rect) is property and type(rect.fget) is FunctionType:
-                name = rect.fget.__qualname__
-                self.limits.add(f"the property {name} is run only for classes named in `minimap`")
-        return None
+        if is_chosen:  # no property is run unasked
+            has_box = rect is not MISSING or attempt(box_of_rect, value) is not None
+            return box_of_rect if has_box else self._by_place(value, is_chosen=True) or box_of_rect
+        if measure := self._by_place(value, is_chosen=False):
+            self._placed.add(kind)
+        elif type(rect) is property and type(rect.fget) is FunctionType:
+            self.limits.add(
+                f"the property {rect.fget.__qualname__} is run only for classes named in `minimap`"
+            )
+        return measure
+
+    def _by_place(self, value: object, *, is_chosen: bool) -> Measure | None:
+        if self._needs_rect or type(value) is SimpleNamespace:  # of which no two need be alike
+            return None
+        if is_body(value) or is_shape(value):
+            return body_box if is_body(value) else shape_box
+        measure = box_reader(value)
+        return measure if measure and (is_chosen or not is_point(value)) else None
 
     def _opener(self, kind: type) -> Callable[[Any], Any] | None:
         """What gives a value's insides: a dict of attributes, or a list of items."""
@@ -197,6 +251,11 @@ class Finder:
         for base in _COLLECTIONS:
             if issubclass(kind, base):
                 return lambda items: _items(base.__iter__(items))
+        if is_space(kind) and not self._needs_rect:
+            own = _fields if game_modules.has_class(kind) else _no_fields
+            return lambda space: own(space) | {"bodies": Listed(bodies_of(space))}
+        if is_world(kind) and not game_modules.has_class(kind):
+            return _no_fields
         if issubclass(kind, type):
             return lambda each: dict(vars(each)) if game_modules.has_class(each) else {}
         is_holder = kind is SimpleNamespace or any(issubclass(kind, each.holder_types) for each in engines)
@@ -213,13 +272,8 @@ def _named(prefix: str, namespace: dict[Any, Any]) -> list[Named]:
     ]
 
 
-def _indexed(name: str, collection: Any, items: Collection[Any], wanted: list[Any]) -> list[Named]:
-    keys = list(dict.keys(collection)) if issubclass(type(collection), dict) else []
-    labels = dict(zip(map(id, items), keys or range(len(items)), strict=False))
-    return [
-        (f"{name}[{repr(label) if type(label := labels.get(id(each))) in (str, int) else '…'}]", each)
-        for each in wanted
-    ]
+def _no_fields(value: object) -> dict[str, Any]:
+    return {}
 
 
 def _fields(value: object) -> dict[str, Any]:
@@ -246,7 +300,3 @@ def _items(items: Any) -> list[Any]:
 
 def _those(items: Collection[Any], kinds: list[type], wanted: set[type]) -> Iterator[Any]:
     return compress(items, map(wanted.__contains__, kinds))
-
-
-def _holds(members: list[Any], entity: object) -> bool:
-    return id(entity) in map(id, members)

@@ -26,7 +26,7 @@ class Following:
 
     @property
     def _each(self) -> Iterator[Drawing]:
-        return filter(None, list(self._drawings.values()))
+        return filter(None, map(self._drawings.get, self._engines.outermost()))
 
     def strokes(self) -> list[Stroke]:
         """Of the frame so far. They hold entities, so let go of them at once."""

@@ -2,47 +2,30 @@
 
 from collections.abc import Iterable
 from typing import Any, NamedTuple
-from weakref import ref
 
 from ....protocol.messages.drawing import EntityRef, Picked, Point, SourceLine
-from ...engines.base import Actor
 from ...engines.drawing import Line, Stroke
 from ...runtime.faults import attempt
-from .finding import Finder, key_of
+from .finding import Finder
 from .following import all_entities
-from .rows import name_of, row_of
+from .identity import Identity
+from .rows import row_of
 
 _SMALL = 128  # pixels
 _FAINT, _OPAQUE = 0.125, 0.875
 _MOST_LISTED = 5
 
 
-class _Drawn:
-    """Stands for an entity, and does not keep it alive. A new one often gets a dead one's address."""
-
-    __slots__ = ("_key", "_kind", "_weak", "name")
-
-    def __init__(self, entity: Any) -> None:
-        self._kind = kind = type(entity)
-        self.name = name_of(entity) if kind is Actor else kind.__name__
-        self._weak = ref(entity) if kind is not Actor and kind.__weakrefoffset__ else None
-        self._key = 0 if self._weak else key_of(entity)
-
-    def find(self, entities: list[Any], finder: Finder) -> EntityRef | None:
-        return next(
-            (EntityRef(row_of(it, finder), at) for at, it in enumerate(entities) if self._is_for(it)), None
-        )
-
-    def _is_for(self, entity: object) -> bool:
-        if self._weak:
-            return self._weak() is entity
-        return type(entity) is self._kind and key_of(entity) == self._key
+def _find(drawn: Identity, entities: list[Any], finder: Finder) -> EntityRef | None:
+    return next(
+        (EntityRef(row_of(it, finder), at) for at, it in enumerate(entities) if drawn.is_for(it)), None
+    )
 
 
 def _let_go(stroke: Stroke) -> Stroke:
     box, line, entity, _, opacity_at, candidates = stroke
-    drawn = None if entity is None else _Drawn(entity)
-    return Stroke(box, line, drawn, None, opacity_at, candidates and tuple(map(_Drawn, candidates)))
+    drawn = None if entity is None else Identity(entity)
+    return Stroke(box, line, drawn, None, opacity_at, candidates and tuple(map(Identity, candidates)))
 
 
 class _Layer(NamedTuple):
@@ -91,8 +74,8 @@ class DrawnFrame:
         if not ranked:
             return Picked(covered_by=covered_by, limits=limits)
 
-        def found(drawn: Iterable[_Drawn]) -> list[EntityRef]:
-            by_number = {it.number: it for each in drawn if (it := each.find(entities, finder))}
+        def found(drawn: Iterable[Identity]) -> list[EntityRef]:
+            by_number = {it.number: it for each in drawn if (it := _find(each, entities, finder))}
             return list(by_number.values())
 
         chosen, *below = (there[at].stroke for at in ranked)
@@ -100,7 +83,7 @@ class DrawnFrame:
             candidates = found(chosen.candidates or [chosen.entity])
             line = covered_by or _source_line(chosen.line)
             return Picked(candidates=candidates, covered_by=line, limits=limits)
-        top = chosen.entity.find(entities, finder)
+        top = _find(chosen.entity, entities, finder)
         # If only its box is known, the point may lie in an empty part of that.
         others = [] if chosen.opacity_at else found(it.entity for it in below[:_MOST_LISTED] if it.entity)
         others = [each for each in others if each != top]

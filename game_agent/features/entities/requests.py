@@ -39,7 +39,7 @@ class Entities:
         self._surveys: BoundedQueue[Survey] = outbox.queue(
             Policy(lambda surveys: _as_message(surveys[0]), _MOST_WAITING_SURVEYS, 1, is_live=True)
         )
-        services.instances = self._finder.instances
+        services.instances, services.box_of = self._finder.instances, self._finder.box_of
         dispatcher.handle(RequestEntities, self._list, On.GAME)
         dispatcher.handle(RequestMinimap, self._survey, On.GAME)
         hooks.host_joined.add(lambda _: setattr(self, "_reported", None))

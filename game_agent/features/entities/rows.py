@@ -3,8 +3,9 @@
 from ....protocol.messages.ticks import ENTITY_FUNCTION, EntityRow
 from ...engines.base import Actor
 from ...inspection.attributes import instance_dict
+from ...inspection.entities import label_of
 from .finding import Finder, key_of
-from .namesakes import remember
+from .identity import remember
 from .survey import measured
 
 _MOST_NAME = 200
@@ -12,9 +13,9 @@ _MOST_NAME = 200
 
 def name_of(entity: object) -> str:
     if type(entity) is Actor:
-        return entity.name if entity.name.startswith(entity.kind) else f"{entity.kind} {entity.name}"
+        return entity.full_name
     name = instance_dict(entity).get("name")
-    return f"{type(entity).__name__} {name}" if type(name) is str else type(entity).__name__
+    return f"{type(entity).__name__} {name if type(name) is str else label_of(entity)}".rstrip()
 
 
 def row_of(entity: object, finder: Finder) -> EntityRow:

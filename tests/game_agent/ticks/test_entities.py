@@ -61,7 +61,11 @@ def test_entities_are_found_wherever_a_game_keeps_them(level):
         rooms["self"] = rooms
     """)
     found = groups(game)
-    assert (found["Ship.fleet"], found["Ship.fleet[0].shots"], found["rooms['cave']['bats']"]) == (1, 2, 1)
+    assert [found[it] for it in ("Ship.fleet", "[*Ship.fleet][0].shots", "rooms['cave']['bats']")] == [
+        1,
+        2,
+        1,
+    ]
     assert len(game.result("minimap")["boxes"]) == 44
 
 
@@ -133,7 +137,7 @@ def test_a_scene_node_under_the_camera_and_with_a_ray_has_its_box(level, model, 
 def test_a_newer_entity_with_a_dead_ones_id_is_said_to_be_another(level):
     """No test can choose an address, so this one files what was listed under the newer one's."""
     game = level("""
-        from hitstop.game_agent.features.entities.namesakes import _known
+        from hitstop.game_agent.features.entities.identity import _listed as _known
         class Ship:
             def __init__(self):
                 self.rect = 0, 0, 4, 4
@@ -145,3 +149,85 @@ def test_a_newer_entity_with_a_dead_ones_id_is_said_to_be_another(level):
     game.do("!ships.append(Ship()); _known[id(ships[1])] = _known[id(ships[0])]; del ships[0]")
     assert game.value("_entity(id(ships[0])) is ships[0]") == "True"
     game.seen("notice", lambda notice: "now gives a newer one" in notice["message"])
+
+
+PLACED = """
+    from collections import deque
+    from dataclasses import dataclass
+    from typing import NamedTuple
+
+    reads = []
+
+    @dataclass
+    class Point:
+        x: int
+        y: int
+
+    class Arrow:
+        def __init__(self, x, y):
+            self.x, self.y = x, y
+        def __add__(self, other): ...
+
+    class Cell(NamedTuple):
+        x: int
+        y: int
+
+    class Dot:
+        __slots__ = "x", "y"
+        def __init__(self, x, y):
+            self.x, self.y = x, y
+
+    class Ball:
+        def __init__(self, pos):
+            self.pos, self.radius, self.goal = pos, 2, Dot(0, 0)
+
+    class Wall:
+        def __init__(self):
+            self._x, self._y, self.width, self.height = 1, 2, 30, 40
+
+    class Sly:
+        x = y = property(lambda self: reads.append("x") or 1)
+        def __getattr__(self, name):
+            reads.append(name)
+
+    class Nest:
+        def __init__(self):
+            self.eggs = [Dot(7, 8)]
+
+    path, arrows, cells, sly = [Point(1, 1)], [Arrow(1, 1)], [Cell(1, 1)], [Sly()]
+    dots = [Dot(n, 5) for n in range(40)]
+    balls = [Ball((10, 20)), Ball(Arrow(30, 40)), Ball([50, 60, 0]), Ball(Point(70, 80))]
+    wall = Wall()
+    nests = {Nest()}, {(1, 2): Nest()}, {Nest: Nest()}, deque([Nest()])
+"""
+
+
+def test_a_position_makes_an_entity_but_a_point_is_none(level):
+    game = level(PLACED)
+    found = groups(game)
+    nests = {name for name in found if "nests" in name}
+    assert {name: found[name] for name in found.keys() - nests} == {
+        "dots": 40,
+        "balls": 4,
+        "(in no group)": 1,
+    }
+    assert [game.value(name) for name in nests] == ["[<Dot at 7, 8>]"] * 4
+    boxes = [row["box"] for row in game.result("entities balls")["entities"]]
+    assert boxes == [[x - 2, x + 8, 4, 4] for x in (10, 30, 50, 70)]
+    on_map = game.result("minimap")["boxes"]
+    assert len(on_map) == 49 and [it["box"] for it in on_map if it["class"] == "Wall"] == [[1, 2, 30, 40]]
+    assert game.value("balls[:2], sly") == "([<Ball at 10, 20>, <Ball at 30, 40>], [<Sly>])"
+    assert game.value("reads") == "[]"
+
+
+def test_a_crowd_with_positions_is_still_searched_for_what_it_holds(level):
+    game = level("""
+        class Picture:
+            def __init__(self):
+                self.rect = 0, 0, 4, 4
+        class Unit:
+            def __init__(self):
+                self.x, self.y, self.picture = 1, 2, Picture()
+        units = [Unit() for _ in range(30)]
+    """)
+    assert groups(game) == {"units": 30, "(in no group)": 30}
