@@ -77,7 +77,8 @@ class Evaluations(Cancellable):
     def scope_of(self, number: int, handle: int, names: frozenset[str]) -> Scope:
         """For an expression with these names."""
         if (stop := self._control.stop) and number:
-            return Scope(stop.handles.frame(handle).frame if handle else None, {}, stop.scratch)
+            frame = stop.handles.frame(handle).frame if handle else None
+            return Scope(frame, _names_beyond(frame, names) if frame else {}, stop.scratch)
         return self.running_scope(names)
 
     def running_scope(self, names: frozenset[str]) -> Scope:
@@ -120,6 +121,14 @@ class Evaluations(Cancellable):
                 call.thread, "cancelled, but its thread is in a call that cannot be ended"
             )
             spawn(guarded(partial(halting.serve_instead, lambda: call.is_running)))
+
+
+def _names_beyond(frame: FrameType, names: frozenset[str]) -> dict[str, object]:
+    """In a launcher's loop no frame is the game's, so there is none to go `up` to for its names."""
+    if engines.services.game_modules.frames_from(frame):
+        return {}
+    own, games = {*variable_names(frame.f_code), *frame.f_globals}, main_globals()
+    return {name: games[name] for name in names - own if name in games}
 
 
 def _top_instruction(thread: int) -> object:

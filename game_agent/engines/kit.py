@@ -28,6 +28,7 @@ from .cdata import CDATA, address_in, cdata_view, has_memory, is_owning, numbers
 from .cffi_library import CffiLibrary
 from .drawing import Drawing, Line, Stroke, box_around, game_line, overlap
 from .lead_window import LeadWindow
+from .novelty import is_in_recording
 from .pictures import OverlayPatch
 from .services import EngineServices
 from .views import Pixels, View, fields_named, fit, image_pixels, keys_down, views

@@ -181,7 +181,7 @@ class Panda3D(Engine):
     def follow_drawing(self, patcher: Patcher) -> Drawing:
         from .drawing import Projection
 
-        return Projection(self._core, show_base, self._scene)
+        return Projection(self._core, show_base, self._scene.bounds)
 
     def roots(self) -> list[tuple[str, object]]:
         return [("base", show_base())]

@@ -107,10 +107,21 @@ class Window:
                     self._services.key_pressed(name)
             elif event.type in (kinds.T_down, kinds.T_resume_down, kinds.T_up):
                 held.toggle(name, event.type != kinds.T_up, event, was_down=self._was_down(name))
+                if self._was_down(name):
+                    self._toggle_raw(name, is_down=event.type != kinds.T_up)
             elif event.type in (kinds.T_raw_down, kinds.T_raw_up):
                 held.toggle(
                     ("raw", name), event.type == kinds.T_raw_down, event, was_down=self._was_down(name)
                 )
+
+    def _toggle_raw(self, name: str, *, is_down: bool) -> None:
+        """As the focus goes, Panda lets go of each key but sends no raw event, which is what Ursina reads."""
+        kinds, keys = self._core.ButtonEvent, self._window.getKeyboardMap()
+        for number in range(keys.getNumButtons() if keys else 0):
+            if keys.getMappedButton(number).getName() == name:
+                raw = keys.getRawButton(number).getName()
+                event = _Button(kinds.T_raw_down if is_down else kinds.T_raw_up, raw, 0)
+                self._held_while_away.toggle(("raw", raw), is_down, event, was_down=True)
 
     def pointer(self) -> tuple[float, float] | None:
         data = self._device.getPointer() if self._is_held else None

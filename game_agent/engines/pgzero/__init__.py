@@ -1,1 +1,1 @@
-"""Pygame Zero, which is built on pygame."""
+"""Pygame Zero."""

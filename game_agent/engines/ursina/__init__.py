@@ -1,1 +1,1 @@
-"""Ursina, which is built on Panda3D."""
+"""Ursina."""

@@ -11,6 +11,7 @@ from typing import Any
 
 from ....breakpoints.syntax import BAD_SOURCE, parse_module
 from ...inspection.attributes import MISSING
+from ...runtime.game_modules import main_module
 from ...runtime.project import Provenance
 from ...tracing.code_index import CodeIndex
 from ...tracing.script import Script
@@ -25,7 +26,7 @@ def namespaces_by_file() -> dict[str, list[dict[str, Any]]]:
     for module in {
         id(each): each for each in list(sys.modules.values()) if type(each) is ModuleType
     }.values():
-        if isinstance(file := vars(module).get("__file__"), str):
+        if isinstance(file := main_module.file_of(vars(module)), str):
             found.setdefault(file, []).append(vars(module))
     return found
 

@@ -8,6 +8,8 @@ from ...breakpoints.table import BreakpointTable
 from ...control.deeds import Deed, deeds
 from ...control.dispatch import Dispatcher, On
 from ...control.evaluations import Evaluations
+from ...engines.registry import engines
+from ...runtime.faults import safely
 from ...runtime.private_imports import private_imports
 from ...tracing.code_index import CodeIndex
 
@@ -18,7 +20,9 @@ def serve_reloads(
     dispatcher.handle(RequestLoaded, lambda _: _load().loaded_files(index))
 
     def reload(request: Reload) -> Any:
-        return _load().reload(index, table, evaluations, request)
+        report = _load().reload(index, table, evaluations, request)
+        safely(engines.services.reloaded)
+        return report
 
     def on_request(request: Reload) -> Any:
         return deeds.do(Deed("reload", [request.file, request.text]), lambda: reload(request))
