@@ -10,6 +10,7 @@ from collections.abc import Callable
 from functools import cache
 from operator import attrgetter
 from typing import Any
+from zlib import crc32
 
 from .views import View, views
 
@@ -66,7 +67,9 @@ def _fields(kind: Any, value: Any) -> dict[str, object]:
         if ctype.item.cname == "char":
             return _Fields({"text": ffi.string(value)})
         items = _Fields({f"[{at}]": value[at] for at in range(min(len(value), _MOST_ITEMS))})
-        return _Fields(items | {"length": len(value)}) if len(value) > _MOST_ITEMS else items
+        if len(value) > _MOST_ITEMS:
+            items |= {"length": len(value), "checksum": crc32(ffi.buffer(value))}
+        return items
     return _Fields({"[0]": value[0]} if ctype.kind == "pointer" and owns else {"value": repr(value)})
 
 

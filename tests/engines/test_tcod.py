@@ -36,6 +36,8 @@ def test_a_waiting_game_is_paused_changed_stepped_and_replayed(screen, start_hos
     assert (game.stop["reason"], game.stop["tick"], game.value("typed")) == ("tick", 3, "'ac'")
     assert game.value("tile, rolls[0] < 10**7 <= rolls[1]") == "((2, 3), True)"
 
+    assert game.value("watched.count('TextInput')") == "2"
+
     (tmp_path / "save.png").unlink()
     assert "is exact to its end, at tick 3" in replayed(game, "replay", "--verify")
     replayed(game, "test")

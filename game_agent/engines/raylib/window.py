@@ -113,6 +113,8 @@ class Window:
             self._services.key_pressed(self._own_keys.pop(0))
 
     def _after_poll(self) -> None:
+        if not self.callbacks.window and self._rl.IsWindowReady():  # we came on another thread
+            self._on_open()
         if self._games_cursor and not self._is_stopped:
             self._settle()
         self._tell_due()

@@ -55,8 +55,10 @@ class Tcod(Engine):
     def declare_sources(self) -> None:
         from .sources import tables
         from .sources.input import Input
+        from .sources.watches import Watches
 
         self._input = Input(self._library, self._events)
+        Watches(self._library)
         tables.declare(self._library)
 
     def prepare_retry(self, retry: Retry) -> None:

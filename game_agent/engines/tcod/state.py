@@ -39,6 +39,7 @@ class State:
 
     def _get_keys(self, call: Call, count: Any) -> Any:
         call(count)
+        self._services.has_to_stay = True  # or the array that the game keeps would stand still
         return self._ffi.cast("bool *", self._keys)
 
     def _get_mouse(self, call: Call, x: Any, y: Any) -> int:

@@ -15,7 +15,8 @@ context.sdl_window.start_text_input()
 dice, rooms = tcod.random.Random(), tcod.bsp.BSP(0, 0, 999, 999)
 rooms.split_recursive(3, 2, 2, 9, 9)
 cuts, height = [room.position for room in rooms.pre_order()], tcod.noise.Noise(2).get_point(0.3, 0.4)
-typed, rolls, tile, bonus = "", [], None, 0
+typed, rolls, watched, tile, bonus = "", [], [], None, 0
+tcod.event.add_watch(lambda event: watched.append(type(event).__name__))
 
 while True:
     console.clear(bg=(len(rolls), 0, 200))

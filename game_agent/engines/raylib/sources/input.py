@@ -75,7 +75,7 @@ class Input:
             if gate.tape:
                 gate.tape.give_up("raylib could not open its window")
             return
-        self._size, self._is_seeded = (), False
+        self._size, self._is_seeded, self._fed = (), False, self._fed and (self._fed[0], False)
         rl.SetRandomSeed(gate.read(_SEEDING, lambda: int(time.time())))  # as raylib has just done
         gate.read(door, self._take, [int(width), int(height)])
 

@@ -3,8 +3,9 @@
 from functools import partial
 from typing import Any
 
-from ...kit import NOTHING, CffiLibrary, Nature, Source, as_game, explain, gate
+from ...kit import CffiLibrary, as_game, gate
 from ..frames import Call
+from .camera import Camera
 
 _GETTERS = (
     "GetTime GetFPS IsWindowFullscreen IsWindowHidden IsWindowMinimized IsWindowMaximized IsWindowFocused "
@@ -35,10 +36,6 @@ _WIDGETS = (
     "ValueBoxFloat WindowBox"
 )
 _STICK_AT_REST = 0.1
-_OTHER_CAMERA = (
-    "the camera is not as it was in the recorded run, and `update_camera` cannot be given the recorded time "
-    "step, so from here the keys do not move it"
-)
 
 
 def declare(library: CffiLibrary) -> None:
@@ -51,7 +48,7 @@ def declare(library: CffiLibrary) -> None:
     library.wrap(gate.patcher, "DrawFPS", partial(_draw_fps, library))
     for name in _WIDGETS.split():
         library.wrap(gate.patcher, f"Gui{name}", partial(_on_widget, library.plain, name.startswith("Text")))
-    _declare_camera(library)
+    Camera(library)
 
 
 def _draw_fps(library: CffiLibrary, draw: Call, x: int, y: int) -> None:
@@ -72,35 +69,3 @@ def _on_widget(rl: Any, takes_text: bool, widget: Call, /, *args: Any) -> Any:
             if rl.GetGamepadButtonPressed() or tilt > _STICK_AT_REST:
                 gate.tape.give_up("raygui reads the gamepad by itself, and the player has used that")
     return widget(*args)
-
-
-def _declare_camera(library: CffiLibrary) -> None:
-    """It reads the time step and the gamepad in native code, so where it has moved to is the reading."""
-    ffi = library.ffi
-    before: list[bytes] = [b""]
-
-    def numbers(camera: Any) -> Any:
-        return ffi.buffer(camera, ffi.sizeof("Camera3D"))
-
-    def update(call: Call, camera: Any, mode: int) -> None:
-        before[0] = numbers(camera)[:]
-        call(camera, mode)
-
-    def load(data: Any, call: Call, camera: Any, mode: int) -> None:
-        if data[:2] == [before[0], int(mode)]:
-            numbers(camera)[:] = data[2]
-        elif gate.is_fed:
-            spare(NOTHING, call, camera, mode)
-        elif gate.tape:
-            gate.tape.give_up("the camera differs from the recorded run")
-
-    def spare(last: object, call: Call, camera: Any, mode: int) -> None:
-        explain(_OTHER_CAMERA)
-        call(camera, mode)
-
-    def save(result: None, camera: Any, mode: int) -> object:
-        return [before[0], int(mode), numbers(camera)[:]]
-
-    source = Source("raylib.UpdateCamera", Nature.STREAM, save=save, load=load, spare=spare)
-    gate.declare(library.functions, "UpdateCamera", source)
-    library.wrap(gate.patcher, "UpdateCamera", update)

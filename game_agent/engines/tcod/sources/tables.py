@@ -9,6 +9,7 @@ from ...kit import CffiLibrary, Source, gate
 from ..events import OWN_READERS
 from ..frames import Call
 from ..window import open_windows
+from . import watches
 
 
 def _names(prefix: str, names: str) -> list[str]:
@@ -95,7 +96,7 @@ def declare(library: CffiLibrary) -> None:
         _OF_LIBTCODPY, "libtcodpy reads input or time in native code ({}); `tcod.event` is recorded"
     )
     known = {*_GETTERS, *LAYOUT, *_CLIPBOARD, *_EFFECTS, *LASTING_EFFECTS, *_FOUND_WINDOWS, *_CURSORS}
-    known |= {*_OF_LIBTCODPY, "SDL_GetMouseState"}
+    known |= {*_OF_LIBTCODPY, *watches.FUNCTIONS, "SDL_GetMouseState"}
     functions = [name for name, it in vars(library.plain).items() if callable(it) and name not in known]
     library.refuse(
         filter(_is_unrecorded, functions), "the game uses {} through tcod, which cannot be recorded"
