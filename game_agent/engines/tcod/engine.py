@@ -54,10 +54,12 @@ class Tcod(Engine):
 
     def declare_sources(self) -> None:
         from .sources import tables
+        from .sources.font import Font
         from .sources.input import Input
         from .sources.watches import Watches
 
         self._input = Input(self._library, self._events)
+        Font(self._library)
         Watches(self._library)
         tables.declare(self._library)
 

@@ -5,6 +5,7 @@ from ..clock import Clock
 from ..event import Event
 from ..events import Events
 from ..frames import Call, Frames
+from . import font
 from .input import Input
 from .tables import LASTING_EFFECTS, LAYOUT, TILE_AT
 
@@ -22,7 +23,7 @@ class TcodRetry:
         self._retry, self._library, self._events, self._clock = retry, library, events, clock
         self._time = 0, 0.0  # the last that the game was told, and the retry's seconds then
         self._endings: dict[tuple[str, int], Event] = {}  # of what the recorded player holds
-        retry.use(really, TILE_AT.name, *(f"tcod.{name}" for name in (*LASTING_EFFECTS, *LAYOUT)))
+        retry.use(really, font.NAME, TILE_AT.name, *(f"tcod.{name}" for name in (*LASTING_EFFECTS, *LAYOUT)))
         retry.use(self._get_time, "tcod.SDL_GetTicksNS")
         retry.patcher.replace(frames, "is_shown", False)
         retry.patcher.replace(input, "fed", self._note)
