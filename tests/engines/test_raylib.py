@@ -6,8 +6,8 @@ import zlib
 
 import pytest
 
+from support.apart import picture_of, replayed
 from support.engines import FOLDER, python_apart
-from support.verdicts import replayed
 
 pytestmark = pytest.mark.apart
 
@@ -64,6 +64,7 @@ def test_structs_are_shown_watched_and_checked(game, screen):
     game.set("orbit", "if setattr(tint, 'g', 9)")  # which no recording holds
     game.go("tick 2")
     assert "`tint` differs from the recorded run" in replayed(game, "replay", "--verify", status=1)
+    assert picture_of(game, "image", 9, 9) == (2, 1, bytes((230, 41, 55, 255)) * 2)
 
 
 def test_native_code_gets_the_recorded_input_and_has_no_effect(game, screen, tmp_path):

@@ -4,8 +4,8 @@ import shutil
 
 import pytest
 
+from support.apart import picture_of, replayed
 from support.engines import FOLDER, python_apart
-from support.verdicts import replayed
 
 pytestmark = pytest.mark.apart
 
@@ -43,6 +43,7 @@ def test_a_waiting_game_is_paused_changed_stepped_and_replayed(screen, start_hos
     replayed(game, "test")
     assert not (tmp_path / "save.png").exists()
 
+    assert picture_of(game, "console", 2, 2) == (2, 1, bytes((2, 0, 200, 255)) * 2)
     game.do("!libtcodpy.console_check_for_keypress()")
     ending = game.seen("notice", lambda it: "recording" in it["message"])
     assert "libtcodpy reads input or time in native code" in ending["message"]

@@ -1,4 +1,4 @@
-"""What `hitstop replay --verify` and `hitstop test` say of a running game of the engines apart."""
+"""`hitstop replay --verify` and `hitstop test`, for a game of an engine apart."""
 
 import subprocess
 
@@ -6,11 +6,10 @@ from .engines import python_apart
 from .host import HITSTOP, PATIENCE
 
 
-def replayed(game, *words, status=0):
-    game.do("record save run.hitstop")
-    command = [*HITSTOP, *words, "--python", python_apart(), "run.hitstop"]
+def verdict(game, *words):
+    """On its run.hitstop: the exit code, and all that was written."""
+    command = [*HITSTOP, *words, "--json", "--python", python_apart(), "run.hitstop"]
     ended = subprocess.run(
         command, cwd=game.folder, env=game.env, capture_output=True, text=True, timeout=PATIENCE, check=False
     )
-    assert ended.returncode == status, ended
-    return ended.stdout
+    return ended.returncode, ended.stdout + ended.stderr

@@ -125,7 +125,10 @@ class Window:
         """Tell the game what it may know by now, and give it the pointer once it runs freely."""
         self._is_away &= self._services.has_host
         if not self._is_away:
-            self.due += self._held.take()
+            held = self._held.take()
+            if self._games_cursor != _DISABLED and any(it[0] == BUTTON and it[2] == _PRESS for it in held):
+                self.due += self._unheard.take()  # or it would be a press at the old place
+            self.due += held
             if not (self._services.is_stepping() or gate.is_catching_up):
                 self._give_pointer_back()
 
