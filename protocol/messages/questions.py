@@ -173,3 +173,17 @@ class FindEarliest(Request):
 @message(-660)
 class Anchored(Reply):
     anchor: Anchor | None = None  # if it is there
+
+
+@message(-668)
+class DescribeWatches(Request):
+    """As `Describe`, for several that were set at one spot."""
+
+    texts: list[str]
+    spot: Spot
+    depth: int
+
+
+@message(-669)
+class WatchesDescribed(Reply):
+    subjects: list[Subject]

@@ -1,14 +1,23 @@
 """Watches in the past: each stays with its object across a move, and stops `reverse-continue`."""
 
+from contextlib import suppress
 from dataclasses import replace
 
 from ....protocol.messages.live import Watching
 from ....protocol.messages.past import GoToSpot, Spot, Whereabouts, WhereIsStop
-from ....protocol.messages.questions import Anchor, Describe, FindWrite, Subject, WatchSubject
+from ....protocol.messages.questions import (
+    Anchor,
+    Describe,
+    DescribeWatches,
+    FindWrite,
+    Subject,
+    WatchesDescribed,
+    WatchSubject,
+)
 from ...errors import CommandError
 from ...model.events import Noticed
 from ...model.game import Game
-from ..watch import Watchpoint, set_class_watch_again, set_watch_again, watchpoints
+from ..watch import Origin, Watchpoint, set_class_watch_again, set_watch_again, watchpoints
 from .keys import carried
 from .replays import Past
 from .writes import describe, last_write
@@ -20,6 +29,8 @@ async def _subject_of(past: Past, watch: Watchpoint) -> Subject:
     if not (origin := watch.origin):
         raise CommandError("it was set in a frame that a replay cannot find")
     if not origin.subject:
+        await _describe_together(past, origin)
+    if not origin.subject:
         request = Describe(watch.expression, origin.spot, origin.depth, is_for_watch=True)
         origin.subject = (await describe(past, request)).subject
     if not origin.subject:
@@ -27,14 +38,31 @@ async def _subject_of(past: Past, watch: Watchpoint) -> Subject:
     return replace(origin.subject, condition=watch.condition)
 
 
+async def _describe_together(past: Past, like: Origin) -> None:
+    """One replay serves all that were set there. If it fails, each finds out why by itself."""
+    origins = [
+        (watch.expression, own)
+        for watch in watchpoints(past.game.shown)
+        if (own := watch.origin) and own == like and not watch.home
+    ]
+    if len(origins) > 1:
+        with suppress(CommandError):
+            request = DescribeWatches([text for text, _ in origins], await past.exact(like.spot), like.depth)
+            subjects = (await past.ask(request.spot.tick, request, WatchesDescribed)).subjects
+            if len(subjects) == len(origins):
+                for (_, origin), subject in zip(origins, subjects, strict=True):
+                    origin.subject = subject
+
+
 async def take_watches_along(past: Past, game: Game) -> None:
     """To a replay's new process."""
+    moved: list[tuple[Anchor, Anchor]] = []  # many start from one object
     for watch in watchpoints(game):
         if watch.home:
             await set_class_watch_again(past.debugger, game, watch)
             continue
         try:
-            subject = await _at_stop(past, game, await _subject_of(past, watch))
+            subject = await _at_stop(past, game, await _subject_of(past, watch), moved)
             await game.ask(WatchSubject(game.stop_number, watch.number, subject, watch.logs), Watching)
         except CommandError as error:
             await set_watch_again(past.debugger, game, watch, str(error))
@@ -43,16 +71,19 @@ async def take_watches_along(past: Past, game: Game) -> None:
             watch.origin.subject = subject  # so that the next move has less far to go
 
 
-async def _at_stop(past: Past, game: Game, subject: Subject) -> Subject:
+async def _at_stop(past: Past, game: Game, subject: Subject, moved: list[tuple[Anchor, Anchor]]) -> Subject:
     if not (subject.anchor or subject.keys):
         return subject
     spot = (await game.ask(WhereIsStop(game.stop_number), Whereabouts)).spot
 
     async def here(anchor: Anchor) -> Anchor:
+        if found := next((new for old, new in moved if old == anchor), None):
+            return found
         if abs(spot.tick - anchor.mark.start) > _FARTHEST_TICKS:
             raise CommandError(f"it follows its object for {_FARTHEST_TICKS:,} ticks at most")
         if not (found := await carried(past, anchor, await past.exact(spot))):
             raise CommandError("its object is not there at this place")
+        moved.append((anchor, found))
         return found
 
     anchor = await here(subject.anchor) if subject.anchor else None

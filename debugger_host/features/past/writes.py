@@ -17,6 +17,7 @@ from .keys import with_keys_back_to, with_keys_for
 from .replays import Past
 
 _FIRST_TICKS, _WIDENING = 64, 10
+_FEW_TICKS = 8  # to skim them costs less than one more replay
 
 
 async def describe(past: Past, request: Describe) -> Described:
@@ -33,7 +34,7 @@ async def describe(past: Past, request: Describe) -> Described:
 async def last_write(past: Past, search: FindWrite, floor: int = 0) -> tuple[WriteFound, Subject]:
     """With no `arrival` if there is none; and what it followed last. It need not look before tick `floor`."""
     # Most answers are near, and then only the ticks since need skimming, which is slow.
-    reach, skims = _FIRST_TICKS, False
+    reach, skims = _FIRST_TICKS, search.is_for_watch and search.before.tick - floor <= _FEW_TICKS
     while search.before.tick >= floor:
         anchor, before = search.subject.anchor, search.before
         start = max(before.tick - reach, floor)

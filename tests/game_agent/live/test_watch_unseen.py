@@ -37,3 +37,26 @@ def test_a_replay_of_a_watched_game_that_saves_its_class_does_not_depart(start_h
     game.do("unwatch")
     game.go("present")
     assert game.do("watch") == "no watches"
+
+
+def test_watches_that_were_set_together_go_back_together(start_host, tmp_path):
+    (tmp_path / "game.py").write_text(
+        "from hitstop.game_agent import tick\n"
+        "class Unit: hp = mana = 0\n"
+        "def play(hero, foe):\n"
+        "    tick()\n"
+        "    breakpoint()\n"
+        "    hero.hp = 1\n"
+        "    foe.hp = 2\n"
+        "    tick()\n"
+        "    hero.mana = 3\n"
+        "    tick()\n"
+        "play(Unit(), Unit())\n"
+    )
+    game = start_host("run", "game.py")
+    game.go()
+    for each in ("hero.mana", "foe.hp", "hero.hp"):
+        game.do(f"watch {each}")
+    places = game.walk(*["continue"] * 3, "reverse-continue", "continue")
+    assert places == [f"game.py:{line}" for line in (6, 7, 9, 7, 9)]
+    assert (game.stop["message"], game.all("notice")) == ("hero.mana: 0 → 3", [])

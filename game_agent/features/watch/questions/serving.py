@@ -3,6 +3,7 @@
 from .....protocol.messages.questions import (
     CarryAnchor,
     Describe,
+    DescribeWatches,
     FindEarliest,
     FindWrite,
     ListHits,
@@ -18,6 +19,7 @@ from ....runtime.hooks import Hook
 from ....tracing.code_index import CodeIndex
 from ..watches import Watches
 from .carrying import carry_anchor, find_earliest, watch_subject
+from .describing_all import DescribingAll
 from .effects import State
 from .hits import list_hits
 from .meanings import Describing
@@ -43,6 +45,9 @@ def serve_questions(
     )
     dispatcher.handle(ReadTicks, lambda it: ReadingTicks(it, errands, evaluations, state).begin(), On.STOP)
     dispatcher.handle(ListHits, lambda it: list_hits(it, errands, control, table, state), On.STOP)
+    dispatcher.handle(
+        DescribeWatches, lambda it: DescribingAll(it, errands, evaluations, state).begin(), On.STOP
+    )
     dispatcher.handle(CarryAnchor, lambda it: carry_anchor(it, errands), On.STOP)
     dispatcher.handle(FindEarliest, lambda it: find_earliest(it, errands), On.STOP)
     dispatcher.handle(WatchSubject, lambda it: watch_subject(it, watches), On.STOP)
