@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from io import FileIO
+from os import listdir  # as it is before the gate stands in for it
 
 from .patcher import Patcher
 
@@ -37,10 +38,14 @@ def release(*numbers: int) -> None:
         _patcher.undo()
 
 
+def all_open() -> list[int]:
+    """In order, with the listing's own. Raises OSError, since only Linux lists them."""
+    return sorted(map(int, listdir("/proc/self/fd")))
+
+
 def of_game() -> list[int]:
-    """Only Linux lists them."""
     with suppress(OSError):
-        return [number for number in map(int, os.listdir("/proc/self/fd")) if number not in _ours]
+        return [number for number in all_open() if number not in _ours]
     return []
 
 

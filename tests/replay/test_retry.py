@@ -6,6 +6,8 @@ import socket
 import sqlite3
 import time
 from contextlib import closing
+from itertools import count
+from zlib import crc32
 
 import psutil
 import pytest
@@ -84,13 +86,29 @@ def test_a_fix_is_played_the_input_and_nothing_is_lost_on_the_way(start_host, tm
     assert_exact(host, tmp_path)
     assert replay(tmp_path, "run.1.hitstop")[:2] == (True, 20)
 
-    # Its values are the same in every run, since a retry compares one byte of a variable's digest.
+    # Its values are the same in every run, so its own byte tells, and it is named.
     edit(game, "    pass\n", "    place += number == 17\n")
     rolls = host.value("hash(tuple(rolls))")
     assert retry(host) == 25 and host.value("hash(tuple(rolls))") == rolls
     assert [(it["tick"], it["message"]) for it in host.all("diverged")] == [(18, "`place` differs")]
     assert retry(host, 0) == 0 and host.stop["line"] == 1
     assert host.quit() == 0 and replay(tmp_path, "run.3.hitstop")[:2] == (True, 25)
+
+
+@pytest.mark.parametrize("added", ["", "extra = 'new'\n"])
+def test_a_difference_is_told_at_once_though_the_variables_own_byte_is_the_same(start_host, tmp_path, added):
+    def byte_of(number):
+        return crc32(ascii([number]).encode()) & 0xFF
+
+    twin = next(number for number in count(2) if byte_of(number) == byte_of(1))
+    text = "SPEED = 1\nplace = 1\nfor number in range(9):\n    print('one')\n    tick()\n"
+    game = write_game(tmp_path, HEAD + text)
+    host = start_host("run", "game.py", env=CHECKED)
+    host.go("tick 6")
+    edit(game, "SPEED = 1\n", "SPEED = 1\n" + added if added else "SPEED = 2\n")
+    edit(game, "print('one')", f"print('other'); place = {twin} if number > 2 else 1")
+    assert retry(host) == 6
+    assert [(it["tick"], it["message"]) for it in host.all("diverged")] == [(4, "a variable differs")]
 
 
 def test_only_chance_without_a_seed_of_the_games_is_new_afterwards(start_host, tmp_path):

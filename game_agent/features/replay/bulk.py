@@ -26,6 +26,7 @@ class Bulk:
 
     def __init__(self, game_modules: GameModules) -> None:
         self._game_modules = game_modules
+        self.met_set: Callable[[list[Any], set[type]], object] | None = None  # one that has no digest
         self._turn = self._window = self._left = 0
         self._are_filled: bool | None = None  # numpy's arrays, once this check has asked
 
@@ -57,7 +58,11 @@ class Bulk:
         kinds = set(map(type, members))
         if kinds == {tuple}:
             kinds = set(map(type, chain.from_iterable(members)))
-        return sum(map(hash, members)) if kinds <= _HASHED_BY_VALUE else 0
+        if kinds <= _HASHED_BY_VALUE:
+            return sum(map(hash, members))
+        if self.met_set and length > 1:
+            self.met_set(members, kinds)
+        return 0
 
     def _of_numpy_array(self, array: Any) -> list[object]:
         owner = array.base if type(array.base) is type(array) else array  # or it shows a window's pixels, say

@@ -18,7 +18,7 @@ from ...runtime.limits import explain
 from ...world.clocks import true_time
 from ...world.gate import gate
 from ...world.ticks import ticks
-from .digests import Digests, digest_of_shared_generator
+from .digests import CONSTANTS, Digests, digest_of_shared_generator
 from .printed import Printed
 from .saved import check_saves
 from .written import Written
@@ -50,6 +50,7 @@ class Check(NamedTuple):
     variables: bytes
     new_fields: dict[str, list[str]]
     files: Any = ()
+    steering: int | None = None  # see `digest_of_steering`
 
 
 class Checks:
@@ -58,6 +59,7 @@ class Checks:
         self.is_off = False  # the user has changed a game that was ending, which no replay does
         self._game_modules, self._is_replay, self._next_recorded = game_modules, is_replay, next_recorded
         self._digests = Digests(game_modules, finds_fields=not is_replay)
+        self.bulk = self._digests.bulk
         self.printed = Printed(game_modules)
         self._written = Written(game_modules)
         self._checks_all = engines.services.checks_every_pixel = os.environ.get(VARIABLE) == "all"
@@ -103,13 +105,14 @@ class Checks:
         if turn % TURNS_BETWEEN_SEARCHES == 0:
             digests.look_for_new_fields()
         values = _VALUES if parts else _LAST_VALUES
-        picture, variables = _digest_of_picture(turn, parts), _packed(self._variables(turn, values))
+        picture, variables = _digest_of_picture(turn, parts), self._variables(turn, values)
+        packed, steering = _packed(variables), digest_of_steering(variables[:-1])
         files = self._written.take()
         took = _processor_time() - began
         self._first_seconds -= took if took < _CHEAP_SECONDS else took * _SURCHARGE
         if self._first_seconds < 0 and not self._checks_all:
             self._due = true_time() + max(took / _SHARE_OF_TIME, _SECONDS_BETWEEN)
-        return list(Check(turn, values, parts, picture, variables, digests.take_new_fields(), files))
+        return list(Check(turn, values, parts, picture, packed, digests.take_new_fields(), files, steering))
 
     def compare(self, recorded: Any, is_comparable: bool) -> str:
         """What differs, if anything."""
@@ -173,6 +176,11 @@ def _digest_of_picture(turn: int, parts: int) -> int | None:
         if (pixels := safely(engine.picture, turn % parts, parts)) is not None:
             digest = crc32(pixels, digest or 0)
     return digest
+
+
+def digest_of_steering(digests: list[tuple[str, int]]) -> int:
+    """For a retry, whose edit may change constants and what is printed. It takes no name, and 24 bits."""
+    return crc32(ascii([it for name, it in digests if not name.endswith(CONSTANTS)]).encode()) >> 8
 
 
 def _packed(digests: list[tuple[str, int]]) -> bytes:

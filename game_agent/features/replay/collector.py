@@ -8,12 +8,14 @@ from typing import Any
 from ...world.collections import collections
 from ...world.gate import gate
 from ...world.tape import Lane
+from .weak_containers import WeakContainers
 
 
 class Collector:
     """The game gets a `gc.callbacks` of its own, which we copy into Python's for each phase."""
 
-    def __init__(self) -> None:
+    def __init__(self, weak: WeakContainers) -> None:
+        self._weak = weak
         self._pythons: list[Any] = gc.callbacks
         self._games = gc.callbacks[:]
         self._was_aside: list[tuple[Lane, bool, bool]] = []
@@ -25,6 +27,8 @@ class Collector:
 
     def _before_games(self, phase: str, details: Any) -> None:
         collections.note(phase, details)
+        if self._weak.watched:
+            self._weak.on_collection(phase)
         if phase == "start" and gate.tape and (lane := gate.lanes.get(get_ident())):
             self._was_aside.append((lane, lane.is_aside, lane.takes_spares))
             lane.is_aside = lane.takes_spares = True

@@ -34,6 +34,7 @@ from ...runtime.patcher import BuiltIn
 from ...world.gate import gate
 from .bulk import Bulk
 
+CONSTANTS = "a name with a capital"  # of a module or a call, which count as one variable
 _Parts = Callable[[Any], Iterable[object]]
 _ADDRESS = re.compile(r"(?<= at 0x)[0-9a-fA-F]+")
 _MOST_CHARACTERS = 4096
@@ -125,7 +126,7 @@ class Digests:
                 if not issubclass(kind, type) or self._is_games(value):
                     yield label.format(name), value
         if constants:
-            yield label.replace("`", "").format("a name with a capital"), _digest_of_scalars(constants)
+            yield label.replace("`", "").format(CONSTANTS), _digest_of_scalars(constants)
 
     def _walk(
         self, root: object, most: int, seen: dict[int, tuple[int, object]], readers: dict[type, _Parts]

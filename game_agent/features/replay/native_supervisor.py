@@ -26,6 +26,7 @@ from ...runtime.cpython.supervision import (
     board,
     show_board_to,
 )
+from ...runtime.descriptors import all_open
 from ...runtime.settings import settings
 from ...runtime.threads import InAgent
 from .ending import exit_now
@@ -78,7 +79,7 @@ def _supervise(line: _socket.socket, processor: Processor, folders: Sequence[str
     _signal.pthread_sigmask(_signal.SIG_BLOCK, _signal.valid_signals())
     close_range = unwrap(os.closerange)
     close_range(0, line.fileno())
-    close_range(line.fileno() + 1, max(map(int, os.listdir("/proc/self/fd"))) + 1)
+    close_range(line.fileno() + 1, all_open()[-1] + 1)
     for _ in range(3):  # a message of ours must not go to what is opened next
         os.open(os.devnull, os.O_RDWR)
     line.recv(1)

@@ -11,13 +11,17 @@ from ...runtime.game_modules import GameModules
 from ...runtime.hooks import Hook
 from ...runtime.project import Project
 from ...runtime.threads import game_frames
+from ...world.game_code import GameCode
 from ...world.ticks import ticks
+from .doubts import Doubts
 from .ending import leave_word
+from .native_guard import met
 from .native_refusals import refusals
 from .places_in_game import place_in_game
 from .player import Player
 from .replayed_surroundings import ReplayedSurroundings
 from .run import Run
+from .weak_containers import WEAK_NOTE, WeakContainers
 
 
 class ReplayedRun(Run):
@@ -34,6 +38,14 @@ class ReplayedRun(Run):
 
     def on_exit(self) -> None:
         self._reach_end()
+
+    def _hear_doubts(self, code: GameCode, weak: WeakContainers) -> None:
+        doubts = Doubts(ReplayedSurroundings.current.doubt)
+        self.player.each_note(WEAK_NOTE, doubts.on_collected)
+        weak.changed.add(doubts.on_collected)
+        code.loading.add(doubts.on_loading)
+        self.checks.bulk.met_set = doubts.on_set
+        met.add(doubts.on_native_code)
 
     def _depart(self, why: str) -> None:
         """It returns only if the departure has to wait until the game would next run."""

@@ -26,6 +26,8 @@ from .code_recorder import BINARIES_NOTE, START_NOTE, declare_package_data
 from .recorded_code import RecordedCode
 from .versions import LIBRARY_NOTE, Libraries, text_encoding
 
+_MOST_DOUBTS = 2  # that a departure names
+
 
 class ReplayedSurroundings:
     """The launcher makes it first of all, since even the game's script may be in the recording alone."""
@@ -36,6 +38,8 @@ class ReplayedSurroundings:
         """Raises LocalError."""
         ReplayedSurroundings.current = self
         self.mismatches: list[str] = []
+        self._doubts: list[str] = []
+        self._shows_stops = flags.wants_host
         self._is_test, self._folder = flags.is_test, flags.replay_folder
         self._say = explain if flags.is_spawned else say
         self._working_folder = os.getcwd()
@@ -91,7 +95,14 @@ class ReplayedSurroundings:
         self._compare(disk)
 
     def explain(self, departure: str) -> str:
-        return f"{departure} ({'; '.join(self.mismatches)})" if self.mismatches else departure
+        """A refusal of native code has its own cause."""
+        causes = self.mismatches + ([] if "`allow-native`" in departure else self._doubts[:_MOST_DOUBTS])
+        return f"{departure} ({'; '.join(causes)})" if causes else departure
+
+    def doubt(self, text: str, can_show: bool) -> None:
+        self._doubts.insert(0 if can_show else len(self._doubts), text)
+        if can_show and self._shows_stops:
+            self._say(text)
 
     def _compare(self, disk: ReplayDisk) -> None:
         libraries = Libraries()

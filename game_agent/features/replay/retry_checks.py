@@ -7,10 +7,11 @@ from ...runtime.game_modules import GameModules
 from ...runtime.threads import InAgent
 from ...world.gate import gate
 from ...world.ticks import ticks
-from .checks import TURNS_BETWEEN_SEARCHES, Check, Checks
+from .checks import TURNS_BETWEEN_SEARCHES, Check, Checks, digest_of_steering
+from .digests import CONSTANTS
 
-_CONSTANTS = "a name with a capital"  # an edit of those shows in what they steer
 _MOST_NAMED = 3
+_OTHER_BYTES = 5  # of a check's variables: `random`, the output, and three for all
 
 
 class RetryChecks(Checks):
@@ -19,6 +20,7 @@ class RetryChecks(Checks):
         self.expected: Check | None = None  # of the tick that is under way
         self._taken: list[tuple[str, int]] = []
         self._have_matched: set[str] = set()
+        self._have_fitted: set[tuple[object, ...]] = set()
         self._last_alike = 0
         self._of_state: tuple[int, str] | None = None
         self._of_picture: tuple[int, str] | None = None
@@ -43,9 +45,11 @@ class RetryChecks(Checks):
         then, now = self.expected, Check(*taken)
         *variables, chance, _ = [(name, digest & 0xFF) for name, digest in self._taken]
         *recorded, recorded_chance, _ = then.variables[:-3]
-        names = self._differing(variables, recorded)
+        names, kept = self._differing(variables, recorded)
         if chance[1] != recorded_chance:
             names.append(chance[0])
+        if not names and self._is_collision(then, kept):
+            names.append("a variable")
         since = f" (the last good check was at tick {self._last_alike})"
         since *= 0 < self._last_alike < ticks.count - 1
         if names := names[:_MOST_NAMED]:
@@ -54,18 +58,36 @@ class RetryChecks(Checks):
             self._of_picture = ticks.count, f"the picture differs{since}"
         self._last_alike = ticks.count
 
-    def _differing(self, variables: list[tuple[str, int]], recorded: list[int]) -> list[str]:
-        """A recording has no names. If the edit has added or removed some, one counts once it has matched."""
+    def _differing(
+        self, variables: list[tuple[str, int]], recorded: list[int]
+    ) -> tuple[list[str], list[int]]:
+        """Their names, and the places of those that the recorded run had too.
+
+        A recording has no names. If the edit has added or removed some, one counts once it has matched.
+        """
+        kept = list(range(len(variables)))
         if len(variables) == len(recorded):
             names = [name for (name, now), then in zip(variables, recorded, strict=True) if now != then]
         else:
             alike = SequenceMatcher(None, [digest for _, digest in variables], recorded, autojunk=False)
             places = {it.a + step for it in alike.get_matching_blocks() for step in range(it.size)}
+            kept = sorted(places)
             others = [name for place, (name, _) in enumerate(variables) if place not in places]
             is_explained = len(places) == min(len(variables), len(recorded))
             names = [] if is_explained else [name for name in others if name in self._have_matched]
             self._have_matched.update(variables[place][0] for place in places)
-        return [name for name in names if not name.endswith(_CONSTANTS)]
+        return [name for name in names if not name.endswith(CONSTANTS)], kept  # those show in what they steer
+
+    def _is_collision(self, then: Check, kept: list[int]) -> bool:
+        """One difference in 256 leaves a variable's byte the same, but not the digest of them all."""
+        if then.steering is None or len(kept) != len(then.variables) - _OTHER_BYTES:
+            return False
+        *variables, chance, _ = self._taken
+        shape = len(variables), *(variables[place][0] for place in kept)
+        if digest_of_steering([*(variables[place] for place in kept), chance]) == then.steering:
+            self._have_fitted.add(shape)
+            return False
+        return len(kept) == len(variables) or shape in self._have_fitted  # or a new one passes for an old one
 
     def _parts_due(self) -> int:
         if not gate.is_catching_up and not self.expected:

@@ -1,6 +1,7 @@
 """What a recorded run and a replayed one share: the gate's sources, the ticks, and the exit."""
 
 import atexit
+from functools import partial
 from threading import get_ident
 
 from ...engines.registry import engines
@@ -23,6 +24,7 @@ from .recorder import Recorder
 from .signal_places import SignalPlaces
 from .turns import MAIN
 from .unfilled import unfilled
+from .weak_containers import WEAK_NOTE, WeakContainers
 
 TICK = "the end of a tick"
 EXIT = "the game's exit"
@@ -48,6 +50,9 @@ class Run:
         addresses, code = Addresses(self._game_modules), GameCode(self._game_modules)
         code.loading.add(addresses.on_loading)
         code.loading.add(unfilled.on_loading)
+        weak = WeakContainers(self._game_modules)
+        code.loading.add(weak.on_loading)
+        self._hear_doubts(code, weak)
         code.listen(patcher)
         for part in (clocks, chance, outside, addresses, threads):
             part.declare()
@@ -58,7 +63,7 @@ class Run:
         patcher.replace(engines.services, "picture_due", self.checks.picture_due)
         self.checks.start()
         patcher.replace(ticks, "announce", self._on_tick)
-        Collector().listen()
+        Collector(weak).listen()
         patcher.on_immediate_exit(lambda _: self._on_exit())
         atexit.register(self._on_exit)  # the game's own handlers come later, and so run before it
         gate.lanes = {get_ident(): Lane(MAIN)}
@@ -72,6 +77,9 @@ class Run:
 
     def on_exit(self) -> None:
         """After the exit has been recorded or replayed."""
+
+    def _hear_doubts(self, code: GameCode, weak: WeakContainers) -> None:
+        weak.changed.add(partial(self._tape.note, WEAK_NOTE))
 
     def _declare_surroundings(self) -> None:
         if isinstance(self._tape, Recorder):

@@ -157,10 +157,10 @@ class SequelChecking(Sequels):
 
     def _compare(self, sequel: Sequel) -> None:
         recorded, count = self.recorded.get(sequel.number, b""), len(sequel.lines)
-        if count >= len(recorded):
+        differs = 0 < count <= len(recorded) and recorded[count - 1] not in (_ANY, sequel.lines[-1])
+        if differs or count >= len(recorded):
             self.drop(sequel)
-        if 0 < count <= len(recorded) and recorded[count - 1] not in (_ANY, sequel.lines[-1]):
-            self.drop(sequel)
+        if differs:
             self._depart(
                 "it cannot know in which turn of a loop the user changed the game, since several have "
                 "the same variables; it took the first, and the recorded run went on in another way"

@@ -80,6 +80,11 @@ def hash_through_method(kind: type, *, has_own: bool = False) -> Callable[[], No
     return undo
 
 
+def hashes_by_address(kind: type) -> bool:
+    """With no call that could give a recorded one. So does None before Python 3.12."""
+    return bool(_get_slot(kind, _HASH_SLOT) == _get_slot(object, _HASH_SLOT))
+
+
 class HashSwitch:
     """For a class whose `__hash__` gives what `object`'s own would: it skips that call for a while."""
 

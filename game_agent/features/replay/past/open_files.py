@@ -9,7 +9,7 @@ import sys
 from _socket import socket as bare_socket
 from collections.abc import Collection
 from contextlib import suppress
-from os import close, fstat, link, listdir, lseek, mkdir, pipe, read, readlink, scandir, unlink
+from os import close, fstat, link, lseek, mkdir, pipe, read, readlink, scandir, unlink
 from os import open as open_descriptor
 from typing import NamedTuple
 
@@ -80,7 +80,7 @@ class OpenFiles:
         self._all: list[_Open] = []
         self._folder, self._growing = own_folder.real, growing
         paths = {}
-        for number in sorted(map(int, listdir("/proc/self/fd"))):
+        for number in descriptors.all_open():
             if number not in shared and number not in _other_ends:
                 with suppress(FileNotFoundError):  # the listing's own
                     paths[number] = readlink(f"/proc/self/fd/{number}")
