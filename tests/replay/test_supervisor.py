@@ -109,7 +109,7 @@ def test_each_effect_fails_and_is_told(tmp_path, raw, heard):
     ):
         patch.chdir(tmp_path), local.bind("local")
         text = f"""
-            import ctypes, gc
+            import ctypes, gc, signal
             raw = ctypes.CDLL("{raw}")
             class Doomed:
                 def __del__(self):  # it goes on, where the game would depart at the first
@@ -122,7 +122,7 @@ def test_each_effect_fails_and_is_told(tmp_path, raw, heard):
                 doomed.itself = doomed
             main()
             gc.collect()
-            print(raw.twice(21))
+            print(raw.twice(21), repr(signal.getsignal(signal.SIGURG)))
         """
         assert_replays(tmp_path, record(tmp_path, write_game(tmp_path, text)))  # harmless calls just run
         played = replay(tmp_path, env={"OTHER_WAY": "1"})

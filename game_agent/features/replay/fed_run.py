@@ -12,7 +12,7 @@ from ...world.ticks import ticks
 from . import stalls
 from .feeder import Feeder
 from .mishaps import Mishaps
-from .native_refusals import refusals
+from .native_refusals import await_native_threads, refusals
 from .run import Run
 
 
@@ -35,7 +35,13 @@ class FedRun(Run):
     def rehearse_to(self, tick: int) -> None:
         """For a retry, which cannot be supervised. It passes if no native code tries an effect on the way."""
         refusals.is_rehearsal = True
-        ticks.ended.add(lambda: ticks.count >= tick and self._pass(""))
+
+        def on_tick() -> None:
+            if ticks.count >= tick:
+                await_native_threads()
+                self._pass("")
+
+        ticks.ended.add(on_tick)
 
     def on_exit(self) -> None:
         self._pass("")

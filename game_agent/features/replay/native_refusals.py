@@ -2,7 +2,9 @@
 
 import _signal  # type: ignore[import-not-found]
 import os
+from contextlib import suppress
 from threading import get_ident, get_native_id
+from time import sleep
 from types import FrameType
 
 from ...runtime.cpython.supervision import CULPRITS_BYTES, board
@@ -17,6 +19,7 @@ from ...world.ticks import ticks
 from .native_doors import WITH_WINDOWS
 from .native_effects import DEVICES, FILES, NETWORK, REFUSABLE, SERVICES, SOUND, UNKNOWN
 
+_NAP_SECONDS, _MOST_NAPS = 0.01, 100
 _SURVIVABLE = FILES, SOUND, DEVICES, SERVICES  # code expects these to fail at times, and the checks go on
 
 
@@ -93,6 +96,22 @@ class Refusals(SearchingHandler):
             return list(self._effects)
         most = max(map(_rank, self._effects.values()), default=0)
         return [name for name, effect in self._effects.items() if _rank(effect) == most]
+
+
+def await_native_threads() -> None:
+    """One may have been given something to send, and not have come to it yet."""
+    with InAgent():
+        for _ in range(_MOST_NAPS if board.supervisor else 0):
+            if not any(map(_is_running, set(map(int, os.listdir("/proc/self/task"))) - {get_native_id()})):
+                os.utime(gate.folder)  # the supervisor answers in order
+                return
+            sleep(_NAP_SECONDS)
+
+
+def _is_running(thread: int) -> bool:
+    with suppress(OSError), open(f"/proc/self/task/{thread}/stat", "rb") as status:
+        return status.read().rpartition(b") ")[2].startswith((b"R", b"D"))
+    return False
 
 
 def _rank(effect: str) -> int:

@@ -21,7 +21,7 @@ from ...runtime.patcher import Patcher
 from ...runtime.signal_steps import SteppingHandler, can_step
 from ...runtime.threads import in_agent, is_agent_frame, spawn, stack_of
 from ..gate import gate
-from ..signals import send_again
+from ..signals import SearchingHandler, send_again
 from ..source import Call, Nature, Source
 from ..tape import Lane, Tape
 from .kinds import after_library, as_struct, declare_all, no_answer, noted, nothing
@@ -250,6 +250,8 @@ def _hide_handlers(patcher: Patcher, signal: Any) -> None:
 
 
 def _games(handler: object) -> object:
+    if isinstance(handler, SearchingHandler):  # a replay's own, which the recorded game did not see
+        return sys.modules["signal"].SIG_DFL
     return handler.games if type(handler) is _Handler else handler
 
 
