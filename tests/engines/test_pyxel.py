@@ -5,6 +5,7 @@ import pytest
 from support.editing import edit
 from support.engines import each_engine, journal, python_apart
 from support.replay import write_game
+from support.screen import eventually
 from support.verdicts import verdict
 
 pytestmark = pytest.mark.apart
@@ -71,12 +72,20 @@ pyxel.screenshot("shot")
 pyxel.screenshot()
 pyxel.sounds[0].mml("C")
 pyxel.sounds[0].save("beep", 0.1)
+class Ship:
+    def __init__(self):
+        self.x, self.y, self.w, self.h = self.rect = 110, 10, 8, 8
+    def draw(self):
+        pyxel.rect(self.x, self.y, 8, 8, 9)
+ship = Ship()
+pyxel.camera(100, 0)
 def update():
     print(pyxel.rndf(0, 1), pyxel.noise(0.3, 0.7), pyxel.play_pos(0))
     print("at", pyxel.mouse_x, pyxel.colors[1], flush=True)
 def draw():  # it never clears, so the cursor leaves a trail
-    pyxel.blt(pyxel.frame_count % 50, 0, tiles, 0, 0, 8, 8)
-    pyxel.text(0, 30, "hi", 7, font)
+    pyxel.blt(100 + pyxel.frame_count % 50, 0, tiles, 0, 0, 8, 8)
+    ship.draw()
+    pyxel.text(100, 30, "hi", 7, font)
 pyxel.run(update, draw)
 """
 
@@ -125,6 +134,13 @@ def test_the_copy_of_the_input_answers_as_pyxel_does(start_host, tmp_path):
 def test_a_replay_needs_no_file_and_writes_none_and_ends_at_the_quit_key(start_host, tmp_path, screen):
     game = start(start_host, tmp_path, OUTSIDE, env=screen.env)
     game.go("tick 3")
+    for _ in ("in a replay", "live"):
+        assert game.result("pick 50 50")["function"] == "Ship.draw"
+        assert game.value("_ is ship") == "True"
+        game.do("boxes on")
+        game.go("tick 2")
+    colors = lambda: {screen.pixels(x, 40, 1, 1)[0][0] for x in (30, 40, 100)}  # noqa: E731
+    eventually(lambda: len(colors()) == 3, "an outline, the ship and the ground are shown")
     game.send("continue &")
     for x in (30, 90):
         game.value("0")

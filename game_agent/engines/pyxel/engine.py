@@ -7,7 +7,19 @@ from functools import partial
 from threading import get_ident
 from typing import Any
 
-from ..kit import Canvas, DesktopCanvas, Engine, EngineServices, Retry, Screenshot, Sdl2, views
+from ..kit import (
+    Canvas,
+    DesktopCanvas,
+    Drawing,
+    Engine,
+    EngineServices,
+    Patcher,
+    Retry,
+    Screenshot,
+    Sdl2,
+    views,
+)
+from .drawing import DrawCalls, Viewing
 from .loop import Loop
 from .overlay import Overlay
 from .pictures import Pictures
@@ -39,6 +51,7 @@ class Pyxel(Engine):
         self._pictures = Pictures(module.pyxel_binding, services)
         self._overlay = Overlay(module.pyxel_binding, self._sdl, services)
         self._loop = Loop(module, services, self._overlay, self._pictures)
+        self._viewing = Viewing(module, services)
         views.update(self._pictures.views())  # only now, since Pyxel's classes do not bear its name
         services.ending.add(self._follow_scale)
         services.wrap(sys, "unraisablehook", self._on_unraisable)
@@ -56,6 +69,9 @@ class Pyxel(Engine):
         if self._sdl:
             self._window = Window(self._sdl, self._services)
         self._loop.follow_input(self._window)
+
+    def follow_drawing(self, patcher: Patcher) -> Drawing:
+        return DrawCalls(self._pyxel, self._services, self._overlay, self._viewing, patcher)
 
     # Recording.
 
@@ -81,7 +97,7 @@ class Pyxel(Engine):
         return self._pictures.band(part, parts)
 
     def screenshot(self) -> Screenshot | None:
-        return self._pictures.screenshot()
+        return self._pictures.screenshot(self._overlay.scale)
 
     def canvas(self) -> Canvas | None:
         if not self._sdl:

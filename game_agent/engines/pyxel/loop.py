@@ -82,12 +82,13 @@ class Loop:
         if args or kwargs or not (self._is_installed and self._native.width):
             flip(*args, **kwargs)
             return
-        safely(self._overlay.cover)
         if _is_fed():
             while (turn := self._fed_turn()) == _DRAW:
                 pass
             self._take_fed(turn)
+            safely(self._overlay.cover)
         else:
+            safely(self._overlay.cover)
             self._take_over(is_frame_over=False)
             self._keep_drawn()
             self._leave_game()
@@ -167,7 +168,7 @@ class Loop:
         if window := self._window:
             window.settle()
         polling.is_pointer_free &= bool(window and window.is_away) or self._services.is_stepping()
-        return [list(poll), self._pictures.marks_since(drawn) if drawn else []]
+        return [list(poll), self._pictures.marks_since(drawn) if drawn else [], self._overlay.window_size()]
 
     def _fed_turn(self) -> Any:
         self._was_fed = True
@@ -179,8 +180,9 @@ class Loop:
         assert self._input
         seen = self._input[0]
         seen.take(Poll(*turn[0]) if turn else seen.unchanged())
-        if turn and turn[1]:
-            self._pictures.mark(turn[1])
+        if turn:
+            _, marks, self._overlay.recorded_size = turn
+            self._pictures.mark(marks)
 
     def _take_over(self, *, is_frame_over: bool) -> None:
         if self._was_fed and self._input:

@@ -26,6 +26,14 @@ def _memory(image: Any) -> memoryview:
     return memoryview(image.data_ptr()).cast("B")
 
 
+def _scaled_rows(image: Any, width: int, height: int) -> list[bytes]:
+    across, down, pixels = image.width, image.height, _memory(image).tobytes()
+    columns = [x * across // width for x in range(width)]
+    starts = [y * down // height * across for y in range(height)]
+    rows = {at: bytes(map(pixels[at : at + across].__getitem__, columns)) for at in set(starts)}
+    return [rows[at] for at in starts]
+
+
 class Pictures:
     def __init__(self, native: Any, services: EngineServices) -> None:
         self._native, self._services = native, services
@@ -42,9 +50,15 @@ class Pictures:
         rows = _memory(self._native.screen)[first:last]
         return rows.tobytes() + array("I", self._native.colors).tobytes()
 
-    def screenshot(self) -> Screenshot | None:
-        width, height = self._native.width, self._native.height
-        return Screenshot(width, height, self._rgba(self.screen())) if width else None
+    def screenshot(self, scale: float) -> Screenshot | None:
+        """As the window shows it, so that a place in the past is the same place in the live game."""
+        screen, (width, height) = self._native.screen, self._services.size
+        if not (screen.width and width and height):
+            return None
+        size = min(int(screen.width * scale), width), min(int(screen.height * scale), height)
+        rows = [row.center(width, b"\0") for row in _scaled_rows(screen, *size)]
+        top = bytes((height - size[1]) // 2 * width)
+        return Screenshot(width, height, self._rgba((top + b"".join(rows)).ljust(width * height, b"\0")))
 
     def _rgba(self, indices: bytes) -> bytes:
         colors, pixels = list(self._native.colors)[:256] or [0], bytearray(b"\xff" * (4 * len(indices)))
@@ -99,11 +113,8 @@ class Pictures:
     def _picture(self, kind: type, image: Any, width: int, height: int) -> Pixels | None:
         if kind is not self._native.Image or not self._is_readable(kind) or not image.width * image.height:
             return None
-        (across, down), pixels = (image.width, image.height), _memory(image)
-        width, height = fit((across, down), width, height)
-        columns = [x * across // width for x in range(width)]
-        rows = (y * down // height * across for y in range(height))
-        return width, height, self._rgba(bytes(pixels[row + x] for row in rows for x in columns))
+        width, height = fit((image.width, image.height), width, height)
+        return width, height, self._rgba(b"".join(_scaled_rows(image, width, height)))
 
 
 def _plain(value: Any) -> object:
