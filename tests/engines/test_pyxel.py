@@ -24,6 +24,13 @@ finally:
     print("Pyxel never unwinds")
 """
 
+STILL = """
+import pyxel
+pyxel.init(16, 16, headless=True)
+print("drawn", flush=True)
+pyxel.show()
+"""
+
 COPY = """
 import random, pyxel
 from pyxel import pyxel_binding as native
@@ -123,6 +130,16 @@ def test_steps_slow_motion_and_an_error_in_the_native_loop(start_host, tmp_path)
     edit(game.script, "1 / hp", "[][0]")
     code, outcome = verdict(game, "test")
     assert code and "IndexError" in outcome
+
+
+def test_a_still_picture_can_be_paused(start_host, tmp_path):
+    game = start(start_host, tmp_path, STILL)
+    game.send("continue &")
+    game.wait_for_output("drawn")
+    eventually(lambda: game.value("pyxel.frame_count") != "0", "it is shown")
+    game.go("pause")  # in no line of the game's, so another thread serves the stop
+    assert game.value("pyxel.frame_count") != "0"
+    assert "only the thread that draws" in game.error("print pyxel.width")
 
 
 def test_the_copy_of_the_input_answers_as_pyxel_does(start_host, tmp_path):

@@ -66,10 +66,10 @@ def _copy(x: float, y: float, *args: Any, **kwargs: Any) -> Box:
 
 
 _MEASURES: dict[str, _Call] = {
-    **dict.fromkeys(("rect", "rectb", "elli", "ellib"), _rectangle),
-    **dict.fromkeys(("circ", "circb"), _circle),
-    **dict.fromkeys(("pset", "line", "tri", "trib"), _corners),
-    **dict.fromkeys(("blt", "bltm"), _copy),
+    "rect rectb elli ellib": _rectangle,
+    "circ circb": _circle,
+    "pset line tri trib": _corners,
+    "blt bltm": _copy,
     "text": _text,
 }
 
@@ -106,9 +106,10 @@ class DrawCalls(Drawing):
         self._native, self._services, self._overlay = pyxel.pyxel_binding, services, overlay
         self._view = view
         self._calls: list[_Drawn] = []
-        for name, measure in _MEASURES.items():
-            patcher.wrap(pyxel, name, partial(self._on_draw, measure))
-            patcher.wrap(pyxel.Image, name, self._on_image)
+        for names, measure in _MEASURES.items():
+            for name in names.split():
+                patcher.wrap(pyxel, name, partial(self._on_draw, measure))
+                patcher.wrap(pyxel.Image, name, self._on_image)
         patcher.wrap(pyxel, "cls", self._on_clear)
         patcher.catch_up(services.game_modules)
 

@@ -12,10 +12,12 @@ from threading import get_ident
 from typing import Any, NamedTuple
 
 from ..kit import FUNCTION_KEYS, EngineServices, Nature, Source, gate, passing_errors, real_call
+from .pictures import OTHER_THREAD
 
 _Call = Callable[..., Any]
 _VALUES = {"mouse_x": "MOUSE_POS_X", "mouse_y": "MOUSE_POS_Y", "mouse_wheel": "MOUSE_WHEEL_Y"}
 _ANALOG = ("MOUSE_POS_", "MOUSE_WHEEL_", "_AXIS_")
+_OF_ONE_THREAD = ("width", "height", "colors", "images", "tilemaps", "screen", "cursor", "font")
 _SET_VALUE = Source("pyxel.set_btnv", Nature.STREAM, look=real_call)
 
 
@@ -43,6 +45,7 @@ class Input:
         self.released: set[int] = set()
         self.values: dict[int, int] = {}
         self._lists: dict[str, Any] = {}
+        self._services = services
         self._native = native = pyxel.pyxel_binding
         self._axes = {name: getattr(native, constant) for name, constant in _VALUES.items()}
         answers: dict[str, _Call] = {
@@ -81,18 +84,27 @@ class Input:
         return Poll(1, down, [], [], [it for it in self.values.items() if it[0] not in wheels], [], "", [])
 
     def _ask(self, answer: _Call, plain: _Call, /, *args: Any, **kwargs: Any) -> Any:
+        if self._is_user_elsewhere():
+            raise RuntimeError(OTHER_THREAD)
         result = plain(*args, **kwargs)  # which judges the arguments
         return answer(*args, **kwargs) if get_ident() == self.thread else result
 
     def _variable(self, plain: _Call, name: str) -> Any:
-        if get_ident() == self.thread:
+        is_elsewhere = self._is_user_elsewhere()
+        if get_ident() == self.thread or (is_elsewhere and self.thread):
             if name == "frame_count":
                 return self.frame_count
             if name in self._axes:
                 return self.values.get(self._axes[name], 0)
             if name in self._lists:
                 return self._lists[name][:]
+        if is_elsewhere and name in _OF_ONE_THREAD:
+            raise RuntimeError(OTHER_THREAD)
         return plain(name)
+
+    def _is_user_elsewhere(self) -> bool:
+        """To any other thread Pyxel shows a blank state, which would be a wrong answer."""
+        return get_ident() != (self.thread or self._services.thread) and self._services.clock.exempts_thread()
 
     def _btn(self, key: int) -> bool:
         return index(key) in self.down

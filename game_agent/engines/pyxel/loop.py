@@ -1,6 +1,6 @@
 """Pyxel's frames. Its loop is native and never returns: it calls the game, or ends the process.
 
-A *turn* is what that loop does next: a poll and `update`, `draw`, a quit or a reset. Each is a reading. A
+A *turn* is what that loop does next: a poll and `update`, `draw`, or a quit. Each is a reading. A
 replay, and a retry on its way, take the turns in a loop of ours, which never waits.
 """
 
@@ -17,8 +17,7 @@ from .pictures import Pictures
 from .window import Window
 
 _Call = Callable[..., Any]
-_DRAW = "draw"
-_ENDINGS = {b"_run_exitfuncs": "quit", b"subprocess.Popen": "reset"}  # by the Python that Pyxel runs for each
+_DRAW, _QUIT = "draw", "quit"
 _TURN = Source("pyxel.turn", Nature.STREAM, spare=lambda *_: None, holds="typed text")
 
 
@@ -52,11 +51,14 @@ class Loop:
             self._input[1].is_pointer_free = True
 
     def on_compile(self, source: object, filename: object) -> None:
-        """The only sign that the player has ended the game."""
-        for words, ending in _ENDINGS.items():
-            if self._is_native and type(source) is bytes and words in source:
-                self._is_native = False
-                gate.read(_TURN, str, ending)
+        """The Python that Pyxel runs for a quit or a reset is the only sign that the player wants one."""
+        if type(source) is not bytes or filename != "<string>":
+            return
+        if self._is_native and b"_run_exitfuncs" in source:
+            self._is_native = False
+            gate.read(_TURN, str, _QUIT)
+        elif gate.tape and b"window_state_env" in source:
+            gate.tape.give_up("Pyxel's `reset` starts the game anew, in another process")
 
     # What the game calls.
 
@@ -172,8 +174,8 @@ class Loop:
 
     def _fed_turn(self) -> Any:
         self._was_fed = True
-        if (turn := gate.read(_TURN, lambda: None)) in ("quit", "reset"):
-            as_game(getattr(self._native, turn))
+        if (turn := gate.read(_TURN, lambda: None)) == _QUIT:
+            as_game(self._native.quit)
         return turn
 
     def _take_fed(self, turn: Any) -> None:

@@ -18,7 +18,7 @@ _FIELDS = {
     "Tone": "mode sample_bits wavetable gain",
 }
 _CHANGED = re.compile(rb"[^\0]+")
-_OTHER_THREAD = "Pyxel lets only the thread that draws read its objects"
+OTHER_THREAD = "Pyxel lets only the thread that draws read its state"
 
 
 def _memory(image: Any) -> memoryview:
@@ -99,7 +99,7 @@ class Pictures:
         if kind is not getattr(self._native, kind.__name__):
             return {}
         if not self._is_readable(kind):
-            raise RuntimeError(_OTHER_THREAD)
+            raise RuntimeError(OTHER_THREAD)
         return {name: _plain(getattr(value, name)) for name in _FIELDS[kind.__name__].split()}
 
     def _summary(self, kind: type, value: Any) -> str:

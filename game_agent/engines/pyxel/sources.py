@@ -48,6 +48,9 @@ FRESH = "fresh chance for Pyxel"
 def declare(pyxel: Any, services: EngineServices, loop: Loop) -> None:
     gate.patcher.audit("compile", loop.on_compile)
     _intercept(pyxel, "init", _init)
+    _intercept(
+        pyxel, "reset", lambda reset: pyxel.pyxel_binding.quit() if gate.is_fed or gate.is_replay else reset()
+    )
     _declare_chance(pyxel, services)
     _declare_files(pyxel)
     _declare_palettes(pyxel)
