@@ -25,8 +25,16 @@ finally:
 """
 
 STILL = """
-import pyxel
+import gc, threading, time, pyxel
 pyxel.init(16, 16, headless=True)
+gc.disable()
+cycle = [pyxel.Image(1, 1)]
+cycle.append(cycle)
+del cycle
+def work():
+    while True:
+        time.sleep(0.05)  # @work
+threading.Thread(target=work, daemon=True).start()
 print("drawn", flush=True)
 pyxel.show()
 """
@@ -132,14 +140,19 @@ def test_steps_slow_motion_and_an_error_in_the_native_loop(start_host, tmp_path)
     assert code and "IndexError" in outcome
 
 
-def test_a_still_picture_can_be_paused(start_host, tmp_path):
+def test_a_stop_in_another_thread_gives_no_blank_state(start_host, tmp_path):
     game = start(start_host, tmp_path, STILL)
     game.send("continue &")
     game.wait_for_output("drawn")
     eventually(lambda: game.value("pyxel.frame_count") != "0", "it is shown")
-    game.go("pause")  # in no line of the game's, so another thread serves the stop
+    game.set("work")
+    assert game.landing() == "work"
     assert game.value("pyxel.frame_count") != "0"
     assert "only the thread that draws" in game.error("print pyxel.width")
+    assert game.value("gc.collect() > 0") == "True"
+    game.send("quit")
+    game.quit()
+    assert not game.output("stderr")
 
 
 def test_the_copy_of_the_input_answers_as_pyxel_does(start_host, tmp_path):
