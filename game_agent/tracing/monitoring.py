@@ -6,6 +6,7 @@ from functools import partial
 from types import CodeType, FunctionType, MethodType
 from typing import Any
 
+from ..runtime.classes import address_of
 from ..runtime.cpython.stack_room import with_room_from_c
 from .tracer import Exit, Focus, Listener, Reach, Tracer
 
@@ -34,6 +35,7 @@ class MonitoringTracer(Tracer):
         self._followed: dict[int, CodeType] = {}
         self._callees: dict[int, CodeType] = {}
         self._muted: set[int] = set()  # watched code in which some event is disabled
+        self._idling: dict[int, CodeType] = {}  # while most events are idle: unwatched code within reach
         self._callbacks = {
             events.LINE: self._on_line,
             events.JUMP: self._on_jump,
@@ -58,6 +60,7 @@ class MonitoringTracer(Tracer):
 
     def _apply(self, changed: list[CodeType]) -> None:
         focus, events = self._focus, _monitoring.events
+        self._idling.clear()
         stale = {id(code): code for code in changed}
         if focus.frames != self._applied.frames:
             stale |= self._followed | self._callees
@@ -99,6 +102,8 @@ class MonitoringTracer(Tracer):
 
     def _on_line(self, code: CodeType, line: int) -> object:
         frame = sys._getframe(_GAME)
+        if (is_idle := self._focus.is_idle) and address_of(code) in self._idling and is_idle(frame):
+            return None
         return self._report(code, frame, frame.f_lasti)
 
     def _on_jump(self, code: CodeType, source: int, target: int) -> object:
@@ -112,6 +117,8 @@ class MonitoringTracer(Tracer):
         if (watched and offset in watched[1]) or key in self._followed or self._listener.reaches(code, reach):
             if watched or not ((is_idle := self._focus.is_idle) and is_idle(frame)):
                 self._listener.on_line(frame, offset)
+            else:
+                self._idling[address_of(code)] = code
             return None
         if watched:
             self._muted.add(key)

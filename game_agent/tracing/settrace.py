@@ -12,6 +12,7 @@ from typing import Any
 from weakref import ref
 
 from ..runtime import forks
+from ..runtime.classes import address_of
 from ..runtime.cpython.stack_room import with_room
 from ..runtime.cpython.threads import set_trace, trace_threads
 from ..runtime.patcher import Patcher
@@ -46,7 +47,9 @@ class SettraceTracer(Tracer):
         self._displaced: dict[int, Any] = {}  # other tools' trace functions
         self._watched_lines: frozenset[int | None] = frozenset()
         self._watched_offsets: frozenset[int] = frozenset()
-        self._unwanted: dict[int, CodeType] = {}  # while most events are idle: code that is not traced
+        self._judged: dict[
+            int, tuple[CodeType, bool]
+        ] = {}  # while most events are idle: whether it is traced
         self._thrown_into: FrameType | None = None
         self._local = with_room(self._on_local_event)
         self._frame_traces = FrameTraces(self._is_our_trace)
@@ -80,7 +83,7 @@ class SettraceTracer(Tracer):
 
     def _apply(self, changed: list[CodeType]) -> None:
         focus = self._focus
-        self._unwanted.clear()
+        self._judged.clear()
         if changed:
             codes = self._watched_codes()
             lines = {line for code in codes for _, _, line in code.co_lines()}
@@ -222,11 +225,9 @@ class SettraceTracer(Tracer):
         focus = self._focus
         try:
             if focus.is_idle:
-                if id(code := frame.f_code) in self._unwanted:
-                    return None
-                if self._wants(frame):
-                    return self._unless_idle
-                self._unwanted[id(code)] = code
+                if not (judged := self._judged.get(address := address_of(code := frame.f_code))):
+                    judged = self._judged[address] = code, self._wants(frame)
+                return self._unless_idle if judged[1] else None
             # The line comes first: reading `f_code` raises an audit event, which costs as much as this call.
             if (frame.f_lineno in self._watched_lines or focus.reach or focus.raises) and self._wants(frame):
                 return self._local

@@ -6,7 +6,7 @@ import weakref
 import pytest
 
 from hitstop.game_agent.features.watch.paths import Path
-from hitstop.game_agent.features.watch.questions.sameness import sameness_of
+from hitstop.game_agent.features.watch.questions.sameness import Sameness
 from hitstop.game_agent.features.watch.snapshots import snapshot
 
 WORLD = """
@@ -29,6 +29,7 @@ class Thing:
 bare, it, slotted = Thing(), Thing(), Slotted()
 it._plain, it.side, it.point, it.things, slotted.hp = 1, Side.LEFT, Point(0.5), [Thing(), [1]], 1
 it.grid, it.table, it.names = [[0, 0], [0, 0]], {"a": Thing(), Side.LEFT: 1, (0, 1): 2}, {"a"}
+it.tiles = [[len(it.grid) / 3, 'a'], [], [Thing(), None]]
 it.queue, it.counts = collections.deque([1]), collections.defaultdict(int)
 it.space, it.data = types.SimpleNamespace(x=1), bytearray(2)
 """
@@ -44,6 +45,10 @@ CHANGES = {
     "slotted": ["slotted.hp = 2", "slotted.later = 1"],
     "it.things": ["it.things[0] = Thing()", "it.things[1].append(2)", "it.things.reverse()"],
     "it.grid": ["it.grid[1][0] = 1", "it.grid[0][0] = Thing()", "it.grid.pop()"],
+    "it.tiles": [
+        *("it.tiles[2][0] = Thing()", "it.tiles[0][0] *= 2", "it.tiles[1].append(1)", "it.tiles.reverse()"),
+        *("it.tiles[0] *= 1000", "it.tiles.clear()", "it.tiles[0][0] = 0; it.tiles[0][0] = len(it.grid) / 7"),
+    ],
     "it.grid[1][0]": ["it.grid[1][0] = 1", "it.grid.clear()", "it.grid[1] = [2]"],
     "it.table": ["it.table['a'] = Thing()", "it.table['b'] = it.table.pop('a')"],
     "it.table[Side.LEFT]": ["it.table[Side.LEFT] = 2"],
@@ -62,18 +67,34 @@ def path_in_a_new_world(text):
     return Path(text, eval("getframe()", world), {}), world
 
 
+def sameness_of(path):
+    return Sameness(path.walk()[-1]).along(path)
+
+
+@pytest.mark.parametrize("tests_before", [1, 200])  # a list that lasts is compared by its memory
 @pytest.mark.parametrize("text", CHANGES)
-def test_it_sees_each_change(text):
+def test_it_sees_each_change(text, tests_before):
     for change in CHANGES[text]:
         path, world = path_in_a_new_world(text)
         is_same, before = sameness_of(path), snapshot(path.walk()[-1])
-        assert is_same()
+        assert all(is_same() for _ in range(tests_before))
         exec(change, world)
         assert snapshot(path.walk()[-1]) != before and not is_same(), change
+
+
+def test_a_list_that_lasts_tells_an_item_of_another_type_from_an_equal_one():
+    path, world = path_in_a_new_world("it.grid")
+    is_same = sameness_of(path)
+    assert all(is_same() for _ in range(200))
+    exec("it.grid[1] = it.grid[1][:]", world)
+    assert all(is_same() for _ in range(200))
+    exec("it.grid[1][1] = False", world)
+    assert not is_same()
 
 
 def test_it_keeps_nothing_alive():
     path, world = path_in_a_new_world("it")
     is_same, weak = sameness_of(path), weakref.ref(world["it"].things[0])
+    assert all(is_same() for _ in range(200))
     del world["it"]
     assert not weak() and not is_same()

@@ -32,7 +32,7 @@ from ..watched import Watched
 from ..write_hooks import can_hook
 from .course import Course, Place
 from .effects import Effects, State
-from .routes import kind_of, route_to
+from .routes import is_call, kind_of, route_to
 from .spelling import from_source, source_of, source_of_copy, source_of_object
 
 _CELL_LINKS: list[Link] = [(True, "cell_contents")]
@@ -202,6 +202,10 @@ def globals_of(module: str) -> dict[str, Any]:
     return vars(sys.modules[module]) if module in sys.modules else {}
 
 
+def _variables_of(call: Callable[[], FrameType | None]) -> dict[str, Any] | None:
+    return read_locals(frame) if (frame := call()) else None
+
+
 class PathAgain(Path):
     """A subject's path in this process."""
 
@@ -210,18 +214,16 @@ class PathAgain(Path):
     ) -> None:
         self.root_name, self.is_global, self._kept, self._subject = subject.root_name, False, None, subject
         self.links = [(is_name, it if is_name else MISSING) for is_name, it in subject.links]
-        self._anchor, self._keys = anchor, keys
-        self.root = self._root
-        self.module = globals_of(subject.module)
+        self._keys, self.module = keys, globals_of(subject.module)
+        # A search asks for the root after every line, so it takes no Python call where it need not.
+        if not subject.anchor:
+            self.root = partial(getattr, self, "module")
+        else:
+            self.root = partial(_variables_of, anchor) if is_call(subject.anchor.kind) else anchor
 
     def hold(self, anchor: object) -> None:
         """As a watch does."""
         self.root = self._holder_of(anchor, is_global=False)
-
-    def _root(self) -> Any:
-        if not self._subject.anchor:
-            return self.module
-        return read_locals(root) if type(root := self._anchor()) is FrameType else root
 
     def walk(self, *, strict: bool = False) -> list[Any]:
         subject = self._subject

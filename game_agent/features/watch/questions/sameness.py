@@ -7,6 +7,7 @@ import marshal
 from collections import Counter, OrderedDict, defaultdict, deque
 from collections.abc import Callable
 from contextlib import suppress
+from operator import getitem
 from types import GetSetDescriptorType, MemberDescriptorType, WrapperDescriptorType
 from typing import Any
 
@@ -21,10 +22,21 @@ from ....inspection.attributes import (
     native_of,
 )
 from ....inspection.previews import MAPPINGS, container_kind
+from ....runtime.cpython.list_memory import same_memory_test
 from ....runtime.threads import InAgent
+from ....world.gate import gate
 from ..paths import Link, Path
 from ..reading import is_stored
-from ..snapshots import DEEPEST, MOST_ITEMS, compares_by_value, fields_of, is_atom, size_of, snapshot
+from ..snapshots import (
+    DEEPEST,
+    MOST_ITEMS,
+    compares_by_value,
+    fields_of,
+    is_atom,
+    one_of_each_kind,
+    size_of,
+    snapshot,
+)
 from ..write_hooks import can_hook, is_written_in_python
 
 _Test = Callable[[Any], bool]  # it may also raise, which means no
@@ -32,32 +44,51 @@ _Read = Callable[[Any, Any], Any]
 _PLAIN_MAPPINGS = frozenset(map(address_of, (dict, defaultdict, OrderedDict, Counter)))
 _SEQUENCES = frozenset(map(address_of, (list, tuple, deque, set, frozenset)))
 _WITHOUT_SHARING = 2  # a version of `marshal` in which equal data gives equal bytes
+_LASTING = 64  # tests
+_MOST_IN_MEMORY = 1_000_000
 
 
-def sameness_of(path: Path) -> Callable[[], bool]:
-    chain = path.walk()
-    test = of_value = _test_of(chain[-1], 0)
-    holders = list(zip(chain[:-1], path.links, strict=False))
-    steps = [(type(holder), *reader) for holder, link in holders if (reader := _reader_of(holder, link))]
-    is_yet_to_load = chain[0] is path.module and not path.module
+class Sameness:
+    def __init__(self, value: object) -> None:
+        self._test = _test_of(value, 0)
+        self._atom = value if value is MISSING or is_atom(value) else object()
 
-    def walk() -> object:
-        with InAgent():
-            return path.walk()[-1]
-
-    start = path.root
-    for kind, read, key in reversed(steps):
-        test = _through(kind, read, key, test)
-    if len(steps) < len(holders) or is_yet_to_load:
-        start, test = walk, of_value
-
-    def is_same() -> bool:
+    def holds_for(self, value: object) -> bool:
         try:
-            return test(start())
+            return self._test(value)
         except Exception:
             return False
 
-    return is_same
+    def along(self, path: Path) -> Callable[[], bool]:
+        """For what the path leads to at each call."""
+        chain, atom, test = path.walk(), self._atom, self._test
+        holders = list(zip(chain[:-1], path.links, strict=False))
+        steps = [(type(holder), *reader) for holder, link in holders if (reader := _reader_of(holder, link))]
+        is_yet_to_load = chain[0] is path.module and not path.module
+
+        def walk() -> object:
+            with InAgent():
+                return path.walk()[-1]
+
+        start = path.root
+        if len(steps) < len(holders) or is_yet_to_load:
+            start, steps = walk, []
+
+        def is_same() -> bool:
+            try:
+                value = start()
+                for kind, read, key in steps:
+                    if type(value) is not kind:
+                        return False
+                    try:
+                        value = read(value, key)
+                    except (AttributeError, LookupError):
+                        value = MISSING
+                return value is atom or test(value)
+            except Exception:
+                return False
+
+        return is_same
 
 
 def kinds_in(value: Any, depth: int = 0) -> object:
@@ -66,25 +97,15 @@ def kinds_in(value: Any, depth: int = 0) -> object:
     if is_atom(value) or depth > DEEPEST or size_of(value) > MOST_ITEMS or native_of(value):
         return own
     if kind in (list, tuple, deque):
-        return own, *(kinds_in(item, depth + 1) for item in list(kind.__iter__(value)))
+        samples = one_of_each_kind(items := list(kind.__iter__(value)))
+        if any(map(_has_contents, samples)):
+            return own, *(kinds_in(item, depth + 1) for item in items)
+        return own, *map(address_of, map(type, items))
     if kind in MAPPINGS:
         parts = [item for _, item in list(kind.items(value))]
     else:
         parts = [] if kind or (depth and not compares_by_value(value)) else list(fields_of(value).values())
     return own, frozenset(Counter(kinds_in(part, depth + 1) for part in parts).items())  # in any order
-
-
-def _through(kind: type, read: _Read, key: object, rest: _Test) -> _Test:
-    def test(holder: object) -> bool:
-        if type(holder) is not kind:
-            return False
-        try:
-            value = read(holder, key)
-        except (AttributeError, LookupError):
-            value = MISSING
-        return rest(value)
-
-    return test
 
 
 def _reader_of(holder: Any, link: Link) -> tuple[_Read, object] | None:
@@ -96,14 +117,14 @@ def _reader_of(holder: Any, link: Link) -> tuple[_Read, object] | None:
         is_plain = is_stored(kind, key) or type(found) is GetSetDescriptorType
         if is_a(holder, type):
             is_plain &= class_attribute(type(class_attribute(holder, key)), "__get__") is MISSING
-        return (read, key) if is_plain and type(read) is WrapperDescriptorType else None
+        if not is_plain or type(read) is not WrapperDescriptorType:
+            return None
+        return getattr if class_attribute(kind, "__getattr__") is MISSING else read, key  # it is quicker
     if _as_data(key) is None:
         return None
-    if address_of(kind) in _PLAIN_MAPPINGS:
+    if kind is not dict and address_of(kind) in _PLAIN_MAPPINGS:
         return _item_of_mapping, key
-    return (
-        (kind.__getitem__, key) if not is_written_in_python(kind) and hasattr(kind, "__getitem__") else None
-    )
+    return (getitem, key) if not is_written_in_python(kind) and hasattr(kind, "__getitem__") else None
 
 
 def _item_of_mapping(items: dict[Any, Any], key: object) -> object:
@@ -113,7 +134,7 @@ def _item_of_mapping(items: dict[Any, Any], key: object) -> object:
 def _test_of(value: Any, depth: int) -> _Test:
     with suppress(Exception):
         if (test := _quick_test_of(value, depth)) and test(value):
-            return test
+            return _by_memory_if_lasting(test) if type(value) is list else test
     seen = snapshot(value, depth), kinds_in(value, depth)
 
     def has_equal_snapshot(now: object) -> bool:
@@ -121,6 +142,42 @@ def _test_of(value: Any, depth: int) -> _Test:
             return (snapshot(now, depth), kinds_in(now, depth)) == seen
 
     return has_equal_snapshot
+
+
+def _by_memory_if_lasting(test: _Test) -> _Test:
+    """For a list, such as a level's tiles. Its memory is slow to note, so it has to have lasted a while."""
+    is_untouched: _Test | None = None
+    passed = 0
+
+    def quicker(now: object) -> bool:
+        nonlocal is_untouched, passed
+        if is_untouched and is_untouched(now):
+            return True
+        if not test(now):
+            return False
+        passed += 1
+        is_alone = len(gate.lanes) <= 1  # no other thread changes it while it is noted
+        is_untouched = _test_of_memory(now) if passed % _LASTING == 0 and is_alone else None
+        return True
+
+    return quicker
+
+
+def _test_of_memory(value: Any) -> _Test | None:
+    """None unless it holds only lists, atoms, and objects that go by their identity."""
+    levels, atoms, lists = [], [], [value]
+    while lists:
+        levels.append(lists)
+        items = [item for each in lists for item in each]
+        if len(levels) > DEEPEST or len(items) > _MOST_IN_MEMORY:
+            return None
+        if any(type(each) is not list and _has_contents(each) for each in one_of_each_kind(items)):
+            return None
+        atoms += filter(is_atom, items)
+        lists = [each for each in items if type(each) is list]
+    # The atoms are held, so that no other takes the address of one.
+    seen, is_same = (address_of(value), atoms), same_memory_test(levels)
+    return lambda now: address_of(now) == seen[0] and is_same()
 
 
 def _quick_test_of(value: Any, depth: int) -> _Test | None:
@@ -192,7 +249,7 @@ def _test_of_parts(value: object, parts_of: Callable[[Any], list[Any]], depth: i
 
 
 def _has_contents(part: object) -> bool:
-    return not is_atom(part) and bool(compares_by_value(part) or native_of(part))
+    return not is_atom(part) and bool(compares_by_value(part) or container_kind(part) or native_of(part))
 
 
 def _as_data(value: Any) -> bytes | None:

@@ -10,7 +10,6 @@ from ....runtime.hooks import Hook
 from ....world.gate import gate
 from ..paths import Path
 from ..snapshots import is_atom
-from .sameness import sameness_of
 
 
 class Skimming:
@@ -22,8 +21,8 @@ class Skimming:
         control.statement_begins.add(self.on_event)
         control.call_ends.add(self.on_event)
 
-    def compare_with_now(self, path: Path, anchor: object) -> None:
-        self._is_same, self._only_writer = sameness_of(path), 0
+    def compare(self, is_same: Callable[[], bool], path: Path, anchor: object) -> None:
+        self._is_same, self._only_writer = is_same, 0
         if type(anchor) is FrameType and len(path.links) == 1:
             value, code = path.walk()[-1], anchor.f_code
             if (value is MISSING or is_atom(value)) and path.links[0][1] not in code.co_cellvars:
@@ -32,7 +31,7 @@ class Skimming:
             self._control.observe(self, True, is_idle=self._is_idle)
 
     def rest(self) -> None:
-        """Until the next `compare_with_now`. To switch the tracer off and on would cost more."""
+        """Until the next `compare`. To switch the tracer off and on would cost more."""
         self._is_same = lambda: True
 
     def on_line(self, frame: FrameType) -> None:
@@ -41,7 +40,9 @@ class Skimming:
     on_exit = on_line
 
     def _is_idle(self, frame: FrameType) -> bool:
-        return bool(self._only_writer and address_of(frame) != self._only_writer) or self._is_same()
+        if self._only_writer and address_of(frame) != self._only_writer:
+            return True
+        return self._is_same()
 
     def on_event(self, frame: FrameType, _: object = None) -> None:
         """The same ones count as for the odometer."""

@@ -25,13 +25,14 @@ from ....runtime.hooks import Hook
 from ....runtime.threads import game_frames
 from ....tracing.code_index import CodeIndex
 from ....world.gate import gate
+from ..paths import Path
 from ..snapshots import is_partial
 from ..watched import Watched
 from ..write_hooks import WriteHooks
 from .course import AFTER_EVENTS, Course, place_of
 from .meanings import PathAgain, as_variable_of
 from .routes import is_call
-from .sameness import kinds_in, sameness_of
+from .sameness import Sameness, kinds_in
 from .skimming import Skimming
 from .tracking import Tracker, is_sure_origin
 from .writers import Writer, Writers
@@ -74,7 +75,8 @@ class FindingWrite:
         self._tracker = Tracker(anchor, course, is_exact=request.is_exact) if anchor else None
         self._watch: Watched | None = None
         self._kinds: object = None  # within its value
-        self._is_same: Callable[[], bool] | None = None  # as at the last look at a traced event
+        self._sameness: Sameness | None = None  # with its value at the last look
+        self._is_same: Callable[[], bool] | None = None  # the same along its path, within a traced tick
         self._writers = Writers(course, index)
         self._hooks = WriteHooks(lambda _: None, lambda _: None)  # they tell when a setter is running
         self._skimming = Skimming(control)
@@ -112,7 +114,8 @@ class FindingWrite:
         self._near, self._is_new = mark, bool(mark and mark.is_first)
         request = Watch(0, 0, 0, subject.text, subject.condition)
         self._watch = Watched(request, path, is_new=self._is_new, takes_any_size=True)
-        self._kinds, self._is_same = self._kinds_in(MISSING if self._is_new else path.walk()[-1]), None
+        self._kinds = self._kinds_in(MISSING if self._is_new else path.walk()[-1])
+        self._sameness = self._is_same = None
         self._changes.clear()  # they were another's
         self._unplaced.clear()
         self._writers.words = self._watch.words
@@ -140,7 +143,11 @@ class FindingWrite:
         if self._is_over or self._course.odometer.is_on or self._ordinal:
             self._skimming.rest()
         else:
-            self._skimming.compare_with_now(self._watch.path, self._tracker and self._tracker.value())
+            path = self._watch.path
+            self._skimming.compare(self._quick_test(path), path, self._tracker and self._tracker.value())
+
+    def _quick_test(self, path: Path) -> Callable[[], bool]:
+        return (self._sameness or Sameness(path.walk()[-1])).along(path)
 
     # Looking.
 
@@ -152,7 +159,7 @@ class FindingWrite:
             assert top
             if self._watch and not (self._is_in_setter() or (self._is_same and self._is_same())):
                 self._look(course.place[1], top)
-                self._is_same = sameness_of(self._watch.path)
+                self._is_same = self._quick_test(self._watch.path)
             for change in self._unplaced.pop(course.place[1], ()):
                 self._place(change, top)
             self._writers.note(top)
@@ -195,6 +202,14 @@ class FindingWrite:
         """For a watch an equal value is no change, whatever its type."""
         return None if self._request.is_for_watch else kinds_in(value)
 
+    def _has_changed(self, watch: Watched, chain: list[object]) -> bool:
+        value, is_there = chain[-1], chain[0] is not None
+        if self._sameness and self._sameness.holds_for(value):
+            return False
+        kinds, self._kinds = self._kinds, self._kinds_in(value)
+        self._sameness = Sameness(value) if is_there else None
+        return is_there and (kinds != self._kinds or watch.differs(chain))
+
     def _look(self, thread: int, frame: FrameType | None, deed: Deed | None = None) -> None:
         """The condition is tried only if the writer's `frame` is known."""
         watch, course = self._watch, self._course
@@ -202,8 +217,8 @@ class FindingWrite:
             return
         chain, is_traced, is_origin = watch.path.walk(), course.odometer.is_on, self._is_new
         self._is_new &= not is_traced or deed is not None
-        kinds, self._kinds, self._is_same = self._kinds, self._kinds_in(chain[-1]), None
-        if not (watch.differs(chain) or (chain[0] is not None and kinds != self._kinds)):
+        self._is_same = None
+        if not self._has_changed(watch, chain):
             if not (is_traced and frame) and watch.has_moved(chain):
                 watch.remember(chain)
             return
