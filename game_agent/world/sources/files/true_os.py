@@ -6,11 +6,12 @@ from io import BufferedWriter, FileIO
 from os import chdir, listdir, lstat, mkdir, remove, replace, rmdir, stat_result
 from os import open as open_descriptor
 from os.path import dirname
-from shutil import copyfileobj
 
 from .disk import real_stat
 
 __all__ = ["chdir", "listdir", "open_descriptor", "remove", "replace", "rmdir"]
+
+_PIECE_BYTES = 1 << 16
 
 
 def _mode(path: str, read: Callable[[str], stat_result] = real_stat) -> int:
@@ -60,4 +61,5 @@ def create(path: str) -> BufferedWriter:
 
 def copyfile(source: str, target: str) -> None:
     with FileIO(source) as original, create(target) as copy:
-        copyfileobj(original, copy)
+        while piece := original.read(_PIECE_BYTES):  # `shutil` would load three compressors into the game
+            copy.write(piece)
