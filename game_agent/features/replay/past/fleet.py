@@ -38,6 +38,7 @@ class Fleet:
         self._processes = processes
         self._jobs: dict[str, Job] = {}  # by name
         self._names = map(str, count())
+        self._checked_to = 0  # the farthest tick at which a replay has joined or left a checkpoint
 
     def jobs(self, *kinds: Do) -> list[Job]:
         return [job for job in self._jobs.values() if job.order.do in kinds]
@@ -65,7 +66,7 @@ class Fleet:
         """It takes the order when it has come to the tick of its last."""
         assert spare.process
         spare.order, spare.has_arrived, spare.has_waited = order, False, True
-        spare.process.tell(order)
+        spare.process.tell(order._replace(checked_to=self._checked_to))
 
     def end(self, job: Job) -> None:
         if self._jobs.pop(job.name, None) and job.process:
@@ -88,6 +89,8 @@ class Fleet:
 
     def on_report(self, report: Report) -> None:
         job = self._jobs.get(report.name)
+        if report.news in (News.CHECKPOINT, News.JOINING):
+            self._checked_to = max(self._checked_to, report.tick)
         if report.news == News.ENDED:
             self._on_end(report.pid, report.returncode)
         elif report.news in (News.CHECKPOINT, News.BORN):
@@ -118,7 +121,7 @@ class Fleet:
             job.source.process.tell(Order(Do.FORK, name=job.name))
         else:
             job.process = self._processes.start(job.name)
-            job.process.tell(job.order)
+            job.process.tell(job.order._replace(checked_to=self._checked_to))
         self._jobs[job.name] = job
 
     def _on_fork(self, report: Report, job: Job | None, process: Process) -> None:
@@ -127,11 +130,8 @@ class Fleet:
         elif job:
             job.process = process
             is_waited_for = job.order.do in (Do.JOIN, Do.SCOUT)
-            last = self.checkpoints.nearest(ANY_TICK)
-            gap, checked_to = self.checkpoints.even_gap, last.tick if last else 0
-            process.tell(
-                job.order._replace(least_gap=gap, checked_to=checked_to) if is_waited_for else job.order
-            )
+            gap = self.checkpoints.even_gap if is_waited_for else 0
+            process.tell(job.order._replace(least_gap=gap, checked_to=self._checked_to))
         else:  # it was called off
             process.kill()
 
@@ -147,8 +147,10 @@ class Fleet:
             return
         if returncode == Exit.OUTDATED and not job.has_arrived:
             self.checkpoints.drop_all()
+            self._checked_to = 0
         if job.order.do == Do.JOIN and job.has_waited and not job.has_arrived:
             job.checkpoints_tried = _MOST_CHECKPOINTS_TRIED
+            self._checked_to = 0  # it may have departed, and the next is to find the very tick
             self._try_again(job, returncode)
         else:
             self.end(job)

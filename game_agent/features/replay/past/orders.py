@@ -35,7 +35,7 @@ class Order(NamedTuple):
     name: str = ""
     is_ahead: bool = False  # of need. Another has just come this way, so it leaves no checkpoint.
     least_gap: int = 0  # in ticks, between checkpoints far from the goal. Denser ones would not be kept.
-    checked_to: int = 0  # the tick of the last checkpoint, up to which a replay has been exact
+    checked_to: int = 0  # a tick up to which a replay has been exact
 
 
 class News(IntEnum):
