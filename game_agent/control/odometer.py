@@ -9,10 +9,11 @@ from threading import get_ident
 from types import FrameType
 
 from ...protocol.messages.past import Spot
+from ..runtime.classes import address_of
 from ..runtime.hooks import Hook
 from ..runtime.threads import game_frames, running_frames, stack_of
 from ..tracing.code_index import CodeIndex
-from ..tracing.entries import is_in_trigger
+from ..tracing.entries import TRIGGER_LINES
 from ..tracing.tracer import Exit
 from ..world.gate import gate
 from ..world.ticks import ticks
@@ -34,8 +35,8 @@ class Odometer:
         self.is_on = self._stays_on = False
         self.events: dict[int, int] = {}  # by thread, in this tick; it stands still once counting ends
         self._index, self._control = index, control
-        self._calls: dict[int, Call] = {}  # by the id of a frame, which must not be kept alive
-        self._last: dict[int, tuple[int, int]] = {}  # by thread: the id and offset of its last event's frame
+        self._calls: dict[int, Call] = {}  # by the address of a frame, which must not be kept alive
+        self._last: dict[int, tuple[int, int]] = {}  # by thread: its last event's frame and offset
         control.statement_begins.add(self._on_statement)
         control.call_ends.add(self._on_exit)
         gate.patcher.listen(ticks.ended, self._on_tick)
@@ -56,11 +57,22 @@ class Odometer:
             self._control.observe(self, False)
 
     def call_of(self, frame: FrameType) -> Call:
-        if not (call := self._calls.get(id(frame))):
-            caller = self._calls.get(id(frame.f_back))
-            depth = caller.depth + 1 if caller and caller.depth else len(self.own_frames(frame))
-            call = self._calls[id(frame)] = Call(0 if is_in_trigger(frame) else depth)
+        if not (call := self._calls.get(address := address_of(frame))):
+            call = self._calls[address] = Call(self._depth_of(frame))
         return call
+
+    def _depth_of(self, frame: FrameType | None) -> int:
+        """It looks only as far as the nearest caller that it knows."""
+        depth = 0
+        while frame:
+            if (frame.f_lineno or 0) >= TRIGGER_LINES:
+                return 0
+            if self._index.is_game_code(frame.f_code):
+                if (known := self._calls.get(address_of(frame))) and known.depth:
+                    return known.depth + depth
+                depth += 1
+            frame = frame.f_back
+        return depth
 
     def own_frames(self, top: FrameType | None) -> list[FrameType]:
         """The game's, from the outermost in."""
@@ -69,7 +81,7 @@ class Odometer:
     def spot_of(self, ident: int, depth: int, *, may_be_at_event: bool) -> Spot:
         """Where that thread stands. If counting has ended, the place is this one or later."""
         thread, top = gate.lanes[ident].number, game_frames().get(ident)
-        is_at_event = may_be_at_event and top and self._last.get(thread) == (id(top), top.f_lasti)
+        is_at_event = may_be_at_event and top and self._last.get(thread) == (address_of(top), top.f_lasti)
         return Spot(ticks.count, thread, self.events.get(thread, 0) - bool(is_at_event and self.is_on), depth)
 
     def next_spot(self) -> Spot | None:
@@ -88,14 +100,14 @@ class Odometer:
 
     def _on_statement(self, frame: FrameType, line: int) -> None:
         if counted := self._count(frame):
-            call = self._calls[id(frame)]
+            call = self.call_of(frame)
             call.line_before, call.line = call.line, line
             self.statement(frame, *counted)
 
     def _on_exit(self, frame: FrameType, how: Exit) -> None:
         if counted := self._count(frame):
             self.exit(frame, *counted, how)
-        self._calls.pop(id(frame), None)
+        self._calls.pop(address_of(frame), None)
 
     def _count(self, frame: FrameType) -> tuple[int, int] | None:
         """What the collector runs does not count, since it comes at other times in each replay."""
@@ -104,5 +116,5 @@ class Odometer:
             return None
         thread = lane.number
         event = self.events.get(thread, 0)
-        self.events[thread], self._last[thread] = event + 1, (id(frame), frame.f_lasti)
+        self.events[thread], self._last[thread] = event + 1, (address_of(frame), frame.f_lasti)
         return thread, event

@@ -43,7 +43,7 @@ class Hook(Generic[_Arguments]):
 
     def __call__(self, *args: _Arguments.args, **kwargs: _Arguments.kwargs) -> None:
         for listener in self.listeners:
-            listener(*args, **kwargs)
+            listener(*args)  # type: ignore[call-arg]  # none has keywords, and passing them on is slow
 
 
 class Hooks:

@@ -17,6 +17,7 @@ from ...breakpoints.lines import Scope
 from ...breakpoints.matching import folded_name
 from ...breakpoints.syntax import FILENAME
 from ..runtime import forks
+from ..runtime.classes import address_of
 from ..runtime.hooks import Hook
 from ..runtime.project import Project, Provenance
 from ..runtime.threads import running_frames, stack_of
@@ -85,7 +86,7 @@ class CodeIndex:
         self._project = project
         self._by_filename: dict[str, list[Script]] = {}
         self._by_name: dict[str, list[Script]] = defaultdict(list)
-        self._infos: dict[int, CodeInfo] = {}  # equal code from two files hashes alike, so by id
+        self._infos: dict[int, CodeInfo] = {}  # equal code from two files hashes alike, so by address
         self._texts: dict[str, bytes] = {}
         self._last_compiled = ""
         self._made = 0
@@ -108,7 +109,7 @@ class CodeIndex:
         return list(self._by_name.get(folded_name(path), ()))
 
     def info(self, code: CodeType, script: Script | None = None) -> CodeInfo:
-        key, infos = id(code), self._infos
+        key, infos = address_of(code), self._infos
         if key not in infos:
             infos[key] = CodeInfo(code, script or self._script_of(code), lambda _: infos.pop(key, None))
         return infos[key]
@@ -165,7 +166,7 @@ class CodeIndex:
             return self._add(root, self._texts.pop(root.co_filename, None))
 
     def _add(self, root: CodeType, data: bytes | None) -> Script:
-        if known := self._infos.get(id(root)):
+        if known := self._infos.get(address_of(root)):
             return known.script
         filename = root.co_filename
         path = self._project.path_of(filename)
@@ -197,7 +198,7 @@ class CodeIndex:
             self.info(code, new)
         old.add_load([])
         old.successor, old.new_lines = new, new_lines
-        old.is_foreign = lambda code: id(code) in self._infos and self._infos[id(code)].script is not old
+        old.is_foreign = lambda code: bool((it := self._infos.get(address_of(code))) and it.script is not old)
         self._sweep()
         return new
 

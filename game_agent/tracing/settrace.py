@@ -47,9 +47,7 @@ class SettraceTracer(Tracer):
         self._displaced: dict[int, Any] = {}  # other tools' trace functions
         self._watched_lines: frozenset[int | None] = frozenset()
         self._watched_offsets: frozenset[int] = frozenset()
-        self._judged: dict[
-            int, tuple[CodeType, bool]
-        ] = {}  # while most events are idle: whether it is traced
+        self._judged: dict[int, tuple[CodeType, bool]] = {}  # while most events are idle: if it is traced
         self._thrown_into: FrameType | None = None
         self._local = with_room(self._on_local_event)
         self._frame_traces = FrameTraces(self._is_our_trace)
@@ -229,7 +227,7 @@ class SettraceTracer(Tracer):
                     judged = self._judged[address] = code, self._wants(frame)
                 return self._unless_idle if judged[1] else None
             # The line comes first: reading `f_code` raises an audit event, which costs as much as this call.
-            if (frame.f_lineno in self._watched_lines or focus.reach or focus.raises) and self._wants(frame):
+            if (focus.reach or frame.f_lineno in self._watched_lines or focus.raises) and self._wants(frame):
                 return self._local
             if focus.frames and frame.f_back in focus.frames and frame not in focus.frames:
                 frame.f_trace_lines = False  # only its return matters

@@ -165,7 +165,8 @@ def _by_memory_if_lasting(test: _Test) -> _Test:
 
 def _test_of_memory(value: Any) -> _Test | None:
     """None unless it holds only lists, atoms, and objects that go by their identity."""
-    levels, atoms, lists = [], [], [value]
+    levels, lists = [], [value]
+    atoms: list[object] = []
     while lists:
         levels.append(lists)
         items = [item for each in lists for item in each]
