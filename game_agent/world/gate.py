@@ -161,17 +161,6 @@ class Gate:
         finally:
             lane.is_aside, lane.acts_for_user = before
 
-    def tell_aside(self, hook: Hook[[]]) -> None:
-        """As `aside(hook)`, in one call, for what comes in every tick."""
-        lane = self.lanes.get(get_ident()) or Lane(-1)
-        was_aside, acted_for_user = lane.is_aside, lane.acts_for_user
-        lane.is_aside, lane.acts_for_user = True, False
-        try:
-            for listener in hook.listeners:
-                listener()
-        finally:
-            lane.is_aside, lane.acts_for_user = was_aside, acted_for_user
-
     def unrecorded(self, function: Call, /, *args: Any, **kwargs: Any) -> Any:
         """For a library's work that gives the game nothing, and that a replay may leave out."""
         lane = self.lanes.get(get_ident()) or Lane(-1)

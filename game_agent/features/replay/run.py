@@ -103,7 +103,7 @@ class Run:
     def _on_tick(self) -> None:
         gate.read(self._tick, self._take_check)
         self._tape.ticks_ended = ticks.count
-        gate.tell_aside(ticks.ended)
+        gate.aside(ticks.ended)
 
     def _on_exit(self) -> None:
         if gate.tape is self._tape:
