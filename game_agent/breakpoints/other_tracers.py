@@ -37,12 +37,14 @@ class OtherTracers:
             explain(_STILL_COMPILED if self._shares_hook else _BY_EVENTS)
 
     def _on_settrace(self) -> None:
-        package = _calling_package()
-        if package != "hitstop" and not (package == "threading" and self._shares_hook):  # with our function
+        """Python raises the same event, in any frame, when it drops a trace function that has raised."""
+        package, names = _caller()
+        is_ours = package == "hitstop" or (package == "threading" and self._shares_hook)
+        if package == "coverage" or ("settrace" in names and not is_ours):
             self._meet()
 
     def _on_callback(self, callback: object) -> None:
-        if _calling_package() in _FOLLOW_LINES:
+        if _caller()[0] in _FOLLOW_LINES:
             self._meet()
 
     def _meet(self) -> None:
@@ -51,6 +53,8 @@ class OtherTracers:
             self._on_first()
 
 
-def _calling_package() -> str:
-    caller = sys._getframe(3).f_back  # past the listener, the guard and the audit hook
-    return str(caller.f_globals.get("__name__")).partition(".")[0] if caller else "hitstop"
+def _caller() -> tuple[str, tuple[str, ...]]:
+    """Its package, and the names that it uses."""
+    if not (frame := sys._getframe(3).f_back):  # past the listener, the guard and the audit hook
+        return "", ()
+    return str(frame.f_globals.get("__name__")).partition(".")[0], frame.f_code.co_names
