@@ -19,7 +19,7 @@ from ..runtime.faults import guarded
 from ..runtime.hooks import Hook, Hooks
 from ..runtime.outbox import Outbox
 from ..runtime.standstill import Standstill, instruction_of
-from ..runtime.threads import agent_threads, game_frames, spawn, stack_of
+from ..runtime.threads import agent_threads, game_frames, spawn, stack_of, top_frames
 from ..world.ticks import ticks
 from ..world.waits import blocked_at
 from .control import Control
@@ -132,7 +132,7 @@ def _names_beyond(frame: FrameType, names: frozenset[str]) -> dict[str, object]:
 
 
 def _top_instruction(thread: int) -> object:
-    top = sys._current_frames().get(thread)
+    top = top_frames().get(thread)
     return top and instruction_of(top)
 
 

@@ -2,6 +2,7 @@
 
 import _signal  # type: ignore[import-not-found]
 import _thread
+import gc
 import sys
 import threading
 from collections.abc import Callable, Iterator
@@ -15,6 +16,7 @@ overflow = SimpleNamespace(has_passed_stand_in=False)  # a flag, since there is 
 
 _start_thread = _thread.start_new_thread
 _AGENT_PACKAGE = __name__.removesuffix(".runtime.threads")
+_NEVER = 2**31 - 2  # as the collector's threshold
 _CRASHES = ("SIGSEGV", "SIGBUS", "SIGFPE", "SIGILL", "SIGABRT")
 
 
@@ -91,9 +93,25 @@ def started_threads() -> list[Thread]:
     return [*vars(threading)["_active"].values(), *vars(threading)["_limbo"]]
 
 
+def top_frames() -> dict[int, FrameType]:
+    """`sys._current_frames`. On 3.11 a collection can start while that holds the lock on the list of threads.
+
+    If a callback or a `__del__` then lets a thread start or end, the process hangs for good (CPython's
+    gh-106883). This raises the threshold, since a game is far more likely to use `gc.disable` meanwhile.
+    """
+    if sys.version_info >= (3, 12) or (threshold := gc.get_threshold()[0]) == _NEVER:
+        return sys._current_frames()
+    try:
+        gc.set_threshold(_NEVER)
+        return sys._current_frames()
+    finally:
+        if gc.get_threshold()[0] == _NEVER:
+            gc.set_threshold(threshold)
+
+
 def game_frames() -> dict[int, FrameType]:
     """The innermost frame of each of the game's threads."""
-    frames = sys._current_frames()
+    frames = top_frames()
     for ident in tuple(agent_threads):
         frames.pop(ident, None)
     # A frame of ours that held this result would be a cycle, and keep the game's values past their time.

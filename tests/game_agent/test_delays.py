@@ -10,6 +10,7 @@ import pytest
 from hitstop.game_agent.runtime.standstill import wait_fairly
 from hitstop.game_agent.world.clocks import GameClock, PausableClock
 from hitstop.game_agent.world.waits import Waits
+from support.host import PATIENCE
 
 LATE_REPR = """
 import ctypes, time
@@ -96,3 +97,29 @@ def test_a_delay_as_a_stop_ends_cuts_no_wait_short_by_the_games_clock(monkeypatc
     clock.hold(True)
     clock.release()
     assert waits.now() <= games.read()
+
+
+STARTS_THREADS = """
+import _thread, gc
+from hitstop.game_agent.runtime.threads import game_frames
+def wait(is_waiting):
+    is_waiting.release()
+    never.acquire()
+def start_a_thread(phase, details):
+    _thread.start_new_thread(int, ())
+never, is_waiting = _thread.allocate_lock(), _thread.allocate_lock()
+never.acquire(), is_waiting.acquire()
+for _ in range(8):
+    _thread.start_new_thread(wait, (is_waiting,))
+    is_waiting.acquire()
+gc.callbacks.append(start_a_thread)
+gc.set_threshold(1)
+frames = game_frames()
+gc.callbacks.clear()
+print(len(frames) > 8, gc.get_threshold()[0])
+"""
+
+
+def test_a_collection_that_lets_a_thread_start_does_not_hang_the_list_of_frames():
+    said = subprocess.check_output([sys.executable, "-c", STARTS_THREADS], text=True, timeout=PATIENCE)
+    assert said == "True 1\n"

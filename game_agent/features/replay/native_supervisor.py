@@ -28,7 +28,7 @@ from ...runtime.cpython.supervision import (
 )
 from ...runtime.descriptors import all_open
 from ...runtime.settings import settings
-from ...runtime.threads import InAgent
+from ...runtime.threads import InAgent, top_frames
 from .ending import exit_now
 from .native_calls import HANDING_OVER, PROCESSORS, Processor, SystemCall, calls_of, filter_for
 from .native_effects import DESKTOP, FILES, REFUSABLE, SERVICES, SYSTEM
@@ -48,7 +48,7 @@ _FOREIGN = SystemCall("a call of another processor's", SYSTEM, [])
 def start_supervisor(folders: Sequence[str]) -> None:
     """After Landlock, which is what keeps files safe. Where the system cannot, the board names none."""
     processor = PROCESSORS.get(os.uname().machine)
-    if not processor or sys.maxsize < 1 << 32 or len(sys._current_frames()) > 1:
+    if not processor or sys.maxsize < 1 << 32 or len(top_frames()) > 1:
         return
     own, other = _socket.socketpair()
     with InAgent(), closing(own):

@@ -1,12 +1,12 @@
 """Watches a fed run for a game that stands still, so that every one ends."""
 
-import sys
 import threading
 import time
 from collections.abc import Callable
 from types import FrameType
 from typing import NoReturn
 
+from ...runtime.threads import top_frames
 from ...world.clocks import true_time
 from .feeder import WAITS_FOR_MORE, Feeder
 
@@ -41,5 +41,5 @@ def watch(
             if feeder.order.overtake(keeps_order=still_for < MOST_SECONDS / 2):
                 patience /= 2
         if still_for > MOST_SECONDS:
-            frame = sys._current_frames().get(clock.leader)
+            frame = top_frames().get(clock.leader)
             on_hang(f"the game hangs: it has ended no tick for {MOST_SECONDS:g} s", frame)

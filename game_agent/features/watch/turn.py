@@ -1,6 +1,5 @@
 """Threads take turns at a watched write and the look after it, so that each change has its own `old`."""
 
-import sys
 from contextlib import suppress
 from itertools import takewhile
 from threading import get_ident
@@ -10,7 +9,7 @@ from ...inspection.attributes import address_of
 from ...runtime import forks
 from ...runtime.faults import as_game
 from ...runtime.hooks import Hook
-from ...runtime.threads import InAgent, is_agent_frame, stack_of
+from ...runtime.threads import InAgent, is_agent_frame, stack_of, top_frames
 
 _SECONDS_A_TRY = 0.02
 _MOST_TRIES = 150  # for a write that waits in native code
@@ -55,5 +54,5 @@ class Turn:
 
 
 def _runs_the_game(thread: int, writer: int) -> bool:
-    calls = takewhile(lambda frame: address_of(frame) != writer, stack_of(sys._current_frames().get(thread)))
+    calls = takewhile(lambda frame: address_of(frame) != writer, stack_of(top_frames().get(thread)))
     return any(it.f_back and it.f_back.f_code is as_game.__code__ and not is_agent_frame(it) for it in calls)

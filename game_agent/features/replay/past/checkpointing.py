@@ -16,7 +16,7 @@ from .....recording.reader import Recording
 from ....engines.registry import engines
 from ....runtime.cpython.forking import silent_fork
 from ....runtime.limits import explain
-from ....runtime.threads import agent_threads
+from ....runtime.threads import agent_threads, top_frames
 from ....world.gate import gate
 from ....world.ticks import ticks
 from .line import Line, exit_now, own_folder
@@ -163,7 +163,7 @@ def _undisturbed() -> Iterator[None]:
 
 
 def _be_only_thread() -> None:
-    if agent_threads or len(sys._current_frames()) > 1:
+    if agent_threads or len(top_frames()) > 1:
         raise UnforkableError("the game has a second thread, even an idle one")
     if not engines.prepare_fork():
         raise UnforkableError("the game has a real window, as for OpenGL, or an engine that cannot be forked")
