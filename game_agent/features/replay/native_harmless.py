@@ -4,7 +4,7 @@ import re
 from functools import cache
 
 _OF_RUNTIMES = (
-    r"Py.*|Z.*|\?.*|cxa_.*|gxx_personality.*|gcc_personality.*|Unwind_.*|ITM_.*|gmon_start__|Jv_RegisterClasses",
+    r"Py.*|Z(?!w).*|\?.*|cxa_.*|gxx_personality.*|gcc_personality.*|Unwind_.*|ITM_.*|gmon_start__|Jv_RegisterClasses",
     "stack_chk_.*|tls_get_addr|tlv_.*|dyld_stub_binder|chkstk.*|dynamic_cast|assert.*|errno.*|error|ctype_.*",
     "libc_single_threaded|register_atfork|DefaultRuneLocale|maskrune|(GOMP|omp|kmpc|vcomp)_.*|[a-z]+[dstx][cfi][23]",
 )
@@ -25,9 +25,12 @@ _OF_C = (
     "std(in|out|err)p?|f?(get|put)[cs](_unlocked)?|(get|put)char|ungetc|getline|getdelim|perror|setv?buf",
     "f(read|write|flush|close|seeko?|tello?|eof|error|ileno|dopen)|clearerr|rewind|p?(read|write)v?|lseek|close",
     "[fl]?x?stat(at|x|v?fs)?|access|realpath|readlink(at)?|(open|read|close)dir|(base|dir)name",
+    "xpg_strerror_r|p?poll",
 )
 _OF_WINDOWS = (
-    "Get(?!ProcAddress)[A-Z].*|(Is|Query|Enum|Monitor|Rtl|Heap|Virtual|Tls|Fls|Interlocked|Sleep|Wake)[A-Za-z0-9]*",
+    "Get(?!ProcAddress|TempFileName)[A-Z].*|Rtl(Capture|Lookup|Virtual|Unwind|PcTo|GetVersion|NtStatus).*",
+    "(Is|Query|Enum|Monitor|Heap|Virtual|Tls|Fls|Interlocked|Sleep|Wake|LCMap|CompareString)[A-Za-z0-9]*",
+    "wsetlocale|(un)?lock_locales|(lc_.*|mb_cur_max|pctype)_func|uncaught_exceptions?",
     ".*(CriticalSection|SRWLock|ConditionVariable|SListHead|DPIAware|DpiAwareness|AppUserModelID|InitOnce).*",
     "SetLastError|(Set)?UnhandledExceptionFilter|DisableThreadLibraryCalls|(En|De)codePointer|CloseHandle",
     "MultiByteToWideChar|WideCharToMultiByte|time(Begin|End)Period|timeGetTime|BCryptGenRandom|ProcessPrng",
