@@ -293,7 +293,7 @@ class Past:
         spawner.lose(f"the process that starts replays {how}")
         if spawner is self.spawner and self.shown_replay and self.game.past and not self.debugger.search:
             self.leave()
-            self.debugger.on_complaint(spawner.why_gone)
+            self.debugger.on_complaint(f"{spawner.why_gone}. You have left the past")
 
     def _on_crash(self, replay: HiddenAgent) -> None:
         if replay is self.shown_replay and self.game.shown.phase is not Phase.ENDED:
