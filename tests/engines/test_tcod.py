@@ -39,7 +39,7 @@ def test_a_waiting_game_is_paused_changed_stepped_and_replayed(screen, start_hos
     assert game.value("watched.count('TextInput')") == "2"
 
     (tmp_path / "save.png").unlink()
-    assert "is exact to its end, at tick 3" in replayed(game, "replay", "--verify")
+    assert '"tick": 3' in replayed(game, "replay", "--verify")
     replayed(game, "test")
     assert not (tmp_path / "save.png").exists()
 

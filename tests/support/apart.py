@@ -1,10 +1,8 @@
 """Questions about a running game of one of the engines apart."""
 
 import ast
-import subprocess
 
-from .engines import python_apart
-from .host import HITSTOP, PATIENCE
+from .verdicts import verdict
 
 
 def picture_of(game, name, width, height):
@@ -17,9 +15,6 @@ def picture_of(game, name, width, height):
 def replayed(game, *words, status=0):
     """What `hitstop replay --verify` or `hitstop test` says of the run so far."""
     game.do("record save run.hitstop")
-    command = [*HITSTOP, *words, "--python", python_apart(), "run.hitstop"]
-    ended = subprocess.run(
-        command, cwd=game.folder, env=game.env, capture_output=True, text=True, timeout=PATIENCE, check=False
-    )
-    assert ended.returncode == status, ended
-    return ended.stdout
+    code, text = verdict(game, *words)
+    assert code == status, text
+    return text
