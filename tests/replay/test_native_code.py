@@ -85,10 +85,10 @@ def test_a_replay_departs_before_an_extension_that_can_send(tmp_path, heard):
 
 
 def test_each_way_into_native_code_is_guarded(tmp_path):
-    need_module("panda3d"), need_module("_tkinter")
+    need_module("panda3d")
     shutil.copy(ENET, tmp_path / "libnet.so")
     text = """
-        import _cffi_backend, ctypes, enet, gc, sys, tkinter
+        import _cffi_backend, ctypes, enet, gc, sys
         from panda3d import core, direct
         libc = ctypes.CDLL(None)
         class Doomed:
@@ -104,7 +104,6 @@ def test_each_way_into_native_code_is_guarded(tmp_path):
                     lambda: core.Socket_UDP(),
                     lambda: core.PStatClient.connect(object()),
                     lambda: direct.CConnectionRepository().tryConnectNet(None),
-                    lambda: tkinter.Tcl(),
                 ):
                     try:
                         libc.getenv(b"OTHER_WAY") and way()
@@ -118,7 +117,7 @@ def test_each_way_into_native_code_is_guarded(tmp_path):
     """
     env = {"OTHER_WAY": "1"} | without_supervisor(tmp_path)
     played = assert_replays(tmp_path, record(tmp_path, write_game(tmp_path, text)), env=env)
-    refused = "system syscall sendto libnet libnet libc enet panda3d panda3d panda3d tkinter"
+    refused = "system syscall sendto libnet libnet libc enet panda3d panda3d panda3d"
     assert played.stderr.split() == refused.split()
 
 

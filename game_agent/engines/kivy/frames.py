@@ -17,7 +17,7 @@ class Frames:
         self._services = services
         self._painter = Painter(services)
         self._shown: list[OverlayPatch] = []
-        self._has_begun = self._has_drawn = self._is_stale = False
+        self._has_begun = self._has_drawn = self._is_stale = self._is_filtering = False
         self._size: tuple[int, int] | None = None
         self._unsettled = 0
         self._renderers: list[str] = gate.tape.notes(_NOTE) if gate.tape else []  # of the recorded run
@@ -31,6 +31,7 @@ class Frames:
         self._services.wrap(module.ClockBaseBehavior, "post_idle", self._after_wait)
 
     def _hook_window(self, module: Any) -> None:
+        self._services.wrap(module.WindowSDL, "_event_filter", self._filter)
         self._services.wrap(module.WindowSDL, "flip", self._flip)
         self._services.wrap(module.WindowSDL, "mainloop", self._read_events)
 
@@ -45,8 +46,17 @@ class Frames:
 
     def _idle(self, idle: Call, loop: Any) -> Any:
         result = idle(loop)
-        self._end_tick()
+        if not self._is_filtering:
+            self._end_tick()
         return result
+
+    def _filter(self, plain: Call, /, *event: Any) -> Any:
+        """For a new size Kivy runs a frame from within a call of SDL's. That is no tick of its own."""
+        before, self._is_filtering = (self._is_filtering, self._has_begun), True
+        try:
+            return plain(*event)
+        finally:
+            self._is_filtering, self._has_begun = before
 
     def _read_events(self, read: Call, window: Any) -> None:
         if self._has_begun:  # in `async_idle`, which is left unwrapped to keep us out of the game's task

@@ -1,1 +1,1 @@
-"""Tkinter, with turtle."""
+"""Tkinter, and turtle on top of it."""

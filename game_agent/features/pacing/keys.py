@@ -11,7 +11,7 @@ from ...tracing.code_index import CodeIndex
 from ...tracing.script import Script
 
 _CONSTANT = re.compile(r"(?:K_|KEY_|KSCAN_)?(F\d+)")  # as in `pygame.K_F9` and pyglet's `key.F9`
-_EVENT = re.compile(r"(?:\w+-)*(f\d+)(?:[- ](?:up|repeat|hold))?", re.IGNORECASE)  # "f9", "shift-f9", "f9 up"
+_EVENT = re.compile(r"<?(?:\w+-)*(f\d+)(?:[- ](?:up|repeat|hold)|>)?", re.IGNORECASE)  # "f9 up", "<Key-F9>"
 
 
 class Keys:

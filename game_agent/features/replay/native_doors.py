@@ -18,7 +18,6 @@ _DOORS = {
     ("enet", NETWORK): "Host.connect Host.service Host.flush Socket.send",
     ("ossaudiodev", SOUND): "open openmixer",
     ("psutil._psutil_windows", SIGNALS): "proc_kill proc_suspend_or_resume",
-    ("tkinter", "show windows and run Tcl's commands"): "Tk.__init__",
     ("scipy.io._fast_matrix_market._fmm_core", FILES): "open_write_file",
     ("panda3d.core", NETWORK): (
         "Socket_TCP.__init__ Socket_TCP_Listen.__init__ Socket_UDP.__init__ Socket_UDP_Incoming.__init__ "

@@ -1,0 +1,92 @@
+"""Calls from Tcl into Python.
+
+One that `mainloop` makes may end ticks, and so its turn's reading comes ticks after it. A test and a retry
+go by ticks. For them such a call begins with a reading of its own, which says what is called.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+from ...kit import Nature, Source, as_game, explain, gate
+from ..commands import KEY_PRESS, Command, Commands, Event, event_in
+from ..frames import Frames
+from ..interpreters import Call, Interpreter, interpreters
+from .calls import Calls
+from .doors import intercept, is_played
+from .names import Names, family_of
+from .values import loaded, saved
+
+OF_A_TURN, _OTHER = "a call from Tk's mainloop", "a call from Tcl"
+CALLED = Source("tkinter.called", Nature.STREAM, spare=lambda *_: None)
+_TIMERS_NOTE = "a family of Tk's timers"
+_NEW_TIMER = "today's code sets a timer that the recorded run lacks, so the recording never fires it"
+
+
+class Callbacks:
+    def __init__(self, tkinter: Any, commands: Commands, frames: Frames, calls: Calls) -> None:
+        self.known: dict[tuple[int, str], Command] = {}  # where the recording calls them
+        self.on_event: Callable[[Interpreter, Event | None], object] = lambda interpreter, event: None
+        self._commands, self._calls, self._error = commands, calls, tkinter.TclError
+        self._noted: set[str] = set()
+        tape = gate.retry.feeder if gate.retry else gate.tape
+        self._recorded_timers = set(tape.notes(_TIMERS_NOTE)) if tape and gate.is_fed else set()
+        gate.patcher.replace(tkinter, "id", Names().number)
+        gate.patcher.replace(commands, "hand_over", self._hand_over)
+        gate.patcher.replace(commands, "made", self._on_command)
+        intercept(tkinter._tkinter.TkappType, "deletecommand", self._delete_command)
+        gate.callbacks[_OTHER] = lambda data: self._give(data, False)
+        gate.callbacks[OF_A_TURN] = lambda _: gate.is_fed or self.give_turn(None)
+        if gate.tape and gate.tape.is_test:
+            gate.patcher.replace(frames, "next_turn", lambda *_: self.give_turn(None))
+
+    def _on_command(self, command: Command) -> None:
+        if is_played():
+            self.known[command.interpreter.number, command.name] = command
+        if command.timer and not gate.is_aside:
+            if (family := family_of(command.name)) not in self._recorded_timers and gate.is_fed:
+                explain(_NEW_TIMER)
+            self._note(_TIMERS_NOTE, family)
+
+    def _note(self, name: str, value: str) -> None:
+        if value not in self._noted and gate.tape:
+            self._noted.add(value)
+            gate.tape.note(name, value)
+
+    def _delete_command(self, delete: Call, tk: Any, name: Any) -> Any:
+        if not is_played():
+            return as_game(delete, tk, name)
+        interpreter = interpreters.of(tk)
+        is_known = self.known.pop((interpreter.number, name), None)
+        try:
+            return as_game(delete, tk, name) if interpreter.is_here else None
+        except self._error:
+            if not is_known:  # one that another thread has made is not in Tcl
+                raise
+            return None
+
+    def _hand_over(self, command: Command, args: tuple[Any, ...], is_turn: bool) -> Any:
+        def run_turn() -> Any:
+            gate.read(CALLED, lambda: data)
+            return as_game(self._commands.run, command, args, True)
+
+        if (event := event_in(args)) and event.kind == KEY_PRESS:
+            self._note("holds", "typed text")
+        data = [command.interpreter.number, command.name, saved(args)]
+        if is_turn:
+            return gate.call_back(OF_A_TURN, None, run_turn)
+        return gate.call_back(_OTHER, data, self._commands.run, command, args, False)
+
+    def give_turn(self, data: Any) -> bool:
+        """A retry brings the data along. It is true, since only the game ends its loop."""
+        if data := gate.read(CALLED, lambda: data):
+            as_game(self._give, data, True)
+        return True
+
+    def _give(self, data: Any, is_turn: bool) -> None:
+        number, name, args = data[0], data[1], loaded(data[2])
+        if command := self.known.get((number, name)):
+            self._calls.catch_up()
+            self.on_event(command.interpreter, event_in(args))
+            as_game(self._commands.run, command, args, is_turn)
+        elif gate.tape and not gate.is_fed:  # today's code may lack it
+            gate.tape.give_up(f"Tcl called {name.lstrip('0123456789')} here, which the replay has not bound")

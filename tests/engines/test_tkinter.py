@@ -1,0 +1,105 @@
+"""What is particular to Tkinter and turtle."""
+
+import json
+import shutil
+import subprocess
+import time
+
+import pytest
+
+from support.engines import FOLDER
+from support.host import HITSTOP, PATIENCE
+from support.needs import need_module
+
+
+@pytest.fixture
+def start(start_host, tmp_path):
+    def start(name, screen):
+        need_module("tkinter")
+        shutil.copy(FOLDER / name, tmp_path)
+        game = start_host("run", name, env=screen.env | {"HITSTOP_CHECKS": "all"})
+        game.script = tmp_path / name
+        return game
+
+    return start
+
+
+def verdict(game, *words, env=None):
+    game.do("record save run.hitstop")
+    command = [*HITSTOP, *words, "--json", "run.hitstop"]
+    options = {"cwd": game.folder, "env": game.env | (env or {}), "timeout": PATIENCE}
+    ended = subprocess.run(command, capture_output=True, text=True, check=False, **options)
+    assert ended.returncode == 0, ended
+    return json.loads(ended.stdout.splitlines()[-1])
+
+
+def test_widgets_timers_and_threads_stand_still_and_replay_with_no_effect(start, screen, tmp_path):
+    game = start("tk_parts.py", screen)
+    game.go("tick 5")
+    screen.point_at(30, 30)
+    screen.do("key", "x")  # in the stop, so not even the entry hears it
+    game.go("tick 2")
+    game.set("typed")
+    game.send("continue &")
+    game.value("0")  # at a tick's end, so the stop is over
+    screen.do("mousemove_relative", 1, 1, "click", 1, "key", "o", "key", "k", "key", "Return")
+    assert game.landing() == "typed"
+    time.sleep(1.1)  # the length of the stop
+    game.do("delete all")
+    game.set("rung")
+    assert game.go() == "rung"
+    game.do("delete all")
+    assert game.value("len(fired), fired[0] > 0.99") == "(1, True)"
+    while "from a thread" not in game.value("heard"):
+        game.go("tick")
+    game.go("tick")
+    assert game.value("heard") == "[(1,), 'ok', False, 'normal', 'from a thread']"
+    assert (game.value("score"), game.value("name")) == ("<IntVar 7>", "<StringVar 'ok'>")
+
+    question = "heard, fired, binding, canvas.coords(ball), canvas.itemcget(door, 'fill'), score.get()"
+    tick, then = game.stop["tick"], game.value(question)
+    door, ball = game.result("entities canvas")["entities"]
+    assert (door["name"], door["box"], ball["name"]) == ("door 1", [10, 10, 50, 50], "oval 2")
+    for name in ("picture.ps", "touched"):
+        (tmp_path / name).unlink()
+    game.go("tick 2")
+    game.go(f"goto {tick}")
+    assert (game.stop["tick"], game.value(question)) == (tick, then)
+    assert "the recording does not hold" in game.error("print entry.get()")
+    assert verdict(game, "replay", "--verify", env={"DISPLAY": ""})["tick"] == tick + 2
+    verdict(game, "test")
+    assert not (tmp_path / "picture.ps").exists() and not (tmp_path / "touched").exists()
+    assert not game.all("diverged") and "hitstop:" not in game.output("stderr")
+
+
+def test_a_turtle_frame_ends_at_update(start, bare_screen):
+    game = start("tk_turtles.py", bare_screen)
+    game.set("updated", "if frames == 3")
+    game.go()
+    tick = game.stop["tick"]
+    game.go("tick 4")
+    assert (game.stop["tick"], game.value("frames")) == (tick + 4, "7")
+    assert game.value("snake[0]") == "<Turtle square at (7, 0), heading 0>"
+    assert [group["name"] for group in game.result("entities")["entities"]] == ["snake", "turtles"]
+    assert game.result("entities snake")["entities"][0]["box"] == [-13, -10, 40, 20]
+    game.go(f"goto {tick + 1}")
+    assert game.value("snake[0].xcor()") == "4.0"
+    game.send(f"retry {tick + 4}")
+    assert game.wait_for("stopped", "error").get("tick") == tick + 4
+    game.go("tick 3")
+    assert game.value("frames") == "10"
+    game.go(f"goto {tick + 6}")
+    assert (game.stop["past"], game.value("frames")) == (True, "9")
+    assert not game.all("diverged") and "hitstop:" not in game.output("stderr")
+
+
+def test_a_dialog_or_a_window_beside_another_engine_ends_no_tick(start, bare_screen):
+    need_module("pygame")
+    game = start("tk_dialog.py", bare_screen)
+    game.set("asked")
+    game.set("shown", "if frame == 9")
+    assert (game.go(), game.stop.get("tick", 0), game.value("answer")) == ("asked", 0, "False")
+    assert (game.go(), game.stop["tick"]) == ("shown", 10)
+    game.go("goto 5")
+    assert (game.stop["past"], game.value("answer, frame")) == (True, "(False, 4)")
+    assert not game.all("diverged") and "hitstop:" not in game.output("stderr")

@@ -1,0 +1,56 @@
+import os
+import threading
+import time
+import tkinter
+from tkinter import ttk
+
+heard, fired = [], []
+
+
+def on_click(event):
+    canvas.itemconfigure("current", fill="red")
+    heard.append(canvas.find_withtag("current"))
+
+
+def on_return(event):
+    heard.extend([name.get(), entry["state"] == "normal", str(entry["state"])])
+    root.clipboard_append("score")
+    canvas.postscript(file="picture.ps")
+    root.tk.call("exec", "touch", "touched")
+    root.after(1000, ring, time.perf_counter())
+    cancelled.append(root.after(900, fired.append, "cancelled"))
+    threading.Thread(target=lambda: root.after(0, heard.append, "from a thread")).start()
+    return "break"  # @typed
+
+
+def ring(since):
+    fired.append(time.perf_counter() - since)
+    assert os.sep  # @rung
+
+
+def update():
+    canvas.move(ball, 1, 0)
+    while cancelled:
+        root.after_cancel(cancelled.pop())
+    root.after(20, update)
+
+
+def blink():
+    canvas.itemconfigure(ball, outline="white")
+    root.after(70, blink)
+
+
+root = tkinter.Tk()
+canvas = tkinter.Canvas(root, width=200, height=100, highlightthickness=0)
+name, score, cancelled = tkinter.StringVar(), tkinter.IntVar(value=7), []
+entry = ttk.Entry(root, textvariable=name)
+canvas.pack()
+entry.pack()
+entry.focus_set()
+entry.bind("<Return>", on_return)
+door = canvas.create_rectangle(10, 10, 60, 60, fill="blue", tags="door")
+ball = canvas.create_oval(0, 80, 10, 90)
+binding = canvas.tag_bind(door, "<Button-1>", on_click)
+update()
+blink()
+root.mainloop()
