@@ -1,22 +1,20 @@
 """What is particular to Kivy."""
 
-import json
 import shutil
-import subprocess
 
 import pytest
 
 from support.engines import FOLDER, python_apart
-from support.host import HITSTOP, PATIENCE
+from support.verdicts import verdict
 
 pytestmark = pytest.mark.apart
 
 
 def test_its_widgets_are_read_and_its_sound_sizes_and_sets_replay(start_host, screen, tmp_path):
-    script = shutil.copy(FOLDER / "kivy_parts.py", tmp_path)
+    shutil.copy(FOLDER / "kivy_parts.py", tmp_path)
     env = screen.env | {"HITSTOP_CHECKS": "all", "SDL_AUDIODRIVER": "dummy", "KIVY_CLIPBOARD": "sdl2"}
     game = start_host("run", "--python", python_apart(), "kivy_parts.py", env=env)
-    game.script = type(tmp_path)(script)
+    game.script = tmp_path / "kivy_parts.py"
     game.set("silence")
     assert game.go() == "silence"
     assert game.output("stderr").count("built") == 1
@@ -45,10 +43,14 @@ def test_its_widgets_are_read_and_its_sound_sizes_and_sets_replay(start_host, sc
     assert (game.stop["tick"], game.value("heard, sizes, app.order, Window.size")) == (tick, then)
 
     game.do("record save run.hitstop")
-    command = [*HITSTOP, "replay", "--verify", "--json", "--python", python_apart(), "run.hitstop"]
-    ended = subprocess.run(
-        command, cwd=tmp_path, env=game.env, capture_output=True, text=True, timeout=PATIENCE, check=False
-    )
-    assert (ended.returncode, json.loads(ended.stdout.splitlines()[-1])["tick"]) == (0, tick + 2), ended
+    code, text = verdict(game, "replay", "--verify")
+    assert code == 0, text
     assert not list(tmp_path.glob("screenshot*"))
     assert not game.all("diverged") and "hitstop:" not in game.output("stderr")
+
+    game.go("present")
+    game.do("!heard.append('lucky')")
+    game.go("tick 3")
+    game.do("record save run.hitstop")
+    code, text = verdict(game, "replay", "--verify")
+    assert code == 1 and "`lucky`" in text, text

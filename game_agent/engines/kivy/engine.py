@@ -65,6 +65,11 @@ class Kivy(Engine):
     def picture(self, part: int, parts: int) -> bytes | None:
         return self._frames.band
 
+    def reader_of(self, kind: type) -> Callable[[Any], Iterable[object]] | None:
+        from .widgets import reader_of_properties
+
+        return reader_of_properties(kind)
+
     def screenshot(self) -> Screenshot | None:
         return self._frames.screenshot() if gate.is_replay else None
 

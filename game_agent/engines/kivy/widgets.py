@@ -1,13 +1,14 @@
 """The window's tree of widgets, as entities."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from typing import Any
 
 from ..kit import MOST_ENTITIES, Actor, Box, Drawing, Group, Stroke, box_around, overlap
 from .sdl import open_window
 
+_COMPARED = ("x", "y", "width", "height", "text", "children")
 _LIMIT = "on Kivy `pick` and `boxes` go by the widgets' boxes, and not by what their canvases draw"
 
 
@@ -21,6 +22,28 @@ def box_of(entity: Any) -> Box:
         to_parent = next(it for it in methods if it and it.__module__.startswith("kivy."))  # not the game's
         corners = [to_parent(entity, *corner) for corner in corners]
     return box_around(corners)
+
+
+def reader_of_properties(kind: type) -> Callable[[Any], Iterable[object]] | None:
+    events = sys.modules.get("kivy._event")
+    return _compared_values if events and issubclass(kind, events.EventDispatcher) else None
+
+
+def _compared_values(thing: Any) -> list[object]:
+    """The game's own properties, which a rule may add at any time, and a few of Kivy's. No getter runs."""
+    found: dict[str, Any] = {}
+    for owner in type(thing).__mro__[::-1]:
+        names = _COMPARED if owner.__module__.startswith("kivy.") else list(vars(owner))
+        found |= {name: vars(owner)[name] for name in names if name in vars(owner)}
+    stored = (it for it in found.values() if type(it).__module__ == "kivy.properties")
+    return [_plain(it.get(thing)) for it in stored if type(it).__name__ != "AliasProperty"]
+
+
+def _plain(value: Any) -> object:
+    """Kivy's subclasses would count as a library's objects, and so not be read."""
+    if type(value).__module__ != "kivy.properties":
+        return value
+    return list(value) if isinstance(value, list) else dict(value) if isinstance(value, dict) else value
 
 
 def _below(parent: Any) -> Iterator[Any]:

@@ -1,3 +1,4 @@
+import ctypes
 import os
 import wave
 
@@ -50,6 +51,8 @@ class Parts(App):
         return level
 
     def update(self, step):
+        if "lucky" in heard:
+            lucky.bounces = ctypes.CDLL(None).getpid()  # which no recording holds
         self.patch.pos = Clock.frames % 100, 5
 
     def on_silence(self, sound):
@@ -58,5 +61,5 @@ class Parts(App):
         Window.size = 240, 180  # @silence
 
 
-app = Parts()
+app, lucky = Parts(), Ball()
 app.run()
