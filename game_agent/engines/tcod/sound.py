@@ -12,8 +12,19 @@ class Sound:
     def __init__(self, library: CffiLibrary, services: EngineServices) -> None:
         self._c = library.plain
         self._devices: list[int] = []  # SDL refuses the number of one that has been closed
+        self._paused: set[int] = set()  # by a stop, which the game is not told
         self._wishes: SimpleQueue[bool] = SimpleQueue()
         library.wrap(services.patcher, "SDL_OpenAudioDevice", self._on_open)
+        library.wrap(services.patcher, "SDL_AudioDevicePaused", self._is_paused)
+        library.wrap(services.patcher, "SDL_PauseAudioDevice", self._on_pause)
+
+    def _is_paused(self, is_paused: Call, device: int) -> bool:
+        """It looks twice, since a stop may begin or end meanwhile."""
+        return device not in self._paused and bool(is_paused(device)) and device not in self._paused
+
+    def _on_pause(self, pause: Call, device: int) -> Any:
+        self._paused.discard(device)
+        return pause(device)
 
     def _on_open(self, open_device: Call, /, *args: Any) -> Any:
         if device := open_device(*args):
@@ -30,12 +41,13 @@ class Sound:
 
     def _serve(self) -> None:
         """On a thread of its own: SDL's may be parked in a callback of the game's, with the device's lock."""
-        paused: list[int] = []
         while True:
             if self._wishes.get():
-                paused += [it for it in self._devices if not self._c.SDL_AudioDevicePaused(it)]
-                for device in paused:
-                    self._c.SDL_PauseAudioDevice(device)
+                for device in list(self._devices):
+                    if not self._c.SDL_AudioDevicePaused(device):
+                        self._paused.add(device)
+                        self._c.SDL_PauseAudioDevice(device)
             else:
-                while paused:
-                    self._c.SDL_ResumeAudioDevice(paused.pop())
+                for device in list(self._paused):
+                    self._c.SDL_ResumeAudioDevice(device)
+                    self._paused.discard(device)
