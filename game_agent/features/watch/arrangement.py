@@ -46,6 +46,7 @@ class Arrangement:
         self.lines_this_tick = 0  # that the tracer has reported
         self._prefers_lines = not control.lines_slow_all_calls  # to a hook on a class
         self._whole: dict[type, Around] = {}
+        self._new_classes: set[type] = set()  # among those, since the last tick's end
         self.wants_lines = False
 
     def numbers(self) -> list[int]:
@@ -74,7 +75,8 @@ class Arrangement:
             self.since_cover = 0.0
             with InAgent():
                 self.coverage.cover(needs, loading)
-        self._whole = self.every.hooks()
+        whole, self._whole = self._whole, self.every.hooks()
+        self._new_classes |= self._whole.keys() - whole.keys()
         self.every.keep_exposed(frozenset(exposed))
         self.hooks.listen_to((target for plan in plans for target in plan.hooked), self._whole)
         self.announcers.listen_to(target for plan in plans for target in plan.announced)
@@ -98,6 +100,12 @@ class Arrangement:
         with self.lock:
             if self.hooks.displaced() or self.every.hooks().keys() != self._whole.keys():
                 self.arrange()
+
+    def meet_new_classes(self) -> None:
+        with self.lock:
+            kinds, self._new_classes = self._new_classes, set()
+            if kinds:
+                self.every.meet_unhooked(kinds)
 
     @property
     def is_cover_due(self) -> bool:

@@ -9,7 +9,7 @@ from typing import Any
 from ...inspection.attributes import address_of, is_a, native_of
 from ...inspection.previews import container_kind
 from .announcers import MEMBERS, is_announcing_group
-from .snapshots import changes_unseen, one_of_each_kind
+from .snapshots import DEEPEST, changes_unseen, one_of_each_kind
 from .statements import ANY_KEY, ATTRIBUTE_SETTERS, IN_PLACE_METHODS, LIST_SETTERS, PASSED, How, Sign
 from .write_hooks import Target
 
@@ -51,13 +51,14 @@ class Contents:
         elif container_kind(value) not in (tuple, frozenset):
             self._add_native(value)
             return
-        if not (base := container_kind(value)):
+        if depth > DEEPEST or not (base := container_kind(value)):
             return
         self.has_items = True
         items = list(dict.values(value) if base is dict else base.__iter__(value))
-        if any(may_change(each, depth + 1) for each in one_of_each_kind(items)):
+        below = min(depth + 1, DEEPEST)  # of a container that lies too deep, the length still counts
+        if any(may_change(each, below) for each in one_of_each_kind(items)):
             for item in items:
-                if self.are_known and changes_unseen(item, depth + 1):
+                if self.are_known and changes_unseen(item, below):
                     self._is_nested = True  # an equal item may take its place
                     self.add_contents(item, depth + 1)
 

@@ -87,12 +87,15 @@ class EveryWatched:
         return [
             kind
             for kind in filter(is_written_in_python, _with_heirs(self._kinds))
-            if any(kind is each for each in self._kinds)
+            if self.is_root(kind)
             or any(
                 attribute_before_hiding(kind, method) is not attribute_before_hiding(root, method)
                 for method in ("__setattr__", "__delattr__")
             )
         ]
+
+    def is_root(self, kind: type) -> bool:
+        return any(kind is each for each in self._kinds)
 
     def covers(self, target: object) -> bool:
         return any(type.__subclasscheck__(each, type(target)) for each in self._kinds)

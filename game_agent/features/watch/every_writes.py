@@ -3,6 +3,7 @@
 import gc
 import sys
 from collections.abc import Callable, Container, Iterable
+from contextlib import suppress
 from threading import get_ident
 from types import FrameType
 from typing import Any
@@ -48,6 +49,20 @@ class EveryWrites:
         self.watches[watch.request.number] = watch
         for target in watch.objects():
             self._meet(watch, target)
+            if address_of(target) not in watch.known:
+                with self._lock, suppress(LocalError):
+                    self._follow(watch, target, watch.read(target))  # which says what it may miss
+
+    def meet_unhooked(self, kinds: Container[type]) -> None:
+        """Those classes are new, and their own `__setattr__` may have kept their writes from us."""
+        for watch in list(self.watches.values()):
+            for target in filter(watch.is_new, watch.objects()):
+                if type(target) in kinds and not watch.is_root(type(target)):
+                    self._meet(watch, target)
+                    explain(
+                        f"all {watch.request.expression} covers {type_name(type(target))} only from the end "
+                        "of the tick that defined it, since it has its own __setattr__"
+                    )
 
     def remove(self, number: int) -> None:
         with self._lock:

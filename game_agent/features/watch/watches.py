@@ -116,7 +116,8 @@ class Watches:
             self._escapes.expose_shared(plan.attribute_holders())
             self._set.arrange(covers=True)
         self._looks.say_if_partial(watch)
-        return Watching(watch.text, plan.slow, ticks.count, self._cost_of(plan) + self._limit_of_libraries())
+        cost = self._cost_of(plan) + ("" if plan.slow else self._limit_of_libraries())
+        return Watching(watch.text, plan.slow, ticks.count, cost)
 
     def _is_games(self, function: FunctionType) -> bool:
         return self._index.is_game_code(function.__code__)
@@ -207,6 +208,7 @@ class Watches:
         with InAgent():
             if self._every.watches:
                 self._set.keep_hooked()
+                self._set.meet_new_classes()
             self._looks.look_for_unseen(None)
             if self._set.wants_lines and (frame := game_frames().get(get_ident())):
                 self._lines.look_back(frame)
@@ -218,5 +220,5 @@ class Watches:
                 with self._lock:
                     self._set.arrange(covers=True)
             if self._set.coverage.callees.last.libraries != self._libraries_told:
-                if limit := self._limit_of_libraries():
+                if (self._set.fast or self._every.watches) and (limit := self._limit_of_libraries()):
                     explain(limit.removeprefix("; "))

@@ -26,6 +26,7 @@ class Unit:
     def size(self): return len(self.bag)
 class Pile(list): pass
 class Foe(Unit): pass
+class Slim: __slots__ = ("bag",)
 def rest(): pass
 def play():
     global score
@@ -43,10 +44,16 @@ def play():
     names = globals()
     names["sc" + "ore"] = 1  # globals
     exec("score = 0", names)  # text
+    deep[0][0][0][0].append(1)  # deep
+    class Sly(Foe):
+        def __setattr__(self, name, value): object.__setattr__(self, name, value)
+    sly = Sly()
     tick()
     thread = threading.Thread(target=lambda: ally.pile.append(1))  # thread
     thread.start(), thread.join()
 hero, ally, ghost, foe, tween, score = Unit(), Unit(), Unit(), Foe(), toolkit.Tween(), 0
+slim, deep = Slim(), [[[[[]]]]]
+slim.bag = []
 tick()
 breakpoint()
 play()
@@ -65,7 +72,7 @@ def test_each_is_found_or_stated(start_host, tmp_path):
     game.go()
     for each in ("hero.bag", "ally.bag", "ghost.hp", "score", "all Foe.hp"):
         assert "the code of toolkit takes no checks" in game.do(f"watch {each} log")
-    for each in ("ally.pile", "all Foe.body", "all Foe.size", "all Foe.pile"):
+    for each in ("ally.pile", "all Foe.body", "all Foe.size", "all Foe.pile", "all Slim.bag", "deep"):
         game.do(f"watch {each} log")
     assert game.go() == "exit"
     logs = [
@@ -80,6 +87,7 @@ def test_each_is_found_or_stated(start_host, tmp_path):
         ("ghost.hp", False, line("proxy")),
         ("score", False, line("globals")),
         ("score", False, line("text")),
+        ("deep", False, line("deep")),
         ("ally.pile", False, line("thread")),
     ]
     notices = "\n".join(each["message"] for each in game.all("notice"))
@@ -88,6 +96,8 @@ def test_each_is_found_or_stated(start_host, tmp_path):
         "all Foe.size hears only of writes to the object",
         "all Foe.pile can miss what changes a Pile in place",
         "all Foe.hp changed with no write that Hitstop could hear",
+        "all Slim.bag can miss what changes a list in place",
+        "all Foe.hp covers Sly only from the end of the tick that defined it",
         "ally.bag can be written by a toolkit.Tween",
         "if two write at once, their changes show as one",
     ):
