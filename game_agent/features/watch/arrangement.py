@@ -46,7 +46,7 @@ class Arrangement:
         self.lines_this_tick = 0  # that the tracer has reported
         self._prefers_lines = not control.lines_slow_all_calls  # to a hook on a class
         self._whole: dict[type, Around] = {}
-        self._new_classes: set[type] = set()  # among those, since the last tick's end
+        self.new_classes: set[type] = set()  # that `watch all` has hooked since the last tick's end
         self.wants_lines = False
 
     def numbers(self) -> list[int]:
@@ -76,7 +76,7 @@ class Arrangement:
             with InAgent():
                 self.coverage.cover(needs, loading)
         whole, self._whole = self._whole, self.every.hooks()
-        self._new_classes |= self._whole.keys() - whole.keys()
+        self.new_classes |= self._whole.keys() - whole.keys()
         self.every.keep_exposed(frozenset(exposed))
         self.hooks.listen_to((target for plan in plans for target in plan.hooked), self._whole)
         self.announcers.listen_to(target for plan in plans for target in plan.announced)
@@ -103,7 +103,7 @@ class Arrangement:
 
     def meet_new_classes(self) -> None:
         with self.lock:
-            kinds, self._new_classes = self._new_classes, set()
+            kinds, self.new_classes = self.new_classes, set()
             if kinds:
                 self.every.meet_unhooked(kinds)
 

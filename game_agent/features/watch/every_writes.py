@@ -56,7 +56,7 @@ class EveryWrites:
     def meet_unhooked(self, kinds: Container[type]) -> None:
         """Those classes are new, and their own `__setattr__` may have kept their writes from us."""
         for watch in list(self.watches.values()):
-            for target in filter(watch.is_new, watch.objects()):
+            for target in watch.objects():
                 if type(target) in kinds and not watch.is_root(type(target)):
                     self._meet(watch, target)
                     explain(

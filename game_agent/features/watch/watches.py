@@ -98,6 +98,7 @@ class Watches:
             self._every.add(watch)
             self._escapes.expose_shared(self._every.objects(with_dicts=True))
             self._set.arrange()
+            self._set.new_classes -= set(watch.classes_to_hook())
         cost = "each attribute write to such an object now takes longer"
         if lines := self._cost_of_lines(self._set.needs):
             cost += f"; {lines}"
