@@ -5,6 +5,7 @@ from functools import partial
 from threading import get_ident
 
 from ...engines.registry import engines
+from ...runtime.cpython.untraced import untraced
 from ...runtime.faults import safely
 from ...runtime.game_modules import GameModules
 from ...runtime.threads import InAgent
@@ -122,6 +123,6 @@ class Run:
     def _compare(self, recorded: object, *args: object, **kwargs: object) -> None:
         if recorded is not None:
             with InAgent():
-                difference = self.checks.compare(recorded, self._tape.is_alone)
+                difference = untraced(self.checks.compare, recorded, self._tape.is_alone)
             if difference:
                 self._tape.give_up(difference)

@@ -21,6 +21,7 @@ from ....control.control import Control
 from ....control.deeds import Deed, deeds
 from ....control.errands import Errands
 from ....inspection.attributes import MISSING, native_of
+from ....runtime.cpython.untraced import untraced
 from ....runtime.hooks import Hook
 from ....runtime.threads import game_frames
 from ....tracing.code_index import CodeIndex
@@ -100,7 +101,7 @@ class FindingWrite:
             course.passed.add(self._follow_from_hold)
         course.is_traced = self._is_traced
         course.passed.add(self._on_place)
-        course.tick_begins.add(self._on_tick_begins)
+        course.tick_begins.add(lambda: untraced(self._on_tick_begins))
         return course.begin(self._request, self._conclude)
 
     def _follow_from_hold(self, _: FrameType | None) -> None:
@@ -154,7 +155,7 @@ class FindingWrite:
     def _on_place(self, top: FrameType | None) -> None:
         course = self._course
         if course.is_at_end_of_tick:
-            self._at_end_of_tick(top)
+            untraced(self._at_end_of_tick, top)
         else:
             assert top
             if self._watch and not (self._is_in_setter() or (self._is_same and self._is_same())):
