@@ -289,6 +289,23 @@ def test_without_forks_a_step_back_takes_spares(start_host, temporary, tmp_path)
     until(lambda: not any(map(is_alive, spares)) and not any(temporary.glob("hitstop-replay-*")))
 
 
+def test_a_later_replay_makes_fewer_checks_and_departs_at_the_same_tick(start_host, temporary, tmp_path):
+    script = """
+        import ctypes
+        from hitstop.game_agent import tick
+        for frame in range(120):
+            unrecorded = ctypes.CDLL(None).getpid() if frame == 40 else 0
+            tick()
+    """
+    game = start_host("run", write_game(tmp_path, script), env={"HITSTOP_FORKS": "off"})
+    game.go("tick 110")
+    for last_good in ("", "(the last good check was at tick 37)"):
+        game.go("goto 100")
+        assert (game.stop["reason"], game.stop["tick"]) == ("diverged", 41)
+        assert last_good in game.stop["message"]
+        game.go("present")
+
+
 def test_thinning_is_dense_near_the_place_and_the_present_and_even_elsewhere():
     kept, place = [0], 50_000
     for tick in sorted({*range(100, 100_001, 100), *(place - 2**power for power in range(7))}):
