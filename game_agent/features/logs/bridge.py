@@ -64,7 +64,8 @@ class LoggingBridge:
         logger = logging.getLogger("kivy")
         handlers = logger.handlers + (logging.root.handlers if logger.propagate else [])
         has_console = any(type(each).__name__ == "ConsoleHandler" for each in handlers)
-        return has_console and self._shows_console() and self._plain_is_enabled(logger, record.levelno)
+        is_shown = self._shows_console() or gate.is_catching_up  # a retry's host joins at the arrival
+        return has_console and is_shown and self._plain_is_enabled(logger, record.levelno)
 
     def _hear_warnings(self) -> None:
         # Only what shows comes here. What `logging.captureWarnings` takes is forwarded as a record.

@@ -50,15 +50,14 @@ def _after_import(name: str, declare: Callable[[Any], object]) -> None:
 
 
 def _declare_clock(time: GameTime, module: Any) -> None:
-    """The clock has read the time during its import. How long it sleeps gives the game nothing."""
+    """The clock has read the time during its import."""
     clock = module.Clock
     start = Source("kivy.Clock.start", key=nothing)
     time.offset, began = gate.read(start, lambda: [time.offset, clock._start_tick])
     clock._duration_ts0 = clock._start_tick = clock._last_tick = began
     is_ready = Source(
         "kivy.Clock.is_ready",
-        save=lambda result, *_: result[0],
-        load=lambda data, *_: (data, 0),
+        save=lambda result, *_: (True, 0) if result[0] else result,  # else with the time to sleep
         spare=lambda *_: (True, 0),
     )
     gate.declare(module.ClockBaseBehavior, "_check_ready", is_ready)
