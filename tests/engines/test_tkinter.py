@@ -24,12 +24,12 @@ def start(start_host, tmp_path):
     return start
 
 
-def verdict(game, *words, env=None):
+def verdict(game, *words, env=None, code=0):
     game.do("record save run.hitstop")
     command = [*HITSTOP, *words, "--json", "run.hitstop"]
     options = {"cwd": game.folder, "env": game.env | (env or {}), "timeout": PATIENCE}
     ended = subprocess.run(command, capture_output=True, text=True, check=False, **options)
-    assert ended.returncode == 0, ended
+    assert ended.returncode == code, ended
     return json.loads(ended.stdout.splitlines()[-1])
 
 
@@ -70,6 +70,11 @@ def test_widgets_timers_and_threads_stand_still_and_replay_with_no_effect(start,
     verdict(game, "test")
     assert not (tmp_path / "picture.ps").exists() and not (tmp_path / "touched").exists()
     assert not game.all("diverged") and "hitstop:" not in game.output("stderr")
+
+    game.go("present")
+    game.do("!heard.append('lucky')")
+    game.go("tick 3")
+    assert "the picture differs" in str(verdict(game, "replay", "--verify", code=1))
 
 
 def test_a_turtle_frame_ends_at_update(start, bare_screen):

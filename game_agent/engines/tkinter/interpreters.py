@@ -22,7 +22,8 @@ def words_of(args: tuple[Any, ...]) -> tuple[Any, ...]:
 
 def head_of(args: tuple[Any, ...]) -> tuple[str, str]:
     """The first two, as far as they are text."""
-    first, second, *_ = *words_of(args)[:2], "", ""
+    words = words_of(args)
+    first, second = words[:2] if len(words) > 1 else (*words, "", "")[:2]
     return first if type(first) is str else "", second if type(second) is str else ""
 
 

@@ -36,6 +36,8 @@ def update(before):
     journal.steps.append(now - before)
     journal.has_focus, journal.holds_key = root.focus_get() is not None, "a" in keys
     canvas.coords(mark, 600, 460, 601 + len(journal.steps) % 30, 470)  # @half_drawn
+    root.update_idletasks()  # on a busy machine Tk would never be idle, and so never draw
+    root.winfo_pointerxy()  # it waits for the X server
     root.after(30, update, now)
 
 

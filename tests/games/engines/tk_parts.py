@@ -1,3 +1,4 @@
+import ctypes
 import os
 import threading
 import time
@@ -30,6 +31,8 @@ def ring(since):
 
 def update():
     canvas.move(ball, 1, 0)
+    if "lucky" in heard:
+        canvas.move(ball, 0, ctypes.CDLL(None).getpid())  # which no recording holds
     while cancelled:
         root.after_cancel(cancelled.pop())
     root.after(20, update)

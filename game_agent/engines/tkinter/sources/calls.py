@@ -16,7 +16,19 @@ from .values import loaded, saved
 CREATE, DRAW, TIMER = "tkinter.create", "tkinter.draw", "tkinter.after"
 _VARIABLES = "getvar globalgetvar setvar globalsetvar unsetvar globalunsetvar"
 _SCRIPTS = "eval evalfile record exprstring exprlong exprdouble exprboolean"
-_PLAIN = (str, int, float)
+_PLAIN = frozenset((str, int, float))
+_COMPARED = (
+    "coords",
+    "itemconfigure",
+    "move",
+    "create",
+    "delete",
+    "raise",
+    "lower",
+    "moveto",
+    "scale",
+    "put",
+)
 _QUESTIONS = ("cget", "configure")
 _BY_POINTER = ("current", "-state", "-relief")
 _WITH_TK = 5  # among the arguments of `create`
@@ -38,12 +50,15 @@ class Calls:
         gate.declare(kind, "loadtk", Source("tkinter.loadtk", load=self._load_tk, spare=self._load_tk))
         gate.declare(kind, "dooneevent", Source("tkinter.dooneevent", Nature.STREAM, spare=lambda *_: 0))
         ways: Any = {"load": self._load, "spare": self._spare, "look": self._look}
+        # In a test today's code may draw something else, so the mirror answers.
+        when = (lambda tk, *_: not self.has_mirror(tk)) if gate.tape and gate.tape.is_test else None
         sources = {
-            Kind.DRAWING: Source(DRAW, save=self._save_drawing, when=self._is_read, **ways),
-            Kind.TIMER: Source(TIMER, save=_save, when=self._is_read, **ways),
+            Kind.DRAWING: Source(DRAW, save=self._save_drawing, when=when, **ways),
+            Kind.TIMER: Source(TIMER, save=_save, when=when, **ways),
             None: Source("tkinter.call", save=_save, about=_subject, holds="what Tk's widgets hold", **ways),
         }
         self._doors = {each: gate.through(source, plain) for each, source in sources.items()}
+        self._draw = self._doors[Kind.DRAWING]
         intercept(kind, "call", self._call)
         for name in _VARIABLES.split():
             ways = {way: partial(self._use_variable, name, way) for way in ("load", "spare", "look")}
@@ -56,11 +71,11 @@ class Calls:
                 intercept(kind, name, partial(_give_up, name))
 
     def _call(self, plain: Call, tk: Any, /, *args: Any) -> Any:
+        words = words_of(args)
+        if len(words) > 2 and self._kinds.draws_on_canvas(words[0], words[1]):  # as most calls do
+            return as_game(self._draw, tk, *self._name_current_item(tk, words))
         kind = self._kinds.of(args)
-        if kind is Kind.DRAWING and any(type(it) is str and it == "current" for it in words_of(args)):
-            args = self._name_current_item(tk, words_of(args))
-        if not (kind is Kind.DRAWING and args and type(args[0]) is str and args[0][:1] == "."):
-            self._follow(tk, args)
+        self._follow(tk, args)
         return as_game(self._doors.get(kind) or self._doors[None], tk, *args)
 
     def _follow(self, tk: Any, args: tuple[Any, ...]) -> None:
@@ -76,7 +91,7 @@ class Calls:
     def _name_current_item(self, tk: Any, words: tuple[Any, ...]) -> tuple[Any, ...]:
         """The one below the pointer, which only the recorded run had."""
         at = 3 if words[1] == "find" else 2
-        if words[1] in ("create", "addtag") or words[at : at + 1] != ("current",):
+        if at >= len(words) or type(words[at]) is not str or words[at] != "current" or words[1] == "addtag":
             return words
         found = tk.splitlist(as_game(self._doors[None], tk, words[0], "find", "withtag", "current"))
         return (*words[:at], found[0] if found else 0, *words[at + 1 :]) if is_played() else words
@@ -84,15 +99,12 @@ class Calls:
     def has_mirror(self, tk: Any) -> bool:
         return self._has_mirror and interpreters.of(tk).is_here
 
-    def _is_read(self, tk: Any, /, *args: Any) -> bool:
-        """Today's code may draw something else."""
-        return not (gate.tape and gate.tape.is_test and self.has_mirror(tk))
-
     def _save_drawing(self, result: Any, tk: Any, /, *args: Any) -> Any:
         """The item is left out, since a replay has a number in place of `current`."""
-        if (head := head_of(args))[1] == "put" or (head[0].startswith(".") and head[1] != "find"):
-            values = [it for it in words_of(args)[3:] if type(it) in _PLAIN]
-            self.digest += crc32(marshal.dumps([*head, *values], 2))
+        words = words_of(args)
+        if len(words) > 2 and words[1] in _COMPARED and words[0] != "image":
+            values = [it for it in words[3:] if type(it) in _PLAIN]
+            self.digest += crc32(marshal.dumps((words[1], values), 2))
         return saved(result)
 
     def _load(self, data: Any, call: Call, tk: Any, /, *args: Any) -> Any:

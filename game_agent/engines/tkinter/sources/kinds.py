@@ -57,6 +57,9 @@ class Kinds:
         self.canvases: set[str] = set()
         self._images: set[str] = set()
 
+    def draws_on_canvas(self, first: object, second: object) -> bool:
+        return type(first) is str is type(second) and first in self.canvases and second in _OF_CANVASES
+
     def of(self, args: tuple[Any, ...]) -> Kind:
         first, second = head_of(args)
         if first.startswith("."):

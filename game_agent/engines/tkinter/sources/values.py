@@ -28,6 +28,8 @@ class TclObject(str):
 
 
 def saved(value: Any) -> Any:
+    if type(value) is str:
+        return value
     if type(value) is tuple:
         return tuple(map(saved, value))
     return [value.typename, str(value)] if hasattr(value, "typename") else value
