@@ -19,7 +19,7 @@ from ..runtime.faults import guarded
 from ..runtime.hooks import Hook, Hooks
 from ..runtime.outbox import Outbox
 from ..runtime.standstill import Standstill, instruction_of
-from ..runtime.threads import agent_threads, game_frames, spawn, stack_of, top_frames
+from ..runtime.threads import agent_threads, game_frames, spawn, top_frames
 from ..world.ticks import ticks
 from ..world.waits import blocked_at
 from .control import Control
@@ -85,8 +85,7 @@ class Evaluations(Cancellable):
         """A game's state is often in the variables of its loop, so those come first, from the inside out."""
         is_ours = get_ident() in agent_threads
         top = game_frames().get(ticks.thread or main_thread().ident or 0) if is_ours else sys._getframe(1)
-        is_games = engines.services.game_modules.has_namespace
-        frames = [frame for frame in stack_of(top) if is_games(frame.f_globals)]
+        frames = engines.services.game_modules.frames_from(top)
         calls = [
             it for it in frames if is_function_frame(it) and not names.isdisjoint(variable_names(it.f_code))
         ]

@@ -6,7 +6,7 @@ from types import FrameType, FunctionType, ModuleType
 from typing import Any
 
 from .project import Project, Provenance
-from .threads import stack_of
+from .threads import is_agent_frame, stack_of
 
 
 class MainModule:
@@ -73,6 +73,8 @@ class GameModules:
 
     def frames_from(self, top: FrameType | None) -> list[FrameType]:
         """The game's own part of a stack, innermost first."""
+        while top and is_agent_frame(top):  # at a tick's end most are, and this is the quicker test
+            top = top.f_back
         return [frame for frame in stack_of(top) if self.has_namespace(frame.f_globals)]
 
     def has_class(self, kind: type) -> bool:
