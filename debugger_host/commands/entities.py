@@ -28,7 +28,9 @@ from .ticks import current_history
 
 NO_MINIMAP = "the minimap was not on at that tick, or later ones have taken its room"
 _MAP_COLUMNS, _MAP_ROWS = 72, 24
-NO_ENTITIES = "no entities: sprites, scene nodes, or objects with a rect that the game's variables lead to"
+NO_ENTITIES = (
+    "no entities: no variable leads to a sprite, a scene node, or an object with a rect or a position"
+)
 
 
 def describe(row: EntityRow) -> str:

@@ -54,7 +54,8 @@ class Engines:
                 with InAgent():
                     engine = outside.load(entry)
             except outside.BadEntry as error:
-                explain(str(error))
+                if not gate.is_catching_up:  # the run that is retried has said it
+                    explain(str(error))
             else:
                 self.add(engine)
 

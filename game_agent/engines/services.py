@@ -6,7 +6,7 @@ from threading import get_ident, main_thread
 from typing import Any
 
 from ..runtime import faults
-from ..runtime.game_modules import GameModules
+from ..runtime.game_modules import GameModules, main_module
 from ..runtime.hooks import Hook
 from ..runtime.limits import explain
 from ..runtime.patcher import Patcher
@@ -74,6 +74,10 @@ class EngineServices:
     def lose_pixels(self) -> None:
         """In a replay: here the recorded game's window got new memory, with whatever was in that."""
         self.pixels_lost_at = ticks.count
+
+    def rename_main(self, name: str) -> None:
+        """The engine gives the game's script that `__name__`, of a module that defines nothing itself."""
+        self.patcher.replace(main_module, "alias", name)
 
     def explain(self, limit: str) -> None:
         """Tell the user, once, of a limit that the game has just met."""

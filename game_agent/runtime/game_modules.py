@@ -13,6 +13,7 @@ class MainModule:
     """The one whose names need no prefix."""
 
     name = "__main__"  # a launcher may run the game's script as a module of its own name
+    alias = ""  # the `__module__` of its classes, where an engine has given it a library's `__name__`
 
     def namespace(self) -> dict[str, Any]:
         return vars(sys.modules.get(self.name) or sys.modules["__main__"])
@@ -84,9 +85,13 @@ class GameModules:
         """The main one comes first."""
         if self._modules_loaded != len(sys.modules):
             self._modules_loaded = len(sys.modules)
-            self._modules = sorted(filter(self.has_module, list(sys.modules)), key=main_module.name.__ne__)
+            self._modules = sorted(filter(self._has_loaded, list(sys.modules)), key=main_module.name.__ne__)
         return [sys.modules[name] for name in self._modules if name in sys.modules]
 
     def has_module(self, name: str) -> bool:
+        """By the name that its classes and functions give."""
+        return self._has_loaded(name) or (name == main_module.alias != "")
+
+    def _has_loaded(self, name: str) -> bool:
         module = sys.modules.get(name)
         return type(module) is ModuleType and self.has_namespace(vars(module))

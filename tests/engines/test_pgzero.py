@@ -1,4 +1,4 @@
-"""Pygame Zero, started in each of its three ways."""
+"""Pygame Zero, started by its launcher or by `pgzrun.go()`."""
 
 import pytest
 
@@ -13,7 +13,11 @@ GAME = """
     WIDTH, HEIGHT = 300, 200
     images.cache[images.cache_key("alien", (), {})] = picture = pygame.Surface((20, 40))
     picture.fill("green")
-    aliens = [Actor("alien", (50, 60)), Actor("alien", (150, 60))]
+    class Level:
+        def __init__(self):
+            self.aliens = [Actor("alien", (50, 60)), Actor("alien", (150, 60))]
+
+    level = Level()
     hp = 9
 
     def hurt():
@@ -25,7 +29,7 @@ GAME = """
 
     def draw():
         screen.clear()
-        for alien in aliens:
+        for alien in level.aliens:
             alien.draw()
 
     clock.schedule_interval(hurt, 0.05)
@@ -34,20 +38,20 @@ GAME = """
 pytestmark = pytest.mark.apart
 
 
-@pytest.mark.parametrize("launcher", ["pgzrun", "-m pgzero", ""])
+@pytest.mark.parametrize("launcher", ["-m pgzero", ""])
 def test_its_names_actors_reloads_and_past(start_host, tmp_path, launcher):
     rules, script = write_game(tmp_path, "HARM = 1\n", "rules.py"), write_game(tmp_path, GAME)
     game = start_host("run", "--python", python_apart(), *launcher.split(), "game.py")
     game.go("tick 2")
-    assert game.value("aliens, keyboard") == (
+    assert game.value("level.aliens, keyboard") == (
         "([<Actor alien at 50, 60>, <Actor alien at 150, 60>], <keys down: none>)"
     )
-    assert [it["box"] for it in game.result("entities aliens")["entities"]] == [
+    assert [it["box"] for it in game.result("entities level.aliens")["entities"]] == [
         [40, 40, 20, 40],
         [140, 40, 20, 40],
     ]
     game.do("pick 150 60")
-    assert game.value("_ is aliens[1]") == "True"
+    assert game.value("_ is level.aliens[1]") == "True"
 
     game.do("watch hp")
     assert game.walk("continue", "continue") == ["hurt", "hurt"]

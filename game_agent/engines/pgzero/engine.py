@@ -33,6 +33,7 @@ class PygameZero(Engine):
 
     def install(self, module: Any, services: EngineServices) -> None:
         self.entity_types = (module.Actor,)
+        services.rename_main("pgzero.builtins")
         services.after_import("pgzero.runner", lambda runner: Loop(runner.PGZeroGame, services))
 
     def can_fork(self) -> bool:

@@ -1,5 +1,6 @@
 """Ursina's entities in groups: first those of the game's variables, and then what only the engine holds."""
 
+import sys
 from statistics import pstdev
 from typing import Any
 from weakref import WeakValueDictionary
@@ -31,7 +32,12 @@ class Scene:
         entities = {id(each): each for group in found for each in group.members} | {
             id(it): it for it in listed
         }
-        actors = {address: self._actor(each) for address, each in entities.items() if self._is_games(each)}
+        variables = {id(value): name for name, value in list(vars(sys.modules["__main__"]).items())[::-1]}
+        actors = {
+            address: self._actor(each, variables.get(address))
+            for address, each in entities.items()
+            if self._is_games(each)
+        }
         self._measure(list(actors.values()))
         for group in found:
             kept = (it for it in group.members if id(it) in actors or not issubclass(type(it), plain))
@@ -57,10 +63,10 @@ class Scene:
             editor is not None and plain.isAncestorOf(editor, entity)
         )
 
-    def _actor(self, entity: Any) -> Actor:
+    def _actor(self, entity: Any, variable: str | None) -> Actor:
         is_plain = type(entity) is self._ursina.Entity
         kind = (is_plain and look_of(entity)) or type(entity).__name__
-        return Actor(entity, self._plain.getKey(entity), name_of(entity) or kind, kind, None)
+        return Actor(entity, self._plain.getKey(entity), name_of(entity) or variable or kind, kind, None)
 
     def _measure(self, actors: list[Actor]) -> None:
         """From the front, unless the level is spread more in depth than in height."""

@@ -164,7 +164,7 @@ class Finder:
         wanted = {kind for kind in samples.keys() - entities if self._opener(kind) or issubclass(kind, also)}
         others = list(_those(items, kinds, wanted)) if wanted else []
         if len(others) > _GLANCE and all(
-            attempt(self._may_lead_on, each) is False for each in others[:: len(others) // 4]
+            attempt(self._may_lead_on, each, also) is False for each in others[:: len(others) // 4]
         ):
             others = []
         # An entity may own others, as a ship its bullets. Of a crowd, only those of a rare class are asked.
@@ -182,19 +182,21 @@ class Finder:
                     return True
         return False
 
-    def _may_lead_on(self, value: object) -> bool:
+    def _may_lead_on(self, value: object, also: type | tuple[()]) -> bool:
         """False for a row of numbers or a particle, of which a game may have thousands."""
         opener = self._opener(type(value))
         inner = opener(value) if opener else [value]
         if type(inner) is not dict:
             return bool(inner)
-        return not all(type(each) in _PLAIN or self._is_numbers(each) for each in inner.values())
+        if type(value) not in self._placed:
+            return not _PLAIN.issuperset(map(type, inner.values()))
+        return any(issubclass(type(each), also) or self._is_of_interest(each) for each in inner.values())
 
-    def _is_numbers(self, value: Any) -> bool:
-        """A vector or a colour."""
-        if type(value) is tuple:
-            return bool(value) and _PLAIN.issuperset(map(type, value))
-        return any(issubclass(type(value), engine.value_types) for engine in self._engines)
+    def _is_of_interest(self, value: Any) -> bool:
+        """Not a picture, a vector or a colour."""
+        if type(value) is tuple and value and _PLAIN.issuperset(map(type, value)):
+            return False
+        return bool(self._opener(type(value))) or self._is_entity(value)
 
     def _measure_if_entity(self, value: object) -> Measure | None:
         return self._measures[type(value)] if self._is_entity(value) else None
