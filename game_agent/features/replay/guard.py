@@ -10,7 +10,7 @@ from typing import NoReturn
 from ...runtime import audit, faults
 from ...runtime.cpython.supervision import board
 from ...runtime.patcher import Patcher
-from ...runtime.threads import agent_threads, in_agent, is_agent_frame
+from ...runtime.threads import agent_threads, is_agent_frame
 from ...world import gate as gate_module
 from ...world.gate import gate
 from ...world.retry import really
@@ -18,7 +18,7 @@ from ...world.source import Call
 from ...world.sources.machine import harmless
 from .file_guard import FileChanges
 from .native_guard import NativeGuard
-from .native_refusals import refusals
+from .native_refusals import is_looking_on, refusals
 
 _EFFECTS = {
     "use the network": (
@@ -67,9 +67,7 @@ def on_effect(effect: str, *arguments: object) -> None:
 
 
 def _refuse(departure: str, effect: str) -> NoReturn:
-    lane = gate.lanes.get(ident := get_ident())
-    is_onlooker = (ident in in_agent or (lane and lane.is_aside)) and not (lane and lane.acts_for_user)
-    if (tape := gate.tape) and not is_onlooker:
+    if (tape := gate.tape) and not is_looking_on():
         tape.give_up(departure)
     raise OSError(errno.EPERM, f"a replay has no effect, so it does not {effect}")
 

@@ -28,6 +28,12 @@ def cure_for(*names: str) -> str:
     return f"if it may run again, add {quoted} to `allow-native` in [tool.hitstop]"
 
 
+def is_looking_on() -> bool:
+    """This thread runs an expression or a finalizer, which gets an error where the game would depart."""
+    lane = gate.lanes.get(get_ident())
+    return bool((get_ident() in in_agent or (lane and lane.is_aside)) and not (lane and lane.acts_for_user))
+
+
 class Refusals(SearchingHandler):
     def __init__(self) -> None:
         self.is_rehearsal = False  # of a retry, in which each of these calls would happen
@@ -49,10 +55,7 @@ class Refusals(SearchingHandler):
             board.has_culprits = True
 
     def handle(self, number: int, frame: FrameType | None) -> bool:
-        lane = gate.lanes.get(get_ident())
-        is_onlooker = (get_ident() in in_agent or (lane and lane.is_aside)) and not (
-            lane and lane.acts_for_user
-        )
+        is_onlooker = is_looking_on()
         is_here = self._read(get_native_id() if is_onlooker and not self.is_rehearsal else 0)
         if not is_onlooker and (is_here or (frame and is_games_turn(frame))):
             self.depart_if_due()
