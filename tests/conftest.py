@@ -39,7 +39,7 @@ def pytest_collection_modifyitems(items):
 
 
 @pytest.fixture(autouse=True)
-def private_machine(tmp_path_factory, monkeypatch):
+def private_machine(request, tmp_path_factory, monkeypatch):
     """No test sees the user's key, history or screen."""
     home = tmp_path_factory.mktemp("home")
     for name in ("XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME", "XDG_CACHE_HOME"):
@@ -57,6 +57,8 @@ def private_machine(tmp_path_factory, monkeypatch):
     # These only save work: each shader is compiled once a run, and numpy starts no threads that spin.
     monkeypatch.setenv("MESA_SHADER_CACHE_DIR", str(tmp_path_factory.getbasetemp() / "shaders"))
     monkeypatch.setenv("OPENBLAS_NUM_THREADS", "1")
+    if request.node.get_closest_marker("apart"):  # and the agent is lent once for each worker
+        monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.getbasetemp() / "cache"))
 
 
 @pytest.fixture

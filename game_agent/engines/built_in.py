@@ -20,6 +20,8 @@ PACKAGES = {
     "kivy": "kivy",
     "tkinter": "tkinter",
 }
+# A recording from before their hooks has them as native code, and so it replays if the user allows that.
+ONCE_NATIVE = ("raylib", "pyxel", "tcod", "kivy", "tkinter")
 
 
 def load(folder: str) -> list[Engine]:

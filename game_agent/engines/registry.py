@@ -15,10 +15,12 @@ from ..runtime.hooks import Hook
 from ..runtime.limits import explain
 from ..runtime.patcher import Patcher
 from ..runtime.private_imports import private_imports
+from ..runtime.settings import settings
 from ..runtime.threads import InAgent
 from ..world.gate import gate
 from . import built_in, outside
 from .base import Engine
+from .novelty import is_in_recording
 from .services import EngineServices
 from .views import views
 
@@ -133,6 +135,8 @@ class Engines:
     def _load(self, folder: str) -> None:
         if folder not in self._loaded:
             self._loaded.add(folder)
+            if folder in built_in.ONCE_NATIVE and not is_in_recording(folder) and _is_allowed(folder):
+                return
             with private_imports():
                 loaded = built_in.load(folder)
             for engine in loaded:
@@ -178,6 +182,11 @@ class Engines:
 
 class _Unsupported(Exception):
     """With the reason that `Engine.lacks` has given."""
+
+
+def _is_allowed(package: str) -> bool:
+    with InAgent():
+        return settings.allows_native(package)
 
 
 def _error_of(step: Callable[[], object]) -> Exception | None:
