@@ -19,6 +19,7 @@ from support.editing import edit
 from support.host import GAMES, PATIENCE
 from support.needs import need_module
 from support.replay import record, replay, write_game
+from support.screen import eventually
 from support.terminal import Terminal
 
 HEAD = "import os, random, sys, threading, time\nfrom hitstop.game_agent import tick\n"
@@ -433,3 +434,15 @@ def test_what_is_logged_on_the_way_shows_once(start_host):
     host.go("tick 3")
     assert retry(host, 2) == 2
     assert host.logs() == [f"entry {frame}" for frame in (0, 1, 2, 0, 1)] and not host.output("stderr")
+
+
+def test_a_retry_closes_its_own_files(start_host, tmp_path):
+    write_game(tmp_path, HEAD + "for _ in range(100):\n    tick()\n")
+    host = start_host("run", "game.py", env={"PYTHONWARNINGS": "always::ResourceWarning"})
+    host.go("tick 2")
+    assert retry(host, 2) == 2
+    is_reporting = "any(it.f_code.co_name == 'report_often' for it in {}.values())"
+    frames = "sys.modules['hitstop.game_agent.runtime.threads'].top_frames()"
+    eventually(lambda: host.value(is_reporting.format(frames)) == "False", "its reports have ended")
+    assert host.go() == "exit"
+    assert "ResourceWarning" not in host.output("stderr")

@@ -23,7 +23,10 @@ def report_progress(
     position: Callable[[], tuple[int, bool]],
     is_wanted: Callable[[], bool] = lambda: True,
 ) -> Callable[[], None]:
-    """`position` gives the count of readings played, and whether none is left. The result reports at once."""
+    """`position` gives the count of readings played, and whether none is left.
+
+    The result reports at once, for as long as `is_wanted`.
+    """
     game_modules, main, lock = GameModules(project), get_ident(), forks.new_lock()
     file = descriptors.open_file(os.path.join(folder, PROGRESS_FILE_NAME), "w")
 
@@ -36,6 +39,7 @@ def report_progress(
         while is_wanted():
             sleep(_SECONDS)
             report()
+        descriptors.close_file(file)
 
     spawn(report_often)
     return report
