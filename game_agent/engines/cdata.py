@@ -40,9 +40,9 @@ def address_in(pointer: Any) -> int:
 
 
 def has_memory(pointer: Any, size: int) -> bool:
-    from ..runtime.cpython.memory import is_mapped
+    from ..runtime.cpython.memory import is_readable
 
-    return is_mapped(address_in(pointer), size)
+    return is_readable(address_in(pointer), size)
 
 
 def _struct_name(value: Any) -> str:

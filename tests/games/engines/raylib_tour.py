@@ -1,5 +1,6 @@
 """What raylib reads and does in native code, through each of its spellings."""
 
+import mmap
 import os
 import wave
 
@@ -28,9 +29,8 @@ UnloadDirectoryFiles(found)
 
 position, tint, volume = pyray.Vector2(0.1, 2), pyray.Color(1, 2, 3, 255), ffi.new("float *", 0.5)
 camera = pyray.Camera3D((0, 2, 4), (0, 0, 0), (0, 1, 0), 45, CAMERA_PERSPECTIVE)
-colors = ffi.cast("Color *", MemAlloc(1 << 26))
-freed = colors[1 << 20]
-MemFree(colors)
+reserved = mmap.mmap(-1, 4096, prot=0)  # as freed memory may be next
+freed = ffi.cast("Color *", ffi.from_buffer(reserved))[1]
 rolls, clicks, widths = [], 0, set()
 
 
