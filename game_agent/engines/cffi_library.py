@@ -2,7 +2,7 @@
 
 import gc
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cached_property, partial
 from types import ModuleType, SimpleNamespace
 from typing import Any
@@ -64,12 +64,20 @@ class CffiLibrary:
             source = Source(f"{self.name}.{name}", Nature.EFFECT, spare=lambda *_: result)
             gate.declare(self.functions, name, source)
 
-    def declare_loaders(self, names: str, *positions: int, has_neighbours: bool = False) -> None:
-        """These arguments name files. One that `has_neighbours` may lead to more, which go unrecorded."""
-        self.wrap(gate.patcher, names, partial(self._with_files, "load", positions, has_neighbours))
+    def declare_loaders(self, names: str, *positions: int) -> None:
+        """These arguments name files."""
+        self.redirect(names, self.place_to_load, *positions)
 
     def declare_savers(self, names: str, position: int) -> None:
-        self.wrap(gate.patcher, names, partial(self._with_files, "save", (position,), False))
+        self.redirect(names, partial(as_game, self._files.save), position)
+
+    def place_to_load(self, path: bytes) -> bytes:
+        """Records that file. In a replay the result may be another, which has the recorded contents."""
+        return bytes(as_game(self._files.load, path))
+
+    def redirect(self, names: str, place_of: Callable[[bytes], bytes], *positions: int) -> None:
+        """Native code gets `place_of(path)` for each of these arguments."""
+        self.wrap(gate.patcher, names, partial(self._with_files, place_of, positions))
 
     @cached_property
     def _files(self) -> Any:
@@ -80,15 +88,11 @@ class CffiLibrary:
         declare_file(files, "save", saves=True)
         return files
 
-    def _with_files(
-        self, use: str, positions: tuple[int, ...], has_neighbours: bool, call: Call, /, *args: Any
-    ) -> Any:
+    def _with_files(self, place_of: Call, positions: tuple[int, ...], call: Call, /, *args: Any) -> Any:
         given = list(args)
         for at in positions:
-            if type(path := self.bytes_of(given[at])) is bytes and path:
-                place = as_game(getattr(self._files, use), path)
-                if place != path and not (has_neighbours and _are_alike(path, place)):
-                    given[at] = place
+            if type(path := self.bytes_of(given[at])) is bytes and path and (place := place_of(path)) != path:
+                given[at] = place
         return call(*given)
 
     def refuse(self, names: str | Iterable[str], reason: str) -> None:
@@ -128,14 +132,6 @@ def _type_behind_stand_in(typeof: Call, ffi: Any, value: Any, /) -> Any:
     while issubclass(type(value), BuiltIn):
         value = value.__wrapped__
     return typeof(ffi, value)
-
-
-def _are_alike(one: bytes, other: bytes) -> bool:
-    try:
-        with open(one, "rb") as first, open(other, "rb") as second:
-            return first.read() == second.read()
-    except OSError:
-        return False
 
 
 _REFUSED = Source("that function", Nature.EFFECT)

@@ -8,6 +8,8 @@ import pytest
 
 from support.apart import picture_of, replayed
 from support.engines import FOLDER, python_apart
+from support.replay import write_game
+from support.screen import eventually
 
 pytestmark = pytest.mark.apart
 
@@ -88,6 +90,71 @@ def test_native_code_gets_the_recorded_input_and_has_no_effect(game, screen, tmp
     game.do("!MakeDirectory(b'made')")
     assert "raylib's MakeDirectory, which cannot be recorded" in game.seen("notice", has_ended)["message"]
     assert (tmp_path / "made").is_dir()
+
+
+HABITS = """
+from raylib import *
+SetTraceLogLevel(LOG_ERROR)
+InitWindow(320, 240, b"habits")
+SetTargetFPS(30)
+texture, model = LoadTexture(b"tile.png"), LoadModel(b"art/box.obj")
+paint = model.materials[0].maps[0].color.g
+dark = LoadShaderFromMemory(ffi.NULL, b"#version 330\\nout vec4 color; void main() { color = vec4(0); }")
+keys, has_callback = [], False
+@ffi.callback("GLFWkeyfun")
+def on_key(window, key, *more):
+    keys.append(key)
+    raylibs(window, key, *more)
+    print("key", key, more[1], flush=True)
+while not WindowShouldClose():
+    if has_callback is None:
+        raylibs, has_callback = glfwSetKeyCallback(glfwGetCurrentContext(), on_key), True
+    DisableCursor()
+    BeginDrawing()
+    ClearBackground(BLUE)
+    DrawRectangle(0, 0, 320, 240, RED)
+    BeginShaderMode(dark)
+    EndDrawing()
+    EndShaderMode()
+"""
+
+
+def test_odd_habits_change_nothing_and_a_models_neighbours_are_recorded(screen, start_host, tmp_path):
+    (art := tmp_path / "art").mkdir()
+    (tmp_path / "tile.png").write_bytes(white_png())
+    (art / "box.obj").write_text("mtllib my box.mtl\nusemtl a\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n")
+    (art / "my box.mtl").write_text("newmtl a\nKd 1 0.5 0\n")
+    write_game(tmp_path, HABITS)
+    game = start_host("run", "--python", python_apart(), "game.py", env=screen.env)
+    game.go("tick 2")
+    assert game.value("texture.id - GetFontDefault().texture.id, paint") == "(1, 127)"
+    (art / "my box.mtl").unlink()
+    game.go("goto 1")
+    assert game.value("paint") == "127"
+    game.go("present")
+
+    screen.point_at(30, 200)
+    place = screen.pointer
+    game.go("tick 3")
+    assert (screen.pointer, screen.is_pointer_free) == (place, True)
+
+    game.do("!has_callback = None")
+    game.do("!__import__('hitstop.game_agent').game_agent.hud('k', 'shown', ticks=10**6)")
+    game.go("tick 2")
+    screen.do("key", "a")
+    screen.ping()
+    game.go("tick 2")
+    assert game.value("keys") == "[]"
+    red = [(230, 41, 55)] * 320
+    eventually(lambda: screen.pixels(0, 0, 320, 240) != [red] * 240, "the overlay is shown")
+    game.send("continue &")
+    game.value("0")
+    screen.do("keydown", "F12")
+    game.wait_for_output("key 301 1")
+    screen.do("keyup", "F12")
+    game.go("tick 2")
+    colors = "ffi.buffer(LoadImageColors(LoadImage(b'screenshot000.png')), 4 * 320 * 240)[:]"
+    assert game.value(f"sorted(set({colors}))") == "[41, 55, 230, 255]"
 
 
 def has_ended(notice):

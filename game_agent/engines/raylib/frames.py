@@ -28,6 +28,7 @@ class Frames:
         wrap("SwapScreenBuffer", partial(self._end, False))
         wrap("PollInputEvents", self._poll)
         wrap("WaitTime", services.clock.waiting)
+        wrap("BeginShaderMode EndShaderMode", self._on_shader)
 
     @property
     def gl(self) -> OpenGL:
@@ -42,12 +43,20 @@ class Frames:
         open_window(*args)
         self._graphics = None
         if self._rl.IsWindowReady():
-            self._made()  # at once, so that the game's textures have the same names in every run
             _call_all(self.opened)
 
     def _close(self, close: Call) -> None:
         _call_all(self.closing)
         close()
+
+    def _on_shader(self, change: Call, /, *shader: Any) -> None:
+        change(*shader)
+        self._made()[1].games_shader = self._library.ffi.new("Shader *", *shader)[0] if shader else None
+
+    def remove_overlay(self) -> None:
+        """From the back buffer, once that has been shown."""
+        if self._graphics:
+            safely(self._graphics[1].uncover)
 
     def _poll(self, poll: Call) -> None:
         self._services.clock.waiting(poll)
@@ -64,11 +73,10 @@ class Frames:
         size = rl.GetScreenWidth(), rl.GetScreenHeight()
         patches = services.patches(*size)
         if self.is_shown:
-            painter = self._made()[1]
             if patches and polls and all(size) and not rl.rlGetActiveFramebuffer():
-                safely(painter.cover, patches)
+                safely(self._made()[1].cover, patches)
             services.clock.waiting(end)
-            safely(painter.uncover)
+            self.remove_overlay()
         elif polls:
             rl.PollInputEvents()
         if polls:

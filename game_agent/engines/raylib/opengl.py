@@ -10,11 +10,8 @@ _ARGUMENTS = {
     "Enable": "int",
     "Disable": "int",
     "GetIntegerv": "int, int *",
-    "GenTextures": "int, int *",
     "BindTexture": "int, int",
-    "TexParameteri": "int, int, int",
     "TexImage2D": "int, int, int, int, int, int, int, int, char *",
-    "CopyTexImage2D": "int, int, int, int, int, int, int, int",
     "ReadPixels": "int, int, int, int, int, int, char *",
 }
 _RENDERER, _SAMPLES = 0x1F01, 0x80A9
@@ -36,18 +33,19 @@ class OpenGL:
         self.calls["GetIntegerv"](state, value := self._ffi.new("int *"))
         return int(value[0])
 
-    def new_texture(self) -> int:
-        self.calls["GenTextures"](1, name := self._ffi.new("int *"))
-        return int(name[0])
-
     def disable(self, restore: ExitStack, *abilities: int) -> None:
         for ability in filter(self.get, abilities):
             self.calls["Disable"](ability)
             restore.callback(self.calls["Enable"], ability)
 
+    def read(self, left: int, bottom: int, width: int, rows: int) -> bytes:
+        """RGBA, with the bottom row first."""
+        pixels = self._ffi.new("char[]", 4 * width * rows)
+        self.calls["ReadPixels"](left, bottom, width, rows, RGBA, BYTES, pixels)
+        return bytes(self._ffi.buffer(pixels))
+
     def read_rows(self, width: int, bottom: int, rows: int) -> bytes:
-        """With the bottom row first, and no alpha, since it is up to the platform whether there is any."""
-        pixels = bytearray(4 * width * rows)
-        self.calls["ReadPixels"](0, bottom, width, rows, RGBA, BYTES, self._ffi.from_buffer(pixels))
+        """With no alpha, since it is up to the platform whether there is any."""
+        pixels = bytearray(self.read(0, bottom, width, rows))
         pixels[3::4] = bytes(width * rows)
         return bytes(pixels)

@@ -1,67 +1,78 @@
-"""Draws the overlay just before the swap, and afterwards puts back the pixels that it has covered."""
+"""Draws the overlay just before the swap, and afterwards puts back the pixels that it has covered.
+
+It borrows raylib's white texture of one pixel, since one of its own would shift the ids of the game's.
+"""
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from typing import Any, NamedTuple
 
-from ..kit import CffiLibrary, OverlayPatch
+from ..kit import CffiLibrary, OverlayPatch, overlap
 from .opengl import BYTES, RGBA, OpenGL
 
-_TEXTURE, _BOUND_TEXTURE, _RGB, _NEAREST, _FILTERS = 0x0DE1, 0x8069, 0x1907, 0x2600, (0x2800, 0x2801)
+_TEXTURE, _BOUND_TEXTURE = 0x0DE1, 0x8069
 _IN_THE_WAY = 0x0BE2, 0x0C11, 0x0B71, 0x0B44  # blending, scissors, the depth test and culling
-_Area = tuple[int, int, int, int]
+_WHITE = b"\xff" * 4
+_Area = tuple[int, ...]  # x, y, width and height in the frame buffer, from its top left
+
+
+class _Covered(NamedTuple):
+    area: _Area
+    rows: bytes  # with the bottom one first
 
 
 class Painter:
     def __init__(self, library: CffiLibrary, gl: OpenGL) -> None:
         self._rl, self._gl = library.plain, gl
-        self._patch, self._below = gl.new_texture(), gl.new_texture()
-        self._covered: tuple[_Area, tuple[int, int]] | None = None  # in the frame buffer, and its size then
+        self.games_shader: Any = None  # while one is on
+        self._covered: list[_Covered] = []
+        self._size = 0, 0  # of the frame buffer, when those were read
 
     def cover(self, patches: list[OverlayPatch]) -> None:
-        rl, calls = self._rl, self._gl.calls
-        size = width, height = rl.GetRenderWidth(), rl.GetRenderHeight()
+        rl = self._rl
+        self._size = width, height = rl.GetRenderWidth(), rl.GetRenderHeight()
         across, down = width / rl.GetScreenWidth(), height / rl.GetScreenHeight()
         areas = [
             (round(it.x * across), round(it.y * down), round(it.width * across), round(it.height * down))
             for it in patches
         ]
-        left, top = (max(min(area[axis] for area in areas), 0) for axis in (0, 1))
-        right, bottom = (min(max(it[axis] + it[axis + 2] for it in areas), size[axis]) for axis in (0, 1))
-        if right <= left or bottom <= top:
-            return
-        with self._drawing(size):
-            self._bind(self._below)
-            calls["CopyTexImage2D"](_TEXTURE, 0, _RGB, left, height - bottom, right - left, bottom - top, 0)
-            self._covered = (left, top, right - left, bottom - top), size
+        for shown in filter(None, (overlap(area, (0, 0, width, height)) for area in areas)):
+            area = x, y, columns, rows = tuple(map(int, shown))
+            self._covered.append(_Covered(area, self._gl.read(x, height - y - rows, columns, rows)))
+        with self._drawing():
             for patch, area in zip(patches, areas, strict=True):
-                self._bind(self._patch)
-                calls["TexImage2D"](_TEXTURE, 0, RGBA, patch.width, patch.height, 0, RGBA, BYTES, patch.rgba)
-                self._draw(self._patch, area, 1)
+                self._draw(patch.rgba, (patch.width, patch.height), area, 1)
 
     def uncover(self) -> None:
         """A game may read the picture after the swap, or go on drawing over it."""
-        covered, self._covered = self._covered, None
-        if covered and covered[1] == (self._rl.GetRenderWidth(), self._rl.GetRenderHeight()):
-            with self._drawing(covered[1]):
-                self._draw(self._below, covered[0], -1)
+        covered, self._covered = self._covered, []
+        if covered and self._size == (self._rl.GetRenderWidth(), self._rl.GetRenderHeight()):
+            with self._drawing():
+                for area, rows in covered:
+                    self._draw(rows, area[2:], area, -1)
 
-    def _bind(self, texture: int) -> None:
-        self._gl.calls["BindTexture"](_TEXTURE, texture)
-        for name in _FILTERS:
-            self._gl.calls["TexParameteri"](_TEXTURE, name, _NEAREST)
+    def _fill_texture(self, rgba: bytes, size: tuple[int, ...]) -> None:
+        self._gl.calls["BindTexture"](_TEXTURE, self._rl.rlGetTextureIdDefault())
+        self._gl.calls["TexImage2D"](_TEXTURE, 0, RGBA, *size, 0, RGBA, BYTES, rgba)
 
-    def _draw(self, texture: int, area: _Area, direction: int) -> None:
-        self._rl.DrawTexturePro((texture, 1, 1, 1, 0), (0, 0, 1, direction), area, (0, 0), 0, [255] * 4)
+    def _draw(self, rgba: bytes, size: tuple[int, ...], area: _Area, direction: int) -> None:
+        self._fill_texture(rgba, size)
+        texture = self._rl.rlGetTextureIdDefault(), 1, 1, 1, 0
+        self._rl.DrawTexturePro(texture, (0, 0, 1, direction), area, (0, 0), 0, tuple(_WHITE))
         self._rl.rlDrawRenderBatchActive()
 
     @contextmanager
-    def _drawing(self, size: tuple[int, int]) -> Iterator[None]:
+    def _drawing(self) -> Iterator[None]:
         rl, gl = self._rl, self._gl
         with ExitStack() as restore:
             restore.callback(gl.calls["BindTexture"], _TEXTURE, gl.get(_BOUND_TEXTURE))
+            restore.callback(self._fill_texture, _WHITE, (1, 1))
             restore.callback(rl.rlSetMatrixProjection, rl.rlGetMatrixProjection())
             restore.callback(rl.rlSetMatrixModelview, rl.rlGetMatrixModelview())
-            rl.rlSetMatrixProjection(rl.MatrixOrtho(0, size[0], size[1], 0, 0, 1))
+            if self.games_shader is not None:
+                rl.EndShaderMode()
+                restore.callback(rl.BeginShaderMode, self.games_shader)
+            rl.rlSetMatrixProjection(rl.MatrixOrtho(0, *self._size, 0, 0, 1))
             rl.rlSetMatrixModelview(rl.MatrixIdentity())
             gl.disable(restore, *_IN_THE_WAY)
             yield

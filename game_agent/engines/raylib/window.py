@@ -6,6 +6,7 @@ stop, they are away: the game keeps its focus and keys until they are back.
 
 import sys
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from ..kit import (
@@ -19,20 +20,23 @@ from ..kit import (
     gate,
     keep_picture,
 )
-from .callbacks import BUTTON, DROP, ENTER, FOCUS, INPUT, KEY, MOVE, RESIZE, SCROLL, Callbacks, Event
+from .callbacks import BUTTON, DROP, ENTER, FOCUS, INPUT, KEY, MOVE, RESIZE, SCROLL, TYPED, Callbacks, Event
 from .frames import Call, Frames
 
 RELEASE, _PRESS, _REPEAT = range(3)
 _FUNCTION_KEYS = dict(enumerate(FUNCTION_KEYS, 290))
 _CURSOR, _NORMAL, _DISABLED = 0x33001, 0x34001, 0x34003
 _FOCUSED, _HOVERED, _X11 = 0x20001, 0x2000B, 0x60004
+_SCREENSHOT_KEY = 301
+_WARPING = "EnableCursor", "DisableCursor"
 _MODIFIERS = 0b1011  # shift, control and super
 
 
 class Window:
     def __init__(self, library: CffiLibrary, services: EngineServices, frames: Frames) -> None:
         self._rl, self._ffi, self._services = library.plain, library.ffi, services
-        self.callbacks = Callbacks(library, self._on_event)
+        self._frames = frames
+        self.callbacks = Callbacks(library, services, self._on_event)
         self.told: Callable[[Event], object] = lambda event: None
         self.due: list[Event] = []  # raylib tells a press from a held key only if it hears of it in its poll
         self._held: HeldInput[Event] = HeldInput()
@@ -41,24 +45,28 @@ class Window:
         self._is_stopped = self._is_away = self._is_pumping = False
         self._games_cursor: int | None = None  # its mode, while the pointer is free
         self._games_place = 0.0, 0.0
+        self._last_change = ""  # of the cursor, by the function's name
         self._forget_picture: Callable[[], object] | None = None
         frames.opened.append(self._on_open)
         frames.closing.append(self.callbacks.step_out)
         frames.polled.append(self._after_poll)
         services.patcher.on_undo(self.callbacks.step_out)
-        library.wrap(services.patcher, "ShowCursor HideCursor EnableCursor DisableCursor", self._on_cursor)
+        for name in ("ShowCursor", "HideCursor", *_WARPING):
+            library.wrap(services.patcher, name, partial(self._on_cursor, name))
         library.wrap(services.patcher, "SetMousePosition", self._on_warp)
         if self._rl.IsWindowReady():
             self._on_open()
 
     def _on_open(self) -> None:
         self.due, self._held, self._unheard = [], HeldInput(), HeldInput()
-        self._is_away, self._games_cursor = False, None
+        self._is_away, self._games_cursor, self._last_change = False, None, ""
         self.callbacks.step_in()
         if gate.is_catching_up:
             self._free_pointer()
 
     def tell(self, event: Event) -> None:
+        if event[:2] == (KEY, _SCREENSHOT_KEY):  # raylib takes it before `EndDrawing` returns
+            self._frames.remove_overlay()
         self.callbacks.tell_raylib(event)
         self.told(event)
 
@@ -96,6 +104,8 @@ class Window:
             self.due[:] = [*(it for it in self.due if it[0] != RESIZE), event]
         elif name == DROP:
             self._held.keep(event)
+        elif name not in (*INPUT, *TYPED):
+            self._held.keep_last(name, event)
 
     def _tell_due(self) -> None:
         while self.due:
@@ -197,10 +207,21 @@ class Window:
             rl.glfwSetCursorPos(window, *self._games_place)
         self._games_cursor = None
 
-    def _on_cursor(self, change: Call) -> None:
-        change()
-        if self._games_cursor and self.callbacks.window:
+    def _on_cursor(self, name: str, change: Call) -> None:
+        """A game may ask for the same in every frame, and must not move the user's pointer in a step."""
+        rl, window = self._rl, self.callbacks.window
+        is_news, self._last_change = name != self._last_change, name
+        if not (self._games_cursor and window):
+            change()
+            return
+        if is_news:
+            users_place = self._place()
+            change()
             self._take_cursor()
+            if self._place() != users_place:
+                rl.glfwSetCursorPos(window, *users_place)
+        if name in _WARPING:
+            self._on_warp(rl.SetMousePosition, rl.GetScreenWidth() // 2, rl.GetScreenHeight() // 2)
 
     def _on_warp(self, warp: Call, x: Any, y: Any) -> None:
         if self._games_cursor and type(x) is type(y) is int:

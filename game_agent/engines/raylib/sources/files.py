@@ -5,6 +5,7 @@ from typing import Any
 
 from ...kit import CffiLibrary, Nature, Source, gate
 from ..frames import Call
+from .neighbours import place_with_neighbours
 
 _LOADS = (
     "LoadFileData LoadFileText LoadImage LoadImageRaw LoadImageAnim LoadTexture LoadFontEx LoadWave "
@@ -29,7 +30,7 @@ _NAMES = "the names of files"
 def declare(library: CffiLibrary) -> None:
     library.declare_loaders(_LOADS, 0)
     library.declare_loaders("LoadShader", 0, 1)
-    library.declare_loaders(_LOADS_WITH_NEIGHBOURS, 0, has_neighbours=True)
+    library.redirect(_LOADS_WITH_NEIGHBOURS, partial(place_with_neighbours, library), 0)
     for position, names in _SAVES.items():
         library.declare_savers(names, position)
     library.declare_getters(_QUESTIONS, holds=_NAMES)
