@@ -1,10 +1,12 @@
 """What a frame has drawn, and where: the way from the screen to the code."""
 
+import sys
 from collections.abc import Callable, Sequence
 from types import FrameType
 from typing import Any, NamedTuple
 
 from ..runtime.game_modules import GameModules
+from ..runtime.threads import is_agent_frame
 
 Box = tuple[float, float, float, float]  # least x, least y, width, height
 Line = tuple[str, str, int]  # function, file and line
@@ -32,6 +34,14 @@ class Drawing:
 
     def clear(self) -> None:
         """The next frame begins."""
+
+
+def calling_frame() -> FrameType:
+    """For a wrapper: the innermost that is not Hitstop's."""
+    frame = sys._getframe()
+    while frame.f_back and is_agent_frame(frame):
+        frame = frame.f_back
+    return frame
 
 
 def game_line(game_modules: GameModules, frame: FrameType | None) -> Line | None:

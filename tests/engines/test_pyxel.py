@@ -1,5 +1,9 @@
 """What is particular to Pyxel: its native loop, its copy of the input, its files and its ways to exit."""
 
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
+from threading import Event
+
 import pytest
 
 from support.editing import edit
@@ -40,8 +44,9 @@ pyxel.show()
 """
 
 COPY = """
-import random, pyxel
-from pyxel import pyxel_binding as native
+import inspect, random, types, pyxel
+native = types.ModuleType("native")
+vars(native).update({name: inspect.unwrap(it) for name, it in vars(pyxel.pyxel_binding).items()})
 pyxel.init(16, 16, fps=1000, headless=True)
 keys = pyxel.KEY_A, 233, pyxel.MOUSE_BUTTON_LEFT, pyxel.GAMEPAD2_BUTTON_X
 chance, repeats = random.Random(1), 0
@@ -65,6 +70,7 @@ print("the same", repeats > 10, pyxel.btn is not native.btn, flush=True)
 
 OUTSIDE = """
 import os, threading, pyxel
+from pyxel import pyxel_binding as binding
 pyxel.init(64, 48, display_scale=3)
 pyxel.mouse(True)
 pyxel.colors[1] = 0x123456
@@ -96,11 +102,42 @@ ship = Ship()
 pyxel.camera(100, 0)
 def update():
     print(pyxel.rndf(0, 1), pyxel.noise(0.3, 0.7), pyxel.play_pos(0))
+    print(binding.mouse_x, binding.frame_count, binding.play_pos(0))
     print("at", pyxel.mouse_x, pyxel.colors[1], flush=True)
 def draw():  # it never clears, so the cursor leaves a trail
     pyxel.blt(100 + pyxel.frame_count % 50, 0, tiles, 0, 0, 8, 8)
     ship.draw()
     pyxel.text(100, 30, "hi", 7, font)
+pyxel.run(update, draw)
+"""
+
+WINDOW = """
+import os, pyxel
+pyxel.init(40, 40, fps=20, display_scale=3)
+font = pyxel.Font(os.path.join(os.path.dirname(pyxel.__file__), "examples", "assets", "umplus_j10r.bdf"))
+updates = draws = 0
+class Ship:
+    def __init__(self):
+        self.x, self.y, self.w, self.h = self.rect = 100, 0, 40, 40
+    def draw(self):
+        pyxel.rect(100, 0, 40, 40, 9)  # @ship
+ship = Ship()
+pyxel.screen.camera(100, 0)
+pyxel.Image(40, 40).camera(5, 5)
+def update():
+    global updates
+    updates += 1
+def draw():
+    global draws
+    draws += 1
+    pyxel.cls(0)
+    pyxel.clip(0, 0, 40, 30)
+    ship.draw()
+    pyxel.clip()
+    pyxel.blt3d(100, 0, 10, 10, 0, (0, 0, 9), (45, 0, 0))  # @solid
+    pyxel.text(120, 0, "MM", 7, font)  # @text
+    pyxel.rectb(100, 15, 10, 10, 1)
+    pyxel.fill(105, 20, 2)  # @fill
 pyxel.run(update, draw)
 """
 
@@ -191,6 +228,67 @@ def test_a_replay_needs_no_file_and_writes_none_and_ends_at_the_quit_key(start_h
     assert [each for each in (tmp_path / "jam").iterdir() if each.is_file()] == [game.script]
     assert not any((tmp_path / ".pyxel/jam/game").iterdir())
     assert "hitstop:" not in game.output("stderr")
+
+
+def test_pick_follows_each_call_and_the_players_scale(start_host, tmp_path, screen):
+    game = start(start_host, tmp_path, WINDOW, env=screen.env)
+    game.do("boxes on")
+    game.go("tick 2")
+
+    def line_at(x, y):
+        picked = game.result(f"pick {x} {y}")
+        return (picked.get("covered_by") or picked).get("line")
+
+    lines = [game.line(name) for name in ("solid", "text", "fill", "ship")]
+    assert [line_at(*it) for it in ((15, 15), (70, 15), (15, 60), (90, 60), (90, 110))] == [*lines, None]
+
+    game.send("continue &")
+    game.value("0")
+    screen.do("windowsize", screen.window(), 150, 150)
+    screen.do("keydown", "Alt_L", "key", "8")
+    eventually(lambda: screen.pixels(5, 75, 1, 1) == [[(0x20, 0x22, 0x24)]], "the picture has a border")
+    screen.do("keyup", "Alt_L")
+    game.go("tick 2")
+    assert [line_at(5, 60), line_at(20, 30)] == [None, lines[0]]
+    game.do("boxes off")
+    game.go("tick 2")  # so that a replay has to tell
+    assert [line_at(5, 60), line_at(20, 30)] == [None, lines[0]]
+
+
+def test_a_minimized_game_pauses_and_answers(start_host, tmp_path, screen):
+    game = start(start_host, tmp_path, WINDOW, env=screen.env)
+    game.go("tick 2")
+    window = screen.window()
+    screen.do("windowminimize", "--sync", window)
+    game.send("tick 100000 &")
+    game.seen("notice", lambda it: "minimized" in it["message"])
+    game.go("pause")
+    counts = game.value("updates, draws")
+    game.send("continue &")
+    assert [game.value("updates, draws") for _ in range(3)] == [counts] * 3
+    screen.activate(window)
+    game.go("tick 3")
+    assert game.value("updates, draws") != counts
+
+
+def test_a_retry_on_its_way_ignores_the_quit_key(start_host, tmp_path, screen):
+    game = start(start_host, tmp_path, WINDOW, env=screen.env)
+    game.go("tick 30")
+    edit(game.script, "updates += 1", "updates += sum(range(10**6)) > 0")
+    has_arrived = Event()
+
+    def press():
+        while not has_arrived.wait(0.05):
+            subprocess.run(["xdotool", "key", "Escape"], env=game.env, check=False)
+
+    with ThreadPoolExecutor() as hand:
+        hand.submit(press)
+        try:
+            game.send("retry 30")
+            arrival = game.wait_for("stopped", "error")
+        finally:
+            has_arrived.set()
+    assert (arrival.get("tick"), game.value("draws")) == (30, "30"), arrival
 
 
 @each_engine(named="pyxel")

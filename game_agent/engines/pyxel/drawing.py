@@ -3,7 +3,6 @@
 Pyxel has no sprites. A call is for an entity if a method of that entity makes it, and draws where it is.
 """
 
-import sys
 from collections.abc import Callable
 from functools import partial
 from inspect import getattr_static
@@ -20,19 +19,23 @@ from ..kit import (
     Stroke,
     attempt,
     box_around,
+    calling_frame,
     game_line,
-    is_agent_frame,
     overlap,
     read_locals,
 )
-from .overlay import Overlay
+from .layout import Layout
+from .pictures import Pictures, differences
 
 _Call = Callable[..., Any]
 _ON_IMAGES = "`pick` and `boxes` do not follow what the game draws through the methods of a Pyxel `Image`"
-_NOT_TO_FIT = "`pick` and `boxes` do not follow a Pyxel game that uses `integer_scale`"
+_UNKNOWN_SCALE = (
+    "Pyxel's shortcut on the gamepad may have changed the picture's size, "
+    "so `pick` and `boxes` do not know where anything is"
+)
 
 
-def _rectangle(x: float, y: float, w: float, h: float, col: int) -> Box:
+def _rectangle(x: float, y: float, w: float, h: float, *_: object, **__: object) -> Box:
     return x, y, w, h
 
 
@@ -40,15 +43,21 @@ def _circle(x: float, y: float, r: float, col: int) -> Box:
     return x - r, y - r, 2 * r + 1, 2 * r + 1
 
 
-def _corners(*numbers: float) -> Box:
+def _corners(*numbers: float, col: int = 0, **named: float) -> Box:
+    numbers += tuple(named[name] for name in sorted(named, key=lambda name: name[::-1]))  # x1, y1, x2
     x, y, width, height = box_around(list(zip(numbers[0::2], numbers[1::2], strict=False)))
     return x, y, width + 1, height + 1
 
 
-def _text(x: float, y: float, s: str, col: int, font: Any = None) -> Box | None:
-    """A font of the game's does not tell its height."""
-    rows = s.split("\n")
-    return None if font else (x, y, 4 * max(map(len, rows)), 6 * len(rows))
+def _around_ink(pixels: bytes, width: int) -> Box | None:
+    """Of the bytes that are not 0."""
+    rows = [pixels[start : start + width] for start in range(0, len(pixels), width)]
+    inked = {y: row for y, row in enumerate(rows) if row.strip(b"\0")}
+    if not inked:
+        return None
+    left = width - max(len(row.lstrip(b"\0")) for row in inked.values())
+    right = max(len(row.rstrip(b"\0")) for row in inked.values())
+    return left, min(inked), right - left, max(inked) + 1 - min(inked)
 
 
 def _copy(x: float, y: float, *args: Any, **kwargs: Any) -> Box:
@@ -66,62 +75,101 @@ def _copy(x: float, y: float, *args: Any, **kwargs: Any) -> Box:
 
 
 _MEASURES: dict[str, _Call] = {
-    "rect rectb elli ellib": _rectangle,
+    "rect rectb elli ellib blt3d bltm3d": _rectangle,
     "circ circb": _circle,
     "pset line tri trib": _corners,
     "blt bltm": _copy,
-    "text": _text,
 }
 
 
 class Viewing:
     """What a game may have set in any earlier frame, and Pyxel does not tell."""
 
-    def __init__(self, pyxel: Any, services: EngineServices) -> None:
+    def __init__(self, pyxel: Any, pictures: Pictures, services: EngineServices) -> None:
         self.camera: tuple[float, float] = (0, 0)
-        self.has_integer_scale = False
-        services.wrap(pyxel, "camera", self._on_camera)
-        services.wrap(pyxel, "integer_scale", self._on_integer_scale)
+        self.clip: Box | None = None
+        self._pictures = pictures
+        for name, note in (("camera", self._note_camera), ("clip", self._note_clip)):
+            services.wrap(pyxel, name, partial(self._on_call, note))
+            services.wrap(pyxel.Image, name, partial(self._on_method, note))
+        services.wrap(pyxel, "resize", partial(self._on_call, self._note_new_screen))
 
-    def _on_camera(self, call: _Call, /, x: float | None = None, y: float | None = None) -> None:
-        call(x, y)
+    def _on_call(self, note: _Call, call: _Call, /, *args: Any, **kwargs: Any) -> None:
+        call(*args, **kwargs)
+        note(*args, **kwargs)
+
+    def _on_method(self, note: _Call, call: _Call, image: Any, /, *args: Any, **kwargs: Any) -> None:
+        call(image, *args, **kwargs)
+        if self._pictures.is_screen(image):
+            note(*args, **kwargs)
+
+    def _note_camera(self, x: float | None = None, y: float | None = None) -> None:
         self.camera = x or 0, y or 0
 
-    def _on_integer_scale(self, call: _Call, /, enabled: bool) -> None:
-        call(enabled)
-        self.has_integer_scale = enabled
+    def _note_clip(self, x: Any = None, y: Any = None, w: Any = None, h: Any = None) -> None:
+        self.clip = None if x is None else (x, y, w, h)
+
+    def _note_new_screen(self, width: int, height: int) -> None:
+        self.camera, self.clip = (0, 0), None
 
 
 class _Drawn(NamedTuple):
     box: Box  # before the camera
     camera: tuple[float, float]
+    clip: Box | None
     line: Line | None
     owner: int  # the id of its caller's `self`
+    opacity_at: Callable[[float, float], float] | None
 
 
 class DrawCalls(Drawing):
     def __init__(
-        self, pyxel: Any, services: EngineServices, overlay: Overlay, view: Viewing, patcher: Patcher
+        self,
+        pyxel: Any,
+        services: EngineServices,
+        layout: Layout,
+        pictures: Pictures,
+        view: Viewing,
+        patcher: Patcher,
     ) -> None:
-        self._native, self._services, self._overlay = pyxel.pyxel_binding, services, overlay
-        self._view = view
+        self._services, self._layout, self._pictures, self._view = services, layout, pictures, view
         self._calls: list[_Drawn] = []
-        for names, measure in _MEASURES.items():
+        arounds: dict[str, _Call] = {"fill": self._on_fill, "cls": self._on_clear}
+        for names, measure in (_MEASURES | {"text": self._text}).items():
             for name in names.split():
-                patcher.wrap(pyxel, name, partial(self._on_draw, measure))
-                patcher.wrap(pyxel.Image, name, self._on_image)
-        patcher.wrap(pyxel, "cls", self._on_clear)
+                arounds[name] = partial(self._on_draw, measure, _opaque if name == "rect" else None)
+        for name, around in arounds.items():
+            patcher.wrap(pyxel, name, around)
+            patcher.wrap(pyxel.Image, name, self._on_image)
         patcher.catch_up(services.game_modules)
 
-    def _on_draw(self, measure: _Call, draw: _Call, /, *args: Any, **kwargs: Any) -> None:
+    def _on_draw(self, measure: _Call, opacity_at: Any, draw: _Call, /, *args: Any, **kwargs: Any) -> None:
         draw(*args, **kwargs)
-        caller = sys._getframe()
-        while caller.f_back and is_agent_frame(caller):
-            caller = caller.f_back
-        if box := attempt(partial(measure, *args, **kwargs)):
+        self._note(attempt(partial(measure, *args, **kwargs)), opacity_at)
+
+    def _text(self, x: float, y: float, s: str, col: int, font: Any = None) -> Box | None:
+        if font is None:
+            rows = s.split("\n")
+            return x, y, 4 * max(map(len, rows)), 6 * len(rows)
+        across, down = self._view.camera  # a font of the game's does not tell its height
+        return self._box_of(self._pictures.text_alone(x - across, y - down, s, font))
+
+    def _on_fill(self, fill: _Call, /, *args: Any, **kwargs: Any) -> None:
+        before = self._pictures.screen()
+        fill(*args, **kwargs)
+        filled = differences(before, self._pictures.screen())
+        self._note(self._box_of(filled), partial(_ink_at, self._layout, filled, self._pictures.size()[0]))
+
+    def _box_of(self, pixels: bytes) -> Box | None:
+        box, (across, down) = _around_ink(pixels, self._pictures.size()[0]), self._view.camera
+        return box and (box[0] + across, box[1] + down, *box[2:])
+
+    def _note(self, box: Box | None, opacity_at: Any) -> None:
+        if box:
+            caller, view = calling_frame(), self._view
             owner = read_locals(caller).get("self") if "self" in caller.f_code.co_varnames else None
             line = game_line(self._services.game_modules, caller)
-            self._calls.append(_Drawn(box, self._view.camera, line, id(owner)))
+            self._calls.append(_Drawn(box, view.camera, view.clip, line, id(owner), opacity_at))
 
     def _on_image(self, draw: _Call, /, *args: Any, **kwargs: Any) -> None:
         draw(*args, **kwargs)
@@ -135,30 +183,37 @@ class DrawCalls(Drawing):
         self._calls.clear()
 
     def strokes(self, entities: dict[int, Any]) -> list[Stroke]:
-        if self._view.has_integer_scale:
-            self.limits |= {_NOT_TO_FIT}
+        if not self._layout.is_known:
+            self.limits |= {_UNKNOWN_SCALE}
             return []
         places = {key: place for key, entity in entities.items() if (place := attempt(_place_of, entity))}
         by_place: dict[tuple[float, float], list[Any]] = {}
         for key, place in places.items():
             by_place.setdefault(place, []).append(entities[key])
-        screen, strokes = self._to_window((0, 0), (0, 0, self._native.width, self._native.height)), []
-        for box, camera, line, owner in self._calls:
-            to_window = partial(self._to_window, camera)
-            if not (shown := overlap(to_window(box), screen)):
+        screen, strokes = (0, 0, *self._pictures.size()), []
+        for box, camera, clip, line, owner, opacity_at in self._calls:
+            to_window, area = partial(self._to_window, camera), overlap(clip or screen, screen)
+            if not (area and (shown := overlap(to_window(box), self._layout.to_window(area)))):
                 continue
             x, y, width, height = box
             if (at := places.get(owner)) and 0 <= at[0] - x <= width and 0 <= at[1] - y <= height:
-                strokes.append(Stroke(shown, line, entities[owner], to_window))
+                strokes.append(Stroke(shown, line, entities[owner], to_window, opacity_at))
             else:
                 there = by_place.get((x, y), []) + by_place.get((x + width // 2, y + height // 2), [])
-                strokes.append(Stroke(shown, line, candidates=there))
+                strokes.append(Stroke(shown, line, opacity_at=opacity_at, candidates=there))
         return strokes
 
     def _to_window(self, camera: tuple[float, float], box: Box) -> Box:
-        (x, y, width, height), scale, (across, down) = box, self._overlay.scale, self._services.size
-        left, top = (across - self._native.width * scale) / 2, (down - self._native.height * scale) / 2
-        return left + (x - camera[0]) * scale, top + (y - camera[1]) * scale, width * scale, height * scale
+        return self._layout.to_window((box[0] - camera[0], box[1] - camera[1], *box[2:]))
+
+
+def _opaque(x: float, y: float) -> float:
+    return 1
+
+
+def _ink_at(layout: Layout, pixels: bytes, width: int, x: float, y: float) -> float:
+    column, row = layout.to_screen(x, y)
+    return bool(pixels[row * width + column])
 
 
 def _place_of(entity: Any) -> tuple[float, float]:

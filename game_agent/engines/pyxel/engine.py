@@ -3,8 +3,8 @@
 import sys
 from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
 from threading import get_ident
+from types import ModuleType
 from typing import Any
 
 from ..kit import (
@@ -17,12 +17,15 @@ from ..kit import (
     Retry,
     Screenshot,
     Sdl2,
+    gate,
     views,
 )
 from .drawing import DrawCalls, Viewing
+from .layout import Layout
 from .loop import Loop
 from .overlay import Overlay
 from .pictures import Pictures
+from .speaker import Speaker
 from .window import Window
 
 _NO_SDL = (
@@ -48,16 +51,25 @@ class Pyxel(Engine):
         with suppress(AttributeError):
             self._sdl = Sdl2(module.pyxel_binding.__file__)
         self._window: Window | None = None
-        self._pictures = Pictures(module.pyxel_binding, services)
-        self._overlay = Overlay(module.pyxel_binding, self._sdl, services)
-        self._loop = Loop(module, services, self._overlay, self._pictures)
-        self._viewing = Viewing(module, services)
+        # A game may call the binding itself, so that gets our patches too. This copy stays plain.
+        self._native = native = ModuleType(module.pyxel_binding.__name__)
+        vars(native).update(vars(module.pyxel_binding))
+        self._pictures = Pictures(native, services)
+        self._layout = layout = Layout(module, native, self._sdl, services)
+        overlay = Overlay(layout, self._sdl, services)
+        self._loop = Loop(module, native, services, layout, overlay, self._pictures)
+        self._viewing = Viewing(module, self._pictures, services)
+        self._patch_binding(services.patcher)
         views.update(self._pictures.views())  # only now, since Pyxel's classes do not bear its name
         services.ending.add(self._follow_scale)
         services.wrap(sys, "unraisablehook", self._on_unraisable)
 
+    def _patch_binding(self, *patchers: Patcher) -> None:
+        for patcher in patchers:
+            patcher.catch_up_in(self._pyxel.pyxel_binding)
+
     def _follow_scale(self) -> None:
-        self.pixels_per_unit = self._overlay.scale
+        self.pixels_per_unit = self._layout.scale
 
     def _on_unraisable(self, report: Callable[[Any], object], lost: Any) -> None:
         """Pyxel complains if the collector frees one of its objects on another thread, such as ours."""
@@ -69,9 +81,12 @@ class Pyxel(Engine):
         if self._sdl:
             self._window = Window(self._sdl, self._services)
         self._loop.follow_input(self._window)
+        self._patch_binding(self._services.patcher)
 
     def follow_drawing(self, patcher: Patcher) -> Drawing:
-        return DrawCalls(self._pyxel, self._services, self._overlay, self._viewing, patcher)
+        drawing = DrawCalls(self._pyxel, self._services, self._layout, self._pictures, self._viewing, patcher)
+        self._patch_binding(patcher)
+        return drawing
 
     # Recording.
 
@@ -79,12 +94,14 @@ class Pyxel(Engine):
         from .sources import declare
 
         self._loop.follow_input(self._window)
-        declare(self._pyxel, self._services, self._loop)
+        declare(self._pyxel, self._native, self._services, self._loop)
+        self._patch_binding(self._services.patcher, gate.patcher)
 
     def prepare_retry(self, retry: Retry) -> None:
         from .retry import PyxelRetry
 
-        PyxelRetry(retry, self._pyxel, self._loop, self._sdl)
+        PyxelRetry(retry, self._pyxel, self._native, self._loop, self._window, Speaker(self._sdl))
+        self._patch_binding(retry.patcher)
 
     def can_fork(self) -> bool:
         return sys.platform == "linux"
@@ -97,7 +114,7 @@ class Pyxel(Engine):
         return self._pictures.band(part, parts)
 
     def screenshot(self) -> Screenshot | None:
-        return self._pictures.screenshot(self._overlay.scale)
+        return self._pictures.screenshot(self._layout.scale)
 
     def canvas(self) -> Canvas | None:
         if not self._sdl:
@@ -109,10 +126,8 @@ class Pyxel(Engine):
     # A stop.
 
     def silence(self) -> Callable[[], object] | None:
-        if not (sdl := self._sdl):
-            return None
-        sdl.pause_devices(devices := sdl.playing_devices(), True)
-        return partial(sdl.pause_devices, devices, False)
+        (speaker := Speaker(self._sdl)).pause()
+        return speaker.resume
 
     def hold(self) -> None:
         self._loop.on_stop()

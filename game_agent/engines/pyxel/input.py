@@ -37,7 +37,7 @@ class Poll(NamedTuple):
 class Input:
     """What the game sees."""
 
-    def __init__(self, pyxel: Any, services: EngineServices) -> None:
+    def __init__(self, pyxel: Any, native: Any, services: EngineServices) -> None:
         self.thread: int | None = None  # Pyxel's state belongs to one. None until the first poll.
         self.frame_count = 0
         self.down: dict[int, int] = {}
@@ -46,7 +46,7 @@ class Input:
         self.values: dict[int, int] = {}
         self._lists: dict[str, Any] = {}
         self._services = services
-        self._native = native = pyxel.pyxel_binding
+        self._native = native
         self._axes = {name: getattr(native, constant) for name, constant in _VALUES.items()}
         answers: dict[str, _Call] = {
             "btn": self._btn,

@@ -12,6 +12,7 @@ from typing import Any, NoReturn
 
 from ..kit import EngineServices, Nature, Source, as_game, gate, hide_our_frames, passing_errors, safely
 from .input import Input, Poll, Polling
+from .layout import Layout
 from .overlay import Overlay
 from .pictures import Pictures
 from .window import Window
@@ -22,14 +23,23 @@ _TURN = Source("pyxel.turn", Nature.STREAM, spare=lambda *_: None, holds="typed 
 
 
 class Loop:
-    def __init__(self, pyxel: Any, services: EngineServices, overlay: Overlay, pictures: Pictures) -> None:
-        self._pyxel, self._native, self._services = pyxel, pyxel.pyxel_binding, services
-        self._overlay, self._pictures = overlay, pictures
+    def __init__(
+        self,
+        pyxel: Any,
+        native: Any,
+        services: EngineServices,
+        layout: Layout,
+        overlay: Overlay,
+        pictures: Pictures,
+    ) -> None:
+        self._pyxel, self._native, self._services = pyxel, native, services
+        self._layout, self._overlay, self._pictures = layout, overlay, pictures
         self._input: tuple[Input, Polling] | None = None  # only a debugged game's goes through us
         self._window: Window | None = None
         self._is_installed = True
         self._is_native = False  # the loop is between two of its calls of the game
         self._was_fed = self._has_updated = self._skips_surplus = False
+        self._is_paused = False  # since the window is minimized
         self._freezes = 0
         self._drawn: bytes | None = None  # the screen as the game left it
         arounds: dict[str, _Call] = {"run": self._run, "flip": self._flip, "show": self._show}
@@ -43,7 +53,7 @@ class Loop:
     def follow_input(self, window: Window | None) -> None:
         self._window = window
         if not self._input:
-            seen = Input(self._pyxel, self._services)
+            seen = Input(self._pyxel, self._native, self._services)
             self._input = seen, Polling(self._native, self._services, seen)
 
     def on_stop(self) -> None:
@@ -77,6 +87,8 @@ class Loop:
                 safely(self._overlay.cover)
                 self._services.end_tick()
         self._take_over(is_frame_over=is_fed)
+        if self._window:
+            safely(self._window.take_over_pauses)
         self._leave_game()
         run(partial(_call, self._on_update, update), partial(_call, self._on_draw, draw))
 
@@ -98,6 +110,8 @@ class Loop:
                 flip()
             finally:
                 self._enter_game()
+            self._follow_poll()
+            self._is_paused = False  # `flip` returns all the same
             self._take_poll()
         self._services.end_tick()
 
@@ -115,6 +129,13 @@ class Loop:
 
     def _on_update(self, update: _Call) -> None:
         self._enter_game()
+        if self._follow_poll():
+            self._services.clock.waiting(self._services.between_ticks)
+        else:
+            self._update(update)
+        self._leave_game()
+
+    def _update(self, update: _Call) -> None:
         # Pyxel makes up for lost time with more updates in a frame, but a stop is no such time.
         if not self._has_updated:
             freezes = self._services.clock.freezes
@@ -125,11 +146,14 @@ class Loop:
             self._has_updated = True
             self._take_poll()
             as_game(update)
-        self._leave_game()
 
     def _on_draw(self, draw: _Call) -> None:
-        self._enter_game()
         self._has_updated = False
+        if self._is_paused:
+            return
+        self._enter_game()
+        if self._window:  # a host may have come since `run`
+            safely(self._window.take_over_pauses)
         gate.read(_TURN, str, _DRAW)
         as_game(draw)
         if self._is_installed:
@@ -148,6 +172,12 @@ class Loop:
         self._is_native = True
 
     # Input.
+
+    def _follow_poll(self) -> bool:
+        """Do and note what Pyxel does by itself after one. True if that is to pause."""
+        safely(self._layout.follow_shortcuts)
+        self._is_paused = bool(self._window and safely(self._window.follow_pause))
+        return self._is_paused
 
     def _keep_drawn(self) -> None:
         self._drawn = self._pictures.screen() if gate.tape else None
@@ -170,7 +200,7 @@ class Loop:
         if window := self._window:
             window.settle()
         polling.is_pointer_free &= bool(window and window.is_away) or self._services.is_stepping()
-        return [list(poll), self._pictures.marks_since(drawn) if drawn else [], self._overlay.window_size()]
+        return [list(poll), self._pictures.marks_since(drawn) if drawn else [], self._layout.save()]
 
     def _fed_turn(self) -> Any:
         self._was_fed = True
@@ -183,7 +213,8 @@ class Loop:
         seen = self._input[0]
         seen.take(Poll(*turn[0]) if turn else seen.unchanged())
         if turn:
-            _, marks, self._overlay.recorded_size = turn
+            _, marks, layout = turn
+            self._layout.load(layout)
             self._pictures.mark(marks)
 
     def _take_over(self, *, is_frame_over: bool) -> None:

@@ -26,6 +26,11 @@ def _memory(image: Any) -> memoryview:
     return memoryview(image.data_ptr()).cast("B")
 
 
+def differences(one: bytes, other: bytes) -> bytes:
+    """A byte for each pixel, which is 0 where the two agree."""
+    return (int.from_bytes(one) ^ int.from_bytes(other)).to_bytes(len(one))
+
+
 def _scaled_rows(image: Any, width: int, height: int) -> list[bytes]:
     across, down, pixels = image.width, image.height, _memory(image).tobytes()
     columns = [x * across // width for x in range(width)]
@@ -37,12 +42,32 @@ def _scaled_rows(image: Any, width: int, height: int) -> list[bytes]:
 class Pictures:
     def __init__(self, native: Any, services: EngineServices) -> None:
         self._native, self._services = native, services
+        self._draw_text = native.Image.text  # before any patch
 
     def screen(self) -> bytes:
         return _memory(self._native.screen).tobytes()
 
     def put_screen(self, pixels: bytes) -> None:
         _memory(self._native.screen)[:] = pixels
+
+    def is_screen(self, image: Any) -> bool:
+        """Pyxel makes a new object each time, so only a write can tell."""
+        screen, other = _memory(self._native.screen), _memory(image)
+        if not screen or screen != other:
+            return False
+        screen[0] ^= 1
+        is_same = screen[0] == other[0]
+        screen[0] ^= 1
+        return is_same
+
+    def size(self) -> tuple[int, int]:
+        return self._native.width, self._native.height
+
+    def text_alone(self, x: float, y: float, text: str, font: Any) -> bytes:
+        """As on an empty screen."""
+        image = self._native.Image(*self.size())
+        self._draw_text(image, x, y, text, 1, font)
+        return _memory(image).tobytes()
 
     def band(self, part: int, parts: int) -> bytes:
         width, height = self._native.width, self._native.height
@@ -75,7 +100,7 @@ class Pictures:
             return []
         for start in range(0, len(now), width):
             if (row := now[start : start + width]) != (old := before[start : start + width]):
-                changes = (int.from_bytes(row) ^ int.from_bytes(old)).to_bytes(width)
+                changes = differences(row, old)
                 marks += [[start + it.start(), row[slice(*it.span())]] for it in _CHANGED.finditer(changes)]
         return marks
 

@@ -1,7 +1,6 @@
 """What a game gets from Pyxel besides its turns: chance, the place of a sound, and files."""
 
 import os
-import sys
 from collections.abc import Callable
 from functools import partial
 from threading import get_ident, local
@@ -13,9 +12,9 @@ from ..kit import (
     Patcher,
     Source,
     as_game,
+    calling_frame,
     declare_file,
     gate,
-    is_agent_frame,
     make_new_patchable,
     passing_errors,
     real_call,
@@ -45,15 +44,13 @@ _SEED = Source("pyxel.seed", Nature.STREAM, look=real_call)
 FRESH = "fresh chance for Pyxel"
 
 
-def declare(pyxel: Any, services: EngineServices, loop: Loop) -> None:
+def declare(pyxel: Any, native: Any, services: EngineServices, loop: Loop) -> None:
     gate.patcher.audit("compile", loop.on_compile)
     _intercept(pyxel, "init", _init)
-    _intercept(
-        pyxel, "reset", lambda reset: pyxel.pyxel_binding.quit() if gate.is_fed or gate.is_replay else reset()
-    )
-    _declare_chance(pyxel, services)
+    _intercept(pyxel, "reset", lambda reset: native.quit() if gate.is_fed or gate.is_replay else reset())
+    _declare_chance(pyxel, native, services)
     _declare_files(pyxel)
-    _declare_palettes(pyxel)
+    _declare_palettes(pyxel, native.colors)
     gate.declare(pyxel, "play_pos", Source("pyxel.play_pos", about=lambda ch: int(ch)))
     gate.declare(pyxel.Channel, "play_pos", Source("pyxel.Channel.play_pos"))
     gate.declare(pyxel, "_pid_exists", Source("pyxel._pid_exists"))
@@ -85,9 +82,7 @@ def _init(init: _Call, /, *args: Any, **kwargs: Any) -> None:
         args, kwargs = args[:_HEADLESS], kwargs | {"headless": True}
         for setting in _SETTINGS.items():
             os.putenv(*setting)
-    caller, thread, meanwhile = sys._getframe(), get_ident(), Patcher()
-    while caller.f_back and is_agent_frame(caller):
-        caller = caller.f_back
+    caller, thread, meanwhile = calling_frame(), get_ident(), Patcher()
     meanwhile.wrap(os, "chdir", lambda chdir, /, *to, **named: get_ident() == thread or chdir(*to, **named))
     try:
         gate.unrecorded(init, *args, **kwargs)
@@ -100,9 +95,9 @@ def new_seed() -> int:
     return int.from_bytes(os.urandom(4))
 
 
-def _declare_chance(pyxel: Any, services: EngineServices) -> None:
+def _declare_chance(pyxel: Any, native: Any, services: EngineServices) -> None:
     """Each thread has its own generator and its own noise, and Pyxel would seed them from the system."""
-    native, seeded = pyxel.pyxel_binding, local()
+    seeded = local()
 
     def seed() -> None:
         seeded.is_done = True
@@ -117,6 +112,7 @@ def _declare_chance(pyxel: Any, services: EngineServices) -> None:
     def follow_threads() -> None:
         for name in ("rseed", "rndi", "rndf", "nseed", "noise"):
             _intercept(pyxel, name, seed_first)
+        gate.patcher.catch_up_in(pyxel.pyxel_binding)
         gate.patcher.catch_up(services.game_modules)
 
     seed()
@@ -169,9 +165,8 @@ def _runs_ffmpeg(sound: object, filename: object, sec: object, ffmpeg: object = 
     return bool(ffmpeg)
 
 
-def _declare_palettes(pyxel: Any) -> None:
+def _declare_palettes(pyxel: Any, colors: Any) -> None:
     """`load` also takes a palette from beside its file, if there is one. So the colours are the reading."""
-    colors = pyxel.pyxel_binding.colors
 
     def restore(recorded: list[int], /, *args: object, **kwargs: object) -> None:
         colors[:] = recorded

@@ -1,23 +1,28 @@
 """Pyxel's window during a stop: SDL's events are taken away, and their net changes put back afterwards.
 
 If the user leaves the window in a stop, they are away: the game keeps its keys until they are back.
+
+Pyxel's loop pauses while the window is minimized. It then runs no Python and keeps the GIL, which would shut
+the debugger out. So that loop hears nothing of the window, and we make the same pause for it.
 """
 
 from contextlib import ExitStack
 from struct import Struct
 
 from ..kit import FUNCTION_KEYS, EngineServices, HeldInput, Sdl2, keep_picture
+from .speaker import Speaker
 
 _QUIT, _WINDOW, _KEY_DOWN, _KEY_UP, _MOUSE_DOWN, _MOUSE_UP = 0x100, 0x200, 0x300, 0x301, 0x401, 0x402
 _PAD_AXIS, _PAD_DOWN, _PAD_UP, _PAD_ADDED, _PAD_REMOVED = range(0x650, 0x655)
 _DROP_FILE = 0x1000
-_IS_SHOWN = {1: True, 8: True, 9: True, 2: False, 7: False}  # by the kind of a window's event
-_FOCUS_GAINED, _FOCUS_LOST = 12, 13
+_SHOWING_OR_HIDING = 1, 2, 7, 8, 9  # kinds of a window's event
+_SHOWN, _FOCUS_GAINED, _FOCUS_LOST = 1, 12, 13
 _F1, _LEFT_BUTTON = 0x4000003A, 1
 _MODIFIERS = 0x0CC3  # Shift, Ctrl and the command key
 _HEAD = Struct("I4xiB")  # the type, the window or pad, and the kind of event, the button or the axis
 _KEY = Struct("13xB2xiiH")  # whether it repeats, the scancode, the key and the modifiers
 _CLICK = Struct("16xB3xii")  # the button and its place
+_MINIMIZED = "Pyxel runs no frame while its window is minimized, so this step ends once that is restored"
 
 
 class Window:
@@ -28,10 +33,35 @@ class Window:
         self._held_while_away: HeldInput[bytes] = HeldInput()
         self._restore: ExitStack | None = None  # in a stop
         self._modifiers = 0
+        self._makes_pauses = False
+        self._speaker = Speaker(sdl)
+
+    def take_over_pauses(self) -> None:
+        if not self._makes_pauses and self._sdl.window_size():
+            self._makes_pauses = True
+            self._sdl.queue_events_of(_WINDOW, False)
+            self._sdl.put_back([_HEAD.pack(_WINDOW, 0, _SHOWN)])  # it may have paused already
+
+    def follow_pause(self) -> bool:
+        """Once for each of Pyxel's polls. True if the game is not to be called."""
+        if not (self._makes_pauses and self._sdl.is_hidden()):
+            self._speaker.resume()
+            return False
+        self._speaker.pause()
+        if self._services.is_stepping():
+            self._services.explain(_MINIMIZED)
+        return True
+
+    def let_retry_pass(self, is_on_its_way: bool) -> None:
+        """Pyxel acts on some keys by itself, as when Esc quits."""
+        for kind in (_KEY_DOWN, _PAD_DOWN):
+            self._sdl.queue_events_of(kind, not is_on_its_way)
 
     def hold(self) -> None:
         if not self._sdl.window_size():
             return
+        if self._makes_pauses:
+            self._sdl.queue_events_of(_WINDOW, True)
         for event in self._sdl.take_events():  # from before the stop
             self._held.keep(event)
         self._restore, self._modifiers = ExitStack(), 0
@@ -50,6 +80,8 @@ class Window:
             self._restore = None
             restore.close()
             self._sdl.put_back(self._held.take())
+            if self._makes_pauses:
+                self._sdl.queue_events_of(_WINDOW, False)
             self.settle()
 
     def settle(self) -> None:
@@ -75,7 +107,7 @@ class Window:
                 self._services.clicked(x, y, bool(self._modifiers & _MODIFIERS))
         elif kind in (_PAD_DOWN, _PAD_UP):
             self._held.toggle((_PAD_DOWN, owner, which), kind == _PAD_DOWN, event)
-        elif kind == _WINDOW and which in _IS_SHOWN:
+        elif kind == _WINDOW and which in _SHOWING_OR_HIDING:
             self._held.keep_last(_WINDOW, event)
         elif kind == _WINDOW and which in (_FOCUS_GAINED, _FOCUS_LOST):
             self.is_away = which == _FOCUS_LOST

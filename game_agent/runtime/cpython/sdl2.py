@@ -6,6 +6,7 @@ from ctypes import byref, c_int, c_ulong, c_void_p
 _EVENT_BYTES, _ADD, _GET, _LAST_EVENT = 56, 0, 2, 0xFFFF
 _INFO_BYTES, _SYSTEM_AT, _X11 = 128, 4, 2
 _PROFILE, _EMBEDDED = 21, 4
+_HIDDEN_OR_MINIMIZED = 0x48
 _DEVICES, _PLAYING = range(1, 17), 1
 
 
@@ -37,6 +38,10 @@ class Sdl2:
         is_x11 = c_int.from_buffer(info, _SYSTEM_AT).value == _X11
         return c_ulong.from_buffer(info, 2 * _SYSTEM_AT + ctypes.sizeof(c_void_p)).value if is_x11 else 0
 
+    def is_hidden(self) -> bool:
+        window = self._sdl.SDL_GL_GetCurrentWindow()
+        return bool(window and self._sdl.SDL_GetWindowFlags(c_void_p(window)) & _HIDDEN_OR_MINIMIZED)
+
     def has_opengl_es(self) -> bool:
         profile = c_int()
         self._sdl.SDL_GL_GetAttribute(_PROFILE, byref(profile))
@@ -67,8 +72,14 @@ class Sdl2:
             events.append(event.raw)
         return events
 
+    def queue_events_of(self, kind: int, are_wanted: bool) -> None:
+        """What the desktop has sent until now is dealt with as before. Unwanted ones leave the queue."""
+        self._sdl.SDL_PumpEvents()
+        self._sdl.SDL_EventState(kind, are_wanted)
+
     def put_back(self, events: list[bytes]) -> None:
-        self._sdl.SDL_PeepEvents(b"".join(events), len(events), _ADD, 0, 0)
+        whole = b"".join(each.ljust(_EVENT_BYTES, b"\0") for each in events)
+        self._sdl.SDL_PeepEvents(whole, len(events), _ADD, 0, 0)
 
     # Sound, on any thread.
 
