@@ -26,9 +26,12 @@ from .base import FUNCTION_KEYS, MOST_ENTITIES, Actor, Box, Engine, Group, box_o
 from .canvas import Canvas, DesktopCanvas, Screenshot, opengl_screenshot
 from .cdata import CDATA, address_in, cdata_view, has_memory, is_owning, numbers_in, struct_view
 from .cffi_library import CffiLibrary
+from .doors import declare_after_import, give_up, intercept, nothing
 from .drawing import Drawing, Line, Stroke, box_around, calling_frame, game_line, overlap
+from .fed_clock import FedClock
 from .lead_window import LeadWindow
 from .novelty import is_in_recording
 from .pictures import OverlayPatch
+from .renderers import Renderers
 from .services import EngineServices
 from .views import Pixels, View, fields_named, fit, image_pixels, keys_down, views

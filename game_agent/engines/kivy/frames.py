@@ -3,11 +3,10 @@
 import sys
 from typing import Any
 
-from ..kit import EngineServices, OverlayPatch, Screenshot, gate, safely
+from ..kit import EngineServices, OverlayPatch, Renderers, Screenshot, gate, safely
 from .painter import Painter, read_pixels
 from .sdl import NATIVE, PROVIDER, Call, desktop_canvas, open_window
 
-_NOTE = "what Kivy drew with"
 _FRAMES_TO_SETTLE = 3  # a driver takes its time to follow a window's new size
 
 
@@ -20,7 +19,7 @@ class Frames:
         self._has_begun = self._has_drawn = self._is_stale = self._is_filtering = False
         self._size: tuple[int, int] | None = None
         self._unsettled = 0
-        self._renderers: list[str] = gate.tape.notes(_NOTE) if gate.tape else []  # of the recorded run
+        self._renderers = Renderers("Kivy")
         services.after_import("kivy.clock", self._hook_clock)
         services.after_import("kivy.base", lambda it: services.wrap(it.EventLoopBase, "idle", self._idle))
         services.after_import(NATIVE, lambda it: services.wrap(it._WindowSDL2Storage, "poll", self._poll))
@@ -107,19 +106,9 @@ class Frames:
         return bytes(pixels)
 
     def _is_comparable(self) -> bool:
-        """Another renderer may round, blend or smooth in another way."""
         gl = sys.modules["kivy.graphics.opengl"]
         name, (samples,) = gl.glGetString(gl.GL_RENDERER), gl.glGetIntegerv(gl.GL_SAMPLES)
-        if (renderer := f"{name.decode(errors='replace')} with {samples or 1}x sampling") in self._renderers:
-            return True
-        if gate.is_replay:
-            if then := " or ".join(self._renderers):
-                self._services.explain(f"pictures are not compared: this is {renderer}, not {then}")
-            return False
-        self._renderers.append(renderer)
-        if gate.tape:
-            gate.tape.note(_NOTE, renderer)
-        return True
+        return self._renderers.admits(f"{name.decode(errors='replace')} with {samples or 1}x sampling")
 
     def screenshot(self) -> Screenshot | None:
         """For a replay, which swaps only after a resize, so that its back buffer still has the last frame."""

@@ -10,7 +10,17 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, NoReturn
 
-from ..kit import EngineServices, Nature, Source, as_game, gate, hide_our_frames, passing_errors, safely
+from ..kit import (
+    EngineServices,
+    Nature,
+    Source,
+    as_game,
+    gate,
+    give_up,
+    hide_our_frames,
+    passing_errors,
+    safely,
+)
 from .input import Input, Poll, Polling
 from .layout import Layout
 from .overlay import Overlay
@@ -190,8 +200,7 @@ class Loop:
             seen.take(Poll(*turn[0]))
         else:  # after a fault the game gets Pyxel's own answers
             seen.thread = self._input = None
-            if gate.tape:
-                gate.tape.give_up("Pyxel's input cannot be read")
+            give_up("Pyxel's input cannot be read")
 
     def _poll(self, polling: Polling) -> list[Any]:
         drawn, self._drawn = self._drawn, None

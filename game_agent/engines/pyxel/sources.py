@@ -15,8 +15,9 @@ from ..kit import (
     calling_frame,
     declare_file,
     gate,
+    intercept,
     make_new_patchable,
-    passing_errors,
+    nothing,
     real_call,
 )
 from .loop import Loop
@@ -46,8 +47,8 @@ FRESH = "fresh chance for Pyxel"
 
 def declare(pyxel: Any, native: Any, services: EngineServices, loop: Loop) -> None:
     gate.patcher.audit("compile", loop.on_compile)
-    _intercept(pyxel, "init", _init)
-    _intercept(pyxel, "reset", lambda reset: native.quit() if gate.is_fed or gate.is_replay else reset())
+    intercept(pyxel, "init", _init)
+    intercept(pyxel, "reset", lambda reset: native.quit() if gate.is_fed or gate.is_replay else reset())
     _declare_chance(pyxel, native, services)
     _declare_files(pyxel)
     _declare_palettes(pyxel, native.colors)
@@ -63,17 +64,9 @@ def declare(pyxel: Any, native: Any, services: EngineServices, loop: Loop) -> No
     gate.declare(pyxel, "user_data_dir", folder)
 
 
-def _intercept(owner: Any, name: str, around: _Call) -> None:
-    gate.patcher.stand_in(owner, name, passing_errors(getattr(owner, name), around))
-
-
 def _find(pyxel: Any, path: str) -> tuple[Any, str]:
     kind, _, name = path.rpartition(".")
     return getattr(pyxel, kind) if kind else pyxel, name
-
-
-def _nothing(*args: object, **kwargs: object) -> None:
-    return None
 
 
 def _init(init: _Call, /, *args: Any, **kwargs: Any) -> None:
@@ -111,7 +104,7 @@ def _declare_chance(pyxel: Any, native: Any, services: EngineServices) -> None:
 
     def follow_threads() -> None:
         for name in ("rseed", "rndi", "rndf", "nseed", "noise"):
-            _intercept(pyxel, name, seed_first)
+            intercept(pyxel, name, seed_first)
         gate.patcher.catch_up_in(pyxel.pyxel_binding)
         gate.patcher.catch_up(services.game_modules)
 
@@ -141,7 +134,7 @@ def _declare_files(pyxel: Any) -> None:
         "Music.save": _runs_ffmpeg,
     }
     for path, when in elsewhere.items():
-        source = Source(f"pyxel.{path}, elsewhere", Nature.EFFECT, when=when, spare=_nothing)
+        source = Source(f"pyxel.{path}, elsewhere", Nature.EFFECT, when=when, spare=nothing)
         gate.declare(*_find(pyxel, path), source)
 
 
@@ -176,8 +169,8 @@ def _declare_palettes(pyxel: Any, colors: Any) -> None:
 
     def load(plain: _Call, /, *args: Any, **kwargs: Any) -> None:
         as_game(plain, *args, **kwargs)
-        gate.read(loaded, _nothing)
+        gate.read(loaded, nothing)
 
     loaded = source("pyxel.colors")
-    _intercept(pyxel, "load", load)
+    intercept(pyxel, "load", load)
     gate.declare(pyxel, "load_pal", source("pyxel.load_pal"))

@@ -22,7 +22,7 @@ _MODIFIERS = 0x0CC3  # Shift, Ctrl and the command key
 _HEAD = Struct("I4xiB")  # the type, the window or pad, and the kind of event, the button or the axis
 _KEY = Struct("13xB2xiiH")  # whether it repeats, the scancode, the key and the modifiers
 _CLICK = Struct("16xB3xii")  # the button and its place
-_MINIMIZED = "Pyxel runs no frame while its window is minimized, so this step ends once that is restored"
+_MINIMIZED = "Pyxel runs no frame while its window is minimized, so a step ends only once that is restored"
 
 
 class Window:

@@ -30,7 +30,7 @@ OWN_READERS = (  # of SDL's queue, in native code
     "TCOD_console_wait_for_keypress_wrapper TCOD_console_credits SDL_PeepEvents SDL_HasEvent SDL_HasEvents "
     "SDL_FlushEvent SDL_FlushEvents SDL_FilterEvents"
 )
-_WAITS = "the game waits for the player in `tcod.event.wait`, so this step ends after its next event"
+_WAITS = "the game waits for the player in `tcod.event.wait`, so a step ends only after its next event"
 _WATCHED = "a function of `tcod.event.add_watch` hears nothing of what happens in a stop"
 
 

@@ -1,26 +1,11 @@
 """How Kivy's calls are put behind the gate."""
 
 from types import SimpleNamespace
-from typing import Any
 
-from ...kit import declare_file, gate, passing_errors
+from ...kit import declare_file
 from ..sdl import Call, sdl_function
 
 _HIGHEST_PRIORITY = 2
-
-
-def intercept(owner: Any, name: str, around: Call) -> None:
-    """Calls go to `around(plain, ...)`, which leaves no trace in the game's errors."""
-    gate.patcher.stand_in(owner, name, passing_errors(getattr(owner, name), around))
-
-
-def nothing(*args: object, **kwargs: object) -> None:
-    return None
-
-
-def give_up(why: str) -> None:
-    if tape := gate.tape:
-        tape.give_up(why)
 
 
 def override(hint: str, value: str) -> None:

@@ -2,11 +2,10 @@
 
 from typing import Any
 
-from ...kit import Retry, as_recorded, really
+from ...kit import Retry, as_recorded, nothing, really
 from ..mixer import ALL, is_open, mix, resume
 from ..sdl import NATIVE, Call, open_window
 from ..window import Window
-from .doors import nothing
 from .window import PREFIX
 
 _FULL_VOLUME = 128  # of a channel. Kivy sets only that of a sound.

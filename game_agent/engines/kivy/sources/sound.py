@@ -4,10 +4,10 @@ import sys
 from functools import partial
 from typing import Any
 
-from ...kit import Source, as_game, gate
+from ...kit import Source, as_game, gate, give_up, intercept, nothing
 from ..mixer import ALL, is_open, mix
 from ..sdl import MIXER, Call
-from .doors import give_up, intercept, loaded_from, nothing, override
+from .doors import loaded_from, override
 
 _CLOSED, _FULL, _READY = range(3)
 _STATE = Source("kivy.Sound.mixer")

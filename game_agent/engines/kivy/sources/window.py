@@ -3,9 +3,9 @@
 import sys
 from typing import Any
 
-from ...kit import NOTHING, Nature, Source, as_game, declare_file, gate, real_call
+from ...kit import NOTHING, Nature, Source, as_game, declare_file, gate, intercept, nothing, real_call
 from ..sdl import Call
-from .doors import intercept, nothing, override
+from .doors import override
 
 PREFIX, FILTERED = "kivy.window.", "an event that Kivy filters"
 _QUESTIONS = (

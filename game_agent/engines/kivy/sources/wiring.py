@@ -1,15 +1,26 @@
 """Declares each part's sources once the game has imported that part of Kivy."""
 
 import sys
-from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from ...kit import NOTHING, Patcher, Source, as_game, declare_file, gate, really
+from ...kit import (
+    NOTHING,
+    Patcher,
+    Source,
+    as_game,
+    declare_after_import,
+    declare_file,
+    gate,
+    give_up,
+    intercept,
+    nothing,
+    really,
+)
 from ..clock import GameTime
 from ..sdl import MIXER, NATIVE, PROVIDER, Call
 from . import sound, window
-from .doors import give_up, intercept, loaded_from, nothing
+from .doors import loaded_from
 
 _CLIPBOARDS = ("sdl2", "winctypes", "nspaste", "gtk3", "dbusklipper", "xclip", "xsel")
 _UNRECORDED = {
@@ -22,31 +33,19 @@ _UNRECORDED = {
 def declare(time: GameTime) -> None:
     if gate.is_replay:
         sys.modules["kivy"].kivy_options["window"] = ["sdl2"]  # another would show itself
-    _after_import("kivy.clock", partial(_declare_clock, time))
-    _after_import("kivy.base", _declare_loop)
-    _after_import("kivy.uix.widget", _declare_hash)
-    _after_import(NATIVE, window.declare_native)
-    _after_import(PROVIDER, window.declare_filter)
-    _after_import("kivy.core.audio", sound.declare_base)
-    _after_import(MIXER, sound.declare_mixer)
-    _after_import("kivy.core.image._img_sdl2", _declare_images)
-    _after_import("kivy.core.text", _declare_fonts)
+    declare_after_import("kivy.clock", partial(_declare_clock, time))
+    declare_after_import("kivy.base", _declare_loop)
+    declare_after_import("kivy.uix.widget", _declare_hash)
+    declare_after_import(NATIVE, window.declare_native)
+    declare_after_import(PROVIDER, window.declare_filter)
+    declare_after_import("kivy.core.audio", sound.declare_base)
+    declare_after_import(MIXER, sound.declare_mixer)
+    declare_after_import("kivy.core.image._img_sdl2", _declare_images)
+    declare_after_import("kivy.core.text", _declare_fonts)
     for name in _CLIPBOARDS:
-        _after_import(f"kivy.core.clipboard.clipboard_{name}", _declare_clipboard)
+        declare_after_import(f"kivy.core.clipboard.clipboard_{name}", _declare_clipboard)
     for (module, kind), what in _UNRECORDED.items():
-        _after_import(module, partial(_declare_limit, kind, what))
-
-
-def _after_import(name: str, declare: Callable[[Any], object]) -> None:
-    """Another version of Kivy may lack what we expect, and then the run would not replay."""
-
-    def try_to_declare(module: Any) -> None:
-        try:
-            declare(module)
-        except Exception as error:
-            give_up(f"{name} cannot be recorded ({type(error).__name__}: {error})")
-
-    gate.patcher.after_import(name, try_to_declare)
+        declare_after_import(module, partial(_declare_limit, kind, what))
 
 
 def _declare_clock(time: GameTime, module: Any) -> None:

@@ -8,9 +8,9 @@ import sys
 from functools import cache, partial
 from typing import Any
 
-from ...kit import NOTHING, Source, as_game, gate
+from ...kit import NOTHING, Source, as_game, gate, give_up, intercept, nothing
 from ..versions import is_3
-from .doors import Call, Doors, definers, give_up, intercept, leave_out, nothing
+from .doors import Call, Doors, definers, leave_out
 from .events import Events
 from .things import NO_STATE, State
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from ...kit import NOTHING, Nature, Source, as_game, gate, passing_errors
+from ...kit import NOTHING, Nature, Source, as_game, gate, intercept, nothing
 from .things import Postponed, Things
 
 Call = Callable[..., Any]
@@ -55,27 +55,13 @@ class Doors:
         gate.patcher.stand_in(owner, name, gate.through(source, call))
 
 
-def intercept(owner: Any, name: str, around: Call) -> None:
-    """Calls go to `around(plain, ...)`, which leaves no trace in the game's errors."""
-    gate.patcher.stand_in(owner, name, passing_errors(getattr(owner, name), around))
-
-
 def leave_out(owner: Any, name: str) -> None:
     """It gives the game nothing. So what it reads is not recorded, and a replay does not call it."""
     intercept(owner, name, nothing if gate.is_replay else gate.unrecorded)
 
 
-def nothing(*args: object, **kwargs: object) -> None:
-    return None
-
-
 def is_test() -> bool:
     return bool(gate.tape and gate.tape.is_test)
-
-
-def give_up(why: str) -> None:
-    if tape := gate.tape:
-        tape.give_up(why)
 
 
 def definers(base: type, name: str) -> Iterator[type]:
@@ -85,15 +71,3 @@ def definers(base: type, name: str) -> Iterator[type]:
     below: list[type] = base.__subclasses__()
     for kind in below:
         yield from definers(kind, name)
-
-
-def after_import(name: str, declare: Callable[[Any], object]) -> None:
-    """Another version of pyglet may lack what we expect, and then the run would not replay."""
-
-    def try_to_declare(module: Any) -> None:
-        try:
-            declare(module)
-        except Exception as error:
-            give_up(f"{name} cannot be recorded ({type(error).__name__}: {error})")
-
-    gate.patcher.after_import(name, try_to_declare)

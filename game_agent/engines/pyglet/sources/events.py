@@ -11,9 +11,9 @@ from functools import partial
 from typing import Any
 from weakref import WeakMethod
 
-from ...kit import Nature, Source, as_game, gate
+from ...kit import Nature, Source, as_game, gate, give_up, intercept
 from ..versions import current_context, player_name
-from .doors import Call, Doors, give_up, intercept, is_test, leave_out
+from .doors import Call, Doors, is_test, leave_out
 
 EVENT, _QUEUED, _POSTED = "an event of pyglet's", "an event that the game queued", "an event that was posted"
 OVERRIDDEN, _TURN = "an event for the game's dispatch_event", "a turn of pyglet's loop"

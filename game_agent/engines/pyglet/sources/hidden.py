@@ -5,9 +5,9 @@ from collections import deque
 from importlib import import_module
 from typing import Any
 
-from ...kit import as_game, gate, native_function
+from ...kit import as_game, declare_after_import, gate, give_up, intercept, native_function, nothing
 from ..versions import current_context, is_3, opengl, swap_name
-from .doors import Call, after_import, give_up, intercept, nothing
+from .doors import Call
 
 NEEDS = "a replay of a pyglet game has to draw, so it needs a display, or EGL on Linux"
 
@@ -20,7 +20,7 @@ def go_headless_without_display(options: Any) -> None:
             give_up(NEEDS)
         options.headless = True
         if is_3():
-            after_import("pyglet.config.gl.egl", _choose_true_colour)
+            declare_after_import("pyglet.config.gl.egl", _choose_true_colour)
         else:  # `pyglet.input` takes it for granted that this has been imported
             gate.patcher.after_import("pyglet.input.base", lambda _: import_module("pyglet.window.xlib"))
 

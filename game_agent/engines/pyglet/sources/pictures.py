@@ -6,12 +6,11 @@ One band of rows is read and not every n-th row, since each read waits for the g
 from contextlib import ExitStack
 from typing import Any
 
-from ...kit import EngineServices, gate, true_time
+from ...kit import EngineServices, Renderers, gate, intercept, true_time
 from ..versions import current_context, has_opengl_3, is_3, opengl
-from .doors import Call, Doors, intercept
+from .doors import Call, Doors
 
 _PACKING = {"ALIGNMENT": 1, "ROW_LENGTH": 0, "SKIP_ROWS": 0, "SKIP_PIXELS": 0}
-_NOTE = "what pyglet drew with"
 _SHARE_OF_TIME = 0.005  # of the live game's, for reading bands
 _FRAMES_TO_SETTLE = 2  # a driver takes its time to follow a window's new size
 
@@ -19,7 +18,7 @@ _FRAMES_TO_SETTLE = 2  # a driver takes its time to follow a window's new size
 class Pictures:
     def __init__(self, doors: Doors, services: EngineServices) -> None:
         self._things, self._postponed, self._services = doors.things, doors.postponed, services
-        self._renderers: list[str] = gate.tape.notes(_NOTE) if gate.tape else []  # of the recorded run
+        self._renderers = Renderers("pyglet")
         self._size: tuple[int, int] | None = None
         self._unsettled = 0
         self._rests_until = 0.0
@@ -54,14 +53,8 @@ class Pictures:
             return None
         if (began := true_time()) < self._rests_until and parts > 1:
             return None
-        if (renderer := _renderer(window)) not in self._renderers:
-            if gate.is_replay:
-                then = " or ".join(self._renderers)
-                if then:
-                    self._services.explain(f"pictures are not compared: this is {renderer}, not {then}")
-                return None
-            self._renderers.append(renderer)
-            gate.tape.note(_NOTE, renderer)
+        if not self._renderers.admits(_renderer(window)):
+            return None
         pixels: bytes = gate.unrecorded(read_band, window, part, parts)
         if not gate.is_replay:
             self._rests_until = began + (true_time() - began) / _SHARE_OF_TIME
@@ -77,7 +70,6 @@ class Pictures:
 
 
 def _renderer(window: Any) -> str:
-    """Another one may round, blend or smooth in another way."""
     config = window._config
     bits = f" and {config.red_size}-bit colours" if is_3() else ""  # pyglet 2.1 is given the recorded ones
     return f"{window._context.get_info().get_renderer()} with {config.samples or 1}x sampling{bits}"

@@ -4,10 +4,10 @@ import sys
 from functools import partial
 from typing import Any
 
-from ...kit import Retry, gate, really
+from ...kit import Retry, gate, nothing, really
 from ..versions import swap_name
 from ..windows import Windows, open_windows
-from .doors import Call, Doors, definers, nothing
+from .doors import Call, Doors, definers
 from .events import EVENT, GAMES_OWN, OVERRIDDEN, Events
 
 _PUMPS = ("window.dispatch_events", "window.dispatch_pending_events", "app.dispatch_posted_events")

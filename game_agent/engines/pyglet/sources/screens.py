@@ -4,8 +4,8 @@ from copy import copy
 from functools import partial
 from typing import Any
 
-from ...kit import Nature, Source, gate
-from .doors import Call, definers, nothing
+from ...kit import Nature, Source, gate, nothing
+from .doors import Call, definers
 
 _OF_SCREEN = ("x", "y", "width", "height", "name", "_is_primary")
 _OF_MODE = ("width", "height", "depth", "rate")

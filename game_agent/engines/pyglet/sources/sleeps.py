@@ -5,8 +5,8 @@ import time
 from types import FrameType
 from typing import Any
 
-from ...kit import as_game, gate
-from .doors import Call, intercept
+from ...kit import as_game, gate, intercept
+from .doors import Call
 
 _LOOP = "pyglet.app.base"
 

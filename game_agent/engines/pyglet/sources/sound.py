@@ -5,9 +5,9 @@ from collections.abc import Callable
 from typing import Any
 from weakref import ref
 
-from ...kit import as_game, gate
+from ...kit import as_game, declare_after_import, gate, give_up, intercept
 from ..versions import player_name
-from .doors import Call, Doors, after_import, definers, give_up, intercept, is_test, leave_out
+from .doors import Call, Doors, definers, is_test, leave_out
 from .events import Events
 from .things import NO_STATE
 
@@ -38,10 +38,14 @@ def declare(doors: Doors, events: Events) -> None:
 
     events.post_overdue = end_unrecorded
 
-    after_import("pyglet.media.player_worker_thread", lambda it: leave_out(it.PlayerWorkerThread, "start"))
-    after_import("pyglet.media.synthesis", lambda it: intercept(it.WhiteNoise, "get_audio_data", _on_noise))
-    after_import("pyglet.media.drivers", _leave_out_driver)
-    after_import(
+    declare_after_import(
+        "pyglet.media.player_worker_thread", lambda it: leave_out(it.PlayerWorkerThread, "start")
+    )
+    declare_after_import(
+        "pyglet.media.synthesis", lambda it: intercept(it.WhiteNoise, "get_audio_data", _on_noise)
+    )
+    declare_after_import("pyglet.media.drivers", _leave_out_driver)
+    declare_after_import(
         "pyglet.media.player", lambda it: intercept(getattr(it, player_name()), "__init__", on_new_player)
     )
 

@@ -3,9 +3,9 @@
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from ...kit import as_game, gate
+from ...kit import as_game, gate, intercept
 from ..versions import show_pointer_name
-from .doors import Call, Doors, intercept
+from .doors import Call, Doors
 from .events import Events
 from .things import State, Values
 

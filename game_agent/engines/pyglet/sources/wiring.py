@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from ...kit import EngineServices, gate
+from ...kit import EngineServices, declare_after_import, gate
 from ..versions import gl_name
 from . import screens, sleeps, sound
 from .devices import Devices
-from .doors import Call, Doors, after_import
+from .doors import Call, Doors
 from .events import Events
 from .pictures import Pictures
 from .windows import WindowSources
@@ -24,12 +24,12 @@ class Sources:
         self.pictures = Pictures(doors, services)
         self.unseen = doors.postponed.unseen
         gate.patcher.on_undo(doors.postponed.catch_up)
-        after_import("pyglet.event", events.hook_dispatchers)
-        after_import(gl_name(), self.pictures.hook)
-        after_import("pyglet.clock", sleeps.declare)
-        after_import("pyglet.app", events.hook_loop)
-        after_import("pyglet.display", screens.declare)
-        after_import("pyglet.window", events.hook_windows)
-        after_import("pyglet.window", lambda module: WindowSources(module, doors, events))
-        after_import("pyglet.input", lambda module: Devices(module, doors, events))
+        declare_after_import("pyglet.event", events.hook_dispatchers)
+        declare_after_import(gl_name(), self.pictures.hook)
+        declare_after_import("pyglet.clock", sleeps.declare)
+        declare_after_import("pyglet.app", events.hook_loop)
+        declare_after_import("pyglet.display", screens.declare)
+        declare_after_import("pyglet.window", events.hook_windows)
+        declare_after_import("pyglet.window", lambda module: WindowSources(module, doors, events))
+        declare_after_import("pyglet.input", lambda module: Devices(module, doors, events))
         sound.declare(doors, events)

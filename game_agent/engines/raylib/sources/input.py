@@ -8,7 +8,7 @@ import time
 from functools import partial
 from typing import Any
 
-from ...kit import CffiLibrary, Nature, Source, gate
+from ...kit import CffiLibrary, Nature, Source, gate, give_up
 from ..callbacks import INPUT, RESIZE, Event
 from ..frames import Call, Frames
 from ..window import Window
@@ -49,8 +49,8 @@ class Input:
         wrap("SetRandomSeed", self._on_seed)
         if gate.is_replay:
             wrap("SetConfigFlags", lambda call, flags: call(flags & ~_OF_A_SHOWN_WINDOW))
-        if self._rl.IsWindowReady() and gate.tape:
-            gate.tape.give_up("raylib's window was opened before the recording began")
+        if self._rl.IsWindowReady():
+            give_up("raylib's window was opened before the recording began")
 
     def _note(self, event: Event) -> None:
         if event[0] in INPUT:
@@ -72,8 +72,7 @@ class Input:
             rl.SetConfigFlags(_HIDDEN)
         open_window(width, height, title)
         if not self._window.callbacks.window:
-            if gate.tape:
-                gate.tape.give_up("raylib could not open its window")
+            give_up("raylib could not open its window")
             return
         self._size, self._is_seeded, self._fed = (), False, self._fed and (self._fed[0], False)
         rl.SetRandomSeed(gate.read(_SEEDING, lambda: int(time.time())))  # as raylib has just done
@@ -139,10 +138,8 @@ class Input:
             elif event[0] == _SEED:
                 self._rl.SetRandomSeed(event[1])
             elif event[0] == _SIZE and self._follows_size:
-                if event[-1] != self._scale() and gate.tape:
-                    gate.tape.give_up(
-                        f"the recorded screen had the scale {event[-1]:g}, and this has another"
-                    )
+                if event[-1] != self._scale():
+                    give_up(f"the recorded screen had the scale {event[-1]:g}, and this has another")
                 self._resize(*event[1:-1])
         if window := self._window.callbacks.window:
             self._rl.glfwSetWindowShouldClose(window, False)  # the exit key has set it a poll too late

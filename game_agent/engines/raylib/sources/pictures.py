@@ -2,17 +2,16 @@
 
 from typing import Any
 
-from ...kit import CffiLibrary, EngineServices, gate
+from ...kit import CffiLibrary, EngineServices, Renderers, gate
 from ..frames import Call, Frames
 
-_NOTE = "what raylib drew with"
 _FRAMES_TO_SETTLE = 2  # a driver takes its time to follow a window's new size
 
 
 class Pictures:
     def __init__(self, library: CffiLibrary, services: EngineServices, frames: Frames) -> None:
         self._rl, self._ffi, self._services, self._frames = library.plain, library.ffi, services, frames
-        self._renderers: list[str] = gate.tape.notes(_NOTE) if gate.tape else []  # of the recorded run
+        self._renderers = Renderers("raylib")
         self._size: tuple[int, int] | None = None
         self._unsettled = 0
         self._was_cleared = False
@@ -30,11 +29,9 @@ class Pictures:
         self._size = size
         if not gate.tape or self._unsettled or not was_cleared or rl.rlGetActiveFramebuffer():
             return None
-        if (
-            not (due := self._services.picture_due())
-            or not self._is_comparable()
-            or self._true_size() != size
-        ):
+        if not (due := self._services.picture_due()) or not self._renderers.admits(self._frames.gl.renderer):
+            return None
+        if self._true_size() != size:
             return None
         part, parts = due
         bottom = height * part // parts
@@ -45,13 +42,3 @@ class Pictures:
         size = self._ffi.new("int[2]")
         self._rl.glfwGetFramebufferSize(self._rl.glfwGetCurrentContext(), size, size + 1)
         return size[0], size[1]
-
-    def _is_comparable(self) -> bool:
-        if (renderer := self._frames.gl.renderer) in self._renderers:
-            return True
-        if not gate.is_replay and gate.tape:
-            self._renderers.append(renderer)
-            gate.tape.note(_NOTE, renderer)
-        elif then := " or ".join(self._renderers):
-            self._services.explain(f"pictures are not compared: this is {renderer}, not {then}")
-        return not gate.is_replay

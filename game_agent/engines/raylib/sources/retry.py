@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ...kit import CffiLibrary, Retry, really
+from ...kit import CffiLibrary, FedClock, Retry, really
 from ..clock import Clock
 from ..frames import Call, Frames
 from ..sound import Sound
@@ -23,14 +23,13 @@ class RaylibRetry:
         clock: Clock,
         sound: Sound,
     ) -> None:
-        self._retry, self._rl, self._clock = retry, library.plain, clock
-        self._time = 0.0, 0.0  # the last `GetTime`, and the retry's seconds then
+        self._rl, self._clock = library.plain, clock
+        self._time = FedClock(retry, "raylib.GetTime")
         self._volume = 1.0
         self._waits: list[Call] = []
         real = (*LASTING_EFFECTS.split(), *sound_sources.loaders(library))
         retry.use(really, *(f"raylib.{name}" for name in real))
         retry.use(self._feed_and_take, DOORS)
-        retry.use(self._get_time, "raylib.GetTime")
         retry.use(self._wait_later, *(f"raylib.{name}" for name in WAITING.split()))
         retry.patcher.replace(frames, "is_shown", False)
         library.wrap(retry.patcher, "InitAudioDevice", self._mute)
@@ -44,10 +43,6 @@ class RaylibRetry:
         fed(*args)
         return call(*args)
 
-    def _get_time(self, fed: Call, call: Call) -> float:
-        self._time = fed(), self._retry.seconds
-        return self._time[0]
-
     def _wait_later(self, fed: Call, call: Call) -> None:
         self._waits[:] = [call]
 
@@ -60,8 +55,7 @@ class RaylibRetry:
         self._volume = float(volume)
 
     def _go_on(self) -> None:
-        seconds, then = self._time
-        self._clock.go_on_from(seconds + self._retry.seconds - then)
+        self._clock.go_on_from(self._time.now())
         if self._rl.IsAudioDeviceReady():
             self._rl.SetMasterVolume(self._volume)
         for call in self._waits:

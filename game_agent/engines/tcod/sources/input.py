@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from ...kit import CffiLibrary, Nature, Source, gate
+from ...kit import CffiLibrary, Nature, Source, gate, give_up
 from ..event import Event
 from ..events import Events
 from ..frames import Call
@@ -30,8 +30,8 @@ class Input:
             source = Source(f"tcod.event.{name}", Nature.STREAM, holds="typed text", **ways)
             gate.declare(library.functions, function, source)
         self._seed(gate.read(_SEED, lambda: int(time.time())))
-        if open_windows(library) and gate.tape:
-            gate.tape.give_up("tcod's window was opened before the recording began")
+        if open_windows(library):
+            give_up("tcod's window was opened before the recording began")
 
     def _seed(self, seed: int) -> None:
         """Of the generator that libtcod uses where it is given none, and would seed from the date."""

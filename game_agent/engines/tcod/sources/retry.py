@@ -1,10 +1,10 @@
 """tcod in a retry. Its window is real from the start, and shows a few of the frames that pass."""
 
-from ...kit import CffiLibrary, Retry, really
+from ...kit import CffiLibrary, FedClock, Retry, really
 from ..clock import Clock
 from ..event import Event
 from ..events import Events
-from ..frames import Call, Frames
+from ..frames import Frames
 from . import font
 from .input import Input
 from .tables import LASTING_EFFECTS, LAYOUT, TILE_AT
@@ -20,21 +20,16 @@ class TcodRetry:
     def __init__(
         self, retry: Retry, library: CffiLibrary, frames: Frames, events: Events, input: Input, clock: Clock
     ) -> None:
-        self._retry, self._library, self._events, self._clock = retry, library, events, clock
-        self._time = 0, 0.0  # the last that the game was told, and the retry's seconds then
+        self._library, self._events, self._clock = library, events, clock
+        self._time = FedClock(retry, "tcod.SDL_GetTicksNS", 1e9)
         self._endings: dict[tuple[str, int], Event] = {}  # of what the recorded player holds
         retry.use(really, font.NAME, TILE_AT.name, *(f"tcod.{name}" for name in (*LASTING_EFFECTS, *LAYOUT)))
-        retry.use(self._get_time, "tcod.SDL_GetTicksNS")
         retry.patcher.replace(frames, "is_shown", False)
         retry.patcher.replace(input, "fed", self._note)
         for step in (frames.show, self._ignore_player):
             retry.showing.add(step)
         for step in (self._ignore_player, input.freshen_chance, self._go_on):
             retry.arriving.add(step)
-
-    def _get_time(self, fed: Call, call: Call) -> int:
-        self._time = fed(), self._retry.seconds
-        return self._time[0]
 
     def _note(self, event: Event) -> None:
         which = getattr(event.part, "scancode", getattr(event.part, "button", 0))
@@ -46,16 +41,15 @@ class TcodRetry:
                     setattr(last.part, name, False)
         else:
             self._endings.pop((event.name, which), None)
-        if event.part.timestamp > self._time[0] + (self._retry.seconds - self._time[1]) * 1e9:
-            self._time = event.part.timestamp, self._retry.seconds
+        if event.part.timestamp > self._time.now():
+            self._time.note(event.part.timestamp)
 
     def _ignore_player(self) -> None:
         self._events.sort_new_events()
         self._events.due.clear()
 
     def _go_on(self) -> None:
-        nanoseconds, then = self._time
-        self._clock.go_on_from(nanoseconds + int((self._retry.seconds - then) * 1e9))
+        self._clock.go_on_from(int(self._time.now()))
         for event in self._endings.values():
             event.part.timestamp = self._clock.now()
             self._events.due.append(event)

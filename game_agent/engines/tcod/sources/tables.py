@@ -5,7 +5,7 @@ import sys
 from functools import partial
 from typing import Any
 
-from ...kit import CffiLibrary, Source, gate
+from ...kit import CffiLibrary, Source, gate, give_up
 from ..events import OWN_READERS
 from ..frames import Call
 from ..window import open_windows
@@ -130,8 +130,8 @@ def _is_unrecorded(name: str) -> bool:
 
 def _window(library: CffiLibrary, was_found: bool, call: Call, /, *args: object) -> Any:
     windows = open_windows(library) if was_found else []
-    if len(windows) > 1 and gate.tape:
-        gate.tape.give_up("a replay cannot tell which of tcod's windows the game was given")
+    if len(windows) > 1:
+        give_up("a replay cannot tell which of tcod's windows the game was given")
     return windows[0] if windows else library.ffi.cast("SDL_Window *", 0)
 
 

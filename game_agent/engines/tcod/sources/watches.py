@@ -5,7 +5,7 @@ from contextlib import suppress
 from threading import get_ident
 from typing import Any
 
-from ...kit import CffiLibrary, Nature, Source, as_game, gate
+from ...kit import CffiLibrary, Nature, Source, as_game, gate, give_up
 from ..event import Event
 from ..frames import Call
 
@@ -26,8 +26,8 @@ class Watches:
         gate.callbacks[_CALL] = self._tell_again
 
     def _add(self, add: Call, function: Any, handle: Any) -> Any:
-        if function != self._library.lib._sdl_event_watcher and gate.tape:
-            gate.tape.give_up("the game gives SDL a watch of its own, not through `tcod.event.add_watch`")
+        if function != self._library.lib._sdl_event_watcher:
+            give_up("the game gives SDL a watch of its own, not through `tcod.event.add_watch`")
         self._handles.append(handle)
         return gate.is_replay or add(function, handle)
 

@@ -7,12 +7,12 @@ go by ticks. For them such a call begins with a reading of its own, which says w
 from collections.abc import Callable
 from typing import Any
 
-from ...kit import Nature, Source, as_game, explain, gate
+from ...kit import Nature, Source, as_game, explain, gate, intercept
 from ..commands import KEY_PRESS, Command, Commands, Event, event_in
 from ..frames import Frames
 from ..interpreters import Call, Interpreter, interpreters
 from .calls import Calls
-from .doors import intercept, is_played
+from .doors import is_played
 from .names import Names, family_of
 from .values import loaded, saved
 

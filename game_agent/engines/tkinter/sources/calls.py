@@ -7,9 +7,9 @@ from functools import partial
 from typing import Any
 from zlib import crc32
 
-from ...kit import NOTHING, Nature, Source, as_game, explain, gate
+from ...kit import NOTHING, Nature, Source, as_game, explain, gate, intercept
 from ..interpreters import Call, Interpreter, head_of, interpreters, words_of
-from .doors import intercept, is_played
+from .doors import is_played
 from .kinds import Kind, Kinds
 from .values import loaded, saved
 
