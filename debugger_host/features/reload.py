@@ -8,7 +8,15 @@ from pathlib import Path
 from ...breakpoints.matching import ends_with, split_path
 from ...breakpoints.model import Entry
 from ...breakpoints.renumbering import Renumbering
-from ...protocol.messages.live import Reload, Reloaded, Remark, RequestLoaded, SendLoaded, checksum
+from ...protocol.messages.live import (
+    STAYS_DONE,
+    Reload,
+    Reloaded,
+    Remark,
+    RequestLoaded,
+    SendLoaded,
+    checksum,
+)
 from ..errors import CommandError
 from ..model.breakpoint_store import file_stamp, is_in_file
 from ..model.debugger import Debugger
@@ -82,7 +90,7 @@ async def reload(debugger: Debugger, name: str = "", saves: dict[Path, object] |
                 try:
                     report += await _reload_file(debugger, text, loaded[path])
                 except CommandError as error:
-                    failures[path] = safe_line(f"{path.name}, {error}; the game is as it was")
+                    failures[path] = safe_line(f"{path.name}, {error}")
             # A file may have failed on a name that another file defined afterwards, so try it again.
             waiting = list(failures) if report and len(failures) < len(waiting) else []
         if failures:
@@ -92,7 +100,7 @@ async def reload(debugger: Debugger, name: str = "", saves: dict[Path, object] |
 
 async def _reload_file(debugger: Debugger, text: str | None, copies: list[_Loaded]) -> list[str]:
     if text is None:
-        raise CommandError("it cannot be read as Python source")
+        raise CommandError("it cannot be read as Python source; the game is as it was")
     report: list[str] = []
     store = debugger.breakpoints
     fixed = [str(point) for point in store.unsaved if point not in store.temporary]
@@ -101,6 +109,10 @@ async def _reload_file(debugger: Debugger, text: str | None, copies: list[_Loade
         for copy in copies:
             if copy.checksum != checksum(text):
                 done.append((copy, await copy.game.ask(Reload(copy.file, text, fixed), Reloaded)))
+    except CommandError as error:
+        rest = "" if str(error).endswith(STAYS_DONE) else "; the game is as it was"
+        others = "; another of the games has taken the edit" if done else ""
+        raise CommandError(f"{error}{rest}{others}") from error
     finally:
         for copy, reply in done:
             copy.game.forget_breakpoints(reply.moved)

@@ -5,6 +5,8 @@ from dataclasses import field
 
 from .base import Message, Reply, Request, message, record
 
+STAYS_DONE = "did besides assigning stays done"  # ends the error of a reload that has run some code
+
 
 def checksum(text: str) -> int:
     return zlib.crc32(text.encode(errors="replace"))

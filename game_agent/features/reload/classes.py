@@ -10,16 +10,48 @@ from types import FunctionType, MemberDescriptorType, MethodType
 from typing import Any
 
 from ....breakpoints.syntax import compile_tree
-from ...inspection.attributes import MISSING, class_attribute, is_a
+from ...inspection.attributes import MISSING, address_of, class_attribute, is_a, module_of, type_name
+from ...runtime.classes import with_subclasses
 from ...runtime.errors import describe_error
 from .outline_diff import Diff
 from .transaction import CannotReload, Transaction
-from .trees import Assignment, brief, dump, names_bound, own_definitions
+from .trees import Assignment, brief, dump, names_bound, own_definitions, runs_code
 
 _IMPLICIT = {"__new__": staticmethod, "__init_subclass__": classmethod, "__class_getitem__": classmethod}
 _FIELD_TABLE = re.compile(r"__(\w+_)?(fields|attrs)__")  # as dataclasses, attrs, pydantic and msgspec leave
 _HOOK = re.compile(r".*(pre|post)_init(__)?")
 _STANDARD = ("builtins", "abc", "enum", "typing")
+
+
+def live_objects(kind: type) -> list[Any]:
+    return [each for each in gc.get_referrers(*with_subclasses(kind)) if is_a(each, kind)]
+
+
+def all_classes() -> dict[int, type]:
+    found, waiting = dict[int, type](), [object]
+    while waiting:
+        if address_of(kind := waiting.pop()) not in found:
+            found[address_of(kind)] = kind
+            waiting += type.__subclasses__(kind)
+    return found
+
+
+def made_again(before: dict[int, type]) -> list[type]:
+    """Those of them for which a namesake has been made since."""
+    new = {_full_name(kind) for key, kind in all_classes().items() if key not in before}
+    return [kind for kind in before.values() if _full_name(kind) in new] if new else []
+
+
+def _full_name(kind: type) -> tuple[object, str]:
+    return module_of(kind), type_name(kind)
+
+
+def name_old_class(kind: type, line: int, transaction: Transaction) -> None:
+    transaction.wait(line, f"objects and subclasses of the old {type_name(kind)} keep that class")
+
+
+def is_in_use(kind: type) -> bool:
+    return bool(type.__subclasses__(kind) or live_objects(kind))
 
 
 def update_header(
@@ -41,12 +73,19 @@ def update_header(
         type.__setattr__(kind, "__doc__", ast.get_docstring(new, clean=False))
     if dump(old.bases) != dump(new.bases):
         bases = ast.fix_missing_locations(ast.Expression(ast.Tuple(new.bases, ast.Load())))
+        fields, known = class_attribute(kind, "_fields"), list(map(dump, old.bases))
+        for base in filter(runs_code, new.bases):
+            transaction.will_run(base.lineno, brief(base))
         try:
             previous, kind.__bases__ = kind.__bases__, eval(compile_tree(bases, "eval"), module) or (object,)
         except Exception as error:
             cause = f"the bases of {new.name} cannot change that way: {describe_error(error)}"
             raise CannotReload(new.lineno, cause) from error
         transaction.on_undo(partial(setattr, kind, "__bases__", previous))
+        if issubclass(kind, tuple) and class_attribute(kind, "_fields") != fields and live_objects(kind):
+            raise CannotReload(new.lineno, f"the fields of {new.name} cannot change while it has objects")
+        if any(runs_code(each) and dump(each) not in known for each in new.bases) and live_objects(kind):
+            transaction.wait(new.lineno, f"live {new.name} objects stay as the old bases made them")
         transaction.tell(new.lineno, f"changed the bases of {new.name}")
 
 

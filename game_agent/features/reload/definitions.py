@@ -72,8 +72,6 @@ class DefinitionUpdate:
         names, line = self._names, first_line(node)
         value = self._executor.evaluate(node, names)[key := names.key(node.name)]
         if node in _chain(news) or names.own(node.name) is MISSING:
-            if is_a(names.own(node.name), type):
-                names.transaction.wait(line, f"objects and subclasses of the old {node.name} keep that class")
             bind(names, key, value, line)
             self.remade.update([] if _extends(node) else [node.name])
         elif not any(self._diff.pairs.get(each) is news[-1] for each in olds):

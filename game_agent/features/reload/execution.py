@@ -1,6 +1,7 @@
 """Running one statement of the new text in a live module or class, so that it can be taken back."""
 
 import ast
+import sys
 from collections import ChainMap
 from contextlib import suppress
 from functools import cached_property, partial
@@ -9,15 +10,15 @@ from typing import Any
 
 from ....breakpoints.lines import first_line
 from ....breakpoints.syntax import compile_tree
-from ...inspection.attributes import MISSING, is_a
+from ...inspection.attributes import MISSING, is_a, module_of, type_name
 from ...runtime.errors import describe_error
 from ...tracing.script import nested_codes, scope_of, walk_codes
-from .classes import set_member
+from .classes import all_classes, is_in_use, live_objects, made_again, name_old_class, set_member
 from .namespace import Namespace
 from .outline_diff import Diff
-from .plain import CONTAINERS, is_plain
+from .plain import CONTAINERS, is_plain, run_plain
 from .transaction import CannotReload
-from .trees import path_of
+from .trees import brief, path_of, runs_code
 
 _MADE_BY_A_CLASS_BODY = (
     *("__module__", "__qualname__", "__firstlineno__", "__static_attributes__"),
@@ -38,10 +39,16 @@ class Executor:
         """What it would bind."""
         generics = {it.__name__: it for kind in names.classes for it in vars(kind).get("__type_params__", ())}
         own = _Bindings([generics, *map(vars, names.classes[-1:])])
+        classes = {}
+        if runs_code(node) and not (isinstance(node, ast.Assign) and run_plain(node, names, {})):
+            names.transaction.will_run(first_line(node), brief(node))
+            classes = all_classes() if isinstance(node, ast.Assign) else {}
         try:
             exec(self._compile(node, names), names.module, own)
         except (Exception, SystemExit) as error:
             raise CannotReload(first_line(node), describe_error(error)) from error
+        for kind in filter(is_in_use, made_again(classes) if classes else ()):  # wherever it is kept
+            name_old_class(kind, first_line(node), names.transaction)
         if cell := own.get("__classcell__"):
             cell.cell_contents = names.classes[-1]
         made = _MADE_BY_A_CLASS_BODY if names.classes else ()
@@ -105,7 +112,17 @@ def bind(names: Namespace, key: str, value: object, line: int) -> None:
         set_member(names.classes[-1], key, value, names.transaction)
     else:
         names.transaction.bind(names.module, key, value)
+    if is_a(old, type) and value is not MISSING and _is_missed(old, names):
+        name_old_class(old, line, names.transaction)
     # Who else holds a number or a class cannot be told from its count of references.
     is_counted = type(old) in CONTAINERS or not (is_plain(old) or is_a(old, (type, ModuleType)))
     if old is not MISSING and is_counted:
         names.transaction.retire(old, names.dotted(key), line)
+
+
+def _is_missed(kind: type, names: Namespace) -> bool:
+    """If it goes on under its own name, only objects of a class of the game's tell of the change."""
+    home = vars(sys.modules.get(str(module_of(kind))) or sys)
+    if home.get(type_name(kind)) is not kind:
+        return True
+    return names.transaction.is_games(home) and bool(live_objects(kind))

@@ -1,7 +1,6 @@
 """The part of a reload that looks after a class's live objects, whose `__init__` does not run again."""
 
 import ast
-import gc
 from collections import defaultdict
 from collections.abc import Iterator
 from copy import deepcopy
@@ -10,9 +9,9 @@ from functools import cached_property, partial
 from types import MemberDescriptorType
 from typing import Any
 
-from ...inspection.attributes import MISSING, class_attribute, instance_dict, is_a
-from ...runtime.classes import with_subclasses
+from ...inspection.attributes import MISSING, class_attribute, instance_dict
 from ...runtime.errors import describe_error
+from .classes import live_objects
 from .namespace import Namespace
 from .outline_diff import Diff
 from .plain import plain_value
@@ -29,10 +28,6 @@ class _Store:
     method: Def
     node: ast.stmt
     value: ast.expr | None  # if every call gives it that
-
-
-def live_objects(kind: type) -> list[Any]:
-    return [each for each in gc.get_referrers(*with_subclasses(kind)) if is_a(each, kind)]
 
 
 def update_objects(names: Namespace, old: ast.ClassDef, new: ast.ClassDef, diff: Diff) -> None:

@@ -60,8 +60,10 @@ def reload(index: CodeIndex, table: BreakpointTable, evaluations: Evaluations, r
             functions = evaluations.run(
                 lambda: _apply(index, script, others, diff, request.text, transaction)
             )
-        except BaseException:
+        except BaseException as error:
             transaction.undo()
+            if transaction.ran and isinstance(error, LocalError):
+                raise LocalError(f"{error}; {transaction.what_stays()}") from error
             raise
         for point in () if table.binder.reloads else table.bound_in(script):
             if str(point) not in request.fixed and lines.get(point.line, point.line) != point.line:

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from ....breakpoints.lines import Definition
 from ...inspection.attributes import MISSING, is_a
 from .body import Body, texts
+from .classes import live_objects
 from .execution import bind
-from .instances import live_objects
 from .namespace import Namespace
 from .steps import Step
 from .transaction import CannotReload

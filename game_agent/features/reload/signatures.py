@@ -14,7 +14,7 @@ from ...inspection.evaluate import enclosing_class, mangle
 from ...runtime.errors import describe_error
 from .closures import class_of
 from .transaction import CannotReload, Transaction
-from .trees import Def, Function, annotate_alike, annotations, defaults, dump, names_read
+from .trees import Def, Function, annotate_alike, annotations, brief, defaults, dump, names_read, runs_code
 
 
 class Signature:
@@ -93,6 +93,8 @@ class Signature:
 
     def _evaluate(self, node: ast.expr) -> object:
         owner = class_of(self._function)
+        if runs_code(node):
+            self._transaction.will_run(node.lineno, brief(node))
         try:
             code = compile_tree(ast.Expression(node), "eval")
             return eval(code, self._function.__globals__, dict(vars(owner)) if owner else {})

@@ -105,7 +105,12 @@ class BodyUpdate:
         olds = [step for step in olds if step.is_taken(names.past) is not False]
         taken = {step: step.is_taken(names) for step in news}
         if doubtful := [step for step in news if taken[step] is None]:
-            self._settle_doubt(doubtful[0])
+            known = texts(self._old.recipe(name))
+            edited = [step for step in doubtful if step.full_text not in known]
+            stale = [step for step in doubtful if names.changed_input(step.node)]
+            for step in edited or stale or doubtful[:1]:
+                if step.top not in self._run_whole:
+                    self._settle_doubt(step)
         elif (news := [step for step in news if taken[step]]) and name in news[0].binds:
             if not any(map(self._reads_midway, news)):
                 self._values.apply(name, olds, news)

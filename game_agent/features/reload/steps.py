@@ -12,7 +12,7 @@ from ...inspection.attributes import MISSING
 from .namespace import Namespace
 from .outline_diff import Diff
 from .plain import plain_value
-from .trees import Import, assign, evaluated, names_bound, names_read, path_of
+from .trees import Import, assign, brief, evaluated, names_bound, names_read, path_of, runs_code
 
 
 @dataclass(frozen=True)
@@ -146,6 +146,8 @@ def _holds(test: ast.expr, names: Namespace) -> bool | None:
 def _fails(node: ast.stmt, names: Namespace) -> bool | None:
     """For a statement in a `try`. An import can be tried again."""
     if isinstance(node, Import):
+        if runs_code(node):
+            names.transaction.will_run(node.lineno, brief(node))
         try:
             exec(compile_tree(ast.Module([node], [])), dict(names.module))
         except Exception:

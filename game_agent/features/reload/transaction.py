@@ -7,8 +7,10 @@ from types import FunctionType
 from typing import Any
 
 from ....protocol.errors import LocalError
-from ....protocol.messages.live import Remark
+from ....protocol.messages.live import STAYS_DONE, Remark
 from ...inspection.attributes import MISSING
+
+_MOST_NAMED = 3
 
 
 class CannotReload(LocalError):
@@ -23,6 +25,7 @@ class Transaction:
         self.is_games = is_games  # whether a module is the game's own
         self.changed: list[Remark] = []
         self.waiting: list[Remark] = []
+        self.ran: list[str] = []  # code that may have done what cannot be taken back
         self.named: set[str] = set()  # what the report has said stays as it was
         self.functions: set[FunctionType] = set()  # that do something else now
         self.other_file = ""  # while the work is on a file that only reads from the edited one
@@ -39,6 +42,9 @@ class Transaction:
 
     def _remark(self, line: int, text: str) -> Remark:
         return Remark(0, f"{text} ({self.other_file}:{line})") if self.other_file else Remark(line, text)
+
+    def will_run(self, line: int, text: str) -> None:
+        self.ran.append(f"{text} ({self.other_file}:{line})" if self.other_file else f"{text} (line {line})")
 
     def on_undo(self, step: Callable[[], object]) -> None:
         self._undo.append(step)
@@ -80,6 +86,13 @@ class Transaction:
         while self._undo:
             with suppress(Exception):  # the rest still has to be taken back
                 self._undo.pop()()
+
+    def what_stays(self) -> str:
+        """After `undo`."""
+        first, *others = dict.fromkeys(self.ran)
+        if len(others) > _MOST_NAMED:
+            others[_MOST_NAMED:] = ["the rest"]
+        return f"the edit is taken back, but whatever {' and '.join([first, *others])} {STAYS_DONE}"
 
 
 def _bind(space: Any, name: str, value: object) -> None:

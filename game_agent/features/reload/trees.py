@@ -1,6 +1,7 @@
 """Questions about syntax trees that several parts of a reload ask."""
 
 import ast
+import sys
 from collections.abc import Callable, Iterable, Iterator
 
 from ....breakpoints.lines import Definition, blocks, first_line
@@ -56,6 +57,23 @@ def evaluated(node: ast.AST) -> Iterator[ast.AST]:
             for child in value if isinstance(value, list) else [value]:
                 if isinstance(child, ast.AST):
                     yield from evaluated(child)
+
+
+def runs_code(node: ast.AST) -> bool:
+    """Whether it calls or decorates something, or imports a module for the first time."""
+    for each in evaluated(node):
+        match each:
+            case ast.Call():
+                return True
+            case ast.Import(aliases) if any(it.name not in sys.modules for it in aliases):
+                return True
+            case ast.ImportFrom(module) if module not in sys.modules:
+                return True
+            case ast.ClassDef(body=body) if each.keywords or any(map(runs_code, body)):
+                return True
+        if getattr(each, "decorator_list", None):
+            return True
+    return False
 
 
 def path_of(node: ast.AST) -> Path:

@@ -640,7 +640,68 @@ CLASSES = {
         refusal="the class Foe cannot go",
     ),
 }
-EDITS = FUNCTIONS | VALUES | CLASSES
+NAMED = "from collections import namedtuple\n"
+MADE_BY_CALLS = {
+    "a named tuple gains a field": Edit(
+        NAMED + "Spot = namedtuple('Spot', «'x y'|'x y z'»)",
+        "len(spot), Spot._fields",
+        (2, ("x", "y", "z")),
+        "spot = Spot(1, 2)",
+        waits="objects and subclasses of the old Spot keep that class (line 2)",
+    ),
+    "an enum that a call makes gains a member": Edit(
+        "import enum\nSide = enum.Enum(«'Side', 'left'|'Way', 'left right'»)",
+        "side is Side.left",
+        False,
+        "side = Side.left",
+        waits="the old Side keep that class",
+    ),
+    "a class in a table is made again": Edit(
+        "KINDS = {'foe': type('Foe', (), {'hp': «1|2»})}",
+        "foe.hp, KINDS['foe'].hp",
+        (1, 2),
+        "foe = KINDS['foe']()",
+        waits="the old Foe keep that class",
+    ),
+    "a base that a call makes gains a field": Edit(
+        NAMED + "class Spot(namedtuple('Spot', «'x y'|'x y z'»)): pass",
+        "repr(spot)",
+        "Spot(x=1, y=2)",
+        "spot = Spot(1, 2)",
+        refusal="the fields of Spot cannot change",
+    ),
+    "another name for a class turns to another": Edit("Number = «int|float»", "Number(1)", 1.0),
+}
+REPORTS = {
+    "a failure after a call": Edit(
+        "played = []\ndef play(): played.append(1)\n«|sound = play()\nbad = 1 / 0»",
+        "played, 'sound' in globals()",
+        ([1], False),
+        refusal="taken back, but whatever `sound = play()` (line 3) did besides assigning stays done",
+    ),
+    "a failure after a default's call": Edit(
+        "played = []\ndef play(a=«0|played.append(1)»): pass\n«|bad = 1 / 0»",
+        "played",
+        [1],
+        refusal="whatever `played.append(1)` (line 2) did",
+    ),
+    "a failure after plain values": Edit(
+        "size = «1|max(2, 3)\nbad = 1 / 0»", "size", 1, refusal="by zero; the game is as it was"
+    ),
+    "an edit in an else that only a run could choose": Edit(
+        "import os\nif os.path.exists('x'):\n    SPEED = 1\nelse:\n    SPEED = «2|3»",
+        "SPEED",
+        2,
+        waits="is taken (line 5)",
+    ),
+    "an else that reads a changed constant": Edit(
+        "import os\nTOP = «2|3»\nif os.path.exists('x'):\n    SPEED = 1\nelse:\n    SPEED = TOP",
+        "SPEED",
+        2,
+        waits="is taken (line 6)",
+    ),
+}
+EDITS = FUNCTIONS | VALUES | CLASSES | MADE_BY_CALLS | REPORTS
 
 
 @pytest.mark.parametrize("name", EDITS)
