@@ -13,6 +13,8 @@ from ...inspection.attributes import is_a, module_of
 from ...runtime.cpython.namespaces import real_namespace
 from .libraries import WRITERS, is_harmless_call, is_harmless_module
 
+_SCHEDULERS = {"sched"}  # it keeps a list of arguments, which may get the object later
+
 
 @dataclass(frozen=True)
 class Callee(Check):
@@ -78,7 +80,7 @@ class Callees:
                 *(file.assigned for file in files), *map(_foreign_names, own), *modules.values()
             )
             libraries = {name.partition(".")[0] for name, own in modules.items() if own}
-            self.last = Suspects(names, sorted(libraries - sys.stdlib_module_names))
+            self.last = Suspects(names, sorted(libraries - (sys.stdlib_module_names - _SCHEDULERS)))
         return self.last
 
     def awaits(self, module: str) -> bool:

@@ -19,6 +19,7 @@ from ...control.control import Control
 from ...inspection.attributes import MISSING, address_of, class_attribute, is_a, native_of
 from ...inspection.previews import container_kind
 from ...runtime.cpython.frame_locals import is_function_frame, read_locals, variable_names
+from ...runtime.limits import explain
 from ...runtime.project import Provenance
 from ...runtime.threads import is_agent_frame, running_frames, stack_of
 from ...tracing.code_index import CodeIndex, CodeInfo
@@ -26,6 +27,7 @@ from ...tracing.script import Script
 from .callees import Callee, Callees
 from .calls import new_check
 from .checks import WriteCheck
+from .contents import signs_of_container
 from .insertion import insert_checks
 from .libraries import is_harmless_call, is_librarys_generator, may_write_if_handed_on
 from .needs import Chosen, Need, Survey
@@ -36,6 +38,7 @@ from .write_hooks import WriteHooks, is_written_in_python
 
 _Groups = list[tuple[list[Need], Chosen]]
 _REUSE_VARIABLES = (How.IN_PLACE, How.PASSED)  # which may hold a list now, and a vector later
+_AS_A_DICT = signs_of_container(dict) - {ANY_KEY, (How.INDEX, "")}
 
 
 @dataclass
@@ -56,6 +59,7 @@ class Coverage:
         self._index, self._table, self._control, self._hooks = index, table, control, hooks
         self.callees = Callees()
         self._checks: dict[Sign, WriteCheck] = {}
+        self._has_loose_globals = False  # the game may hold a module's names as a dict
         self._surveys: WeakKeyDictionary[Script, Survey] = WeakKeyDictionary()
         self._traced: dict[int, _Traced] = {}  # by code
         self._spared: set[int] = set()  # objects that a call was seen to write, and that are not watched
@@ -64,6 +68,8 @@ class Coverage:
         """Whether it takes a `cover` to hear of all their writes."""
         by_sign, has_grown = defaultdict(list), False
         for need in needs:
+            if self._has_loose_globals:
+                need.targets = [(own | _AS_A_DICT if GLOBALS in own else own, it) for own, it in need.targets]
             for signs, target in need.targets:
                 has_grown |= target.address in self._spared
                 kind = address_of(target.kind)
@@ -84,6 +90,10 @@ class Coverage:
         self._table.awaits_all = bool(needs)
         for need in needs:
             need.gap = need.traced_at = ""
+        scripts = (it for it in self._index.scripts() if it.provenance is Provenance.GAME)
+        if needs and not self._has_loose_globals and any(self._survey_of(it).takes_globals for it in scripts):
+            self._has_loose_globals = True
+            self.aim(needs)
         found = {script: groups for script, groups in self._find(needs) if groups}
         checks = {script: self._checks_for(groups) for script, groups in found.items()}
         self.aim(needs)
@@ -101,9 +111,15 @@ class Coverage:
     def is_news(self, script: Script, needs: list[Need]) -> bool:
         """Whether it takes a `cover` to load it. A game may `eval` a text on every tick."""
         survey = self._survey_of(script)
+        if survey.takes_globals and not self._has_loose_globals:
+            return True
         if not (wanted := [need for need in needs if survey.may_have(need.kinds)]):
             return False
-        if survey.writes is None or (callees := self.callees.unchanged_by(survey.names)) is None:
+        if (
+            survey.writes is None
+            or survey.detour
+            or (callees := self.callees.unchanged_by(survey.names)) is None
+        ):
             return True
         return bool(survey.wanted_by(wanted, callees))
 
@@ -121,6 +137,10 @@ class Coverage:
                         need.gap = f"{script.name} has no source"
                 elif wanted:
                     surveyed.append((script, survey, wanted))
+                    for need in wanted if survey.detour else ():
+                        need.gap = survey.detour
+                        if need.crowd:
+                            explain(f"`watch all` misses a change in place that is soon undone: {need.gap}")
         callees = self.callees.suspects([survey.names for _, survey, _ in surveyed])
         for script, survey, wanted in surveyed:
             yield script, survey.wanted_by(wanted, callees)

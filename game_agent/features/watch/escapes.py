@@ -53,7 +53,10 @@ class Escapes:
             self._lend_to_all(frame, holder)
 
     def _lend_to_all(self, frame: FrameType, holder: str) -> None:
-        self._lend(frame, [plan for plan in list(self._watches.plans.values()) if plan.uses_checks], holder)
+        plans = [plan for plan in list(self._watches.plans.values()) if plan.uses_checks]
+        for plan in plans:
+            plan.unleash()
+        self._lend(frame, plans, holder)
         if self._watches.every.watches:
             explain(f"`watch all` cannot follow {holder}, and misses a change in place that it soon undoes")
 

@@ -5,7 +5,7 @@ import sys
 from collections import deque
 from collections.abc import Iterable
 from functools import partial
-from itertools import chain, compress, repeat, starmap
+from itertools import chain, compress, dropwhile, filterfalse, repeat, starmap, takewhile
 from operator import add, is_not
 from types import BuiltinFunctionType, CellType, FunctionType, GeneratorType, MethodWrapperType, ModuleType
 from typing import Any
@@ -14,12 +14,14 @@ from weakref import ProxyTypes, getweakrefs
 from ...inspection.attributes import address_of, is_a, module_of, type_name
 from ...runtime.cpython.frame_locals import is_function_frame, read_locals
 from ...runtime.threads import game_frames, is_agent_frame, stack_of
-from .libraries import is_harmless_call, is_harmless_class, is_harmless_namespace
+from .libraries import is_harmless_call, is_harmless_class, is_harmless_namespace, may_write_if_handed_on
 from .write_hooks import Target, can_hook
 
+LAZY_WRITER = "a function that a stored"
 _LEVELS = 3  # as from a cell to a closure to its function
 _MOST_A_LEVEL = 50
 _COLLECTIONS = (list, tuple, set, frozenset, dict)
+_LAZY_CALLERS = {address_of(it) for it in (map, filter, starmap, filterfalse, takewhile, dropwhile)}
 _REFERENCES_OF_A_COUNT = 2  # its list's, and the call's
 
 
@@ -42,7 +44,7 @@ def find_holders(objects: list[Any], path: Iterable[Any]) -> tuple[str, list[Tar
     seen |= _our_calls()
     if any(map(_count_proxies, objects)):
         return "a weak proxy", []
-    if holder := _running_library(own):
+    if holder := _running_library(own) or _lazy_writer():
         return holder, []
     for depth in range(_LEVELS):
         batch, level = tuple(level[:_MOST_A_LEVEL] if depth else level), []
@@ -72,6 +74,26 @@ def _referrers(objects: tuple[Any, ...]) -> list[Any]:
     keep = map(kept.append, compress(found, map(is_not, map(type, found), repeat(tuple))))
     deque(chain(find, keep, map(list.clear, [found])), 0)
     return kept
+
+
+def _lazy_writer() -> str:
+    """A stored `map` calls its function at any later time, on whatever its collections hold by then."""
+    found, kept = list[Any](), list[Any]()
+    is_lazy = map(_LAZY_CALLERS.__contains__, map(address_of, map(type, found)))
+    find = map(found.extend, starmap(gc.get_objects, [()]))
+    ours = [find, map(kept.append, compress(found, is_lazy)), map(list.clear, [found])]
+    deque(chain(*ours), 0)  # in one call of C, as in `_referrers`
+    for each in kept:
+        if not any(each is it for it in ours) and not _feeds(each, ours):
+            if any(map(may_write_if_handed_on, gc.get_referents(each))):
+                return f"{LAZY_WRITER} `{type_name(type(each))}` calls"
+    return ""
+
+
+def _feeds(part: object, wholes: list[Any]) -> bool:
+    """Whether it is one of the iterators that those draw on."""
+    inner = [it for it in gc.get_referents(*wholes) if type(it) in (tuple, map, starmap, compress)]
+    return any(it is part for it in inner) or (bool(inner) and _feeds(part, inner))
 
 
 def _our_calls() -> set[int]:

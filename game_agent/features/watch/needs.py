@@ -12,12 +12,14 @@ from ...inspection.attributes import type_name
 from ...tracing.script import Script
 from .callees import FileNames, Suspects
 from .contents import Signs
+from .detours import find_detour
 from .reading import sounds_like_effect
 from .statements import ANY_KEY, CALLED, IMPLIED, PASSED, RAW, RAW_SETTERS, How, Sign, Write, WriteFinder
 from .write_hooks import Target, is_written_in_python
 
 _LEAVE_NO_NAME = (How.KEY, How.INDEX, How.ITEM, How.IN_PLACE, How.PASSED, How.FOREIGN)  # in code
 _RAW_NAMES = ("__dict__", "vars", *RAW_SETTERS)
+_GIVE_GLOBALS = ("globals", "locals", "vars", "__dict__", "f_globals", "__globals__")
 
 
 Chosen = dict[ScopeKey, list[Write]]
@@ -29,6 +31,8 @@ class Survey:
         self.names = FileNames({name for code in script.codes() for name in code.co_names})
         self._may_have: dict[Sign, bool] = {}
         self.shared: set[str] = set()
+        self.detour = ""  # why any write may go unheard; known with `writes`
+        self.takes_globals = not self.names.used.isdisjoint(_GIVE_GLOBALS)
         self._chosen: dict[tuple[Sign, bool, frozenset[str]], Chosen] = {}
         self._suspects: Suspects | None = None  # by which those were chosen
 
@@ -58,6 +62,8 @@ class Survey:
             return None
         self.names.read(tree)
         self.shared = finder.shared
+        if found := find_detour(tree, self.names.used):
+            self.detour = f"no check can follow `{found[1]}` from {self._script.name}:{found[0]}"
         for write in finder.writes:
             by_sign[write.sign].append(write)
         return by_sign

@@ -6,7 +6,7 @@ from typing import Any
 
 from ...inspection.attributes import address_of
 from ...world.ticks import ticks
-from .holders import find_holders, reference_counts
+from .holders import LAZY_WRITER, find_holders, reference_counts
 from .needs import Need
 from .statements import ANY_KEY, PASSED, How
 from .watched import Watched
@@ -25,6 +25,7 @@ class Plan:
         self.is_exposed = False  # the `__dict__` of an object on its path is out
         self.borrower = ""  # what has an object on its path, and can write with no check
         self.is_known_lent = self._is_lent_briefly = False
+        self._is_unleashed = False  # its borrower may not hold the objects yet
         self._counts: dict[int, int] = {}  # of the references to each object, at the last search for holders
         self._most_counts: dict[int, int] = {}  # at a tick's end
         self._searches = self._next_count = 0  # for new holders; the tick
@@ -132,6 +133,10 @@ class Plan:
         if not self.borrower:
             self.borrower, self._next_search = borrower, 0
 
+    def unleash(self) -> None:
+        """So no count of references tells when its borrower has gone."""
+        self._is_unleashed = True
+
     def reference_counts(self) -> dict[int, int]:
         return reference_counts(self._ways.objects_in(self.watch.path.walk()))
 
@@ -167,13 +172,14 @@ class Plan:
             shared = {key for key, count in counts.items() if count != before.get(key, 1)}
         else:
             shared = {key for key, count in counts.items() if key not in before and count > self._usual_count}
-        if not shared and self._next_search:
+        if not (shared or self._is_unleashed) and self._next_search:
             return False
         was_lent, self.borrower, self._counts = bool(self.borrower), "", counts
         self._is_lent_briefly = False
-        if shared or not before:
+        if shared or not before or self._is_unleashed:
             chain = self.watch.path.walk()
             self.borrower, self._collections = find_holders(self._ways.objects_in(chain), chain)
+            self._is_unleashed = self.borrower.startswith(LAZY_WRITER)
         if before and not (was_lent or self.borrower):  # or `self.last = self.pos` costs a search a tick
             self._usual_count = max([self._usual_count, *(counts[key] for key in shared)])
         self._next_search = ticks.count + _TICKS_BETWEEN_SEARCHES if self.borrower else 0

@@ -65,8 +65,8 @@ _READERS = frozenset(
         *("super", "blit", "colliderect", "collidepoint", "distance_to", "distance_squared_to"),
     )
 )
-_CALL_LATER = ("map", "filter", "starmap", "filterfalse", "takewhile", "dropwhile")
-_TAKE_A_KEY = ("sorted", "sort", "min", "max")
+CALL_LATER = ("map", "filter", "starmap", "filterfalse", "takewhile", "dropwhile")
+TAKE_A_KEY = ("sorted", "sort", "min", "max")
 _DICT_READERS = ("get", "items", "keys", "values", "copy")
 _MAY_BE_AN_OBJECT = (ast.Name, ast.Attribute, ast.Subscript, ast.Call, ast.IfExp, ast.BoolOp, ast.NamedExpr)
 _COMPREHENSIONS = {ast.ListComp: "<listcomp>", ast.SetComp: "<setcomp>", ast.DictComp: "<dictcomp>"}
@@ -360,14 +360,14 @@ class WriteFinder(ast.NodeTransformer):
 
 def function_in(call: ast.Call, name: str) -> tuple[Sign, Any, Any]:
     """Where it names the code that it runs: a node or a list, and the field or the position there."""
-    if name in _TAKE_A_KEY:
+    if name in TAKE_A_KEY:
         for keyword in call.keywords:
             if keyword.arg == "key":
                 return RUN, keyword, "value"
     if call.args and not isinstance(call.args[0], ast.Starred):
         if name in ("reduce", "next"):
             return (RUN if name == "reduce" else CALLED), call.args, 0
-        if name in _CALL_LATER:
+        if name in CALL_LATER:
             return HANDED, call.args, 0
     return (RUN if name in ("exec", "eval") else CALLED), call, "func"
 
