@@ -6,9 +6,11 @@ import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from importlib import import_module
+from importlib.util import find_spec
 from typing import Any, NamedTuple
 
 from ..runtime.errors import describe_error
+from ..runtime.project import engine_files
 from ..runtime.settings import settings
 from ..world.gate import gate
 from ..world.source import Source
@@ -82,6 +84,8 @@ def load(entry: Entry) -> Engine:
 def _make(target: str) -> Engine:
     if not (match := _TARGET.fullmatch(target)):
         raise BadEntry('write it as "module:Class"')
+    if (spec := find_spec(match[1])) and spec.origin:
+        engine_files.update((spec.origin, os.path.abspath(spec.origin)))
     found: Any = import_module(match[1])
     for name in match[2].split("."):
         found = getattr(found, name)

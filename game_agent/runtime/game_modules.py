@@ -5,7 +5,7 @@ import sys
 from types import FrameType, FunctionType, ModuleType
 from typing import Any
 
-from .project import Project, Provenance
+from .project import Project, Provenance, engine_files
 from .threads import is_agent_frame, stack_of
 
 
@@ -52,7 +52,7 @@ class GameModules:
         file = namespace.get("__file__")
         if type(file) is not str:
             return namespace.get("__name__") == "__main__"
-        return self.has_file(file) or main_module.is_disguised(namespace)
+        return (self.has_file(file) and file not in engine_files) or main_module.is_disguised(namespace)
 
     def acts_for_game(self, namespace: dict[str, Any]) -> bool:
         """So does a launcher, whose loop reads the input with none of the game's code on the stack."""

@@ -19,6 +19,8 @@ _MOST_FOLDERS = 2000  # a game started from a home folder must not make us walk 
 _BUNDLE: str = getattr(sys, "_MEIPASS", "")  # where PyInstaller has unpacked a frozen game
 LIBRARY_LIST = "hitstop-libraries.txt"  # in that folder
 
+engine_files: set[str] = set()  # of engines from outside, which are no game code even in the game's folder
+
 
 class Provenance(Enum):
     """Whose a file is."""
@@ -128,6 +130,10 @@ class Project:
         if filename.startswith("<frozen ") or _is_installed(path) or path == self.console_script:
             return Provenance.LIBRARY
         return Provenance.GAME
+
+    def provenance_of_code(self, filename: str, path: str) -> Provenance:
+        """A recording holds a project's engine as it does the game's files, but steps pass over it."""
+        return Provenance.LIBRARY if path in engine_files else self.provenance_of(filename, path)
 
     def import_relative(self, path: str) -> Parts:
         folders = (os.path.join(os.path.abspath(entry), "") for entry in (self.root, *map(str, sys.path)))

@@ -170,7 +170,7 @@ class CodeIndex:
             return known.script
         filename = root.co_filename
         path = self._project.path_of(filename)
-        provenance = self._project.provenance_of(filename, path)
+        provenance = self._project.provenance_of_code(filename, path)
         scripts, has_own_lines = self._by_filename.get(filename, ()), False
         if provenance is not Provenance.GAME:
             data = None
@@ -224,7 +224,7 @@ class CodeIndex:
 
     def _found_script(self, filename: str) -> Script:
         path = self._project.path_of(filename)
-        provenance = self._project.provenance_of(filename, path)
+        provenance = self._project.provenance_of_code(filename, path)
         if provenance is Provenance.GAME and filename.startswith("<") and filename != "<stdin>":
             provenance = Provenance.LIBRARY  # most likely a dataclass's or a named tuple's
         return self._new_script(

@@ -115,6 +115,7 @@ def test_an_engine_from_outside_needs_no_edit_to_the_game(start_host, tmp_path, 
     game = start_host("run", script, env=env)
     game.go("tick 4")
     assert game.stop["tick"] == 4
+    assert {place.partition(":")[0] for place in game.walk(*["step"] * 5)} == {"game.py"}
     said = [it["message"] for it in game.all("notice") if "is left out" in it["message"]]
     assert [line.split("'")[1] for line in said] == bad and "\n" not in "".join(said)
     assert game.go() == "exit" and not game.output("stderr")
