@@ -13,7 +13,7 @@ from .features.breakpoint_requests import BreakpointRequests, send_log_points
 from .features.children.running import tell_of_running_family
 from .features.console_input import tell_of_console_input
 from .features.displays import Displays
-from .features.entities.lookup import find_entity
+from .features.entities.lookup import find_entity, group_roots
 from .features.entities.requests import Entities
 from .features.entities.screen import Screen
 from .features.errors.uncaught import stop_on_errors
@@ -92,6 +92,7 @@ class Agent:
         Commands(self.hooks, self.dispatcher, self.project, self.index, self.table, self.control)
         self._values = Values(self.hooks, self.dispatcher, evaluations)
         shared_names[ENTITY_FUNCTION] = find_entity
+        evaluations.group_roots = group_roots
         serve_reloads(self.dispatcher, self.index, self.table, evaluations)
         record_window_changes(self.hooks, engines.services)
         return evaluations

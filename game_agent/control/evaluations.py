@@ -12,14 +12,16 @@ from typing import Any, NamedTuple, TypeVar
 from ..engines.registry import engines
 from ..inspection.attributes import MISSING
 from ..inspection.cancellable import Call, Cancellable
-from ..inspection.evaluate import main_globals
+from ..inspection.evaluate import main_globals, shared_names
 from ..inspection.handles import Handles
+from ..inspection.our_names import LAST, TICK
 from ..runtime.cpython.frame_locals import is_function_frame, read_locals, variable_names
-from ..runtime.faults import guarded
+from ..runtime.faults import guarded, safely
 from ..runtime.hooks import Hook, Hooks
+from ..runtime.limits import explain
 from ..runtime.outbox import Outbox
 from ..runtime.standstill import Standstill, instruction_of
-from ..runtime.threads import agent_threads, game_frames, spawn, top_frames
+from ..runtime.threads import InAgent, agent_threads, game_frames, spawn, top_frames
 from ..world.ticks import ticks
 from ..world.waits import blocked_at
 from .control import Control
@@ -51,6 +53,7 @@ class Evaluations(Cancellable):
         # Around work for the user while the game is not stopped.
         self.begins_in_game: Hook[[]] = Hook()
         self.ends_in_game: Hook[[]] = Hook()
+        self.group_roots: Callable[[set[str]], dict[str, object]] = lambda names: {}
         self._dispatcher, self._outbox, self._control = dispatcher, outbox, control
         self._running_scratch: dict[str, object] = {}
         self._standstill = Standstill()
@@ -78,8 +81,20 @@ class Evaluations(Cancellable):
         """For an expression with these names."""
         if (stop := self._control.stop) and number:
             frame = stop.handles.frame(handle).frame if handle else None
-            return Scope(frame, _names_beyond(frame, names) if frame else {}, stop.scratch)
+            return Scope(frame, self.names_beyond(frame, names - stop.scratch.keys()), stop.scratch)
         return self.running_scope(names)
+
+    def names_beyond(self, frame: FrameType | None, names: frozenset[str]) -> dict[str, object]:
+        """At a stop. A name that `entities` prints evaluates in any frame that has no other use for it."""
+        found = _names_of_launched_game(frame, names) if frame else {}
+        own = (*variable_names(frame.f_code), *frame.f_globals) if frame else main_globals()
+        if lacking := set(names.difference(own, found, vars(builtins), shared_names, (LAST, TICK))):
+            with InAgent():
+                roots = safely(self.group_roots, lacking) or {}
+            for name in roots if self._control.stop else ():
+                explain(f"where the chosen frame has no `{name}`, that means what it does in `entities`")
+            found |= roots
+        return found
 
     def running_scope(self, names: frozenset[str]) -> Scope:
         """A game's state is often in the variables of its loop, so those come first, from the inside out."""
@@ -122,7 +137,7 @@ class Evaluations(Cancellable):
             spawn(guarded(partial(halting.serve_instead, lambda: call.is_running)))
 
 
-def _names_beyond(frame: FrameType, names: frozenset[str]) -> dict[str, object]:
+def _names_of_launched_game(frame: FrameType, names: frozenset[str]) -> dict[str, object]:
     """In a launcher's loop no frame is the game's, so there is none to go `up` to for its names."""
     if engines.services.game_modules.frames_from(frame):
         return {}

@@ -40,6 +40,7 @@ class EngineServices:
         # The objects of a class that the game's variables lead to. Only a debugged game is searched.
         self.instances: Callable[[type], list[Any]] = lambda kind: []
         self.box_of: Callable[[Any], Box | None] = lambda entity: None  # of one that a `Drawing` was given
+        self.has_guessed_box: Callable[[Any], bool] = lambda entity: False  # it may be off by half its size
         self.reloaded: Hook[[]] = Hook()  # the user has changed the game's code
         # What `Engine.picture` will be asked for when this tick ends. OpenGL has to read it before the swap.
         self.picture_due: Callable[[], tuple[int, int] | None] = lambda: None

@@ -115,8 +115,11 @@ class Values:
     def _evaluate_again(self, deed: Deed) -> None:
         text, statements, was_stopped, is_kept = deed.details
         snippet = Snippet(text, statements=statements)
-        extra = {} if was_stopped else self._evaluations.running_scope(snippet.names).extra
         scratch = {} if deed.scratch is None else deed.scratch
+        if was_stopped:
+            extra = self._evaluations.names_beyond(deed.frame, snippet.names - scratch.keys())
+        else:
+            extra = self._evaluations.running_scope(snippet.names).extra
         if (value := snippet.execute(deed.frame, extra, scratch)) is not None and is_kept:
             scratch[SURE_LAST] = value
 

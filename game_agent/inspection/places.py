@@ -57,6 +57,11 @@ def box_reader(value: object) -> Callable[[Any], Box] | None:
     return lambda each: (*place(each), 0, 0)
 
 
+def has_body(value: object) -> bool:
+    read = _reader(value, "body")
+    return bool(read and is_body(read(value)))
+
+
 def is_point(value: object) -> bool:
     """A vector, or a pair of numbers that is named for what it measures. It is no thing in the game."""
     kind = type(value)

@@ -79,7 +79,7 @@ class Blits(Drawing):
             self.limits |= {_NOT_BLITS}
             return []
         pictures = {mark.picture for _, marks in list(self._marks.values()) for mark in marks}
-        return strokes_of(self._marks_on(surface), Known(entities.values(), pictures, self._services.box_of))
+        return strokes_of(self._marks_on(surface), Known(entities.values(), pictures, self._services))
 
     def _blit(self, blit: _Call, target: Any, /, *args: Any, **kwargs: Any) -> Any:
         result = blit(target, *args, **kwargs)

@@ -6,11 +6,11 @@ them and draws just where the entity is. Whatever has less is a candidate.
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import Any
 
-from ..kit import Box, address_of, attempt, overlap
+from ..kit import Box, EngineServices, address_of, attempt, overlap
 from .marks import Mark, Offset
 from .named_values import fields_of, rect_of
 
@@ -24,8 +24,9 @@ _NEAR = [(x, y) for x in (-1, 0, 1) for y in (-1, 0, 1)]  # a camera with fracti
 class Known:
     """The entities that have a box. Each one's key is its address."""
 
-    def __init__(self, entities: Iterable[Any], pictures: set[int], box_of: Callable[[Any], Any]) -> None:
-        self._box_of = box_of
+    def __init__(self, entities: Iterable[Any], pictures: set[int], services: EngineServices) -> None:
+        self._services = services
+        self.guessed: set[int] = set()  # whose position may be a corner or the middle
         self.entities: dict[int, Any] = {}
         self.boxes: dict[int, Box] = {}
         self._rects: list[Any] = []  # so that no address is used again
@@ -36,12 +37,13 @@ class Known:
             attempt(self._add, entity, pictures)
 
     def _add(self, entity: Any, pictures: set[int]) -> None:
-        x, y, width, height = box = self._box_of(entity)
-        rect = rect_of(entity)
-        if math.isfinite(x + y + width + height):
+        box, rect = self._services.box_of(entity), rect_of(entity)
+        if box and math.isfinite(sum(box)):
             key = address_of(entity)
             self.entities[key], self.boxes[key] = entity, box
             self._rects.append(rect)
+            if self._services.has_guessed_box(entity):
+                self.guessed.add(key)
             self._by_rect[address_of(rect)].append(key)
             for picture in pictures.intersection(map(address_of, fields_of(entity))):
                 self.holders[picture].append(key)
@@ -69,6 +71,16 @@ class Known:
             return True
         return self.picturing(mark) == [key] and picture not in self.holders and self.is_alike(key, mark)
 
+    def offsets(self, key: int, mark: Mark) -> list[Offset]:
+        """The cameras by which the mark would be just where that entity is."""
+        own = _offsets(mark, box := self.boxes[key])
+        if key not in self.guessed:
+            return own
+        (corner, middle), (own_corner, own_middle) = _anchors(mark.box), _anchors(box)
+        own += [(a[0] - b[0], a[1] - b[1]) for a, b in ((middle, own_corner), (corner, own_middle))]
+        is_unmoved = any(mark.shift == (x + dx, y + dy) for x, y in own for dx, dy in _NEAR)
+        return [mark.shift] if is_unmoved else own
+
     def is_alike(self, key: int, mark: Mark) -> bool:
         sides = zip(self.boxes[key][2:], mark.box[2:], strict=True)
         return all(max(a, b) < _MOST_SIZE_RATIO * max(min(a, b), 1) for a, b in sides)
@@ -95,8 +107,11 @@ class Owners:
             for picture, alike in unnamed.items()
             if (holders := [key for key in known.holders.get(picture, ()) if key not in drawn])
         ]
+        self._weak: set[Mark] = set()  # too few to show which point of a guessed box the game means
         for alike, holders in crowds:
             self.candidates |= self._paired(alike, holders)
+            if len(holders) < _LEAST_VOTES and not known.guessed.isdisjoint(holders):
+                self._weak.update(alike)
         self._votes = self._count_votes()
         self._cameras = {offset for offset, votes in self._votes.items() if votes >= _LEAST_VOTES}
         self._confirm()
@@ -142,8 +157,8 @@ class Owners:
         sure = list(self.sure.items())[:: len(self.sure) // _SURE_VOTERS + 1]
         voters = [(mark, keys[0], 1) for mark, keys in self.candidates.items() if len(keys) == 1]
         voters += [(mark, key, _SURE_WEIGHT) for mark, key in sure]
-        boxes, votes = self._known.boxes, Counter[Offset]()
-        voices = {(it, key): weight for mark, key, weight in voters for it in _offsets(mark, boxes[key])}
+        offsets, votes = self._known.offsets, Counter[Offset]()
+        voices = {(it, key): weight for mark, key, weight in voters for it in offsets(key, mark)}
         for (offset, _), weight in voices.items():
             votes[offset] += weight
         return votes
@@ -151,7 +166,7 @@ class Owners:
     def _confirm(self) -> None:
         for mark, keys in list(self.candidates.items()):
             there = [key for key in keys if self._is_at(key, mark)]
-            if len(there) == 1:
+            if len(there) == 1 and mark not in self._weak:
                 self.sure[mark] = there[0]
                 del self.candidates[mark]
             else:
@@ -160,7 +175,7 @@ class Owners:
     def _is_at(self, key: int, mark: Mark) -> bool:
         if key in self._known.at_rect(mark):
             return True
-        near = {(x + dx, y + dy) for x, y in _offsets(mark, self._known.boxes[key]) for dx, dy in _NEAR}
+        near = {(x + dx, y + dy) for x, y in self._known.offsets(key, mark) for dx, dy in _NEAR}
         return mark.shift in near or not near.isdisjoint(self._cameras)
 
     def _guess(self, marks: list[Mark], holders: list[int]) -> None:
@@ -185,10 +200,10 @@ class Owners:
     def camera_for(self, mark: Mark, key: int) -> Offset:
         """One that is drawn far from where the others' camera would put it has its own, as a HUD does."""
         box, (across, down) = self._known.boxes[key], mark.shift
-        if mark.box[:2] == (box[0] + across, box[1] + down) or mark.shift in (own := _offsets(mark, box)):
+        if mark.box[:2] == (box[0] + across, box[1] + down) or mark.shift in self._known.offsets(key, mark):
             return mark.shift
         camera = self._camera
-        return camera if camera and overlap(moved(camera, box), mark.box) else own[-1]
+        return camera if camera and overlap(moved(camera, box), mark.box) else _offsets(mark, box)[-1]
 
 
 def moved(offset: Offset, box: Box) -> Box:

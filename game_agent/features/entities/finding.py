@@ -1,5 +1,7 @@
 """Finds a game's entities by following its variables, so that nothing is patched and nothing kept alive."""
 
+import re
+import sys
 from collections import deque
 from collections.abc import Callable, Collection, Iterator
 from itertools import compress, islice
@@ -11,7 +13,7 @@ from ...engines.base import MOST_ENTITIES, Actor, Box, Group, box_of_rect
 from ...engines.registry import Engines
 from ...inspection.attributes import MISSING, class_attribute, class_attributes, instance_dict
 from ...inspection.bodies import bodies_of, body_box, is_body, is_shape, is_space, shape_box
-from ...inspection.places import box_reader, is_bare, is_point
+from ...inspection.places import box_reader, has_body, is_bare, is_point
 from ...runtime.cpython.frame_locals import is_function_frame, read_locals
 from ...runtime.faults import attempt, safely
 from ...runtime.game_modules import main_module
@@ -43,6 +45,7 @@ class Finder:
     def __init__(self, engines: Engines, *, needs_rect: bool = False) -> None:
         self._registry, self._needs_rect = engines, needs_rect
         self._placed: set[type] = set()  # the classes that are entities only by their position
+        self._guessed: set[type] = set()  # whose position may be a corner or the middle
         self.chosen: tuple[type, ...] = ()  # classes that the game has called entities
         self.unwound_frames: Callable[[], list[FrameType]] = list
         self._engines, self._services = engines.installed, engines.services
@@ -56,6 +59,18 @@ class Finder:
 
     def box_of(self, entity: object) -> Box | None:
         return self._measures[type(entity)](entity)
+
+    def has_guessed_box(self, entity: object) -> bool:
+        return type(entity) in self._guessed
+
+    def group_roots(self, names: set[str]) -> dict[str, Any]:
+        """What those mean with which the name of a group begins."""
+        known = dict(reversed(list(self._roots())))
+        found = {name: known.get(name, sys.modules.get(name)) for name in names}
+        if not (found := {name: value for name, value in found.items() if value is not None}):
+            return {}
+        firsts = {re.split(r"[.\[\]]", each.name.lstrip("[*"))[0] for each in flatten(self.groups())}
+        return {name: value for name, value in found.items() if name in firsts}
 
     def of_rects_alone(self) -> "Finder":
         finder = Finder(self._registry, needs_rect=True)
@@ -92,11 +107,13 @@ class Finder:
 
     def _forget_if_stale(self) -> None:
         while self._placed:  # its sample may have been half built, and have a `rect` by now
-            del self._measures[self._placed.pop()]
+            del self._measures[kind := self._placed.pop()]
+            self._guessed.discard(kind)
         known_for = len(self._engines), self.chosen, [each.entity_types for each in self._engines]
         if known_for != self._known_for or len(self._openers) > _MOST_KNOWN_TYPES:
             self._known_for = known_for
             self._openers.clear()
+            self._guessed.clear()
             self._measures = {Actor: self._measures[Actor]}
 
     def _walk(self, also: type | tuple[()] = ()) -> Iterator[tuple[str, Any, list[Any]]]:
@@ -234,8 +251,11 @@ class Finder:
             return None
         if is_body(value) or is_shape(value):
             return body_box if is_body(value) else shape_box
-        measure = box_reader(value)
-        return measure if measure and (is_chosen or not is_point(value)) else None
+        if not (measure := box_reader(value)) or (is_point(value) and not is_chosen):
+            return None
+        if not has_body(value):
+            self._guessed.add(type(value))
+        return measure
 
     def _opener(self, kind: type) -> Callable[[Any], Any] | None:
         """What gives a value's insides: a dict of attributes, or a list of items."""

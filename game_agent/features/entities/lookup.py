@@ -34,6 +34,10 @@ def find_entity(key: int | str) -> object:
     return entity
 
 
+def group_roots(names: set[str]) -> dict[str, object]:
+    return the_minimap().surveyor.finder.group_roots(names)
+
+
 def _everything(finder: Finder) -> Iterator[tuple[object, object]]:
     for group in flatten(safely(finder.groups) or []):
         yield group.key or group.name, group.value

@@ -16,6 +16,11 @@ from .survey import AUTOMATIC_COLORS
 
 Outline = tuple[Box, int]  # in window pixels, with its colour
 _USUAL = "rect"
+_UNIT = (0, 0, 1, 1)
+_GUESSED_CAMERA = (
+    "`boxes` works out the camera from an entity without a `rect`, whose position may be a corner or the "
+    "middle; so the outline of its attribute may be off by half its size"
+)
 
 
 def outlines_of(strokes: list[Stroke], attribute: str, finder: Finder) -> list[Outline]:
@@ -33,6 +38,11 @@ def _box_of(stroke: Stroke, attribute: str, finder: Finder) -> Box | None:
     entity = stroke.entity
     if not stroke.to_window:
         return stroke.box if attribute == _USUAL else None
+    if finder.has_guessed_box(entity):
+        if attribute == _USUAL:
+            return stroke.box
+        if stroke.to_window(_UNIT) != _UNIT:
+            explain(_GUESSED_CAMERA)
     own = (
         finder.measure_of(type(entity))(entity)
         if attribute == _USUAL

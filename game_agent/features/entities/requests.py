@@ -40,6 +40,7 @@ class Entities:
             Policy(lambda surveys: _as_message(surveys[0]), _MOST_WAITING_SURVEYS, 1, is_live=True)
         )
         services.instances, services.box_of = self._finder.instances, self._finder.box_of
+        services.has_guessed_box = self._finder.has_guessed_box
         dispatcher.handle(RequestEntities, self._list, On.GAME)
         dispatcher.handle(RequestMinimap, self._survey, On.GAME)
         hooks.host_joined.add(lambda _: setattr(self, "_reported", None))

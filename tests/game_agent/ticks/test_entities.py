@@ -231,3 +231,23 @@ def test_a_crowd_with_positions_is_still_searched_for_what_it_holds(level):
         units = [Unit() for _ in range(30)]
     """)
     assert groups(game) == {"units": 30, "(in no group)": 30}
+
+
+def test_every_groups_name_evaluates_at_a_stop_in_another_module(start_host, tmp_path):
+    (tmp_path / "things.py").write_text(
+        "class Foe:\n    def __init__(self): self.rect = 1, 2, 4, 4\nfoes = [Foe()]\n"
+    )
+    (tmp_path / "other.py").write_text("def stop():\n    breakpoint()\n    pass\n")
+    (tmp_path / "game.py").write_text(
+        "from things import Foe\nimport other\nbosses, speed = [Foe(), Foe()], 1\n"
+        "def main():\n    guards = [Foe(), Foe(), Foe()]\n    other.stop()\n    print(len(guards))\nmain()\n"
+    )
+    game = start_host("run", "game.py")
+    game.go()
+    found = groups(game)
+    assert found == {"things.foes": 1, "bosses": 2, "guards": 3}
+    assert {name: int(game.value(f"len({name})")) for name in found} == found
+    assert "NameError" in game.error("print speed")
+    assert any("frame has no `bosses`" in each["message"] for each in game.all("notice"))
+    game.do("!guards.pop()")
+    assert game.walk("next", "reverse-next") and game.value("len(guards)") == "2"

@@ -62,3 +62,43 @@ def test_lookalikes_are_candidates_at_most(run):
     answer = game.result("pick 1 81")
     assert answer["value"].startswith("the entity is not known; it may be:\n  Thing lower, _entity(")
     assert game.value(f"{answer['candidates'][1]['expression']} is pair[1]") == "True"
+
+
+CENTRED = """\
+import pygame
+screen = pygame.display.set_mode((300, 100))
+class Thing:
+    def __init__(self, name, x, y):
+        self.name, self.x, self.y, self.w, self.h = name, x, y, 20, 20
+        self.image = pygame.Surface((20, 20))
+hero, twin = Thing("hero", 30, 30), Thing("twin", 20, 20)
+wall, hidden = Thing("wall", 90, 30), Thing("hidden", 150, 30)
+icons = [hidden.image]
+while True:
+    screen.blit(twin.image, (hero.x - 10, hero.y - 10))  # at the hero, and at the twin's supposed corner
+    pygame.draw.rect(screen, "red", (wall.x - 10, wall.y - 10, 20, 20))
+    screen.blit(icons[0], (150, 30))
+    pygame.display.flip()
+"""
+
+
+def test_a_position_may_be_the_middle(start_host, tmp_path):
+    (tmp_path / "game.py").write_text(CENTRED)
+    game = start_host("run", "game.py")
+    game.do("boxes on")
+    game.go("tick 3")
+
+    def picked(x, y):
+        answer = game.result(f"pick {x} {y}")
+        return (
+            answer["entity"]["name"]
+            if answer["entity"]
+            else sorted(it["name"] for it in answer["candidates"])
+        )
+
+    assert picked(22, 22) == ["Thing hero", "Thing twin"]
+    assert picked(82, 22) == "Thing wall"
+    assert picked(105, 45) == []
+    assert picked(155, 35) == ["Thing hidden"]
+    game.do("minimap")
+    assert any("off by half" in each["message"] for each in game.all("notice"))
