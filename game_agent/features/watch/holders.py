@@ -14,7 +14,7 @@ from weakref import ProxyTypes, getweakrefs
 from ...inspection.attributes import address_of, is_a, module_of, type_name
 from ...runtime.cpython.frame_locals import is_function_frame, read_locals
 from ...runtime.threads import game_frames, is_agent_frame, stack_of
-from .libraries import is_harmless_call, is_harmless_class, is_harmless_namespace, may_write_if_handed_on
+from .libraries import is_harmless_call, is_harmless_class, is_harmless_namespace, is_native_writer
 from .write_hooks import Target, can_hook
 
 LAZY_WRITER = "a function that a stored"
@@ -81,19 +81,12 @@ def _lazy_writer() -> str:
     found, kept = list[Any](), list[Any]()
     is_lazy = map(_LAZY_CALLERS.__contains__, map(address_of, map(type, found)))
     find = map(found.extend, starmap(gc.get_objects, [()]))
-    ours = [find, map(kept.append, compress(found, is_lazy)), map(list.clear, [found])]
-    deque(chain(*ours), 0)  # in one call of C, as in `_referrers`
-    for each in kept:
-        if not any(each is it for it in ours) and not _feeds(each, ours):
-            if any(map(may_write_if_handed_on, gc.get_referents(each))):
-                return f"{LAZY_WRITER} `{type_name(type(each))}` calls"
-    return ""
-
-
-def _feeds(part: object, wholes: list[Any]) -> bool:
-    """Whether it is one of the iterators that those draw on."""
-    inner = [it for it in gc.get_referents(*wholes) if type(it) in (tuple, map, starmap, compress)]
-    return any(it is part for it in inner) or (bool(inner) and _feeds(part, inner))
+    keep, drop = map(kept.append, compress(found, is_lazy)), map(list.clear, [found])
+    deque(chain(find, keep, drop), 0)  # in one call of C, as in `_referrers`
+    others = [each for each in kept if each is not drop]
+    kept.clear()  # or it and `keep` would hold each other
+    writers = (each for each in others if any(map(is_native_writer, gc.get_referents(each))))
+    return next((f"{LAZY_WRITER} `{type_name(type(each))}` calls" for each in writers), "")
 
 
 def _our_calls() -> set[int]:

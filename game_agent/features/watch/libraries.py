@@ -15,7 +15,7 @@ from ...engines.registry import engines
 from ...inspection.attributes import MISSING, class_attribute, is_a, module_of, type_name
 from ...runtime.cpython.namespaces import real_namespace
 from .reading import sounds_like_effect, stored_value
-from .statements import IN_PLACE_METHODS, SUPER
+from .statements import IN_PLACE_METHODS, LIST_SETTERS, SUPER
 
 # These leave their arguments as they are, but for the functions and attributes below.
 _HARMLESS_PACKAGES = frozenset(
@@ -93,6 +93,14 @@ def may_write_if_handed_on(function: Any) -> bool:
     if function is getattr:  # which may give a method
         return True
     return callable(function) and not (is_a(function, (attrgetter, itemgetter)) or _is_harmless(function))
+
+
+def is_native_writer(function: Any) -> bool:
+    """Of its first argument, as `list.append` is. `setattr` is left out, since the agent maps that itself."""
+    if type(function) is BuiltinFunctionType and function.__module__:
+        is_operator = function.__module__ == "_operator" and function.__name__ != "call"
+        return function.__name__ in (_WRITING_OPERATORS if is_operator else LIST_SETTERS)
+    return is_a(function, _NATIVE_METHODS) and may_write_if_handed_on(function)
 
 
 def _is_harmless(callee: Any, *, is_bound: bool = False) -> bool:
