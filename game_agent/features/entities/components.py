@@ -12,6 +12,7 @@ from ...inspection.places import box_reader
 from ...runtime.faults import attempt
 
 Measure = Callable[[Any], Box | None]
+ESPERS_OWN = ("_entities", "_components", "_get_component_cache", "_get_components_cache")
 _PLACE = re.compile("pos|transform|loc|body|phys|sprite|render", re.IGNORECASE)
 _NO_PLACE = re.compile("vel|speed|accel|force|dir|target|size|scale|offset|move|goal|dest", re.IGNORECASE)
 

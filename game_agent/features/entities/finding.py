@@ -19,7 +19,7 @@ from ...runtime.faults import attempt, safely
 from ...runtime.game_modules import main_module
 from ...runtime.threads import game_frames, stack_of
 from ...world.ticks import ticks
-from .components import Measure, group_of, is_world, world_of_module
+from .components import ESPERS_OWN, Measure, group_of, is_world, world_of_module
 from .paths import Listed, Named, indexed
 
 _MOST_VISITS = 4000
@@ -83,7 +83,7 @@ class Finder:
         groups, lone, names = [], [], set()
         worlds: list[Named] = [("esper", world)] if (world := world_of_module()) else []
         for name, value, members in self._walk():
-            if self._opener(type(value)) is _no_fields:
+            if self._opener(type(value)) in (_no_fields, _beside_components):
                 worlds.append((name, value))
             elif members or any(issubclass(type(value), each.group_types) for each in self._engines):
                 groups.append(Group(name, value, members, key=id(value) if name in names else 0))
@@ -276,8 +276,8 @@ class Finder:
         if is_space(kind) and not self._needs_rect:
             own = _fields if game_modules.has_class(kind) else _no_fields
             return lambda space: own(space) | {"bodies": Listed(bodies_of(space))}
-        if is_world(kind) and not game_modules.has_class(kind):
-            return _no_fields
+        if is_world(kind):
+            return _beside_components if game_modules.has_class(kind) else _no_fields
         if issubclass(kind, type):
             return lambda each: dict(vars(each)) if game_modules.has_class(each) else {}
         is_holder = kind is SimpleNamespace or any(issubclass(kind, each.holder_types) for each in engines)
@@ -296,6 +296,11 @@ def _named(prefix: str, namespace: dict[Any, Any]) -> list[Named]:
 
 def _no_fields(value: object) -> dict[str, Any]:
     return {}
+
+
+def _beside_components(world: object) -> dict[str, Any]:
+    """What a game's subclass of esper's world has added."""
+    return {name: value for name, value in _fields(world).items() if name not in ESPERS_OWN}
 
 
 def _fields(value: object) -> dict[str, Any]:

@@ -251,3 +251,20 @@ def test_every_groups_name_evaluates_at_a_stop_in_another_module(start_host, tmp
     assert any("frame has no `bosses`" in each["message"] for each in game.all("notice"))
     game.do("!guards.pop()")
     assert game.walk("next", "reverse-next") and game.value("len(guards)") == "2"
+
+
+def test_a_subclass_of_the_world_of_esper_2_has_its_entities(level, tmp_path):
+    """As esper 2.5 stores them; the tests have esper 3."""
+    (tmp_path / "site-packages").mkdir()
+    (tmp_path / "site-packages/esper.py").write_text("class World: pass")
+    game = level("""
+        import sys
+        sys.path.append("site-packages")
+        import esper
+        class Position:
+            def __init__(self): self.x, self.y = 1, 2
+        class Level(esper.World): pass
+        plain, own = esper.World(), Level()
+        plain._entities, own._entities = ({1: {Position: Position()}} for _ in range(2))
+    """)
+    assert groups(game) == {"plain._entities": 1, "own._entities": 1}
