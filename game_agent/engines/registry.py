@@ -5,6 +5,7 @@ import sys
 import traceback
 from collections.abc import Callable
 from functools import partial
+from threading import get_ident
 from typing import TypeVar
 
 from ..runtime import faults
@@ -13,7 +14,7 @@ from ..runtime.errors import describe_error
 from ..runtime.game_modules import GameModules
 from ..runtime.hooks import Hook
 from ..runtime.limits import explain
-from ..runtime.patcher import Patcher
+from ..runtime.patcher import Patcher, guarding_listeners
 from ..runtime.private_imports import private_imports
 from ..runtime.settings import settings
 from ..runtime.threads import InAgent
@@ -35,6 +36,7 @@ class Engines:
         self._known: list[Engine] = []
         self._loaded: set[str] = set()  # the folders of the built-in ones
         self._patches: dict[int, Patcher] = {}  # by the engine's identity
+        self._failed: set[int] = set()  # the same
         self._refusal = ""  # why one that the game has imported is not installed
         self._is_started = self._is_debugged = self._has_outside = False
         self.services.clock.froze.add(lambda: self.tell(lambda engine: engine.freeze))
@@ -123,6 +125,7 @@ class Engines:
             self._known.clear()
             self._loaded.clear()
             self._patches.clear()
+            self._failed.clear()
             self._is_started = self._is_debugged = self._has_outside = False
 
     def _start(self) -> None:
@@ -157,10 +160,28 @@ class Engines:
 
     def _set_up(self, engine: Engine, step: Callable[[], object]) -> bool:
         """If the step fails, nothing of the engine stays. Half an engine would give wrong answers."""
+        if id(engine) in self._failed:
+            return False
         patches = self._patches.setdefault(id(engine), Patcher())
-        with self.services.patcher.gathering(patches):
-            error = _error_of(step)
+        errors: list[Exception | None] = []  # also of its listeners to modules that are there already
+        within = [get_ident()]
+
+        def guard(listener: Callable[[], object]) -> None:
+            if get_ident() in within:
+                with guarding_listeners(guard):
+                    errors.append(_error_of(listener))
+            else:
+                self._set_up(engine, listener)
+
+        try:
+            with self.services.patcher.gathering(patches):
+                guard(step)
+        finally:
+            within.clear()
+        error = next(filter(None, errors), None)
+        errors.clear()
         if error:
+            self._failed.add(id(engine))
             patches.undo()
             self.installed[:] = [each for each in self.installed if each is not engine]
             why = str(error) if isinstance(error, _Unsupported) else _cannot("be hooked", engine, error)
@@ -176,8 +197,13 @@ class Engines:
             if gate.retry and gate.is_catching_up:
                 engine.prepare_retry(gate.retry)
 
-        if (tape := gate.tape) and (error := _error_of(declare)):
-            tape.give_up(_cannot("be recorded", engine, error))
+        def guard(step: Callable[[], object]) -> None:
+            with guarding_listeners(guard):
+                if (error := _error_of(step)) and gate.tape:
+                    gate.tape.give_up(_cannot("be recorded", engine, error))
+
+        if gate.tape:
+            guard(declare)
 
 
 class _Unsupported(Exception):

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial, update_wrapper
 from operator import getitem
+from threading import get_ident
 from types import FunctionType, ModuleType
 from typing import Any, Self
 
@@ -30,13 +31,35 @@ class _Layer:
 
 _layers: dict[tuple[int, str], list[_Layer]] = {}
 
+Guard = Callable[[Callable[[], object]], object]  # runs a step, and deals with its fault
+_guards: dict[int, Guard | None] = {}  # by thread
+
+
+@contextmanager
+def guarding_listeners(guard: Guard | None) -> Iterator[None]:
+    """What this block leaves to `after_import`, of any patcher, runs through `guard`."""
+    outer, _guards[get_ident()] = _guards.get(get_ident()), guard
+    try:
+        yield
+    finally:
+        _guards[get_ident()] = outer
+
+
+def _tell(guard: Guard | None, listener: Callable[..., object], *module: object) -> None:
+    with guarding_listeners(None):  # the import may be part of another's block
+        if guard:
+            faults.safely(partial(guard, partial(listener, *module)))
+        else:
+            faults.safely(listener, *module)
+
 
 class Patcher:
     """The changes of one part. They end together: at `undo`, or when the hook `until` is called."""
 
     def __init__(self, until: Hook[[]] | None = None) -> None:
         self._undo: list[Callable[[], object]] = []
-        self._stand_ins: dict[int, tuple[object, object]] = {}  # by the original's identity
+        # By the original's identity: that, its stand-in, and the patches that put it under other names.
+        self._stand_ins: dict[int, tuple[object, object, Patcher]] = {}
         if until:
             until.add(self.undo)
 
@@ -77,7 +100,8 @@ class Patcher:
         original = getattr(owner, name)
         if not isinstance(owner, type) and type(original) is not FunctionType:
             function = type("builtin_function", (BuiltIn,), {"__call__": staticmethod(function)})()
-        self._stand_ins[address_of(original)] = original, update_wrapper(function, original)
+        self.on_undo((copies := Patcher()).undo)
+        self._stand_ins[address_of(original)] = original, update_wrapper(function, original), copies
         if isinstance(owner, type) and not getattr(original, "__module__", None):  # a method written in C
             function.__module__ = owner.__module__  # where `pickle` looks for it
         if hasattr(original, "__text_signature__"):
@@ -111,9 +135,9 @@ class Patcher:
         if self._stand_ins.keys().isdisjoint(map(address_of, attributes.values())):
             return
         for name, value in attributes.items():
-            while pair := self._stand_ins.get(address_of(value)):
-                value = pair[1]
-                self.replace(holder, name, value)
+            while found := self._stand_ins.get(address_of(value)):
+                _, value, copies = found
+                copies.replace(holder, name, value)
 
     def listen(self, hook: Hook[...], listener: Callable[..., object]) -> None:
         """For a hook that outlives the part."""
@@ -130,11 +154,12 @@ class Patcher:
         self.on_undo(partial(audit.forget, event, listener))
 
     def after_import(self, name: str, listener: Callable[[Any], object]) -> None:
-        self.on_undo(partial(import_hook.forget, name, tell := partial(faults.safely, listener)))
+        tell = partial(_tell, _guards.get(get_ident()), listener)
+        self.on_undo(partial(import_hook.forget, name, tell))
         import_hook.listen(name, tell)
 
     def before_import(self, name: str, listener: Callable[[], object]) -> None:
-        self.on_undo(partial(import_hook.forget, name, warn := partial(faults.safely, listener)))
+        self.on_undo(partial(import_hook.forget, name, warn := partial(_tell, None, listener)))
         import_hook.listen_before(name, warn)
 
     def on_immediate_exit(self, listener: Callable[[int], object]) -> None:

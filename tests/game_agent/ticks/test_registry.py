@@ -30,6 +30,7 @@ TOY = """
             {prepare}
 
     add_engine(Toy())
+    import colorsys
     toy.present()
     print(toy.present is present)
 """
@@ -41,6 +42,8 @@ TOY = """
         ("toy 1.5 is too old", "pass", "pass", "toy 1.5 is too old"),
         (None, "toy.Window", "pass", "has no attribute 'Window', at game.py:16)"),
         (None, "pass", "toy.Clock", "has no attribute 'Clock', at game.py:19)"),
+        (None, "services.after_import('sys', lambda it: it.Pen)", "pass", "'Pen', at game.py:16)"),
+        (None, "services.after_import('colorsys', lambda it: {}['Pen'])", "pass", "'Pen', at game.py:16)"),
     ],
 )
 def test_an_unsupported_version_leaves_no_patch_and_no_recording(
@@ -53,6 +56,19 @@ def test_an_unsupported_version_leaves_no_patch_and_no_recording(
     said = [event["message"] for event in host.events if reason in event.get("message", "")]
     assert any("the game runs on" in line for line in said) and any("recording" in line for line in said)
     assert not any("\n" in line for line in said)
+
+
+def test_a_later_fault_in_declaring_sources_ends_the_recording(start_host, tmp_path):
+    later = """pass
+        def declare_sources(self):
+            gate.patcher.after_import("colorsys", lambda it: it.Pen)"""
+    text = TOY.format(lack=None, install="pass", prepare=later)
+    host = start_host(
+        "run", write_game(tmp_path, f"    from hitstop.game_agent.world.gate import gate{text}")
+    )
+    assert host.go() == "exit"
+    assert host.output().startswith("hooked") and not host.output("stderr")
+    assert any("toy cannot be recorded (AttributeError" in it.get("message", "") for it in host.events)
 
 
 def test_a_game_loads_only_the_engines_that_it_imports(tmp_path):
