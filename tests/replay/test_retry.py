@@ -13,6 +13,7 @@ import psutil
 import pytest
 
 from benchmarks.dap_client import Refused
+from hitstop.recording.outcome import PROGRESS_FILE_NAME
 from hitstop.recording.pace import a_second_before_end
 from support.dap import Editor
 from support.editing import edit
@@ -441,8 +442,7 @@ def test_a_retry_closes_its_own_files(start_host, tmp_path):
     host = start_host("run", "game.py", env={"PYTHONWARNINGS": "always::ResourceWarning"})
     host.go("tick 2")
     assert retry(host, 2) == 2
-    is_reporting = "any(it.f_code.co_name == 'report_often' for it in {}.values())"
-    frames = "sys.modules['hitstop.game_agent.runtime.threads'].top_frames()"
-    eventually(lambda: host.value(is_reporting.format(frames)) == "False", "its reports have ended")
+    game = psutil.Process(int(host.value("os.getpid()")))
+    eventually(lambda: PROGRESS_FILE_NAME not in str(game.open_files()), "its reports have ended")
     assert host.go() == "exit"
-    assert "ResourceWarning" not in host.output("stderr")
+    assert "ResourceWarning" not in str(host.events)

@@ -53,10 +53,11 @@ class Pictures:
     def is_screen(self, image: Any) -> bool:
         """Pyxel makes a new object each time, so only a write can tell."""
         screen, other = _memory(self._native.screen), _memory(image)
-        if not screen or screen != other:
+        if not (screen and other):
             return False
+        before = other[0]
         screen[0] ^= 1
-        is_same = screen[0] == other[0]
+        is_same = other[0] != before
         screen[0] ^= 1
         return is_same
 
