@@ -30,7 +30,8 @@ from .window import Window
 
 _NO_SDL = (
     "this build of Pyxel hides its SDL, so a stop neither serves its window nor pauses its sound, "
-    "and keys that are pressed in that window reach the game afterwards"
+    "and keys that are pressed in that window reach the game afterwards; "
+    "commands wait while it is minimized, and Esc ends a retry on its way"
 )
 
 
