@@ -32,10 +32,11 @@ from ...runtime.threads import InAgent, top_frames
 from .ending import exit_now
 from .native_calls import HANDING_OVER, PROCESSORS, Processor, SystemCall, calls_of, filter_for
 from .native_effects import DESKTOP, FILES, REFUSABLE, SERVICES, SYSTEM
-from .native_targets import Caller, Effect, Targets, is_thread_of
 
 if sys.platform == "linux":
     from fcntl import ioctl
+
+    from .native_targets import Caller, Effect, Targets, is_thread_of
 
 assert sys.platform == "linux"
 
