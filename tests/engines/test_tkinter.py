@@ -10,6 +10,7 @@ import pytest
 from support.engines import FOLDER
 from support.host import HITSTOP, PATIENCE
 from support.needs import need_module
+from support.screen import eventually
 
 
 @pytest.fixture
@@ -36,9 +37,12 @@ def verdict(game, *words, env=None, code=0):
 def test_widgets_timers_and_threads_stand_still_and_replay_with_no_effect(start, screen, tmp_path):
     game = start("tk_parts.py", screen)
     game.go("tick 5")
+    place = game.value("root.winfo_pointerxy(), root.winfo_pointery()")
     screen.point_at(30, 30)
     screen.do("key", "x")  # in the stop, so not even the entry hears it
     game.go("tick 2")
+    assert game.value("root.winfo_pointerxy(), root.winfo_pointery()") == place
+    assert game.value("canvas.bindtags()") == "('.!canvas', 'Canvas', '.', 'all')"
     game.set("typed")
     game.send("continue &")
     game.value("0")  # at a tick's end, so the stop is over
@@ -49,7 +53,7 @@ def test_widgets_timers_and_threads_stand_still_and_replay_with_no_effect(start,
     game.set("rung")
     assert game.go() == "rung"
     game.do("delete all")
-    assert game.value("len(fired), fired[0] > 0.99") == "(1, True)"
+    assert game.value("len(fired), fired[0] > 0.99, False in listed") == "(1, True, False)"
     while "from a thread" not in game.value("heard"):
         game.go("tick")
     game.go("tick")
@@ -71,10 +75,22 @@ def test_widgets_timers_and_threads_stand_still_and_replay_with_no_effect(start,
     assert not (tmp_path / "picture.ps").exists() and not (tmp_path / "touched").exists()
     assert not game.all("diverged") and "hitstop:" not in game.output("stderr")
 
+    game.seen("notice", lambda it: "the past has no picture on Tk" in it["message"])
+
     game.go("present")
+    window = screen.window()
+    screen.do("windowminimize", "--sync", window)
+    screen.activate(window)
+    eventually(lambda: screen.pixels(30, 30, 1, 1) == [[(255, 0, 0)]], "the door is back")
     game.do("!heard.append('lucky')")
     game.go("tick 3")
     assert "the picture differs" in str(verdict(game, "replay", "--verify", code=1))
+
+    added = 'entry.bind("z", lambda _: letters.append("Z"))\nentry.bind("o"'
+    game.script.write_text(game.script.read_text().replace('entry.bind("o"', added))
+    game.send(f"retry {tick}")
+    assert game.wait_for("stopped", "error").get("tick") == tick
+    assert game.value("letters") == "['O', 'K']"
 
 
 def test_a_turtle_frame_ends_at_update(start, bare_screen):
@@ -108,3 +124,17 @@ def test_a_dialog_or_a_window_beside_another_engine_ends_no_tick(start, bare_scr
     game.go("goto 5")
     assert (game.stop["past"], game.value("answer, frame")) == (True, "(False, 4)")
     assert not game.all("diverged") and "hitstop:" not in game.output("stderr")
+
+
+def test_a_launcher_has_the_same_ticks_in_a_retry(start, bare_screen):
+    need_module("pygame")
+    game = start("tk_launcher.py", bare_screen)
+    game.set("shown", "if frame == 5")
+    game.go()
+    game.do("delete all")
+    game.seen("notice", lambda it: "the ticks so far were those of a Tk window" in it["message"])
+    game.go("tick")
+    tick, frame = game.stop["tick"], game.value("frame")
+    game.send(f"retry {tick}")
+    assert game.wait_for("stopped", "error").get("tick") == tick
+    assert game.value("frame") == frame and not game.all("diverged")

@@ -37,6 +37,7 @@ class Command:
     name: str
     function: Call
     timer: Timer | None
+    purpose: str = ""  # in a recorded game: what tells it from others whose functions have its name
 
 
 class Commands:

@@ -4,7 +4,7 @@ import sys
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
-from ..kit import Box, Canvas, Engine, EngineServices, Group, Retry, gate
+from ..kit import Box, Canvas, Engine, EngineServices, Group, Retry, explain, gate
 from .commands import Commands
 from .frames import Frames
 from .interpreters import Call, interpreters
@@ -15,6 +15,8 @@ from .window import Window
 
 if TYPE_CHECKING:
     from .sources.calls import Calls
+
+_NO_PICTURE = "the past has no picture on Tk, which draws only in a window that is shown"
 
 
 class Tkinter(Engine):
@@ -64,6 +66,10 @@ class Tkinter(Engine):
         """A window that is never shown has no pixels, so what the game has told Tk to draw stands in."""
         return str(self._calls.digest).encode() if self._calls and self._frames.has_ticked else None
 
+    def screenshot(self) -> None:
+        if gate.is_replay and self._frames.is_the_game:
+            explain(_NO_PICTURE)
+
     def canvas(self) -> Canvas | None:
         return self._window.canvas() if self._window else None
 
@@ -73,7 +79,7 @@ class Tkinter(Engine):
 
     def idle(self) -> None:
         if self._window:
-            self._window.pump()
+            self._window.idle()
 
     def release(self) -> None:
         if self._window:

@@ -14,7 +14,7 @@ from functools import partial
 from types import FrameType
 from typing import Any
 
-from ..kit import EngineServices, Nature, Source, as_game, gate, safely
+from ..kit import EngineServices, Nature, Source, as_game, explain, gate, safely
 from .answers import Answers
 from .commands import BUTTON_PRESS, BUTTON_RELEASE, KEY_PRESS, Command, Commands, event_in
 from .interpreters import Call, Interpreter, interpreters
@@ -25,6 +25,7 @@ TURN = Source("tkinter.mainloop", Nature.STREAM)  # whether there is another
 _NO_TURN = 1 << 30  # `mainloop` returns at once when there are no more windows than this
 _CHORES = ("_Screen.__init__", "TurtleScreen.__init__", "TurtleScreenBase._write")
 _MOST_CHAINS = 10_000
+_REPLACED = "the ticks so far were those of a Tk window; from here on they are the frames of another engine"
 
 
 class Frames:
@@ -52,11 +53,18 @@ class Frames:
         services.wrap(tkinter.Misc, "update", self._update)
         services.wrap(tkinter.Misc, "update_idletasks", self._flush)
 
+    @property
+    def is_the_game(self) -> bool:
+        """And not a dialog or a plot beside it."""
+        return self.has_ticked and self.is_alone
+
     def _draw(self, create: Call, canvas: Any, /, *args: Any) -> Any:
         self.canvas = interpreters.of(canvas.tk), canvas._w
         return create(canvas, *args)
 
     def _on_any_tick(self) -> None:
+        if self.is_the_game and not (self._is_ending or gate.is_replay or gate.is_fed):
+            explain(_REPLACED)
         self.is_alone &= self._is_ending
         self._is_ending = False
 
@@ -110,16 +118,16 @@ class Frames:
         self._loops += 1
         try:
             while as_game(self.next_turn, interpreter, threshold):
+                if gate.is_fed and (self._has_quit or interpreter.is_destroyed):
+                    break  # as a live turn does, which so ends no tick
                 if self._is_due:
                     self._end_tick()
-                if gate.is_fed and (self._has_quit or interpreter.is_destroyed):
-                    break
         except BaseException:
             interpreter.method("mainloop", _NO_TURN)  # other threads must not wait for it any more
             raise
         finally:
             self._loops -= 1
-            self._has_quit = False
+            self._has_quit = self._is_due = False
         return None
 
     def _turn(self, interpreter: Interpreter, threshold: int) -> bool:

@@ -50,8 +50,9 @@ class Timers:
         finally:
             self.being_set.pop(get_ident(), None)
         timer.name = timer.real_name = str(name)
-        if timer.command:  # it may have fired by now, if this is not its interpreter's thread
-            self.pending[interpreter.number, timer.name] = timer
+        self.pending[interpreter.number, timer.name] = timer
+        if not timer.command:  # it has fired by now, on its interpreter's thread
+            self.pending.pop((interpreter.number, timer.name), None)
         return name
 
     def _cancel(self, cancel: Call, widget: Any, id: Any) -> None:
@@ -62,13 +63,30 @@ class Timers:
         timer = self.pending.get((interpreters.of(tk).number, str(name)))
         return timer.real_name if timer else name
 
+    def as_known(self, tk: Any, real_names: tuple[Any, ...]) -> tuple[str, ...]:
+        """As `after info` would list them, with the newest first."""
+        known = {it.real_name: it.name for it in list(self.pending.values()) if it.interpreter.tk is tk}
+        names = (known.get(name, name) for name in map(str, real_names))
+        return tuple(sorted(names, key=lambda name: (len(name), name), reverse=True))
+
     def postpones(self, timer: Timer) -> bool:
         """Tcl has just fired it."""
         if timer.freezes == self._clock.freezes or timer.delay is None:
             return False
-        if (left := timer.due - self._now()) > 0:
-            self._set_again(timer, left)
-        return left > 0
+        left = timer.due - self._now()
+        if is_early := left > 0 or self._would_overtake(timer):
+            self._set_again(timer, max(left, 0))
+        return is_early
+
+    def _would_overtake(self, timer: Timer) -> bool:
+        """One that is due before it may have been set again a moment ago."""
+        return any(
+            other.interpreter is timer.interpreter
+            and other.due < timer.due
+            and other.real_name != other.name
+            and other.interpreter.ask("after", "info", other.real_name)
+            for other in list(self.pending.values())
+        )
 
     def has_fired(self, timer: Timer) -> None:
         timer.command = ""

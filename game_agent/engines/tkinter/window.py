@@ -1,7 +1,6 @@
 """Tk's windows during a stop. A tag in front of each widget's own holds input back, from Tk's bindings too.
 
 If the user leaves the window in a stop, they are away: the game keeps its focus and keys until they are back.
-Nothing is redrawn, since that would run the game's `after_idle`; the desktop keeps the picture.
 """
 
 from collections.abc import Callable
@@ -9,17 +8,7 @@ from contextlib import ExitStack
 from functools import partial
 from typing import Any
 
-from ..kit import (
-    FUNCTION_KEYS,
-    Canvas,
-    DesktopCanvas,
-    EngineServices,
-    HeldInput,
-    gate,
-    keep_picture,
-    safely,
-    true_time,
-)
+from ..kit import FUNCTION_KEYS, Canvas, EngineServices, HeldInput, gate, safely, true_time
 from .commands import (
     BUTTON_PRESS,
     BUTTON_RELEASE,
@@ -37,6 +26,7 @@ from .commands import (
 )
 from .frames import Frames
 from .interpreters import ALL_WIDGETS, OURS, Interpreter, interpreters
+from .picture import Pictures, canvas_of
 
 _WINDOW_EVENTS, _IDLE_EVENTS, _DONT_WAIT = 4, 32, 2
 _MOST_EVENTS = 10_000  # in one pump
@@ -54,7 +44,7 @@ _NAMES = {
 }
 _ENDINGS = {KEY_PRESS: KEY_RELEASE, BUTTON_PRESS: BUTTON_RELEASE, LEAVE: ENTER, FOCUS_OUT: FOCUS_IN}
 _BEGINNINGS = {kind: down for down, up in _ENDINGS.items() for kind in (down, up)}
-_TAG, _OUR_SERIAL = f"{OURS}input", "1"
+_TAG, _EXPOSED, _OUR_SERIAL = f"{OURS}input", f"{OURS}exposed", "1"
 _BIND = f"if {{[{_TAG} %# %T %W %b %k %K %s %x %y]}} break"
 _ADD_TAG = f"""{ALL_WIDGETS}
     foreach it $all {{
@@ -70,9 +60,6 @@ _REMOVE_TAG = f"""{ALL_WIDGETS}
 """
 _WITHOUT_CURSOR = f"""{ALL_WIDGETS}
     lmap it $all {{if {{[catch {{$it cget -cursor}} cursor] || $cursor ne "none"}} continue; set it}}
-"""
-_TOPS = f"""{ALL_WIDGETS}
-    lmap it $all {{if {{[winfo toplevel $it] ne $it || ![winfo ismapped $it]}} continue; winfo id $it}}
 """
 _HIDE_CURSOR = 'if {[$it cget -cursor] eq ""} {$it configure -cursor none}'
 _GRAB = "if {$it in [grab current]} {grab set -global $it}"
@@ -97,6 +84,7 @@ class Window:
         self._place: Event | None = None  # the last that the game has heard of the pointer
         self._keys: dict[Interpreter, dict[str, object]] = {}  # that we have bound, with their old scripts
         self._keys_due = 0.0
+        self._pictures = Pictures()
         self._restore, self._give_back = ExitStack(), ExitStack()
         self._is_free = self._is_held = self._is_away = self._is_pumping = self._will_wake = False
         commands.keeps_back = self._keeps_back
@@ -171,6 +159,7 @@ class Window:
             self.pump()  # drops the motion that this has caused
             self._is_free = self._is_away = False
             self._frames.answers.focus.clear()
+            self._frames.answers.pointer.clear()
             for interpreter in interpreters.with_windows():
                 interpreter.run(_REMOVE_TAG)
         for interpreter, event in [] if self._is_away else self._held.take():
@@ -186,14 +175,17 @@ class Window:
         self._is_held, self._keys_due = True, 0
         for interpreter in interpreters.with_windows():
             self._free(interpreter)
-            if interpreter.ask("tk", "windowingsystem") == "x11":
-                for handle in interpreter.words(interpreter.run(_TOPS)):
-                    self._restore.callback(keep_picture(int(handle, 0)))
         self.pump()
+        self._restore.callback(self._pictures.keep())
+
+    def idle(self) -> None:
+        self.pump()
+        self._pictures.put_back()
 
     def _free(self, interpreter: Interpreter) -> None:
         self._is_free = True
         self._filter(interpreter)
+        self._frames.answers.pointer.setdefault(interpreter.tk, interpreter.ask("winfo", "pointerxy", "."))
         if not self._is_away:
             self._frames.answers.focus[interpreter.tk] = str(interpreter.ask("focus") or "")
         for widget in interpreter.words(interpreter.run(_WITHOUT_CURSOR)):
@@ -210,7 +202,13 @@ class Window:
         )
         for name in (*_NAMES.values(), "MouseWheel"):
             interpreter.ask("bind", _TAG, f"<{name}>", _BIND)
+        interpreter.method("createcommand", _EXPOSED, partial(safely, self._on_exposed, interpreter))
+        interpreter.ask("bind", _TAG, "<Expose>", f"{_EXPOSED} %W")
         interpreter.run(_ADD_TAG)
+
+    def _on_exposed(self, interpreter: Interpreter, widget: str) -> None:
+        if self._is_pumping:
+            self._pictures.on_wiped(interpreter, widget)
 
     def pump(self, kinds: int = _WINDOW_EVENTS) -> None:
         self._is_pumping = True
@@ -255,10 +253,8 @@ class Window:
             self._is_away = event.kind == FOCUS_OUT
         if event.kind == FOCUS_OUT:  # their releases will go to another window
             self._let_go(lambda down: down.kind == KEY_PRESS)
-        if event.kind == BUTTON_RELEASE and self._place and self._place.widget == event.widget:
-            event = event._replace(
-                x=self._place.x, y=self._place.y
-            )  # the game has not heard the pointer move
+        if event.kind == BUTTON_RELEASE and (place := self._place) and place.widget == event.widget:
+            event = event._replace(x=place.x, y=place.y)  # the game has not heard the pointer move
         subject = _subject(event)
         self._held.toggle(
             subject, event.kind in _ENDINGS, (interpreter, event), was_down=subject in self._down
@@ -285,17 +281,8 @@ class Window:
 
     def canvas(self) -> Canvas | None:
         interpreter, stage = self._frames.stage()
-        if not (interpreter and interpreter.has_window and self._frames.has_ticked and self._frames.is_alone):
-            return None
-        system, handle = (
-            interpreter.ask("tk", "windowingsystem"),
-            interpreter.run("winfo id [winfo toplevel $it]", it=stage),
-        )
-        return (
-            DesktopCanvas(int(str(handle), 0), is_x11=system == "x11")
-            if handle and system != "aqua"
-            else None
-        )
+        is_shown = self._frames.is_the_game and interpreter and interpreter.has_window
+        return canvas_of(interpreter, stage) if interpreter and is_shown else None
 
 
 def _send(interpreter: Interpreter, event: Event) -> None:

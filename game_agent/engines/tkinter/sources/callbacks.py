@@ -5,21 +5,26 @@ go by ticks. For them such a call begins with a reading of its own, which says w
 """
 
 from collections.abc import Callable
+from string import digits
 from typing import Any
 
-from ...kit import Nature, Source, as_game, explain, gate, intercept
+from ...kit import Nature, Source, as_game, explain, gate, intercept, safely
 from ..commands import KEY_PRESS, Command, Commands, Event, event_in
 from ..frames import Frames
 from ..interpreters import Call, Interpreter, interpreters
 from .calls import Calls
 from .doors import is_played
-from .names import Names, family_of
+from .names import Names, family_of, purpose_of_new_command
 from .values import loaded, saved
 
 OF_A_TURN, _OTHER = "a call from Tk's mainloop", "a call from Tcl"
 CALLED = Source("tkinter.called", Nature.STREAM, spare=lambda *_: None)
 _TIMERS_NOTE = "a family of Tk's timers"
 _NEW_TIMER = "today's code sets a timer that the recorded run lacks, so the recording never fires it"
+_BY_ORDER = (
+    "today's code has other Tk callbacks named {} than the recorded run, and only their order tells them "
+    "apart, so input may go to the wrong one; functions with names of their own avoid that"
+)
 
 
 class Callbacks:
@@ -30,7 +35,8 @@ class Callbacks:
         self._noted: set[str] = set()
         tape = gate.retry.feeder if gate.retry else gate.tape
         self._recorded_timers = set(tape.notes(_TIMERS_NOTE)) if tape and gate.is_fed else set()
-        gate.patcher.replace(tkinter, "id", Names().number)
+        self._names = Names()
+        gate.patcher.replace(tkinter, "id", self._names.number)
         gate.patcher.replace(commands, "hand_over", self._hand_over)
         gate.patcher.replace(commands, "made", self._on_command)
         intercept(tkinter._tkinter.TkappType, "deletecommand", self._delete_command)
@@ -40,6 +46,8 @@ class Callbacks:
             gate.patcher.replace(frames, "next_turn", lambda *_: self.give_turn(None))
 
     def _on_command(self, command: Command) -> None:
+        if not command.timer:
+            command.purpose = safely(purpose_of_new_command) or ""
         if is_played():
             self.known[command.interpreter.number, command.name] = command
         if command.timer and not gate.is_aside:
@@ -71,7 +79,8 @@ class Callbacks:
 
         if (event := event_in(args)) and event.kind == KEY_PRESS:
             self._note("holds", "typed text")
-        data = [command.interpreter.number, command.name, saved(args)]
+        size = self._names.size_of_family(command.name)
+        data = [command.interpreter.number, command.name, command.purpose, size, saved(args)]
         if is_turn:
             return gate.call_back(OF_A_TURN, None, run_turn)
         return gate.call_back(_OTHER, data, self._commands.run, command, args, False)
@@ -83,10 +92,27 @@ class Callbacks:
         return True
 
     def _give(self, data: Any, is_turn: bool) -> None:
-        number, name, args = data[0], data[1], loaded(data[2])
-        if command := self.known.get((number, name)):
+        (number, name, purpose, size), args = data[:4], loaded(data[4])
+        command = self._todays(number, name, purpose, size) if gate.is_fed else self.known.get((number, name))
+        if command:
             self._calls.catch_up()
             self.on_event(command.interpreter, event_in(args))
             as_game(self._commands.run, command, args, is_turn)
         elif gate.tape and not gate.is_fed:  # today's code may lack it
-            gate.tape.give_up(f"Tcl called {name.lstrip('0123456789')} here, which the replay has not bound")
+            gate.tape.give_up(f"Tcl called {name.lstrip(digits)} here, which the replay has not bound")
+
+    def _todays(self, number: int, name: str, purpose: str, size: int) -> Command | None:
+        """An edit that adds, removes or moves a lambda shifts the names of the others."""
+        command, has_shifted = self.known.get((number, name)), size != self._names.size_of_family(name)
+        if command and command.purpose == purpose and not has_shifted:
+            return command
+        family = number, family_of(name)
+        kin = [it for (owner, other), it in list(self.known.items()) if (owner, family_of(other)) == family]
+        alike = [it for it in kin if it.purpose == purpose]
+        if len(alike) == 1:
+            return alike[0]
+        if has_shifted and not alike:
+            return None
+        if len(alike) > 1:
+            explain(_BY_ORDER.format(name.lstrip(digits)))
+        return command

@@ -1,12 +1,14 @@
 """The names of Python's commands in Tcl, by which a replay finds what the recorded run was called at."""
 
+import sys
 from collections import Counter
 from collections.abc import Callable
 from threading import get_ident
+from types import FrameType
 from typing import Any
 from zlib import crc32
 
-from ...kit import gate
+from ...kit import gate, read_locals
 
 _FIRST, _FAMILIES, _MEMBERS = 10**18, 10**6, 10**9  # above every address
 
@@ -28,6 +30,23 @@ class Names:
         family = crc32(text.encode(errors="replace")) % _FAMILIES
         self._counts[family] += 1
         return _FIRST + family * _MEMBERS + self._counts[family] % _MEMBERS
+
+    def size_of_family(self, name: str) -> int:
+        """How many it has had so far."""
+        return self._counts[int(it) - _FIRST // _MEMBERS] if (it := family_of(name)).isdecimal() else 0
+
+
+def purpose_of_new_command() -> str:
+    """The event that Tkinter is binding it to, or the text of its button."""
+    frame: FrameType | None = sys._getframe()
+    while frame and str(frame.f_globals.get("__name__")).startswith(("hitstop.", "tkinter")):
+        if frame.f_code.co_qualname == "Misc._bind":
+            return str(read_locals(frame)["sequence"])
+        if frame.f_code.co_qualname == "Misc._options":
+            texts = map(read_locals(frame)["cnf"].get, ("text", "label"))
+            return " ".join(text for text in texts if type(text) is str)
+        frame = frame.f_back
+    return ""
 
 
 def family_of(name: str) -> str:
