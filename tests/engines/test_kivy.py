@@ -4,6 +4,7 @@ import shutil
 
 import pytest
 
+from support.apart import picture_of
 from support.engines import FOLDER, python_apart
 from support.verdicts import verdict
 
@@ -17,8 +18,9 @@ def test_its_widgets_are_read_and_its_sound_sizes_and_sets_replay(start_host, sc
     game.script = tmp_path / "kivy_parts.py"
     game.set("silence")
     assert game.go() == "silence"
+    game.wait_for_output("ready", "stderr")
     assert game.output("stderr").count("built") == 1
-    assert not [message for message in game.logs() if "built" in message]
+    assert not [message for message in game.logs() if "built" in message or "ready" in message]
 
     asked = game.value("asked")
     assert game.value("app.proxy") == "<Ball at (0, 5), 8 x 8>"
@@ -29,6 +31,8 @@ def test_its_widgets_are_read_and_its_sound_sizes_and_sets_replay(start_host, sc
     assert game.value("asked") == asked
     balls = game.result("entities widgets")["entities"]
     assert [ball["box"] for ball in balls] == [[50 + 10 * number, 25, 8, 8] for number in range(8)]
+
+    assert picture_of(game, "app.texture", 9, 9) == (2, 2, b"\xff\0\0\xff" * 2 + b"\0\0\xff\xff" * 2)
 
     game.go("tick 8")
     screen.do("windowsize", "--sync", screen.window(), 300, 200)
@@ -54,3 +58,12 @@ def test_its_widgets_are_read_and_its_sound_sizes_and_sets_replay(start_host, sc
     game.do("record save run.hitstop")
     code, text = verdict(game, "replay", "--verify")
     assert code == 1 and "`lucky`" in text, text
+
+    for kind in ("begin", "update", "end"):
+        game.do(f"!device.queue.append(({kind!r}, finger))")
+        game.go("tick 2")
+    assert game.value("touches") == "[]"
+    game.do("!Clock.schedule_once(lambda _: Clock.schedule_once(touch_later))")
+    game.set("touched")
+    assert game.go() == "touched"
+    assert game.value("touches") == "['begin']"

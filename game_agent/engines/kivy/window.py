@@ -10,6 +10,7 @@ from functools import partial
 from typing import Any
 
 from ..kit import FUNCTION_KEYS, EngineServices, HeldInput, as_game, keep_picture
+from .devices import Devices
 from .sdl import NATIVE, PROVIDER, Call, desktop_handle, open_window, sdl_function
 
 Event = tuple[Any, ...]
@@ -38,6 +39,7 @@ class Window:
         self._true_place: Event | None = None
         self._wanted: dict[str, object] = {}  # of the pointer, by the game
         self._restore = ExitStack()
+        self._devices = Devices(services)
         self._is_free = self._is_held = self._is_away = self._is_pumping = False
         services.after_import(NATIVE, self._hook_native)
         services.after_import(PROVIDER, self._hook_provider)
@@ -139,7 +141,7 @@ class Window:
     # A stop.
 
     def hold(self) -> None:
-        self._is_held = True
+        self._is_held = self._devices.was_stopped = True
         if not self._is_free:
             self._is_free = True
             self._set_pointer(_IF_FREE)

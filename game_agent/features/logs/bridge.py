@@ -45,25 +45,29 @@ class LoggingBridge:
         def filter(logger: logging.Logger, record: logging.LogRecord) -> Any:
             verdict = plain_filter(logger, record)
             if verdict and not logger.name.startswith(f"{LOGGER_NAME}."):
-                forward(verdict if isinstance(verdict, logging.LogRecord) else record)
+                forward(logger, verdict if isinstance(verdict, logging.LogRecord) else record)
                 if self._overrides_levels and self._is_for_us_alone(logger, record):
                     return False
             return verdict
 
         self._patcher.replace(logging.Logger, "filter", filter)
 
-    def _forward(self, record: logging.LogRecord) -> None:
+    def _forward(self, logger: logging.Logger, record: logging.LogRecord) -> None:
         level, category = _level_of(record.levelno or 0), str(record.name)
-        if self._is_on(category, level) and not (category == "kivy" and self._is_printed_by_kivy(record)):
+        if self._is_on(category, level) and not self._is_printed_by_kivy(logger, record):
             stack = _stack_of(record, level) if record.exc_info or record.stack_info or level == FATAL else ""
             text = formatted_for_host(record.msg, record.args)
             self._add(make_entry(level, category, text, stack, str(record.pathname), int(record.lineno or 0)))
 
-    def _is_printed_by_kivy(self, record: logging.LogRecord) -> bool:
-        """Unasked, it puts its own entries on the console, and makes entries of all that is written there."""
-        logger = logging.getLogger("kivy")
-        handlers = logger.handlers + (logging.root.handlers if logger.propagate else [])
-        has_console = any(type(each).__name__ == "ConsoleHandler" for each in handlers)
+    def _is_printed_by_kivy(self, logger: logging.Logger, record: logging.LogRecord) -> bool:
+        """Unasked, it puts every entry on the console, and makes entries of all that is written there."""
+        if not (console := getattr(sys.modules.get("kivy.logger"), "ConsoleHandler", None)):
+            return False
+        handlers, above = list(logger.handlers), logger
+        while above.propagate and above.parent:
+            above = above.parent
+            handlers += above.handlers
+        has_console = any(type(each) is console and each.level <= record.levelno for each in handlers)
         is_shown = self._shows_console() or gate.is_catching_up  # a retry's host joins at the arrival
         return has_console and is_shown and self._plain_is_enabled(logger, record.levelno)
 

@@ -1,4 +1,5 @@
 import ctypes
+import logging
 import os
 import wave
 
@@ -7,23 +8,40 @@ os.environ.update(KCFG_GRAPHICS_WIDTH="200", KCFG_GRAPHICS_HEIGHT="160")
 os.environ.update(KCFG_GRAPHICS_MAXFPS="30", KCFG_GRAPHICS_MULTISAMPLES="0")
 
 from kivy.app import App
+from kivy.base import EventLoop
 from kivy.clock import Clock
 from kivy.core.audio import SoundLoader
 from kivy.core.clipboard import Clipboard
 from kivy.core.window import Window
 from kivy.graphics import Color, Rectangle
 from kivy.graphics.texture import Texture
+from kivy.input.provider import MotionEventProvider
+from kivy.input.providers.hidinput import HIDMotionEvent
 from kivy.logger import Logger
 from kivy.properties import AliasProperty, NumericProperty
 from kivy.uix.relativelayout import RelativeLayout
 from kivy.uix.widget import Widget
 
-heard, sizes, asked = [], [], []
+heard, sizes, asked, touches = [], [], [], []
 
 
 class Ball(Widget):
     bounces = NumericProperty(3)
     mood = AliasProperty(lambda ball: asked.append("mood") or "calm")
+
+
+class TouchScreen(MotionEventProvider):
+    """In place of a device. Its events come by the test's hand."""
+
+    __module__ = "kivy.input.providers.hidinput"
+
+    def update(self, dispatch_fn):
+        while self.queue:
+            dispatch_fn(*self.queue.pop(0))
+
+
+def touch_later(step):
+    device.queue.append(("begin", finger))
 
 
 class Parts(App):
@@ -35,7 +53,7 @@ class Parts(App):
         self.order = [ball.x for ball in set(tray.children)]
         self.proxy = tray.children[-1].proxy_ref
         self.texture = Texture.create((2, 2))
-        self.texture.blit_buffer(b"\xff\0\0\xff" * 4, colorfmt="rgba")
+        self.texture.blit_buffer(b"\0\0\xff\xff" * 2 + b"\xff\0\0\xff" * 2, colorfmt="rgba")
         with level.canvas:
             Color(1, 1, 1)
             self.patch = Rectangle(pos=(5, 5), size=(20, 20), texture=self.texture)
@@ -47,13 +65,21 @@ class Parts(App):
         self.sound.play()
         Window.bind(on_resize=lambda _, *size: sizes.append(size))
         Clock.schedule_interval(self.update, 0)
+        Window.bind(on_motion=self.on_motion)
+        EventLoop.add_input_provider(device)
         Logger.info("Parts: built")
+        logging.getLogger("parts").warning("ready")
         return level
 
     def update(self, step):
         if "lucky" in heard:
             lucky.bounces = ctypes.CDLL(None).getpid()  # which no recording holds
         self.patch.pos = Clock.frames % 100, 5
+
+    def on_motion(self, window, kind, touch):
+        if touch.device == "finger":
+            touches.append(kind)
+            assert touches  # @touched
 
     def on_silence(self, sound):
         Clipboard.copy("score")
@@ -62,4 +88,6 @@ class Parts(App):
 
 
 app, lucky = Parts(), Ball()
+device, finger = TouchScreen("finger", ""), HIDMotionEvent("finger", 1, {"x": 0.5, "y": 0.5})
+device.queue = []
 app.run()

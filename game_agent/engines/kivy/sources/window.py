@@ -3,11 +3,23 @@
 import sys
 from typing import Any
 
-from ...kit import NOTHING, Nature, Source, as_game, declare_file, gate, intercept, nothing, real_call
+from ...kit import (
+    NOTHING,
+    Nature,
+    Source,
+    as_game,
+    declare_file,
+    gate,
+    give_up,
+    intercept,
+    nothing,
+    real_call,
+)
 from ..sdl import Call
 from .doors import override
 
 PREFIX, FILTERED = "kivy.window.", "an event that Kivy filters"
+_DENSITY, _WM_DPICHANGED = Source(PREFIX + "density"), 0x02E0
 _QUESTIONS = (
     "_get_gl_size get_relative_mouse_pos get_window_opacity get_window_pos is_keyboard_shown "
     "is_window_shaped get_shaped_mode"
@@ -54,6 +66,41 @@ def _resize(data: object, resize: Call, storage: Any, /, *size: Any) -> None:
     if storage.window_size != list(size):
         resize(storage, *size)
         storage.flip()  # so that the next frame has a buffer of that size
+
+
+class _Assignments:
+    """In the window's place, since an assignment to the window itself calls the game's handlers."""
+
+    def __init__(self, window: Any) -> None:
+        vars(self).update(made=[], _window=window)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._window, name)
+
+    def __setattr__(self, name: str, value: object) -> None:
+        vars(self)[name] = value
+        self.made.append([name, value])
+
+
+def declare_density(module: Any) -> None:
+    """On Windows, Kivy asks the system for it, past SDL."""
+    intercept(module.WindowSDL, "_update_density_and_dpi", _update_density)
+    intercept(module._WindowsSysDPIWatch, "_wnd_proc", _on_message)
+
+
+def _update_density(update: Call, window: Any) -> None:
+    def measure() -> Any:
+        update(assignments := _Assignments(window))
+        return assignments.made
+
+    for name, value in gate.read(_DENSITY, measure):
+        as_game(setattr, window, name, value)
+
+
+def _on_message(plain: Call, watch: Any, handle: int, message: int, /, *details: Any) -> Any:
+    if message == _WM_DPICHANGED and not gate.is_replay:
+        give_up("the DPI of Kivy's window has changed, which cannot be recorded")
+    return as_game(plain, watch, handle, message, *details)
 
 
 def declare_filter(module: Any) -> None:

@@ -18,6 +18,7 @@ from ...kit import (
     really,
 )
 from ..clock import GameTime
+from ..devices import device_of
 from ..sdl import MIXER, NATIVE, PROVIDER, Call
 from . import sound, window
 from .doors import loaded_from
@@ -38,6 +39,7 @@ def declare(time: GameTime) -> None:
     declare_after_import("kivy.uix.widget", _declare_hash)
     declare_after_import(NATIVE, window.declare_native)
     declare_after_import(PROVIDER, window.declare_filter)
+    declare_after_import(PROVIDER, window.declare_density)
     declare_after_import("kivy.core.audio", sound.declare_base)
     declare_after_import(MIXER, sound.declare_mixer)
     declare_after_import("kivy.core.image._img_sdl2", _declare_images)
@@ -80,8 +82,7 @@ def _on_window(plain: Call, loop: Any, window: object) -> None:
 
 def _on_provider(plain: Call, loop: Any, provider: Any, /, *args: Any, **kwargs: Any) -> None:
     """Kivy opens touch devices unasked. They do no harm until one is touched."""
-    family, _, name = type(provider).__module__.rpartition(".")
-    if family == "kivy.input.providers" and name != "mouse" and provider not in loop.input_providers:
+    if (name := device_of(provider)) and provider not in loop.input_providers:
         for step in ("start", "stop"):
             intercept(provider, step, _run_provider)
         intercept(provider, "update", partial(_read_provider, name))
