@@ -16,17 +16,17 @@ class Following:
     def __init__(self, engines: Engines, finder: Finder) -> None:
         self._engines, self._finder = engines, finder
         self._patcher = Patcher()
-        self._drawings: dict[Engine, Drawing | None] = {}
+        self._drawings: dict[int, Drawing | None] = {}  # by identity, since a hash may be the recording's
         self._patcher.listen(engines.engine_installed, self._follow)
         for engine in engines.installed:
             self._follow(engine)
 
     def _follow(self, engine: Engine) -> None:
-        self._drawings[engine] = safely(engine.follow_drawing, self._patcher)
+        self._drawings[id(engine)] = safely(engine.follow_drawing, self._patcher)
 
     @property
     def _each(self) -> Iterator[Drawing]:
-        return filter(None, map(self._drawings.get, self._engines.outermost()))
+        return filter(None, (self._drawings.get(id(each)) for each in self._engines.outermost()))
 
     def strokes(self) -> list[Stroke]:
         """Of the frame so far. They hold entities, so let go of them at once."""

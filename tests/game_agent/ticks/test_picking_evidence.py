@@ -73,7 +73,7 @@ class Thing:
         self.image = pygame.Surface((20, 20))
 hero, twin = Thing("hero", 30, 30), Thing("twin", 20, 20)
 wall, hidden = Thing("wall", 90, 30), Thing("hidden", 150, 30)
-icons = [hidden.image]
+icons, solid = [hidden.image], {wall}  # with a set, a replay hands out the recorded hashes
 while True:
     screen.blit(twin.image, (hero.x - 10, hero.y - 10))  # at the hero, and at the twin's supposed corner
     pygame.draw.rect(screen, "red", (wall.x - 10, wall.y - 10, 20, 20))
@@ -102,3 +102,6 @@ def test_a_position_may_be_the_middle(start_host, tmp_path):
     assert picked(155, 35) == ["Thing hidden"]
     game.do("minimap")
     assert any("off by half" in each["message"] for each in game.all("notice"))
+    game.go("goto 2")
+    assert picked(82, 22) == "Thing wall"
+    assert not [each for each in game.all("notice") if "does not tell" in each["message"]]
