@@ -57,6 +57,15 @@ def box_reader(value: object) -> Callable[[Any], Box] | None:
     return lambda each: (*place(each), 0, 0)
 
 
+def rect_reader(value: object) -> Callable[[Any], Box] | None:
+    """For an object that is itself a native rectangle, as one of a subclass of pygame's `Rect` is."""
+    sides = [class_attribute(type(value), name) for name in "xywh"]
+    if any(type(side) is not GetSetDescriptorType for side in sides):
+        return None
+    x, y, width, height = (side.__get__ for side in sides)
+    return lambda each: (x(each), y(each), width(each), height(each))
+
+
 def has_body(value: object) -> bool:
     read = _reader(value, "body")
     return bool(read and is_body(read(value)))

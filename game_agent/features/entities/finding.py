@@ -13,7 +13,7 @@ from ...engines.base import MOST_ENTITIES, Actor, Box, Group, box_of_rect
 from ...engines.registry import Engines
 from ...inspection.attributes import MISSING, class_attribute, class_attributes, instance_dict
 from ...inspection.bodies import bodies_of, body_box, is_body, is_shape, is_space, shape_box
-from ...inspection.places import box_reader, has_body, is_bare, is_point
+from ...inspection.places import box_reader, has_body, is_bare, is_point, rect_reader
 from ...runtime.cpython.frame_locals import is_function_frame, read_locals
 from ...runtime.faults import attempt, safely
 from ...runtime.game_modules import main_module
@@ -251,6 +251,8 @@ class Finder:
             return None
         if is_body(value) or is_shape(value):
             return body_box if is_body(value) else shape_box
+        if (own := rect_reader(value)) and not is_point(value):
+            return own
         if not (measure := box_reader(value)) or (is_point(value) and not is_chosen):
             return None
         if not has_body(value):

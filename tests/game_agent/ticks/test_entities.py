@@ -268,3 +268,16 @@ def test_a_subclass_of_the_world_of_esper_2_has_its_entities(level, tmp_path):
         plain._entities, own._entities = ({1: {Position: Position()}} for _ in range(2))
     """)
     assert groups(game) == {"plain._entities": 1, "own._entities": 1}
+
+
+def test_an_object_of_a_games_subclass_of_rect_is_an_entity(level):
+    game = level("""
+        import pygame
+        class Paddle(pygame.Rect): pass
+        class Hitbox(pygame.Rect): pass
+        class Foe:
+            def __init__(self): self.rect, self.hitbox = pygame.Rect(0, 0, 9, 9), Hitbox(1, 1, 7, 7)
+        paddles, walls, foes = [Paddle(1, 2, 3, 4)], [pygame.Rect(0, 0, 5, 5)], [Foe()]
+    """)
+    assert groups(game) == {"paddles": 1, "foes": 1}
+    assert game.result("entities paddles")["entities"][0]["box"] == [1, 2, 3, 4]
