@@ -21,7 +21,7 @@ def hurt(victim):
 
 def unnoticed(function, first, second):
     """Built-ins are trusted to leave their arguments alone, and no name shows that this one is `map`."""
-    each = map
+    each = hurt.__builtins__["map"]
     return next(each(function, [first], [second]))
 
 
