@@ -126,7 +126,7 @@ def test_a_dialog_or_a_window_beside_another_engine_ends_no_tick(start, bare_scr
     assert not game.all("diverged") and "hitstop:" not in game.output("stderr")
 
 
-def test_a_launcher_has_the_same_ticks_in_a_retry(start, bare_screen):
+def test_a_launcher_replays_and_has_the_same_ticks_in_a_retry(start, bare_screen):
     need_module("pygame")
     game = start("tk_launcher.py", bare_screen)
     game.set("shown", "if frame == 5")
@@ -135,6 +135,7 @@ def test_a_launcher_has_the_same_ticks_in_a_retry(start, bare_screen):
     game.seen("notice", lambda it: "the ticks so far were those of a Tk window" in it["message"])
     game.go("tick")
     tick, frame = game.stop["tick"], game.value("frame")
+    game.go(f"goto {tick - 1}")
     game.send(f"retry {tick}")
     assert game.wait_for("stopped", "error").get("tick") == tick
     assert game.value("frame") == frame and not game.all("diverged")

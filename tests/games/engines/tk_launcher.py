@@ -11,6 +11,8 @@ def spin(turns):
 
 
 root = tkinter.Tk()
+root.tk.createcommand("fetch", {str(id(root)): "found"}.__getitem__)
+root.tk.call("fetch", str(id(root)))  # as matplotlib does for each picture
 spin(5)
 root.mainloop()
 pygame.display.set_mode((20, 20))

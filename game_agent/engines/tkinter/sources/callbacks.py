@@ -94,6 +94,9 @@ class Callbacks:
     def _give(self, data: Any, is_turn: bool) -> None:
         (number, name, purpose, size), args = data[:4], loaded(data[4])
         command = self._todays(number, name, purpose, size) if gate.is_fed else self.known.get((number, name))
+        own = self._calls.arguments.get(name, ())
+        if len(own) == len(args):  # matplotlib sends itself an address in this way
+            args = tuple(now if type(now) is str else then for now, then in zip(own, args, strict=True))
         if command:
             self._calls.catch_up()
             self.on_event(command.interpreter, event_in(args))

@@ -39,6 +39,7 @@ class Calls:
         self.digest = 0  # of all that the game has drawn. A sum, because threads may draw in another order.
         self.for_later: deque[Call] = deque()  # what other threads have left to an interpreter's own
         self.postponed: dict[object, Call] = {}  # until a retry arrives
+        self.arguments: dict[str, tuple[Any, ...]] = {}  # by command, of calls that may be to Python's own
         self._error, self._kinds = tkinter.TclError, Kinds()
         self._users: set[str] = set()  # variables that the player can change through a widget
         self._has_mirror = True
@@ -76,7 +77,13 @@ class Calls:
             return as_game(self._draw, tk, *self._name_current_item(tk, words))
         kind = self._kinds.of(args)
         self._follow(tk, args)
-        return as_game(self._doors.get(kind) or self._doors[None], tk, *args)
+        if kind is not Kind.UNKNOWN:
+            return as_game(self._doors.get(kind) or self._doors[None], tk, *args)
+        self.arguments[name := head_of(args)[0]] = words[1:]
+        try:
+            return as_game(self._doors[None], tk, *args)
+        finally:
+            self.arguments.pop(name, None)
 
     def _follow(self, tk: Any, args: tuple[Any, ...]) -> None:
         if head_of(args) == ("destroy", "."):
@@ -229,9 +236,9 @@ def _save(result: Any, /, *args: object) -> Any:
 
 def _subject(tk: Any, /, *args: Any) -> str:
     """Without the values, which a test's code may change."""
-    words = words_of(args)[:3]
+    words, head = words_of(args)[:3], [it for it in head_of(args) if not it.isdecimal()]
     names = [it for it in words[2:] if type(it) is str and it.startswith((".", "-")) and it[1:2] != " "]
-    return " ".join([*head_of(args), *names])[:80]
+    return " ".join([*head, *names])[:80]
 
 
 def _name_of_variable(tk: Any, name: Any, /, *args: object) -> str:
