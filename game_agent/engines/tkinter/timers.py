@@ -82,6 +82,7 @@ class Timers:
         """One that is due before it may have been set again a moment ago."""
         return any(
             other.interpreter is timer.interpreter
+            and other.delay is not None  # waiting for such a one would keep Tk from being idle
             and other.due < timer.due
             and other.real_name != other.name
             and other.interpreter.ask("after", "info", other.real_name)
