@@ -17,6 +17,7 @@ _EXAMPLES = ("examples", "samples")  # such a package is a game, and the package
 _PACKAGE_FOLDERS = ("site-packages", "dist-packages")
 _MOST_FOLDERS = 2000  # a game started from a home folder must not make us walk all of it
 _BUNDLE: str = getattr(sys, "_MEIPASS", "")  # where PyInstaller has unpacked a frozen game
+CYTHON_FILES = (".pyx", ".pxi", ".pxd")  # it makes up frames for a traceback, with paths that lead nowhere
 LIBRARY_LIST = "hitstop-libraries.txt"  # in that folder
 
 engine_files: set[str] = set()  # of engines from outside, which are no game code even in the game's folder
@@ -133,7 +134,8 @@ class Project:
 
     def provenance_of_code(self, filename: str, path: str) -> Provenance:
         """A recording holds a project's engine as it does the game's files, but steps pass over it."""
-        return Provenance.LIBRARY if path in engine_files else self.provenance_of(filename, path)
+        is_library = path in engine_files or path.endswith(CYTHON_FILES)
+        return Provenance.LIBRARY if is_library else self.provenance_of(filename, path)
 
     def import_relative(self, path: str) -> Parts:
         folders = (os.path.join(os.path.abspath(entry), "") for entry in (self.root, *map(str, sys.path)))

@@ -67,3 +67,6 @@ def test_its_widgets_are_read_and_its_sound_sizes_and_sets_replay(start_host, sc
     game.set("touched")
     assert game.go() == "touched"
     assert game.value("touches") == "['begin']"
+
+    game.do("!Clock.schedule_once(fail)")
+    assert (game.go(), game.stop["reason"]) == ("failed", "error")  # and not in Kivy's Cython

@@ -11,6 +11,7 @@ from ....protocol.messages.control import SendErrorMessage, StopReason
 from ...control.control import Control
 from ...control.stop import ERROR_NAME, Stack, Stop, stack_at
 from ...runtime.errors import HAS_STOPPED, describe_error, error_text, shortened, traceback_text
+from ...runtime.project import CYTHON_FILES
 from ...runtime.threads import InAgent
 from ...tracing.code_index import CodeIndex
 from .cleanup import cleanup_remark
@@ -50,6 +51,7 @@ def _stack_of(index: CodeIndex, error: BaseException, trace: TracebackType | Non
     while isinstance(error, BaseExceptionGroup):  # the raise that matters is its first member's
         error = error.exceptions[0]
         passed += traceback.walk_tb(error.__traceback__)
+    passed = [it for it in passed if not it[0].f_code.co_filename.endswith(CYTHON_FILES)] or passed
     return passed[::-1] + stack_at(index, passed[0][0].f_back) if passed else []
 
 

@@ -44,6 +44,10 @@ def touch_later(step):
     device.queue.append(("begin", finger))
 
 
+def fail(step):
+    app.proxy.explode()  # @failed
+
+
 class Parts(App):
     def build(self):
         level, tray = Widget(), RelativeLayout(pos=(50, 20), size=(100, 100))
