@@ -5,6 +5,7 @@ import os
 import socket
 import subprocess
 import sys
+from contextlib import ExitStack
 
 import pytest
 
@@ -65,8 +66,11 @@ RAW = r"""
         pthread_t thread;
         return pthread_create(&thread, 0, deaf_thread, (void *)port) + pthread_join(thread, 0);
     }
-    int to_file_socket(void) {
-        struct sockaddr_un to = {AF_UNIX, "local"};
+    int disconnect(void) { struct sockaddr to = {AF_UNSPEC}; return CALL(connect, UDP, &to, sizeof to); }
+    int make(char *path) { return CALL(openat, AT_FDCWD, path, O_RDWR | O_CREAT, 0600); }
+    int to_file_socket(char *path) {
+        struct sockaddr_un to = {AF_UNIX};
+        for (int at = 0; path[at]; at++) to.sun_path[at] = path[at];
         return CALL(sendto, CALL(socket, AF_UNIX, SOCK_DGRAM), "x", 1, 0, &to, sizeof to);
     }
     int fork_(void) { if (!CALL(clone, SIGCHLD)) CALL(exit, 0); }
@@ -115,7 +119,7 @@ def test_each_effect_fails_and_is_told(tmp_path, raw, heard):
                 def __del__(self):  # it goes on, where the game would depart at the first
                     if raw.is_other_way():
                         raw.to_port({heard.port}), raw.connected({heard.port}), raw.as_message({heard.port})
-                        raw.to_file_socket(), raw.fork_(), raw.exec_(), raw.kill_({other.pid})
+                        raw.to_file_socket(b"local"), raw.fork_(), raw.exec_(), raw.kill_({other.pid})
                         raw.save(), raw.hide()
             def main():
                 doomed = Doomed()
@@ -138,6 +142,57 @@ def test_each_effect_fails_and_is_told(tmp_path, raw, heard):
         f"signal a program (kill {other.pid})",
         *(f"change files ({it} {kept})" for it in ("openat", "fchmodat")),
     ]
+
+
+def test_what_drivers_and_the_c_library_try_is_not_taken_for_the_network(tmp_path, raw, monkeypatch):
+    text = f"""
+        import ctypes, gc
+        raw = ctypes.CDLL("{raw}")
+        class Doomed:
+            def __del__(self):
+                if raw.is_other_way():
+                    raw.to_file_socket(b"screen")
+        def main():
+            doomed = Doomed()
+            doomed.itself = doomed
+        main()
+        gc.collect()
+        if raw.is_other_way():
+            assert raw.disconnect() == 0 and raw.make(b".glAb12Cd") < 0 and raw.make(b"/sys/made") < 0
+            raw.to_file_socket(b"PulseServer"), raw.to_file_socket(b"nslcd")
+    """
+    record(tmp_path, write_game(tmp_path, text))
+    monkeypatch.chdir(tmp_path)
+    with ExitStack() as sockets:
+        for name in "screen", "PulseServer", "nslcd":
+            sockets.enter_context(socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM)).bind(name)
+        played = replay(tmp_path, env={"OTHER_WAY": "1", "WAYLAND_DISPLAY": "screen"})
+    told = [line.partition("tries to ")[2].partition(" (")[0] for line in played.stderr.splitlines()]
+    on_files = ["change files"] * os.access("/sys", os.W_OK)
+    assert told == ["use the desktop", *on_files, "make a sound", "ask a service of the system's"], played
+    assert played.is_exact, played
+
+
+def test_a_replay_does_without_a_supervisor_in_a_sandbox_that_allows_none(tmp_path, raw, heard):
+    record(tmp_path, write_game(tmp_path, f"import ctypes\nctypes.CDLL('{raw}').to_port({heard.port})"))
+    assert heard() == 1
+    (site := tmp_path / "sandbox").mkdir()
+    number = PROCESSORS[os.uname().machine].seccomp
+    refuses, kills, asks = 0x50001, 0x80000000, 0x7FC00000
+    for call, action in (number, refuses), (number, kills), (9999, asks):  # the last has a listener, as WSL
+        text = f"""
+            import ctypes, resource, struct
+            from hitstop.game_agent.runtime.cpython.confinement import filter_calls
+            resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+            ctypes.CDLL(None).prctl(38, *map(ctypes.c_ulong, (1, 0, 0, 0)))  # no new privileges
+            steps = (0x20, 0, 0, 0), (0x15, 0, 1, {call}), (6, 0, 0, {action}), (6, 0, 0, 0x7FFF0000)
+            listener = filter_calls({number}, b"".join(struct.pack("HBBI", *it) for it in steps))
+            if {action != asks}:
+                ctypes.CDLL(None).close(listener)
+        """
+        write_game(site, text, "sitecustomize.py")
+        played = replay(tmp_path, env={"PYTHONPATH": str(site), "PYTHONDONTWRITEBYTECODE": "1"})
+        assert "the game comes to native code" in played.message and not heard(), (action, played)
 
 
 @pytest.mark.parametrize("way", ["to_port", "on_thread"])

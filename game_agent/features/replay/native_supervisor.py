@@ -85,6 +85,7 @@ def _supervise(line: _socket.socket, processor: Processor, folders: Sequence[str
         os.open(os.devnull, os.O_RDWR)
     line.recv(1)
     _check_access(os.getppid())
+    filter_calls(processor.seccomp, b"")  # it fails, but a sandbox that kills for the call kills only us
     line.send(b".")
     for _, _, data in line.recvmsg(1, _socket.CMSG_SPACE(4))[1]:
         Supervisor(struct.unpack("i", data)[0], processor, folders).serve()
@@ -118,7 +119,7 @@ class Supervisor:
         """The call's error, or 0 to let it happen."""
         try:
             memory = os.open(f"/proc/{thread}/mem", os.O_RDWR)
-        except (PermissionError, ProcessLookupError):  # a program that was allowed to start
+        except (PermissionError, ProcessLookupError, FileNotFoundError):  # of a program that was allowed
             return 0
         try:
             shown = _board_in(memory)

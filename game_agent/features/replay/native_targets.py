@@ -4,7 +4,7 @@ import os
 import re
 import struct
 import sys
-from _socket import AF_INET, AF_INET6, inet_ntop
+from _socket import AF_INET, AF_INET6, AF_UNSPEC, inet_ntop
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -19,12 +19,13 @@ _ITSELF = re.compile(r"^/proc/(thread-)?self(?=/)|^/dev(?=/fd/)")
 _HARMLESS_FILES = re.compile(
     r"(pipe|socket|anon_inode):.*|/memfd:.*|/dev/(null|zero|full|u?random|tty|std(out|err))|"
     r"/dev/(dri/|dma_heap/|udmabuf|dxg|kfd|nv(idia|map|host|gpu)|mali|galcore|kgsl|vchiq|vcsm).*"
-    r"|.*/(\.cache|(mesa_shader_cache\w*|\.?cache/fontconfig|\.fontconfig|\.nv)(/.*)?)"  # left to Landlock
+    r"|.*/(\.cache|(mesa_shader_cache\w*|\.?cache/fontconfig|\.fontconfig|\.nv|GLCache)(/.*)?)"
+    r"|.*/\.gl(vnd)?\w{6}|/run/user/\d+/dconf(/user)?"  # these two lines are left to Landlock
 )
 _DISPLAYS = re.compile(r".*(/\.X11-unix/X\d+|/wayland-[^/]*|nvidia.*)", re.DOTALL)
 _USER_NAMES = re.compile(r".*/(systemd/userdb/.*|sss/pipes/nss)")
-_SERVICES = re.compile(r".*(bus|nscd|at-spi|fcitx|ICE-unix).*")
-_SOUND_SERVERS = re.compile(r".*(pulse|pipewire|jack|sndio).*")
+_SERVICES = re.compile(r".*(bus|nscd|at-spi|fcitx|ICE-unix|nslcd|winbindd|systemd/resolve).*")
+_SOUND_SERVERS = re.compile(r".*(pulse|pipewire|jack|sndio|PulseServer).*")
 _MAKING = ("mkdir", "mknod", "symlink")
 _OF_THE_NAME = (*_MAKING, "rmdir", "unlink", "rename", "link", "lchown", "lsetxattr", "lremovexattr")
 
@@ -54,6 +55,7 @@ class Targets:
         self._own_memory: set[str] = set()  # what the replay has made in /dev/shm, as for a semaphore
         display = re.search(r":(\d+)", os.environ.get("DISPLAY", ""))
         self._display_port = _X_PORT + int(display[1]) if display else None
+        self._compositor = os.path.basename(os.environ.get("WAYLAND_DISPLAY", ""))
 
     def effect_of(self, call: SystemCall, caller: Caller) -> Effect | None:
         """Raises OSError or struct.error if an argument cannot be read."""
@@ -81,7 +83,9 @@ class Targets:
             given = _path(caller, folder, place)
             path, is_there = _resolve(given, follows=not name.startswith(_OF_THE_NAME))
             fails_anyway = not path or (name.startswith(_MAKING) if is_there else not may_make)
-            if not (fails_anyway or _HARMLESS_FILES.fullmatch(given) or self._is_own(path, is_there, caller)):
+            if fails_anyway or _HARMLESS_FILES.fullmatch(given) or self._is_own(path, is_there, caller):
+                continue
+            if not _is_forbidden(name, path, is_there):
                 kind = SOUND if path.startswith("/dev/snd/") else DEVICES if _is_device(path) else FILES
                 return Effect(kind, f"{name} {path}")
         return None
@@ -100,12 +104,15 @@ class Targets:
             is_display = name == "connect" and port == self._display_port
             return Effect(DESKTOP if is_display else NETWORK, f"{name} {host}:{port}")
         if family != _UNIX:
-            return None if family == _NETLINK else Effect(NETWORK, name)
+            disconnects = name == "connect" and family == AF_UNSPEC  # as in looking up a display's host
+            return None if disconnects or family == _NETLINK else Effect(NETWORK, name)
         if address[2:3].strip(b"\0"):
             path = os.fsdecode(address[2:].partition(b"\0")[0])
             is_there = _resolve(os.path.join(f"/proc/{caller.thread}/cwd", path), follows=True)[1]
             if name != "bind" and (not is_there or _USER_NAMES.fullmatch(path)):
                 return None
+            if os.path.basename(path) == self._compositor:
+                return Effect(DESKTOP, f"{name} {path}")
         elif name == "bind":  # a name that goes with the process
             return None
         else:
@@ -116,6 +123,13 @@ class Targets:
 
 def is_thread_of(pid: int, thread: int) -> bool:
     return os.access(f"/proc/{pid}/task/{thread}", os.F_OK)
+
+
+def _is_forbidden(name: str, path: str, is_there: bool) -> bool:
+    """To this user. SDL tries every input device, and NVIDIA's driver tries to renew links in /dev/char."""
+    if not is_there or name.startswith(("unlink", "rmdir")):
+        return not os.access(os.path.dirname(path), os.W_OK)
+    return name.startswith("open") and not os.access(path, os.W_OK)
 
 
 def _is_device(path: str) -> bool:
