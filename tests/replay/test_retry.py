@@ -43,6 +43,16 @@ def assert_exact(host, folder):
     assert played.is_exact and played.tick >= host.stop["tick"], played
 
 
+def test_bytecode_is_written_only_after_the_arrival(start_host, tmp_path):
+    text = "import py_compile\nwhile True:\n    py_compile.compile(__file__, 'made.pyc')\n    tick()"
+    host = start_host("run", write_game(tmp_path, HEAD + text))
+    host.go("tick 2")
+    (made := tmp_path / "made.pyc").write_text("today's")
+    assert retry(host, 1) == 1 and made.read_bytes() == b"today's"
+    host.go("tick 1")
+    assert made.read_bytes() != b"today's"
+
+
 DICE = """
 class Die: pass
 dice, rolls, own, seeded = {Die() for _ in range(30)}, [], random.Random(), random.Random(7)

@@ -3,6 +3,8 @@
 import os
 from collections.abc import Callable
 from functools import partial
+from importlib import _bootstrap_external
+from importlib.machinery import SourceFileLoader
 from io import FileIO
 from threading import get_ident
 from typing import Any
@@ -33,6 +35,12 @@ _CHANGES: dict[str, list[tuple[int, int | None]]] = {
     "os.setxattr": [(0, None)],
     "os.removexattr": [(0, None)],
 }
+
+
+def write_no_bytecode(patcher: Patcher) -> None:
+    """The import system's writes, and so those of `py_compile`, pass no source."""
+    for owner, name in ((SourceFileLoader, "set_data"), (_bootstrap_external, "_write_atomic")):
+        patcher.replace(owner, name, lambda *args, **kwargs: None)
 
 
 class FileChanges:

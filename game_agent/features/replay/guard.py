@@ -34,7 +34,6 @@ _EFFECTS = {
         "syslog.syslog winreg.CreateKey winreg.SetValue winreg.DeleteKey winreg.DeleteValue"
     ),
 }
-_IMPORTER, _CACHING = "importlib._bootstrap_external", ("set_data", "_write_atomic")  # of bytecode
 # These only pass the game's call on, or stand in for it.
 _GO_BETWEENS = (str(gate_module.__package__), str(__package__), faults.__name__, audit.__name__)
 _OWN_WORK = f"{__package__}.past."  # such as a checkpoint, whose folder is beside the replay's
@@ -77,7 +76,7 @@ def _is_games(frame: FrameType | None) -> bool:
     passes_on = False
     while frame:
         name = str(frame.f_globals.get("__name__"))
-        if frame.f_code in _TRUSTED or (frame.f_code.co_name in _CACHING and name == _IMPORTER):
+        if frame.f_code in _TRUSTED:
             return False
         if name == faults.__name__ and frame.f_code.co_name in ("call_original", "as_game"):
             passes_on = True

@@ -3,8 +3,6 @@
 import os
 import sys
 from contextlib import suppress
-from importlib import _bootstrap_external
-from importlib.machinery import SourceFileLoader
 from typing import Any, ClassVar
 
 from ....recording.reader import open_recording
@@ -23,6 +21,7 @@ from ...world.sources.files.replay_disk import ReplayDisk
 from ...world.sources.secrets import Secrets
 from ...world.tape import Tape
 from .code_recorder import BINARIES_NOTE, START_NOTE, declare_package_data
+from .file_guard import write_no_bytecode
 from .recorded_code import RecordedCode
 from .versions import LIBRARY_NOTE, Libraries, text_encoding
 
@@ -50,8 +49,7 @@ class ReplayedSurroundings:
         self._code = None if self._is_test else RecordedCode(recording, self._folder, self._secrets)
         self._start: dict[str, Any] = next(iter(recording.notes[START_NOTE]), {})
         settings.has_log_file = False
-        for owner, name in ((SourceFileLoader, "set_data"), (_bootstrap_external, "_write_atomic")):
-            gate.patcher.replace(owner, name, lambda *args, **kwargs: None)  # no `__pycache__`
+        write_no_bytecode(gate.patcher)
         if self._code:
             self._code.lacks.add(lambda path: self._tell(f"the recording lacks {path}, so today's runs"))
             self._code.install()

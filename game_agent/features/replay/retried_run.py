@@ -33,6 +33,7 @@ from ...world.ticks import ticks
 from . import stalls
 from .checks import Check
 from .ending import exit_now
+from .file_guard import write_no_bytecode
 from .guard import install_guard
 from .mishaps import Mishaps
 from .native_guard import NativeGuard
@@ -75,6 +76,7 @@ class RetriedRun(RecordedRun):
             self.recorder.note(PACE_NOTE, list(pace))
         self.recorder.note(RETRY_NOTE, None)
         install_guard(retry.patcher)
+        write_no_bytecode(retry.patcher)
         retry.use(self._end_tick, TICK)
         retry.use(really, EXIT)
         RetryClocks(retry)
