@@ -28,6 +28,22 @@ def test_dates_replay_in_another_time_zone(tmp_path):
     assert_replays(tmp_path, printed, env={"TZ": "BBB+5"})
 
 
+def test_the_dates_of_numpy_and_logging_replay(tmp_path):
+    text = """
+        import logging, pickle, time, numpy
+        from numpy import datetime64
+        before = time.time()
+        now, today = datetime64("now"), datetime64(b"Today")
+        assert int(before) <= now.astype(int) <= time.time() and pickle.loads(pickle.dumps(now)) == now
+        print(now, today, datetime64("NOW", "ms"), logging.makeLogRecord({}).relativeCreated)
+        print(now.dtype, today.dtype, datetime64(), datetime64(3, "D"), datetime64("2001-02"))
+        time.sleep(1)  # so that a replay has another second
+    """
+    printed = record(tmp_path, write_game(tmp_path, text))
+    assert printed.endswith("datetime64[s] datetime64[D] NaT 1970-01-04 2001-02\n")
+    assert_replays(tmp_path, printed)
+
+
 def test_the_machines_own_zone_goes_with_the_recording(tmp_path, monkeypatch):
     monkeypatch.delenv("TZ", raising=False)
     game = write_game(tmp_path, "import time; print(time.tzname, time.localtime(0))")

@@ -9,14 +9,16 @@ from functools import partial, update_wrapper
 from time import time as true_date
 from typing import Any
 
-from ...runtime.faults import as_game
+from ...runtime.cpython.objects import make_new_patchable
+from ...runtime.faults import as_game, passing_errors
 from ...runtime.threads import hide_our_frames
 from ..gate import gate
 from ..source import Call, Source
 from .clocks import spare_time
-from .kinds import noted
+from .kinds import after_library, noted
 
 _ZONE_FILE = "/etc/localtime"
+_NUMPY_WORDS = ("now", "today")
 
 
 def declare() -> None:
@@ -34,6 +36,8 @@ def declare() -> None:
     now = _declare_class_method(dates.datetime, "now")
     _declare_class_method(dates.date, "today")
     _declare_utcnow(now)
+    after_library("logging", _declare_logging_start)
+    after_library("numpy", _declare_numpy)
 
 
 def _source(name: str, save: Call, load: Call, at: Call, when: Call | None = None) -> Source:
@@ -108,6 +112,39 @@ def _declare_utcnow(now: Call) -> None:
             raise
 
     gate.patcher.replace(dates.datetime, "utcnow", classmethod(update_wrapper(utcnow, plain)))
+
+
+def _declare_logging_start(logging: Any) -> None:
+    """`relativeCreated` counts from its import, which as a rule was ours."""
+    today = logging._startTime
+    start = noted("logging's start", lambda: today, is_inherited=True) or today
+    if type(start) is not type(today):  # from Python 3.13 it is in nanoseconds
+        start = start / 1e9 if type(start) is int else int(start * 1e9)
+    logging._startTime = start
+
+
+def _declare_numpy(numpy: Any) -> None:
+    """It reads the clock in C, so it gets the date as text in place of its word for that."""
+    if not noted("numpy.datetime64", lambda: True):  # the recording has no such readings
+        return
+    source = _source("numpy.datetime64", str, lambda text, word: text, _numpy_text)
+    read = gate.through(source, lambda word: _numpy_text(true_date(), word))
+
+    def make(plain: Call, kind: type, /, *args: Any, **kwargs: Any) -> Any:
+        if args and isinstance(given := args[0], str | bytes):
+            word = (given.decode("latin-1") if isinstance(given, bytes) else given).lower()
+            if word in _NUMPY_WORDS:
+                args = as_game(read, word), *args[1:]
+        return plain(kind, *args, **kwargs)
+
+    make_new_patchable(kind := numpy.datetime64)
+    gate.patcher.replace(kind, "__new__", staticmethod(passing_errors(kind.__new__, make)))
+
+
+def _numpy_text(seconds: float, word: str) -> str:
+    if word == "today":
+        return time.strftime("%Y-%m-%d", time.localtime(seconds))
+    return time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(seconds))
 
 
 def _declare_zone() -> None:
