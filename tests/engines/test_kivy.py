@@ -67,6 +67,9 @@ def test_its_widgets_are_read_and_its_sound_sizes_and_sets_replay(start_host, sc
     game.set("touched")
     assert game.go() == "touched"
     assert game.value("touches") == "['begin']"
+    game.do("!device.dispatch_queue = [('key_down', ())]")
+    game.go("tick")
+    game.seen("notice", lambda event: "keys from Kivy's hidinput" in event["message"])
 
     game.do("!Clock.schedule_once(fail)")
     assert (game.go(), game.stop["reason"]) == ("failed", "error")  # and not in Kivy's Cython

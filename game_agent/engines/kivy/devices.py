@@ -13,6 +13,11 @@ def device_of(provider: object) -> str:
     return name if family == "kivy.input.providers" and name != "mouse" else ""
 
 
+def waiting_keys_of(provider: object) -> list[object]:
+    """`hidinput` gives these, and its pointer's moves, straight to the window."""
+    return getattr(provider, "dispatch_queue", [])
+
+
 class Devices:
     def __init__(self, services: EngineServices) -> None:
         self.was_stopped = False
@@ -27,6 +32,8 @@ class Devices:
     def _read(self, read: Call, loop: Any) -> None:
         was_stopped, self.was_stopped = self.was_stopped, False
         for provider in filter(device_of, loop.input_providers if was_stopped else ()):
+            if waiting_keys_of(provider):
+                self._services.explain("keys from Kivy's hidinput provider reach the game after a stop")
             as_game(provider.update, dispatch_fn=partial(self._sift, loop))
         read(loop)
 

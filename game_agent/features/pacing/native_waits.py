@@ -3,6 +3,7 @@
 from collections import defaultdict
 from types import FrameType
 
+from ...runtime import forks
 from ...runtime.hooks import Hooks
 from ...runtime.outbox import Outbox
 from ...runtime.standstill import Standstill, instruction_of
@@ -22,21 +23,26 @@ class NativeWaits:
         self._lines: dict[int, str] = {}  # of the game's, at which each thread waits
         self._told: set[str] = set()
         self._is_stopped = False
+        # A look holds the game's frames. If the game ran on meanwhile, their values would die late.
+        self._looking = forks.new_lock()
         hooks.stop_begins.add(lambda: self._note_stop(True))
         hooks.stop_ends.add(lambda: self._note_stop(False))
         hooks.poll.add(self._poll)
 
     def _note_stop(self, is_stopped: bool) -> None:
-        self._is_stopped, waiting = is_stopped, self._lines
-        self._threads, self._lines = defaultdict(Standstill), {}
+        with self._looking:
+            self._is_stopped, waiting = is_stopped, self._lines
+            self._threads, self._lines = defaultdict(Standstill), {}
         for line in list(waiting.values()):
             self._tell(line, "went on through")
 
     def _poll(self, elapsed: float) -> None:
-        threads, lines = self._threads, self._lines
-        tops = game_frames() if self._is_stopped else {}
-        if not (self._is_stopped and self._clock.is_frozen) or threads is not self._threads:
-            return
+        with self._looking:
+            if self._is_stopped and self._clock.is_frozen:
+                self._look(elapsed)
+
+    def _look(self, elapsed: float) -> None:
+        threads, lines, tops = self._threads, self._lines, game_frames()
         for ident in tops.keys() | lines.keys():
             top, standstill = tops.get(ident), threads[ident]
             if top and ident not in in_agent and not is_agent_frame(top):

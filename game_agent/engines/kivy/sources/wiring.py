@@ -18,7 +18,7 @@ from ...kit import (
     really,
 )
 from ..clock import GameTime
-from ..devices import device_of
+from ..devices import device_of, waiting_keys_of
 from ..sdl import MIXER, NATIVE, PROVIDER, Call
 from . import sound, window
 from .doors import loaded_from
@@ -85,7 +85,7 @@ def _on_provider(plain: Call, loop: Any, provider: Any, /, *args: Any, **kwargs:
     if (name := device_of(provider)) and provider not in loop.input_providers:
         for step in ("start", "stop"):
             intercept(provider, step, _run_provider)
-        intercept(provider, "update", partial(_read_provider, name))
+        intercept(provider, "update", partial(_read_provider, name, provider))
     as_game(plain, loop, provider, *args, **kwargs)
 
 
@@ -94,13 +94,15 @@ def _run_provider(step: Call) -> None:
         gate.unrecorded(really, nothing, step)
 
 
-def _read_provider(name: str, update: Call, dispatch_fn: Call) -> None:
+def _read_provider(name: str, provider: object, update: Call, dispatch_fn: Call) -> None:
     def dispatch(*event: object) -> None:
         if not gate.is_catching_up:
             give_up(f"a touch came through Kivy's {name} provider, which cannot be recorded")
             dispatch_fn(*event)
 
     if not gate.is_replay:
+        if waiting_keys_of(provider):
+            give_up(f"a key came through Kivy's {name} provider, which cannot be recorded")
         gate.unrecorded(update, dispatch)
 
 
