@@ -334,9 +334,13 @@ class BreakpointTable:
         return Placement(site.script.path, site.target.line, name, self._placer.methods(site))
 
     def poll(self, elapsed: float) -> None:
-        with self._lock:
-            self._placer.poll()
-            self.report_misses()
+        """The link's thread does not wait: a large file takes long to compile."""
+        if self._lock.acquire(blocking=False):
+            try:
+                self._placer.poll()
+                self.report_misses()
+            finally:
+                self._lock.release()
 
     def report_misses(self) -> None:
         with self._lock:

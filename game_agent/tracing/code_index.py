@@ -46,7 +46,14 @@ class CodeInfo:
         return self._statement_lines[position - 1] if position else 0
 
     def entry_of(self, statement: int) -> int:
-        return min(offset for offset, line in self.entries.items() if line == statement)
+        return min(self.entries_by_line.get(statement, ()))
+
+    @cached_property
+    def entries_by_line(self) -> dict[int, list[int]]:
+        by_line: dict[int, list[int]] = {}
+        for offset, line in self.entries.items():
+            by_line.setdefault(line, []).append(offset)
+        return by_line
 
     @cached_property
     def _statement_lines(self) -> list[int]:

@@ -250,7 +250,7 @@ class Coverage:
         need.traced_at = f"{info.script.name}:{write.line}"
         own = traced.setdefault(address_of(code), _Traced(info))
         if first not in own.writes:
-            own.offsets.update(offset for offset, line in info.entries.items() if line == first)
+            own.offsets.update(info.entries_by_line[first])
             own.offsets.update(info.next_entries[first] or ())
         if write not in own.writes.setdefault(first, []):
             own.writes[first].append(write)

@@ -170,9 +170,13 @@ class Watches:
     def _poll(self, elapsed: float) -> None:
         if self._plans:
             self._set.since_cover += elapsed
-            self._drop_the_dead()
-        if self._set.numbers():
-            self._set.keep_hooked()
+        # The link's thread does not wait: a large file takes long to get its checks.
+        if self._set.numbers() and self._lock.acquire(blocking=False):
+            try:
+                self._drop_the_dead()
+                self._set.keep_hooked()
+            finally:
+                self._lock.release()
 
     def _end(self, number: int, reason: str) -> None:
         self.remove(number)

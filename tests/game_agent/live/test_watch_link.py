@@ -1,0 +1,28 @@
+"""The link's thread goes on while a game's thread puts checks into a file, however long that takes."""
+
+GAME = """\
+import gc, threading
+class Unit: hp = 0
+def find(name):
+    kinds = ((it, type(it)) for it in gc.get_objects())
+    return next(it for it, kind in kinds if kind.__name__ == name and "game_agent" in kind.__module__)
+def play():
+    polls = threading.Semaphore(0)
+    with find("Watches")._lock, find("BreakpointTable")._lock:
+        find("Hooks").poll.add(lambda elapsed: polls.release())
+        for _ in range(3):
+            polls.acquire()
+    hero.hp = 1
+hero = Unit()
+breakpoint()
+play()
+"""
+
+
+def test_polls_go_on_while_the_locks_of_a_load_are_held(start_host, tmp_path):
+    (tmp_path / "game.py").write_text(GAME)
+    game = start_host("run", "--no-record", "game.py")
+    game.go()
+    game.do("watch hero.hp log")
+    assert game.go() == "exit"
+    assert [it.partition(":")[0] for it in game.logs()] == ["hero.hp"]
