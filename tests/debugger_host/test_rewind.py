@@ -111,7 +111,8 @@ def test_a_range_as_a_trace(recorded):
     game.stops()
     game.do("rewind save a trace.json 6-11")
     events = json.loads((game.folder / "a trace.json").read_text())["traceEvents"]
-    ticks, entries = ([each for each in events if each["ph"] == phase] for phase in "Xi")
+    ticks = [each for each in events if each.get("cat") == "tick"]  # a collection has a slice too
+    entries = [each for each in events if each["ph"] == "i"]
     assert [each["args"]["hud"] for each in ticks] == [[f"row {frame}."] for frame in range(6, 12)]
     assert [each["ts"] + each["dur"] for each in ticks[:-1]] == [each["ts"] for each in ticks[1:]]
     assert ticks[1]["dur"] >= 300_000

@@ -68,7 +68,7 @@ def test_its_widgets_are_read_and_its_sound_sizes_and_sets_replay(start_host, sc
     assert game.go() == "touched"
     assert game.value("touches") == "['begin']"
     game.do("!device.dispatch_queue = [('key_down', ())]")
-    game.go("tick")
+    game.go("tick 2")
     game.seen("notice", lambda event: "keys from Kivy's hidinput" in event["message"])
 
     game.do("!Clock.schedule_once(fail)")

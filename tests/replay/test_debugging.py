@@ -172,6 +172,7 @@ def test_a_replay_that_gets_no_processor_is_still_exact(tmp_path, monkeypatch):
         stand_by(ctypes.CDLL(None))
     """
     record(tmp_path, write_game(tmp_path, text))
+    (tmp_path / "pyproject.toml").write_text('[tool.hitstop]\nallow-native = ["clone"]')
     monkeypatch.setenv("HELD_UP", "1")
     ended = hitstop(tmp_path, "replay", "--verify", "--timeout", "3", "run.hitstop")
     assert ended.returncode == 0 and "reads nothing" not in ended.stdout, ended

@@ -94,6 +94,7 @@ def test_a_plain_flag_is_seen_at_its_tick_and_a_spin_on_one_ends(tmp_path):
     )
     printed = record(tmp_path, game, env={"IS_SLOW": "1"})
     assert printed.count("loading") == 3
+    (tmp_path / "pyproject.toml").write_text('[tool.hitstop]\nallow-native = ["clone"]')
     assert_replays(tmp_path, printed, {"IS_HELD_UP": "1"} if sys.platform == "linux" else {})
 
 
