@@ -25,6 +25,8 @@ from .other_tracers import OtherTracers
 from .triggers import Check, InsertChecks, Wish, compile_sites, fresh_codes
 
 _MOST_COMPILED_RUNS = 8  # a script that is run again and again would be compiled again each time
+# Each check adds jumps, and `dis` takes time by their square. This is about 4,000 lines in one function.
+_MOST_BYTES_FOR_CHECKS = 200_000
 _POLLS_TO_START = 10  # between hearing of a module and seeing its frame
 
 
@@ -133,7 +135,9 @@ class Placer:
             self._others.tell()
         for code in codes:
             state = self._state(code, script)
-            here: list[Wish] = [*by_scope.get(scope_of(code), ()), *checks.get(scope_of(code), ())]
+            here: list[Wish] = [*by_scope.get(scope_of(code), ())]
+            if scope_of(code) in checks and len((state.original or code).co_code) <= _MOST_BYTES_FOR_CHECKS:
+                here += checks[scope_of(code)]
             if state.is_superseded:
                 continue
             if code in self._held or (state.original and state.original in self._held):

@@ -26,3 +26,29 @@ def test_polls_go_on_while_the_locks_of_a_load_are_held(start_host, tmp_path):
     game.do("watch hero.hp log")
     assert game.go() == "exit"
     assert [it.partition(":")[0] for it in game.logs()] == ["hero.hp"]
+
+
+HUGE = """\
+class Unit: hp = 0
+def ready(): pass
+def play():
+    names = {}
+    exec("def hurt(unit):\\n" + "    a = unit.hp, unit.hp, unit.hp\\n" * 5000 + "    unit.hp = 1\\n", names)
+    size = len(names["hurt"].__code__.co_code)
+    names["hurt"](hero)
+    assert size > 200_000
+    assert names["hurt"].__code__.co_consts == (None, 1)
+hero = Unit()
+ready()
+play()
+"""
+
+
+def test_a_huge_function_takes_no_checks_and_is_still_heard(start_host, tmp_path):
+    (tmp_path / "game.py").write_text(HUGE)
+    game = start_host("run", "--no-record", "game.py")
+    game.do("break ready")
+    game.go()
+    game.do("watch hero.hp log")
+    assert game.go() == "exit"
+    assert [it.rpartition(" in ")[2] for it in game.logs()] == ["hurt at <string>:5002"]
