@@ -115,6 +115,7 @@ async def _holders(game: Game, text: str) -> Result:
     rows += [f"  {way}" for way in found.ways]
     rows += [f"  … {found.total - len(found.ways):,} more"] * (found.total > len(found.ways))
     rows += [_CUT_SHORT] * found.is_cut_short
+    rows += ["native code may still hold it, which Hitstop cannot see"] * (not found.total)
     return Result("\n".join(map(safe_line, rows)), {"holders": found.ways, "total": found.total})
 
 

@@ -5,7 +5,8 @@ every other name in a cell.
 """
 
 import ast
-from collections.abc import Collection, Iterable, Iterator
+import sys
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from types import CellType, CodeType, FunctionType
 from typing import Any
@@ -32,11 +33,18 @@ def enclose(body: list[ast.stmt], cells: Collection[str], shared: Iterable[str],
 
 
 @contextmanager
-def enclosed_function(code: CodeType, module: dict[str, Any], own: dict[str, Any]) -> Iterator[FunctionType]:
-    """After the block, `own` has what the text has assigned."""
+def enclosed_function(
+    code: CodeType, module: dict[str, Any], own: dict[str, Any], on_kept: Callable[[str], object] | None
+) -> Iterator[FunctionType]:
+    """After the block, `own` has what the text has assigned. `on_kept` gets what a closure keeps."""
     cells = {name: CellType(own[name]) if name in own else CellType() for name in code.co_freevars}
+    function = FunctionType(code, module, closure=tuple(cells.values()))
+    holders = {name: sys.getrefcount(cells[name]) for name in cells} if on_kept else {}
     try:
-        yield FunctionType(code, module, closure=tuple(cells.values()))
+        yield function
+        for name, count in holders.items():
+            if on_kept and sys.getrefcount(cells[name]) > count:
+                on_kept(name)
     finally:
         for name, cell in cells.items():
             own.pop(name, None)

@@ -3,9 +3,9 @@
 import ast
 import builtins
 import inspect
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import pairwise
 from types import CodeType, FrameType
 from typing import Any, NamedTuple
@@ -14,6 +14,7 @@ from ...breakpoints.syntax import BAD_SOURCE, compile_tree, parse_expression, pa
 from ...protocol.errors import LocalError
 from ..runtime.cpython.frame_locals import is_function_frame, read_locals, variable_names, write_local
 from ..runtime.game_modules import main_module
+from ..runtime.limits import explain
 from .attributes import MISSING
 from .awaiting import run_to_its_end
 from .enclosed import enclose, enclosed_function
@@ -109,7 +110,7 @@ class Snippet:
         before = dict(own := _inherited(binds, module) | own)
         try:
             if is_nested or declared:
-                return _run_enclosed(compiled, module, own, shared)
+                return _run_enclosed(compiled, module, own, shared, partial(_tell_of_copy, frame))
             value = _run(code, module, own)
             return _run(last, module, own) if last else value
         finally:
@@ -166,14 +167,25 @@ def _run(code: CodeType, module: dict[str, Any], own: dict[str, Any]) -> Any:
     return run_to_its_end(value) if _awaits(code) else value
 
 
-def _run_enclosed(it: _Compiled, module: dict[str, Any], own: dict[str, Any], shared: frozenset[str]) -> Any:
+def _tell_of_copy(frame: FrameType | None, name: str) -> None:
+    if _is_frames(frame, name):
+        explain(f"what you typed keeps the local variable {name} as it is now, and will not see it assigned")
+
+
+def _run_enclosed(
+    it: _Compiled,
+    module: dict[str, Any],
+    own: dict[str, Any],
+    shared: frozenset[str],
+    on_kept: Callable[[str], object] | None = None,
+) -> Any:
     cells = (
         frozenset(name for name in (*own, *it.binds) if type(name) is str and name.isidentifier()) - shared
     )
     awaits = _awaits(it.code) or _awaits(it.last)
     if not (code := it.enclosed.get((cells, shared))):
         code = it.enclosed[cells, shared] = enclose(it.body, sorted(cells), shared, awaits=awaits)
-    with enclosed_function(code, module, own) as function:
+    with enclosed_function(code, module, own, on_kept) as function:
         return run_to_its_end(function()) if awaits else function()
 
 

@@ -134,7 +134,7 @@ def test_memory_tells_what_grows_and_what_holds_it(start_host, tmp_path):
     assert growth["collections"] == [{"name": "level.bullets['old'], in main", "first": 20, "last": 80}]
     assert game.result("memory first")["holders"] == ["first, in main", "level.bullets['old'][0], in main"]
     assert game.result("memory level")["holders"] == ["level, in main", "Level.listeners[0].__self__"]
-    assert game.do("memory Bullet()") == "no variable leads to Bullet()"
+    assert game.do("memory Bullet()").startswith("no variable leads to Bullet()\nnative code may still hold")
     assert "NameError" in game.error("memory nothing")
     game.do("!import numpy; Bullet.grid = numpy.full((2, 2), None); Bullet.grid[1, 1] = Bullet()")
     assert game.result("memory Bullet.grid[1, 1]")["holders"] == ["Bullet.grid.flat[3]"]
