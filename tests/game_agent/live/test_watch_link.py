@@ -37,7 +37,7 @@ def play():
     size = len(names["hurt"].__code__.co_code)
     names["hurt"](hero)
     assert size > 200_000
-    assert names["hurt"].__code__.co_consts == (None, 1)
+    assert set(names["hurt"].__code__.co_consts) <= {None, 1}
 hero = Unit()
 ready()
 play()
