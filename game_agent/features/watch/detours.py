@@ -3,10 +3,12 @@
 import ast
 from collections.abc import Iterator
 
-from .statements import CALL_LATER, TAKE_A_KEY
+from .reading import sounds_like_effect
+from .statements import ATTRIBUTE_SETTERS, CALL_LATER, TAKE_A_KEY
 
 _RUNNERS = frozenset((*CALL_LATER, "reduce", "exec", "eval"))
 _HOMES = ("builtins", "itertools", "functools")
+_CONTAINERS = ("list", "dict", "set", "deque")
 _Function = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
 
 
@@ -15,6 +17,7 @@ def find_detour(tree: ast.Module, used: set[str]) -> tuple[int, str] | None:
     nodes = list(ast.walk(tree))
     calls = [node for node in nodes if isinstance(node, ast.Call)]
     called = {call.func for call in calls}
+    mapped = {call.args[0] for call in calls if call.args and getattr(call.func, "id", "") in CALL_LATER}
     keyed = (call.func for call in calls if any(each.arg == "key" for each in call.keywords))
     has_own_taker = any(isinstance(each, ast.Name) and each.id not in TAKE_A_KEY for each in keyed)
     runners = _RUNNERS | ({*TAKE_A_KEY} - {"sort"} if has_own_taker else set())
@@ -29,6 +32,13 @@ def find_detour(tree: ast.Module, used: set[str]) -> tuple[int, str] | None:
                     return node.lineno, name
             case ast.Attribute(_, "maps") if "ChainMap" in used:
                 return node.lineno, "ChainMap.maps"
+            case ast.Attribute(_, "data", ast.Store()) if not used.isdisjoint(("UserList", "UserDict")):
+                return node.lineno, "a wrapper's data"
+            case ast.Attribute(ast.Name(kind), name) if kind in _CONTAINERS and sounds_like_effect(name):
+                if node not in called and node not in mapped:
+                    return node.lineno, f"{kind}.{name}"
+            case ast.Name(name) if name == "__builtins__" or (name in ATTRIBUTE_SETTERS and node in mapped):
+                return node.lineno, name
     loose = {it for it in nodes if isinstance(it, ast.Name) and it.id in runners} - called
     found = (it for it in _unbound(tree) if it in loose) if loose else ()
     return next(((it.lineno, it.id) for it in found), None)

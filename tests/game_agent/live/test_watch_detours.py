@@ -28,6 +28,8 @@ PLAN = (
     "del box[1]; later.enter(0, 0, list.pop, box); later.run()",
 )
 CHAIN = "later = collections.ChainMap(); later.maps.insert(0, stats)"
+WRAPPER = "later = collections.UserList(); later.data = bag"
+SETTER = "hero = type('Hero', (), {})(); hero.hp = 0; later = map(setattr, box, ['hp'] * 2, [1, 0])"
 # What is watched; what runs before the watch, and two ticks before the change; the change, and its undoing.
 ROUTES = {
     "another name": ("bag", "each = map", "", "[*each(list.append, [bag], [1])]", "[*each(list.pop, [bag])]"),
@@ -35,6 +37,14 @@ ROUTES = {
     "an earlier map": ("bag", LAZY, "", "box.append(bag); [*later[0]]", "[*later[1]]"),
     "a scheduler": ("bag", "later = sched.scheduler()", "box.extend([bag, 1])", *PLAN),
     "a chain of dicts": ("stats", "", CHAIN, "later['xp'] = 1", "later['xp'] = 0"),
+    "a wrapper": ("bag", "", WRAPPER, "later.append(1)", "later.pop()"),
+    "an earlier setter": (
+        "hero.hp",
+        SETTER,
+        "",
+        "box.append(hero); next(later)",
+        "box.append(hero); next(later)",
+    ),
     "stored globals": ("score", "", "later = globals()", "later[key] = 1", "later.update(score=0)"),
     "earlier globals": ("score", "later = globals()", "", "later.update(score=1)", "later[key] -= 1"),
 }
@@ -61,6 +71,9 @@ def test_both_changes_are_seen_on_their_lines(start_host, tmp_path, route):
         ("best = max if white else min", None),
         ("best = max\nbest(moves, key=play)", (1, "max")),
         ("def draw(map): show(map)\ntools = [map]", (2, "map")),
+        ("each = __builtins__['map']", (1, "__builtins__")),
+        ("steps = accumulate(parts, list.append)", (1, "list.append")),
+        ("size = map(list.__len__, bags)\nlist.append(bag, 1)", None),
         ("from itertools import starmap as each", (1, "starmap")),
         ("import functools as tools\nfold = tools.reduce", (2, "reduce")),
     ],

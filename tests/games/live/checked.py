@@ -2,6 +2,7 @@
 
 import functools
 import marshal
+import operator
 
 import pygame
 
@@ -47,4 +48,4 @@ import late  # noqa: E402
 
 marshal.dumps(late.pay.__code__)
 late.pay()
-unnoticed(list.append, keys, 1)
+unnoticed(operator.iadd, keys, [1])
