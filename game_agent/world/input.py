@@ -1,7 +1,9 @@
 """What happened at a window during a stop, reduced to what the game has to hear afterwards."""
 
 from collections.abc import Hashable
-from typing import Generic, TypeVar
+from typing import TypeVar
+
+from ..runtime.generic import Generic
 
 _Event = TypeVar("_Event")
 _MOST_KEPT = 10_000

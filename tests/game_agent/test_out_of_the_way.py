@@ -68,6 +68,13 @@ def test_a_game_may_have_a_file_named_like_any_module(play, tmp_path, monkeypatc
     assert (game.output(), game.output("stderr")) == (plain.stdout, plain.stderr)
 
 
+def test_what_loads_late_works_beside_the_games_own_typing(play, tmp_path):
+    write_namesakes(tmp_path, ["typing"])
+    game = play("import typing\nhp = 1\nhp = 2\nbreakpoint()\n")
+    game.go()
+    assert game.go("why hp") == "game.py:3"
+
+
 def test_a_running_game_keeps_its_own_modules_when_it_attaches(start_host, tmp_path, monkeypatch):
     monkeypatch.delenv("HITSTOP_KEY")
     names = ["queue", "socket", "selectors", "token", "dataclasses", "platform", "logging", *DEPENDENCIES[:4]]

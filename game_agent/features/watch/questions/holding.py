@@ -3,10 +3,11 @@
 import sys
 from collections.abc import Callable
 from types import FrameType
-from typing import Any, Generic, TypeVar
+from typing import Any, TypeVar
 from weakref import ref
 
 from ....inspection.attributes import address_of
+from ....runtime.generic import Generic
 from ....tracing.arrays import is_array
 from ..paths import takes_weak_references
 
