@@ -14,6 +14,7 @@ _TRUNCATING = 1 << 14
 _LEAST_VERSION = 2  # before it, no file could be moved between two folders that are allowed
 _SET_FILTER = 1
 _FILTER_FLAGS = 1 | 16 | 8 | 32  # for all threads or none; with a listener; no signal ends a call once heard
+_FULL_SPEED = 4  # or the kernel would turn off some of the processor's speculation, as for a sandbox
 _INSTRUCTION_BYTES = 8
 
 
@@ -48,4 +49,4 @@ def filter_calls(seccomp: int, program: bytes) -> int:
     """For good, in every thread. `seccomp` is that call's number. Returns the listener, or -1."""
     code = ctypes.create_string_buffer(program)
     described = struct.pack("HP", len(program) // _INSTRUCTION_BYTES, ctypes.addressof(code))
-    return _call(seccomp, _SET_FILTER, _FILTER_FLAGS, described)
+    return _call(seccomp, _SET_FILTER, _FILTER_FLAGS | _FULL_SPEED, described)
