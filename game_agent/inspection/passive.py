@@ -2,6 +2,7 @@
 
 import ast
 import builtins
+import types
 from collections.abc import Mapping
 from types import FrameType, GetSetDescriptorType
 from typing import Any
@@ -11,6 +12,8 @@ from ...protocol.errors import LocalError
 from ..runtime.cpython.frame_locals import read_locals
 from .attributes import MISSING, Property, attributes, class_attribute, is_a, native_of
 from .evaluate import enclosing_class, main_globals, mangle
+
+_LAZY_IMPORT = getattr(types, "LazyImportType", None)  # from Python 3.15
 
 
 def visible_names(frame: FrameType | None, extra: Mapping[str, object] = {}) -> dict[str, Any]:
@@ -28,18 +31,18 @@ def read_passively(text: str, frame: FrameType | None, extra: Mapping[str, objec
 
 
 def reads_through_code(text: str, frame: FrameType | None, extra: Mapping[str, object]) -> bool:
-    """Whether an attribute or an item in it may be made by code, as a property's and a defaultdict's are."""
+    """Whether a part of it may be made by code, as a property, a defaultdict's item and a lazy import are."""
+    kinds = ast.Attribute | ast.Subscript | ast.Name if _LAZY_IMPORT else ast.Attribute | ast.Subscript
     try:
-        links = [
-            it for it in ast.walk(parse_expression(text)) if isinstance(it, ast.Attribute | ast.Subscript)
-        ]
+        links: list[Any] = [it for it in ast.walk(parse_expression(text)) if isinstance(it, kinds)]
     except BAD_SOURCE:
         return False
     if not links:
         return False
     names, owner = visible_names(frame, extra), enclosing_class(frame.f_code) if frame else ""
     try:
-        return any(type(_read(link, names, owner)) is Property for link in links)
+        values = (names.get(it.id) if type(it) is ast.Name else _read(it, names, owner) for it in links)
+        return any(type(each) is Property or type(each) is _LAZY_IMPORT for each in values)
     except Exception:  # the expression itself is about to say so, if that is an error
         return True
 

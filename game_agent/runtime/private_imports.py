@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 _ALIASES = "hitstop._libraries"  # the package that holds what the game's modules hide
 _LIBRARY_FOLDERS = ("site-packages", "dist-packages", "lib-dynload", "DLLs")
 _LENT = list(filter(None, [getattr(sys.modules["hitstop"], "LENT_LIBRARIES", None)]))
+_any_sys: "Any" = sys  # for what only Python 3.15 has
 _lent_in_use: set[str] = set()  # the libraries that may have entries under their plain names
 
 
@@ -36,9 +37,14 @@ class private_imports:
 
     def __enter__(self) -> None:
         self._plain, builtins.__import__ = builtins.__import__, self._import
+        self._was_lazy = _is_all_lazy()
+        if self._was_lazy:  # an import would then go past `__import__`, even one that is not put off
+            _any_sys.set_lazy_imports("normal")
 
     def __exit__(self, *error: object) -> None:
         self._thread = None
+        if self._was_lazy:
+            _any_sys.set_lazy_imports("all")
         # Blocks on two threads may end in either order.
         while (
             type(top := getattr(builtins.__import__, "__self__", None)) is private_imports and not top._thread
@@ -137,12 +143,15 @@ def _import_privately(
 _PRIVATE_BUILTINS = vars(builtins) | {"__import__": _import_privately}
 
 
+def _is_all_lazy() -> bool:
+    return hasattr(sys, "get_lazy_imports") and _any_sys.get_lazy_imports() == "all"
+
+
 def _keep_our_imports_eager() -> None:
     """From 3.15 a game can make every import lazy. Ours would then run later, outside `private_imports`."""
-    lazy: Any = sys
-    if hasattr(lazy, "get_lazy_imports") and lazy.get_lazy_imports() == "all":
-        games = lazy.get_lazy_imports_filter() or (lambda *_: True)
-        lazy.set_lazy_imports_filter(
+    if _is_all_lazy():
+        games = _any_sys.get_lazy_imports_filter() or (lambda *_: True)
+        _any_sys.set_lazy_imports_filter(
             lambda name, *rest: not str(name).startswith("hitstop.") and games(name, *rest)
         )
 

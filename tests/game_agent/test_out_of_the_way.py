@@ -75,6 +75,24 @@ def test_what_loads_late_works_beside_the_games_own_typing(play, tmp_path):
     assert game.go("why hp") == "game.py:3"
 
 
+if sys.version_info >= (3, 15):
+
+    def test_a_game_may_make_every_import_lazy(play, tmp_path, monkeypatch):
+        monkeypatch.setenv("PYTHON_LAZY_IMPORTS", "all")
+        write_namesakes(tmp_path, ["queue"])
+        game = play("""\
+            import queue
+            from hitstop.game_agent import tick
+            for hp in range(9):
+                tick()
+        """)
+        game.go("tick 2")
+        assert not game.output()
+        assert game.value("queue.MINE") == "True"  # this imports it, so a replay has to do so too
+        game.walk("tick 3", "goto 4")
+        assert game.value("type(globals()['queue']).__name__") == "'module'"
+
+
 def test_a_running_game_keeps_its_own_modules_when_it_attaches(start_host, tmp_path, monkeypatch):
     monkeypatch.delenv("HITSTOP_KEY")
     names = ["queue", "socket", "selectors", "token", "dataclasses", "platform", "logging", *DEPENDENCIES[:4]]
