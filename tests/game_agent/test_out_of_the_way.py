@@ -88,7 +88,8 @@ if sys.version_info >= (3, 15):
         """)
         game.go("tick 2")
         assert not game.output()
-        assert game.value("queue.MINE") == "True"  # this imports it, so a replay has to do so too
+        game.value("queue")  # this imports it, so a replay has to do so too
+        game.wait_for_output("ran queue")
         game.walk("tick 3", "goto 4")
         assert game.value("type(globals()['queue']).__name__") == "'module'"
 
