@@ -106,9 +106,10 @@ def _walk_thread_states(waiting: set[int], first_event: FirstEvent) -> bool:
             if perf_counter() > deadline:
                 return False
             state = _ThreadState.from_address(address)
-            if state.thread_id in waiting:
+            # Until its count is set, a new thread's state has its parent's id, and changes it with no GIL.
+            if state.gilstate_counter and (ident := state.thread_id) in waiting:
                 set_trace_of(address, _on_first_event, first_event)
-                waiting.remove(state.thread_id)
+                waiting.remove(ident)
             address = state.next
         return True
     except RuntimeError:  # another thread is inside `sys.settrace`
