@@ -17,6 +17,7 @@ settings.register_profile("seeded", derandomize=True, database=None, deadline=No
 settings.load_profile("seeded")
 
 ENGINES = ["settrace", "monitoring"] if sys.version_info >= (3, 12) else ["settrace"]
+AGENT_TESTS = {"game_agent", "replay", "engines"}  # the folders whose subject is not how a host starts
 
 
 def pytest_configure(config):
@@ -65,7 +66,7 @@ def private_machine(request, tmp_path_factory, monkeypatch):
 def start_host(request, tmp_path):
     """start_host() waits for games; start_host("run", "game.py") starts one. It works in tmp_path."""
     hosts = []
-    is_forked = CAN_FORK and request.path.is_relative_to(ROOT / "tests/game_agent")
+    is_forked = CAN_FORK and request.path.relative_to(ROOT / "tests").parts[0] in AGENT_TESTS
 
     def start(action=None, *arguments, env=None, folder=tmp_path, port=0):
         words = [*filter(None, [action]), "--json", "--port", str(port), *map(str, arguments)]
