@@ -16,7 +16,7 @@ from .runtime.hash_seed import restart_with_hash_seed, take_hash_seed
 from .runtime.private_imports import forget_launch_imports, private_imports
 
 if TYPE_CHECKING:
-    from .features.replay.replayed_surroundings import ReplayedSurroundings
+    from .features.replay.surroundings.replayed import ReplayedSurroundings
     from .starting import Launch
 
 _USAGE = "usage: python -m hitstop.game_agent (SCRIPT | -m MODULE) [ARGS...] [+debuggerport N ...]"
@@ -35,7 +35,7 @@ def main() -> None:
         _fail(_USAGE, 2)
     if flags.retry_file:
         with private_imports():
-            from .features.replay.todays_code import enter_project
+            from .features.replay.retry.todays_code import enter_project
 
             arguments[as_module] = enter_project(flags.retry_file, arguments[as_module], as_module=as_module)
     target = arguments[as_module]
@@ -96,7 +96,7 @@ def _spawn_replays(flags: Flags) -> Flags:
 def _surroundings_of_replay(flags: Flags) -> "ReplayedSurroundings":
     with private_imports():
         from ..protocol.errors import LocalError
-        from .features.replay.replayed_surroundings import ReplayedSurroundings
+        from .features.replay.surroundings.replayed import ReplayedSurroundings
 
         try:
             return ReplayedSurroundings(flags)

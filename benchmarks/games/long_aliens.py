@@ -57,7 +57,7 @@ def end_timed_frame():
 
 end_frame = end_recorded_frame if sys.argv[1] == "record" else end_timed_frame
 if sys.argv[1] == "record":
-    sys.modules["hitstop.game_agent.features.replay.checks"].true_time = lambda: frames / RATE
+    sys.modules["hitstop.game_agent.features.replay.checking.checks"].true_time = lambda: frames / RATE
 pygame.Clock = pygame.time.Clock = Clock
 pygame.key.get_pressed, pygame.time.wait = get_pressed, lambda _: plain_wait(0)
 random.seed(1)

@@ -33,7 +33,7 @@ def wait_for_frame():
     return pygame.event.Event(NEXTFRAME)
 
 
-sys.modules["hitstop.game_agent.features.replay.checks"].true_time = lambda: frames / FPS
+sys.modules["hitstop.game_agent.features.replay.checking.checks"].true_time = lambda: frames / FPS
 pygame.event.wait = wait_for_frame
 random.seed(1)
 pygame.init()

@@ -10,7 +10,7 @@ from ..runtime.settings import settings
 from ..world.gate import gate
 
 if sys.platform == "linux":
-    from ..features.replay.native_supervisor import start_supervisor
+    from ..features.replay.native.supervisor import start_supervisor
 
 _BUS = "DBUS_SESSION_BUS_ADDRESS"
 

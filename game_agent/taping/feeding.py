@@ -3,9 +3,9 @@
 import sys
 
 from ..features.logs import checks
-from ..features.replay.fed_run import FedRun
+from ..features.replay.feeding.fed_run import FedRun
 from ..features.replay.progress import report_progress
-from ..features.replay.replayed_surroundings import ReplayedSurroundings
+from ..features.replay.surroundings.replayed import ReplayedSurroundings
 from ..runtime.flags import Flags
 from ..runtime.project import Project
 from ..world.ticks import ticks

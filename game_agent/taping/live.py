@@ -6,12 +6,12 @@ from functools import partial
 
 from ...protocol.errors import LocalError
 from ..agent import Agent
-from ..features.replay.deed_recording import DeedRecording
+from ..features.replay.deeds.recording import DeedRecording
+from ..features.replay.deeds.sequels import SequelRecording
 from ..features.replay.past.remote import start_spawner_on_request
 from ..features.replay.past.stop_spots import StopSpots
 from ..features.replay.recorded_run import RecordedRun
 from ..features.replay.recording_requests import RecordingRequests
-from ..features.replay.sequels import SequelRecording
 from ..runtime.console import say
 from ..runtime.flags import Flags
 from ..runtime.game_modules import GameModules

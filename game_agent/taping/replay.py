@@ -3,13 +3,13 @@
 import sys
 
 from ..agent import Agent
-from ..features.replay.deed_playing import DeedPlaying
-from ..features.replay.deed_recording import DONE
-from ..features.replay.native_refusals import refusals
+from ..features.replay.deeds.playing import DeedPlaying
+from ..features.replay.deeds.recording import DONE
+from ..features.replay.native.refusals import refusals
 from ..features.replay.player import Player
 from ..features.replay.progress import report_progress
 from ..features.replay.replayed_run import ReplayedRun
-from ..features.replay.replayed_surroundings import ReplayedSurroundings
+from ..features.replay.surroundings.replayed import ReplayedSurroundings
 from ..runtime.flags import Flags
 from ..runtime.game_modules import GameModules
 from ..runtime.project import Project

@@ -8,8 +8,8 @@ from ...recording.outcome import Outcome
 from ...recording.reader import Recording, open_recording
 from ..agent import Agent
 from ..features.replay.recorded_run import RecordedRun
-from ..features.replay.retried_run import RetriedRun
-from ..features.replay.retry_meeting import await_host
+from ..features.replay.retry.meeting import await_host
+from ..features.replay.retry.retried_run import RetriedRun
 from ..runtime.descriptors import high_numbers
 from ..runtime.flags import Flags
 from ..runtime.project import Project

@@ -16,7 +16,7 @@ _PASS_ON = ("call_original", "as_game")  # in `faults`: they make a call that is
 _GATE = (
     *(f"{__package__}.{name}" for name in ("gate", "arguments")),
     *(f"{__package__}.sources.files.{name}" for name in ("savers", "sql_failures")),
-    *(f"hitstop.game_agent.features.replay.{name}" for name in ("printed", "written")),
+    *(f"hitstop.game_agent.features.replay.checking.{name}" for name in ("printed", "written")),
 )
 # What these call, they call for the user, whatever frame or object that is about.
 _FOR_THE_USER = tuple(

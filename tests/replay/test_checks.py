@@ -6,7 +6,7 @@ from support.replay import assert_replays, record, replay, write_game
 SAME_HASHES = {"PYTHONHASHSEED": "1"}
 UNRECORDED = """
 import ctypes, random, pygame
-from hitstop.game_agent.features.replay import checks
+from hitstop.game_agent.features.replay.checking import checks
 # A busy machine would make the first checks dear, and so leave some of these ticks without one.
 checks._processor_time = checks._processor_time and float
 random.seed(1)

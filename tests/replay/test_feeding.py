@@ -90,9 +90,8 @@ ENDS = {
         5,
         "the game waits for more input than was recorded",
     ),
-    "sys.modules['hitstop.game_agent.features.replay.stalls'].MOST_SECONDS = 0.2; queue.Queue().get()": (
-        *(False, 2, "the game hangs: it has ended no tick for 0.2 s, at game.py:4"),
-    ),
+    "sys.modules['hitstop.game_agent.features.replay.feeding.stalls'].MOST_SECONDS = 0.2; "
+    "queue.Queue().get()": (*(False, 2, "the game hangs: it has ended no tick for 0.2 s, at game.py:4"),),
 }
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from hitstop.game_agent.features.replay.native_effects import effect_of_functions, effect_of_library
+from hitstop.game_agent.features.replay.native.effects import effect_of_functions, effect_of_library
 from hitstop.game_agent.runtime.binaries import imports_of
 from support.native import has_supervisor, listening, without_supervisor
 from support.needs import need_module

@@ -9,8 +9,8 @@ from contextlib import ExitStack
 
 import pytest
 
-from hitstop.game_agent.features.replay.native_calls import PROCESSORS, calls_of
-from hitstop.game_agent.features.replay.native_effects import effect_of_library
+from hitstop.game_agent.features.replay.native.calls import PROCESSORS, calls_of
+from hitstop.game_agent.features.replay.native.effects import effect_of_library
 from support.native import build_library, listening, need_supervisor, without_supervisor
 from support.replay import assert_replays, feed, record, replay, write_game
 

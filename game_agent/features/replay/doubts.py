@@ -7,7 +7,7 @@ from types import CodeType
 from typing import Any
 
 from ...runtime.cpython.objects import hashes_by_address
-from .native_doors import KNOWN
+from .native.doors import KNOWN
 
 _WEAK_NAMES = frozenset(("weakref", "WeakMethod"))
 _MOST_MEMBERS = 64  # of one set, to look at

@@ -17,8 +17,8 @@ from ...world.retry import really
 from ...world.source import Call
 from ...world.sources.machine import harmless
 from .file_guard import FileChanges
-from .native_guard import NativeGuard
-from .native_refusals import is_looking_on, refusals
+from .native.guard import NativeGuard
+from .native.refusals import is_looking_on, refusals
 
 _EFFECTS = {
     "use the network": (

@@ -15,12 +15,12 @@ from ...world.game_code import GameCode
 from ...world.ticks import ticks
 from .doubts import Doubts
 from .ending import leave_word
-from .native_guard import met
-from .native_refusals import refusals
+from .native.guard import met
+from .native.refusals import refusals
 from .places_in_game import place_in_game
 from .player import Player
-from .replayed_surroundings import ReplayedSurroundings
 from .run import Run
+from .surroundings.replayed import ReplayedSurroundings
 from .weak_containers import WEAK_NOTE, WeakContainers
 
 

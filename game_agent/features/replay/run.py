@@ -18,13 +18,13 @@ from ...world.sources.addresses import Addresses
 from ...world.sources.signals import signals
 from ...world.tape import Lane, Tape
 from ...world.ticks import ticks
-from .checks import Checks
+from .checking.checks import Checks
+from .checking.unfilled import unfilled
 from .collector import Collector
-from .recorded_surroundings import RecordedSurroundings
 from .recorder import Recorder
 from .signal_places import SignalPlaces
+from .surroundings.recorded import RecordedSurroundings
 from .turns import MAIN
-from .unfilled import unfilled
 from .weak_containers import WEAK_NOTE, WeakContainers
 
 TICK = "the end of a tick"
@@ -86,7 +86,7 @@ class Run:
         if isinstance(self._tape, Recorder):
             RecordedSurroundings(self._tape, self._game_modules).declare()
         else:
-            from .replayed_surroundings import ReplayedSurroundings
+            from .surroundings.replayed import ReplayedSurroundings
 
             ReplayedSurroundings.current.declare(self._tape, self._game_modules.project)
 

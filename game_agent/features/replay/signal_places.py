@@ -18,8 +18,8 @@ from ...runtime.threads import InAgent, is_agent_frame, stack_of
 from ...tracing.entries import current_operation
 from ...world.clocks import true_time
 from ...world.tape import Tape
-from .digests import Digests, digest_of_shared_generator
-from .printed import Printed
+from .checking.digests import Digests, digest_of_shared_generator
+from .checking.printed import Printed
 
 _SHORT_LOOK, _LONG_LOOK = 128, 8192  # values to read
 _SECONDS_BETWEEN_LONG_LOOKS = 1.0

@@ -13,7 +13,7 @@ from ....control.stop import Stop
 from ....runtime.game_modules import GameModules
 from ....runtime.outbox import Outbox
 from ....world.gate import gate
-from ..digests import Digests, digest_of_shared_generator
+from ..checking.digests import Digests, digest_of_shared_generator
 from .stop_spots import StopSpots
 
 _VALUES_TO_COMPARE = 8192

@@ -20,7 +20,7 @@ from ....runtime.threads import InAgent, spawn
 from ....tracing.code_index import CodeIndex
 from ....world.gate import gate
 from ....world.ticks import ticks
-from ..places import Place
+from ..deeds.places import Place
 from .clues import Clues, Moment, call_at, calls_at
 
 _IN_A_STATEMENT = Moment.WITHIN, Moment.LIBRARY, Moment.WAITING

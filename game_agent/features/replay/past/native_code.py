@@ -3,8 +3,8 @@
 from ....engines.registry import engines
 from ....runtime.hooks import Hook
 from ....world.gate import gate
-from ..native_doors import OUR_LIBRARIES
-from ..native_guard import met
+from ..native.doors import OUR_LIBRARIES
+from ..native.guard import met
 
 # Of the standard library and the engines: these reach a display, a device or shared memory.
 _WITH_EFFECTS = {"_tkinter", "_curses", "_posixshmem", "ossaudiodev", "pygame.pypm", "pygame._camera"}

@@ -19,8 +19,8 @@ from ....tracing.code_index import CodeIndex
 from ....world.gate import gate
 from ....world.tape import Lane
 from ....world.ticks import ticks
-from ..deed_recording import DeedPlace, When
-from ..places import Place
+from ..deeds.places import Place
+from ..deeds.recording import DeedPlace, When
 from .clues import Clues, Moment, calls_at
 from .like_stops import LikeStops
 

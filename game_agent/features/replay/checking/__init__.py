@@ -1,0 +1,1 @@
+"""What a replay compares with the recorded run, beside the readings."""

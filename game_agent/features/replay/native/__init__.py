@@ -1,0 +1,1 @@
+"""Native code passes no source, so its effects are held back in other ways."""

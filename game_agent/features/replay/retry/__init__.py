@@ -1,0 +1,1 @@
+"""A live run that first catches up on an older recording."""
