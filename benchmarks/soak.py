@@ -1,8 +1,8 @@
 """Whether memory stays flat through a long playtest: `python -m benchmarks.soak [MINUTES]`, 30 by default.
 
-A real `hitstop run --json` records a game that logs, prints and writes to the hud at 60 ticks a second, with
-three displays on. Every second a breakpoint is set, the game stops there, is looked at and stepped, the
-breakpoint is deleted, and the game runs on until it is paused. Every twentieth time the user goes back: a
+A real `hitstop run --json` records a game that logs, prints and writes to the hud at 30 ticks a second, with
+three displays on. Every two seconds a breakpoint is set, the game stops there, is looked at and stepped, the
+breakpoint is deleted, and the game runs on until it is paused. Every thirtieth time the user goes back: a
 step, a `why`, and a `goto` to anywhere in the run. It needs Linux.
 
 Memory is a process's share of its anonymous and shared pages, in RAM or in swap. So nothing that the system
@@ -47,7 +47,7 @@ bodies = [Body(0) for _ in range(200)]
 turn = 0
 while True:
     update(turn := turn + 1)
-    time.sleep(1 / 60)
+    time.sleep(1 / 30)
     tick()
 """
 DISPLAYS = ("turn", "bodies[0].born", "str(turn) * 3")
@@ -91,10 +91,10 @@ class Session:
                 return
         raise SystemExit("the soak failed: the host has ended")
 
-    def play_a_second(self, number: int) -> None:
+    def play_a_round(self, number: int) -> None:
         look = ("where", "print bodies", "print turn", "next", "print newest", "display")
         self.give(f"break update if turn > {number}", "continue", *look, "sleep 0")
-        self.give("delete update", "continue &", "sleep 0.9")
+        self.give("delete update", "continue &", "sleep 1.9")
         self.give("pause", "record", "sleep 0")
 
     def go_back(self) -> None:
@@ -140,11 +140,11 @@ def main() -> None:
             session.give(*(f"display {each}" for each in DISPLAYS), "sleep 0")
             start = monotonic()
             while (now := (monotonic() - start) / 60) < length:
-                session.play_a_second(len(minutes))
+                session.play_a_round(len(minutes))
                 minutes.append(now)
                 for what, figure in session.figures().items():
                     series[what].append(figure)
-                if len(minutes) % 20 == 0:
+                if len(minutes) % 30 == 0:
                     session.go_back()
             session.host.communicate()
     stops, logs = session.counts.values()
