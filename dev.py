@@ -30,7 +30,10 @@ def install(environment: Path, listing: Path, *words: str) -> None:
     stamp = environment / hashlib.sha256(listing.read_bytes() + repr(words).encode()).hexdigest()
     if not stamp.exists():
         print(f"installing into {environment.name} ...", file=sys.stderr)
-        subprocess.run([python_of(environment), "-m", "pip", "install", "-q", *words], check=True)
+        python = python_of(environment)
+        if environment == ENVIRONMENT:
+            subprocess.run([python, "-I", ROOT / "debugger_host/backends/wheels.py"], stdout=sys.stderr)
+        subprocess.run([python, "-m", "pip", "install", "-q", "--prefer-binary", *words], check=True)
         stamp.touch()
 
 

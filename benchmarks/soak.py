@@ -6,8 +6,8 @@ breakpoint is deleted, and the game runs on until it is paused. Every thirtieth 
 step, a `why`, and a `goto` to anywhere in the run. It needs Linux.
 
 Memory is a process's share of its anonymous and shared pages, in RAM or in swap. So nothing that the system
-reclaims can hide a leak. "replays" is every other process below the host. The trend is the least-squares slope
-after the first fifth of the run, in which the bounded histories fill.
+reclaims can hide a leak. "replays" is every other process below the host. The trend is the least-squares
+slope after the first fifth of the run, in which the bounded histories fill.
 """
 
 import json

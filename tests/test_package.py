@@ -8,6 +8,9 @@ import sys
 import zipfile
 from importlib.metadata import packages_distributions
 
+import pytest
+
+from hitstop.debugger_host.backends.wheels import needs_of_enet
 from support.source import PACKAGES, PYPROJECT, ROOT
 
 
@@ -50,3 +53,20 @@ def test_the_dependencies_are_exactly_what_the_source_imports():
     assert imported_distributions(hooks) - declared == {"pyinstaller"}
     for_the_demo = distribution_names(PYPROJECT["project"]["optional-dependencies"]["demo"])
     assert imported_distributions(demo) - declared == for_the_demo
+
+
+@pytest.mark.parametrize(
+    ("python", "needs"),
+    [
+        (((3, 14), "linux-x86_64", "x86_64", False), None),
+        (((3, 11), "win32", "AMD64", False), None),
+        (((3, 13), "win-amd64", "ARM64", False), None),  # emulated
+        (((3, 13), "macosx-10.13-universal2", "arm64", False), None),
+        (((3, 13), "macosx-10.13-universal2", "x86_64", False), "3.13 on macosx-x86_64.*xcode-select"),
+        (((3, 13), "win-arm64", "ARM64", False), "3.13 on win-arm64.*Build Tools"),
+        (((3, 15), "win32", "AMD64", False), "3.15 on win32.*Build Tools"),
+        (((3, 14), "linux-aarch64", "aarch64", True), "free-threaded Python 3.14.*C compiler"),
+    ],
+)
+def test_an_install_says_what_it_needs_where_enet_has_no_wheel(python, needs):
+    assert re.search(needs or "^$", needs_of_enet(*python))

@@ -110,11 +110,12 @@ def loading_lent(package: Path) -> str:
 
 async def _install_libraries(python: Python, folder: Path, say: Say) -> None:
     """Our pip does it, since an environment may have none."""
+    wheels = [python.executable, "-I", "-S", str(Path(__file__).with_name("wheels.py"))]
+    await run_quietly(wheels, f"{python.name} cannot tell its platform", on_line=say)
     pip = [sys.executable, "-I", "-m", "pip", "--python", python.executable, "install", "--no-user"]
     await run_quietly(
         [*pip, "--no-input", "--prefer-binary", "--target", str(folder), *LIBRARIES.values()],
-        f"pip could not install the agent's libraries for {python.name}. It needs the network this once, "
-        "and a C compiler where ENet has no wheel",
+        f"pip could not install the agent's libraries for {python.name}. It needs the network this once",
         on_line=lambda line: line.startswith(_STEPS_OF_PIP) and say(f"  {safe_lines(line)}"),
         PIP_REQUIRE_VIRTUALENV="0",
         PIP_DISABLE_PIP_VERSION_CHECK="1",
