@@ -11,6 +11,7 @@ from .canvas import Canvas, Screenshot
 from .drawing import Box as Box
 from .drawing import Drawing
 from .services import EngineServices
+from .stopped_window import StoppedWindow
 from .views import View
 
 FUNCTION_KEYS = tuple(f"f{number}" for number in range(1, 13))  # those that the debugger may use
@@ -70,6 +71,7 @@ class Engine:
     holder_types: tuple[type, ...] = ()  # the engine's objects whose attributes may lead to entities
     value_types: tuple[type, ...] = ()  # native classes that are a few numbers, such as a vector
     views: Mapping[str, View] = {}  # of its native classes, each by a name such as "pygame.Rect"
+    stopped_window: StoppedWindow[Any] | None = None  # for `hold`, `idle`, `release` and `pointer`
     y_is_up = False
     pixels_per_unit = 1.0
 
@@ -140,13 +142,26 @@ class Engine:
         return None
 
     def hold(self) -> None:
-        """Free the pointer. This and the next two run on the thread that draws."""
+        """Free the pointer. This and the next three run on `services.window_thread`."""
+        if self.stopped_window:
+            self.stopped_window.hold()
 
     def idle(self) -> None:
         """Answer the desktop, run no handler of the game's, and report keys to `services.key_pressed`."""
+        if self.stopped_window:
+            self.stopped_window.idle()
 
     def release(self) -> None:
         """Put the pointer and the input back."""
+        if self.stopped_window:
+            self.stopped_window.release()
+
+    def pointer(self) -> tuple[float, float] | None:
+        """In a live stop: its place from the window's top left, if inside."""
+        if not self.stopped_window:
+            return None
+        self.stopped_window.idle()
+        return self.stopped_window.pointer()
 
     # Entities.
 
@@ -175,10 +190,6 @@ class Engine:
 
     def follow_drawing(self, patcher: Patcher) -> Drawing | None:
         """For `pick` and `boxes`. Its patches go through `patcher`, which undoes them afterwards."""
-        return None
-
-    def pointer(self) -> tuple[float, float] | None:
-        """In a live stop, on the thread that draws: its place from the window's top left, if inside."""
         return None
 
     def message_box(self, title: str, text: str) -> bool:

@@ -34,4 +34,5 @@ from .novelty import is_in_recording
 from .pictures import OverlayPatch
 from .renderers import Renderers
 from .services import EngineServices
+from .stopped_window import StoppedWindow
 from .views import Pixels, View, fields_named, fit, image_pixels, keys_down, views

@@ -1,5 +1,6 @@
 """What an engine calls: to report a frame, to fetch the overlay, and to patch its library."""
 
+import sys
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from threading import get_ident, main_thread
@@ -52,11 +53,17 @@ class EngineServices:
         self.changes_in_stop: dict[str, Callable[[Any], object]] = {}
         self.overlays: list[Overlay] = []
         self.thread = main_thread().ident  # that draws
+        self.is_main_only = sys.platform == "darwin"  # Cocoa ends a process that calls it on another thread
         self.size = (0, 0)  # of the window, as last drawn
 
     @cached_property
     def game_modules(self) -> GameModules:
         return GameModules()
+
+    @property
+    def window_thread(self) -> int | None:
+        """The one that serves the window in a stop."""
+        return main_thread().ident if self.is_main_only else self.thread
 
     def end_tick(self) -> None:
         self.thread = get_ident()

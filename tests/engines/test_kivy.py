@@ -67,9 +67,10 @@ def test_its_widgets_are_read_and_its_sound_sizes_and_sets_replay(start_host, sc
     game.set("touched")
     assert game.go() == "touched"
     assert game.value("touches") == "['begin']"
-    game.do("!device.dispatch_queue = [('key_down', ())]")
-    game.go("tick 2")
-    game.seen("notice", lambda event: "keys from Kivy's hidinput" in event["message"])
+    for in_stop, afterwards in (("", "A"), ("BbaC", "cCc")):
+        game.do(f"!send_keys(*{in_stop!r}); Clock.schedule_once(lambda _: send_keys(*{afterwards!r}))")
+        game.go("tick 3")
+    assert game.value("''.join(keys)") == "'AaCc'"
 
     game.do("!Clock.schedule_once(fail)")
     assert (game.go(), game.stop["reason"]) == ("failed", "error")  # and not in Kivy's Cython

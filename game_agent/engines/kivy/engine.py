@@ -43,7 +43,7 @@ class Kivy(Engine):
         from .window import Window
 
         self._use_game_time()
-        self._window = None if gate.is_replay else Window(self._services)
+        self._window = self.stopped_window = None if gate.is_replay else Window(self._services)
 
     def _use_game_time(self) -> "GameTime":
         from .clock import GameTime
@@ -80,21 +80,6 @@ class Kivy(Engine):
         from .mixer import pause
 
         return pause()
-
-    def hold(self) -> None:
-        if self._window:
-            self._window.hold()
-
-    def idle(self) -> None:
-        if self._window:
-            self._window.pump()
-
-    def release(self) -> None:
-        if self._window:
-            self._window.release()
-
-    def pointer(self) -> tuple[float, float] | None:
-        return self._window.pointer() if self._window else None
 
     def roots(self) -> Iterable[tuple[str, object]]:
         module = sys.modules.get("kivy.app")

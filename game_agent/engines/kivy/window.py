@@ -1,15 +1,11 @@
-"""Kivy's window during a stop: SDL's events are held back, and what matters is told afterwards.
-
-If the user leaves the window in a stop, they are away: the game keeps its focus and keys until they are back.
-"""
+"""Kivy's window during a stop: SDL's events are held back, and what matters is told afterwards."""
 
 import inspect
 from collections import deque
-from contextlib import ExitStack
 from functools import partial
 from typing import Any
 
-from ..kit import FUNCTION_KEYS, EngineServices, HeldInput, as_game, keep_picture
+from ..kit import FUNCTION_KEYS, EngineServices, StoppedWindow, as_game, keep_picture
 from .devices import Devices
 from .sdl import NATIVE, PROVIDER, Call, desktop_handle, open_window, sdl_function
 
@@ -27,32 +23,29 @@ _DROPPED = ("mouse", "finger", "text", "joyball")
 _IF_FREE = {"grab_mouse": False, "_set_cursor_state": True}
 
 
-class Window:
+class Window(StoppedWindow[Event]):
     def __init__(self, services: EngineServices) -> None:
-        self._services = services
-        self._held: HeldInput[Event] = HeldInput()  # until the stop ends
-        self._held_while_away: HeldInput[Event] = HeldInput()
+        super().__init__(services)
         self._due: deque[Event] = deque()
         self._new_size: Event | None = None  # SDL tells of that through a filter
         self._endings: dict[object, Event] = {}  # for each button that the game takes to be down
         self._told_place: Event | None = None  # of the pointer
         self._true_place: Event | None = None
         self._wanted: dict[str, object] = {}  # of the pointer, by the game
-        self._restore = ExitStack()
         self._devices = Devices(services)
-        self._is_free = self._is_held = self._is_away = self._is_pumping = False
+        self._is_free = self._is_pumping = False
         services.after_import(NATIVE, self._hook_native)
         services.after_import(PROVIDER, self._hook_provider)
 
     def _hook_native(self, module: Any) -> None:
         storage = module._WindowSDL2Storage
         self._true = {name: inspect.unwrap(getattr(storage, name)) for name in ("poll", *_IF_FREE)}
-        self._services.wrap(storage, "poll", self._on_poll)
+        self.services.wrap(storage, "poll", self._on_poll)
         for name in _IF_FREE:
-            self._services.wrap(storage, name, partial(self._on_request, name))
+            self.services.wrap(storage, name, partial(self._on_request, name))
 
     def _hook_provider(self, module: Any) -> None:
-        self._services.wrap(module.WindowSDL, "_event_filter", self._on_filter)
+        self.services.wrap(module.WindowSDL, "_event_filter", self._on_filter)
         if window := open_window():  # it was there before us
             window._win.set_event_filter(window._event_filter)
             is_grabbed = bool(sdl_function("SDL_GetGrabbedWindow")())
@@ -72,13 +65,13 @@ class Window:
         return plain(window, *event)
 
     def _on_poll(self, poll: Call, storage: Any) -> Any:
-        if self._is_held:  # the user's expression runs the loop
+        if self.is_stopped:  # the user's expression runs the loop
             return False
-        self._settle()
+        self.settle()
         if self._new_size and (window := open_window()):
             size, self._new_size = self._new_size, None
             as_game(window._event_filter, *size)
-        self._due += self._held.take() + ([] if self._is_away else self._held_while_away.take())
+        self._due += self.take_held()
         event = self._due.popleft() if self._due else self._sift(poll(storage))
         if event and event[0] == "mousebuttonup" and event[3] not in open_window()._mouse_buttons_down:
             return None  # it was pressed on a retry's way, and Kivy would raise KeyError
@@ -93,7 +86,7 @@ class Window:
         if self._is_ours(event):
             return None
         self._follow_pointer(event)
-        if self._is_away and event[0] in _TOGGLES:
+        if self.is_away and event[0] in _TOGGLES:
             return self._hold_back(event)
         return None if self._is_free and event[0] == "mousemotion" else event
 
@@ -101,8 +94,8 @@ class Window:
         if event[0] not in ("keydown", "keyup") or not 0 <= event[2] - _F1 < len(FUNCTION_KEYS):
             return False
         name = FUNCTION_KEYS[event[2] - _F1]
-        if (is_ours := self._services.takes_key(name)) and event[0] == "keydown":
-            self._services.key_pressed(name)
+        if (is_ours := self.services.takes_key(name)) and event[0] == "keydown":
+            self.services.key_pressed(name)
         return is_ours
 
     def follow(self, event: Event) -> None:
@@ -123,15 +116,12 @@ class Window:
     def let_go_of_all(self) -> None:
         self._due += (event for event in self._endings.values() if event[0] != "windowenter")
 
-    def _settle(self) -> None:
-        """Give the game the pointer once it runs freely."""
-        if self._is_free and not self._is_held:
-            self._is_away &= self._services.has_host
-            if not self._is_away and not self._services.is_stepping():
-                self._is_free = False
-                self._set_pointer(self._wanted)
-                self.pump()  # drops the motion that this has caused
-                self._is_away = False
+    def settle(self) -> None:
+        if self._is_free and self.runs_freely():
+            self._is_free = False
+            self._set_pointer(self._wanted)
+            self.pump()  # drops the motion that this has caused
+            self.is_away = False
 
     def _set_pointer(self, values: dict[str, Any]) -> None:
         for name, value in self._wanted.items():
@@ -140,14 +130,13 @@ class Window:
 
     # A stop.
 
-    def hold(self) -> None:
-        self._is_held = self._devices.was_stopped = True
+    def free(self) -> None:
+        self.restore.callback(self._devices.hold())
         if not self._is_free:
             self._is_free = True
             self._set_pointer(_IF_FREE)
         if (handle := desktop_handle()) and handle[1]:
-            self._restore.callback(keep_picture(handle[0]))
-        self.pump()
+            self.restore.callback(keep_picture(handle[0]))
 
     def pump(self) -> None:
         if not (window := open_window()):
@@ -161,38 +150,29 @@ class Window:
         finally:
             self._is_pumping = False
 
-    def release(self) -> None:
-        try:
-            self._restore.close()
-            self.pump()
-        finally:
-            self._is_held = False
-        self._settle()
-
     def _hold_back(self, event: Event) -> None:
         name = event[0]
         if name.startswith("windowfocus"):
-            self._is_away = name == "windowfocuslost"
+            self.is_away = name == "windowfocuslost"
         if name in _TOGGLES:
             down, _, button = _TOGGLES[name]
             if name == "mousebuttonup" and self._told_place:  # the game has not heard the pointer move
                 event = (name, *self._told_place, *event[3:])
             subject = down, event[button]
-            self._held_while_away.toggle(subject, name == down, event, was_down=subject in self._endings)
+            self.held_while_away.toggle(subject, name == down, event, was_down=subject in self._endings)
         elif name.startswith("drop"):
-            self._held.keep(event)
+            self.held.keep(event)
         elif not name.startswith(_DROPPED):
-            self._held.keep_last(event[:3] if name.startswith("joy") else name, event)
+            self.held.keep_last(event[:3] if name.startswith("joy") else name, event)
 
     def _follow_pointer(self, event: Event) -> None:
         if event[0] == "windowleave":
             self._true_place = None
         elif event[0].startswith(("mousemotion", "mousebutton")):
             self._true_place = event[1:3]
-            if event[0] == "mousebuttonup" and event[3] == 1 and self._is_held:
+            if event[0] == "mousebuttonup" and event[3] == 1 and self.is_stopped:
                 has_modifier = bool(sdl_function("SDL_GetModState")() & _CLICK_MODIFIERS)
-                self._services.clicked(event[1], event[2], has_modifier)
+                self.services.clicked(event[1], event[2], has_modifier)
 
     def pointer(self) -> tuple[float, float] | None:
-        self.pump()
         return self._true_place

@@ -113,7 +113,7 @@ class Panda3D(Engine):
 
     def prepare_stops(self) -> None:
         if not gate.is_replay:  # which has no desktop to answer
-            self._window = Window(self._core, self._services)
+            self._window = self.stopped_window = Window(self._core, self._services, show_base)
             self._is_debugged = True
             base = show_base()
             managers = [base.musicManager, *base.sfxManagerList] if base else []
@@ -162,21 +162,8 @@ class Panda3D(Engine):
         return self._sounds.pause() if self._is_debugged else None
 
     def hold(self) -> None:
-        # A stop in a draw callback must not draw.
-        if self._is_debugged and (base := show_base()) and not self._is_rendering:
-            self._window.hold(base)
-
-    def idle(self) -> None:
-        if self._is_debugged:
-            self._window.idle()
-
-    def release(self) -> None:
-        if self._is_debugged:
-            self._window.release()
-
-    def pointer(self) -> tuple[float, float] | None:
-        self.idle()
-        return self._window.pointer() if self._is_debugged else None
+        if not self._is_rendering:  # a stop in a draw callback must not draw
+            super().hold()
 
     def follow_drawing(self, patcher: Patcher) -> Drawing:
         from .drawing import Projection

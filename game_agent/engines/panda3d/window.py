@@ -1,14 +1,10 @@
-"""A Panda3D window during a stop.
-
-If the user leaves the window in a stop, they are away: the game keeps its focus and keys until they are back.
-"""
+"""A Panda3D window during a stop."""
 
 import sys
 from collections.abc import Callable
-from contextlib import ExitStack
 from typing import Any, NamedTuple
 
-from ..kit import EngineServices, HeldInput, as_game, gate, keep_picture
+from ..kit import EngineServices, StoppedWindow, as_game, gate, keep_picture
 from .blank_frame import blank_frame
 from .keys import hide_own_keys
 from .pointer import Pointer
@@ -31,14 +27,12 @@ class _Button(NamedTuple):
     keycode: int
 
 
-class Window:
-    def __init__(self, core: Any, services: EngineServices) -> None:
-        self._core, self._services = core, services
-        self._held: HeldInput[_Button] = HeldInput()  # until the stop ends
-        self._held_while_away: HeldInput[_Button] = HeldInput()
-        self._restore = ExitStack()
+class Window(StoppedWindow[_Button]):
+    def __init__(self, core: Any, services: EngineServices, show_base: Callable[[], Any]) -> None:
+        super().__init__(services)
+        self._core, self._show_base = core, show_base
         self._window: Any = None  # from a stop until the game has it back
-        self._is_held = self._keeps_focus = False
+        self._keeps_focus = False
         self._unheard: dict[str, bool] = {}  # whether each button is down, by events from before the stop
         self._modifiers: dict[str, bool] = {}  # whether each is down, by this stop's events
         self._listener = sys.modules["direct.showbase.DirectObject"].DirectObject()
@@ -58,24 +52,29 @@ class Window:
                 properties.setForeground(True)
         return properties
 
-    def hold(self, base: Any) -> None:
-        core, window, later = self._core, base.win, self._restore.callback
-        if not isinstance(window, core.GraphicsWindow) or window.isClosed():
-            return
-        self._keeps_focus = window.getProperties().getForeground()
-        self._window, self._device, self._is_held = window, window.getInputDevice(0), True
+    def is_open(self) -> bool:
+        window = self._window if self.is_stopped else getattr(self._show_base(), "win", None)
+        return isinstance(window, self._core.GraphicsWindow) and not window.isClosed()
+
+    def keep_unread(self) -> None:
+        core, base = self._core, self._show_base()
+        self._keeps_focus = base.win.getProperties().getForeground()
+        self._window, self._device = base.win, base.win.getInputDevice(0)
         self._watcher, self._unheard, self._modifiers = base.mouseWatcherNode, {}, {}
         for event in self._read_buttons():
-            self._held.keep(event)
+            self.held.keep(event)
             self._unheard[event.name] = event.type not in (core.ButtonEvent.T_up, core.ButtonEvent.T_raw_up)
+
+    def free(self) -> None:
+        window, later = self._window, self.restore.callback
+        later(self._pointer.show_place)
         if not window.getCloseRequestEvent():  # or Panda would close it under the stopped game
             window.setCloseRequestEvent(_CLOSE_EVENT)
             later(window.setCloseRequestEvent, "")
-            self._listener.acceptOnce(_CLOSE_EVENT, self._close, [base])
+            self._listener.acceptOnce(_CLOSE_EVENT, self._close, [self._show_base()])
         if "x11" in window.getWindowHandle().getOsHandle().getType().getName().lower():
             later(keep_picture(window.getWindowHandle().getIntHandle()))
         self._pointer.free(window)
-        self.idle()
 
     def _close(self, base: Any) -> None:
         window = base.win
@@ -89,22 +88,18 @@ class Window:
 
         base.taskMgr.add(announce, _CLOSE_EVENT, sort=_FIRST)
 
-    def idle(self) -> None:
-        if self._is_held:
-            self._hold_back_all()
-
-    def _hold_back_all(self) -> None:
-        self._pump()
-        kinds, held = self._core.ButtonEvent, self._held_while_away
+    def pump(self) -> None:
+        self._blank_frame()
+        kinds, held = self._core.ButtonEvent, self.held_while_away
         for event in self._read_buttons():
             name = event.name
             if name in _MODIFIERS and event.type in (kinds.T_down, kinds.T_resume_down, kinds.T_up):
                 self._modifiers[name] = event.type != kinds.T_up
             elif (name, event.type) == ("mouse1", kinds.T_up) and (place := self.pointer()):
-                self._services.clicked(*place, any(self._modifiers.values()))
-            if self._services.takes_key(name):
+                self.services.clicked(*place, any(self._modifiers.values()))
+            if self.services.takes_key(name):
                 if event.type == kinds.T_down:
-                    self._services.key_pressed(name)
+                    self.services.key_pressed(name)
             elif event.type in (kinds.T_down, kinds.T_resume_down, kinds.T_up):
                 held.toggle(name, event.type != kinds.T_up, event, was_down=self._was_down(name))
                 if self._was_down(name):
@@ -121,49 +116,38 @@ class Window:
             if keys.getMappedButton(number).getName() == name:
                 raw = keys.getRawButton(number).getName()
                 event = _Button(kinds.T_raw_down if is_down else kinds.T_raw_up, raw, 0)
-                self._held_while_away.toggle(("raw", raw), is_down, event, was_down=True)
+                self.held_while_away.toggle(("raw", raw), is_down, event, was_down=True)
 
     def pointer(self) -> tuple[float, float] | None:
-        data = self._device.getPointer() if self._is_held else None
+        data = self._device.getPointer() if self.is_stopped else None
         return (data.getX(), data.getY()) if data and data.getInWindow() else None
 
     def _was_down(self, name: str) -> bool:
         """To the game. Panda reports the repeats of a held key as presses."""
         return self._unheard.get(name, bool(self._watcher and self._watcher.isButtonDown(name)))
 
-    def _pump(self) -> None:
+    def _blank_frame(self) -> None:
         blank_frame(self._window.getEngine(), self._core.ClockObject.getGlobalClock())
 
     def _read_buttons(self) -> list[_Button]:
         events = self._device.getButtonEvents()
         return [_Button(each.type, each.button.getName(), each.keycode) for each in events.events]
 
-    def release(self) -> None:
-        if self._is_held:
-            self.idle()
-            self._is_held = False
-            self._restore.close()
-            self._pointer.show_place()
-            self.settle()
-
     def settle(self) -> None:
-        """Tell the game what it may know by now, and give it the pointer once it runs freely."""
-        window, services = self._window, self._services
-        if not window or self._is_held:
+        window = self._window
+        if not window or self.is_stopped:
             return
         if window.isClosed():
             self._window = None
             return
-        is_away = (
-            self._keeps_focus and services.has_host and not self._true_properties(window).getForeground()
-        )
-        if not is_away:
-            if self._held_while_away:  # a key that is still down has just been reported again
-                self._hold_back_all()
+        self.is_away = self._keeps_focus and not self._true_properties(window).getForeground()
+        if not self.is_still_away():
+            if self.held_while_away:  # a key that is still down has just been reported again
+                self.pump()
             self._keeps_focus = False
-        self._replay(self._held.take() + ([] if is_away else self._held_while_away.take()))
-        if not is_away and not services.is_stepping():
-            self._pointer.give_back(self._pump)
+        self._replay(self.take_held())
+        if self.runs_freely():
+            self._pointer.give_back(self._blank_frame)
             self._window = None
 
     def _replay(self, events: list[_Button]) -> None:

@@ -56,12 +56,9 @@ class Pygame(Engine):
 
         return Blits(self._pygame, self._services, self._frames, patcher)
 
-    def pointer(self) -> tuple[float, float] | None:
-        return self._window.pointer()
-
     def prepare_stops(self) -> None:
         self._timing = Timing(self._pygame, self._services, self._frames)
-        self._window = Window(self._pygame, self._services, self._frames, self._timing.timers)
+        self.stopped_window = Window(self._pygame, self._services, self._frames, self._timing.timers)
         if self._pygame.display.get_init():
             self._early_timers = EarlyTimers(self._pygame, self._services, self._frames, self._timing.timers)
 
@@ -108,15 +105,15 @@ class Pygame(Engine):
     def hold(self) -> None:
         if self._early_timers:
             self._early_timers.on_stop()
-        self._window.hold()
+        super().hold()
         self._record_resizes()
 
     def idle(self) -> None:
-        self._window.idle()
+        super().idle()
         self._record_resizes()
 
     def release(self) -> None:
-        self._window.release()
+        super().release()
         self._record_resizes()
 
     def _record_resizes(self) -> None:

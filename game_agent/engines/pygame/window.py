@@ -1,14 +1,10 @@
-"""A pygame window during a stop, and the game's view of the input afterwards.
-
-If the user leaves the window in a stop, they are away: the game keeps its focus and keys until they are back.
-"""
+"""A pygame window during a stop, and the game's view of the input afterwards."""
 
 from collections.abc import Callable
-from contextlib import ExitStack
 from functools import partial
 from typing import Any
 
-from ..kit import FUNCTION_KEYS, EngineServices, HeldInput, keep_picture, native_function
+from ..kit import FUNCTION_KEYS, EngineServices, StoppedWindow, keep_picture, native_function
 from .frames import Frames
 from .pointer import Pointer
 from .screenshots import sdl_library
@@ -46,9 +42,10 @@ _PEEKED = (
 )
 
 
-class Window:
+class Window(StoppedWindow[Any]):
     def __init__(self, pygame: Any, services: EngineServices, frames: Frames, timers: Timers) -> None:
-        self._pygame, self._services, self._frames, self._timers = pygame, services, frames, timers
+        super().__init__(services)
+        self._pygame, self._frames, self._timers = pygame, frames, timers
         key, mouse = pygame.key, pygame.mouse
         self._get_pressed, self._has_focus = key.get_pressed, key.get_focused
         self._get_mods, self._has_pointer = key.get_mods, mouse.get_focused
@@ -61,11 +58,7 @@ class Window:
         self._key_kinds = pygame.KEYDOWN, pygame.KEYUP
         self._key_names = {getattr(pygame, f"K_{name.upper()}"): name for name in FUNCTION_KEYS}
         self._pointer = Pointer(pygame, services)
-        self._held: HeldInput[Any] = HeldInput()  # until the stop ends
-        self._held_while_away: HeldInput[Any] = HeldInput()
-        self._is_away = False
         self._unread_moves = 0  # from before the stop, which are first in the queue
-        self._restore: ExitStack | None = None  # in a stop
         self._function_keys_down: set[str] = set()
         # What these said when the stop began stands for as long as it lasts, or the user is away.
         self._getters = [key.get_pressed, key.get_mods, key.get_focused, mouse.get_pressed, mouse.get_focused]
@@ -124,7 +117,7 @@ class Window:
     def _on_wait(self, wait: _Call, /, timeout: int = 0) -> Any:
         if timeout <= 0:
             return self._on_one(wait, timeout)
-        return self._services.waits.wait(
+        return self.services.waits.wait(
             timeout / 1000,
             lambda seconds: self._on_one(wait, round(seconds * 1000) or 1),
             lambda event: event.type == self._pygame.NOEVENT,
@@ -138,7 +131,7 @@ class Window:
     def _after_peek(self, events: list[Any]) -> None:
         self._has_peeked = False
         if any(map(self._own_key, events)):
-            self._services.explain(_PEEKED)
+            self.services.explain(_PEEKED)
 
     def _shown_focus(self, true_focus: Any) -> property:
         return property(lambda window: self._had_focus.get(id(window), true_focus.__get__(window)))
@@ -151,15 +144,15 @@ class Window:
     def _before_reading(self) -> None:
         self._timers.catch_up()
         self._just.clear()
-        if self._pointer.is_free and not self._restore and self._pygame.display.get_init():
-            self._settle()
+        if self._pointer.is_free and not self.is_stopped and self.is_open():
+            self.settle()
 
     def _lets_through(self, event: Any, *, reports_keys: bool = True) -> bool:
         if name := self._own_key(event):
             if reports_keys and event.type == self._pygame.KEYDOWN:
-                self._services.key_pressed(name)
+                self.services.key_pressed(name)
             return False
-        if self._is_away and event.type in self._focus_kinds:
+        if self.is_away and event.type in self._focus_kinds:
             self._hold_back(event)
             return False
         # Motion that the game posts itself has no `touch`.
@@ -170,13 +163,13 @@ class Window:
 
     def _own_key(self, event: Any) -> str | None:
         name = self._key_names.get(getattr(event, "key", 0)) if event.type in self._key_kinds else None
-        return name if name and self._services.takes_key(name) else None
+        return name if name and self.services.takes_key(name) else None
 
     def _poll_function_keys(self) -> None:
         """For a game that never reads key events."""
         before, self._function_keys_down = self._function_keys_down, _function_keys_in(self._get_pressed())
         for name in self._function_keys_down - before:
-            self._services.key_pressed(name)
+            self.services.key_pressed(name)
 
     def _on_get_state(self, getter: _Call, call: _Call, /, *args: Any, **kwargs: Any) -> Any:
         state = call(*args, **kwargs)
@@ -193,35 +186,36 @@ class Window:
         if True not in tuple.__getitem__(keys, _FUNCTION_SCANCODES):
             return keys
         states = list(tuple.__iter__(keys))
-        for name in filter(self._services.takes_key, _function_keys_in(keys)):
+        for name in filter(self.services.takes_key, _function_keys_in(keys)):
             states[_FUNCTION_SCANCODES.start + FUNCTION_KEYS.index(name)] = False
         return type(keys)(states)
 
     # In a stop.
 
-    def hold(self) -> None:
-        pygame = self._pygame
-        if not pygame.display.get_init():
-            return
+    def is_open(self) -> bool:
+        return bool(self._pygame.display.get_init())
+
+    def keep_unread(self) -> None:
         self._just = self._just or {getter: getter() for getter in self._just_getters}
         for event in self._get_events():
             if self._lets_through(event, reports_keys=False):
-                self._held.keep(event)
+                self.held.keep(event)
+
+    def free(self) -> None:
+        pygame = self._pygame
         self._shown = self._shown or {getter: getter() for getter in self._getters}
-        self._restore, self._unread_moves, self._modifiers = ExitStack(), 0, self._get_mods()
+        self._unread_moves, self._modifiers = 0, self._get_mods()
         self._pointer.free()
         if not native_function(library := sdl_library(pygame), "SDL_GetHint")(_FIRST_CLICK):
             native_function(library, "SDL_SetHint")(_FIRST_CLICK, b"1")
-            self._restore.callback(native_function(library, "SDL_SetHint"), _FIRST_CLICK, None)
+            self.restore.callback(native_function(library, "SDL_SetHint"), _FIRST_CLICK, None)
         if pygame.display.get_driver() == "x11":
             info = pygame.display.get_wm_info() if self._frames.surface else {}
             if handle := info.get("window", self._frames.native_handle):
-                self._restore.callback(keep_picture(handle))
-        self.idle()
+                self.restore.callback(keep_picture(handle))
 
     def pointer(self) -> tuple[float, float] | None:
-        self.idle()
-        return self._pointer.true_position() if self._restore and self._has_pointer() else None
+        return self._pointer.true_position() if self.is_stopped and self._has_pointer() else None
 
     def _get_events(self) -> Any:
         return self._frames.get_events(pump=self._may_pump())
@@ -230,13 +224,13 @@ class Window:
         """A resize frees the surface's pixels, also under an array that the game is about to write to."""
         surface, may_resize = self._frames.surface, self._pygame.RESIZABLE | self._pygame.FULLSCREEN
         if surface and surface.get_locked() and surface.get_flags() & may_resize:
-            self._services.explain(_LOCKED)
+            self.services.explain(_LOCKED)
             return False
         return True
 
-    def idle(self) -> None:
-        if self._restore and self._pygame.display.get_init():
-            self._hold_back_all()
+    def pump(self) -> None:
+        self._hold_back_all()
+        self.is_away = bool(self._shown[self._has_focus] and not self._has_focus())
 
     def _hold_back_all(self) -> None:
         for event in self._get_events():
@@ -249,55 +243,42 @@ class Window:
             self._had_focus.setdefault(id(details.get("window")), kind == pygame.WINDOWFOCUSLOST)
         if kind in self._key_kinds:
             self._modifiers = details.get("mod", 0)
-        elif kind == pygame.MOUSEBUTTONUP and self._restore and details.get("button") == pygame.BUTTON_LEFT:
+        elif kind == pygame.MOUSEBUTTONUP and self.is_stopped and details.get("button") == pygame.BUTTON_LEFT:
             keys = pygame.KMOD_CTRL | pygame.KMOD_SHIFT | pygame.KMOD_META
             x, y = details.get("pos", (0, 0))
-            self._services.clicked(x, y, bool(self._modifiers & keys))
+            self.services.clicked(x, y, bool(self._modifiers & keys))
         if self._own_key(event):
             self._lets_through(event)
         elif kind in self._key_kinds:
             key = details.get("key", 0)
             was_down = self._shown[self._get_pressed][key]
-            self._held_while_away.toggle(key, kind == pygame.KEYDOWN, event, was_down=was_down)
+            self.held_while_away.toggle(key, kind == pygame.KEYDOWN, event, was_down=was_down)
         elif kind in self._pairs:
-            held = self._held if "instance_id" in details else self._held_while_away  # a pad needs no focus
+            held = self.held if "instance_id" in details else self.held_while_away  # a pad needs no focus
             held.toggle((self._pairs[kind], subject), kind == self._pairs[kind], event)
         elif kind == pygame.ACTIVEEVENT:
-            self._held_while_away.toggle((kind, subject), bool(details.get("gain")), event)
+            self.held_while_away.toggle((kind, subject), bool(details.get("gain")), event)
         elif kind in self._states:
-            self._held.keep_last((kind, subject), event)
+            self.held.keep_last((kind, subject), event)
         elif kind not in self._dropped:
-            self._held.keep(event)
+            self.held.keep(event)
 
-    def release(self) -> None:
-        if not (restore := self._restore):
-            return
-        self.idle()
-        self._restore = None
-        restore.close()
-        if self._pygame.display.get_init():
-            self._is_away = bool(self._shown[self._has_focus] and not self._has_focus())
-            self._settle()
-
-    def _settle(self) -> None:
-        """Tell the game what it may know by now, and give it the pointer once it runs freely."""
-        services = self._services
-        if self._is_away:
+    def settle(self) -> None:
+        if self.is_away:
             if self._may_pump():
                 self._frames.pump()
-            if self._has_focus() or not services.has_host:
+            if self._has_focus() or not self.services.has_host:
                 self._hold_back_all()
-                self._is_away = False
-        events = self._held.take()
-        if not self._is_away and self._shown:
-            events += self._held_while_away.take()
+                self.is_away = False
+        events = self.take_held()
+        if not self.is_away and self._shown:
             self._had_focus.clear()
             self._shown, self._function_keys_down = {}, _function_keys_in(self._get_pressed())
 
         def drop_motion() -> None:  # all else queues behind the held events, or a release could come first
             events.extend(it for it in self._get_events() if it.type != self._pygame.MOUSEMOTION)
 
-        if not self._is_away and not services.is_stepping():
+        if self.runs_freely():
             self._pointer.give_back(self._has_focus(), drop_motion)
         for event in events:
             self._pygame.event.post(event)

@@ -80,7 +80,7 @@ class Pyxel(Engine):
 
     def prepare_stops(self) -> None:
         if self._sdl:
-            self._window = Window(self._sdl, self._services)
+            self._window = self.stopped_window = Window(self._sdl, self._services)
         self._loop.follow_input(self._window)
         self._patch_binding(self._services.patcher)
 
@@ -132,19 +132,6 @@ class Pyxel(Engine):
 
     def hold(self) -> None:
         self._loop.on_stop()
-        if self._window:
-            self._window.hold()
-        elif any(self._services.size):
+        super().hold()
+        if not self._window and any(self._services.size):
             self._services.explain(_NO_SDL)
-
-    def idle(self) -> None:
-        if self._window:
-            self._window.idle()
-
-    def release(self) -> None:
-        if self._window:
-            self._window.release()
-
-    def pointer(self) -> tuple[float, float] | None:
-        self.idle()
-        return self._sdl.pointer() if self._sdl else None

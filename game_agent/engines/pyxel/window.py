@@ -1,15 +1,12 @@
 """Pyxel's window during a stop: SDL's events are taken away, and their net changes put back afterwards.
 
-If the user leaves the window in a stop, they are away: the game keeps its keys until they are back.
-
 Pyxel's loop pauses while the window is minimized. It then runs no Python and keeps the GIL, which would shut
 the debugger out. So that loop hears nothing of the window, and we make the same pause for it.
 """
 
-from contextlib import ExitStack
 from struct import Struct
 
-from ..kit import FUNCTION_KEYS, EngineServices, HeldInput, Sdl2, keep_picture
+from ..kit import FUNCTION_KEYS, EngineServices, Sdl2, StoppedWindow, keep_picture
 from .speaker import Speaker
 
 _QUIT, _WINDOW, _KEY_DOWN, _KEY_UP, _MOUSE_DOWN, _MOUSE_UP = 0x100, 0x200, 0x300, 0x301, 0x401, 0x402
@@ -25,13 +22,10 @@ _CLICK = Struct("16xB3xii")  # the button and its place
 _MINIMIZED = "Pyxel runs no frame while its window is minimized, so a step ends only once that is restored"
 
 
-class Window:
+class Window(StoppedWindow[bytes]):
     def __init__(self, sdl: Sdl2, services: EngineServices) -> None:
-        self.is_away = False
-        self._sdl, self._services = sdl, services
-        self._held: HeldInput[bytes] = HeldInput()  # until the stop ends
-        self._held_while_away: HeldInput[bytes] = HeldInput()
-        self._restore: ExitStack | None = None  # in a stop
+        super().__init__(services)
+        self._sdl = sdl
         self._modifiers = 0
         self._makes_pauses = False
         self._speaker = Speaker(sdl)
@@ -48,8 +42,8 @@ class Window:
             self._speaker.resume()
             return False
         self._speaker.pause()
-        if self._services.is_stepping():
-            self._services.explain(_MINIMIZED)
+        if self.services.is_stepping():
+            self.services.explain(_MINIMIZED)
         return True
 
     def let_retry_pass(self, is_on_its_way: bool) -> None:
@@ -57,37 +51,34 @@ class Window:
         for kind in (_KEY_DOWN, _PAD_DOWN):
             self._sdl.queue_events_of(kind, not is_on_its_way)
 
-    def hold(self) -> None:
-        if not self._sdl.window_size():
-            return
+    def is_open(self) -> bool:
+        return bool(self._sdl.window_size())
+
+    def keep_unread(self) -> None:
         if self._makes_pauses:
             self._sdl.queue_events_of(_WINDOW, True)
-        for event in self._sdl.take_events():  # from before the stop
-            self._held.keep(event)
-        self._restore, self._modifiers = ExitStack(), 0
+            self.restore.callback(self._sdl.queue_events_of, _WINDOW, False)
+        self.restore.callback(lambda: self._sdl.put_back(self.held.take()))  # before that, which sifts them
+        for event in self._sdl.take_events():
+            self.held.keep(event)
+
+    def free(self) -> None:
+        self._modifiers = 0
         self._sdl.show_pointer()  # Pyxel hides it again in each frame
         if handle := self._sdl.x11_window():
-            self._restore.callback(keep_picture(handle))
+            self.restore.callback(keep_picture(handle))
 
-    def idle(self) -> None:
-        if self._restore:
-            for event in self._sdl.take_events():
-                self._hold_back(event)
+    def pump(self) -> None:
+        for event in self._sdl.take_events():
+            self._hold_back(event)
 
-    def release(self) -> None:
-        if restore := self._restore:
-            self.idle()
-            self._restore = None
-            restore.close()
-            self._sdl.put_back(self._held.take())
-            if self._makes_pauses:
-                self._sdl.queue_events_of(_WINDOW, False)
-            self.settle()
+    def pointer(self) -> tuple[float, float] | None:
+        return self._sdl.pointer()
 
     def settle(self) -> None:
-        self.is_away &= self._services.has_host and not self._sdl.has_focus()
-        if self._held_while_away and not self.is_away:
-            self._sdl.put_back([each for each in self._held_while_away.take() if self._is_still_true(each)])
+        self.is_away &= not self._sdl.has_focus()
+        if events := self.take_held():
+            self._sdl.put_back([each for each in events if self._is_still_true(each)])
 
     def _is_still_true(self, event: bytes) -> bool:
         """Pyxel may have heard of that key again since."""
@@ -102,25 +93,25 @@ class Window:
             self._on_key(event, kind == _KEY_DOWN)
         elif kind in (_MOUSE_DOWN, _MOUSE_UP):
             button, x, y = _CLICK.unpack_from(event)
-            self._held_while_away.toggle((_MOUSE_DOWN, button), kind == _MOUSE_DOWN, event)
+            self.held_while_away.toggle((_MOUSE_DOWN, button), kind == _MOUSE_DOWN, event)
             if (kind, button) == (_MOUSE_UP, _LEFT_BUTTON):
-                self._services.clicked(x, y, bool(self._modifiers & _MODIFIERS))
+                self.services.clicked(x, y, bool(self._modifiers & _MODIFIERS))
         elif kind in (_PAD_DOWN, _PAD_UP):
-            self._held.toggle((_PAD_DOWN, owner, which), kind == _PAD_DOWN, event)
+            self.held.toggle((_PAD_DOWN, owner, which), kind == _PAD_DOWN, event)
         elif kind == _WINDOW and which in _SHOWING_OR_HIDING:
-            self._held.keep_last(_WINDOW, event)
+            self.held.keep_last(_WINDOW, event)
         elif kind == _WINDOW and which in (_FOCUS_GAINED, _FOCUS_LOST):
             self.is_away = which == _FOCUS_LOST
         elif kind == _PAD_AXIS:
-            self._held.keep_last((kind, owner, which), event)
+            self.held.keep_last((kind, owner, which), event)
         elif kind in (_QUIT, _PAD_ADDED, _PAD_REMOVED, _DROP_FILE):
-            self._held.keep(event)
+            self.held.keep(event)
 
     def _on_key(self, event: bytes, is_down: bool) -> None:
         is_repeat, scancode, key, self._modifiers = _KEY.unpack_from(event)
         name = FUNCTION_KEYS[key - _F1] if 0 <= key - _F1 < len(FUNCTION_KEYS) else ""
-        if name and self._services.takes_key(name):
+        if name and self.services.takes_key(name):
             if is_down:
-                self._services.key_pressed(name)
+                self.services.key_pressed(name)
         elif not is_repeat:
-            self._held_while_away.toggle((_KEY_DOWN, scancode), is_down, event)
+            self.held_while_away.toggle((_KEY_DOWN, scancode), is_down, event)

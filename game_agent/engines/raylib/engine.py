@@ -48,7 +48,6 @@ class Raylib(Engine):
         self._library = CffiLibrary("raylib", module.ffi, module.rl, services.patcher)
         self._frames = Frames(self._library, services)
         self._sound: Sound | None = None
-        self._serves_stops = False
         self._spread(services.patcher)
 
     def _spread(self, patcher: Patcher) -> None:
@@ -77,7 +76,7 @@ class Raylib(Engine):
 
         if not gate.is_replay:
             self._sound = Sound(self._library, self._services)
-            self._serves_stops = bool(self._window and self._clock)
+            self.stopped_window, _ = self._window, self._clock  # each makes its patches
             self._spread(self._services.patcher)
 
     def declare_sources(self) -> None:
@@ -111,26 +110,11 @@ class Raylib(Engine):
         return self._frames.screenshot() if gate.is_replay else None
 
     def canvas(self) -> Canvas | None:
-        return self._window.canvas() if self._serves_stops else None
+        return self._window.canvas() if self.stopped_window else None
 
     def thaw(self) -> None:
-        if self._serves_stops:
+        if self.stopped_window:
             self._clock.follow_game_time()
 
     def silence(self) -> Callable[[], object] | None:
         return self._sound.pause() if self._sound else None
-
-    def hold(self) -> None:
-        if self._serves_stops:
-            self._window.hold()
-
-    def idle(self) -> None:
-        if self._serves_stops:
-            self._window.idle()
-
-    def release(self) -> None:
-        if self._serves_stops:
-            self._window.release()
-
-    def pointer(self) -> tuple[float, float] | None:
-        return self._window.pointer() if self._serves_stops else None

@@ -1,7 +1,6 @@
 """raylib's window during a stop, and what raylib hears afterwards.
 
-A stop pumps GLFW and not raylib, so the frame's keys stay as they are. If the user leaves the window in a
-stop, they are away: the game keeps its focus and keys until they are back.
+A stop pumps GLFW and not raylib, so the frame's keys stay as they are.
 """
 
 import sys
@@ -16,6 +15,7 @@ from ..kit import (
     DesktopCanvas,
     EngineServices,
     HeldInput,
+    StoppedWindow,
     address_in,
     gate,
     keep_picture,
@@ -32,21 +32,19 @@ _WARPING = "EnableCursor", "DisableCursor"
 _MODIFIERS = 0b1011  # shift, control and super
 
 
-class Window:
+class Window(StoppedWindow[Event]):
     def __init__(self, library: CffiLibrary, services: EngineServices, frames: Frames) -> None:
-        self._rl, self._ffi, self._services = library.plain, library.ffi, services
-        self._frames = frames
+        super().__init__(services)
+        self._rl, self._ffi, self._frames = library.plain, library.ffi, frames
         self.callbacks = Callbacks(library, services, self._on_event)
         self.told: Callable[[Event], object] = lambda event: None
         self.due: list[Event] = []  # raylib tells a press from a held key only if it hears of it in its poll
-        self._held: HeldInput[Event] = HeldInput()
         self._unheard: HeldInput[Event] = HeldInput()  # where the free pointer went, until the player uses it
         self._own_keys: list[str] = []
-        self._is_stopped = self._is_away = self._is_pumping = False
+        self._is_pumping = False
         self._games_cursor: int | None = None  # its mode, while the pointer is free
         self._games_place = 0.0, 0.0
         self._last_change = ""  # of the cursor, by the function's name
-        self._forget_picture: Callable[[], object] | None = None
         frames.opened.append(self._on_open)
         frames.closing.append(self.callbacks.step_out)
         frames.polled.append(self._after_poll)
@@ -58,8 +56,8 @@ class Window:
             self._on_open()
 
     def _on_open(self) -> None:
-        self.due, self._held, self._unheard = [], HeldInput(), HeldInput()
-        self._is_away, self._games_cursor, self._last_change = False, None, ""
+        self.due, self.held_while_away, self._unheard = [], HeldInput(), HeldInput()
+        self.is_away, self._games_cursor, self._last_change = False, None, ""
         self.callbacks.step_in()
         if gate.is_catching_up:
             self._free_pointer()
@@ -74,13 +72,13 @@ class Window:
         name = event[0]
         if gate.is_replay:
             return
-        if name == KEY and (key := _FUNCTION_KEYS.get(event[1])) and self._services.takes_key(key):
+        if name == KEY and (key := _FUNCTION_KEYS.get(event[1])) and self.services.takes_key(key):
             self._own_keys += [key] * (event[3] == _PRESS)
         elif name in (MOVE, ENTER) and self._games_cursor:
             self._unheard.keep_last(name, event)
         elif name in INPUT and gate.is_catching_up:
             return
-        elif self._is_stopped or (self._is_away and name != RESIZE):
+        elif self.is_stopped or (self.is_away and name != RESIZE):
             self._hold_back(event)
         else:
             if name in (MOVE, ENTER, BUTTON, SCROLL) and self._games_cursor != _DISABLED:
@@ -92,26 +90,26 @@ class Window:
     def _hold_back(self, event: Event) -> None:
         name = event[0]
         if name == KEY and event[3] != _REPEAT:
-            self._held.toggle((KEY, event[1]), event[3] == _PRESS, event)
+            self.held_while_away.toggle((KEY, event[1]), event[3] == _PRESS, event)
         elif name == BUTTON:
-            self._held.toggle((BUTTON, event[1]), event[2] == _PRESS, event)
-            if self._is_stopped and event[1:3] == (0, RELEASE):
-                self._services.clicked(*self._place(), bool(event[3] & _MODIFIERS))
+            self.held_while_away.toggle((BUTTON, event[1]), event[2] == _PRESS, event)
+            if self.is_stopped and event[1:3] == (0, RELEASE):
+                self.services.clicked(*self._place(), bool(event[3] & _MODIFIERS))
         elif name == FOCUS:
-            self._held.toggle(FOCUS, bool(event[1]), event)
-            self._is_away = not event[1]
+            self.held_while_away.toggle(FOCUS, bool(event[1]), event)
+            self.is_away = not event[1]
         elif name == RESIZE:
             self.due[:] = [*(it for it in self.due if it[0] != RESIZE), event]
         elif name == DROP:
-            self._held.keep(event)
+            self.held_while_away.keep(event)
         elif name not in (*INPUT, *TYPED):
-            self._held.keep_last(name, event)
+            self.held_while_away.keep_last(name, event)
 
     def _tell_due(self) -> None:
         while self.due:
             self.tell(self.due.pop(0))
 
-    def _pump(self) -> None:
+    def _poll_glfw(self) -> None:
         self._is_pumping = True
         try:
             self._rl.glfwPollEvents()
@@ -120,54 +118,44 @@ class Window:
 
     def _report_keys(self) -> None:
         while self._own_keys:
-            self._services.key_pressed(self._own_keys.pop(0))
+            self.services.key_pressed(self._own_keys.pop(0))
 
     def _after_poll(self) -> None:
         if not self.callbacks.window and self._rl.IsWindowReady():  # we came on another thread
             self._on_open()
-        if self._games_cursor and not self._is_stopped:
-            self._settle()
+        if self._games_cursor and not self.is_stopped:
+            self.settle()
         self._tell_due()
         self._report_keys()
         self.callbacks.pass_on_error()
 
-    def _settle(self) -> None:
-        """Tell the game what it may know by now, and give it the pointer once it runs freely."""
-        self._is_away &= self._services.has_host
-        if not self._is_away:
-            held = self._held.take()
-            if self._games_cursor != _DISABLED and any(it[0] == BUTTON and it[2] == _PRESS for it in held):
-                self.due += self._unheard.take()  # or it would be a press at the old place
-            self.due += held
-            if not (self._services.is_stepping() or gate.is_catching_up):
-                self._give_pointer_back()
+    def settle(self) -> None:
+        held = self.take_held()
+        if self._games_cursor != _DISABLED and any(it[0] == BUTTON and it[2] == _PRESS for it in held):
+            self.due += self._unheard.take()  # or it would be a press at the old place
+        self.due += held
+        if self.runs_freely():
+            self._give_pointer_back()
 
     # In a stop.
 
-    def hold(self) -> None:
-        if self.callbacks.window and not self._is_stopped:
-            self._pump()  # what came before the stop is the game's
-            self._own_keys.clear()
-            self._is_stopped = True
-            self._free_pointer()
-            if handle := self._x11_window():
-                self._forget_picture = keep_picture(handle)
+    def is_open(self) -> bool:
+        return bool(self.callbacks.window)
 
-    def idle(self) -> None:
-        if self._is_stopped and self.callbacks.window:
-            self._pump()
-            self._report_keys()
+    def keep_unread(self) -> None:
+        self._poll_glfw()
+        self._own_keys.clear()
 
-    def release(self) -> None:
-        self.idle()
-        was_stopped, self._is_stopped = self._is_stopped, False
-        if was_stopped and self.callbacks.window:
-            if self._forget_picture:
-                self._forget_picture()
-            self._settle()
+    def free(self) -> None:
+        self._free_pointer()
+        if handle := self._x11_window():
+            self.restore.callback(keep_picture(handle))
+
+    def pump(self) -> None:
+        self._poll_glfw()
+        self._report_keys()
 
     def pointer(self) -> tuple[float, float] | None:
-        self.idle()
         window = self.callbacks.window
         return self._place() if window and self._rl.glfwGetWindowAttrib(window, _HOVERED) else None
 
@@ -198,11 +186,11 @@ class Window:
 
     def _give_pointer_back(self) -> None:
         rl, window, mode = self._rl, self.callbacks.window, self._games_cursor
-        if mode == _DISABLED and self._services.has_host and not rl.glfwGetWindowAttrib(window, _FOCUSED):
+        if mode == _DISABLED and self.services.has_host and not rl.glfwGetWindowAttrib(window, _FOCUSED):
             return  # GLFW would not take the place
         rl.glfwSetInputMode(window, _CURSOR, mode)
         if mode == _DISABLED:  # the place goes on from where the game last had it
-            self._pump()
+            self._poll_glfw()
             self.due += [it for it in self._unheard.take() if it == (ENTER, 1)]
             rl.glfwSetCursorPos(window, *self._games_place)
         self._games_cursor = None

@@ -32,7 +32,6 @@ class Tcod(Engine):
         self._library = CffiLibrary("tcod", module.ffi, module.lib, services.patcher)
         self._frames = Frames(self._library, services)
         self._sound: Sound | None = None
-        self._stopped: Events | None = None  # a replay has no window to serve
 
     @cached_property
     def _clock(self) -> "Clock":
@@ -50,7 +49,7 @@ class Tcod(Engine):
         from .sound import Sound
 
         if not gate.is_replay:
-            self._sound, self._stopped = Sound(self._library, self._services), self._events
+            self._sound, self.stopped_window = Sound(self._library, self._services), self._events
 
     def declare_sources(self) -> None:
         from .sources import tables
@@ -81,23 +80,7 @@ class Tcod(Engine):
         return self._frames.screenshot() if gate.is_replay else None
 
     def canvas(self) -> Canvas | None:
-        return self._stopped.window.canvas() if self._stopped else None
+        return self._events.window.canvas() if self.stopped_window else None
 
     def silence(self) -> Callable[[], object] | None:
         return self._sound.pause() if self._sound else None
-
-    def hold(self) -> None:
-        if self._stopped:
-            self._stopped.hold()
-
-    def idle(self) -> None:
-        if self._stopped:
-            self._stopped.idle()
-
-    def release(self) -> None:
-        if self._stopped:
-            self._stopped.release()
-
-    def pointer(self) -> tuple[float, float] | None:
-        self.idle()
-        return self._stopped.window.pointer() if self._stopped else None

@@ -1,15 +1,11 @@
-"""The game's events. They wait in a queue of ours, so that a stop can empty SDL's and sort what it finds.
-
-If the user leaves the window in a stop, they are away: the game keeps its focus and keys until they are back.
-"""
+"""The game's events. They wait in a queue of ours, so that a stop can empty SDL's and sort what it finds."""
 
 import math
 from collections import deque
-from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from ..kit import CffiLibrary, EngineServices, HeldInput, gate
+from ..kit import CffiLibrary, EngineServices, StoppedWindow
 from .clock import Clock
 from .event import Event
 from .frames import Call
@@ -34,17 +30,15 @@ _WAITS = "the game waits for the player in `tcod.event.wait`, so a step ends onl
 _WATCHED = "a function of `tcod.event.add_watch` hears nothing of what happens in a stop"
 
 
-class Events:
+class Events(StoppedWindow[Event]):
     def __init__(self, library: CffiLibrary, services: EngineServices, clock: Clock) -> None:
-        self._library, self._c, self._services, self._clock = library, library.plain, services, clock
+        super().__init__(services)
+        self._library, self._c, self._clock = library, library.plain, clock
         self.window, self.state = Window(library, services), State(library, services)
         self.due: deque[Event] = deque()
         self._given: deque[Event] = deque(maxlen=256)  # the game may still read their texts
-        self._held: HeldInput[Event] = HeldInput()  # until the stop ends
-        self._held_while_away: HeldInput[Event] = HeldInput()
         self._watches: list[tuple[Any, Any]] = []
-        self._after_stop: list[Callable[[], object]] = []
-        self._is_stopped = self._is_away = self._is_waiting = False
+        self._is_waiting = False
         self._is_in_batch = False  # which a poll ends with "no event", as SDL's own does
         self._found = library.ffi.new("SDL_Event *")
         wrap = partial(library.wrap, services.patcher)
@@ -72,7 +66,7 @@ class Events:
             self._is_waiting = was_waiting
 
     def _wait_for(self, into: Any, milliseconds: int) -> bool:
-        services = self._services
+        services = self.services
         end = services.waits.now() + milliseconds / 1000 if milliseconds >= 0 else math.inf
         while True:
             services.between_ticks()
@@ -112,15 +106,15 @@ class Events:
     @property
     def _is_in_stop(self) -> bool:
         """One may begin while the game waits, a moment before this thread learns of it."""
-        return self._is_stopped or (self._is_waiting and self._services.clock.is_held)
+        return self.is_stopped or (self._is_waiting and self.services.clock.is_held)
 
     def _pull(self) -> None:
         self.sort_new_events()
         if self._is_in_stop:
             return
-        if self.window.is_free or self._held or self._held_while_away:
-            self._settle()
-        if not self._is_away:
+        if self.window.is_free or self.held or self.held_while_away:
+            self.settle()
+        if not self.is_away:
             self.state.follow_sdl()
 
     def sort_new_events(self, *, reports_keys: bool = True) -> None:
@@ -131,8 +125,8 @@ class Events:
             event.part.timestamp = self._clock.as_game_time(event.part.timestamp)
             if event.name.startswith("KEY_") and (key := self.state.own_key(event.part.scancode)):
                 if reports_keys and event.part.down and not event.part.repeat:
-                    self._services.key_pressed(key)
-            elif self._is_in_stop or self._is_away:
+                    self.services.key_pressed(key)
+            elif self._is_in_stop or self.is_away:
                 self._hold_back(event)
             elif not (self.window.is_free and event.name == "MOUSE_MOTION"):
                 self.due.append(event)
@@ -141,60 +135,54 @@ class Events:
         name, part = event.name, event.part
         if name.startswith("KEY_"):
             if not part.repeat:
-                self._held_while_away.toggle(part.scancode, part.down, event)
+                self.held_while_away.toggle(part.scancode, part.down, event)
         elif name.startswith("MOUSE_BUTTON"):
-            self._held_while_away.toggle(("button", part.button), part.down, event)
-            if self._is_stopped and part.button == 1 and not part.down:
+            self.held_while_away.toggle(("button", part.button), part.down, event)
+            if self.is_stopped and part.button == 1 and not part.down:
                 keys = self._c.SDL_KMOD_CTRL | self._c.SDL_KMOD_SHIFT | self._c.SDL_KMOD_GUI
-                self._services.clicked(part.x, part.y, bool(self._c.SDL_GetModState() & keys))
+                self.services.clicked(part.x, part.y, bool(self._c.SDL_GetModState() & keys))
         elif first := _FIRST_OF_PAIR.get(name):
-            self._held_while_away.toggle((first, part.windowID), name == first, event)
+            self.held_while_away.toggle((first, part.windowID), name == first, event)
             if first == "WINDOW_FOCUS_GAINED":
-                self._is_away = name != first
+                self.is_away = name != first
         elif name.endswith(("BUTTON_DOWN", "BUTTON_UP")) and not name.startswith(_DROPPED):
             pad = event.whole.jbutton  # which needs no focus
-            self._held.toggle((name[0], pad.which, pad.button), pad.down, event)
+            self.held.toggle((name[0], pad.which, pad.button), pad.down, event)
         elif name.endswith(("AXIS_MOTION", "HAT_MOTION")):
-            self._held.keep_last((name, event.whole.jaxis.which, event.whole.jaxis.axis), event)
+            self.held.keep_last((name, event.whole.jaxis.which, event.whole.jaxis.axis), event)
         elif name.startswith("WINDOW_"):
-            self._held.keep_last((name, part.windowID), event)
+            self.held.keep_last((name, part.windowID), event)
         elif not name.startswith(_DROPPED):
-            self._held.keep(event)
+            self.held.keep(event)
 
-    def _settle(self) -> None:
-        """Tell the game what it may know by now, and give it the pointer once it runs freely."""
-        self._is_away &= self._services.has_host
-        for event in self._held.take() + ([] if self._is_away else self._held_while_away.take()):
+    def settle(self) -> None:
+        for event in self.take_held():
             event.part.timestamp = self._clock.now()
             self.due.append(event)
-        if not (self._is_away or self._services.is_stepping() or gate.is_catching_up):
+        if self.runs_freely():
             self.window.give_back(self.sort_new_events)
 
     # In a stop.
 
-    def hold(self) -> None:
-        if self._is_stopped:
-            return
+    def keep_unread(self) -> None:
         for watch in self._watches:
-            self._services.explain(_WATCHED)
+            self.services.explain(_WATCHED)
             self._c.SDL_RemoveEventWatch(*watch)
-        self._after_stop = [*self.window.keep_pictures()]
-        self.sort_new_events(reports_keys=False)  # what came before the stop is the game's
-        self._is_stopped = True
-        self.window.free()
+        self.restore.callback(self._add_watches)
+        self.sort_new_events(reports_keys=False)
 
-    def idle(self) -> None:
-        if self._is_stopped:
-            self.sort_new_events()
-
-    def release(self) -> None:
-        if not self._is_stopped:
-            return
-        self.idle()
-        self._is_stopped = False
-        for step in self._after_stop:
-            step()
-        self._settle()
+    def _add_watches(self) -> None:
         for watch in self._watches:
             self._c.SDL_RemoveEventWatch(*watch)  # the user may have added it in this stop
             self._c.SDL_AddEventWatch(*watch)
+
+    def free(self) -> None:
+        for forget in self.window.keep_pictures():
+            self.restore.callback(forget)
+        self.window.free()
+
+    def pump(self) -> None:
+        self.sort_new_events()
+
+    def pointer(self) -> tuple[float, float] | None:
+        return self.window.pointer()

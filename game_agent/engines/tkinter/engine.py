@@ -47,7 +47,7 @@ class Tkinter(Engine):
 
     def prepare_stops(self) -> None:
         if not gate.is_replay:
-            self._window = Window(self._services, self._commands, self._frames)
+            self._window = self.stopped_window = Window(self._services, self._commands, self._frames)
 
     def declare_sources(self) -> None:
         from .sources.callbacks import Callbacks
@@ -72,18 +72,6 @@ class Tkinter(Engine):
 
     def canvas(self) -> Canvas | None:
         return self._window.canvas() if self._window else None
-
-    def hold(self) -> None:
-        if self._window:
-            self._window.hold()
-
-    def idle(self) -> None:
-        if self._window:
-            self._window.idle()
-
-    def release(self) -> None:
-        if self._window:
-            self._window.release()
 
     def roots(self) -> Iterable[tuple[str, object]]:
         root = getattr(self._tkinter, "_default_root", None)

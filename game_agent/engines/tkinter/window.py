@@ -1,14 +1,11 @@
-"""Tk's windows during a stop. A tag in front of each widget's own holds input back, from Tk's bindings too.
-
-If the user leaves the window in a stop, they are away: the game keeps its focus and keys until they are back.
-"""
+"""Tk's windows in a stop. A tag in front of each widget's own holds input back, from Tk's bindings too."""
 
 from collections.abc import Callable
 from contextlib import ExitStack
 from functools import partial
 from typing import Any
 
-from ..kit import FUNCTION_KEYS, Canvas, EngineServices, HeldInput, gate, safely, true_time
+from ..kit import FUNCTION_KEYS, Canvas, EngineServices, HeldInput, StoppedWindow, gate, safely, true_time
 from .commands import (
     BUTTON_PRESS,
     BUTTON_RELEASE,
@@ -75,25 +72,25 @@ def _subject(event: Event) -> object:
     )
 
 
-class Window:
+class Window(StoppedWindow[_Held]):
     def __init__(self, services: EngineServices, commands: Commands, frames: Frames) -> None:
-        self._services, self._commands, self._frames = services, commands, frames
-        self._held: HeldInput[_Held] = HeldInput()
+        super().__init__(services)
+        self._commands, self._frames = commands, frames
         self._calls: HeldInput[tuple[Command, tuple[Any, ...]]] = HeldInput()  # such as a request to close
         self._down: dict[object, _Held] = {}  # keys and buttons, as the game has heard
         self._place: Event | None = None  # the last that the game has heard of the pointer
         self._keys: dict[Interpreter, dict[str, object]] = {}  # that we have bound, with their old scripts
         self._keys_due = 0.0
         self._pictures = Pictures()
-        self._restore, self._give_back = ExitStack(), ExitStack()
-        self._is_free = self._is_held = self._is_away = self._is_pumping = self._will_wake = False
+        self._give_back = ExitStack()
+        self._is_free = self._is_pumping = self._will_wake = False
         commands.keeps_back = self._keeps_back
         frames.before_events, frames.before_wait = self._before_events, self._before_wait
 
     # The running game.
 
     def _before_events(self) -> None:
-        self._settle()
+        self.settle()
         interpreter, _ = self._frames.stage()
         is_game = self._frames.is_alone and (self._frames.canvas or self._frames.has_ticked)
         if is_game and interpreter and interpreter.is_here and true_time() > self._keys_due:
@@ -102,16 +99,16 @@ class Window:
 
     def _before_wait(self, interpreter: Interpreter) -> None:
         """It wakes now and then, to serve the window if another thread has stopped."""
-        self._services.between_ticks()
+        self.services.between_ticks()
         self._before_events()
-        if self._services.has_host and not self._will_wake:
+        if self.services.has_host and not self._will_wake:
             self._will_wake = True
             interpreter.method("createtimerhandler", _WAKE_MS, partial(setattr, self, "_will_wake", False))
 
     def _bind_keys(self, interpreter: Interpreter) -> None:
         """Only those that are taken, since a binding of one key hides the game's of all keys."""
         bound = self._keys.setdefault(interpreter, {})
-        keys = set(filter(self._services.takes_key, FUNCTION_KEYS))
+        keys = set(filter(self.services.takes_key, FUNCTION_KEYS))
         for key in keys ^ bound.keys():
             binding = "bind", "all", f"<KeyPress-{key.upper()}>"
             if key in keys:
@@ -120,14 +117,12 @@ class Window:
             interpreter.ask(*binding, f"{OURS}key {key}" if key in keys else bound.pop(key))
 
     def _on_key(self, name: str) -> None:
-        self._services.key_pressed(name)
+        self.services.key_pressed(name)
 
     def _is_ours(self, event: Event) -> bool:
         name = event.keysym.lower()
         return (
-            event.kind in (KEY_PRESS, KEY_RELEASE)
-            and name in FUNCTION_KEYS
-            and self._services.takes_key(name)
+            event.kind in (KEY_PRESS, KEY_RELEASE) and name in FUNCTION_KEYS and self.services.takes_key(name)
         )
 
     def _keeps_back(self, command: Command, args: tuple[Any, ...]) -> bool:
@@ -149,20 +144,18 @@ class Window:
         elif event and event.kind in (KEY_RELEASE, BUTTON_RELEASE):
             self._down.pop(_subject(event), None)
 
-    def _settle(self) -> None:
-        """Give the game its input, and the pointer once it runs freely."""
-        if not self._is_free or self._is_held or gate.is_catching_up:
+    def settle(self) -> None:
+        if not self._is_free or self.is_stopped or gate.is_catching_up:
             return
-        self._is_away &= self._services.has_host
-        if not self._is_away and not self._services.is_stepping():
+        if self.runs_freely():
             self._give_back.close()
-            self.pump()  # drops the motion that this has caused
-            self._is_free = self._is_away = False
+            self._serve_events()  # drops the motion that this has caused
+            self._is_free = self.is_away = False
             self._frames.answers.focus.clear()
             self._frames.answers.pointer.clear()
             for interpreter in interpreters.with_windows():
                 interpreter.run(_REMOVE_TAG)
-        for interpreter, event in [] if self._is_away else self._held.take():
+        for interpreter, event in self.take_held():
             _send(interpreter, event)
         for command, args in self._calls.take():
             command.interpreter.method(
@@ -171,22 +164,22 @@ class Window:
 
     # A stop.
 
-    def hold(self) -> None:
-        self._is_held, self._keys_due = True, 0
+    def free(self) -> None:
+        self._keys_due = 0
         for interpreter in interpreters.with_windows():
             self._free(interpreter)
-        self.pump()
-        self._restore.callback(self._pictures.keep())
+        self._serve_events()
+        self.restore.callback(self._pictures.keep())
 
-    def idle(self) -> None:
-        self.pump()
+    def pump(self) -> None:
+        self._serve_events()
         self._pictures.put_back()
 
     def _free(self, interpreter: Interpreter) -> None:
         self._is_free = True
         self._filter(interpreter)
         self._frames.answers.pointer.setdefault(interpreter.tk, interpreter.ask("winfo", "pointerxy", "."))
-        if not self._is_away:
+        if not self.is_away:
             self._frames.answers.focus[interpreter.tk] = str(interpreter.ask("focus") or "")
         for widget in interpreter.words(interpreter.run(_WITHOUT_CURSOR)):
             interpreter.ask(widget, "configure", "-cursor", "")
@@ -210,7 +203,7 @@ class Window:
         if self._is_pumping:
             self._pictures.on_wiped(interpreter, widget)
 
-    def pump(self, kinds: int = _WINDOW_EVENTS) -> None:
+    def _serve_events(self, kinds: int = _WINDOW_EVENTS) -> None:
         self._is_pumping = True
         try:
             if interpreter := next(interpreters.with_windows(), None):  # one queue serves them all
@@ -221,14 +214,6 @@ class Window:
         finally:
             self._is_pumping = False
 
-    def release(self) -> None:
-        try:
-            self._restore.close()
-            self.pump()
-        finally:
-            self._is_held = False
-        self._settle()
-
     def _sift(self, interpreter: Interpreter, serial: object, kind: object, *fields: object) -> bool:
         """True keeps the event from the game."""
         event = Event(int(str(kind)), *map(str, fields))
@@ -238,9 +223,9 @@ class Window:
             return False
         if self._is_ours(event):
             if event.kind == KEY_PRESS:
-                self._services.key_pressed(event.keysym.lower())
+                self.services.key_pressed(event.keysym.lower())
             return True
-        if not (self._is_pumping or self._is_away):
+        if not (self._is_pumping or self.is_away):
             if event.kind == FOCUS_OUT:
                 self._frames.answers.focus.clear()
             return event.kind == MOTION
@@ -250,13 +235,13 @@ class Window:
 
     def _hold_back(self, interpreter: Interpreter, event: Event) -> None:
         if event.kind in (FOCUS_IN, FOCUS_OUT):
-            self._is_away = event.kind == FOCUS_OUT
+            self.is_away = event.kind == FOCUS_OUT
         if event.kind == FOCUS_OUT:  # their releases will go to another window
             self._let_go(lambda down: down.kind == KEY_PRESS)
         if event.kind == BUTTON_RELEASE and (place := self._place) and place.widget == event.widget:
             event = event._replace(x=place.x, y=place.y)  # the game has not heard the pointer move
         subject = _subject(event)
-        self._held.toggle(
+        self.held_while_away.toggle(
             subject, event.kind in _ENDINGS, (interpreter, event), was_down=subject in self._down
         )
 
@@ -271,13 +256,13 @@ class Window:
         for interpreter in interpreters.with_windows():
             self._filter(interpreter)
         self._is_free = True
-        self.pump(_WINDOW_EVENTS | _IDLE_EVENTS)
+        self._serve_events(_WINDOW_EVENTS | _IDLE_EVENTS)
 
     def let_go_of_all(self) -> None:
         """Tk drops a key's release while it lacks the focus, so then that has to wait."""
         self._let_go(lambda down: True)
         keys = (each for each, event in self._down.values() if event.kind == KEY_PRESS)
-        self._is_away = any(not each.ask("focus") for each in keys)
+        self.is_away = any(not each.ask("focus") for each in keys)
 
     def canvas(self) -> Canvas | None:
         interpreter, stage = self._frames.stage()

@@ -2,6 +2,7 @@ import ctypes
 import logging
 import os
 import wave
+from collections import deque
 
 os.environ["KIVY_HOME"] = os.path.abspath("kivy-home")
 os.environ.update(KCFG_GRAPHICS_WIDTH="200", KCFG_GRAPHICS_HEIGHT="160")
@@ -16,13 +17,13 @@ from kivy.core.window import Window
 from kivy.graphics import Color, Rectangle
 from kivy.graphics.texture import Texture
 from kivy.input.provider import MotionEventProvider
-from kivy.input.providers.hidinput import HIDMotionEvent
+from kivy.input.providers import hidinput
 from kivy.logger import Logger
 from kivy.properties import AliasProperty, NumericProperty
 from kivy.uix.relativelayout import RelativeLayout
 from kivy.uix.widget import Widget
 
-heard, sizes, asked, touches = [], [], [], []
+heard, sizes, asked, touches, keys = [], [], [], [], []
 
 
 class Ball(Widget):
@@ -34,14 +35,18 @@ class TouchScreen(MotionEventProvider):
     """In place of a device. Its events come by the test's hand."""
 
     __module__ = "kivy.input.providers.hidinput"
-
-    def update(self, dispatch_fn):
-        while self.queue:
-            dispatch_fn(*self.queue.pop(0))
+    update = hidinput.HIDInputMotionEventProvider.update
 
 
 def touch_later(step):
     device.queue.append(("begin", finger))
+
+
+def send_keys(*names):
+    """A capital is a press."""
+    for name in names:
+        details = (ord(name.lower()), ord(name.lower()), name.lower(), [])
+        device.dispatch_queue.append(("key_down" if name.isupper() else "key_up", details))
 
 
 def fail(step):
@@ -69,7 +74,8 @@ class Parts(App):
         self.sound.play()
         Window.bind(on_resize=lambda _, *size: sizes.append(size))
         Clock.schedule_interval(self.update, 0)
-        Window.bind(on_motion=self.on_motion)
+        Window.bind(on_motion=self.on_motion, on_key_up=lambda _, key, *__: keys.append(chr(key)))
+        Window.bind(on_key_down=lambda _, key, *__: keys.append(chr(key).upper()))
         EventLoop.add_input_provider(device)
         Logger.info("Parts: built")
         logging.getLogger("parts").warning("ready")
@@ -92,6 +98,6 @@ class Parts(App):
 
 
 app, lucky = Parts(), Ball()
-device, finger = TouchScreen("finger", ""), HIDMotionEvent("finger", 1, {"x": 0.5, "y": 0.5})
-device.queue = []
+device, finger = TouchScreen("finger", ""), hidinput.HIDMotionEvent("finger", 1, {"x": 0.5, "y": 0.5})
+device.queue, device.dispatch_queue, hidinput.Window = deque(), [], Window
 app.run()
