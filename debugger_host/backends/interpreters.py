@@ -9,7 +9,7 @@ from typing import NamedTuple
 from ..errors import CommandError
 
 _PLACES = ("Scripts/python.exe", "python.exe") if sys.platform == "win32" else ("bin/python",)
-_TOOL_MARKS = ("pipx_metadata.json", "uv-receipt.toml")
+_TOOL_MARKS = ("pipx_metadata.json", "uv-receipt.toml", "hitstop-tool")  # the last is the VS Code extension's
 
 
 class Choice(NamedTuple):

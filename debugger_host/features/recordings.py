@@ -61,6 +61,14 @@ class Tape:
         return "" if self.state.path else safe_line(self.state.why or "recording is switched off")
 
 
+def has_past(game: Game | None) -> bool:
+    """As far as the host knows without asking."""
+    if not game or game.is_past:
+        return bool(game and game.is_live)
+    tape = game.state(Tape)
+    return not tape.why_not and (game.is_live or game.is_local or bool(tape.file))
+
+
 async def measure(game: Game) -> RecordingSize:
     return await game.ask(FlushRecording(), RecordingSize)
 

@@ -10,6 +10,8 @@ from .ticks import TickHistory, TickTime, times_in
 
 _MOST_STRETCHES = 1024
 _ERROR_LEVELS = ("error", "fatal", "exception")
+_SLOW = 1.5  # times the median
+_JITTER_SECONDS = 0.002
 
 
 @dataclass(slots=True)
@@ -25,6 +27,19 @@ class Stretch:
             self.slowest = later.slowest
         self.stop = self.stop if later.stop is None else later.stop
         self.error = later.error if self.error is None else self.error
+
+    def mark(self, slow: float) -> tuple[str, int] | None:
+        """What stands out most in it, and at which tick. A tick of over `slow` seconds does."""
+        if self.error is not None:
+            return "error", self.error
+        if self.stop is not None:
+            return "stop", self.stop
+        return ("slow", self.slowest.tick) if self.slowest and self.slowest.seconds > slow else None
+
+
+def slow_above(median: float) -> float:
+    """The seconds beyond which a tick counts as slow."""
+    return max(median * _SLOW, median + _JITTER_SECONDS)
 
 
 class Timeline:

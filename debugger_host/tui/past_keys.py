@@ -1,9 +1,9 @@
 """The keys that go back in time. A capital letter does backward what the small one does forward."""
 
+from ..features.recordings import has_past
 from ..model.game import Phase
 from .keys import key
 from .ui import Ui
-from .way_back import has_past
 
 
 class PastKeys:

@@ -36,12 +36,8 @@ class Scale:
 
 
 def mark_of(stretch: Stretch, slow: float) -> tuple[Fragment, int] | None:
-    """What stands out most in it, and at which tick. A tick of over `slow` seconds does."""
-    if stretch.error is not None:
-        return ERROR, stretch.error
-    if stretch.stop is not None:
-        return STOP, stretch.stop
-    return (SLOW, stretch.slowest.tick) if stretch.slowest and stretch.slowest.seconds > slow else None
+    found = stretch.mark(slow)
+    return found and ({"error": ERROR, "stop": STOP, "slow": SLOW}[found[0]], found[1])
 
 
 def block(share: float, row: int, rows: int) -> str:

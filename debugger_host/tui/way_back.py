@@ -1,19 +1,10 @@
-"""Whether the user can go back in time, and the line that tells a newcomer so."""
+"""The line that tells a newcomer how to go back in time."""
 
-from ..features.recordings import Tape
+from ..features.recordings import has_past
 from ..model.debugger import Debugger
 from ..model.events import Event, Exited, Stopped
-from ..model.game import Game
 
 _WAY_BACK = "to go back in time: F7 a step, F3 a tick, `why EXPR` to a value's cause"
-
-
-def has_past(game: Game | None) -> bool:
-    """As far as the host knows without asking."""
-    if not game or game.is_past:
-        return bool(game and game.is_live)
-    tape = game.state(Tape)
-    return not tape.why_not and (game.is_live or game.is_local or bool(tape.file))
 
 
 def advice_after(debugger: Debugger, event: Event) -> str:

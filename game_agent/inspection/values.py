@@ -84,8 +84,10 @@ class Inspector:
             return Variable(name, text, type_name(kind), expression=expression, bad=is_bad)
         count = len(self._children_of_value(value, ""))
         handle = self._handle(ValueNode(value, expression)) if count else 0
-        is_native = native_of(value) is not None
-        return Variable(name, text, type_name(kind), handle, count, expression, bad=is_bad, native=is_native)
+        variable = Variable(name, text, type_name(kind), handle, count, expression, bad=is_bad)
+        if native := native_of(value):
+            return replace(variable, native=True, has_picture=native[1].picture is not None)
+        return variable
 
     def scopes(self, frame: FrameType) -> list[Variable]:
         """The first comes with its variables. At a module's top level, the globals are the only scope."""

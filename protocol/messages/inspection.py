@@ -20,6 +20,7 @@ class Variable:
     bad: bool = False  # `value` says why it could not be read
     native: bool = False  # DebugPointerInfoRequest tells more
     children: "list[Variable]" = field(default_factory=list)  # the first page, where it comes unasked
+    has_picture: bool = False  # DebugPointerInfoRequest gives one
 
 
 @message(-102)

@@ -3,11 +3,11 @@
 from ....protocol.messages.inspection import PAGE_SIZE, Variable
 from ...commands.table import whole_number
 from ...errors import CommandError
+from ...features.recordings import has_past
 from ..keys import key
 from ..pane_base import Place
 from ..tree import Pin, Row, RowKind
 from ..tree_view import TreeView
-from ..way_back import has_past
 
 
 class StackPane(TreeView):

@@ -5,7 +5,7 @@ from ...commands.ticks import NO_TICKS, NO_TIMES, collector_note
 from ...features.plots import Plots
 from ...features.rewind import studied_tick, viewed_end, viewed_history
 from ...features.ticks import TickTime, settings_of
-from ...features.timeline import Timeline
+from ...features.timeline import Timeline, slow_above
 from ...model.events import Changed, Event
 from ...model.game import Game
 from ...model.topics import Topic
@@ -19,8 +19,6 @@ from .rewinding import RewindKeys
 
 _END_LABEL = 9  # cells
 _HEADROOM = 1.5  # above the median, so that a steady game does not fill the pane
-_SLOW = 1.5  # times the median
-_JITTER_SECONDS = 0.002
 _PLOT_ROWS = 3
 _LEGEND: Line = [
     fragment
@@ -69,7 +67,7 @@ class TimelinePane(RewindKeys, Pane):
             return note(NO_TICKS, self.width)
         times = {each.tick: each for each in viewed_history(self.debugger, game).times}
         median = summarise([each.seconds for each in times.values()]).median if times else 0.0
-        timeline, self._slow = game.run.state(Timeline), max(median * _SLOW, median + _JITTER_SECONDS)
+        timeline, self._slow = game.run.state(Timeline), slow_above(median)
         self._scale = scale = Scale(end + 1, max(self.width - AXIS - _END_LABEL, 1))
         cursor = self._cursor(game)
         column = -1 if cursor is None else scale.column_of(cursor)
