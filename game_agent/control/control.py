@@ -18,7 +18,7 @@ from ..runtime.patcher import Patcher
 from ..runtime.standstill import fair_lap
 from ..runtime.threads import InAgent, game_frames, in_agent, running_frames, spawn
 from ..tracing.code_index import CodeIndex, CodeInfo
-from ..tracing.tracer import Exit, Focus, Reach, Tracer
+from ..tracing.tracer import Exit, Focus, IsIdle, Reach, Tracer
 from ..world.gate import gate
 from ..world.ticks import ticks
 from .game_tasks import GameTasks
@@ -59,7 +59,7 @@ class Control:
         self.entered: dict[FrameType, set[Site]] = {}  # the once-a-call sites that each call has seen
         self._index, self._tracer, self._table = index, tracer, table
         self._wants_raises = False
-        self._idling: tuple[tuple[Observer, ...], Callable[[FrameType], bool] | None] = (), None
+        self._idling: tuple[tuple[Observer, ...], IsIdle | None] = (), None
         self._reported: list[CodeInfo] = []
         self._lock = forks.new_lock()
         hooks.poll.add(self._poll)
@@ -210,9 +210,7 @@ class Control:
     def lines_slow_all_calls(self) -> bool:
         return not self._tracer.watching_is_free
 
-    def observe(
-        self, observer: Observer, wanted: bool, *, is_idle: Callable[[FrameType], bool] | None = None
-    ) -> None:
+    def observe(self, observer: Observer, wanted: bool, *, is_idle: IsIdle | None = None) -> None:
         """It need not hear of an event of which `is_idle` holds. The tracer calls that, unguarded."""
         with self._lock:
             if is_idle:

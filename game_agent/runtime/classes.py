@@ -10,8 +10,10 @@ def is_a(value: object, kinds: type | tuple[type, ...]) -> bool:
 
 
 def with_subclasses(base: type) -> list[type]:
-    """Past any metaclass. One with several bases in the tree comes once for each."""
-    kinds = [base]
+    """Past any metaclass. Each comes once."""
+    kinds, seen = [base], set[int]()
     for kind in kinds:  # it grows meanwhile
-        kinds += type.__subclasses__(kind)
+        heirs = [each for each in type.__subclasses__(kind) if address_of(each) not in seen]
+        seen.update(map(address_of, heirs))
+        kinds += heirs
     return kinds

@@ -8,7 +8,7 @@ from typing import Any
 
 from ..runtime.classes import address_of
 from ..runtime.cpython.stack_room import with_room_from_c
-from .tracer import Exit, Focus, Listener, Reach, Tracer
+from .tracer import MOST_IDLING, Exit, Focus, Listener, Reach, Tracer
 
 _monitoring: Any = getattr(sys, "monitoring", None)
 _UNCLAIMED_TOOL_IDS = (4, 3)  # the others are named for pdb, coverage, profilers and optimizers
@@ -102,7 +102,7 @@ class MonitoringTracer(Tracer):
 
     def _on_line(self, code: CodeType, line: int) -> object:
         frame = sys._getframe(_GAME)
-        if (is_idle := self._focus.is_idle) and address_of(code) in self._idling and is_idle(frame):
+        if (is_idle := self._focus.is_idle) and address_of(code) in self._idling and is_idle(frame, False):
             return None
         return self._report(code, frame, frame.f_lasti)
 
@@ -115,9 +115,9 @@ class MonitoringTracer(Tracer):
         epoch, key, reach = self._epoch, id(code), self._focus.reach
         watched = self._watched.get(key)
         if (watched and offset in watched[1]) or key in self._followed or self._listener.reaches(code, reach):
-            if watched or not ((is_idle := self._focus.is_idle) and is_idle(frame)):
+            if watched or not ((is_idle := self._focus.is_idle) and is_idle(frame, False)):
                 self._listener.on_line(frame, offset)
-            else:
+            elif len(self._idling) < MOST_IDLING:
                 self._idling[address_of(code)] = code
             return None
         if watched:
@@ -143,7 +143,7 @@ class MonitoringTracer(Tracer):
     def _exit_callback(self, how: Exit) -> Any:
         def on_exit(code: CodeType, offset: int, value: object) -> None:
             frame, focus = sys._getframe(_GAME), self._focus
-            if focus.is_idle and focus.is_idle(frame):
+            if focus.is_idle and focus.is_idle(frame, True):
                 return
             if focus.exits or frame in focus.frames or frame.f_back in focus.frames:
                 self._listener.on_exit(frame, how, value)

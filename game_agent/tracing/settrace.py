@@ -20,7 +20,7 @@ from ..runtime.threads import agent_threads, game_frames, running_frames, stack_
 from .arrays import keep_resizable
 from .entries import current_operation, has_returned
 from .frame_traces import FrameTraces
-from .tracer import Exit, Focus, Tracer
+from .tracer import MOST_IDLING, Exit, Focus, Tracer
 
 _NO_RIVALS = ("hitstop", "threading")
 _SUSPENDED = ("YIELD_VALUE", "RESUME")
@@ -224,7 +224,9 @@ class SettraceTracer(Tracer):
         try:
             if focus.is_idle:
                 if not (judged := self._judged.get(address := address_of(code := frame.f_code))):
-                    judged = self._judged[address] = code, self._wants(frame)
+                    judged = code, self._wants(frame)
+                    if len(self._judged) < MOST_IDLING:
+                        self._judged[address] = judged
                 return self._unless_idle if judged[1] else None
             # The line comes first: reading `f_code` raises an audit event, which costs as much as this call.
             if (focus.reach or frame.f_lineno in self._watched_lines or focus.raises) and self._wants(frame):
@@ -241,7 +243,7 @@ class SettraceTracer(Tracer):
     def _unless_idle(self, frame: FrameType, event: str, argument: Any) -> None:
         """It spares most events the cost of making room on the stack."""
         try:
-            if self._watched or not ((is_idle := self._focus.is_idle) and is_idle(frame)):
+            if self._watched or not ((is_idle := self._focus.is_idle) and is_idle(frame, event == "return")):
                 self._local(frame, event, argument)
         except RecursionError:
             pass

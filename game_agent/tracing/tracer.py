@@ -11,6 +11,9 @@ from ...protocol.messages.base import record
 from ..runtime import forks
 from ..runtime.patcher import Patcher
 
+IsIdle = Callable[[FrameType, bool], bool]  # of an event; it is told whether that is an exit
+MOST_IDLING = 10_000  # code objects that a tracer keeps meanwhile, since a game may `eval` any number
+
 
 class Exit(Enum):
     RETURN = auto()
@@ -34,7 +37,7 @@ class Focus:
     reach: Reach = Reach.NONE
     raises: bool = False
     exits: bool = False  # of all code within reach
-    is_idle: Callable[[FrameType], bool] | None = None  # such a line or exit goes unreported
+    is_idle: IsIdle | None = None  # such a line or exit goes unreported
 
 
 class Listener(Protocol):

@@ -39,7 +39,7 @@ class Skimming:
 
     on_exit = on_line
 
-    def _is_idle(self, frame: FrameType) -> bool:
+    def _is_idle(self, frame: FrameType, is_exit: bool = False) -> bool:
         if self._only_writer and address_of(frame) != self._only_writer:
             return True
         return self._is_same()
