@@ -95,9 +95,8 @@ def games(size: int) -> float:
     for link in links:
         link.start(listener)
         link.answered.wait()
-    for link in links * 200:
+    for link in links * 200:  # one at a time, or the threads' luck decides how many share a wake-up
         link.send(Notice("a line of a log"))
-    for _ in links * 200:
         listener.arrived.acquire()
     for link in links:
         link.close(None)

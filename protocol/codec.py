@@ -30,18 +30,18 @@ def encode(message: Message) -> bytes:
     return INT32.pack(message.ID) + body
 
 
-def decode(data: bytes) -> Message:
+def decode(data: bytes | bytearray) -> Message:
     identifier, position = read_int32(data, 0)
     kind = MESSAGE_TYPES.get(identifier)
     if kind is None:
         raise PeerError(f"unknown message id {identifier}")
     if kind is EditBreakpoints:
-        return EditBreakpoints(_decode_edits(data, position))
-    message: Message = from_plain(kind, _unpack(data[position:]))
+        return EditBreakpoints(_decode_edits(bytes(data), position))
+    message: Message = from_plain(kind, _unpack(memoryview(data)[position:]))
     return message
 
 
-def read_int32(data: bytes, position: int) -> tuple[int, int]:
+def read_int32(data: bytes | bytearray, position: int) -> tuple[int, int]:
     if position + INT32.size > len(data):
         raise PeerError("a message is cut short")
     return INT32.unpack_from(data, position)[0], position + INT32.size
@@ -51,7 +51,7 @@ def _pack(value: object) -> bytes:
     return bytes(msgpack.packb(value, default=to_plain, unicode_errors=_ANY_STRING))
 
 
-def _unpack(body: bytes) -> Any:
+def _unpack(body: bytes | memoryview) -> Any:
     containers = items = 0
 
     def counted(container: Any) -> Any:
@@ -64,9 +64,7 @@ def _unpack(body: bytes) -> Any:
 
     try:
         # msgpack makes room for all that a list claims to hold, so first see that it is all there.
-        dry_run = msgpack.Unpacker(read_size=len(body) + 1, max_buffer_size=len(body) + 1)
-        dry_run.feed(body)
-        dry_run.skip()
+        _skip_through(body)
         limits = {"max_array_len": MAX_ITEMS, "max_map_len": MAX_ITEMS, "max_ext_len": 0}
         value = msgpack.unpackb(
             body, unicode_errors=_ANY_STRING, list_hook=counted, object_hook=counted, **limits
@@ -80,6 +78,12 @@ def _unpack(body: bytes) -> Any:
     if containers > MAX_NESTING:
         _check_nesting(value)
     return value
+
+
+def _skip_through(body: bytes | memoryview) -> None:
+    dry_run = msgpack.Unpacker(read_size=len(body) + 1, max_buffer_size=len(body) + 1)
+    dry_run.feed(body)
+    dry_run.skip()
 
 
 def _check_nesting(value: Any) -> None:

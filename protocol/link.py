@@ -32,7 +32,8 @@ class Link:
         self._unacknowledged_bytes = 0
         self._reliable: deque[bytes] = deque()
         self._newest: dict[Hashable, bytes] = {}
-        self._cut: deque[bytes] = deque()  # pieces of the message under way, or to be sent again
+        self._again: deque[bytes] = deque()  # pieces that an old connection may have lost
+        self._rest: memoryview | None = None  # of a long message, which is cut only as the window lets it out
         self._in_flight: deque[bytes] = deque()
         self._in_flight_bytes = 0
         self._confirmed = 0
@@ -47,7 +48,7 @@ class Link:
 
     @property
     def is_drained(self) -> bool:
-        return not (self._reliable or self._newest or self._cut or self._in_flight)
+        return not (self._reliable or self._newest or self._again or self._rest or self._in_flight)
 
     def send(self, message: Message) -> None:
         data = encode(message)
@@ -68,14 +69,24 @@ class Link:
             pieces.append(INT32.pack(_ACK) + _COUNT.pack(count))
         # One round of live values goes first, so a flood cannot starve them, nor they the rest.
         live = deque(self._newest)
-        while self._in_flight_bytes < WINDOW_BYTES and (self._cut or live or self._reliable):
-            if not self._cut:
-                self._cut.extend(_pieces(self._newest.pop(live.popleft()) if live else self._take_reliable()))
-            piece = self._cut.popleft()
+        while self._in_flight_bytes < WINDOW_BYTES and (piece := self._next_piece(live)):
             self._in_flight.append(piece)
             self._in_flight_bytes += len(piece)
             pieces.append(piece)
         return pieces
+
+    def _next_piece(self, live: deque[Hashable]) -> bytes | None:
+        if self._again:
+            return self._again.popleft()
+        if not self._rest:
+            if not (live or self._reliable):
+                return None
+            data = self._newest.pop(live.popleft()) if live else self._take_reliable()
+            if len(data) <= PIECE_BYTES:
+                return data
+            self._rest = memoryview(data)
+        part, self._rest = self._rest[:PIECE_BYTES], self._rest[PIECE_BYTES:] or None
+        return INT32.pack(_PART if self._rest else _LAST_PART) + part
 
     def _take_reliable(self) -> bytes:
         self._taken_bytes += len(self._reliable[0])
@@ -100,10 +111,10 @@ class Link:
             raise PeerError(f"a message is larger than the limit of {MAX_MESSAGE_BYTES >> 20} MiB")
         if identifier == _PART:
             return None
-        whole, self._parts = bytes(self._parts), bytearray()
+        whole, self._parts = self._parts, bytearray()
         return self._decode(whole)
 
-    def _decode(self, data: bytes) -> Message:
+    def _decode(self, data: bytes | bytearray) -> Message:
         self.last_size = len(data)
         return decode(data)
 
@@ -111,7 +122,7 @@ class Link:
         """Start on a new connection."""
         self._confirm(peer_received)
         self._acknowledged, self._unacknowledged_bytes = self.received, 0
-        self._cut.extendleft(reversed(self._in_flight))
+        self._again.extendleft(reversed(self._in_flight))
         self._in_flight.clear()
         self._in_flight_bytes = 0
 
@@ -121,13 +132,3 @@ class Link:
         while self._confirmed < count:
             self._in_flight_bytes -= len(self._in_flight.popleft())
             self._confirmed += 1
-
-
-def _pieces(data: bytes) -> list[bytes]:
-    if len(data) <= PIECE_BYTES:
-        return [data]
-    return [
-        INT32.pack(_PART if start + PIECE_BYTES < len(data) else _LAST_PART)
-        + data[start : start + PIECE_BYTES]
-        for start in range(0, len(data), PIECE_BYTES)
-    ]

@@ -14,10 +14,11 @@ Reader = Callable[[Any], Any]
 
 
 def to_plain(record: Any) -> dict[str, Any]:
-    """Fields at their default stay off the wire."""
+    """Fields at their default stay off the wire. `vars` would leave each record a dict for the collector."""
     kind: type = type(record)
-    defaults = _defaults(kind)
-    return {name: value for name, value in vars(record).items() if defaults[name] != value}
+    return {
+        name: value for name, usual in _defaults(kind).items() if usual != (value := getattr(record, name))
+    }
 
 
 def from_plain(kind: type, value: Any) -> Any:
