@@ -159,7 +159,9 @@ def test_nothing_outlives_a_host_on_another_machine(start_host, temporary, tmp_p
 
 def test_an_engine_from_outside_says_whether_it_can_be_forked(start_host, temporary, tmp_path):
     script = """
-        from hitstop.game_agent import add_engine, engine_kit, tick
+        from hitstop.game_agent import add_engine, engine_kit, log, tick
+
+        log("game").warn("a replay starts no thread to write this")
 
         class Bare(engine_kit.Engine):
             module = "colorsys"

@@ -53,7 +53,7 @@ class LogRouter:
             host.add(entry)
         if settings.has_console and not (host and host.shows_console()):  # or it would show twice, or never
             self._to_console.add(entry)
-        if self._wants_file:
+        if self._wants_file and settings.has_log_file:  # the writer's thread would keep a replay from forking
             self._to_file.add(entry)
 
     def keep_file(self) -> None:
