@@ -1,4 +1,8 @@
-"""A retry has to be free afterwards, so no kernel can guard its native code. A test goes its way first."""
+"""Ahead of a retry that has native code, a supervised test goes its way.
+
+The retry's own escort cannot tell a sound or a device of that code's from the engine's. In a test the engine
+has none.
+"""
 
 import asyncio
 from dataclasses import replace

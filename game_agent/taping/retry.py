@@ -14,6 +14,7 @@ from ..runtime.descriptors import high_numbers
 from ..runtime.flags import Flags
 from ..runtime.project import Project
 from ..world.ticks import ticks
+from .confining import escort
 from .live import start_recording
 from .shared import JoinLater, main_ended
 
@@ -30,8 +31,10 @@ def start_retry(flags: Flags, project: Project, arguments: list[str] | None, age
             agent.control.stop_soon(StopReason.TICK, thread=get_ident())
 
     def make(project: Project, arguments: list[str]) -> RecordedRun:
+        dismiss = escort(flags, project)  # before the run has a thread
         run = RetriedRun(_open(flags.retry_file or ""), flags, project, arguments)
         main_ended.add(run.on_main_end)
+        run.caught_up.add(dismiss)
         run.meeting_host.add(join_and_stop)
         return run
 

@@ -66,6 +66,18 @@ RAW = r"""
         pthread_t thread;
         return pthread_create(&thread, 0, deaf_thread, (void *)port) + pthread_join(thread, 0);
     }
+    static int told[2];
+    static pthread_t armed;
+    static void *when_told(void *port) { char it; CALL(read, told[0], &it, 1), to_port((long)port); }
+    int arm(long port) { return CALL(pipe2, told) + pthread_create(&armed, 0, when_told, (void *)port); }
+    int fire(void) { return CALL(write, told[1], "x", 1) + pthread_join(armed, 0); }
+    int is_escorted(void) {
+        char status[2000] = {0};
+        long file = CALL(openat, AT_FDCWD, "/proc/self/status");
+        CALL(read, file, status, sizeof status - 1), CALL(close, file);
+        return !strstr(status, "TracerPid:\t0");
+    }
+    int is_filtered(void) { return CALL(prctl, 21) || CALL(prctl, 39); }  // by seccomp, or of no privileges
     int disconnect(void) { struct sockaddr to = {AF_UNSPEC}; return CALL(connect, UDP, &to, sizeof to); }
     int make(char *path) { return CALL(openat, AT_FDCWD, path, O_RDWR | O_CREAT, 0600); }
     int to_file_socket(char *path) {
@@ -75,6 +87,7 @@ RAW = r"""
     }
     int fork_(void) { if (!CALL(clone, SIGCHLD)) CALL(exit, 0); }
     int exec_(void) { char *words[] = {"sh", "-c", ": > made", 0}; return CALL(execve, "/bin/sh", words); }
+    int exec_in_fork(void) { return CALL(clone, SIGCHLD) ? CALL(wait4, -1) : exec_(); }
     int kill_(int pid) { return CALL(kill, pid, SIGTERM); }
     int save(void) { return CALL(openat, AT_FDCWD, "kept", O_WRONLY | O_TRUNC); }
     int hide(void) { return CALL(fchmodat, AT_FDCWD, "kept", 0); }
@@ -238,6 +251,38 @@ def test_the_past_is_guarded_in_forks_and_a_retry_is_rehearsed(start_host, tmp_p
     assert host.value("total") == "20" and not host.stop.get("past") and not heard()
     host.go("tick 1")
     assert heard() == 1
+
+
+def test_a_retry_has_no_effect_that_its_rehearsal_did_not_show(start_host, tmp_path, raw, heard):
+    text = f"""
+        import ctypes, pygame, signal
+        raw, handled = ctypes.CDLL("{raw}"), []
+        signal.signal(signal.SIGCHLD, lambda *_: handled.append("a child"))
+        pygame.init(), pygame.display.set_mode((8, 8))  # with SDL's own threads
+        raw.arm({heard.port})
+        for frame in range(9):
+            if frame == 2 and raw.is_escorted():  # which stands for a clock that only native code reads
+                pass
+            pygame.display.flip()
+    """
+    (kept := tmp_path / "kept").write_text("kept")
+    host = start_host("run", write_game(tmp_path, text))
+    host.go("tick 4")
+    was_filtered = host.value("raw.is_filtered()")
+    for effect, told in (
+        ("raw.fire()", f"use the network (sendto 127.0.0.1:{heard.port}) on another thread"),
+        ("raw.save()", f"change files (openat {kept})"),
+        ("raw.exec_in_fork()", "start a program (execve /bin/sh)"),
+    ):
+        write_game(tmp_path, text.replace("pass", effect))
+        refusal = host.error("retry 4")
+        assert all(it in refusal for it in ("ends at tick 2 of 4", told, 'add "libraw"')), refusal
+    assert not heard() and kept.read_text() == "kept" and not (tmp_path / "made").exists()
+    write_game(tmp_path, text.replace("pass", "escorted = True"))
+    host.go("retry 4")
+    assert host.value("escorted, raw.is_escorted(), handled") == "(True, 0, [])"
+    assert host.value("raw.is_filtered()") == was_filtered
+    assert host.value("raw.fire()") == "1" and heard() == 1  # the thread is free too
 
 
 def test_the_numbers_of_this_processors_calls_are_the_systems(tmp_path):

@@ -50,7 +50,7 @@ def install_guard(patcher: Patcher) -> None:
         _listen(patcher, event, listener)
     writes.watch_openers(patcher)
     native.watch_doors(patcher)
-    if board.supervisor:
+    if board.supervisor and not gate.retry:  # an escort ends a retry by itself
         refusals.listen(patcher)
     native.tell_of_earlier_code()
 

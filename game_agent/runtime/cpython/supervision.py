@@ -20,12 +20,14 @@ _PR_SET_PTRACER = 0x59616D61
 
 class Board(ctypes.Structure):
     _fields_ = (
-        ("supervisor", ctypes.c_int),  # 0 if there is none
+        ("supervisor", ctypes.c_int),  # or a retry's escort; 0 if there is none
         ("pid", ctypes.c_int),  # any other process is a program that was allowed to start
         ("has_engine", ctypes.c_bool),  # whose hidden window needs the display
         ("trusted", ctypes.c_int * _MOST_TRUSTED),  # threads
         ("has_culprits", ctypes.c_bool),  # native code of the game's own choice that might have an effect
         ("culprits", ctypes.c_char * CULPRITS_BYTES),  # a line for each that the user has yet to allow
+        ("writers", ctypes.c_char * CULPRITS_BYTES),  # the same for a change to a file
+        ("tick", ctypes.c_int),  # for an escort
         ("has_refusals", ctypes.c_bool),
         ("refusals", ctypes.c_char * REFUSAL_BYTES * _MOST_EFFECTS),  # the first of each effect
     )

@@ -9,7 +9,7 @@ from ....runtime.project import Project
 from ....runtime.threads import spawn
 from ....world.gate import gate
 from ....world.ticks import ticks
-from ..native.refusals import await_native_threads, refusals
+from ..native.refusals import refusals
 from ..run import Run
 from . import stalls
 from .feeder import Feeder
@@ -33,12 +33,11 @@ class FedRun(Run):
         spawn(partial(stalls.watch, self._feeder, self._mishaps.fail, self._pass))
 
     def rehearse_to(self, tick: int) -> None:
-        """For a retry, which cannot be supervised. It passes if no native code tries an effect on the way."""
+        """Ahead of a retry. It passes if no native code tries an effect on the way."""
         refusals.is_rehearsal = True
 
         def on_tick() -> None:
             if ticks.count >= tick:
-                await_native_threads()
                 self._pass("")
 
         ticks.ended.add(on_tick)

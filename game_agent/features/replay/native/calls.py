@@ -2,7 +2,7 @@
 
 import errno
 import struct
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from .effects import FILES, NETWORK, PROGRAMS, SIGNALS, SYSTEM
@@ -81,6 +81,9 @@ class SystemCall(NamedTuple):
     places: list[int | None]  # of its target, among its arguments
 
 
+FOREIGN = SystemCall("a call of another processor's", SYSTEM, [])
+
+
 def calls_of(processor: Processor) -> dict[int, SystemCall]:
     calls = {}
     for effect, rows in _TABLE.items():
@@ -89,6 +92,17 @@ def calls_of(processor: Processor) -> dict[int, SystemCall]:
                 places = [None if it == "-" else int(it) for it in "".join(fields[2:])]
                 calls[int(number)] = SystemCall(name, effect, places)
     return calls
+
+
+def is_reported(name: str, arguments: Sequence[int]) -> bool:
+    """What the filter decides, for a process that has none."""
+    if name in _WITH_BITS:
+        place, bits = _WITH_BITS[name]
+        return bool(arguments[place] & bits)
+    if name in _WITH_VALUES:
+        place, values = _WITH_VALUES[name]
+        return arguments[place] & _ANY in values
+    return not (name == "clone" and arguments[0] & NEW_THREAD)
 
 
 def filter_for(processor: Processor) -> bytes:

@@ -1,7 +1,7 @@
 """Meets the native code of a replay, a test or a retry. No source sees its effects.
 
-Under a supervisor it runs, and the kernel holds each effect back. Otherwise the run ends before code that
-might have one.
+With a supervisor or an escort it runs, and the kernel holds each effect back. Otherwise the run ends before
+code that might have one.
 """
 
 import os
@@ -23,7 +23,7 @@ from ....runtime.settings import settings
 from ....runtime.threads import InAgent, stack_of
 from ....world.gate import gate
 from ....world.source import Call
-from .doors import KNOWN, doors
+from .doors import KNOWN, WITH_WINDOWS, doors
 from .effects import (
     DESKTOP,
     FILES,
@@ -40,8 +40,6 @@ met: Hook[[str]] = Hook()  # first of all, with the package that loads or calls 
 
 
 class NativeGuard:
-    is_rehearsed = False  # a test has just played this retry's way, and met no effect
-
     def __init__(self, refuse: Callable[[str, str], NoReturn]) -> None:
         self._refuse = refuse
         self._effects: dict[str, str] = {}  # by library
@@ -71,6 +69,8 @@ class NativeGuard:
         for module, effect, names in doors():
             patcher.after_import(module, partial(watch, effect, names))
         patcher.after_import("_cffi_backend", watch_cffi)
+        for package in WITH_WINDOWS:
+            patcher.after_import(package, lambda _: setattr(board, "has_engine", True))
 
     def tell_of_earlier_code(self) -> None:
         """Such as that of `sitecustomize`. No event tells when the game imports it too."""
@@ -134,7 +134,7 @@ class NativeGuard:
                 return
             if board.supervisor:
                 refusals.suspect(name, effect)
-            if settings.allows_native(name) or (not is_certain and (board.supervisor or self.is_rehearsed)):
+            if settings.allows_native(name) or (board.supervisor and not is_certain):
                 return
             if effect.startswith(FILES) and gate.is_confined:
                 explain(f"{name} can {effect}, but in a replay each change of its own fails")

@@ -2,9 +2,7 @@
 
 import _signal  # type: ignore[import-not-found]
 import os
-from contextlib import suppress
 from threading import get_ident, get_native_id
-from time import sleep
 from types import FrameType
 
 from ....runtime.cpython.supervision import CULPRITS_BYTES, board
@@ -16,16 +14,18 @@ from ....world.gate import gate
 from ....world.signals import SearchingHandler
 from ....world.sources.signals import is_games_turn
 from ....world.ticks import ticks
-from .doors import WITH_WINDOWS
 from .effects import DEVICES, FILES, NETWORK, REFUSABLE, SERVICES, SOUND, UNKNOWN
 
-_NAP_SECONDS, _MOST_NAPS = 0.01, 100
 _SURVIVABLE = FILES, SOUND, DEVICES, SERVICES  # code expects these to fail at times, and the checks go on
 
 
 def cure_for(*names: str) -> str:
     quoted = ", ".join(f'"{name}"' for name in names)
     return f"if it may run again, add {quoted} to `allow-native` in [tool.hitstop]"
+
+
+def describe_attempt(kind: str, detail: str, *, is_own: bool) -> str:
+    return f"native code tries to {kind} ({detail}){'' if is_own else ' on another thread'}"
 
 
 def is_looking_on() -> bool:
@@ -44,14 +44,13 @@ class Refusals(SearchingHandler):
         _signal.signal(_signal.SIGURG, self)
         _signal.siginterrupt(_signal.SIGURG, False)
         patcher.listen(ticks.ended, self.depart_if_due)
-        for package in WITH_WINDOWS:
-            patcher.after_import(package, lambda _: setattr(board, "has_engine", True))
 
     def suspect(self, name: str, effect: str) -> None:
         if name not in self._effects or _rank(effect) > _rank(self._effects[name]):
             self._effects[name] = effect
-            waiting = [it for it in self._culprits(NETWORK) if not settings.allows_native(it)]
-            board.culprits = os.fsencode("\n".join(waiting))[:CULPRITS_BYTES]
+            board.culprits, board.writers = (
+                os.fsencode("\n".join(self._culprits(kind)))[:CULPRITS_BYTES] for kind in (NETWORK, FILES)
+            )
             board.has_culprits = True
 
     def handle(self, number: int, frame: FrameType | None) -> bool:
@@ -82,8 +81,8 @@ class Refusals(SearchingHandler):
         return is_here
 
     def _note(self, kind: str, detail: str, is_own: bool, is_onlookers: bool) -> bool:
-        names = [it for it in self._culprits(kind) if not settings.allows_native(it)]
-        what = f"native code tries to {kind} ({detail}){'' if is_own else ' on another thread'}"
+        names = self._culprits(kind)
+        what = describe_attempt(kind, detail, is_own=is_own)
         cure = f"; {cure_for(*names)}" if names and (self.is_rehearsal or kind != FILES) else ""
         is_survivable = kind == SERVICES if self.is_rehearsal else kind in _SURVIVABLE
         ends = bool(names) and not (is_survivable or is_onlookers)
@@ -94,27 +93,13 @@ class Refusals(SearchingHandler):
         return ends
 
     def _culprits(self, kind: str) -> list[str]:
-        """The kernel does not tell whose call it is, so these are all that are the most likely."""
-        if kind == FILES:  # a library that sends may also write, so a rehearsal needs every one allowed
-            return list(self._effects)
-        most = max(map(_rank, self._effects.values()), default=0)
-        return [name for name, effect in self._effects.items() if _rank(effect) == most]
+        """The kernel does not tell whose call it is, so these are the most likely, less those allowed.
 
-
-def await_native_threads() -> None:
-    """One may have been given something to send, and not have come to it yet."""
-    with InAgent():
-        for _ in range(_MOST_NAPS if board.supervisor else 0):
-            if not any(map(_is_running, set(map(int, os.listdir("/proc/self/task"))) - {get_native_id()})):
-                os.utime(gate.folder)  # the supervisor answers in order
-                return
-            sleep(_NAP_SECONDS)
-
-
-def _is_running(thread: int) -> bool:
-    with suppress(OSError), open(f"/proc/self/task/{thread}/stat", "rb") as status:
-        return status.read().rpartition(b") ")[2].startswith((b"R", b"D"))
-    return False
+        A library that sends may also write, so any may be to blame for a file.
+        """
+        least = 0 if kind == FILES else max(map(_rank, self._effects.values()), default=0)
+        likely = (name for name, effect in self._effects.items() if _rank(effect) >= least)
+        return [name for name in likely if not settings.allows_native(name)]
 
 
 def _rank(effect: str) -> int:

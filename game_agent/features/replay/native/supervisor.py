@@ -6,50 +6,44 @@ It is a fork from before the game's first line, and ends with the last process t
 import _signal  # type: ignore[import-not-found]
 import _socket
 import errno
-import gc
 import os
 import select
 import struct
 import sys
 from collections.abc import Sequence
 from contextlib import closing, suppress
-from inspect import unwrap
 from typing import Any
 
 from ....runtime.cpython.confinement import filter_calls
 from ....runtime.cpython.forking import silent_fork
 from ....runtime.cpython.supervision import (
     BOARD_ADDRESS,
-    BOARD_BYTES,
     REFUSAL_BYTES,
     Board,
     board,
     show_board_to,
 )
-from ....runtime.descriptors import all_open
-from ....runtime.settings import settings
-from ....runtime.threads import InAgent, top_frames
+from ....runtime.threads import InAgent
 from ..ending import exit_now
-from .calls import HANDING_OVER, PROCESSORS, Processor, SystemCall, calls_of, filter_for
-from .effects import DESKTOP, FILES, REFUSABLE, SERVICES, SYSTEM
+from .calls import FOREIGN, HANDING_OVER, Processor, SystemCall, calls_of, filter_for
+from .effects import DESKTOP, FILES, REFUSABLE, SERVICES
 
 if sys.platform == "linux":
     from fcntl import ioctl
 
-    from .targets import Caller, Effect, Targets, is_thread_of
+    from .overseeing import board_in, open_memory, part_from_game, processor_to_oversee, yet_to_allow
+    from .targets import BAD_ARGUMENT, Caller, Effect, Targets, is_thread_of
 
 assert sys.platform == "linux"
 
 _RECEIVE, _ANSWER, _SET_FLAGS = 0xC0502100, 0xC0182101, 0x40082104
 _REQUEST, _REPLY = struct.Struct("QI4xiI8x6Q"), struct.Struct("Q8xiI")
 _GO_ON = _WAKE_IN_PLACE = 1
-_FOREIGN = SystemCall("a call of another processor's", SYSTEM, [])
 
 
 def start_supervisor(folders: Sequence[str]) -> None:
     """After Landlock, which is what keeps files safe. Where the system cannot, the board names none."""
-    processor = PROCESSORS.get(os.uname().machine)
-    if not processor or sys.maxsize < 1 << 32 or len(top_frames()) > 1:
+    if not (processor := processor_to_oversee()):
         return
     own, other = _socket.socketpair()
     with InAgent(), closing(own):
@@ -76,13 +70,7 @@ def _hand_over(line: _socket.socket, supervisor: int, processor: Processor) -> b
 
 
 def _supervise(line: _socket.socket, processor: Processor, folders: Sequence[str]) -> None:
-    gc.disable()  # it could close a file of the replay's, whose number is one of ours by then
-    _signal.pthread_sigmask(_signal.SIG_BLOCK, _signal.valid_signals())
-    close_range = unwrap(os.closerange)
-    close_range(0, line.fileno())
-    close_range(line.fileno() + 1, all_open()[-1] + 1)
-    for _ in range(3):  # a message of ours must not go to what is opened next
-        os.open(os.devnull, os.O_RDWR)
+    part_from_game(line)
     line.recv(1)
     _check_access(os.getppid())
     filter_calls(processor.seccomp, b"")  # it fails, but a sandbox that kills for the call kills only us
@@ -93,7 +81,7 @@ def _supervise(line: _socket.socket, processor: Processor, folders: Sequence[str
 
 def _check_access(pid: int) -> None:
     """Raises OSError."""
-    memory = os.open(f"/proc/{pid}/mem", os.O_RDWR)
+    memory = open_memory(pid)
     os.pwrite(memory, os.pread(memory, 1, BOARD_ADDRESS), BOARD_ADDRESS)
     os.close(memory)
 
@@ -112,17 +100,17 @@ class Supervisor:
             with suppress(FileNotFoundError, InterruptedError):  # the caller has been killed
                 ioctl(self._listener, _RECEIVE, request := bytearray(_REQUEST.size))
                 number, thread, call, mark, *arguments = _REQUEST.unpack(request)
-                error = self._answer(thread, self._calls[call] if mark == self._mark else _FOREIGN, arguments)
+                error = self._answer(thread, self._calls[call] if mark == self._mark else FOREIGN, arguments)
                 ioctl(self._listener, _ANSWER, _REPLY.pack(number, -error, 0 if error else _GO_ON))
 
     def _answer(self, thread: int, call: SystemCall, arguments: list[int]) -> int:
         """The call's error, or 0 to let it happen."""
         try:
-            memory = os.open(f"/proc/{thread}/mem", os.O_RDWR)
+            memory = open_memory(thread)
         except (PermissionError, ProcessLookupError, FileNotFoundError):  # of a program that was allowed
             return 0
         try:
-            shown = _board_in(memory)
+            shown = board_in(memory)
             if not (shown and is_thread_of(shown.pid, thread)) or thread in shown.trusted:
                 return 0
             caller = Caller(thread, shown.pid, memory, arguments)
@@ -131,23 +119,16 @@ class Supervisor:
             if shown.has_culprits or effect.kind != SERVICES:
                 _tell(caller, shown, effect)
             return errno.EACCES
-        except (OSError, OverflowError, ValueError, struct.error):  # of a bad argument
+        except BAD_ARGUMENT:
             return errno.EFAULT
         finally:
             os.close(memory)
 
 
-def _board_in(memory: int) -> Any:
-    with suppress(OSError, ValueError):
-        return Board.from_buffer_copy(os.pread(memory, BOARD_BYTES, BOARD_ADDRESS))
-    return None
-
-
 def _is_allowed(effect: Effect, shown: Any) -> bool:
     if effect.kind == DESKTOP and (shown.has_engine or not shown.has_culprits):
         return True
-    culprits = os.fsdecode(shown.culprits).splitlines()  # the user may have allowed them since
-    return effect.kind != FILES and shown.has_culprits and all(map(settings.allows_native, culprits))
+    return effect.kind != FILES and shown.has_culprits and not yet_to_allow(shown, effect.kind)
 
 
 def _tell(caller: Caller, shown: Any, effect: Effect) -> None:

@@ -1,4 +1,4 @@
-"""In the supervisor: whether a system call reaches beyond the replay, to judge by its target."""
+"""In a supervisor or an escort: whether a system call reaches beyond the game, to judge by its target."""
 
 import os
 import re
@@ -13,6 +13,7 @@ from .effects import DESKTOP, DEVICES, FILES, NETWORK, SERVICES, SIGNALS, SOUND
 
 assert sys.platform == "linux"
 
+BAD_ARGUMENT = OSError, OverflowError, ValueError, struct.error  # what reading one raises
 _UNIX, _NETLINK, _X_PORT, _WORKING_FOLDER = 1, 16, 6000, -100
 _MESSAGE_BYTES, _MOST_MESSAGES, _PATH_BYTES, _ADDRESS_BYTES = 64, 1024, 4096, 128
 _ITSELF = re.compile(r"^/proc/(thread-)?self(?=/)|^/dev(?=/fd/)")
@@ -44,6 +45,10 @@ class Caller(NamedTuple):
     def read(self, address: int, size: int) -> bytes:
         return os.pread(self.memory, size, address)
 
+    def text(self, place: int) -> str:
+        address = self.arguments[place]
+        return os.fsdecode(self.read(address, _PATH_BYTES).partition(b"\0")[0]) if address else ""
+
     def number(self, place: int) -> int:
         return (self.arguments[place] + (1 << 31)) % (1 << 32) - (1 << 31)
 
@@ -58,7 +63,7 @@ class Targets:
         self._compositor = os.path.basename(os.environ.get("WAYLAND_DISPLAY", ""))
 
     def effect_of(self, call: SystemCall, caller: Caller) -> Effect | None:
-        """Raises OSError or struct.error if an argument cannot be read."""
+        """Raises one of BAD_ARGUMENT."""
         if call.effect == FILES:
             return self._on_files(call, caller)
         if call.effect == NETWORK:
@@ -152,8 +157,7 @@ def _path(caller: Caller, folder: int | None, place: int | None) -> str:
     home = f"/proc/{caller.thread}"
     number = _WORKING_FOLDER if folder is None else caller.number(folder)
     start = f"{home}/cwd" if number == _WORKING_FOLDER else f"{home}/fd/{number}"
-    address = 0 if place is None else caller.arguments[place]
-    path = os.fsdecode(caller.read(address, _PATH_BYTES).partition(b"\0")[0]) if address else ""
+    path = "" if place is None else caller.text(place)
     return os.path.join(start, _ITSELF.sub(home, path)) if path else start
 
 

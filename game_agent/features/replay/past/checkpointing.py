@@ -7,7 +7,7 @@ import shutil
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from os import listdir, urandom, waitpid
+from os import urandom, waitpid
 from time import process_time
 from typing import Any
 from urllib.parse import unquote, urlsplit
@@ -19,6 +19,7 @@ from ....runtime.limits import explain
 from ....runtime.threads import agent_threads, top_frames
 from ....world.gate import gate
 from ....world.ticks import ticks
+from ..thread_states import states_of_threads
 from .line import Line, exit_now, own_folder
 from .orders import SLOW_SECONDS, Exit, News, Order
 
@@ -30,7 +31,6 @@ assert sys.platform == "linux"
 _EVEN_SECONDS = 0.08  # of work between two, far from the goal
 _DENSE_SECONDS = 0.01  # and just before it
 _GAP_PER_REST = 15
-_IS_EXITING = 4  # among a thread's flags in /proc
 _WORK_PER_COST = 8  # so that a game whose forks are slow has fewer
 
 
@@ -176,12 +176,7 @@ def _be_only_thread() -> None:
 
 
 def _count_threads() -> int:
-    """One that has been joined is still listed until the kernel has tidied up."""
-    count = 0
-    for thread in listdir("/proc/self/task"):
-        with suppress(OSError), open(f"/proc/self/task/{thread}/stat", "rb") as status:
-            count += not int(status.read().rpartition(b")")[2].split()[6]) & _IS_EXITING
-    return count
+    return sum(not each.is_exiting for each in states_of_threads().values())
 
 
 def _fork_for_spawner() -> bool:

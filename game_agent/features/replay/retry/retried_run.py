@@ -36,7 +36,6 @@ from ..feeding import stalls
 from ..feeding.mishaps import Mishaps
 from ..file_guard import write_no_bytecode
 from ..guard import install_guard
-from ..native.guard import NativeGuard
 from ..progress import report_progress
 from ..recorded_run import RecordedRun
 from ..run import EXIT, TICK
@@ -58,9 +57,10 @@ class RetriedRun(RecordedRun):
 
     def __init__(self, recording: Recording, flags: Flags, project: Project, arguments: list[str]) -> None:
         """Raises LocalError."""
+        self.caught_up: Hook[[]] = Hook()  # until then the old game can still be kept
         self.meeting_host: Hook[[]] = Hook()  # in the last tick's reading
         self._recording, self._folder, self._goal = recording, flags.replay_folder, flags.retry_tick
-        self._project, NativeGuard.is_rehearsed = project, flags.is_rehearsed
+        self._project = project
         self._mishaps: Mishaps = Mishaps(project, self._folder, lambda: self._retry.feeder.order.remark)
         self._retry = Feeding(recording, self._mishaps.give_up)
         self._paces = [pace for pace in paces_in(recording.notes) if pace[0] <= self._goal]
@@ -161,6 +161,7 @@ class RetriedRun(RecordedRun):
         retry.patcher.undo()
         retry.showing()
         retry.feeder.clock.is_watched = False
+        self.caught_up()
         await_host(self._folder, self._outcome())
         try:
             if self._record_file:
