@@ -32,6 +32,7 @@ class Odometer:
         # Each gets the frame, the thread and the event's number. That of a call's end also gets how it ends.
         self.statement: Hook[[FrameType, int, int]] = Hook()
         self.exit: Hook[[FrameType, int, int, Exit]] = Hook()
+        self.stopped: Hook[[]] = Hook()
         self.is_on = self._stays_on = False
         self.events: dict[int, int] = {}  # by thread, in this tick; it stands still once counting ends
         self._index, self._control = index, control
@@ -54,6 +55,7 @@ class Odometer:
         if self.is_on and not self._stays_on:
             self.is_on = False
             self._calls.clear()
+            self.stopped()
             self._control.observe(self, False)
 
     def call_of(self, frame: FrameType) -> Call:

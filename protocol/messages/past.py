@@ -24,6 +24,14 @@ class Spot:
     clues: bytes = b""  # if no events were counted, by which to find it. `event` is then the earliest.
 
 
+@record
+class Behind:
+    """The last statements before a spot, as far as a replay has counted them on its way there."""
+
+    of_thread: Spot | None = None
+    of_frames: list[Spot] = field(default_factory=list)  # each of the call that is under way at its depth
+
+
 # To the spawner, which is the process that starts replays.
 
 
@@ -104,6 +112,7 @@ class Whereabouts(Reply):
     spot: Spot
     depth: int  # of the frame that was named
     trail: list[Spot] = field(default_factory=list)  # where each `next` that led here began, the last last
+    behind: Behind | None = None
 
 
 @message(-636)
@@ -166,3 +175,4 @@ class Found(Reply):
     reason: StopReason = StopReason.STEP
     message: str = ""
     details: dict[str, str] = field(default_factory=dict)
+    behind: Behind | None = None  # of a spot that was located
