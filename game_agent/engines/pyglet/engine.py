@@ -141,7 +141,7 @@ class Pyglet(Engine):
         return next((window for window in open_windows() if id(window) == self._drawn), None)
 
     def prepare_stops(self) -> None:
-        self._windows = None if gate.is_replay else Windows(self._services)
+        self.stopped_window = self._windows = None if gate.is_replay else Windows(self._services)
         self._services.after_import("pyglet.clock", self._use_game_time)
         self._services.after_import(
             "pyglet.media.player",
@@ -174,18 +174,17 @@ class Pyglet(Engine):
         return lambda: [each._audio_player.play() for each in players if each.playing and each._audio_player]
 
     def hold(self) -> None:
-        self._in_stop(Windows.hold)
+        self._unseen(super().hold)
 
     def idle(self) -> None:
-        self._in_stop(Windows.idle)
+        self._unseen(super().idle)
 
     def release(self) -> None:
-        self._in_stop(Windows.release)
+        self._unseen(super().release)
 
-    def _in_stop(self, work: Callable[[Windows], None]) -> None:
-        if self._windows:
-            with self._sources.unseen() if self._sources and gate.tape else nullcontext():
-                work(self._windows)
+    def _unseen(self, work: Callable[[], None]) -> None:
+        with self._sources.unseen() if self._windows and self._sources and gate.tape else nullcontext():
+            work()
 
     def pointer(self) -> tuple[float, float] | None:
         self.idle()

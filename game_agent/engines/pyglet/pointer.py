@@ -27,7 +27,7 @@ class Pointer:
             self._services.wrap(platform, name, partial(self._on_request, name))
 
     def _on_request(self, name: str, call: _Call, window: Any, /, *args: Any, **kwargs: Any) -> None:
-        if self.is_free and not _is_called_by_pyglet():
+        if self.is_free and not _is_called_by_pyglet(name):
             self._wanted[window, name] = partial(self._methods[name], window, *args, **kwargs)
         else:
             call(window, *args, **kwargs)
@@ -53,8 +53,13 @@ class Pointer:
                 request()
 
 
-def _is_called_by_pyglet() -> bool:
+def _is_called_by_pyglet(method: str) -> bool:
+    """Windows and macOS call these as the focus changes, and so through an override such as arcade's."""
     frame: FrameType | None = sys._getframe()
-    while frame and frame.f_globals.get("__name__", "").startswith("hitstop."):
+    while frame and (frame.f_code.co_name == method or _is_in(frame, "hitstop.")):
         frame = frame.f_back
-    return bool(frame and frame.f_globals.get("__name__", "").startswith("pyglet.window"))
+    return bool(frame and _is_in(frame, "pyglet.window"))
+
+
+def _is_in(frame: FrameType, package: str) -> bool:
+    return str(frame.f_globals.get("__name__")).startswith(package)

@@ -4,6 +4,7 @@ import sys
 from typing import Any
 
 from ..kit import Canvas, DesktopCanvas, Screenshot, gate
+from .pump import is_x11
 from .versions import current_context, has_opengl_3
 
 
@@ -18,7 +19,7 @@ def screenshot_of(window: Any) -> Screenshot | None:
 
 
 def canvas_of(window: Any) -> Canvas | None:
-    if hasattr(window, "_x_display"):
+    if is_x11(window):
         return DesktopCanvas(window._window, is_x11=True)
     if hasattr(window, "_view_hwnd"):
         return DesktopCanvas(window._view_hwnd, is_x11=False)

@@ -1,18 +1,14 @@
-"""pyglet's windows during a stop: their events are held back, and what matters is told afterwards.
-
-If the user leaves the window in a stop, they are away: the game keeps its focus and keys until they are back.
-"""
+"""pyglet's windows during a stop: their events are held back, and what matters is told afterwards."""
 
 import sys
-from collections import deque
 from collections.abc import Callable
-from contextlib import ExitStack
 from functools import partial
 from typing import Any
 
-from ..kit import FUNCTION_KEYS, EngineServices, HeldInput, as_game, gate, keep_picture
+from ..kit import FUNCTION_KEYS, EngineServices, StoppedWindow, as_game, gate, keep_picture
 from .controllers import Controllers
 from .pointer import Pointer
+from .pump import is_x11, pump_quietly
 
 _Call = Callable[..., Any]
 _KEYS = ("on_key_press", "on_key_release")
@@ -33,78 +29,85 @@ def open_windows() -> list[Any]:
     return [window for window in app.windows if window.context] if app else []
 
 
-class Windows:
+class Windows(StoppedWindow[tuple[Any, tuple[Any, ...]]]):
     def __init__(self, services: EngineServices) -> None:
-        self._services = services
-        self._held: HeldInput[tuple[Any, tuple[Any, ...]]] = HeldInput()  # until the stop ends
-        self._held_while_away: HeldInput[tuple[Any, tuple[Any, ...]]] = HeldInput()
+        super().__init__(services)
         self._keys_down: set[tuple[int, int]] = set()  # by the window's id
         self._pointed: dict[int, tuple[float, float]] = {}  # in this stop, by the window's id
         self._pointer = Pointer(services)
         self._controllers = Controllers(services)
-        self._restore = ExitStack()
-        self._is_pumping = self._is_held = self._is_away = False
+        self._is_pumping = False
         services.after_import("pyglet.window", self._hook)
-        services.after_import(
-            "pyglet.app", lambda app: services.wrap(app.PlatformEventLoop, "step", self._on_step)
-        )
+        services.after_import("pyglet.app", self._hook_loop)
 
     def _hook(self, module: Any) -> None:
         self._pointer.hook(module.Window)
         self._true_pump = module.Window.dispatch_events
         self._key_names = {getattr(module.key, name.upper()): name for name in FUNCTION_KEYS}
-        self._services.wrap(module.BaseWindow, "dispatch_event", self.on_event)
-        self._services.wrap(module.Window, "dispatch_events", self._on_pump)
+        self.services.wrap(module.BaseWindow, "dispatch_event", self.on_event)
+        self.services.wrap(module.Window, "dispatch_events", self._on_pump)
+
+    def _hook_loop(self, app: Any) -> None:
+        self.services.wrap(app.PlatformEventLoop, "step", self._on_step)
+        if hasattr(app.PlatformEventLoop, "nsapp_step"):
+            self.services.wrap(app.PlatformEventLoop, "nsapp_step", self._on_native_turn)
 
     def on_event(self, dispatch: _Call, window: Any, *event: Any) -> Any:
         if gate.tape and not gate.is_in_door and not self._is_pumping:
-            self._services.clock.wait_ends()
+            self.services.clock.wait_ends()
             return dispatch(window, *event)  # the game has made it up, and will in a replay too
         name = event[0]
-        if name in _KEYS and (key := self._key_names.get(event[1])) and self._services.takes_key(key):
+        if name in _KEYS and (key := self._key_names.get(event[1])) and self.services.takes_key(key):
             if name == "on_key_press":
-                self._services.key_pressed(key)
+                self.services.key_pressed(key)
             return None
-        if self._is_pumping or (self._is_away and name in _TOGGLES):
+        if self._is_pumping or (self.is_away and name in _TOGGLES):
             return self._hold_back(window, event)
         if name in _MOTIONS and self._pointer.is_free:
             return None
-        self._services.clock.wait_ends()
+        self.services.clock.wait_ends()
         if name in _TOGGLES:
             self._tell_held()  # a release must not overtake its press
             self._follow_keys(window, event)
-        if name in _KEYS and hasattr(window, "pressed_keys"):
+        if name in _KEYS and _notes_keys(window):
             return _dispatch_key(dispatch, window, event)
         return dispatch(window, *event)
 
     def tell_later(self, window: Any, event: tuple[Any, ...]) -> None:
-        self._held.keep((window, event))
+        self.held.keep((window, event))
 
     def _on_pump(self, pump: _Call, window: Any) -> None:
-        self._settle()
+        self.settle()
         self._tell_held()
         pump(window)
 
     def _on_step(self, step: _Call, /, *args: Any, **kwargs: Any) -> Any:
-        self._services.between_ticks()
-        self._settle()
-        self._tell_held()
-        if self._controllers.is_behind and not self._is_held:
-            return self._services.clock.waiting(self._controllers.catch_up, partial(step, args[0]))
-        return self._services.clock.waiting(step, *args, **kwargs)
+        self._between_ticks()
+        if self._controllers.is_behind and not self.is_stopped:
+            return self.services.clock.waiting(self._controllers.catch_up, partial(step, args[0]))
+        return self.services.clock.waiting(step, *args, **kwargs)
 
-    def _settle(self) -> None:
-        """Give the game the pointer once it runs freely."""
-        if self._pointer.is_free and not self._is_held:
-            self._is_away &= self._services.has_host
-            if not self._is_away and not self._services.is_stepping():
-                self._pointer.give_back()
-                self.idle()  # drops the motion that this has caused
-                self._is_away = False
+    def _on_native_turn(self, turn: _Call, loop: Any) -> None:
+        """pyglet's alternate loop never steps: macOS does the waiting, and calls it from a timer."""
+        self.services.clock.wait_ends()
+        self._between_ticks()
+        turn(loop)
+        self.services.clock.wait_begins()
+
+    def _between_ticks(self) -> None:
+        self.services.between_ticks()
+        self.settle()
+        self._tell_held()
+
+    def settle(self) -> None:
+        if self._pointer.is_free and self.runs_freely():
+            self._pointer.give_back()
+            self.pump()  # drops the motion that this has caused
+            self.is_away = False
 
     def _tell_held(self) -> None:
-        if (self._held or self._held_while_away) and not self._is_held:
-            for window, event in self._held.take() + ([] if self._is_away else self._held_while_away.take()):
+        if (self.held or self.held_while_away) and not self.is_stopped:
+            for window, event in self.take_held():
                 if window.context:
                     as_game(window.dispatch_event, *event)
 
@@ -120,17 +123,18 @@ class Windows:
         name = event[0]
         self._follow_pointer(window, event)
         if name in ("on_activate", "on_deactivate"):
-            self._is_away = name == "on_deactivate"
+            self.is_away = name == "on_deactivate"
         if name == "on_deactivate":  # their releases will go to another window
             for symbol in [symbol for owner, symbol in self._keys_down if owner == id(window)]:
-                getattr(window, "pressed_keys", set()).discard(symbol)
+                if _notes_keys(window):
+                    window.pressed_keys.discard(symbol)
                 self._hold_back(window, ("on_key_release", symbol, 0))
         if name in _TOGGLES:
             down, button = _TOGGLES[name]
             self._follow_keys(window, event)
-            self._held_while_away.toggle((id(window), down, event[button]), name == down, (window, event))
+            self.held_while_away.toggle((id(window), down, event[button]), name == down, (window, event))
         elif name not in _DROPPED:
-            self._held.keep_last((id(window), name), (window, event))
+            self.held.keep_last((id(window), name), (window, event))
 
     def _follow_pointer(self, window: Any, event: tuple[Any, ...]) -> None:
         name, module = event[0], sys.modules["pyglet.window"]
@@ -138,45 +142,42 @@ class Windows:
             self._pointed.pop(id(window), None)
         elif name.startswith("on_mouse_"):
             place = self._pointed[id(window)] = event[1], window.height - event[2]
-            if name == "on_mouse_release" and self._is_held and event[3] == module.mouse.LEFT:
+            if name == "on_mouse_release" and self.is_stopped and event[3] == module.mouse.LEFT:
                 keys = module.key.MOD_CTRL | module.key.MOD_SHIFT | module.key.MOD_COMMAND
-                self._services.clicked(*place, bool(event[4] & keys))
+                self.services.clicked(*place, bool(event[4] & keys))
 
     def pointer_in(self, window: Any) -> tuple[float, float] | None:
         if id(window) not in self._pointed and window._mouse_in_window:  # it has not moved in this stop
-            return window._mouse_x, window.height - window._mouse_y
+            scale = getattr(window, "_mouse_scale", 1)  # Windows's is in the screen's pixels
+            return window._mouse_x / scale, window.height - window._mouse_y / scale
         return self._pointed.get(id(window))
 
-    def hold(self) -> None:
-        self._is_held = self._controllers.is_behind = True
+    def free(self) -> None:
+        self._controllers.is_behind = True
         self._pointed.clear()
         self._pointer.free(open_windows())
         for window in open_windows():
-            if hasattr(window, "_x_display"):
-                self._restore.callback(keep_picture(window._window))
-        self.idle()
+            if is_x11(window):
+                self.restore.callback(keep_picture(window._window))
+            if getattr(window, "_display_link", None):  # whose time steps are macOS's own
+                window._display_link_last_timestamp = None
 
-    def idle(self) -> None:
-        for window in open_windows():
-            if hasattr(window, "_x_display"):
-                sys.modules["pyglet.window.xlib"].xlib.XSync(window._x_display, False)
-            # Events that were queued before the stop would go straight to the game's handlers.
-            before = window._event_queue, window._allow_dispatch_event
-            window._event_queue, self._is_pumping = deque(), True
-            try:
-                with self._controllers.holding():  # on macOS the same pump reads them
-                    self._true_pump(window)
-            finally:
-                before[0].extend(window._event_queue)
-                (window._event_queue, window._allow_dispatch_event), self._is_pumping = before, False
-
-    def release(self) -> None:
+    def pump(self) -> None:
+        if not (windows := open_windows()):
+            return
+        self._is_pumping = True
         try:
-            self._restore.close()
-            self.idle()
+            with self._controllers.holding():  # on macOS the same pump reads them
+                pump_quietly(windows, self._true_pump)
         finally:
-            self._is_held = False
-        self._settle()
+            self._is_pumping = False
+        if self._pointer.is_free:  # pyglet hides or takes it again as it enters a window
+            self._pointer.free(windows)
+
+
+def _notes_keys(window: Any) -> bool:
+    """Only on X11 is `pressed_keys` pyglet's. It is also a likely name for something of the game's own."""
+    return is_x11(window) and hasattr(window, "pressed_keys")
 
 
 def _dispatch_key(dispatch: _Call, window: Any, event: tuple[Any, ...]) -> Any:

@@ -14,10 +14,11 @@ from weakref import WeakMethod
 from ...kit import Nature, Source, as_game, gate, give_up, intercept
 from ..versions import current_context, player_name
 from .doors import Call, Doors, is_test, leave_out
+from .turns import TURN
 
 EVENT, _QUEUED, _POSTED = "an event of pyglet's", "an event that the game queued", "an event that was posted"
-OVERRIDDEN, _TURN = "an event for the game's dispatch_event", "a turn of pyglet's loop"
-GAMES_OWN = _QUEUED, _POSTED, _TURN, "the closing of a window"
+OVERRIDDEN, DRAW = "an event for the game's dispatch_event", "a frame that the screen asked for"
+GAMES_OWN = _QUEUED, _POSTED, TURN, "the closing of a window"
 _TYPED = ("on_key_press", "on_text")
 _MOST_EQUAL_WAITS = 20
 
@@ -56,6 +57,7 @@ class Events:
         gate.callbacks |= {
             EVENT: lambda data: self._give(self._dispatch, *data),
             OVERRIDDEN: lambda data: self._give(lambda it, *event: as_game(it.dispatch_event, *event), *data),
+            DRAW: lambda data: self._give(draw_for_screen, *data),
             _QUEUED: lambda data: self._give(self._give_queued, *data),
             _POSTED: self._give_posted,
         }
@@ -90,10 +92,8 @@ class Events:
         self._post = Source(
             "pyglet.app.post_event", Nature.ORDER, load=self._keep_posted, spare=self._keep_posted, leads=True
         )
-        if sys.platform == "win32":  # it turns the loop from within an event while a window is dragged
-            for name in ("idle", "_blocking_timer"):
-                intercept(app.EventLoop, name, self._on_turn)
-            gate.callbacks[_TURN] = lambda name: as_game(getattr(app.event_loop, name))
+        if hasattr(app.EventLoop, "_dispatch_platform_draw"):
+            intercept(app.EventLoop, "_dispatch_platform_draw", self._on_draw)
         if hasattr(loop, "nsapp_start"):
             intercept(loop, "nsapp_start", _on_native_loop)
 
@@ -146,8 +146,11 @@ class Events:
         elif not gate.is_replay:
             gate.unrecorded(plain, loop, dispatcher, event, *args)
 
-    def _on_turn(self, plain: Call, loop: Any) -> Any:
-        return gate.call_back(_TURN, plain.__name__, plain, loop) if gate.is_in_door else as_game(plain, loop)
+    def _on_draw(self, plain: Call, loop: Any, window: Any, dt: float) -> Any:
+        """pyglet 3 on macOS draws when the screen says so, from within the pump."""
+        if not gate.is_in_door or (number := self._things.number_of(window)) is None:
+            return as_game(plain, loop, window, dt)
+        return self._call_back(DRAW, number, ["draw", dt], lambda it: as_game(plain, loop, it, dt), window)
 
     # In a replay. Edited code may lack what an event was for.
 
@@ -194,6 +197,10 @@ class Events:
         if self._waits > _MOST_EQUAL_WAITS:  # this tick's time is used up, and the game waits for more
             self._waits = 0
             tape.wait_until(iter((False, True)).__next__)
+
+
+def draw_for_screen(window: Any, name: str, dt: float) -> None:
+    as_game(sys.modules["pyglet.app"].event_loop._dispatch_platform_draw, window, dt)
 
 
 def _is_games_call() -> bool:

@@ -6,6 +6,7 @@ from importlib import import_module
 from typing import Any
 
 from ...kit import as_game, declare_after_import, gate, give_up, intercept, native_function, nothing
+from ..pump import is_x11
 from ..versions import current_context, is_3, opengl, swap_name
 from .doors import Call
 
@@ -105,9 +106,11 @@ class Hidden:
         scale = window.scale if is_scaled else 1
         self._set_size(window, round(window._width / scale), round(window._height / scale))
         window._requested_width, window._requested_height = requested
-        if hasattr(window, "_x_display"):
+        if is_x11(window):
             xlib = sys.modules["pyglet.window.xlib"].xlib
             xlib.XSync(window._x_display, True)  # which also drops the events that nobody reads
+        elif hasattr(window, "_view_hwnd"):  # which follows its frame only at an event
+            window._update_view_location(window._width, window._height)
         current = current_context()
         window._context.set_current()
         window._context.set_vsync(False)

@@ -8,7 +8,7 @@ from ...kit import Retry, gate, nothing, really
 from ..versions import swap_name
 from ..windows import Windows, open_windows
 from .doors import Call, Doors, definers
-from .events import EVENT, GAMES_OWN, OVERRIDDEN, Events
+from .events import DRAW, EVENT, GAMES_OWN, OVERRIDDEN, Events, draw_for_screen
 
 _PUMPS = ("window.dispatch_events", "window.dispatch_pending_events", "app.dispatch_posted_events")
 _FINDERS = ("get_devices", "get_joysticks", "get_controllers", "ControllerManager.get_controllers")
@@ -29,6 +29,11 @@ _ENDINGS = {  # of what is held or lost, with the part of the event that names i
     "on_hide": ("on_show", slice(0)),
 }
 _NAMED_BY = dict(_ENDINGS.values())
+_GIVERS: dict[str, Call] = {
+    EVENT: lambda *event: sys.modules["pyglet.event"].EventDispatcher.dispatch_event(*event),
+    OVERRIDDEN: lambda thing, *event: type(thing).dispatch_event(thing, *event),
+    DRAW: draw_for_screen,
+}
 
 
 class PygletRetry:
@@ -55,7 +60,7 @@ class PygletRetry:
         for name in ("set_exclusive_mouse", "set_exclusive_keyboard"):
             retry.use(partial(self._postpone, name), f"pyglet.window.{name}")
         retry.callbacks |= dict.fromkeys(GAMES_OWN, nothing)  # the real loop has these
-        retry.callbacks |= {label: partial(self._give, label) for label in (EVENT, OVERRIDDEN)}
+        retry.callbacks |= {label: partial(self._give, give) for label, give in _GIVERS.items()}
         retry.patcher.replace(events, "lets_in", self._lets_in)
         retry.patcher.after_import("pyglet.media.drivers", self._silence)
         retry.showing.add(self._show)
@@ -82,7 +87,7 @@ class PygletRetry:
         was_giving, self._is_giving = self._is_giving, False
         return was_giving or name in _OF_THE_WINDOW
 
-    def _give(self, label: str, data: list[Any]) -> None:
+    def _give(self, give: Call, data: list[Any]) -> None:
         recorded, event, changes, _ = data
         self._follow(changes)
         if event[0] == "on_connect":
@@ -96,8 +101,7 @@ class PygletRetry:
             thing._allow_dispatch_event = self._states.get(number, {}).get("_allow_dispatch_event", False)
         self._is_giving = True
         try:
-            kind = type(thing) if label == OVERRIDDEN else sys.modules["pyglet.event"].EventDispatcher
-            kind.dispatch_event(thing, *event)
+            give(thing, *event)
         finally:
             self._is_giving = False
             if is_window:

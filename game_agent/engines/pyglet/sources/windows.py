@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from .hidden import Hidden
 
 _LABEL, _CLOSES = "pyglet.window", "the closing of a window"
-_SETTERS = ("set_visible", "set_vsync", "set_exclusive_mouse", "set_exclusive_keyboard")  # `BaseWindow` notes
+_SETTERS = ("set_visible", "set_exclusive_mouse", "set_exclusive_keyboard")  # `BaseWindow` notes
 _REQUESTS = (
     *("activate", "minimize", "maximize", "set_location", "_recreate"),
     *("set_mouse_position", "set_mouse_passthrough", "set_clipboard_text"),
@@ -58,6 +58,7 @@ class WindowSources:
         declare = partial(doors.declare, platform, label=_LABEL)
         for name in _SETTERS:
             declare(name, replayed=getattr(base, name))
+        declare("set_vsync", replayed=partial(_note_vsync, base.set_vsync))
         for name in (*_REQUESTS, show_pointer_name()):
             if hasattr(platform, name):
                 declare(name)
@@ -95,3 +96,9 @@ class WindowSources:
         if self._hidden and window is not None and window._context:
             self._hidden.destroy(window)
             gate.call_back(_CLOSES, None, self._close_base, window)
+
+
+def _note_vsync(note: Call, window: Any, vsync: bool) -> None:
+    note(window, vsync)
+    if "_view_hwnd" in vars(window):  # where Windows keeps it
+        window._interval = vsync

@@ -4,7 +4,7 @@ from typing import Any
 
 from ...kit import EngineServices, declare_after_import, gate
 from ..versions import gl_name
-from . import screens, sleeps, sound
+from . import screens, sound, turns
 from .devices import Devices
 from .doors import Call, Doors
 from .events import Events
@@ -26,7 +26,8 @@ class Sources:
         gate.patcher.on_undo(doors.postponed.catch_up)
         declare_after_import("pyglet.event", events.hook_dispatchers)
         declare_after_import(gl_name(), self.pictures.hook)
-        declare_after_import("pyglet.clock", sleeps.declare)
+        declare_after_import("pyglet.clock", turns.declare_sleeps)
+        declare_after_import("pyglet.app", turns.declare)
         declare_after_import("pyglet.app", events.hook_loop)
         declare_after_import("pyglet.display", screens.declare)
         declare_after_import("pyglet.window", events.hook_windows)
