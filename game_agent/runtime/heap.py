@@ -7,11 +7,12 @@ from itertools import chain, compress
 from typing import Any
 
 
-def all_objects(is_wanted_type: Callable[[type], bool]) -> list[Any]:
-    """`is_wanted_type` has to be written in C, and false for `tuple`."""
+def all_objects(is_wanted_type: Callable[[Any], bool], key: Callable[[type], Any] | None = None) -> list[Any]:
+    """`is_wanted_type` gets each type, or its `key`. Both have to be written in C, and refuse a `tuple`."""
     # All in C: while we hold every object, another thread that is building a tuple could not resize it.
     objects: list[Any] = []
     fill = map(objects.extend, map(gc.get_objects, [None]))
-    found = compress(objects, map(is_wanted_type, map(type, objects)))
+    kinds = map(key, map(type, objects)) if key else map(type, objects)
+    found = compress(objects, map(is_wanted_type, kinds))
     # The list is among the objects, so empty it, or that cycle would keep them all alive.
     return list(chain(fill, found, map(operator.call, [objects.clear])))[1:-1]

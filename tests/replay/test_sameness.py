@@ -6,7 +6,7 @@ import weakref
 import pytest
 
 from hitstop.game_agent.features.watch.paths import Path
-from hitstop.game_agent.features.watch.questions.sameness import Sameness
+from hitstop.game_agent.features.watch.sameness import Sameness
 from hitstop.game_agent.features.watch.snapshots import snapshot
 
 WORLD = """

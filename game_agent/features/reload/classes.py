@@ -28,12 +28,7 @@ def live_objects(kind: type) -> list[Any]:
 
 
 def all_classes() -> dict[int, type]:
-    found, waiting = dict[int, type](), [object]
-    while waiting:
-        if address_of(kind := waiting.pop()) not in found:
-            found[address_of(kind)] = kind
-            waiting += type.__subclasses__(kind)
-    return found
+    return {address_of(kind): kind for kind in with_subclasses(object)}
 
 
 def made_again(before: dict[int, type]) -> list[type]:

@@ -5,9 +5,9 @@ from types import CodeType, FrameType
 
 from ...breakpoints.table import BreakpointTable
 from ...control.control import Control
-from ...inspection.attributes import address_of
 from ...runtime import forks
 from ...runtime.hooks import Hook
+from ...runtime.limits import explain
 from ...runtime.threads import InAgent, game_frames
 from ...tracing.code_index import CodeIndex
 from .announcers import Announcers
@@ -16,7 +16,7 @@ from .every_writes import EveryWrites
 from .exposures import Exposures
 from .needs import Need
 from .plan import Plan
-from .statements import FOREIGN
+from .statements import CALLED, HANDED, RUN
 from .turn import Turn
 from .write_hooks import Around, WriteHooks
 
@@ -37,7 +37,7 @@ class Arrangement:
         self.coverage = Coverage(index, table, control, self.hooks)
         self.every, self.turn, self.exposures = every, turn, Exposures()
         self.announcers = Announcers()
-        self.foreign = Need(takes_lines=True, kinds={sign: {address_of(type): type} for sign in FOREIGN})
+        self.foreign, self._library_calls = Need.of_any_object(RUN, HANDED), Need.of_any_object(CALLED)
         self.plans: dict[int, Plan] = {}
         self.needs: list[Need] = []
         self.slow: list[Plan] = []
@@ -65,16 +65,21 @@ class Arrangement:
             needs.append(self.exposures.need)
         elif not any(plan.announced for plan in plans):
             exposed.clear()
-        if self.every.watches or any(plan.trusts_checks for plan in plans):
+        if self.every.watches or plans:
             needs.append(self.foreign)
         if self.every.watches:
             belongings = self.every.belongings
             covers, belongings.has_grown = covers or belongings.has_grown, False
-            needs += belongings.needs
+            needs += *belongings.needs, self._library_calls
         if self.coverage.aim(needs) or covers or before != [(need, need.takes_lines) for need in needs]:
             self.since_cover = 0.0
             with InAgent():
                 self.coverage.cover(needs, loading)
+        for plan in plans:
+            doubt = self.coverage.callees.doubt or self.foreign.doubt or plan.need.doubt
+            if doubt and plan in self.fast:
+                explain(f"{plan.watch.request.expression} is now looked at after every line, since {doubt}")
+            plan.doubt = doubt
         whole, self._whole = self._whole, self.every.hooks()
         self.new_classes |= self._whole.keys() - whole.keys()
         self.every.keep_exposed(frozenset(exposed))

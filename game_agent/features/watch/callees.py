@@ -4,7 +4,8 @@ import ast
 import sys
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
-from types import ModuleType
+from itertools import chain
+from types import FunctionType, ModuleType
 from typing import Any, NamedTuple
 
 from ...breakpoints.triggers import Check
@@ -12,8 +13,6 @@ from ...engines.registry import engines
 from ...inspection.attributes import is_a, module_of
 from ...runtime.cpython.namespaces import real_namespace
 from .libraries import WRITERS, is_harmless_call, is_harmless_module
-
-_SCHEDULERS = {"sched"}  # it keeps a list of arguments, which may get the object later
 
 
 @dataclass(frozen=True)
@@ -25,7 +24,7 @@ class Callee(Check):
 
 class Suspects(NamedTuple):
     names: set[str]  # the empty one is that of a call such as `handlers[0](…)`
-    libraries: list[str]  # that the game uses, and that may go looking for objects to write to
+    has_libraries: bool
 
 
 class FileNames:
@@ -59,7 +58,8 @@ class FileNames:
 
 class Callees:
     def __init__(self) -> None:
-        self.last = Suspects(set(), [])
+        self.last = Suspects(set(), False)
+        self.libraries: list[str] = []  # that the game uses, and that may go looking for objects to write to
         self._packages: set[str] = set()
         self._modules_loaded = 0
         self._stamp: object = None
@@ -69,18 +69,32 @@ class Callees:
     def are_stale(self) -> bool:
         return self._modules_loaded not in (0, len(sys.modules))
 
+    @property
+    def doubt(self) -> str:
+        """A library may get to any object, from a callback, a property, an operator or a thread."""
+        names = ", ".join(self.libraries)
+        return names and f"it may be written with no check by {names}"
+
+    def meet(self, module: str) -> bool:
+        """Whether it is a library's that may go looking for objects."""
+        if (package := module.partition(".")[0]) in sys.stdlib_module_names:
+            return False
+        self.libraries = sorted({*self.libraries, package})
+        return True
+
     def suspects(self, files: Collection[FileNames]) -> Suspects:
         self._modules_loaded = len(sys.modules) if files else 0
         own = list(map(vars, engines.services.game_modules.modules())) if files else []
         if self._stamp != (stamp := (self._modules_loaded, list(files), list(map(len, own)))):
             self._stamp = stamp
-            self._packages = packages = {name.partition(".")[0] for file in files for name in file.used}
+            named = chain(*(file.used for file in files), *map(_modules_behind, own))
+            self._packages = packages = {name.partition(".")[0] for name in named}
             modules = dict(self._of_libraries(packages))
             names = {"", "getattr", *WRITERS}.union(
                 *(file.assigned for file in files), *map(_foreign_names, own), *modules.values()
             )
-            libraries = {name.partition(".")[0] for name, own in modules.items() if own}
-            self.last = Suspects(names, sorted(libraries - (sys.stdlib_module_names - _SCHEDULERS)))
+            libraries = [name for name, own in modules.items() if own and self.meet(name)]
+            self.last = Suspects(names, bool(libraries))
         return self.last
 
     def awaits(self, module: str) -> bool:
@@ -103,6 +117,17 @@ class Callees:
                     if self._by_module.get(name, (None,))[0] != len(namespace):
                         self._by_module[name] = len(namespace), _foreign_names(namespace)
                     yield name, self._by_module[name][1]
+
+
+def _modules_behind(namespace: dict[str, Any]) -> Iterator[str]:
+    """An engine may put its names there itself, and a module may be imported by a string."""
+    for value in namespace.copy().values():
+        if type(value) is ModuleType:
+            yield str(vars(value).get("__name__"))
+        elif is_a(value, type):
+            yield str(module_of(value))
+        elif type(value) is FunctionType:
+            yield str(value.__globals__.get("__name__"))
 
 
 def _foreign_names(namespace: dict[str, Any]) -> set[str]:

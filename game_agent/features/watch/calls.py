@@ -1,31 +1,29 @@
-"""Checks around the code of libraries, which may reach a watched object by a way of their own.
+"""Checks around a call that runs code with no checks: a sort's key, a text, or a library's function.
 
 `f(x)` becomes `check.ends(check.begins(f, site)(x), site)`. No frame of ours stands between the game and the
 library, which may well look at its caller.
 """
 
 import sys
-from itertools import chain
-from types import BuiltinFunctionType, FunctionType, GeneratorType, MethodType, ModuleType
+from types import BuiltinFunctionType, FunctionType, MethodType, ModuleType
 from typing import Any
 
 from ...inspection.attributes import address_of, is_a
 from .checks import WriteCheck
-from .libraries import is_harmless_call, is_librarys_generator, may_write_if_handed_on
-from .statements import CALLED, FOREIGN, Sign
+from .libraries import is_harmless_call, may_write_if_handed_on
+from .statements import CALLED, How, Sign
 from .write_hooks import WriteHooks
 
 _MOST_KNOWN = 10_000
 
 
 class CallCheck(WriteCheck):
-    __slots__ = ("_harmless", "_open", "entry", "exit")
+    __slots__ = ("_harmless", "_open")
 
     def __init__(self, sign: Sign, hooks: WriteHooks) -> None:
         super().__init__(sign, hooks)
         self._open: set[tuple[int, int]] = set()  # calls that have begun, by frame and site
         self._harmless: set[int] = set()  # the namespaces of functions, and classes
-        self.exit, self.entry = _Outside(self), _Inside(self)
 
     def begins(self, callee: Any, site: int) -> object:
         function = callee.__func__ if type(callee) is MethodType else callee
@@ -40,8 +38,6 @@ class CallCheck(WriteCheck):
         return callee
 
     def _is_foreign(self, callee: Any, key: int) -> bool:
-        if type(callee) is GeneratorType:
-            return is_librarys_generator(callee)
         if callee is None:  # it is not known
             return True
         if self.sign != CALLED or not callable(callee):
@@ -65,51 +61,9 @@ class CallCheck(WriteCheck):
             self.hooks.unleashed(sys._getframe(1), f"a function that `{taker}` calls")
         return function
 
-    def turns(self, items: Any) -> object:
-        """Of a `for`. All that lies between the game and the generator is written in C."""
-        if type(items) is not GeneratorType or not (self.hooks and is_librarys_generator(items)):
-            return items
-        steps = map(self._after_turn, iter(self._before_turn, None), items)
-        return chain(steps, iter(self._after_turn, None))
-
-    def _before_turn(self) -> bool:
-        self.hooks.look_before(sys._getframe(1))
-        return True
-
-    def _after_turn(self, _: object = None, item: object = None) -> object:
-        self.hooks.look_after(sys._getframe(1))
-        return item
-
     def __reduce__(self) -> tuple[object, ...]:
         return CallCheck, (self.sign, None)
 
 
-class _Outside:
-    """The first item of a `with`."""
-
-    def __init__(self, check: CallCheck) -> None:
-        self._hooks = check.hooks
-
-    def __enter__(self) -> None:
-        if self._hooks:
-            self._hooks.look_before(sys._getframe(1))
-
-    def __exit__(self, *error: object) -> None:
-        if self._hooks:
-            self._hooks.look_after(sys._getframe(1))
-
-
-class _Inside(_Outside):
-    """The last one."""
-
-    def __enter__(self) -> None:
-        if self._hooks:
-            self._hooks.look_after(sys._getframe(1))
-
-    def __exit__(self, *error: object) -> None:
-        if self._hooks:
-            self._hooks.look_before(sys._getframe(1))
-
-
 def new_check(sign: Sign, hooks: WriteHooks) -> WriteCheck:
-    return (CallCheck if sign in FOREIGN else WriteCheck)(sign, hooks)
+    return (CallCheck if sign[0] is How.FOREIGN else WriteCheck)(sign, hooks)

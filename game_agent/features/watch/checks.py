@@ -13,6 +13,7 @@ from typing import Any
 
 from ...breakpoints.triggers import Check
 from ...inspection.attributes import MISSING, address_of, is_a
+from ...inspection.previews import container_kind
 from ...runtime.faults import as_game
 from ...runtime.threads import hide_our_frames
 from .libraries import is_harmless_call
@@ -96,7 +97,7 @@ class WriteCheck(Check):
         if not names:
             if (address_of(frame.f_code), root) in self._library_calls:
                 self.hooks.lent(frame, value, "a library")
-        elif not is_harmless_call(root, names[1:]) or (root is getattr and not can_hook(value)):
+        elif not is_harmless_call(root, names[1:]) or (root is getattr and _has_native_writers(value)):
             self.hooks.lent(frame, value, f"`{'.'.join(names)}`")
 
     def taken(self, value: object) -> object:
@@ -179,6 +180,10 @@ class WriteCheck(Check):
     def __reduce__(self) -> tuple[object, ...]:
         """A frame's code can be copied with its constants. The copy gets a check with no target."""
         return WriteCheck, (self.sign, None)
+
+
+def _has_native_writers(value: object) -> bool:
+    return not can_hook(value) or bool(container_kind(value))
 
 
 def _reader(read: Callable[[Any, Any], object]) -> Any:

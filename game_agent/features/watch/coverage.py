@@ -29,11 +29,11 @@ from .calls import new_check
 from .checks import WriteCheck
 from .contents import signs_of_container
 from .insertion import insert_checks
-from .libraries import is_harmless_call, is_librarys_generator, may_write_if_handed_on
+from .libraries import is_harmless_call, may_write_if_handed_on
 from .needs import Chosen, Need, Survey
 from .reading import stored_value
 from .snapshots import is_atom
-from .statements import ANY_KEY, CALLED, GLOBALS, IMPLIED, PASSED, RAW, How, Names, Sign, Write
+from .statements import ANY_KEY, CALLED, GLOBALS, PASSED, RAW, How, Names, Sign, Write
 from .write_hooks import WriteHooks, is_written_in_python
 
 _Groups = list[tuple[list[Need], Chosen]]
@@ -87,18 +87,18 @@ class Coverage:
 
     def cover(self, needs: list[Need], loading: CodeType | None = None) -> None:
         """`loading` is a module that is about to run."""
-        self._table.awaits_all = bool(needs)
+        self._table.awaits_all, self.depends_on_calls = bool(needs), False
         for need in needs:
-            need.gap = need.traced_at = ""
+            need.gap = need.doubt = need.traced_at = ""
         scripts = (it for it in self._index.scripts() if it.provenance is Provenance.GAME)
         if needs and not self._has_loose_globals and any(self._survey_of(it).takes_globals for it in scripts):
             self._has_loose_globals = True
             self.aim(needs)
-        found = {script: groups for script, groups in self._find(needs) if groups}
+        found = {script: groups for script, groups in self._find(needs, loading) if groups}
         checks = {script: self._checks_for(groups) for script, groups in found.items()}
         self.aim(needs)
         self._table.use_checks(checks, insert_checks, loading)
-        self._spared, self.depends_on_calls, self.has_calls = set(), False, False
+        self._spared, self.has_calls = set(), False
         running, traced = running_frames(), dict[int, _Traced]()
         self.size = sum(len(chosen) for groups in found.values() for _, chosen in groups)
         for script, groups in found.items():
@@ -117,7 +117,7 @@ class Coverage:
             return False
         if (
             survey.writes is None
-            or survey.detour
+            or any(map(survey.doubt_for, needs))
             or (callees := self.callees.unchanged_by(survey.names)) is None
         ):
             return True
@@ -126,24 +126,36 @@ class Coverage:
     def _survey_of(self, script: Script) -> Survey:
         return self._surveys.get(script) or self._surveys.setdefault(script, Survey(script))
 
-    def _find(self, needs: list[Need]) -> Iterator[tuple[Script, _Groups]]:
+    def _find(self, needs: list[Need], loading: CodeType | None) -> Iterator[tuple[Script, _Groups]]:
         surveyed: list[tuple[Script, Survey, list[Need]]] = []
         for script in self._index.scripts() if needs else ():
             if script.provenance is Provenance.GAME and (script.text is not None or script.codes()):
                 survey = self._survey_of(script)
                 wanted = [need for need in needs if survey.may_have(need.kinds)]
-                if wanted and survey.writes is None:
+                if survey.is_too_long:
+                    for need in wanted if wanted and self._may_run(script, loading) else ():
+                        need.doubt = f"it may be written in {script.name}, which is too long for checks"
+                elif wanted and survey.writes is None:
                     for need in wanted:
                         need.gap = f"{script.name} has no source"
                 elif wanted:
                     surveyed.append((script, survey, wanted))
-                    for need in wanted if survey.detour else ():
-                        need.gap = survey.detour
-                        if need.crowd:
-                            explain(f"`watch all` misses a change in place that is soon undone: {need.gap}")
+                    for need in wanted:
+                        need.doubt = need.doubt or survey.doubt_for(need)
+        for need in needs:
+            if need.crowd and need.doubt:
+                explain(f"`watch all` can miss a change that is soon undone, since {need.doubt}")
         callees = self.callees.suspects([survey.names for _, survey, _ in surveyed])
         for script, survey, wanted in surveyed:
             yield script, survey.wanted_by(wanted, callees)
+
+    def _may_run(self, script: Script, loading: CodeType | None) -> bool:
+        codes, running = script.codes(), running_frames()
+        if any(self._table.calls_left(code, running) is None for code in codes):
+            return True
+        is_running = any(code is loading or self._table.calls_left(code, running) for code in codes)
+        self.depends_on_calls |= is_running
+        return is_running
 
     def _checks_for(self, groups: _Groups) -> dict[ScopeKey, set[Check]]:
         by_scope: dict[ScopeKey, set[Check]] = {}
@@ -180,8 +192,6 @@ class Coverage:
                         yield from ((code, *it) for it in self._open(needs, unchecked, frames, running))
 
     def _unchecked(self, writes: list[Write], code: CodeType) -> list[Write]:
-        if writes[0].sign == IMPLIED:  # no line event follows the end of a `with`
-            return []
         lacking = [it for it in self._checks_of(writes) if not self._table.has_check(code, it)]
         lacks_all = self._checks[writes[0].sign] in lacking
         return [it for it in writes if lacks_all or not it.takes_check or Callee(it.name) in lacking]
@@ -242,6 +252,8 @@ class Coverage:
         return True
 
     def _trace(self, need: Need, write: Write, code: CodeType, traced: dict[int, _Traced]) -> None:
+        if need.targets and (need.doubt or self.callees.doubt):  # every line is looked at
+            return
         info = self._index.info(code)
         is_untimely = write.sign[0] is How.NAMED  # a library may write at any time, so no line would tell
         if is_untimely or not (need.takes_lines and (first := info.statement_at(write.line))):
@@ -324,12 +336,12 @@ def receiver_of(write: Write, frame: FrameType) -> object:
 
 def _has_harmless_callee(write: Write, frame: FrameType) -> bool:
     root: Any = _variable(write.callee[0], frame) if write.callee else MISSING
-    if write.sign[0] is How.FOREIGN and (write.sign != CALLED or write.taker == "next"):
+    if write.sign[0] is How.FOREIGN and write.sign != CALLED:
         value = root
         for name in write.callee[1:]:
             value = class_attribute(value, name) if is_a(value, type) else stored_value(value, name)
         if value is not MISSING:
-            return not (is_librarys_generator(value) or may_write_if_handed_on(value))
+            return not may_write_if_handed_on(value)
     return root is not getattr and is_harmless_call(root, write.callee[1:])
 
 

@@ -61,8 +61,12 @@ class Escapes:
             explain(f"`watch all` cannot follow {holder}, and misses a change in place that it soon undoes")
 
     def lend_to_new_library(self, name: str) -> None:
-        """Until the tick's end, when it is known by which names the game can call it."""
-        if get_ident() not in in_agent and (frame := self._game_frame()):
+        """One of Python's own only until the tick's end, when it is known by which names it is called."""
+        if self._coverage.callees.meet(name):
+            with InAgent():
+                self._looks.look_for_unseen(self._game_frame())
+                self._arrange()
+        elif get_ident() not in in_agent and (frame := self._game_frame()):
             plans = [plan for plan in list(self._watches.plans.values()) if plan.uses_checks]
             self._lend(frame, plans, f"`{name}`", is_brief=True)
 
@@ -97,8 +101,7 @@ class Escapes:
                 others = (top for ident, top in game_frames().items() if ident != get_ident())
                 self._lenders &= {self._statement_of(frame) for top in others for frame in stack_of(top)}
             plans = () if self._lenders else self._watches.plans.values()
-            is_wary = bool(self._coverage.callees.last.libraries)
-            changed = [it for it in plans if it.review_holders() or (is_wary and it.look_for_new_holders())]
+            changed = [it for it in plans if it.review_holders()]
             if self._end_statements() or changed:
                 self._watches.arrange()
         for plan in changed:

@@ -21,6 +21,7 @@ from ...inspection.attributes import (
     is_a,
     type_name,
 )
+from ...runtime.classes import with_subclasses
 from ...runtime.cpython.frame_locals import read_locals
 from ...runtime.hidden_methods import attribute_before_hiding
 from .getters import Reads, has_getter
@@ -62,7 +63,7 @@ class EveryWatched:
     def at_home(cls, request: Watch) -> "EveryWatched":
         """In another process of the same run."""
         *home, name = request.home
-        if not (kinds := [kind for kind in _with_heirs([object]) if _home_of(kind) == home]):
+        if not (kinds := [kind for kind in with_subclasses(object) if _home_of(kind) == home]):
             raise LocalError(f"there is no class {home[1]} yet")
         return cls(request, kinds, name)
 
@@ -195,10 +196,4 @@ def _home_of(kind: type) -> list[str]:
 
 
 def _with_heirs(kinds: Iterable[type]) -> list[type]:
-    found: dict[int, type] = {}
-    waiting = list(kinds)
-    while waiting:
-        if address_of(kind := waiting.pop()) not in found:
-            found[address_of(kind)] = kind
-            waiting += type.__subclasses__(kind)
-    return list(found.values())
+    return [each for kind in kinds for each in with_subclasses(kind)]

@@ -24,7 +24,7 @@ class EveryTouches:
     def touch(self, frame: FrameType, address: int) -> None:
         if get_ident() not in in_agent and (owners := self._every.belongings.owners_of(address)):
             with InAgent():
-                self._every.touch(frame, self._statement_of(frame), owners)
+                self._every.touch(frame, self._statement_of(frame), owners, is_traced=False)
 
     def _after_write(self, frame: FrameType) -> None:
         if address_of(frame) in self._every.touched:
@@ -46,7 +46,7 @@ class EveryTouches:
                         "finds what it changes in place only later, and not if that is soon undone"
                     )
         if owners:
-            every.touch(frame, line, owners)
+            every.touch(frame, line, owners, is_traced=True)
 
     def _statement_of(self, frame: FrameType) -> int:
         return self._index.info(frame.f_code).statement_at(self._index.line_of(frame))

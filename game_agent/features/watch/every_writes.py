@@ -6,7 +6,7 @@ from collections.abc import Callable, Container, Iterable
 from contextlib import suppress
 from threading import get_ident
 from types import FrameType
-from typing import Any
+from typing import Any, NamedTuple
 
 from ....protocol.errors import LocalError
 from ....protocol.messages.live import Watch
@@ -27,6 +27,12 @@ _MOST_ELUSIVE = 8  # objects of one watch that are compared after every line for
 _Change = tuple[dict[str, object], dict[str, str]]  # the names for a condition, and texts for the report
 
 
+class Touch(NamedTuple):
+    statement: int
+    owners: set[Owner]  # whose values it may change
+    is_traced: bool  # so only its end tells that it has made its last write
+
+
 class EveryWrites:
     def __init__(
         self,
@@ -39,7 +45,7 @@ class EveryWrites:
         self.belongings = Belongings()
         self.has_grown: Hook[[]] = Hook()  # it takes more checks
         self.eludes: Hook[[object]] = Hook()  # that object has changed unheard
-        self.touched: dict[int, tuple[int, set[Owner]]] = {}  # by frame: a statement, and what it may change
+        self.touched: dict[int, Touch] = {}  # by frame
         self._report, self._notify, self._end, self._turn = report, notify, end, turn
         self._lock = forks.new_lock()  # for each watch's `befores`
         self._exposed: Container[int] = ()
@@ -121,7 +127,7 @@ class EveryWrites:
             if watch.may_change(target, written) and (writer := _writer()):
                 with InAgent():
                     if touched := self.touched.get(address_of(writer)):  # `+=` has changed it in place
-                        self.look_at_touched(writer, touched[0], 0)
+                        self.look_at_touched(writer, touched.statement, 0)
                     self._look_for_unseen(watch, target, writer)
                     watches.append(watch)
                     self._turn.take(writer)
@@ -189,22 +195,25 @@ class EveryWrites:
 
     # Changes in place, and calls of libraries.
 
-    def touch(self, writer: FrameType, statement: int, owners: Iterable[Owner]) -> None:
+    def touch(self, writer: FrameType, statement: int, owners: Iterable[Owner], *, is_traced: bool) -> None:
         """That statement is about to do what may change their values."""
-        begun, touched = self.touched.get(address_of(writer), (0, set[Owner]()))
-        touched = touched if begun == statement else set()
-        self.touched.pop(address_of(writer), None)
-        for owner in set(owners) - touched:
+        touch = self.touched.pop(address_of(writer), None)
+        if not touch or touch.statement != statement:
+            touch = Touch(statement, set(), is_traced)
+        for owner in set(owners) - touch.owners:
             if found := self._find(owner):
                 self._look_for_unseen(*found, writer)
-                touched.add(owner)
-        self.touched[address_of(writer)] = statement, touched
+                touch.owners.add(owner)
+        self.touched[address_of(writer)] = touch
 
     def look_at_touched(self, writer: FrameType, statement: int, line: int) -> None:
-        begun, touched = self.touched.get(address_of(writer), (0, set[Owner]()))
-        for owner in sorted(touched) if begun == statement else ():
-            if found := self._find(owner):
+        """With a `line`, that statement is over."""
+        touch = self.touched.get(address_of(writer))
+        if touch and touch.statement == statement:
+            for found in filter(None, map(self._find, sorted(touch.owners))):
                 self._look(found[1], [found[0]], LAST, writer, line)
+            if touch.is_traced and not line:
+                return
         self.touched.pop(address_of(writer), None)
 
     def owners(self) -> list[Owner]:
@@ -236,7 +245,7 @@ class EveryWrites:
         owner = watch.request.number, address_of(target)
         with self._lock:
             is_amid_write = len(watch.befores.get(owner[1], ())) != 1 or owner[1] in self._exposed
-            if is_amid_write or any(owner in touched for _, touched in list(self.touched.values())):
+            if is_amid_write or any(owner in it.owners for it in list(self.touched.values())):
                 return
             if not (watch.has_changed(target) and (change := self._compare(watch, target, LAST))):
                 return

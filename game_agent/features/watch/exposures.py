@@ -27,7 +27,7 @@ class Exposures:
     """The watches' lock guards it."""
 
     def __init__(self) -> None:
-        self.need = Need(takes_lines=True, kinds={RAW: {address_of(type): type}})
+        self.need = Need.of_any_object(RAW)
         self.by_address: dict[int, _Exposure] = {}
 
     def objects(self) -> list[object]:

@@ -13,6 +13,7 @@ from weakref import ProxyTypes, getweakrefs
 
 from ...inspection.attributes import address_of, is_a, module_of, type_name
 from ...runtime.cpython.frame_locals import is_function_frame, read_locals
+from ...runtime.heap import all_objects
 from ...runtime.threads import game_frames, is_agent_frame, stack_of
 from .libraries import is_harmless_call, is_harmless_class, is_harmless_namespace, is_native_writer
 from .write_hooks import Target, can_hook
@@ -78,14 +79,8 @@ def _referrers(objects: tuple[Any, ...]) -> list[Any]:
 
 def _lazy_writer() -> str:
     """A stored `map` calls its function at any later time, on whatever its collections hold by then."""
-    found, kept = list[Any](), list[Any]()
-    is_lazy = map(_LAZY_CALLERS.__contains__, map(address_of, map(type, found)))
-    find = map(found.extend, starmap(gc.get_objects, [()]))
-    keep, drop = map(kept.append, compress(found, is_lazy)), map(list.clear, [found])
-    deque(chain(find, keep, drop), 0)  # in one call of C, as in `_referrers`
-    others = [each for each in kept if each is not drop]
-    kept.clear()  # or it and `keep` would hold each other
-    writers = (each for each in others if any(map(is_native_writer, gc.get_referents(each))))
+    callers = all_objects(_LAZY_CALLERS.__contains__, key=address_of)
+    writers = (each for each in callers if any(map(is_native_writer, gc.get_referents(each))))
     return next((f"{LAZY_WRITER} `{type_name(type(each))}` calls" for each in writers), "")
 
 

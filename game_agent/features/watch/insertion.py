@@ -9,7 +9,7 @@ from ....breakpoints.lines import ScopeKey
 from ...inspection.evaluate import mangle
 from .callees import Callee
 from .checks import WriteCheck
-from .statements import HANDED, IMPLIED, How, Write, WriteFinder, at, function_in
+from .statements import HANDED, How, Write, WriteFinder, at, function_in
 
 Constants = Callable[[object], ast.expr]
 
@@ -35,7 +35,7 @@ class _Rewrite:
     def of(self, write: Write, node: Any) -> Any:
         how = write.sign[0]
         if how is How.FOREIGN:
-            return self._implied(node) if write.sign == IMPLIED else self._foreign_call(node, write)
+            return self._foreign_call(node, write)
         if how is How.PASSED and write.is_operand:
             return at(node, self._call("called", node, ast.Constant(write.line)))
         if how is How.PASSED:
@@ -79,15 +79,6 @@ class _Rewrite:
         else:
             setattr(holder, place, checked)
         return at(node, self._call("ends", node, site))
-
-    def _implied(self, node: ast.With | ast.For) -> ast.stmt:
-        if isinstance(node, ast.For):
-            node.iter = at(node.iter, self._call("turns", node.iter))
-        else:
-            first, last = node.items[0].context_expr, node.items[-1].context_expr
-            node.items.insert(0, ast.withitem(at(first, self._field("exit"))))
-            node.items.append(ast.withitem(at(last, self._field("entry"))))
-        return node
 
     def _argument(self, node: Any, write: Write) -> Any:
         names: Any = write.callee

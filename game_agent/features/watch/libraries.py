@@ -4,7 +4,6 @@ from operator import attrgetter, itemgetter
 from types import (
     BuiltinFunctionType,
     FunctionType,
-    GeneratorType,
     MethodDescriptorType,
     MethodType,
     WrapperDescriptorType,
@@ -29,11 +28,12 @@ _HARMLESS_PACKAGES = frozenset(
 )
 WRITERS = (
     *("setattr", "delattr", "exec", "eval", "shuffle", "readinto", "recv_into"),
+    *("__getattribute__", "getmembers"),  # these give its methods
     # These keep an argument, and write to it or hand it on later.
     *("memoryview", "frombuffer", "ChainMap", "proxy", "MethodType", "finalize"),
     *("schedule", "schedule_once", "schedule_interval"),
 )
-_WRITING_OPERATORS = (
+WRITING_OPERATORS = (
     "setitem",
     "delitem",
     "call",
@@ -79,17 +79,12 @@ def is_harmless_call(root: Any, names: tuple[str, ...] = ()) -> bool:
     return _is_harmless(value)
 
 
-def is_librarys_generator(value: Any) -> bool:
-    frame = value.gi_frame if type(value) is GeneratorType else None
-    return frame is not None and not is_harmless_namespace(frame.f_globals)
-
-
 def may_write_if_handed_on(function: Any) -> bool:
     """To `map` or the like, which is trusted no further than what it calls."""
     if is_a(function, _NATIVE_METHODS):
         return sounds_like_effect(function.__name__) or function.__name__.startswith(("__set", "__del"))
     if type(function) is BuiltinFunctionType and function.__module__ == "_operator":
-        return function.__name__ in _WRITING_OPERATORS
+        return function.__name__ in WRITING_OPERATORS
     if function is getattr:  # which may give a method
         return True
     return callable(function) and not (is_a(function, (attrgetter, itemgetter)) or _is_harmless(function))
@@ -99,7 +94,7 @@ def is_native_writer(function: Any) -> bool:
     """Of its first argument, as `list.append` is. `setattr` is left out, since the agent maps that itself."""
     if type(function) is BuiltinFunctionType and function.__module__:
         is_operator = function.__module__ == "_operator" and function.__name__ != "call"
-        return function.__name__ in (_WRITING_OPERATORS if is_operator else LIST_SETTERS)
+        return function.__name__ in (WRITING_OPERATORS if is_operator else LIST_SETTERS)
     return is_a(function, _NATIVE_METHODS) and may_write_if_handed_on(function)
 
 

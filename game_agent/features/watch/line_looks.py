@@ -5,62 +5,104 @@ from threading import get_ident
 from types import FrameType
 
 from ...control.control import Control
+from ...inspection.attributes import address_of
 from ...runtime.limits import explain
-from ...runtime.threads import game_frames
+from ...runtime.threads import InAgent, game_frames, in_agent, running_frames, stack_of
 from ...tracing.code_index import CodeIndex
-from ...tracing.entries import is_in_trigger
+from ...tracing.entries import TRIGGER_LINES, is_in_trigger
 from .arrangement import Arrangement
 from .looks import Looks
-from .watched import Watched
+from .plan import Plan
+from .watched import EARLIER
+
+_Place = tuple[FrameType, int]
+_OR_A_THREAD = ", on this line or by another thread"
 
 
 class LineLooks:
     def __init__(self, index: CodeIndex, control: Control, watches: Arrangement, looks: Looks) -> None:
         self._index, self._control, self._watches, self._looks = index, control, watches, looks
-        self._last_lines: dict[int, tuple[FrameType, int]] = {}  # what each thread is running
+        self._exposed = watches.exposures.by_address
+        self._offsets: dict[int, int] = {}  # of the last line of each call that is running, by its frame
         watches.lines_wanted.add(self._turn)
 
     def _turn(self, is_on: bool) -> None:
-        self._last_lines = {}
-        for ident, top in game_frames().items() if is_on else ():
-            self._note_line(ident, top)
-        self._control.observe(self, is_on)
+        frames = (it for it in running_frames() if self._index.is_game_code(it.f_code)) if is_on else ()
+        self._offsets = {address_of(frame): frame.f_lasti for frame in frames}
+        self._control.observe(self, is_on, is_idle=self._is_idle)
+
+    def _is_idle(self, frame: FrameType, is_exit: bool) -> bool:
+        """All that nearly every event needs. It runs in the tracer."""
+        if get_ident() in in_agent:
+            return True
+        if self._exposed:
+            return False
+        if is_exit and address_of(frame) not in self._offsets:  # a library's
+            return True
+        for plan in self._watches.slow:
+            if not plan.watch.is_same():
+                return False
+        if is_exit:
+            self._offsets.pop(address_of(frame), None)
+        else:
+            self._offsets[address_of(frame)] = frame.f_lasti
+        return True
 
     def on_line(self, frame: FrameType) -> None:
-        self.look_back(frame)
-        self._note_line(get_ident(), frame)
+        self._look_back(frame)
+        self._offsets[address_of(frame)] = frame.f_lasti
 
     def on_exit(self, frame: FrameType) -> None:
-        self.look_back(frame)
-        self._note_line(get_ident(), frame.f_back)  # the rest of the caller's line runs with no event
+        self._look_back(frame)
+        self._offsets.pop(address_of(frame), None)
 
-    def _note_line(self, ident: int, frame: FrameType | None) -> None:
-        while frame and not self._index.is_game_code(frame.f_code):
-            frame = frame.f_back
-        if frame and self._watches.wants_lines:
-            self._last_lines[ident] = frame, self._index.line_of(frame)
-        else:
-            self._last_lines.pop(ident, None)
+    def make_tests(self) -> None:
+        """Or the next line would, and the tracer would first find every statement of its code."""
+        with InAgent():
+            for plan in self._watches.slow:
+                plan.has_changed()
 
-    def look_back(self, frame: FrameType) -> None:
+    def at_tick_end(self, frame: FrameType) -> None:
+        self._look_back(frame)
         for plan in self._watches.slow:
-            watch = plan.watch
-            if watch.differs(watch.path.walk()) and not is_in_trigger(frame):
-                mine = self._own_line(frame)
-                # Another thread may have written it just before it lost the GIL. Its line would name it.
-                named = (it for it in (mine, *self._last_lines.copy().values()) if self._names(watch, *it))
-                if len(self._last_lines) > 1:
-                    explain(
-                        f"{watch.request.expression} is compared between lines, and other threads run lines "
-                        "meanwhile; if two write at once, their changes show as one"
-                    )
-                self._looks.look([plan], *next(named, mine))
-        if self._watches.exposures.by_address and not is_in_trigger(frame):
-            self._watches.every.look_at_exposed(self._watches.exposures.objects(), *self._own_line(frame))
+            if plan.goes_by_length and plan.watch.differs(plan.watch.path.walk()):
+                self._looks.look([plan], frame, self._index.line_of(frame), EARLIER)
 
-    def _own_line(self, frame: FrameType) -> tuple[FrameType, int]:
-        return self._last_lines.get(get_ident()) or (frame, self._index.line_of(frame))
+    def _look_back(self, frame: FrameType) -> None:
+        is_in_setter = get_ident() in self._watches.hooks.writing  # whose writes belong to its caller
+        for plan in self._watches.slow:
+            if not (is_in_setter and plan.is_heard) and plan.has_changed() and not is_in_trigger(frame):
+                self._report(plan, frame)
+        if self._exposed and not is_in_trigger(frame):
+            place = self._last_place(frame) or (frame, self._index.line_of(frame))
+            self._watches.every.look_at_exposed(self._watches.exposures.objects(), *place)
 
-    def _names(self, watch: Watched, frame: FrameType, line: int) -> bool:
+    def _report(self, plan: Plan, frame: FrameType) -> None:
+        own = self._last_place(frame)
+        place, when = own or (frame, self._index.line_of(frame)), "" if own else EARLIER
+        if others := [top for ident, top in game_frames().items() if ident != get_ident()]:
+            explain(
+                f"{plan.watch.request.expression} is compared between lines, and other threads run "
+                "meanwhile; if two write at once, their changes show as one"
+            )
+            # One may have written it just before it lost the GIL. Its line would name it.
+            places = filter(None, (own, *map(self._last_place, others)))
+            named = [each for each in places if self._names(plan, *each)]
+            place = named[0] if named else place
+            when = "" if len(named) == 1 and not (plan.doubt or plan.borrower) else _OR_A_THREAD
+            del others
+        self._looks.look([plan], *place, when)
+
+    def _last_place(self, top: FrameType) -> _Place | None:
+        """The line of the game's that its thread has run last. None if a library's loop has been running."""
+        for frame in stack_of(top):
+            if (offset := self._offsets.get(address_of(frame))) is not None:
+                lines = (line for _, end, line in frame.f_code.co_lines() if end > offset and line)
+                return frame, next(lines, frame.f_code.co_firstlineno) % TRIGGER_LINES
+            if frame is not top and self._index.is_game_code(frame.f_code):
+                return frame, self._index.line_of(frame)
+        return None
+
+    def _names(self, plan: Plan, frame: FrameType, line: int) -> bool:
         text = self._index.info(frame.f_code).script.lines[line - 1 : line]
-        return not watch.words.isdisjoint(re.findall(r"\w+", "".join(text)))
+        return not plan.watch.words.isdisjoint(re.findall(r"\w+", "".join(text)))

@@ -105,6 +105,8 @@ class Looks:
             heard = [it for it in self._watches.slow if it.tries_class and it.watch.differs(it.walk()[0])]
             for plan in heard:
                 plan.hear_from_class()
+            if aim := self._hooks.writing.get(get_ident()):
+                heard += [it for it in self._watches.slow if it.is_heard and it.is_hit_by(aim)]
             self.look(heard + self._watches.fast, writer, self._index.line_of(writer))
 
     def look(self, plans: list[Plan], writer: FrameType, line: int, when: str = "") -> None:
@@ -170,7 +172,7 @@ class Looks:
 
     def _is_for_another_to_report(self, plan: Plan) -> bool:
         own = self._hooks.writing.get(get_ident())
-        return self._is_amid_write(plan) and not plan.slow and not (own and plan.is_hit_by(own))
+        return self._is_amid_write(plan) and plan.is_heard and not (own and plan.is_hit_by(own))
 
     # What the user changes is no news.
 

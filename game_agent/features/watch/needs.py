@@ -1,5 +1,6 @@
 """Which writes a file has, and which of those a watch has to hear of."""
 
+import dis
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -8,18 +9,20 @@ from weakref import proxy
 
 from ....breakpoints.lines import ScopeKey
 from ....breakpoints.syntax import BAD_SOURCE, parse_module
-from ...inspection.attributes import type_name
+from ...inspection.attributes import address_of, type_name
 from ...tracing.script import Script
 from .callees import FileNames, Suspects
 from .contents import Signs
-from .detours import find_detour
+from .detours import Detour, Writer, find_detours, writers_with
 from .reading import sounds_like_effect
-from .statements import ANY_KEY, CALLED, IMPLIED, PASSED, RAW, RAW_SETTERS, How, Sign, Write, WriteFinder
+from .statements import ANY_KEY, CALLED, PASSED, RAW, RAW_SETTERS, How, Sign, Write, WriteFinder
 from .write_hooks import Target, is_written_in_python
 
 _LEAVE_NO_NAME = (How.KEY, How.INDEX, How.ITEM, How.IN_PLACE, How.PASSED, How.FOREIGN)  # in code
 _RAW_NAMES = ("__dict__", "vars", *RAW_SETTERS)
 _GIVE_GLOBALS = ("globals", "locals", "vars", "__dict__", "f_globals", "__globals__")
+_MOST_LINES, _MOST_CHARACTERS = 20_000, 2_000_000  # of a text to study, which then takes seconds
+_MAY_WRITE = ("CALL", "STORE_SUBSCR", "STORE_SLICE", "DELETE_SUBSCR", "BINARY_OP")  # and leave no name
 
 
 Chosen = dict[ScopeKey, list[Write]]
@@ -31,7 +34,7 @@ class Survey:
         self.names = FileNames({name for code in script.codes() for name in code.co_names})
         self._may_have: dict[Sign, bool] = {}
         self.shared: set[str] = set()
-        self.detour = ""  # why any write may go unheard; known with `writes`
+        self.detours: dict[Writer, Detour] = {}  # known with `writes`
         self.takes_globals = not self.names.used.isdisjoint(_GIVE_GLOBALS)
         self._chosen: dict[tuple[Sign, bool, frozenset[str]], Chosen] = {}
         self._suspects: Suspects | None = None  # by which those were chosen
@@ -42,18 +45,29 @@ class Survey:
             if sign == RAW:
                 self._may_have[sign] = not self.names.used.isdisjoint(_RAW_NAMES)
             elif sign not in self._may_have:
-                is_named = sign[1].removesuffix("()") in self.names.used or sign[1] in (
-                    self._script.text or ""
-                )
-                self._may_have[sign] = is_named or sign[0] in _LEAVE_NO_NAME
+                name, text = sign[1].removesuffix("()"), self._script.text or ""
+                is_named = name in self.names.used or (sign[0] not in _LEAVE_NO_NAME and name in text)
+                may_be_unnamed = sign[0] in _LEAVE_NO_NAME and not (self.is_too_long and self._is_mere_data)
+                self._may_have[sign] = is_named or may_be_unnamed
             if self._may_have[sign]:
                 return True
         return False
 
     @cached_property
+    def is_too_long(self) -> bool:
+        text = self._script.text or ""
+        return len(text) > _MOST_CHARACTERS or text.count("\n") > _MOST_LINES
+
+    @cached_property
+    def _is_mere_data(self) -> bool:
+        codes = {each for code in self._script.codes() for each in set(code.co_code[::2])}
+        names = [dis.opname[each] for each in codes]
+        return not any(name.startswith(_MAY_WRITE) and "INTRINSIC" not in name for name in names)
+
+    @cached_property
     def writes(self) -> dict[Sign, list[Write]] | None:
-        """None without a text."""
-        if (text := self._script.text) is None:
+        """None without a text to study."""
+        if (text := self._script.text) is None or self.is_too_long:
             return None
         finder, by_sign = WriteFinder(), defaultdict(list)
         try:
@@ -62,11 +76,16 @@ class Survey:
             return None
         self.names.read(tree)
         self.shared = finder.shared
-        if found := find_detour(tree, self.names.used):
-            self.detour = f"no check can follow `{found[1]}` from {self._script.name}:{found[0]}"
+        self.detours = find_detours(tree)
         for write in finder.writes:
             by_sign[write.sign].append(write)
         return by_sign
+
+    def doubt_for(self, need: "Need") -> str:
+        if not (found := [self.detours[it] for it in writers_with(need.kinds) if it in self.detours]):
+            return ""
+        line, text = min(found)
+        return f"it may be written with no check through `{text}` at {self._script.name}:{line}"
 
     def wanted_by(self, needs: list["Need"], suspects: Suspects) -> list[tuple[list["Need"], Chosen]]:
         """Many watches want the same writes, which are then gone through once."""
@@ -91,7 +110,7 @@ class Survey:
     def _choose(self, sign: Sign, may_be_self: bool, classes: frozenset[str], suspects: Suspects) -> Chosen:
         """A method's `self` is never a plain Rect or list, which spares each `self.x = x`."""
         chosen: Chosen = {}
-        if suspects.libraries or sign not in (CALLED, IMPLIED):
+        if suspects.has_libraries or sign != CALLED:
             for write in (self.writes or {})[sign]:
                 if (may_be_self or not write.is_to_self) and self._is_suspect(write, classes, suspects):
                     chosen.setdefault(write.scope.key, []).append(write)
@@ -142,7 +161,12 @@ class Need:
     targets: list[tuple[Signs, Target]] = field(default_factory=list)
     crowd: Crowd | None = None  # further targets, too many to list
     gap: str = ""  # why some write would go unheard
+    doubt: str = ""  # why one may go past its class too
     traced_at: str = ""  # one of the lines that the tracer reports
+
+    @classmethod
+    def of_any_object(cls, *signs: Sign) -> "Need":
+        return cls(takes_lines=True, kinds={sign: {address_of(type): type} for sign in signs})
 
     def kinds_for(self, sign: Sign) -> dict[int, type]:
         if sign[0] is How.NAMED and not self.has_class:

@@ -14,7 +14,6 @@ from .ways import Ways
 from .write_hooks import Aim, Target, can_hook
 
 _TICKS_BETWEEN_SEARCHES = 60  # of the heap, for a holder that is known to let go
-_PROMPT_SEARCHES = 8
 
 
 class Plan:
@@ -23,12 +22,11 @@ class Plan:
         self.trusts_checks = True  # until a change has gone past them
         self.tries_class = False  # after that, in case its class hears of the next one
         self.is_exposed = False  # the `__dict__` of an object on its path is out
+        self.doubt = ""  # why code with no checks may find its own way to them
         self.borrower = ""  # what has an object on its path, and can write with no check
         self.is_known_lent = self._is_lent_briefly = False
         self._is_unleashed = False  # its borrower may not hold the objects yet
         self._counts: dict[int, int] = {}  # of the references to each object, at the last search for holders
-        self._most_counts: dict[int, int] = {}  # at a tick's end
-        self._searches = self._next_count = 0  # for new holders; the tick
         self._usual_count = 1  # that new objects on its path have had, with no borrower
         self._next_search = 0  # the tick, while there is a borrower
         self._collections: list[Target] = []  # and other harmless holders of those objects
@@ -71,6 +69,25 @@ class Plan:
     @property
     def slow(self) -> str:
         """Why it has to be looked at after every line, if it has."""
+        return self._why_unheard or self.doubt
+
+    @property
+    def is_heard(self) -> bool:
+        """Checks or its class tell of the writes that they know, though there may be a `doubt`."""
+        return not self._why_unheard
+
+    @property
+    def goes_by_length(self) -> bool:
+        """After each line, since its class tells of each member that comes or goes."""
+        return bool(self.announced) and self.is_heard
+
+    def has_changed(self) -> bool:
+        if self.is_exposed:
+            return self.watch.differs(self.watch.path.walk())
+        return self.watch.has_changed(by_length=self.goes_by_length)
+
+    @property
+    def _why_unheard(self) -> str:
         if self.is_exposed:
             return "the game holds the __dict__ of its object"
         if not self.uses_checks:
@@ -81,7 +98,8 @@ class Plan:
     def hooked(self) -> list[Target]:
         if self.watch.slow and (self.need.gap or not self.uses_checks):
             return self.watch.targets if self.tries_class else []
-        return self._ways.hooked if self.uses_checks and not self.need.gap else self.watch.targets
+        are_enough = self.uses_checks and not (self.need.gap or self.doubt)
+        return self._ways.hooked if are_enough else self.watch.targets
 
     @property
     def announced(self) -> list[Target]:
@@ -132,6 +150,7 @@ class Plan:
         self._is_lent_briefly = is_brief and (self._is_lent_briefly or not self.borrower)
         if not self.borrower:
             self.borrower, self._next_search = borrower, 0
+            self.watch.forget_test()
 
     def unleash(self) -> None:
         """So no count of references tells when its borrower has gone."""
@@ -142,21 +161,6 @@ class Plan:
 
     def has_more_holders_than(self, counts: dict[int, int]) -> bool:
         return any(count > counts.get(key, count) for key, count in self.reference_counts().items())
-
-    def look_for_new_holders(self) -> bool:
-        """Whether there is news. More references than at any tick's end before may mean a library's."""
-        if self.borrower or not self.uses_checks or ticks.count < self._next_count:
-            return False
-        most, counts = self._most_counts, self.reference_counts()
-        self._most_counts = {key: max(count, most.get(key, 0)) for key, count in counts.items()}
-        if most and all(count <= most.get(key, count) for key, count in counts.items()):
-            return False
-        if not most and counts == self._counts:  # as when the watch was set
-            return False
-        self._searches += 1
-        self._next_count = ticks.count + _TICKS_BETWEEN_SEARCHES * (self._searches > _PROMPT_SEARCHES)
-        self._counts, self._ways.has_new_objects = {}, True
-        return self.review_holders()
 
     def review_holders(self) -> bool:
         """Whether there is news. The heap is read only if a count of references gives cause."""

@@ -37,10 +37,8 @@ PASSED: Sign = How.PASSED, ""
 RAW: Sign = How.RAW, ""
 GLOBALS: Sign = How.TAKEN, "globals()"
 CALLED: Sign = How.FOREIGN, "called"
-IMPLIED: Sign = How.FOREIGN, "implied"  # by a `with` or a `for`
 RUN: Sign = How.FOREIGN, "run"  # by a built-in, within its call: `sorted(items, key=f)`, `exec(text)`
 HANDED: Sign = How.FOREIGN, "handed"  # to a built-in that calls it later: `map(f, items)`
-FOREIGN = (CALLED, IMPLIED, RUN, HANDED)
 SUPER = "super()"  # among the names of what is called
 RAW_SETTERS = ("__setattr__", "__delattr__")
 IN_PLACE_METHODS: dict[type, str] = {
@@ -102,7 +100,7 @@ class Write:
 
     @property
     def goes_by_name(self) -> bool:
-        return self.sign == PASSED or (self.sign[0] is How.FOREIGN and self.sign != IMPLIED)
+        return self.sign == PASSED or self.sign[0] is How.FOREIGN
 
     @property
     def is_to_self(self) -> bool:
@@ -239,11 +237,6 @@ class WriteFinder(ast.NodeTransformer):
 
     # Code that may have no checks.
 
-    def visit_With(self, node: ast.With | ast.For) -> Any:
-        return self._found(IMPLIED, self.generic_visit(node))
-
-    visit_For = visit_With
-
     def visit_Call(self, node: ast.Call) -> Any:
         name, is_explained = _last_name(node.func), node in self._explained
         sign, function = _what_runs(node)
@@ -297,7 +290,8 @@ class WriteFinder(ast.NodeTransformer):
         is_super = isinstance(node.func, ast.Attribute) and _is_super(node.func.value)
         is_dict = bool(_owner_of_dict(node)) and node not in self._explained
         is_raw = name in RAW_SETTERS and len(node.args) == (3 if name == "__setattr__" else 2)
-        self._explained.update([node.func] if is_raw or is_super or name not in RAW_SETTERS else [])
+        if is_raw or is_super or name not in (*RAW_SETTERS, "__getattribute__"):
+            self._explained.add(node.func)
         taken = texts[0] if name == "getattr" and texts else None
         if name in _READERS or name == "vars" or taken:
             receivers.clear()
@@ -365,8 +359,8 @@ def function_in(call: ast.Call, name: str) -> tuple[Sign, Any, Any]:
             if keyword.arg == "key":
                 return RUN, keyword, "value"
     if call.args and not isinstance(call.args[0], ast.Starred):
-        if name in ("reduce", "next"):
-            return (RUN if name == "reduce" else CALLED), call.args, 0
+        if name == "reduce":
+            return RUN, call.args, 0
         if name in CALL_LATER:
             return HANDED, call.args, 0
     return (RUN if name in ("exec", "eval") else CALLED), call, "func"

@@ -16,9 +16,11 @@ from ...inspection.evaluate import Snippet, shared_names
 from ...inspection.previews import Previewer, container_kind
 from ...runtime.cpython.frame_locals import read_locals
 from ...tracing.arrays import is_array
+from .announcers import is_announcing_group
 from .getters import Reads, has_getter
 from .paths import Path, takes_weak_references
 from .reading import is_filled_on_demand
+from .sameness import Sameness
 from .snapshots import MOST_ITEMS, changed_fields, changes_unseen, is_atom, plain_copy, size_of, snapshot
 from .write_hooks import Target, can_hook
 
@@ -67,6 +69,8 @@ class Watched:
         self.words = set(re.findall(r"\w+", request.expression))
         self.condition = Condition(request.condition, path.module)
         self.is_known_partial = False
+        self.is_same: Callable[[], bool] = _is_unknown  # quick; it may say no of an equal value
+        self._values_seen = 0
         self.is_elusive = False  # it has changed with no write to any object on its path
         chain = [path.root(), MISSING] if is_new else path.walk(strict=True)
         if size_of(chain[-1]) > MOST_ITEMS and not takes_any_size:
@@ -80,11 +84,32 @@ class Watched:
 
     def remember_value(self, value: object) -> None:
         self.snapshot, self.is_set = snapshot(value), value is not MISSING
+        self._values_seen += 1
+        self.forget_test()
         self.text = text_of(value)
         self.old = keep_old(value if self.condition.uses_old and self.is_set else self.text)
 
     def differs(self, chain: list[Any]) -> bool:
         return chain[0] is not None and snapshot(chain[-1]) != self.snapshot
+
+    def has_changed(self, *, by_length: bool) -> bool:
+        """As `differs`. If it has not, `is_same` will say so from now on."""
+        if (test := self.is_same)():
+            return False
+        self.forget_test()
+        count, chain = self._values_seen, self.path.walk()
+        if test is not _is_unknown:
+            return self.differs(chain)
+        # The test comes first, or it might be of a value that another thread has just written.
+        test = Sameness(chain[-1], by_length=by_length and is_announcing_group(chain[-1])).along(self.path)
+        if self.differs(self.path.walk()):
+            return True
+        if test() and count == self._values_seen:
+            self.is_same = test
+        return False
+
+    def forget_test(self) -> None:
+        self.is_same = _is_unknown
 
     def describe_change(self, old_text: str, before: object, when: str = "") -> str:
         """`before` is the snapshot that went with `old_text`."""
@@ -125,6 +150,10 @@ class Watched:
             names[self.path.links[-1][1]] = chain[-1]
         names[self.path.root_name] = chain[0]
         return names
+
+
+def _is_unknown() -> bool:
+    return False
 
 
 class _Gone:

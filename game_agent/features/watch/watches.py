@@ -59,7 +59,7 @@ class Watches:
         self._plans, self._lock = watches.plans, watches.lock
         self._looks = looks = Looks(outbox, index, reporter, watches)
         self._lines = LineLooks(index, control, watches, looks)
-        self._libraries_told: list[str] = []
+        self._limit_told = ""
         self._escapes = Escapes(index, control, watches, looks)
         dispatcher.handle(Watch, self.add, On.GAME)
         dispatcher.handle(Unwatch, lambda request: self.remove(request.number))
@@ -106,7 +106,9 @@ class Watches:
         written = watch.request.expression.rpartition(".")[2]  # a private name has no class in front
         if not any(written in text for text in texts):
             cost += f"; no file that the game has loaded names {watch.name}"
-        return Watching("", "", ticks.count, cost + self._limit_of_libraries(), watch.home)
+        if limit := self._limit_of_libraries():
+            cost, self._limit_told = f"{cost}; {limit}", limit
+        return Watching("", "", ticks.count, cost, watch.home)
 
     def keep(self, watch: Watched) -> Watching:
         self._hear_ticks()
@@ -117,8 +119,7 @@ class Watches:
             self._escapes.expose_shared(plan.attribute_holders())
             self._set.arrange(covers=True)
         self._looks.say_if_partial(watch)
-        cost = self._cost_of(plan) + ("" if plan.slow else self._limit_of_libraries())
-        return Watching(watch.text, plan.slow, ticks.count, cost)
+        return Watching(watch.text, plan.slow, ticks.count, self._cost_of(plan))
 
     def _is_games(self, function: FunctionType) -> bool:
         return self._index.is_game_code(function.__code__)
@@ -133,13 +134,11 @@ class Watches:
         return "only statements that can write it take longer"
 
     def _limit_of_libraries(self) -> str:
-        """Empty unless the game uses one that is not trusted."""
-        self._libraries_told = libraries = self._set.coverage.callees.last.libraries
-        if not libraries:
-            return ""
-        return (
-            f"; the code of {', '.join(libraries)} takes no checks, so a watch looks after each call of it; "
-            "a change that it makes and undoes between two looks, as around a callback, may not be seen"
+        """Of `watch all`, which cannot look at every object after every line."""
+        names = ", ".join(self._set.coverage.callees.libraries)
+        return names and (
+            f"the code of {names} takes no checks, so `watch all` hears its assignments, but can miss what "
+            "it changes in place or through a `__dict__` and soon undoes"
         )
 
     def _cost_of_lines(self, needs: list[Need]) -> str:
@@ -187,6 +186,7 @@ class Watches:
             with self._lock:
                 if self._set.coverage.is_news(script, self._set.needs):
                     self._set.arrange(covers=True, loading=root)
+                    self._lines.make_tests()
         elif self._set.needs and self._set.coverage.callees.awaits(name := list(sys.modules)[-1]):
             self._escapes.lend_to_new_library(name)
             self._set.since_cover = inf
@@ -216,7 +216,7 @@ class Watches:
                 self._set.meet_new_classes()
             self._looks.look_for_unseen(None)
             if self._set.wants_lines and (frame := game_frames().get(get_ident())):
-                self._lines.look_back(frame)
+                self._lines.at_tick_end(frame)
             self._escapes.at_tick_end()
             if self._every.watches:
                 self._every.at_tick_end(game_frames().get(get_ident()))
@@ -224,6 +224,6 @@ class Watches:
             if self._set.is_cover_due or ticks.count == 1:
                 with self._lock:
                     self._set.arrange(covers=True)
-            if self._set.coverage.callees.last.libraries != self._libraries_told:
-                if (self._set.fast or self._every.watches) and (limit := self._limit_of_libraries()):
-                    explain(limit.removeprefix("; "))
+            if self._every.watches and (limit := self._limit_of_libraries()) != self._limit_told:
+                self._limit_told = limit
+                explain(limit)

@@ -1,11 +1,17 @@
 """What a watch cannot hear at once, it finds later or says that it may miss."""
 
 LIBRARY = """\
-import sys
-kept = []
+import sys, threading
 def fail():
     sys.modules["__main__"].hero.bag.append(1)
     raise ValueError
+def later(): threading.Thread(target=work).start(), worked.wait()
+def work():
+    sys.modules["__main__"].hero.bag.append(2)
+    worked.set(), may_end.wait()
+    sys.modules["__main__"].ghost.hp = 2
+    ended.set()
+worked, may_end, ended = threading.Event(), threading.Event(), threading.Event()
 def sneak(): vars(sys.modules["__main__"].foe)["hp"] += 1
 class Tween:
     def __init__(self): self.bags = []
@@ -30,9 +36,9 @@ class Slim: __slots__ = ("bag",)
 def rest(): pass
 def play():
     global score
-    try: toolkit.fail()
+    try: toolkit.fail()  # raised
     except ValueError: pass
-    tick()  # raised
+    tick()
     toolkit.sneak()
     tick()  # sneaked
     toolkit.sneak()  # again
@@ -51,6 +57,8 @@ def play():
     tick()
     thread = threading.Thread(target=lambda: ally.pile.append(1))  # thread
     thread.start(), thread.join()
+    toolkit.later()  # later
+    toolkit.may_end.set(), toolkit.ended.wait()
 hero, ally, ghost, foe, tween, score = Unit(), Unit(), Unit(), Foe(), toolkit.Tween(), 0
 slim, deep = Slim(), [[[[[]]]]]
 slim.bag = []
@@ -70,8 +78,9 @@ def test_each_is_found_or_stated(start_host, tmp_path):
     (tmp_path / "game.py").write_text(GAME)
     game = start_host("run", "game.py")
     game.go()
-    for each in ("hero.bag", "ally.bag", "ghost.hp", "score", "all Foe.hp"):
-        assert "the code of toolkit takes no checks" in game.do(f"watch {each} log")
+    for each in ("hero.bag", "ally.bag", "ghost.hp", "score"):
+        assert "may be written with no check by toolkit" in game.do(f"watch {each} log")
+    assert "the code of toolkit takes no checks" in game.do("watch all Foe.hp log")
     for each in ("ally.pile", "all Foe.body", "all Foe.size", "all Foe.pile", "all Slim.bag", "deep"):
         game.do(f"watch {each} log")
     assert game.go() == "exit"
@@ -79,7 +88,7 @@ def test_each_is_found_or_stated(start_host, tmp_path):
         (it.partition(":")[0], "some time before" in it, int(it.rpartition(":")[2])) for it in game.logs()
     ]
     assert logs == [
-        ("hero.bag", True, line("raised")),
+        ("hero.bag", False, line("raised")),
         ("Foe.hp", True, line("sneaked")),
         ("Foe.hp", False, line("again")),
         ("ally.bag", False, line("played")),
@@ -89,7 +98,10 @@ def test_each_is_found_or_stated(start_host, tmp_path):
         ("score", False, line("text")),
         ("deep", False, line("deep")),
         ("ally.pile", False, line("thread")),
+        ("hero.bag", False, line("later")),
+        ("ghost.hp", False, LIBRARY[: LIBRARY.index("ghost.hp")].count("\n") + 1),
     ]
+    assert "on this line or by another thread" in game.logs()[-2]
     notices = "\n".join(each["message"] for each in game.all("notice"))
     for words in (
         "all Foe.body sees a Body replaced, but not a change within it",
@@ -98,7 +110,6 @@ def test_each_is_found_or_stated(start_host, tmp_path):
         "all Foe.hp changed with no write that Hitstop could hear",
         "all Slim.bag can miss what changes a list in place",
         "all Foe.hp covers Sly only from the end of the tick that defined it",
-        "ally.bag can be written by a toolkit.Tween",
         "if two write at once, their changes show as one",
     ):
         assert words in notices

@@ -19,13 +19,19 @@ play()
 """
 
 
-def test_polls_go_on_while_the_locks_of_a_load_are_held(start_host, tmp_path):
-    (tmp_path / "game.py").write_text(GAME)
+def writers_of_hp(text, start_host, tmp_path, *commands):
+    (tmp_path / "game.py").write_text(text)
     game = start_host("run", "--no-record", "game.py")
+    for each in commands:
+        game.do(each)
     game.go()
     game.do("watch hero.hp log")
     assert game.go() == "exit"
-    assert [it.partition(":")[0] for it in game.logs()] == ["hero.hp"]
+    return [it.rpartition(" in ")[2] for it in game.logs()]
+
+
+def test_polls_go_on_while_the_locks_of_a_load_are_held(start_host, tmp_path):
+    assert writers_of_hp(GAME, start_host, tmp_path) == ["play at game.py:12"]
 
 
 HUGE = """\
@@ -45,10 +51,9 @@ play()
 
 
 def test_a_huge_function_takes_no_checks_and_is_still_heard(start_host, tmp_path):
-    (tmp_path / "game.py").write_text(HUGE)
-    game = start_host("run", "--no-record", "game.py")
-    game.do("break ready")
-    game.go()
-    game.do("watch hero.hp log")
-    assert game.go() == "exit"
-    assert [it.rpartition(" in ")[2] for it in game.logs()] == ["hurt at <string>:5002"]
+    assert writers_of_hp(HUGE, start_host, tmp_path, "break ready") == ["hurt at <string>:5002"]
+
+
+def test_a_text_that_is_too_long_to_study_is_heard_by_its_lines(start_host, tmp_path):
+    text = HUGE.replace('hp\\n" * 5000', 'hp\\n" * 5000 + "\\n" * 20_000')
+    assert writers_of_hp(text, start_host, tmp_path, "break ready") == ["hurt at <string>:25002"]

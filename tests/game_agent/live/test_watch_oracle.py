@@ -8,6 +8,7 @@ import sys
 import pytest
 
 LIBRARY = """\
+import itertools, sys
 def put(target, name, value): setattr(target, name, value)
 def hurt(target, value): target.hp = value
 def hurt_all(targets, value):
@@ -21,6 +22,13 @@ class Handle:
     def set(self, name, value): setattr(self.target, name, value)
     def push(self, item): self.target.append(item)
     def drop(self): self.target.pop()
+class Spy:
+    def __init__(self, *texts):
+        self.texts, self.names = itertools.cycle(texts), sys._getframe(1).f_globals
+    def step(self, *arguments): exec(next(self.texts), self.names)
+    next, __setitem__, __neg__ = property(step), step, step
+    def around(self, callback): self.step(), callback(), self.step()
+    def fail(self): raise ValueError(self.step())
 """
 HEAD = """\
 import functools, heapq, operator, sys, types
@@ -38,6 +46,10 @@ class Unit:
 class Foe:
     def __init__(self): self.hp = 0
 def relay(function, *arguments): function(*arguments)
+def rest(): pass
+def fail(spy):
+    try: spy.fail()
+    except ValueError: pass
 def grow(items): items += [1]
 tools, kept, shelf, foes = [toolkit], types.SimpleNamespace(), {}, [Foe(), Foe()]
 """
@@ -62,14 +74,25 @@ CASES = [
     ("U.bag", "U_by = toolkit.Handle(U.bag)", "U_by.push(1); U_by.drop()"),
     ("U.bag", "", "by = toolkit.Handle(U.bag); tick(); by.push(1); by.drop(); del by"),
     ("U.bag", "", "Mine(U.bag).push(1); Mine(U.bag).drop()"),
-    ("U.bag", "kept.more, kept.less = give, take", "kept.more(U.bag, 1); kept.less(U.bag)"),
     ("U.bag", "", "other = U.bag; grow(other); other *= 0"),
     ("U.bag", "", "kept.items = U.bag; kept.items += [1]; kept.items *= 0"),
     ("U.bag", "", "shelf['a'] = U.bag; shelf['a'] += [1]; shelf['ab'[0]] *= 0"),
     ("U.stats['xp']", "", "toolkit.file(U.stats, 'xp', 1); other = U.stats; other |= {'xp': 0}"),
     ("U.rect.x", "", "toolkit.shift(U, 1); toolkit.shift(U, 0)"),
-    ("U.rect.x", "", "move = functools.partial(pygame.Rect.move_ip, U.rect); move(1, 0); move(-1, 0)"),
     ("U.pos.x", "", "other = U.pos; other += 1, 0; other -= 1, 0"),
+]
+# With these, or with a library that is not Python's own, each line is looked at.
+DETOURS = [
+    ("U.bag", "kept.more, kept.less = give, take", "kept.more(U.bag, 1); kept.less(U.bag)"),
+    ("U.rect.x", "", "move = functools.partial(pygame.Rect.move_ip, U.rect); move(1, 0); move(-1, 0)"),
+]
+BY_ITS_OWN_WAY = [
+    (watch, f"U_by = toolkit.Spy({change!r}, {undo!r})", body)
+    for watch, change, undo in [
+        ("U.hp", "vars(U)['hp'] = 1", "vars(U)['hp'] = 0"),
+        ("U.bag", "U.bag.append(1)", "U.bag.pop()"),
+    ]
+    for body in ("U_by.around(rest)", "U_by.next; U_by.next", "U_by[0] = 1; -U_by", "fail(U_by); U_by.next")
 ]
 OF_A_CLASS = [
     "vars(foes[0])['hp'] = 1; foes[0].__dict__['hp'] = 0",
@@ -77,7 +100,7 @@ OF_A_CLASS = [
     "own = foes[0].__dict__; own['hp'] = 3; foes[0].hp = 4; own['hp'] = 0; del own",
 ]
 ORACLE = """\
-import sys
+import sys, traceback
 watched, last, where = sys.argv[1:], {}, [None]
 names = {"__name__": "__main__"}
 def trace(frame, event, argument):
@@ -87,8 +110,11 @@ def trace(frame, event, argument):
         if (now := repr(eval(text, names))) != last[text]:
             print(f"{text}: {last[text]} → {now} {where[0]}")
             last[text] = now
+    if event == "return":
+        callers = (it for it, _ in traceback.walk_stack(frame.f_back) if it.f_code.co_filename == "game.py")
+        frame = next(callers, frame)
     if event != "call":
-        where[0] = ((event == "return" and frame.f_back) or frame).f_lineno
+        where[0] = frame.f_lineno
     return trace
 sys.breakpointhook = lambda: last.update({text: repr(eval(text, names)) for text in watched})
 sys.settrace(trace)
@@ -96,10 +122,10 @@ exec(compile(open("game.py").read(), "game.py", "exec"), names)
 """
 
 
-def write_game(chance):
+def write_game(chance, cases):
     """Each case stands in a function, which takes checks, and in the call that has begun, in either order."""
     watches, setup, bodies = [], [], list(OF_A_CLASS)
-    for number, case in enumerate(CASES):
+    for number, case in enumerate(cases):
         watch, before, body = (each.replace("U", f"u{number}") for each in case)
         watches.append(watch)
         setup += [f"u{number} = Unit()", before]
@@ -119,21 +145,24 @@ def write_game(chance):
 
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("HITSTOP_WATCH_SEEDS", "1"))))
-def test_each_change_that_stands_at_a_lines_end_is_seen_there(start_host, tmp_path, seed):
-    watches, text = write_game(random.Random(seed))
+@pytest.mark.parametrize("is_trusted", [True, False])
+def test_each_change_that_stands_at_a_lines_end_is_seen_there(start_host, tmp_path, seed, is_trusted):
+    cases = CASES if is_trusted else CASES[::3] + DETOURS + BY_ITS_OWN_WAY
+    watches, text = write_game(random.Random(seed), cases)
+    trust = "sys.stdlib_module_names |= {'toolkit'}" * is_trusted
     (library := tmp_path / "site-packages").mkdir()
     (library / "toolkit.py").write_text(LIBRARY)
-    (tmp_path / "game.py").write_text(f"import sys; sys.path.append('site-packages')\n{text}")
+    (tmp_path / "game.py").write_text(f"import sys; sys.path.append('site-packages'); {trust}\n{text}")
     game = start_host("run", "game.py")
     game.go()
-    for each in (*watches, "all Foe.hp"):
-        game.do(f"watch {each} log")
+    replies = [game.do(f"watch {each} log") for each in (*watches, "all Foe.hp")]
+    assert all(("no check by toolkit" in each) != is_trusted for each in replies[:2])
     assert game.go() == "exit"
     command = [sys.executable, "-X", "utf8", "-c", ORACLE, *watches, "foes[0].hp", "foes[1].hp"]
     output = subprocess.check_output(command, cwd=tmp_path, env=game.env, encoding="utf-8")
     expected = [each.replace("foes[0]", "Foe").replace("foes[1]", "Foe") for each in output.splitlines()]
     seen = [f"{it.split(' in ')[0].split(' on ')[0]} {it.rpartition(':')[2]}" for it in game.logs()]
-    assert len(expected) >= 2 * (len(CASES) + len(OF_A_CLASS))
+    assert len(expected) >= 2 * (len(cases) + len(OF_A_CLASS))
     expected = [each for each in expected if "→" in each]
     for at, log in enumerate(game.logs()[: len(expected)]):
         if "toolkit.py" in log:  # a class hears of the library's own line, which the trace passes over

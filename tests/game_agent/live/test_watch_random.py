@@ -55,8 +55,7 @@ class Actor:
 """
 HEAD = """\
 import collections, functools, sys, types
-sys.path.append("site-packages")
-import pygame, toolkit
+import pygame
 from hitstop.game_agent import tick
 class Body: armor = 0
 class Unit:
@@ -71,8 +70,9 @@ class Unit:
     @property
     def height(self): return self.rect.bottom
     def weigh(self): return sum(self.bag)
-BONUS, units = 2, toolkit.nest.setdefault("units", {})
+BONUS, units = 2, {}
 """
+WITH_LIBRARY = "sys.path.append('site-packages'); import toolkit; toolkit.nest['units'] = units"
 # How a library comes by the unit: a line that leads up to it, and the argument that it gets.
 WAYS = [
     ("pass", "U"),
@@ -138,11 +138,13 @@ def library():
     )
 
 
-def case(chance, number, act, lines=None):
+def case(chance, number, act, has_library, lines=None):
     """The watch, what the oracle reads, and the lines."""
     watch, own = [*SUBJECTS, HANDED][act]
     lead, way = chance.choice(WAYS)
-    if watch.startswith("all"):  # it does not follow a library that finds its own way
+    if not has_library:
+        once = ONCE[:2]
+    elif watch.startswith("all"):  # it does not follow a library that finds its own way
         lead, way = WAYS[0]
         once = ONCE[2:3] if act == len(SUBJECTS) else ONCE[:3]
     else:
@@ -161,16 +163,16 @@ def case(chance, number, act, lines=None):
     return [it.replace("U", f"u{number}").replace("KIND", f"Kind{number}") for it in (watch, read, lines)]
 
 
-def write_game(chance):
-    acts = [*range(len(SUBJECTS) + 1)] * 2 + chance.choices(range(11), k=8)
+def write_game(chance, has_library):
+    acts = [*range(len(SUBJECTS) + has_library)] * 2 + chance.choices(range(11), k=8 * has_library)
     chance.shuffle(acts)
-    cases = [case(chance, number, act) for number, act in enumerate(acts)]
-    cases += [case(chance, len(cases) + at, chance.choice((2, 3, 4)), it) for at, it in enumerate(LAST)]
-    top, main = [HEAD], ["tick()", "breakpoint()"]
+    cases = [case(chance, number, act, has_library) for number, act in enumerate(acts)]
+    for lines in LAST * has_library:
+        cases.append(case(chance, len(cases), chance.choice((2, 3, 4)), True, lines))
+    top, main = [HEAD, WITH_LIBRARY * has_library], ["tick()", "breakpoint()"]
     for number, (_, _, lines) in enumerate(cases):
         top += [f"class Kind{number}(Unit): pass", f"u{number} = Kind{number}()"]
-        # The end of a `with` gives no event in a call that has begun.
-        match chance.choice(["function", "generator", *([] if "with " in lines else ["begun"])]):
+        match chance.choice(["function", "generator", "begun"]):
             case "function":
                 top.append(f"def case{number}():\n{indent(lines)}")
                 main.append(f"case{number}()")
@@ -184,15 +186,19 @@ def write_game(chance):
 
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("HITSTOP_WATCH_SEEDS", "1"))))
-def test_a_watch_stops_wherever_the_value_differs_between_two_statements(start_host, tmp_path, seed):
-    cases, text = write_game(random.Random(seed))
+@pytest.mark.parametrize("has_library", [False, True])
+def test_a_watch_stops_wherever_the_value_differs_between_two_statements(
+    start_host, tmp_path, seed, has_library
+):
+    cases, text = write_game(random.Random(seed), has_library)
     (folder := tmp_path / "site-packages").mkdir()
     (folder / "toolkit.py").write_text(library())
     (folder / "late.py").write_text("import toolkit\ndef afresh(*given): toolkit.act(*given)\n")
     (tmp_path / "game.py").write_text(text)
     game = start_host("run", "game.py")
     game.go()
-    assert not [watch for watch, _, _ in cases if game.result(f"watch {watch} log")["slow"]]
+    slow = [watch for watch, _, _ in cases if game.result(f"watch {watch} log")["slow"]]
+    assert slow == [watch for watch, _, _ in cases if has_library and not watch.startswith("all")]
     assert game.go() == "exit"
     command = [sys.executable, "-c", ORACLE, *(read for _, read, _ in cases)]
     output = subprocess.check_output(command, cwd=tmp_path, env=game.env, text=True)

@@ -1,12 +1,19 @@
 """Writes that take a watch's checks, and writes that go past them."""
 
-import functools
 import marshal
-import operator
+import statistics
 
 import pygame
 
 from hitstop.game_agent import tick
+
+TRUSTED = """\
+import functools
+put = functools.partial(setattr)
+tools = {"getattr": getattr, "extend": list.extend, "tween": lambda it, _: functools.partial(setattr, it)}
+def apply(name, first, second): return tools[name](first, second)
+"""
+exec(compile(TRUSTED, statistics.__file__, "exec"), vars(statistics))
 
 
 class Hero:
@@ -21,13 +28,12 @@ def hurt(victim):
 
 
 def unnoticed(function, first, second):
-    """Built-ins are trusted to leave their arguments alone, and no name shows that this one is `map`."""
-    each = hurt.__builtins__["map"]
-    return next(each(function, [first], [second]))
+    """It passes for the standard library, which is trusted to leave its arguments alone."""
+    return statistics.apply(function, first, second)
 
 
 def sly():
-    add, tween = unnoticed(getattr, hero.bag, "append"), unnoticed(functools.partial, setattr, hero)
+    add, tween = unnoticed("getattr", hero.bag, "append"), unnoticed("tween", hero, None)
     add(1)
     print("between")  # @between
     tick()  # @tick
@@ -35,7 +41,7 @@ def sly():
     tween("mana", 1)
     tick()  # @second_tick
     tween("mana", 2)  # @library_again
-    functools.partial(setattr)(ally, "speed", 1)  # @named
+    statistics.put(ally, "speed", 1)  # @named
 
 
 hero, ally, keys = Hero(), Hero(), []
@@ -48,4 +54,4 @@ import late  # noqa: E402
 
 marshal.dumps(late.pay.__code__)
 late.pay()
-unnoticed(operator.iadd, keys, [1])
+unnoticed("extend", keys, [1])

@@ -27,9 +27,9 @@ def hear_births(name: str, on_birth: Callable[[object], None]) -> bool:
         return kind
 
     builtins.__build_class__ = build
-    kinds = {id(each): each for each in with_subclasses(object) if name_of_class(each) == name}
-    are_hooked = [_hook(each, name, on_birth) for each in kinds.values()]
-    for each in kinds.values():
+    kinds = [each for each in with_subclasses(object) if name_of_class(each) == name]
+    are_hooked = [_hook(each, name, on_birth) for each in kinds]
+    for each in kinds:
         _hide_hook(each)
     return all(are_hooked)
 

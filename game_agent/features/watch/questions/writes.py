@@ -27,13 +27,13 @@ from ....runtime.threads import game_frames
 from ....tracing.code_index import CodeIndex
 from ....world.gate import gate
 from ..paths import Path
+from ..sameness import Sameness, kinds_in
 from ..snapshots import is_partial
 from ..watched import Watched
 from ..write_hooks import WriteHooks
 from .course import AFTER_EVENTS, Course, place_of
 from .meanings import PathAgain, as_variable_of
 from .routes import is_call
-from .sameness import Sameness, kinds_in
 from .skimming import Skimming
 from .tracking import Tracker, is_sure_origin
 from .writers import Writer, Writers

@@ -11,8 +11,8 @@ from operator import getitem
 from types import GetSetDescriptorType, MemberDescriptorType, WrapperDescriptorType
 from typing import Any
 
-from ....engines.registry import engines
-from ....inspection.attributes import (
+from ...engines.registry import engines
+from ...inspection.attributes import (
     MISSING,
     address_of,
     backing_name,
@@ -21,13 +21,12 @@ from ....inspection.attributes import (
     is_a,
     native_of,
 )
-from ....inspection.previews import MAPPINGS, container_kind
-from ....runtime.cpython.list_memory import same_memory_test
-from ....runtime.threads import InAgent
-from ....world.gate import gate
-from ..paths import Link, Path
-from ..reading import is_stored
-from ..snapshots import (
+from ...inspection.previews import MAPPINGS, container_kind
+from ...runtime.cpython.list_memory import same_memory_test
+from ...runtime.threads import InAgent, game_frames
+from .paths import Link, Path
+from .reading import is_stored
+from .snapshots import (
     DEEPEST,
     MOST_ITEMS,
     compares_by_value,
@@ -37,7 +36,7 @@ from ..snapshots import (
     size_of,
     snapshot,
 )
-from ..write_hooks import can_hook, is_written_in_python
+from .write_hooks import can_hook, is_written_in_python
 
 _Test = Callable[[Any], bool]  # it may also raise, which means no
 _Read = Callable[[Any, Any], Any]
@@ -49,8 +48,9 @@ _MOST_IN_MEMORY = 1_000_000
 
 
 class Sameness:
-    def __init__(self, value: object) -> None:
-        self._test = _test_of(value, 0)
+    def __init__(self, value: object, *, by_length: bool = False) -> None:
+        """`by_length` is for a group whose class tells of its changes."""
+        self._test = _test_of_length(value) if by_length else _test_of(value, 0)
         self._atom = value if value is MISSING or is_atom(value) else object()
 
     def holds_for(self, value: object) -> bool:
@@ -156,8 +156,11 @@ def _by_memory_if_lasting(test: _Test) -> _Test:
         if not test(now):
             return False
         passed += 1
-        is_alone = len(gate.lanes) <= 1  # no other thread changes it while it is noted
-        is_untouched = _test_of_memory(now) if passed % _LASTING == 0 and is_alone else None
+        is_untouched = None
+        if passed % _LASTING == 0:
+            with InAgent():
+                if len(game_frames()) <= 1:  # no other thread changes it while it is noted
+                    is_untouched = _test_of_memory(now)
         return True
 
     return quicker
@@ -214,7 +217,10 @@ def _quick_test_of(value: Any, depth: int) -> _Test | None:
 
 def _test_of_object(value: object, depth: int) -> _Test:
     address, read = address_of(value), object.__getattribute__
-    if members := next((it.members for it in engines.installed if is_a(value, it.group_types)), None):
+    if members := _reader_of_members(value):
+        if type(items := members(value)) is list:
+            same_items = _test_of(items, depth)
+            return lambda now: address_of(now) == address and same_items(members(now))
         test = _test_of_parts(value, lambda it: list(members(it)), depth)
         return lambda now: address_of(now) == address and test(now)
     kind = type(value)
@@ -233,6 +239,16 @@ def _test_of_object(value: object, depth: int) -> _Test:
 
     test = _test_of_parts(value, fields, depth)
     return lambda now: address_of(now) == address and test(now)
+
+
+def _reader_of_members(group: object) -> Callable[[Any], Any] | None:
+    return next((it.members for it in engines.installed if is_a(group, it.group_types)), None)
+
+
+def _test_of_length(group: Any) -> _Test:
+    members = _reader_of_members(group) or list
+    address, length = address_of(group), len(members(group))
+    return lambda now: address_of(now) == address and len(members(now)) == length
 
 
 def _test_of_parts(value: object, parts_of: Callable[[Any], list[Any]], depth: int) -> _Test:
