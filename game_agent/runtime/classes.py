@@ -13,7 +13,8 @@ def with_subclasses(base: type) -> list[type]:
     """Past any metaclass. Each comes once."""
     kinds, seen = [base], set[int]()
     for kind in kinds:  # it grows meanwhile
-        heirs = [each for each in type.__subclasses__(kind) if address_of(each) not in seen]
+        subclasses: list[type] = type.__subclasses__(kind)
+        heirs = [each for each in subclasses if address_of(each) not in seen]
         seen.update(map(address_of, heirs))
         kinds += heirs
     return kinds
