@@ -5,6 +5,7 @@ then gets the time to catch up, which at the game's own pace it never needs. A t
 its answer, in line mode. Memory is the sum of the PSS of the spawner and all that it has started.
 
 `heavy` is the same in three minutes of Debian's `funnyboat`, if that is installed. Its ticks cost far more.
+`behind` does not wait for the follower. In `thread` the game has an idle thread, which rules checkpoints out.
 Frame time is the mean with no frame cap, so the follower has a core's worth to do.
 """
 
@@ -31,7 +32,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "tests"))
 from support.host import Host
 
 PACED_SECONDS = 12  # a follower starts after ten
-PARTS = ("forks", "heavy", "hour", "no-forks", "no-forks-questions", "frames")
+PARTS = ("forks", "heavy", "hour", "behind", "thread", "no-forks", "no-forks-questions", "frames")
 
 
 class Game(NamedTuple):
@@ -110,7 +111,7 @@ def show(what: str, target: float, times: list[float]) -> None:
     print(f"  {what:<34} target {target:g} s  {figures}", flush=True)
 
 
-def play(host: Host, ticks: int) -> float:
+def play(host: Host, ticks: int, *, waits: bool) -> float:
     """Returns the most megabytes that were seen meanwhile."""
     seen, is_over = [], threading.Event()
 
@@ -121,7 +122,8 @@ def play(host: Host, ticks: int) -> float:
     (watcher := threading.Thread(target=watch)).start()
     try:
         seconds_for(host, f"tick {ticks}")
-        settle(host)
+        if waits:
+            settle(host)
     finally:
         is_over.set()
         watcher.join()
@@ -130,15 +132,17 @@ def play(host: Host, ticks: int) -> float:
 
 def go_back(host: Host, ticks: int, moves: int) -> list[float]:
     """Returns the megabytes after each `goto`."""
-    chance, gotos, steps, memory = random.Random(1), [], [], []
+    chance, gotos, first_steps, steps, memory = random.Random(1), [], [], [], []
     show("the first step back, from live", 0.1, [seconds_for(host, "reverse-next")])
     for _ in range(moves):
         gotos.append(seconds_for(host, f"goto {(tick := chance.randrange(ticks))}"))
         assert host.stop["tick"] == tick
-        steps += [seconds_for(host, each) for each in ("reverse-next", "reverse-step", "reverse-next")]
+        first_steps.append(seconds_for(host, "reverse-next"))
+        steps += [seconds_for(host, each) for each in ("reverse-step", "reverse-next")]
         memory.append(megabytes(host))
     show("goto", 0.3, gotos)
-    show("a step back, at once", 0.1, steps)
+    show("the first step back after that", 0.1, first_steps)
+    show("two more, at once", 0.1, steps)
     return memory
 
 
@@ -161,17 +165,17 @@ def show_memory(host: Host, seen: list[float]) -> None:
     print(f"  {'memory':<34} target 512 MB  {figures}", flush=True)
 
 
-def show_past(game: Game, minutes: float, moves: int, *, asks: bool = True, forks: str = "on") -> None:
-    ticks = int(minutes * 60 * game.rate)
-    print(f"{minutes:g} minutes of {game.script}, forks {forks}", flush=True)
-    arguments = "record", PACED_SECONDS * game.rate if forks == "on" else 0, ticks - 10 * game.rate
+def show_past(game: Game, minutes: float, moves: int, part: str, *, asks: bool = False) -> None:
+    ticks, forks = int(minutes * 60 * game.rate), "off" if part.startswith("no-forks") else "on"
+    print(f"{part}: {minutes:g} minutes of {game.script}", flush=True)
+    arguments = "record", PACED_SECONDS * game.rate if forks == "on" else 0, ticks - 10 * game.rate, part
     with copy_of(game) as folder, closing(start(game, folder, *arguments, HITSTOP_FORKS=forks)) as host:
-        memory = [play(host, ticks)]
+        memory = [play(host, ticks, waits=part != "behind")]
         for _ in range(3):
             seconds_for(host, "next")
         if moves:
             memory += go_back(host, ticks, moves)
-            if forks == "off":
+            if part in ("thread", "no-forks"):
                 settle(host)
                 show("a step back, after a rest", 0.1, [seconds_for(host, "reverse-next")])
             seconds_for(host, "present")
@@ -216,17 +220,18 @@ def main() -> None:
     minutes = 1 if options.short else 10
     print(f"Python {sys.version.split()[0]}")
     if "forks" in parts:
-        show_past(ALIENS, minutes, 8 if options.short else 30)
+        show_past(ALIENS, minutes, 8 if options.short else 30, "forks", asks=True)
     if "heavy" in parts and FUNNYBOAT.source.exists():
-        show_past(FUNNYBOAT, min(minutes, 3), 4 if options.short else 15)
+        show_past(FUNNYBOAT, min(minutes, 3), 4 if options.short else 15, "heavy", asks=True)
     elif "heavy" in parts:
         print("no heavy game: Debian's funnyboat is not installed")
     if "hour" in parts:
-        show_past(ALIENS, 60, 10, asks=False)
-    if "no-forks" in parts:
-        show_past(ALIENS, minutes, 2, asks=False, forks="off")
+        show_past(ALIENS, 60, 6, "hour")
+    for part in "behind", "thread", "no-forks":
+        if part in parts:
+            show_past(ALIENS, minutes, 2, part)
     if "no-forks-questions" in parts:
-        show_past(ALIENS, minutes, 0, forks="off")
+        show_past(ALIENS, minutes, 0, "no-forks-questions", asks=True)
     if "frames" in parts:
         with copy_of(ALIENS) as folder:
             show_frames(folder, 1 if options.short else 3, 3)

@@ -1,13 +1,15 @@
 """Plays pygame's `aliens` again and again, with random keys. It lies beside a copy of that game.
 
-usage: long_aliens.py record PACED_TICKS MARKED_TICK | long_aliens.py time RESULT WARM_SECONDS SECONDS
+usage: long_aliens.py record PACED_TICKS MARKED_TICK PART | long_aliens.py time RESULT WARM_SECONDS SECONDS
 
+In the PART `thread` it has an idle thread.
 The game's code is unchanged, but its waits are cut to nothing after PACED_TICKS. The recorder spaces its
 checks by real time, so it is given the time that the paced game would have taken, and makes as many.
 """
 
 import random
 import sys
+import threading
 from collections import defaultdict
 from pathlib import Path
 from time import perf_counter
@@ -58,6 +60,8 @@ def end_timed_frame():
 end_frame = end_recorded_frame if sys.argv[1] == "record" else end_timed_frame
 if sys.argv[1] == "record":
     sys.modules["hitstop.game_agent.features.replay.checking.checks"].true_time = lambda: frames / RATE
+if sys.argv[-1] == "thread":
+    threading.Thread(target=threading.Event().wait, daemon=True).start()
 pygame.Clock = pygame.time.Clock = Clock
 pygame.key.get_pressed, pygame.time.wait = get_pressed, lambda _: plain_wait(0)
 random.seed(1)

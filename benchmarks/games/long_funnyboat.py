@@ -1,6 +1,6 @@
 """Plays Debian's `funnyboat` in its endless mode, again and again, with random keys. It lies beside a copy.
 
-usage: long_funnyboat.py record PACED_TICKS MARKED_TICK
+usage: long_funnyboat.py record PACED_TICKS MARKED_TICK PART
 
 As in long_aliens.py, the game's code is unchanged, and its waits are cut to nothing after PACED_TICKS.
 The menus and the high scores are left out.

@@ -291,6 +291,26 @@ def test_without_forks_a_step_back_takes_spares(start_host, temporary, tmp_path)
     until(lambda: not any(map(is_alive, spares)) and not any(temporary.glob("hitstop-replay-*")))
 
 
+def test_a_step_back_takes_one_replay_where_the_last_has_passed_the_statement(start_host, tmp_path):
+    script = """
+        def add(number):
+            number += 1
+            return number
+        total = 0
+        total = add(total)
+        total = add(total)
+        raise ValueError(total)
+    """
+    game = start_host("run", write_game(tmp_path, script), env={"HITSTOP_FORKS": "off"})
+    game.go()
+    walk = []
+    for step in "reverse-next", "reverse-next", "reverse-step", "reverse-next", "reverse-finish":
+        game.go(step)
+        words = shown(game).cmdline()  # the spawner numbers the folders of its replays
+        walk.append((game.stop["line"], int(Path(words[words.index("+replayfolder") + 1]).name)))
+    assert walk == [(8, 1), (7, 2), (4, 3), (3, 4), (6, 5)]  # replay 0 has found the live stop
+
+
 def test_a_later_replay_makes_fewer_checks_and_departs_at_the_same_tick(start_host, temporary, tmp_path):
     script = """
         import ctypes

@@ -25,6 +25,7 @@ def test_the_past_tells_of_what_it_may_show_otherwise(start_host, tmp_path):
             spare = [[] for _ in range(5000)]
         collected = counted = spare = None
         kinds, marks, pairs = {Thing, int}, {object(), object()}, {(1, None), (2, None)}
+        dates = ["now", "today", "now"], "M8[s]"  # for `numpy.array`
         for _ in range(9):
             tick()
     """
@@ -32,7 +33,7 @@ def test_the_past_tells_of_what_it_may_show_otherwise(start_host, tmp_path):
     host.go("tick 3")
     assert not [it for it in host.all("notice") if "set" in it["message"].lower()]
     host.go("goto 2")
-    for part in ("the WeakSet from game.py:11", "holds classes", "holds `object` objects"):
+    for part in ("the WeakSet from game.py:11", "holds classes", "holds `object` objects", "numpy array"):
         host.seen("notice", lambda it, part=part: part in it["message"])
     host.value("1")
     told = " ".join(it["message"] for it in host.all("notice"))

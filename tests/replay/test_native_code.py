@@ -11,7 +11,7 @@ import pytest
 
 from hitstop.game_agent.features.replay.native.effects import effect_of_functions, effect_of_library
 from hitstop.game_agent.runtime.binaries import imports_of
-from support.native import has_supervisor, listening, without_supervisor
+from support.native import has_supervisor, listening, need_supervisor, without_supervisor
 from support.needs import need_module
 from support.replay import assert_replays, record, replay, write_game
 
@@ -140,6 +140,25 @@ def test_what_pyglet_or_python_itself_loads_stops_no_replay(tmp_path):
     assert played.is_exact and ("early was loaded before the game" in played.stderr) != has_supervisor(), (
         played
     )
+
+
+def test_a_retry_has_an_escort_for_what_was_loaded_before_the_game(start_host, tmp_path, heard):
+    need_supervisor()
+    (folder := tmp_path / "site-packages" / "early").mkdir(parents=True)
+    shutil.copy(ENET, folder)
+    write_game(folder.parent, "import early.enet", "sitecustomize.py")
+    text = f"""
+        from early import enet
+        from hitstop.game_agent import tick
+        host = enet.Host(None, 1, 1, 0, 0)
+        host.socket.send(enet.Address(b"127.0.0.1", {heard.port}), b"x")
+        tick()
+        tick()
+    """
+    host = start_host("run", write_game(tmp_path, text), env={"PYTHONPATH": str(folder.parent)})
+    host.go("tick 1")
+    assert heard() == 1
+    assert 'add "early"' in host.error("retry 1") and not heard()
 
 
 def test_a_retry_saves_nothing_through_a_known_library_until_it_arrives(start_host, tmp_path):

@@ -8,7 +8,16 @@ from ....protocol.messages.base import Message
 from ....protocol.messages.breakpoints import Edit, EditBreakpoints
 from ....protocol.messages.control import StopReason
 from ....protocol.messages.logs import SetErrorStops
-from ....protocol.messages.past import END_OF_TICK, FindLast, Found, GoToSpot, Sought, Spot, Whereabouts
+from ....protocol.messages.past import (
+    END_OF_TICK,
+    Behind,
+    FindLast,
+    Found,
+    GoToSpot,
+    Sought,
+    Spot,
+    Whereabouts,
+)
 from ....protocol.messages.questions import ReadTicks
 from ...errors import CommandError
 from ...model.debugger import Debugger
@@ -71,7 +80,7 @@ async def ready_to_run(debugger: Debugger) -> Game | None:
 
 async def reverse_step(debugger: Debugger) -> None:
     async with trip_of(debugger, debugger.game_or_ended, "`reverse-step`") as trip:
-        await _go_to_last_statement(trip, (await trip.whereabouts()).spot, 0)
+        await _go_to_last_statement(trip, await trip.whereabouts(), 0)
 
 
 async def reverse_next(debugger: Debugger) -> None:
@@ -80,7 +89,7 @@ async def reverse_next(debugger: Debugger) -> None:
         if began := await _where_next_began(trip, where):
             await trip.go_to_spot(GoToSpot(began, trail=where.trail[:-1]))
         else:
-            await _go_to_last_statement(trip, where.spot, where.depth, where.trail[:-1])
+            await _go_to_last_statement(trip, where, where.depth, where.trail[:-1])
 
 
 async def _where_next_began(trip: Trip, where: Whereabouts) -> Spot | None:
@@ -96,17 +105,28 @@ async def reverse_finish(debugger: Debugger) -> None:
         where = await trip.whereabouts()
         if where.depth < 2:
             raise CommandError("nothing of the game's own has called this frame")
-        await _go_to_last_statement(trip, where.spot, where.depth - 1)
+        await _go_to_last_statement(trip, where, where.depth - 1)
 
 
-async def _go_to_last_statement(trip: Trip, here: Spot, depth: int, trail: list[Spot] | None = None) -> None:
+async def _go_to_last_statement(
+    trip: Trip, where: Whereabouts, depth: int, trail: list[Spot] | None = None
+) -> None:
     """Of the frame at that depth, or with 0 of any frame."""
+    spot = _known_statement(where.behind or Behind(), depth) or await _find_statement(trip, where.spot, depth)
+    await trip.go_to_spot(GoToSpot(spot, trail=trail or []))
+
+
+def _known_statement(behind: Behind, depth: int) -> Spot | None:
+    return next((it for it in behind.of_frames if it.depth == depth), None) if depth else behind.of_thread
+
+
+async def _find_statement(trip: Trip, here: Spot, depth: int) -> Spot:
     sought, reach, is_again = Sought.OF_FRAME if depth else Sought.STATEMENT, int(not here.event), False
     while True:
         start = max(here.tick - reach, 0)
         found = await trip.past.ask(start, FindLast(sought, here, depth, is_again), Found)
         if found.spot:
-            return await trip.go_to_spot(GoToSpot(found.spot, trail=trail or []))
+            return found.spot
         if not start:
             raise CommandError("the recording begins here")
         reach, is_again = reach * _WIDENING or 1, True

@@ -51,7 +51,7 @@ class Past:
         self._process: Process | None = None  # the spawner's, unless the game has started it
         self._stock: Stock | None = None
         self._last_words = ""
-        self._located: dict[tuple[Spot, Spot | None], Spot] = {}
+        self._located: dict[tuple[Spot, Spot | None], Found] = {}
         self._recording: Recording | None = None  # of a game that cannot tell its length
         self._unsure_deeds: list[tuple[int, int]] = []  # the number and tick of each
         self._tried_deeds: set[tuple[int, int]] = set()
@@ -151,15 +151,19 @@ class Past:
         return reply
 
     async def exact(self, spot: Spot, before: Spot | None = None) -> Spot:
-        """With its event's number. The last is kept, since several questions may be asked at one stop."""
+        """With its event's number."""
+        return (await self.locate(spot, before)).spot or spot
+
+    async def locate(self, spot: Spot, before: Spot | None = None) -> Found:
+        """The last is kept, since several questions may be asked at one stop."""
         if spot.clues and (spot, before) not in self._located:
             try:
                 found = await self.ask(spot.tick, Locate(spot, before), Found)
             except CommandError:  # the game may be about to crash, and then no like place comes
                 found = await self.ask(spot.tick, Locate(spot, before, looks_on=False), Found)
             self._tell_doubt(found)
-            self._located = {(spot, before): found.spot or spot}
-        return self._located.get((spot, before), spot)
+            self._located = {(spot, before): found}
+        return self._located.get((spot, before), Found(spot))
 
     @property
     def untried_deeds(self) -> list[tuple[int, int]]:

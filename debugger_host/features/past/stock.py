@@ -6,7 +6,7 @@ from contextlib import suppress
 from ...backends.spawner import HiddenAgent, Spawner
 from ...errors import CommandError
 
-FOR_A_STEP = 2  # its errand and its arrival
+FOR_A_STEP = 2  # its arrival, and at times an errand
 
 
 class Stock:

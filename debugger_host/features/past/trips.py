@@ -129,7 +129,8 @@ class Trip:
         await self.measure()
         if where.spot.tick > self.ticks:
             raise CommandError(f"the recording has ended, at tick {self.ticks}; `goto` leads there")
-        return replace(where, spot=await self.past.exact(where.spot))
+        found = await self.past.locate(where.spot)
+        return replace(where, spot=found.spot or where.spot, behind=found.behind or where.behind)
 
     # Where it goes.
 

@@ -1,7 +1,7 @@
 """What a replay has met that is not recorded. The user hears of it, and a departure names it as a cause."""
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from itertools import chain, islice
 from types import CodeType
 from typing import Any
@@ -10,6 +10,7 @@ from ...runtime.cpython.objects import hashes_by_address
 from .native.doors import KNOWN
 
 _WEAK_NAMES = frozenset(("weakref", "WeakMethod"))
+_DATE_WORDS, _DATE_TYPES = {"now", "today"}, ("M8", "<M8", "datetime64")
 _MOST_MEMBERS = 64  # of one set, to look at
 
 
@@ -29,6 +30,10 @@ class Doubts:
     def on_loading(self, codes: list[CodeType], names: set[str]) -> None:
         if not _WEAK_NAMES.isdisjoint(names) or any(it.co_name == "__del__" for it in codes):
             self._doubt("the game has `__del__` or weak references, and a replay collects at other times")
+        if not _DATE_WORDS.isdisjoint(texts := set(_texts_in(codes))) and any(
+            text.startswith(_DATE_TYPES) for text in texts
+        ):
+            self._doubt('"now" or "today" in a numpy array of dates is not recorded', can_show=True)
 
     def on_set(self, members: list[Any], kinds: set[type]) -> None:
         """A check has come to one that is not of plain values alone."""
@@ -48,3 +53,8 @@ class Doubts:
         if text not in self._told:
             self._told.add(text)
             self._tell(text, can_show)
+
+
+def _texts_in(codes: list[CodeType]) -> Iterator[str]:
+    for constant in chain.from_iterable(code.co_consts for code in codes):
+        yield from (it for it in (constant if type(constant) is tuple else [constant]) if type(it) is str)

@@ -80,6 +80,10 @@ class NativeGuard:
             if package not in KNOWN and file.endswith(tuple(EXTENSION_SUFFIXES)) and _is_foreign(file):
                 if (effect := self._effect_of(file)) and board.supervisor:
                     refusals.suspect(package, effect)
+                elif effect and gate.retry and not settings.allows_native(package):
+                    _ask_for_rehearsal()
+                    why = f"{package} was loaded before the game, and can {effect}"
+                    gate.retry.feeder.give_up(f"{why}; {cure_for(package)}")
                 elif effect:
                     explain(f"{package} was loaded before the game, so nothing stops it, and it can {effect}")
 
@@ -139,10 +143,16 @@ class NativeGuard:
             if effect.startswith(FILES) and gate.is_confined:
                 explain(f"{name} can {effect}, but in a replay each change of its own fails")
                 return
-            if gate.is_catching_up and not is_certain and sys.platform == "linux":
-                FileIO(os.path.join(gate.folder, REHEARSAL_FILE_NAME), "w").close()
+            if gate.is_catching_up and not is_certain:
+                _ask_for_rehearsal()
         cure = cure_for(name)
         self._refuse(f"the game comes to native code that can {effect}; {cure}", f"run {name}; {cure}")
+
+
+def _ask_for_rehearsal() -> None:
+    """The host then tries again, with a test first and an escort."""
+    if sys.platform == "linux":
+        FileIO(os.path.join(gate.folder, REHEARSAL_FILE_NAME), "w").close()
 
 
 def _put_before(patcher: Patcher, owner: Any, name: str, check: Call) -> None:

@@ -7,7 +7,7 @@ from types import FrameType
 from typing import Any
 
 from .....protocol.errors import LocalError
-from .....protocol.messages.past import END_OF_TICK, Found, Locate, Spot, TryDeed
+from .....protocol.messages.past import END_OF_TICK, Behind, Found, Locate, Spot, TryDeed
 from .....recording import values
 from ....control.control import Control
 from ....control.deeds import Trial, deeds
@@ -22,6 +22,7 @@ from ....world.gate import gate
 from ....world.ticks import ticks
 from ..deeds.places import Place
 from .clues import Clues, Moment, call_at, calls_at
+from .footprints import Footprints
 
 _IN_A_STATEMENT = Moment.WITHIN, Moment.LIBRARY, Moment.WAITING
 _LOOK_ON_SECONDS = 0.5  # of the processor, for a second place that fits. The game may never read again.
@@ -33,13 +34,29 @@ _NOT_SEARCHED = (
 
 
 def locate(
-    request: Locate, index: CodeIndex, control: Control, errands: Errands, modules: GameModules
+    request: Locate,
+    index: CodeIndex,
+    control: Control,
+    errands: Errands,
+    footprints: Footprints,
+    modules: GameModules,
 ) -> Later:
     spot, before = request.spot, request.before
     search = Search(spot, index, control, errands.odometer, modules, takes_last=bool(before))
     until = before if before and before.tick == spot.tick else Spot(spot.tick, spot.thread, END_OF_TICK)
     limit = _LookingOn(errands)
-    later = errands.begin(request, until, lambda top: limit.stated(search.conclude(top)), counts=True)
+    behind: dict[int, Behind] = {}  # by the event that fits
+
+    def on_fit(event: int, top: FrameType) -> None:
+        behind[event] = footprints.behind(replace(spot, event=event), errands.odometer.own_frames(top))
+
+    def conclude(top: FrameType | None) -> Found:
+        found = limit.stated(search.conclude(top))
+        return replace(found, behind=found.spot and behind.get(found.spot.event))
+
+    later = errands.begin(request, until, conclude, counts=True)
+    if not before:
+        search.fitting.add(on_fit)
     search.first_fit.add(lambda _: limit.begin() if request.looks_on else errands.finish())
     search.is_over.add(errands.finish)
     search.listen()
@@ -104,6 +121,7 @@ class Search:
         *,
         takes_last: bool = False,
     ) -> None:
+        self.fitting: Hook[[int, FrameType]] = Hook()  # with each event that fits, and the frame
         self.first_fit: Hook[[Spot]] = Hook()
         self.is_over: Hook[[]] = Hook()  # no later event can change the answer
         self._spot, self._takes_last = spot, takes_last
@@ -160,6 +178,7 @@ class Search:
                 clues.calls[-1],
             ):
                 self._fits = [spot.event]  # any earlier one was caught
+                self.fitting(spot.event, frame)
 
     def _is_in_reach(self, thread: int) -> bool:
         return thread == self._spot.thread and ticks.count == self._spot.tick and not self._is_past_readings
@@ -181,6 +200,7 @@ class Search:
             self._to_pass -= self._quick.has_variables(top)
         elif clues.moment != Moment.WAITING and (self._has_begun_alike or self._has_variables(top)):
             self._fits.append(event)
+            self.fitting(event, top)
             if event != END_OF_TICK and not self._takes_last:
                 self._tell_of_fit()
 

@@ -21,6 +21,7 @@ from ....world.ticks import ticks
 from ..replayed_run import ReplayedRun
 from .alterations import Alterations
 from .arrivals import Arrivals
+from .footprints import Footprints
 from .last_stop import LastStop
 from .late_join import LateJoin
 from .locating import locate, try_deed
@@ -44,7 +45,9 @@ def serve_past(
     run_until: Callable[[int], None],
 ) -> Errands:
     odometer = Odometer(index, control)
+    footprints = Footprints(odometer)
     spots = StopSpots(hooks, dispatcher, index, control, game_modules, odometer)
+    spots.behind = footprints.behind
     arrivals = Arrivals(hooks, dispatcher, control, odometer, spots)
     alterations = Alterations(outbox, control, spots, game_modules)
     errands = Errands(dispatcher, control, odometer)
@@ -56,7 +59,7 @@ def serve_past(
 
     def on_locate(request: Locate) -> Later:
         last_stop.is_off = True  # a like place may come after it
-        return locate(request, index, control, errands, game_modules)
+        return locate(request, index, control, errands, footprints, game_modules)
 
     def on_try_deed(request: TryDeed) -> Later:
         last_stop.is_off = True

@@ -1,12 +1,14 @@
 """Tells the host where a stop is in the run, in a live game and in a replay alike."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from threading import get_ident
+from types import FrameType
 from typing import TYPE_CHECKING, Any
 
 from .....protocol.errors import LocalError
 from .....protocol.messages.control import StopReason
-from .....protocol.messages.past import END_OF_TICK, Spot, Whereabouts, WhereIsStop
+from .....protocol.messages.past import END_OF_TICK, Behind, Spot, Whereabouts, WhereIsStop
 from ....control.control import Control
 from ....control.dispatch import Dispatcher, On
 from ....control.stepping import Goal
@@ -47,6 +49,7 @@ class StopSpots:
         self._odometer = odometer
         self.fixed: Spot | None = None  # of this stop, if it is known already
         self.trail: list[Spot] = []
+        self.behind: Callable[[Spot, list[FrameType]], Behind | None] = lambda spot, frames: None
         self._noted: Spot | None = None
         self._step_began: Spot | None = None  # of the `next` that is under way
         self._like_stops = LikeStops(hooks, index, control)
@@ -105,7 +108,9 @@ class StopSpots:
             if chosen not in frames:
                 raise LocalError("only the thread that has stopped can go back; `thread` chooses it")
             stack = stack[frames.index(chosen) :]
-        return Whereabouts(self._spot_of(stop), len(self._own(stack)), self.trail)
+        spot, own = self._spot_of(stop), [frame for frame, _ in reversed(self._own(stop.stack))]
+        behind = None if spot.clues or spot.event == END_OF_TICK else self.behind(spot, own)
+        return Whereabouts(spot, len(self._own(stack)), self.trail, behind)
 
     def _own(self, stack: Stack) -> Stack:
         return [(frame, line) for frame, line in stack if self._index.is_game_code(frame.f_code)]
