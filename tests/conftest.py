@@ -70,7 +70,7 @@ def start_host(request, tmp_path):
 
     def start(action=None, *arguments, env=None, folder=tmp_path, port=0):
         words = [*filter(None, [action]), "--json", "--port", str(port), *map(str, arguments)]
-        hosts.append(Host(words, folder, env, is_forked=is_forked))
+        hosts.append(Host(words, folder, env, is_forked=is_forked and "PYTHONPATH" not in (env or {})))
         return hosts[-1]
 
     yield start

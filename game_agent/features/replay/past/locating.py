@@ -52,7 +52,7 @@ def locate(
 
     def conclude(top: FrameType | None) -> Found:
         found = limit.stated(search.conclude(top))
-        return replace(found, behind=found.spot and behind.get(found.spot.event))
+        return replace(found, behind=behind.get(found.spot.event) if found.spot else None)
 
     later = errands.begin(request, until, conclude, counts=True)
     if not before:
