@@ -45,7 +45,7 @@ async def watch(debugger: Debugger, argument: str) -> Result | str:
     text = f"watch {added.number}: {added}" + ("" if added.home else f", now {added.value}")
     if added.slow:
         text += f"; the game runs slower, since {added.slow} and so is looked at after every line"
-    else:
+    if added.cost:
         text += f"; {added.cost}"
     return Result(safe_line(text), {"number": added.number, "slow": bool(added.slow)})
 

@@ -34,7 +34,7 @@ class Watchpoint:
     slow: str  # why the game has to look after every line, if it does
     scope: tuple[str, str] = ("", "")  # the file and function in which it was set
     origin: Origin | None = None  # unless a replay cannot find that place
-    cost: str = ""  # what takes longer, unless it is `slow`
+    cost: str = ""  # what takes longer; if it is `slow`, any way to make it quick
     home: tuple[
         str, ...
     ] = ()  # if it covers every object of a class: the module, the class and the attribute

@@ -2,6 +2,7 @@
 
 import gc
 import os
+import re
 import sys
 from ast import AST
 from bisect import bisect_right
@@ -26,6 +27,7 @@ from .pieces import keeps_lines, may_be_in_pieces
 from .replace import all_of_type
 from .script import Script, read_file, scope_from_code, scope_of, walk_codes
 
+_IS_A_SCRIPT = re.compile(rb"\n|\b(lambda|def)\b")  # of a text: it has lines, or its code may run later
 _MOST_TEXTS = 1000  # compiled, and not yet run
 _SCRIPTS_BEFORE_SWEEP = 64
 _QUIET_SECONDS = 0.2  # with no new module
@@ -143,7 +145,7 @@ class CodeIndex:
             return
         filename = code.co_filename
         data = self._texts.pop(filename, None)
-        if filename == FILENAME or (filename == "<string>" and b"\n" not in (data or b"")):
+        if filename == FILENAME or (filename == "<string>" and not _IS_A_SCRIPT.search(data or b"")):
             return  # a game may `eval` thousands of one-line strings in a tick
         folder, _, name = filename.rpartition(os.sep)
         can_wait = folder in self._game_folders and len(self._unread) < _MOST_UNREAD

@@ -1,6 +1,7 @@
 """By which names the game may call code that takes no check. Only such calls have their arguments checked."""
 
 import ast
+import os
 import sys
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
@@ -13,6 +14,8 @@ from ...engines.registry import engines
 from ...inspection.attributes import is_a, module_of
 from ...runtime.cpython.namespaces import real_namespace
 from .libraries import WRITERS, is_harmless_call, is_harmless_module
+
+TRUST = "HITSTOP_TRUST"  # names the libraries that, like Python's own, write only to what they are handed
 
 
 @dataclass(frozen=True)
@@ -60,6 +63,7 @@ class Callees:
     def __init__(self) -> None:
         self.last = Suspects(set(), False)
         self.libraries: list[str] = []  # that the game uses, and that may go looking for objects to write to
+        self._trusted = os.environ.get(TRUST, "").replace(",", " ").split()
         self._packages: set[str] = set()
         self._modules_loaded = 0
         self._stamp: object = None
@@ -77,7 +81,7 @@ class Callees:
 
     def meet(self, module: str) -> bool:
         """Whether it is a library's that may go looking for objects."""
-        if (package := module.partition(".")[0]) in sys.stdlib_module_names:
+        if (package := module.partition(".")[0]) in sys.stdlib_module_names or package in self._trusted:
             return False
         self.libraries = sorted({*self.libraries, package})
         return True

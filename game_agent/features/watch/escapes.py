@@ -61,7 +61,7 @@ class Escapes:
             explain(f"`watch all` cannot follow {holder}, and misses a change in place that it soon undoes")
 
     def lend_to_new_library(self, name: str) -> None:
-        """One of Python's own only until the tick's end, when it is known by which names it is called."""
+        """A trusted one only until the tick's end, when it is known by which names it is called."""
         if self._coverage.callees.meet(name):
             with InAgent():
                 self._looks.look_for_unseen(self._game_frame())

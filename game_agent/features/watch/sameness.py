@@ -24,6 +24,7 @@ from ...inspection.attributes import (
 from ...inspection.previews import MAPPINGS, container_kind
 from ...runtime.cpython.list_memory import same_memory_test
 from ...runtime.threads import InAgent, game_frames
+from ...tracing.arrays import is_array
 from .paths import Link, Path
 from .reading import is_stored
 from .snapshots import (
@@ -196,6 +197,9 @@ def _quick_test_of(value: Any, depth: int) -> _Test | None:
         if any(issubclass(kind, engine.value_types) for engine in engines.installed):
             numbers = tuple(value)
             return lambda now: type(now) is kind and tuple(now) == numbers
+        if is_array(value):
+            content = value.tobytes()
+            return lambda now: type(now) is kind and now.tobytes() == content
         if (data := _as_data(value)) is not None:
             return lambda now: type(now) is kind and marshal.dumps(now, _WITHOUT_SHARING) == data
     if address_of(kind) in _PLAIN_MAPPINGS:

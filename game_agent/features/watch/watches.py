@@ -27,6 +27,7 @@ from ...tracing.code_index import CodeIndex
 from ...tracing.script import Script
 from ...world.ticks import ticks
 from .arrangement import Arrangement
+from .callees import TRUST
 from .escapes import Escapes
 from .every import EveryWatched
 from .every_writes import EveryWrites
@@ -125,6 +126,9 @@ class Watches:
         return self._index.is_game_code(function.__code__)
 
     def _cost_of(self, plan: Plan) -> str:
+        if plan.slow:
+            names = ",".join(self._set.coverage.callees.libraries) if plan.is_heard else ""
+            return names and f"if that writes only to what it is handed, start the game with {TRUST}={names}"
         if lines := self._cost_of_lines([plan.need, self._set.exposures.need, self._set.foreign]):
             return lines
         if plan.hooked and plan.need.gap and self._set.coverage.depends_on_calls:

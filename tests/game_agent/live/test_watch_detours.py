@@ -70,6 +70,17 @@ ROUTES = {
 }
 
 
+def test_a_function_from_a_text_of_one_line_is_heard(start_host, tmp_path):
+    before = "later = eval('lambda n: bag.append(n) if n else bag.pop()')"
+    text = GAME.format(before=before, prepare="", change="later(1)", undo="later(0)")
+    (tmp_path / "game.py").write_text(text)
+    game = start_host("run", "game.py")
+    game.go()
+    game.do("watch bag log")
+    assert game.go() == "exit"
+    assert [each.rpartition(" at ")[2] for each in game.logs()] == ["<string>:1"] * 2
+
+
 @pytest.mark.parametrize("route", ROUTES)
 def test_both_changes_are_seen_on_their_lines(start_host, tmp_path, route):
     watched, before, prepare, change, undo = ROUTES[route]

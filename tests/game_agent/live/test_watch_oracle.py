@@ -81,7 +81,7 @@ CASES = [
     ("U.rect.x", "", "toolkit.shift(U, 1); toolkit.shift(U, 0)"),
     ("U.pos.x", "", "other = U.pos; other += 1, 0; other -= 1, 0"),
 ]
-# With these, or with a library that is not Python's own, each line is looked at.
+# With these, or with a library that is not trusted, each line is looked at.
 DETOURS = [
     ("U.bag", "kept.more, kept.less = give, take", "kept.more(U.bag, 1); kept.less(U.bag)"),
     ("U.rect.x", "", "move = functools.partial(pygame.Rect.move_ip, U.rect); move(1, 0); move(-1, 0)"),
@@ -149,14 +149,13 @@ def write_game(chance, cases):
 def test_each_change_that_stands_at_a_lines_end_is_seen_there(start_host, tmp_path, seed, is_trusted):
     cases = CASES if is_trusted else CASES[::3] + DETOURS + BY_ITS_OWN_WAY
     watches, text = write_game(random.Random(seed), cases)
-    trust = "sys.stdlib_module_names |= {'toolkit'}" * is_trusted
     (library := tmp_path / "site-packages").mkdir()
     (library / "toolkit.py").write_text(LIBRARY)
-    (tmp_path / "game.py").write_text(f"import sys; sys.path.append('site-packages'); {trust}\n{text}")
-    game = start_host("run", "game.py")
+    (tmp_path / "game.py").write_text(f"import sys; sys.path.append('site-packages')\n{text}")
+    game = start_host("run", "game.py", env={"HITSTOP_TRUST": "toolkit" * is_trusted})
     game.go()
     replies = [game.do(f"watch {each} log") for each in (*watches, "all Foe.hp")]
-    assert all(("no check by toolkit" in each) != is_trusted for each in replies[:2])
+    assert all(("HITSTOP_TRUST=toolkit" in each) != is_trusted for each in replies[:2])
     assert game.go() == "exit"
     command = [sys.executable, "-X", "utf8", "-c", ORACLE, *watches, "foes[0].hp", "foes[1].hp"]
     output = subprocess.check_output(command, cwd=tmp_path, env=game.env, encoding="utf-8")
