@@ -21,6 +21,7 @@ class StopPicture:
     bands: list[Band] = field(default_factory=list)
     picture: Picture | None = None
     is_unfinished: bool = False
+    thinning: int = 1
 
 
 class _Fetched:
@@ -38,7 +39,7 @@ async def picture_of(debugger: Debugger, game: Game) -> StopPicture:
             reply = await backend.ask(RequestPicture(stop, top, known.digest), SendPicture)
             if not (band := reply.band):
                 same = known if reply.digest == known.digest else StopPicture()
-                return StopPicture(same.digest, same.bands, same.picture, reply.is_unfinished)
+                return StopPicture(same.digest, same.bands, same.picture, reply.is_unfinished, reply.thinning)
             bands.append(band)
             if (band.width, band.height, band.top) != (bands[0].width, bands[0].height, top):
                 raise CommandError("the picture is damaged")
@@ -48,7 +49,7 @@ async def picture_of(debugger: Debugger, game: Game) -> StopPicture:
                 raise CommandError(str(error)) from error
             top = len(rgba) // (4 * band.width)
         picture = Picture(bands[0].width, bands[0].height, bytes(rgba))
-        fetched.last = StopPicture(reply.digest, bands, picture, reply.is_unfinished)
+        fetched.last = StopPicture(reply.digest, bands, picture, reply.is_unfinished, reply.thinning)
         return fetched.last
 
 

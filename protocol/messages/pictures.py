@@ -49,6 +49,7 @@ class SendPicture(Reply):
     digest: int = 0  # 0 if there is no picture
     band: Band | None = None  # None also if it is the known one
     is_unfinished: bool = False  # it is not what was last shown, but what has been drawn so far
+    thinning: int = 1  # each of its pixels stands for this many of the window's, each way
 
 
 @message(-673)

@@ -70,7 +70,7 @@ class PicturePane(Pane):
         if self._has_one() and (picture := self._found.picture) and y < len(self._lines):
             margin, columns = len(self._lines[0][0][1]), width_of(self._lines[0][1:])
             if 0 <= x - margin < columns:
-                cell = picture.width / columns
+                cell = picture.width * self._found.thinning / columns
                 self.ui.give(f"pick {int((x - margin + 0.5) * cell)} {int((2 * y + 1) * cell)}")
 
     def _has_one(self) -> bool:

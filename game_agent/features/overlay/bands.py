@@ -14,9 +14,9 @@ from ...runtime.limits import explain
 
 class Outgoing:
     def __init__(self, picture: Screenshot | None, *, is_unfinished: bool = False) -> None:
-        self._is_unfinished, self._digest = is_unfinished, 0
+        self._is_unfinished, self._digest, self._step = is_unfinished, 0, 1
         if picture:
-            step = ceil(sqrt(picture.width * picture.height / MOST_PIXELS))
+            self._step = step = ceil(sqrt(picture.width * picture.height / MOST_PIXELS))
             if step > 1:
                 explain("a picture of over four million pixels is shown with fewer")
             self._size = max(picture.width // step, 1), max(picture.height // step, 1)
@@ -29,7 +29,7 @@ class Outgoing:
             stride = 4 * self._size[0]
             start, length = request.top * stride, max(BAND_BYTES // stride, 1) * stride
             band = Band(*self._size, request.top, zlib.compress(self._rgba[start : start + length], 1))
-        return SendPicture(self._digest, band, self._is_unfinished)
+        return SendPicture(self._digest, band, self._is_unfinished, self._step)
 
 
 class Incoming:
