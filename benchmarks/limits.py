@@ -1,9 +1,12 @@
 """Whether time and memory grow faster than the job, below each limit.
 
-Each job is done at a usual size and at ten times that. Time is this process's CPU time, the least of five
-interleaved runs; memory is the peak that `tracemalloc` sees in one more. Games and peers are real ENet
+Each job is done at a usual size and at ten times that. Time is this process's CPU time, the least of three
+interleaved rounds. A round does the usual job ten times, or that would seldom meet a full collection, which
+the large one always does. Memory is the peak that `tracemalloc` sees in one more run.
+
+Games and peers are real ENet
 connections to the real server; of the games' time only the server's thread counts.
-The figures are the large job's over the usual one's.
+The figures are the large job's over the usual one's. `growth` has the jobs with a recorded game.
 """
 
 import os
@@ -12,10 +15,12 @@ import threading
 import tracemalloc
 from collections.abc import Callable
 from pathlib import Path
+from statistics import mean
 from time import process_time, thread_time
 
 from hitstop.debugger_host.backends.server import Server
 from hitstop.debugger_host.dap import framing
+from hitstop.debugger_host.features.timeline import Stretch, Timeline
 from hitstop.debugger_host.model.breakpoint_store import BreakpointStore
 from hitstop.game_agent.runtime.link import GameLink
 from hitstop.protocol.enet_transport import Opened, Transport
@@ -65,6 +70,14 @@ def dap_message(size: int) -> None:
     data, decoder = framing.encode({"breakpoints": [{"line": 1}] * size}), framing.Decoder()
     for start in range(0, len(data), 4096):
         decoder.feed(data[start : start + 4096])
+
+
+def timeline(size: int) -> None:
+    run = Timeline()
+    for tick in range(size):
+        run.add(tick, Stretch(stop=tick))
+    for column in range(100):
+        run.between(size * column // 100, size * (column + 1) // 100)
 
 
 class Listener:
@@ -124,6 +137,7 @@ JOBS = [
     ("levels of variables", deep_message, 1),
     ("breakpoints in the file", breakpoints_file, 500),
     ("breakpoints in a DAP message", dap_message, 20_000),
+    ("ticks in the timeline", timeline, 10_000),
     ("games", games, 3),
     ("peers without the key", strangers, 16),
 ]
@@ -144,9 +158,8 @@ def peak(job: Callable[[int], float | None], size: int) -> int:
 
 def main() -> None:
     for what, job, size in JOBS:
-        usual, large = map(
-            min, zip(*[(seconds(job, size), seconds(job, 10 * size)) for _ in range(5)], strict=True)
-        )
+        rounds = [(mean(seconds(job, size) for _ in range(10)), seconds(job, 10 * size)) for _ in range(3)]
+        usual, large = map(min, zip(*rounds, strict=True))
         less, more = peak(job, size), peak(job, 10 * size)
         time = f"time ×{large / usual:4.1f} ({large * 1000:5.0f} ms)"
         memory = f"memory ×{more / less:4.1f} ({more / 2**20:4.1f} MiB)"
