@@ -7,7 +7,7 @@ tick, and every replay of one recording is the same.
 """
 
 from collections.abc import Callable
-from threading import Condition, get_native_id
+from threading import Condition, RLock, get_native_id
 
 from ....recording.entries import Entry
 from ...runtime.hooks import Hook
@@ -29,7 +29,9 @@ class Turns:
         self._running = {MAIN: get_native_id()}
         self._overtaken: dict[int, int] = {}  # they run too, but nobody waits for them any more
         self._deferred: set[int] = set()  # they have code to run before their next reading
-        self._changed = Condition()
+        self._lock = RLock()
+        self._waiting: dict[int, Condition] = {}  # one each, or every handover would wake every thread
+        self._handovers = 0
         self._patience = _PATIENCE_SECONDS
 
     def wait(self, thread: int) -> Entry | None:
@@ -48,23 +50,30 @@ class Turns:
 
     def leave(self, thread: int) -> None:
         self.thread_waits()
-        with self._changed:
+        with self._lock:
             self._stand_still(thread)
+            self._waiting.pop(thread, None)
 
     def _stand_still(self, thread: int) -> None:
         self._running.pop(thread, None)
         self._overtaken.pop(thread, None)
         if not self._is_due(thread):
-            self._changed.notify_all()
+            self._handovers += 1
+            head = self._schedule.head()
+            for each in [head.thread] if head else self._waiting:
+                if each in self._waiting:
+                    self._waiting[each].notify()
 
     def _wait(self, thread: int, *, may_leave_early: bool) -> Entry | None:
         self.thread_waits()
-        with self._changed:
+        with self._lock:
             self._stand_still(thread)
+            if thread not in self._waiting:
+                self._waiting[thread] = Condition(self._lock)
             idle_seconds, held_up = 0.0, OwnTime()
             while (self._running or not self._is_due(thread)) and idle_seconds < _LOST_SECONDS:
-                taken, nap = self._schedule.taken, min(self._patience, _NAP_SECONDS)
-                if self._changed.wait(nap) or taken != self._schedule.taken or self.is_paused():
+                progress, nap = self._progress, min(self._patience, _NAP_SECONDS)
+                if self._waiting[thread].wait(nap) or progress != self._progress or self.is_paused():
                     idle_seconds, held_up = 0.0, OwnTime()
                 elif not (self._running or self._overtaken):
                     idle_seconds += nap * (thread == MAIN)
@@ -75,6 +84,10 @@ class Turns:
                         break
             self._running[thread] = get_native_id()
             return self._schedule.head()
+
+    @property
+    def _progress(self) -> int:
+        return self._schedule.taken + self._handovers
 
     def _overtake(self) -> None:
         """The thread that runs may be waiting for this one, in a way that the gate does not see."""
