@@ -8,6 +8,7 @@ from pathlib import Path
 
 from .grammar import BOM, SpecError, parse_commented_entry
 from .model import Entry
+from .patience import patiently
 
 MAX_FILE_BYTES = 256 * 1024
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
@@ -90,12 +91,16 @@ class Document:
         return Document((BOM if self.text.startswith(BOM) else "") + "".join(lines))
 
 
-def read_document(path: Path) -> Document:
-    """A file that does not exist is an empty one."""
+def read_document(path: Path, *, waits: bool = True) -> Document:
+    """A file that does not exist is an empty one. It `waits` a moment for one that is locked."""
+
+    def read() -> bytes:
+        with path.open("rb", buffering=0) as file:  # one read, since a second could be of the next save
+            return file.read(MAX_FILE_BYTES + 1)
+
     try:
         check_is_file(path)
-        with path.open("rb", buffering=0) as file:  # one read, since a second could be of the next save
-            return decode(path, file.read(MAX_FILE_BYTES + 1))
+        return decode(path, patiently(read) if waits else read())
     except FileNotFoundError:
         return Document()
     except OSError as error:

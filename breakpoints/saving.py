@@ -16,6 +16,7 @@ from io import FileIO
 from pathlib import Path
 
 from .file import MAX_FILE_BYTES, Document, FileError, check_is_file, decode
+from .patience import patiently
 
 if sys.platform == "win32":
     import msvcrt
@@ -36,7 +37,7 @@ def save_change(path: Path, change: Callable[[Document], Document]) -> Document:
         for _ in _tries(_TURN_SECONDS):
             with _locked(target) as file:
                 _recover(target, file)
-                document = change(decode(path, old := _read(file)))
+                document = change(decode(path, old := patiently(lambda: _read(file))))
                 new = document.text.encode("utf-8", "surrogateescape")
                 if len(new) > MAX_FILE_BYTES:
                     raise FileError(f"{path} would be larger than the limit of {MAX_FILE_BYTES // 1024} KiB")
@@ -62,7 +63,7 @@ def tidy(path: Path) -> None:
 def _rewrite(path: Path, file: FileIO, old: bytes, new: bytes) -> bool:
     """False if an editor has saved the file meanwhile."""
     growth = max(len(new) - len(old), 0)
-    with path.open("ab") as end:
+    with patiently(lambda: path.open("ab")) as end:
         end.write(_blank(growth))
         end.flush()
         size = end.tell() if growth else len(old)
@@ -82,7 +83,7 @@ def _rewrite(path: Path, file: FileIO, old: bytes, new: bytes) -> bool:
     if is_unchanged := _read(file).startswith(before):
         _write(file, after)
         _shorten(file, len(new), size)
-    journal.unlink()
+    _remove(journal)
     return is_unchanged and os.path.samestat(os.fstat(file.fileno()), path.stat())
 
 
@@ -97,12 +98,17 @@ def _shorten(file: FileIO, size: int, present_size: int) -> None:
 def _recover(path: Path, file: FileIO) -> None:
     """A journal holds the text before and after a write. A torn file is one up to a point, then the other."""
     for journal in _journals(path):
-        before, _, after = journal.read_bytes().partition(b"\0")
+        before, _, after = patiently(journal.read_bytes).partition(b"\0")
         found = _read(file)[: len(before)]
         written = next((at for at, byte in enumerate(found[: len(after)]) if byte != after[at]), len(found))
         if len(before) == len(after) and found != before and found[written:] == before[written:]:
             _write(file, after)
-        journal.unlink()
+        _remove(journal)
+
+
+def _remove(journal: Path) -> None:
+    with suppress(PermissionError):  # the change is saved all the same, and the next one tidies up
+        patiently(journal.unlink)
 
 
 def _journals(path: Path) -> list[Path]:
@@ -140,11 +146,15 @@ def _locked(path: Path) -> Iterator[FileIO]:
         raise FileError(f"{path} is read-only")
     for _ in _tries(_TURN_SECONDS):
         # Closed between tries, so that the host whose turn it is can be alone with it.
-        with FileIO(path, "r+", opener=lambda name, flags: os.open(name, flags | os.O_CREAT, 0o666)) as file:
+        with patiently(lambda: FileIO(path, "r+", opener=_open_or_create)) as file:
             if _try_lock(file):
                 yield file
                 return
     raise FileError(f"cannot write {path}: another program has locked it")
+
+
+def _open_or_create(path: str, flags: int) -> int:
+    return os.open(path, flags | os.O_CREAT, 0o666)
 
 
 def _try_lock(file: FileIO) -> bool:

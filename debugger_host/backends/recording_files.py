@@ -7,6 +7,7 @@ from pathlib import Path
 from tempfile import mkstemp
 from typing import IO, Any, NamedTuple
 
+from ...breakpoints.patience import patiently
 from ...protocol.errors import LocalError
 from ...recording.saving import check_replaceable
 from ..errors import CommandError
@@ -35,7 +36,7 @@ def write_copy(file: IO[bytes], path: Path, *, is_own: bool) -> Contents:
         with open(descriptor, "wb") as copy:
             copy.writelines(recording.sealed_with(secret))
             size = copy.tell()
-        os.replace(draft, path)
+        patiently(lambda: os.replace(draft, path))
     except OSError as error:
         with suppress(OSError):
             os.remove(draft)
@@ -49,7 +50,7 @@ def set_aside(path: str) -> str:
     names = (f"{stem}.{number}{suffix}" for number in itertools.count(1))
     free = next(name for name in names if not os.path.lexists(name))
     try:
-        os.rename(path, free)
+        patiently(lambda: os.rename(path, free))
     except OSError as error:
         raise CommandError(f"cannot rename {path} to keep it: {error.strerror}") from error
     return free

@@ -8,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from ...breakpoints.patience import patiently
 from ...protocol.errors import LocalError
 from ...protocol.messages.control import DebugResume
 from ...recording import seeding
@@ -184,7 +185,7 @@ class _Attempt:
             await debugger.kill_other(old)
         replay.watch(0)
         process.ended.add_done_callback(lambda _: replay.close())  # it has the files that the game wrote
-        os.remove(os.path.join(replay.folder, FILE_NAME))
+        patiently(lambda: os.remove(os.path.join(replay.folder, FILE_NAME)))
         await debugger.until(lambda: not debugger.is_launching)
         if outcome.message:
             debugger.emit(_WentAnotherWay(outcome.tick, replay.shown(outcome.message)))

@@ -26,6 +26,7 @@ class BreakpointStore:
         self._loaded_stamp: object = ()
         self._seen_stamp: object = ()
         self._failure = ""
+        self._is_locked = False  # the end of a lock does not show in the stamp
         tidy(self.path)
 
     @property
@@ -52,14 +53,17 @@ class BreakpointStore:
             self.refresh()
 
     def refresh(self) -> None:
-        if (stamp := file_stamp(self.path)) == self._loaded_stamp:
+        is_known = (stamp := file_stamp(self.path)) == self._loaded_stamp
+        if is_known and not self._is_locked:
             return
-        self._loaded_stamp, known = stamp, set(self.problems)
+        self._loaded_stamp, known, self._is_locked = stamp, set(self.problems), False
         try:
-            found = read_document(self.path)
+            found = read_document(self.path, waits=not is_known)
             self._on_disk, self._document, self._failure = found, self._with_held_changes(found), ""
         except FileError as error:
-            self._failure = str(error)
+            self._failure, self._is_locked = str(error), isinstance(error.__cause__, PermissionError)
+            if is_known and self._is_locked:
+                return
         problems = [each for each in self.problems if each not in known]
         for problem in problems[:_MOST_COMPLAINTS]:
             self._complain(problem)
