@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 from contextlib import suppress
 from io import FileIO
 from secrets import token_hex
@@ -38,13 +39,33 @@ def install(debugger: Debugger) -> None:
                 log_file, _, text = _tail(file).partition("\0")
             with suppress(OSError):
                 os.remove(file.name)  # if the game ended before it could
-            if has_failed and os.path.isfile(log_file):
+            if sys.platform == "win32":
+                text = _last_words(event, text, log_file)
+            elif has_failed and os.path.isfile(log_file):
                 with suppress(OSError), FileIO(log_file) as file:
                     text = _tail(file)
             if has_failed and (report := _report_in(event.game, text)):
                 debugger.emit(report)
 
     debugger.subscribe(on_event)
+
+
+def _last_words(end: Exited | ReplayCrashed, text: str, log_file: str) -> str:
+    """On Windows the file also has the exceptions that were handled. So we put a true crash in the log."""
+    if not (starts := list(_REPORT_START.finditer(text))):
+        return ""
+    title, report = starts[-1][0].strip(), text[starts[-1].start() :]
+    code = end.code if isinstance(end, Exited) else None
+    if number := re.search("code (0x[0-9a-f]{8})", title):
+        is_cause = int(number[1], 16) == code or (code is None and number[1].startswith("0xc"))
+    else:  # one that has a name, or an abort, which ends with a code of its own
+        is_cause = code is None or code >> 28 == 0xC or (code != 0 and title.startswith("Fatal"))
+    if not is_cause or (isinstance(end, Exited) and code is None and not end.is_abrupt):
+        return ""
+    if os.path.isfile(log_file):
+        with suppress(OSError), open(log_file, "ab") as file:
+            file.write(report.encode(errors="surrogateescape"))
+    return report
 
 
 def _open_temporary(path: str, flags: int) -> int:

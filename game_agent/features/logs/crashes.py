@@ -1,13 +1,19 @@
-"""Where `faulthandler` leaves the Python stack of a crash in native code. It takes only one file."""
+"""Where `faulthandler` leaves the Python stack of a crash in native code. It takes only one file.
+
+On Windows it also reports each exception that native code raises and handles itself, as COM does. So there it
+writes only to a file that nobody sees unless the process dies.
+"""
 
 import faulthandler
 import os
 import sys
 from contextlib import suppress
 from io import FileIO
+from typing import IO, Any
 
 from ...runtime import descriptors
 
+CRASH_SUFFIX = ".crash"  # after the log file's name
 _WINDOWS_FLAGS = getattr(os, "O_TEMPORARY", 0)
 
 
@@ -17,6 +23,7 @@ class CrashReports:
     def __init__(self) -> None:
         self._log_file: FileIO | None = None
         self._hosts_file: FileIO | None = None
+        self._side_file: FileIO | None = None
         self._has_agent = self._is_ours = False
 
     def use_log_file(self, file: FileIO | None) -> None:
@@ -39,8 +46,9 @@ class CrashReports:
         if faulthandler.is_enabled() and not self._is_ours:
             return  # the game has chosen a place of its own
         log_file, hosts_file = self._log_file, self._hosts_file
+        self.drop_side_file()
         with suppress(OSError, ValueError):
-            if file := log_file or hosts_file or (sys.__stderr__ if self._has_agent else None):
+            if file := self._choose():
                 faulthandler.enable(file, all_threads=False)
             else:
                 faulthandler.disable()
@@ -49,6 +57,22 @@ class CrashReports:
                 hosts_file.write(os.fsencode(str(log_file.name) if log_file else "") + b"\0")
                 hosts_file.truncate()
         self._is_ours = faulthandler.is_enabled()
+
+    def _choose(self) -> IO[Any] | None:
+        if sys.platform != "win32":
+            return self._log_file or self._hosts_file or (sys.__stderr__ if self._has_agent else None)
+        if self._log_file and not self._hosts_file:
+            self._side_file = descriptors.open_file(f"{self._log_file.name}{CRASH_SUFFIX}", "w")
+        return self._side_file or self._hosts_file
+
+    def drop_side_file(self) -> None:
+        if file := self._side_file:
+            self._side_file = None
+            if self._is_ours:
+                faulthandler.disable()
+            descriptors.close_file(file)
+            with suppress(OSError):
+                os.remove(str(file.name))
 
 
 crash_reports = CrashReports()

@@ -11,7 +11,7 @@ from time import strftime
 from ...runtime import descriptors
 from ...runtime.console import say
 from ...runtime.settings import settings
-from .crashes import crash_reports
+from .crashes import CRASH_SUFFIX, crash_reports
 
 MOST_BYTES = 32 * 1024 * 1024  # then the file becomes the run's one older part, and starts afresh
 
@@ -123,7 +123,8 @@ def _prune(folder: str, files_kept: int) -> None:
         if not _may_be_running(pid):
             with suppress(OSError):
                 os.remove(path)
-                os.remove(_older_part(path))
+                for part in filter(os.path.exists, (_older_part(path), path + CRASH_SUFFIX)):
+                    os.remove(part)
 
 
 def _may_be_running(pid: int) -> bool:

@@ -117,6 +117,7 @@ class LogRouter:
         self.finish_console()
         self._to_file.close()
         self._to_console.close()
+        crash_reports.drop_side_file()
         if self._file and self._file.remove_if_empty():
             self._file = None
 
