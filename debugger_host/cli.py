@@ -28,11 +28,12 @@ _ACTIONS = ("run", "attach", "replay", "test", "demo", "dap", "key")
 def main() -> NoReturn:
     options = _parse(sys.argv[1:])
     try:
-        sys.exit(_act(options))
+        code = _act(options)
     except (LocalError, CommandError) as error:
         sys.exit(f"hitstop: {error}")
     except KeyboardInterrupt:  # before a face has taken it over
-        sys.exit(130)
+        code = 130
+    sys.exit(code - (code >> 31 << 32))  # Windows has 32 bits, which Python takes only as a signed number
 
 
 def _act(options: argparse.Namespace) -> int:

@@ -16,6 +16,7 @@ from tempfile import TemporaryDirectory
 
 from ..protocol.errors import LocalError
 from .backends.launch import LaunchPlan
+from .backends.terminals import is_terminal
 from .hosting import DEFAULT_BREAKPOINTS, Face, host, plan_for
 from .model.debugger import Debugger
 from .tour import Tour
@@ -49,7 +50,7 @@ def _host(options: argparse.Namespace, plan: LaunchPlan, make_face: Callable[[De
 def _wants_tour(options: argparse.Namespace) -> bool:
     if options.json:
         return False
-    return not os.isatty(1) if os.isatty(0) else not _has_input()
+    return not is_terminal(1) if is_terminal(0) else not _has_input()
 
 
 def _has_input() -> bool:

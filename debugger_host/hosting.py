@@ -12,6 +12,7 @@ from typing import Protocol
 from ..recording.saving import check_replaceable
 from .backends.equipping import equipped
 from .backends.launch import LaunchPlan
+from .backends.terminals import is_terminal
 from .features import make_debugger
 from .line_mode import LineMode
 from .model.debugger import Debugger
@@ -28,7 +29,7 @@ class Face(Protocol):
 
 
 def _wants_terminal_ui(options: argparse.Namespace) -> bool:
-    return not options.json and os.isatty(0) and os.isatty(1) and os.environ.get("TERM") != "dumb"
+    return not options.json and is_terminal(0) and is_terminal(1) and os.environ.get("TERM") != "dumb"
 
 
 def plan_for(options: argparse.Namespace, target: list[str], python: str) -> LaunchPlan:
@@ -57,7 +58,7 @@ async def host(
     else:
         face = make_face(debugger) if make_face else LineMode(debugger, as_json=options.json)
     loop = asyncio.get_running_loop()
-    for name in ("SIGTERM", "SIGHUP"):
+    for name in ("SIGTERM", "SIGHUP", "SIGBREAK"):
         if hasattr(signal, name):
             signal.signal(getattr(signal, name), lambda *_: loop.call_soon_threadsafe(debugger.has_quit.set))
     debugger.listen(options.bind, DEFAULT_PORT if options.port is None else options.port)

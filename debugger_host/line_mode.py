@@ -11,6 +11,7 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from .backends import liveness
+from .backends.terminals import is_terminal
 from .commands import Runner, parse
 from .errors import CommandError
 from .model.debugger import Debugger
@@ -19,6 +20,7 @@ from .model.game import Phase
 from .text import safe_lines
 
 _LOOK_SECONDS = 1.0
+_SIGNAL_SECONDS = 0.5
 
 
 class LineMode:
@@ -34,7 +36,7 @@ class LineMode:
         self._is_flush_due = False
         self._is_interrupted = False  # by a Ctrl-C that has had no effect yet
         sys.stdout.reconfigure(  # type: ignore[union-attr]
-            encoding=None if sys.stdout.isatty() else "utf-8", errors="backslashreplace", write_through=False
+            encoding=None if is_terminal(1) else "utf-8", errors="backslashreplace", write_through=False
         )
         debugger.subscribe(self.show)
 
@@ -69,8 +71,14 @@ class LineMode:
 
     async def run(self) -> None:
         loop = asyncio.get_running_loop()
-        signal.signal(signal.SIGINT, lambda *_: loop.call_soon_threadsafe(self._on_interrupt))
-        threading.Thread(target=_read_lines, args=(loop, self._take), daemon=True).start()
+        interrupted = threading.Event()
+
+        def on_signal(*_: object) -> None:
+            loop.call_soon_threadsafe(interrupted.set)
+            loop.call_soon_threadsafe(self._on_interrupt)
+
+        signal.signal(signal.SIGINT, on_signal)
+        threading.Thread(target=_read_lines, args=(loop, self._take, interrupted), daemon=True).start()
         while not self._debugger.has_quit.is_set() and (self._lines or not self._has_all_lines):
             if self._lines:
                 await self.give(self._lines.popleft())
@@ -171,10 +179,24 @@ def _strict_json(plain: Json) -> str:
         return json.dumps(json.loads(json.dumps(plain), parse_constant=lambda _: None))
 
 
-def _read_lines(loop: asyncio.AbstractEventLoop, take: Callable[[str | None], None]) -> None:
+def _read_lines(
+    loop: asyncio.AbstractEventLoop, take: Callable[[str | None], None], interrupted: threading.Event
+) -> None:
     with suppress(RuntimeError):  # the host has gone first
         # A file of our own, since Python aborts at exit if a thread is still inside `sys.stdin`.
         with suppress(OSError), open(0, encoding="utf-8-sig", errors="replace", closefd=False) as commands:
-            for line in commands:
+            while (line := commands.readline()) or _was_cut_short(loop, interrupted):
                 loop.call_soon_threadsafe(take, line)
         loop.call_soon_threadsafe(take, None)
+
+
+def _was_cut_short(loop: asyncio.AbstractEventLoop, interrupted: threading.Event) -> bool:
+    """At Ctrl-C a console of Windows ends the read as if the input had ended, and then sends the signal."""
+    if sys.platform != "win32" or not is_terminal(0):
+        return False
+    has_waited = threading.Event()
+    loop.call_soon_threadsafe(loop.call_later, _SIGNAL_SECONDS, has_waited.set)  # the loop may be held up
+    has_waited.wait()
+    if was_interrupted := interrupted.is_set():
+        interrupted.clear()
+    return was_interrupted

@@ -171,5 +171,5 @@ def exit_code_of(error: BaseException | None) -> int:
     if isinstance(error, SystemExit):
         if not isinstance(error.code, int):
             return int(error.code is not None)
-        return int(error.code) if sys.platform == "win32" else error.code & 0xFF
+        return error.code & (0xFFFFFFFF if sys.platform == "win32" else 0xFF)
     return 0 if error is None else 130 if isinstance(error, KeyboardInterrupt) else 1

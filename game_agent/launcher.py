@@ -46,10 +46,14 @@ def main() -> None:
     cwd = replay.cwd() if replay else os.getcwd()
     locate = replay.find if replay else partial(os.path.join, cwd)
     path = locate(target)
+    if sys.platform == "win32":  # there Python tidies the path, and follows no link or mapped drive
+        path = real_path = os.path.abspath(path)
+    else:
+        real_path = os.path.realpath(path)
     if not as_module and not os.path.exists(path):
         _fail(f"{sys.executable}: can't open file {os.path.abspath(path)!r}: No such file or directory", 2)
     is_bundle = not as_module and (os.path.isdir(path) or path.endswith((".zip", ".pyz", ".exe")))
-    folder = cwd if as_module else path if is_bundle else os.path.dirname(os.path.realpath(path))
+    folder = cwd if as_module else path if is_bundle else os.path.dirname(real_path)
     if not sys.flags.safe_path:
         del sys.path[0]  # Python put it there for us, not for the game
     starting = _load_debugger(folder) if flags.wants_agent else None

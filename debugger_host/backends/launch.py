@@ -11,16 +11,17 @@ import threading
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
-from importlib.util import find_spec
 from typing import Any, Protocol
 
 from ...protocol.messages.session import LAUNCH_VARIABLE
 from ...recording import seeding
 from ..errors import CommandError
-from .pipes import OutputPipes
+from .families import Family, agent_file
+from .pipes import OutputPipes, output_pipes
 from .standard_input import StandardInput
 
 _POLITE_SECONDS = 0.3
+_WINDOWS_CTRL_C = 0xC000013A
 
 
 Environment = dict[str, str | None]  # changes to the one that is inherited; None removes a name
@@ -49,9 +50,7 @@ class Playable(Protocol):
 
 def agent_script() -> str:
     """With `-m`, Python's own runpy would import a `types.py` of the game's before the agent could run."""
-    spec = find_spec("hitstop.game_agent")  # which does not import it
-    assert spec and spec.origin
-    return os.path.join(os.path.dirname(spec.origin), "__main__.py")
+    return agent_file("__main__.py")
 
 
 @dataclass(frozen=True)
@@ -83,8 +82,7 @@ class LaunchPlan:
     def hash_seed(self) -> Environment:
         """A fresh one, which spares the game a restart. Only an editor's terminal knows its own variables."""
         former = {**os.environ, **self.env}.get(seeding.VARIABLE)
-        finds_its_own = self.start_elsewhere and sys.platform != "win32"
-        if not (self.has_agent and self.records) or seeding.is_fixed(former) or finds_its_own:
+        if not (self.has_agent and self.records) or seeding.is_fixed(former) or self.start_elsewhere:
             return {}
         return {**seeding.seed_variables(former)}
 
@@ -92,6 +90,14 @@ class LaunchPlan:
 def local_address(bound: str) -> str:
     """What a game on this machine dials."""
     return "127.0.0.1" if bound == "0.0.0.0" else bound
+
+
+def environment_with(changes: Environment) -> dict[str, str]:
+    """For a game or a replay whose output goes to us."""
+    environment = {name: value for name, value in {**os.environ, **changes}.items() if value is not None}
+    if sys.platform == "win32":  # Python writes to a pipe in the code page, which lacks most characters
+        environment.setdefault("PYTHONIOENCODING", "utf-8")
+    return environment
 
 
 def new_launch() -> str:
@@ -120,23 +126,26 @@ class Process:
     @property
     def pid(self) -> int:
         """0 in an editor's terminal."""
-        return self._child.popen.pid if isinstance(self._child, _OwnChild) else 0
+        return self._child.popen.pid if isinstance(self._child, Family) else 0
 
     def _start_here(self, command: list[str], env: Environment) -> Child:
-        environment = {name: value for name, value in {**os.environ, **env}.items() if value is not None}
-        if sys.platform == "win32":  # Python writes to a pipe in the code page, which lacks most characters
-            environment.setdefault("PYTHONIOENCODING", "utf-8")
+        environment = environment_with(env)
         takes_input = self.plan.has_agent and not self.plan.replay  # only the agent can tell that it waits
-        child = _OwnChild(command, environment, self.plan.cwd, takes_input=takes_input)
+        encoding = _encoding_in(environment)
+        stdin = subprocess.PIPE if takes_input else subprocess.DEVNULL
+        try:
+            # It gets no terminal, so it can neither draw on ours nor take our keys.
+            with output_pipes() as (files, ends):
+                child = Family(command, cwd=self.plan.cwd, env=environment, stdin=stdin, **ends)
+        except (OSError, ValueError) as error:
+            raise CommandError(f"cannot start {command[0]}: {error}") from error
         if child.popen.stdin:
-            self.input = given = StandardInput(child.popen.stdin, _encoding_in(environment))
+            self.input = given = StandardInput(child.popen.stdin, encoding)
             self.ended.add_done_callback(lambda _: given.close())
         if replay := self.plan.replay:
             replay.watch(child.popen.pid)
             self.ended.add_done_callback(lambda _: replay.watch(0))
-        assert child.popen.stdout and child.popen.stderr
-        files = {"stdout": child.popen.stdout, "stderr": child.popen.stderr}
-        self._pipes = OutputPipes(files, _encoding_in(environment), self._on_output, self._on_notice)
+        self._pipes = OutputPipes(files, encoding, self._on_output, self._on_notice)
         return child
 
     def _wait(self, loop: asyncio.AbstractEventLoop) -> None:
@@ -166,39 +175,10 @@ class Process:
         await asyncio.shield(self.ended)
 
 
-class _OwnChild:
-    """It gets no terminal and a session of its own, so it can neither draw on ours nor take our keys."""
-
-    def __init__(
-        self, command: list[str], env: dict[str, str], cwd: str | None, *, takes_input: bool
-    ) -> None:
-        try:
-            self.popen = subprocess.Popen(
-                command,
-                cwd=cwd,
-                env=env,
-                stdin=subprocess.PIPE if takes_input else subprocess.DEVNULL,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.PIPE,
-                start_new_session=True,
-                creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
-            )
-        except (OSError, ValueError) as error:
-            raise CommandError(f"cannot start {command[0]}: {error}") from error
-
-    def wait(self) -> int:
-        return self.popen.wait()
-
-    def end(self, *, forcefully: bool) -> None:
-        if sys.platform == "win32":
-            self.popen.kill()
-        else:
-            with suppress(ProcessLookupError, PermissionError):
-                os.killpg(self.popen.pid, signal.SIGKILL if forcefully else signal.SIGTERM)
-
-
 def describe_end(returncode: int) -> tuple[int, str]:
     """The exit code as a shell gives it, and words for a signal or a crash."""
+    if returncode == _WINDOWS_CTRL_C:
+        return 128 + signal.SIGINT, "was ended by Ctrl-C"
     if returncode >> 28 == 0xC:  # Windows has no signals, but ends a crashed process with such a status
         return returncode, f"crashed with status 0x{returncode:08X}"
     if returncode >= 0:

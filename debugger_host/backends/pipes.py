@@ -3,11 +3,10 @@
 import asyncio
 import codecs
 import os
-import select
 import sys
 import threading
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from io import IncrementalNewlineDecoder
 from typing import IO
@@ -16,8 +15,31 @@ from ..text import counted
 from .standby import Standby
 from .suspension import wait_for_suspension
 
+if sys.platform == "win32":
+    from .windows_pipes import add_reader, new_pipe, read
+else:
+    from os import read
+
 _READ_BYTES = 64 * 1024
 _NO_STANDBY = "the host was suspended; on Windows, a game that prints has to wait until the host is back"
+
+
+@contextmanager
+def output_pipes() -> Iterator[tuple[dict[str, IO[bytes]], dict[str, int]]]:
+    """Our ends, and the game's for as long as it takes to start it."""
+    files: dict[str, IO[bytes]] = {}
+    ends: dict[str, int] = {}
+    with ExitStack() as theirs, ExitStack() as ours:
+        for stream in ("stdout", "stderr"):
+            if sys.platform == "win32":
+                reading, ends[stream] = new_pipe(_READ_BYTES)
+            else:
+                reading, ends[stream] = os.pipe()
+                os.set_blocking(reading, False)
+            theirs.callback(os.close, ends[stream])
+            files[stream] = ours.enter_context(open(reading, "rb", buffering=0))
+        yield files, ends
+        ours.pop_all()
 
 
 class _Pipe:
@@ -40,47 +62,38 @@ class OutputPipes:
         self._loop = asyncio.get_running_loop()
         self._standby: Standby | None = None
         self._closed = threading.Event()
-        if sys.platform == "win32":  # its event loop cannot watch these pipes, and it has no Ctrl-Z
+        if sys.platform == "win32":  # it has no Ctrl-Z
             for pipe in self._pipes:
-                threading.Thread(target=self._read_until_closed, args=(pipe,), daemon=True).start()
+                add_reader(pipe.file, partial(self._read, pipe))
             say = partial(self._loop.call_soon_threadsafe, on_notice, _NO_STANDBY)
             threading.Thread(target=wait_for_suspension, args=(self._closed, say), daemon=True).start()
         else:
             for pipe in self._pipes:
-                os.set_blocking(pipe.file.fileno(), False)
                 self._loop.add_reader(pipe.file, self._read, pipe)
             self._loop.call_soon(self._start_standby)  # not now, when it would compete with the launch
 
     def drain(self) -> None:
         """Take what the game has printed so far, so that it shows before what happened next."""
-        if sys.platform != "win32":
-            self._take_back()
-            ready = select.select([pipe.file for pipe in self._pipes if not pipe.file.closed], [], [], 0)[0]
-            for pipe in self._pipes:
-                if pipe.file in ready:
-                    self._read(pipe)
+        self._take_back()
+        for pipe in self._pipes:
+            if not pipe.file.closed:
+                self._read(pipe)
 
     def close(self) -> None:
         self._closed.set()
-        if sys.platform != "win32":
-            self._end_standby()
-            for pipe in self._pipes:
-                self._close(pipe)
+        self._end_standby()
+        for pipe in self._pipes:
+            self._close(pipe)
 
     def _read(self, pipe: _Pipe) -> None:
         # What the standby has read is older, so it goes first. A suspension that falls between this check
         # and the read can still put one read out of order, though none is lost.
         self._take_back()
         with suppress(BlockingIOError):
-            if not (data := os.read(pipe.file.fileno(), _READ_BYTES)):
+            if not (data := read(pipe.file.fileno(), _READ_BYTES)):
                 self._take_back()  # in case the host was suspended just before this read
                 self._close(pipe)
             self._show(pipe, data)
-
-    def _read_until_closed(self, pipe: _Pipe) -> None:
-        with suppress(RuntimeError), pipe.file:  # the host may go first
-            while data := os.read(pipe.file.fileno(), _READ_BYTES):
-                self._loop.call_soon_threadsafe(self._show, pipe, data)
 
     def _show(self, pipe: _Pipe, data: bytes) -> None:
         if text := pipe.decoder.decode(data, final=not data):
@@ -88,7 +101,8 @@ class OutputPipes:
 
     def _close(self, pipe: _Pipe) -> None:
         if not pipe.file.closed:
-            self._loop.remove_reader(pipe.file)
+            if sys.platform != "win32":
+                self._loop.remove_reader(pipe.file)
             pipe.file.close()
         if all(each.file.closed for each in self._pipes):
             self._end_standby()

@@ -39,7 +39,7 @@ class Replay:
             stderr=subprocess.DEVNULL,
             bufsize=0,
             start_new_session=True,
-            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
+            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),  # it outlasts our console
         )
         try:
             self._check(is_trusted)

@@ -10,6 +10,8 @@ import sys
 import time
 from contextlib import suppress
 
+_NAP_SECONDS, _TRIES = 0.2, 100
+
 
 def main(folder: str) -> None:
     pid = 0
@@ -21,8 +23,12 @@ def main(folder: str) -> None:
                 os.kill(pid, signal.SIGTERM)
             else:
                 os.killpg(pid, signal.SIGKILL)
-        time.sleep(0.2)  # for it to let go of its files
-    shutil.rmtree(folder, ignore_errors=True)
+        time.sleep(_NAP_SECONDS)  # for it to let go of its files
+    for _ in range(_TRIES):
+        shutil.rmtree(folder, ignore_errors=True)
+        if not (pid and os.path.exists(folder)):
+            break
+        time.sleep(_NAP_SECONDS)
 
 
 if __name__ == "__main__":

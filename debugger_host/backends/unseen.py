@@ -10,7 +10,8 @@ from typing import NamedTuple
 from ...protocol.errors import LocalError
 from ...recording.outcome import Outcome, Progress, read_outcome, read_progress
 from ..text import safe_lines
-from .launch import LaunchPlan, describe_end
+from .families import Family
+from .launch import LaunchPlan, describe_end, environment_with
 from .replay import Replay
 
 _POLL_SECONDS = 0.1
@@ -27,26 +28,25 @@ def play_unseen(replay: Replay, plan: LaunchPlan, patience: float, *, is_test: b
     """It is ended after `patience` seconds without a reading. Raises LocalError."""
     flags = replay.flags() + ["+replaymode", "test"] * is_test
     command = [plan.python, *plan.python_arguments, plan.agent, *plan.target, *flags]
-    env = {name: value for name, value in {**os.environ, **plan.env}.items() if value is not None}
     with TemporaryFile() as errors:
         try:
-            process = subprocess.Popen(
+            family = Family(
                 command,
                 cwd=plan.cwd,
-                env=env,
+                env=environment_with(plan.env),
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.DEVNULL,
                 stderr=errors,
-                start_new_session=True,
             )
         except (OSError, ValueError) as error:
             raise LocalError(f"cannot start {plan.python}: {error}") from error
-        replay.watch(process.pid)
+        replay.watch(family.popen.pid)
         try:
-            outcome = _await_outcome(process, replay.folder, patience)
+            outcome = _await_outcome(family.popen, replay.folder, patience)
         finally:
-            process.kill()
-            process.wait()
+            if family.popen.returncode is None:
+                family.end(forcefully=True)
+            family.wait()
             replay.watch(0)
         errors.seek(max(errors.seek(0, os.SEEK_END) - _TAIL_BYTES, 0))
         tail = safe_lines(errors.read().decode(errors="replace"))

@@ -5,8 +5,10 @@ So a recorded game gets a new random one in PYTHONHASHSEED, and never sees that 
 
 import os
 import sys
+from contextlib import suppress
 
 from ...recording.seeding import FORMER, UNSET, VARIABLE, is_fixed, seed_variables
+from .private_imports import private_imports
 
 _seed: int | None = None
 
@@ -23,14 +25,17 @@ def take_hash_seed() -> None:
 
 
 def restart_with_hash_seed() -> None:
-    """Starts the same command again in this process. Returns only if that is needless or impossible."""
+    """Starts the same command again in this one's place. Returns only if that is needless or impossible."""
     if _seed is not None or sys.flags.ignore_environment or getattr(sys, "frozen", False):
         return
-    if sys.platform != "win32":  # there the process would be another
-        try:
-            os.execve(sys.executable, sys.orig_argv, os.environ | seed_variables(os.environ.get(VARIABLE)))
-        except (OSError, ValueError):
-            return
+    environment = os.environ | seed_variables(os.environ.get(VARIABLE))
+    with suppress(OSError, ValueError):
+        if sys.platform == "win32":
+            with private_imports():
+                from .cpython.job import start_again
+            start_again(environment)
+        else:
+            os.execve(sys.executable, sys.orig_argv, environment)
 
 
 def known_hash_seed() -> int | None:

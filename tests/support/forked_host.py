@@ -19,7 +19,7 @@ def _forks():
     from .source import ROOT  # not at the top, since each fork imports this module
 
     paths = (path.relative_to(ROOT).with_suffix("") for path in (ROOT / "debugger_host").rglob("*.py"))
-    unneeded = {"tui", "dap", "__init__", "__main__"}
+    unneeded = {"tui", "dap", "__init__", "__main__", "windows_pipes"}
     modules = [".".join(("hitstop", *path.parts)) for path in paths if unneeded.isdisjoint(path.parts)]
     context = multiprocessing.get_context("forkserver")
     context.set_forkserver_preload([*sorted(modules), "hitstop.protocol.connection", "psutil", "pkgutil"])
