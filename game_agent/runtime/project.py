@@ -49,6 +49,8 @@ _AGENT_FOLDERS = tuple(
 _LAUNCHER = os.path.join("game_agent", "__main__.py")  # a host runs its own, whatever the interpreter
 AGENT_SCRIPT = _HITSTOP + _LAUNCHER
 _STANDARD_LIBRARY = _folder_of(enum.__file__)  # `os` has no file where the library is a zip
+# Windows has the library's extension modules beside it.
+_STANDARD_FOLDERS = _STANDARD_LIBRARY, os.path.join(sys.base_exec_prefix, "DLLs", "")
 
 
 def installed_names() -> list[str]:
@@ -70,7 +72,7 @@ def _is_installed(path: str) -> bool:
     if _BUNDLE and path.startswith(os.path.join(_BUNDLE, "")):
         top = path[len(_BUNDLE) + 1 :].partition(os.sep)[0].removesuffix(".py")
         return top in _frozen_libraries() or top.startswith(("pyimod", "pyiboot", "pyi_", "_pyi_"))
-    return path.startswith(_STANDARD_LIBRARY) or any(name in path for name in _PACKAGE_FOLDERS)
+    return path.startswith(_STANDARD_FOLDERS) or any(name in path for name in _PACKAGE_FOLDERS)
 
 
 class Project:

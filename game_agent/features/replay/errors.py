@@ -6,7 +6,7 @@ from zlib import crc32
 
 from ....recording import values
 
-_ATTRIBUTES = ("errno", "strerror", "filename", "filename2", "__notes__")
+_ATTRIBUTES = ("errno", "strerror", "filename", "filename2", "winerror", "__notes__")
 _OF_ARGUMENTS = ("TypeError", "ValueError", "OverflowError")
 
 

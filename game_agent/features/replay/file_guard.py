@@ -15,6 +15,7 @@ from ...runtime.patcher import Patcher
 from ...runtime.threads import InAgent, hide_our_frames
 from ...world.gate import gate
 from ...world.source import Call
+from ...world.sources.files.disk import is_windows_null
 from ...world.sources.pipes import DUMMY_DEVICE, HARMLESS_DEVICES
 
 _WRITES = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC
@@ -34,6 +35,8 @@ _CHANGES: dict[str, list[tuple[int, int | None]]] = {
     "os.chflags": [(0, None)],
     "os.setxattr": [(0, None)],
     "os.removexattr": [(0, None)],
+    "_winapi.CopyFile2": [(1, None)],
+    "_winapi.CreateJunction": [(1, None)],
 }
 
 
@@ -97,5 +100,5 @@ class FileChanges:
         with InAgent():
             folder = os.path.join(os.path.realpath(gate.folder), "")  # which is another in each fork
             is_own = os.path.join(os.path.realpath(name), "").startswith(folder)
-        if not is_own and name not in (DUMMY_DEVICE, *HARMLESS_DEVICES):
+        if not is_own and name not in (DUMMY_DEVICE, *HARMLESS_DEVICES) and not is_windows_null(name):
             self._on_effect(f"{verb} {name}")

@@ -23,15 +23,17 @@ from .native.refusals import is_looking_on, refusals
 _EFFECTS = {
     "use the network": (
         "socket.bind socket.connect socket.sendto socket.sendmsg socket.getaddrinfo socket.gethostbyname "
-        "socket.gethostbyaddr socket.getnameinfo socket.sethostname"
+        "socket.gethostbyaddr socket.getnameinfo socket.sethostname winreg.ConnectRegistry"
     ),
     "start a program": (
         "subprocess.Popen _posixsubprocess.fork_exec _winapi.CreateProcess os.system os.posix_spawn os.spawn "
         "os.exec os.fork os.forkpty os.startfile webbrowser.open"
     ),
     "signal a program": "os.kill os.killpg _winapi.TerminateProcess",
+    "open a file or a pipe": "_winapi.CreateFile _winapi.CreateNamedPipe",
     "change the system": (
-        "syslog.syslog winreg.CreateKey winreg.SetValue winreg.DeleteKey winreg.DeleteValue"
+        "syslog.syslog winreg.CreateKey winreg.SetValue winreg.DeleteKey winreg.DeleteValue "
+        "winreg.LoadKey winreg.SaveKey winreg.DisableReflectionKey winreg.EnableReflectionKey"
     ),
 }
 # These only pass the game's call on, or stand in for it.

@@ -2,7 +2,9 @@
 
 import ctypes
 import os
+import sys
 from collections.abc import Callable, Mapping
+from functools import cache
 from itertools import count, takewhile
 from typing import Any
 
@@ -28,6 +30,24 @@ def inherited_environment() -> Mapping[Any, Any]:
         return {name: value for name, _, value in (entry.partition(b"=") for entry in entries) if name}
     except ValueError:  # Windows has no such symbol
         return os.environ
+
+
+def is_same_object(one: int, other: int) -> bool:
+    """On Windows: whether one descriptor is a copy of the other."""
+    if sys.platform != "win32":
+        raise NotImplementedError
+    import msvcrt
+
+    try:
+        handles = [ctypes.c_void_p(msvcrt.get_osfhandle(each)) for each in (one, other)]
+    except OSError:
+        return False
+    return bool(_compare_handles()(*handles))
+
+
+@cache
+def _compare_handles() -> Callable[..., int]:
+    return native_function("kernelbase", "CompareObjectHandles")
 
 
 def keep_picture(window: int) -> Callable[[], None]:

@@ -10,6 +10,8 @@ import sys
 from os import close, dup2, fstat, pipe  # as they are before any source is declared
 from os.path import samestat
 
+from ...runtime.cpython.libraries import is_same_object
+
 _NULL = os.stat(os.devnull)
 _STORED = (stat.S_IFREG, stat.S_IFDIR)
 OUTPUTS = (1, 2)  # a replay prints as the game did
@@ -29,6 +31,8 @@ def leads_out(number: int) -> bool:
     """Whether writing to it is an effect. To print is none, also through a copy of the descriptor."""
     if number in OUTPUTS or not is_channel(number):
         return False
+    if sys.platform == "win32":  # where all pipes have the same status
+        return number == 0 or not any(is_same_object(number, each) for each in OUTPUTS)
     status = fstat(number)
     return number == 0 or not any(_is_open(each) and samestat(status, fstat(each)) for each in OUTPUTS)
 

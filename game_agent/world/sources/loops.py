@@ -6,21 +6,26 @@ from typing import Any
 
 from ..gate import gate
 from ..source import Call
-from .kinds import after_library, declare_limit
+from . import proactor
+from .kinds import after_library
 from .threads import in_order
 
 
 def declare() -> None:
     after_library("asyncio.base_events", _declare_queue)
-    if sys.platform == "win32":
-        why = "asyncio's proactor loop cannot be recorded"
-        after_library("asyncio.windows_events", lambda it: declare_limit(it.IocpProactor, "__init__", why))
+    after_library("asyncio.windows_events", proactor.declare)
+
+
+def _is_recorded(queue: object, handle: object) -> bool:
+    return gate.has_threads and not (sys.platform == "win32" and proactor.is_waking(handle))
 
 
 def _declare_queue(events: Any) -> None:
     class Ready(deque[Any]):
-        append = in_order("asyncio's queue (append)", deque.append)
+        append = in_order("asyncio's queue (append)", deque.append, _is_recorded)
         __len__ = in_order("asyncio's queue (len)", deque.__len__)
+        if sys.platform == "win32":
+            __bool__ = proactor.reading_of_queue()
 
     def make(plain: Call, loop: Any, /, *args: Any, **kwargs: Any) -> None:
         plain(loop, *args, **kwargs)

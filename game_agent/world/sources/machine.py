@@ -17,7 +17,7 @@ NAMES = "the names of this machine and its user"
 
 def declare() -> None:
     declare_facts(os, "os", "getpid getppid getpgrp getuid geteuid getgid getegid getgroups")
-    declare_facts(os, "os", "cpu_count sysconf")
+    declare_facts(os, "os", "cpu_count sysconf listdrives listvolumes listmounts")
     declare_facts(os, "os", "sched_getaffinity", save=lambda cpus, *_: sorted(cpus), load=_load_set)
     declare_facts(os, "os", "get_terminal_size", **as_struct(os.terminal_size))
     declare_facts(os, "os", "uname", holds=NAMES, **as_struct(os.uname_result))

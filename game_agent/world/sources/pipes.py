@@ -1,5 +1,6 @@
 """Reading and writing a channel, by its number or as a file."""
 
+import io
 import os
 import sys
 from functools import cache
@@ -28,6 +29,8 @@ def declare() -> None:
     declare_all(os, "os", "eventfd_write", Nature.EFFECT)
     _declare_reads(os, "os", "read eventfd_read", "readinto", _is_input)
     _declare_reads(FileIO, _FILE_TYPE, "read readall", "readinto", lambda it, *_: is_channel(_fileno(it)))
+    if console := vars(io).get("_WindowsConsoleIO"):  # in a replay it is a file
+        _declare_reads(console, _FILE_TYPE, "read readall", "readinto", lambda *_: True)
     gate.declare(
         os,
         "readv",

@@ -22,6 +22,8 @@ _ON_WINDOWS = "other programs cannot be recorded on Windows"
 def declare() -> None:
     effect = Nature.EFFECT
     declare_all(os, "os", "system startfile", effect, about=_about_line)
+    if sys.platform == "win32":  # elsewhere they are made of `fork`
+        declare_all(os, "os", "spawnv spawnve", effect)
     declare_all(os, "os", "posix_spawn posix_spawnp", effect, about=_about_spawn)
     declare_all(os, "os", "kill killpg", effect, about=_about_numbers)
     declare_all(os, "os", "fork setsid setpgid setpgrp nice", effect)

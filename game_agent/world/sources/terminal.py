@@ -8,6 +8,7 @@ from typing import Any
 
 from ..gate import gate
 from ..source import Call, Nature, Source
+from .channels import dummy
 from .kinds import after_library, declare_all, declare_facts, declare_limit, no_answer, noted, nothing
 
 _HOLDS = "typed text"
@@ -47,7 +48,8 @@ def _describe_input() -> list[Any] | None:
 
 
 def _replace_input(recorded: list[Any] | None) -> None:
-    with open(os.devnull, "rb") as empty:
+    # To Windows its null device is a terminal, where `input` would go past `sys.stdin`.
+    with open(dummy(-1) if sys.platform == "win32" else os.devnull, "rb") as empty:
         os.dup2(empty.fileno(), 0)
     stream: Any = sys.__stdin__
     if recorded and type(stream) is TextIOWrapper:
@@ -83,3 +85,5 @@ def _declare_termios(termios: Any) -> None:
 def _declare_msvcrt(msvcrt: Any) -> None:
     declare_all(msvcrt, "msvcrt", "kbhit", spare=lambda *_: 0)
     declare_all(msvcrt, "msvcrt", "getch getche getwch getwche", Nature.STREAM, spare=no_answer, holds=_HOLDS)
+    declare_all(msvcrt, "msvcrt", "putch putwch ungetch ungetwch", Nature.EFFECT, spare=nothing)
+    declare_all(msvcrt, "msvcrt", "locking", Nature.STREAM, spare=nothing)

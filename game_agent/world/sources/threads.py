@@ -75,9 +75,9 @@ def declare_shared(kind: type, name: str, **details: Any) -> None:
     gate.declare(kind, name, Source(label, Nature.ORDER, when=when, **details))
 
 
-def in_order(name: str, plain: Call) -> Call:
+def in_order(name: str, plain: Call, when: Call | None = None) -> Call:
     """For a step that never waits, on something that threads share with no lock."""
-    return gate.through(Source(name, Nature.ORDER, when=_has_threads, load=_do, leads=True), plain)
+    return gate.through(Source(name, Nature.ORDER, when=when or _has_threads, load=_do, leads=True), plain)
 
 
 def _declare_entering(kind: Any) -> None:

@@ -32,7 +32,7 @@ from ..feeding.feeder import Feeder
 
 _OPENINGS = ("open", "os.open")
 _LISTINGS = ("os.listdir", "os.scandir")
-_NEED_CONTENTS = ("os.rename", "os.replace", "os.truncate")  # of their first path
+_NEED_CONTENTS = ("os.rename", "os.replace", "os.truncate", "_winapi.CopyFile2")  # of their first path
 _DATABASE = "a database"
 _MOST_DESCRIPTORS = 1024
 

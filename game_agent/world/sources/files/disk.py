@@ -1,6 +1,7 @@
 """What a recorded run and a replay share: how a file is named, and how what was in it is described."""
 
 import os
+import sys
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
@@ -35,6 +36,11 @@ def plain_text(path: Any) -> str:
 def flags_of(mode: str) -> int:
     access = os.O_RDWR if "+" in mode else os.O_RDONLY if "r" in mode else os.O_WRONLY
     return access | sum(_FLAGS.get(letter, 0) for letter in mode)
+
+
+def is_windows_null(path: str) -> bool:
+    """It is in every folder. To open any other device there ends the recording."""
+    return sys.platform == "win32" and os.path.basename(path).lower() in ("nul", "nul:")
 
 
 def is_within(path: str, folder: str) -> bool:
@@ -74,8 +80,8 @@ class Disk:
             folder = self.cwd() if dir_fd is None else self._path_of_descriptor(dir_fd) or _UNKNOWN_FOLDER
             text = os.path.join(folder, text)
         text = os.path.normpath(text)
-        is_device = text.startswith(("/dev/", "\\\\.\\")) and not text.startswith("/dev/shm")
-        return "" if is_device else text
+        is_device = text.startswith("/dev/") and not text.startswith("/dev/shm")
+        return "" if is_device or is_windows_null(text) else text
 
     def path_in(self, path: Any = None, *args: Any, dir_fd: int | None = None, **kwargs: Any) -> str:
         """Of the arguments of a function in `os`."""

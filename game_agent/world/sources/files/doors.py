@@ -15,12 +15,12 @@ from ...arguments import ask_name_of_file_once, ask_number_once, ask_paths_once
 from ...gate import gate
 from ...looks import real_call
 from ...source import Call, Nature, Source
-from ..kinds import after_library, declare_all, nothing
+from ..kinds import after_library, declare_all, declare_facts, nothing
 from .disk import WRITES, Disk, flags_of
 
 _STATUSES = ("stat", "lstat", "fstat", "statvfs", "fstatvfs")
 _QUESTIONS = ("access", "readlink", "getxattr", "listxattr", "pathconf")
-_TESTS = ("exists", "lexists", "isdir", "isfile", "islink")  # on Windows these do not call `os.stat`
+_TESTS = ("exists", "lexists", "isdir", "isfile", "islink", "isjunction")  # on Windows they need no `stat`
 _MARKINGS = ("chmod", "fchmod", "lchmod", "chown", "fchown", "lchown", "utime", "chflags", "lchflags")
 _MARKINGS += ("setxattr", "removexattr")  # type: ignore[assignment]
 _ABILITIES = ("supports_dir_fd", "supports_fd", "supports_follow_symlinks", "supports_effective_ids")
@@ -36,7 +36,7 @@ def declare(disk: Disk) -> None:
     for name in _QUESTIONS:
         _declare_question(disk, os, name, "answer")
     for name in _TESTS:
-        if type(getattr(os.path, name)) is BuiltinFunctionType:
+        if type(getattr(os.path, name, None)) is BuiltinFunctionType:
             _declare_question(disk, os.path, name, "answer")
     _declare_question(disk, os, "listdir", "names", _NAMES)
     _declare_question(disk, os, "scandir", "entries", _NAMES)
@@ -48,6 +48,8 @@ def declare(disk: Disk) -> None:
     for name in _MARKINGS:
         _declare_question(disk, os, name, "marking")
     _declare_changes(disk)
+    if sys.platform == "win32":
+        _declare_windows(disk)
     _keep_abilities()
     gate.patcher.after_import("tempfile", _declare_temporary_names)
     gate.patcher.after_import("fcntl", partial(_declare_locks, disk))
@@ -112,6 +114,29 @@ def _declare_changes(disk: Disk) -> None:
             when, key = partial(_are_all_files, paths), partial(_key_of_change, disk, paths)
             declare_change(os, name, disk.source(f"os.{name}", kind, when=when, key=key), paths)
             ask_paths_once(os, name, *([_PATH] if paths is one else _TWO_PATHS))
+
+
+def _declare_windows(disk: Disk) -> None:
+    """There `shutil` and `os.path` go past `os`."""
+
+    def both(source: str, target: str, *args: object, **kwargs: object) -> tuple[str, str]:
+        return disk.paths_in(source, target)
+
+    def is_relative(path: Any) -> bool:
+        return not os.path.splitdrive(path)[0]
+
+    def from_cwd(data: object, call: Call, path: Any) -> Any:
+        full = call(os.path.join(disk.cwd(), os.fsdecode(path)))
+        return os.fsencode(full) if isinstance(path, bytes) else full
+
+    when, key = partial(_are_all_files, both), partial(_key_of_change, disk, both)
+    copying = disk.source("_winapi.CopyFile2", "link", when=when, key=key)  # which a replay makes as a copy
+    declare_change(__import__("_winapi"), "CopyFile2", copying, both)
+    anew: dict[str, Any] = {"save": nothing, "load": from_cwd, "spare": from_cwd, "look": from_cwd}
+    declare_all(os.path, "os.path", "_getfullpathname", when=is_relative, key=nothing, **anew)
+    real: dict[str, Any] = {"spare": real_call, "look": real_call}
+    declare_facts(os.path, "os.path", "_getfinalpathname _nt_readlink _getvolumepathname", **real)
+    declare_facts(__import__("nt"), "nt", "_getdiskusage", spare=real_call)
 
 
 def _are_all_files(paths: Call, /, *args: Any, **kwargs: Any) -> bool:

@@ -2,6 +2,7 @@
 
 import os
 import stat
+import sys
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -137,7 +138,7 @@ class LiveDisk(Disk):
             contents = self.assets.refer(path, status)
         else:
             contents = self._embed(path, read())
-            if not size or _real_time_ns() - status.st_ctime_ns < _SETTLED_NS:
+            if not size or _real_time_ns() - _time_of_change(status) < _SETTLED_NS:
                 version = None  # type: ignore[assignment]
         if len(self._known) >= _MOST_KNOWN:
             self._known.clear()
@@ -170,6 +171,10 @@ class LiveDisk(Disk):
         return False
 
 
+def _time_of_change(status: os.stat_result) -> int:
+    return status.st_mtime_ns if sys.platform == "win32" else status.st_ctime_ns  # there that is its birth
+
+
 def _kinds_of(entry: "os.DirEntry[Any]") -> tuple[bool, bool, bool]:
     try:
         return entry.is_dir(), entry.is_file(), entry.is_symlink()
@@ -178,7 +183,9 @@ def _kinds_of(entry: "os.DirEntry[Any]") -> tuple[bool, bool, bool]:
 
 
 def _read_all(descriptor: int) -> bytes:
-    with FileIO(descriptor, closefd=False) as file:
+    # On Windows a `FileIO` would take the game's own out of text mode. Elsewhere to close a copy drops locks.
+    is_copy = sys.platform == "win32"
+    with FileIO(os.dup(descriptor) if is_copy else descriptor, closefd=is_copy) as file:
         position = file.tell()
         try:
             file.seek(0)

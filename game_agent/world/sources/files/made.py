@@ -7,7 +7,7 @@ from typing import Any
 from ...tape import Fact
 
 _OPENINGS = ("open", "os.open")
-_TO_A_NEW_NAME = ("os.mkdir", "os.rename", "os.replace", "os.link", "os.symlink")
+_TO_A_NEW_NAME = ("os.mkdir", "os.rename", "os.replace", "os.link", "os.symlink", "_winapi.CopyFile2")
 
 
 class Made:

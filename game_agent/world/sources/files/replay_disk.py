@@ -19,7 +19,6 @@ from .disk import (
 from .entries import DirEntry, ScandirIterator
 from .overlay import Overlay
 
-_BINARY = getattr(os, "O_BINARY", 0)
 # A copy has the right kind and size, but not the time, mode or owner. These ask for no more than that.
 _ASK_LITTLE = (
     "exists",
@@ -32,7 +31,7 @@ _ASK_LITTLE = (
     "updatecache",
     "checkcache",
 )
-_ASKERS = ("genericpath", "posixpath", "pathlib", "pathlib._abc", "linecache")
+_ASKERS = ("genericpath", "posixpath", "ntpath", "pathlib", "pathlib._abc", "linecache")
 
 
 class ReplayDisk(Overlay):
@@ -79,7 +78,7 @@ class ReplayDisk(Overlay):
             place = self.place_of(path, contents)
             if flags & WRITES and contents != FOLDER:
                 place = self.writable(path)
-        opened = renumber(call(place, flags & ~os.O_EXCL | _BINARY, 0o600), number)
+        opened = renumber(call(place, flags & ~os.O_EXCL, 0o600), number)
         self.remember(opened, path)
         return opened
 
