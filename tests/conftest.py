@@ -12,6 +12,7 @@ from support.forked_host import CAN_FORK
 from support.host import GAMES, Host
 from support.screen import BareScreen, Screen
 from support.source import PACKAGES, ROOT
+from support.systems import MARKS, belongs_here, mark_by_fixtures, user_folders
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=100)
 settings.load_profile("seeded")
@@ -22,6 +23,9 @@ AGENT_TESTS = {"game_agent", "replay", "engines"}  # the folders whose subject i
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "conformance: runs once for each way of tracing, or compares them")
+    config.addinivalue_line("markers", "wine: .ci/windows runs it too, beside those of the mark `windows`")
+    for mark, (meaning, _) in MARKS.items():
+        config.addinivalue_line("markers", f"{mark}: {meaning}")
     # A shell starts a background job with SIGINT ignored, and every game would inherit that.
     if signal.getsignal(signal.SIGINT) is signal.SIG_IGN:
         signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -32,19 +36,21 @@ def pytest_configure(config):
 
 
 @pytest.hookimpl(tryfirst=True)  # before `-m` selects
-def pytest_collection_modifyitems(items):
+def pytest_collection_modifyitems(config, items):
     for item in items:
         if "tracing" in item.fixturenames:
             item.add_marker("conformance")
+        mark_by_fixtures(item)
+    config.hook.pytest_deselected(items=[item for item in items if not belongs_here(item)])
+    items[:] = filter(belongs_here, items)
     items.sort(key=lambda item: not item.get_closest_marker("first"))
 
 
 @pytest.fixture(autouse=True)
 def private_machine(request, tmp_path_factory, monkeypatch):
     """No test sees the user's key, history or screen."""
-    home = tmp_path_factory.mktemp("home")
-    for name in ("XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME", "XDG_CACHE_HOME"):
-        monkeypatch.setenv(name, str(home / name))
+    for name, folder in user_folders(tmp_path_factory.mktemp("home")).items():
+        monkeypatch.setenv(name, folder)
     for name in ("DISPLAY", "WAYLAND_DISPLAY", "NO_COLOR", "HITSTOP_PLACEMENT", "PYTHONUNBUFFERED"):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("VIRTUAL_ENV", sys.prefix)  # or a .venv above the checkout would run the games

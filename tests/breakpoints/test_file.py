@@ -82,6 +82,7 @@ def test_a_failed_write_leaves_the_file_whole(file, monkeypatch, call, code):
     assert (file.read_text(), list(file.parent.iterdir())) == (RELEASED, [file])
 
 
+@pytest.mark.posix("symbolic links")
 def test_a_symlink_and_the_files_mode_survive_a_write(file, tmp_path):
     (tmp_path / "real.txt").touch(0o640)
     file.symlink_to("real.txt")

@@ -137,6 +137,7 @@ def test_the_next_start_tidies_after_a_host_that_died_in_a_write(file, monkeypat
     assert (lines_of(file), list(file.parent.iterdir())) == ([*first, "# a long note", "b.py:2"], [file])
 
 
+@pytest.mark.posix("a FIFO")
 def test_a_fifo_is_refused(file):
     os.mkfifo(file)
     store = store_of(file, (complaints := []).append)

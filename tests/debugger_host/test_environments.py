@@ -4,12 +4,11 @@ import ast
 import os
 import subprocess
 import sys
-import venv
 import zipfile
 from importlib.metadata import PackageNotFoundError, distribution
-from pathlib import Path
 
 import pytest
+from platformdirs import user_cache_path
 
 from hitstop.debugger_host.backends.interpreters import choose_python
 from hitstop.debugger_host.backends.lending import LIBRARIES
@@ -17,6 +16,7 @@ from hitstop.debugger_host.errors import CommandError
 from support.host import HITSTOP, PATIENCE
 from support.replay import write_game
 from support.source import PYPROJECT
+from support.systems import bare_environment
 
 GAME = """\
     import importlib.util, multiprocessing, sys
@@ -31,11 +31,6 @@ GAME = """\
         process = multiprocessing.get_context("spawn").Process(target=child)
         process.start(), process.join()
 """
-
-
-def bare_environment(folder):
-    venv.create(folder, symlinks=True)
-    return str(folder / "bin/python")
 
 
 def files_in(folder):
@@ -115,17 +110,17 @@ def test_an_install_that_fails_says_why_and_leaves_nothing(tmp_path):
     python = bare_environment(tmp_path / "bare")
     said = refusal(tmp_path, "--python", python, write_game(tmp_path, ""), env=only_from(tmp_path))
     assert "pip could not install the agent's libraries" in said and "cryptography" in said
-    [home] = Path(os.environ["XDG_CACHE_HOME"], "hitstop/agents").iterdir()
+    [home] = (user_cache_path("hitstop", appauthor=False) / "agents").iterdir()
     assert list(home.iterdir()) == []
 
 
 def test_a_python_that_cannot_run_the_agent_is_named(tmp_path):
     game, old = write_game(tmp_path, ""), tmp_path / "old"
     bare_environment(old)
-    [site] = old.glob("lib/*/site-packages")
+    [site] = old.rglob("site-packages")
     (site / "age.pth").write_text("import platform, sys; sys.version_info = (3, 10, 4)")
     assert "is Python 3.10.4, and a game needs CPython 3.11" in refusal(tmp_path, "--python", old, game)
-    assert "does not run as Python" in refusal(tmp_path, "--python", "true", game)
+    assert "does not run as Python" in refusal(tmp_path, "--python", "hostname", game)
     assert "has no working Python" in refusal(tmp_path, "--python", tmp_path, game)
     assert "there is no file nothing, and no command of that name" in refusal(tmp_path, "nothing")
 
@@ -139,16 +134,17 @@ def test_the_order_in_which_a_python_is_chosen(tmp_path, monkeypatch):
     def chosen(named=None):
         return choose_python(named, str(folder)).python
 
-    assert bare_environment(tmp_path / ".venv") == chosen()
-    bare_environment(tmp_path / "conda")
+    outer = bare_environment(tmp_path / ".venv")
+    assert chosen() == outer
+    conda = bare_environment(tmp_path / "conda")
     nearest = bare_environment(tmp_path / "project/.venv")
     monkeypatch.setenv("CONDA_PREFIX", str(tmp_path / "conda"))
     monkeypatch.setenv("CONDA_DEFAULT_ENV", "base")
     assert chosen() == nearest
     monkeypatch.setenv("CONDA_DEFAULT_ENV", "game")
-    assert chosen() == str(tmp_path / "conda/bin/python")
+    assert chosen() == conda
     monkeypatch.setenv("VIRTUAL_ENV", str(tmp_path / ".venv"))
-    assert chosen() == str(tmp_path / ".venv/bin/python")
+    assert chosen() == outer
     assert (chosen(str(tmp_path / "project/.venv")), chosen("python3")) == (nearest, "python3")
     monkeypatch.setenv("VIRTUAL_ENV", str(tmp_path / "gone"))
     with pytest.raises(CommandError, match="has no working Python"):
@@ -159,6 +155,7 @@ def test_the_lent_libraries_are_the_declared_ones():
     assert set(LIBRARIES.values()) < set(PYPROJECT["project"]["dependencies"])
 
 
+@pytest.mark.posix("a script with a #! line")
 def test_a_launcher_runs_by_name_and_is_a_library(start_host, tmp_path):
     """As pgzrun does, it compiles the script by its bare name, and calls it from a loop of its own."""
     tools, site = tmp_path / "user/bin", tmp_path / "site-packages"

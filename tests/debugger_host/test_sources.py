@@ -1,5 +1,6 @@
 """A game names files, but cannot make the host read one of its choosing."""
 
+import sys
 from types import SimpleNamespace
 
 import pytest
@@ -15,7 +16,8 @@ def local_copy(tmp_path):
     (project / "foes").mkdir(parents=True)
     for name in ("project/foes/boss.py", "project/boss.py", "project/notes.txt", "secret.py"):
         (tmp_path / name).touch()
-    (project / "link.py").symlink_to(tmp_path / "secret.py")
+    if sys.platform != "win32":  # where that takes a privilege
+        (project / "link.py").symlink_to(tmp_path / "secret.py")
     info = GameInfo("game", 1, "3", "settrace", root=r"D:\game")
     game = Game(1, SimpleNamespace(info=info, is_local=False), None)
     return lambda file: Sources([project]).local_copy(game, file)

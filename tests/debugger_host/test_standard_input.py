@@ -45,6 +45,7 @@ def test_the_end_of_a_script_ends_the_games_input(tmp_path):
     assert "hello Ada" in ended.stdout and "EOFError" in ended.stdout + ended.stderr, ended
 
 
+@pytest.mark.posix("a pty")
 def test_input_from_the_terminal_ui(tmp_path):
     with Terminal(["run", write_game(tmp_path, ASKING)], tmp_path, size=(160, 50)) as terminal:
         terminal.wait_for("`input TEXT` gives it a line")
@@ -59,6 +60,7 @@ def test_a_game_from_another_terminal_reads_that_one(start_host, tmp_path):
     assert "type there" in host.error("input Ada")
 
 
+@pytest.mark.posix("curses")
 def test_a_curses_game_is_given_the_commands_that_run_it(start_host, tmp_path):
     script = write_game(tmp_path, "import curses\ncurses.initscr()\n", "a game.py")
     game = start_host("run", script, "--level", env={"TERM": "xterm"})

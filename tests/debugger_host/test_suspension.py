@@ -4,7 +4,6 @@ import os
 import re
 import signal
 import socket
-import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
@@ -16,7 +15,7 @@ from hitstop.debugger_host.backends.standby_reader import KEPT_BYTES
 from support.host import PATIENCE
 from support.screen import eventually
 
-pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="sends SIGSTOP")
+pytestmark = pytest.mark.posix("sends SIGSTOP")
 
 # It prints as many numbered lines as the test asks for, and says when it has.
 GAME = """

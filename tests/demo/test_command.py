@@ -5,6 +5,8 @@ import subprocess
 import sys
 from contextlib import suppress
 
+import pytest
+
 from support.host import HITSTOP, PATIENCE
 from support.terminal import Terminal
 
@@ -71,6 +73,7 @@ def test_with_json_it_is_line_mode(start_host):
     assert (host.stop["function"], host.quit()) == ("World.send_wave", 0)
 
 
+@pytest.mark.posix("a pty")
 def test_in_a_terminal_the_hud_pane_follows_the_game(tmp_path):
     (tmp_path / "first.txt").write_text("World.send_wave")
     with Terminal(["demo", "--breakpoints", "first.txt"], tmp_path, (160, 50)) as terminal:

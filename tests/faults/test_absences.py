@@ -89,6 +89,7 @@ def test_a_game_that_the_host_started_can_still_print_after_the_host_is_killed(s
             game.kill()
 
 
+@pytest.mark.posix("signals")
 @pytest.mark.parametrize("who", ["game", "host"])
 def test_either_side_may_be_suspended_during_a_stop(start_host, who):
     host = start_host()
@@ -104,6 +105,7 @@ def test_either_side_may_be_suspended_during_a_stop(start_host, who):
     assert len(host.all("joined")) == 1
 
 
+@pytest.mark.posix("signals")
 @pytest.mark.first
 def test_a_host_that_was_away_for_long_gets_its_game_and_breakpoints_back(start_host):
     host = start_host()
@@ -119,6 +121,7 @@ def test_a_host_that_was_away_for_long_gets_its_game_and_breakpoints_back(start_
     assert int(host.value("turn")) > 3
 
 
+@pytest.mark.posix("signals")
 def test_a_started_game_that_is_killed_is_reported_with_its_signal(start_host):
     host = start_host("run", CHATTY)
     host.send("continue &")

@@ -4,13 +4,13 @@ import json
 import os
 import subprocess
 import sys
-import venv
 
 import pytest
 
 from hitstop.game_agent.features.children.commands import is_isolated, leads_to_python, words_of
 from hitstop.game_agent.runtime.link import GameLink
 from support.host import GAMES, free_port
+from support.systems import bare_environment
 
 PROGRAMS = GAMES / "faults/programs.py"
 
@@ -33,6 +33,7 @@ def end_of_parent(host):
     return host.seen("exited", lambda end: end["game"] == 1)
 
 
+@pytest.mark.posix("a script with a #! line")
 def test_python_children_join_and_see_what_they_would_in_a_plain_run(run, tmp_path):
     (tmp_path / "exec_me").write_text(f"#!{sys.executable}\n{PROGRAMS.read_text()}")
     (tmp_path / "exec_me").chmod(0o755)
@@ -53,8 +54,7 @@ def test_python_children_join_and_see_what_they_would_in_a_plain_run(run, tmp_pa
 
 
 def test_a_child_that_cannot_join_runs_as_ever_and_the_host_says_why(run, tmp_path):
-    venv.create(tmp_path / "bare", symlinks=True)
-    arguments = "others", str(tmp_path / "bare/bin/python")
+    arguments = "others", bare_environment(tmp_path / "bare")
     host = run("faults/programs.py", *arguments)
     end_of_parent(host)
     assert (host.output(), len(host.all("joined"))) == (output_of(PROGRAMS, *arguments, folder=tmp_path), 1)
@@ -62,6 +62,7 @@ def test_a_child_that_cannot_join_runs_as_ever_and_the_host_says_why(run, tmp_pa
     assert "-I, -E or -S" in isolated and "joins only if Hitstop is installed" in bare
 
 
+@pytest.mark.posix("env, and other users")
 def test_a_childs_exit_code_is_known_and_a_python_that_cannot_be_invited_is_named(run):
     host = run("faults/endings.py")
     host.do("uncatch uncaught")
@@ -73,6 +74,7 @@ def test_a_childs_exit_code_is_known_and_a_python_that_cannot_be_invited_is_name
     assert "a Python that env starts does not join" in behind_another and "another user" in other_user
 
 
+@pytest.mark.posix("a script with a #! line")
 def test_a_python_behind_a_script_is_named(start_host, tmp_path):
     (tmp_path / "serve").write_text(f"#!/bin/sh\n{sys.executable} -c 'import sys; sys.stdin.read()'\ntrue\n")
     (tmp_path / "serve").chmod(0o755)
@@ -116,6 +118,7 @@ def test_a_child_can_tell_at_once_that_its_host_has_gone(start_host):
     assert GameLink("localhost", free_port(), "").finds_port_closed()
 
 
+@pytest.mark.posix("exec")
 @pytest.mark.parametrize("is_launched", [True, False])
 def test_a_game_that_calls_exec_joins_again(run, start_host, is_launched):
     arguments = "exec", sys.executable, PROGRAMS, "child"
@@ -132,12 +135,14 @@ def test_a_game_that_calls_exec_joins_again(run, start_host, is_launched):
     assert (before, json.loads(seen)[0].get("PYTHONPATH")) == ("before", os.environ.get("PYTHONPATH"))
 
 
+@pytest.mark.posix("exec")
 def test_a_game_that_turns_into_another_program_says_so(run):
     host = run("faults/programs.py", "exec", "sh", "-c", "exit 3")
     assert (host.go(), host.all("exited")[0]["code"]) == ("exit", 3)
     assert host.all("notice")[0]["message"].endswith("sh, which runs without the debugger")
 
 
+@pytest.mark.posix("fork")
 @pytest.mark.first
 @pytest.mark.parametrize(
     ("command", "cause"), [("continue", "programs.py, with SIGTERM"), ("restart", "the host")]
@@ -166,6 +171,7 @@ def test_which_options_keep_the_agent_out(arguments, expected):
     assert is_isolated(arguments.split()) == expected
 
 
+@pytest.mark.posix("its shell")
 def test_only_a_shell_command_of_one_program_gets_the_invitation():
     assert words_of("python 'a b.py' >out 2>&1", by_shell=True)[:2] == ["python", "a b.py"]
     assert (

@@ -4,8 +4,6 @@ import dataclasses
 import json
 import os
 import random
-import signal
-import sys
 import types
 import typing
 from enum import Enum
@@ -105,15 +103,14 @@ def test_nonsense_is_dropped_and_said_once(start_host, mock_game):
     ]
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="sends SIGINT")
 def test_a_game_that_never_answers_cannot_keep_the_user(start_host, mock_game):
     host = start_host()
     game = mock_game(host.port)
     host.send("print x")
     game.wait_for(Evaluate)
-    host.process.send_signal(signal.SIGINT)
+    host.interrupt()
     game.wait_for(Cancel)
-    host.process.send_signal(signal.SIGINT)
+    host.interrupt()
     assert host.process.wait(host.patience) == 0
 
 

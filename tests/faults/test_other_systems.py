@@ -1,15 +1,16 @@
 """What differs on Windows, as far as it can be shown anywhere."""
 
-import signal
 import subprocess
 import sys
 import time
 
 from hitstop.debugger_host.backends.launch import describe_end
+from support.processes import python_of
 
 
 def test_a_crash_status_is_named():
     assert describe_end(0xC0000005) == (0xC0000005, "crashed with status 0xC0000005")
+    assert describe_end(0xC000013A) == (130, "was ended by Ctrl-C")
     assert describe_end(0xFFFFFFFF) == (0xFFFFFFFF, "")
 
 
@@ -24,9 +25,9 @@ def test_a_suspension_is_noticed_with_no_signal_to_tell_of_it():
     with subprocess.Popen([sys.executable, "-c", program], stdout=subprocess.PIPE, text=True) as host:
         try:
             assert [host.stdout.readline() for _ in range(2)] == ["beat\n"] * 2
-            host.send_signal(signal.SIGSTOP)
+            (python := python_of(host)).suspend()
             time.sleep(2.2)  # the length of the suspension
-            host.send_signal(signal.SIGCONT)
+            python.resume()
             assert host.communicate(timeout=60)[0].endswith("suspended\n")
         finally:
             host.kill()

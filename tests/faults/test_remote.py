@@ -40,6 +40,7 @@ def machines():
         yield here, there
 
 
+@pytest.mark.linux("a network namespace")
 def test_a_game_on_another_machine_is_debugged_as_the_page_says(machines, tmp_path, monkeypatch):
     here, there = machines
     on_host, on_game = re.findall(r"```sh\n(.*?)\n```", PAGE.read_text("utf-8"), re.DOTALL)

@@ -6,9 +6,10 @@ import sys
 import pytest
 
 from support.host import GAMES, free_port
+from support.processes import python_of
 
 FAMILY = GAMES / "faults/family.py"
-WAYS = ["fork", "spawn", "forkserver", "os.fork"]
+FORKS = [pytest.param(how, marks=pytest.mark.posix("fork")) for how in ("fork", "forkserver", "os.fork")]
 
 
 def test_sixteen_games_share_the_breakpoints(start_host):
@@ -21,12 +22,13 @@ def test_sixteen_games_share_the_breakpoints(start_host):
     for number in range(1, 17):
         host.seen("stopped", lambda stop, number=number: stop["game"] == number)
     pids = [game["pid"] for game in host.result("games")["games"]]
-    assert sorted(pids) == sorted(game.pid for game in games)
+    by_pid = {python_of(game).pid: game for game in games}
+    assert sorted(pids) == sorted(by_pid)
     for number in range(1, 17):
         host.do(f"game {number}")
         host.do(f"!score = {number}")
         host.send("continue &")
-    outputs = {game.pid: game.communicate()[0] for game in games}
+    outputs = {pid: game.communicate()[0] for pid, game in by_pid.items()}
     assert [outputs[pid] for pid in pids] == [f"{2 * number + 1}\ndone\n" for number in range(1, 17)]
 
 
@@ -53,7 +55,7 @@ def test_a_stop_in_one_can_pause_all(start_host):
     host.wait_for_output("finished")
 
 
-@pytest.mark.parametrize("how", WAYS)
+@pytest.mark.parametrize("how", ["spawn", *FORKS])
 def test_a_child_joins_as_a_game_of_its_own(run, how):
     host = run("faults/family.py", how)
     host.set("work")
@@ -72,7 +74,7 @@ def test_a_child_that_only_runs_another_program_does_not_join(run):
     assert (host.go(), host.output(), len(host.all("joined"))) == ("exit", "parent saw 4\n", 1)
 
 
-@pytest.mark.parametrize("how", ["fork", "spawn"])
+@pytest.mark.parametrize("how", ["spawn", FORKS[0]])
 def test_with_no_host_a_child_does_not_wait(how):
     command = [sys.executable, "-m", "hitstop.game_agent", FAMILY, how, "+debuggerport", str(free_port())]
     game = subprocess.run(command, capture_output=True, text=True)

@@ -59,7 +59,7 @@ breakpoint()
 
 
 @pytest.mark.first
-@pytest.mark.skipif(sys.platform == "win32", reason="it needs POSIX")
+@pytest.mark.posix("it needs POSIX")
 def test_one_delay_ends_no_repr_and_hides_no_other():
     assert subprocess.check_output([sys.executable, "-c", LATE_REPR], text=True) == "[late, next]\n"
 

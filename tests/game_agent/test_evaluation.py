@@ -1,8 +1,6 @@
 """An expression gives what the game itself would get, and can always be left."""
 
 import re
-import signal
-import sys
 from textwrap import dedent
 
 import pytest
@@ -57,10 +55,10 @@ def cancel(game, function):
     """No Python code runs between the word that it has begun and the call, so no interrupt can land there."""
     game.send(f"print list(map(operator.call, [partial(write, 1, b'begun\\n'), {function}]))")
     game.wait_for_output("begun")
-    game.process.send_signal(signal.SIGINT)
+    game.interrupt()
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="it needs signals")
+@pytest.mark.posix("it needs signals")
 @pytest.mark.parametrize(
     ("start", "function"),
     [
@@ -75,7 +73,7 @@ def test_an_expression_that_waits_for_good_can_be_cancelled(play, start, functio
     assert (game.value("1 + 1"), game.go(), game.output()) == ("2", "exit", "begun\nwent on\n")
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="it needs signals")
+@pytest.mark.posix("it needs signals")
 def test_a_call_that_cannot_be_ended_holds_only_its_own_thread(play):
     source = """
     go_on, enter = False, taken.__enter__  # a recording stands in for it once there are threads

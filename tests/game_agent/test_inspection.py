@@ -1,6 +1,6 @@
 """Looking at values, and changing them."""
 
-import signal
+import pytest
 
 
 def children(game, expression):
@@ -67,6 +67,7 @@ def test_what_was_inspected_is_freed_as_in_a_plain_run(debug):
     assert game.output() == "flying\nfreed first\nfreed second\nafter\nend\n"
 
 
+@pytest.mark.wine_lacks("numpy aborts on import")
 def test_native_objects_describe_themselves(run):
     game = run("core/natives.py", at="look")
     assert children(game, "rect").items() >= {"x": "1", "height": "4", "center": "(2, 4)"}.items()
@@ -106,6 +107,6 @@ def test_ctrl_c_cancels_an_endless_evaluation_and_the_stop_goes_on(debug):
     game = debug("core/calls.py", at="call")
     game.send("print [print('looping') if not n else 0 for n in range(1)] and any(0 for _ in iter(int, 1))")
     game.wait_for_output("looping")
-    game.process.send_signal(signal.SIGINT)
+    game.interrupt()
     assert game.wait_for("error")["message"] == "cancelled"
     assert (game.value("score"), game.go("next")) == ("1", "after_call")

@@ -24,6 +24,7 @@ def assert_stops_in_attack(game):
     assert game.go() == "exit"
 
 
+@pytest.mark.posix("symbolic links")
 @pytest.mark.parametrize("written", ["enemy.py", "shared/real.py"])
 def test_a_symlink_under_either_name(play, tmp_path, written):
     (tmp_path / "shared").mkdir()

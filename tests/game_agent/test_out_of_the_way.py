@@ -8,7 +8,7 @@ from textwrap import dedent
 import pytest
 
 DEPENDENCIES = ["msgpack", "enet", "cryptography", "platformdirs", "cffi", "_cffi_backend", "noise", "psutil"]
-POSIX = pytest.mark.skipif(sys.platform == "win32", reason="it needs POSIX")
+POSIX = pytest.mark.posix("it needs POSIX")
 
 
 @pytest.fixture

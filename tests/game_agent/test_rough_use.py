@@ -3,6 +3,8 @@
 import random
 import signal
 
+import pytest
+
 from support.host import GAMES
 
 
@@ -36,6 +38,7 @@ def test_random_commands_among_threads_that_come_and_go(debug):
     assert (game.go(), game.output(), game.output("stderr")) == ("exit", "started\nfinished\n", "")
 
 
+@pytest.mark.posix("signals")
 def test_ctrl_c_in_the_games_own_terminal_ends_a_stop_as_it_would_the_game(start_host, tracing):
     host = start_host()
     host.do("break play")

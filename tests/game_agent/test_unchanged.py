@@ -34,6 +34,7 @@ def test_a_jit_compiler_gets_the_original_and_the_breakpoint_says_that_it_cannot
     assert "NUMBA_DISABLE_JIT=1" in str(game.events)
 
 
+@pytest.mark.wine_lacks("numpy aborts on import")
 def test_the_games_own_locals_and_arrays_are_left_alone(debug):
     game = debug("unchanged/own_values.py")
     game.set("logged", "log {secret}")

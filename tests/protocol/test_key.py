@@ -8,10 +8,9 @@ from hitstop.protocol.key import key_path, load_key
 
 
 @pytest.fixture
-def key_file(monkeypatch):
+def key_file(monkeypatch, tmp_path):
     monkeypatch.delenv("HITSTOP_KEY")
-    if sys.platform != "linux":
-        pytest.skip("only Linux lets a test move the per-user folder")
+    monkeypatch.setenv("HOME", str(tmp_path))  # for macOS
     return key_path()
 
 
@@ -19,7 +18,8 @@ def test_the_file_is_made_once_and_only_its_owner_can_read_it(key_file):
     with ThreadPoolExecutor(8) as pool:
         keys = set(pool.map(lambda _: load_key(), range(8)))
     assert keys == {key_file.read_text().strip()}
-    assert (key_file.stat().st_mode & 0o777, list(key_file.parent.iterdir())) == (0o600, [key_file])
+    assert list(key_file.parent.iterdir()) == [key_file]
+    assert sys.platform == "win32" or key_file.stat().st_mode & 0o777 == 0o600  # there its folder decides
 
 
 def test_a_file_saved_on_windows_is_the_same_key(key_file):

@@ -10,6 +10,7 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
+from platformdirs import user_state_path
 
 from hitstop.game_agent.runtime.first_statement import is_first_statement
 from hitstop.protocol.messages.base import Done
@@ -21,6 +22,7 @@ from hitstop.recording.trust import is_own
 from hitstop.recording.unsaved import remove_unless_held
 from support.host import GAMES, HITSTOP, PATIENCE, free_port
 from support.mock_game import MockGame
+from support.processes import python_of
 from support.relay import Relay
 from support.replay import record, write_game
 
@@ -95,7 +97,7 @@ def test_no_record(start_host, temporary):
 
 @pytest.mark.parametrize("ending", ["raise", "abort"])
 def test_the_last_few_crashes_are_kept(run, ending):
-    crashes = Path(os.environ["XDG_STATE_HOME"], "hitstop/crashes")
+    crashes = user_state_path("hitstop", appauthor=False) / "crashes"
     crashes.mkdir(parents=True)
     for age, name in enumerate([*(f"2020010{day}-000000-old.hitstop" for day in range(5)), "mine.hitstop"]):
         (crashes / name).touch()
@@ -132,7 +134,7 @@ def test_a_game_from_another_terminal_and_its_next_host(start_host, tmp_path, te
     first = start_host(port=free_port())
     process = first.start_game("game.py")
     first.go("tick")
-    assert process.stdout.readline() == "[]\n" and first.seen("joined")["pid"] == process.pid
+    assert process.stdout.readline() == "[]\n" and first.seen("joined")["pid"] == python_of(process).pid
     first.quit()
     assert not unsaved(temporary)
     second = start_host(port=first.port)

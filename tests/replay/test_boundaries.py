@@ -2,6 +2,8 @@
 
 import sqlite3
 
+import pytest
+
 from support.host import PATIENCE
 from support.replay import assert_replays, compare, feed, record, replay, start_recording, write_game
 
@@ -29,6 +31,7 @@ SAVES = """
 """
 
 
+@pytest.mark.wine_lacks("numpy aborts on import")
 def test_an_unrecorded_value_is_caught_where_native_code_saves_it(tmp_path):
     printed = record(tmp_path, write_game(tmp_path, SAVES))
     assert printed.endswith("None\n")
@@ -77,6 +80,7 @@ def test_another_programs_lock_on_a_database_replays(tmp_path):
     assert played.is_exact and played.stdout.splitlines() == printed.splitlines()[:-1], played
 
 
+@pytest.mark.posix("signals")
 def test_a_signal_ends_the_wait_for_a_lock_on_a_file(tmp_path):
     printed, ending = compare(
         tmp_path,
@@ -99,6 +103,7 @@ def test_a_signal_ends_the_wait_for_a_lock_on_a_file(tmp_path):
     assert_replays(tmp_path, printed)
 
 
+@pytest.mark.posix("signals")
 def test_a_signal_that_has_to_be_sent_again_is_named(tmp_path):
     game = """
         import ctypes, functools, gc, signal, socket

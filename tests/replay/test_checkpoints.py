@@ -2,7 +2,6 @@
 
 import os
 import signal
-import sys
 import time
 from contextlib import suppress
 from itertools import pairwise
@@ -16,7 +15,7 @@ from support.host import GAMES, PATIENCE, free_port
 from support.processes import is_alive, wait_for_ends
 from support.replay import record, write_game
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks")
+pytestmark = pytest.mark.linux("only Linux forks")
 HOARD = GAMES / "replay/hoard.py"
 FOLLOWING = {"HITSTOP_FOLLOW": ""}  # the default
 

@@ -1,5 +1,7 @@
 """A source that is not recorded is caught, and what is allowed to differ is not."""
 
+import pytest
+
 from support.replay import assert_replays, record, replay, write_game
 
 # One byte tells which variable differs, so one digest in 256 names none. These make the digests repeat.
@@ -66,6 +68,7 @@ for _ in range(3):
 """
 
 
+@pytest.mark.wine_lacks("numpy aborts on import")
 def test_an_unrecorded_value_is_caught_wherever_it_goes(tmp_path):
     printed = record(tmp_path, write_game(tmp_path, HIDDEN), env=SAME_HASHES)
     assert_replays(tmp_path, printed)
@@ -75,6 +78,7 @@ def test_an_unrecorded_value_is_caught_wherever_it_goes(tmp_path):
         assert not played.is_exact and all(place in named for place in places.split()), played
 
 
+@pytest.mark.wine_lacks("numpy aborts on import")
 def test_a_check_runs_none_of_the_games_code_and_ignores_addresses(tmp_path):
     game = write_game(
         tmp_path,
@@ -191,6 +195,7 @@ tick()
 """
 
 
+@pytest.mark.wine_lacks("numpy aborts on import")
 def test_arrays_count_unless_the_game_uses_numpys_own_empty(tmp_path):
     record(tmp_path, write_game(tmp_path, ARRAYS), env=SAME_HASHES)
     assert "`grid` differs" in replay(tmp_path, env={"OTHER_WAY": "1"}).message

@@ -124,6 +124,7 @@ main()
 """
 
 
+@pytest.mark.wine_lacks("numpy aborts on import")
 def test_memory_tells_what_grows_and_what_holds_it(start_host, tmp_path):
     game = start_host("run", write_game(tmp_path, GROWING))
     game.go("tick 2")

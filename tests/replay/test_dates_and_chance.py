@@ -3,9 +3,12 @@
 import subprocess
 import sys
 
+import pytest
+
 from support.replay import assert_replays, feed, record, write_game
 
 
+@pytest.mark.posix("TZ, and its clocks")
 def test_dates_replay_in_another_time_zone(tmp_path):
     game = write_game(
         tmp_path,
@@ -28,6 +31,7 @@ def test_dates_replay_in_another_time_zone(tmp_path):
     assert_replays(tmp_path, printed, env={"TZ": "BBB+5"})
 
 
+@pytest.mark.wine_lacks("numpy aborts on import")
 def test_the_dates_of_numpy_and_logging_replay(tmp_path):
     text = """
         import logging, pickle, time, numpy
@@ -60,7 +64,7 @@ def test_a_recorded_game_sees_what_a_plain_one_does(tmp_path):
         for each in (datetime.now, date.today, time.localtime, os.getpid, socket.gethostname):
             print(each.__name__, pickle.loads(pickle.dumps(each)) == each)
         print(signal.getsignal(signal.SIGINT) is signal.default_int_handler)
-        print(signal.signal(signal.SIGUSR1, print), signal.signal(signalnum=signal.SIGUSR1, handler=print))
+        print(signal.signal(signal.SIGTERM, print), signal.signal(signalnum=signal.SIGTERM, handler=print))
         sock = socket.socket()
         for call in (
             lambda: datetime.now(3), lambda: time.strftime(), lambda: time.localtime(1, 2),
@@ -82,6 +86,7 @@ def test_a_recorded_game_sees_what_a_plain_one_does(tmp_path):
     assert (recorded.stdout, recorded.stderr) == (plain.stdout, plain.stderr)
 
 
+@pytest.mark.wine_lacks("numpy aborts on import")
 def test_all_chance_replays_and_differs_between_runs(tmp_path):
     game = write_game(
         tmp_path,
@@ -94,8 +99,9 @@ def test_all_chance_replays_and_differs_between_runs(tmp_path):
         print(secrets.token_hex(), secrets.randbelow(10**30), random.SystemRandom().random())
         print(uuid.uuid1(), uuid.uuid1(clock_seq=3), uuid.uuid4(), random.random())
         print(os.path.basename(tempfile.mktemp()))
-        with open("/dev/urandom", "rb") as device:
-            print(device.read(8).hex(), os.read(device.fileno(), 8).hex())
+        if os.name == "posix":
+            with open("/dev/urandom", "rb") as device:
+                print(device.read(8).hex(), os.read(device.fileno(), 8).hex())
         """,
     )
     first, second = record(tmp_path, game), record(tmp_path, game)
@@ -103,6 +109,7 @@ def test_all_chance_replays_and_differs_between_runs(tmp_path):
     assert_replays(tmp_path, second)
 
 
+@pytest.mark.linux("its facts")
 def test_facts_of_the_process_and_the_machine_replay(tmp_path):
     game = write_game(
         tmp_path,

@@ -3,7 +3,6 @@
 import json
 import os
 import shutil
-import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -18,10 +17,12 @@ from support.dap import Editor
 from support.host import GAMES, HITSTOP, PATIENCE, markers
 from support.processes import wait_for_ends
 from support.replay import record, write_game
+from support.systems import user_folders
 from support.terminal import Terminal
 
 DICE = GAMES / "replay/dice.py"
 LINES = markers(DICE)
+ABORTED = "the replay" if sys.platform == "win32" else "SIGABRT"  # Windows has several codes for it
 
 
 @pytest.fixture(autouse=True)
@@ -148,11 +149,11 @@ def test_a_replay_that_spins_can_be_ended_and_goes_with_its_host(
     host = open_replay()
     host.send("goto end")
     host.wait_for("progress", where=lambda event: "replaying tick 3 of 5" in event["message"])
-    host.process.send_signal(signal.SIGINT)
+    host.interrupt()
     assert host.wait_for("error")["message"] == "`goto` was cancelled"
     host.send("continue")
     host.wait_for_output("2\n")
-    host.process.send_signal(signal.SIGINT)
+    host.interrupt()
     assert host.landing().startswith("game.py:")
     assert host.stop["reason"] == "pause" and list(temporary.glob("hitstop-replay-*"))
     family = psutil.Process(host.process.pid).children(recursive=True)
@@ -162,7 +163,7 @@ def test_a_replay_that_spins_can_be_ended_and_goes_with_its_host(
 
 
 @pytest.mark.first
-@pytest.mark.skipif(sys.platform != "linux", reason="only Linux tells who waits for a processor")
+@pytest.mark.linux("only Linux tells who waits for a processor")
 def test_a_replay_that_gets_no_processor_is_still_exact(tmp_path, monkeypatch):
     text = """
         import ctypes
@@ -195,14 +196,15 @@ def test_a_crash_in_native_code_leaves_the_replay_at_its_last_tick(start_host, o
     assert live.go() == "exit"
     host = open_replay()
     assert arrive(host, "goto end") == ("tick", 10)
-    assert "SIGABRT" in host.all("notice")[-1]["message"]
+    assert ABORTED in host.all("notice")[-1]["message"]
     assert arrive(host, "continue") == ("breakpoint", 10)
-    assert arrive(host, "continue") == ("tick", 10) and "SIGABRT" in host.all("notice")[-1]["message"]
+    assert arrive(host, "continue") == ("tick", 10) and ABORTED in host.all("notice")[-1]["message"]
 
 
 def test_a_strangers_recording_runs_only_on_the_users_word(tmp_path, monkeypatch, temporary):
     record_dice(tmp_path, "exit")
-    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "another user"))
+    for name, folder in user_folders(tmp_path / "another user").items():
+        monkeypatch.setenv(name, folder)
     for command in (["replay"], ["replay", "--verify"], ["test"]):
         ended = hitstop(tmp_path, *command, "run.hitstop")
         assert ended.returncode == 1 and "--trust" in ended.stdout + ended.stderr
@@ -269,7 +271,7 @@ def test_in_an_editor(tmp_path):
         )
     finally:
         editor.close()
-    editor = Editor(tmp_path, env=os.environ | {"XDG_CONFIG_HOME": str(tmp_path / "another user")})
+    editor = Editor(tmp_path, env=os.environ | user_folders(tmp_path / "another user"))
     try:
         with pytest.raises(Refused, match="trust"):
             editor.launch(configuration)
@@ -278,6 +280,7 @@ def test_in_an_editor(tmp_path):
         editor.close()
 
 
+@pytest.mark.posix("a pty")
 def test_leaving_the_terminal_at_a_crash_tells_where_its_recording_is(tmp_path):
     with Terminal(["run", "--port", "0", "dice.py", "raise"], tmp_path, size=(140, 40)) as terminal:
         terminal.wait_for("STOPPED")
@@ -286,6 +289,7 @@ def test_leaving_the_terminal_at_a_crash_tells_where_its_recording_is(tmp_path):
         assert "to see it: hitstop replay" in terminal.text
 
 
+@pytest.mark.posix("a pty")
 def test_in_the_terminal(tmp_path):
     record_dice(tmp_path, "exit")
     with Terminal(["replay", "run.hitstop"], tmp_path, size=(140, 40)) as terminal:

@@ -99,6 +99,7 @@ EVERY_DOOR = """
 """
 
 
+@pytest.mark.posix("its calls for files")
 def test_every_door_to_the_disk_replays_after_the_files_have_gone(tmp_path):
     def lay_out():
         (tmp_path / "data/deep").mkdir(parents=True)
@@ -229,6 +230,7 @@ def test_only_variables_that_were_read_are_held_and_never_a_key(tmp_path):
         return everything
 
     keys = {"HITSTOP_KEY": "k3y" * 11, "XDG_CONFIG_HOME": str(tmp_path / "config")}
+    keys["WIN_PD_OVERRIDE_LOCAL_APPDATA"] = keys["XDG_CONFIG_HOME"]
     then = {"LEVEL": "7", "ONCE": "1", "UNREAD": "a password", "SDL_VIDEODRIVER": "x11"} | keys
     now = {"LEVEL": "8", "ABSENT": "here", "SDL_VIDEODRIVER": "dummy"} | keys
     printed = record(tmp_path, game, "--hard", env=then)
@@ -295,6 +297,7 @@ def test_edited_code_gets_the_recorded_saves_and_todays_assets_and_writes_nothin
     assert state_of(tmp_path) == before
 
 
+@pytest.mark.posix("pthread_create")
 def test_a_thread_that_is_not_recorded_cannot_write_in_a_replay(tmp_path):
     game = write_game(
         tmp_path,

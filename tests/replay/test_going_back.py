@@ -2,7 +2,6 @@
 
 import os
 import re
-import signal
 
 import psutil
 import pytest
@@ -10,7 +9,7 @@ import pytest
 from hitstop.recording import chunks
 from support.dap import Editor
 from support.host import GAMES
-from support.processes import wait_for_ends
+from support.processes import python_of, wait_for_ends
 from support.programs import program
 from support.replay import write_game
 
@@ -393,7 +392,7 @@ def test_ctrl_c_ends_a_long_search_and_the_stop_is_as_it_was(start_host, tmp_pat
     game.do("!frame = 'altered'")
     game.send("goto 3")
     assert "`goto`: replaying tick" in game.wait_for("progress")["message"]
-    game.process.send_signal(signal.SIGINT)
+    game.interrupt()
     assert game.wait_for("error")["message"] == "`goto` was cancelled"
     assert game.value("frame") == "'altered'"
     game.go("next")
@@ -415,7 +414,7 @@ def test_a_game_that_the_host_cannot_see_replays_itself(start_host, tmp_path):
     then = place(host)
     host.go("tick 2")
     assert host.go("tick -2") and host.stop["past"] and place(host) == then
-    assert not psutil.Process(process.pid).children() and not psutil.Process(host.process.pid).children()
+    assert not python_of(process).children() and not python_of(host.process).children()
 
     def replay_and_spawner():
         replay = psutil.Process(int(host.value("__import__('ctypes').CDLL(None).getpid()")))

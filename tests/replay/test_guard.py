@@ -42,6 +42,7 @@ def port(tmp_path):
     assert (tmp_path / "kept").read_text() == "kept" and not (tmp_path / "made").exists()
 
 
+@pytest.mark.posix("its C library")
 @pytest.mark.parametrize("named", EFFECTS)
 def test_an_effect_that_no_source_sees_is_a_departure(tmp_path, port, named):
     record(tmp_path, write_game(tmp_path, UNSEEN.format(effect=EFFECTS[named])), port)
@@ -51,6 +52,7 @@ def test_an_effect_that_no_source_sees_is_a_departure(tmp_path, port, named):
     ), played
 
 
+@pytest.mark.posix("its C library")
 def test_a_finalizer_gets_an_error_in_place_of_an_effect(tmp_path, port):
     game = write_game(
         tmp_path,
@@ -92,6 +94,7 @@ def test_a_finalizer_gets_an_error_in_place_of_an_effect(tmp_path, port):
     assert played.stderr.count("a replay has no effect") == 12, played.stderr
 
 
+@pytest.mark.posix("its C library")
 def test_native_code_cannot_overwrite_a_save_in_a_replay(tmp_path):
     text = """
     import ctypes

@@ -4,6 +4,8 @@ import os
 import signal
 from functools import partial
 
+import pytest
+
 from support.host import PATIENCE
 from support.replay import assert_replays, record, replay, start_recording, write_game
 
@@ -34,6 +36,7 @@ def test_standard_input_replays_from_a_file(tmp_path):
     assert_replays(tmp_path, printed)
 
 
+@pytest.mark.posix("a pty")
 def test_a_terminal_replays_without_one(tmp_path):
     game = write_game(
         tmp_path,
@@ -65,6 +68,7 @@ def test_a_terminal_replays_without_one(tmp_path):
     assert played.is_exact and played.stderr.strip() == seen, played
 
 
+@pytest.mark.posix("signals")
 def test_handlers_run_at_the_same_place_in_a_replay(tmp_path):
     game = write_game(
         tmp_path,
@@ -127,18 +131,21 @@ def interrupt(tmp_path, loop_body):
     return ready + stdout, stderr
 
 
+@pytest.mark.posix("signals")
 def test_ctrl_c_replays(tmp_path):
     printed, stderr = interrupt(tmp_path, "steps % 1000 or tick()")
     assert not stderr
     assert_replays(tmp_path, printed)
 
 
+@pytest.mark.posix("signals")
 def test_ctrl_c_reaches_a_game_that_reads_nothing(tmp_path):
     printed, stderr = interrupt(tmp_path, "steps = 0")
     assert not stderr
     assert_replays(tmp_path, printed)
 
 
+@pytest.mark.posix("signals")
 def test_an_error_of_a_handler_shows_the_games_frames_alone(tmp_path):
     game = write_game(
         tmp_path,

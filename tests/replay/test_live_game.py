@@ -5,6 +5,7 @@ import pytest
 from support.replay import assert_replays, compare, record, write_game
 
 
+@pytest.mark.posix("dir_fd and pthread")
 def test_errors_warnings_and_finalizers_are_the_games_own(tmp_path):
     printed, ending = compare(
         tmp_path,
@@ -126,6 +127,7 @@ def test_no_stand_in_calls_what_the_game_has_put_into_builtins(tmp_path):
     assert printed == "3\nTrue False\n" and not ending
 
 
+@pytest.mark.linux("its calls")
 def test_a_path_and_a_file_are_asked_once(tmp_path):
     printed, ending = compare(
         tmp_path,
@@ -215,6 +217,7 @@ def test_stand_ins_and_the_collectors_callbacks_look_plain(tmp_path):
     assert_replays(tmp_path, printed, env={"MORE_LITTER": "1"})
 
 
+@pytest.mark.posix("signals")
 def test_no_signal_is_lost_and_none_leaves_a_lock_taken(tmp_path):
     game = write_game(
         tmp_path,
@@ -342,7 +345,15 @@ ENDINGS = {
 }
 
 
-@pytest.mark.parametrize("why", ENDINGS)
+@pytest.mark.parametrize(
+    "why",
+    [
+        pytest.param(
+            why, marks=[pytest.mark.posix("signals and limits")] * ("SIG" in text or "RLIMIT" in text)
+        )
+        for why, text in ENDINGS.items()
+    ],
+)
 def test_the_game_goes_on_unchanged_where_its_recording_ends(tmp_path, why):
     printed, ending = compare(tmp_path, ENDINGS[why])
     assert printed and why in ending

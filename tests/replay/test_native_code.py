@@ -63,6 +63,7 @@ def heard():
         yield heard
 
 
+@pytest.mark.posix("its C library")
 def test_a_replay_departs_before_an_extension_that_can_send(tmp_path, heard):
     for package, file in (("net", ENET), ("packer", MSGPACK)):
         (tmp_path / package).mkdir()
@@ -84,6 +85,7 @@ def test_a_replay_departs_before_an_extension_that_can_send(tmp_path, heard):
         assert part in played.message
 
 
+@pytest.mark.posix("its C library")
 def test_each_way_into_native_code_is_guarded(tmp_path):
     need_module("panda3d")
     shutil.copy(ENET, tmp_path / "libnet.so")
@@ -142,6 +144,7 @@ def test_what_pyglet_or_python_itself_loads_stops_no_replay(tmp_path):
     )
 
 
+@pytest.mark.linux("seccomp")
 def test_a_retry_has_an_escort_for_what_was_loaded_before_the_game(start_host, tmp_path, heard):
     need_supervisor()
     (folder := tmp_path / "site-packages" / "early").mkdir(parents=True)
@@ -161,6 +164,7 @@ def test_a_retry_has_an_escort_for_what_was_loaded_before_the_game(start_host, t
     assert 'add "early"' in host.error("retry 1") and not heard()
 
 
+@pytest.mark.wine_lacks("numpy aborts on import")
 def test_a_retry_saves_nothing_through_a_known_library_until_it_arrives(start_host, tmp_path):
     need_module("panda3d")
     text = """
@@ -186,6 +190,7 @@ def test_a_retry_saves_nothing_through_a_known_library_until_it_arrives(start_ho
     assert host.stop["tick"] == 3 and (tmp_path / "5.saved").exists()
 
 
+@pytest.mark.posix("its C library")
 def test_the_past_and_a_retry_stop_short_until_the_user_allows_it(start_host, tmp_path, heard):
     text = f"""
         import ctypes, enet

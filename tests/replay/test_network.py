@@ -61,6 +61,7 @@ def tls_context(path):
     return context
 
 
+@pytest.mark.posix("its sockets, descriptors and loop")
 def test_sockets_and_selectors_replay(tmp_path):
     game = write_game(
         tmp_path,
@@ -111,6 +112,7 @@ def test_sockets_and_selectors_replay(tmp_path):
     assert_replays(tmp_path, printed, env={"OTHER_WAY": "1"})
 
 
+@pytest.mark.posix("its sockets, descriptors and loop")
 def test_a_socket_whose_number_is_taken_still_gets_its_events(tmp_path):
     game = write_game(
         tmp_path,
@@ -131,6 +133,7 @@ def test_a_socket_whose_number_is_taken_still_gets_its_events(tmp_path):
     assert assert_replays(tmp_path, record(tmp_path, game), env={"OTHER_WAY": "1"}).stdout == "['right']\n"
 
 
+@pytest.mark.posix("its sockets, descriptors and loop")
 def test_http_tls_and_asyncio_replay_and_send_nothing(tmp_path, serve):
     plain, sealed = serve(), serve(tls_context(tmp_path / "server.pem"))
     game = write_game(

@@ -2,6 +2,8 @@
 
 import os
 
+import pytest
+
 from support.host import markers
 from support.replay import replay, write_game
 
@@ -109,6 +111,7 @@ ENDINGS = """
     """
 
 
+@pytest.mark.posix("its C library")
 def test_the_way_back_from_just_before_a_hang_or_a_crash(start_host, tmp_path):
     game = start(start_host, tmp_path, ENDINGS)
     (tmp_path / "spin").touch()
@@ -170,6 +173,7 @@ STUCK = """
     """
 
 
+@pytest.mark.posix("its C library")
 def test_a_step_after_a_pause_misses_nothing_that_the_game_has_run_meanwhile(start_host, tmp_path):
     os.mkfifo(tmp_path / "pipe")
     game = start(start_host, tmp_path, STUCK)

@@ -6,6 +6,8 @@ import pytest
 
 from support.replay import assert_replays, record, replay, start_recording, write_game
 
+pytestmark = pytest.mark.posix("on Windows another program ends the recording")
+
 
 def test_every_way_to_start_a_program_replays_and_starts_nothing(tmp_path):
     game = write_game(

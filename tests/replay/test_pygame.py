@@ -306,6 +306,7 @@ def test_a_full_screen_that_sdl_replaces_at_the_first_flip(tmp_path, screen):
     assert (played.is_exact, played.tick, played.stdout) == (True, 10, printed)
 
 
+@pytest.mark.linux("X11")
 def test_a_screen_of_another_format(tmp_path):
     game = write_game(
         tmp_path,

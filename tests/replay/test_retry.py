@@ -1,7 +1,6 @@
 """`retry`: today's code catches up on the recorded input, and the player takes over."""
 
 import shutil
-import signal
 import socket
 import sqlite3
 import time
@@ -123,6 +122,7 @@ def test_a_difference_is_told_at_once_though_the_variables_own_byte_is_the_same(
     assert [(it["tick"], it["message"]) for it in host.all("diverged")] == [(4, "a variable differs")]
 
 
+@pytest.mark.wine_lacks("numpy aborts on import")
 def test_only_chance_without_a_seed_of_the_games_is_new_afterwards(start_host, tmp_path):
     text = """
 import copy, numpy.random as npr
@@ -283,7 +283,7 @@ def test_from_a_file_in_a_project_that_has_moved_and_ctrl_c(start_host, tmp_path
     host.send("retry")
     host.wait_for_output("\n")
     spinning = psutil.Process(int(host.output().split()[-1]))
-    host.process.send_signal(signal.SIGINT)
+    host.interrupt()
     assert host.wait_for("error")["message"] == "`retry` was cancelled" and not spinning.is_running()
 
     edit(new / "game.py", "; sum(iter(int, 1))", "")
@@ -304,6 +304,7 @@ def test_from_the_past_of_a_game_that_joined_by_itself(start_host, tmp_path):
     assert host.stop["past"] and retry(host) == 5
 
 
+@pytest.mark.posix("a pty")
 def test_in_an_editor_and_in_the_terminal(tmp_path):
     game = write_game(tmp_path, HEAD + DICE)
     editor = Editor(tmp_path)
@@ -372,6 +373,7 @@ def test_pygames_sound_timers_and_clocks_go_on(start_host, tmp_path):
     assert_exact(host, tmp_path)
 
 
+@pytest.mark.posix("signals")
 def test_an_alarm_goes_on_and_what_is_not_fed_is_told(start_host, tmp_path):
     text = """
 import signal

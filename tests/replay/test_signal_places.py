@@ -4,6 +4,8 @@ import pytest
 
 from support.replay import assert_replays, compare, feed, record, replay, write_game
 
+pytestmark = pytest.mark.posix("signals")
+
 
 def test_a_handler_runs_where_it_does_in_a_plain_run(tmp_path):
     printed, ending = compare(

@@ -1,12 +1,10 @@
 """A game that cannot be forked makes the past slow, and the user is told why."""
 
-import sys
-
 import pytest
 
 from support.replay import write_game
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks")
+pytestmark = pytest.mark.linux("only Linux forks")
 
 
 def test_a_slow_move_names_what_stands_in_the_way_of_a_checkpoint(start_host, tmp_path):

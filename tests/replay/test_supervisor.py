@@ -14,6 +14,8 @@ from hitstop.game_agent.features.replay.native.effects import effect_of_library
 from support.native import build_library, listening, need_supervisor, without_supervisor
 from support.replay import assert_replays, feed, record, replay, write_game
 
+pytestmark = pytest.mark.linux("seccomp and Landlock")
+
 # It imports no function with an effect.
 RAW = r"""
     #define _GNU_SOURCE

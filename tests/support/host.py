@@ -14,8 +14,11 @@ from collections import deque
 from contextlib import suppress
 from pathlib import Path
 
+import psutil
+
 from hitstop.debugger_host.commands import parse
 
+from .consoles import OWN_CONSOLE, interrupt
 from .forked_host import ForkedHost
 
 GAMES = Path(__file__).parent.parent / "games"
@@ -50,6 +53,16 @@ def free_port():
     raise AssertionError("no port is free")
 
 
+def _games_of(host):
+    """The process that each waits in."""
+    games = []
+    with suppress(psutil.Error):
+        for child in psutil.Process(host.pid).children(recursive=True) if host.poll() is None else ():
+            with suppress(psutil.Error):
+                games += [child] * any(word.endswith("job.py") for word in child.cmdline())
+    return games
+
+
 class Host:
     def __init__(self, arguments, folder, env=None, *, is_forked=False):
         self.folder = Path(folder)
@@ -65,7 +78,7 @@ class Host:
         if is_forked:
             self.process = ForkedHost(arguments, folder, self.env)
         else:
-            pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+            pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE} | OWN_CONSOLE
             self.process = subprocess.Popen([*HITSTOP, *arguments], cwd=folder, env=self.env, **pipes)
         threading.Thread(target=self._read, daemon=True).start()
         self.port = self.wait_for("listening")["port"]
@@ -208,8 +221,15 @@ class Host:
             self.events.append(json.loads(line))
         return self.process.wait(PATIENCE)
 
+    def interrupt(self):
+        interrupt(self.process)
+
     def close(self):
+        games = _games_of(self.process) if sys.platform == "win32" else []  # there `terminate` is a kill
         self.process.terminate()
+        for game in games:
+            with suppress(psutil.Error):
+                game.kill()
         try:
             self.process.wait(PATIENCE)  # first, or it would wait for a dead game to take its goodbye
         finally:

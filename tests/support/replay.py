@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -15,6 +16,13 @@ from hitstop.recording.reader import open_recording
 
 from .host import PATIENCE
 
+# Many games call it to read what no recording holds.
+_C_LIBRARY = {
+    r"CDLL\(None\)\.usleep\((\d+)_000\)": r"WinDLL('kernel32').Sleep(\1)",
+    r"(CDLL\(None\)|libc)\.(getpid|access)\b": r"\1._\2",
+    r"CDLL\(None\)": "CDLL('ucrtbase')",
+}
+
 
 class Played(NamedTuple):
     is_exact: bool
@@ -26,6 +34,8 @@ class Played(NamedTuple):
 
 def write_game(folder, text, name="game.py"):
     path = Path(folder, name)
+    for posix, windows in _C_LIBRARY.items() if sys.platform == "win32" else ():
+        text = re.sub(posix, windows, text)
     path.write_text(textwrap.dedent(text), "utf-8")
     return path
 

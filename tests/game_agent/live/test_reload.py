@@ -258,7 +258,7 @@ def test_reload_auto_does_not_take_a_file_that_is_emptied_while_another_reloads(
 
 def test_aliens_keeps_its_score(start_host, tmp_path):
     shutil.copy(aliens.__file__, tmp_path)
-    (tmp_path / "data").symlink_to(f"{aliens.main_dir}/data")
+    shutil.copytree(f"{aliens.main_dir}/data", tmp_path / "data")
     live = Editing(game := start_host("run", "aliens.py"), "aliens.py")
     game.do("break Player.move")
     game.go()

@@ -94,7 +94,7 @@ def test_bad_watches_are_refused_with_the_cause(run):
 
 def test_who_moves_a_sprite_in_aliens(start_host, tmp_path):
     shutil.copy(aliens.__file__, tmp_path)
-    (tmp_path / "data").symlink_to(f"{aliens.main_dir}/data")
+    shutil.copytree(f"{aliens.main_dir}/data", tmp_path / "data")
     game = start_host("run", "aliens.py")
     game.do("break Alien.update")
     game.go()
@@ -158,6 +158,7 @@ def test_an_object_that_holds_a_list_and_a_group_of_sprites(run):
     assert messages[0].endswith("; changed: items")
 
 
+@pytest.mark.wine_lacks("numpy aborts on import")
 def test_a_watched_array_can_still_be_resized(debug):
     game = debug("live/arrays.py", at="argument")
     game.set("attribute")

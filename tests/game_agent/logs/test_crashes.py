@@ -1,3 +1,5 @@
+import sys
+
 import pytest
 
 from support.host import GAMES, markers
@@ -6,12 +8,13 @@ CRASH = GAMES / "logs/crash.py"
 PLACE = f"line {markers(CRASH)['crash']} in load_level"
 
 
-def test_with_no_host_the_stack_is_in_the_log_file(play, saved):
+def test_with_no_host_the_stack_is_in_the_log_file(play, tmp_path):
     assert play("crash.py", "log").returncode != 0
-    assert PLACE in saved()[0]
+    [file] = tmp_path.glob("Saved/*.log.crash" if sys.platform == "win32" else "Saved/*.log")
+    assert PLACE in file.read_text("utf-8")
 
 
-@pytest.mark.parametrize("arguments", [[], ["log"]])
+@pytest.mark.parametrize("arguments", [[], pytest.param(["log"], marks=pytest.mark.wine)])
 def test_the_stack_reaches_the_host_and_the_log_file_if_there_is_one(run, saved, arguments):
     host = run("logs/crash.py", *arguments)
     assert host.go() == "exit"

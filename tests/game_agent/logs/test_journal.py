@@ -90,7 +90,7 @@ def test_a_long_run_keeps_only_its_newest_entries(play, saved):
     assert older + newer == BURST[-len(older + newer) :]
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="it has no fork")
+@pytest.mark.posix("it has no fork")
 def test_a_forked_child_gets_a_file_of_its_own(play, saved):
     game = play("""
         import multiprocessing

@@ -1,5 +1,4 @@
 import subprocess
-import sys
 
 import pytest
 
@@ -75,7 +74,7 @@ def test_a_host_that_joins_late_gets_the_newest_entries(start_host, tmp_path):
     assert not [notice for notice in second.all("notice") if "dropped" in notice]
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="it has no fork")
+@pytest.mark.posix("it has no fork")
 def test_a_forked_child_sends_its_own_entries_and_not_its_parents(start_host, tmp_path):
     (tmp_path / "game.py").write_text(
         "import os\n"

@@ -13,6 +13,7 @@ def terminal(tmp_path):
         yield terminal
 
 
+@pytest.mark.posix("a pty")
 def test_the_graph_and_displays_are_live(terminal):
     terminal.command("display count % 7")
     terminal.wait_for_match(r"count % 7 = \d +[▁-█]{8}")
@@ -25,6 +26,7 @@ def test_the_graph_and_displays_are_live(terminal):
     terminal.wait_for("STOPPED")
 
 
+@pytest.mark.posix("a pty")
 def test_an_entity_opens_in_the_inspector(terminal):
     terminal.show("Entities")
     terminal.wait_for("▸ world.walls (2)")
@@ -35,6 +37,7 @@ def test_an_entity_opens_in_the_inspector(terminal):
     terminal.wait_for("(7, 8, 9, 9)")
 
 
+@pytest.mark.posix("a pty")
 def test_a_box_on_the_minimap_opens_in_the_inspector(terminal):
     terminal.show("Minimap")
     terminal.wait_for("■ Wall 1", "■ Player 1")
@@ -44,6 +47,7 @@ def test_a_box_on_the_minimap_opens_in_the_inspector(terminal):
     terminal.wait_for("(0, 0, 50, 50)")
 
 
+@pytest.mark.posix("a pty")
 def test_a_list_says_how_many_rows_are_out_of_sight(terminal):
     terminal.show("Entities")
     terminal.wait_for("▸ world.walls (2)")

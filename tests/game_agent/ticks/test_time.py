@@ -182,7 +182,7 @@ def test_slow_motion_stretches_ticks_and_not_time_steps(run):
     assert game.do("slow off") == "full speed"
 
 
-posix_only = pytest.mark.skipif(sys.platform == "win32", reason="uses POSIX signals and polls")
+posix_only = pytest.mark.posix("uses POSIX signals and polls")
 
 
 @posix_only

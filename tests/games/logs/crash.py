@@ -1,7 +1,9 @@
 import ctypes
 import sys
 
-if sys.platform != "win32":
+if sys.platform == "win32":
+    ctypes.windll.kernel32.SetErrorMode(2)  # no dialog
+else:
     import resource
 
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
@@ -12,7 +14,7 @@ if "log" in sys.argv:
 
 
 def load_level():
-    ctypes.memset(0, 0, 1)  # @crash
+    ctypes.cast(1, ctypes.py_object).value  # @crash
 
 
 load_level()
