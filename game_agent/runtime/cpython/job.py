@@ -6,6 +6,7 @@ path, with a command line, so it imports nothing of ours.
 
 import _signal  # type: ignore[import-not-found]
 import ctypes
+import os
 import sys
 
 if sys.platform == "win32":
@@ -51,7 +52,7 @@ def _set_limits(job: ctypes.c_void_p, flags: int) -> None:
     _kernel.SetInformationJobObject(job, _EXTENDED_LIMITS, ctypes.byref(limits), ctypes.sizeof(limits))
 
 
-def become(program: str | None, command_line: str, environment: dict[str, str] | None = None) -> None:
+def become(program: str | None, command_line: str, environment: dict[str, str]) -> None:
     """Runs it, and ends with its exit code. Raises OSError if it cannot start."""
     job = ctypes.c_void_p(_kernel.CreateJobObjectW(None, None))
     _set_limits(job, _BREAKAWAY_OK | _KILL_ON_CLOSE)
@@ -77,7 +78,7 @@ def start_again(environment: dict[str, str]) -> None:
 
 if __name__ == "__main__":
     try:
-        become(None, sys.argv[1])
+        become(None, sys.argv[1], dict(os.environ))
     except OSError as error:
         print(f"hitstop: cannot start {sys.argv[1]}: {error.strerror}", file=sys.stderr)
         sys.exit(_CANNOT_START)
