@@ -14,7 +14,10 @@ def place_in_game(project: Project, game_modules: GameModules, top: FrameType | 
     for frame, line in _places(top):
         is_in_a_file = "__file__" in frame.f_globals and not frame.f_code.co_filename.startswith("<")
         if is_in_a_file and game_modules.has_namespace(frame.f_globals):
-            return f", at {project.short_name(frame.f_code.co_filename)}:{line}"
+            file = frame.f_code.co_filename
+            if isinstance(top, SyntaxError) and top.lineno and str(top.filename).endswith(".py"):
+                file, line = str(top.filename), top.lineno  # that line has only imported it
+            return f", at {project.short_name(file)}:{line}"
     return ""
 
 
