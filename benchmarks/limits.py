@@ -1,4 +1,4 @@
-"""Whether time and memory grow faster than the job, below each limit.
+"""Whether time and memory grow faster than the job: `python -m benchmarks.limits [FIRST WORD...]`.
 
 Each job is done at a usual size and at ten times that. Time is this process's CPU time, the least of three
 interleaved rounds. A round does the usual job ten times, or that would seldom meet a full collection, which
@@ -10,6 +10,7 @@ The figures are the large job's over the usual one's. `growth` has the jobs with
 """
 
 import os
+import sys
 import tempfile
 import threading
 import tracemalloc
@@ -108,7 +109,7 @@ def games(size: int) -> float:
     for link in links:
         link.start(listener)
         link.answered.wait()
-    for link in links * 200:  # one at a time, or the threads' luck decides how many share a wake-up
+    for link in links * 50:  # one at a time, or the threads' luck decides how many share a wake-up
         link.send(Notice("a line of a log"))
         listener.arrived.acquire()
     for link in links:
@@ -133,6 +134,7 @@ def strangers(size: int) -> None:
 
 JOBS = [
     ("bytes in a message", long_message, 100_000),
+    ("bytes in a message", long_message, 1_000_000),
     ("variables in a message", wide_message, 5_000),
     ("levels of variables", deep_message, 1),
     ("breakpoints in the file", breakpoints_file, 500),
@@ -158,6 +160,8 @@ def peak(job: Callable[[int], float | None], size: int) -> int:
 
 def main() -> None:
     for what, job, size in JOBS:
+        if sys.argv[1:] and what.split()[0] not in sys.argv:
+            continue
         rounds = [(mean(seconds(job, size) for _ in range(10)), seconds(job, 10 * size)) for _ in range(3)]
         usual, large = map(min, zip(*rounds, strict=True))
         less, more = peak(job, size), peak(job, 10 * size)
