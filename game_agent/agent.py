@@ -74,7 +74,7 @@ class Agent:
         self.table = table = BreakpointTable(project, index, tracer, outbox, patcher)
         self.control = control = Control(hooks, outbox, index, tracer, table)
         self.dispatcher = Dispatcher(outbox, control)
-        decider = StopDecider(outbox, index, table, control)
+        decider = StopDecider(index, table, control)
         table.triggered.add(decider.on_trigger)
         tracer.start(decider)
         for poll in (table.poll, tracer.poll, index.poll, forks.poll):

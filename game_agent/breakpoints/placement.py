@@ -8,7 +8,7 @@ from typing import Any
 from weakref import WeakKeyDictionary, ref
 
 from ...breakpoints.lines import MODULE, ScopeKey
-from ..runtime.threads import running_frames
+from ..runtime.glimpses import running_glimpses
 from ..tracing.code_index import CodeIndex, CodeInfo
 from ..tracing.replace import (
     Swaps,
@@ -21,7 +21,6 @@ from ..tracing.script import Script, scope_of
 from ..tracing.tracer import Tracer
 from .held_code import HeldCode
 from .hits import Site
-from .other_tracers import OtherTracers
 from .triggers import Check, InsertChecks, Wish, compile_sites, fresh_codes
 
 _MOST_COMPILED_RUNS = 8  # a script that is run again and again would be compiled again each time
@@ -45,12 +44,11 @@ class _State:
 class Placer:
     """The table's lock guards it."""
 
-    def __init__(self, index: CodeIndex, tracer: Tracer, held: HeldCode, others: OtherTracers) -> None:
+    def __init__(self, index: CodeIndex, tracer: Tracer, held: HeldCode) -> None:
         self.checks: dict[Script, dict[ScopeKey, set[Check]]] = {}
         self.insert_checks: InsertChecks | None = None
         self._index = index
         self._held = held
-        self._others = others
         self._tracer = tracer
         self._may_compile = os.environ.get("HITSTOP_PLACEMENT") != "events"
         self._states: WeakKeyDictionary[CodeInfo, _State] = WeakKeyDictionary()
@@ -132,7 +130,7 @@ class Placer:
         by_scope, checks = _by_scope(sites), self.checks.get(script, {})
         swaps, jobs = [], []
         if self._may_compile and (sites or checks):
-            self._others.tell()
+            self._tracer.others.tell()
         for code in codes:
             state = self._state(code, script)
             here: list[Wish] = [*by_scope.get(scope_of(code), ())]
@@ -144,7 +142,7 @@ class Placer:
                 if state.original:
                     self._held.add(state.original, self._held.warning(code))
                     swaps.append((code, state.original))
-            elif not here or self._others.forbid_compiling:
+            elif not here or self._tracer.others.is_there:
                 if state.original:
                     swaps.append((code, state.original))
             elif not state.tried.issuperset(here) or _has_check(state.compiled.difference(here)):
@@ -219,7 +217,7 @@ def _has_check(wishes: frozenset[Wish]) -> bool:
 
 
 def _running() -> set[int]:
-    return {id(frame.f_code) for frame in running_frames()}
+    return {id(frame.f_code) for frame in running_glimpses()}
 
 
 def _by_scope(sites: list[Site]) -> dict[ScopeKey, list[Site]]:

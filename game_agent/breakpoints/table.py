@@ -25,7 +25,6 @@ from .binding import Binder, Landing
 from .copies import Copies
 from .held_code import HeldCode
 from .hits import Probe, Site
-from .other_tracers import OtherTracers
 from .placement import Placer
 from .triggers import Check, InsertChecks
 
@@ -71,8 +70,8 @@ class BreakpointTable:
         self._known_sites: WeakValueDictionary[tuple[int, int, Target, bool], Site] = WeakValueDictionary()
         self._held = HeldCode(patcher, self._on_held)
         self._copies = Copies(index, self._held)
-        others = OtherTracers(patcher, self._on_other_tracer, shares_hook=tracer.name == "settrace")
-        self._placer = Placer(index, tracer, self._held, others)
+        self._placer = Placer(index, tracer, self._held)
+        tracer.others.first_met.add(self._on_other_tool)
         index.is_awaited = self._awaits
         index.loading.add(self._on_load)
 
@@ -272,7 +271,7 @@ class BreakpointTable:
             if checked:
                 self.code_changed()
 
-    def _on_other_tracer(self) -> None:
+    def _on_other_tool(self) -> None:
         with InAgent():
             with self._lock:
                 self._place_again([*self._placer.checks, *self._in_script])

@@ -10,14 +10,14 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from itertools import dropwhile
 from threading import get_ident
-from types import FrameType
 
 from ..inspection.interrupts import NAP_SECONDS, interrupt, watchdog
 from ..runtime import forks
+from ..runtime.glimpses import Glimpse, glimpses, is_still_there
 from ..runtime.hooks import Hooks
 from ..runtime.outbox import Outbox
 from ..runtime.patcher import Patcher
-from ..runtime.threads import game_frames, in_agent, is_agent_frame, stack_of
+from ..runtime.threads import in_agent, is_agent_frame, stack_of, uncollected
 from ..tracing.entries import TRIGGER_LINES, current_operation
 from .hits import Site, TookTooLong, evaluations, within_time
 from .table import BreakpointTable
@@ -71,7 +71,7 @@ class TimeLimit:
             return bool(self._waited or self._looks)
 
         self._is_stopped, self._may_be_in_trigger = lambda: False, True
-        if evaluations or any(map(_trigger_below, game_frames().values())):
+        if evaluations or any(map(_trigger_below, glimpses().values())):
             with suppress(RuntimeError):  # Python is shutting down
                 watchdog.add(look_on)
 
@@ -80,7 +80,7 @@ class TimeLimit:
         before, self._looks = self._looks, {}
         started = self._starts.threads
         self._unmark()
-        for ident, top in game_frames().items():
+        for ident, top in glimpses().items():
             trigger = _trigger_below(top)
             place: object
             if token := evaluations.get(ident):
@@ -93,15 +93,15 @@ class TimeLimit:
             last_place, looks, due = before.get(ident, (None, 0, 0))
             looks = looks + 1 if place == last_place and not is_new else 1
             due = _MOST_LOOKS if looks == 1 else due
-            if looks >= due and (is_there := _test_of_place(ident, token, trigger)):
-                interrupt(ident, TookTooLong, is_there)
+            if looks >= due and (is_there := _test_of_place(ident, token, top, trigger)):
+                uncollected(interrupt, ident, TookTooLong, is_there)
                 due = looks + _MOST_LOOKS
             if looks == _LOOKS_TO_BE_STUCK:
                 self._say_stuck(_caller_of_evaluation(top) if token else trigger)
             self._looks[ident] = place, looks, due
         return bool(self._looks)
 
-    def _say_stuck(self, frame: FrameType | None) -> None:
+    def _say_stuck(self, frame: Glimpse | None) -> None:
         if frame:
             line = f"{os.path.basename(frame.f_code.co_filename)}:{(frame.f_lineno or 0) % TRIGGER_LINES}"
             self._outbox.notify(
@@ -109,7 +109,7 @@ class TimeLimit:
                 "thread waits for it; `pause` shows where, and `restart` or `quit` ends a launched game"
             )
 
-    def _mark(self, trigger: FrameType) -> None:
+    def _mark(self, trigger: Glimpse) -> None:
         line = trigger.f_lineno
         for site in trigger.f_code.co_consts:
             if type(site) is Site and site.target.line + TRIGGER_LINES == line:
@@ -124,7 +124,7 @@ class TimeLimit:
         self._marked, self._starts = [], _Starts()
 
 
-def _trigger_below(top: FrameType) -> FrameType | None:
+def _trigger_below(top: Glimpse) -> Glimpse | None:
     """The outermost frame that is running a trigger. A loop's jump may have its line, but not its `try`."""
     stack = stack_of(top)
     for depth in reversed(range(len(stack))):
@@ -137,22 +137,20 @@ def _trigger_below(top: FrameType) -> FrameType | None:
     return None
 
 
-def _caller_of_evaluation(top: FrameType) -> FrameType | None:
+def _caller_of_evaluation(top: Glimpse) -> Glimpse | None:
     below = dropwhile(lambda frame: frame.f_code is not within_time.__code__, stack_of(top))
     return next((frame for frame in below if not is_agent_frame(frame)), None)
 
 
-def _test_of_place(ident: int, token: object, trigger: FrameType | None) -> Iterator[bool] | None:
+def _test_of_place(ident: int, token: object, top: Glimpse, trigger: Glimpse | None) -> Iterator[bool] | None:
     """Whether the thread is still where an interrupt will be caught. None if this is no moment for one."""
     if token:
         return map(operator.is_, map(evaluations.get, [ident]), [token])
     assert trigger
-    offset = trigger.f_lasti  # first, so that all that follows holds for as long as it does
-    top = game_frames().get(ident)
-    if not top or _trigger_below(top) is not trigger or ident in in_agent:
+    if ident in in_agent:
         return None
-    if is_agent_frame(top) and ".world." not in top.f_globals["__name__"]:  # there it only waits for the game
+    if is_agent_frame(top) and ".world." not in str(top.f_globals["__name__"]):  # there it only waits
         return None
     if not current_operation(top).startswith(_INTERRUPTIBLE):
         return None
-    return map(operator.eq, map(getattr, [trigger], ["f_lasti"]), [offset])
+    return is_still_there(trigger)

@@ -11,7 +11,6 @@ from ..breakpoints.hits import Hit, Site
 from ..breakpoints.table import BreakpointTable
 from ..inspection.previews import Previewer
 from ..runtime import faults
-from ..runtime.outbox import Outbox
 from ..runtime.project import Provenance
 from ..runtime.threads import in_agent
 from ..tracing.arrays import is_array
@@ -26,10 +25,9 @@ _MOST_RETURNS = 12
 
 
 class StopDecider:
-    def __init__(self, outbox: Outbox, index: CodeIndex, table: BreakpointTable, control: Control) -> None:
-        self._outbox, self._index, self._table, self._control = outbox, index, table, control
+    def __init__(self, index: CodeIndex, table: BreakpointTable, control: Control) -> None:
+        self._index, self._table, self._control = index, table, control
         self._due, self._entered = control.due, control.entered
-        self._clashes: set[str] = set()
 
     def reaches(self, code: CodeType, reach: Reach) -> bool:
         if not reach:
@@ -54,12 +52,6 @@ class StopDecider:
 
     def on_trigger(self, site: Site, frame: FrameType, error: BaseException | None, is_due: bool) -> None:
         self._in_agent(self._at_trigger, site, frame, error, is_due)
-
-    def on_clash(self, text: str) -> None:
-        if text not in self._clashes:
-            self._clashes.add(text)
-            advice = "from Python 3.12 the monitoring engine works beside it"
-            self._outbox.notify(f"{text}; {advice}", is_error=True)
 
     def _in_agent(self, handler: Callable[..., None], *arguments: object) -> None:
         ident = get_ident()

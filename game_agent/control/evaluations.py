@@ -17,11 +17,12 @@ from ..inspection.handles import Handles
 from ..inspection.our_names import LAST, TICK
 from ..runtime.cpython.frame_locals import is_function_frame, read_locals, variable_names
 from ..runtime.faults import guarded, safely
+from ..runtime.glimpses import glimpses
 from ..runtime.hooks import Hook, Hooks
 from ..runtime.limits import explain
 from ..runtime.outbox import Outbox
 from ..runtime.standstill import Standstill, instruction_of
-from ..runtime.threads import InAgent, agent_threads, game_frames, spawn, top_frames
+from ..runtime.threads import InAgent, agent_threads, game_frames, spawn
 from ..world.ticks import ticks
 from ..world.waits import blocked_at
 from .control import Control
@@ -146,7 +147,7 @@ def _names_of_launched_game(frame: FrameType, names: frozenset[str]) -> dict[str
 
 
 def _top_instruction(thread: int) -> object:
-    top = top_frames().get(thread)
+    top = glimpses().get(thread)
     return top and instruction_of(top)
 
 

@@ -9,6 +9,7 @@ from typing import Any
 from ..runtime import forks
 from ..runtime.cpython.frame_locals import read_locals
 from ..runtime.cpython.threads import raise_in_thread
+from ..runtime.glimpses import glimpses
 from ..runtime.threads import Interrupted, game_frames, is_agent_frame, spawn, stack_of
 
 WAKE_UP = getattr(_signal, "SIGURG", 0)  # no game uses it, and it does nothing by default; Windows has none
@@ -32,8 +33,15 @@ def interrupt(
 
 def _waiter_of(thread: int) -> Any:
     """Events, queues, futures and semaphores all wait in a Condition, for a lock of their own."""
-    frame = next((each for each in stack_of(game_frames().get(thread)) if not is_agent_frame(each)), None)
-    return read_locals(frame).get("waiter") if frame and frame.f_code is Condition.wait.__code__ else None
+    if not _waiting_frame(glimpses().get(thread)):  # then it runs on, and its frames are not ours to hold
+        return None
+    frame = _waiting_frame(game_frames().get(thread))
+    return read_locals(frame).get("waiter") if frame else None
+
+
+def _waiting_frame(top: Any) -> Any:
+    frame = next((each for each in stack_of(top) if not is_agent_frame(each)), None)
+    return frame if frame and frame.f_code is Condition.wait.__code__ else None
 
 
 class _Watchdog:

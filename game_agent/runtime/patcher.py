@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from functools import partial, update_wrapper
 from operator import getitem
 from threading import get_ident
-from types import FunctionType, ModuleType
+from types import FunctionType, MethodType, ModuleType
 from typing import Any, Self
 
 from . import audit, faults
@@ -18,6 +18,7 @@ from .hooks import Hook
 from .import_hook import import_hook
 
 _MISSING = object()
+replaced_functions: set[object] = set()  # the qualified names of those that are written in Python
 
 
 class _Layer:
@@ -27,6 +28,8 @@ class _Layer:
         self.owner, self.name, self.value = owner, name, value
         self.below = vars(owner).get(name, _MISSING)
         self.is_wanted = True
+        if type(self.below) in (FunctionType, MethodType, classmethod, staticmethod):
+            replaced_functions.add(getattr(self.below, "__qualname__", None))
 
 
 _layers: dict[tuple[int, str], list[_Layer]] = {}

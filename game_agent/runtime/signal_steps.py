@@ -10,6 +10,7 @@ from functools import partial
 from opcode import opmap
 from types import FrameType
 
+from .cpython.threads import get_trace
 from .threads import hide_our_frames
 
 _RESUME = opmap["RESUME"]
@@ -40,7 +41,7 @@ class SteppingHandler:
         except BaseException as error:
             hide_our_frames(error)
             raise
-        if sys.version_info < (3, 12) and sys.gettrace():
+        if sys.version_info < (3, 12) and get_trace():
             sys._getframe().f_trace = None
             if self._is_stuck(frame):
                 try:  # noqa: SIM105  (`suppress` would be the next call)

@@ -1,7 +1,8 @@
 """Telling a thread that waits from one that works, by looking at it now and then."""
 
 from threading import Event
-from types import FrameType
+
+from .threads import AnyFrame
 
 _LONGEST_LAP_SECONDS = 0.1
 
@@ -17,7 +18,7 @@ def wait_fairly(event: Event, seconds: float) -> bool:
     return any(event.wait(_LONGEST_LAP_SECONDS) for _ in range(laps)) or event.is_set()
 
 
-def instruction_of(frame: FrameType) -> tuple[int, int]:
+def instruction_of(frame: AnyFrame) -> tuple[int, int]:
     return id(frame.f_code), frame.f_lasti
 
 

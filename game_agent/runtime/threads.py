@@ -5,10 +5,12 @@ import _thread
 import gc
 import sys
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, ItemsView, Iterator, KeysView, ValuesView
 from contextlib import contextmanager, suppress
+from operator import call, methodcaller
 from threading import Thread, get_ident
-from types import FrameType, SimpleNamespace
+from types import CodeType, FrameType, SimpleNamespace
+from typing import Any, Protocol, Self, TypeVar
 
 agent_threads: set[int] = set()  # those that the agent started
 in_agent: set[int] = set()  # those, and game threads while they do the agent's work; no event counts in them
@@ -18,6 +20,25 @@ _start_thread = _thread.start_new_thread
 _AGENT_PACKAGE = __name__.removesuffix(".runtime.threads")
 _NEVER = 2**31 - 2  # as the collector's threshold
 _CRASHES = ("SIGSEGV", "SIGBUS", "SIGFPE", "SIGILL", "SIGABRT")
+
+
+class AnyFrame(Protocol):
+    """A frame, or a `Glimpse` of one."""
+
+    @property
+    def f_back(self) -> Self | None: ...
+    @property
+    def f_code(self) -> CodeType: ...
+    @property
+    def f_lasti(self) -> int: ...
+    @property
+    def f_lineno(self) -> int: ...
+    @property
+    def f_globals(self) -> dict[str, Any]: ...
+
+
+_Frame = TypeVar("_Frame", bound=AnyFrame)
+_Result = TypeVar("_Result")
 
 
 class Interrupted(BaseException):
@@ -74,7 +95,7 @@ def _no_signals() -> Iterator[None]:
             _signal.pthread_sigmask(_signal.SIG_SETMASK, before)
 
 
-def is_agent_frame(frame: FrameType) -> bool:
+def is_agent_frame(frame: AnyFrame) -> bool:
     return str(frame.f_globals.get("__name__")).startswith(_AGENT_PACKAGE)
 
 
@@ -93,35 +114,76 @@ def started_threads() -> list[Thread]:
     return [*vars(threading)["_active"].values(), *vars(threading)["_limbo"]]
 
 
-def top_frames() -> dict[int, FrameType]:
-    """`sys._current_frames`. On 3.11 a collection can start while that holds the lock on the list of threads.
+def uncollected(function: Callable[..., _Result], *arguments: object) -> _Result:
+    """For all that calls `sys._current_frames`. On 3.11 a collection can start while that holds a lock.
 
     If a callback or a `__del__` then lets a thread start or end, the process hangs for good (CPython's
     gh-106883). This raises the threshold, since a game is far more likely to use `gc.disable` meanwhile.
     """
     if sys.version_info >= (3, 12) or (threshold := gc.get_threshold()[0]) == _NEVER:
-        return sys._current_frames()
+        return function(*arguments)
     try:
         gc.set_threshold(_NEVER)
-        return sys._current_frames()
+        return function(*arguments)
     finally:
         if gc.get_threshold()[0] == _NEVER:
             gc.set_threshold(threshold)
 
 
-def game_frames() -> dict[int, FrameType]:
-    """The innermost frame of each of the game's threads."""
-    frames = top_frames()
-    for ident in tuple(agent_threads):
-        frames.pop(ident, None)
-    # A frame of ours that held this result would be a cycle, and keep the game's values past their time.
-    frame = frames.pop(get_ident(), None)
-    while frame and is_agent_frame(frame):
-        frame = frame.f_back
-    return frames | {get_ident(): frame} if frame else frames
+def _of_tops(read: Callable[[dict[int, FrameType]], _Result]) -> _Result:
+    """`read` is written in C, so no other thread runs until the frames that it leaves out are dropped."""
+    return uncollected(next, map(read, map(call, [sys._current_frames])))  # type: ignore[no-any-return]
 
 
-def stack_of(frame: FrameType | None) -> list[FrameType]:
+class Tops:
+    """The innermost frame of each game thread, read as from a dict, and fetched only when asked for.
+
+    Holding the frame of a thread that runs on makes its variables die late: for such a look, see `glimpses`.
+    """
+
+    def get(self, thread: int) -> FrameType | None:
+        if thread in agent_threads:
+            return None
+        if thread != get_ident():
+            frame: FrameType | None = _of_tops(methodcaller("get", thread))
+            return frame
+        frame = sys._getframe(1)
+        while frame and is_agent_frame(frame):
+            frame = frame.f_back
+        return frame
+
+    def keys(self) -> KeysView[int]:
+        own = get_ident()
+        others = [it for it in _of_tops(list) if it != own and it not in agent_threads]
+        return dict.fromkeys([*others, own] if self.get(own) else others).keys()
+
+    def items(self) -> ItemsView[int, FrameType]:
+        return {thread: top for thread in self if (top := self.get(thread))}.items()
+
+    def values(self) -> ValuesView[FrameType]:
+        return dict(self.items()).values()
+
+    def __iter__(self) -> Iterator[int]:
+        return iter(self.keys())
+
+    def __contains__(self, thread: object) -> bool:
+        return thread in self.keys()
+
+    def __len__(self) -> int:
+        return len(self.keys())
+
+
+def top_frames() -> dict[int, FrameType]:
+    """Of every thread, ours too."""
+    return uncollected(sys._current_frames)
+
+
+def game_frames() -> Tops:
+    """Of the game's threads. For the calling one it leaves our own frames out."""
+    return Tops()
+
+
+def stack_of(frame: _Frame | None) -> list[_Frame]:
     stack = []
     while frame:
         stack.append(frame)

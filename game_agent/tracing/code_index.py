@@ -10,7 +10,7 @@ from collections import defaultdict, deque
 from collections.abc import Callable
 from functools import cached_property
 from itertools import chain
-from types import CodeType, FrameType, FunctionType
+from types import CodeType, FunctionType
 from typing import Any
 from weakref import ref
 
@@ -19,9 +19,10 @@ from ...breakpoints.matching import folded_name
 from ...breakpoints.syntax import FILENAME
 from ..runtime import forks
 from ..runtime.classes import address_of
+from ..runtime.glimpses import running_glimpses
 from ..runtime.hooks import Hook
 from ..runtime.project import Project, Provenance
-from ..runtime.threads import running_frames, stack_of
+from ..runtime.threads import AnyFrame, stack_of
 from .entries import TRIGGER_LINES, entries_after, statement_entries
 from .pieces import keeps_lines, may_be_in_pieces
 from .replace import all_of_type
@@ -129,7 +130,7 @@ class CodeIndex:
     def is_hidden(self, code: CodeType) -> bool:
         return self.info(code).script.provenance is Provenance.HIDDEN
 
-    def line_of(self, frame: FrameType) -> int:
+    def line_of(self, frame: AnyFrame) -> int:
         return (frame.f_lineno or frame.f_code.co_firstlineno) % TRIGGER_LINES
 
     def on_compile(self, source: object, filename: object) -> None:
@@ -220,7 +221,7 @@ class CodeIndex:
 
     def add_loaded_code(self) -> None:
         """What was loaded before the agent started."""
-        running = (frame.f_code for frame in running_frames())
+        running = (frame.f_code for frame in running_glimpses())
         by_filename = defaultdict(list)
         parts = gc.get_referents(*all_of_type(FunctionType))  # each read of `__code__` would be audited
         for code in (*running, *[part for part in parts if type(part) is CodeType]):

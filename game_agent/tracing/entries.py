@@ -9,6 +9,7 @@ from collections import defaultdict
 from types import CodeType, FrameType
 
 from ...breakpoints.lines import Scope, Statement
+from ..runtime.threads import AnyFrame
 
 TRIGGER_LINES = 1_000_000  # added to the line of compiled-in code, so that it is never taken for the game's
 
@@ -19,7 +20,7 @@ _BRANCHES = frozenset((*dis.hasjrel, *dis.hasjabs))
 _OUTSIDE = Statement(0, 0)
 
 
-def current_operation(frame: FrameType) -> str:
+def current_operation(frame: AnyFrame) -> str:
     return dis.opname[frame.f_code.co_code[max(frame.f_lasti, 0)]]
 
 

@@ -8,6 +8,7 @@ from typing import Any
 
 from ..runtime.classes import address_of
 from ..runtime.cpython.stack_room import with_room_from_c
+from .shared_hook import SharedHook
 from .tracer import MOST_IDLING, Exit, Focus, Listener, Reach, Tracer
 
 _monitoring: Any = getattr(sys, "monitoring", None)
@@ -25,6 +26,7 @@ class MonitoringTracer(Tracer):
 
     def __init__(self, tool: int) -> None:
         super().__init__()
+        SharedHook(self._patcher, self.others)
         events = _monitoring.events
         self._tool = tool
         # LINE misses the turns of a one-line loop and, unless PY_START is on, the body of a one-line `def`.
@@ -50,12 +52,12 @@ class MonitoringTracer(Tracer):
         super().start(listener)
         _monitoring.use_tool_id(self._tool, "hitstop")
         for event, callback in self._callbacks.items():
-            _monitoring.register_callback(self._tool, event, with_room_from_c(callback))
+            self.others.register_callback(self._tool, event, with_room_from_c(callback))
 
     def close(self) -> None:
         super().close()  # before 3.14, freeing the id leaves its events on
         for event in self._callbacks:
-            _monitoring.register_callback(self._tool, event, None)
+            self.others.register_callback(self._tool, event, None)
         _monitoring.free_tool_id(self._tool)
 
     def _apply(self, changed: list[CodeType]) -> None:

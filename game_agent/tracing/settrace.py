@@ -1,12 +1,10 @@
 """The tracer on `sys.settrace`. Tracing slows every call, so it is off whenever there is nothing to watch."""
 
 import _thread
-import dis
 import sys
-import threading
 from collections.abc import Callable
 from functools import partial
-from threading import get_ident
+from threading import Thread, get_ident
 from types import CodeType, FrameType, MethodType
 from typing import Any
 from weakref import ref
@@ -14,25 +12,22 @@ from weakref import ref
 from ..runtime import forks
 from ..runtime.classes import address_of
 from ..runtime.cpython.stack_room import with_room
-from ..runtime.cpython.threads import set_trace, trace_threads
+from ..runtime.cpython.threads import get_trace, set_trace, set_trace_everywhere, trace_threads
+from ..runtime.glimpses import running_glimpses
+from ..runtime.limits import explain
 from ..runtime.patcher import Patcher
-from ..runtime.threads import agent_threads, game_frames, running_frames, stack_of
+from ..runtime.threads import AnyFrame, agent_threads, game_frames, stack_of
 from .arrays import keep_resizable
 from .entries import current_operation, has_returned
-from .frame_traces import FrameTraces
+from .frame_traces import JUMP_TO_ITSELF, report_lines
+from .shared_hook import SharedHook
 from .tracer import MOST_IDLING, Exit, Focus, Tracer
 
-_NO_RIVALS = ("hitstop", "threading")
 _SUSPENDED = ("YIELD_VALUE", "RESUME")
-_JUMP_TO_ITSELF = bytes([dis.opmap["JUMP_BACKWARD"], 1])
-
-
-class _SelfInstalling(partial[Any]):
-    """On 3.11 `sys.settrace` may refuse, and kill a new thread. We call it as `threading` tests its hook."""
-
-    def __bool__(self) -> bool:
-        set_trace(self.func)
-        return False
+_OUT_OF_REACH = (
+    "a thread has a trace function that was set before Hitstop came, or from C beside a profiler; "
+    "until that goes, breakpoints, watches and steps miss lines on that thread"
+)
 
 
 class SettraceTracer(Tracer):
@@ -44,36 +39,23 @@ class SettraceTracer(Tracer):
         self._is_needed = False
         self._tracers: dict[int, ref[Any]] = {}  # of the threads that are traced
         self._asked: set[int] = set()  # threads that will be, from their next event
-        self._displaced: dict[int, Any] = {}  # other tools' trace functions
         self._watched_lines: frozenset[int | None] = frozenset()
         self._watched_offsets: frozenset[int] = frozenset()
         self._judged: dict[int, tuple[CodeType, bool]] = {}  # while most events are idle: if it is traced
         self._thrown_into: FrameType | None = None
         self._local = with_room(self._on_local_event)
-        self._frame_traces = FrameTraces(self._is_our_trace)
-        self._patcher.on_undo(self._frame_traces.give_up)
+        self._hook = SharedHook(self._patcher, self.others, self._on_call, self._is_our_trace)
+        self._hook.settle = self._enter_anew
+        self._hook.displaced.add(self._on_displaced)
+        self._frame_traces = self._hook.frames
         self._new_threads = Patcher()
-        self._rival = ""  # another tool that has used `sys.settrace`
-        self._patcher.audit("sys.settrace", self._on_settrace)
         self._patcher.listen(forks.repair, self._forget_other_threads)
         keep_resizable(self._patcher)
+        self._enter_this_thread()
 
     def _is_our_trace(self, trace: object) -> bool:
         function = trace.func if type(trace) is partial else trace
         return function is self._local or (type(function) is MethodType and function.__self__ is self)
-
-    def _on_settrace(self) -> None:
-        if caller := sys._getframe(2).f_back:  # past the guard and the audit hook
-            package = str(caller.f_globals.get("__name__")).partition(".")[0]
-            if package == "coverage" or ("settrace" in caller.f_code.co_names and package not in _NO_RIVALS):
-                self._rival = package
-                self._frame_traces.give_up()
-                self._name_clash()
-
-    def _name_clash(self) -> None:
-        if self._rival and self._is_needed:
-            tool = f"another tool on sys.settrace ({self._rival})"
-            self._listener.on_clash(f"{tool} shares it with Hitstop, so either may miss lines")
 
     @property
     def _has_work(self) -> bool:
@@ -91,23 +73,22 @@ class SettraceTracer(Tracer):
         if is_needed != self._is_needed:
             self._is_needed = is_needed
             self._catch_new_threads(is_needed)
-            self._name_clash()
         if not is_needed:
             self._leave_this_thread()  # the others do at their next event
             return
         for frame in focus.frames:
-            self._trace_running(frame)
+            self._frame_traces.follow(frame, self._for_running)
         if changed or focus.reach or focus.raises:
-            for frame in running_frames():
-                if self._wants(frame):
-                    self._trace_running(frame)
+            self._follow_running()
         self._enter_all_threads()
 
-    def _trace_running(self, frame: FrameType) -> None:
-        self._frame_traces.set_ours(frame, self._unless_idle if self._focus.is_idle else self._local)
-        frame.f_trace_lines = True
-        if sys.version_info < (3, 12) and _JUMP_TO_ITSELF in frame.f_code.co_code:
-            frame.f_trace_opcodes = True  # on 3.11 `while True: pass` gives no line events
+    @property
+    def _for_running(self) -> Any:
+        return self._unless_idle if self._focus.is_idle else self._local
+
+    def _follow_running(self) -> None:
+        codes = [frame.f_code for frame in running_glimpses() if self._wants(frame)]
+        self._frame_traces.follow_all(codes, self._for_running)
 
     def poll(self, elapsed: float) -> None:
         """Threads that native code starts give no sign, and neither does watched code that dies."""
@@ -118,10 +99,10 @@ class SettraceTracer(Tracer):
                 self._apply(self._watched_codes())
             elif not self._is_needed and (self._asked or self._tracers) and sys.version_info >= (3, 12):
                 # While one sleeping thread has a trace function, all threads run instrumented code.
-                if not self._displaced:
+                if not self.others.is_there:
                     self._asked.clear()
                     self._tracers.clear()
-                    sys._settraceallthreads(None)  # type: ignore[attr-defined]
+                    set_trace_everywhere(None)
 
     def _forget_other_threads(self) -> None:
         self._asked.clear()
@@ -130,56 +111,68 @@ class SettraceTracer(Tracer):
     def _enter_all_threads(self) -> None:
         others = game_frames().keys() - self._tracers.keys() - self._asked - {get_ident()}
         if others:
-            self._asked |= others if sys.version_info < (3, 12) else game_frames().keys()
-            trace_threads(others, self._on_first_event)
+            self._asked.update(others if sys.version_info < (3, 12) else game_frames())
+            if (trace_threads(others, self._on_first_event) & self._asked) - self._tracers.keys():
+                explain(_OUT_OF_REACH)
         self._enter_this_thread()
 
     def _enter_this_thread(self) -> None:
-        ident, current = get_ident(), sys.gettrace()
-        self._asked.discard(ident)
-        is_ours = current is None or current == self._on_first_event
-        if ident in agent_threads or not self._is_needed:
-            if current is not None and is_ours:
-                set_trace(None)
-        elif is_ours or ident not in self._tracers:
-            if not is_ours:
-                self._displaced[ident] = current
-                self._frame_traces.give_up()
-                self._rival = self._rival or type(current).__module__.partition(".")[0]
-                self._name_clash()
-            tracer = partial(self._on_call)
+        if (weak := self._tracers.get(get_ident())) and (current := get_trace()) and current is weak():
+            self._asked.discard(get_ident())
+        else:
+            self._install()
+
+    def _enter_anew(self) -> None:
+        """The game has set or removed a trace function."""
+        had_hook = get_ident() in self._tracers
+        self._install()
+        if self._is_needed and not had_hook:  # calls have begun unseen
+            self._follow_running()
+
+    def _install(self) -> None:
+        """While the game traces this thread we stay on it, since no other thread could put us back."""
+        ident = get_ident()
+        self._hook.adopt()
+        is_needed = self._is_needed and ident not in agent_threads
+        if tracer := self._hook.new_front() or (partial(self._on_call) if is_needed else None):
             self._tracers[ident] = ref(tracer, partial(self._on_tracer_dropped, ident))
+        else:
+            self._tracers.pop(ident, None)
+        if tracer or get_trace():
             set_trace(tracer)
+        self._asked.discard(ident)
 
     def _leave_this_thread(self) -> None:
         ident = get_ident()
-        if (tracer := self._tracers.pop(ident, None)) and sys.gettrace() is tracer():
+        if self._hook.games is not None:
+            return
+        if (tracer := self._tracers.pop(ident, None)) and get_trace() is tracer():
             del tracer
             for frame in stack_of(sys._getframe()):
                 if self._frame_traces.ours(frame):
                     self._frame_traces.set_ours(frame, None)
-                    frame.f_trace_lines = True
-            set_trace(self._displaced.pop(ident, None))
+            set_trace(None)
             if self._is_needed:  # another thread has asked for tracing meanwhile
                 self._apply(self._watched_codes())
+
+    def _on_displaced(self, will_enter: bool) -> None:
+        if will_enter:
+            self._asked.add(get_ident())
+        else:
+            self._asked.discard(get_ident())  # so that a poll tries again
 
     def _on_tracer_dropped(self, ident: int, weak: ref[Any]) -> None:
         """Python drops a trace function that raises, as ours does when Ctrl-C lands in it. Put it back."""
         if self._tracers.get(ident) is not weak:
             return
+        del self._tracers[ident]
         frame = sys._getframe().f_back
-        current = sys.gettrace()
-        if ident != get_ident() or frame is None or not self._is_needed:  # replaced, or its thread has ended
-            del self._tracers[ident]
-        elif current is None:
+        if ident == get_ident() and frame and self._is_needed and get_trace() is None:
             # 3.11 refuses a new trace function at this moment. Its next act is to clear `f_trace`, so put
             # a decoy there, whose death tells us when it is safe.
-            del self._tracers[ident]
-            if frame.f_trace is not None and not self._frame_traces.ours(frame):
-                return  # the game is putting its own in, and this frame is to report to that
             decoy = partial(self._local)
             self._decoy = ref(decoy, lambda _: self._restore_caller())
-            self._frame_traces.set_ours(frame, decoy)
+            self._frame_traces.set_until_cleared(frame, decoy)
 
     def _restore_caller(self) -> None:
         self._enter_this_thread()
@@ -188,13 +181,15 @@ class SettraceTracer(Tracer):
 
     def _catch_new_threads(self, on: bool) -> None:
         if on:
-            hook = (
-                _SelfInstalling(self._on_first_event) if sys.version_info < (3, 12) else self._on_first_event
-            )
-            self._new_threads.replace(threading, "_trace_hook", hook)
+            self._new_threads.wrap(Thread, "_set_ident", self._on_thread_begins)
             self._new_threads.wrap(_thread, "start_new_thread", self._start_traced_thread)
         else:
             self._new_threads.undo()
+
+    def _on_thread_begins(self, set_ident: Callable[[Thread], None], thread: Thread) -> None:
+        """The hook that `threading` has for this is the game's."""
+        set_ident(thread)
+        self._enter_this_thread()
 
     def _start_traced_thread(
         self, start: Callable[..., int], function: Callable[..., object], *arguments: Any
@@ -205,7 +200,7 @@ class SettraceTracer(Tracer):
 
         return start(run, *arguments)
 
-    def _wants(self, frame: FrameType) -> bool:
+    def _wants(self, frame: AnyFrame) -> bool:
         code, focus = frame.f_code, self._focus
         return focus.raises or id(code) in self._watched or self._listener.reaches(code, focus.reach)
 
@@ -214,7 +209,7 @@ class SettraceTracer(Tracer):
         if get_ident() in agent_threads:
             return
         if event == "call":
-            if local := self._on_call(frame, event, argument):
+            if (tracer := get_trace()) and (local := tracer(frame, event, argument)):
                 self._frame_traces.set_ours(frame, local)
         elif self._frame_traces.ours(frame):
             self._local(frame, event, argument)
@@ -232,7 +227,7 @@ class SettraceTracer(Tracer):
             if (focus.reach or frame.f_lineno in self._watched_lines or focus.raises) and self._wants(frame):
                 return self._local
             if focus.frames and frame.f_back in focus.frames and frame not in focus.frames:
-                frame.f_trace_lines = False  # only its return matters
+                report_lines(frame, False)  # only its return matters
                 return self._local
             if not self._is_needed:
                 self._leave_this_thread()
@@ -263,7 +258,7 @@ class SettraceTracer(Tracer):
                 if focus.raises:
                     self._listener.on_raise(frame, BaseException.with_traceback(*argument[1:]))
             elif event == "return":
-                frame.f_trace_lines = True  # a generator comes back
+                report_lines(frame, True)  # a generator comes back
                 if focus.exits or frame in focus.frames or frame.f_back in focus.frames:
                     self._listener.on_exit(frame, self._kind_of_exit(frame), argument)
         except RecursionError:
@@ -278,4 +273,4 @@ class SettraceTracer(Tracer):
 
 
 def _is_spinning(frame: FrameType) -> bool:
-    return frame.f_code.co_code.startswith(_JUMP_TO_ITSELF, frame.f_lasti)
+    return frame.f_code.co_code.startswith(JUMP_TO_ITSELF, frame.f_lasti)

@@ -10,6 +10,7 @@ from weakref import ref
 from ...protocol.messages.base import record
 from ..runtime import forks
 from ..runtime.patcher import Patcher
+from .other_tools import OtherTools
 
 IsIdle = Callable[[FrameType, bool], bool]  # of an event; it is told whether that is an exit
 MOST_IDLING = 10_000  # code objects that a tracer keeps meanwhile, since a game may `eval` any number
@@ -46,7 +47,6 @@ class Listener(Protocol):
     def on_line(self, frame: FrameType, offset: int) -> None: ...
     def on_exit(self, frame: FrameType, how: Exit, value: object) -> None: ...
     def on_raise(self, frame: FrameType, error: BaseException) -> None: ...
-    def on_clash(self, text: str) -> None: ...
     def reaches(self, code: CodeType, reach: Reach) -> bool: ...
 
 
@@ -59,6 +59,7 @@ class Tracer(ABC):
     def __init__(self) -> None:
         self._lock = forks.new_lock()
         self._patcher = Patcher()
+        self.others = OtherTools(self._patcher)
         self._focus = Focus()
         self._is_closed = False
         self._watched: dict[int, tuple[ref[CodeType], frozenset[int]]] = {}

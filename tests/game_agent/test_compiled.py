@@ -139,7 +139,7 @@ def test_tracing_is_off_again_once_nothing_needs_it(run, before):
     game.set("closure", "if turns == 4")
     game.set("update", "if turns == 5")
     assert game.walk("next", "next", "continue", "continue")[2:] == ["closure", "update"]
-    game.set("update", "log {__import__('sys').gettrace()}")
+    game.set("update", "log {__import__('sys').gettrace.__wrapped__()}")
     game.do("disable " + game.spec("closure"))
     game.do("delete " + game.spec("update") + " if turns == 5")
     game.send("continue &")

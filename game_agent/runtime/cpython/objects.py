@@ -29,6 +29,8 @@ _type_modified, _increase, _decrease = (
 )
 _get_slot = c_api("PyType_GetSlot", ctypes.c_void_p, ctypes.py_object, ctypes.c_int)
 _set_closure = c_api("PyFunction_SetClosure", ctypes.c_int, ctypes.py_object, ctypes.py_object)
+# `frame.f_code` raises an audit event, and while our hook runs another thread can.
+code_of = c_api("PyFrame_GetCode", ctypes.py_object, ctypes.py_object)
 
 
 def set_on_class(kind: type, name: str, value: object, *, delete: bool = False) -> None:

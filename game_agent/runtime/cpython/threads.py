@@ -15,11 +15,14 @@ from .objects import c_api
 
 FirstEvent = Callable[[FrameType, str, Any], None]
 
-_EVENTS = {0: "call", 1: "exception", 2: "line", 3: "return", 7: "opcode"}
+EVENTS = {0: "call", 1: "exception", 2: "line", 3: "return", 7: "opcode"}
 _State = ctypes.c_void_p
 _TraceFunction = ctypes.PYFUNCTYPE(ctypes.c_int, ctypes.py_object, ctypes.py_object, ctypes.c_int, _State)
 
-
+# Python's own, since the game gets stand-ins.
+get_trace: Callable[[], Any] = sys.gettrace
+_settrace, _settrace_all = sys.settrace, vars(sys).get("_settraceallthreads")
+_set_native = c_api("PyEval_SetTrace", None, ctypes.c_void_p, ctypes.c_void_p)
 _raise_in = c_api("PyThreadState_SetAsyncExc", ctypes.c_int, ctypes.c_ulong, ctypes.py_object)
 
 
@@ -43,25 +46,47 @@ def raise_in_thread(ident: int, error: type[BaseException], test: Iterable[objec
 
 
 def set_trace(function: Any) -> None:
-    """3.11 refuses while any other thread is inside `sys.settrace`."""
+    _insist(_settrace, function)
+
+
+def set_profile(function: Any) -> None:
+    _insist(sys.setprofile, function)
+
+
+def _insist(install: Callable[[Any], None], function: Any) -> None:
+    """3.11 refuses while any other thread is inside the same call."""
     for _ in range(100):
         try:
-            return sys.settrace(function)
+            return install(function)
         except RecursionError:
             raise
         except RuntimeError:
             sleep(0.001)
-    return sys.settrace(function)
+    return install(function)
 
 
-def trace_threads(idents: set[int], first_event: FirstEvent) -> None:
-    """Send each thread's next event to `first_event`, which is to call `sys.settrace` there."""
+def set_native_trace(function: int, argument: int) -> None:
+    _set_native(function, argument)
+
+
+def set_trace_everywhere(function: Any) -> None:
+    """From 3.12."""
+    assert _settrace_all
+    _settrace_all(function)
+
+
+def trace_threads(idents: set[int], first_event: FirstEvent) -> set[int]:
+    """Send each thread's next event to `first_event`, which is to call `set_trace` there.
+
+    On 3.11 it leaves out, and returns, those that have a trace function.
+    """
+    waiting, taken = set(idents), set[int]()
     if sys.version_info >= (3, 12):
-        sys._settraceallthreads(first_event)  # type: ignore[attr-defined]
+        set_trace_everywhere(first_event)
     else:
-        waiting = set(idents)
-        while waiting and not _walk_thread_states(waiting, first_event):
+        while waiting and not _walk_thread_states(waiting, taken, first_event):
             pass
+    return taken
 
 
 class _ThreadState(ctypes.Structure):
@@ -71,7 +96,8 @@ class _ThreadState(ctypes.Structure):
         *((name, _State) for name in ("prev", "next", "interp")),
         *((name, ctypes.c_int) for name in ("initialized", "static", "remaining", "limit", "headroom")),
         *((name, ctypes.c_int) for name in ("tracing", "tracing_what")),
-        *((f"pointer{number}", _State) for number in range(10)),
+        *((name, _State) for name in ("cframe", "c_profilefunc", "c_tracefunc")),
+        *((f"pointer{number}", _State) for number in range(7)),
         ("gilstate_counter", ctypes.c_int),
         ("async_exc", _State),
         ("thread_id", ctypes.c_ulong),
@@ -81,12 +107,12 @@ class _ThreadState(ctypes.Structure):
 @_TraceFunction  # type: ignore[untyped-decorator]
 def _on_first_event(first_event: FirstEvent, frame: FrameType, what: int, argument: int | None) -> int:
     value = ctypes.cast(argument, ctypes.py_object).value if argument else None
-    if what in _EVENTS:
-        first_event(frame, _EVENTS[what], value)
+    if what in EVENTS:
+        first_event(frame, EVENTS[what], value)
     return 0
 
 
-def _walk_thread_states(waiting: set[int], first_event: FirstEvent) -> bool:
+def _walk_thread_states(waiting: set[int], taken: set[int], first_event: FirstEvent) -> bool:
     """False if it ran out of time.
 
     A thread that ends frees its state, so none may run during the walk. Nobody can take the GIL from us
@@ -108,7 +134,10 @@ def _walk_thread_states(waiting: set[int], first_event: FirstEvent) -> bool:
             state = _ThreadState.from_address(address)
             # Until its count is set, a new thread's state has its parent's id, and changes it with no GIL.
             if state.gilstate_counter and (ident := state.thread_id) in waiting:
-                set_trace_of(address, _on_first_event, first_event)
+                if state.c_tracefunc:
+                    taken.add(ident)
+                else:
+                    set_trace_of(address, _on_first_event, first_event)
                 waiting.remove(ident)
             address = state.next
         return True

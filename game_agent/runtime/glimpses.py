@@ -1,0 +1,102 @@
+"""Looking at threads that run on, without holding their frames.
+
+If a call returned while we held its frame, its variables would die late, and on our thread. So the frames are
+fetched, read and dropped in one run of C code, during which no other thread gets a turn.
+"""
+
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, repeat
+from operator import attrgetter, call, contains, itemgetter
+from threading import get_ident
+from types import CodeType, FrameType
+from typing import Any, NamedTuple
+
+from .classes import address_of
+from .cpython.objects import code_of
+from .threads import agent_threads, is_agent_frame, stack_of, uncollected
+
+_caller, _offset, _line, _globals = map(attrgetter, ("f_back", "f_lasti", "f_lineno", "f_globals"))
+
+
+class Glimpse(NamedTuple):
+    """A frame as it was. It passes for one wherever only these fields are read."""
+
+    address: int
+    f_back: "Glimpse | None"
+    f_code: CodeType
+    f_lasti: int
+    f_lineno: int
+    f_globals: dict[str, object]  # only its `__name__`
+
+
+def over_frames(work: Callable[[list[FrameType], list[int]], Iterable[Any]]) -> Iterator[list[Any]]:
+    """One item, to be taken `uncollected`: all that `work` gives.
+
+    `work` gets two lists that are still empty, and returns an iterator that runs no Python code. By its first
+    step they hold every frame and every thread. The frames begin with the innermost of each thread.
+    """
+    tops: dict[int, FrameType] = {}
+    frames: list[FrameType] = []
+    threads: list[int] = []
+    fill = chain(
+        map(tops.update, map(call, [sys._current_frames])),
+        map(threads.extend, [tops]),
+        map(frames.extend, [tops.values(), filter(None, map(_caller, frames))]),  # it grows meanwhile
+    )
+    drop = map(call, [tops.clear, frames.clear])
+    return map(list, [chain(filter(None, fill), work(frames, threads), filter(None, drop))])
+
+
+def glimpses() -> dict[int, Glimpse]:
+    """As `game_frames`."""
+    rows = uncollected(next, over_frames(_describe))
+    by_address = {row[1]: row for row in rows}
+    tops = {}
+    for thread, address, *_ in rows:
+        if thread is not None and thread not in agent_threads:
+            top = _linked(address, by_address)
+            while thread == get_ident() and top and is_agent_frame(top):
+                top = top.f_back
+            if top:
+                tops[thread] = top
+    return tops
+
+
+def running_glimpses() -> list[Glimpse]:
+    """As `running_frames`."""
+    return [frame for top in glimpses().values() for frame in stack_of(top)]
+
+
+def is_still_there(seen: Glimpse) -> Iterator[bool]:
+    """One item, to be taken `uncollected`: whether that frame is at that instruction now."""
+
+    def test(frames: list[FrameType], threads: list[int]) -> Iterator[bool]:
+        places: Any = zip(map(address_of, frames), map(code_of, frames), map(_offset, frames), strict=True)
+        return map(contains, [places], [(seen.address, seen.f_code, seen.f_lasti)])
+
+    return map(itemgetter(0), over_frames(test))
+
+
+def _describe(frames: list[FrameType], threads: list[int]) -> Iterator[tuple[Any, ...]]:
+    return zip(
+        chain(threads, repeat(None)),
+        map(address_of, frames),
+        map(address_of, map(_caller, frames)),
+        map(code_of, frames),
+        map(_offset, frames),
+        map(_line, frames),
+        map(dict.get, map(_globals, frames), repeat("__name__")),
+        strict=False,
+    )
+
+
+def _linked(address: int, rows: dict[int, Any]) -> Glimpse | None:
+    stack = []
+    while row := rows.get(address):
+        stack.append(row)
+        address = row[2]
+    top = None
+    for _, address, _, code, offset, line, module in reversed(stack):
+        top = Glimpse(address, top, code, offset, line, {"__name__": module})
+    return top
