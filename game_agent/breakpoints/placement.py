@@ -12,6 +12,8 @@ from ..runtime.glimpses import running_glimpses
 from ..tracing.code_index import CodeIndex, CodeInfo
 from ..tracing.replace import (
     Swaps,
+    code_of_resumable,
+    is_unfinished,
     replace_in_functions,
     replace_in_parents,
     sees_all_functions,
@@ -66,9 +68,9 @@ class Placer:
                 swaps += own
         for old, _ in swaps:
             self._state(old).may_be_frozen = not sees_all_functions()
-        for generator in replace_in_functions(swaps):
-            if frame := suspended_frame(generator):
-                self._state(frame.f_code).generators.append(ref(generator))
+        for weak in replace_in_functions(swaps):
+            if code := code_of_resumable(weak):
+                self._state(code).generators.append(weak)
         if loading:
             self._state(loading).polls_to_start = _POLLS_TO_START
         self._watch(wanted)
@@ -207,7 +209,7 @@ class Placer:
 
     def _is_running(self, code: CodeType, running: set[int]) -> bool:
         state = self._state(code)
-        state.generators = [weak for weak in state.generators if suspended_frame(weak())]
+        state.generators = list(filter(is_unfinished, state.generators))
         return bool(state.polls_to_start or state.generators) or id(code) in running
 
 

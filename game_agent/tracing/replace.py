@@ -5,8 +5,10 @@ import inspect
 import operator
 from collections.abc import Iterable
 from functools import partial
+from itertools import chain, compress, repeat, starmap
 from types import AsyncGeneratorType, CodeType, CoroutineType, FunctionType, GeneratorType
 from typing import Any
+from weakref import ref
 
 from ..runtime.cpython.objects import set_constant
 from ..runtime.heap import all_objects
@@ -17,6 +19,7 @@ RESUMES = inspect.CO_GENERATOR | inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERAT
 _FEW = 30  # `get_referrers` compares every reference in the heap with each of its arguments
 _FROZEN_BY_PYTHON = 1000  # 3.12 freezes a few hundred objects of its own
 _FRAME_NAMES = {GeneratorType: "gi_frame", CoroutineType: "cr_frame", AsyncGeneratorType: "ag_frame"}
+_UNDER_WAY = [f"{kind}_{state}" for kind in ("gi", "cr", "ag") for state in ("suspended", "running")]
 
 
 def replace_in_parents(swaps: Swaps, parents: Iterable[CodeType]) -> None:
@@ -31,29 +34,53 @@ def replace_in_parents(swaps: Swaps, parents: Iterable[CodeType]) -> None:
                 set_constant(parent, position, new)
 
 
-def replace_in_functions(swaps: Swaps) -> list[Any]:
+def replace_in_functions(swaps: Swaps) -> list[ref[Any]]:
     """Returns the generators and coroutines that keep the old code. Free variables must match."""
     new_by_old = {id(old): new for old, new in swaps}
     olds = [old for old, _ in swaps]
-    holders = holders_of(olds)
-    for holder in holders:
-        if type(holder) is FunctionType and (new := new_by_old.get(id(holder.__code__))):
+    holders = _weak_holders_of(olds)
+    for weak in holders:
+        if type(holder := weak()) is FunctionType and (new := new_by_old.get(id(holder.__code__))):
             holder.__code__ = new
+        del holder
     if any(old.co_flags & RESUMES for old in olds):
-        holders = holders_of(olds)  # another thread may have made one since
-    return [holder for holder in holders if suspended_frame(holder)]
+        holders = _weak_holders_of(olds)  # another thread may have made one since
+    return list(filter(is_unfinished, holders))
 
 
 def holders_of(codes: list[CodeType]) -> list[Any]:
-    """The functions, generators and coroutines that have this code, among other things."""
+    """The functions, generators and coroutines that have this code."""
+    return [holder for weak in _weak_holders_of(codes) if (holder := weak())]
+
+
+def _weak_holders_of(codes: list[CodeType]) -> list[ref[Any]]:
+    """Weakly, since the game may be running, and what it drops has to die then."""
     if len(codes) <= _FEW:
-        return gc.get_referrers(*codes) if codes else []
+        return _weak_referrers(codes)
     wanted = set(map(id, codes))
-    functions = [each for each in all_of_type(FunctionType) if id(each.__code__) in wanted]
-    resumable = [code for code in codes if code.co_flags & RESUMES]
-    return functions + [
-        each for each in (gc.get_referrers(*resumable) if resumable else ()) if suspended_frame(each)
-    ]
+    functions = all_objects(partial(operator.is_, FunctionType), weakly=True)
+    resumable = _weak_referrers([code for code in codes if code.co_flags & RESUMES])
+    return [weak for weak in functions if id(getattr(weak(), "__code__", None)) in wanted] + list(
+        filter(is_unfinished, resumable)
+    )
+
+
+def _weak_referrers(codes: list[CodeType]) -> list[ref[Any]]:
+    """All in C, so that no other thread runs while we hold them."""
+    found: list[Any] = []
+    fill = map(found.extend, starmap(gc.get_referrers, [codes] if codes else []))
+    holders = compress(found, map({FunctionType, *_FRAME_NAMES}.__contains__, map(type, found)))
+    return list(filter(None, chain(fill, map(ref, holders), map(operator.call, [found.clear]))))
+
+
+def is_unfinished(weak: ref[Any]) -> bool:
+    """Of a generator or coroutine. One that is under way is told in C, and so is never held."""
+    is_under_way = any(map(getattr, map(operator.call, repeat(weak)), _UNDER_WAY, repeat(False)))
+    return is_under_way or bool(suspended_frame(weak()))
+
+
+def code_of_resumable(weak: ref[Any]) -> CodeType | None:
+    return frame.f_code if (frame := suspended_frame(weak())) else None
 
 
 def all_of_type(kind: type) -> list[Any]:

@@ -186,3 +186,13 @@ def test_a_frames_f_trace_is_the_games_own(start_host, tmp_path):
     game.do("break game.py:6"), game.do("break game.py:8")
     assert game.stops() == ["game.py:6", "game.py:8"] * 2
     assert game.output() == "[None, True] None\n" * 2 + "line 14\n"
+
+
+def test_no_look_at_a_running_game_puts_off_a_death(run):
+    game = run("unchanged/mortal.py")
+    game.set("visit", "if done is None")
+    game.send("continue &")
+    game.wait_for_output("look 2.")
+    game.set("loop", "if done is None")  # in a call that has begun, so by events
+    game.wait_for_output(f"look {game.output().count('look') + 12}.")
+    assert "late" not in game.output()
