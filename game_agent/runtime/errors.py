@@ -1,6 +1,7 @@
 """The game's exceptions as text, within bounds."""
 
 import traceback
+from contextlib import suppress
 from types import TracebackType
 
 from .private_imports import private_imports
@@ -10,6 +11,10 @@ HAS_STOPPED = (
 )
 _MOST_ERROR_CHARACTERS = 2000
 _MOST_CHARACTERS = 100_000  # in a log message, and in a stack
+
+# From 3.15 `traceback` puts off an import until its first use, when the game's modules may be in its way.
+with suppress(AttributeError):
+    traceback.format_exception(Exception())
 
 
 def error_text(error: BaseException) -> str:
@@ -24,8 +29,14 @@ def describe_error(error: BaseException) -> str:
 
 
 def traceback_text(error: BaseException, trace: TracebackType | None = None) -> str:
+    trace = trace or error.__traceback__
     with private_imports():  # `traceback` imports as it goes
-        return "".join(traceback.format_exception(type(error), error, trace or error.__traceback__))
+        try:
+            return "".join(traceback.format_exception(type(error), error, trace))
+        except AttributeError:  # one of those imports has met a module of the game's, such as its `typing`
+            places = ((frame.f_code, line) for frame, line in traceback.walk_tb(trace))
+            lines = [f'  File "{code.co_filename}", line {line}, in {code.co_name}' for code, line in places]
+            return "\n".join(["Traceback (most recent call last):", *lines, describe_error(error), ""])
 
 
 def shortened(text: str) -> str:

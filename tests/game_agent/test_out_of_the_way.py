@@ -70,8 +70,8 @@ def test_a_game_may_have_a_file_named_like_any_module(play, tmp_path, monkeypatc
 
 def test_what_loads_late_works_beside_the_games_own_typing(play, tmp_path):
     write_namesakes(tmp_path, ["typing"])
-    game = play("import typing\nhp = 1\nhp = 2\nbreakpoint()\n")
-    game.go()
+    game = play("import typing\nhp = 1\nhp = 2\nimport missing\n")
+    assert (game.go(), game.stop["reason"]) == ("game.py:4", "error")
     assert game.go("why hp") == "game.py:3"
 
 
