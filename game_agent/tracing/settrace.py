@@ -155,11 +155,13 @@ class SettraceTracer(Tracer):
             if self._is_needed:  # another thread has asked for tracing meanwhile
                 self._apply(self._watched_codes())
 
-    def _on_displaced(self, will_enter: bool) -> None:
+    def _on_displaced(self, by_call: bool, will_enter: bool) -> None:
         if will_enter:
             self._asked.add(get_ident())
         else:
             self._asked.discard(get_ident())  # so that a poll tries again
+        if by_call:  # from 3.12 the new function would hear `_on_tracer_dropped` run
+            self._tracers.pop(get_ident(), None)
 
     def _on_tracer_dropped(self, ident: int, weak: ref[Any]) -> None:
         """Python drops a trace function that raises, as ours does when Ctrl-C lands in it. Put it back."""

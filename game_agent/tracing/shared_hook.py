@@ -36,7 +36,7 @@ class _Thread(_thread._local):
 
 
 class SharedHook:
-    """This class serves a tracer that has no use for the hook. `settle` is for one that has."""
+    """A tracer that uses the hook itself gives `on_call` and `is_ours`, and replaces `settle`."""
 
     def __init__(
         self,
@@ -47,7 +47,8 @@ class SharedHook:
     ) -> None:
         # Installs what this thread needs, after the game's function has changed.
         self.settle: Callable[[], None] = lambda: set_trace(self.new_front())
-        self.displaced: Hook[[bool]] = Hook()  # past the stand-in; True if `settle` will follow
+        # Past the stand-in: whether by a call rather than an error, and whether `settle` will follow.
+        self.displaced: Hook[[bool, bool]] = Hook()
         self.frames = FrameTraces(patcher, is_ours, self._on_frame_event)
         self._others, self._our_call, self._is_ours = others, on_call, is_ours
         self._thread = _Thread()
@@ -128,12 +129,13 @@ class SharedHook:
         if caller and caller.f_globals is vars(threads):
             return
         self._thread.games = None
+        by_call = bool(caller and "CALL" in current_operation(caller))
         will_settle = bool(self._our_call) and sys.getprofile() is None
         if will_settle:
             threads.set_profile(self._after_change)
-        elif caller and not is_agent_frame(caller) and "CALL" in current_operation(caller):
+        elif by_call and caller and not is_agent_frame(caller):
             self._others.meet(sees_us=True)
-        self.displaced(will_settle)
+        self.displaced(by_call, will_settle)
 
     def _after_settrace(self, frame: FrameType, event: str, argument: object) -> None:
         """A profile function, as nothing else runs that soon. Our own frames may be amid the change."""
