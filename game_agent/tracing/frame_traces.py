@@ -61,6 +61,7 @@ class FrameTraces:
     def __init__(self, patcher: Patcher, is_ours: Callable[[object], bool], on_event: OnEvent) -> None:
         """`is_ours` tells our trace functions."""
         self._is_ours, self._on_event = is_ours, on_event
+        self._has_shared = False
         for frame in running_frames():
             if _SLOT.__get__(frame) is not None:  # or our tracing would bring it to life
                 self.shared(frame)
@@ -128,6 +129,7 @@ class FrameTraces:
     def shared(self, frame: FrameType) -> Shared:
         shared = _SLOT.__get__(frame)
         if type(shared) is not Shared:
+            self._has_shared = True
             _SLOT.__set__(frame, shared := Shared(frame, self._on_event, self.ours(frame)))
             _switch_for(shared, frame)
         return shared
@@ -138,7 +140,7 @@ class FrameTraces:
             _set_switches(frame, lines=shared.f_trace_lines, opcodes=shared.f_trace_opcodes)
 
     def _give_all_back(self) -> None:
-        for frame in running_frames():
+        for frame in running_frames() if self._has_shared else ():
             if self._read(_SLOT, None, frame) is not None:  # the others do at their next event
                 self.give_back(frame)
 

@@ -59,3 +59,30 @@ def test_a_profiler_and_pdb_work_beside_it(start_host, tmp_path, tool):
     assert "hits.py" not in host.output()
     assert any("stands in for" in it["message"] for it in host.all("notice")) == (tool == "cProfile")
     assert (host.all("error"), host.seen("exited")["code"]) == ([], 0)
+
+
+MONITOR = """\
+import sys, time
+def update():
+    hp = time.time()
+    return hp
+def note(code, place):
+    print(sys._getframe(1).f_code is code, code.co_name, place)
+watcher, events = sys.monitoring, sys.monitoring.events
+watcher.use_tool_id(1, "mine")
+for event in (events.LINE, events.PY_START):
+    watcher.register_callback(1, event, note)
+watcher.set_events(1, events.LINE | events.PY_START)
+update()
+watcher.set_events(1, 0)
+print(watcher.register_callback(1, events.LINE, None) is note)
+"""
+
+if sys.version_info >= (3, 12):
+
+    def test_a_monitoring_tool_hears_what_it_does_in_a_plain_run(start_host, tmp_path):
+        (tmp_path / "game.py").write_text(MONITOR)
+        (tmp_path / "breakpoints.txt").write_text("game.py:4\ngame.py:12 log here")
+        host = start_host("run", "game.py")
+        assert (host.stops(), host.logs()) == (["game.py:4"], ["here"])
+        assert host.output() == subprocess.check_output([sys.executable, "game.py"], cwd=tmp_path, text=True)
