@@ -150,6 +150,8 @@ class FrameTraces:
         return default if self._is_ours(trace) else field.__get__(frame)
 
     def _write(self, field: Any, frame: FrameType, value: object) -> None:
+        if field is _SLOT and value is self._read(field, None, frame):
+            return  # an empty slot stays so, and that frame's events run no Python code
         shared = self.shared(frame)
         if field is not _SLOT:
             field.__set__(frame, value)  # which refuses a wrong type
