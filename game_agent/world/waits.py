@@ -18,9 +18,10 @@ from collections.abc import Callable
 from queue import Empty, SimpleQueue
 from typing import Any, NamedTuple
 
+from ..runtime.glimpses import glimpses
 from ..runtime.hooks import Hook
 from ..runtime.patcher import Patcher
-from ..runtime.threads import hide_our_frames, is_agent_frame, top_frames
+from ..runtime.threads import hide_our_frames, is_agent_frame
 from .callers import caller_past_gate
 from .clocks import GameClock, true_time
 
@@ -172,7 +173,7 @@ class Waits:
 
 def blocked_at(thread: int) -> tuple[int, int] | None:
     """The instruction that another thread is at. None if that is in the agent, or a sleep."""
-    frame = top_frames().get(thread)
+    frame = glimpses().get(thread)
     while frame and frame.f_globals.get("__name__") in _WAITING_MODULES and frame.f_code.co_name != "sleep":
         frame = frame.f_back
     return (id(frame.f_code), frame.f_lasti) if frame and not is_agent_frame(frame) else None

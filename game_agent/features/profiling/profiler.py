@@ -10,9 +10,10 @@ from ....protocol.messages.ticks import EndProfile, Profile, Share, StartProfile
 from ...control.dispatch import Dispatcher
 from ...runtime import forks
 from ...runtime.faults import guarded
+from ...runtime.glimpses import glimpses
 from ...runtime.hooks import Hooks
 from ...runtime.patcher import Patcher
-from ...runtime.threads import game_frames, in_agent, spawn, stack_of
+from ...runtime.threads import in_agent, spawn, stack_of
 from ...tracing.code_index import CodeIndex
 from ...world.clocks import GameClock
 from ...world.ticks import ticks
@@ -86,7 +87,7 @@ class Profiler:
         if self._clock.is_held or thread in in_agent:
             return
         is_waiting = self._clock.is_waiting
-        places = [(frame.f_code, index.line_of(frame)) for frame in stack_of(game_frames().get(thread))]
+        places = [(frame.f_code, index.line_of(frame)) for frame in stack_of(glimpses().get(thread))]
         places = [(code, line) for code, line in places if not index.is_hidden(code)]
         run.samples += 1
         if is_waiting:

@@ -2,14 +2,13 @@
 
 import traceback
 from collections.abc import Iterable
-from types import FrameType
 
 from ...runtime.game_modules import GameModules
 from ...runtime.project import Project
-from ...runtime.threads import stack_of
+from ...runtime.threads import AnyFrame, stack_of
 
 
-def place_in_game(project: Project, game_modules: GameModules, top: FrameType | BaseException | None) -> str:
+def place_in_game(project: Project, game_modules: GameModules, top: AnyFrame | BaseException | None) -> str:
     """Such as ", at game.py:12"; empty if no line of the game's own is running, or has raised that error."""
     for frame, line in _places(top):
         is_in_a_file = "__file__" in frame.f_globals and not frame.f_code.co_filename.startswith("<")
@@ -21,7 +20,7 @@ def place_in_game(project: Project, game_modules: GameModules, top: FrameType | 
     return ""
 
 
-def _places(top: FrameType | BaseException | None) -> Iterable[tuple[FrameType, int]]:
+def _places(top: AnyFrame | BaseException | None) -> Iterable[tuple[AnyFrame, int]]:
     if isinstance(top, BaseException):
         return reversed(list(traceback.walk_tb(top.__traceback__)))
     return [(frame, frame.f_lineno) for frame in stack_of(top)]

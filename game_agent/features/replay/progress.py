@@ -9,8 +9,9 @@ from time import sleep
 from ....recording.outcome import PROGRESS_FILE_NAME, Progress, write_progress
 from ...runtime import descriptors, forks
 from ...runtime.game_modules import GameModules
+from ...runtime.glimpses import glimpses
 from ...runtime.project import Project
-from ...runtime.threads import InAgent, game_frames, spawn
+from ...runtime.threads import InAgent, spawn
 from ...world.ticks import ticks
 from .places_in_game import place_in_game
 
@@ -32,7 +33,7 @@ def report_progress(
 
     def report() -> None:
         with lock, InAgent(), suppress(OSError):
-            place = place_in_game(project, game_modules, game_frames().get(main))
+            place = place_in_game(project, game_modules, glimpses().get(main))
             write_progress(file, Progress(ticks.count, *position(), place))
 
     def report_often() -> None:
