@@ -14,9 +14,12 @@ from typing import Any, NamedTuple
 
 from .classes import address_of
 from .cpython.objects import code_of
+from .faults import attempt
+from .game_modules import main_module
 from .threads import agent_threads, is_agent_frame, stack_of, uncollected
 
 _caller, _offset, _line, _globals = map(attrgetter, ("f_back", "f_lasti", "f_lineno", "f_globals"))
+_OF_MODULE = ("__name__", "__file__")
 
 
 class Glimpse(NamedTuple):
@@ -27,7 +30,7 @@ class Glimpse(NamedTuple):
     f_code: CodeType
     f_lasti: int
     f_lineno: int
-    f_globals: dict[str, object]  # only its `__name__`
+    f_globals: dict[str, object]  # only `__name__` and `__file__`, but for the main module's, which lasts
 
 
 def over_frames(work: Callable[[list[FrameType], list[int]], Iterable[Any]]) -> Iterator[list[Any]]:
@@ -86,7 +89,8 @@ def _describe(frames: list[FrameType], threads: list[int]) -> Iterator[tuple[Any
         map(code_of, frames),
         map(_offset, frames),
         map(_line, frames),
-        map(dict.get, map(_globals, frames), repeat("__name__")),
+        map(address_of, map(_globals, frames)),
+        *[map(dict.get, map(_globals, frames), repeat(name)) for name in _OF_MODULE],
         strict=False,
     )
 
@@ -96,7 +100,10 @@ def _linked(address: int, rows: dict[int, Any]) -> Glimpse | None:
     while row := rows.get(address):
         stack.append(row)
         address = row[2]
-    top = None
-    for _, address, _, code, offset, line, module in reversed(stack):
-        top = Glimpse(address, top, code, offset, line, {"__name__": module})
+    top, main = None, attempt(main_module.namespace)
+    for _, address, _, code, offset, line, namespace, *module in reversed(stack):
+        names = {name: it for name, it in zip(_OF_MODULE, module, strict=True) if it is not None}
+        top = Glimpse(
+            address, top, code, offset, line, main if main and namespace == address_of(main) else names
+        )
     return top
