@@ -8,8 +8,9 @@ from types import FrameType
 from ...inspection.attributes import address_of
 from ...runtime import forks
 from ...runtime.faults import as_game
+from ...runtime.glimpses import glimpses
 from ...runtime.hooks import Hook
-from ...runtime.threads import InAgent, is_agent_frame, stack_of, top_frames
+from ...runtime.threads import InAgent, is_agent_frame, stack_of
 
 _SECONDS_A_TRY = 0.02
 _MOST_TRIES = 150  # for a write that waits in native code
@@ -54,5 +55,5 @@ class Turn:
 
 
 def _runs_the_game(thread: int, writer: int) -> bool:
-    calls = takewhile(lambda frame: address_of(frame) != writer, stack_of(top_frames().get(thread)))
+    calls = takewhile(lambda frame: frame.address != writer, stack_of(glimpses().get(thread)))
     return any(it.f_back and it.f_back.f_code is as_game.__code__ and not is_agent_frame(it) for it in calls)
