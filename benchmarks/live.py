@@ -106,7 +106,7 @@ def reload_seconds(folder: Path) -> list[float]:
 
 @contextmanager
 def taking_turns(
-    folder: Path, commands: list[str], name: str, *words: str
+    folder: Path, commands: list[str], name: str, *words: str, is_slow: bool = False
 ) -> Iterator[tuple[Host, Any, float]]:
     """Gives the host, the line to its game, and the ratio."""
     with ExitStack() as stack:
@@ -120,7 +120,7 @@ def taking_turns(
         host.send("continue &")
         debugged = stack.enter_context(stack.enter_context(server.accept()[0]).makefile("rw"))
         for command in commands:
-            assert not host.do(command).get("slow")
+            assert bool(host.do(command).get("slow")) == is_slow
 
         def turn(line: Any) -> float:
             print("play", file=line, flush=True)

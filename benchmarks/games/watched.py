@@ -1,11 +1,12 @@
 """The swarm for a watch: each bird also does one kind of write on every tick. It plays as turns.py does.
 
-usage: watched.py PORT KIND [loop]
+usage: watched.py PORT KIND [loop | library | array]
 """
 
 import socket
 import sys
 from collections import defaultdict
+from importlib import import_module
 from time import process_time
 
 from pygame import Rect
@@ -14,8 +15,11 @@ from swarm import BIRDS, Bird
 
 from hitstop.game_agent import tick
 
-TICKS_A_TURN = 30
+MODE = "".join(sys.argv[3:])
+TICKS_A_TURN = 30 if MODE in ("", "loop") else 1
 score, flock = 0, Group()
+library = import_module("psutil") if MODE == "library" else None
+tiles = import_module("numpy").zeros(1600) if MODE == "array" else [0]
 
 
 class Still(Bird):
@@ -83,7 +87,7 @@ class Scoring(Still):
 def hurt(bird):
     global score
     bird.hp = bird.age = bird.rect.x = score = -1
-    bird.stats["hits"] = bird.stats["age"] = bird.trail[0] = -1
+    bird.stats["hits"] = bird.stats["age"] = bird.trail[0] = tiles[0] = -1
     getattr(bird, "tally", {})["hits"] = -1
     flock.empty()
 
@@ -119,4 +123,4 @@ with (
     socket.create_connection(("127.0.0.1", int(sys.argv[1]))) as connection,
     connection.makefile("rw") as line,
 ):
-    (play_and_write if sys.argv[3:] else play)(line)
+    (play_and_write if MODE == "loop" else play)(line)

@@ -59,7 +59,8 @@ class _Finder:
         self._asked_for = {
             it for call in calls if getattr(call.func, "id", "") == "hasattr" for it in call.args
         }
-        self._unbound = set(_unbound(tree))
+        assigned = {name for node in nodes if type(node) is ast.Global for name in node.names}
+        self._unbound = {each for each in _unbound(tree) if each.id not in assigned}
         self._imported: dict[str, Names] = {"__builtins__": ("builtins",)}
         for node in nodes:
             if isinstance(node, _Import):
@@ -86,7 +87,7 @@ class _Finder:
             if name in (*_HOMES, *_HOMES_FOR_LISTS) and node not in self._entered:
                 yield ("", "") if name in _HOMES else ("list", LIST_SETTERS[0])
         elif home in (*_HOMES, *_HOMES_FOR_LISTS):
-            if name in _OF_ANYTHING or name in LIST_SETTERS:
+            if (name in _OF_ANYTHING or name in LIST_SETTERS) and node not in self._entered:
                 yield ("list", name) if name in LIST_SETTERS else ("", "")
         elif isinstance(node, ast.Attribute):
             yield _class_named(home), "" if name == "__dict__" else name

@@ -62,11 +62,13 @@ class Escapes:
 
     def lend_to_new_library(self, name: str) -> None:
         """A trusted one only until the tick's end, when it is known by which names it is called."""
+        frame = None if get_ident() in in_agent else self._game_frame()
         if self._coverage.callees.meet(name):
             with InAgent():
-                self._looks.look_for_unseen(self._game_frame())
+                if frame:
+                    self._looks.look_for_unseen(frame)
                 self._arrange()
-        elif get_ident() not in in_agent and (frame := self._game_frame()):
+        elif frame:
             plans = [plan for plan in list(self._watches.plans.values()) if plan.uses_checks]
             self._lend(frame, plans, f"`{name}`", is_brief=True)
 

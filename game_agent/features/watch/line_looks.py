@@ -72,26 +72,26 @@ class LineLooks:
         is_in_setter = get_ident() in self._watches.hooks.writing  # whose writes belong to its caller
         for plan in self._watches.slow:
             if not (is_in_setter and plan.is_heard) and plan.has_changed() and not is_in_trigger(frame):
-                self._report(plan, frame)
+                self._looks.look([plan], *self._writer(plan, frame))
         if self._exposed and not is_in_trigger(frame):
             place = self._last_place(frame) or (frame, self._index.line_of(frame))
             self._watches.every.look_at_exposed(self._watches.exposures.objects(), *place)
 
-    def _report(self, plan: Plan, frame: FrameType) -> None:
+    def _writer(self, plan: Plan, frame: FrameType) -> tuple[FrameType, int, str]:
+        """With what to say if that is not sure."""
         own = self._last_place(frame)
-        place, when = own or (frame, self._index.line_of(frame)), "" if own else EARLIER
-        if others := [top for ident, top in game_frames().items() if ident != get_ident()]:
+        others = [top for ident, top in game_frames().items() if ident != get_ident()]
+        if others:
             explain(
                 f"{plan.watch.request.expression} is compared between lines, and other threads run "
                 "meanwhile; if two write at once, their changes show as one"
             )
-            # One may have written it just before it lost the GIL. Its line would name it.
-            places = filter(None, (own, *map(self._last_place, others)))
-            named = [each for each in places if self._names(plan, *each)]
-            place = named[0] if named else place
-            when = "" if len(named) == 1 and not (plan.doubt or plan.borrower) else _OR_A_THREAD
-            del others
-        self._looks.look([plan], *place, when)
+        # Another thread may have written it just before it lost the GIL. Its line would name it.
+        named = [it for it in (own, *map(self._last_place, others)) if it and self._names(plan, *it)]
+        if not (place := named[0] if named else own):
+            return frame, self._index.line_of(frame), EARLIER
+        is_sure = not others or (len(named) == 1 and not (plan.doubt or plan.borrower))
+        return *place, "" if is_sure else _OR_A_THREAD
 
     def _last_place(self, top: FrameType) -> _Place | None:
         """The line of the game's that its thread has run last. None if a library's loop has been running."""

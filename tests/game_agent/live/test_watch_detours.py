@@ -129,6 +129,7 @@ def test_what_a_string_fetches_from_the_object_is_heard_by_its_checks(start_host
     ("text", "found"),
     [
         ("map = load()\ndef draw(): show(map)", ""),
+        ("def load():\n    global map\n    map = []\ndef draw(): show(map, filter.size)", ""),
         ("from levels import map\nshow(map)", ""),
         ("import operator, random\nsorted(foes, key=operator.attrgetter('x'))\nrandom.shuffle(foes)", ""),
         ("list.append(bag, 1)\nkinds = defaultdict(list)\ngetattr(bag, name), bag.append", ""),
