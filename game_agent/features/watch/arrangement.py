@@ -61,7 +61,7 @@ class Arrangement:
         self.needs = needs = [
             need for plan in plans if (need := plan.current_need(prefers_lines=self._prefers_lines))
         ]
-        if self.every.watches or any(plan.watch.targets for plan in plans):
+        if self.every.watches or any(plan.holders for plan in plans):
             needs.append(self.exposures.need)
         elif not any(plan.announced for plan in plans):
             exposed.clear()

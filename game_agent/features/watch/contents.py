@@ -116,5 +116,5 @@ def _signs_of_native(kind: type, others: tuple[str, ...]) -> Signs:
 def _other_ways_to(signs: set[Sign], kind: type) -> set[Sign]:
     """A method that is stored for later, and `+=` on another name for the object."""
     taken = {(How.TAKEN, name) for how, name in signs if how is How.METHOD}
-    taken.add((How.TAKEN, "__getattribute__"))
+    taken |= {(How.TAKEN, "__getattribute__"), (How.TAKEN, "__setattr__")}
     return taken | {(How.IN_PLACE, name) for name in IN_PLACE_METHODS.values() if hasattr(kind, name)}

@@ -19,7 +19,7 @@ _RUNNERS = (*CALL_LATER, "reduce", "exec", "eval")
 _OF_ANYTHING = frozenset((*_FETCHERS, *_RUNNERS, *ATTRIBUTE_SETTERS, *WRITING_OPERATORS))
 _HOMES, _HOMES_FOR_LISTS = ("builtins", "operator", "itertools", "functools"), ("heapq", "bisect", "random")
 _WRAPPERS = {"ChainMap": "dict", "UserDict": "dict", "UserList": "list"}  # they write to what they hold
-_PAST_THE_CLASS = ("__dict__", *RAW_SETTERS)
+_PAST_THE_CLASS = ("__dict__", "__set__", *RAW_SETTERS)
 _Import = ast.Import | ast.ImportFrom
 _Scope = ast.ClassDef | ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
 Writer = tuple[str, str]  # a function's class and its name; an empty one may be any
@@ -36,7 +36,7 @@ def writers_with(kinds: dict[Sign, dict[int, type]]) -> set[Writer]:
     for (how, name), own in kinds.items():
         if how is How.METHOD or how is How.FUNCTION:
             bases = (base for kind in own.values() for base in kind.__mro__ if not is_written_in_python(base))
-            writers.update(product(("", *map(type_name, bases)), ("", name)))
+            writers.update(product(("", *map(type_name, bases)), ("", name, *RAW_SETTERS)))
     return writers | {("object", name) for name in RAW_SETTERS}
 
 
@@ -78,7 +78,9 @@ class _Finder:
 
     def _named_by(self, node: ast.AST) -> Iterator[Writer]:
         *_, home, name = "", "", *self._origin(node)
-        if name in _WRAPPERS:
+        if getattr(node, "attr", "") == "__set__":  # a descriptor's
+            yield "", "__set__"
+        elif name in _WRAPPERS:
             yield _WRAPPERS[name], "__setitem__"
         elif node in self._called:
             if name in _RUNNERS and home in _HOMES and getattr(node, "id", name) != name:

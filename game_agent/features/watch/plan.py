@@ -11,7 +11,7 @@ from .needs import Need
 from .statements import ANY_KEY, PASSED, How
 from .watched import Watched
 from .ways import Ways
-from .write_hooks import Aim, Target, can_hook
+from .write_hooks import Aim, Target
 
 _TICKS_BETWEEN_SEARCHES = 60  # of the heap, for a holder that is known to let go
 
@@ -133,14 +133,14 @@ class Plan:
     @property
     def holders(self) -> list[Target]:
         """The objects whose attributes it goes by."""
-        return self.watch.targets + self._ways.read_by_getters
+        return self.watch.targets + self._ways.read_by_getters + self._ways.native_holders
 
     def has_holder(self, target: object) -> bool:
         return any(each.is_of(target) for each in self.holders)
 
     def attribute_holders(self) -> list[object]:
         chain = self.watch.path.walk()
-        return list(filter(can_hook, chain + self._ways.objects_in(chain)))
+        return list(filter(self.has_holder, chain + self._ways.objects_in(chain)))
 
     def can_lend(self, target: object) -> bool:
         return any(each.address == address_of(target) for _, each in self.need.targets)

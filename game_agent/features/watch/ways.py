@@ -37,6 +37,8 @@ from .snapshots import changes_unseen, is_atom, one_of_each_kind
 from .statements import ANY_KEY, GLOBALS, How
 from .write_hooks import Target, can_hook, is_written_in_python
 
+_OPEN = (type, ModuleType)
+
 
 class Ways(Contents):
     """Of one watch, as its path lies now."""
@@ -50,6 +52,12 @@ class Ways(Contents):
         self._steps: list[tuple[Target, Callable[[Any, Any], object], object]] = []  # for `retrace`
         self.are_known = self.has_new_objects = self.has_property = False
         self._attributes: dict[tuple[int, str], tuple[Signs, bool, bool]] = {}  # by class and name
+
+    @property
+    def native_holders(self) -> list[Target]:
+        """Such as a `Rect` or a `SimpleNamespace`. Any code can get at a module or a class."""
+        holders = (it for signs, it in self.checked if (How.FUNCTION, "setattr") in signs)
+        return [it for it in holders if not (is_written_in_python(it.kind) or issubclass(it.kind, _OPEN))]
 
     def forget(self) -> None:
         self._attributes, self._chain, self._steps = {}, [], []
@@ -107,7 +115,7 @@ class Ways(Contents):
                     if address_of(item) not in found and (address_of(item) in checked or is_a(item, tuple)):
                         found[address_of(item)] = item
                         waiting.append(item)
-        return [it for key, it in found.items() if key in checked and not is_a(it, (type, ModuleType))]
+        return [it for key, it in found.items() if key in checked and not is_a(it, _OPEN)]
 
     def _reads_in(self, chain: list[Any]) -> list[Reads]:
         steps = zip(chain[:-1], self._path.links, strict=False) if self.has_property else ()

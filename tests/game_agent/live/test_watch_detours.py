@@ -94,9 +94,10 @@ def test_both_changes_are_seen_on_their_lines(start_host, tmp_path, route):
 
 
 FETCHED = """\
-import collections, pygame
+import collections, pygame, types
 from hitstop.game_agent import tick
 bag, tally, rect, add, move = [], collections.Counter(), pygame.Rect(0, 0, 1, 1), "append", "move_ip"
+state = types.SimpleNamespace(turn=0)
 def play():
 {0}
 def main():
@@ -113,16 +114,22 @@ BY_THE_OBJECT = """\
     getattr(rect, move)(1, 0)
     rect.__getattribute__(move)(-1, 0)
     getattr(tally, "up" + "date")("a")
-    getattr(tally, "cl" + "ear")()"""
+    getattr(tally, "cl" + "ear")()
+    rect.__setattr__("x", 1)
+    object.__setattr__(rect, "x", 0)
+    vars(state)["turn"] = 1
+    state.__dict__.update(turn=0)"""
 
 
 def test_what_a_string_fetches_from_the_object_is_heard_by_its_checks(start_host, tmp_path):
     (tmp_path / "game.py").write_text(FETCHED.format(BY_THE_OBJECT))
     game = start_host("run", "game.py")
     game.go()
-    assert not any(game.result(f"watch {each} log")["slow"] for each in ("bag", "rect.x", "tally"))
+    assert not any(
+        game.result(f"watch {each} log")["slow"] for each in ("bag", "rect.x", "tally", "state.turn")
+    )
     assert game.go() == "exit"
-    assert [int(each.rpartition(":")[2]) for each in game.logs()] == [*range(5, 11), *range(16, 22)]
+    assert [int(each.rpartition(":")[2]) for each in game.logs()] == [*range(6, 16), *range(21, 31)]
 
 
 @pytest.mark.parametrize(
@@ -141,6 +148,7 @@ def test_what_a_string_fetches_from_the_object_is_heard_by_its_checks(start_host
         ("import operator\ngetattr(operator, name)", "list Rect"),
         ("getattr(type(it), name)", "list Rect"),
         ("steps = accumulate(parts, list.append)", "list"),
+        ("Rect.x.__set__(it, 1)", "list Rect"),
         ("list.__dict__[name]", "list"),
         ("import heapq\npush = heapq.heappush", "list"),
         ("import pygame\ngetattr(pygame.Rect, name)", "Rect"),
