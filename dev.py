@@ -1,4 +1,7 @@
-"""Sets up a virtual environment, then runs the demo, the tests, the linters or a benchmark in it."""
+"""Sets up a virtual environment, then runs the demo, the tests, the linters or a benchmark in it.
+
+`vscode` builds editors/vscode/hitstop.vsix.
+"""
 
 import hashlib
 import os
@@ -10,11 +13,15 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent
 ENVIRONMENT = ROOT / f".venv-{sys.version_info.major}.{sys.version_info.minor}"
 ENGINES = ROOT / "tests/engines/requirements.txt"
+EXTENSION = str(ROOT / "editors/vscode/tasks.py")
 WORKERS = (os.cpu_count() or 1) + 2  # at any moment, some tests only wait
 TASKS = {  # the extras that each needs, and what it runs
     "demo": ("demo", ["-m", "hitstop.debugger_host", "demo"]),
     "test": ("test", ["-m", "pytest", "-n", str(WORKERS)]),
     "lint": ("lint", [str(ROOT / ".ci" / "lint.py")]),
+    "vscode": ("", [EXTENSION, "package"]),
+    "vscode-lint": ("", [EXTENSION, "lint"]),
+    "vscode-test": ("test", [EXTENSION, "test"]),
     "bench": ("test,peers,bench", ["-m", "benchmarks"]),
 }
 
@@ -43,6 +50,8 @@ def main() -> int:
     if len(sys.argv) < 2 or sys.argv[1] not in TASKS:
         sys.exit(f"usage: python3 dev.py {'|'.join(TASKS)} [ARGUMENTS...]")
     extras, command = TASKS[sys.argv[1]]
+    if not extras:
+        return subprocess.call([sys.executable, *command], cwd=ROOT)
     wanted = [*extras.split(","), *filter(None, os.environ.get("HITSTOP_EXTRAS", "").split(","))]
     if "engines" in wanted:
         install(Path(f"{ENVIRONMENT}-engines"), ENGINES, "-r", str(ENGINES))

@@ -3,17 +3,37 @@
 import asyncio
 import signal
 
-from . import breakpoints, console, lifecycle, running, sources, stack, turns, variables, watchpoints
+from . import (
+    breakpoints,
+    buttons,
+    console,
+    entities,
+    lifecycle,
+    pictures,
+    preparing,
+    running,
+    sources,
+    stack,
+    timeline,
+    turns,
+    variables,
+    watchpoints,
+)
 from .session import Session
 
 __all__ = [
     "breakpoints",
+    "buttons",
     "console",
+    "entities",
     "lifecycle",
+    "pictures",
+    "preparing",
     "running",
     "serve",
     "sources",
     "stack",
+    "timeline",
     "turns",
     "variables",
     "watchpoints",

@@ -22,6 +22,7 @@ class Settings:
     stop_on_entry: bool = False
     stop_at_end: bool | None = None  # None: after a crash in native code
     shows_returns: bool = True
+    reloads: bool = False  # each file as it is saved
     breakpoints_file: Path = Path("breakpoints.txt")
     roots: list[Path] = field(default_factory=list)  # where the editor keeps the project
 
@@ -33,16 +34,27 @@ class Settings:
         self.stop_on_entry = arguments.flag("stopOnEntry")
         self.stop_at_end = arguments.flag("stopAtEnd") if "stopAtEnd" in arguments else None
         self.shows_returns = arguments.flag("showReturnValue", True)
+        self.reloads = arguments.part("autoReload").flag("enable")
         self.breakpoints_file = Path(folder, arguments.text("breakpointsFile", "breakpoints.txt"))
         mapped = (each.text("localRoot", "") for each in arguments.parts("pathMappings"))
         self.roots = [Path(folder, each) for each in (*mapped, "")]
 
 
-def read_address(arguments: Arguments) -> tuple[str, int]:
+def read_process(arguments: Arguments) -> int:
+    """0 for none. A picker in the editor gives the number as text."""
+    given = arguments.values.get("processId")
+    if isinstance(given, str) and given.isascii() and given.isdigit() and len(given) <= 10:
+        arguments = Arguments({"processId": int(given)})
+    return arguments.number("processId", 0)
+
+
+def read_address(arguments: Arguments, usual_port: int) -> tuple[str, int]:
     """The game always dials the editor, so a `connect` gives only the port."""
     listen = arguments.part("listen")
     port = next((each for each in (listen, arguments.part("connect")) if "port" in each), arguments)
-    return arguments.text("bind", listen.text("host", "127.0.0.1")), port.number("port", 8000, most=65535)
+    return arguments.text("bind", listen.text("host", "127.0.0.1")), port.number(
+        "port", usual_port, most=65535
+    )
 
 
 def read_folder(arguments: Arguments, default: str = "") -> str:

@@ -12,16 +12,19 @@ from ..backends.equipping import equipped
 from ..backends.launch import LaunchPlan, describe_end
 from ..errors import CommandError
 from ..features import make_debugger
+from ..features.invitations import invite_game
+from ..features.reload import set_auto
 from ..model.events import Changed, Event, Exited, Joined
 from ..model.game import Game, Phase
 from ..model.topics import Topic
 from ..text import counted
 from . import breakpoints, ending, reporting
 from .arguments import Arguments
-from .configuration import Settings, read_address, read_folder, read_plan
+from .configuration import Settings, read_address, read_folder, read_plan, read_process
 from .framing import Json
 from .session import CAPABILITIES, Session, request
 
+_USUAL_PORT = 8000
 _ONLY_AFTER_LAUNCH = ("supportsRestartRequest", "supportsTerminateRequest", "supportTerminateDebuggee")
 
 
@@ -39,6 +42,7 @@ async def initialize(session: Session, arguments: Arguments) -> Json:
     session.first_line = int(arguments.flag("linesStartAt1", True))
     session.first_column = int(arguments.flag("columnsStartAt1", True))
     session.editor_supports = {name for name, value in arguments.values.items() if value is True}
+    session.is_vscode = arguments.text("clientID", "") == "vscode"
     session.event("initialized")  # breakpoints may come before or after `launch`
     return CAPABILITIES
 
@@ -56,14 +60,17 @@ async def launch(session: Session, arguments: Arguments) -> None:
 
 @request("attach")
 async def attach(session: Session, arguments: Arguments) -> None:
-    address, port = read_address(arguments)
+    pid = read_process(arguments)
+    address, port = read_address(arguments, 0 if pid else _USUAL_PORT)  # an invited game is told which
     _refuse_a_second_start(session)
     session.state(Settings).read(arguments, read_folder(arguments))
     _open(session, address, port)
-    server = session.debugger.server
-    flags = f"+debuggerhostname {'HOST' if server.address == '0.0.0.0' else server.address}"
-    advice = f"start one with: python -m hitstop.game_agent GAME.py {flags} +debuggerport {server.port}"
-    session.output("console", f"waiting for a game on {server.address}:{server.port}; {advice}\n")
+    if pid:
+        from ..backends.joining import find_running_game  # here, so that a launch does not wait for it
+
+        await invite_game(await find_running_game(pid), session.debugger)
+    else:
+        _say_how_to_join(session)
     session.event("capabilities", capabilities=dict.fromkeys(_ONLY_AFTER_LAUNCH, False))
 
 
@@ -108,6 +115,13 @@ async def disconnect(session: Session, arguments: Arguments) -> None:
     session.is_over.set()
 
 
+def _say_how_to_join(session: Session) -> None:
+    server = session.debugger.server
+    flags = f"+debuggerhostname {'HOST' if server.address == '0.0.0.0' else server.address}"
+    advice = f"start one with: python -m hitstop.game_agent GAME.py {flags} +debuggerport {server.port}"
+    session.output("console", f"waiting for a game on {server.address}:{server.port}; {advice}\n")
+
+
 def _refuse_a_second_start(session: Session) -> None:
     if session.model:
         raise CommandError("this session has had its launch or attach")
@@ -134,6 +148,8 @@ def _use_settings(session: Session) -> None:
     settings = session.state(Settings)
     session.debugger.steps_into_libraries = not settings.just_my_code
     session.debugger.sources.roots = settings.roots
+    if settings.reloads:
+        set_auto(session.debugger, True)
 
 
 async def _start(session: Session, arguments: Arguments, plan: LaunchPlan) -> None:

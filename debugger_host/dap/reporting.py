@@ -14,12 +14,13 @@ from ..model.events import (
     Printed,
     Rejoined,
     Running,
+    Searching,
     Stopped,
 )
 from ..model.game import Game
 from ..model.topics import Topic
 from ..text import safe_line
-from . import breakpoints, stack, watchpoints
+from . import breakpoints, overview, stack, watchpoints
 from .framing import Json
 from .references import Containers, Frames
 from .session import Session
@@ -40,6 +41,7 @@ class _LastStop:
 
 
 def report(session: Session, event: Event) -> None:
+    overview.on_event(session, event)
     match event:
         case Printed():
             session.output(event.stream, event.text)
@@ -65,6 +67,10 @@ def report(session: Session, event: Event) -> None:
                     stack.report_threads(session, game, {})
         case Changed(Topic.VALUES) if "supportsInvalidatedEvent" in session.editor_supports:
             session.event("invalidated", areas=["variables"])
+        case Searching(text) if text and session.shown_progress:
+            for shown in session.shown_progress:
+                message = overview.progress_of(event)
+                session.event("progressUpdate", at_once=True, progressId=shown, message=message)
         case Exited() if not event.how:  # the editor shows a plain exit itself
             session.report_drops()
         case _:

@@ -1,6 +1,7 @@
 """One editor's session: the table of requests, and their responses and events in the right order."""
 
 import asyncio
+import re
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -20,6 +21,8 @@ from .framing import Json, Malformed
 MAX_OPEN_REQUESTS = 10_000
 _JOIN_SECONDS = 10.0
 _GOODBYE_SECONDS = 0.2
+# VS Code shows a refusal where `[text](command:name)` is a link, and a refusal may quote the game.
+_LINK = re.compile(r"\](?=\((?:command|file|https?):)", re.IGNORECASE)
 
 Action = Callable[["Session", Arguments], Awaitable[Json | None]]
 
@@ -50,10 +53,12 @@ def request(
 class Session:
     def __init__(self) -> None:
         self.editor_supports: set[str] = set()
+        self.is_vscode = False
         self.first_line = self.first_column = 1
         self.model: Debugger | None = None  # from `launch` or `attach` on
         self.is_over = asyncio.Event()
         self.open_requests: dict[asyncio.Task[None], int] = {}
+        self.shown_progress: set[str] = set()  # the `progressId` of each request that has one now
         self._channel = Channel(self._on_message, self.is_over.set)
         self.state = StateByType().of  # each part's own record of this session
         self._asked: dict[int, asyncio.Future[Json]] = {}
@@ -163,7 +168,8 @@ class Session:
         self._leaders += handler.leads_events
         try:
             body = await handler.action(self, Arguments(message).part("arguments"))
-            self._respond(message, success=True, body=body or {})
+            # Helix takes even an empty body for an error, where the protocol has none.
+            self._respond(message, success=True, **({} if body is None else {"body": body}))
         except asyncio.CancelledError:
             self._refuse(message, "cancelled")
         except Exception as error:
@@ -175,7 +181,7 @@ class Session:
             self._held_events.clear()
 
     def _refuse(self, message: Json, reason: str) -> None:
-        self._respond(message, success=False, message=safe_lines(reason), body={})
+        self._respond(message, success=False, message=_LINK.sub("] ", safe_lines(reason)), body={})
 
     def _respond(self, asked: Json, **result: object) -> None:
         command = asked.get("command") if isinstance(asked.get("command"), str) else ""

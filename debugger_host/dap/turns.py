@@ -15,11 +15,11 @@ _PROGRESS_SECONDS = 0.5
 async def turn(session: Session, ref: FrameRef) -> AsyncIterator[None]:
     task = asyncio.current_task()
     assert task
-    number, is_shown = session.open_requests[task], False
+    number = session.open_requests[task]
 
     def show_progress() -> None:  # its button is the only way to cancel in VS Code
-        nonlocal is_shown
-        if is_shown := "supportsProgressReporting" in session.editor_supports:
+        if "supportsProgressReporting" in session.editor_supports:
+            session.shown_progress.add(str(number))
             details = {"title": "Waiting for the game", "requestId": number, "cancellable": True}
             session.event("progressStart", at_once=True, progressId=str(number), **details)
 
@@ -30,7 +30,8 @@ async def turn(session: Session, ref: FrameRef) -> AsyncIterator[None]:
             yield
         finally:
             timer.cancel()
-            if is_shown:
+            if str(number) in session.shown_progress:
+                session.shown_progress.remove(str(number))
                 session.event("progressEnd", at_once=True, progressId=str(number))
 
 

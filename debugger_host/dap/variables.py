@@ -20,6 +20,8 @@ _OWN_SCOPE = "own scope"  # marks a frame's first scope, which holds its locals
 def describe_value(session: Session, ref: FrameRef, variable: Variable, key: str = "value") -> Json:
     described: Json = {key: safe_lines(variable.value), "type": safe_line(variable.type)}
     described |= _reference(session, ref, variable)
+    if session.is_vscode and variable.has_picture and described["variablesReference"]:
+        described["__vscodeVariableMenuContext"] = "picture"
     return described | ({"presentationHint": {"lazy": True}} if variable.lazy and variable.handle else {})
 
 

@@ -1,4 +1,4 @@
-"""The values that `history` has found, kept for the terminal UI to draw."""
+"""The values that `history` has found, kept for a face to draw."""
 
 from ..model.debugger import Debugger
 from ..model.events import Changed
@@ -23,4 +23,9 @@ def keep_plot(debugger: Debugger, game: Game, expression: str, values: list[Disp
     plots = game.run.state(Plots)
     others = [each for each in plots.by_expression.items() if each[0] != expression]
     plots.by_expression = dict([*others, (expression, values)][-_MOST_PLOTS:])
+    debugger.emit(Changed(Topic.TICKS))
+
+
+def drop_plot(debugger: Debugger, game: Game, expression: str) -> None:
+    game.run.state(Plots).by_expression.pop(expression, None)
     debugger.emit(Changed(Topic.TICKS))

@@ -62,6 +62,8 @@ def _validator(name):
 
 def check_schema(message):
     name = message.get("event") or message["command"]
+    if name.startswith("hitstop/"):  # our own, of which the schema knows only the envelope
+        return _validator(message["type"].title()).validate(message)
     is_error = message.get("success") is False
     kind = "ErrorResponse" if is_error else name[:1].upper() + name[1:] + message["type"].title()
     _validator(kind).validate(message)

@@ -1,6 +1,5 @@
-"""The set-ups that docs/editors.md and editors/ give."""
+"""The set-up that docs/editors.md gives for Emacs. VS Code's test is in tests/editors."""
 
-import json
 import os
 import re
 import subprocess
@@ -42,15 +41,3 @@ def test_emacs_stops_and_steps_in_a_real_game(tmp_path):
         "Player.move | 'Player' | self.rect.move_ip(direction * self.speed, 0)",
         "main | None | player.move(direction)",
     ], run.stderr
-
-
-def test_the_vs_code_extension_starts_the_adapter_and_its_first_configuration_works(open_editor, tmp_path):
-    [declared] = json.loads((ROOT / "editors/vscode/package.json").read_text("utf-8"))["contributes"][
-        "debuggers"
-    ]
-    game = tmp_path / "game.py"
-    game.write_text("lives = 3  # @first\n")
-    configuration = declared["initialConfigurations"][0] | {"program": str(game), "cwd": str(tmp_path)}
-    editor = open_editor(command=[declared["runtime"], *declared["runtimeArgs"]])
-    editor.launch(configuration, {game: [1]}, request=configuration["request"])
-    assert editor.landing() == "first"

@@ -1,0 +1,47 @@
+// Opening a .hitstop file starts its replay.
+
+import * as path from "node:path";
+import * as vscode from "vscode";
+import { choose, reporting } from "../messages";
+import { inquire } from "./inquiry";
+
+export function registerRecordings(): vscode.Disposable {
+  return vscode.window.registerCustomEditorProvider("hitstop.recording", {
+    openCustomDocument: (uri) => ({ uri, dispose: () => undefined }),
+    resolveCustomEditor({ uri }, panel) {
+      // The tab goes, or the replay would start again with the window. VS Code has yet to show it.
+      setTimeout(() => {
+        panel.dispose();
+        void reporting(() => replay(uri));
+      });
+    },
+  });
+}
+
+async function replay(file: vscode.Uri): Promise<void> {
+  if (file.scheme !== "file") {
+    throw new Error("only a recording on the disk can be replayed");
+  }
+  const name = path.basename(file.fsPath);
+  const configuration = {
+    name,
+    type: "hitstop",
+    request: "launch",
+    recording: file.fsPath,
+    stopOnEntry: true,
+  };
+  await vscode.debug.startDebugging(vscode.workspace.getWorkspaceFolder(file), configuration);
+}
+
+/** False for the user's own, which the adapter checks again as it plays it. */
+export async function askForTrust(program: string, file: string): Promise<boolean> {
+  if ((await inquire(program, "recording", { path: file })).isOwn) {
+    return false;
+  }
+  await choose(
+    `Do you trust whoever made ${path.basename(file)}?`,
+    "It was not made by you on this machine, or has been changed. A recording holds code, and a replay runs it.",
+    "Trust and Replay",
+  );
+  return true;
+}
