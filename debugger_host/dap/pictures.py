@@ -29,7 +29,12 @@ async def stop_picture(session: Session, arguments: Arguments) -> Json:
         raise CommandError("the game had shown no picture by then" if game.is_past else live)
     digest = f"{found.digest:x}"
     is_known = digest == arguments.text("known", "")  # most steps leave the picture as it is
-    facts = {"digest": digest, "tick": stop.tick, "isUnfinished": found.is_unfinished}
+    facts = {
+        "digest": digest,
+        "tick": stop.tick,
+        "thinning": found.thinning,
+        "isUnfinished": found.is_unfinished,
+    }
     return facts | await _describe(found.picture, with_pixels=not is_known)
 
 

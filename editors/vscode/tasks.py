@@ -10,6 +10,7 @@ from tempfile import TemporaryDirectory
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
 SERVER = ROOT / "tests/editors/code-server"
+_BUILT_TERMINAL = "node-pty@1.2.0-beta.15"  # the release that code-server names would have to be compiled
 PYPROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))
 
 
@@ -58,7 +59,7 @@ def test() -> None:
     pip = [sys.executable, "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
     subprocess.run([*pip, "-r", str(SERVER.parent / "requirements.txt")], check=True)
     install(SERVER)
-    install(SERVER / "node_modules/code-server/lib/vscode", "--omit=dev")
+    install(SERVER / "node_modules/code-server/lib/vscode", "--omit=dev", _BUILT_TERMINAL)
     pytest = [sys.executable, "-m", "pytest", "-m", "editor", "tests/editors", *sys.argv[2:]]
     subprocess.run(pytest, cwd=ROOT, check=True)
 

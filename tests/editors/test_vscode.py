@@ -57,7 +57,7 @@ def selecting_extension(tmp_path):
             "extension/main.js",
             f"""exports.activate = () => ({{environments: {{
                 getActiveEnvironmentPath: () => ({{path: {json.dumps(str(environment))}}}),
-                resolveEnvironment: async it => ({{executable: {{uri: {{fsPath: it.path + "/bin/python"}}}}}}),
+                resolveEnvironment: it => ({{executable: {{uri: {{fsPath: it.path + '/bin/python'}}}}}}),
             }}}});""",
         )
     return package
@@ -85,8 +85,8 @@ def test_a_bug_hunt_from_f5_to_a_replay(project, selecting_extension, tmp_path):
 
 
 def start_with_nothing_set_up(editor):
-    editor.open("chase.py")
-    editor.toggle_breakpoint("# @stop")
+    editor.open_game("chase.py")
+    editor.toggle_breakpoint(LINES["stop"])
     editor.page.keyboard.press("F5")
     expect(editor.dialog).to_contain_text("Hitstop was not found")
     editor.answer("Install")
@@ -130,12 +130,13 @@ def look_at_values(editor):
 
 
 def see_that_text_stays_text(editor):
+    editor.toggle_view("Watch")  # to make room
     editor.toggle_view("Entities")
     editor.row("Entities", "heroes").click()
     expect(editor.row("Entities", "Hero").filter(has_text="at 39, 0")).to_be_visible()
     expect(editor.row("Entities", TAUNT)).to_be_visible()
     editor.run("Hitstop: Plot Its History")
-    editor.type("int(TAUNT)", title="A Python expression")
+    editor.type("A Python expression", "int(TAUNT)")
     expect(editor.notifications).to_contain_text("(command:workbench.action.openSettings)")
     expect(editor.notifications.locator(".notification-list-item-message a")).to_have_count(0)
     editor.run("Notifications: Clear All Notifications")
@@ -150,9 +151,7 @@ def see_that_text_stays_text(editor):
 
 def edit_and_retry(editor):
     editor.expect_tick(41)
-    editor.run("Go to Line/Column")
-    editor.type(f":{GAME.read_text().splitlines().index('def greet():') + 2}:99")
-    expect(editor.page.locator(".editor-instance .monaco-editor.focused")).to_be_visible()
+    editor.go_to_end_of(LINES["greet"] + 1)
     editor.page.keyboard.insert_text(" * 2")
     editor.page.keyboard.press("Control+S")
     expect(editor.console).to_contain_text("changed greet")
@@ -167,7 +166,7 @@ def edit_and_retry(editor):
 
 def open_recordings(editor, project):
     editor.run("Hitstop: Save the Recording")
-    editor.type(str(project / "run.hitstop"), title="Save")
+    editor.type("Save", str(project / "run.hitstop"))
     expect(editor.notifications).to_contain_text("saved 40 ticks")
     editor.stop()
     editor.open("foreign.hitstop")
@@ -188,11 +187,13 @@ def start_as_debugpy_does(editor, project):
     program.chmod(0o755)
     stock = {"name": "With arguments", "type": "hitstop", "request": "launch", "module": "chase"}
     (project / ".vscode").mkdir()
-    stock |= {"args": "${command:pickArgs}"}
+    stock |= {"args": "${command:pickArgs}", "console": "integratedTerminal"}
     (project / ".vscode/launch.json").write_text(json.dumps({"configurations": [stock]}))
     editor.load(project)
-    editor.open("chase.py")
+    editor.open_game("chase.py")
     editor.page.keyboard.press("F5")
-    editor.type("--name 'Sir Robin'", title="The game's arguments")
-    expect(editor.console).to_contain_text("in selected with caves ['--name', 'Sir Robin']")
+    editor.type("The game's arguments", "--name 'Sir Robin'")
+    expect(editor.page.locator(".xterm-rows")).to_contain_text(
+        "in selected with caves ['--name', 'Sir Robin']"
+    )
     assert program.with_suffix(".ran").exists()

@@ -43,6 +43,8 @@ _SETTINGS = {
     "editor.minimap.enabled": False,
     "editor.cursorBlinking": "solid",
     "editor.quickSuggestions": {"other": "off"},
+    "terminal.integrated.gpuAcceleration": "off",  # so that its text is in the page
+    "terminal.integrated.defaultProfile.linux": "bash",
     "files.autoSave": "off",
     "debug.toolBarLocation": "commandCenter",
     "debug.openDebug": "openOnSessionStart",
@@ -60,7 +62,9 @@ def open_workbench(home, *, extensions=(), settings=None, env=None, size=(1500, 
     server += ["--config", home / "config.yaml", "--user-data-dir", home / "data"]
     server += ["--extensions-dir", home / "extensions"]
     installs = [word for each in (VSIX, *extensions) for word in ("--install-extension", each)]
-    subprocess.run([*server, *installs], env=env, check=True)
+    subprocess.run(
+        [*server, *installs], env=env, check=True, stderr=subprocess.DEVNULL
+    )  # its logger is not built
     with ExitStack() as stack:
         address = stack.enter_context(_serving([*server, "--bind-addr", "127.0.0.1:0"], env, home / "log"))
         chromium = stack.enter_context(sync_playwright()).chromium
@@ -103,6 +107,7 @@ class Workbench:
         self.status = page.locator(".part.statusbar")
         self.notifications = page.locator(".notifications-toasts")
         self.console = page.locator(".repl")
+        self._box = page.locator(".quick-input-box input:visible")
         self.toolbar = page.locator(".command-center")
 
     def load(self, folder=None):
@@ -114,17 +119,25 @@ class Workbench:
 
     def run(self, title):
         """From the command palette."""
-        self.page.keyboard.press("F1")
-        self.type(f">{title}", accept=False)
-        self.page.locator(".quick-input-list .monaco-list-row", has_text=title).first.click()
+        self._pick(f">{title}", title)
 
-    def type(self, text, *, title="", accept=True):
+    def go_to_end_of(self, line):
+        self._pick(f":{line}:999", f"Go to line {line}")
+        expect(self.status).to_contain_text(f"Ln {line},")
+        expect(self.page.locator(".editor-instance .monaco-editor.focused")).to_be_visible()
+
+    def _pick(self, typed, row):
+        self.page.keyboard.press("F1")
+        expect(self._box).to_have_value(">")
+        self._box.fill(typed)
+        expect(self.page.locator(".quick-input-list .monaco-list-row.focused")).to_contain_text(row)
+        self._box.press("Enter")
+
+    def type(self, title, text):
         """Into the box at the top, once that has this title."""
-        expect(self.page.locator(".quick-input-widget")).to_contain_text(title)
-        box = self.page.locator(".quick-input-box input")
-        box.fill(text)
-        if accept:
-            box.press("Enter")
+        expect(self.page.locator(".quick-input-title:visible")).to_contain_text(title)
+        self._box.fill(text)
+        self._box.press("Enter")
 
     def open(self, name):
         """From the Explorer."""
@@ -132,13 +145,15 @@ class Workbench:
             self.page.get_by_role("tab", name="Explorer").click()
         folders.get_by_role("treeitem", name=name, exact=True).click()
 
-    def line(self, text):
-        return self.page.locator(".editor-instance .view-line", has_text=text)
+    def open_game(self, name):
+        """Its run button shows that VS Code has found the extension."""
+        self.open(name)
+        expect(self.page.get_by_role("button", name="Debug with Hitstop")).to_be_visible()
 
-    def toggle_breakpoint(self, text):
-        box, margin = self.line(text).bounding_box(), self.page.locator(".editor-instance .glyph-margin")
-        margin = margin.bounding_box()
-        self.page.mouse.click(margin["x"] + margin["width"] / 2, box["y"] + box["height"] / 2)
+    def toggle_breakpoint(self, line):
+        self.go_to_end_of(line)
+        self.page.keyboard.press("F9")
+        expect(self.page.locator(".editor-instance .codicon-debug-breakpoint")).to_be_visible()
 
     def press(self, button):
         """On the debug toolbar."""
@@ -158,8 +173,8 @@ class Workbench:
         self.page.keyboard.press("Enter")  # a menu that has just opened ignores the mouse's release
 
     def expect_stop(self, function, line):
-        frame = self.row("Call Stack", function).and_(self.page.locator(".selected"))
-        expect(frame.locator(".line-number")).to_have_text(f"{line}:1")
+        expect(self.row("Call Stack", function).locator(".line-number")).to_have_text(f"{line}:1")
+        expect(self.status).to_contain_text(f"Ln {line},")  # VS Code has chosen that frame
 
     def expect_tick(self, tick):
         """In the panel, and in VS Code's own view of the stop."""

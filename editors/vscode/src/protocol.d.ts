@@ -45,7 +45,7 @@ export interface Picture {
   png?: string;
 }
 
-export type StopPicture = Picture & { digest: string; isUnfinished: boolean };
+export type StopPicture = Picture & { digest: string; thinning: number; isUnfinished: boolean };
 export type ValuePicture = Picture & { name: string; value: string };
 
 export interface EntityRow {

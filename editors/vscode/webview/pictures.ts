@@ -3,6 +3,7 @@
 import type { Picture, State, StopPicture, ValuePicture } from "../src/protocol";
 import { find, give, part, shown } from "./dom.js";
 
+const MOST_PIXEL_ART = 400; // pixels across. Such a picture is enlarged, and would blur.
 const image = find("#picture", HTMLImageElement);
 const valueImage = find("#value img", HTMLImageElement);
 let current: StopPicture | undefined;
@@ -49,6 +50,7 @@ function isOfThisStop(): boolean {
 function update(): void {
   image.hidden = !current;
   image.classList.toggle("stale", !isOfThisStop());
+  image.classList.toggle("small", !!current && current.width <= MOST_PIXEL_ART);
   image.dataset.tick = String(current?.tick);
   part("#caption").textContent = caption();
 }
@@ -68,7 +70,7 @@ image.onclick = ({ offsetX, offsetY }) => {
     const x = Math.floor((offsetX - image.clientWidth / 2) / scale + width / 2);
     const y = Math.floor((offsetY - image.clientHeight / 2) / scale + height / 2);
     if (x >= 0 && x < width && y >= 0 && y < height) {
-      give("pick", `${x} ${y}`);
+      give("pick", `${x * current.thinning} ${y * current.thinning}`);
     }
   }
 };

@@ -16,7 +16,7 @@ class Hero(pygame.sprite.Sprite):
         self.rect = self.image.get_rect()
 
 
-def greet():
+def greet():  # @greet
     return "hello"
 
 
@@ -33,7 +33,7 @@ def play(screen, clock):
             print(mood, "at forty")  # @stop
         hero.rect.x = tick % 100
         screen.fill("blue")
-        heroes.draw(screen)  # @draw
+        heroes.draw(screen)
         pygame.display.flip()
         clock.tick(60)
 
