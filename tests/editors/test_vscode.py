@@ -80,7 +80,7 @@ def test_a_bug_hunt_from_f5_to_a_replay(project, selecting_extension, tmp_path):
         look_at_values(editor)
         see_that_text_stays_text(editor)
         edit_and_retry(editor)
-        open_recordings(editor, project)
+        open_recordings(editor)
         start_as_debugpy_does(editor, project)
 
 
@@ -164,14 +164,15 @@ def edit_and_retry(editor):
     expect(editor.variable("mood")).to_contain_text("hellohello")
 
 
-def open_recordings(editor, project):
+def open_recordings(editor):
     editor.run("Hitstop: Save the Recording")
-    editor.type("Save", str(project / "run.hitstop"))
+    editor.accept_file("run.hitstop")
     expect(editor.notifications).to_contain_text("saved 40 ticks")
     editor.stop()
     editor.open("foreign.hitstop")
     expect(editor.dialog).to_contain_text("A recording holds code")
     editor.answer("Cancel")
+    expect(editor.page.get_by_role("tab", name="foreign.hitstop")).to_be_hidden()
     editor.open("run.hitstop")
     expect(editor.panel.locator("#last")).to_have_text("of 40")
     editor.expect_tick(0)

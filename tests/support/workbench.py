@@ -26,11 +26,11 @@ _QUIET = [
     *("--disable-component-update", "--disable-sync"),
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ]
-# In one step, since VS Code makes the toolbar anew at each change of state.
-_PRESS = """name => {
-    const button = document.querySelector(`.command-center a[aria-label^="${name}"]:not(.disabled)`);
-    button?.click();
-    return button;
+# Finds and clicks in one step, since VS Code makes its toolbars and rows anew at any change.
+_CLICK = """selector => {
+    const found = document.querySelector(selector);
+    found?.click();
+    return found;
 }"""
 _SETTINGS = {
     "telemetry.telemetryLevel": "off",
@@ -139,11 +139,17 @@ class Workbench:
         self._box.fill(text)
         self._box.press("Enter")
 
+    def accept_file(self, name):
+        """The one that a dialog offers."""
+        expect(self._box).to_have_value(re.compile(f"/{name}$"))
+        self._box.press("Enter")
+
     def open(self, name):
         """From the Explorer."""
-        if not (folders := self.page.locator(".explorer-folders-view")).is_visible():
-            self.page.get_by_role("tab", name="Explorer").click()
-        folders.get_by_role("treeitem", name=name, exact=True).click()
+        self.run("Explorer: Focus on Folders View")
+        self.page.wait_for_function(
+            _CLICK, arg=f'.explorer-folders-view [role=treeitem][aria-label="{name}"]'
+        )
 
     def open_game(self, name):
         """Its run button shows that VS Code has found the extension."""
@@ -157,7 +163,7 @@ class Workbench:
 
     def press(self, button):
         """On the debug toolbar."""
-        self.page.wait_for_function(_PRESS, arg=button)
+        self.page.wait_for_function(_CLICK, arg=f'.command-center a[aria-label^="{button}"]:not(.disabled)')
 
     def row(self, view, text):
         """In a view of the side bar."""

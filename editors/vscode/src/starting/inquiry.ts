@@ -31,7 +31,11 @@ export function inquire<Name extends keyof Requests>(
       const body = header && output.subarray(header.index + header[0].length);
       if (body && body.length >= Number(header[1])) {
         child.stdin.end();
-        resolve(Promise.resolve(body.toString("utf8", 0, Number(header[1]))).then(answerIn) as Promise<Requests[Name][1]>);
+        resolve(
+          Promise.resolve(body.toString("utf8", 0, Number(header[1]))).then(answerIn) as Promise<
+            Requests[Name][1]
+          >,
+        );
       }
     });
     child.stdin.write(`Content-Length: ${Buffer.byteLength(request)}\r\n\r\n${request}`);

@@ -8,14 +8,20 @@ import { inquire } from "./inquiry";
 export function registerRecordings(): vscode.Disposable {
   return vscode.window.registerCustomEditorProvider("hitstop.recording", {
     openCustomDocument: (uri) => ({ uri, dispose: () => undefined }),
-    resolveCustomEditor({ uri }, panel) {
-      // The tab goes, or the replay would start again with the window. VS Code has yet to show it.
-      setTimeout(() => {
-        panel.dispose();
-        void reporting(() => replay(uri));
-      });
+    resolveCustomEditor({ uri }, { webview }) {
+      webview.html = `<meta http-equiv="Content-Security-Policy" content="default-src 'none'"><p>Starting the replay...`;
+      void reporting(() => replay(uri).finally(() => closeTabsOf(uri)));
     },
   });
+}
+
+/** Or the replay would start again with the window. */
+async function closeTabsOf(file: vscode.Uri): Promise<void> {
+  const tabs = vscode.window.tabGroups.all.flatMap((group) => group.tabs);
+  const own = tabs.filter(
+    ({ input }) => input instanceof vscode.TabInputCustom && input.uri.toString() === file.toString(),
+  );
+  await vscode.window.tabGroups.close(own, true);
 }
 
 async function replay(file: vscode.Uri): Promise<void> {
