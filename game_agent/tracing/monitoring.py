@@ -26,7 +26,7 @@ class MonitoringTracer(Tracer):
 
     def __init__(self, tool: int) -> None:
         super().__init__()
-        SharedHook(self._patcher, self.others)
+        SharedHook(self._patcher, self.others).settle()
         events = _monitoring.events
         self._tool = tool
         # LINE misses the turns of a one-line loop and, unless PY_START is on, the body of a one-line `def`.

@@ -87,8 +87,12 @@ class SettraceTracer(Tracer):
         return self._unless_idle if self._focus.is_idle else self._local
 
     def _follow_running(self) -> None:
-        codes = [frame.f_code for frame in running_glimpses() if self._wants(frame)]
-        self._frame_traces.follow_all(codes, self._for_running)
+        if list(game_frames()) == [get_ident()]:  # the quicker way, since none of these frames can end
+            for frame in filter(self._wants, stack_of(game_frames().get(get_ident()))):
+                self._frame_traces.follow(frame, self._for_running)
+        else:
+            codes = [each.f_code for each in running_glimpses() if self._wants(each)]
+            self._frame_traces.follow_all(codes, self._for_running)
 
     def poll(self, elapsed: float) -> None:
         """Threads that native code starts give no sign, and neither does watched code that dies."""

@@ -46,7 +46,7 @@ class SharedHook:
         is_ours: Callable[[object], bool] = lambda trace: False,
     ) -> None:
         # Installs what this thread needs, after the game's function has changed.
-        self.settle: Callable[[], None] = lambda: set_trace(self.new_front())
+        self.settle: Callable[[], None] = self._stand_in_front
         # Past the stand-in: whether by a call rather than an error, and whether `settle` will follow.
         self.displaced: Hook[[bool, bool]] = Hook()
         self.frames = FrameTraces(patcher, is_ours, self._on_frame_event)
@@ -80,6 +80,12 @@ class SharedHook:
         for frame in stack_of(sys._getframe()):
             if type(games) is NativeTrace and not is_unseen(frame):  # it hears of every frame
                 self.frames.shared(frame)
+
+    def _stand_in_front(self) -> None:
+        if get_trace() is not None:
+            self.adopt()
+        if (front := self.new_front()) or self._is_installed():
+            set_trace(front)
 
     def _is_installed(self) -> bool:
         return type(trace := get_trace()) is _Front or self._is_ours(trace)
@@ -130,7 +136,7 @@ class SharedHook:
             return
         self._thread.games = None
         by_call = bool(caller and "CALL" in current_operation(caller))
-        will_settle = bool(self._our_call) and sys.getprofile() is None
+        will_settle = sys.getprofile() is None
         if will_settle:
             threads.set_profile(self._after_change)
         elif by_call and caller and not is_agent_frame(caller):
