@@ -1,7 +1,7 @@
 """Whether a recorded run costs more than its size: `python -m benchmarks.growth [THING...]`. It needs Linux.
 
 A real host debugs games/sized.py with a usual number of one thing, and then with ten times as many. A figure
-is the CPU time that a step takes in the host, the game and every replay together, in hundredths of a second.
+is the CPU time that a step takes in the host, the game and every replay together, to a hundredth of a second.
 Nothing follows the game, so the first move replays it from the start. `limits` has the jobs without a game.
 """
 
@@ -55,20 +55,22 @@ def of_breakpoints(count: int) -> Steps:
     return {"bind": ["tick 2"], **play_and_go_back(100), "reverse-continue": ["reverse-continue"]}
 
 
+def of_displays(count: int) -> Steps:
+    return {"set": [f"display score + {number}" for number in range(count)], **play_and_go_back(500)}
+
+
 THINGS = {
     "ticks": Thing(2_000, of_ticks),
     "entities": Thing(1_000, of_entities),
     "watches": Thing(1, of_watches),
     "breakpoints": Thing(30, of_breakpoints),
-    "displays": Thing(
-        1, lambda count: {"set": [f"display score + {it}" for it in range(count)]} | play_and_go_back(500)
-    ),
+    "displays": Thing(1, of_displays),
     "log entries": Thing(10, lambda count: play_and_go_back(100)),
     "source files": Thing(50, lambda count: play_and_go_back(100)),
     "data files": Thing(300, lambda count: play_and_go_back(100)),
     "threads": Thing(3, lambda count: play_and_go_back(50)),
     "statements typed": Thing(
-        20, lambda count: {"type": ["tick 1", "!score += 1"] * count} | {"goto": [f"goto {count}"]}
+        20, lambda count: {"type": ["tick 1", "!score += 1"] * count, "goto": [f"goto {count}"]}
     ),
     "steps": Thing(50, lambda count: {"step": ["tick 2"] + ["next"] * count, "back": ["reverse-next"]}),
 }
@@ -114,6 +116,7 @@ def measure(thing: str, count: int) -> Iterator[tuple[str, float]]:
         write_game(folder := Path(name), thing, count)
         words = ["run", "--json", "--port", "0", GAME.name, thing, str(count)]
         with closing(Host(words, folder, ENVIRONMENT)) as host:
+            host.patience = 600
             host.result("record")  # it has joined
             for step, commands in THINGS[thing].steps(count).items():
                 before = seconds_so_far(host)

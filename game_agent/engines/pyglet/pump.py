@@ -21,10 +21,8 @@ def pump_quietly(windows: list[Any], dispatch_events: _Call) -> None:
     """Each event still goes to its window's `dispatch_event`."""
     app, current = sys.modules["pyglet.app"], current_context()
     with ExitStack() as undo:
-        undo.enter_context(_shadowed(app.event_loop, **_muted(app.event_loop, _OF_LOOP)))
-        undo.enter_context(
-            _shadowed(app.platform_event_loop, **_muted(app.platform_event_loop, _OF_PLATFORM))
-        )
+        for loop, names in ((app.event_loop, _OF_LOOP), (app.platform_event_loop, _OF_PLATFORM)):
+            undo.enter_context(_shadowed(loop, **_muted(loop, names)))
         # One window's pump serves them all on Windows. What was queued before the stop is the game's.
         for window in windows:
             no_queue = {"_event_queue": deque(), "_enable_event_queue": False, "_allow_dispatch_event": True}
