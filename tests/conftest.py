@@ -23,7 +23,7 @@ AGENT_TESTS = {"game_agent", "replay", "engines"}  # the folders whose subject i
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "conformance: runs once for each way of tracing, or compares them")
-    config.addinivalue_line("markers", "wine: .ci/windows runs it too, beside those of the mark `windows`")
+    config.addinivalue_line("markers", "wine: one of the few that .ci/windows has the time for")
     for mark, (meaning, _) in MARKS.items():
         config.addinivalue_line("markers", f"{mark}: {meaning}")
     # A shell starts a background job with SIGINT ignored, and every game would inherit that.

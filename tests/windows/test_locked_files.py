@@ -7,7 +7,7 @@ from hitstop.breakpoints.grammar import parse_entry
 from hitstop.debugger_host.model.breakpoint_store import BreakpointStore
 from support.host import PATIENCE
 
-pytestmark = pytest.mark.windows
+pytestmark = [pytest.mark.windows, pytest.mark.wine]
 
 
 class Scanner:

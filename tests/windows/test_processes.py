@@ -1,6 +1,5 @@
 """How a game starts and ends on Windows, and what the host makes of its console."""
 
-import json
 import subprocess
 import sys
 
@@ -9,15 +8,25 @@ import pytest
 
 from support.consoles import OWN_CONSOLE
 from support.host import PATIENCE
-from support.processes import is_alive, wait_for_ends
+from support.processes import wait_for_ends
 from support.replay import killed_if_late, write_game
 
-pytestmark = pytest.mark.windows
+pytestmark = [pytest.mark.windows, pytest.mark.wine]
 
+# The process between it and its grandchild ends, so no search of children would find that.
+PARENT = """
+    import subprocess, sys
+
+    python = sys._base_executable, "-I", "-S", "-c"
+    wait = "import os, time\\nwhile not os.path.exists('go'): time.sleep(0.2)\\nos.mkdir('lived')"
+    start = "import subprocess, sys; print(subprocess.Popen(sys.argv[1:], stdout=subprocess.DEVNULL).pid)"
+    pid = int(subprocess.check_output([*python, start, *python, wait]))
+"""
 HANDLED = """
-    import ctypes, sys
+    import ctypes
     from hitstop.game_agent import log
 
+    breakpoint()
     log("game").info("started")
     print(__file__, sys.path[0], input(), sep="\\n")
     for fail in (lambda: ctypes.windll.kernel32.RaiseException(0x8001010D, 0, 0, None),  # as COM does
@@ -29,15 +38,14 @@ HANDLED = """
     print("x" * 200_000, end="")  # more than a pipe holds
     sys.exit(-2)
 """
-PARENT = """
-    import subprocess, sys
+ENDLESS = """
+    import time
 
-    python = sys._base_executable, "-I", "-S", "-c"
-    child = subprocess.Popen([*python, "import time; time.sleep(999)"])
-    orphan = "import subprocess, sys; print(subprocess.Popen(sys.argv[1:], stdout=subprocess.DEVNULL).pid)"
-    pid = subprocess.check_output([*python, orphan, *child.args], text=True)
-    pids = [child.pid, int(pid)]
-    breakpoint()
+    with open("pid", "w") as file:
+        file.write(str(pid))
+    print("running", flush=True)
+    while True:
+        time.sleep(0.1)
 """
 AT_A_CONSOLE = """
     import ctypes, json, os, struct, subprocess, sys
@@ -54,10 +62,13 @@ AT_A_CONSOLE = """
 
     kernel, keys = ctypes.windll.kernel32, os.open("CONIN$", os.O_RDWR)
     handle = ctypes.c_void_p(__import__("msvcrt").get_osfhandle(keys))
+    test = os.dup(0)
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     print(os.isatty(0), is_terminal(0))
     os.dup2(keys, 0)
     print(is_terminal(0))
-    command = [sys.executable, "-m", "hitstop.debugger_host", "run", "--json", "--port", "0", "game.py"]
+    words = "run --json --no-record --port 0 game.py".split()
+    command = [sys.executable, "-m", "hitstop.debugger_host", *words]
     host = subprocess.Popen(command, stdin=keys, stdout=subprocess.PIPE)
     kernel.SetConsoleCtrlHandler(None, True)
     type_in("continue\\r")
@@ -66,59 +77,46 @@ AT_A_CONSOLE = """
     print(hear("stopped")["reason"])
     type_in("print 6 * 7\\r")
     print(hear("result")["value"])
+    os.read(test, 1)
     type_in("quit\\r")
     print(host.wait())
 """
 
 
-def test_a_game_has_the_paths_and_the_end_of_a_plain_run(start_host, tmp_path):
-    game = write_game(tmp_path, HANDLED)
-    host = start_host("run", r".\game.py")
+def test_a_game_starts_and_ends_as_in_a_plain_run_and_a_restart_ends_its_children(start_host, tmp_path):
+    game = write_game(tmp_path, PARENT + HANDLED)
+    host = start_host("run", "--no-record", r".\game.py")
+    host.go()
+    first = psutil.Process(int(host.value("pid")))
+    host.do("restart")
+    wait_for_ends([first])
+
+    host.go()
+    second = psutil.Process(int(host.value("pid")))
     host.do("input Zoë 猫")
     assert host.go() == "exit"
     assert host.output().splitlines() == [str(game), str(tmp_path), "Zoë 猫", "x" * 200_000]
-    assert host.seen("exited")["code"] == host.quit() == 0xFFFFFFFE
+    assert host.all("exited")[-1]["code"] == host.quit() == 0xFFFFFFFE
 
     # Neither exception was a crash.
     assert host.logs() == ["started"]
     [log_file] = (tmp_path / "Saved").iterdir()
     assert "exception" not in log_file.read_text("utf-8") + host.output("stderr")
 
-
-def test_restart_and_quit_end_all_that_the_game_has_started(start_host, tmp_path):
-    host = start_host("run", "--no-record", write_game(tmp_path, PARENT))
-
-    def children():
-        host.go()
-        return list(map(psutil.Process, json.loads(host.value("pids"))))
-
-    first = children()
-    assert all(map(is_alive, first))
-    host.do("restart")
-    wait_for_ends(first)
-    second = children()
-    host.quit()
-    wait_for_ends(second)
-
-
-def test_what_a_game_leaves_behind_at_its_own_end_runs_on(start_host, tmp_path):
-    text = "import subprocess, sys\nprint(subprocess.Popen([sys._base_executable, '-Sc', sys.argv[1]]).pid)"
-    wait = "import os, time\nwhile not os.path.exists('go'): time.sleep(0.1)\nos.mkdir('lived')"
-    host = start_host("run", "--no-record", write_game(tmp_path, text), wait)
-    assert host.go() == "exit"
-    child = psutil.Process(int(host.output()))
-    host.quit()
+    # What it leaves behind at its own end runs on.
     (tmp_path / "go").touch()
-    wait_for_ends([child])
+    wait_for_ends([second])
     assert (tmp_path / "lived").exists()
 
 
-def test_ctrl_c_at_a_console_pauses_the_game_and_nul_is_no_console(tmp_path):
-    write_game(tmp_path, "import time\nprint('running', flush=True)\nwhile True:\n    time.sleep(0.01)")
+def test_at_a_console_ctrl_c_pauses_and_quit_ends_all_and_nul_is_no_console(tmp_path):
+    write_game(tmp_path, PARENT + ENDLESS)
     command = [sys.executable, "-u", write_game(tmp_path, AT_A_CONSOLE, "user.py")]
-    streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+    streams = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
     with subprocess.Popen(command, cwd=tmp_path, text=True, **streams, **OWN_CONSOLE) as user:
-        for line in ("True False", "True", "run", "pause", "42", "0"):
+        for line in ("True False", "True", "run", "pause", "42"):
             with killed_if_late(user):
                 assert user.stdout.readline() == f"{line}\n"
-        user.wait(PATIENCE)
+        child = psutil.Process(int((tmp_path / "pid").read_text()))
+        assert user.communicate("", PATIENCE)[0] == "0\n"
+    wait_for_ends([child])

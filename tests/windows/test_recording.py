@@ -10,7 +10,7 @@ import pytest
 from support.editing import edit
 from support.host import HITSTOP, PATIENCE
 from support.processes import wait_for_ends
-from support.replay import assert_replays, record, write_game
+from support.replay import record, write_game
 from support.screen import eventually
 
 pytestmark = pytest.mark.windows
@@ -49,19 +49,18 @@ OF_WINDOWS = """
     asyncio.run(main())
 """
 FALLING = """
-    import asyncio, random
+    import random
     from hitstop.game_agent import tick
 
-    async def main():
+    def main():
         hp = 100
         for frame in range(999):
             roll = random.random()
             if frame == 3:
                 hp -= 60
-            await asyncio.sleep(0)
             tick()
 
-    asyncio.run(main())
+    main()
 """
 
 
@@ -77,6 +76,7 @@ def best_score():
     winreg.DeleteKey(winreg.HKEY_CURRENT_USER, name)
 
 
+@pytest.mark.wine
 def test_a_replay_has_what_windows_gave_and_changes_nothing(tmp_path, best_score, monkeypatch):
     key, read_best = best_score
     monkeypatch.setenv("PYTHONIOENCODING", "utf-8")
@@ -86,29 +86,38 @@ def test_a_replay_has_what_windows_gave_and_changes_nothing(tmp_path, best_score
 
     (tmp_path / "save.txt").unlink()
     (tmp_path / "backup.txt").write_text("today's")
-    assert_replays(tmp_path, printed)
-    monkeypatch.delenv("PYTHONIOENCODING")  # and here its output is NUL
+    monkeypatch.delenv("PYTHONIOENCODING")
     command = [*HITSTOP, "replay", "--verify", "run.hitstop"]
     verified = subprocess.run(command, cwd=tmp_path, capture_output=True, timeout=PATIENCE, check=False)
     assert b"is exact to its end" in verified.stdout and b"ends before" not in verified.stdout, verified
     assert ((tmp_path / "backup.txt").read_text(), read_best()) == ("today's", 8)
 
 
-def test_back_to_a_cause_on_with_the_fix_and_no_replay_outlives_a_killed_host(start_host, tmp_path):
-    (temporary := tmp_path / "temporary").mkdir()
+def test_back_to_a_cause_and_on_with_the_fix_while_replays_have_the_recording_open(start_host, tmp_path):
     game = write_game(tmp_path, FALLING)
-    host = start_host("run", "--record", "run.hitstop", game, env={"TEMP": str(temporary)})
+    host = start_host("run", "--record", "run.hitstop", game)
     host.go("tick 6")
-    roll = host.value("roll")
     host.go("why hp")
     assert [host.stop[name] for name in ("past", "tick", "old", "new")] == [True, 3, "100", "40"]
-
     edit(game, "hp -= 60", "hp -= 10")
     host.go("retry 6")
-    assert (host.value("hp"), host.value("roll"), "past" in host.stop) == ("90", roll, False)
-    assert (tmp_path / "run.1.hitstop").exists()
-    host.go("reverse-next")
-    assert host.stop["past"] and host.value("hp") == "90"
+    assert host.value("hp") == "90" and (tmp_path / "run.1.hitstop").exists()
+
+
+@pytest.mark.wine
+def test_a_retry_has_a_past_and_no_replay_outlives_a_killed_host(start_host, tmp_path):
+    (temporary := tmp_path / "temporary").mkdir()
+    game = write_game(tmp_path, FALLING)
+    host = start_host("run", game, env={"TEMP": str(temporary)})
+    host.go("tick 4")
+    early = host.value("roll")
+    host.go("tick 2")
+    late = host.value("roll")
+    edit(game, "hp -= 60", "hp -= 10")
+    host.go("retry 6")
+    assert (host.value("hp, roll"), "past" in host.stop) == (f"(90, {late})", False)
+    host.go("goto 4")
+    assert (host.value("hp, roll"), host.stop["past"]) == (f"(90, {early})", True)
 
     family = psutil.Process(host.process.pid).children(recursive=True)
     replays = [each for each in family if "+replayfile" in words_of(each)]

@@ -14,7 +14,7 @@ def test_with_no_host_the_stack_is_in_the_log_file(play, tmp_path):
     assert PLACE in file.read_text("utf-8")
 
 
-@pytest.mark.parametrize("arguments", [[], pytest.param(["log"], marks=pytest.mark.wine)])
+@pytest.mark.parametrize("arguments", [[], ["log"]])
 def test_the_stack_reaches_the_host_and_the_log_file_if_there_is_one(run, saved, arguments):
     host = run("logs/crash.py", *arguments)
     assert host.go() == "exit"
