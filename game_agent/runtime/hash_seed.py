@@ -28,6 +28,8 @@ def restart_with_hash_seed() -> None:
     """Starts the same command again in this one's place. Returns only if that is needless or impossible."""
     if _seed is not None or sys.flags.ignore_environment or getattr(sys, "frozen", False):
         return
+    if not sys.orig_argv:  # a program has embedded Python
+        return
     environment = os.environ | seed_variables(os.environ.get(VARIABLE))
     with suppress(OSError, ValueError):
         if sys.platform == "win32":

@@ -23,7 +23,7 @@ from .native.refusals import is_looking_on, refusals
 _EFFECTS = {
     "use the network": (
         "socket.bind socket.connect socket.sendto socket.sendmsg socket.getaddrinfo socket.gethostbyname "
-        "socket.gethostbyaddr socket.getnameinfo socket.sethostname winreg.ConnectRegistry"
+        "socket.gethostbyaddr socket.getnameinfo socket.sethostname"
     ),
     "start a program": (
         "subprocess.Popen _posixsubprocess.fork_exec _winapi.CreateProcess os.system os.posix_spawn os.spawn "

@@ -27,8 +27,14 @@ def _declare_registry(winreg: Any) -> None:
     keys: dict[str, Any] = {"save": nothing, "load": open_existing, "about": _name_in}
     declare_all(winreg, "winreg", "OpenKey OpenKeyEx", Nature.STREAM, **keys)
     declare_all(winreg, "winreg", "CreateKey CreateKeyEx", Nature.EFFECT, spare=open_existing, **keys)
+    local: dict[str, Any] = {"save": nothing, "load": _connect_here, "spare": _connect_here}
+    declare_all(winreg, "winreg", "ConnectRegistry", Nature.STREAM, **local)
     declare_all(winreg, "winreg", _READS, Nature.STREAM, about=_name_in, holds="values from the registry")
     declare_all(winreg, "winreg", _WRITES, Nature.EFFECT, about=_name_in, spare=nothing)
+
+
+def _connect_here(data: object, call: Call, computer: object, key: object) -> Any:
+    return call(None, key)
 
 
 def _name_in(key: object = None, sub_key: object = None, *args: object, **kwargs: object) -> str:
