@@ -202,6 +202,7 @@ WAITING = """
     """
 
 
+@pytest.mark.posix("its shell")
 def test_from_a_game_that_waits_in_a_call(start_host, tmp_path):
     write_game(tmp_path, WAITING)
     game = start_host("run", "game.py")

@@ -1,6 +1,7 @@
 """An editor for tests. Every message, each way, is checked against the protocol's published schema."""
 
 import json
+import os
 import subprocess
 from functools import cache
 from importlib.util import find_spec
@@ -157,6 +158,9 @@ class Editor(Client):
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
         self.children.append(subprocess.Popen(command, **{"cwd": self.folder} | pipes | popen))
         return self.children[-1]
+
+    def output(self, *categories):
+        return super().output(*categories).replace(os.linesep, "\n")
 
     def close(self):
         try:

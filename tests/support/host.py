@@ -193,7 +193,8 @@ class Host:
         return self.result(f"break {self.spec(marker)} {clauses}")
 
     def output(self, stream="stdout"):
-        return "".join(event["text"] for event in self.all("output") if event["stream"] == stream)
+        text = "".join(event["text"] for event in self.all("output") if event["stream"] == stream)
+        return text.replace(os.linesep, "\n")
 
     def wait_for_output(self, text, stream="stdout"):
         if text not in self.output(stream):

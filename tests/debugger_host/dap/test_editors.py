@@ -19,6 +19,7 @@ def hitstop_on_the_path(monkeypatch):
     monkeypatch.setenv("PATH", sysconfig.get_path("scripts"), prepend=os.pathsep)
 
 
+@pytest.mark.linux("Debian's Emacs and dap-mode")
 def test_emacs_stops_and_steps_in_a_real_game(tmp_path):
     need_module("pygame")
     emacs = [need_program("emacs"), "--batch", "--funcall", "package-initialize"]

@@ -1,9 +1,12 @@
 """Picking, filtering and flames, in a real terminal."""
 
+import pytest
+
 from support.host import GAMES
 from support.terminal import Terminal
 
 
+@pytest.mark.posix("a pty")
 def test_from_the_picture_to_the_entity_and_from_the_timeline_to_the_flame(tmp_path):
     (tmp_path / "breakpoints.txt").write_text("Ghost.draw if tick == 9")
     with Terminal(["run", GAMES / "screen/scrolling.py"], tmp_path, size=(140, 50)) as terminal:
