@@ -1,9 +1,11 @@
 """The shared secret: from the environment, or from a per-user file that is made on first use."""
 
 import os
+import sys
 from contextlib import suppress
 from pathlib import Path
 
+from ..breakpoints.patience import patiently
 from .errors import LocalError
 
 VARIABLE = "HITSTOP_KEY"
@@ -29,7 +31,7 @@ def load_key() -> str:
 def read_or_create(path: Path) -> str:
     if not path.exists():
         _create(path)
-    return _checked(path.read_text("utf-8-sig"), f"the key in {path}")
+    return _checked(patiently(lambda: path.read_text("utf-8-sig")), f"the key in {path}")
 
 
 def _checked(text: str, origin: str) -> str:
@@ -45,8 +47,9 @@ def _create(path: Path) -> None:
     try:
         with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "w") as file:
             file.write(os.urandom(32).hex() + "\n")
-        # A game and a host may both get here first. A link appears whole, and only one wins.
+        # A game and a host may both get here first. A link appears whole, and only one wins. So does a
+        # rename on Windows, where a link could not be removed while another process reads the key.
         with suppress(FileExistsError):
-            os.link(draft, path)
+            (os.rename if sys.platform == "win32" else os.link)(draft, path)
     finally:
         draft.unlink(missing_ok=True)
