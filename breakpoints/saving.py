@@ -5,6 +5,7 @@ still writes to the real one. Hosts take turns by a lock. Others take no lock, s
 that we have read, grow the file only by appending, and shorten it only while nobody else has it open.
 """
 
+import errno
 import os
 import re
 import signal
@@ -164,8 +165,10 @@ def _try_lock(file: FileIO) -> bool:
             msvcrt.locking(file.fileno(), msvcrt.LK_NBLCK, 1)
         else:
             fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except OSError as error:
-        return not isinstance(error, BlockingIOError | PermissionError)  # some network drives have no locks
+    except OSError as error:  # some network drives have no locks
+        if sys.platform == "win32":
+            return error.errno == errno.EINVAL
+        return not isinstance(error, BlockingIOError | PermissionError)
     return True
 
 

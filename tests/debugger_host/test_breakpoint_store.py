@@ -83,7 +83,9 @@ def test_a_program_that_keeps_the_file_open_still_writes_to_it(file):
     assert lines_of(file) == ["b.py:2", "# later"]
 
 
-@pytest.mark.parametrize("renames", [False, True])
+@pytest.mark.parametrize(
+    "renames", [False, pytest.param(True, marks=pytest.mark.posix("an open file moves"))]
+)
 def test_an_editor_saves_in_the_middle_of_a_change(file, renames):
     file.write_text("a.py:1\n")
     saves = ["# mine\na.py:1\n"]
@@ -92,7 +94,8 @@ def test_an_editor_saves_in_the_middle_of_a_change(file, renames):
         if saves:
             draft = file.with_name("draft") if renames else file
             draft.write_text(saves.pop())
-            draft.replace(file)
+            if renames:
+                draft.replace(file)
         return document.with_entry(parse_entry("b.py:2"))
 
     saving.save_change(file, change)

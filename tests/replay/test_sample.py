@@ -6,6 +6,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 from hitstop.recording.reader import open_recording
 from support.host import PATIENCE
 from support.replay import assert_replays, replay, write_game
@@ -13,6 +15,7 @@ from support.replay import assert_replays, replay, write_game
 SAMPLE = Path(__file__).parent / "samples" / "format-1.hitstop"
 
 
+@pytest.mark.posix("the sample has Linux's paths and flags")
 def test_a_recording_of_format_1_opens_whole_and_replays_without_its_game(tmp_path):
     recording = open_recording(SAMPLE)
     names = {entry.name for entry in recording.entries()}
