@@ -37,6 +37,7 @@ RUNS_INLINE_SCRIPT = """body => {
 @pytest.fixture
 def project(tmp_path):
     (folder := tmp_path / "my gâme").mkdir()
+    (folder / ".vscode").mkdir()
     shutil.copy(GAME, folder)
     shutil.copy(ROOT / "tests/replay/samples/format-1.hitstop", folder / "foreign.hitstop")
     (folder / ".env").write_text("LEVEL=caves\n")
@@ -187,14 +188,12 @@ def start_as_debugpy_does(editor, project):
     program.write_text(f'#!/bin/sh\ntouch "$0.ran"\nexec "{sys.executable}" -m hitstop.debugger_host "$@"\n')
     program.chmod(0o755)
     stock = {"name": "With arguments", "type": "hitstop", "request": "launch", "module": "chase"}
-    (project / ".vscode").mkdir()
     stock |= {"args": "${command:pickArgs}", "console": "integratedTerminal"}
     (project / ".vscode/launch.json").write_text(json.dumps({"configurations": [stock]}))
-    editor.load(project)
-    editor.open_game("chase.py")
+    editor.run("View: Show Run and Debug")
+    expect(editor.page.locator(".start-debug-action-item select")).to_have_value("With arguments")
     editor.page.keyboard.press("F5")
     editor.type("The game's arguments", "--name 'Sir Robin'")
-    expect(editor.page.locator(".xterm-rows")).to_contain_text(
-        "in selected with caves ['--name', 'Sir Robin']"
-    )
+    printed = "in selected with caves ['--name', 'Sir Robin']"
+    expect(editor.page.locator(".xterm-rows", has_text=printed)).to_be_attached()
     assert program.with_suffix(".ran").exists()

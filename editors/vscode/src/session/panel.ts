@@ -7,6 +7,8 @@ import type { Follower } from "./follower";
 import { pageFor } from "./page";
 import { ask, chosenFrame, coalesced, give } from "./requests";
 
+const VIEW_TYPE = "hitstop.panel";
+
 export class Panel implements vscode.Disposable {
   private panel: vscode.WebviewPanel | undefined;
   private isReady = false; // a page is made anew each time that it comes into view
@@ -22,15 +24,20 @@ export class Panel implements vscode.Disposable {
     private readonly home: vscode.Uri,
     private readonly follower: Follower,
   ) {
-    this.listener = follower.onDidChange(() => {
-      this.openAtFirstTick();
-      void this.refresh();
-    });
+    this.listener = vscode.Disposable.from(
+      follower.onDidChange(() => {
+        this.openAtFirstTick();
+        void this.refresh();
+      }),
+      // It comes back with the window, which would otherwise keep an empty group for it.
+      vscode.window.registerWebviewPanelSerializer(VIEW_TYPE, {
+        deserializeWebviewPanel: (panel) => Promise.resolve(this.adopt(panel)),
+      }),
+    );
   }
 
   dispose(): void {
     this.listener.dispose();
-    this.panel?.dispose();
   }
 
   show(): void {
@@ -39,9 +46,14 @@ export class Panel implements vscode.Disposable {
       return;
     }
     const place = { viewColumn: vscode.ViewColumn.Two, preserveFocus: true };
+    this.adopt(vscode.window.createWebviewPanel(VIEW_TYPE, "Hitstop", place));
+  }
+
+  private adopt(panel: vscode.WebviewPanel): void {
+    this.panel?.dispose();
+    this.panel = panel;
     const localResourceRoots = ["webview", "out/webview"].map((each) => vscode.Uri.joinPath(this.home, each));
-    const options = { enableScripts: true, enableForms: false, localResourceRoots };
-    const panel = (this.panel = vscode.window.createWebviewPanel("hitstop.panel", "Hitstop", place, options));
+    panel.webview.options = { enableScripts: true, enableForms: false, localResourceRoots };
     panel.onDidDispose(() => ([this.panel, this.isReady] = [undefined, false]));
     panel.onDidChangeViewState(() => (this.isReady &&= panel.visible));
     panel.webview.onDidReceiveMessage((message: FromPage) => this.answering(() => this.obey(message)));
