@@ -20,7 +20,7 @@ def copy_aliens(project):
     shutil.copytree(examples / "data", project / "data")
     # With no player at the keys, some seeds end the game early.
     (project / "aliens.py").write_text(
-        (examples / "aliens.py").read_text().replace("    main()", "    random.seed(5)\n    main()")
+        (examples / "aliens.py").read_text().replace("    main()", "    random.seed(1)\n    main()")
     )
     (project / "breakpoints.txt").write_text("Alien.update if self.frame == 150\n")
 

@@ -116,6 +116,7 @@ class Workbench:
 
     def answer(self, button):
         self.dialog.get_by_role("button", name=button).click()
+        expect(self.dialog).to_be_hidden()
 
     def run(self, title):
         """From the command palette."""
@@ -145,16 +146,18 @@ class Workbench:
         self._box.press("Enter")
 
     def open(self, name):
-        """From the Explorer."""
         self.run("Explorer: Focus on Folders View")
-        self.page.wait_for_function(
-            _CLICK, arg=f'.explorer-folders-view [role=treeitem][aria-label="{name}"]'
-        )
+        self._click_file(name)
 
     def open_game(self, name):
-        """Its run button shows that VS Code has found the extension."""
-        self.open(name)
+        """In a window that has just loaded. The run button shows that VS Code has found the extension."""
+        self._click_file(name)
         expect(self.page.get_by_role("button", name="Debug with Hitstop")).to_be_visible()
+
+    def _click_file(self, name):
+        self.page.wait_for_function(
+            _CLICK, arg=f'.explorer-folders-view [aria-label="{name}"][role=treeitem]'
+        )
 
     def toggle_breakpoint(self, line):
         self.go_to_end_of(line)

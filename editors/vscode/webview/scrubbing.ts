@@ -15,6 +15,7 @@ const KEYS: Record<string, number | undefined> = {
 const timeline = part("#timeline");
 let state: State | null = null;
 let aim: number | undefined; // where the user has put the cursor, until the game is there
+let isOnlyAimed = false; // by the keys, with no Enter yet
 let pressedAt: number | undefined; // while the button is down
 
 export function showCursor(now: State | null): void {
@@ -26,7 +27,7 @@ export function showCursor(now: State | null): void {
 }
 
 export function seek(tick: number): void {
-  aim = within(tick);
+  [aim, isOnlyAimed] = [within(tick), false];
   post({ kind: "seek", tick: aim });
   draw();
 }
@@ -79,11 +80,18 @@ timeline.onkeydown = (event) => {
   const ticks = KEYS[event.key];
   if (ticks) {
     event.preventDefault();
-    aim = within((aim ?? state?.tick ?? 0) + ticks);
+    [aim, isOnlyAimed] = [within((aim ?? state?.tick ?? 0) + ticks), true];
   } else if (event.key === "Enter" && aim !== undefined) {
     seek(aim);
   } else if (event.key === "Escape") {
     aim = undefined;
   }
   draw();
+};
+
+timeline.onblur = () => {
+  if (isOnlyAimed) {
+    aim = undefined;
+    draw();
+  }
 };

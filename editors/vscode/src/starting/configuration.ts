@@ -92,10 +92,8 @@ async function complete(
   if (folder) {
     whole.cwd = path.resolve(folder, given.cwd ?? "");
   }
-  if (whole.request === "launch") {
-    whole.python ??= given.pythonPath ?? (await selectedPython(folder));
-    whole.envFile ??= usualEnvFile(folder);
-  }
+  whole.python ??= given.pythonPath ?? (await selectedPython(folder)); // an attach looks for Hitstop there too
+  whole.envFile ??= usualEnvFile(folder);
   whole.__adapter = await locator.find({ folder, program, python: [whole.python].flat()[0] });
   if (whole.recording && !whole.trust) {
     whole.trust = await askForTrust(whole.__adapter, path.resolve(whole.cwd ?? "", whole.recording));
