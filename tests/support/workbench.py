@@ -102,7 +102,8 @@ def _serving(command, env, log):
 class Workbench:
     def __init__(self, page, address):
         self.page, self._address = page, address
-        self.panel = page.frame_locator("iframe.webview").frame_locator("#active-frame")
+        # A recording's tab is a second one, for a moment.
+        self.panel = page.locator("iframe.webview").first.content_frame.frame_locator("#active-frame")
         self.dialog = page.locator(".monaco-dialog-box")
         self.status = page.locator(".part.statusbar")
         self.notifications = page.locator(".notifications-toasts")
