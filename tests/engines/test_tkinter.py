@@ -87,10 +87,70 @@ def test_widgets_timers_and_threads_stand_still_and_replay_with_no_effect(start,
     assert "the picture differs" in str(verdict(game, "replay", "--verify", code=1))
 
     added = 'entry.bind("z", lambda _: letters.append("Z"))\nentry.bind("o"'
-    game.script.write_text(game.script.read_text().replace('entry.bind("o"', added))
+    retry(game, tick, ('entry.bind("o"', added))
+    assert game.value("letters") == "['O', 'K']"
+
+
+def retry(game, tick, *edits):
+    for old, new in edits:
+        game.script.write_text(game.script.read_text().replace(old, new))
     game.send(f"retry {tick}")
     assert game.wait_for("stopped", "error").get("tick") == tick
-    assert game.value("letters") == "['O', 'K']"
+
+
+def notices(game):
+    return " ".join(each["message"] for each in game.all("notice"))
+
+
+def test_a_retry_has_the_players_fields_pairs_lambdas_and_fires_a_new_timer(start, screen):
+    game = start("tk_form.py", screen)
+    game.go("tick 3")
+    game.send("continue &")
+    game.value("0")  # at a tick's end, so the stop is over
+    for row, keys in enumerate(["e", "x", "", "", "p", "", ""]):
+        screen.point_at(8 if row == 3 else 150, 25 * row + 10)
+        screen.do("click", 1, *(["key", keys] if keys else []))
+    eventually(lambda: game.value("heard") == "['left', 'right']", "the game has heard it all")
+    game.go("tick 60")
+    tick, then = game.stop["tick"], game.value("state()")
+    assert then == r"('Anne', 'key', 'Logx\n', '1.3', (0,), True)"
+
+    left, right = (f'{it}.bind("<Button-1>", lambda _: heard.append("{it}"))\n' for it in ("left", "right"))
+    added = "def ring():\n    rung.append(len(rung))\n    root.after(100, ring)\nroot.after(100, ring)\n"
+    retry(game, tick, (left + right, right + left + added))
+    assert (game.value("state()"), game.value("heard")) == (then, "['left', 'right']")
+    assert int(game.value("len(rung)")) > 3
+    assert "Tk's .!entry2:" in notices(game) and "Tk's variable PY_VAR0:" in notices(game)
+    assert "wrong one" not in notices(game)
+    verdict(game, "replay", "--verify")
+
+    retry(
+        game,
+        tick,
+        ('append("left")', 'append("west")'),
+        ("root.geometry", "root.after(1, update); root.geometry"),
+    )
+    assert (game.value("state()"), game.value("heard")) == (then, "['west', 'right']")
+    assert "wrong one" not in notices(game) and "other timers of update" in notices(game)
+
+    retry(game, tick, ("left, right = ", "right, left = "))
+    assert "input may go to the wrong one" in notices(game)
+
+
+def test_a_retry_has_what_was_typed_in_an_update_and_after_a_ticks_last_call(start, screen):
+    game = start("tk_typing.py", screen)
+    game.set("entered")
+    game.send("continue &")
+    game.wait_for_output("ready")
+    screen.point_at(20, 10)
+    screen.do("key", "a")
+    game.wait_for_output("in mainloop")
+    screen.do("key", "b", "key", "Return")
+    assert game.landing() == "entered"
+    game.do("delete all")
+    retry(game, game.stop["tick"])
+    assert game.value("entry.get()") == "'ab'"
+    verdict(game, "replay", "--verify")
 
 
 def test_a_turtle_frame_ends_at_update(start, bare_screen):

@@ -31,13 +31,21 @@ def event_in(args: tuple[Any, ...]) -> Event | None:
     return Event(int(kind), *(str(args[at]) for at in (14, 1, 4, 12, 5, 8, 9)))
 
 
+class Traits(NamedTuple):
+    """What tells it from commands whose functions have its name. An older recording has only the first."""
+
+    purpose: str = ""  # its event, or the text of its button
+    place: int | None = None  # a digest of its widget
+    code: int | None = None
+
+
 @dataclass(eq=False)
 class Command:
     interpreter: Interpreter
     name: str
     function: Call
     timer: Timer | None
-    purpose: str = ""  # in a recorded game: what tells it from others whose functions have its name
+    traits: Traits = Traits()  # in a recorded game  # noqa: RUF009
 
 
 class Commands:
@@ -62,7 +70,9 @@ class Commands:
         return create(tk, name, partial(self.from_tcl, command))
 
     def from_tcl(self, command: Command, /, *args: Any) -> Any:
-        if gate.is_replay or gate.is_catching_up or self.keeps_back(command, args):
+        if gate.is_replay or gate.is_catching_up:
+            return "1"  # on any other answer Tk would turn an entry's validation off
+        if self.keeps_back(command, args):
             return ""
         self._services.between_ticks()
         if command.timer and self._timers.postpones(command.timer):

@@ -54,13 +54,13 @@ class Tkinter(Engine):
         from .sources.calls import Calls
 
         self._calls = Calls(self._tkinter)
-        self._callbacks = Callbacks(self._tkinter, self._commands, self._frames, self._calls)
+        self._callbacks = Callbacks(self._tkinter, self._commands, self._frames, self._calls, self._timers)
 
     def prepare_retry(self, retry: Retry) -> None:
         from .sources.retry import TkRetry
 
         if self._window and self._calls:
-            TkRetry(retry, self._calls, self._callbacks, self._timers, self._window)
+            TkRetry(retry, self._calls, self._callbacks, self._frames, self._timers, self._window)
 
     def picture(self, part: int, parts: int) -> bytes | None:
         """A window that is never shown has no pixels, so what the game has told Tk to draw stands in."""

@@ -33,6 +33,8 @@ class Frames:
         self.has_ticked, self.is_alone = False, True
         self.canvas: tuple[Interpreter, str] | None = None  # the last that the game has drawn on
         self.before_events: Callable[[], object] = lambda: None
+        self.before_loop: Callable[[], object] = lambda: None
+        self.after_last_turn: Callable[[], object] = lambda: None  # of a tick
         self.before_wait: Callable[[Interpreter], object] = lambda interpreter: None
         self._services, self._commands, self._timers = services, commands, timers
         self.answers = Answers(tkinter, services, timers)
@@ -43,7 +45,7 @@ class Frames:
         self._lead: object = None  # the chain of timers that end ticks
         self._others: set[object] = set()  # chains that have fired since the lead's
         self._ticks = self._updates = 0
-        self._is_due = self._is_ending = self._has_quit = self._has_updated = False
+        self.is_due = self._is_ending = self._has_quit = self._has_updated = False
         self._has_flushed = False  # `update_idletasks` has been called since the last tick
         commands.around = self._around_command
         services.patcher.listen(services.ending, self._on_any_tick)
@@ -69,7 +71,7 @@ class Frames:
         self._is_ending = False
 
     def _end_tick(self) -> None:
-        self._is_due = self._has_flushed = False
+        self.is_due = self._has_flushed = False
         if self.is_alone and not self._asides and not gate.is_in_door:
             self._ticks += 1
             self.has_ticked = True
@@ -116,18 +118,19 @@ class Frames:
         self._services.has_to_stay = True
         self._has_quit = False
         self._loops += 1
+        safely(self.before_loop)
         try:
             while as_game(self.next_turn, interpreter, threshold):
                 if gate.is_fed and (self._has_quit or interpreter.is_destroyed):
                     break  # as a live turn does, which so ends no tick
-                if self._is_due:
+                if self.is_due:
                     self._end_tick()
         except BaseException:
             interpreter.method("mainloop", _NO_TURN)  # other threads must not wait for it any more
             raise
         finally:
             self._loops -= 1
-            self._has_quit = self._is_due = False
+            self._has_quit = self.is_due = False
         return None
 
     def _turn(self, interpreter: Interpreter, threshold: int) -> bool:
@@ -139,6 +142,8 @@ class Frames:
                 return False
             interpreter.method("willdispatch")  # so that other threads may call
             if self._commands.count != count:
+                if self.is_due:
+                    safely(self.after_last_turn)
                 return True
             safely(self.before_wait, interpreter)
             self._commands.is_turning = True
@@ -160,7 +165,7 @@ class Frames:
         finally:
             self._depth, self._asides = self._depth - 1, self._asides - is_aside
             if is_frame and ticks == self._ticks:
-                self._is_due = True
+                self.is_due = True
                 if not is_turn:
                     self._end_tick()
 

@@ -10,10 +10,11 @@ from zlib import crc32
 from ...kit import NOTHING, Nature, Source, as_game, explain, gate, intercept
 from ..interpreters import Call, Interpreter, head_of, interpreters, words_of
 from .doors import is_played
-from .kinds import Kind, Kinds
+from .fields import Fields
+from .kinds import Kind, Kinds, serves_events
 from .values import loaded, saved
 
-CREATE, DRAW, TIMER = "tkinter.create", "tkinter.draw", "tkinter.after"
+CREATE, DRAW, TIMER, CALL = "tkinter.create", "tkinter.draw", "tkinter.after", "tkinter.call"
 _VARIABLES = "getvar globalgetvar setvar globalsetvar unsetvar globalunsetvar"
 _SCRIPTS = "eval evalfile record exprstring exprlong exprdouble exprboolean"
 _PLAIN = frozenset((str, int, float))
@@ -40,6 +41,7 @@ class Calls:
         self.for_later: deque[Call] = deque()  # what other threads have left to an interpreter's own
         self.postponed: dict[object, Call] = {}  # until a retry arrives
         self.arguments: dict[str, tuple[Any, ...]] = {}  # by command, of calls that may be to Python's own
+        self.fields = Fields()
         self._error, self._kinds = tkinter.TclError, Kinds()
         self._users: set[str] = set()  # variables that the player can change through a widget
         self._has_mirror = True
@@ -49,6 +51,7 @@ class Calls:
         kind, plain = native.TkappType, native.TkappType.call
         gate.declare(native, "create", Source(CREATE, save=_meet, load=self._create, spare=self._create))
         gate.declare(kind, "loadtk", Source("tkinter.loadtk", load=self._load_tk, spare=self._load_tk))
+        intercept(kind, "dooneevent", self.fields.serve_events)
         gate.declare(kind, "dooneevent", Source("tkinter.dooneevent", Nature.STREAM, spare=lambda *_: 0))
         ways: Any = {"load": self._load, "spare": self._spare, "look": self._look}
         # In a test today's code may draw something else, so the mirror answers.
@@ -56,10 +59,11 @@ class Calls:
         sources = {
             Kind.DRAWING: Source(DRAW, save=self._save_drawing, when=when, **ways),
             Kind.TIMER: Source(TIMER, save=_save, when=when, **ways),
-            None: Source("tkinter.call", save=_save, about=_subject, holds="what Tk's widgets hold", **ways),
+            None: Source(CALL, save=_save, about=_subject, holds="what Tk's widgets hold", **ways),
         }
         self._doors = {each: gate.through(source, plain) for each, source in sources.items()}
         self._draw = self._doors[Kind.DRAWING]
+        self._serve_events = gate.through(sources[None], partial(self.fields.serve_events, plain))
         intercept(kind, "call", self._call)
         for name in _VARIABLES.split():
             ways = {way: partial(self._use_variable, name, way) for way in ("load", "spare", "look")}
@@ -77,6 +81,8 @@ class Calls:
             return as_game(self._draw, tk, *self._name_current_item(tk, words))
         kind = self._kinds.of(args)
         self._follow(tk, args)
+        if self.fields and serves_events(args):
+            return as_game(self._serve_events, tk, *args)
         if kind is not Kind.UNKNOWN:
             return as_game(self._doors.get(kind) or self._doors[None], tk, *args)
         self.arguments[name := head_of(args)[0]] = words[1:]
@@ -89,6 +95,7 @@ class Calls:
         if head_of(args) == ("destroy", "."):
             interpreters.of(tk).is_destroyed = True
         self._kinds.follow(args)
+        self.fields.follow(tk, args)
         words = words_of(args)
         for at, word in enumerate(words[:-1]):
             if type(word) is str and word in ("-variable", "-textvariable", "-listvariable"):

@@ -52,6 +52,11 @@ _OF_IMAGES = _table(Kind.DRAWING, "blank cget configure copy data get put read t
 _OF_WIDGETS = _table(Kind.EFFECT, "post postcascade postscript flash") | {"configure": Kind.BUILDING}
 
 
+def serves_events(args: tuple[Any, ...]) -> bool:
+    first, second = head_of(args)
+    return first in ("update", "tkwait", "vwait") and second != "idletasks"
+
+
 class Kinds:
     def __init__(self) -> None:
         self.canvases: set[str] = set()

@@ -3,40 +3,55 @@
 from typing import Any
 
 from ...kit import Retry, explain, gate, really
-from ..frames import TURN
-from ..interpreters import ALL_WIDGETS, Call, interpreters
+from ..frames import TURN, Frames
+from ..interpreters import Call
 from ..timers import Timers
 from ..window import Window
-from .callbacks import CALLED, OF_A_TURN, Callbacks
-from .calls import CREATE, DRAW, TIMER, Calls
+from .callbacks import CALLED, OF_A_TURN, OTHER, Callbacks
+from .calls import CALL, CREATE, DRAW, TIMER, Calls
+from .fields import RECORDED
+from .kinds import serves_events
 
-_HAS_FIELDS = f"""{ALL_WIDGETS}
-    set classes [lmap it $all {{winfo class $it}}]
-    if {{[regexp {{Entry|Text|Listbox|Scale|Spinbox|Combobox|Checkbutton|Radiobutton}} $classes]}} {{list 1}}
-"""
-_FIELDS = (
-    "what the player had typed or chosen in Tk's widgets is back only where the game has read its variable"
-)
+_OLDER = "this recording lacks what the player had typed or chosen in Tk's widgets, unless the game read it"
 
 
 class TkRetry:
     def __init__(
-        self, retry: Retry, calls: Calls, callbacks: Callbacks, timers: Timers, window: Window
+        self, retry: Retry, calls: Calls, callbacks: Callbacks, frames: Frames, timers: Timers, window: Window
     ) -> None:
         self._retry, self._calls, self._timers, self._window = retry, calls, timers, window
-        self._callbacks = callbacks
+        self._callbacks, self._has_fields = callbacks, bool(retry.feeder.notes(RECORDED))
+        self._frames = frames
         retry.use(really, CREATE, CALLED.name, "tkinter.loadtk")
         retry.use(self._turn, TURN.name)
+        retry.use(self._call, CALL)
         retry.callbacks[OF_A_TURN] = lambda data: None
+        retry.callbacks[OTHER] = self._call_back
         retry.use(self._on_own_thread, DRAW, TIMER)
         retry.patcher.replace(callbacks, "on_event", window.follow)
         retry.showing.add(self._show)
         retry.arriving.add(self._hand_over)
 
     def _turn(self, fed: Call, call: Call, /, *args: Any) -> bool:
-        if data := self._retry.recorded(CALLED.name):
-            gate.call_back(OF_A_TURN, None, self._callbacks.give_turn, data)
+        self._callbacks.fire_new_timers(self._retry.seconds)
+        self._give_turn()
+        if self._frames.is_due:
+            self._give_turn()  # what a widget has taken after the tick's last call
         return True
+
+    def _give_turn(self) -> None:
+        if data := self._retry.recorded(CALLED.name):
+            gate.call_back(OF_A_TURN, None, self._callbacks.give_turn, self._callbacks.as_today(data))
+
+    def _call_back(self, data: Any) -> None:
+        """The retry's own recording has today's names."""
+        data = self._callbacks.as_today(data)
+        gate.call_back(OTHER, data, self._callbacks.give, data, False)
+
+    def _call(self, fed: Call, call: Call, tk: Any, /, *args: Any) -> Any:
+        if serves_events(args):
+            self._callbacks.fire_new_timers(self._retry.seconds)
+        return fed(tk, *args)
 
     def _on_own_thread(self, fed: Call, call: Call, tk: Any, /, *args: Any) -> Any:
         if not self._calls.has_mirror(tk):
@@ -54,5 +69,5 @@ class TkRetry:
         self._callbacks.known.clear()
         self._timers.start_all(self._retry.seconds)
         self._window.let_go_of_all()
-        if any(each.run(_HAS_FIELDS) for each in interpreters.with_windows()):
-            explain(_FIELDS)
+        if self._calls.fields and not self._has_fields:
+            explain(_OLDER)
