@@ -57,6 +57,14 @@ def box_reader(value: object) -> Callable[[Any], Box] | None:
     return lambda each: (*place(each), 0, 0)
 
 
+def sure_box_reader(value: object) -> Callable[[Any], Box] | None:
+    """A game may mean a position as a corner or as the middle, so only a body has more than a point."""
+    if has_body(value):
+        return box_reader(value)
+    place = place_reader(value)
+    return (lambda each: (*place(each), 0, 0)) if place else None
+
+
 def rect_reader(value: object) -> Callable[[Any], Box] | None:
     """For an object that is itself a native rectangle, as one of a subclass of pygame's `Rect` is."""
     sides = [class_attribute(type(value), name) for name in "xywh"]

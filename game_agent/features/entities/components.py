@@ -8,7 +8,7 @@ from typing import Any
 
 from ...engines.base import MOST_ENTITIES, Actor, Box, Group
 from ...inspection.attributes import instance_dict, module_of, type_name
-from ...inspection.places import box_reader
+from ...inspection.places import sure_box_reader
 from ...runtime.faults import attempt
 
 Measure = Callable[[Any], Box | None]
@@ -48,6 +48,6 @@ def _way(parts: dict[type, Any], measure_of: Callable[[Any], Measure | None]) ->
     """The component that says where the entity is. A velocity has an `x` and a `y` too."""
     likely = [kind for kind in parts if not _NO_PLACE.search(type_name(kind))]
     for kind in sorted(likely, key=lambda kind: not _PLACE.search(type_name(kind))):
-        if measure := measure_of(parts[kind]) or box_reader(parts[kind]):
+        if measure := measure_of(parts[kind]) or sure_box_reader(parts[kind]):
             return kind, measure
     return None

@@ -13,7 +13,7 @@ from ...engines.base import MOST_ENTITIES, Actor, Box, Group, box_of_rect
 from ...engines.registry import Engines
 from ...inspection.attributes import MISSING, class_attribute, class_attributes, instance_dict
 from ...inspection.bodies import bodies_of, body_box, is_body, is_shape, is_space, shape_box
-from ...inspection.places import box_reader, has_body, is_bare, is_point, rect_reader
+from ...inspection.places import box_reader, has_body, is_bare, is_point, rect_reader, sure_box_reader
 from ...runtime.cpython.frame_locals import is_function_frame, read_locals
 from ...runtime.faults import attempt, safely
 from ...runtime.game_modules import main_module
@@ -45,7 +45,7 @@ class Finder:
     def __init__(self, engines: Engines, *, needs_rect: bool = False) -> None:
         self._registry, self._needs_rect = engines, needs_rect
         self._placed: set[type] = set()  # the classes that are entities only by their position
-        self._guessed: set[type] = set()  # whose position may be a corner or the middle
+        self._guessed: dict[type, Measure] = {}  # whose position may be a corner or the middle: just that
         self.chosen: tuple[type, ...] = ()  # classes that the game has called entities
         self.unwound_frames: Callable[[], list[FrameType]] = list
         self._engines, self._services = engines.installed, engines.services
@@ -56,6 +56,10 @@ class Finder:
 
     def measure_of(self, kind: type) -> Measure:
         return self._measures[kind]
+
+    def sure_measure_of(self, kind: type) -> Measure:
+        """For showing. Where the box would be a guess, it gives a point."""
+        return self._guessed.get(kind) or self._measures[kind]
 
     def box_of(self, entity: object) -> Box | None:
         return self._measures[type(entity)](entity)
@@ -108,7 +112,7 @@ class Finder:
     def _forget_if_stale(self) -> None:
         while self._placed:  # its sample may have been half built, and have a `rect` by now
             del self._measures[kind := self._placed.pop()]
-            self._guessed.discard(kind)
+            self._guessed.pop(kind, None)
         known_for = len(self._engines), self.chosen, [each.entity_types for each in self._engines]
         if known_for != self._known_for or len(self._openers) > _MOST_KNOWN_TYPES:
             self._known_for = known_for
@@ -216,7 +220,7 @@ class Finder:
         return bool(self._opener(type(value))) or self._is_entity(value)
 
     def _measure_if_entity(self, value: object) -> Measure | None:
-        return self._measures[type(value)] if self._is_entity(value) else None
+        return self.sure_measure_of(type(value)) if self._is_entity(value) else None
 
     def _is_entity(self, value: object) -> bool:
         kind = type(value)
@@ -236,8 +240,11 @@ class Finder:
         if type(rect) is MemberDescriptorType or "rect" in instance_dict(value):
             return box_of_rect
         if is_chosen:  # no property is run unasked
-            has_box = rect is not MISSING or attempt(box_of_rect, value) is not None
-            return box_of_rect if has_box else self._by_place(value, is_chosen=True) or box_of_rect
+            if rect is MISSING and attempt(box_of_rect, value) is None:
+                return self._by_place(value, is_chosen=True) or box_of_rect
+            if rect is MISSING and not rect_reader(value):
+                self._guessed[kind] = lambda entity: (*box_of_rect(entity)[:2], 0, 0)
+            return box_of_rect
         if measure := self._by_place(value, is_chosen=False):
             self._placed.add(kind)
         elif type(rect) is property and type(rect.fget) is FunctionType:
@@ -255,8 +262,8 @@ class Finder:
             return own
         if not (measure := box_reader(value)) or (is_point(value) and not is_chosen):
             return None
-        if not has_body(value):
-            self._guessed.add(type(value))
+        if not has_body(value) and (point := sure_box_reader(value)):
+            self._guessed[type(value)] = point
         return measure
 
     def _opener(self, kind: type) -> Callable[[Any], Any] | None:

@@ -19,7 +19,7 @@ _USUAL = "rect"
 _UNIT = (0, 0, 1, 1)
 _GUESSED_CAMERA = (
     "`boxes` works out the camera from an entity without a `rect`, whose position may be a corner or the "
-    "middle; so the outline of its attribute may be off by half its size"
+    "middle; so it leaves out the outline of that entity's attribute"
 )
 
 
@@ -43,6 +43,7 @@ def _box_of(stroke: Stroke, attribute: str, finder: Finder) -> Box | None:
             return stroke.box
         if stroke.to_window(_UNIT) != _UNIT:
             explain(_GUESSED_CAMERA)
+            return None
     own = (
         finder.measure_of(type(entity))(entity)
         if attribute == _USUAL

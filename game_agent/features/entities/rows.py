@@ -19,7 +19,7 @@ def name_of(entity: object) -> str:
 
 
 def row_of(entity: object, finder: Finder) -> EntityRow:
-    box, key = measured([entity], finder.measure_of(type(entity)))[1], key_of(entity)
+    box, key = measured([entity], finder.sure_measure_of(type(entity)))[1], key_of(entity)
     remember(entity)
     return EntityRow(
         str(key),

@@ -20,10 +20,6 @@ MOST_BOXES = 10_000
 _BACKDROP, _SHARE_OF_A_BACKDROP = 0x384038, 0.4  # a sky or a terrain is drawn dim
 _GRID = 128  # the level's edges move in steps of this many pixels, so that the picture does not shiver
 _FARTHEST = 1e9
-_GUESSED = (
-    "for an entity without a `rect`, the minimap takes the position as the corner of its size or the middle "
-    "of its radius; if the game means the other, its box is off by half"
-)
 AUTOMATIC_COLORS = [
     NAMES[name]
     for name in ("green", "red", "cyan", "yellow", "violet", "orange", "blue", "white", "tan", "teal", "pink")
@@ -70,10 +66,9 @@ class Surveyor:
                 if len(entities) > room:
                     explain(f"the minimap holds {MOST_BOXES:,} boxes, and leaves out the other entities")
                 if room:
-                    entities, numbers = measured(entities[:room], self.finder.measure_of(type(entities[0])))
+                    measure = self.finder.sure_measure_of(type(entities[0]))
+                    entities, numbers = measured(entities[:room], measure)
                     room -= len(entities)
-                    if entities and numbers[2] and self.finder.has_guessed_box(entities[0]):
-                        explain(_GUESSED)
                     found += [(numbers[2] * numbers[3], name, color, entities, numbers)] if entities else []
         found.sort(key=itemgetter(0), reverse=True)  # so that ground does not hide what is on it
         boxes, keys = array("f"), array("Q")

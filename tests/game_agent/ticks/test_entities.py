@@ -213,9 +213,9 @@ def test_a_position_makes_an_entity_but_a_point_is_none(level):
     }
     assert [game.value(name) for name in nests] == ["[<Dot at 7, 8>]"] * 4
     boxes = [row["box"] for row in game.result("entities balls")["entities"]]
-    assert boxes == [[x - 2, x + 8, 4, 4] for x in (10, 30, 50, 70)]
+    assert boxes == [[x, x + 10, 0, 0] for x in (10, 30, 50, 70)]  # which may be a corner or the middle
     on_map = game.result("minimap")["boxes"]
-    assert len(on_map) == 49 and [it["box"] for it in on_map if it["class"] == "Wall"] == [[1, 2, 30, 40]]
+    assert len(on_map) == 49 and [it["box"] for it in on_map if it["class"] == "Wall"] == [[1, 2, 0, 0]]
     assert game.value("balls[:2], sly") == "([<Ball at 10, 20>, <Ball at 30, 40>], [<Sly>])"
     assert game.value("reads") == "[]"
 

@@ -100,8 +100,7 @@ def test_a_position_may_be_the_middle(start_host, tmp_path):
     assert picked(82, 22) == "Thing wall"
     assert picked(105, 45) == []
     assert picked(155, 35) == ["Thing hidden"]
-    game.do("minimap")
-    assert any("off by half" in each["message"] for each in game.all("notice"))
+    assert {tuple(each["box"][2:]) for each in game.result("minimap")["boxes"]} == {(0, 0)}
     game.go("goto 2")
     assert picked(82, 22) == "Thing wall"
     assert not [each for each in game.all("notice") if "does not tell" in each["message"]]
