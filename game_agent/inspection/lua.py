@@ -5,7 +5,7 @@ from typing import Any
 
 from .attributes import module_of, type_name
 
-_MOST_ITEMS = 100_000
+MOST_LUA_ITEMS = 100_000
 
 
 def is_lua(value: object) -> bool:
@@ -17,7 +17,7 @@ def is_lua_table(value: object) -> bool:
     return type_name(type(value)) == "_LuaTable" and is_lua(value)
 
 
-def lua_items(table: Any, most: int = _MOST_ITEMS) -> list[tuple[Any, Any]]:
+def lua_items(table: Any, most: int) -> list[tuple[Any, Any]]:
     """Raises UnicodeDecodeError for a string that is no text."""
     return list(islice(type(table).items(table), most))
 

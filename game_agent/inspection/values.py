@@ -14,7 +14,7 @@ from ..runtime.errors import describe_error
 from ..world.looks import NotRecorded
 from .attributes import Property, attributes, instance_dict, is_a, native_of, type_name
 from .handles import FrameNode, Handles, Node, ScopeNode, ValueNode
-from .lua import is_lua_table, lua_items
+from .lua import MOST_LUA_ITEMS, is_lua_table, lua_items
 from .previews import MAPPINGS, SHORT, Previewer, container_kind
 
 _LEAVES = (
@@ -148,10 +148,14 @@ class Inspector:
 
     def _children_of_lua_table(self, table: object, expression: str) -> _Children:
         try:
-            pairs = lua_items(table)
+            pairs = lua_items(table, MOST_LUA_ITEMS + 1)
         except Exception as error:
             return _Children([("error", _Unreadable(describe_error(error)), "")])
-        return _Children([], len(pairs), lambda *span: self._entries(pairs, expression, *span))
+        mark: list[Child] = []
+        if len(pairs) > MOST_LUA_ITEMS:
+            pairs.pop()
+            mark.append(("…", _Unreadable(f"only its first {MOST_LUA_ITEMS:,} items are listed"), ""))
+        return _Children(mark, len(pairs), lambda *span: self._entries(pairs, expression, *span))
 
     def _entries(self, pairs: Any, expression: str, start: int, stop: int) -> Iterator[Child]:
         for key, item in list(islice(pairs, start, stop)):

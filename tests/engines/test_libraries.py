@@ -68,5 +68,8 @@ def test_bodies_components_and_tables_show(start_host, tmp_path):
 
     shown = game.do("expand table")
     assert "1 = 7" in shown and "'hero' = <Lua table {" in shown and "'hp': 3" in shown
+    for count, is_cut in ((100_000, False), (100_001, True)):
+        shown = game.do(f"expand lua.table_from([0] * {count})")
+        assert ("only its first 100,000 items" in shown) is is_cut
     assert game.value("lua.eval('runs')") == "0"
     assert game.go() == "exit" and "hitstop:" not in game.output("stderr")
