@@ -100,7 +100,7 @@ SetTargetFPS(30)
 texture, model = LoadTexture(b"tile.png"), LoadModel(b"art/box.obj")
 paint = model.materials[0].maps[0].color.g
 dark = LoadShaderFromMemory(ffi.NULL, b"#version 330\\nout vec4 color; void main() { color = vec4(0); }")
-keys, has_callback = [], False
+keys, has_callback, is_low_level = [], False, False
 @ffi.callback("GLFWkeyfun")
 def on_key(window, key, *more):
     keys.append(key)
@@ -113,7 +113,7 @@ while not WindowShouldClose():
     BeginDrawing()
     ClearBackground(BLUE)
     DrawRectangle(0, 0, 320, 240, RED)
-    BeginShaderMode(dark)
+    rlSetShader(dark.id, dark.locs) if is_low_level else BeginShaderMode(dark)
     EndDrawing()
     EndShaderMode()
 """
@@ -147,6 +147,11 @@ def test_odd_habits_change_nothing_and_a_models_neighbours_are_recorded(screen, 
     assert game.value("keys") == "[]"
     red = [(230, 41, 55)] * 320
     eventually(lambda: screen.pixels(0, 0, 320, 240) != [red] * 240, "the overlay is shown")
+    overlay = screen.pixels(0, 0, 320, 240)
+    assert len({pixel for row in overlay for pixel in row}) > 2  # the shader would make it all black
+    game.do("!is_low_level = True")
+    game.go("tick 3")
+    eventually(lambda: screen.pixels(0, 0, 320, 240) == overlay, "the overlay is as before")
     game.send("continue &")
     game.value("0")
     screen.do("keydown", "F12")

@@ -28,7 +28,8 @@ class Frames:
         wrap("SwapScreenBuffer", partial(self._end, False))
         wrap("PollInputEvents", self._poll)
         wrap("WaitTime", services.clock.waiting)
-        wrap("BeginShaderMode EndShaderMode", self._on_shader)
+        wrap("BeginShaderMode EndShaderMode", self._on_shader_mode)
+        wrap("rlSetShader", self._on_shader)
 
     @property
     def gl(self) -> OpenGL:
@@ -49,9 +50,14 @@ class Frames:
         _call_all(self.closing)
         close()
 
+    def _on_shader_mode(self, change: Call, /, *args: Any) -> None:
+        change(*args)
+        shader = self._library.ffi.new("Shader *", *args)
+        self._made()[1].games_shader = (shader.id, shader.locs) if args else None
+
     def _on_shader(self, change: Call, /, *shader: Any) -> None:
         change(*shader)
-        self._made()[1].games_shader = self._library.ffi.new("Shader *", *shader)[0] if shader else None
+        self._made()[1].games_shader = shader
 
     def remove_overlay(self) -> None:
         """From the back buffer, once that has been shown."""

@@ -24,7 +24,7 @@ class _Covered(NamedTuple):
 class Painter:
     def __init__(self, library: CffiLibrary, gl: OpenGL) -> None:
         self._rl, self._gl = library.plain, gl
-        self.games_shader: Any = None  # while one is on
+        self.games_shader: tuple[Any, ...] | None = None  # its id and locations, while one is on
         self._covered: list[_Covered] = []
         self._size = 0, 0  # of the frame buffer, when those were read
 
@@ -71,7 +71,7 @@ class Painter:
             restore.callback(rl.rlSetMatrixModelview, rl.rlGetMatrixModelview())
             if self.games_shader is not None:
                 rl.EndShaderMode()
-                restore.callback(rl.BeginShaderMode, self.games_shader)
+                restore.callback(rl.rlSetShader, *self.games_shader)
             rl.rlSetMatrixProjection(rl.MatrixOrtho(0, *self._size, 0, 0, 1))
             rl.rlSetMatrixModelview(rl.MatrixIdentity())
             gl.disable(restore, *_IN_THE_WAY)
