@@ -313,3 +313,28 @@ def test_the_game_keeps_its_keys_until_the_user_is_back_and_never_hears_ours(pla
     game.wait_for_output("up a")
     game.go("tick 3")
     assert (journal(game, "holds_key"), journal(game, "events")) == (False, ["down a", "up a"])
+
+
+HIDDEN_SDL = """
+from hitstop.game_agent import engine_kit
+engine_kit.Sdl2.__init__ = lambda sdl, library: sdl.hidden  # as on Windows and macOS
+import pyxel
+pyxel.init(32, 32, display_scale=6)
+heard = []
+def update():
+    heard.extend(name for name in "AB" if pyxel.btn(getattr(pyxel, f"KEY_{name}")) and name not in heard)
+    heard.extend(pyxel.input_text)
+pyxel.run(update, lambda: pyxel.cls(1))
+"""
+
+
+def test_with_its_sdl_hidden_only_a_keys_net_change_outlasts_a_stop(start_host, tmp_path, screen):
+    game = start_host("run", "--python", python_apart(), write_game(tmp_path, HIDDEN_SDL), env=screen.env)
+    game.go("tick 3")
+    game.send("continue &")
+    screen.point_at(50, 50)
+    game.go("tick 5")
+    screen.do("key", "a", "keydown", "b")
+    game.go("tick 3")
+    assert game.value("heard") == "['B']"
+    game.seen("notice", lambda it: "hides its SDL" in it["message"])

@@ -1,13 +1,36 @@
 """What is particular to tcod: a game that waits for each turn, its consoles, and libtcodpy."""
 
 import shutil
+import time
 
 import pytest
 
 from support.apart import picture_of, replayed
 from support.engines import FOLDER, python_apart
+from support.replay import write_game
 
 pytestmark = pytest.mark.apart
+
+OLD_LOOP = """
+    import tcod.tileset
+    from tcod import libtcodpy
+    tcod.tileset.set_default(tcod.tileset.Tileset(8, 8))
+    libtcodpy.console_init_root(10, 5, vsync=False)
+    libtcodpy.sys_set_fps(30)
+    lengths = []
+    while True:
+        libtcodpy.console_flush()
+        lengths.append(libtcodpy.sys_get_last_frame_length())
+"""
+
+
+def test_the_frame_of_a_stop_is_no_longer_to_libtcodpy(bare_screen, start_host, tmp_path):
+    game = start_host("run", "--python", python_apart(), write_game(tmp_path, OLD_LOOP), env=bare_screen.env)
+    game.go("tick 4")
+    time.sleep(0.1)  # the length of the stop
+    game.go("tick 2")
+    assert game.value("lengths[4] == lengths[3] > 0") == "True"
+    assert "does not tell where it draws" in game.do("pick 5 5")
 
 
 def test_a_waiting_game_is_paused_changed_stepped_and_replayed(screen, start_host, tmp_path):

@@ -30,7 +30,7 @@ from .window import Window
 
 _NO_SDL = (
     "this build of Pyxel hides its SDL, so a stop neither serves its window nor pauses its sound, "
-    "and keys that are pressed in that window reach the game afterwards; "
+    "and Pyxel acts afterwards on its own keys, such as Esc, if they are pressed in that window; "
     "commands wait while it is minimized, and Esc ends a retry on its way"
 )
 

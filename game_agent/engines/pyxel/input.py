@@ -147,6 +147,7 @@ class Polling:
 
     def __init__(self, native: Any, services: EngineServices, seen: Input) -> None:
         self.is_pointer_free = False  # since a stop, so that its moves are not the game's
+        self.has_stops_input = False  # where no window could hold that back
         self._native, self._services, self._seen = native, services, seen
         names = [name for name in vars(native) if name.startswith(("KEY_", "MOUSE_", "GAMEPAD"))]
         self._axes = sorted({getattr(native, it) for it in names if any(part in it for part in _ANALOG)})
@@ -160,6 +161,7 @@ class Polling:
         self._frames, self._text = 0, ""
         self._pressed: set[int] = set()
         self._released: set[int] = set()
+        self._dropped: set[int] = set()
         self._typed: list[int] = []
         self._files: list[str] = []
         self._wheels = {self._native.MOUSE_WHEEL_X: 0, self._native.MOUSE_WHEEL_Y: 0}
@@ -182,8 +184,10 @@ class Polling:
         self._wheels = {key: native.btnv(key) or value for key, value in self._wheels.items()}
 
     def poll(self) -> Poll:
+        if self.has_stops_input:
+            self._drop_stops_input()
         native, frame = self._native, self._seen.frame_count + self._frames
-        down = {*filter(native.btn, self._keys), *self._pressed}
+        down = {*filter(native.btn, self._keys - self._dropped), *self._pressed}
         ours = self._own_keys(down | self._released)
         values = {key: native.btnv(key) for key in self._axes} | self._wheels | self._pointer()
         poll = Poll(
@@ -198,6 +202,14 @@ class Polling:
         )
         self._begin()
         return poll
+
+    def _drop_stops_input(self) -> None:
+        """All but a key's net change. Pyxel takes one that came and went in a frame to be down."""
+        self.has_stops_input = False
+        self._dropped = (self._pressed & self._released).difference(self._seen.down)
+        self._pressed -= self._dropped
+        self._released -= self._dropped
+        self._text, self._typed, self._wheels = "", [], dict.fromkeys(self._wheels, 0)
 
     def _frame_of_press(self, key: int, frame: int) -> int:
         if key in self._pressed:

@@ -69,6 +69,7 @@ class Loop:
     def on_stop(self) -> None:
         if self._input:
             self._input[1].is_pointer_free = True
+            self._input[1].has_stops_input = not self._window
 
     def on_compile(self, source: object, filename: object) -> None:
         """The Python that Pyxel runs for a quit or a reset is the only sign that the player wants one."""

@@ -1,11 +1,12 @@
 """SDL's clock on game time. Its other spellings go by the one in nanoseconds, so only that is a source."""
 
+from functools import partial
 from typing import Any
 
-from ..kit import CffiLibrary, EngineServices, as_game
+from ..kit import CffiLibrary, EngineServices, as_game, true_time
 from .frames import Call
 
-_NATIVE = "libtcodpy times its frames in native code, so the frame of a stop counts as a long one"
+_NATIVE = {"TCOD_sys_get_last_frame_length": 0, "TCOD_sys_get_fps": 2}  # each with the seconds that it covers
 
 
 class Clock:
@@ -24,7 +25,12 @@ class Clock:
         }
         for name in library.existing(spellings):
             services.patcher.stand_in(library.functions, name, spellings[name])
-        library.wrap(services.patcher, "TCOD_sys_get_last_frame_length TCOD_sys_get_fps", self._on_native)
+        self._plain, self._mark = library.plain, services.waits.mark()
+        self._stopped_at: float | None = None  # the end of the last frame with a stop
+        self._timings = {name: getattr(library.plain, name)() for name in library.existing(_NATIVE)}
+        for name in self._timings:
+            library.wrap(services.patcher, name, partial(self._on_timing, name))
+        services.patcher.listen(services.ending, self._follow_timings)
         library.wrap(services.patcher, "TCOD_sys_sleep_milli SDL_Delay", services.clock.waiting)
 
     def as_game_time(self, nanoseconds: int) -> int:
@@ -36,7 +42,14 @@ class Clock:
         if self._services.clock.is_frozen:
             self._dial.freeze()
 
-    def _on_native(self, read: Call) -> Any:
-        if self._services.clock.was_held:
-            self._services.explain(_NATIVE)
-        return read()
+    def _follow_timings(self) -> None:
+        """libtcodpy times its frames in native code. Where that has counted a stop, the old figure stands."""
+        now, waits = true_time(), self._services.waits
+        if waits.has_frozen_since(self._mark):
+            self._mark, self._stopped_at = waits.mark(), now
+        for name in self._timings:
+            if self._stopped_at is None or now - self._stopped_at > _NATIVE[name]:
+                self._timings[name] = getattr(self._plain, name)()
+
+    def _on_timing(self, name: str, read: Call) -> Any:
+        return read() if self._stopped_at is None else self._timings[name]
