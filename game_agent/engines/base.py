@@ -72,6 +72,7 @@ class Engine:
     value_types: tuple[type, ...] = ()  # native classes that are a few numbers, such as a vector
     views: Mapping[str, View] = {}  # of its native classes, each by a name such as "pygame.Rect"
     stopped_window: StoppedWindow[Any] | None = None  # for `hold`, `idle`, `release` and `pointer`
+    console_handlers: tuple[str, ...] = ()  # by which it prints every logger's entries: "toy.log.Handler"
     y_is_up = False
     pixels_per_unit = 1.0
 

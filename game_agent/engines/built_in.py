@@ -20,8 +20,9 @@ PACKAGES = {
     "kivy": "kivy",
     "tkinter": "tkinter",
 }
-# A recording from before their hooks has them as native code, and so it replays if the user allows that.
-ONCE_NATIVE = ("raylib", "pyxel", "tcod", "kivy", "tkinter")
+# A recording may be from before their hooks. True if it then has the engine as native code.
+HOOKED_LATER = dict.fromkeys(("raylib", "pyxel", "tcod", "kivy", "tkinter"), True)
+HOOKED_LATER |= dict.fromkeys(("pgzero", "ursina"), False)
 
 
 def load(folder: str) -> list[Engine]:

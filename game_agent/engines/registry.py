@@ -80,6 +80,10 @@ class Engines:
         below = {engine.builds_on for engine in self.installed}
         return [engine for engine in self.installed if engine.module not in below]
 
+    def is_console_handler(self, handler: object) -> bool:
+        name = f"{type(handler).__module__}.{type(handler).__qualname__}"
+        return any(name in engine.console_handlers for engine in self._known)
+
     def packages_that_fork(self) -> list[str]:
         return [engine.module.partition(".")[0] for engine in self._known if faults.safely(engine.can_fork)]
 
@@ -91,7 +95,8 @@ class Engines:
 
     def show_message_box(self, title: str, text: str) -> bool:
         """Waits for the user. False where no engine has a native box, or there is no screen."""
-        return any(faults.safely(engine.message_box, title, text) for engine in self.installed)
+        engines = self.installed if self.services.may_call_window() else []
+        return any(faults.safely(engine.message_box, title, text) for engine in engines)
 
     def start_debugging(self, game_modules: GameModules, use_game_time: Callable[..., None]) -> None:
         """`use_game_time` is passed in, because it imports `socket`, which a game with no host is spared."""
@@ -138,7 +143,7 @@ class Engines:
     def _load(self, folder: str) -> None:
         if folder not in self._loaded:
             self._loaded.add(folder)
-            if folder in built_in.ONCE_NATIVE and not is_in_recording(folder) and _is_allowed(folder):
+            if _replays_unhooked(folder):
                 return
             with private_imports():
                 loaded = built_in.load(folder)
@@ -210,9 +215,12 @@ class _Unsupported(Exception):
     """With the reason that `Engine.lacks` has given."""
 
 
-def _is_allowed(package: str) -> bool:
+def _replays_unhooked(folder: str) -> bool:
+    """As its recording was made. Native code runs that way only if the user allows it."""
+    if folder not in built_in.HOOKED_LATER or is_in_recording(folder):
+        return False
     with InAgent():
-        return settings.allows_native(package)
+        return not built_in.HOOKED_LATER[folder] or settings.allows_native(folder)
 
 
 def _error_of(step: Callable[[], object]) -> Exception | None:

@@ -1,5 +1,6 @@
 """What an engine calls: to report a frame, to fetch the overlay, and to patch its library."""
 
+import re
 import sys
 from collections.abc import Callable, Sequence
 from functools import cached_property
@@ -11,6 +12,7 @@ from ..runtime.game_modules import GameModules, main_module
 from ..runtime.hooks import Hook
 from ..runtime.limits import explain
 from ..runtime.patcher import Patcher
+from ..runtime.threads import in_agent
 from ..world.clocks import GameClock
 from ..world.ticks import ticks
 from ..world.waits import Waits
@@ -19,6 +21,10 @@ from .pictures import OverlayPatch
 
 # It gets the window's width and height, and the patches of the overlays before it.
 Overlay = Callable[[int, int, list[OverlayPatch]], Sequence[OverlayPatch]]
+
+
+def _refuse() -> None:
+    raise RuntimeError("on macOS only the main thread may call the window; choose a frame of that thread")
 
 
 class EngineServices:
@@ -64,6 +70,21 @@ class EngineServices:
     def window_thread(self) -> int | None:
         """The one that serves the window in a stop."""
         return main_thread().ident if self.is_main_only else self.thread
+
+    def may_call_window(self) -> bool:
+        return not self.is_main_only or get_ident() == main_thread().ident
+
+    def keep_on_main_thread(self, owner: object, names: str) -> None:
+        """`names` is a pattern. On macOS the user's expression gets an error from these on any other."""
+
+        def check(call: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
+            if not self.may_call_window() and get_ident() in in_agent:
+                faults.as_game(_refuse)
+            return call(*args, **kwargs)
+
+        if self.is_main_only:
+            for name in filter(re.compile(names).fullmatch, dir(owner)):
+                self.wrap(owner, name, check)
 
     def end_tick(self) -> None:
         self.thread = get_ident()

@@ -66,9 +66,9 @@ class _WindowWatch:
 
     def _poll(self, elapsed: float) -> None:
         services = self._services
-        if services.thread in self._halted or not any(services.size):
+        if services.window_thread in self._halted or not any(services.size):
             self._unserved_for = 0.0
             return
         before, self._unserved_for = self._unserved_for, self._unserved_for + fair_lap(elapsed)
-        if before <= _UNSERVED_SECONDS < self._unserved_for and services.thread in game_frames():
+        if before <= _UNSERVED_SECONDS < self._unserved_for and services.window_thread in game_frames():
             explain(_UNSERVED)

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 class Kivy(Engine):
     module = "kivy"
     views = VIEWS
+    console_handlers = ("kivy.logger.ConsoleHandler",)
     y_is_up = True
 
     def recognises(self, module: Any) -> bool:

@@ -43,6 +43,7 @@ class Window(StoppedWindow[Event]):
         self.services.wrap(storage, "poll", self._on_poll)
         for name in _IF_FREE:
             self.services.wrap(storage, name, partial(self._on_request, name))
+        self.services.keep_on_main_thread(storage, "poll|set_.*|[a-z]+_window")
 
     def _hook_provider(self, module: Any) -> None:
         self.services.wrap(module.WindowSDL, "_event_filter", self._on_filter)

@@ -3,7 +3,7 @@
 import sys
 from typing import Any
 
-from ..kit import Box, Engine, EngineServices, View, is_in_recording, keys_down
+from ..kit import Box, Engine, EngineServices, View, keys_down
 from .loop import Loop
 
 
@@ -29,7 +29,7 @@ class PygameZero(Engine):
     views = _VIEWS
 
     def recognises(self, module: Any) -> bool:
-        return "Actor" in vars(module) and is_in_recording("pgzero")
+        return "Actor" in vars(module)
 
     def install(self, module: Any, services: EngineServices) -> None:
         self.entity_types = (module.Actor,)

@@ -1,10 +1,11 @@
 """A pygame window during a stop, and the game's view of the input afterwards."""
 
+import math
 from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from ..kit import FUNCTION_KEYS, EngineServices, StoppedWindow, keep_picture, native_function
+from ..kit import FUNCTION_KEYS, EngineServices, Sdl2, StoppedWindow, keep_picture, native_function
 from .frames import Frames
 from .pointer import Pointer
 from .screenshots import sdl_library
@@ -31,14 +32,12 @@ _STATES = (
     *("QUIT", "JOYAXISMOTION", "JOYHATMOTION", "CONTROLLERAXISMOTION", "VIDEORESIZE", "VIDEOEXPOSE"),
     *("WINDOWMOVED", "WINDOWRESIZED", "WINDOWSIZECHANGED", "WINDOWEXPOSED"),
 )
+_SLICE_SECONDS = 0.03
 _FUNCTION_SCANCODES = slice(58, 70)
 _FIRST_CLICK = b"SDL_MOUSE_FOCUS_CLICKTHROUGH"  # SDL drops the click that gives the focus, unless this is on
 _LOCKED = (
     "the game holds the pixels of its resizable window, which a resize would free, "
     "so the window does not answer in this stop"
-)
-_PEEKED = (
-    "`pygame.event.peek` sees Hitstop's keys, though the game never gets them; `keys off` leaves them alone"
 )
 
 
@@ -76,13 +75,16 @@ class Window(StoppedWindow[Any]):
                 if hasattr(owner, name):
                     self._just_getters.append(getter := getattr(owner, name))
                     services.wrap(owner, name, partial(self._on_get_just, getter))
-        self._has_peeked = False  # and found something, since it last read an event
+        self._sdl: Sdl2 | None = None
         services.wrap(pygame.event, "peek", self._on_peek)
         self._had_focus: dict[
             int, bool
         ] = {}  # by the id of each window whose focus the game has not followed
         if hasattr(getattr(pygame, "Window", None), "focused"):
             services.patcher.replace(pygame.Window, "focused", self._shown_focus(pygame.Window.focused))
+        services.keep_on_main_thread(pygame.event, "get|poll|wait|pump|peek|clear|set_grab")
+        services.keep_on_main_thread(pygame.display, "init|quit|set_.*|iconify|toggle_fullscreen|message_box")
+        services.keep_on_main_thread(key, ".*_text_input")
         frames.around |= {
             "event.get": self._on_get,
             "event.pump": self._on_pump,
@@ -95,8 +97,6 @@ class Window(StoppedWindow[Any]):
     def _on_get(self, get: _Call, /, *args: Any, **kwargs: Any) -> Any:
         self._before_reading()
         events = get(*args, **kwargs)
-        if self._has_peeked:
-            self._after_peek(events)
         if args or kwargs:
             self._poll_function_keys()
         if not events:
@@ -109,29 +109,32 @@ class Window(StoppedWindow[Any]):
         while True:
             self._before_reading()
             event = get(*args, **kwargs)
-            if self._has_peeked:
-                self._after_peek([event])
             if self._lets_through(event):
                 return event
 
     def _on_wait(self, wait: _Call, /, timeout: int = 0) -> Any:
-        if timeout <= 0:
-            return self._on_one(wait, timeout)
-        return self.services.waits.wait(
-            timeout / 1000,
-            lambda seconds: self._on_one(wait, round(seconds * 1000) or 1),
-            lambda event: event.type == self._pygame.NOEVENT,
-        )
+        """In slices, so that in a stop this thread serves the window and runs the user's expressions."""
+        services = self.services
+        end = services.waits.now() + timeout / 1000 if timeout > 0 else math.inf
+        while True:
+            services.between_ticks()
+            seconds = min(end - services.waits.now(), _SLICE_SECONDS)
+            event = self._on_one(wait, max(math.ceil(seconds * 1000), 1))
+            if event.type != self._pygame.NOEVENT or services.waits.now() >= end:
+                return event
 
     def _on_peek(self, peek: _Call, /, *args: Any, **kwargs: Any) -> Any:
-        found = peek(*args, **kwargs)
-        self._has_peeked |= bool(found)
+        while (found := peek(*args, **kwargs)) and self._take_own_keys():
+            pass
         return found
 
-    def _after_peek(self, events: list[Any]) -> None:
-        self._has_peeked = False
-        if any(map(self._own_key, events)):
-            self.services.explain(_PEEKED)
+    def _take_own_keys(self) -> bool:
+        self._sdl = self._sdl or Sdl2(sdl_library(self._pygame))
+        ours = {key for key, name in self._key_names.items() if self.services.takes_key(name)}
+        taken = self._sdl.take_keys(ours)
+        for key in (key for key, is_press in taken if is_press):
+            self.services.key_pressed(self._key_names[key])
+        return bool(taken)
 
     def _shown_focus(self, true_focus: Any) -> property:
         return property(lambda window: self._had_focus.get(id(window), true_focus.__get__(window)))

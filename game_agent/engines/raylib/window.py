@@ -29,6 +29,7 @@ _CURSOR, _NORMAL, _DISABLED = 0x33001, 0x34001, 0x34003
 _FOCUSED, _HOVERED, _X11 = 0x20001, 0x2000B, 0x60004
 _SCREENSHOT_KEY = 301
 _WARPING = "EnableCursor", "DisableCursor"
+_OF_DESKTOP = "[A-Z][a-z]+Window|(Set|Clear)Window.*|Toggle.*|EndDrawing|PollInputEvents"
 _MODIFIERS = 0b1011  # shift, control and super
 
 
@@ -52,6 +53,7 @@ class Window(StoppedWindow[Event]):
         for name in ("ShowCursor", "HideCursor", *_WARPING):
             library.wrap(services.patcher, name, partial(self._on_cursor, name))
         library.wrap(services.patcher, "SetMousePosition", self._on_warp)
+        services.keep_on_main_thread(library.functions, _OF_DESKTOP)
         if self._rl.IsWindowReady():
             self._on_open()
 

@@ -26,6 +26,7 @@ OWN_READERS = (  # of SDL's queue, in native code
     "TCOD_console_wait_for_keypress_wrapper TCOD_console_credits SDL_PeepEvents SDL_HasEvent SDL_HasEvents "
     "SDL_FlushEvent SDL_FlushEvents SDL_FilterEvents"
 )
+_OF_DESKTOP = "SDL_((Pump|Poll|Wait)Event.*|[A-Z][a-z]+Window|SetWindow.*)|TCOD_context_(new|delete)"
 _WAITS = "the game waits for the player in `tcod.event.wait`, so a step ends only after its next event"
 _WATCHED = "a function of `tcod.event.add_watch` hears nothing of what happens in a stop"
 
@@ -48,6 +49,7 @@ class Events(StoppedWindow[Event]):
         wrap(OWN_READERS, self._on_own_reader)
         wrap("SDL_AddEventWatch", partial(self._on_watch, True))
         wrap("SDL_RemoveEventWatch", partial(self._on_watch, False))
+        services.keep_on_main_thread(library.functions, _OF_DESKTOP)
         services.patcher.on_undo(self._put_back)
 
     # The game's calls.

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
-from ..kit import Drawing, Engine, EngineServices, Group, Patcher, is_in_recording
+from ..kit import Drawing, Engine, EngineServices, Group, Patcher
 from .scene import Scene
 from .views import VIEWS
 
@@ -22,7 +22,7 @@ class Ursina(Engine):
     y_is_up = True
 
     def recognises(self, module: Any) -> bool:
-        return "Ursina" in vars(module) and is_in_recording("ursina")
+        return "Ursina" in vars(module)
 
     def install(self, module: Any, services: EngineServices) -> None:
         self._ursina, self._services = module, services

@@ -124,7 +124,7 @@ class Screen:
 
     def _point(self, _: RequestPointer) -> Pointed:
         places: list[tuple[float, float] | None] = []
-        thread, halting = self._services.thread or 0, self._control.halting
+        thread, halting = self._services.window_thread or 0, self._control.halting
         if not gate.is_replay and (thread == get_ident() or thread in halting.parked):
             halting.run_on(thread, lambda: places.extend(self._engines.tell(lambda engine: engine.pointer)))
         place = next(filter(None, places), None)

@@ -10,6 +10,7 @@ from functools import lru_cache, partial
 from typing import Any
 
 from ....protocol.log_rules import ALL, FATAL, WARN
+from ...engines.registry import engines
 from ...runtime.errors import traceback_text
 from ...runtime.faults import guarded
 from ...runtime.patcher import Patcher
@@ -54,20 +55,18 @@ class LoggingBridge:
 
     def _forward(self, logger: logging.Logger, record: logging.LogRecord) -> None:
         level, category = _level_of(record.levelno or 0), str(record.name)
-        if self._is_on(category, level) and not self._is_printed_by_kivy(logger, record):
+        if self._is_on(category, level) and not self._is_printed_by_engine(logger, record):
             stack = _stack_of(record, level) if record.exc_info or record.stack_info or level == FATAL else ""
             text = formatted_for_host(record.msg, record.args)
             self._add(make_entry(level, category, text, stack, str(record.pathname), int(record.lineno or 0)))
 
-    def _is_printed_by_kivy(self, logger: logging.Logger, record: logging.LogRecord) -> bool:
-        """Unasked, it puts every entry on the console, and makes entries of all that is written there."""
-        if not (console := getattr(sys.modules.get("kivy.logger"), "ConsoleHandler", None)):
-            return False
+    def _is_printed_by_engine(self, logger: logging.Logger, record: logging.LogRecord) -> bool:
+        """The host has it as output then, and would show it twice."""
         handlers, above = list(logger.handlers), logger
         while above.propagate and above.parent:
             above = above.parent
             handlers += above.handlers
-        has_console = any(type(each) is console and each.level <= record.levelno for each in handlers)
+        has_console = any(engines.is_console_handler(it) and it.level <= record.levelno for it in handlers)
         is_shown = self._shows_console() or gate.is_catching_up  # a retry's host joins at the arrival
         return has_console and is_shown and self._plain_is_enabled(logger, record.levelno)
 

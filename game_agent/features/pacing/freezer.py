@@ -93,7 +93,7 @@ class Freezer:
             spawn(guarded(send))
 
     def _hold_window(self) -> None:
-        if get_ident() == self._services.thread:
+        if get_ident() == self._services.window_thread:
             self.hold_time()  # a hold of its own, since this thread may go on later than the one that stopped
             self._holding_thread, self._held = get_ident(), list(self._engines.installed)
             for engine in self._held:
@@ -112,7 +112,7 @@ class Freezer:
             self.release_time()
 
     def _serve_window(self) -> None:
-        if get_ident() == self._services.thread and self._engines.installed:
+        if get_ident() == self._services.window_thread and self._engines.installed:
             self._wait_out_stop()
 
     def _wait_out_stop(self) -> None:

@@ -2,8 +2,11 @@
 
 import ctypes
 from ctypes import byref, c_int, c_ulong, c_void_p
+from struct import Struct
 
-_EVENT_BYTES, _ADD, _GET, _LAST_EVENT = 56, 0, 2, 0xFFFF
+_EVENT_BYTES, _ADD, _PEEK, _GET, _LAST_EVENT = 56, 0, 1, 2, 0xFFFF
+_KEY_DOWN, _KEY_UP, _MOST_KEYS = 0x300, 0x301, 128
+_KEY = Struct("I9x?6xi32x")  # the type, whether it repeats, and the key
 _INFO_BYTES, _SYSTEM_AT, _X11 = 128, 4, 2
 _PROFILE, _EMBEDDED = 21, 4
 _HIDDEN_OR_MINIMIZED = 0x48
@@ -67,6 +70,25 @@ class Sdl2:
 
     def take_events(self) -> list[bytes]:
         self._sdl.SDL_PumpEvents()
+        return self._empty_queue()
+
+    def take_keys(self, keys: set[int]) -> list[tuple[int, bool]]:
+        """The events of these leave the queue. Each comes with whether it is a new press."""
+        waiting = ctypes.create_string_buffer(_EVENT_BYTES * _MOST_KEYS)
+        count = max(self._sdl.SDL_PeepEvents(waiting, _MOST_KEYS, _PEEK, _KEY_DOWN, _KEY_UP), 0)
+        if keys.isdisjoint(key for *_, key in _KEY.iter_unpack(waiting.raw[: count * _EVENT_BYTES])):
+            return []
+        taken, others = [], []
+        for event in self._empty_queue():
+            kind, is_repeat, key = _KEY.unpack(event)
+            if kind in (_KEY_DOWN, _KEY_UP) and key in keys:
+                taken.append((key, kind == _KEY_DOWN and not is_repeat))
+            else:
+                others.append(event)
+        self.put_back(others)
+        return taken
+
+    def _empty_queue(self) -> list[bytes]:
         events, event = [], ctypes.create_string_buffer(_EVENT_BYTES)
         while self._sdl.SDL_PeepEvents(event, 1, _GET, 0, _LAST_EVENT) > 0:
             events.append(event.raw)

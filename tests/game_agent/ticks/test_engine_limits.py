@@ -11,7 +11,6 @@ from support.screen import eventually
 
 DEEDS = {
     "pieces": "counts as one tick",
-    "peek": "`pygame.event.peek` sees Hitstop's keys",
     "accent": "the overlay's font is ASCII",
     "scaled": "follows the Renderer's scale",
     "second_window": "the game draws several windows",

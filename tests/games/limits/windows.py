@@ -32,11 +32,6 @@ def scaled():
     renderer.present()
 
 
-def peek():
-    pygame.event.post(pygame.event.Event(pygame.KEYUP, key=pygame.key.key_code("f" + str(len("123456789")))))
-    pygame.event.peek(pygame.KEYUP)
-
-
 def accent():
     hud("row", "Zoë")
 
