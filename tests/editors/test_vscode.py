@@ -100,6 +100,7 @@ def go_back(editor):
     editor.press("Step Back")
     editor.expect_stop("play", LINES["before"])
     expect(editor.status).to_contain_text("Past, tick 40")
+    expect(editor.variable("mood")).to_be_hidden()  # a row of the stop before would open no menu
     editor.choose_from_menu(editor.variable("hp"), "Why Is It This Value?")
     editor.expect_stop("play", LINES["hurt"])
     expect(editor.panel.locator("#message")).to_have_text("hp: 10 → 7")
@@ -117,6 +118,7 @@ def drag_the_timeline(editor):
     expect(editor.panel.locator("#summary")).to_contain_text("fps")
     editor.panel.locator("#present").click()
     editor.expect_stop("play", LINES["stop"])
+    expect(editor.variable("mood")).to_be_visible()
     expect(editor.panel.locator("#badge")).to_have_text("Stopped")
 
 
