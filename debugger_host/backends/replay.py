@@ -113,5 +113,7 @@ class Replay:
 
     def close(self) -> None:
         assert self._keeper.stdin
+        with suppress(OSError, ValueError):  # it has been closed
+            self._keeper.stdin.write(b"\n")
         self._keeper.stdin.close()
         self._keeper.wait()

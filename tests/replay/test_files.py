@@ -274,7 +274,8 @@ def test_edited_code_gets_the_recorded_saves_and_todays_assets_and_writes_nothin
         print(sorted(os.listdir("data")), *[(data / it).read_text() for it in ("more/save.bak", "new.png")])
         shutil.copytree("data/more", "copy")
         shutil.rmtree("data/more")
-        print(sorted(map(str, pathlib.Path("copy").rglob("*"))), os.path.exists("data/more/save.bak"))
+        print(sorted(it.as_posix() for it in pathlib.Path("copy").rglob("*")), end=" ")
+        print(os.path.exists("data/more/save.bak"))
         for name in ("data/scores.db", "other.db"):
             sqlite3.connect(name).execute("create table scores (points)")
         with tempfile.NamedTemporaryFile(dir=".") as file, open("data/new.png", "r+") as picture:
@@ -289,7 +290,7 @@ def test_edited_code_gets_the_recorded_saves_and_todays_assets_and_writes_nothin
     played = feed(now, {"PYTHONDONTWRITEBYTECODE": ""})
     assert played.is_exact, played
     assert played.stdout.splitlines() == [
-        f"today {now}/src/game.py {now} 7 True",
+        f"today {now / 'src/game.py'} {now} 7 True",
         "['more', 'new.png'] save.txt then and now old.png then",
         "['copy/deep', 'copy/save.bak'] False",
         "[Errno 2] No such file or directory: 'data/save.txt'",

@@ -16,7 +16,7 @@ from ....runtime.faults import as_game, passing_errors
 from ....runtime.hooks import Hook
 from ....world.gate import gate
 from ....world.source import Call
-from ....world.sources.files.disk import WRITES, flags_of
+from ....world.sources.files.disk import WRITES, flags_of, native_tests
 from ....world.sources.files.places import Copies
 from ....world.sources.secrets import Secrets
 from .code_recorder import IMPORT, MODULES_NOTE, SOURCES_NOTE
@@ -68,14 +68,16 @@ class RecordedCode:
         return self._copies.place(path) if path in self._texts else ""
 
     def install(self) -> None:
-        for owner, name, around in (
+        ways: list[tuple[Any, str, Call]] = [
             (FileIO, "__init__", self._open),
             (os, "stat", self._stat),
+            *((os.path, name, self._stat) for name in native_tests()),
             (SourceFileLoader, "path_stats", self._begin_loading),
             (SourceFileLoader, "source_to_code", self._compile),
             (FileFinder, "_fill_cache", self._list),
             (_bootstrap, "_find_spec", self._find_unless_missing),
-        ):
+        ]
+        for owner, name, around in ways:
             gate.patcher.stand_in(owner, name, passing_errors(getattr(owner, name), around))
         gate.patcher.replace(PathFinder, "_get_spec", staticmethod(passing_errors(_get_spec, self._find)))
         gate.patcher.catch_up_in(sys.modules[os.name])

@@ -3,6 +3,7 @@
 import os
 import sys
 from functools import lru_cache
+from types import BuiltinFunctionType
 from typing import TYPE_CHECKING, Any
 
 from ...source import Call, Source
@@ -36,6 +37,12 @@ def plain_text(path: Any) -> str:
 def flags_of(mode: str) -> int:
     access = os.O_RDWR if "+" in mode else os.O_RDONLY if "r" in mode else os.O_WRONLY
     return access | sum(_FLAGS.get(letter, 0) for letter in mode)
+
+
+def native_tests() -> list[str]:
+    """Those of `os.path` that go past `os.stat`, as they do on Windows."""
+    names = ("exists", "lexists", "isdir", "isfile", "islink", "isjunction")
+    return [name for name in names if isinstance(getattr(os.path, name, None), BuiltinFunctionType)]
 
 
 def is_windows_null(path: str) -> bool:

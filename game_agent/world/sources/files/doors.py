@@ -16,11 +16,10 @@ from ...gate import gate
 from ...looks import real_call
 from ...source import Call, Nature, Source
 from ..kinds import after_library, declare_all, declare_facts, nothing
-from .disk import WRITES, Disk, flags_of
+from .disk import WRITES, Disk, flags_of, native_tests
 
 _STATUSES = ("stat", "lstat", "fstat", "statvfs", "fstatvfs")
 _QUESTIONS = ("access", "readlink", "getxattr", "listxattr", "pathconf")
-_TESTS = ("exists", "lexists", "isdir", "isfile", "islink", "isjunction")  # on Windows they need no `stat`
 _MARKINGS = ("chmod", "fchmod", "lchmod", "chown", "fchown", "lchown", "utime", "chflags", "lchflags")
 _MARKINGS += ("setxattr", "removexattr")  # type: ignore[assignment]
 _ABILITIES = ("supports_dir_fd", "supports_fd", "supports_follow_symlinks", "supports_effective_ids")
@@ -35,9 +34,8 @@ def declare(disk: Disk) -> None:
         _declare_question(disk, os, name, "status", _NAMES)
     for name in _QUESTIONS:
         _declare_question(disk, os, name, "answer")
-    for name in _TESTS:
-        if type(getattr(os.path, name, None)) is BuiltinFunctionType:
-            _declare_question(disk, os.path, name, "answer")
+    for name in native_tests():
+        _declare_question(disk, os.path, name, "answer")
     _declare_question(disk, os, "listdir", "names", _NAMES)
     _declare_question(disk, os, "scandir", "entries", _NAMES)
     _declare_question(disk, os.DirEntry, "stat", "entry_status")
