@@ -19,7 +19,10 @@ ASKING = """\
 
 @pytest.mark.parametrize(
     "reading",
-    ["input() + '\\n'", "sys.stdin.read()", "next(sys.stdin)", "os.read(0, 99).decode()", "open(0).read()"],
+    [
+        *("input() + '\\n'", "sys.stdin.read()", "next(sys.stdin)", "os.read(0, 99).decode()"),
+        "open(0, encoding='utf-8').read()",
+    ],
 )
 def test_a_game_that_waits_for_a_line_says_so_and_the_past_has_it(start_host, tmp_path, reading):
     game = start_host("run", write_game(tmp_path, f"import os, sys\nline = {reading}\na = 1\nb = 2\n"))
