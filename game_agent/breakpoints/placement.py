@@ -52,7 +52,7 @@ class Placer:
         self._index = index
         self._held = held
         self._tracer = tracer
-        self._may_compile = os.environ.get("HITSTOP_PLACEMENT") != "events"
+        self.may_compile = os.environ.get("HITSTOP_PLACEMENT") != "events"
         self._states: WeakKeyDictionary[CodeInfo, _State] = WeakKeyDictionary()
         self._last_running: set[int] = set()
         self._lingering: dict[int, ref[CodeType]] = {}  # watched only until its frames end
@@ -131,7 +131,7 @@ class Placer:
     def _swaps(self, script: Script, sites: list[Site], codes: list[CodeType]) -> Swaps:
         by_scope, checks = _by_scope(sites), self.checks.get(script, {})
         swaps, jobs = [], []
-        if self._may_compile and (sites or checks):
+        if self.may_compile and (sites or checks):
             self._tracer.others.tell()
         for code in codes:
             state = self._state(code, script)
@@ -150,7 +150,7 @@ class Placer:
             elif not state.tried.issuperset(here) or _has_check(state.compiled.difference(here)):
                 state.tried |= frozenset(here)
                 jobs.append((code, state.original or code, here))
-        if jobs and self._may_compile and script.text is not None and script.runs <= _MOST_COMPILED_RUNS:
+        if jobs and self.may_compile and script.text is not None and script.runs <= _MOST_COMPILED_RUNS:
             self._verify(script, script.text)
             swaps += self._compile(
                 script, script.text, [job for job in jobs if self._state(job[1]).is_verified]

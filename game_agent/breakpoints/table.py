@@ -49,6 +49,7 @@ class BreakpointTable:
         self.has_conditions = False
         self.awaits_all = False  # each file of the game's, for a feature that has checks to put in
         self.code_changed: Hook[[]] = Hook()  # by a reload, or since the game has read some that had checks
+        self.code_held: Hook[[CodeType]] = Hook()  # before the game gets it, so that a feature's copy can go
         self.plain = frozenset[str]()  # those that stop at every run of their statement
         self.binder = Binder(index, project)
         self.triggered: Hook[[Site, FrameType, BaseException | None, bool]] = Hook()
@@ -139,6 +140,15 @@ class BreakpointTable:
     def has_check(self, code: CodeType, check: Check) -> bool:
         with self._lock:
             return self._placer.has_check(code, check)
+
+    def may_copy(self, code: CodeType) -> bool:
+        """Whether a feature may put a copy of its own in the place of this code, or take one out."""
+        has_sites = self._index.info(code).script in self._in_script
+        return self._placer.may_compile and not has_sites and code not in self._held
+
+    def hold(self, original: CodeType, *, like: CodeType) -> None:
+        """The game gets it in place of that copy."""
+        self._held.add(original, self._held.warning(like))
 
     def calls_left(self, code: CodeType, running: list[FrameType]) -> list[FrameType] | None:
         with self._lock:
@@ -260,6 +270,7 @@ class BreakpointTable:
     def _on_held(self, code: CodeType, will_run: bool) -> None:
         filename = code.co_filename
         with InAgent():
+            self.code_held(code)
             if will_run and (home := self._copies.adopt(code)):
                 filename = home.filename
             elif will_run:

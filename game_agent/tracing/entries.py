@@ -8,7 +8,7 @@ import dis
 from collections import defaultdict
 from types import CodeType, FrameType
 
-from ...breakpoints.lines import Scope, Statement
+from ...breakpoints.lines import MODULE, Scope, Statement
 from ..runtime.threads import AnyFrame
 
 TRIGGER_LINES = 1_000_000  # added to the line of compiled-in code, so that it is never taken for the game's
@@ -81,6 +81,17 @@ def entries_after(code: CodeType, scope: Scope, entries: dict[int, int]) -> dict
         return found if leaving.isdisjoint(seen) else None
 
     return {line: after(line) for line in set(entries.values())}
+
+
+def instructions_ahead(frame: AnyFrame) -> list[dis.Instruction]:
+    """Those that a call can still come to, by an exception too."""
+    flow = _Flow(frame.f_code, Scope(MODULE, 0))
+    onward, seen = flow.ways_on(frame.f_code), set[int]()
+    waiting = [max((it.offset for it in flow.instructions if it.offset <= frame.f_lasti), default=0)]
+    while waiting:
+        waiting += (news := set(onward[waiting.pop()]) - seen)
+        seen |= news
+    return [each for each in flow.instructions if each.offset in seen]
 
 
 class _Flow:
