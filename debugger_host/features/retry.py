@@ -213,7 +213,9 @@ class _Attempt:
         if how and (progress := read_progress(replay.folder)):
             return f"the retry {how}, after tick {progress.tick} of {self._goal}"
         last_words = "".join(self._errors.strip().splitlines()[-1:])
-        return f"today's code does not start: {safe_line(last_words) or how or f'it exits with code {code}'}"
+        if how and not last_words:
+            return f"the retry {how}"
+        return f"today's code does not start: {safe_line(last_words) or f'it exits with code {code}'}"
 
     def _on_output(self, game: Game | None, stream: str, text: str) -> None:
         if stream == "stderr":

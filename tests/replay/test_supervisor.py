@@ -2,6 +2,7 @@
 
 import ctypes
 import os
+import signal
 import socket
 import subprocess
 import sys
@@ -73,12 +74,13 @@ RAW = r"""
     static void *when_told(void *port) { char it; CALL(read, told[0], &it, 1), to_port((long)port); }
     int arm(long port) { return CALL(pipe2, told) + pthread_create(&armed, 0, when_told, (void *)port); }
     int fire(void) { return CALL(write, told[1], "x", 1) + pthread_join(armed, 0); }
-    int is_escorted(void) {
+    int escort(void) {
         char status[2000] = {0};
         long file = CALL(openat, AT_FDCWD, "/proc/self/status");
         CALL(read, file, status, sizeof status - 1), CALL(close, file);
-        return !strstr(status, "TracerPid:\t0");
+        return atoi(strstr(status, "TracerPid:") + 10);
     }
+    int wait_for_ever(void) { return CALL(ppoll, 0); }
     int is_filtered(void) { return CALL(prctl, 21) || CALL(prctl, 39); }  // by seccomp, or of no privileges
     int disconnect(void) { struct sockaddr to = {AF_UNSPEC}; return CALL(connect, UDP, &to, sizeof to); }
     int make(char *path) { return CALL(openat, AT_FDCWD, path, O_RDWR | O_CREAT, 0600); }
@@ -94,6 +96,25 @@ RAW = r"""
     int save(void) { return CALL(openat, AT_FDCWD, "kept", O_WRONLY | O_TRUNC); }
     int hide(void) { return CALL(fchmodat, AT_FDCWD, "kept", 0); }
 """
+REFUSES, KILLS, ASKS = 0x50001, 0x80000000, 0x7FC00000
+
+
+def in_sandbox(folder, call, action):
+    """The environment of a Python whose seccomp filter does that to the call with that number."""
+    text = f"""
+        import ctypes, resource, struct
+        from hitstop.game_agent.runtime.cpython.confinement import filter_calls
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+        ctypes.CDLL(None).prctl(38, *map(ctypes.c_ulong, (1, 0, 0, 0)))  # no new privileges
+        steps = (0x20, 0, 0, 0), (0x15, 0, 1, {call}), (6, 0, 0, {action}), (6, 0, 0, 0x7FFF0000)
+        seccomp = {PROCESSORS[os.uname().machine].seccomp}
+        listener = filter_calls(seccomp, b"".join(struct.pack("HBBI", *it) for it in steps))
+        if {action != ASKS}:
+            ctypes.CDLL(None).close(listener)
+    """
+    (site := folder / "sandbox").mkdir(exist_ok=True)
+    write_game(site, text, "sitecustomize.py")
+    return {"PYTHONPATH": str(site), "PYTHONDONTWRITEBYTECODE": "1"}
 
 
 @pytest.fixture(scope="module")
@@ -191,22 +212,9 @@ def test_what_drivers_and_the_c_library_try_is_not_taken_for_the_network(tmp_pat
 def test_a_replay_does_without_a_supervisor_in_a_sandbox_that_allows_none(tmp_path, raw, heard):
     record(tmp_path, write_game(tmp_path, f"import ctypes\nctypes.CDLL('{raw}').to_port({heard.port})"))
     assert heard() == 1
-    (site := tmp_path / "sandbox").mkdir()
     number = PROCESSORS[os.uname().machine].seccomp
-    refuses, kills, asks = 0x50001, 0x80000000, 0x7FC00000
-    for call, action in (number, refuses), (number, kills), (9999, asks):  # the last has a listener, as WSL
-        text = f"""
-            import ctypes, resource, struct
-            from hitstop.game_agent.runtime.cpython.confinement import filter_calls
-            resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-            ctypes.CDLL(None).prctl(38, *map(ctypes.c_ulong, (1, 0, 0, 0)))  # no new privileges
-            steps = (0x20, 0, 0, 0), (0x15, 0, 1, {call}), (6, 0, 0, {action}), (6, 0, 0, 0x7FFF0000)
-            listener = filter_calls({number}, b"".join(struct.pack("HBBI", *it) for it in steps))
-            if {action != asks}:
-                ctypes.CDLL(None).close(listener)
-        """
-        write_game(site, text, "sitecustomize.py")
-        played = replay(tmp_path, env={"PYTHONPATH": str(site), "PYTHONDONTWRITEBYTECODE": "1"})
+    for call, action in (number, REFUSES), (number, KILLS), (9999, ASKS):  # the last has a listener, as WSL
+        played = replay(tmp_path, env=in_sandbox(tmp_path, call, action))
         assert "the game comes to native code" in played.message and not heard(), (action, played)
 
 
@@ -263,7 +271,7 @@ def test_a_retry_has_no_effect_that_its_rehearsal_did_not_show(start_host, tmp_p
         pygame.init(), pygame.display.set_mode((8, 8))  # with SDL's own threads
         raw.arm({heard.port})
         for frame in range(9):
-            if frame == 2 and raw.is_escorted():  # which stands for a clock that only native code reads
+            if frame == 2 and raw.escort():  # which stands for a clock that only native code reads
                 pass
             pygame.display.flip()
     """
@@ -282,9 +290,44 @@ def test_a_retry_has_no_effect_that_its_rehearsal_did_not_show(start_host, tmp_p
     assert not heard() and kept.read_text() == "kept" and not (tmp_path / "made").exists()
     write_game(tmp_path, text.replace("pass", "escorted = True"))
     host.go("retry 4")
-    assert host.value("escorted, raw.is_escorted(), handled") == "(True, 0, [])"
+    assert host.value("escorted, raw.escort(), handled") == "(True, 0, [])"
     assert host.value("raw.is_filtered()") == was_filtered
     assert host.value("raw.fire()") == "1" and heard() == 1  # the thread is free too
+
+
+def test_a_retry_ends_with_its_escort(start_host, tmp_path, raw):
+    text = f"""
+        import ctypes
+        from hitstop.game_agent import tick
+        raw = ctypes.CDLL("{raw}")
+        if raw.escort():
+            print(f"escort {{raw.escort()}}.", flush=True), raw.wait_for_ever()
+        tick()
+        tick()
+    """
+    host = start_host("run", write_game(tmp_path, text))
+    host.go("tick 1")
+    host.send("retry 1")
+    host.wait_for_output(".")
+    os.kill(int(host.output().removeprefix("escort ").partition(".")[0]), signal.SIGKILL)
+    assert "was killed by SIGKILL" in host.wait_for("error")["message"]
+
+
+def test_a_retry_says_so_where_it_can_have_no_escort(start_host, tmp_path, raw):
+    text = f"""
+        import ctypes
+        from hitstop.game_agent import tick
+        four = ctypes.CDLL("{raw}").twice(2)
+        tick()
+        tick()
+    """
+    (ptrace,) = (at for at, it in calls_of(PROCESSORS[os.uname().machine]).items() if it.name == "ptrace")
+    host = start_host("run", write_game(tmp_path, text), env=in_sandbox(tmp_path, ptrace, REFUSES))
+    host.go("tick 1")
+    assert 'allow `ptrace`, or if it may run again, add "libraw"' in host.error("retry 1")
+    (tmp_path / "pyproject.toml").write_text('[tool.hitstop]\nallow-native = ["libraw"]')
+    host.go("retry 1")
+    assert host.value("four") == "4"
 
 
 def test_the_numbers_of_this_processors_calls_are_the_systems(tmp_path):

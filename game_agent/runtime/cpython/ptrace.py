@@ -1,4 +1,4 @@
-"""Follows the system calls of another process's threads, on Linux. When this process ends, they are free."""
+"""Follows the system calls of another process's threads, on Linux. Until set free, they die with this one."""
 
 import ctypes
 import struct
@@ -7,9 +7,10 @@ from typing import Any, NamedTuple
 
 from .objects import c_api
 
-_DETACH, _TO_NEXT_CALL, _SET_OPTIONS = 17, 24, 0x4200
+_DETACH, _TO_NEXT_CALL, _SET_OPTIONS, _DESCRIBE_EVENT = 17, 24, 0x4200, 0x4201
 _SEIZE, _INTERRUPT, _LISTEN, _DESCRIBE_CALL = 0x4206, 0x4207, 0x4208, 0x420E
-_WITH_THREADS, _WITH_FORKS = 1 | 8, 2 | 4  # the 1 marks the stops at calls
+_MARKS_CALLS, _WITH_FORKS, _WITH_THREADS, _KILLS_AT_EXIT = 1, 2 | 4, 8, 1 << 20
+_OPTIONS = _MARKS_CALLS | _WITH_THREADS | _KILLS_AT_EXIT
 _CALL = struct.Struct("B3xI16xQ6Q")
 _ENTERS = 1
 
@@ -32,17 +33,25 @@ def _ptrace(request: int, thread: int, address: int = 0, data: int = 0) -> bool:
 
 def seize(thread: int) -> bool:
     """It stops, and so will each thread and process that it starts."""
-    return _ptrace(_SEIZE, thread, 0, _WITH_THREADS | _WITH_FORKS) and _ptrace(_INTERRUPT, thread)
+    _ptrace(_SEIZE, thread, 0, _OPTIONS | _WITH_FORKS)  # which also fails for one that is ours already
+    return interrupt(thread)
+
+
+def interrupt(thread: int) -> bool:
+    return _ptrace(_INTERRUPT, thread)
 
 
 def follow_forks(thread: int, *, is_on: bool) -> None:
-    _ptrace(_SET_OPTIONS, thread, 0, _WITH_THREADS | _WITH_FORKS * is_on)
+    _ptrace(_SET_OPTIONS, thread, 0, _OPTIONS | _WITH_FORKS * is_on)
 
 
 def call_entered(thread: int) -> Entering | None:
-    """None as a call returns."""
+    """None as a call returns, or if the thread has been killed. Raises OSError."""
     found = ctypes.create_string_buffer(_CALL.size)
-    _ptrace(_DESCRIBE_CALL, thread, _CALL.size, ctypes.addressof(found))
+    if not _ptrace(_DESCRIBE_CALL, thread, _CALL.size, ctypes.addressof(found)):
+        if _ptrace(_DESCRIBE_EVENT, thread, 0, ctypes.addressof(found)):  # so it is alive
+            raise OSError("that needs Linux 5.3 or later")
+        return None
     stage, mark, number, *arguments = _CALL.unpack(found.raw)
     return Entering(mark, number, arguments) if stage == _ENTERS else None
 
@@ -56,5 +65,5 @@ def leave_suspended(thread: int) -> None:
     _ptrace(_LISTEN, thread)
 
 
-def set_free(thread: int) -> None:
-    _ptrace(_DETACH, thread)
+def set_free(thread: int, signal: int = 0) -> None:
+    _ptrace(_DETACH, thread, 0, signal)

@@ -1,6 +1,7 @@
 """The process that sees each system call of a retry on its way, and ends the retry before one with an effect.
 
 A supervisor's filter would stay on the live game for good. An escort uses ptrace, which leaves no trace.
+However the escort ends before the arrival, the kernel kills the game and its forks.
 """
 
 import _signal  # type: ignore[import-not-found]
@@ -25,7 +26,7 @@ from ..ending import exit_now
 from ..thread_states import states_of_threads
 from .calls import FOREIGN, Processor, SystemCall, calls_of, is_reported
 from .effects import DESKTOP, PROGRAMS, SERVICES, SOUND
-from .refusals import cure_for, describe_attempt
+from .refusals import cure_for, describe_attempt, refusals
 
 if sys.platform == "linux":
     from .overseeing import board_in, open_memory, part_from_game, processor_to_oversee, yet_to_allow
@@ -71,6 +72,7 @@ def _meet(line: _socket.socket) -> None:
             ticks.ended.add(_show_tick)
         else:
             show_board_to(0)
+            refusals.is_ptrace_forbidden = True
 
 
 def _show_tick() -> None:
@@ -82,7 +84,7 @@ def _dismiss() -> None:
         _await_other_threads()
         ticks.ended.remove(_show_tick)
         board.supervisor = 0
-        show_board_to(0)  # the escort hears of this call, which returns once that has gone
+        show_board_to(0)  # the escort hears of this call, and leaves
 
 
 def _await_other_threads() -> None:
@@ -106,18 +108,19 @@ class Escort:
         line.send(b"%d" % os.getpid())
         line.recv(1)
         self._memory = open_memory(self._game)
-        if self._seize_all():
-            line.send(b".")
-            try:
-                self._follow()
-            except Exception as error:
-                self._refuse(f"its native code cannot be followed ({describe_error(error)})")
+        if not self._seize_all():
+            self._leave()
+        line.send(b".")
+        try:
+            self._follow()
+        except Exception as error:
+            self._refuse(f"its native code cannot be followed ({describe_error(error)})")
 
     def _seize_all(self) -> bool:
         while rest := set(map(int, os.listdir(f"/proc/{self._game}/task"))) - self._followed:
-            if not all(map(ptrace.seize, rest)):
+            self._followed |= set(filter(ptrace.seize, rest))
+            if any(is_thread_of(self._game, thread) for thread in rest - self._followed):
                 return False
-            self._followed |= rest
         return True
 
     def _follow(self) -> NoReturn:
@@ -129,13 +132,13 @@ class Escort:
                 continue
             self._followed.discard(thread)
             if thread == self._game:
-                self._end_all()
+                exit_now(0)
 
     def _on_stop(self, thread: int, signal: int, event: int) -> None:
         if event == _GROUP_STOP and signal != _signal.SIGTRAP:
             ptrace.leave_suspended(thread)
         elif signal != _AT_A_CALL:
-            ptrace.resume(thread, 0 if event else signal)
+            ptrace.resume(thread, _to_deliver(signal, event))
         elif (entered := ptrace.call_entered(thread)) and (call := self._reported(entered)):
             self._on_call(thread, call, entered.arguments)
         else:
@@ -147,9 +150,10 @@ class Escort:
 
     def _on_call(self, thread: int, call: SystemCall, arguments: list[int]) -> None:
         if not (shown := board_in(self._memory)):  # the game has died
-            self._end_all()
-        if not shown.supervisor:
             exit_now(0)
+        if not shown.supervisor:
+            ptrace.set_free(thread)
+            self._leave()
         is_trusted, is_exec = thread in shown.trusted, call.name.startswith("exec")
         if call.effect == PROGRAMS and not is_exec:  # a fork is judged by what it does
             ptrace.follow_forks(thread, is_on=not is_trusted)
@@ -184,19 +188,24 @@ class Escort:
             self._refuse(f"{describe_attempt(*effect, is_own=thread == self._game)}; {cure_for(*names)}")
 
     def _refuse(self, why: str) -> NoReturn:
+        """A thread that is killed as it enters a call does not make it."""
         try:
             write_outcome(self._folder, Outcome(False, board_in(self._memory).tick, why))
         finally:
-            self._end_all()
+            exit_now(0)
 
-    def _end_all(self) -> NoReturn:
-        """A thread that is killed as it enters a call does not make it."""
-        with suppress(ChildProcessError):
+    def _leave(self) -> NoReturn:
+        """Only a thread that has stopped can be set free."""
+        for thread in self._followed:
+            ptrace.interrupt(thread)
+        with suppress(ChildProcessError):  # none is left
             while True:
-                while self._followed:
-                    with suppress(ProcessLookupError):
-                        os.kill(self._followed.pop(), _signal.SIGKILL)
                 thread, status = os.waitpid(-1, _ANY_THREAD)
-                if os.WIFSTOPPED(status):  # one that has only just begun
-                    self._followed.add(thread)
+                if os.WIFSTOPPED(status):
+                    ptrace.set_free(thread, _to_deliver(os.WSTOPSIG(status), status >> 16))
         exit_now(0)
+
+
+def _to_deliver(signal: int, event: int) -> int:
+    """The signal that a stopped thread was about to get, or 0."""
+    return 0 if event or signal == _AT_A_CALL else signal

@@ -17,11 +17,13 @@ from ....world.ticks import ticks
 from .effects import DEVICES, FILES, NETWORK, REFUSABLE, SERVICES, SOUND, UNKNOWN
 
 _SURVIVABLE = FILES, SOUND, DEVICES, SERVICES  # code expects these to fail at times, and the checks go on
+_NO_PTRACE = "a retry holds that back through `ptrace`, which a sandbox forbids or another debugger is using"
 
 
 def cure_for(*names: str) -> str:
     quoted = ", ".join(f'"{name}"' for name in names)
-    return f"if it may run again, add {quoted} to `allow-native` in [tool.hitstop]"
+    cure = f"if it may run again, add {quoted} to `allow-native` in [tool.hitstop]"
+    return f"{_NO_PTRACE}; allow `ptrace`, or {cure}" if refusals.is_ptrace_forbidden else cure
 
 
 def describe_attempt(kind: str, detail: str, *, is_own: bool) -> str:
@@ -37,6 +39,7 @@ def is_looking_on() -> bool:
 class Refusals(SearchingHandler):
     def __init__(self) -> None:
         self.is_rehearsal = False  # of a retry, in which each of these calls would happen
+        self.is_ptrace_forbidden = False  # so this retry has no escort
         self._effects: dict[str, str] = {}  # that the game's native code might have, by its name
         self._departure = ""
 
