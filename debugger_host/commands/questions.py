@@ -13,7 +13,7 @@ from ..features.past.why import why as go_to_write
 from ..features.ticks import DisplayValue
 from ..model.debugger import Debugger
 from ..model.events import Result
-from ..text import counted, safe_line
+from ..text import counted, safe_line, shortened
 from .breakpoints import parse_spec
 from .table import Takes, command
 
@@ -74,5 +74,5 @@ def _last_rows(values: list[DisplayValue], most: int, noun: str) -> list[str]:
     rows = [f"({counted(len(values) - most, f'earlier {noun}')} not shown)"] if len(values) > most else []
     width = len(str(values[-1].tick)) if values else 0
     for tick, text, _ in values[-most:]:
-        rows.append(f"tick {tick:>{width}}  {text if len(text) <= _ROOM else text[: _ROOM - 1] + '…'}")
+        rows.append(f"tick {tick:>{width}}  {shortened(text, _ROOM)}")
     return rows

@@ -1,12 +1,33 @@
-"""A game's log entries, and the rules that switch them."""
+"""A game's log entries, those of its last ticks, and the rules that switch them."""
 
+from collections import deque
 from dataclasses import dataclass, field
 
 from ...protocol.log_rules import LEVELS, Rule, with_rule
 from ...protocol.messages.logs import LogEntries, LogsDropped, LogsShown, SetLogRules
+from ...protocol.messages.ticks import TICKS_KEPT
 from ..model.debugger import Debugger
 from ..model.events import Dropped, Event, Joined, Logged
 from ..model.game import Game
+
+_MOST_LOG_BYTES = 16 * 1024 * 1024
+_BYTES_AN_ENTRY = 400  # an estimate, not counting its text
+
+
+class RecentLogs:
+    def __init__(self) -> None:
+        self.entries: deque[Logged] = deque()
+        self.whole_from = 0  # a flood has pushed out entries of the ticks before this
+        self._bytes = 0
+
+    def add(self, entry: Logged) -> None:
+        entries = self.entries
+        entries.append(entry)
+        self._bytes += _BYTES_AN_ENTRY + len(entry.message) + len(entry.stack)
+        while self._bytes > _MOST_LOG_BYTES or entries[0].tick < entry.tick - 2 * TICKS_KEPT:
+            gone = entries.popleft()
+            self._bytes -= _BYTES_AN_ENTRY + len(gone.message) + len(gone.stack)
+            self.whole_from = gone.tick + 1
 
 
 @dataclass
@@ -33,7 +54,9 @@ def install(debugger: Debugger) -> None:
         )
 
     def on_event(event: Event) -> None:
-        if isinstance(event, Joined):
+        if type(event) is Logged:
+            event.game.state(RecentLogs).add(event)
+        elif isinstance(event, Joined):
             debugger.state(LogRules).send_to(event.game)
 
     debugger.handle(LogEntries, on_entries)

@@ -2,8 +2,6 @@
 
 import asyncio
 import os
-import re
-import time
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -29,10 +27,9 @@ from ..model.debugger import Debugger
 from ..model.events import Event, Exited, Joined, Stopped
 from ..model.game import Game
 from ..text import safe_line
+from .crash_folder import keep_crash
 from .errors import ErrorStops
 
-_CRASHES_KEPT = 5
-_CRASH_NAME = re.compile(r"\d{8}-\d{6}-.*\.hitstop")
 _INTERRUPTED = 130
 
 
@@ -190,17 +187,8 @@ class _Recordings:
         tape = game.state(Tape)
         if not (tape.has_crashed and tape.file) or tape.kept_at:
             return
-        from platformdirs import user_state_path  # slow to import
-
-        folder = user_state_path("hitstop", appauthor=False) / "crashes"
-        name = re.sub(r"[^\w-]+", "-", game.info.name.removesuffix(".py"), flags=re.ASCII)[:40]
-        path = folder / f"{time.strftime('%Y%m%d-%H%M%S')}-{name}-{os.urandom(2).hex()}.hitstop"
         try:
-            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            write_copy(tape.file, path, is_own=True)
-            kept = [each for each in folder.iterdir() if _CRASH_NAME.fullmatch(each.name)]
-            for old in sorted(kept, key=lambda each: each.stat().st_mtime)[:-_CRASHES_KEPT]:
-                old.unlink(missing_ok=True)
+            path = keep_crash(tape.file, game.info.name)
         except (OSError, LocalError) as error:
             self._debugger.on_complaint(f"cannot keep the recording of this crash: {error}")
         else:

@@ -10,7 +10,6 @@ from tempfile import TemporaryDirectory
 
 from ...breakpoints.patience import patiently
 from ...protocol.errors import LocalError
-from ...protocol.messages.control import DebugResume
 from ...recording import seeding
 from ...recording.outcome import FILE_NAME, REHEARSAL_FILE_NAME, Outcome, read_outcome, read_progress
 from ...recording.pace import a_second_before_end
@@ -190,8 +189,7 @@ class _Attempt:
         if outcome.message:
             debugger.emit(_WentAnotherWay(outcome.tick, replay.shown(outcome.message)))
         if (game := debugger.current) and game.phase is Phase.HELD:
-            with suppress(CommandError):  # a face has set it going
-                await game.go(DebugResume(0))
+            await game.let_run()
 
     async def _catch_up(self, process: Process) -> Outcome:
         folder, told_at = self._replay.folder, time.monotonic()

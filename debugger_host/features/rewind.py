@@ -5,7 +5,7 @@ That is the present, or a stop in the past, or the tick that `rewind` previews i
 
 import asyncio
 from bisect import bisect_left
-from collections import defaultdict, deque
+from collections import defaultdict
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -14,33 +14,16 @@ from ...protocol.messages.session import Sync
 from ...protocol.messages.ticks import TICKS_KEPT, FlushTicks, SendMinimap
 from ..errors import CommandError
 from ..model.debugger import Debugger
-from ..model.events import Changed, Event, Exited, Logged, Noticed, Running, Stopped
+from ..model.events import Changed, Event, Logged, Running, Stopped
 from ..model.game import Game, Phase
 from ..model.topics import Topic
 from ..model.viewpoint import Viewpoint
 from .hud import HudHistory
+from .logs import RecentLogs
 from .ticks import DisplayValue, TickHistory, TickTime
 from .timeline import last_tick
 
 _PATIENCE_SECONDS = 2.0
-_MOST_LOG_BYTES = 16 * 1024 * 1024
-_BYTES_AN_ENTRY = 400  # an estimate, not counting its text
-
-
-class RecentLogs:
-    def __init__(self) -> None:
-        self.entries: deque[Logged] = deque()
-        self.whole_from = 0  # a flood has pushed out entries of the ticks before this
-        self._bytes = 0
-
-    def add(self, entry: Logged) -> None:
-        entries = self.entries
-        entries.append(entry)
-        self._bytes += _BYTES_AN_ENTRY + len(entry.message) + len(entry.stack)
-        while self._bytes > _MOST_LOG_BYTES or entries[0].tick < entry.tick - 2 * TICKS_KEPT:
-            gone = entries.popleft()
-            self._bytes -= _BYTES_AN_ENTRY + len(gone.message) + len(gone.stack)
-            self.whole_from = gone.tick + 1
 
 
 class Snapshot:
@@ -186,19 +169,9 @@ def install(debugger: Debugger) -> None:
     viewed = debugger.state(_Viewed)
 
     def on_event(event: Event) -> None:
-        if type(event) is Logged:
-            event.game.state(RecentLogs).add(event)
-        elif snapshot := viewed.snapshot:
+        if snapshot := viewed.snapshot:
             has_moved = isinstance(event, Running | Stopped) and event.game.run is snapshot.game
             if has_moved or debugger.current is not snapshot.shown:
                 return_to_present(debugger)
 
-    def warn_of_a_gap(event: Event) -> None:
-        if isinstance(event, Exited) and event.is_abrupt and (game := event.game):
-            if game.state(TickHistory).times or game.state(RecentLogs).entries:
-                debugger.emit(
-                    Noticed("the ticks and log entries of its last tenth of a second may be missing")
-                )
-
     debugger.subscribe(on_event)
-    debugger.subscribe(warn_of_a_gap)

@@ -9,11 +9,13 @@ from typing import Any, NamedTuple, TypeVar
 from ...protocol.messages.pictures import BeSeen
 from ...protocol.messages.ticks import TICKS_KEPT, SendMinimap, TickReport, TickSettings
 from ..model.debugger import Debugger
-from ..model.events import Changed, Event, Joined
+from ..model.events import Changed, Event, Exited, Joined, Noticed
 from ..model.game import Game
 from ..model.topics import Topic
+from .logs import RecentLogs
 
 _MOST_MINIMAP_BYTES = 32 * 1024 * 1024
+_GAP = "the ticks and log entries of its last tenth of a second may be missing"
 _tick_of = attrgetter("tick")
 
 
@@ -123,6 +125,9 @@ def install(debugger: Debugger) -> None:
             _send_settings(debugger, event.game)
             if event.game.is_past:
                 event.game.send(BeSeen())
+        elif isinstance(event, Exited) and event.is_abrupt and (game := event.game):
+            if game.state(TickHistory).times or game.state(RecentLogs).entries:
+                debugger.emit(Noticed(_GAP))
 
     def on_report(game: Game, report: TickReport) -> None:
         game.state(TickHistory).add_report(report, settings_of(debugger).displays, is_replay=game.is_past)

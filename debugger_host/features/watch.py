@@ -35,9 +35,7 @@ class Watchpoint:
     scope: tuple[str, str] = ("", "")  # the file and function in which it was set
     origin: Origin | None = None  # unless a replay cannot find that place
     cost: str = ""  # what takes longer; if it is `slow`, any way to make it quick
-    home: tuple[
-        str, ...
-    ] = ()  # if it covers every object of a class: the module, the class and the attribute
+    home: tuple[str, ...] = ()  # of a watch on a whole class: the module, the class and the attribute
 
     @property
     def subject(self) -> str:

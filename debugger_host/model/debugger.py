@@ -4,7 +4,6 @@ import asyncio
 import importlib
 import os
 import signal
-from collections import deque
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from pathlib import Path
@@ -17,7 +16,6 @@ from ...protocol.messages.breakpoints import BreakpointStates
 from ...protocol.messages.control import DebugResume, Resumed, SendCallstack, SendErrorMessage, StopReason
 from ...protocol.messages.past import Altered
 from ...protocol.messages.session import Disconnect, Notice, Terminating
-from ...protocol.wire import HEARTBEAT_SECONDS
 from ..backends.backend import Backend
 from ..backends.hidden import HiddenAgents
 from ..backends.launch import LaunchPlan, Process, describe_end
@@ -27,6 +25,7 @@ from ..states import StateByType
 from ..text import safe_line
 from .breakpoint_store import POLL_SECONDS, BreakpointStore
 from .broadcast import Broadcast
+from .endings import ENDED_BY_HOST, Endings, may_yet_hear_cause
 from .events import (
     Changed,
     Diverged,
@@ -43,9 +42,7 @@ from .topics import Topic
 from .validation import is_in_range
 
 _Message = TypeVar("_Message", bound=Message)
-_ENDED_BY_HOST = "was ended by the host"
 _MOST_ENDED_GAMES = 16
-_MOST_TERMINATIONS = 256
 
 
 class Debugger(Broadcast):
@@ -69,9 +66,7 @@ class Debugger(Broadcast):
         self.hidden = HiddenAgents()
         self._handlers: dict[type[Message], list[Callable[[Any, Any], object]]] = {}
         self._by_remote: dict[RemoteAgent, Game] = {}
-        # Why a game may vanish. The news can come before that game has joined.
-        self._terminations: deque[tuple[Game, Terminating]] = deque(maxlen=_MOST_TERMINATIONS)
-        self._killed_launches: set[str] = set()
+        self._endings = Endings()
         self.state = StateByType().of  # each feature's own record, shared by all games
         self.handle(SendErrorMessage, Game.on_error)
         self.handle(SendCallstack, self._on_callstack)
@@ -81,7 +76,7 @@ class Debugger(Broadcast):
         self.handle(Altered, lambda game, _: setattr(game, "is_altered", True))
         self.handle(recording.Diverged, lambda _, news: self.emit(Diverged(news.tick, news.message)))
         self.handle(Disconnect, self._on_disconnect)
-        self.handle(Terminating, lambda game, news: self._terminations.append((game, news)))
+        self.handle(Terminating, self._endings.on_terminating)
 
     # What faces and features call.
 
@@ -192,7 +187,7 @@ class Debugger(Broadcast):
         if game.is_live:
             with suppress(OSError):
                 os.kill(game.info.pid, getattr(signal, "SIGKILL", signal.SIGTERM))
-            self._end(game, None, _ENDED_BY_HOST)
+            self._end(game, None, ENDED_BY_HOST)
 
     async def detach(self, game: Game, reason: str = "detach") -> None:
         game.send(Disconnect(reason))
@@ -247,7 +242,7 @@ class Debugger(Broadcast):
         if former and remote.info.held:
             game.send(DebugResume(0))
         elif game.phase is Phase.HELD and not (self.holds_games and game is self.current):
-            self.spawn(_let_run(game))
+            self.spawn(game.let_run())
         return game
 
     def serve(self, game: Game, standing: Standing) -> None:
@@ -314,8 +309,8 @@ class Debugger(Broadcast):
         code, how = describe_end(process.ended.result())
         game = self._game_of(process)
         if process.was_killed:
-            code, how = 0, _ENDED_BY_HOST
-            self._killed_launches.add(process.token)
+            code, how = 0, ENDED_BY_HOST
+            self._endings.killed_launches.add(process.token)
         if process is self.process:
             self.exit_code = code
         is_abrupt = bool(how) and not process.was_killed
@@ -355,9 +350,9 @@ class Debugger(Broadcast):
     def _check_on(self, game: Game) -> None:
         if game.origin:  # its spawner tells of its end
             return
-        cause = self._known_end_of(game)
+        cause = self._endings.cause_of(game)
         if how := game.backend.how_it_vanished(cause):
-            if cause or not self._may_yet_know_end_of(game):
+            if cause or not may_yet_hear_cause(game, self.games):
                 self._end(game, None, how, is_abrupt=not cause)
         elif game.is_silent != game.backend.is_silent:
             game.is_silent = not game.is_silent
@@ -368,20 +363,3 @@ class Debugger(Broadcast):
                     "nothing can interrupt it; `restart` or `quit` ends a launched game"
                 )
             self.emit(Noticed(f"{game.info.name} {news}"))
-
-    def _may_yet_know_end_of(self, game: Game) -> bool:
-        """Another game may have ended it, and has not been heard since."""
-        seconds_gone = game.backend.remote.silence - HEARTBEAT_SECONDS  # at least
-        others = (each.backend for each in self.games if each.is_live and not each.is_silent)
-        return any(each.remote.silence > seconds_gone and not each.how_it_vanished("") for each in others)
-
-    def _known_end_of(self, game: Game) -> str:
-        for sender, news in reversed(self._terminations):
-            if game.backend.is_process(sender.backend.remote.address, news.pid):
-                return safe_line(f"was ended by {sender.info.name}, with {news.means}")
-        return _ENDED_BY_HOST if game.info.launch in self._killed_launches else ""
-
-
-async def _let_run(game: Game) -> None:
-    with suppress(CommandError):  # it has been paused, or has ended
-        await game.go(DebugResume(0))

@@ -1,5 +1,6 @@
 """The host's model of one game."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from enum import Enum
 from typing import Protocol, TypeVar
@@ -10,6 +11,7 @@ from ...breakpoints.model import Breakpoint
 from ...protocol.messages.base import Done, Failure, Message, Reply, Request
 from ...protocol.messages.breakpoints import BreakpointState, BreakpointStates, Edit, EditBreakpoints
 from ...protocol.messages.control import (
+    DebugResume,
     Frame,
     Go,
     Pause,
@@ -199,6 +201,11 @@ class Game:
         finally:
             self.is_setting_off = False
         self._on_resumed(stop)
+
+    async def let_run(self) -> None:
+        """From its hold, unless it has been set going, paused or ended meanwhile."""
+        with suppress(CommandError):
+            await self.go(DebugResume(0))
 
     def pause(self) -> None:
         self.send(Pause())

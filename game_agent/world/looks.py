@@ -23,7 +23,7 @@ def refuse(what: str, hint: str = "") -> NoReturn:
 
 
 def real_call(last: object, call: Call, /, *args: Any, **kwargs: Any) -> Any:
-    """The `look` of a source whose real call is as good in a replay, as for fresh chance."""
+    """The `look`, `load` or `spare` of a source whose real call is as good in a replay."""
     return call(*args, **kwargs)
 
 

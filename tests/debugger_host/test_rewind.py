@@ -3,7 +3,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from hitstop.debugger_host.features.rewind import RecentLogs
+from hitstop.debugger_host.features.logs import RecentLogs
 from hitstop.debugger_host.model.events import Logged
 from support.host import PATIENCE, hitstop_with
 

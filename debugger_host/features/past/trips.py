@@ -16,7 +16,7 @@ from ...model.events import Event, Logged, Noticed, Printed, ReplayCrashed, Runn
 from ...model.game import Game, Phase, Standing
 from ...text import counted
 from ..hud import HudHistory
-from ..rewind import RecentLogs
+from ..logs import RecentLogs
 from ..ticks import TickHistory, settings_of
 from ..watch import copy_watches
 from .renumbering import tell_reloads

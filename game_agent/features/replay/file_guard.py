@@ -15,10 +15,9 @@ from ...runtime.patcher import Patcher
 from ...runtime.threads import InAgent, hide_our_frames
 from ...world.gate import gate
 from ...world.source import Call
-from ...world.sources.files.disk import is_windows_null
+from ...world.sources.files.disk import WRITES, is_windows_null
 from ...world.sources.pipes import DUMMY_DEVICE, HARMLESS_DEVICES
 
-_WRITES = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC
 _NO_FOLDER = -1
 # For each audit event: the places among its arguments of each path that changes, and of its `dir_fd`.
 _CHANGES: dict[str, list[tuple[int, int | None]]] = {
@@ -75,7 +74,7 @@ class FileChanges:
     def _on_open(self, path: object, mode: object, flags: int) -> None:
         if get_ident() in self._with_opener:
             self._with_opener.discard(get_ident())
-        elif flags & _WRITES:
+        elif flags & WRITES:
             self._check("write", path)
 
     def _on_database(self, path: Any) -> None:

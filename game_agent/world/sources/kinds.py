@@ -69,6 +69,11 @@ def as_struct(kind: Any) -> dict[str, Any]:
     }
 
 
+def as_set() -> dict[str, Any]:
+    """`save` and `load` for a set of numbers."""
+    return {"save": lambda numbers, *_: sorted(numbers), "load": lambda numbers, *_: set(numbers)}
+
+
 def nothing(*args: object, **kwargs: object) -> None:
     return None
 
@@ -92,6 +97,11 @@ def pretend(result: Call = nothing) -> Call:
 def all_of_it(channel: object, data: Any, /, *args: object, **kwargs: object) -> int:
     """What a `send` or a `write` returns."""
     return memoryview(data).nbytes
+
+
+def about_data(channel: object = None, data: object = None, *args: object, **kwargs: object) -> str:
+    """The `about` of a `send` or a `write`."""
+    return checksum(data)
 
 
 def checksum(data: Any) -> str:

@@ -10,7 +10,7 @@ from ...runtime.cpython.supervision import trusted
 from ..gate import gate
 from ..looks import real_call
 from ..source import Call, Source
-from .kinds import after_library, as_struct, declare_all, declare_facts, noted
+from .kinds import after_library, as_set, as_struct, declare_all, declare_facts, noted
 
 NAMES = "the names of this machine and its user"
 
@@ -18,7 +18,7 @@ NAMES = "the names of this machine and its user"
 def declare() -> None:
     declare_facts(os, "os", "getpid getppid getpgrp getuid geteuid getgid getegid getgroups")
     declare_facts(os, "os", "cpu_count sysconf listdrives listvolumes listmounts")
-    declare_facts(os, "os", "sched_getaffinity", save=lambda cpus, *_: sorted(cpus), load=_load_set)
+    declare_facts(os, "os", "sched_getaffinity", **as_set())
     declare_facts(os, "os", "get_terminal_size", **as_struct(os.terminal_size))
     declare_facts(os, "os", "uname", holds=NAMES, **as_struct(os.uname_result))
     declare_facts(os, "os", "getlogin", holds=NAMES)
@@ -34,10 +34,6 @@ def harmless(call: Call, /, *args: Any, **kwargs: Any) -> Any:
     """A replay's guard lets this start a program, which only looks at the machine."""
     with trusted():
         return call(*args, **kwargs)
-
-
-def _load_set(items: list[int], *args: object) -> set[int]:
-    return set(items)
 
 
 def _declare_users(pwd: Any) -> None:

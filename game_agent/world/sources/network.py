@@ -6,10 +6,11 @@ import os
 import socket
 from typing import Any
 
+from ..looks import real_call
 from ..source import Call, Nature
 from .channels import renumber, renumber_pair
 from .clocks import spare_time
-from .kinds import all_of_it, checksum, declare_all, fill, filled, no_answer, nothing, pretend
+from .kinds import about_data, all_of_it, checksum, declare_all, fill, filled, no_answer, nothing, pretend
 from .pipes import load_copy
 
 HOLDS = "network data"
@@ -28,7 +29,8 @@ def declare() -> None:
     declare_all(kind, "socket", "sendall", Nature.EFFECT, about=about_data, spare=pretend())
     declare_all(kind, "socket", "sendto", Nature.EFFECT, about=_about_datagram, spare=pretend(all_of_it))
     declare_all(kind, "socket", "setsockopt", spare=nothing)
-    declare_all(kind, "socket", "getsockname getpeername getsockopt", spare=_ask_dummy)
+    # The last answer may be another socket's.
+    declare_all(kind, "socket", "getsockname getpeername getsockopt", spare=real_call)
     incoming: dict[str, Any] = {"nature": Nature.STREAM, "spare": nothing_comes, "holds": HOLDS}
     declare_all(kind, "socket", "_accept", load=_load_accepted, **incoming)
     declare_all(kind, "socket", "recv recvfrom", **incoming)
@@ -38,10 +40,6 @@ def declare() -> None:
     names = "getaddrinfo gethostbyname gethostbyname_ex gethostbyaddr getnameinfo"
     declare_all(_socket, "socket", names, Nature.STREAM, about=_about_name, spare=no_answer, holds=HOLDS)
     declare_all(_socket, "socket", "getservbyname getservbyport if_nameindex if_nametoindex if_indextoname")
-
-
-def about_data(sock: object, data: object = None, *args: object, **kwargs: object) -> str:
-    return checksum(data)
 
 
 def nothing_comes(last: object, call: Call, sock: socket.socket, /, *args: object, **kwargs: object) -> Any:
@@ -98,11 +96,6 @@ def _about_name(*args: object, **kwargs: object) -> str:
 
 def _text_of(parts: tuple[object, ...]) -> str:
     return ":".join(str(each) for each in parts if isinstance(each, str | int))
-
-
-def _ask_dummy(last: object, call: Call, /, *args: object) -> object:
-    """The last answer may be another socket's."""
-    return call(*args)
 
 
 def _save_into(result: Any, sock: object, buffer: object, *args: object, **kwargs: object) -> object:

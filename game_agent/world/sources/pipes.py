@@ -11,7 +11,16 @@ from ..arguments import ask_number_once
 from ..gate import gate
 from ..source import Call, Nature, Source
 from .channels import OUTPUTS, dummy, dummy_pipe, is_channel, leads_out, number_of, renumber
-from .kinds import after_library, all_of_it, checksum, declare_all, fill, filled, no_answer, pretend
+from .kinds import (
+    about_data,
+    after_library,
+    all_of_it,
+    declare_all,
+    fill,
+    filled,
+    no_answer,
+    pretend,
+)
 
 _HOLDS = "typed text, and what other programs gave the game"
 _FILE_TYPE = "file"
@@ -44,9 +53,7 @@ def declare() -> None:
             holds=_HOLDS,
         ),
     )
-    declare_all(
-        os, "os", "write", Nature.EFFECT, when=_leads_out, about=_about_write, spare=pretend(all_of_it)
-    )
+    declare_all(os, "os", "write", Nature.EFFECT, when=_leads_out, about=about_data, spare=pretend(all_of_it))
     declare_all(os, "os", "writev sendfile", Nature.EFFECT, when=_leads_out)
     after_library("fcntl", _declare_fcntl)
 
@@ -65,7 +72,7 @@ def _declare_file_writes() -> None:
             "write",
             Nature.EFFECT,
             when=_file_leads_out,
-            about=_about_write,
+            about=about_data,
             spare=pretend(all_of_it),
         )
 
@@ -160,10 +167,6 @@ def _leads_out(number: int = -1, /, *args: object, out_fd: int = -1, **kwargs: o
 
 def _file_leads_out(file: FileIO, data: object) -> bool:
     return leads_out(_fileno(file))
-
-
-def _about_write(channel: object = None, data: object = None, *more: object, **kwargs: object) -> str:
-    return checksum(data)
 
 
 def _declare_fcntl(fcntl: Any) -> None:

@@ -24,7 +24,7 @@ from ..gate import gate
 from ..signals import SearchingHandler, send_again
 from ..source import Call, Nature, Source
 from ..tape import Lane, Tape
-from .kinds import after_library, as_struct, declare_all, no_answer, noted, nothing
+from .kinds import after_library, as_set, as_struct, declare_all, no_answer, noted, nothing
 
 PLACED = "a signal between two readings"  # the name of its entry, which holds [its number, its place]
 IN_READING = "a signal"
@@ -77,7 +77,7 @@ def declare() -> None:
     declare_all(_signal, "signal", "pause sigwait", spare=no_answer)
     details = as_struct(getattr(_signal, "struct_siginfo", None))
     declare_all(_signal, "signal", "sigwaitinfo sigtimedwait", spare=no_answer, **details)
-    declare_all(_signal, "signal", "pthread_sigmask sigpending", save=_save_set, load=_load_set)
+    declare_all(_signal, "signal", "pthread_sigmask sigpending", **as_set())
     gate.callbacks[IN_READING] = run_handler
     gate.callbacks[PLACED] = lambda data: run_handler(data[0])
     patcher = Patcher()
@@ -266,11 +266,3 @@ def _restore_handlers(patcher: Patcher) -> None:
 
 def _is_main() -> bool:
     return get_ident() == main_thread().ident
-
-
-def _save_set(numbers: set[int], *args: object) -> list[int]:
-    return sorted(numbers)
-
-
-def _load_set(numbers: list[int], *args: object) -> set[int]:
-    return set(numbers)

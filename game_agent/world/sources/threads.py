@@ -13,6 +13,7 @@ from ...runtime.cpython.stack_room import set_depth
 from ...runtime.faults import as_game
 from ...runtime.threads import hide_our_frames
 from ..gate import gate
+from ..looks import real_call
 from ..source import Call, Nature, Source
 from ..tape import Lane
 
@@ -44,19 +45,19 @@ def declare() -> None:
     # A `Condition` binds these when it is made, which may be before the first thread starts.
     for kind in (_thread.LockType, _thread.RLock):
         declare_shared(kind, "acquire", save=_save_taking, load=_take_lock)
-        declare_shared(kind, "release", load=_do, leads=True)
-    declare_shared(_thread.RLock, "_acquire_restore", load=_do)
-    declare_shared(_thread.RLock, "_release_save", load=_do, leads=True)
+        declare_shared(kind, "release", load=real_call, leads=True)
+    declare_shared(_thread.RLock, "_acquire_restore", load=real_call)
+    declare_shared(_thread.RLock, "_release_save", load=real_call, leads=True)
     declare_shared(SimpleQueue, "get", save=_place_in_queue, load=_get)
     for name in ("put", "put_nowait"):
-        declare_shared(SimpleQueue, name, save=_note_item, load=_do, leads=True)
+        declare_shared(SimpleQueue, name, save=_note_item, load=real_call, leads=True)
 
 
 def _declare_the_rest() -> None:
     """These would only slow a game that has one thread."""
     for kind in (_thread.LockType, _thread.RLock):
         _declare_entering(kind)
-        declare_shared(kind, "__exit__", load=_do, leads=True)
+        declare_shared(kind, "__exit__", load=real_call, leads=True)
         declare_shared(kind, "locked")
     declare_shared(SimpleQueue, "get_nowait", save=_place_in_queue, load=_get)
     declare_shared(SimpleQueue, "empty")
@@ -77,7 +78,9 @@ def declare_shared(kind: type, name: str, **details: Any) -> None:
 
 def in_order(name: str, plain: Call, when: Call | None = None) -> Call:
     """For a step that never waits, on something that threads share with no lock."""
-    return gate.through(Source(name, Nature.ORDER, when=when or _has_threads, load=_do, leads=True), plain)
+    return gate.through(
+        Source(name, Nature.ORDER, when=when or _has_threads, load=real_call, leads=True), plain
+    )
 
 
 def _declare_entering(kind: Any) -> None:
@@ -146,10 +149,6 @@ def _get(place: int, call: Call, queue: SimpleQueue[Any], /, *args: Any, **kwarg
 def _give_up(why: str) -> None:
     if tape := gate.tape:
         tape.give_up(why)
-
-
-def _do(data: object, call: Call, /, *args: Any, **kwargs: Any) -> Any:
-    return call(*args, **kwargs)
 
 
 def _save_taking(was_taken: bool, lock: object, /, blocking: bool = True, timeout: float = 0) -> bool | float:

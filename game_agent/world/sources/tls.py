@@ -4,8 +4,18 @@ from typing import Any
 
 from ..gate import gate
 from ..source import Call, Nature, Source
-from .kinds import after_library, all_of_it, declare_all, fill, filled, no_answer, nothing, pretend
-from .network import HOLDS, about_data, nothing_comes
+from .kinds import (
+    about_data,
+    after_library,
+    all_of_it,
+    declare_all,
+    fill,
+    filled,
+    no_answer,
+    nothing,
+    pretend,
+)
+from .network import HOLDS, nothing_comes
 
 _FACTS = (
     "pending getpeercert get_verified_chain get_unverified_chain cipher shared_ciphers compression version "

@@ -37,27 +37,11 @@ _ASKERS = ("genericpath", "posixpath", "ntpath", "pathlib", "pathlib._abc", "lin
 class ReplayDisk(Overlay):
     # Opening.
 
-    def load_file(
-        self, data: Any, call: Call, raw: FileIO, file: Any, mode: str = "r", *_: Any, **__: Any
-    ) -> None:
-        call(
-            raw,
-            file,
-            mode,
-            True,
-            lambda _, flags: self.load_descriptor(data, true_os.open_descriptor, file, flags),
-        )
+    def load_file(self, /, *args: Any, **kwargs: Any) -> None:
+        _open_file(self.load_descriptor, *args, **kwargs)
 
-    def spare_file(
-        self, last: Any, call: Call, raw: FileIO, file: Any, mode: str = "r", *_: Any, **__: Any
-    ) -> None:
-        call(
-            raw,
-            file,
-            mode,
-            True,
-            lambda _, flags: self.spare_descriptor(last, true_os.open_descriptor, file, flags),
-        )
+    def spare_file(self, /, *args: Any, **kwargs: Any) -> None:
+        _open_file(self.spare_descriptor, *args, **kwargs)
 
     def load_descriptor(
         self, data: Any, call: Call, given: Any = None, flags: int = 0, *_: Any, **kwargs: Any
@@ -274,6 +258,13 @@ class ReplayDisk(Overlay):
     def _expect(self, path: str) -> None:
         if not true_os.lexists(self.visible(path)):
             raise _error(errno.ENOENT, path)
+
+
+def _open_file(
+    way: Call, data: Any, call: Call, raw: FileIO, /, file: Any, mode: str = "r", *_: Any, **__: Any
+) -> None:
+    """`way` gives the descriptor, as it does for `os.open`."""
+    call(raw, file, mode, True, lambda _, flags: way(data, true_os.open_descriptor, file, flags))
 
 
 def _asks_little() -> bool:
