@@ -7,7 +7,7 @@ from support.replay import record, replay, write_game
 
 def test_the_past_tells_of_what_it_may_show_otherwise(start_host, tmp_path):
     text = """
-        import gc, weakref
+        import ctypes, gc, threading, weakref
         from hitstop.game_agent import tick
         class Thing:
             pass
@@ -26,6 +26,9 @@ def test_the_past_tells_of_what_it_may_show_otherwise(start_host, tmp_path):
         collected = counted = spare = None
         kinds, marks, pairs = {Thing, int}, {object(), object()}, {(1, None), (2, None)}
         dates = ["now", "today", "now"], "M8[s]"  # for `numpy.array`
+        ctypes.CDLL(None).abs(1)
+        def unused():
+            return "select random()", ShowBase, PerlinNoise2, "intro.avi"
         for _ in range(9):
             tick()
     """
@@ -33,7 +36,8 @@ def test_the_past_tells_of_what_it_may_show_otherwise(start_host, tmp_path):
     host.go("tick 3")
     assert not [it for it in host.all("notice") if "set" in it["message"].lower()]
     host.go("goto 2")
-    for part in ("the WeakSet from game.py:11", "holds classes", "holds `object` objects", "numpy array"):
+    parts = "the WeakSet from game.py:11", "holds classes", "holds `object` objects", "numpy array"
+    for part in (*parts, "native code reads", "weak references", "SQL's random()", "Perlin", "a video"):
         host.seen("notice", lambda it, part=part: part in it["message"])
     host.value("1")
     told = " ".join(it["message"] for it in host.all("notice"))

@@ -30,4 +30,4 @@ def test_a_slow_move_names_what_stands_in_the_way_of_a_checkpoint(start_host, tm
     for tick, obstacle in ((2, "an SQLite file open"), (4, "a second thread")):
         game.go(f"goto {tick}"), game.go("present")
         game.seen("notice", lambda it, obstacle=obstacle: f"while the game has {obstacle}" in it["message"])
-    assert len(game.all("notice")) == 2
+    assert sum("going back is slow" in it["message"] for it in game.all("notice")) == 2

@@ -97,9 +97,9 @@ class ReplayedSurroundings:
         causes = self.mismatches + ([] if "`allow-native`" in departure else self._doubts[:_MOST_DOUBTS])
         return f"{departure} ({'; '.join(causes)})" if causes else departure
 
-    def doubt(self, text: str, can_show: bool) -> None:
-        self._doubts.insert(0 if can_show else len(self._doubts), text)
-        if can_show and self._shows_stops:
+    def doubt(self, text: str) -> None:
+        self._doubts.insert(0, text)
+        if self._shows_stops:
             self._say(text)
 
     def _compare(self, disk: ReplayDisk) -> None:
