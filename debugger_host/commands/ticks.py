@@ -33,6 +33,11 @@ async def current_history(debugger: Debugger) -> tuple[Game, TickHistory, int | 
     return game, viewed_history(debugger, game), viewed_tick(debugger, game)
 
 
+def why_no_times(history: TickHistory) -> str:
+    start = history.live_from
+    return f"`retry` ran flat out up to tick {start}, so frame times begin there" if start else NO_TICKS
+
+
 def collector_note(time: TickTime) -> str:
     return f", with {milliseconds(time.collecting)} of garbage collection" if time.collecting else ""
 
@@ -120,7 +125,7 @@ async def fps(debugger: Debugger, _: str) -> Result:
     if game.is_past and not game.origin:
         raise CommandError(NO_TIMES)
     if not history.times:
-        raise CommandError(NO_TICKS)
+        raise CommandError(why_no_times(history))
     if not (times := history.times_until(viewed)):
         kept = f"ticks {history.times[0].tick} to {history.times[-1].tick}"
         raise CommandError(f"each frame time is kept only for {kept}; the timeline has the slowest before")

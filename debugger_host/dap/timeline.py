@@ -5,7 +5,7 @@ from bisect import bisect_right
 from dataclasses import dataclass, field
 
 from ..charts import summarise
-from ..commands.ticks import NO_TICKS, NO_TIMES
+from ..commands.ticks import NO_TIMES, why_no_times
 from ..features.plots import Plots, drop_plot
 from ..features.rewind import studied_tick, viewed_values
 from ..features.ticks import DisplayValue, TickHistory, settings_of
@@ -46,7 +46,8 @@ async def timeline(session: Session, _: Arguments) -> Json:
     while last // step >= _MOST_BARS:
         step *= 2
     stretches = [whole.between(start, start + step) for start in range(0, last + 1, step)]
-    seconds = [each.seconds for each in game.run.state(TickHistory).times]
+    history = game.run.state(TickHistory)
+    seconds = [each.seconds for each in history.times]
     summary = summarise(seconds) if seconds else None
     slow = slow_above(summary.median) if summary else math.inf
     marks = filter(None, (each.mark(slow) for each in stretches))
@@ -55,7 +56,7 @@ async def timeline(session: Session, _: Arguments) -> Json:
         "step": step,
         "bars": [each.slowest and (each.slowest.seconds, each.slowest.work) for each in stretches],
         "summary": summary and summary._asdict() | {"fps": summary.fps, "slow": slow},
-        "note": "" if summary else NO_TIMES if game.run.is_past else NO_TICKS,
+        "note": "" if summary else NO_TIMES if game.run.is_past else why_no_times(history),
         "marks": [{"kind": kind, "tick": tick} for kind, tick in marks],
         "plots": _plots(session, game, step),
         "displays": [_display(debugger, game, each) for each in settings_of(debugger).displays],

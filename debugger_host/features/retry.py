@@ -22,6 +22,7 @@ from ..model.game import Game, Phase
 from ..text import counted, safe_line
 from .recordings import Tape, save
 from .rehearsal import rehearse
+from .ticks import TickHistory
 
 _POLL_SECONDS = 0.01
 _PROGRESS_SECONDS = 1.0
@@ -186,6 +187,8 @@ class _Attempt:
         process.ended.add_done_callback(lambda _: replay.close())  # it has the files that the game wrote
         patiently(lambda: os.remove(os.path.join(replay.folder, FILE_NAME)))
         await debugger.until(lambda: not debugger.is_launching)
+        if debugger.current and debugger.current is not old:
+            debugger.current.state(TickHistory).begin_times_at(self._goal)
         if outcome.message:
             debugger.emit(_WentAnotherWay(outcome.tick, replay.shown(outcome.message)))
         if (game := debugger.current) and game.phase is Phase.HELD:

@@ -94,7 +94,7 @@ async def _catch_up(game: Game, request: FlushTicks | Sync) -> None:
 
 def _copy(history: TickHistory) -> TickHistory:
     still = TickHistory()
-    still.first, still.present = history.first, history.present
+    still.first, still.present, still.live_from = history.first, history.present, history.live_from
     still.times, still.minimaps = history.times.copy(), history.minimaps.copy()
     still.displays = {expression: readings.copy() for expression, readings in history.displays.items()}
     return still

@@ -50,10 +50,16 @@ class TickHistory:
         self.minimaps: deque[SendMinimap] = deque()  # each holds until the next
         self._minimap_bytes = 0
         self.first = 0  # from which it has heard of each tick
+        self.live_from = 0  # before it a retry has caught up, flat out
         self.present = 0  # the tick that is under way, as far as the host has heard
 
     def times_until(self, tick: int | None) -> list[TickTime]:
         return _until(self.times, tick)
+
+    def begin_times_at(self, tick: int) -> None:
+        self.live_from = tick
+        while self.times and self.times[0].tick < tick:
+            self.times.popleft()
 
     def display_values_until(self, expression: str, tick: int | None) -> list[DisplayValue]:
         return _until(self.displays.get(expression, deque()), tick)
@@ -67,7 +73,7 @@ class TickHistory:
             self.first = self.first if report.times[0][0] == self.present else report.times[0][0]
             self.present = report.times[-1][0] + 1
         if not is_replay:
-            self.times.extend(times_in(report))
+            self.times.extend(it for it in times_in(report) if it.tick >= self.live_from)
         self.displays = {text: self.displays.get(text, deque(maxlen=TICKS_KEPT)) for text in wanted}
         for expression, *reading in report.values:
             if expression in self.displays:
