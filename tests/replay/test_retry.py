@@ -18,7 +18,7 @@ from support.dap import Editor
 from support.editing import edit
 from support.host import GAMES, PATIENCE
 from support.needs import need_module
-from support.replay import record, replay, write_game
+from support.replay import feed, record, replay, write_game
 from support.screen import eventually
 from support.terminal import Terminal
 
@@ -269,6 +269,75 @@ def test_an_open_database_moves_to_todays_file(start_host, tmp_path):
     with closing(sqlite3.connect(tmp_path / "saves.db")) as saves:
         assert [number for (number,) in saves.execute("select n from best")] == [0, 2, 4, 6, 4, 6]
     assert_exact(host, tmp_path)
+
+
+WRITER = """
+import sqlite3
+saves = sqlite3.connect("saves.db", isolation_level=None)
+saves.execute("create table if not exists best (n)")
+for number in range(99):
+    saves.execute("insert into best values (?)", [number])
+    with open("slot", "w") as slot, open("log", "a") as log:
+        print(number, file=slot), print(number, file=log)
+    drawn = number > 1 and saves.execute("select random()").fetchone()
+    tick()
+"""
+
+
+def test_the_arrival_adds_what_is_new_and_names_what_the_disk_lacks(start_host, tmp_path):
+    def retry_and_hear():
+        before = len(host.all("notice"))
+        assert retry(host, 2) == 2 and host.value("number") == "1"
+        return [it["message"] for it in host.all("notice")[before:] if "the way" in it["message"]]
+
+    def ask(query, name="saves.db"):
+        with closing(sqlite3.connect(tmp_path / name)) as saves:
+            return [value for (value,) in saves.execute(query)]
+
+    game = write_game(tmp_path, HEAD + WRITER)
+    host = start_host("run", "game.py", env=CHECKED)
+    host.go("tick 4")
+    assert retry_and_hear() == []
+
+    new = "create table if not exists top (n unique); create index if not exists down on top (n desc);"
+    new = f"saves.executescript('{new} replace into top values (7)')\n"
+    new += "os.mkdir('new'); open('new/file', 'w').write('new'); other = sqlite3.connect('other.db')\n"
+    edit(game, "for number", new + "other.execute('create table one (n)'); other.close()\nfor number")
+    edit(game, "[number]", "[number + 10]")
+    edit(game, "number, file=log", "'x', file=log")
+    made, lacked = retry_and_hear()
+    assert made == f"{tmp_path / 'saves.db'} has got the tables that the game made on the way: top"
+    assert lacked.endswith(", for " + ", ".join(str(tmp_path / it) for it in ("log", "saves.db", "slot")))
+    assert (ask("select n from top"), ask("select n from best")) == ([7], [0, 1, 2, 3])
+    assert "down" in ask("select name from sqlite_master")
+    assert ask("select name from sqlite_master", "other.db") == ["one"]
+    texts = [(tmp_path / it).read_text().split() for it in ("new/file", "slot", "log")]
+    assert texts == [["new"], ["3"], ["0", "1", "2", "3"]]
+    host.go("tick 2")
+    assert_exact(host, tmp_path)
+
+    edit(
+        game,
+        "for number",
+        "saves.execute('alter table best rename to was').execute('create table best (n, m)')\nfor number",
+    )
+    edit(game, "into best", "into was")
+    [lacked] = retry_and_hear()
+    assert "saves.db" in lacked and "was" not in ask("select name from sqlite_master")
+
+
+def test_the_users_changes_are_said_to_be_left_out_and_the_way_has_no_frame_times(start_host, tmp_path):
+    write_game(tmp_path, HEAD + "for number in range(99):\n    tick()\n")
+    host = start_host("run", "game.py")
+    host.go("tick 3"), host.do("! lives = 9"), host.go("tick 3")
+    host.do("record save run.hitstop")
+    told = "your changes to the recorded run are left out: `!` (first at tick 3)"
+    assert feed(tmp_path).message == told
+    assert retry(host, 5) == 5 and host.seen("notice", lambda it: it["message"] == told)
+    host.send("fps")
+    assert "frame times begin there" in host.wait_for("error")["message"]
+    host.go("tick 3")
+    assert host.result("fps")["ticks"] == 3
 
 
 def test_from_a_file_in_a_project_that_has_moved_and_ctrl_c(start_host, tmp_path):

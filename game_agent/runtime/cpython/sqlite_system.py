@@ -6,11 +6,13 @@ A Python may have SQLite built in with no symbols, so the way there leads throug
 import ctypes
 import os
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from .objects import c_api
 
 _OK, _ERROR = 0, 1
+_SAVE_CHANCE, _RESTORE_CHANCE = 5, 6  # for `sqlite3_test_control`
 _Clock = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_void_p, ctypes.POINTER(ctypes.c_int64))
 _Chance = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_void_p, ctypes.c_int, ctypes.c_void_p)
 _keep_for_good = c_api("Py_IncRef", None, ctypes.py_object)
@@ -83,11 +85,29 @@ class SqliteSystem:
 def forget_seed(module: object) -> bool:
     """SQLite then asks for one when it next needs it. False if this Python hides that function."""
     try:
-        library = ctypes.CDLL("sqlite3.dll" if os.name == "nt" else getattr(module, "__file__", None))
-        library["sqlite3_randomness"](0, None)
+        _library_of(module)["sqlite3_randomness"](0, None)
     except (OSError, AttributeError):
         return False
     return True
+
+
+@contextmanager
+def keeping_chance(module: object) -> Iterator[None]:
+    """A write draws on the generator of `random()`, for its journal. This takes that back, where it can."""
+
+    def control(order: int) -> None:
+        with suppress(OSError, AttributeError):
+            _library_of(module)["sqlite3_test_control"](order)
+
+    control(_SAVE_CHANCE)
+    try:
+        yield
+    finally:
+        control(_RESTORE_CHANCE)
+
+
+def _library_of(module: object) -> ctypes.CDLL:
+    return ctypes.CDLL("sqlite3.dll" if os.name == "nt" else getattr(module, "__file__", None))
 
 
 def _listed_from(address: int | None) -> Iterator[_Vfs]:

@@ -18,7 +18,7 @@ from .mishaps import Mishaps
 
 class FedRun(Run):
     def __init__(self, recording: Recording, project: Project, folder: str) -> None:
-        self._mishaps: Mishaps = Mishaps(project, folder, lambda: self._feeder.order.remark)
+        self._mishaps: Mishaps = Mishaps(project, folder, lambda: self._feeder.remark)
         self._feeder = Feeder(recording, self._mishaps.give_up, self._pass)
         super().__init__(self._feeder, GameModules(project))
 

@@ -30,6 +30,7 @@ WAITS_FOR_MORE = "the game waits for more input than was recorded"
 _SPINS = "the game hangs: it goes round in a loop that ends no tick"
 _CLOCKS = ("time.", "datetime.", "pygame.time.", "pygame.Clock.", "ClockObject.", "TrueClock.")  # by name
 _WAS_CUT = "the recorded game crashed or was killed, so its last input may be missing"
+_COMMANDS = {"statement": "`!`", "jump": "`jump`", "reload": "`reload`"}  # by the kind of their deed
 _TICKS_PAST_A_CUT = 60  # the crash lies in those that were lost
 _MOST_IN_VAIN = 50_000  # readings in one tick that get nothing new. Then the thread is taken to be waiting.
 _MOST_WHILE_WAITING = 100
@@ -65,6 +66,21 @@ class Feeder(Playing):
     def recorded_check(self) -> Any:
         """That of the tick under way, if it had one."""
         return self._supply.checks.get(self.clock.tick)
+
+    @property
+    def left_out(self) -> str:
+        """The user's changes to the recorded run so far, if there were any."""
+        firsts: dict[str, int] = {}
+        for tick, kind in self._supply.deeds:
+            if tick <= self.clock.tick and kind in _COMMANDS:
+                firsts.setdefault(_COMMANDS[kind], tick)
+        listed = ", ".join(f"{command} (first at tick {tick})" for command, tick in firsts.items())
+        return listed and f"your changes to the recorded run are left out: {listed}"
+
+    @property
+    def remark(self) -> str:
+        """Anything but the code that may have sent the game another way."""
+        return "; ".join(filter(None, (self.order.remark, self.left_out)))
 
     def give_up(self, why: str) -> NoReturn:
         self._on_failure(why)

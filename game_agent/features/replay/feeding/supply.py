@@ -47,6 +47,7 @@ class Supply:
         self._users_readings = users_readings
         self._to_skip: dict[int, int] = {}  # by thread
         self.ticks = 0
+        self.deeds: list[tuple[int, str]] = []  # the tick and kind of each that is more than a look
         self.calls: dict[int, Line] = defaultdict(deque)  # into the game, by thread
         self.facts: dict[tuple[str, object], Line] = defaultdict(deque)  # by source and key
         self.checks: dict[int, Any] = {}  # by the ticks that had ended before
@@ -110,6 +111,8 @@ class Supply:
         elif role is Role.CALL:
             if name == DEED:
                 self._to_skip[thread] = self._users_readings.get(value[1]["number"], 0)
+                if not value[1]["is_a_look"]:
+                    self.deeds.append((self.ticks, value[1]["kind"]))
             self.calls[thread].append(Item(serial, self.ticks, thread, name, False, value[1]))
         elif name == TICK:
             if value:

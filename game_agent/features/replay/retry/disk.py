@@ -1,7 +1,8 @@
 """The disk in a retry. It is recorded as a live game's is, but until the arrival it is a test's.
 
 Afterwards today's disk is the truth, except for what the game wrote while it caught up. It reads those copies
-until it changes such a file again. Only then is today's touched, and only as that change asks.
+until it changes such a file again. Only then is today's touched, and only as that change asks. The arrival
+adds only the files and tables that are new, and names what else an edit may have written.
 """
 
 import filecmp
@@ -10,12 +11,14 @@ import itertools
 import os
 import shutil
 import sys
+from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
+from functools import cache, partial
 from io import BufferedWriter, TextIOWrapper
 from typing import Any
 
 from ....runtime import forks
+from ....runtime.limits import explain
 from ....runtime.project import Project
 from ....tracing.replace import sees_all_functions
 from ....world.gate import gate
@@ -29,12 +32,14 @@ from ....world.sources.files.reopening import Reopening
 from ....world.sources.files.replay_disk import ReplayDisk
 from ....world.sources.secrets import Secrets
 from ..feeding.feeder import Feeder
+from .databases import Database
 
 _OPENINGS = ("open", "os.open")
 _LISTINGS = ("os.listdir", "os.scandir")
 _NEED_CONTENTS = ("os.rename", "os.replace", "os.truncate", "_winapi.CopyFile2")  # of their first path
 _DATABASE = "a database"
 _MOST_DESCRIPTORS = 1024
+_MOST_NAMED = 20
 
 
 class _Past(ReplayDisk):
@@ -42,8 +47,10 @@ class _Past(ReplayDisk):
     def own(self) -> set[str]:
         return self._own
 
-    def show_today(self) -> None:
-        self._made = Made(())
+    def show_today(self) -> set[str]:
+        """Returns the files that the recorded run made too, or of which a copy has only the end."""
+        made, self._made = self._made, Made(())
+        return {*map(self.as_now, made.paths), *self._lacks_start}
 
     def copy_of(self, path: str) -> str:
         return self._copies.place(path)
@@ -68,6 +75,7 @@ class RetryDisk(LiveDisk):
         self._changes: set[Source] = set()  # those that cannot be served from a copy
         self._flags: dict[str, int] = {}  # with which each file was last opened to be written
         self._flags_by_number: dict[int, int] = {}
+        self._met: dict[str, Database] = {}  # on the way
         self._lock = forks.new_lock()
 
     def source(self, name: str, kind: str, **details: Any) -> Source:
@@ -153,19 +161,57 @@ class RetryDisk(LiveDisk):
     def _open_databases(self) -> list[str]:
         return [path for path in sorted(self._databases) if _is_open(self._past.copy_of(path))]
 
-    def arrive(self) -> None:
+    def arrive(self, may_differ: Callable[[], bool]) -> None:
+        """Unless the game `may_differ` from the recorded one, the disk has had all its writes before."""
         with self._lock:
             past, cwd, self._is_catching_up = self._past, self.cwd(), False
+            may_differ, open_databases = cache(may_differ), self._open_databases()
             self._databases.clear()
-            past.show_today()
+            not_new = past.show_today()
             _flush_files({number for number, flags in self._flags_by_number.items() if _only_appends(flags)})
+            lost = {path for path in past.own if self._lacks_addition(path)}
             for number, flags in self._flags_by_number.items():
                 self._move_to_disk(number, flags)
             self._settle(cwd)
             with suppress(OSError):
                 os.chdir(cwd)
             past.own.difference_update([path for path in past.own if self._is_as_today(path)])
+            files = past.own.difference(*(it.names for it in self._met.values()))
+            self._add_to_disk(sorted(it for it in files - not_new if not os.path.lexists(it)))
+            lost.update(path for path in files if not self._is_as_today(path))
+            for path, database in self._met.items():
+                if not database.is_missing:
+                    lost.update([path] * self._settle_database(path, may_differ))
+                elif path not in open_databases:  # an open one follows when it is opened again
+                    self._add_to_disk(database.names)
+                    lost.update([path] * (database.is_missing and os.path.exists(past.copy_of(path))))
+            if lost and may_differ():
+                explain(f"what the game wrote on the way is not on the disk, for {_listed(sorted(lost))}")
             past.remove_other_copies()
+
+    def _add_to_disk(self, paths: list[str]) -> None:
+        for path in paths:
+            try:
+                self._settle(path)
+            except OSError:
+                self._past.own.add(path)
+
+    def _settle_database(self, path: str, may_differ: Callable[[], bool]) -> bool:
+        """True if today's lacks something."""
+        tables, lacks = gate.unrecorded(self._met[path].settle, may_differ)
+        if tables and may_differ():
+            explain(f"{path} has got the tables that the game made on the way: {_listed(tables)}")
+        return bool(lacks)
+
+    def _lacks_addition(self, path: str) -> bool:
+        """Of a file that the game only appends to. Its copy may have zeros in place of the older part."""
+        copy = self._past.copy_of(path)
+        if not (_only_appends(self._flags.get(path, 0)) and os.path.isfile(copy) and os.path.isfile(path)):
+            return False
+        with suppress(OSError), open(copy, "rb") as own, open(path, "rb") as today:
+            blocks = iter(partial(own.read, 1 << 20), b"")
+            return not all(today.read(len(it)).endswith(it.lstrip(b"\0")) for it in blocks)
+        return True
 
     def _is_as_today(self, path: str) -> bool:
         copy = self._past.copy_of(path)
@@ -207,6 +253,9 @@ class RetryDisk(LiveDisk):
 
     def snapshot(self, path: str, suffixes: tuple[str, ...]) -> dict[str, bytes | None] | None:
         names = [path + suffix for suffix in suffixes]
+        if self._is_catching_up and path not in self._met:
+            folder = os.path.join(gate.folder, "databases", str(len(self._met)))
+            self._met[path] = Database(path, suffixes, self._past.copy_of(path), folder)
         if not self._is_catching_up and any(map(os.path.lexists, names)):
             self._past.own.difference_update(names)  # a copy's journal would ruin today's database
         for name in names:
@@ -240,6 +289,11 @@ def _bring(copy: str, path: str, needs_copy: bool, is_replaced: bool) -> None:
             names = (f"{path}.before-retry{f'-{count}' * (count > 1)}" for count in itertools.count(1))
             shutil.copy2(path, next(name for name in names if not os.path.lexists(name)))
         shutil.copyfile(copy, path)
+
+
+def _listed(names: list[str]) -> str:
+    rest = len(names) - _MOST_NAMED
+    return ", ".join(names[:_MOST_NAMED]) + f" and {rest:,} more" * (rest > 0)
 
 
 def _flush_files(numbers: set[int]) -> None:

@@ -47,6 +47,7 @@ from .feeding import Feeding
 from .meeting import await_host
 from .outside import RetryOutside
 from .signals import RetrySignals
+from .todays_code import is_edited
 
 _SECONDS_BETWEEN_PICTURES = 0.1
 _USUAL_RATE = 60  # ticks in a second, where the recording does not say
@@ -60,8 +61,8 @@ class RetriedRun(RecordedRun):
         self.caught_up: Hook[[]] = Hook()  # until then the old game can still be kept
         self.meeting_host: Hook[[]] = Hook()  # in the last tick's reading
         self._recording, self._folder, self._goal = recording, flags.replay_folder, flags.retry_tick
-        self._project = project
-        self._mishaps: Mishaps = Mishaps(project, self._folder, lambda: self._retry.feeder.order.remark)
+        self._project, self._move = project, Move(recording.header, os.getcwd(), project.root)
+        self._mishaps: Mishaps = Mishaps(project, self._folder, lambda: self._retry.feeder.remark)
         self._retry = Feeding(recording, self._mishaps.give_up)
         self._paces = [pace for pace in paces_in(recording.notes) if pace[0] <= self._goal]
         self._rate = self._paces[0][1] if self._paces else _USUAL_RATE
@@ -109,7 +110,7 @@ class RetriedRun(RecordedRun):
         surroundings = RecordedSurroundings(self.recorder, self._game_modules, RetryDisk)
         disk, project = surroundings.disk, self._project
         assert isinstance(disk, RetryDisk)
-        disk.begin(self._retry.feeder, Move(self._recording.header, os.getcwd(), project.root), project)
+        disk.begin(self._retry.feeder, self._move, project)
         self._retry.disk = disk
         self._retry.obstacles.append(disk.obstacle)
         surroundings.declare()
@@ -151,6 +152,10 @@ class RetriedRun(RecordedRun):
             how += "; what its threads share without a lock may have come in another order"
         return Outcome(True, tick, how)
 
+    def _may_differ(self) -> bool:
+        feeder = self._retry.feeder
+        return bool(self.checks.departure or feeder.remark) or is_edited(self._recording, self._move)
+
     def _arrive(self) -> None:
         retry = self._retry
         for obstacle in retry.obstacles:
@@ -167,7 +172,7 @@ class RetriedRun(RecordedRun):
             if self._record_file:
                 self.file.move_to(self._record_file)
             self.meeting_host()
-            retry.disk.arrive()
+            retry.disk.arrive(self._may_differ)
             retry.arriving()
             retry.is_catching_up = False
             if Reopening.current:
@@ -177,5 +182,7 @@ class RetriedRun(RecordedRun):
             exit_now(1)
         if (remark := retry.feeder.order.remark) and not self.checks.departure:
             explain(f"the game may not be as it was in the recorded run: {remark}")
+        if left_out := retry.feeder.left_out:
+            explain(left_out)
         retry.feeder.clock.close()
         chance.freshen()
