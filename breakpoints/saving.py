@@ -20,6 +20,7 @@ from .file import MAX_FILE_BYTES, Document, FileError, check_is_file, decode
 from .patience import patiently
 
 if sys.platform == "win32":
+    import _winapi
     import msvcrt
 else:
     import fcntl
@@ -27,6 +28,7 @@ else:
 _TURN_SECONDS = 5.0  # for another host to finish
 _CLOSE_SECONDS = 0.2  # for another program to close the file
 _RETRY_SECONDS = 0.001
+_FILE_SHARE_READ = 1
 
 
 def save_change(path: Path, change: Callable[[Document], Document]) -> Document:
@@ -78,22 +80,23 @@ def _rewrite(path: Path, file: FileIO, old: bytes, new: bytes) -> bool:
         with FileIO(journal, "w") as copy:
             _write(copy, before + b"\0" + after)
     except OSError:
-        _shorten(file, size - growth, size)
         journal.unlink(missing_ok=True)
+        _shorten(file, before, size - growth)
         raise
     if is_unchanged := _read(file).startswith(before):
         _write(file, after)
-        _shorten(file, len(new), size)
     _remove(journal)
-    return is_unchanged and os.path.samestat(os.fstat(file.fileno()), path.stat())
+    if is_saved := is_unchanged and os.path.samestat(os.fstat(file.fileno()), path.stat()):
+        _shorten(file, after, len(new))
+    return is_saved
 
 
-def _shorten(file: FileIO, size: int, present_size: int) -> None:
-    """Cuts off our blanks. They stay if that could cut off what another program writes."""
-    if size < present_size:
-        with _alone(file) as is_alone:
-            if is_alone and os.fstat(file.fileno()).st_size == present_size:
-                file.truncate(size)
+def _shorten(file: FileIO, expected: bytes, size: int) -> None:
+    """Cuts off our blanks, as a save's last step. They stay if that could cut off what another writes."""
+    if size < len(expected):
+        with _alone(file) as alone:
+            if alone and _read(alone) == expected:
+                alone.truncate(size)
 
 
 def _recover(path: Path, file: FileIO) -> None:
@@ -158,6 +161,14 @@ def _open_or_create(path: str, flags: int) -> int:
     return os.open(path, flags | os.O_CREAT, 0o666)
 
 
+if sys.platform == "win32":
+
+    def _open_as_only_writer(path: str, _: int) -> int:
+        access = _winapi.GENERIC_READ | _winapi.GENERIC_WRITE
+        handle = _winapi.CreateFile(os.fspath(path), access, _FILE_SHARE_READ, 0, _winapi.OPEN_EXISTING, 0, 0)
+        return msvcrt.open_osfhandle(handle, os.O_NOINHERIT)
+
+
 def _try_lock(file: FileIO) -> bool:
     try:
         if sys.platform == "win32":
@@ -173,10 +184,24 @@ def _try_lock(file: FileIO) -> bool:
 
 
 @contextmanager
-def _alone(file: FileIO) -> Iterator[bool]:
-    """Linux grants a lease only if nobody else has the file open, and then makes whoever opens it wait."""
-    if sys.platform != "linux":
-        yield True
+def _alone(file: FileIO) -> Iterator[FileIO | None]:
+    """Linux grants a lease only if nobody else has the file open, and then makes whoever opens it wait.
+
+    Windows keeps other writers out only from an opening on, so there this closes `file`.
+    """
+    if sys.platform == "win32":
+        file.close()
+        for _ in _tries(_CLOSE_SECONDS):
+            try:
+                alone = FileIO(file.name, "r+", opener=_open_as_only_writer)
+            except OSError:
+                continue
+            with alone:
+                yield alone
+            return
+        yield None
+    elif sys.platform != "linux":
+        yield file
     else:
         for _ in _tries(_CLOSE_SECONDS):
             try:
@@ -187,9 +212,9 @@ def _alone(file: FileIO) -> Iterator[bool]:
             except OSError:  # it is another user's, or its file system has no leases
                 pass
             try:
-                yield True
+                yield file
             finally:
                 with suppress(OSError):
                     fcntl.fcntl(file, fcntl.F_SETLEASE, fcntl.F_UNLCK)
             return
-        yield False
+        yield None

@@ -34,21 +34,41 @@ def file(tmp_path):
 
 
 def test_a_read_and_a_save_wait_for_it(file, monkeypatch):
-    scanner, store, shorten = Scanner(), BreakpointStore(file, lambda: None, pytest.fail), saving._shorten
+    scanner, store, remove = Scanner(), BreakpointStore(file, lambda: None, pytest.fail), saving._remove
 
-    def shorten_and_scan(*args):
-        shorten(*args)
-        scanner.lock(*saving._journals(file))
+    def scan_and_remove(journal):
+        scanner.lock(journal)
+        remove(journal)
 
     monkeypatch.setattr(patience, "_SECONDS", PATIENCE)
     monkeypatch.setattr(patience, "sleep", scanner.let_go)
-    monkeypatch.setattr(saving, "_shorten", shorten_and_scan)
+    monkeypatch.setattr(saving, "_remove", scan_and_remove)
     scanner.lock(file)
     store.refresh()
     scanner.lock(file)
     store.add(parse_entry("b.py:2"))
     assert (file.read_text(), scanner.waits) == ("a.py:1\nb.py:2\n", 3)
     assert not saving._journals(file)
+
+
+def test_the_file_is_shortened_only_while_nobody_else_can_write(file, monkeypatch):
+    def delete_all():
+        saving.save_change(file, lambda document: document.edited(lambda _: None))
+
+    with file.open("ab") as shell:
+        delete_all()
+        shell.write(b"b.py:2\n")
+    assert file.read_bytes() == b"       \nb.py:2\n"
+
+    class Intruded(saving.FileIO):
+        def truncate(self, size):
+            with pytest.raises(PermissionError):
+                file.open("ab")
+            super().truncate(size)
+
+    monkeypatch.setattr(saving, "FileIO", Intruded)
+    delete_all()
+    assert file.read_bytes() == b"       \n"
 
 
 def test_an_edit_is_read_once_a_long_lock_has_ended(file, monkeypatch):
