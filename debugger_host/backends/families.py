@@ -4,11 +4,14 @@ import os
 import signal
 import subprocess
 import sys
+import weakref
 from contextlib import suppress
 from importlib.util import find_spec
 from typing import Any
 
-_DYING_SECONDS = 5.0
+if sys.platform == "win32":
+    import _overlapped
+    import _winapi
 
 
 def agent_file(*parts: str) -> str:
@@ -25,27 +28,19 @@ class Family:
         if sys.platform == "win32":
             python = getattr(sys, "_base_executable", sys.executable)  # a venv's only starts this one
             job = agent_file("runtime", "cpython", "job.py")
-            command = [python, "-I", "-S", job, subprocess.list2cmdline(command)]
+            name = f"hitstop-end-{os.urandom(8).hex()}"
+            self._ending = _overlapped.CreateEvent(None, True, False, name)
+            weakref.finalize(self, _winapi.CloseHandle, self._ending)
+            command = [python, "-I", "-S", job, name, subprocess.list2cmdline(command)]
             options["creationflags"] = subprocess.CREATE_NEW_PROCESS_GROUP
         self.popen: subprocess.Popen[bytes] = subprocess.Popen(command, start_new_session=True, **options)
-        self._dying: list[Any] = []
 
     def wait(self) -> int:
-        code = self.popen.wait()
-        if self._dying:  # until they are gone, their files can be neither moved nor removed
-            import psutil
-
-            with suppress(psutil.Error):
-                psutil.wait_procs(self._dying, _DYING_SECONDS)
-        return code
+        return self.popen.wait()
 
     def end(self, *, forcefully: bool) -> None:
-        if sys.platform != "win32":
+        if sys.platform == "win32":
+            _overlapped.SetEvent(self._ending)
+        else:
             with suppress(ProcessLookupError, PermissionError):
                 os.killpg(self.popen.pid, signal.SIGKILL if forcefully else signal.SIGTERM)
-        elif self.popen.returncode is None:
-            import psutil  # slow to import
-
-            with suppress(psutil.Error):
-                self._dying = psutil.Process(self.popen.pid).children(recursive=True)
-            self.popen.kill()
