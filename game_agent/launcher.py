@@ -11,6 +11,7 @@ from types import FrameType, ModuleType, TracebackType
 from typing import TYPE_CHECKING, Any
 
 from . import _load_debugger
+from .runtime import host_pipes
 from .runtime.flags import Flags, take_flags
 from .runtime.hash_seed import restart_with_hash_seed, take_hash_seed
 from .runtime.private_imports import forget_launch_imports, private_imports
@@ -30,6 +31,8 @@ def main() -> None:
         take_hash_seed()
     if flags.wants_recording and _is_whole_program():
         restart_with_hash_seed()
+    if flags.replay_file:  # it must be able to print whatever the recorded game could
+        host_pipes.use(host_pipes.ALL)
     as_module = arguments[:1] == ["-m"]
     if len(arguments) <= as_module or arguments[as_module].startswith("-"):
         _fail(_USAGE, 2)

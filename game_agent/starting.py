@@ -17,7 +17,7 @@ from .engines.registry import engines
 from .features.children.exit_codes import ExitWatch
 from .features.children.invitations import Invitation, Invitations
 from .features.children.signals import report_terminations
-from .runtime import console
+from .runtime import console, host_pipes
 from .runtime.console import say
 from .runtime.cpython.stack_room import set_depth
 from .runtime.faults import guarded
@@ -45,7 +45,8 @@ def _start(
     global _current
     if _current and not _current.is_detached:
         return None
-    launch = os.environ.pop(LAUNCH_VARIABLE, "") if launch is None else launch
+    if launch is None and (launch := os.environ.pop(LAUNCH_VARIABLE, "")):
+        host_pipes.use(host_pipes.ALL)
     try:
         if problem := flags.problem():
             raise LocalError(problem)
@@ -161,6 +162,7 @@ def _follow_child_programs(attachment: Attachment) -> None:
             waits,
             attachment.is_redirected,
             engines.services.clock.lags(),
+            host_pipes.inherited({}),
         )
 
     Invitations(attachment.patcher, agent.hooks, agent.outbox, invitation, attachment.before_exec)
@@ -170,6 +172,7 @@ def _follow_child_programs(attachment: Attachment) -> None:
 def join_as_child_program(text: str) -> None:
     invited = Invitation(*ast.literal_eval(text))
     project = Project(*invited.project)
+    host_pipes.use(invited.host_pipes)
     if invited.after_exec:
         console.is_muted = invited.is_redirected
     else:
@@ -204,6 +207,7 @@ class _Invitation:
             attachment.launch,
             agent.link.has_host,
             engines.services.clock.lags(),
+            host_pipes.inherited({}),
         )
 
     def __reduce__(self) -> tuple[object, ...]:
@@ -211,8 +215,14 @@ class _Invitation:
 
 
 def join_as_spawned_child(
-    flags: dict[str, str], project: tuple[str, str, str], launch: str, waits: bool, lags: dict[str, float]
+    flags: dict[str, str],
+    project: tuple[str, str, str],
+    launch: str,
+    waits: bool,
+    lags: dict[str, float],
+    pipes: list[str],
 ) -> None:
+    host_pipes.use(pipes)
     if attachment := _start(Flags(flags), Project(*project), launch):
         engines.services.clock.fall_behind(lags)
         _learn_exit_code(attachment, sys._getframe())

@@ -1,8 +1,6 @@
 """A game that the host starts: its command line, its process and its end."""
 
 import asyncio
-import codecs
-import locale
 import os
 import signal
 import subprocess
@@ -16,6 +14,7 @@ from typing import Any, Protocol
 from ...protocol.messages.session import LAUNCH_VARIABLE
 from ...recording import seeding
 from ..errors import CommandError
+from .encoding import agree_on_encoding
 from .families import Family, agent_file
 from .pipes import OutputPipes, output_pipes
 from .standard_input import StandardInput
@@ -93,11 +92,7 @@ def local_address(bound: str) -> str:
 
 
 def environment_with(changes: Environment) -> dict[str, str]:
-    """For a game or a replay whose output goes to us."""
-    environment = {name: value for name, value in {**os.environ, **changes}.items() if value is not None}
-    if sys.platform == "win32":  # Python writes to a pipe in the code page, which lacks most characters
-        environment.setdefault("PYTHONIOENCODING", "utf-8")
-    return environment
+    return {name: value for name, value in {**os.environ, **changes}.items() if value is not None}
 
 
 def new_launch() -> str:
@@ -131,7 +126,7 @@ class Process:
     def _start_here(self, command: list[str], env: Environment) -> Child:
         environment = environment_with(env)
         takes_input = self.plan.has_agent and not self.plan.replay  # only the agent can tell that it waits
-        encoding = _encoding_in(environment)
+        encoding = agree_on_encoding(environment, self.plan.python_arguments, has_agent=self.plan.has_agent)
         stdin = subprocess.PIPE if takes_input else subprocess.DEVNULL
         try:
             # It gets no terminal, so it can neither draw on ours nor take our keys.
@@ -185,11 +180,3 @@ def describe_end(returncode: int) -> tuple[int, str]:
         return returncode, ""
     name = next((each.name for each in signal.Signals if each == -returncode), f"signal {-returncode}")
     return 128 - returncode, f"was killed by {name} ({signal.strsignal(-returncode)})"
-
-
-def _encoding_in(environment: dict[str, str]) -> str:
-    """The encoding in which a game with this environment prints and reads."""
-    try:
-        return codecs.lookup(environment["PYTHONIOENCODING"].partition(":")[0]).name
-    except LookupError:
-        return locale.getpreferredencoding(False)

@@ -1,15 +1,18 @@
 """How a game starts and ends on Windows, and what the host makes of its console."""
 
+import os
 import subprocess
 import sys
 
 import psutil
 import pytest
 
+from hitstop.debugger_host.backends.encoding import agree_on_encoding
 from support.consoles import OWN_CONSOLE
 from support.host import PATIENCE
 from support.processes import wait_for_ends
 from support.replay import killed_if_late, write_game
+from support.screen import eventually
 
 pytestmark = [pytest.mark.windows, pytest.mark.wine]
 
@@ -23,10 +26,16 @@ PARENT = """
     pid = int(subprocess.check_output([*python, start, *python, wait]))
 """
 HANDLED = """
-    import ctypes
+    import ctypes, os, shutil
     from hitstop.game_agent import log
 
+    if not os.path.exists("editor.exe"):  # any program for windows will do
+        shutil.copy(os.path.join(sys.base_prefix, "pythonw.exe"), "editor.exe")
+        work = f"import os; os.chdir({os.getcwd()!r})\\n" + wait.replace("lived", "saved")
+        words = subprocess.list2cmdline(["-I", "-S", "-c", work])
+        os.startfile(os.path.abspath("editor.exe"), arguments=words, cwd=sys.base_prefix)
     breakpoint()
+    assert subprocess.check_output([python[0], "-S", "-c", "print(end='\\xeb')"], text=True) == "\\xeb"
     log("game").info("started")
     print(__file__, sys.path[0], input(), sep="\\n")
     for fail in (lambda: ctypes.windll.kernel32.RaiseException(0x8001010D, 0, 0, None),  # as COM does
@@ -83,7 +92,7 @@ AT_A_CONSOLE = """
 """
 
 
-def test_a_game_starts_and_ends_as_in_a_plain_run_and_a_restart_ends_its_children(start_host, tmp_path):
+def test_a_game_runs_as_in_a_plain_run_and_a_restart_ends_its_children_but_no_editor(start_host, tmp_path):
     game = write_game(tmp_path, PARENT + HANDLED)
     host = start_host("run", "--no-record", r".\game.py")
     host.go()
@@ -107,6 +116,15 @@ def test_a_game_starts_and_ends_as_in_a_plain_run_and_a_restart_ends_its_childre
     (tmp_path / "go").touch()
     wait_for_ends([second])
     assert (tmp_path / "lived").exists()
+    eventually((tmp_path / "saved").exists, "the editor, which outlived the restart, has saved")
+
+
+def test_a_game_with_no_agent_prints_any_character_and_sees_no_variable_of_ours():
+    environment = {name: value for name, value in os.environ.items() if not name.startswith("PYTHON")}
+    names = ["PYTHONIOENCODING", "PYTHONPATH", "HITSTOP_LENT_ENCODING"]
+    encoding = agree_on_encoding(environment, [], has_agent=False)
+    command = [sys.executable, "-c", f"import os; print('猫', *filter(os.getenv, {names}))"]
+    assert subprocess.check_output(command, env=environment, encoding=encoding) == "猫\n"
 
 
 def test_at_a_console_ctrl_c_pauses_and_quit_ends_all_and_nul_is_no_console(tmp_path):

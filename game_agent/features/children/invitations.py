@@ -11,6 +11,7 @@ from functools import partial
 from threading import get_ident
 from typing import Any, NamedTuple
 
+from ...runtime import host_pipes
 from ...runtime.cpython.libraries import inherited_environment
 from ...runtime.hooks import Hooks
 from ...runtime.outbox import Outbox
@@ -35,6 +36,7 @@ class Invitation(NamedTuple):
     waits: bool
     is_redirected: bool
     lags: dict[str, float]  # of the clocks
+    host_pipes: list[str]
     after_exec: bool = False
 
 
@@ -85,7 +87,7 @@ class Invitations:
             return ""
         if options.get("executable") and not options.get("shell"):
             words[:1] = [os.fsdecode(options["executable"])]
-        invitation = self._invitation()
+        invitation = self._invitation()._replace(host_pipes=host_pipes.inherited(options))
         if options.get("stdout") is not None or options.get("stderr") is not None:
             invitation = invitation._replace(is_redirected=True)
         environment = _as_text(options.get("env"))

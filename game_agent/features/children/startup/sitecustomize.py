@@ -1,5 +1,6 @@
 """The first code in a Python that a game starts: it removes the traces of the invitation, and then joins.
 
+On Windows a host also gives it to a game with no agent, only to take away the encoding that it has lent.
 That Python may be of any version and may lack Hitstop, so this file keeps to old syntax and never fails.
 """
 
@@ -9,6 +10,8 @@ import sys
 
 def _start(folder, modules):  # type: (str, dict[str, object]) -> None
     invitation = os.environ.pop("HITSTOP_INVITATION", "")
+    if os.environ.pop("HITSTOP_LENT_ENCODING", ""):
+        os.environ.pop("PYTHONIOENCODING", "")
     entries = os.environ.pop("PYTHONPATH", "").split(os.pathsep)
     if len(entries) > 1:
         os.environ["PYTHONPATH"] = os.pathsep.join(entry for entry in entries if entry != folder)
@@ -19,8 +22,9 @@ def _start(folder, modules):  # type: (str, dict[str, object]) -> None
         __import__("sitecustomize")  # the one that we hid. If there is none, `site` expects this error.
     finally:
         modules["site"] = modules.pop("site")  # `forget_launch_imports` takes what follows it for ours
-        try:  # noqa: SIM105  (`suppress` would need an import)
-            __import__("hitstop.game_agent").game_agent._join_as_child_program(invitation)
+        try:
+            if invitation:
+                __import__("hitstop.game_agent").game_agent._join_as_child_program(invitation)
         except Exception:
             pass
 
