@@ -19,17 +19,25 @@ from .turns import turn
 class _Presses(asyncio.Lock):
     """A move through the past refuses another, so a second press waits for the first."""
 
+    last_tick: asyncio.Task[object] | None = None  # until the game has come to that press's stop
+
 
 @request("hitstop/command")
 async def command(session: Session, arguments: Arguments) -> Json:
     invocation = Invocation(find(arguments.text("name")), arguments.text("argument", "").strip())
     await session.await_launch()
-    async with session.state(_Presses):
+    async with (presses := session.state(_Presses)):
+        is_tick = invocation.command.name == "tick"
+        if is_tick and presses.last_tick:  # a running game would count from where it is, and lose a press
+            async with turn(session, FrameRef(session.debugger.game_or_ended, 0)):
+                await asyncio.wait([presses.last_tick])
         frame = arguments.number("frameId", 0)
         ref = session.state(Frames)[frame] if frame else FrameRef(session.debugger.game_or_ended, 0)
         async with turn(session, ref):
             choose(session, ref)
             result = await session.runner.run(invocation) or Result()
+        if is_tick:
+            presses.last_tick = session.debugger.spawn(session.debugger.wait())
     if result.value:
         session.output("console", result.value + "\n")
     return {"text": safe_lines(result.value)}

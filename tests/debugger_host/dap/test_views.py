@@ -23,6 +23,19 @@ print("running", flush=True)
 while go():
     time.sleep(0.01)
 """
+LARGE_AND_SLOW = """\
+import os, time, pygame
+screen = pygame.display.set_mode((4098, 1000))
+mark = pygame.sprite.Sprite()
+mark.image, mark.rect = pygame.Surface((4, 4)), pygame.Rect(4000, 900, 4, 4)
+mark.image.fill("red")
+marks = pygame.sprite.Group(mark)
+while True:
+    marks.draw(screen)
+    pygame.display.flip()
+    while not os.path.exists("go"):  # @wait
+        time.sleep(0.01)
+"""
 
 
 def ask(editor, what, /, **arguments):
@@ -93,6 +106,26 @@ def test_views_show_the_present_and_the_past(editor, tmp_path):
     assert not ask(editor, "recording", path=str(DAP_GAMES.parents[1] / "replay/samples/format-1.hitstop"))[
         "isOwn"
     ]
+
+
+def test_no_press_is_lost_in_a_slow_tick_and_a_thinned_picture_leads_to_its_entity(editor, tmp_path):
+    need_module("pygame")
+    (game := tmp_path / "game.py").write_text(LARGE_AND_SLOW)
+    editor.start(game, "wait")
+    assert editor.landing() == "wait"
+    editor.set_breakpoints(game, [])
+    first, *others = [editor.send("hitstop/command", name="tick") for _ in range(3)]
+    editor.response(first)
+    assert ask(editor, "state")["phase"] == "running"
+    (tmp_path / "go").touch()
+    for number in others:
+        editor.response(number)
+    for _ in range(3):
+        editor.wait_for("stopped")
+    picture = ask(editor, "picture")
+    assert (picture["tick"], picture["width"], picture["thinning"]) == (4, 2049, 2)
+    assert image_of(picture).get_at((2000, 450)) == RED
+    assert "Sprite" in ask(editor, "command", name="pick", argument="4000 900")["text"]
 
 
 def test_auto_reload_is_as_debugpy_names_it(editor, tmp_path):
