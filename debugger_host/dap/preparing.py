@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import sys
 from contextlib import closing
 
 from ..text import safe_line, shortened
@@ -37,7 +38,11 @@ def _own_pythons() -> list[Json]:
     import psutil  # here, so that a launch does not wait for it
 
     user = psutil.Process().username()
-    found = [each.info for each in psutil.process_iter(["pid", "exe", "username", "cmdline", "create_time"])]
+    facts = ["pid", "ppid", "exe", "username", "cmdline", "create_time"]
+    found = [each.info for each in psutil.process_iter(facts)]
+    if sys.platform == "win32":  # there a venv's python.exe only waits for the real one, with its arguments
+        starters = {(it["ppid"], *(it["cmdline"] or ())[1:]) for it in found}
+        found = [it for it in found if (it["pid"], *(it["cmdline"] or ())[1:]) not in starters]
     return [
         {"pid": it["pid"], "command": shortened(safe_line(" ".join(it["cmdline"] or ())), _LONGEST_COMMAND)}
         for it in sorted(found, key=lambda it: -(it["create_time"] or 0))
