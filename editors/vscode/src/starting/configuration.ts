@@ -87,11 +87,13 @@ async function complete(
   const program = given.recording || [given.program].flat()[0];
   const file = program && path.isAbsolute(program) ? program : undefined;
   const own = workspace ?? (file ? folderOf(file) : vscode.workspace.workspaceFolders?.[0]);
-  const folder = own?.uri.fsPath ?? (file && path.dirname(file));
+  const home = own?.uri.fsPath ?? (file && path.dirname(file));
   const whole = { ...given };
-  if (folder) {
-    whole.cwd = path.resolve(folder, given.cwd ?? "");
+  if (home) {
+    whole.cwd = path.resolve(home, given.cwd ?? "");
   }
+  // What lies beside a stray recording may have come with it, and would run before the question of trust.
+  const folder = own || !given.recording ? home : undefined;
   whole.python ??= given.pythonPath ?? (await selectedPython(folder)); // an attach looks for Hitstop there too
   whole.envFile ??= usualEnvFile(folder);
   whole.__adapter = await locator.find({ folder, program, python: [whole.python].flat()[0] });

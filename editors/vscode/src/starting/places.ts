@@ -51,9 +51,8 @@ function foldersAround(program: string | undefined, folder: string | undefined):
 }
 
 function filesIn(folders: (string | undefined)[], name: string): string[] {
+  const file = isWindows && !/\.exe$/i.test(name) ? `${name}.exe` : name;
   return folders
-    .flatMap((each) =>
-      each && path.isAbsolute(each) ? [path.join(each, name + (isWindows ? ".exe" : ""))] : [],
-    )
+    .flatMap((each) => (each && path.isAbsolute(each) ? [path.join(each, file)] : []))
     .filter((each) => fs.existsSync(each));
 }

@@ -6,6 +6,7 @@ import { choose, reporting } from "../messages";
 import { inquire } from "./inquiry";
 
 export function registerRecordings(): vscode.Disposable {
+  void reporting(reopenEarlyRecording);
   return vscode.window.registerCustomEditorProvider("hitstop.recording", {
     openCustomDocument: (uri) => ({ uri, dispose: () => undefined }),
     resolveCustomEditor({ uri }, { webview }) {
@@ -13,6 +14,16 @@ export function registerRecordings(): vscode.Disposable {
       void reporting(() => replay(uri).finally(() => closeTabsOf(uri)));
     },
   });
+}
+
+/** Until VS Code has found its extensions, or the folder is trusted, it opens a recording as text. */
+async function reopenEarlyRecording(): Promise<void> {
+  const tab = vscode.window.tabGroups.activeTabGroup.activeTab;
+  if (tab?.input instanceof vscode.TabInputText && tab.input.uri.path.endsWith(".hitstop")) {
+    const file = tab.input.uri;
+    await vscode.window.tabGroups.close(tab);
+    await replay(file);
+  }
 }
 
 /** Or the replay would start again with the window. */
