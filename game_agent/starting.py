@@ -45,8 +45,9 @@ def _start(
     global _current
     if _current and not _current.is_detached:
         return None
-    if launch is None and (launch := os.environ.pop(LAUNCH_VARIABLE, "")):
-        host_pipes.use(host_pipes.ALL)
+    if launch is None:
+        launch = os.environ.pop(LAUNCH_VARIABLE, "")
+        host_pipes.use(host_pipes.ALL if launch else ())
     try:
         if problem := flags.problem():
             raise LocalError(problem)

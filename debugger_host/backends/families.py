@@ -10,7 +10,7 @@ from importlib.util import find_spec
 from typing import Any
 
 if sys.platform == "win32":
-    import _overlapped
+    import _overlapped  # type: ignore[import-not-found]
     import _winapi
 
 

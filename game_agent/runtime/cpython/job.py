@@ -11,7 +11,7 @@ import os
 import sys
 
 if sys.platform == "win32":
-    import _overlapped
+    import _overlapped  # type: ignore[import-not-found]
     import _winapi
 
 assert sys.platform == "win32"
