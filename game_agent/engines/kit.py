@@ -9,7 +9,7 @@ from ..runtime.cpython.sdl2 import Sdl2
 from ..runtime.cpython.sdl_context import SecondContext
 from ..runtime.faults import as_game, attempt, passing_errors, safely
 from ..runtime.forks import new_lock
-from ..runtime.heap import all_objects
+from ..runtime.heap import all_held, all_objects
 from ..runtime.limits import explain
 from ..runtime.patcher import Patcher
 from ..runtime.threads import InAgent, hide_our_frames, is_agent_frame, spawn

@@ -1,13 +1,10 @@
 """Panda3D's sounds during a stop. It can neither pause one nor list them, so we do both."""
 
-import gc
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
-from operator import is_not
 from typing import Any
 
-from ..kit import EngineServices, all_objects, true_time
+from ..kit import EngineServices, all_held, true_time
 
 _Call = Callable[..., Any]
 _OUT_OF_REACH = (
@@ -45,10 +42,7 @@ class Sounds:
             services.wrap(core.PGItem, name, self._on_set_sound)
 
     def _find_early(self, managers: list[Any]) -> None:
-        held = gc.get_referents(*all_objects(partial(is_not, tuple)))
-        # The collector does not know a dict or a tuple that holds only such things as sounds.
-        held += gc.get_referents(*[each for each in held if type(each) in (dict, tuple)])
-        sounds = [each for each in held if type(each) is self._kind] + self._services.instances(self._kind)
+        sounds = all_held(self._kind) + self._services.instances(self._kind)
         self._known = {each.this: each for each in sounds if each.length()}
         # A manager is held by its wrapper, and by each of its sounds.
         self._has_missed = sum(each.getRefCount() - 1 for each in managers) > len(self._known)

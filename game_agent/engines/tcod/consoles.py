@@ -1,6 +1,8 @@
 """A `Console` in the inspector: its size, and its picture in the tiles of the game's window."""
 
 import sys
+from functools import partial
+from operator import is_
 from typing import Any
 from zlib import crc32
 
@@ -35,7 +37,7 @@ def _summary(kind: Any, console: Any) -> str:
 
 def _tileset(tcod: Any) -> Any:
     ffi, lib = tcod.ffi, tcod.lib
-    opened = [vars(it).get("_context_p") for it in all_objects(lambda kind: kind is tcod.context.Context)]
+    opened = [vars(it).get("_context_p") for it in all_objects(partial(is_, tcod.context.Context))]
     for context in filter(None, [*opened, lib.TCOD_ctx.engine]):
         if context.type in (lib.TCOD_RENDERER_SDL, lib.TCOD_RENDERER_SDL2):
             return ffi.cast("struct TCOD_RendererSDL2 *", context.contextdata_).atlas.tileset
