@@ -337,4 +337,5 @@ def test_with_its_sdl_hidden_only_a_keys_net_change_outlasts_a_stop(start_host, 
     screen.do("key", "a", "keydown", "b")
     game.go("tick 3")
     assert game.value("heard") == "['B']"
-    game.seen("notice", lambda it: "hides its SDL" in it["message"])
+    game.seen("notice", lambda it: "neither serves its window" in it["message"])
+    game.seen("notice", lambda it: "within the frame before the stop" in it["message"])

@@ -120,6 +120,8 @@ def test_a_retry_has_the_players_fields_pairs_lambdas_and_fires_a_new_timer(star
     retry(game, tick, (left + right, right + left + added))
     assert (game.value("state()"), game.value("heard")) == (then, "['left', 'right']")
     assert int(game.value("len(rung)")) > 3
+    game.go("tick")
+    assert game.value("root.focus_lastfor() is secret") == "True"
     assert "Tk's .!entry2:" in notices(game) and "Tk's variable PY_VAR0:" in notices(game)
     assert "wrong one" not in notices(game)
     verdict(game, "replay", "--verify")

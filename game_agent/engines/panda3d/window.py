@@ -12,6 +12,7 @@ from .pointer import Pointer
 CLOSED = "the closing of Panda3D's window in a stop"
 _CLOSE_EVENT = "hitstop-close"
 _MODIFIERS = ("control", "shift", "meta")
+_OF_DESKTOP = "(?i)(render|flip|sync)_?frame|ready_?flip|make_?output|(open|remove).*windows?"
 _FIRST = -100  # before any task of the game's meets the closed window
 
 
@@ -41,6 +42,8 @@ class Window(StoppedWindow[_Button]):
         self._pointer = Pointer(core, services)
         for name in ("getProperties", "get_properties"):
             services.wrap(core.GraphicsWindow, name, self._on_get_properties)
+        services.keep_on_main_thread(core.GraphicsEngine, _OF_DESKTOP)
+        services.keep_on_main_thread(core.GraphicsWindow, "move_?[pP]ointer")
         hide_own_keys(services)
 
     def _on_get_properties(self, get_properties: Callable[[Any], Any], window: Any) -> Any:

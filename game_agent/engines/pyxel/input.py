@@ -18,6 +18,10 @@ _Call = Callable[..., Any]
 _VALUES = {"mouse_x": "MOUSE_POS_X", "mouse_y": "MOUSE_POS_Y", "mouse_wheel": "MOUSE_WHEEL_Y"}
 _ANALOG = ("MOUSE_POS_", "MOUSE_WHEEL_", "_AXIS_")
 _OF_ONE_THREAD = ("width", "height", "colors", "images", "tilemaps", "screen", "cursor", "font")
+_DROPPED = (
+    "taps and text from the stop are left out; this build of Pyxel hides its SDL, "
+    "so any from within the frame before the stop look the same, and are left out too"
+)
 _SET_VALUE = Source("pyxel.set_btnv", Nature.STREAM, look=real_call)
 
 
@@ -207,6 +211,8 @@ class Polling:
         """All but a key's net change. Pyxel takes one that came and went in a frame to be down."""
         self.has_stops_input = False
         self._dropped = (self._pressed & self._released).difference(self._seen.down)
+        if self._dropped or self._text:
+            self._services.explain(_DROPPED)
         self._pressed -= self._dropped
         self._released -= self._dropped
         self._text, self._typed, self._wheels = "", [], dict.fromkeys(self._wheels, 0)

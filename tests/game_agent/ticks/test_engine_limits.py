@@ -129,3 +129,31 @@ def test_a_resize_waits_while_the_stopped_game_holds_the_windows_pixels(start_ho
     screen.do("windowsize", "--sync", screen.window(), 640, 480)
     assert (game.go(), game.output()) == ("exit", "(200, 150)\n(640, 480)\n")
     assert "holds the pixels of its resizable window" in notices(game)[0]
+
+
+PANDA_ON_COCOA = """\
+import threading
+from hitstop.game_agent.engines.registry import engines
+engines.services.is_main_only = True
+from direct.showbase.ShowBase import ShowBase
+from panda3d.core import loadPrcFileData
+loadPrcFileData("", "audio-library-name null\\nmodel-cache-dir")
+ShowBase(windowType="none")
+def work():
+    breakpoint()
+    pass
+(worker := threading.Thread(target=work)).start()
+worker.join()
+work()
+"""
+
+
+def test_under_cocoas_rule_only_the_main_thread_renders_in_panda3d(start_host, tmp_path):
+    need_module("panda3d")
+    (tmp_path / "game.py").write_text(PANDA_ON_COCOA)
+    game = start_host("run", "game.py")
+    game.go()
+    for name in ("renderFrame", "open_windows"):
+        assert "only the main thread may call the window" in game.error(f"print base.graphicsEngine.{name}()")
+    game.go()
+    assert game.value("base.graphicsEngine.open_windows()") == "None"

@@ -24,6 +24,7 @@ secret, left, right = tkinter.Entry(root, show="*"), tkinter.Frame(root), tkinte
 for number, widget in enumerate([entry, text, rows, box, secret, left, right]):
     widget.place(x=0, y=25 * number, width=200, height=25)
 entry.insert(0, "Ann")
+entry.focus_set()
 text.insert("end", "Log", "title")
 rows.insert("end", "a", "b")
 entry.bind("<Key>", lambda _: None)

@@ -41,7 +41,7 @@ class Calls:
         self.for_later: deque[Call] = deque()  # what other threads have left to an interpreter's own
         self.postponed: dict[object, Call] = {}  # until a retry arrives
         self.arguments: dict[str, tuple[Any, ...]] = {}  # by command, of calls that may be to Python's own
-        self.fields = Fields()
+        self.fields = Fields(self.postponed)
         self._error, self._kinds = tkinter.TclError, Kinds()
         self._users: set[str] = set()  # variables that the player can change through a widget
         self._has_mirror = True

@@ -4,8 +4,9 @@ The fields are read as Tk begins to serve events, and again as the game goes on.
 """
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 from ...kit import as_game, explain, gate, nothing, safely
@@ -15,7 +16,9 @@ RECORDED = "Tk's fields"  # the name of a note, and of a callback
 _CLASSIC = "entry spinbox text listbox scale checkbutton radiobutton"
 _THEMED = "entry spinbox combobox treeview notebook scale checkbutton radiobutton"
 _MAKERS = frozenset([*_CLASSIC.split(), *(f"ttk::{name}" for name in _THEMED.split())])
+_FOCUS = "focus"  # which goes as one more field
 _STATE = """
+    if {$it eq "focus"} {return [list focus [focus]]}
     if {![string match ::* $it] && [string match *button [winfo class $it]]} {set it ::[$it cget -variable]}
     if {[string match ::* $it]} {
         foreach trace [trace info variable $it] {if {"read" in [lindex $trace 0]} {return unknown}}
@@ -83,13 +86,15 @@ _LOST = (
     "the retry lacks what the player may have put in Tk's {}: today's code has no such widget, or it is a "
     "password, a text of over 20,000 characters, or one that cannot be read without calling the game"
 )
+_LOST_FOCUS = "the player had put the focus on Tk's {}, which the retry lacks"
 
 Changes = list[Any]  # for each field that has changed: its interpreter's number, its name and its state
 
 
 class Fields:
-    def __init__(self) -> None:
-        self._states: dict[Interpreter, dict[str, str]] = defaultdict(dict)
+    def __init__(self, postponed: dict[object, Callable[[], object]]) -> None:
+        self._postponed = postponed
+        self._states: dict[Interpreter, dict[str, str]] = defaultdict(lambda: {_FOCUS: "focus . "})
         self._is_serving = self._has_text = False
         gate.callbacks[RECORDED] = self.put_back
 
@@ -128,7 +133,7 @@ class Fields:
             for name, state in zip(names, interpreter.words(found), strict=False):
                 if state == "gone ":
                     del states[name]
-                elif states[name] != state:
+                elif state not in (states[name], "focus {} "):  # which another program has
                     if states[name]:
                         changes.append([interpreter.number, name, state])
                     states[name] = state
@@ -174,5 +179,12 @@ class Fields:
             return
         here = {each.number: each for each in interpreters.with_windows()}
         for number, name, state in changes:
-            if not (number in here and here[number].run(_WRITE, it=name, found=state)):
+            if number in here and name == _FOCUS:  # in the place of the game's own last `focus`
+                self._postponed[number, _FOCUS] = partial(_focus, here[number], here[number].words(state)[1])
+            elif not (number in here and here[number].run(_WRITE, it=name, found=state)):
                 explain(_LOST.format(name))
+
+
+def _focus(interpreter: Interpreter, widget: str) -> None:
+    if interpreter.ask("focus", widget) is None:
+        explain(_LOST_FOCUS.format(widget))
