@@ -108,6 +108,18 @@ def test_a_large_level_shrinks_to_fit(level):
     assert game.value("[row.y for row in rows] == list(range(8, 328, 20))") == "True"
 
 
+def test_a_named_class_with_only_a_position_is_a_point(level):
+    game = level("""
+        from hitstop.game_agent import minimap
+        class Point:
+            def __init__(self): self.x, self.y, self.w, self.h = 5, 6, 20, 20
+        marks = [Point()]
+    """)
+    assert groups(game) == {}
+    game.do("!minimap({Point: 'red'})")
+    assert [each["box"] for each in game.result("minimap")["boxes"]] == [[5, 6, 0, 0]]
+
+
 def test_a_bad_colour_or_class_is_named(level):
     game = level("from hitstop.game_agent import minimap")
     assert "'blurple' is no colour" in game.error("!minimap({int: 'blurple'})")

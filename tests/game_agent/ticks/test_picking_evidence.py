@@ -104,3 +104,33 @@ def test_a_position_may_be_the_middle(start_host, tmp_path):
     game.go("goto 2")
     assert picked(82, 22) == "Thing wall"
     assert not [each for each in game.all("notice") if "does not tell" in each["message"]]
+
+
+SCROLLED = """\
+import pygame
+from hitstop.game_agent.engines.registry import engines
+screen, scroll = pygame.display.set_mode((300, 100)), 0
+class Thing:
+    def __init__(self):
+        self.x, self.y, self.w, self.h, self.hitbox = 90, 30, 20, 20, (95, 35, 10, 10)
+        self.image = pygame.Surface((20, 20))
+hero, outlined = Thing(), []
+def last_overlay(width, height, patches):
+    outlined.append(any(it.has_holes for it in patches))
+while True:
+    screen.blit(hero.image, (hero.x - scroll, hero.y))
+    pygame.display.flip()
+"""
+
+
+def test_an_outline_that_may_be_off_by_half_is_left_out(start_host, tmp_path):
+    (tmp_path / "game.py").write_text(SCROLLED)
+    game = start_host("run", "game.py")
+    game.do("boxes on hitbox")
+    game.go("tick 3")
+    game.do("!engines.services.overlays.append(last_overlay)")
+    game.go("tick")
+    game.do("!scroll = 40")
+    game.go("tick")
+    assert game.value("outlined") == "[True, False]"
+    game.seen("notice", lambda it: "a corner or the middle" in it["message"])
