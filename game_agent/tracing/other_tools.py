@@ -6,11 +6,12 @@ from threading import get_ident
 from types import BuiltinFunctionType, FrameType
 from typing import Any
 
+from ..runtime.cpython.native_trace import installed_traces
 from ..runtime.faults import guarded
 from ..runtime.hooks import Hook
 from ..runtime.limits import explain
 from ..runtime.patcher import Patcher
-from ..runtime.threads import in_agent, is_agent_frame
+from ..runtime.threads import game_frames, in_agent, is_agent_frame
 from .unseen import is_unseen
 
 _BY_EVENTS = (
@@ -25,7 +26,8 @@ _SEES_US = (
 
 class OtherTools:
     def __init__(self, patcher: Patcher) -> None:
-        self.is_there = sys.gettrace() is not None or sys.getprofile() is not None
+        is_here = sys.gettrace() is not None or sys.getprofile() is not None
+        self.is_there = is_here or bool(game_frames().keys() - {get_ident()} and installed_traces())
         self.first_met: Hook[[]] = Hook()
         patcher.audit("sys.setprofile", self._on_setprofile)
         if monitoring := getattr(sys, "monitoring", None):

@@ -44,6 +44,7 @@ class SettraceTracer(Tracer):
         self._judged: dict[int, tuple[CodeType, bool]] = {}  # while most events are idle: if it is traced
         self._thrown_into: FrameType | None = None
         self._local = with_room(self._on_local_event)
+        self._unless_idle = self._on_event_unless_idle  # one object, or each frame would hold its own
         self._hook = SharedHook(self._patcher, self.others, self._on_call, self._is_our_trace)
         self._hook.settle = self._enter_anew
         self._hook.displaced.add(self._on_displaced)
@@ -115,7 +116,10 @@ class SettraceTracer(Tracer):
     def _enter_all_threads(self) -> None:
         others = game_frames().keys() - self._tracers.keys() - self._asked - {get_ident()}
         if others:
-            self._asked.update(others if sys.version_info < (3, 12) else game_frames())
+            self._asked.update(others)
+            if sys.version_info >= (3, 12):  # which can only set the function of all threads at once
+                self._asked.update(game_frames())
+                self._hook.adopt_all()
             if (trace_threads(others, self._on_first_event) & self._asked) - self._tracers.keys():
                 explain(_OUT_OF_REACH)
         self._enter_this_thread()
@@ -241,7 +245,7 @@ class SettraceTracer(Tracer):
             return self._local  # which has room to decide
         return None
 
-    def _unless_idle(self, frame: FrameType, event: str, argument: Any) -> None:
+    def _on_event_unless_idle(self, frame: FrameType, event: str, argument: Any) -> None:
         """It spares most events the cost of making room on the stack."""
         try:
             if self._watched or not ((is_idle := self._focus.is_idle) and is_idle(frame, event == "return")):

@@ -8,12 +8,13 @@ import _thread
 import sys
 from collections.abc import Callable
 from functools import partial
+from itertools import filterfalse
 from threading import get_ident
 from types import FrameType
 from typing import Any
 
 from ..runtime.cpython import threads
-from ..runtime.cpython.native_trace import NativeTrace, installed_trace
+from ..runtime.cpython.native_trace import NativeTrace, installed_trace, installed_traces
 from ..runtime.cpython.threads import get_trace, set_trace
 from ..runtime.faults import guarded
 from ..runtime.hooks import Hook
@@ -52,7 +53,7 @@ class SharedHook:
         self.frames = FrameTraces(patcher, is_ours, self._on_frame_event)
         self._others, self._our_call, self._is_ours = others, on_call, is_ours
         self._thread = _Thread()
-        self._bequests: dict[int, object] = {}  # by thread: a function that another has set for it
+        self._bequests: dict[int, object] = {}  # by thread: its function, as another has set or found it
         self._is_closed = False
         self._after_change = self._after_settrace  # one object, to tell it by
         patcher.on_undo(self._close)
@@ -77,8 +78,18 @@ class SharedHook:
         if self._is_installed() or (games := installed_trace()) is None:
             return
         self._thread.games = games
-        for frame in stack_of(sys._getframe()):
-            if type(games) is NativeTrace and not is_unseen(frame):  # it hears of every frame
+        self._share_stack(games, sys._getframe())
+
+    def adopt_all(self) -> None:
+        """The same for every thread."""
+        for thread, games in installed_traces().items():
+            if not self._is_own(games):
+                self._bequests[thread] = games
+                self._share_stack(games, game_frames().get(thread))
+
+    def _share_stack(self, games: object, top: FrameType | None) -> None:
+        if type(games) is NativeTrace:  # it hears of every frame
+            for frame in filterfalse(is_unseen, stack_of(top)):
                 self.frames.shared(frame)
 
     def _stand_in_front(self) -> None:
@@ -88,7 +99,10 @@ class SharedHook:
             set_trace(front)
 
     def _is_installed(self) -> bool:
-        return type(trace := get_trace()) is _Front or self._is_ours(trace)
+        return self._is_own(get_trace())
+
+    def _is_own(self, trace: object) -> bool:
+        return type(trace) is _Front or self._is_ours(trace)
 
     def _close(self) -> None:
         self._is_closed = True
@@ -134,6 +148,7 @@ class SharedHook:
         caller = audited_frame()
         if caller and caller.f_globals is vars(threads):
             return
+        self._bequests.pop(get_ident(), None)
         self._thread.games = None
         by_call = bool(caller and "CALL" in current_operation(caller))
         will_settle = sys.getprofile() is None

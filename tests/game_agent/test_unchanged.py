@@ -196,3 +196,17 @@ def test_no_look_at_a_running_game_puts_off_a_death(run):
     game.set("loop", "if done is None")  # in a call that has begun, so by events
     game.wait_for_output(f"look {game.output().count('look') + 12}.")
     assert "late" not in game.output()
+
+
+def test_a_thread_keeps_the_tracer_that_it_had_before_attach(start_host):
+    need_module("coverage")
+    script, host = GAMES / "unchanged/traced_early.py", start_host()
+    flags = [*host.flags, "+debuggerengine", "settrace", "+debuggerrecord", "off"]
+    host.start_game(str(script), launcher=False, flags=flags, env={"COVERAGE_CORE": "ctrace"})
+    host.script = script
+    host.go()
+    host.set("late")
+    is_reached = sys.version_info >= (3, 12)
+    assert host.walk(*["continue"] * (1 + 2 * is_reached)) == ["late", "late"] * is_reached + ["exit"]
+    assert host.output() == "True [1, 2, 3, 8, 4]\nCTracer [1, 2, 3, 4, 8]\n"
+    assert ("miss lines on that thread" in str(host.all("notice"))) != is_reached
