@@ -3,12 +3,13 @@
 import os
 from collections import defaultdict
 from dataclasses import dataclass, field
-from types import CodeType, FrameType
+from types import CodeType
 from typing import Any
 from weakref import WeakKeyDictionary, ref
 
 from ...breakpoints.lines import MODULE, ScopeKey
 from ..runtime.glimpses import running_glimpses
+from ..runtime.threads import AnyFrame
 from ..tracing.code_index import CodeIndex, CodeInfo
 from ..tracing.replace import (
     Swaps,
@@ -97,7 +98,7 @@ class Placer:
     def has_check(self, code: CodeType, check: Check) -> bool:
         return check in self._state(code).compiled
 
-    def calls_left(self, code: CodeType, running: list[FrameType]) -> list[FrameType] | None:
+    def calls_left(self, code: CodeType, running: list[AnyFrame]) -> list[AnyFrame] | None:
         """Those that run this code. None if new ones can begin."""
         state = self._state(code)
         if scope_of(code) != MODULE and (not state.is_superseded or state.may_be_frozen):

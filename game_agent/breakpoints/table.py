@@ -17,7 +17,7 @@ from ..runtime.hooks import Hook
 from ..runtime.outbox import Outbox
 from ..runtime.patcher import Patcher
 from ..runtime.project import Project
-from ..runtime.threads import InAgent
+from ..runtime.threads import AnyFrame, InAgent
 from ..tracing.code_index import CodeIndex
 from ..tracing.script import Script, walk_codes
 from ..tracing.tracer import Tracer
@@ -150,7 +150,7 @@ class BreakpointTable:
         """The game gets it in place of that copy."""
         self._held.add(original, self._held.warning(like))
 
-    def calls_left(self, code: CodeType, running: list[FrameType]) -> list[FrameType] | None:
+    def calls_left(self, code: CodeType, running: list[AnyFrame]) -> list[AnyFrame] | None:
         with self._lock:
             return self._placer.calls_left(code, running)
 

@@ -5,21 +5,22 @@ fetched, read and dropped in one run of C code, during which no other thread get
 """
 
 import sys
-from collections.abc import Callable, Iterable, Iterator
-from itertools import chain, repeat
+from collections.abc import Callable, Container, Iterable, Iterator
+from itertools import chain, compress, filterfalse, repeat
 from operator import attrgetter, call, contains, itemgetter
 from threading import get_ident
 from types import CodeType, FrameType
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from .classes import address_of
 from .cpython.objects import code_of
 from .faults import attempt
 from .game_modules import main_module
-from .threads import agent_threads, is_agent_frame, stack_of, uncollected
+from .threads import AnyFrame, agent_threads, game_frames, is_agent_frame, renew_turn, stack_of, uncollected
 
 _caller, _offset, _line, _globals = map(attrgetter, ("f_back", "f_lasti", "f_lineno", "f_globals"))
 _OF_MODULE = ("__name__", "__file__")
+_Result = TypeVar("_Result")
 
 
 class Glimpse(NamedTuple):
@@ -31,6 +32,7 @@ class Glimpse(NamedTuple):
     f_lasti: int
     f_lineno: int
     f_globals: dict[str, object]  # only `__name__` and `__file__`, but for the main module's, which lasts
+    globals_address: int
 
 
 def over_frames(work: Callable[[list[FrameType], list[int]], Iterable[Any]]) -> Iterator[list[Any]]:
@@ -71,6 +73,47 @@ def running_glimpses() -> list[Glimpse]:
     return [frame for top in glimpses().values() for frame in stack_of(top)]
 
 
+def other_tops() -> list[Glimpse]:
+    """The innermost frame of each game thread but this one."""
+    if game_frames().keys() <= {get_ident()}:
+        return []
+    return [top for thread, top in glimpses().items() if thread != get_ident()]
+
+
+def frames_in_view() -> list[AnyFrame]:
+    """This thread's frames, and glimpses of the others'."""
+    tops: list[AnyFrame | None] = [game_frames().get(get_ident()), *other_tops()]
+    return [frame for top in tops for frame in stack_of(top)]
+
+
+def address_of_frame(frame: AnyFrame) -> int:
+    return frame.address if isinstance(frame, Glimpse) else address_of(frame)
+
+
+def frames_at(addresses: Container[int]) -> list[FrameType]:
+    """Those of the game's that are running. No other is held meanwhile."""
+
+    def choose(frames: list[FrameType], threads: list[int]) -> Iterator[FrameType]:
+        return compress(frames, map(contains, repeat(addresses), map(address_of, frames)))
+
+    # One of ours may have the address of a call that has ended, and would then hold itself.
+    return list(filterfalse(is_agent_frame, uncollected(next, over_frames(choose))))
+
+
+def frame_of(seen: AnyFrame) -> FrameType | None:
+    """None if that call has ended."""
+    if isinstance(seen, FrameType):
+        return seen
+    return next((it for it in frames_at({address_of_frame(seen)}) if code_of(it) is seen.f_code), None)
+
+
+def look_into(seen: AnyFrame, look: Callable[[FrameType], _Result]) -> _Result | None:
+    """For a brief look at the variables, which no glimpse has. None if that call has ended."""
+    if isinstance(seen, Glimpse):
+        renew_turn()
+    return look(frame) if (frame := frame_of(seen)) else None
+
+
 def is_still_there(seen: Glimpse) -> Iterator[bool]:
     """One item, to be taken `uncollected`: whether that frame is at that instruction now."""
 
@@ -103,7 +146,6 @@ def _linked(address: int, rows: dict[int, Any]) -> Glimpse | None:
     top, main = None, attempt(main_module.namespace)
     for _, address, _, code, offset, line, namespace, *module in reversed(stack):
         names = {name: it for name, it in zip(_OF_MODULE, module, strict=True) if it is not None}
-        top = Glimpse(
-            address, top, code, offset, line, main if main and namespace == address_of(main) else names
-        )
+        names = main if main and namespace == address_of(main) else names
+        top = Glimpse(address, top, code, offset, line, names, namespace)
     return top

@@ -9,6 +9,7 @@ from collections.abc import Callable, ItemsView, Iterator, KeysView, ValuesView
 from contextlib import contextmanager, suppress
 from operator import call, methodcaller
 from threading import Thread, get_ident
+from time import perf_counter, sleep
 from types import CodeType, FrameType, SimpleNamespace
 from typing import Any, Protocol, Self, TypeVar
 
@@ -16,6 +17,7 @@ agent_threads: set[int] = set()  # those that the agent started
 in_agent: set[int] = set()  # those, and game threads while they do the agent's work; no event counts in them
 overflow = SimpleNamespace(has_passed_stand_in=False)  # a flag, since there is no room left for a call
 
+_turn = SimpleNamespace(last=(0, 0.0))  # the thread that has last renewed its turn, and when
 _start_thread = _thread.start_new_thread
 _AGENT_PACKAGE = __name__.removesuffix(".runtime.threads")
 _NEVER = 2**31 - 2  # as the collector's threshold
@@ -130,6 +132,17 @@ def uncollected(function: Callable[..., _Result], *arguments: object) -> _Result
             gc.set_threshold(threshold)
 
 
+def renew_turn() -> None:
+    """Before we hold something of the game's for a few lines, during which no other thread should drop it.
+
+    Nobody can take the GIL from us until one switch interval after we got it, so get it afresh at half that.
+    """
+    thread, since = _turn.last
+    if thread != get_ident() or perf_counter() - since > sys.getswitchinterval() / 2:
+        sleep(0)
+        _turn.last = get_ident(), perf_counter()
+
+
 def _of_tops(read: Callable[[dict[int, FrameType]], _Result]) -> _Result:
     """`read` is written in C, so no other thread runs until the frames that it leaves out are dropped."""
     return uncollected(next, map(read, map(call, [sys._current_frames])))  # type: ignore[no-any-return]
@@ -192,5 +205,5 @@ def stack_of(frame: _Frame | None) -> list[_Frame]:
 
 
 def running_frames() -> list[FrameType]:
-    """Every frame of every thread of the game's."""
+    """Every frame of every thread of the game's. For a stop; while threads run, see `glimpses`."""
     return [frame for top in game_frames().values() for frame in stack_of(top)]

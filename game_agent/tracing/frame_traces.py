@@ -13,7 +13,7 @@ from ..runtime.classes import address_of
 from ..runtime.cpython.objects import code_of
 from ..runtime.glimpses import over_frames
 from ..runtime.patcher import Patcher
-from ..runtime.threads import hide_our_frames, is_agent_frame, running_frames, uncollected
+from ..runtime.threads import hide_our_frames, is_agent_frame, renew_turn, running_frames, uncollected
 from .entries import TRIGGER_LINES
 
 JUMP_TO_ITSELF = bytes([dis.opmap["JUMP_BACKWARD"], 1])
@@ -62,6 +62,7 @@ class FrameTraces:
         """`is_ours` tells our trace functions."""
         self._is_ours, self._on_event = is_ours, on_event
         self._has_shared = False
+        renew_turn()
         for frame in running_frames():
             if _SLOT.__get__(frame) is not None:  # or our tracing would bring it to life
                 self.shared(frame)
@@ -140,7 +141,10 @@ class FrameTraces:
             _set_switches(frame, lines=shared.f_trace_lines, opcodes=shared.f_trace_opcodes)
 
     def _give_all_back(self) -> None:
-        for frame in running_frames() if self._has_shared else ():
+        if not self._has_shared:
+            return
+        renew_turn()
+        for frame in running_frames():
             if self._read(_SLOT, None, frame) is not None:  # the others do at their next event
                 self.give_back(frame)
 

@@ -12,6 +12,7 @@ from weakref import ref
 
 from ..runtime.cpython.objects import set_constant
 from ..runtime.heap import all_objects
+from ..runtime.threads import renew_turn
 
 Swaps = list[tuple[CodeType, CodeType]]  # old, new
 
@@ -38,29 +39,25 @@ def replace_in_functions(swaps: Swaps) -> list[ref[Any]]:
     """Returns the generators and coroutines that keep the old code. Free variables must match."""
     new_by_old = {id(old): new for old, new in swaps}
     olds = [old for old, _ in swaps]
-    holders = _weak_holders_of(olds)
+    holders = holders_of(olds)
     for weak in holders:
+        renew_turn()  # `__code__` is audited, so this cannot be done all in C
         if type(holder := weak()) is FunctionType and (new := new_by_old.get(id(holder.__code__))):
             holder.__code__ = new
         del holder
     if any(old.co_flags & RESUMES for old in olds):
-        holders = _weak_holders_of(olds)  # another thread may have made one since
+        holders = holders_of(olds)  # another thread may have made one since
     return list(filter(is_unfinished, holders))
 
 
-def holders_of(codes: list[CodeType]) -> list[Any]:
-    """The functions, generators and coroutines that have this code."""
-    return [holder for weak in _weak_holders_of(codes) if (holder := weak())]
-
-
-def _weak_holders_of(codes: list[CodeType]) -> list[ref[Any]]:
-    """Weakly, since the game may be running, and what it drops has to die then."""
+def holders_of(codes: list[CodeType]) -> list[ref[Any]]:
+    """Their functions, generators and coroutines. Weakly, since what a running game drops has to die then."""
     if len(codes) <= _FEW:
         return _weak_referrers(codes)
     wanted = set(map(id, codes))
     functions = all_objects(partial(operator.is_, FunctionType), weakly=True)
     resumable = _weak_referrers([code for code in codes if code.co_flags & RESUMES])
-    return [weak for weak in functions if id(getattr(weak(), "__code__", None)) in wanted] + list(
+    return [weak for weak in functions if id(code_of_function(weak)) in wanted] + list(
         filter(is_unfinished, resumable)
     )
 
@@ -79,7 +76,13 @@ def is_unfinished(weak: ref[Any]) -> bool:
     return is_under_way or bool(suspended_frame(weak()))
 
 
+def code_of_function(weak: ref[Any]) -> CodeType | None:
+    renew_turn()
+    return function.__code__ if type(function := weak()) is FunctionType else None
+
+
 def code_of_resumable(weak: ref[Any]) -> CodeType | None:
+    renew_turn()
     return frame.f_code if (frame := suspended_frame(weak())) else None
 
 

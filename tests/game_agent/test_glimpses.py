@@ -3,7 +3,7 @@
 import sys
 from threading import get_ident
 
-from hitstop.game_agent.runtime.glimpses import glimpses, is_still_there
+from hitstop.game_agent.runtime.glimpses import frame_of, glimpses, is_still_there
 from hitstop.game_agent.runtime.threads import stack_of, uncollected
 
 
@@ -13,3 +13,8 @@ def test_a_glimpse_tells_the_place_and_the_file_of_each_call():
     assert [(it.f_lineno, it.f_lasti) for it in seen[1:]] == [(it.f_lineno, it.f_lasti) for it in frames[1:]]
     assert seen[0].f_globals == {"__name__": __name__, "__file__": __file__}
     assert [uncollected(next, is_still_there(it)) for it in seen[:2]] == [False, True]
+
+
+def test_a_glimpse_leads_to_its_frame_until_the_call_ends():
+    ended = (lambda: glimpses()[get_ident()])()
+    assert (frame_of(ended), frame_of(ended.f_back)) == (None, sys._getframe())

@@ -7,11 +7,11 @@ from typing import Any
 from ....protocol.messages.control import StopReason
 from ...control.control import Control
 from ...runtime.faults import safely
+from ...runtime.glimpses import running_glimpses
 from ...runtime.heap import all_objects
 from ...runtime.hooks import Hooks
 from ...runtime.limits import explain
 from ...runtime.patcher import Patcher
-from ...runtime.threads import running_frames
 from ...tracing.code_index import CodeIndex
 
 _NO_ERRORS = (StopIteration, StopAsyncIteration)
@@ -75,6 +75,6 @@ class KeptErrors:
 
 def _goes_to_asyncio(future: Any) -> bool:
     """Then its task has a stop of its own. A quick job fails before `run_in_executor` has chained it."""
-    if any(frame.f_code.co_name == "run_in_executor" for frame in running_frames()):
+    if any(frame.f_code.co_name == "run_in_executor" for frame in running_glimpses()):
         return True
     return any(getattr(each, "__module__", "") == "asyncio.futures" for each in future._done_callbacks)

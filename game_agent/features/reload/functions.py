@@ -5,12 +5,14 @@ import inspect
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from functools import partial
-from types import CodeType, FunctionType
+from types import CellType, CodeType, FunctionType
 from typing import Any
+from weakref import ref
 
 from ....breakpoints.lines import ScopeKey, first_line
-from ...runtime.threads import running_frames
-from ...tracing.replace import Swaps, holders_of, replace_in_parents, suspended_frame
+from ...runtime.glimpses import running_glimpses
+from ...runtime.threads import renew_turn
+from ...tracing.replace import Swaps, code_of_function, code_of_resumable, holders_of, replace_in_parents
 from ...tracing.script import nested_codes, scope_of, walk_codes
 from .closures import closure_for, install
 from .outline_diff import Diff
@@ -60,18 +62,19 @@ class FunctionUpdate:
                 self._misled |= {id(each) for each in inner if shuffled.intersection(each.co_freevars)}
 
     def namespaces(self) -> list[dict[str, Any]]:
-        return [holder.__globals__ for holder in self._holders if type(holder) is FunctionType]
+        return [it.__globals__ for weak in self._holders if type(it := weak()) is FunctionType]
 
     def swap_code(self) -> None:
         new_by_old = {id(old): new for old, new in self._swaps}
-        functions = [each for each in self._holders if type(each) is FunctionType]
-        counts = Counter(id(each.__code__) for each in functions)
-        for function in functions:
-            if new := new_by_old.get(key := id(function.__code__)):
+        keys = [id(code_of_function(weak)) for weak in self._holders]
+        counts = Counter(keys)
+        for weak, key in zip(self._holders, keys, strict=True):
+            renew_turn()
+            if (new := new_by_old.get(key)) and (function := weak()):
                 self._swap(function, new, is_one_of_many=counts[key] > 1)
+                del function
         for signature in self.signatures.by_function.values():
             signature.try_early()
-        self._holders = [each for each in self._holders if type(each) is not FunctionType]
 
     def _swap(self, function: FunctionType, new: CodeType, *, is_one_of_many: bool) -> None:
         old, closure, nodes = function.__code__, closure_for(function, new), self._nodes[id(new)]
@@ -81,11 +84,13 @@ class FunctionUpdate:
             text = f"{_name(new)} needs values from the call that made it, so only a new one changes"
             self._transaction.wait(new.co_firstlineno, text)
             return
-        self._transaction.on_undo(partial(install, function, old, function.__closure__ or ()))
+        cells = None if old.co_freevars == new.co_freevars else function.__closure__ or ()
+        self._transaction.on_undo(partial(_put_back, ref(function), old, cells))
         install(function, new, closure)
         if signature:
-            self.signatures.by_function[function] = signature
-            self._transaction.functions.add(function)
+            self._transaction.note_changed(function)
+            if signature.differs:
+                self.signatures.by_function[function] = signature
 
     def update_signatures(self) -> None:
         """After the file's assignments have run, since a default may name one."""
@@ -95,8 +100,8 @@ class FunctionUpdate:
     def finish(self, parents: list[CodeType]) -> None:
         """What cannot be taken back: running frames define the new functions, and the report is written."""
         replace_in_parents([(old, new) for old, new in self._swaps if self._is_drop_in(old, new)], parents)
-        running = [frame.f_code for frame in running_frames()]
-        suspended = [frame.f_code for holder in self._holders if (frame := suspended_frame(holder))]
+        running = [frame.f_code for frame in running_glimpses()]
+        suspended = list(filter(None, map(code_of_resumable, self._holders)))
         inner = [each for code in running + suspended for each in nested_codes(code)]
         keepers = {
             "is defined by a call that has begun": [each for each in inner if "<" in each.co_qualname],
@@ -117,8 +122,8 @@ class FunctionUpdate:
         """Functions that the game still holds, and that have no pair in the new text."""
         older, transaction = set(map(id, self._older)), self._transaction
         left = older | set(map(id, self._unpaired))
-        for holder in holders_of([*self._unpaired, *self._older]):
-            if type(holder) is FunctionType and id(code := holder.__code__) in left:
+        for code in map(code_of_function, holders_of([*self._unpaired, *self._older])):
+            if code and id(code) in left:
                 if id(code) in older:
                     transaction.wait(0, f"a stored {_name(code)} from an earlier text keeps its code")
                 elif _name(code) not in transaction.named:
@@ -131,6 +136,12 @@ class FunctionUpdate:
         if id(new) in self._misled or (id(new) in self._changed and dump(before.args) != dump(after.args)):
             return False
         return old.co_freevars == new.co_freevars
+
+
+def _put_back(weak: ref[FunctionType], code: CodeType, cells: tuple[CellType, ...] | None) -> None:
+    """`cells` is None where the function has kept its own."""
+    if function := weak():
+        install(function, code, (function.__closure__ or ()) if cells is None else cells)
 
 
 def _is_function(code: CodeType) -> bool:

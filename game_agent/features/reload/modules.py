@@ -10,7 +10,8 @@ from typing import Any
 
 from ....breakpoints.lines import split_lines
 from ....breakpoints.syntax import BAD_SOURCE
-from ...runtime.threads import running_frames
+from ...runtime.classes import address_of
+from ...runtime.glimpses import running_glimpses
 from ...tracing.code_index import CodeIndex
 from ...tracing.script import Script
 from .execution import Executor
@@ -79,21 +80,19 @@ class ModuleUpdate:
     def _learn(self, module: dict[str, Any]) -> set[str]:
         transaction = self._transaction
         names = transaction.names()
-        if self._words_of != (state := (len(names), len(transaction.functions), id(module))):
+        if self._words_of != (state := (len(names), len(transaction.function_names), id(module))):
             self._words_of = state
-            self._words |= names | {each.__name__ for each in transaction.functions}
+            self._words |= names | set(transaction.function_names)
             self._words |= {name[name.index("__", 1) :] for name in names if "__" in name[1:-2]}  # private
             acts_anew = Namespace(transaction, module).acts_anew
             self._words |= {name for name, value in list(module.items()) if self._words and acts_anew(value)}
         return self._words
 
     def _line_reached(self, script: Script, module: dict[str, Any]) -> int:
-        for frame in running_frames():
+        for frame in running_glimpses():
             code = frame.f_code
-            if frame.f_globals is module and (code.co_name, code.co_filename) == (
-                "<module>",
-                script.filename,
-            ):
+            is_top_level = (code.co_name, code.co_filename) == ("<module>", script.filename)
+            if is_top_level and frame.globals_address == address_of(module):
                 return self._index.info(code).script.newest_line(self._index.line_of(frame))
         return 0
 
@@ -102,7 +101,7 @@ class ModuleUpdate:
 
     @cached_property
     def _used(self) -> set[str]:
-        codes = (frame.f_code for frame in running_frames())
+        codes = (frame.f_code for frame in running_glimpses())
         return {name for code in codes if self._index.is_game_code(code) for name in _loaded_names(code)}
 
 

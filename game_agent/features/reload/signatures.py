@@ -41,6 +41,15 @@ class Signature:
         self._is_due = dump(old.args) != dump(new.args) or not annotate_alike(old, new)
 
     @property
+    def differs(self) -> bool:
+        return self._is_due or self._has_new_docstring
+
+    @property
+    def _has_new_docstring(self) -> bool:
+        old, new = (isinstance(it, Def) and ast.get_docstring(it) for it in (self._old, self._new))
+        return old != new
+
+    @property
     def needs_names(self) -> bool:
         """Whether a new default reads any. They may be those of a call or a loop that is over."""
         missing = (node for name, node in self._nodes.items() if name not in self._values)
@@ -48,8 +57,7 @@ class Signature:
 
     def try_early(self) -> None:
         """An assignment that runs again may call the function."""
-        old, new = (isinstance(it, Def) and ast.get_docstring(it) for it in (self._old, self._new))
-        if old != new:
+        if self._has_new_docstring:
             function = self._function
             self._set("__doc__", FunctionType(function.__code__, {}, closure=function.__closure__).__doc__)
         with suppress(CannotReload):  # it may name something that is yet to be assigned
@@ -114,4 +122,4 @@ class Signatures:
         if function not in self.by_function:
             self.by_function[function] = Signature(function, node, node, self._transaction)
         self.by_function[function].update(is_stale)
-        self._transaction.functions.add(function)
+        self._transaction.note_changed(function)

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from types import FunctionType
 from typing import Any
+from weakref import WeakSet
 
 from ....protocol.errors import LocalError
 from ....protocol.messages.live import STAYS_DONE, Remark
@@ -27,7 +28,8 @@ class Transaction:
         self.waiting: list[Remark] = []
         self.ran: list[str] = []  # code that may have done what cannot be taken back
         self.named: set[str] = set()  # what the report has said stays as it was
-        self.functions: set[FunctionType] = set()  # that do something else now
+        self.functions = WeakSet[FunctionType]()  # that do something else now; another thread may drop one
+        self.function_names: list[str] = []  # of those
         self.other_file = ""  # while the work is on a file that only reads from the edited one
         self.at_end: list[Callable[[], object]] = []  # work that needs all of the file's names
         self._before: dict[int, dict[str, object]] = {}  # by the id of the space
@@ -45,6 +47,11 @@ class Transaction:
 
     def will_run(self, line: int, text: str) -> None:
         self.ran.append(f"{text} ({self.other_file}:{line})" if self.other_file else f"{text} (line {line})")
+
+    def note_changed(self, function: FunctionType) -> None:
+        if function not in self.functions:
+            self.functions.add(function)
+            self.function_names.append(function.__name__)
 
     def on_undo(self, step: Callable[[], object]) -> None:
         self._undo.append(step)

@@ -9,7 +9,9 @@ from weakref import ref
 
 from ....protocol.errors import LocalError
 from ...inspection.attributes import instance_dict
+from ...runtime.classes import address_of
 from ...runtime.cpython.frame_locals import is_function_frame, read_locals
+from ...runtime.glimpses import frames_at
 from ...runtime.threads import is_agent_frame, running_frames
 from ...tracing.arrays import is_array
 from ...tracing.replace import suspended_frame
@@ -71,7 +73,7 @@ def _way_to_call(frame: FrameType) -> _Namespace:
     for holder in gc.get_referrers(frame):
         if suspended_frame(holder) is frame:
             return partial(_variables_of_generator, ref(holder))
-    return partial(_variables_of_call, frame.f_code, id(frame))
+    return partial(_variables_of_call, frame.f_code, address_of(frame))
 
 
 def _variables_of_generator(weak: Callable[[], object]) -> dict[str, Any]:
@@ -80,7 +82,7 @@ def _variables_of_generator(weak: Callable[[], object]) -> dict[str, Any]:
 
 
 def _variables_of_call(code: CodeType, address: int) -> dict[str, Any]:
-    for frame in running_frames():
-        if frame.f_code is code and id(frame) == address:
+    for frame in frames_at({address}):
+        if frame.f_code is code:
             return read_locals(frame)
     return {}

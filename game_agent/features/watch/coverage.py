@@ -7,7 +7,7 @@ import sys
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, partial
 from types import CodeType, FrameType
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -19,9 +19,10 @@ from ...control.control import Control
 from ...inspection.attributes import MISSING, address_of, class_attribute, is_a, native_of
 from ...inspection.previews import container_kind
 from ...runtime.cpython.frame_locals import is_function_frame, read_locals, variable_names
+from ...runtime.glimpses import address_of_frame, frames_at, frames_in_view, look_into
 from ...runtime.limits import explain
 from ...runtime.project import Provenance
-from ...runtime.threads import is_agent_frame, running_frames, stack_of
+from ...runtime.threads import AnyFrame, is_agent_frame, stack_of
 from ...tracing.code_index import CodeIndex, CodeInfo
 from ...tracing.script import Script
 from .callees import Callee, Callees
@@ -99,7 +100,7 @@ class Coverage:
         self.aim(needs)
         self._table.use_checks(checks, insert_checks, loading)
         self._spared, self.has_calls = set(), False
-        running, traced = running_frames(), dict[int, _Traced]()
+        running, traced = frames_in_view(), dict[int, _Traced]()
         self.size = sum(len(chosen) for groups in found.values() for _, chosen in groups)
         for script, groups in found.items():
             for code, need, write in self._open_in(script, groups, running, loading):
@@ -150,7 +151,7 @@ class Coverage:
             yield script, survey.wanted_by(wanted, callees)
 
     def _may_run(self, script: Script, loading: CodeType | None) -> bool:
-        codes, running = script.codes(), running_frames()
+        codes, running = script.codes(), frames_in_view()
         if any(self._table.calls_left(code, running) is None for code in codes):
             return True
         is_running = any(code is loading or self._table.calls_left(code, running) for code in codes)
@@ -177,10 +178,10 @@ class Coverage:
     # Writes with no check.
 
     def _open_in(
-        self, script: Script, groups: _Groups, running: list[FrameType], loading: CodeType | None
+        self, script: Script, groups: _Groups, running: list[AnyFrame], loading: CodeType | None
     ) -> Iterator[tuple[CodeType, Need, Write]]:
         @cache
-        def calls_of(scope: ScopeKey) -> list[tuple[CodeType, list[FrameType] | None]]:
+        def calls_of(scope: ScopeKey) -> list[tuple[CodeType, list[AnyFrame] | None]]:
             codes = script.codes_of(scope)
             return [(it, None if it is loading else self._table.calls_left(it, running)) for it in codes]
 
@@ -197,7 +198,7 @@ class Coverage:
         return [it for it in writes if lacks_all or not it.takes_check or Callee(it.name) in lacking]
 
     def _open(
-        self, needs: list[Need], writes: list[Write], frames: list[FrameType] | None, running: list[FrameType]
+        self, needs: list[Need], writes: list[Write], frames: list[AnyFrame] | None, running: list[AnyFrame]
     ) -> Iterator[tuple[Need, Write]]:
         """Those that can still run. With no `frames`, new calls can begin."""
         self.has_calls |= bool(frames)
@@ -207,14 +208,15 @@ class Coverage:
             verdicts: dict[frozenset[int], bool] = {}
             for need in needs if frames is None or ahead else ():
                 if (kinds := frozenset(need.kinds_for(write.sign))) not in verdicts:
-                    verdicts[kinds] = frames is None or any(self._may_write(need, write, it) for it in ahead)
+                    may_write = partial(self._may_write, need, write)
+                    verdicts[kinds] = frames is None or any(look_into(it, may_write) for it in ahead)
                 if verdicts[kinds]:
                     yield need, write
 
-    def _is_under_way(self, write: Write, frame: FrameType) -> bool:
-        return write in self.under_way.get(address_of(frame), (0, 0, []))[2]
+    def _is_under_way(self, write: Write, frame: AnyFrame) -> bool:
+        return write in self.under_way.get(address_of_frame(frame), (0, 0, []))[2]
 
-    def _has_passed(self, write: Write, frame: FrameType, running: list[FrameType]) -> bool:
+    def _has_passed(self, write: Write, frame: AnyFrame, running: list[AnyFrame]) -> bool:
         if self._is_under_way(write, frame):
             return False
         line = self._index.line_of(frame)
@@ -267,17 +269,19 @@ class Coverage:
         if write not in own.writes.setdefault(first, []):
             own.writes[first].append(write)
 
-    def _note_those_under_way(self, needs: list[Need], running: list[FrameType]) -> None:
+    def _note_those_under_way(self, needs: list[Need], running: list[AnyFrame]) -> None:
         """A call may stand within such a statement, whose start was not reported."""
         for key, (code, _, _) in list(self.under_way.items()):
             if code not in self._traced:
                 self.under_way.pop(key, None)
-        for frame in running:
-            traced = self._traced.get(address_of(frame.f_code))
-            if traced and address_of(frame) not in self.under_way:
-                line = traced.info.statement_at(self._index.line_of(frame))
-                if line in traced.writes:
-                    self.begin(needs, frame, line, traced.writes[line])
+        for seen in running:
+            if traced := self._traced.get(address_of(seen.f_code)):
+                look_into(seen, partial(self._begin_if_within, needs, traced))
+
+    def _begin_if_within(self, needs: list[Need], traced: _Traced, frame: FrameType) -> None:
+        line = traced.info.statement_at(self._index.line_of(frame))
+        if line in traced.writes and address_of(frame) not in self.under_way:
+            self.begin(needs, frame, line, traced.writes[line])
 
     def about_to_write(self, frame: FrameType, line: int) -> list[Write]:
         """At the start of a statement."""
@@ -306,7 +310,7 @@ class Coverage:
 
     def writer_for(self, need: Need) -> tuple[FrameType, int] | None:
         """A call that is within a statement with no check, which can make such a change."""
-        for frame in (*stack_of(sys._getframe()), *running_frames()) if self.under_way else ():
+        for frame in (*stack_of(sys._getframe()), *frames_at(self.under_way)) if self.under_way else ():
             code, line, writes = self.under_way.get(address_of(frame), (0, 0, []))
             if writes and code == address_of(frame.f_code):
                 if any(it.sign[0] is How.FOREIGN or need.kinds_for(it.sign) for it in writes):

@@ -10,8 +10,9 @@ from types import FrameType
 from ...control.control import Control
 from ...inspection.attributes import MISSING, address_of
 from ...runtime.faults import guarded
+from ...runtime.glimpses import address_of_frame, other_tops
 from ...runtime.limits import explain
-from ...runtime.threads import InAgent, game_frames, in_agent, stack_of
+from ...runtime.threads import AnyFrame, InAgent, game_frames, in_agent, stack_of
 from ...tracing.code_index import CodeIndex
 from ...tracing.entries import is_in_trigger
 from .arrangement import Arrangement
@@ -93,15 +94,15 @@ class Escapes:
                 if is_news:
                     self._watches.arrange()
 
-    def _statement_of(self, frame: FrameType) -> tuple[int, int]:
-        return address_of(frame), self._index.info(frame.f_code).statement_at(self._index.line_of(frame))
+    def _statement_of(self, frame: AnyFrame) -> tuple[int, int]:
+        line = self._index.info(frame.f_code).statement_at(self._index.line_of(frame))
+        return address_of_frame(frame), line
 
     def at_tick_end(self) -> None:
         """After a look."""
         with self._lock:
             if self._lenders:  # another thread may still be in its call
-                others = (top for ident, top in game_frames().items() if ident != get_ident())
-                self._lenders &= {self._statement_of(frame) for top in others for frame in stack_of(top)}
+                self._lenders &= {self._statement_of(it) for top in other_tops() for it in stack_of(top)}
             plans = () if self._lenders else self._watches.plans.values()
             changed = [it for it in plans if it.review_holders()]
             if self._end_statements() or changed:
@@ -115,12 +116,7 @@ class Escapes:
         """One that runs an engine's loop never ends by itself. Whether any object is covered again."""
         every, has_news = self._watches.every, False
         if self._exposures.by_address or every.touched:
-            others = {
-                address_of(it)
-                for ident, top in game_frames().items()
-                if ident != get_ident()
-                for it in stack_of(top)
-            }
+            others = {it.address for top in other_tops() for it in stack_of(top)}
             every.touched = {key: own for key, own in every.touched.copy().items() if key in others}
             for frame in stack_of(game_frames().get(get_ident())):
                 has_news |= self._exposures.settle(frame, every.is_elusive, has_left=True)

@@ -3,11 +3,13 @@
 import re
 from threading import get_ident
 from types import FrameType
+from typing import TypeVar
 
 from ...control.control import Control
 from ...inspection.attributes import address_of
+from ...runtime.glimpses import address_of_frame, frame_of, other_tops, running_glimpses
 from ...runtime.limits import explain
-from ...runtime.threads import InAgent, game_frames, in_agent, running_frames, stack_of
+from ...runtime.threads import AnyFrame, InAgent, in_agent, stack_of
 from ...tracing.code_index import CodeIndex
 from ...tracing.entries import TRIGGER_LINES, is_in_trigger
 from .arrangement import Arrangement
@@ -15,7 +17,7 @@ from .looks import Looks
 from .plan import Plan
 from .watched import EARLIER
 
-_Place = tuple[FrameType, int]
+_Frame = TypeVar("_Frame", bound=AnyFrame)
 _OR_A_THREAD = ", on this line or by another thread"
 
 
@@ -27,8 +29,8 @@ class LineLooks:
         watches.lines_wanted.add(self._turn)
 
     def _turn(self, is_on: bool) -> None:
-        frames = (it for it in running_frames() if self._index.is_game_code(it.f_code)) if is_on else ()
-        self._offsets = {address_of(frame): frame.f_lasti for frame in frames}
+        frames = (it for it in running_glimpses() if self._index.is_game_code(it.f_code)) if is_on else ()
+        self._offsets = {frame.address: frame.f_lasti for frame in frames}
         self._control.observe(self, is_on, is_idle=self._is_idle)
 
     def _is_idle(self, frame: FrameType, is_exit: bool) -> bool:
@@ -79,8 +81,7 @@ class LineLooks:
 
     def _writer(self, plan: Plan, frame: FrameType) -> tuple[FrameType, int, str]:
         """With what to say if that is not sure."""
-        own = self._last_place(frame)
-        others = [top for ident, top in game_frames().items() if ident != get_ident()]
+        own, others = self._last_place(frame), other_tops()
         if others:
             explain(
                 f"{plan.watch.request.expression} is compared between lines, and other threads run "
@@ -88,21 +89,22 @@ class LineLooks:
             )
         # Another thread may have written it just before it lost the GIL. Its line would name it.
         named = [it for it in (own, *map(self._last_place, others)) if it and self._names(plan, *it)]
-        if not (place := named[0] if named else own):
+        place = (writer, named[0][1]) if named and (writer := frame_of(named[0][0])) else None
+        is_sure = not others or bool(place and len(named) == 1 and not (plan.doubt or plan.borrower))
+        if not (place := place or own):
             return frame, self._index.line_of(frame), EARLIER
-        is_sure = not others or (len(named) == 1 and not (plan.doubt or plan.borrower))
         return *place, "" if is_sure else _OR_A_THREAD
 
-    def _last_place(self, top: FrameType) -> _Place | None:
+    def _last_place(self, top: _Frame) -> tuple[_Frame, int] | None:
         """The line of the game's that its thread has run last. None if a library's loop has been running."""
         for frame in stack_of(top):
-            if (offset := self._offsets.get(address_of(frame))) is not None:
+            if (offset := self._offsets.get(address_of_frame(frame))) is not None:
                 lines = (line for _, end, line in frame.f_code.co_lines() if end > offset and line)
                 return frame, next(lines, frame.f_code.co_firstlineno) % TRIGGER_LINES
             if frame is not top and self._index.is_game_code(frame.f_code):
                 return frame, self._index.line_of(frame)
         return None
 
-    def _names(self, plan: Plan, frame: FrameType, line: int) -> bool:
+    def _names(self, plan: Plan, frame: AnyFrame, line: int) -> bool:
         text = self._index.info(frame.f_code).script.lines[line - 1 : line]
         return not plan.watch.words.isdisjoint(re.findall(r"\w+", "".join(text)))
