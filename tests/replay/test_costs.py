@@ -86,6 +86,25 @@ def test_our_own_work_is_in_no_block_of_a_flame_graph(start_host, tmp_path):
     assert flame["replayed"] == 3
 
 
+# Its clock counts the events, so that each call takes long enough to get a block.
+PUMPING = """
+import itertools, pygame
+from hitstop.game_agent.features.profiling import flame
+flame.effort, flame._LEAST_SHARE = itertools.count().__next__, 0
+pygame.display.set_mode((8, 8))
+for _ in range(3):
+    pygame.event.get()
+    pygame.display.flip()
+"""
+
+
+def test_a_flame_graph_has_only_the_games_calls_of_its_engine(start_host, tmp_path):
+    game = start_host("run", write_game(tmp_path, PUMPING))
+    game.go()
+    called = {each["function"] for each in game.result("flame 1")["blocks"]}
+    assert "pygame.display.flip" in called and "pygame.event.get_blocked" not in called
+
+
 @pytest.mark.parametrize("options", [[], ["--no-record"]])
 def test_break_slow_blames_the_collector(start_host, tmp_path, options):
     """The collection never ends, so a slow machine can only add stops before it."""

@@ -102,7 +102,7 @@ class TimingTick:
         elif event == "return":
             del self._of_frame[frame]
             node, whose = self._of_frame.get(frame.f_back) or self._of_frame[None]
-        elif event == "c_call" and whose is not _Whose.OURS and (name := _native_name(function, bool(whose))):
+        elif event == "c_call" and whose is not _Whose.OURS and (name := _native_name(function, whose)):
             node, whose = node.child((name, "", 0)), _Whose.GAME
             node.calls += 1
         self._current, self._whose, self._since = node, whose, effort()
@@ -150,10 +150,19 @@ class TimingTick:
         )
 
 
-def _native_name(function: Any, is_hidden: bool) -> str:
+def _native_name(function: Any, whose: _Whose) -> str:
     """What a stand-in of ours calls is shown only if it is an engine's, such as the loading of a picture."""
     module = getattr(function, "__module__", None) or "builtins"
-    if is_hidden and module.partition(".")[0] in _PLUMBING:
+    if whose is not _Whose.GAME and module.partition(".")[0] in _PLUMBING:
         return ""
     name: str = getattr(function, "__qualname__", type(function).__name__)
+    if whose is _Whose.STAND_IN and _has_no_stand_in(function, module, name):
+        return ""  # so this call is not one that the game has made
     return name if module == "builtins" else f"{module}.{name}"
+
+
+def _has_no_stand_in(function: object, module: str, name: str) -> bool:
+    """Neither in its module nor in its package, where a game may have found it."""
+    names = module, module.partition(".")[0]
+    home, package = (getattr(sys.modules.get(each), "__dict__", {}) for each in names)
+    return home.get(name) is function and package.get(name, function) is function
