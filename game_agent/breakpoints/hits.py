@@ -159,10 +159,11 @@ def _holds(condition: Snippet, frame: FrameType) -> bool:
 
 
 def _text_of(field: Field, snippet: Snippet, frame: FrameType | None) -> str:
-    value = snippet.run(frame)
-    if field.conversion:
-        value = {"r": repr, "s": str, "a": ascii}[field.conversion](value)
-    return format(value, field.format)[:_MOST_FIELD_CHARACTERS]
+    with snippet.kept_chance:  # a getter or a `__str__` may draw too
+        value = snippet.run(frame)
+        if field.conversion:
+            value = {"r": repr, "s": str, "a": ascii}[field.conversion](value)
+        return format(value, field.format)[:_MOST_FIELD_CHARACTERS]
 
 
 @record

@@ -25,6 +25,7 @@ from ...breakpoints.lines import (
 )
 from ...breakpoints.syntax import BAD_SOURCE, compile_tree, parse_expression, parse_module
 from ..inspection.our_names import SURE_TICK, TICK, tick_in
+from ..inspection.own_chance import lead_draws_away
 from ..runtime.cpython.frame_locals import variable_names
 from ..tracing.entries import TRIGGER_LINES, is_in_trigger
 from ..tracing.script import nested_codes, scope_of, walk_codes
@@ -205,10 +206,17 @@ class _Insertion:
         trigger: Any = parse_module(_TRIGGER.format(test=test, **names)).body[0]
         if isinstance(inline := trigger.body[0].body[0], ast.If) and isinstance(inline.test, ast.BoolOp):
             if condition and _calls_the_game(condition):
+                self._give_own_chance(condition, site, trigger.body[0].body)
                 # One more call, so that an interrupt from the time limit lands before the trigger ends.
                 condition = ast.Call(parse_expression(self._stand_in(truth)).body, [condition], [])
             inline.test.values[0] = self._with_ticks(condition, site) if condition else ast.Constant(True)
         return _placed(trigger, site.target.line + TRIGGER_LINES)
+
+    def _give_own_chance(self, condition: ast.expr, site: Site, test: list[ast.stmt]) -> None:
+        assert site.probe.condition
+        twins, kept = site.probe.condition.twins, site.probe.condition.kept_chance
+        lead_draws_away(condition, parse_expression(self._stand_in(twins)).body)
+        test[:] = [ast.With([ast.withitem(parse_expression(self._stand_in(kept)).body)], test[:])]
 
     def _with_ticks(self, condition: ast.expr, site: Site) -> ast.expr:
         assert site.probe.condition

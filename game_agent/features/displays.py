@@ -69,7 +69,8 @@ class Displays:
     def _value(self, text: str, snippet: Snippet) -> tuple[str, float | None]:
         def read() -> tuple[str, float | None]:
             scope = self._evaluations.running_scope(snippet.names)
-            value = snippet.run(scope.frame, scope.names)
+            with snippet.kept_chance:  # a getter may draw too
+                value = snippet.run(scope.frame, scope.names)
             return Previewer().text(value, _ROOM)[0], number_of(value)
 
         try:

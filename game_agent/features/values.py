@@ -25,6 +25,7 @@ from ..inspection.attributes import Property, attributes, native_of
 from ..inspection.evaluate import Snippet
 from ..inspection.handles import Handles, Node, ValueNode
 from ..inspection.our_names import LAST, SURE_LAST
+from ..inspection.own_chance import new_seed
 from ..inspection.passive import read_passively, reads_through_code, visible_names
 from ..inspection.previews import LONG, Previewer
 from ..inspection.values import Inspector
@@ -78,11 +79,17 @@ class Values:
         """What may change the game is a deed, whichever command asks for it."""
         if not request.stop and get_ident() in agent_threads:
             explain(_NO_THREAD)
-        snippet = Snippet(request.text, statements=request.statements)
+        snippet = Snippet(request.text, statements=request.statements, seed=(seed := new_seed()))
         scope = self._evaluations.scope_of(request.stop, request.frame, snippet.names)
         is_kept = request.is_typed and bool(request.stop)  # in a running game it would keep an object alive
         kind = "statement" if request.statements else "expression"
-        details = [request.text, request.statements, bool(request.stop), is_kept]
+        details = [
+            request.text,
+            request.statements,
+            bool(request.stop),
+            is_kept,
+            *([seed] if snippet.has_own_draws else []),
+        ]
         deed = Deed(
             kind, details, scope.frame, scope.scratch, not request.statements, snippet.has_shared_names
         )
@@ -113,8 +120,8 @@ class Values:
         return Evaluated(self._run(lambda: inspector.variable(text, value, expression, LONG)))
 
     def _evaluate_again(self, deed: Deed) -> None:
-        text, statements, was_stopped, is_kept = deed.details
-        snippet = Snippet(text, statements=statements)
+        text, statements, was_stopped, is_kept, *seeds = deed.details
+        snippet = Snippet(text, statements=statements, seed=seeds[0] if seeds else None)
         scratch = {} if deed.scratch is None else deed.scratch
         if was_stopped:
             extra = self._evaluations.names_beyond(deed.frame, snippet.names - scratch.keys())

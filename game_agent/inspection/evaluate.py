@@ -19,6 +19,7 @@ from .attributes import MISSING
 from .awaiting import run_to_its_end
 from .enclosed import enclose, enclosed_function
 from .our_names import LAST, SURE_TICK, TICK, our_names
+from .own_chance import TWINS, KeptChance, Twins, draws_in, lead_draws_away, new_seed
 
 _NEW_SCOPES = (
     *(ast.Lambda, ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef),
@@ -46,7 +47,10 @@ class _Compiled(NamedTuple):
 class Snippet:
     """An expression, or statements. A name means what it would in the frame, inside a lambda too."""
 
-    def __init__(self, text: str, *, statements: bool = False) -> None:
+    def __init__(self, text: str, *, statements: bool = False, seed: int | None = 0) -> None:
+        """An expression's draws come from `seed`: 0 is a new one, and None leaves them to the game."""
+        self.twins = None if statements or seed is None else Twins(seed or new_seed())
+        self.kept_chance = KeptChance()
         self._text = text
         self._statements = statements
         # By the name of the class around the frame, which decides what a private name means.
@@ -75,7 +79,13 @@ class Snippet:
     def has_shared_names(self) -> bool:
         return not self.names.isdisjoint(shared_names)
 
-    @property
+    @cached_property
+    def has_own_draws(self) -> bool:
+        with suppress(*BAD_SOURCE):
+            return bool(self.twins and draws_in(self._parse()))
+        return False
+
+    @cached_property
     def may_have_effects(self) -> bool:
         """As far as its text shows."""
         with suppress(*BAD_SOURCE):
@@ -85,12 +95,20 @@ class Snippet:
     def run(self, frame: FrameType | None, extra: Mapping[str, object] | None = None) -> Any:
         """The value of an expression. Assignments in it are dropped. With no frame it runs in `__main__`."""
         compiled = self._code(frame)
+        if self.may_have_effects:
+            with self.kept_chance:
+                return self._run_with_names(compiled, frame, extra or {})
         if compiled.is_nested or extra or self.needs_agent or self.our_names:
-            module, own = _namespaces(frame, self._extra(frame, extra or {}))
-            if compiled.is_nested and (own or compiled.binds):
-                return _run_enclosed(compiled, module, _inherited(compiled.binds, module) | own, frozenset())
-            return _run(compiled.code, module, own)
+            return self._run_with_names(compiled, frame, extra or {})
         return eval(compiled.code, *_namespaces(frame, {}))  # a condition may come here on every turn
+
+    def _run_with_names(
+        self, compiled: _Compiled, frame: FrameType | None, extra: Mapping[str, object]
+    ) -> Any:
+        module, own = _namespaces(frame, self._extra(frame, extra))
+        if compiled.is_nested and (own or compiled.binds):
+            return _run_enclosed(compiled, module, _inherited(compiled.binds, module) | own, frozenset())
+        return _run(compiled.code, module, own)
 
     def execute(
         self, frame: FrameType | None, extra: Mapping[str, object], scratch: dict[str, object]
@@ -120,6 +138,8 @@ class Snippet:
 
     def _extra(self, frame: FrameType | None, extra: Mapping[str, object]) -> dict[str, object]:
         named = {name: value for name, value in {**shared_names, **extra}.items() if name in self.names}
+        if self.has_own_draws:
+            named[TWINS] = self.twins
         if self.our_names:
             named |= our_names(self.our_names, frame, frame.f_globals if frame else main_globals(), extra)
         if frame and "super" in self.names and frame.f_code.co_argcount:
@@ -141,6 +161,8 @@ class Snippet:
                 for field in ("id", "attr"):
                     if hasattr(node, field):
                         setattr(node, field, mangle(getattr(node, field), owner))
+            if self.has_own_draws:
+                lead_draws_away(tree)
             self._compiled[owner] = _compile(tree)
         return self._compiled[owner]
 

@@ -11,14 +11,18 @@ from ..runtime.cpython.threads import raise_in_thread
 from ..runtime.threads import InAgent, Interrupted, spawn
 from .cancellable import Cancellable, TooSlow, can_be_woken
 from .interrupts import NAP_SECONDS
+from .own_chance import KeptChance
+
+_kept_chance = KeptChance()
 
 
 def guarded_repr(value: object, seconds: float) -> tuple[str, bool]:
     """The text, and whether it is an error's. Raises TooSlow."""
     if not can_be_woken():
-        _try_elsewhere([value], seconds)
+        with _kept_chance:
+            _try_elsewhere([value], seconds)
     try:
-        with InAgent():
+        with InAgent(), _kept_chance:
             return Cancellable().run(lambda: str.__str__(repr(value)), seconds), False
     except TooSlow:
         raise

@@ -15,6 +15,7 @@ from ..world.looks import NotRecorded
 from .attributes import Property, attributes, instance_dict, is_a, native_of, type_name
 from .handles import FrameNode, Handles, Node, ScopeNode, ValueNode
 from .lua import MOST_LUA_ITEMS, is_lua_table, lua_items
+from .own_chance import KeptChance
 from .previews import MAPPINGS, SHORT, Previewer, container_kind
 
 _LEAVES = (
@@ -208,6 +209,7 @@ def _native_fields(value: object, expression: str) -> list[Child]:
 
 def _run(lazy: Property) -> object:
     try:
-        return getattr(lazy.owner, lazy.name)
+        with KeptChance():
+            return getattr(lazy.owner, lazy.name)
     except (Exception, SystemExit) as error:
         return _Unreadable(describe_error(error))

@@ -13,6 +13,7 @@ from ....protocol.messages.live import Watch
 from ...breakpoints.hits import CONDITION_ERRORS, TookTooLong, describe_failure, within_time
 from ...inspection.attributes import MISSING, type_name
 from ...inspection.evaluate import Snippet, shared_names
+from ...inspection.own_chance import TWINS, lead_draws_away
 from ...inspection.previews import Previewer, container_kind
 from ...runtime.cpython.frame_locals import read_locals
 from ...tracing.arrays import is_array
@@ -30,7 +31,7 @@ Old = Callable[[object], object]  # gives the old value, from the new one
 
 class Condition:
     def __init__(self, text: str, module: dict[str, Any]) -> None:
-        self.text, self._module, self._names = text, module, Snippet(text).names
+        self.text, self._module, self._snippet = text, module, Snippet(text)
         self.uses_old = "old" in re.findall(r"(?<![.\w])\w+", text)
         self._has_failed = self._is_endless = False
 
@@ -38,9 +39,12 @@ class Condition:
         """It sees the watch's own names first, then the writer's, then those of the module."""
         if not self.text:
             return True
-        if not names.keys() >= self._names:
+        if not names.keys() >= self._snippet.names:
             names = shared_names | self._module | frame.f_globals | read_locals(frame) | names
-        return bool(eval(self._code, names))
+        if not self._snippet.may_have_effects:
+            return bool(eval(self._code, names))
+        with self._snippet.kept_chance:
+            return bool(eval(self._code, names | {TWINS: self._snippet.twins}))
 
     def judge(self, frame: FrameType, names: dict[str, object], *, has_both: bool) -> str | None:
         """None if the change is not wanted. Otherwise what to add to its report."""
@@ -56,7 +60,8 @@ class Condition:
 
     @cached_property
     def _code(self) -> CodeType:
-        return compile_tree(parse_expression(self.text), "eval")
+        lead_draws_away(tree := parse_expression(self.text))
+        return compile_tree(tree, "eval")
 
 
 class Watched:
