@@ -93,7 +93,7 @@ def forget_seed(module: object) -> bool:
 
 @contextmanager
 def keeping_chance(module: object) -> Iterator[None]:
-    """A write draws on the generator of `random()`, for its journal. This takes that back, where it can."""
+    """To open or write a database draws on the generator of `random()`. This takes that back, if it can."""
 
     def control(order: int) -> None:
         with suppress(OSError, AttributeError):

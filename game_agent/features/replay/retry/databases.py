@@ -35,7 +35,7 @@ class Database:
             if self._are_alike(self._copy, self._first) or self._are_alike(self._copy, self._path):
                 return [], False
             if "-wal" in self._suffixes:
-                with suppress(sys.modules["_sqlite3"].Error):
+                with keeping_chance(module := sys.modules["_sqlite3"]), suppress(module.Error):
                     return self._settle_sqlite(may_differ)
         return [], may_differ()
 
@@ -55,7 +55,7 @@ class Database:
 
     def _make(self, way: str, parts: _Schema) -> None:
         """All or nothing. Indexes and triggers come after the rows."""
-        with keeping_chance(sys.modules["_sqlite3"]), _open(way) as source, _open(self._path) as today:
+        with _open(way) as source, _open(self._path) as today:
             source.text_factory = str
             today.execute("begin immediate")
             for name, (kind, _, statement) in sorted(parts.items(), key=lambda it: it[1][0] != b"table"):
