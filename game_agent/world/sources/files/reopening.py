@@ -47,6 +47,8 @@ class Reopening:
             if hasattr(self._kind, name):
                 gate.patcher.wrap(self._kind, name, partial(self._set_up, name))
         gate.callbacks[_REOPENING] = self._reopen_if_recorded
+        if gate.retry:  # an older retry's is not done, so it must not be recorded for a replay to do
+            gate.retry.callbacks[_REOPENING] = lambda _: None
 
     def note(self, connection: Any, path: str, args: list[Any], kwargs: dict[str, Any]) -> None:
         """`path` is empty unless it is a file of the game's, which the arguments then name in full."""
