@@ -25,7 +25,8 @@ CASES = [
     ("a global that changes on every tick", "score", "Scoring", 1.15),
     ("an attribute that the running loop can write too", "birds[0].age", "Aging loop", 1.10),
     ("rect.x, which the running loop can write too", "birds[0].rect.x", "Moving loop", 1.15),
-    ("rect.x, in a game with a library that is not trusted", "birds[0].rect.x", "Moving library", 1.15),
+    ("rect.x, in a game with an idle library", "birds[0].rect.x", "Moving library", 1.15),
+    ("rect.x, with a library that moves 20 bodies in each tick", "birds[0].rect.x", "Falling physics", 1.15),
     ("an array of 1,600 numbers", "tiles", "Aging array", 1.15),
 ]
 CONDITIONS = {"tiles": "new[0] < 0", "birds[0].tally": "'hits' in new", "flock": "len(new.spritedict) < 1999"}
@@ -36,7 +37,7 @@ def ratio(folder: Path, expression: str, words: str) -> float:
     commands = (
         [f"watch {expression} if {CONDITIONS.get(expression, 'new in (-1, [-1])')}"] if expression else []
     )
-    is_slow = words.endswith(("library", "array"))
+    is_slow = words.endswith("array")
     turns = taking_turns(folder, commands, "watched.py", *words.split(), is_slow=is_slow)
     with turns as (host, line, figure):
         if expression:

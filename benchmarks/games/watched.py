@@ -1,6 +1,6 @@
 """The swarm for a watch: each bird also does one kind of write on every tick. It plays as turns.py does.
 
-usage: watched.py PORT KIND [loop | library | array]
+usage: watched.py PORT KIND [loop | library | physics | array]
 """
 
 import socket
@@ -16,9 +16,10 @@ from swarm import BIRDS, Bird
 from hitstop.game_agent import tick
 
 MODE = "".join(sys.argv[3:])
-TICKS_A_TURN = 30 if MODE in ("", "loop") else 1
+TICKS_A_TURN = 1 if MODE == "array" else 30
 score, flock = 0, Group()
 library = import_module("psutil") if MODE == "library" else None
+pymunk = import_module("pymunk") if MODE == "physics" else None
 tiles = import_module("numpy").zeros(1600) if MODE == "array" else [0]
 
 
@@ -37,6 +38,23 @@ class Aging(Still):
 class Moving(Still):
     def update(self, dt):
         self.rect.x += 1
+        super().update(dt)
+
+
+class Falling(Moving):
+    """The first bird also runs the physics, and reads where each body is."""
+
+    def __init__(self, number):
+        super().__init__(number)
+        if number == 0:
+            self.space, self.bodies = pymunk.Space(), [pymunk.Body(1, 1) for _ in range(20)]
+            self.space.gravity = 0, 9
+            self.space.add(*self.bodies)
+            self.update = self.lead
+
+    def lead(self, dt):
+        self.space.step(dt)
+        self.places = [body.position for body in self.bodies]
         super().update(dt)
 
 

@@ -14,6 +14,7 @@ from .announcers import Announcers
 from .coverage import Coverage
 from .every_writes import EveryWrites
 from .exposures import Exposures
+from .library_code import LibraryCode
 from .needs import Need
 from .plan import Plan
 from .statements import CALLED, HANDED, RUN
@@ -33,6 +34,9 @@ class Arrangement:
         self.before_write: Hook[[FrameType]] = Hook()
         self.after_write: Hook[[FrameType]] = Hook()
         self.lines_wanted: Hook[[bool]] = Hook()  # every one of the game's
+        self.after_line: Hook[[]] = Hook()  # and its look
+        self.wires_wanted: Hook[[bool]] = Hook()
+        self.library_code = LibraryCode(index, table)
         self.hooks = WriteHooks(self.before_write, self.after_write, turn)
         self.coverage = Coverage(index, table, control, self.hooks)
         self.every, self.turn, self.exposures = every, turn, Exposures()
@@ -75,8 +79,9 @@ class Arrangement:
             self.since_cover = 0.0
             with InAgent():
                 self.coverage.cover(needs, loading)
+                self._wire_libraries(plans)
         for plan in plans:
-            doubt = self.coverage.callees.doubt or self.foreign.doubt or plan.need.doubt
+            doubt = self.library_code.doubt or self.foreign.doubt or plan.need.doubt
             if doubt and plan in self.fast:
                 explain(f"{plan.watch.request.expression} is now looked at after every line, since {doubt}")
             plan.doubt = doubt
@@ -92,6 +97,14 @@ class Arrangement:
         if self.wants_lines != bool(self.slow or exposed):
             self.wants_lines = not self.wants_lines
             self.lines_wanted(self.wants_lines)
+
+    def _wire_libraries(self, plans: list[Plan]) -> None:
+        self.wires_wanted(is_wanted := bool(plans and self.coverage.callees.libraries))
+        if is_wanted:
+            self.library_code.wire({sign for plan in plans for sign in plan.need.kinds})
+            self.coverage.depends_on_calls |= bool(self.library_code.doubt)
+        else:
+            self.library_code.unwire()
 
     def weigh_lines(self) -> None:
         """At a tick's end. A hook costs less in an inner loop, and only with one can threads take turns."""

@@ -1,7 +1,6 @@
 """By which names the game may call code that takes no check. Only such calls have their arguments checked."""
 
 import ast
-import os
 import sys
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
@@ -13,9 +12,7 @@ from ...breakpoints.triggers import Check
 from ...engines.registry import engines
 from ...inspection.attributes import is_a, module_of
 from ...runtime.cpython.namespaces import real_namespace
-from .libraries import WRITERS, is_harmless_call, is_harmless_module
-
-TRUST = "HITSTOP_TRUST"  # names the libraries that, like Python's own, write only to what they are handed
+from .libraries import WRITERS, is_harmless_call, is_harmless_module, is_roaming_module
 
 
 @dataclass(frozen=True)
@@ -63,7 +60,6 @@ class Callees:
     def __init__(self) -> None:
         self.last = Suspects(set(), False)
         self.libraries: list[str] = []  # that the game uses, and that may go looking for objects to write to
-        self._trusted = os.environ.get(TRUST, "").replace(",", " ").split()
         self._packages: set[str] = set()
         self._modules_loaded = 0
         self._stamp: object = None
@@ -73,17 +69,11 @@ class Callees:
     def are_stale(self) -> bool:
         return self._modules_loaded not in (0, len(sys.modules))
 
-    @property
-    def doubt(self) -> str:
-        """A library may get to any object, from a callback, a property, an operator or a thread."""
-        names = ", ".join(self.libraries)
-        return names and f"it may be written with no check by {names}"
-
     def meet(self, module: str) -> bool:
         """Whether it is a library's that may go looking for objects."""
-        if (package := module.partition(".")[0]) in sys.stdlib_module_names or package in self._trusted:
+        if not is_roaming_module(module):
             return False
-        self.libraries = sorted({*self.libraries, package})
+        self.libraries = sorted({*self.libraries, module.partition(".")[0]})
         return True
 
     def suspects(self, files: Collection[FileNames]) -> Suspects:

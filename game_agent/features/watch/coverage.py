@@ -254,7 +254,7 @@ class Coverage:
         return True
 
     def _trace(self, need: Need, write: Write, code: CodeType, traced: dict[int, _Traced]) -> None:
-        if need.targets and (need.doubt or self.callees.doubt):  # every line is looked at
+        if need.targets and need.doubt:  # every line is looked at
             return
         info = self._index.info(code)
         is_untimely = write.sign[0] is How.NAMED  # a library may write at any time, so no line would tell

@@ -61,15 +61,9 @@ class Escapes:
         if self._watches.every.watches:
             explain(f"`watch all` cannot follow {holder}, and misses a change in place that it soon undoes")
 
-    def lend_to_new_library(self, name: str) -> None:
-        """A trusted one only until the tick's end, when it is known by which names it is called."""
-        frame = None if get_ident() in in_agent else self._game_frame()
-        if self._coverage.callees.meet(name):
-            with InAgent():
-                if frame:
-                    self._looks.look_for_unseen(frame)
-                self._arrange()
-        elif frame:
+    def lend_to_new_module(self, name: str) -> None:
+        """Of Python's own, and until the tick's end, when it is known by which names it is called."""
+        if get_ident() not in in_agent and (frame := self._game_frame()):
             plans = [plan for plan in list(self._watches.plans.values()) if plan.uses_checks]
             self._lend(frame, plans, f"`{name}`", is_brief=True)
 

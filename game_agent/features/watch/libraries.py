@@ -1,5 +1,6 @@
 """Which code may write to an object that it is given, with no check to tell of that."""
 
+import sys
 from operator import attrgetter, itemgetter
 from types import (
     BuiltinFunctionType,
@@ -54,6 +55,16 @@ def is_harmless_module(name: object) -> bool:
 def is_harmless_namespace(namespace: dict[str, Any]) -> bool:
     is_games = engines.services.game_modules.has_namespace(namespace)
     return is_games or is_harmless_module(namespace.get("__name__"))
+
+
+def is_roaming_module(name: object) -> bool:
+    """A library's, which unlike Python's own may write to objects that it was not handed."""
+    is_pythons = type(name) is str and name.partition(".")[0] in sys.stdlib_module_names
+    return not (is_pythons or is_harmless_module(name))
+
+
+def is_roaming_namespace(namespace: dict[str, Any]) -> bool:
+    return not is_harmless_namespace(namespace) and is_roaming_module(namespace.get("__name__"))
 
 
 def is_harmless_class(kind: type) -> bool:

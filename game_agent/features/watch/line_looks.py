@@ -53,10 +53,12 @@ class LineLooks:
     def on_line(self, frame: FrameType) -> None:
         self._look_back(frame)
         self._offsets[address_of(frame)] = frame.f_lasti
+        self._watches.after_line()
 
     def on_exit(self, frame: FrameType) -> None:
         self._look_back(frame)
         self._offsets.pop(address_of(frame), None)
+        self._watches.after_line()
 
     def make_tests(self) -> None:
         """Or the next line would, and the tracer would first find every statement of its code."""
@@ -90,7 +92,8 @@ class LineLooks:
         # Another thread may have written it just before it lost the GIL. Its line would name it.
         named = [it for it in (own, *map(self._last_place, others)) if it and self._names(plan, *it)]
         place = (writer, named[0][1]) if named and (writer := frame_of(named[0][0])) else None
-        is_sure = not others or bool(place and len(named) == 1 and not (plan.doubt or plan.borrower))
+        may_be_library = plan.doubt or plan.borrower or plan.is_tripped
+        is_sure = not others or bool(place and len(named) == 1 and not may_be_library)
         if not (place := place or own):
             return frame, self._index.line_of(frame), EARLIER
         return *place, "" if is_sure else _OR_A_THREAD

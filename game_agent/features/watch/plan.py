@@ -23,6 +23,7 @@ class Plan:
         self.tries_class = False  # after that, in case its class hears of the next one
         self.is_exposed = False  # the `__dict__` of an object on its path is out
         self.doubt = ""  # why code with no checks may find its own way to them
+        self.is_tripped = False  # so it waits for a look at the game's next line
         self.borrower = ""  # what has an object on its path, and can write with no check
         self.is_known_lent = self._is_lent_briefly = False
         self._is_unleashed = False  # its borrower may not hold the objects yet
@@ -69,7 +70,7 @@ class Plan:
     @property
     def slow(self) -> str:
         """Why it has to be looked at after every line, if it has."""
-        return self._why_unheard or self.doubt
+        return self._why_unheard or self.doubt or ("a library may have written it" if self.is_tripped else "")
 
     @property
     def is_heard(self) -> bool:

@@ -26,6 +26,7 @@ from .snapshots import MOST_ITEMS, changed_fields, changes_unseen, is_atom, plai
 from .write_hooks import Target, can_hook
 
 EARLIER = ", some time before this line"
+_ITEMS_AN_EFFORT = 10  # that are compared in the time of one lone number
 Old = Callable[[object], object]  # gives the old value, from the new one
 
 
@@ -90,6 +91,7 @@ class Watched:
     def remember_value(self, value: object) -> None:
         self.snapshot, self.is_set = snapshot(value), value is not MISSING
         self._values_seen += 1
+        self.effort = 1 if is_atom(value) else 1 + size_of(value) // _ITEMS_AN_EFFORT  # of `is_same`
         self.forget_test()
         self.text = text_of(value)
         self.old = keep_old(value if self.condition.uses_old and self.is_set else self.text)

@@ -24,22 +24,25 @@ from ...runtime.patcher import Patcher
 from ...runtime.project import Provenance
 from ...runtime.threads import InAgent, game_frames, in_agent
 from ...tracing.code_index import CodeIndex
-from ...tracing.script import Script
+from ...tracing.pieces import may_be_in_pieces
+from ...tracing.script import Script, walk_codes
 from ...world.ticks import ticks
 from .arrangement import Arrangement
-from .callees import TRUST
 from .escapes import Escapes
 from .every import EveryWatched
 from .every_writes import EveryWrites
+from .libraries import is_roaming_namespace
 from .line_looks import LineLooks
 from .looks import Looks, Reporter
 from .needs import Need
 from .paths import Path
 from .plan import Plan
+from .tripwires import Tripwires
 from .turn import Turn
 from .watched import Watched
 
 MOST_WATCHES = 64
+_RUN_AT_ONCE = {"<module>", "<genexpr>", "<listcomp>", "<setcomp>", "<dictcomp>"}
 
 
 class Watches:
@@ -60,6 +63,7 @@ class Watches:
         self._plans, self._lock = watches.plans, watches.lock
         self._looks = looks = Looks(outbox, index, reporter, watches)
         self._lines = LineLooks(index, control, watches, looks)
+        self._tripwires = Tripwires(hooks, index, table, watches, looks)
         self._limit_told = ""
         self._escapes = Escapes(index, control, watches, looks)
         dispatcher.handle(Watch, self.add, On.GAME)
@@ -127,14 +131,15 @@ class Watches:
 
     def _cost_of(self, plan: Plan) -> str:
         if plan.slow:
-            names = ",".join(self._set.coverage.callees.libraries) if plan.is_heard else ""
-            return names and f"if that writes only to what it is handed, start the game with {TRUST}={names}"
+            return ""
         if lines := self._cost_of_lines([plan.need, self._set.exposures.need, self._set.foreign]):
             return lines
         if plan.hooked and plan.need.gap and self._set.coverage.depends_on_calls:
             return "writes to objects of its class take longer while code with no check can write it"
         if plan.hooked:
             return "writes to objects of its class now take longer"
+        if self._set.library_code.is_wired:
+            return "only statements that can write it, and the code of libraries, take longer"
         return "only statements that can write it take longer"
 
     def _limit_of_libraries(self) -> str:
@@ -191,9 +196,17 @@ class Watches:
                 if self._set.coverage.is_news(script, self._set.needs):
                     self._set.arrange(covers=True, loading=root)
                     self._lines.make_tests()
-        elif self._set.needs and self._set.coverage.callees.awaits(name := list(sys.modules)[-1]):
-            self._escapes.lend_to_new_library(name)
+        elif self._set.needs:
+            self._on_library_load(root)
+
+    def _on_library_load(self, root: CodeType) -> None:
+        callees = self._set.coverage.callees
+        if callees.awaits(name := list(sys.modules)[-1]):
             self._set.since_cover = inf
+            if not callees.meet(name):
+                self._escapes.lend_to_new_module(name)
+        if callees.libraries and _may_bring_functions(root):
+            self._tripwires.meet_new_code()
 
     def _on_new_code(self) -> None:
         if self._set.numbers():
@@ -221,6 +234,7 @@ class Watches:
             self._looks.look_for_unseen(None)
             if self._set.wants_lines and (frame := game_frames().get(get_ident())):
                 self._lines.at_tick_end(frame)
+            self._tripwires.at_tick_end()
             self._escapes.at_tick_end()
             if self._every.watches:
                 self._every.at_tick_end(game_frames().get(get_ident()))
@@ -231,3 +245,12 @@ class Watches:
             if self._every.watches and (limit := self._limit_of_libraries()) != self._limit_told:
                 self._limit_told = limit
                 explain(limit)
+
+
+def _may_bring_functions(root: CodeType) -> bool:
+    """A library's. It may run a mere expression on every tick, and Python runs a text for each dataclass."""
+    if not (root.co_filename.startswith("<") or may_be_in_pieces(root.co_filename)):
+        return True
+    names = {code.co_name for code in walk_codes([root])}
+    runner = game_frames().get(get_ident())
+    return bool(names - _RUN_AT_ONCE and runner and is_roaming_namespace(runner.f_globals))

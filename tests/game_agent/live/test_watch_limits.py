@@ -79,7 +79,7 @@ def test_each_is_found_or_stated(start_host, tmp_path):
     game = start_host("run", "game.py")
     game.go()
     for each in ("hero.bag", "ally.bag", "ghost.hp", "score"):
-        assert "may be written with no check by toolkit" in game.do(f"watch {each} log")
+        assert not game.result(f"watch {each} log")["slow"]
     assert "the code of toolkit takes no checks" in game.do("watch all Foe.hp log")
     for each in ("ally.pile", "all Foe.body", "all Foe.size", "all Foe.pile", "all Slim.bag", "deep"):
         game.do(f"watch {each} log")

@@ -81,7 +81,7 @@ CASES = [
     ("U.rect.x", "", "toolkit.shift(U, 1); toolkit.shift(U, 0)"),
     ("U.pos.x", "", "other = U.pos; other += 1, 0; other -= 1, 0"),
 ]
-# With these, or with a library that is not trusted, each line is looked at.
+# With these, each line is looked at.
 DETOURS = [
     ("U.bag", "kept.more, kept.less = give, take", "kept.more(U.bag, 1); kept.less(U.bag)"),
     ("U.rect.x", "", "move = functools.partial(pygame.Rect.move_ip, U.rect); move(1, 0); move(-1, 0)"),
@@ -145,17 +145,17 @@ def write_game(chance, cases):
 
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("HITSTOP_WATCH_SEEDS", "1"))))
-@pytest.mark.parametrize("is_trusted", [True, False])
-def test_each_change_that_stands_at_a_lines_end_is_seen_there(start_host, tmp_path, seed, is_trusted):
-    cases = CASES if is_trusted else CASES[::3] + DETOURS + BY_ITS_OWN_WAY
+@pytest.mark.parametrize("has_detours", [False, True])
+def test_each_change_that_stands_at_a_lines_end_is_seen_there(start_host, tmp_path, seed, has_detours):
+    cases = CASES[::3] + DETOURS if has_detours else CASES + BY_ITS_OWN_WAY
     watches, text = write_game(random.Random(seed), cases)
     (library := tmp_path / "site-packages").mkdir()
     (library / "toolkit.py").write_text(LIBRARY)
     (tmp_path / "game.py").write_text(f"import sys; sys.path.append('site-packages')\n{text}")
-    game = start_host("run", "game.py", env={"HITSTOP_TRUST": "toolkit" * is_trusted})
+    game = start_host("run", "game.py")
     game.go()
-    replies = [game.do(f"watch {each} log") for each in (*watches, "all Foe.hp")]
-    assert all(("HITSTOP_TRUST=toolkit" in each) != is_trusted for each in replies[:2])
+    slow = [game.result(f"watch {each} log")["slow"] for each in (*watches, "all Foe.hp")]
+    assert has_detours or not any(slow[len(CASES) :])
     assert game.go() == "exit"
     command = [sys.executable, "-X", "utf8", "-c", ORACLE, *watches, "foes[0].hp", "foes[1].hp"]
     output = subprocess.check_output(command, cwd=tmp_path, env=game.env, encoding="utf-8")

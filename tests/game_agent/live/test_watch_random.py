@@ -197,8 +197,7 @@ def test_a_watch_stops_wherever_the_value_differs_between_two_statements(
     (tmp_path / "game.py").write_text(text)
     game = start_host("run", "game.py")
     game.go()
-    slow = [watch for watch, _, _ in cases if game.result(f"watch {watch} log")["slow"]]
-    assert slow == [watch for watch, _, _ in cases if has_library and not watch.startswith("all")]
+    assert not [watch for watch, _, _ in cases if game.result(f"watch {watch} log")["slow"]]
     assert game.go() == "exit"
     command = [sys.executable, "-c", ORACLE, *(read for _, read, _ in cases)]
     output = subprocess.check_output(command, cwd=tmp_path, env=game.env, text=True)
