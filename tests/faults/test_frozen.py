@@ -41,4 +41,5 @@ def test_a_frozen_game_attaches_and_the_hosts_source_shows(start_host, tmp_path)
     host.do("!health = 20; import os; os.chdir('project')")
     # Past the agent's log, an installed library, and the standard one.
     assert host.walk(*["step"] * 4) == ["boss.py:3", "main.py:13", "main.py:14", "main.py:15"]
-    assert (host.go("step"), host.logs(), game.communicate()[0].strip()) == ("exit", ["health is 17"], b"17")
+    assert host.go("step") == "exit"
+    assert (host.logs(), game.communicate()[0].strip()) == (["health is 17"], b"17")

@@ -303,11 +303,10 @@ def test_the_arrival_adds_what_is_new_and_names_what_the_disk_lacks(start_host, 
     new = f"saves.executescript('{new} replace into top values (7)')\n"
     new += "os.mkdir('new'); open('new/file', 'w').write('new'); other = sqlite3.connect('other.db')\n"
     edit(game, "for number", new + "other.execute('create table one (n)'); other.close()\nfor number")
-    edit(game, "[number]", "[number + 10]")
     edit(game, "number, file=log", "'x', file=log")
     made, lacked = retry_and_hear()
     assert made == f"{tmp_path / 'saves.db'} has got the tables that the game made on the way: top"
-    assert lacked.endswith(", for " + ", ".join(str(tmp_path / it) for it in ("log", "saves.db", "slot")))
+    assert lacked.endswith(", for " + ", ".join(str(tmp_path / it) for it in ("log", "slot")))
     assert (ask("select n from top"), ask("select n from best")) == ([7], [0, 1, 2, 3])
     assert "down" in ask("select name from sqlite_master")
     assert ask("select name from sqlite_master", "other.db") == ["one"]
@@ -316,6 +315,12 @@ def test_the_arrival_adds_what_is_new_and_names_what_the_disk_lacks(start_host, 
     host.go("tick 2")
     assert_exact(host, tmp_path)
 
+    migration = "saves.executescript('create table if not exists half (n); insert into top values (8)')\n"
+    edit(game, "for number", migration + "for number")
+    [lacked] = retry_and_hear()
+    assert "saves.db" in lacked and "half" not in ask("select name from sqlite_master")
+
+    edit(game, migration, "")
     edit(
         game,
         "for number",

@@ -3,6 +3,7 @@
 import os
 import shutil
 import sys
+from collections import Counter
 from collections.abc import Callable
 from contextlib import closing, suppress
 from filecmp import cmp
@@ -47,11 +48,12 @@ class Database:
         new = {it for it in unmet if it not in first and it not in today and own[it][0] == b"table"}
         if not all(it in own and own[it][1] in new and b"CREATE VIRTUAL" not in own[it][2] for it in unmet):
             return [], may_differ()  # half of a migration would be worse than none
+        old = (it for it in own if own[it][0] == b"table" and it not in new)
+        if may_differ() and any(_lacks_rows(it, *places) for it in old):
+            return [], True  # such a row may be the other half, as in a table of versions
         if new:
             self._make(way, {it: own[it] for it in unmet})
-        old = (it for it in own if own[it][0] == b"table" and it not in new)
-        lacks_rows = may_differ() and any(_lacks_rows(it, *places) for it in old)
-        return sorted(it.decode() for it in new), lacks_rows
+        return sorted(it.decode() for it in new), False
 
     def _make(self, way: str, parts: _Schema) -> None:
         """All or nothing. Indexes and triggers come after the rows."""
@@ -99,15 +101,17 @@ def _schema_of(place: str) -> _Schema:
 
 
 def _lacks_rows(table: bytes, first: str, way: str, today: str) -> bool:
-    return _digest_of(table, way) not in (_digest_of(table, first), _digest_of(table, today))
+    """Whether the way has added or removed a row, and today's has not."""
+    before, own, now = (_row_digests(table, place) for place in (first, way, today))
+    return bool(own - (before | now) or (before & now) - own)
 
 
-def _digest_of(table: bytes, place: str) -> int:
-    """Of its rows, in any order."""
+def _row_digests(table: bytes, place: str) -> Counter[int]:
     if table not in _schema_of(place):
-        return 0
+        return Counter()
     with _open(place) as connection:
-        return sum(hash(repr(row)) for row in connection.execute(f"select * from {_quoted(table.decode())}"))
+        rows = connection.execute(f"select * from {_quoted(table.decode())}")
+        return Counter(hash(repr(row)) for row in rows)
 
 
 def _quoted(name: str) -> str:
