@@ -188,7 +188,7 @@ class CodeIndex:
             has_own_lines = not keeps_lines(data, whole) if data else any(it.has_own_lines for it in scripts)
             data = (data or b"") if has_own_lines else whole
         elif filename.startswith("<"):
-            provenance = Provenance.GAME if self._is_run_by_game() else Provenance.LIBRARY
+            provenance = Provenance.GAME if self._is_run_by_game(filename, data) else Provenance.LIBRARY
         elif data is None:
             data = read_file(path)  # before the user edits it
         script = next(
@@ -286,11 +286,9 @@ class CodeIndex:
         script.remember([code])
         return script
 
-    def _is_run_by_game(self) -> bool:
+    def _is_run_by_game(self, filename: str, data: bytes | None) -> bool:
         callers = (self.info(frame.f_code).script.provenance for frame in stack_of(sys._getframe(1)))
-        return (
-            next(
-                (provenance for provenance in callers if provenance is not Provenance.HIDDEN), Provenance.GAME
-            )
-            is Provenance.GAME
-        )
+        if caller := next((it for it in callers if it is not Provenance.HIDDEN), None):
+            return caller is Provenance.GAME
+        # One line from native code is a launcher's own, such as PyInstaller's last flush.
+        return filename != "<string>" or b"\n" in (data or b"").strip()
