@@ -39,7 +39,9 @@ def test_a_flame_graph_names_what_ran_the_collector_and_a_hitch_that_does_not_re
     game.go("tick 11")
     flame = game.result("flame 5")
     calls = [(each["depth"], each["function"]) for each in flame["blocks"]]
-    assert calls[:4] == [(0, "<module>"), (1, "update"), (2, "plan"), (3, "burn")] and (3, "sorted") in calls
+    from_plan = calls[calls.index((2, "plan")) :]  # the short `burn` before it may be too small to show
+    assert calls[:2] == [(0, "<module>"), (1, "update")]
+    assert from_plan[1] == (3, "burn") and (3, "sorted") in from_plan
     assert "\n[<module> " in flame["value"] and "burn.<locals>.<genexpr> at game.py:9" in flame["value"]
 
     slept = game.result("flame 7")

@@ -33,7 +33,8 @@ def test_a_replay_of_a_watched_game_that_saves_its_class_does_not_depart(start_h
     game.go()
     game.do("watch player.hp")
     assert game.walk("continue", "continue", "reverse-continue") == ["game.py:10", "game.py:12", "game.py:10"]
-    assert game.all("notice") == []
+    of_dills_ctypes = "what the game's native code reads by itself is not recorded"
+    assert [it["message"] for it in game.all("notice")] == [of_dills_ctypes]
     game.do("unwatch")
     game.go("present")
     assert game.do("watch") == "no watches"
