@@ -74,15 +74,16 @@ def test_native_code_gets_the_recorded_input_and_has_no_effect(game, screen, tmp
     game.wait_for_output("clicked")
     screen.do("windowsize", screen.window(), 400, 300)
     game.wait_for_output("width 400")
-    game.go("tick 6")
+    game.go("tick 30")
     state = "clicks, rolls[-3:], camera.position, step, now, is_playing, level, names, GetMouseX()"
     tick, then = game.stop["tick"], game.value(state)
     game.go("tick 1")
     (tmp_path / "save.txt").unlink()
     (tmp_path / "level.txt").write_text("two")
     (tmp_path / "maps" / "cave").unlink()
-    game.go(f"goto {tick}")
-    assert game.value(state) == then
+    with screen.slow_manager():  # which has to grant the replay its new size
+        game.go(f"goto {tick}")
+    assert (game.all("diverged"), game.value(state)) == ([], then)
     replayed(game, "replay", "--verify")
     assert not (tmp_path / "save.txt").exists()
 

@@ -3,9 +3,11 @@
 import ctypes
 import os
 import random
+import signal
 import subprocess
+import threading
 import time
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from ctypes import POINTER, byref, c_int, c_long, c_short, c_uint, c_ulong, c_ushort, c_void_p
 
 from .host import PATIENCE
@@ -95,6 +97,24 @@ class Screen(BareScreen):
         self._display = c_void_p(self._x.XOpenDisplay(self.env["DISPLAY"].encode()))
         self._root = c_ulong(self._x.XDefaultRootWindow(self._display))
         self._probe = self._new_window(0, 0, 1, 1)  # never shown
+
+    @contextmanager
+    def slow_manager(self):
+        """As on a busy desktop, it takes some frames' time to answer."""
+        manager, is_over = self._processes[-1], threading.Event()
+
+        def hold_back():
+            while not is_over.wait(0.001):
+                manager.send_signal(signal.SIGSTOP)
+                is_over.wait(0.05)
+                manager.send_signal(signal.SIGCONT)
+
+        (thread := threading.Thread(target=hold_back)).start()
+        try:
+            yield
+        finally:
+            is_over.set()
+            thread.join()
 
     def close(self):
         self._x.XCloseDisplay(self._display)

@@ -93,6 +93,12 @@ class Frames:
         finally:
             self.picture = None
 
+    def true_size(self) -> tuple[int, int]:
+        """In pixels. raylib hears of a new one only in its next poll."""
+        size = self._library.ffi.new("int[2]")
+        self._rl.glfwGetFramebufferSize(self._rl.glfwGetCurrentContext(), size, size + 1)
+        return size[0], size[1]
+
     def screenshot(self) -> Screenshot | None:
         """For a replay, which never swaps, so that its back buffer still has the frame."""
         rl = self._rl

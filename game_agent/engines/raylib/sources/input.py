@@ -8,7 +8,7 @@ import time
 from functools import partial
 from typing import Any
 
-from ...kit import CffiLibrary, Nature, Source, gate, give_up
+from ...kit import CffiLibrary, Nature, Source, gate, give_up, true_time
 from ..callbacks import INPUT, RESIZE, Event
 from ..frames import Call, Frames
 from ..window import Window
@@ -22,16 +22,18 @@ _CHANGES = (
 _HIDDEN, _HIGH_DPI = 0x80, 0x2000
 _OF_A_SHOWN_WINDOW = 0x2 | 0x40 | 0x200 | 0x400 | 0x1000 | 0x8000  # full screen, vsync and the like
 _NEEDS = "a replay of a raylib game has to draw, so it needs a display"
+_SECONDS_FOR_A_SIZE = 5.0
 _SEEDING = Source("raylib.seed", Nature.STREAM)
 
 
 class Input:
     def __init__(self, library: CffiLibrary, window: Window, frames: Frames) -> None:
-        self._rl, self._null, self._window = library.plain, library.ffi.NULL, window
+        self._rl, self._window, self._frames = library.plain, window, frames
         self._events: list[Event] = []  # since the last door
         self._fed: tuple[float, bool] | None = None  # the time step, and whether the window is to close
         self._size: tuple[int, ...] = ()
         self._follows_size = True  # until today's code asks for another one than the recorded did
+        self._awaits_sizes = True
         self._is_seeded = False  # by the game
         self._wants_seed = False
         window.told = self._note
@@ -153,6 +155,13 @@ class Input:
         rl.SetWindowSize(width, height)
         if gate.is_replay:
             rl.glfwSetWindowSize(callbacks.window, *render)
-            rl.glfwGetWindowSize(callbacks.window, self._null, self._null)  # it waits for the desktop
+            self._await_size(render)
             if sizes[2:] != render:
                 rl.SwapScreenBuffer()  # only now does a driver look at the size
+
+    def _await_size(self, size: tuple[int, ...]) -> None:
+        """A window manager grants it in its own time. One that has refused is not waited for again."""
+        deadline = true_time() + _SECONDS_FOR_A_SIZE
+        while self._frames.true_size() != size and self._awaits_sizes:
+            self._awaits_sizes = true_time() < deadline
+            self._rl.glfwWaitEventsTimeout(0.01)

@@ -10,7 +10,7 @@ _FRAMES_TO_SETTLE = 2  # a driver takes its time to follow a window's new size
 
 class Pictures:
     def __init__(self, library: CffiLibrary, services: EngineServices, frames: Frames) -> None:
-        self._rl, self._ffi, self._services, self._frames = library.plain, library.ffi, services, frames
+        self._rl, self._services, self._frames = library.plain, services, frames
         self._renderers = Renderers("raylib")
         self._size: tuple[int, int] | None = None
         self._unsettled = 0
@@ -31,14 +31,8 @@ class Pictures:
             return None
         if not (due := self._services.picture_due()) or not self._renderers.admits(self._frames.gl.renderer):
             return None
-        if self._true_size() != size:
+        if self._frames.true_size() != size:
             return None
         part, parts = due
         bottom = height * part // parts
         return self._frames.gl.read_rows(width, bottom, height * (part + 1) // parts - bottom)
-
-    def _true_size(self) -> tuple[int, int]:
-        """raylib hears of a new one only in its next poll."""
-        size = self._ffi.new("int[2]")
-        self._rl.glfwGetFramebufferSize(self._rl.glfwGetCurrentContext(), size, size + 1)
-        return size[0], size[1]
