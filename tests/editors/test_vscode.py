@@ -87,6 +87,7 @@ def test_a_bug_hunt_from_f5_to_a_replay(project, selecting_extension, tmp_path):
 
 def start_with_nothing_set_up(editor):
     editor.open_game("chase.py")
+    editor.await_debuggers()
     editor.toggle_breakpoint(LINES["stop"])
     editor.page.keyboard.press("F5")
     expect(editor.dialog).to_contain_text("Hitstop was not found")

@@ -155,6 +155,11 @@ class Workbench:
         self._click_file(name)
         expect(self.page.get_by_role("button", name="Debug with Hitstop")).to_be_visible()
 
+    def await_debuggers(self):
+        """With no launch.json. F9 and F5 do nothing until the extensions' process has named its debuggers."""
+        self.page.keyboard.press("Control+Shift+D")
+        expect(self.page.locator(".welcome-view .monaco-button", has_text="Run and Debug")).to_be_visible()
+
     def _click_file(self, name):
         self.page.wait_for_function(
             _CLICK, arg=f'.explorer-folders-view [aria-label="{name}"][role=treeitem]'
